@@ -1,3 +1,8 @@
 //! The engine of `ctxplan`: what is in a Claude Code context window, and what will be there after a compaction.
 
+pub mod chars;
+pub mod config;
+pub mod piece;
+pub mod rules;
 pub mod tokens;
+pub mod workspace;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub type Tokens = i64;
 
 /// A group of models that share a tokenizer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Family {
     /// Models up to 4.6.
     #[serde(rename = "claude-3")]

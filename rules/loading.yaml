@@ -1,0 +1,142 @@
+# What the client loads, when, and where it cuts. A row holds from its version on, and names only what changed.
+# Characters are UTF-16 units. `wording` is the client's text around an item, in claude-4.7 tokens.
+
+- since: 0.0.0
+  source: Recordings of 2.1.240.
+  largest_file_bytes: 4194304
+  home_folder_loads_beside_config_dir: true
+  start_imports_load_again: true
+  worktrees_are_bases: false
+  agents_md: false
+  # A nested AGENTS.md over this length shrinks to a preview.
+  agents_preview: {over_chars: 100000, chars: 2000}
+  # Where on-demand files are cut, by the size of the model's window.
+  on_demand_cuts: []
+  imports:
+    hops: 4
+    # Dropped from the end of a path that then ends in .md.
+    trailing_punctuation: ""
+    extensions: [md, txt, text, rst, adoc, org, tex, json, yaml, yml, toml, ini, cfg, conf, env, xml, html, css, scss,
+      csv, js, jsx, ts, tsx, mjs, cjs, py, rb, go, rs, java, kt, c, h, cpp, cs, swift, sh, ps1, php, sql, graphql,
+      proto, vue, svelte, astro, lock, log, gradle, properties, dart, ex, lua]
+  frontmatter:
+    # If the YAML fails, a top-level value that holds one of these is tried again as a literal string.
+    retried: ["*", "{", "[", "`", ": ", "@"]
+    retries_crlf: false
+    nested_braces: false
+  memory: {lines: 200, chars: 25000, quotes_lost_chars: 0, line_prefix: ""}
+  project_folder_chars: 200
+  read:
+    largest_bytes: 262144
+    page_tokens: 25000
+    page_share: 0.85
+    repeat_is_a_note: true
+    number_width: 6
+    number_separator: "→"
+  listing:
+    stand_in_chars: 100
+    description_chars: 1536
+    budget_share: 0.01
+    shows_other_name: false
+    usage_half_life_days: 7
+    usage_floor: 0.1
+    # The characters that each bundled skill takes in a listing that overflows.
+    bundled:
+      - [dataviz, 1146]
+      - [update-config, 707]
+      - [keybindings-help, 248]
+      - [simplify, 188]
+      - [fewer-permission-prompts, 191]
+      - [loop, 314]
+      - [claude-api, 1082]
+      - [run, 368]
+      - [init, 6]
+      - [security-review, 17]
+  wording:
+    preamble: 107
+    heading: 18
+    on_demand: 21
+    cut: 50
+    memory_block: 0
+    memory_cut: 100
+    note: 30
+    skill_folder: 8
+    output_style: 45
+
+- since: 2.1.98
+  source: Published transcripts.
+  read: {number_width: 0, number_separator: "\t"}
+
+- since: 2.1.277
+  source: The documentation.
+  agents_md: true
+
+- since: 2.1.296
+  source: Recordings of 2.1.296.
+  start_imports_load_again: false
+  worktrees_are_bases: true
+  memory: {quotes_lost_chars: 80}
+  listing:
+    shows_other_name: true
+    bundled:
+      - [dataviz, 1447]
+      - [update-config, 707]
+      - [keybindings-help, 248]
+      - [code-review, 642]
+      - [simplify, 188]
+      - [fewer-permission-prompts, 191]
+      - [loop, 344]
+      - [claude-api, 1082]
+      - [workflow-authoring, 252]
+      - [run, 368]
+      - [plugin-authoring, 268]
+      - [init, 6]
+      - [security-review, 17]
+  wording: {preamble: 82}
+
+- since: 2.1.309
+  source: The documentation, and recordings of 2.1.358.
+  on_demand_cuts: [{window: 0, chars: 40000}, {window: 1000000, chars: 150000}]
+
+- since: 2.1.327
+  source: Recordings of 2.1.304 and 2.1.327.
+  read: {repeat_is_a_note: false}
+
+- since: 2.1.333
+  source: A recording of 2.1.333.
+  frontmatter: {retries_crlf: true}
+
+- since: 2.1.335
+  source: A recording of 2.1.335.
+  frontmatter: {nested_braces: true}
+
+- since: 2.1.339
+  source: A recording of 2.1.339.
+  imports: {trailing_punctuation: ".,;:!?)]}"}
+
+- since: 2.1.341
+  source: Recordings of 2.1.341 and 2.1.358.
+  memory: {line_prefix: "> "}
+  listing:
+    bundled:
+      - [dataviz, 1447]
+      - [update-config, 707]
+      - [keybindings-help, 248]
+      - [code-review, 1075]
+      - [simplify, 188]
+      - [fewer-permission-prompts, 191]
+      - [loop, 344]
+      - [claude-api, 1186]
+      - [workflow-authoring, 252]
+      - [run, 368]
+      - [plugin-authoring, 275]
+      - [init, 6]
+      - [security-review, 17]
+
+- since: 2.1.347
+  source: A recording of 2.1.347.
+  home_folder_loads_beside_config_dir: false
+
+- since: 2.1.351
+  source: A recording of 2.1.351.
+  wording: {memory_block: 105}

@@ -1,0 +1,76 @@
+# What a compaction does to each kind of item. A row holds from its version on, and names only what changed.
+# `wording` is the client's text around an item, in claude-4.7 tokens.
+
+- since: 0.0.0
+  source: The documented table, and published transcripts of 2.0.76 to 2.1.143.
+  fates:
+    system-prompt: stays
+    output-style: stays
+    tools: stays
+    mcp-tools: stays
+    instructions: reloaded
+    rule: reloaded
+    memory: reloaded
+    plan: reloaded
+    plan-mode: reloaded
+    agent-entry: reloaded
+    tool-names: reloaded
+    mcp-listing: reloaded
+    environment: reloaded
+    skill-entry: dropped
+    loaded-schema: dropped
+    nested-instructions: on-demand
+    path-rule: on-demand
+    nested-agents: on-demand
+    skill: reinjected
+  keeps_last_response: false
+  files:
+    slots: 5
+    small_files_return: true
+    large_tokens: 5000
+    # A file this short is not counted at all, so it is never large.
+    uncounted_chars: 5000
+    uncounted_chars_by_extension: {json: 2500}
+    # Set where a nested file or path rule returns as instructions: the most characters that it may have.
+    nested_as_instructions_chars: null
+    restores_nested_held_by_kept: true
+    nested_path_loads_again: false
+    # Start-up files that take no slot even if they were read.
+    slotless_names: [CLAUDE.md, CLAUDE.local.md, MEMORY.md]
+  skills: {chars_per_token: 4, each_tokens: 5000, total_tokens: 25000, cut_chars: 19900}
+  # A summary is at most this share of what it replaces, and no shorter than `least_tokens`.
+  summary: {largest_share: 0.25, least_tokens: 500, low: 0.55, high: 1.6}
+  # How far the rest of the forecast may be off: with the files at hand, and from the transcript's copies alone.
+  doubt: {from_disk: 0.03, from_transcript: 0.1}
+  wording:
+    summary: 270
+    command: 125
+    file: 60
+    path: 50
+    skills: 210
+    skill: 25
+    skill_cut: 28
+    skills_lost: 0
+    plan: 75
+    task: 120
+
+- since: 2.1.219
+  source: A published transcript of 2.1.219, and recordings of 2.1.240 and 2.1.296.
+  keeps_last_response: true
+
+- since: 2.1.304
+  source: Recordings of 2.1.303 and 2.1.304.
+  fates: {skill-entry: reloaded}
+
+- since: 2.1.345
+  source: Recordings of 2.1.341, 2.1.345 and 2.1.358.
+  files:
+    small_files_return: false
+    nested_as_instructions_chars: 20000
+    restores_nested_held_by_kept: false
+    nested_path_loads_again: true
+  wording: {summary: 320, path: 70, skill_cut: 54}
+
+- since: 2.1.347
+  source: Recordings of 2.1.347 and 2.1.358.
+  wording: {summary: 230, skills_lost: 130}

@@ -1,0 +1,78 @@
+# How to read a transcript. One file can mix client versions, so this table holds for all of them.
+# `wording` is the client's text around a field, in claude-4.7 tokens, from recordings of 2.1.240.
+
+# From here on, an attachment reaches the model only if it has `rendered`.
+rendered_since: 2.1.296
+# Before this, the files that a compaction brought back are not in the transcript.
+restored_logged_since: 2.1.143
+# From here on, a successful Write or Edit loads instructions, and so does a shell command that prints one file.
+edit_triggers_since: 2.1.288
+shell_reads_since: 2.1.293
+# A first request with more than this that the transcript doesn't show holds earlier conversation.
+largest_base: 80000
+# No request is larger than this.
+largest_usage: 20000000
+# A schema that a tool search loads, and a document, until a request measures them.
+unlogged_schema: 900
+unlogged_document: 2500
+emptied_result: 12
+
+# A user record that starts like this is not a prompt.
+not_prompts:
+  - [<local-command-, command]
+  - [<command-name>, command]
+  - [<bash-, command]
+  - ["Caveat: The messages below", command]
+  - ["[Request interrupted", command]
+  - [<task-notification>, reminder]
+  - [<teammate-message, reminder]
+  - [Stop hook feedback, hook]
+  - [<user-prompt-submit-hook>, hook]
+  - [<session-start-hook>, hook]
+# What the client or an editor adds to a prompt.
+added_tags: [system-reminder, ide_opened_file, ide_selection, ide_diagnostics, command-message]
+skill_folder_lead: "Base directory for this skill: "
+nested_agents_lead: "Contents of "
+cut_marks: ["> Only the start of this file is shown", "skill content truncated for compaction", "<persisted-output>",
+  "> WARNING: MEMORY.md is"]
+# Hook events whose plain output reaches the model.
+speaking_hooks: [SessionStart, UserPromptSubmit]
+
+tools:
+  reads: [Read]
+  writes: [Edit, MultiEdit, Write, NotebookEdit]
+  stops: [TaskStop, KillShell, KillBash]
+  # Shell commands that count as a read of their one file, with the flags that take a value.
+  printers: {cat: [], nl: [], head: [-n, -c], tail: [-n, -c]}
+  searchers: {grep: [-A, -B, -C, -m], rg: [-A, -B, -C, -m]}
+
+# Attachments with no structure of their own: the field that is sent, where there is no `rendered`.
+attachments:
+  environment: {kind: environment}
+  model: {kind: environment}
+  session_context: {kind: environment}
+  date: {kind: environment}
+  remote_session_change: {kind: environment}
+  auto_mode: {kind: environment, wording: 310}
+  output_style_instructions: {kind: output-style, field: /style/prompt}
+  output_style: {kind: reminder, wording: 25}
+  plan_mode: {kind: plan-mode, wording: 1200}
+  plan_mode_exit: {kind: reminder, wording: 45}
+  plan_file_reference: {kind: plan, field: /planContent, wording: 75}
+  directory: {kind: tool-result, field: /content, wording: 60}
+  edited_text_file: {kind: edit, field: /snippet, wording: 110}
+  queued_command: {kind: prompt, field: /prompt, wording: 80}
+  diagnostics: {kind: reminder, field: /files, wording: 30}
+  hook_additional_context: {kind: hook, field: /content, wording: 15}
+  hook_blocking_error: {kind: hook, field: /blockingError/blockingError, wording: 30}
+  hook_success: {kind: hook, field: /content, wording: 15}
+  task_reminder: {kind: reminder, field: /content, wording: 125}
+  todo_reminder: {kind: reminder, field: /content, wording: 125}
+  task_status: {kind: task, field: /description, wording: 110}
+  read_truncation_notice: {kind: reminder, field: /banner, wording: 10}
+  silent_turn_reminder: {kind: reminder, field: /text}
+  selected_lines_in_ide: {kind: reminder, field: /content, wording: 45}
+  opened_file_in_ide: {kind: reminder, wording: 45}
+  date_change: {kind: reminder, wording: 35}
+  total_tokens_reminder: {kind: reminder, wording: 20}
+listing_wording: {skills: 20, agents: 50, tool_names: 90, mcp_instructions: 40}

@@ -1,0 +1,154 @@
+//! Models, their windows and the client's fixed overhead. `rules/models.yaml` explains each field.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::tokens::{Family, Tokens};
+
+/// One model, as one client version runs it.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The id with any alias resolved, without `[1m]`.
+    pub id: String,
+    /// The key of the tables: the id without provider, `claude-` and date.
+    pub name: String,
+    /// Whether the tables have it. If not, the rest is an assumption.
+    pub known: bool,
+    /// Whether it was asked for with `[1m]`.
+    pub extended: bool,
+    pub family: Family,
+    pub wording_scale: f64,
+    /// Whether its thinking stays in the window past the next prompt.
+    pub keeps_thinking: bool,
+    pub listing_chars_per_token: f64,
+    pub summary: Tokens,
+    pub framing: Framing,
+    pub sizes: Sizes,
+    pub threshold: Threshold,
+    pub overhead: Overhead,
+    pub overhead_changes: OverheadChanges,
+}
+
+/// What the API charges around text.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Framing {
+    pub message: Tokens,
+    pub call: Tokens,
+    pub parameter: Tokens,
+    pub result: Tokens,
+    pub image_patch: usize,
+    pub image_most: Tokens,
+}
+
+impl Framing {
+    pub fn image(&self, width: usize, height: usize) -> Tokens {
+        let patches = width.div_ceil(self.image_patch).saturating_mul(height.div_ceil(self.image_patch));
+        Tokens::try_from(patches).unwrap_or(Tokens::MAX).min(self.image_most)
+    }
+}
+
+/// The model's window, and the auto-compact window if the client compacts ahead of the limit.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Size(pub Tokens, pub Option<Tokens>);
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Sizes {
+    pub plain: Size,
+    #[serde(rename = "1m")]
+    pub extended: Size,
+    pub gateway: Option<Size>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Threshold {
+    pub output_reserve: Tokens,
+    pub buffer: Tokens,
+    pub least_window: Tokens,
+    pub without_1m: Tokens,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Overhead {
+    pub system: Tokens,
+    pub tools: Tokens,
+    pub skills: Tokens,
+    pub agents: Tokens,
+    pub tool_names: Tokens,
+    pub environment: Tokens,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct OverheadChanges {
+    pub without_memory: Tokens,
+    pub without_tool_search: Tokens,
+    pub without_bundled_skills: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Table {
+    models: BTreeMap<String, Row>,
+    unknown_model: Row,
+    generations: BTreeMap<String, Generation>,
+    aliases: BTreeMap<String, String>,
+    windows: BTreeMap<String, Sizes>,
+    threshold: Threshold,
+    overhead: BTreeMap<Family, Overhead>,
+    overhead_changes: OverheadChanges,
+}
+
+#[derive(Debug, Deserialize)]
+struct Row {
+    generation: String,
+    window: String,
+    summary: Option<Tokens>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Generation {
+    family: Family,
+    wording_scale: f64,
+    keeps_thinking: bool,
+    listing_chars_per_token: f64,
+    summary: Tokens,
+    framing: Framing,
+}
+
+impl Table {
+    pub(super) fn model(&self, asked: Option<&str>) -> Model {
+        let asked = asked.unwrap_or("default").trim().to_lowercase();
+        let (plain, asked_extended) = without_1m(&asked);
+        let (id, alias_extended) = self.aliases.get(plain).map_or((plain, false), |id| without_1m(id));
+        let name = name_of(id);
+        let known = self.models.get(name);
+        let row = known.unwrap_or(&self.unknown_model);
+        let generation = &self.generations[&row.generation];
+        Model {
+            id: id.to_owned(),
+            name: name.to_owned(),
+            known: known.is_some(),
+            extended: asked_extended || alias_extended,
+            family: generation.family,
+            wording_scale: generation.wording_scale,
+            keeps_thinking: generation.keeps_thinking,
+            listing_chars_per_token: generation.listing_chars_per_token,
+            summary: row.summary.unwrap_or(generation.summary),
+            framing: generation.framing,
+            sizes: self.windows[&row.window],
+            threshold: self.threshold,
+            overhead: self.overhead[&generation.family],
+            overhead_changes: self.overhead_changes,
+        }
+    }
+}
+
+fn without_1m(id: &str) -> (&str, bool) {
+    id.strip_suffix("[1m]").map_or((id, false), |plain| (plain, true))
+}
+
+/// A model's id without what providers put around it: `us.anthropic.claude-opus-4-6-v1:0` is `opus-4-6`.
+pub fn name_of(id: &str) -> &str {
+    let name = id.rsplit_once("claude-").map_or(id, |(_, name)| name);
+    let end = ["-20", "@", "-v", "-latest", "["].iter().filter_map(|suffix| name.find(suffix)).min();
+    &name[..end.unwrap_or(name.len())]
+}

@@ -1,0 +1,76 @@
+//! The survival table. `rules/survival.yaml` explains each field.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Fate, Kind};
+use crate::tokens::Tokens;
+
+/// What a compaction does, for one client version.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Survival {
+    pub fates: BTreeMap<Kind, Fate>,
+    pub keeps_last_response: bool,
+    pub files: FileSlots,
+    pub skills: SkillCaps,
+    pub summary: SummarySize,
+    pub doubt: Doubt,
+    pub wording: Wording,
+}
+
+impl Survival {
+    /// The fate of a kind of item that wins no slot and is not among the kept messages.
+    pub fn fate(&self, kind: Kind) -> Fate {
+        self.fates.get(&kind).copied().unwrap_or(Fate::Summarized)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct FileSlots {
+    pub slots: usize,
+    pub small_files_return: bool,
+    pub large_tokens: Tokens,
+    pub uncounted_chars: usize,
+    pub uncounted_chars_by_extension: BTreeMap<String, usize>,
+    pub nested_as_instructions_chars: Option<usize>,
+    pub restores_nested_held_by_kept: bool,
+    pub nested_path_loads_again: bool,
+    pub slotless_names: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct SkillCaps {
+    pub chars_per_token: usize,
+    pub each_tokens: usize,
+    pub total_tokens: usize,
+    pub cut_chars: usize,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct SummarySize {
+    pub largest_share: f64,
+    pub least_tokens: Tokens,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Doubt {
+    pub from_disk: f64,
+    pub from_transcript: f64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Wording {
+    pub summary: Tokens,
+    pub command: Tokens,
+    pub file: Tokens,
+    pub path: Tokens,
+    pub skills: Tokens,
+    pub skill: Tokens,
+    pub skill_cut: Tokens,
+    pub skills_lost: Tokens,
+    pub plan: Tokens,
+    pub task: Tokens,
+}

@@ -1,0 +1,62 @@
+//! How to read a transcript. `rules/transcript.yaml` explains each field.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::{ClientVersion, Kind};
+use crate::tokens::Tokens;
+
+/// The transcript format, which holds for every client version.
+pub static TRANSCRIPT: LazyLock<Format> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("../../rules/transcript.yaml")).expect("the embedded table has its type's shape")
+});
+
+#[derive(Debug, Deserialize)]
+pub struct Format {
+    pub rendered_since: ClientVersion,
+    pub restored_logged_since: ClientVersion,
+    pub edit_triggers_since: ClientVersion,
+    pub shell_reads_since: ClientVersion,
+    pub largest_base: Tokens,
+    pub largest_usage: Tokens,
+    pub unlogged_schema: Tokens,
+    pub unlogged_document: Tokens,
+    pub emptied_result: Tokens,
+    pub not_prompts: Vec<(String, Kind)>,
+    pub added_tags: Vec<String>,
+    pub skill_folder_lead: String,
+    pub nested_agents_lead: String,
+    pub cut_marks: Vec<String>,
+    pub speaking_hooks: Vec<String>,
+    pub tools: Tools,
+    pub attachments: BTreeMap<String, Attachment>,
+    pub listing_wording: ListingWording,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Tools {
+    pub reads: Vec<String>,
+    pub writes: Vec<String>,
+    pub stops: Vec<String>,
+    pub printers: BTreeMap<String, Vec<String>>,
+    pub searchers: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Attachment {
+    pub kind: Kind,
+    /// A JSON pointer into the attachment.
+    pub field: Option<String>,
+    #[serde(default)]
+    pub wording: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ListingWording {
+    pub skills: Tokens,
+    pub agents: Tokens,
+    pub tool_names: Tokens,
+    pub mcp_instructions: Tokens,
+}

@@ -1,0 +1,64 @@
+//! The patterns that keep a file out: `claudeMdExcludes`, denied reads, and `.gitignore`.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::scope::{gitignore, ignoring};
+use super::{Level, Reason, Workspace};
+
+/// One `claudeMdExcludes` pattern.
+#[derive(Debug)]
+pub struct Exclude {
+    matcher: GlobMatcher,
+    settings: PathBuf,
+}
+
+impl Workspace {
+    /// The `claudeMdExcludes` pattern that matches a file's path or its link's target.
+    pub(super) fn exclusion(&self, path: &Path, real: &Path) -> Option<Reason> {
+        let excludes = self.excludes.get_or_init(|| {
+            let patterns = self.settings.list(&["claudeMdExcludes"]);
+            let compiled = patterns.filter_map(|(layer, pattern)| {
+                let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+                let glob = glob.inspect_err(|fault| self.reader.warn(&layer.path, fault)).ok()?;
+                Some(Exclude { matcher: glob.compile_matcher(), settings: layer.path.clone() })
+            });
+            compiled.collect()
+        });
+        let found = excludes.iter().find(|exclude| exclude.matcher.is_match(path) || exclude.matcher.is_match(real))?;
+        Some(Reason::Excluded { pattern: found.matcher.glob().to_string(), settings: found.settings.clone() })
+    }
+
+    /// Whether a `Read(…)` entry of `permissions.deny` covers a file.
+    pub fn read_is_denied(&self, path: &Path) -> bool {
+        self.settings.denied("Read").any(|(layer, pattern)| {
+            let cwd = self.project.cwd.as_path();
+            let (base, line) = match pattern.as_bytes() {
+                [b'/', b'/', ..] => (path.ancestors().last(), &pattern[1..]),
+                [b'~', b'/', ..] => (self.machine.home.as_deref(), &pattern[1..]),
+                [b'/', ..] if layer.level == Level::User => (layer.path.parent(), pattern),
+                _ => (Some(cwd), pattern.strip_prefix("./").unwrap_or(pattern)),
+            };
+            let relative = base.and_then(|base| path.strip_prefix(base).ok());
+            relative.is_some_and(|relative| ignoring(&gitignore([line], false), relative).is_some())
+        })
+    }
+
+    /// Whether the repository's `.gitignore` files cover a folder.
+    pub fn git_ignores(&self, folder: &Path) -> bool {
+        let Some(root) = &self.project.git_root else { return false };
+        let inside = |step: &&Path| step.starts_with(root);
+        let files = folder.ancestors().skip(1).take_while(inside).map(|base| (base, base.join(".gitignore")));
+        let files = files.chain([(root.as_path(), root.join(".git/info/exclude"))]);
+        let matchers: Vec<_> =
+            files.filter_map(|(base, file)| Some((base, gitignore(self.reader.text(&file)?.lines(), false)))).collect();
+        // For each folder on the way, the nearest file that speaks of it decides.
+        folder.ancestors().take_while(|step| step != root).any(|step| {
+            let verdicts = matchers.iter().filter(|(base, _)| *base != step);
+            let mut verdicts =
+                verdicts.filter_map(|(base, matcher)| Some(matcher.matched(step.strip_prefix(base).ok()?, true)));
+            verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        })
+    }
+}

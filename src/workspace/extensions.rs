@@ -1,0 +1,63 @@
+//! What the settings add beside instructions: the output style, MCP servers and hooks. None of them is ever started.
+
+use std::collections::BTreeSet;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::{Frontmatter, Workspace};
+use crate::piece::{Cause, Piece};
+use crate::rules::Kind;
+
+impl Workspace {
+    /// The body of the chosen output style. The project's beats the user's.
+    pub fn output_style(&self) -> Option<Piece> {
+        let chosen = self.settings.text(&["outputStyle"])?;
+        let homes = self.project_homes().chain(self.personal_homes());
+        homes.flat_map(|(home, _)| self.reader.markdown_below(&home.join("output-styles"))).find_map(|path| {
+            let text = self.reader.text(&path)?;
+            let keys = Frontmatter::parse(&text, &self.rules.loading.frontmatter);
+            let name =
+                keys.text("name").or(Some(path.file_stem()?.display().to_string())).filter(|name| name == chosen)?;
+            let piece = Piece::new(Kind::OutputStyle, format!("output style {name}"), Cause::Startup).at(Some(path));
+            Some(
+                piece
+                    .with_text(text[keys.end..].trim())
+                    .plus(self.rules.wording(self.rules.loading.wording.output_style)),
+            )
+        })
+    }
+
+    /// The names of the configured MCP servers. Only a running server knows its tools.
+    pub fn mcp_servers(&self) -> BTreeSet<String> {
+        let files = self.project.up_to_git_root().filter_map(|folder| self.reader.json(&folder.join(".mcp.json")));
+        let files: Vec<_> = files.collect();
+        let lists = files.iter().chain([self.state(), self.project_state()]).map(|file| &file["mcpServers"]);
+        let mut off: Vec<_> = self.settings.list(&["disabledMcpjsonServers"]).map(|(_, name)| name).collect();
+        off.extend(super::settings::strings(&self.project_state()["disabledMcpServers"]));
+        let names = lists.filter_map(Value::as_object).flat_map(|servers| servers.keys());
+        names.filter(|name| !off.contains(&name.as_str())).cloned().collect()
+    }
+
+    /// The SessionStart hooks that run again after a compaction, under the names that a transcript gives them.
+    pub fn hooks_after_compaction(&self) -> Vec<String> {
+        if self.settings.flag("disableAllHooks") == Some(true) {
+            return Vec::new();
+        }
+        let plugins =
+            self.plugins().iter().filter_map(|plugin| self.reader.json(&plugin.folder.join("hooks/hooks.json")));
+        let plugins: Vec<_> = plugins.collect();
+        let files = self.settings.layers.iter().map(|layer| &layer.values).chain(&plugins);
+        let groups = files.filter_map(|file| file["hooks"]["SessionStart"].as_array()).flatten();
+        let matches = |group: &&Value| match group["matcher"].as_str() {
+            None | Some("" | "*") => true,
+            Some(matcher) => Regex::new(matcher).is_ok_and(|matcher| matcher.is_match("compact")),
+        };
+        let hooks = groups.filter(matches).filter_map(|group| group["hooks"].as_array()).flatten();
+        hooks
+            .flat_map(|hook| [&hook["command"], &hook["statusMessage"]])
+            .filter_map(Value::as_str)
+            .map(str::to_owned)
+            .collect()
+    }
+}

@@ -1,0 +1,61 @@
+//! The one source that a workspace reads through, so that the same engine serves the disk and a repository alone.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use jiff::Timestamp;
+
+/// What is at a path once links are followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    File {
+        bytes: u64,
+        modified: Option<Timestamp>,
+    },
+    Folder,
+    /// A pipe, a socket or a device, which a read could wait on forever.
+    Special,
+}
+
+/// A tree of files under absolute paths.
+pub trait Files {
+    fn entry(&self, path: &Path) -> Option<Entry>;
+
+    /// The path with every link resolved, if it exists.
+    fn real(&self, path: &Path) -> Option<PathBuf>;
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The names in a folder, in any order.
+    fn names(&self, folder: &Path) -> io::Result<Vec<OsString>>;
+}
+
+/// This machine's file system.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        let found = fs::metadata(path).ok()?;
+        Some(if found.is_dir() {
+            Entry::Folder
+        } else if found.is_file() {
+            Entry::File { bytes: found.len(), modified: found.modified().ok().and_then(|time| time.try_into().ok()) }
+        } else {
+            Entry::Special
+        })
+    }
+
+    fn real(&self, path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(path).ok()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
+    fn names(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+}

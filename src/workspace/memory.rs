@@ -1,0 +1,78 @@
+//! Auto memory: the index that the client loads at the start, and where it cuts it.
+
+use std::path::PathBuf;
+
+use super::{Instructions, Level, Reason, Workspace};
+use crate::chars;
+use crate::piece::Piece;
+use crate::rules::Kind;
+
+impl Workspace {
+    pub fn memory_turned_off(&self) -> Option<Reason> {
+        const VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+        const SETTING: &str = "autoMemoryEnabled";
+        let by = match self.settings.switch(VARIABLE) {
+            Some(off) => off.then_some(VARIABLE),
+            None => (self.settings.flag(SETTING) == Some(false)).then_some(SETTING),
+        };
+        by.map(|by| Reason::TurnedOff { by })
+    }
+
+    /// Where the client looks for this project's MEMORY.md.
+    pub fn memory_path(&self) -> Option<PathBuf> {
+        let folder = match self.settings.text(&["autoMemoryDirectory"]) {
+            Some(written) => self.machine.resolve(written, &self.project.cwd)?,
+            None => {
+                let most = self.rules.loading.project_folder_chars;
+                self.machine.project_folder(&self.reader, self.project.identity(), most)?.join("memory")
+            }
+        };
+        Some(folder.join("MEMORY.md"))
+    }
+
+    pub fn memory(&self) -> Option<Instructions> {
+        if self.memory_turned_off().or(self.instructions_turned_off()).is_some() {
+            return None;
+        }
+        let (path, caps) = (self.memory_path()?, &self.rules.loading.memory);
+        let real = self.reader.real(&path)?;
+        let document = self.document(&real).filter(|document| !document.text.trim().is_empty())?;
+        let (text, blank) = (document.text.trim(), document.text.len() - document.text.trim_start().len());
+        let first_lines = text.match_indices('\n').nth(caps.lines - 1).map_or(text, |(end, _)| &text[..end]);
+        let kept = chars::whole_lines(first_lines, caps.chars).len();
+        let cut = (kept < text.len()).then_some(blank + kept);
+        Some(Instructions {
+            kind: Kind::Memory,
+            level: Level::User,
+            path,
+            real,
+            document,
+            import: None,
+            pattern: None,
+            cut,
+        })
+    }
+
+    pub(super) fn memory_piece(&self) -> Option<Piece> {
+        let (memory, rules) = (self.memory()?, &self.rules);
+        let (caps, wording) = (&rules.loading.memory, rules.loading.wording);
+        let mut lines: Vec<_> = memory.text().trim().lines().collect();
+        let mut overhead = wording.memory_block;
+        if let Some(cut) = memory.cut {
+            lines.push(quoted_start(memory.document.text[cut..].trim_start(), caps.quotes_lost_chars));
+            overhead += wording.memory_cut - wording.cut;
+        }
+        let lines: Vec<_> = lines.iter().map(|line| format!("{}{line}", caps.line_prefix)).collect();
+        Some(memory.piece(rules).with_text(lines.join("\n")).plus(rules.wording(overhead)))
+    }
+}
+
+/// The warning after a cut quotes the first lost line, or its whole words that fit with an ellipsis.
+fn quoted_start(lost: &str, most: usize) -> &str {
+    let line = lost.lines().next().unwrap_or_default().trim();
+    if chars::len(line) <= most {
+        return line;
+    }
+    let start = chars::prefix(line, most.saturating_sub(1));
+    start.rsplit_once(' ').map_or(start, |(words, _)| words)
+}

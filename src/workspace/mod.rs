@@ -1,0 +1,138 @@
+//! What the client finds on disk: settings, instruction files, imports, path rules, skills, agents and memory.
+//!
+//! Each file here adds one concern to [`Workspace`], which reads lazily and remembers what it has parsed.
+
+mod agents;
+mod document;
+mod exclusions;
+mod extensions;
+mod files;
+mod frontmatter;
+mod hierarchy;
+mod imports;
+mod limits;
+mod listing;
+mod loader;
+mod memory;
+mod place;
+mod plugins;
+mod reader;
+pub mod scope;
+mod settings;
+mod skill;
+mod skills;
+mod startup;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use document::Document;
+pub use files::{Disk, Entry, Files};
+pub use frontmatter::Frontmatter;
+pub use hierarchy::Trigger;
+pub use imports::Import;
+pub use limits::{Known, Limits};
+pub use listing::{Listed, Loss};
+pub use loader::{Instructions, Loaded, Reason, Rejection, Site};
+pub use place::{Machine, Project};
+pub use reader::Reader;
+pub use scope::Scope;
+use serde_json::Value;
+pub use settings::{Layer, Level, Settings};
+pub use skill::{Shown, Skill};
+pub use skills::{Revealed, Skills};
+pub use startup::base;
+
+use crate::rules::Rules;
+
+/// A project on a machine, as one client version and model would load it.
+pub struct Workspace {
+    pub reader: Rc<Reader>,
+    pub machine: Machine,
+    pub project: Project,
+    pub settings: Settings,
+    pub rules: Rules,
+    pub limits: Limits,
+    documents: RefCell<HashMap<PathBuf, Option<Rc<Document>>>>,
+    real_cwd: OnceCell<PathBuf>,
+    state: OnceCell<Value>,
+    excludes: OnceCell<Vec<exclusions::Exclude>>,
+    start: OnceCell<hierarchy::Start>,
+    plugins: OnceCell<Vec<plugins::Plugin>>,
+    skills: OnceCell<Skills>,
+}
+
+impl Workspace {
+    pub fn new(
+        reader: Rc<Reader>,
+        machine: Machine,
+        project: Project,
+        settings: Settings,
+        rules: Rules,
+        known: Known,
+    ) -> Self {
+        Self {
+            limits: Limits::new(&rules.model, &settings, known),
+            reader,
+            machine,
+            project,
+            settings,
+            rules,
+            documents: RefCell::default(),
+            real_cwd: OnceCell::new(),
+            state: OnceCell::new(),
+            excludes: OnceCell::new(),
+            start: OnceCell::new(),
+            plugins: OnceCell::new(),
+            skills: OnceCell::new(),
+        }
+    }
+
+    /// An instruction file, parsed once.
+    pub fn document(&self, real: &Path) -> Option<Rc<Document>> {
+        let parse = || {
+            let raw = self.reader.text(real)?;
+            if raw.contains('\0') {
+                self.reader.warn(real, "it looks like UTF-16, which Claude Code loads as noise; save it as UTF-8");
+            }
+            Some(Rc::new(Document::parse(raw, &self.rules.loading)))
+        };
+        self.documents.borrow_mut().entry(real.to_owned()).or_insert_with(parse).clone()
+    }
+
+    /// Whether a real path lies in the working folder.
+    fn is_inside(&self, real: &Path) -> bool {
+        let cwd = &self.project.cwd;
+        real.starts_with(self.real_cwd.get_or_init(|| self.reader.real(cwd).unwrap_or_else(|| cwd.clone())))
+    }
+
+    /// The approvals and counts that the client keeps for the user.
+    fn state(&self) -> &Value {
+        self.state
+            .get_or_init(|| self.machine.state_file().and_then(|path| self.reader.json(&path)).unwrap_or_default())
+    }
+
+    fn project_state(&self) -> &Value {
+        let projects = &self.state()["projects"];
+        let key = self.project.identity().to_string_lossy();
+        projects.get(&*key).unwrap_or(&projects[key.replace(std::path::MAIN_SEPARATOR, "/")])
+    }
+
+    fn outside_imports_approved(&self) -> bool {
+        self.project_state()["hasClaudeMdExternalIncludesApproved"] == true
+    }
+
+    /// The managed and the user's folder of skills, commands and agents.
+    fn personal_homes(&self) -> impl Iterator<Item = (PathBuf, Level)> {
+        let managed = self.machine.managed.as_ref().map(|folder| (folder.join(".claude"), Level::Managed));
+        managed.into_iter().chain(self.machine.config().map(|folder| (folder, Level::User)))
+    }
+
+    /// The project's `.claude` folders, nearest first. The one in the home folder is never a project's.
+    fn project_homes(&self) -> impl Iterator<Item = (PathBuf, Level)> {
+        let folders = self.project.up_to_git_root().take_while(|folder| self.machine.home.as_deref() != Some(folder));
+        folders.map(|folder| (folder.join(".claude"), Level::Project))
+    }
+}

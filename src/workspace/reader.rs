@@ -1,0 +1,98 @@
+//! Reads text, JSON and folders from a [`Files`]. One bad file gives a warning, and the run goes on.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Entry, Files};
+
+/// No file is read past this size, which is far above what the client itself accepts as instructions.
+const LARGEST_FILE_BYTES: u64 = 64 << 20;
+
+/// A source of files, with the warnings that reading it gave.
+pub struct Reader {
+    files: Box<dyn Files>,
+    warnings: RefCell<BTreeSet<String>>,
+}
+
+impl Reader {
+    pub fn new(files: impl Files + 'static) -> Self {
+        Self { files: Box::new(files), warnings: RefCell::default() }
+    }
+
+    pub fn entry(&self, path: &Path) -> Option<Entry> {
+        self.files.entry(path)
+    }
+
+    pub fn real(&self, path: &Path) -> Option<PathBuf> {
+        self.files.real(path)
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        self.entry(path) == Some(Entry::Folder)
+    }
+
+    /// A file's text as the client decodes it: UTF-8, with any byte-order mark left in.
+    pub fn text(&self, path: &Path) -> Option<String> {
+        match self.entry(path)? {
+            Entry::Folder => None,
+            Entry::Special => self.skip(path, "it is not a regular file"),
+            Entry::File { bytes, .. } if bytes > LARGEST_FILE_BYTES => {
+                self.skip(path, format_args!("it is over {} MiB", LARGEST_FILE_BYTES >> 20))
+            }
+            Entry::File { .. } => match self.files.read(path) {
+                Ok(bytes) => Some(encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned()),
+                Err(fault) => self.skip(path, fault),
+            },
+        }
+    }
+
+    pub fn json(&self, path: &Path) -> Option<Value> {
+        let text = self.text(path)?;
+        let text = Some(text.trim_start_matches('\u{feff}')).filter(|text| !text.trim().is_empty())?;
+        serde_json::from_str(text).map_or_else(|fault| self.skip(path, format_args!("it is not JSON: {fault}")), Some)
+    }
+
+    /// The paths in a folder, sorted by name. A folder that isn't there has none.
+    pub fn children(&self, folder: &Path) -> Vec<PathBuf> {
+        if !self.is_folder(folder) {
+            return Vec::new();
+        }
+        let mut names =
+            self.files.names(folder).map_or_else(|fault| self.skip(folder, fault), Some).unwrap_or_default();
+        names.sort();
+        names.into_iter().map(|name| folder.join(name)).collect()
+    }
+
+    /// Every `*.md` at any depth. Links are followed, and each folder is entered once.
+    pub fn markdown_below(&self, folder: &Path) -> Vec<PathBuf> {
+        let (mut found, mut entered, mut waiting) = (Vec::new(), HashSet::new(), vec![folder.to_owned()]);
+        while let Some(path) = waiting.pop() {
+            if self.is_folder(&path) {
+                if entered.insert(self.real(&path)) {
+                    waiting.extend(self.children(&path).into_iter().rev());
+                }
+            } else if path.as_os_str().as_encoded_bytes().ends_with(b".md") {
+                found.push(path);
+            }
+        }
+        found
+    }
+
+    pub fn warn(&self, path: &Path, message: impl Display) {
+        self.warnings.borrow_mut().insert(format!("{}: {message}", path.display()));
+    }
+
+    /// Each warning so far, once.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.borrow().iter().cloned().collect()
+    }
+
+    fn skip<T>(&self, path: &Path, reason: impl Display) -> Option<T> {
+        self.warn(path, format_args!("skipped, as {reason}"));
+        None
+    }
+}

@@ -1,0 +1,121 @@
+//! The client's settings files, in their order of precedence, over the environment.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::{Machine, Project, Reader};
+
+/// Who a file belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Managed,
+    /// The user's own file in a project.
+    Local,
+    Project,
+    User,
+}
+
+/// One settings file.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub level: Level,
+    pub path: PathBuf,
+    pub values: Value,
+}
+
+/// The merged view of every settings file.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Highest first.
+    pub layers: Vec<Layer>,
+    variables: BTreeMap<String, String>,
+}
+
+impl Settings {
+    pub fn load(reader: &Reader, machine: &Machine, project: &Project) -> Self {
+        let local = ".claude/settings.local.json";
+        let files = [
+            (Level::Managed, machine.managed.as_ref().map(|folder| folder.join("managed-settings.json"))),
+            (Level::Local, Some(project.cwd.join(local))),
+            (Level::Local, project.git_root.as_ref().filter(|root| **root != project.cwd).map(|root| root.join(local))),
+            (Level::Project, Some(project.cwd.join(".claude/settings.json"))),
+            (Level::User, machine.config().map(|folder| folder.join("settings.json"))),
+        ];
+        let layer = |(level, path): (Level, Option<PathBuf>)| {
+            let path = path?;
+            Some(Layer { level, values: reader.json(&path)?, path })
+        };
+        Self { layers: files.into_iter().filter_map(layer).collect(), variables: machine.variables.clone() }
+    }
+
+    /// The value at a path of keys in each file that has it, highest first.
+    pub fn all<'s>(&'s self, keys: &[&str]) -> impl Iterator<Item = (&'s Layer, &'s Value)> {
+        self.layers.iter().filter_map(|layer| Some((layer, keys.iter().try_fold(&layer.values, Value::get)?)))
+    }
+
+    /// The value that wins.
+    pub fn get(&self, keys: &[&str]) -> Option<&Value> {
+        self.all(keys).next().map(|(_, value)| value)
+    }
+
+    pub fn text(&self, keys: &[&str]) -> Option<&str> {
+        self.get(keys)?.as_str()
+    }
+
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.get(&[key])?.as_bool()
+    }
+
+    /// The strings of a list, which merges across files.
+    pub fn list<'s>(&'s self, keys: &[&str]) -> impl Iterator<Item = (&'s Layer, &'s str)> {
+        self.all(keys).flat_map(|(layer, list)| strings(list).map(move |entry| (layer, entry)))
+    }
+
+    /// A variable, from an `env` block or else the environment.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let set = self.get(&["env", name]).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        set.or_else(|| self.variables.get(name).cloned()).filter(|value| !value.is_empty())
+    }
+
+    /// A variable that is on or off.
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        match self.variable(name)?.trim().to_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Some(true),
+            "0" | "false" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.switch(name) == Some(true)
+    }
+
+    /// A variable that holds a positive number.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.variable(name)?.trim().parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite())
+    }
+
+    /// The model that a new session starts with, if one is chosen.
+    pub fn model(&self) -> Option<String> {
+        self.variable("ANTHROPIC_MODEL").or_else(|| self.text(&["model"]).map(str::to_owned))
+    }
+
+    /// Whether requests go to an address other than Anthropic's.
+    pub fn behind_gateway(&self) -> bool {
+        self.variable("ANTHROPIC_BASE_URL").is_some_and(|address| !address.contains("api.anthropic.com"))
+    }
+
+    /// What each `permissions.deny` entry for `tool` names, as in `Agent(name)`.
+    pub fn denied<'s>(&'s self, tool: &'s str) -> impl Iterator<Item = (&'s Layer, &'s str)> {
+        self.list(&["permissions", "deny"]).filter_map(move |(layer, entry)| {
+            Some((layer, entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')')?))
+        })
+    }
+}
+
+/// A JSON string, or the strings of a list.
+pub(super) fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+}

@@ -37,10 +37,15 @@ cut_marks: ["> Only the start of this file is shown", "skill content truncated f
   "> WARNING: MEMORY.md is"]
 # Hook events whose plain output reaches the model.
 speaking_hooks: [SessionStart, UserPromptSubmit]
+# The built-in hooks through which a nested AGENTS.md arrives.
+agents_hooks: [tool.call, prompt.mention]
 
 tools:
   reads: [Read]
   writes: [Edit, MultiEdit, Write, NotebookEdit]
+  skill: Skill
+  shell: Bash
+  ends_planning: ExitPlanMode
   stops: [TaskStop, KillShell, KillBash]
   # Shell commands that count as a read of their one file, with the flags that take a value.
   printers: {cat: [], nl: [], head: [-n, -c], tail: [-n, -c]}

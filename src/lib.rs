@@ -2,7 +2,9 @@
 
 pub mod chars;
 pub mod config;
+pub mod paths;
 pub mod piece;
 pub mod rules;
+pub mod session;
 pub mod tokens;
 pub mod workspace;

@@ -52,6 +52,8 @@ pub enum Cause {
     Touch { patterns: Vec<String> },
     /// One of these SessionStart commands printed it.
     SessionStart { commands: Vec<String> },
+    /// A hook prints it at every prompt.
+    EveryPrompt,
     /// A compaction brought it back.
     Restored,
     /// The model wrote it.

@@ -30,6 +30,7 @@ pub struct Format {
     pub nested_agents_lead: String,
     pub cut_marks: Vec<String>,
     pub speaking_hooks: Vec<String>,
+    pub agents_hooks: Vec<String>,
     pub tools: Tools,
     pub attachments: BTreeMap<String, Attachment>,
     pub listing_wording: ListingWording,
@@ -39,6 +40,9 @@ pub struct Format {
 pub struct Tools {
     pub reads: Vec<String>,
     pub writes: Vec<String>,
+    pub skill: String,
+    pub shell: String,
+    pub ends_planning: String,
     pub stops: Vec<String>,
     pub printers: BTreeMap<String, Vec<String>>,
     pub searchers: BTreeMap<String, Vec<String>>,

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use path_clean::PathClean;
 
 use super::{Entry, Reader};
+use crate::paths;
 
 /// What the client takes from its surroundings. The default has nothing: a repository seen alone.
 #[derive(Clone, Debug, Default)]
@@ -41,8 +42,7 @@ impl Machine {
     /// The folder in which the client keeps the transcripts or memory of `project`.
     pub fn project_folder(&self, reader: &Reader, project: &Path, most_chars: usize) -> Option<PathBuf> {
         let projects = self.config()?.join("projects");
-        let safe = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-        let name: String = project.to_string_lossy().encode_utf16().map(safe).collect();
+        let name = paths::folder_name(project);
         if name.len() <= most_chars {
             return Some(projects.join(name));
         }

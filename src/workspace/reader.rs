@@ -83,7 +83,12 @@ impl Reader {
     }
 
     pub fn warn(&self, path: &Path, message: impl Display) {
-        self.warnings.borrow_mut().insert(format!("{}: {message}", path.display()));
+        self.note(format!("{}: {message}", path.display()));
+    }
+
+    /// Adds a warning that names its own subject.
+    pub fn note(&self, warning: String) {
+        self.warnings.borrow_mut().insert(warning);
     }
 
     /// Each warning so far, once.

@@ -1,0 +1,108 @@
+//! Finds the records of one window by following parents back from its end, with the index alone.
+
+use rustc_hash::FxHashSet;
+
+use super::Transcript;
+use super::index::{Id, Mark};
+use super::record::CompactMetadata;
+
+/// One window's records.
+#[derive(Clone, Debug)]
+pub struct Walk {
+    /// The position before which the window ends.
+    pub end: usize,
+    /// The compaction that opened it.
+    pub boundary: Option<usize>,
+    /// The chain from its first record on, with the kept records in their place.
+    pub chain: Vec<usize>,
+    /// The records that the compaction kept from the window before.
+    pub kept: FxHashSet<usize>,
+}
+
+impl Transcript {
+    /// The windows that lead up to `end`, oldest first. A branch that a rewind left is in none of them.
+    pub(super) fn walks(&self, end: usize) -> Vec<Walk> {
+        let earlier = |walk: &Walk| Some(self.walk(walk.boundary?)).filter(|walk| !walk.chain.is_empty());
+        let mut walks: Vec<_> = std::iter::successors(Some(self.walk(end)), earlier).collect();
+        walks.reverse();
+        walks
+    }
+
+    pub(super) fn walk(&self, end: usize) -> Walk {
+        let entries = &self.index.entries;
+        let last_boundary = self.index.marked(Mark::Boundary, end).next();
+        let mut kept = last_boundary.map(|boundary| self.kept_by(boundary, end)).unwrap_or_default();
+        let before = |position: usize| (0..position).rev().find(|&earlier| entries[earlier].id.is_some());
+        let (mut chain, mut seen, mut lowest) = (Vec::new(), FxHashSet::default(), end);
+        let mut next = before(end);
+        while let Some(position) = next {
+            chain.push(position);
+            seen.insert(position);
+            lowest = lowest.min(position);
+            let Some(parent) = entries[position].parent.filter(|_| entries[position].mark != Mark::Boundary) else {
+                break;
+            };
+            let passes_boundary = |parent: usize| {
+                last_boundary.is_some_and(|boundary| parent < boundary && boundary < position)
+                    && kept.records.contains(&parent)
+            };
+            next = self.index.position(parent).filter(|&parent| parent < end && !passes_boundary(parent));
+            next = next.or_else(|| before(position));
+            if next.is_some_and(|next| seen.contains(&next)) {
+                next = before(lowest);
+            }
+        }
+        chain.reverse();
+        let boundary = chain.first().copied().filter(|&first| entries[first].mark == Mark::Boundary);
+        if boundary != last_boundary {
+            kept = boundary.map(|boundary| self.kept_by(boundary, end)).unwrap_or_default();
+        }
+        let anchor =
+            chain.iter().position(|&position| Some(position) == kept.anchor).map_or(chain.len().min(1), |at| at + 1);
+        chain.splice(anchor..anchor, kept.records.iter().copied().filter(|&position| seen.insert(position)));
+        Walk { end, boundary, chain, kept: kept.records.into_iter().collect() }
+    }
+
+    fn kept_by(&self, boundary: usize, end: usize) -> Kept {
+        let metadata = self.read(boundary, |record| record.compact_metadata).flatten().unwrap_or_default();
+        let find = |uuid: &String| self.index.position(Id::of(uuid)).filter(|&position| position < end);
+        match metadata {
+            CompactMetadata { preserved_messages: Some(list), .. } => {
+                Kept { anchor: find(&list.anchor_uuid), records: list.uuids.iter().filter_map(find).collect() }
+            }
+            CompactMetadata { preserved_segment: Some(segment), .. } => {
+                let head = find(&segment.head_uuid).unwrap_or(end);
+                let parent = |&child: &usize| {
+                    self.index.position(self.index.entries[child].parent?).filter(|&parent| parent < child)
+                };
+                let records = std::iter::successors(find(&segment.tail_uuid), parent);
+                let mut records: Vec<_> = records.take_while(|&position| position >= head).collect();
+                records.reverse();
+                Kept { anchor: find(&segment.anchor_uuid), records }
+            }
+            _ => Kept::default(),
+        }
+    }
+
+    /// A window's records in the order sent, each with whether it is on the chain. Parallel calls and hooks leave
+    /// live records beside the chain, among the dead ones.
+    pub(super) fn in_order(&self, walk: &Walk) -> Vec<(usize, bool)> {
+        let on_chain: FxHashSet<_> = walk.chain.iter().copied().collect();
+        let first = walk.chain.first().copied().unwrap_or(walk.end);
+        let mut beside = (first..walk.end).filter(|position| !on_chain.contains(position)).peekable();
+        let mut records = Vec::new();
+        for &position in &walk.chain {
+            records
+                .extend(std::iter::from_fn(|| beside.next_if(|&other| other < position)).map(|other| (other, false)));
+            records.push((position, true));
+        }
+        records.extend(beside.map(|other| (other, false)));
+        records
+    }
+}
+
+#[derive(Default)]
+struct Kept {
+    anchor: Option<usize>,
+    records: Vec<usize>,
+}

@@ -1,0 +1,146 @@
+//! The languages of `rules/phrases.yaml`, each with its phrases in a trie of words.
+//!
+//! A trie rather than regexes, because the status line builds it afresh on every prompt.
+
+use std::sync::LazyLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
+use super::cue::{Cue, Cues};
+use super::phrase_file::{self, Entry, items};
+
+/// English comes first.
+pub(super) static LANGUAGES: LazyLock<Vec<Language>> =
+    LazyLock::new(|| phrase_file::languages().map(|(name, lists)| Language::new(name, &lists)).collect());
+
+/// How to tell the form of a word that no list names.
+#[derive(Default)]
+pub(super) struct Forms {
+    pub verb: Endings,
+    pub negated_verb: Endings,
+    pub not_verb: Endings,
+    /// The form of the verb after "stop".
+    pub ceased: Endings,
+    pub plural: Endings,
+    pub past: Endings,
+}
+
+#[derive(Default)]
+pub(super) struct Endings(Vec<&'static str>);
+
+impl Endings {
+    /// Whether the form has no ending to tell it by, as the English imperative.
+    pub fn are_any(&self) -> bool {
+        self.0 == ["any"]
+    }
+
+    pub fn fit(&self, word: &str) -> bool {
+        self.are_any() || self.0.iter().any(|ending| word.len() > ending.len() + 1 && word.ends_with(ending))
+    }
+}
+
+/// An index into `Language::nodes`; the root is 0.
+type Node = usize;
+
+pub(super) struct Language {
+    pub algorithm: Algorithm,
+    pub forms: Forms,
+    synonyms: Vec<&'static str>,
+    edges: FxHashMap<(Node, &'static str), Node>,
+    /// The cues of the phrase that ends at each node.
+    nodes: Vec<Cues>,
+}
+
+impl Language {
+    fn new(name: &str, lists: &[Entry]) -> Self {
+        let mut language = Self {
+            algorithm: variant(name),
+            forms: Forms::default(),
+            synonyms: Vec::new(),
+            edges: FxHashMap::default(),
+            nodes: vec![Cues::default()],
+        };
+        language.edges.reserve(lists.iter().map(|(_, list)| list.len()).sum::<usize>() / 8);
+        for &(key, list) in lists {
+            match key {
+                "verb_endings" => language.forms.verb.0.extend(items(list)),
+                "negated_verb_endings" => language.forms.negated_verb.0.extend(items(list)),
+                "not_verb_endings" => language.forms.not_verb.0.extend(items(list)),
+                "ceased_endings" => language.forms.ceased.0.extend(items(list)),
+                "plural_endings" => language.forms.plural.0.extend(items(list)),
+                "past_endings" => language.forms.past.0.extend(items(list)),
+                "synonyms" => language.synonyms.extend(items(list)),
+                _ => {
+                    let cue = variant(key);
+                    items(list).for_each(|phrase| language.insert(0, phrase, cue));
+                }
+            }
+        }
+        language
+    }
+
+    fn insert(&mut self, parent: Node, phrase: &'static str, cue: Cue) {
+        let (choices, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
+        for word in choices.split('|') {
+            let node = *self.edges.entry((parent, word)).or_insert_with(|| {
+                self.nodes.push(Cues::default());
+                self.nodes.len() - 1
+            });
+            if rest.is_empty() {
+                self.nodes[node] = self.nodes[node].with(cue);
+            } else {
+                self.insert(node, rest, cue);
+            }
+        }
+    }
+
+    /// The cues of the first word, of the first two, and so on while a listed phrase could still follow.
+    pub fn phrases<'a>(&'a self, words: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Cues> {
+        words.scan(0, |node, word| {
+            *node = *self.edges.get(&(*node, word))?;
+            Some(self.nodes[*node])
+        })
+    }
+
+    /// The cues of one folded word by itself.
+    pub fn cues(&self, word: &str) -> Cues {
+        self.phrases(std::iter::once(word)).next().unwrap_or_default()
+    }
+
+    pub fn stem(&self, word: &str) -> String {
+        Stemmer::create(self.algorithm).stem(word).into_owned()
+    }
+
+    /// The first word of the group of synonyms that holds `word`.
+    pub fn synonym(&self, word: &str) -> Option<&str> {
+        self.synonyms.iter().find(|group| group.split(' ').any(|member| member == word))?.split(' ').next()
+    }
+}
+
+/// The enum variant that a key of the file names.
+fn variant<T: for<'de> Deserialize<'de>>(key: &str) -> T {
+    T::deserialize(StrDeserializer::<Error>::new(key)).expect("the embedded phrases.yaml has only known keys")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::words::fold;
+    use super::*;
+
+    #[test]
+    fn every_listed_word_is_written_as_the_tokenizer_folds_it() {
+        for (_, word) in LANGUAGES.iter().flat_map(|language| language.edges.keys()) {
+            assert!(!word.is_empty());
+            assert_eq!(fold(word), *word);
+        }
+    }
+
+    #[test]
+    fn a_phrase_has_its_cue_only_when_complete() {
+        let cues = LANGUAGES[0].phrases(["from", "now", "onwards"].into_iter());
+        assert_eq!(cues.map(|cues| cues.meets(Cue::Lasting)).collect::<Vec<_>>(), [false, false, true]);
+    }
+}

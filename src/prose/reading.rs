@@ -1,0 +1,134 @@
+//! A sentence's words as one language reads them: which cues start at which word.
+
+use std::ops::Range;
+
+use super::cue::{Cue, Cues};
+use super::language::{LANGUAGES, Language};
+use super::words::{Pause, Word};
+
+pub(super) struct Reading<'a> {
+    pub language: &'static Language,
+    pub words: &'a [Word<'a>],
+    /// The cues of all the phrases that start at each word.
+    starts: Vec<Cues>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(language: &'static Language, words: &'a [Word<'a>]) -> Self {
+        let mut reading = Self { language, words, starts: Vec::new() };
+        reading.starts = (0..words.len()).map(|at| reading.phrases(at).fold(Cues::default(), Cues::with)).collect();
+        reading
+    }
+
+    /// The readings in the languages that know the most of these words. A short sentence often leaves a tie.
+    pub fn likeliest(words: &'a [Word<'a>]) -> Vec<Self> {
+        let readings: Vec<_> = LANGUAGES.iter().map(|language| Self::new(language, words)).collect();
+        let known: Vec<_> = readings.iter().map(Self::known).collect();
+        let most = known.iter().max();
+        readings.into_iter().zip(&known).filter(|&(_, known)| Some(known) == most).map(|(reading, _)| reading).collect()
+    }
+
+    /// Grammar counts for more than nouns and verbs, which programmers borrow from English.
+    fn known(&self) -> usize {
+        let is_borrowed = |at| self.is(at, [Cue::Topic, Cue::Verb, Cue::Outcome, Cue::Pasted]);
+        let weight =
+            |at| if is_borrowed(at) { 1 } else { 2 + self.phrases(at).skip(1).filter(|cues| !cues.is_empty()).count() };
+        self.all().filter(|&at| !self.starts[at].is_empty()).map(weight).sum()
+    }
+
+    /// A phrase runs neither into a quotation nor across punctuation.
+    fn phrases(&self, at: usize) -> impl Iterator<Item = Cues> {
+        let words = self.words.iter().skip(at).enumerate();
+        let run = words.take_while(|(nth, word)| !word.quoted && (*nth == 0 || word.pause == Pause::None));
+        self.language.phrases(run.map(|(_, word)| &*word.text))
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.words.len()
+    }
+
+    /// The word at `at`, or nothing if it is quoted or past the end.
+    pub fn text(&self, at: usize) -> &str {
+        self.words.get(at).filter(|word| !word.quoted).map_or("", |word| &word.text)
+    }
+
+    /// Whether a phrase with one of `cues` starts at `at`.
+    pub fn is(&self, at: usize, cues: impl Into<Cues>) -> bool {
+        self.starts.get(at).is_some_and(|starts| starts.meets(cues))
+    }
+
+    /// The end of the longest phrase with one of `cues` that starts at `at`.
+    pub fn after(&self, at: usize, cues: impl Into<Cues>) -> Option<usize> {
+        let cues = cues.into();
+        if !self.is(at, cues) {
+            return None;
+        }
+        self.phrases(at).zip(at + 1..).filter(|(found, _)| found.meets(cues)).map(|(_, end)| end).last()
+    }
+
+    /// The first word from `at` on that is outside every phrase with one of `cues`.
+    pub fn skip(&self, mut at: usize, cues: impl Into<Cues>) -> usize {
+        let cues = cues.into();
+        while let Some(end) = self.after(at, cues) {
+            at = end;
+        }
+        at
+    }
+
+    pub fn find(&self, mut range: Range<usize>, cues: impl Into<Cues>) -> Option<usize> {
+        let cues = cues.into();
+        range.find(|&at| self.is(at, cues))
+    }
+
+    pub fn has(&self, range: Range<usize>, cues: impl Into<Cues>) -> bool {
+        self.find(range, cues).is_some()
+    }
+
+    /// Whether the word at `at` lies in a phrase with one of `cues`, wherever that starts.
+    pub fn is_within(&self, at: usize, cues: impl Into<Cues>) -> bool {
+        const LONGEST_PHRASE: usize = 6;
+        let cues = cues.into();
+        (at.saturating_sub(LONGEST_PHRASE)..=at).any(|start| self.after(start, cues).is_some_and(|end| end > at))
+    }
+
+    /// Where the writer starts to report someone else's words.
+    pub fn report(&self) -> Option<usize> {
+        self.all().find(|&at| self.is(at, Cue::Report) && !self.is_within(at, Cue::OwnReport))
+    }
+
+    /// The first word after a colon.
+    pub fn colon(&self) -> Option<usize> {
+        self.words.iter().position(|word| word.pause == Pause::Colon)
+    }
+
+    /// The runs of words between punctuation marks.
+    pub fn clauses(&self) -> impl Iterator<Item = Range<usize>> {
+        self.words.chunk_by(|_, next| next.pause == Pause::None).scan(0, |start, words| {
+            let clause = *start..*start + words.len();
+            *start = clause.end;
+            Some(clause)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rust_stemmers::Algorithm;
+
+    use super::super::words::words;
+    use super::*;
+
+    #[test]
+    fn picks_the_language_that_knows_the_most_words() {
+        let words = words("no toques la carpeta de tests");
+        let languages: Vec<_> = Reading::likeliest(&words).iter().map(|it| it.language.algorithm).collect();
+        assert_eq!(languages, [Algorithm::Spanish]);
+    }
+
+    #[test]
+    fn a_phrase_stops_at_punctuation_and_quotes() {
+        for (text, end) in [("never mind", Some(2)), ("never, mind", None), ("never `mind`", None)] {
+            assert_eq!(Reading::new(&LANGUAGES[0], &words(text)).after(0, Cue::Idiom), end, "{text}");
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The terms of a focus, and how often a text has each.
+//!
+//! Stemming is slow, so only a piece that starts like a term is stemmed, and each such piece only once.
+
+use rustc_hash::FxHashMap;
+
+use super::pieces::pieces;
+use crate::prose::cue::{Cue, Cues};
+use crate::prose::language::Language;
+use crate::prose::reading::Reading;
+use crate::prose::words::{fold, fold_letter, words};
+
+/// The shortest word that may stand for a longer one: "auth" does, "log" does not for "login".
+const SHORTEST_ABBREVIATION: usize = 4;
+/// What such a match counts for, since "auth" also starts "author".
+const ABBREVIATION_WEIGHT: f64 = 0.5;
+
+pub(super) struct Query<'a> {
+    languages: Vec<&'static Language>,
+    terms: Vec<Term>,
+    /// Which values of `opening` a term has.
+    openings: Vec<bool>,
+    /// The terms that each piece seen so far matches, and how well.
+    seen: FxHashMap<&'a str, Vec<(usize, f64)>>,
+}
+
+struct Term {
+    word: String,
+    /// One for each of the query's languages.
+    stems: Vec<String>,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(focus: &str) -> Self {
+        let languages = Reading::likeliest(&words(focus)).iter().map(|reading| reading.language).collect();
+        let mut query =
+            Self { languages, terms: Vec::new(), openings: vec![false; 1 << 16], seen: FxHashMap::default() };
+        for piece in pieces(&focus.replace(['\'', '’'], "")) {
+            let term = query.term(piece);
+            let is_stop_word = |language: &&Language| language.cues(&term.word).meets(Cues::FUNCTION.with(Cue::Copula));
+            let is_repeat = query.terms.iter().any(|other| other.stems == term.stems);
+            if !is_repeat && !query.languages.iter().any(is_stop_word) {
+                query.openings[opening(piece)] = true;
+                query.terms.push(term);
+            }
+        }
+        query
+    }
+
+    pub fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// How often `text` has each term.
+    pub fn count(&mut self, text: &'a str) -> Vec<f64> {
+        let mut counts = vec![0.0; self.terms.len()];
+        for piece in pieces(text) {
+            if !self.openings[opening(piece)] {
+                continue;
+            }
+            if !self.seen.contains_key(piece) {
+                self.seen.insert(piece, self.matches(piece));
+            }
+            for &(term, weight) in &self.seen[piece] {
+                counts[term] += weight;
+            }
+        }
+        counts
+    }
+
+    fn term(&self, piece: &str) -> Term {
+        let word = fold(piece).into_owned();
+        Term { stems: self.languages.iter().map(|language| language.stem(&word)).collect(), word }
+    }
+
+    fn matches(&self, piece: &str) -> Vec<(usize, f64)> {
+        let found = self.term(piece);
+        let abbreviates = |short: &str, long: &str| short.len() >= SHORTEST_ABBREVIATION && long.starts_with(short);
+        let weight = |term: &Term| {
+            if term.stems.iter().zip(&found.stems).any(|(a, b)| a == b) {
+                Some(1.0)
+            } else {
+                (abbreviates(&term.word, &found.word) || abbreviates(&found.word, &term.word))
+                    .then_some(ABBREVIATION_WEIGHT)
+            }
+        };
+        self.terms.iter().enumerate().filter_map(|(index, term)| Some((index, weight(term)?))).collect()
+    }
+}
+
+/// A 16-bit digest of the first two letters, which stemming leaves alone.
+fn opening(piece: &str) -> usize {
+    piece.chars().take(2).fold(0, |digest, letter| digest << 8 | fold_letter(letter) as usize & 0xff)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_stems_fully_and_abbreviations_by_half() {
+        assert_eq!(Query::new("the retries of auth").count("retry, Retrying checkAuthentication"), [2.0, 0.5]);
+        assert_eq!(Query::new("authentication").count("src/auth.ts"), [0.5]);
+        assert_eq!(Query::new("log").count("login"), [0.0]);
+    }
+}

@@ -1,0 +1,19 @@
+//! Analysis of what people and models write: text in, values out.
+//!
+//! Nothing here does I/O or knows about transcripts. The words it goes by are data in `rules/phrases.yaml`.
+
+mod authored;
+mod cue;
+mod decision;
+mod language;
+mod machine;
+mod phrase_file;
+pub mod rank;
+mod reading;
+pub mod secrets;
+mod sentence;
+pub mod standing;
+mod words;
+
+pub use decision::decisions;
+pub use sentence::sentences;

@@ -37,7 +37,8 @@ English:
     throughout this|the|our session|conversation|project|chat, for future reference, for|in all future, for|in future,
     no exceptions, without exception, no matter what, ever again, next time, under any circumstances, whatever you do,
     for the rest|remainder|duration of the|this|our session|conversation|chat|project|work|task,
-    for this|the whole|entire session|conversation|project, for the rest of today, in this session, permanently
+    for this|the whole|entire session|conversation|project, for the rest of today, in this session, permanently,
+    whatever happens
   recurring: >-
     wherever, before|after|with|on every|each|any,
     before committing|commiting|pushing|merging|deleting|installing|making|running|editing|changing|touching|adding,
@@ -56,8 +57,10 @@ English:
     at the end|start of every|each, per commit|file|pr|test, everywhere, across the codebase|repo|project|board,
     after you finish each|a|every, before anything|doing, once you finish a|each,
     if you find|notice|see|hit|run|get|cant|dont|break|create|have, if you ever|add|change|touch|edit|modify,
-    if you need to|a|an, whenever theres, for each|every commit|change|feature|fix|bug|pr|task|step
-  trigger: whenever you|u, every|each|any time you, everytime|anytime you, before|after every|each
+    if you need to|a|an, whenever theres, for each|every commit|change|feature|fix|bug|pr|task|step,
+    to every|each commit|pr|file|function|change|test, every|each|any time u
+  trigger: >-
+    whenever you|u, every|each|any time you, everytime|anytime you, before|after every|each, every|each|any time u
   subordinator: if, when, whenever, before, after, unless, once, while, every|each|any time, everytime, anytime
   one_off: >-
     for now, yet, this time, right now, now, just this once, for this one, this one, that one, for the moment, today,
@@ -91,14 +94,14 @@ English:
     i hate|dislike semicolons|emojis|comments|mocks, i dont like it when you, i dont like when you, i like my,
     no need to ask|apologize|explain|summarize, be sure not to, be careful not|never to, lay off,
     dont be verbose|sycophantic, i expect, we dont do|allow|want, we only use, our|my style|convention|standard is,
-    nobody touches|edits|pushes|merges, no one touches|edits|pushes
+    nobody touches|edits|pushes|merges, no one touches|edits|pushes, my rule is
   adopt: use, we use, follow, we follow, target, indent, go with
   style_verb: >-
     write, keep, name, put, format, prefix, wrap, sort, store, place, sign, pin, log, end, start, limit, document,
     spell, give, make, include, skip, drop, omit, cut, leave, prioritize, mark, return, express, order, group, squash,
-    i like|want|need, id like, i would like, we write|keep|name|put|pin|store
-  leave: leave
-  alone: alone, untouched, as is, as it is, as they are, to me
+    i like|want|need, id like, i would like, we write|keep|name|put|pin|store, sign off
+  leave: leave, keep
+  alone: alone, untouched, as is, as it is, as they are, to me, out of, separate
   none_of: no, zero, nothing
   obligation: should, shouldnt, need|needs, must, mustnt, shall, has|have to, is|are to, may not|only|never
   verdict: >-
@@ -129,8 +132,8 @@ English:
     i want to know|see|understand
   report: >-
     says, said, saying, told me|us, tells me|us, according to, states, stated, reads, wrote, claims, recommends,
-    suggests, suggested, warns, mentions, insists, complains, used to, quote, motto, translate, prints, printed,
-    asked me|us, keeps telling
+    suggests, suggested, warns, mentions, insists, complains, used to, motto, translate, prints, printed, asked me|us,
+    keeps telling
   own_report: i said, i told you, ive said, i wrote, before|without|stop saying
   pasted: >-
     error, errors, output, log, logs, trace, traceback, readme, docs, documentation, message, email, warning, warnings,
@@ -154,7 +157,7 @@ English:
   finite: >-
     is, are, was, were, has, had, does, did, doesnt, didnt, isnt, arent, wasnt, wont, fails, failed, crashes, breaks,
     works, happens, found, appear, appears, show, shows, returns, throws, hangs, gets, got, seems, broke, ran, left,
-    passes, passed, fail, happened, changed, worked, helped, will
+    passes, passed, fail, happened, changed, worked, helped, will, come, comes
   topic: >-
     answers, replies, responses, explanations, summaries, commits, commit message|messages, messages, comments,
     docstrings, tests, functions, variables, names, imports, exports, types, files, prs, pull requests, branches,
@@ -172,7 +175,8 @@ English:
     rebase, refactor, remove, rename, reply, report, respond, review, run, rerun, save, say, search, send, set, show,
     stop, suggest, summarize, tag, tell, test, think, touch, try, update, validate, verify, wait, warn, work, be,
     address, bring, embed, process, access, discuss, regenerate, double-check, cite, go, activate, pull, assume, revert,
-    retry, return, talk, stay, choose, pick, provide, reuse, throw, raise, close, clarify, stash, quote, type, annotate
+    retry, return, talk, stay, choose, pick, provide, reuse, throw, raise, close, clarify, stash, quote, type, annotate,
+    rely, ping, alias
   stop: >-
     about, as, at, be, been, by, can, could, do, for, from, have, he, in, into, me, of, on, or, our, out, same, some,
     such, than, to, too, up, us, very, will, with, would, am, being, ever, anymore, sure, want, wants, user, stuff
@@ -192,7 +196,7 @@ English:
   relative: that, which, whether, why, where, so
   purpose: for
   goal: to
-  manner: in, with, as, under, using, at, next to, beside, on
+  manner: in, with, as, under, using, at, next to, beside, on, after
   strict: must never|always, must not ever
   custom: >-
     go|goes in|into|under|through|to|on|next, belong|belongs, live in|under|next, stay|stays,
@@ -204,6 +208,7 @@ English:
     touch touching touched modify modifying modified edit editing edited change changing changed alter,
     run running execute executing, answer answers reply replies respond response responses, short brief concise terse,
     delete deleting remove removing, dependency dependencies deps
+  base_endings: ss, eed, ply
 
 Spanish:
   verb_endings: ar, er, ir
@@ -240,7 +245,7 @@ Spanish:
     sin preguntar|preguntarme|avisar|avisarme|consultarme|permiso|mi, salvo que, a menos que, por defecto, en general,
     en|para este|esta proyecto|repo|repositorio|sesion|equipo|conversacion, en tus respuestas, para todo,
     cada vez que te|un|una|yo|termines|acabes|puedas, siempre que sea|puedas|te, al final de cada, al terminar cada,
-    despues de modificar|editar|cambiar|tocar|anadir
+    despues de modificar|editar|cambiar|tocar|anadir, cuando termines|acabes cada|una|un
   trigger: antes|despues de cada, tras cada
   subordinator: si, cuando, cada vez que, siempre que, antes de, despues de, mientras, al
   one_off: >-
@@ -266,7 +271,7 @@ Spanish:
   adopt: usa, utiliza, emplea, usar, utilizar, usamos, utilizamos, seguimos, uses, utilices, respeta, indenta
   style_verb: >-
     escribe, escribi, escribas, manten, mantene, mantengas, nombra, pon, formatea, guarda, ordena, documenta, firma,
-    limita, incluye, comenta, redacta, trata, omite, haz, quiero, me gustan, escribimos, dame
+    limita, incluye, comenta, redacta, trata, omite, haz, quiero, me gustan, escribimos, dame, no quiero
   leave: deja
   alone: en paz, como esta|estan, tal cual, intacto|intacta|intactos, quieto|quieta
   none_of: cero, sin
@@ -320,9 +325,9 @@ Spanish:
   negated_verb: >-
     hagas, pongas, escribas, anadas, subas, metas, digas, vuelvas, incluyas, rompas, corras, repitas, asumas, abras,
     pidas, muevas, reescribas, introduzcas, respondas, imprimas, supongas, traduzcas, leas, seas, propongas, omitas,
-    sobrescribas, expongas, compartas, crees nuevos|nuevas|archivos|ficheros|ramas|ningun|commits|mas, toque, utilice,
-    uses, toques, cambies, borres, modifiques, edites, agregues, instales, ejecutes, elimines, dejes, inventes,
-    utilices, des, vayas, escondas, actualices, generes
+    sobrescribas, expongas, compartas, crees nuevos|nuevas|archivos|ficheros|ramas|ningun|commits|mas, uses, toques,
+    cambies, borres, modifiques, edites, agregues, instales, ejecutes, elimines, dejes, inventes, utilices, des, vayas,
+    escondas, actualices, generes
   stop: >-
     a, al, con, de, del, en, para, por, o, su, sus, como, mas, muy, sobre, entre, desde, hasta, porque, donde, unos,
     unas, ser, usuario, nada, algo, cosa
@@ -347,6 +352,7 @@ Spanish:
   synonyms: >-
     toques tocar toca modifiques modificar edites editar cambies cambiar, ejecuta ejecutar corre correr lanza lanzar,
     haz hagas hacer, responde responder respuestas contesta contestar
+  imperative_endings: alo, ala, elo, ela, alos, alas, elos, elas, ame, eme, nle, nlo, nla
 
 Portuguese:
   verb_endings: ar, er, ir

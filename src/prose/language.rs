@@ -21,11 +21,22 @@ pub(super) static LANGUAGES: LazyLock<Vec<Language>> =
 pub(super) struct Forms {
     pub verb: Endings,
     pub negated_verb: Endings,
-    pub not_verb: Endings,
+    not_verb: Endings,
+    /// Exceptions to `not_verb`: "bypass" is no plural.
+    base: Endings,
+    /// An imperative with its pronoun attached: "pruébalo".
+    pub imperative: Endings,
     /// The form of the verb after "stop".
     pub ceased: Endings,
     pub plural: Endings,
     pub past: Endings,
+}
+
+impl Forms {
+    /// Whether the ending of `word` shows that it is no imperative: "hangs", "worked".
+    pub fn is_inflected(&self, word: &str) -> bool {
+        self.not_verb.fit(word) && !self.base.fit(word)
+    }
 }
 
 #[derive(Default)]
@@ -69,6 +80,8 @@ impl Language {
                 "verb_endings" => language.forms.verb.0.extend(items(list)),
                 "negated_verb_endings" => language.forms.negated_verb.0.extend(items(list)),
                 "not_verb_endings" => language.forms.not_verb.0.extend(items(list)),
+                "base_endings" => language.forms.base.0.extend(items(list)),
+                "imperative_endings" => language.forms.imperative.0.extend(items(list)),
                 "ceased_endings" => language.forms.ceased.0.extend(items(list)),
                 "plural_endings" => language.forms.plural.0.extend(items(list)),
                 "past_endings" => language.forms.past.0.extend(items(list)),

@@ -29,7 +29,13 @@ pub(super) fn is_machine_line(line: &str) -> bool {
         || line.ends_with(");")
         || line.contains('\u{1b}')
         || line.split_whitespace().next().is_some_and(|first| is_diagnostic(first) || is_position(first))
-        || line.split_whitespace().take(3).any(|word| LEVELS.contains(&word.trim_matches(['[', ']', ':'])))
+        || line.split_whitespace().take(3).any(|word| is_level(word, line))
+}
+
+/// In a line typed all in capitals, a bare `ERROR` is a word like the others.
+fn is_level(word: &str, line: &str) -> bool {
+    let bare = word.trim_matches(['[', ']', ':']);
+    LEVELS.contains(&bare) && (bare != word || line.contains(char::is_lowercase))
 }
 
 /// `error:`, `error[E0382]:`, `TypeError:`.

@@ -55,14 +55,14 @@ impl<'a> Clause<'a> {
             && at + 1 < self.end
             && !is_other
             && !word.is_empty()
-            && !reading.language.forms.not_verb.fit(word)
+            && !reading.language.forms.is_inflected(word)
     }
 
     fn is_verb_with(&self, at: usize, endings: &Endings) -> bool {
         let reading = self.reading;
         let word = reading.text(at);
         let is_other = reading.is(at, Cues::FUNCTION.with([Finite, Outcome])) && !reading.is(at, Filler);
-        let has_the_form = !word.is_empty() && endings.fit(word) && !reading.language.forms.not_verb.fit(word);
+        let has_the_form = !word.is_empty() && endings.fit(word) && !reading.language.forms.is_inflected(word);
         at < self.end && (reading.is(at, Cues::IMPERATIVE) || has_the_form && !is_other)
     }
 

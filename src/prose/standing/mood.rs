@@ -55,7 +55,7 @@ impl Clause<'_> {
     fn habit(&self, head: usize) -> Option<Mood> {
         let reading = self.reading;
         let adverb = reading.skip(head, Group);
-        let holds = if reading.is(adverb, Idiom) {
+        let holds = if reading.is(adverb, [Idiom, Subordinator]) {
             false
         } else if let Some(verb) = reading.after(adverb, Never) {
             self.is_negated_verb(reading.skip(verb, [Clitic, Never]))
@@ -63,7 +63,8 @@ impl Clause<'_> {
             let verb = reading.skip(verb, [Always, Clitic]);
             self.is_verb(verb) || reading.is(verb, [Opener, Address])
         } else {
-            let next = reading.after(head, Cues::IMPERATIVE.with(Opener))?;
+            let has_pronoun = reading.language.forms.imperative.fit(reading.text(head));
+            let next = reading.after(head, Cues::IMPERATIVE.with(Opener)).or(has_pronoun.then_some(head + 1))?;
             next < self.end && reading.is(next, [Always, Never]) && !reading.is(next, Idiom)
         };
         // "We always get a timeout" tells of an experience, so a custom needs a verb known to be an action.
@@ -101,7 +102,8 @@ impl Clause<'_> {
     fn imperative(&self, head: usize) -> Option<Mood> {
         let reading = self.reading;
         let verb = reading.skip(head, Exclusive);
-        let object = reading.after(verb, Cues::IMPERATIVE).or(self.takes_object(verb).then_some(verb + 1))?;
+        let is_unlisted_verb = self.takes_object(verb) || reading.language.forms.imperative.fit(reading.text(verb));
+        let object = reading.after(verb, Cues::IMPERATIVE).or(is_unlisted_verb.then_some(verb + 1))?;
         let is_subject = reading.is(object, [Finite, Obligation])
             || reading.is(verb, Topic) && self.has(object, [Obligation, Custom]);
         if is_subject {

@@ -24,7 +24,7 @@ impl Scope {
         let is_custom = reading.is(reading.skip(0, [Filler, OneOff]), Group);
         if is_labelled(reading) || (0..end).any(|at| reading.is(at, Lasting) && !reading.is(at, Idiom)) {
             Self::Lasting
-        } else if reading.has(0..end, OneOff) && !is_custom {
+        } else if (0..end).any(|at| reading.after(at, OneOff) > reading.after(at, Recurring)) && !is_custom {
             Self::Once
         } else if (0..end).any(|at| recurs_at(reading, at)) {
             Self::Recurring

@@ -53,12 +53,13 @@ impl<'a> Statements<'a> {
             return false;
         };
         let wanted = terms(language, sentence, banned);
-        if wanted.is_empty() {
+        if wanted.is_empty() || is_narrative(language, sentence) {
             return self.text.contains(sentence);
         }
         let stated = cell.get_or_init(|| {
             let sentences = split_all(self.text).unwrap_or_default();
-            sentences.into_iter().map(|(sentence, banned)| terms(language, sentence, banned)).collect()
+            let norms = sentences.into_iter().filter(|&(sentence, banned)| banned || !is_narrative(language, sentence));
+            norms.map(|(sentence, banned)| terms(language, sentence, banned)).collect()
         });
         stated.iter().any(|stated| covers(stated, &wanted))
     }
@@ -83,6 +84,15 @@ fn split_all(text: &str) -> Option<Vec<(&str, bool)>> {
 /// A summary quotes the user, so quoted words count like any others.
 fn unquoted(sentence: &str) -> Vec<Word<'_>> {
     words(sentence).into_iter().map(|word| Word { quoted: false, ..word }).collect()
+}
+
+/// "pnpm install failed" has the words of "use pnpm", and tells only what happened.
+fn is_narrative(language: &'static Language, sentence: &str) -> bool {
+    let words = unquoted(sentence);
+    let reading = Reading::new(language, &words);
+    let norm = [Always, Never, Prohibit, Cease, Opener, Adopt, Obligation, Custom, Verdict, Label, Lasting, Recurring];
+    let tells = reading.has(reading.all(), Finite) || language.forms.past.fit(reading.text(reading.skip(0, Narrator)));
+    tells && !reading.has(reading.all(), norm) && !reading.is(0, Cues::IMPERATIVE)
 }
 
 fn terms(language: &'static Language, sentence: &str, banned: bool) -> Vec<Term> {
@@ -148,6 +158,8 @@ mod tests {
             ("never push to main", "Never push to staging. The default branch is main."),
             ("run cargo clippy before every commit", "Run cargo test before every commit."),
             ("run the tests before committing", "Run the tests after committing."),
+            ("use pnpm", "pnpm install failed twice."),
+            ("always update the changelog", "- Updated the changelog"),
             ("never do that", ""),
         ] {
             assert!(!is_stated_in(instruction, text), "{instruction}");

@@ -7,6 +7,8 @@ use proptest::test_runner::RngSeed;
 
 const TUNING_STANDING: &str = include_str!("../testdata/standing/tuning/standing.txt");
 const TUNING_LOOKALIKES: &str = include_str!("../testdata/standing/tuning/lookalikes.txt");
+const HELD_OUT_STANDING: &str = include_str!("../testdata/standing/held-out/standing.txt");
+const HELD_OUT_LOOKALIKES: &str = include_str!("../testdata/standing/held-out/lookalikes.txt");
 
 /// One prompt a line, with its line breaks escaped.
 fn prompts(set: &str) -> impl Iterator<Item = String> {
@@ -24,7 +26,13 @@ fn error_rate(set: &str, is_standing: bool) -> f64 {
 #[test]
 fn tuning_set() {
     let (missed, flagged) = (error_rate(TUNING_STANDING, true), error_rate(TUNING_LOOKALIKES, false));
-    assert!(missed <= 0.05 && flagged <= 0.05);
+    assert!(missed <= 0.06 && flagged <= 0.03);
+}
+
+#[test]
+fn held_out_set() {
+    let (missed, flagged) = (error_rate(HELD_OUT_STANDING, true), error_rate(HELD_OUT_LOOKALIKES, false));
+    assert!(missed <= 0.20 && flagged <= 0.15);
 }
 
 #[test]

@@ -1,6 +1,16 @@
 //! Text to a Claude token estimate.
+//!
+//! Claude's tokenizers are not public, so nothing here tokenizes. Text is cut into [`pieces`] that a token rarely
+//! crosses, and each piece has a fitted cost: from the [`table`] if it is listed there, else from its [`spelling`].
+//! The modules are public for `examples/fit_tokens`, which writes the table.
+
+pub mod pieces;
+pub mod spelling;
+pub mod table;
 
 use serde::{Deserialize, Serialize};
+
+use table::Table;
 
 /// A number of tokens. It is signed because a difference from a measured total can be negative.
 pub type Tokens = i64;
@@ -16,11 +26,14 @@ pub enum Family {
     Claude47,
 }
 
+impl Family {
+    /// Every family, in the order of the table's columns.
+    pub const ALL: [Family; 2] = [Family::Claude3, Family::Claude47];
+}
+
+static FITTED: &[u8] = include_bytes!("../../rules/tokens.bin");
+
 /// Estimates the tokens of bare text, without the framing of a message.
 pub fn count(text: &str, family: Family) -> Tokens {
-    let factor = match family {
-        Family::Claude3 => 1.2,
-        Family::Claude47 => 1.58,
-    };
-    (tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len() as f64 * factor).round() as Tokens
+    Table::new(FITTED).count(text, family)
 }

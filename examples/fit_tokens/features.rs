@@ -1,0 +1,157 @@
+//! What the fit may know about a piece, and how much each fact is expected to matter.
+
+use ctxplan::tokens::pieces::{self, Kind, Piece};
+use ctxplan::tokens::spelling::{self, Clue, Sort};
+use rustc_hash::FxHashSet;
+
+use crate::vocabulary::Vocabularies;
+
+pub fn t(name: &str, default: f64) -> f64 { // TUNE
+    static V: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?))).collect()); // TUNE
+    V.iter().find(|(k, _)| k == name).map_or(default, |x| x.1) // TUNE
+} // TUNE
+
+/// One term of a piece's score.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Feature<'a> {
+    /// A clue of any piece.
+    Clue(Clue),
+    /// A clue of a piece that no vocabulary knows, where spelling has more to explain.
+    UnknownClue(Clue),
+    /// The shape of a piece that a vocabulary knows.
+    KnownShape(u8),
+    /// The tokens past the first that a vocabulary needs.
+    Tokens(Reading, Group),
+    /// The same, for one shape of piece.
+    ShapeTokens(Reading, u8),
+    /// A vocabulary needs more than one token.
+    Splits(Reading, Group),
+    /// A run is longer than this, for one character or for all.
+    Longer(Option<char>, usize),
+    /// The text, in any case and surroundings.
+    Text(String, Group),
+    /// This very piece.
+    Piece(Piece<'a>),
+}
+
+/// One way to encode a piece.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Reading {
+    vocabulary: usize,
+    cut: usize,
+    as_written: bool,
+}
+
+/// Kinds of piece that behave alike.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Group {
+    Word,
+    Digits,
+    Marks,
+    Symbol,
+}
+
+impl Group {
+    fn of(piece: &Piece) -> Self {
+        match piece.kind {
+            Kind::Lower | Kind::Title | Kind::Upper | Kind::Accented => Self::Word,
+            Kind::Digits => Self::Digits,
+            Kind::Punctuation | Kind::Run => Self::Marks,
+            Kind::Symbol => Self::Symbol,
+        }
+    }
+}
+
+impl Feature<'_> {
+    /// The standard deviation of the weight before any sample is seen. Cross-validation chose these.
+    pub fn spread(&self) -> f64 {
+        match self {
+            Self::Clue(clue) => match clue.sort {
+                Sort::Shape => t("shape", 0.5),
+                Sort::Script => t("script", 0.3),
+                Sort::Character => t("char", 0.3),
+                Sort::Pair => t("pair", 0.06),
+                Sort::Triple => t("triple", 0.11),
+            },
+            Self::UnknownClue(clue) => match clue.sort {
+                Sort::Shape => t("ushape", 0.3),
+                Sort::Script => t("uscript", 0.2),
+                Sort::Character => t("uchar", 0.1),
+                Sort::Pair => t("upair", 0.12),
+                Sort::Triple => t("utriple", 0.15),
+            },
+            Self::KnownShape(_) => t("kshape", 1.0),
+            Self::Tokens(_, Group::Word) => t("wtok", 0.05),
+            Self::Tokens(..) => t("tok", 0.12),
+            Self::ShapeTokens(..) => t("stok", 0.04),
+            Self::Splits(..) => t("splits", 0.1),
+            Self::Longer(..) => t("longer", 0.2),
+            Self::Text(_, Group::Digits) => t("dig", 0.1),
+            Self::Text(..) => t("text", 0.3),
+            Self::Piece(piece) if piece.kind == Kind::Digits => t("dig", 0.1),
+            Self::Piece(_) => t("piece", 0.35),
+        }
+    }
+}
+
+pub struct Features<'a> {
+    vocabularies: &'a Vocabularies,
+    contexts: &'a [String],
+    known: FxHashSet<Piece<'a>>,
+}
+
+impl<'a> Features<'a> {
+    /// The pieces of `contexts` count as known to the vocabularies.
+    pub fn new(vocabularies: &'a Vocabularies, contexts: &'a [String]) -> Self {
+        Self { vocabularies, contexts, known: contexts.iter().flat_map(|text| pieces::split(text)).collect() }
+    }
+
+    /// The known pieces in a fixed order, some of them more than once.
+    pub fn known(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+        self.contexts.iter().flat_map(|text| pieces::split(text))
+    }
+
+    /// The features of a piece, with their values.
+    pub fn of(&self, piece: Piece<'a>) -> Vec<(Feature<'a>, f64)> {
+        let group = Group::of(&piece);
+        let is_known = self.known.contains(&piece);
+        let mut found = vec![(Feature::Piece(piece), 1.0), (Feature::Text(piece.text.to_lowercase(), group), 1.0)];
+        if piece.kind == Kind::Run {
+            // Clues would repeat with the character, and so make every run's cost a straight line.
+            for (length, c) in piece.text.chars().enumerate() {
+                found.extend([Some(c), None].map(|c| (Feature::Longer(c, length), 1.0)));
+            }
+        } else {
+            spelling::clues(&piece, |clue| {
+                found.push((Feature::Clue(clue), 1.0));
+                found.extend((!is_known).then_some((Feature::UnknownClue(clue), 1.0)));
+            });
+        }
+        if is_known {
+            found.push((Feature::KnownShape(piece.shape()), 1.0));
+            for (reading, extra) in self.extra_tokens(&piece) {
+                found.push((Feature::Tokens(reading, group), extra));
+                found.push((Feature::ShapeTokens(reading, piece.shape()), extra));
+                found.push((Feature::Splits(reading, group), 1.0));
+            }
+        }
+        found
+    }
+
+    /// The readings that take more than one token, and how many more.
+    fn extra_tokens(&self, piece: &Piece) -> Vec<(Reading, f64)> {
+        let written = format!("{}{}", if piece.opens { " " } else { "" }, piece.text);
+        let plain = match Group::of(piece) {
+            Group::Word => format!(" {}", piece.text.to_lowercase()),
+            _ => piece.text.to_owned(),
+        };
+        let mut found = Vec::new();
+        for (vocabulary, ranks) in self.vocabularies.all().into_iter().enumerate() {
+            for (as_written, text) in [(true, &written), (false, &plain)] {
+                let split = ranks.lengths(text).into_iter().enumerate().filter(|&(_, length)| length > 1);
+                found.extend(split.map(|(cut, length)| (Reading { vocabulary, cut, as_written }, (length - 1) as f64)));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,88 @@
+//! Scores any piece by its spelling alone. It is how a piece that the table doesn't list gets a cost.
+//!
+//! A piece gives clues, each clue has a fitted weight, and the weights add up to a score.
+
+use super::pieces::Piece;
+
+/// The sorts of clue. Each has its own slots, so that a rare triple can't collide with a weighty shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    /// The kind of piece, its edges and its length.
+    Shape,
+    /// A character's width in UTF-8, and its Unicode block.
+    Script,
+    /// A character beyond ASCII.
+    Character,
+    /// Two characters in a row.
+    Pair,
+    /// Three characters in a row.
+    Triple,
+}
+
+const SLOT_BITS: u32 = 14;
+
+/// The number of weights that clues share.
+pub const SLOTS: usize = (Sort::Triple as usize + 1) << SLOT_BITS;
+
+/// One fact about a piece's spelling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Clue {
+    pub sort: Sort,
+    /// Which of the [`SLOTS`] weights is this clue's.
+    pub slot: usize,
+}
+
+impl Clue {
+    fn new(sort: Sort, fact: u64) -> Self {
+        let scattered = fact.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS);
+        Self { sort, slot: (sort as usize) << SLOT_BITS | scattered as usize }
+    }
+}
+
+/// Gives `note` every clue of the piece: a few for the whole, and a few for each character.
+pub fn clues(piece: &Piece, mut note: impl FnMut(Clue)) {
+    const CHAR_BITS: u32 = 21;
+    const LONG: u64 = 16;
+    let (kind, shape) = (piece.kind as u64, u64::from(piece.shape()));
+    let edge = |is_set: bool| u64::from(if is_set { ' ' } else { '\0' });
+    let mut recent = edge(piece.opens);
+    let mut length = 0;
+    let mut follow = |next: u64, note: &mut dyn FnMut(Clue)| {
+        recent = recent << CHAR_BITS | next;
+        note(Clue::new(Sort::Pair, recent % (1 << (2 * CHAR_BITS))));
+        note(Clue::new(Sort::Triple, recent % (1 << (3 * CHAR_BITS))));
+    };
+    for c in piece.text.chars() {
+        let code = u64::from(c.to_ascii_lowercase());
+        if c.is_ascii() {
+            note(Clue::new(Sort::Script, shape));
+        } else {
+            note(Clue::new(Sort::Script, 1 << 8 | kind << 4 | c.len_utf8() as u64));
+            note(Clue::new(Sort::Script, (2 << 8) + block(c)));
+            note(Clue::new(Sort::Character, code));
+        }
+        follow(code, &mut note);
+        length += 1;
+    }
+    follow(edge(piece.closes), &mut note);
+    note(Clue::new(Sort::Shape, shape));
+    note(Clue::new(Sort::Shape, length.min(LONG) << 5 | kind));
+}
+
+/// A number for the script of `c`: its stretch of 128 code points, but one number for all of Han and one for Hangul.
+fn block(c: char) -> u64 {
+    let first = match c {
+        '\u{4e00}'..='\u{9fff}' => '\u{4e00}',
+        '\u{ac00}'..='\u{d7ff}' => '\u{ac00}',
+        _ => c,
+    };
+    u64::from(first) >> 7
+}
+
+/// How widely the bend in [`cost`] is rounded.
+pub const BEND: f64 = 0.1;
+
+/// The tokens of a piece with this score. A high score costs `1 + score`, and no piece costs less than one token.
+pub fn cost(score: f64) -> f64 {
+    1.0 + (score + (score * score + BEND).sqrt()) / 2.0
+}

@@ -60,7 +60,7 @@
     memory_block: 0
     memory_cut: 100
     note: 30
-    skill_folder: 8
+    skill_launch: 8
     output_style: 45
 
 - since: 2.1.98

@@ -33,7 +33,9 @@
     uncounted_chars_by_extension: {json: 2500}
     # Set where a nested file or path rule returns as instructions: the most characters that it may have.
     nested_as_instructions_chars: null
-    restores_nested_held_by_kept: true
+    # Whether a file is restored although the kept messages hold it as an attachment.
+    restores_what_kept_holds: true
+    # Whether a nested file that came back as a path loads on the next match, and is forgotten if it was too long.
     nested_path_loads_again: false
     # Start-up files that take no slot even if they were read.
     slotless_names: [CLAUDE.md, CLAUDE.local.md, MEMORY.md]
@@ -67,7 +69,7 @@
   files:
     small_files_return: false
     nested_as_instructions_chars: 20000
-    restores_nested_held_by_kept: false
+    restores_what_kept_holds: false
     nested_path_loads_again: true
   wording: {summary: 320, path: 70, skill_cut: 54}
 

@@ -1,10 +1,17 @@
 //! The engine of `ctxplan`: what is in a Claude Code context window, and what will be there after a compaction.
 
 pub mod chars;
+pub mod cli;
+pub mod compact;
 pub mod config;
+pub mod markdown;
 pub mod paths;
 pub mod piece;
+pub mod prose;
+pub mod report;
 pub mod rules;
+pub mod scene;
 pub mod session;
 pub mod tokens;
+pub mod window;
 pub mod workspace;

@@ -55,7 +55,8 @@ impl<'a> Corpus<'a> {
             let (mut loss, slopes) = self.misfit(&weights(point), &precisions, outlier);
             let mut gradient = Vec::with_capacity(point.len());
             for (index, [first, second]) in slopes.into_iter().enumerate() {
-                for (slope, at) in [(first + kinship * second, point[2 * index]), (own * second, point[2 * index + 1])] {
+                for (slope, at) in [(first + kinship * second, point[2 * index]), (own * second, point[2 * index + 1])]
+                {
                     let deviation = at * strides[index];
                     loss += deviation * deviation / 2.0;
                     gradient.push((slope * spreads[index] + deviation) * strides[index]);
@@ -63,7 +64,10 @@ impl<'a> Corpus<'a> {
             }
             (loss, gradient)
         };
-        Model { corpus: self, weights: weights(&minimize(vec![0.0; 2 * spreads.len()], t("steps", 400.0) as usize, objective)) }
+        Model {
+            corpus: self,
+            weights: weights(&minimize(vec![0.0; 2 * spreads.len()], t("steps", 400.0) as usize, objective)),
+        }
     }
 
     /// The pseudo-Huber loss of the weights, and its gradient.
@@ -117,7 +121,8 @@ impl Model<'_> {
                 clue_weights[clue.slot] = add(clue_weights[clue.slot], 1.0, weight);
             }
         }
-        let mut sampled: Vec<_> = pieces.transposed_times(&vec![[1.0; 2]; samples.len()]).into_iter().zip(&pieces.keys).collect();
+        let mut sampled: Vec<_> =
+            pieces.transposed_times(&vec![[1.0; 2]; samples.len()]).into_iter().zip(&pieces.keys).collect();
         sampled.sort_by(|(left, _), (right, _)| right[0].total_cmp(&left[0]));
         let mut seen = FxHashSet::default();
         let listed: Vec<_> = (sampled.into_iter().map(|(_, &piece)| piece).chain(features.known()))
@@ -129,7 +134,8 @@ impl Model<'_> {
 
     fn cost(&self, piece: Piece) -> PerFamily {
         let terms = self.corpus.features.of(piece).into_iter();
-        let fitted = terms.filter_map(|(feature, value)| Some((value, self.weights[self.corpus.terms.column(&feature)?])));
+        let fitted =
+            terms.filter_map(|(feature, value)| Some((value, self.weights[self.corpus.terms.column(&feature)?])));
         fitted.fold([0.0; 2], |score, (value, weight)| add(score, value, weight)).map(spelling::cost)
     }
 }

@@ -40,7 +40,8 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
     let read = || {
         let mut lines = Vec::new();
         lzma_rs::xz_decompress(&mut fs::read(path)?.as_slice(), &mut lines)?;
-        let samples: Vec<Sample> = serde_json::Deserializer::from_slice(&lines).into_iter().collect::<Result<_, _>>()?;
+        let samples: Vec<Sample> =
+            serde_json::Deserializer::from_slice(&lines).into_iter().collect::<Result<_, _>>()?;
         ensure!(!samples.is_empty(), "it holds no samples");
         Ok(samples)
     };

@@ -1,10 +1,11 @@
 //! The words that the tables are written in: what an item is, where it is counted, and what can become of it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter};
 
 /// What an item is, finely enough to decide its fate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, EnumIter)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     SystemPrompt,
@@ -57,7 +58,9 @@ pub enum Kind {
 }
 
 /// The row of the ledger that an item is counted in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumIter)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Display, EnumIter,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Category {
@@ -81,7 +84,9 @@ pub enum Category {
 }
 
 /// What a compaction does to an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Display, EnumIter,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Fate {
@@ -91,12 +96,12 @@ pub enum Fate {
     Reloaded,
     /// The file is read again.
     Reread,
+    /// Only the file's path comes back.
+    Reference,
     /// The skill's text is put back.
     Reinjected,
     /// The start of the skill's text is put back.
     Truncated,
-    /// Only the file's path comes back.
-    Reference,
     /// The background work goes on, and a note says so.
     Running,
     /// It is gone until a matching file is touched again.

@@ -109,6 +109,6 @@ pub struct Wording {
     pub memory_block: Tokens,
     pub memory_cut: Tokens,
     pub note: Tokens,
-    pub skill_folder: Tokens,
+    pub skill_launch: Tokens,
     pub output_style: Tokens,
 }

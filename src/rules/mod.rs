@@ -58,6 +58,11 @@ impl Rules {
         tokens::count(text, self.model.family)
     }
 
+    /// What the API charges for an image, if these bytes start one.
+    pub fn count_image(&self, bytes: &[u8]) -> Option<Tokens> {
+        imagesize::blob_size(bytes).ok().map(|size| self.model.framing.image(size.width, size.height))
+    }
+
     /// Turns a `wording` figure of the tables into this model's tokens.
     pub fn wording(&self, figure: Tokens) -> Tokens {
         (figure as f64 * self.model.wording_scale).round() as Tokens

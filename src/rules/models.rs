@@ -1,8 +1,9 @@
 //! Models, their windows and the client's fixed overhead. `rules/models.yaml` explains each field.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::tokens::{Family, Tokens};
 
@@ -151,4 +152,10 @@ pub fn name_of(id: &str) -> &str {
     let name = id.rsplit_once("claude-").map_or(id, |(_, name)| name);
     let end = ["-20", "@", "-v", "-latest", "["].iter().filter_map(|suffix| name.find(suffix)).min();
     &name[..end.unwrap_or(name.len())]
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
 }

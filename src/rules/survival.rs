@@ -34,7 +34,7 @@ pub struct FileSlots {
     pub uncounted_chars: usize,
     pub uncounted_chars_by_extension: BTreeMap<String, usize>,
     pub nested_as_instructions_chars: Option<usize>,
-    pub restores_nested_held_by_kept: bool,
+    pub restores_what_kept_holds: bool,
     pub nested_path_loads_again: bool,
     pub slotless_names: Vec<String>,
 }

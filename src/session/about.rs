@@ -8,10 +8,12 @@ use serde_json::Value;
 use super::Transcript;
 use super::attachments::{list, text};
 use super::index::{Attached, Mark};
-use super::messages::SYNTHETIC;
+use super::messages::{SYNTHETIC, request_size};
 use crate::paths;
 use crate::rules::ClientVersion;
 use crate::rules::models::name_of;
+use crate::tokens::Tokens;
+use rustc_hash::FxHashSet;
 
 /// A session as it stood at some point.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +77,22 @@ impl Transcript {
         self.index
             .marked(Mark::Attachment(Attached::Nested), end)
             .any(|position| self.index.entries[position].bytes as usize > bytes)
+    }
+
+    /// How many responses the window that ends at `end` holds.
+    pub fn responses_in(&self, end: usize) -> usize {
+        let ids = self.walk(end).chain.into_iter().filter_map(|position| self.index.entries[position].response);
+        ids.collect::<FxHashSet<_>>().len()
+    }
+
+    /// The size of the last request before `end`, if it went to this model.
+    pub fn last_request(&self, end: usize, model: &str) -> Option<Tokens> {
+        let message =
+            |position| self.read(position, |record| record.message.map(|message| (message.model, message.usage)))?;
+        let mut requests = self.index.marked(Mark::Assistant, end).filter_map(message);
+        let (id, size) =
+            requests.find_map(|(id, usage)| Some((id?, request_size(&usage?).filter(|size| *size > 0)?)))?;
+        (name_of(&id) == model).then_some(size)
     }
 
     fn messages(&self, end: usize) -> impl DoubleEndedIterator<Item = usize> {

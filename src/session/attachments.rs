@@ -40,7 +40,9 @@ impl Replay<'_> {
                     if self.restoring && !self.now.kept { Way::Restored } else { Way::Mentioned },
                 );
             }
-            "compact_file_reference" => self.touch(path("filename"), Way::Named),
+            "compact_file_reference" => {
+                self.touch(path("filename"), Way::Named { any_size: attachment["pathOnly"] == true })
+            }
             "edited_text_file" => self.touch(path("filename"), Way::Changed),
             "nested_memory" => self.touch(path("path"), Way::Loaded(nested_kind(attachment, &path("path")))),
             "plan_mode" | "plan_mode_exit" | "plan_file_reference" => {

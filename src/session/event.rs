@@ -134,8 +134,10 @@ pub enum Way {
     Changed,
     /// A compaction brought back its text.
     Restored,
-    /// A compaction brought back its path.
-    Named,
+    /// A compaction brought back its path, and may have said that it does so whatever the size.
+    Named {
+        any_size: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

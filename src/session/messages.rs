@@ -59,10 +59,7 @@ impl Replay<'_> {
     }
 
     fn usage(&self, usage: &Value, finished: bool) -> Option<Usage> {
-        let figure = |value: &Value| if value.is_null() { Some(0) } else { value.as_f64().and_then(plausible) };
-        let parts =
-            ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(|key| figure(&usage[key]));
-        let (Some(input), Some(output)) = (parts.into_iter().sum(), figure(&usage["output_tokens"])) else {
+        let (Some(input), Some(output)) = (request_size(usage), figure(&usage["output_tokens"])) else {
             self.transcript.warn(self.now.position, "its usage figures can't be right, so it is estimated");
             return None;
         };
@@ -145,10 +142,11 @@ impl Replay<'_> {
 
     /// The tokens of the blocks that are not text, and whether that figure is only a guess.
     pub fn unseen(&self, blocks: &[Block]) -> (Tokens, bool) {
-        let framing = self.rules.model.framing;
         let sizes = blocks.iter().map(|block| match block.kind {
-            "image" => image_size(block)
-                .map_or((framing.image_most, true), |size| (framing.image(size.width, size.height), false)),
+            "image" => {
+                let tokens = image_start(block).and_then(|start| self.rules.count_image(&start));
+                (tokens.unwrap_or(self.rules.model.framing.image_most), tokens.is_none())
+            }
             "document" => (TRANSCRIPT.unlogged_document, true),
             "tool_reference" => (TRANSCRIPT.unlogged_schema, true),
             _ => (0, false),
@@ -157,12 +155,24 @@ impl Replay<'_> {
     }
 }
 
+/// The size of a request: its fresh input, and what it wrote to and read from the cache.
+pub fn request_size(usage: &Value) -> Option<Tokens> {
+    ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
+        .iter()
+        .map(|key| figure(&usage[key]))
+        .sum()
+}
+
+fn figure(value: &Value) -> Option<Tokens> {
+    if value.is_null() { Some(0) } else { value.as_f64().and_then(plausible) }
+}
+
 /// A token figure that a real request could have.
 pub fn plausible(figure: f64) -> Option<Tokens> {
     (0.0..=TRANSCRIPT.largest_usage as f64).contains(&figure).then_some(figure as Tokens)
 }
 
-fn image_size(block: &Block) -> Option<imagesize::ImageSize> {
+fn image_start(block: &Block) -> Option<Vec<u8>> {
     /// Enough of the encoded image to hold its header, past a photo's metadata.
     const HEADER_CHARS: usize = 1 << 17;
     #[derive(Deserialize)]
@@ -171,6 +181,5 @@ fn image_size(block: &Block) -> Option<imagesize::ImageSize> {
         data: std::borrow::Cow<'l, str>,
     }
     let data = serde_json::from_str::<Source>(block.source?.get()).ok()?.data;
-    let start = base64::engine::general_purpose::STANDARD.decode(data.get(..HEADER_CHARS).unwrap_or(&data)).ok()?;
-    imagesize::blob_size(&start).ok()
+    base64::engine::general_purpose::STANDARD.decode(data.get(..HEADER_CHARS).unwrap_or(&data)).ok()
 }

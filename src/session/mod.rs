@@ -115,6 +115,10 @@ impl Transcript {
         self.moved = Some((from, to));
     }
 
+    pub fn is_relocated(&self) -> bool {
+        self.moved.is_some()
+    }
+
     /// A warning for each line that could not be used.
     pub fn warnings(&self) -> Vec<String> {
         let (file, faults) = (self.path.display(), self.faults.borrow());

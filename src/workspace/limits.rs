@@ -51,7 +51,6 @@ impl Limits {
         });
         // A session that compacted below the threshold shows that the real one is no higher.
         let proven = known.compacted_at.filter(|_| !turned_off && chosen.is_none() && known.window.is_none());
-        let proven = proven.filter(|size| *size >= known.largest_request);
         Self {
             model_window,
             window: window.unwrap_or(model_window),

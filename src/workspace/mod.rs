@@ -37,7 +37,7 @@ pub use limits::{Known, Limits};
 pub use listing::{Listed, Loss};
 pub use loader::{Instructions, Loaded, Reason, Rejection, Site};
 pub use place::{Machine, Project};
-pub use reader::Reader;
+pub use reader::{LARGEST_FILE_BYTES, Reader};
 pub use scope::Scope;
 use serde_json::Value;
 pub use settings::{Layer, Level, Settings};

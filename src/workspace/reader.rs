@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Entry, Files};
 
 /// No file is read past this size, which is far above what the client itself accepts as instructions.
-const LARGEST_FILE_BYTES: u64 = 64 << 20;
+pub const LARGEST_FILE_BYTES: u64 = 64 << 20;
 
 /// A source of files, with the warnings that reading it gave.
 pub struct Reader {
@@ -37,16 +37,17 @@ impl Reader {
 
     /// A file's text as the client decodes it: UTF-8, with any byte-order mark left in.
     pub fn text(&self, path: &Path) -> Option<String> {
+        Some(encoding_rs::UTF_8.decode_without_bom_handling(&self.bytes(path)?).0.into_owned())
+    }
+
+    pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
         match self.entry(path)? {
             Entry::Folder => None,
             Entry::Special => self.skip(path, "it is not a regular file"),
             Entry::File { bytes, .. } if bytes > LARGEST_FILE_BYTES => {
                 self.skip(path, format_args!("it is over {} MiB", LARGEST_FILE_BYTES >> 20))
             }
-            Entry::File { .. } => match self.files.read(path) {
-                Ok(bytes) => Some(encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned()),
-                Err(fault) => self.skip(path, fault),
-            },
+            Entry::File { .. } => self.files.read(path).map_or_else(|fault| self.skip(path, fault), Some),
         }
     }
 

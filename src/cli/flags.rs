@@ -1,0 +1,113 @@
+//! The flags that choose a session and describe its client, which most commands share.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+
+use super::host::Host;
+use crate::rules::ClientVersion;
+use crate::scene::{self, Pick, Scene, Setup, WhatIf};
+use crate::tokens::Tokens;
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Session")]
+pub struct SessionFlags {
+    /// A transcript's file, or a session's id, the start of one, or its name [default: the project's newest]
+    #[arg(long, short, value_name = "SESSION")]
+    session: Option<PathBuf>,
+    /// Ignore sessions, and start from what is on disk
+    #[arg(long, conflicts_with = "session")]
+    fresh: bool,
+    #[command(flatten)]
+    steps: Steps,
+    /// The model's id or alias, in place of the session's
+    #[arg(long, short, value_name = "MODEL")]
+    model: Option<String>,
+    /// The version of Claude Code, in place of the session's
+    #[arg(long, value_name = "VERSION")]
+    client_version: Option<ClientVersion>,
+    /// The size of the window, such as 200000, 200k or 1m
+    #[arg(long, value_name = "TOKENS", value_parser = window)]
+    window: Option<Tokens>,
+    /// As Claude Code's flag: text for the end of the system prompt
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    append_system_prompt: Option<String>,
+    /// As Claude Code's flag: another folder to work in
+    #[arg(long, value_name = "DIR")]
+    add_dir: Vec<PathBuf>,
+}
+
+impl SessionFlags {
+    pub fn setup(&self, host: &Host) -> Setup {
+        let step = |step: &WhatIf| match step {
+            WhatIf::Read(path) => WhatIf::Read(host.path(path)),
+            WhatIf::Invoke(_) => step.clone(),
+        };
+        Setup {
+            added: self.add_dir.iter().map(|folder| host.path(folder)).collect(),
+            appended_prompt: self.append_system_prompt.clone(),
+            model: self.model.clone(),
+            version: self.client_version,
+            window: self.window,
+            steps: self.steps.0.iter().map(step).collect(),
+            ..host.setup()
+        }
+    }
+
+    pub fn pick(&self, host: &Host) -> Pick {
+        match &self.session {
+            Some(name) => Pick::Named(name.clone()),
+            None if self.fresh => Pick::Fresh,
+            None => Pick::Current(host.machine.variables.get("CLAUDE_CODE_SESSION_ID").cloned()),
+        }
+    }
+
+    pub fn scene(&self, host: &Host) -> Result<Scene, scene::Error> {
+        Scene::open(&self.setup(host), &self.pick(host))
+    }
+}
+
+/// A number of tokens, with an optional `k` or `m`.
+pub fn tokens(text: &str) -> Result<Tokens, String> {
+    let digits = text.to_lowercase().replace([',', '_'], "").replace('k', "e3").replace('m', "e6");
+    let figure = digits.parse().ok().filter(|figure: &f64| (0.0..=f64::from(u32::MAX)).contains(figure));
+    figure
+        .map(|figure| figure as Tokens)
+        .ok_or_else(|| "expected a number of tokens, such as 200000, 200k or 1m".to_owned())
+}
+
+fn window(text: &str) -> Result<Tokens, String> {
+    Some(tokens(text)?).filter(|size| *size > 0).ok_or_else(|| "a window can't be empty".to_owned())
+}
+
+/// `--read` and `--invoke` in the order given, which two derived lists would lose.
+#[derive(Clone, Debug)]
+struct Steps(Vec<WhatIf>);
+
+impl Args for Steps {
+    fn augment_args(command: Command) -> Command {
+        let step = |name, value, help| Arg::new(name).long(name).value_name(value).help(help).action(ArgAction::Append);
+        let read = step("read", "PATH", "What if Claude read this file? Repeat it for more");
+        let invoke = step("invoke", "SKILL", "What if this skill ran? Steps happen in the order given");
+        command.arg(read.value_parser(value_parser!(PathBuf))).arg(invoke)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Steps {
+    fn from_arg_matches(given: &ArgMatches) -> Result<Self, clap::Error> {
+        let places = |name| given.indices_of(name).into_iter().flatten();
+        let reads = given.get_many("read").into_iter().flatten().cloned().map(WhatIf::Read);
+        let skills = given.get_many("invoke").into_iter().flatten().cloned().map(WhatIf::Invoke);
+        let mut steps: Vec<_> = places("read").zip(reads).chain(places("invoke").zip(skills)).collect();
+        steps.sort_by_key(|(place, _)| *place);
+        Ok(Self(steps.into_iter().map(|(_, step)| step).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, given: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(given).map(|steps| *self = steps)
+    }
+}

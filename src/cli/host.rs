@@ -1,0 +1,109 @@
+//! The environment, the clock and the terminal, read once at the edge.
+
+use std::env;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use jiff::Timestamp;
+use path_clean::PathClean;
+use serde::Serialize;
+
+use super::Global;
+use crate::report::{View, words};
+use crate::scene::Setup;
+use crate::workspace::Machine;
+
+/// The width of a report that isn't going to a terminal, and the most that one takes of a terminal.
+const USUAL_WIDTH: usize = 80;
+const LARGEST_WIDTH: usize = 110;
+
+const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+/// The surroundings of this run.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub machine: Machine,
+    pub cwd: PathBuf,
+    cwd_was_named: bool,
+    /// Whether the report is for a program.
+    pub json: bool,
+}
+
+impl Host {
+    pub fn new(global: &Global) -> anyhow::Result<Self> {
+        let asked = global.folder.as_deref().unwrap_or(Path::new("."));
+        let cwd = dunce::canonicalize(asked).with_context(|| format!("can't work in {}", asked.display()))?;
+        ensure!(cwd.is_dir(), "can't work in {}: it is not a folder", asked.display());
+        let folder = |name| std::path::absolute(env::var_os(name)?).ok().map(|folder| folder.clean());
+        let variables =
+            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let machine = Machine {
+            home: env::home_dir(),
+            moved_config: folder("CLAUDE_CONFIG_DIR"),
+            managed: folder("CTXPLAN_MANAGED_DIR").or_else(|| Some(MANAGED_FOLDER.into())),
+            variables: variables.collect(),
+            now: global.now.unwrap_or_else(Timestamp::now),
+        };
+        Ok(Self { machine, cwd, cwd_was_named: global.folder.is_some(), json: global.json })
+    }
+
+    /// A setup with no flag of its own.
+    pub fn setup(&self) -> Setup {
+        Setup {
+            machine: self.machine.clone(),
+            cwd: self.cwd.clone(),
+            cwd_was_named: self.cwd_was_named,
+            ..Setup::default()
+        }
+    }
+
+    /// A path from the command line, made absolute.
+    pub fn path(&self, given: &Path) -> PathBuf {
+        self.cwd.join(given).clean()
+    }
+
+    pub fn view(&self, all: bool) -> View {
+        let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+        let asked = || self.machine.variables.get("COLUMNS")?.parse().ok().filter(|columns| *columns > 0);
+        View { width: terminal.or_else(asked).unwrap_or(USUAL_WIDTH).min(LARGEST_WIDTH), all }
+    }
+
+    /// Prints the report in the form that was asked for.
+    pub fn report<J: Serialize, P: Display>(
+        &self,
+        json: impl FnOnce() -> J,
+        page: impl FnOnce() -> P,
+    ) -> io::Result<()> {
+        if self.json { print_json(&json()) } else { print(page()) }
+    }
+}
+
+/// Prints text, with its colours only where they are wanted.
+pub fn print(text: impl Display) -> io::Result<()> {
+    anstream::stdout().lock().write_all(text.to_string().as_bytes())
+}
+
+pub fn print_json(report: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, report)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+pub fn warn(warnings: impl IntoIterator<Item = String>) {
+    for warning in warnings {
+        complain("warning", &warning);
+    }
+}
+
+pub fn complain(level: &str, message: &str) {
+    _ = writeln!(io::stderr(), "{level}: {}", words::plain(message));
+}

@@ -1,0 +1,74 @@
+//! The command line: one file for each command. Only this module reads the environment, the clock and the terminal.
+
+mod compact;
+mod context;
+mod count;
+mod flags;
+mod host;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use host::Host;
+use jiff::Timestamp;
+
+const COULD_NOT_RUN: u8 = 2;
+
+/// See what is in Claude Code's context window, and what /compact will keep
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  ctxplan context                      what fills the window now
+  ctxplan compact --focus \"the fix\"    what a compaction would keep and lose
+  ctxplan why .claude/rules/sql.md     whether an instruction is loaded, and why
+  ctxplan lint                         check in CI that instructions load and last")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "General", next_display_order = 100)]
+struct Global {
+    /// Work in this folder
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// The time to assume, as in 2026-11-10T13:05:00Z
+    #[arg(long, value_name = "TIME", global = true)]
+    now: Option<Timestamp>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Context(context::Args),
+    Compact(compact::Args),
+    Count(count::Args),
+}
+
+pub fn main() -> ExitCode {
+    run(&Cli::parse()).unwrap_or_else(|fault| {
+        // A reader that has seen enough, such as `head`, is no fault.
+        if fault.downcast_ref::<io::Error>().is_some_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        host::complain("error", &format!("{fault:#}"));
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
+    let host = &Host::new(&cli.global)?;
+    match &cli.command {
+        Command::Context(args) => context::run(args, host),
+        Command::Compact(args) => compact::run(args, host),
+        Command::Count(args) => count::run(args, host),
+    }
+}

@@ -1,0 +1,60 @@
+//! What is still under way when a compaction comes: the plan and background work.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::piece::{Cause, Piece};
+use crate::rules::{Kind, Rules};
+use crate::session::{Event, Step, Task};
+
+/// The session's plan.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub path: Option<PathBuf>,
+    pub text: Option<String>,
+}
+
+impl Plan {
+    /// The plan as the transcript last shows it.
+    pub fn of(events: &[Event]) -> Self {
+        events.iter().fold(Self::default(), |known, event| match &event.step {
+            Step::Plan { path, text } => Self { path: path.clone().or(known.path), text: text.clone().or(known.text) },
+            _ => known,
+        })
+    }
+
+    pub fn piece(&self, rules: &Rules) -> Option<Rc<Piece>> {
+        let name = if self.path.is_some() { "" } else { "plan" };
+        let piece = Piece::new(Kind::Plan, name, Cause::Restored).at(self.path.clone()).with_text(self.text.as_ref()?);
+        Some(Rc::new(piece.plus(rules.wording(rules.survival.wording.plan))))
+    }
+}
+
+/// The full reminder of plan mode, while that mode is on.
+pub fn plan_mode(events: &[Event]) -> Option<Rc<Piece>> {
+    let since_ended = events.iter().rev().take_while(|event| !matches!(event.step, Step::PlanModeEnded));
+    let reminders = since_ended.filter_map(Event::piece).filter(|piece| piece.kind == Kind::PlanMode);
+    reminders.max_by_key(|piece| piece.text().len()).cloned()
+}
+
+/// The background commands and agents that have not reported their end.
+pub fn running(events: &[Event]) -> Vec<Task> {
+    let mut tasks = Vec::<Task>::new();
+    for event in events {
+        match &event.step {
+            Step::TaskStarted(task) if tasks.iter().all(|known| known.id != task.id) => tasks.push(task.clone()),
+            Step::TaskEnded { id } => tasks.retain(|task| task.id != *id),
+            Step::Restart => tasks.clear(),
+            _ => {}
+        }
+    }
+    tasks
+}
+
+/// The note that says a task is still running.
+pub fn note(task: &Task, rules: &Rules) -> Rc<Piece> {
+    let command = task.command.as_deref().unwrap_or_default();
+    let name = if task.description.is_empty() { command } else { &task.description };
+    let piece = Piece::new(Kind::Task, name, Cause::Restored).with_text(format!("{}\n{command}", task.description));
+    Rc::new(piece.plus(rules.wording(rules.survival.wording.task)))
+}

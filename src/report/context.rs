@@ -1,0 +1,148 @@
+//! `ctxplan context` for a person: the total, the room left, and who owns the tokens.
+
+use std::cmp::Reverse;
+
+use super::page::{Column, Page, Row, Tone};
+use super::{View, words};
+use crate::config::Budgeted;
+use crate::piece::{Cause, Form};
+use crate::rules::{Category, Kind};
+use crate::scene::Scene;
+use crate::window::{Group, Item, grouped};
+
+/// What fits on one screen beside the lines above and below the table.
+const CATEGORY_ROWS: usize = 8;
+const TABLE_ROWS: usize = 17;
+const OWNERS_PER_CATEGORY: usize = 4;
+
+pub fn render(scene: &Scene, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    page.say(Tone::Strong, &headline(scene));
+    page.say(Tone::Quiet, &super::session_line(scene));
+    page.gap();
+    page.table(&[Column::Name, Column::Figure, Column::Figure, Column::Text], &rows(scene, view));
+    page.gap();
+    if let Some(over) = over_budget(scene, Budgeted::Startup) {
+        let spent = words::figure(scene.window.spent(Budgeted::Startup));
+        page.say(Tone::Warning, &format!("What loads at the start takes {spent} tokens, {over}."));
+    }
+    super::notes(&mut page, scene);
+    let basis = if scene.window.requests.is_empty() { "All estimated. " } else { "" };
+    let more = if view.all { "" } else { "--all shows every row; " };
+    page.say(Tone::Quiet, &format!("{basis}{more}`ctxplan compact` shows what lasts."));
+    page
+}
+
+pub fn headline(scene: &Scene) -> String {
+    let (tokens, limits) = (scene.window.tokens(), scene.workspace.limits);
+    let room = match limits.auto_compact_at.map(|threshold| threshold - tokens) {
+        None => format!("Room for {} more.", words::figure((limits.window - tokens).max(0))),
+        Some(..=0) => "Auto-compaction at the next prompt.".to_owned(),
+        Some(room) => {
+            let prompts = match scene.window.growth_per_prompt().map(|growth| (room + growth / 2) / growth) {
+                None | Some(100..) => String::new(),
+                Some(0) => ", under a prompt".to_owned(),
+                Some(prompts) => format!(", about {}", words::counted(prompts as usize, "prompt")),
+            };
+            format!("Auto-compaction in {}{prompts}.", words::figure(room))
+        }
+    };
+    let share = words::percent(tokens, limits.window);
+    format!("{} of {} tokens ({share}). {room}", words::figure(tokens), words::figure(limits.window))
+}
+
+fn rows(scene: &Scene, view: View) -> Vec<Row> {
+    let (total, mut shown) = (scene.window.tokens(), scene.window.categories());
+    let may_fold = |category: &mut Group<Category>| match category.key {
+        Category::Unattributed => category.tokens.abs() * 100 < total,
+        Category::Instructions | Category::Rules | Category::Memory if scene.session.is_none() => false,
+        key => over_budget(scene, Budgeted::Category(key)).is_none(),
+    };
+    let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
+    let folded: Vec<_> = if folds { shown.extract_if(CATEGORY_ROWS.., may_fold).collect() } else { Vec::new() };
+    let owners: Vec<_> = shown.iter().map(|category| owners(scene, &category.items)).collect();
+    let spare = TABLE_ROWS.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
+    let counts = if view.all { owners.iter().map(Vec::len).collect() } else { owners_to_show(&owners, spare) };
+
+    let mut rows = Vec::new();
+    for ((category, owners), count) in shown.iter().zip(&owners).zip(counts) {
+        let (tone, remark) = match over_budget(scene, Budgeted::Category(category.key)) {
+            Some(over) => (Tone::Warning, over),
+            None if category.key == Category::Unattributed && category.tokens > 0 => {
+                (Tone::Plain, "sent, but not logged".to_owned())
+            }
+            None if category.key == Category::Unattributed => (Tone::Plain, "logged, but not sent".to_owned()),
+            None => (Tone::Plain, words::bar(category.tokens as f64 / shown[0].tokens.max(1) as f64, view.width / 4)),
+        };
+        let share = words::percent(category.tokens, total);
+        rows.push((tone, vec![category.key.to_string(), words::figure(category.tokens), share, remark]));
+        rows.extend(owner_rows(owners, count));
+    }
+    if !folded.is_empty() {
+        let tokens = folded.iter().map(|category| category.tokens).sum();
+        let names: Vec<_> = folded.iter().map(|category| category.key.to_string()).collect();
+        let figures = [words::counted(folded.len(), "other"), words::figure(tokens), words::percent(tokens, total)];
+        rows.push((Tone::Plain, figures.into_iter().chain([words::listed(&names, view.width / 3)]).collect()));
+    }
+    rows
+}
+
+/// The first `count` owners, and one row for the rest.
+fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
+    let row = |name: &str, tokens, remark| {
+        (Tone::Quiet, vec![format!("  {name}"), words::figure(tokens), String::new(), remark])
+    };
+    let (named, rest) = owners.split_at(if count > 0 && owners.len() == count + 1 { count + 1 } else { count });
+    let others = (count > 0 && !rest.is_empty())
+        .then(|| row(&words::counted(rest.len(), "other"), rest.iter().map(|owner| owner.tokens).sum(), String::new()));
+    named.iter().map(|owner| row(&owner.key, owner.tokens, remark_on(&owner.items))).chain(others).collect()
+}
+
+/// Items by owner, under the names that a person knows. A category that is its own only owner has none.
+fn owners<'w>(scene: &Scene, items: &[&'w Item]) -> Vec<Group<'w, String>> {
+    let named = items.iter().filter(|item| !matches!(item.kind, Kind::Thinking | Kind::Summary | Kind::Unattributed));
+    grouped(named.copied(), |item| super::owner(scene, item))
+}
+
+/// Gives the spare rows to the largest owners that the user can do something about.
+fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize> {
+    let mut ranked = Vec::new();
+    for (category, owners) in owners.iter().enumerate() {
+        let own = owners.iter().take(OWNERS_PER_CATEGORY).filter(|owner| owner.items[0].cause != Cause::BuiltIn);
+        ranked.extend(own.map(|owner| (category, owner)));
+    }
+    let is_general =
+        |owner: &Group<String>| matches!(owner.items[0].category(), Category::Conversation | Category::Reminders);
+    ranked.sort_by_key(|(_, owner)| (is_general(owner), Reverse(owner.tokens)));
+    let mut counts = vec![0; owners.len()];
+    for (category, _) in ranked {
+        let cost = if counts[category] == 0 && owners[category].len() > 1 { 2 } else { 1 };
+        if let Some(left) = spare.checked_sub(cost) {
+            (spare, counts[category]) = (left, counts[category] + 1);
+        }
+    }
+    counts
+}
+
+fn remark_on(items: &[&Item]) -> String {
+    let times = |kind: Kind, verb: &str, least: usize| {
+        let count = items.iter().filter(|item| item.kind == kind && item.form != Form::Reference).count();
+        (count >= least).then(|| if count == 1 { verb.to_owned() } else { format!("{verb} {count} times") })
+    };
+    let any = |holds: fn(&Item) -> bool, remark: &str| items.iter().any(|item| holds(item)).then(|| remark.to_owned());
+    let remarks = [
+        times(Kind::File, "read", 2),
+        times(Kind::Edit, "edited", 1),
+        times(Kind::ToolResult, "called", 2),
+        times(Kind::Hook, "ran", 2),
+        any(|item| item.kind.is_on_demand(), "loaded on demand"),
+        any(|item| item.form == Form::Truncated && item.kind != Kind::ToolResult, "cut short"),
+        any(|item| item.form == Form::Reference, "path only").filter(|_| items.len() == 1),
+    ];
+    remarks.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn over_budget(scene: &Scene, budgeted: Budgeted) -> Option<String> {
+    let budget = scene.config.budget(budgeted).filter(|budget| scene.window.spent(budgeted) > *budget)?;
+    Some(format!("over its budget of {}", words::figure(budget)))
+}

@@ -1,0 +1,138 @@
+//! A page of terminal text. All that goes through it is made plain and fitted to the width.
+
+use std::fmt::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use comfy_table::{CellAlignment, presets};
+use unicode_width::UnicodeWidthStr;
+
+use super::words;
+
+const GAP: usize = 2;
+/// No column is squeezed below this.
+const NARROWEST: usize = 6;
+
+/// How a line stands out. The output stream drops the colours where they aren't wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Quiet,
+    Good,
+    Warning,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Quiet => Style::new().dimmed(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Warning => AnsiColor::Yellow.on_default(),
+        }
+    }
+}
+
+/// What a column holds, which decides how it is aligned and how it gives way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// Aligned right, and never cut.
+    Figure,
+    /// Cut at its end.
+    Text,
+    /// A path in it is cut at its start, after any indent.
+    Name,
+}
+
+/// One row of a table.
+pub type Row = (Tone, Vec<String>);
+
+#[derive(Debug)]
+pub struct Page {
+    pub width: usize,
+    text: String,
+}
+
+impl Page {
+    pub fn new(width: usize) -> Self {
+        Self { width, text: String::new() }
+    }
+
+    /// A paragraph, wrapped at spaces. Its indent holds for every line.
+    pub fn say(&mut self, tone: Tone, text: &str) {
+        let text = words::plain(text);
+        let (indent, text) = split_indent(&text);
+        let options = textwrap::Options::new(self.width).initial_indent(indent).subsequent_indent(indent);
+        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::wrap(text, options).iter().for_each(|line| self.unbroken(tone, line));
+    }
+
+    /// A line that is never wrapped, so that it can be copied whole.
+    pub fn unbroken(&mut self, tone: Tone, line: &str) {
+        let style = tone.style();
+        _ = writeln!(self.text, "{style}{}{style:#}", words::plain(line).trim_end());
+    }
+
+    /// A blank line, unless there is one already.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    /// Rows without borders, one line each.
+    pub fn table(&mut self, columns: &[Column], rows: &[Row]) {
+        let widths = self.widths(columns, rows);
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        for (_, cells) in rows {
+            table.add_row(
+                cells.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| fit(cell, *column, width)),
+            );
+        }
+        for (shown, column) in table.column_iter_mut().zip(columns) {
+            shown.set_padding((0, GAP as u16));
+            shown.set_cell_alignment(if *column == Column::Figure {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            });
+        }
+        table.lines().zip(rows).for_each(|(line, (tone, _))| self.unbroken(*tone, &line));
+    }
+
+    /// The widest columns give way until all fit.
+    fn widths(&self, columns: &[Column], rows: &[Row]) -> Vec<usize> {
+        let widest = |column| {
+            let cells = rows.iter().filter_map(|(_, cells)| cells.get(column));
+            cells.map(|cell: &String| words::plain(cell).width()).fold(1, usize::max).min(self.width)
+        };
+        let mut widths: Vec<_> = (0..columns.len()).map(widest).collect();
+        for _ in self.width + GAP..widths.iter().map(|width| width + GAP).sum() {
+            let yielding = widths.iter_mut().zip(columns).filter(|(_, column)| **column != Column::Figure);
+            if let Some(width) = yielding.map(|(width, _)| width).filter(|width| **width > NARROWEST).max() {
+                *width -= 1;
+            }
+        }
+        widths
+    }
+}
+
+fn fit(cell: &str, column: Column, width: usize) -> String {
+    let (indent, text) = split_indent(cell);
+    match column {
+        Column::Name => indent.to_owned() + &words::fitted(text, width.saturating_sub(indent.len())),
+        Column::Figure | Column::Text => words::cut(cell, width),
+    }
+}
+
+fn split_indent(text: &str) -> (&str, &str) {
+    text.split_at(text.len() - text.trim_start_matches(' ').len())
+}
+
+impl fmt::Display for Page {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{}", self.text.trim_end_matches('\n'))
+    }
+}

@@ -1,0 +1,261 @@
+//! Reconciles estimates with what the API measured, request by request, so that the items add up to the total.
+//!
+//! The growth between two requests is shared among the items added in between. Where growth and estimates disagree by
+//! more than the estimator can err, the difference is unattributed and the estimates stand.
+
+use std::rc::Rc;
+
+use super::{Basis, Item, Request, Window, total};
+use crate::piece::{Cause, Form, Piece};
+use crate::rules::{Kind, Rules, TRANSCRIPT};
+use crate::session::{Event, Response, Step, Usage};
+use crate::tokens::{Family, Tokens};
+
+/// How far an estimate may be off: a share of its size, and a few tokens of framing for each item.
+const ERROR_SHARE: f64 = 0.1;
+const ERROR_PER_ITEM: Tokens = 30;
+/// Logged thinking is at least this share of what the model thought.
+const LEAST_LOGGED_THINKING: f64 = 0.4;
+/// Growth tells the tokenizer families apart if it is this large, this often, and off by this factor.
+const TELLING_TOKENS: Tokens = 300;
+const TELLING_REQUESTS: usize = 3;
+const TELLING_FACTOR: f64 = 1.2;
+
+/// What the first request holds beyond the known items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The session starts here, so the rest belongs to the system prompt.
+    Start,
+    /// The rest is earlier conversation, or restored text that was not logged.
+    Later,
+}
+
+/// The window after `events`. `base` is what precedes them, and starts with the system prompt.
+pub fn reconcile(base: &[Rc<Piece>], events: &[Event], origin: Origin, rules: &Rules) -> Window {
+    let run = |family| {
+        let mut ledger = Ledger::new(base, origin, family, rules.model.keeps_thinking);
+        events.iter().enumerate().for_each(|(index, event)| ledger.add(index, event));
+        ledger
+    };
+    let ledger = run(rules.model.family);
+    ledger.truer_family().map_or(ledger, run).finish()
+}
+
+struct Ledger {
+    items: Vec<Item>,
+    /// Whether each item is left out of requests now.
+    unsent: Vec<bool>,
+    /// Where the items start that no request has measured yet.
+    pending: usize,
+    /// The sent tokens before `pending`.
+    settled: Tokens,
+    unattributed: Tokens,
+    /// Each thinking item that may still be sent, with the model that thought it.
+    thoughts: Vec<(usize, Option<String>)>,
+    model: Option<String>,
+    /// The usage of the response whose blocks are pending.
+    answering: Option<Usage>,
+    requests: Vec<Request>,
+    /// Measured growth over its estimate, wherever that says something.
+    ratios: Vec<f64>,
+    origin: Origin,
+    family: Family,
+    keeps_thinking: bool,
+}
+
+impl Ledger {
+    fn new(base: &[Rc<Piece>], origin: Origin, family: Family, keeps_thinking: bool) -> Self {
+        Self {
+            items: base.iter().map(|piece| Item::estimated(Rc::clone(piece), family)).collect(),
+            unsent: vec![false; base.len()],
+            pending: 0,
+            settled: 0,
+            unattributed: 0,
+            thoughts: Vec::new(),
+            model: None,
+            answering: None,
+            requests: Vec::new(),
+            ratios: Vec::new(),
+            origin,
+            family,
+            keeps_thinking,
+        }
+    }
+
+    fn add(&mut self, index: usize, event: &Event) {
+        match &event.step {
+            Step::Sent(piece) => {
+                if piece.kind == Kind::Thinking {
+                    self.thoughts.push((self.items.len(), self.model.clone()));
+                } else if piece.kind == Kind::Prompt && !self.keeps_thinking {
+                    std::mem::take(&mut self.thoughts)
+                        .into_iter()
+                        .for_each(|(thought, _)| self.set_unsent(thought, true));
+                }
+                self.push(Item {
+                    event: Some(index),
+                    prompt: event.prompt,
+                    ..Item::estimated(Rc::clone(piece), self.family)
+                });
+            }
+            Step::Response(response) => self.respond(response, event),
+            Step::Emptied { calls } => self.empty(calls),
+            _ => {}
+        }
+    }
+
+    fn push(&mut self, item: Item) {
+        self.items.push(item);
+        self.unsent.push(false);
+    }
+
+    fn respond(&mut self, response: &Response, event: &Event) {
+        // Each model is sent only its own thinking.
+        if response.model.is_some() && response.model != self.model {
+            self.model.clone_from(&response.model);
+            for (thought, thinker) in self.thoughts.clone() {
+                self.set_unsent(thought, thinker != self.model);
+            }
+        }
+        if let Some(usage) = response.usage {
+            self.size_output();
+            self.settle(usage.input);
+            self.answering = Some(usage);
+            self.requests.push(Request { tokens: usage.input, prompt: event.prompt, at: event.at });
+        }
+    }
+
+    fn empty(&mut self, calls: &[String]) {
+        let is_named =
+            |item: &Item| item.cause != Cause::Model && item.call.as_ref().is_some_and(|call| calls.contains(call));
+        let emptied: Vec<_> =
+            (0..self.items.len()).filter(|&index| !self.unsent[index] && is_named(&self.items[index])).collect();
+        for index in emptied {
+            self.set_unsent(index, true);
+            let was = &self.items[index];
+            let note =
+                Piece::new(was.kind, &was.name, Cause::Conversation).at(was.path.clone()).with_form(Form::Truncated);
+            let note = Item::estimated(Rc::new(note.plus(TRANSCRIPT.emptied_result)), self.family);
+            self.push(Item { event: was.event, prompt: was.prompt, ..note });
+        }
+    }
+
+    fn set_unsent(&mut self, index: usize, unsent: bool) {
+        if std::mem::replace(&mut self.unsent[index], unsent) != unsent && index < self.pending {
+            self.settled += if unsent { -self.items[index].tokens } else { self.items[index].tokens };
+        }
+    }
+
+    /// Sizes the pending response by its output tokens. What its visible blocks don't explain is thinking.
+    fn size_output(&mut self) {
+        let Some(usage) = self.answering.take() else { return };
+        let blocks = self.items[self.pending..].iter_mut().filter(|item| item.cause == Cause::Model);
+        let (mut thinking, mut visible): (Vec<_>, Vec<_>) = blocks.partition(|item| item.kind == Kind::Thinking);
+        let (thought, shown) = (sum(&thinking), sum(&visible));
+        let is_credible = usage.finished && usage.output * 2 >= thought + shown;
+        if !is_credible && usage.output <= thought + shown {
+            return;
+        }
+        if thinking.is_empty() || usage.output < shown {
+            visible.append(&mut thinking);
+            // A response far larger than its blocks had some that the transcript lacks.
+            if usage.output <= 2 * (thought + shown) {
+                share(&mut visible, usage.output);
+            }
+        } else {
+            share(&mut thinking, usage.output - shown);
+            visible.append(&mut thinking);
+        }
+        if is_credible && sum(&visible) == usage.output {
+            visible.into_iter().for_each(|item| item.basis = Basis::Measured);
+        }
+    }
+
+    /// Makes the items add up to a request of this size.
+    fn settle(&mut self, request: Tokens) {
+        let (is_first, unsent) = (self.requests.is_empty(), &self.unsent[self.pending..]);
+        let sent =
+            self.items[self.pending..].iter_mut().zip(unsent).filter(|(_, unsent)| !**unsent).map(|(item, _)| item);
+        let (fixed, mut free): (Vec<_>, Vec<_>) = sent.partition(|item| item.basis == Basis::Measured);
+        let growth = request - self.settled - self.unattributed - sum(&fixed);
+        let estimate = sum(&free);
+        if !is_first && estimate >= TELLING_TOKENS && !free.iter().any(|item| item.open_ended) {
+            self.ratios.push(growth as f64 / estimate as f64);
+        }
+        if is_first && self.origin == Origin::Start {
+            fit_base(&mut free, growth);
+        } else {
+            fit_growth(&mut free, growth);
+        }
+        self.unattributed += growth - sum(&free);
+        self.settled += sum(&fixed) + sum(&free);
+        self.pending = self.items.len();
+    }
+
+    /// The other family, if the measurements speak for it.
+    fn truer_family(&self) -> Option<Family> {
+        let mut ratios = self.ratios.clone();
+        ratios.sort_by(f64::total_cmp);
+        let median = *ratios.get(ratios.len() / 2).filter(|_| ratios.len() >= TELLING_REQUESTS)?;
+        match self.family {
+            Family::Claude3 => (median > TELLING_FACTOR).then_some(Family::Claude47),
+            Family::Claude47 => (median < 1.0 / TELLING_FACTOR).then_some(Family::Claude3),
+        }
+    }
+
+    fn finish(mut self) -> Window {
+        self.size_output();
+        let sent = self.items.into_iter().zip(self.unsent).filter(|(_, unsent)| !unsent);
+        let mut items: Vec<_> = sent.map(|(item, _)| item).collect();
+        if self.unattributed != 0 {
+            let piece =
+                Piece::new(Kind::Unattributed, "not in the transcript", Cause::Conversation).plus(self.unattributed);
+            items.push(Item { basis: Basis::Measured, ..Item::estimated(Rc::new(piece), self.family) });
+        }
+        Window { items, requests: self.requests, family: self.family }
+    }
+}
+
+/// A session's first request, less what is known of it, is the system prompt.
+fn fit_base(items: &mut [&mut Item], request: Tokens) {
+    let unknown = request - sum(items);
+    match items.first_mut() {
+        Some(_) if unknown > TRANSCRIPT.largest_base => {}
+        Some(system) if system.tokens + unknown > 0 => {
+            (system.tokens, system.basis) = (system.tokens + unknown, Basis::Measured)
+        }
+        _ => share(items, request),
+    }
+}
+
+/// Fits items to measured growth, as far as their uncertainty allows.
+fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
+    let error = (sum(items) as f64 * ERROR_SHARE) as Tokens + ERROR_PER_ITEM * items.len() as Tokens;
+    let excess = growth - sum(items);
+    let mut guessed: Vec<_> = items.iter_mut().filter(|item| item.open_ended).map(|item| &mut **item).collect();
+    let logged: Tokens = guessed.iter().map(|item| item.tokens - item.overhead).sum();
+    let is_bounded = guessed.iter().all(|item| item.kind == Kind::Thinking && item.text.is_some());
+    let most = if is_bounded { (logged as f64 / LEAST_LOGGED_THINKING) as Tokens } else { Tokens::MAX };
+    let wanted = (sum(&guessed) + excess).min(most).max(logged);
+    share(&mut guessed, wanted);
+    if growth >= 0 && (growth - sum(items)).abs() <= error {
+        share(items, growth);
+        items.iter_mut().for_each(|item| item.basis = Basis::Measured);
+    }
+}
+
+/// Shares `tokens` among items in proportion to their sizes, to the last token.
+fn share(items: &mut [&mut Item], tokens: Tokens) {
+    let is_blank = sum(items) == 0;
+    let weight = |item: &Item| if is_blank { 1 } else { i128::from(item.tokens) };
+    let (mut weight_left, mut tokens_left): (i128, _) = (items.iter().map(|item| weight(item)).sum(), tokens);
+    for item in items {
+        let own = weight(item);
+        item.tokens = (i128::from(tokens_left) * own / weight_left.max(1)) as Tokens;
+        (weight_left, tokens_left) = (weight_left - own, tokens_left - item.tokens);
+    }
+}
+
+fn sum(items: &[&mut Item]) -> Tokens {
+    total(items.iter().map(|item| &**item))
+}

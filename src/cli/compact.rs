@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use super::flags::{self, SessionFlags};
 use super::host::{self, Host};
+use super::html::HtmlFlag;
 use crate::compact::{Ask, Span};
 use crate::report::{compact, json};
 use crate::tokens::Tokens;
@@ -24,9 +25,11 @@ pub struct Args {
     /// Show every item, not one screen
     #[arg(long, short)]
     all: bool,
-    /// Include the text of each item in the JSON
+    /// Include the text of each item in the JSON or the page
     #[arg(long)]
     text: bool,
+    #[command(flatten)]
+    html: HtmlFlag,
     #[command(flatten)]
     session: SessionFlags,
 }
@@ -36,6 +39,7 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let forecast =
         scene.forecast(&Ask { span: Span::All, focus: args.focus.clone(), summary_tokens: args.summary_tokens });
     host::warn(scene.warnings());
+    args.html.write(host, &scene, &forecast, args.text)?;
     host.report(
         || json::compact::Compact::of(&scene, &forecast, args.text),
         || compact::render(&scene, &forecast, host.view(args.all)),

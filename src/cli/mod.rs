@@ -1,10 +1,23 @@
 //! The command line: one file for each command. Only this module reads the environment, the clock and the terminal.
 
 mod compact;
+mod completions;
 mod context;
 mod count;
 mod flags;
+mod handoff;
+mod hook;
 mod host;
+mod html;
+mod lint;
+mod manual;
+mod plan;
+mod schema;
+mod sessions;
+mod statusline;
+mod timeline;
+mod verify;
+mod why;
 
 use std::io;
 use std::path::PathBuf;
@@ -50,7 +63,19 @@ struct Global {
 enum Command {
     Context(context::Args),
     Compact(compact::Args),
+    Why(why::Args),
+    Plan(plan::Args),
+    Timeline(timeline::Args),
+    Handoff(handoff::Args),
+    Sessions(sessions::Args),
+    Verify(verify::Args),
+    Lint(lint::Args),
     Count(count::Args),
+    Statusline(statusline::Args),
+    Hook(hook::Args),
+    Completions(completions::Args),
+    Manual(manual::Args),
+    Schema(schema::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -69,6 +94,18 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
     match &cli.command {
         Command::Context(args) => context::run(args, host),
         Command::Compact(args) => compact::run(args, host),
+        Command::Why(args) => why::run(args, host),
+        Command::Plan(args) => plan::run(args, host),
+        Command::Timeline(args) => timeline::run(args, host),
+        Command::Handoff(args) => handoff::run(args, host),
+        Command::Sessions(args) => sessions::run(args, host),
+        Command::Verify(args) => verify::run(args, host),
+        Command::Lint(args) => lint::run(args, host),
         Command::Count(args) => count::run(args, host),
+        Command::Statusline(args) => statusline::run(args, host),
+        Command::Hook(args) => hook::run(args, host),
+        Command::Completions(args) => completions::run(args, host),
+        Command::Manual(args) => manual::run(args, host),
+        Command::Schema(args) => schema::run(args, host),
     }
 }

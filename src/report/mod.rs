@@ -3,8 +3,17 @@
 pub mod compact;
 pub mod context;
 pub mod count;
+pub mod handoff;
+pub mod html;
 pub mod json;
+pub mod lint;
 pub mod page;
+pub mod plan;
+pub mod sessions;
+pub mod statusline;
+pub mod timeline;
+pub mod verify;
+pub mod why;
 pub mod words;
 
 use page::{Page, Tone};

@@ -5,6 +5,7 @@
 mod kind;
 pub mod loading;
 pub mod models;
+pub mod planning;
 mod rows;
 pub mod survival;
 pub mod transcript;

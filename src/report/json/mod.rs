@@ -1,6 +1,13 @@
 //! The JSON that programs read. These types are the contract, and change apart from the engine's.
 
 pub mod compact;
+pub mod handoff;
+pub mod lint;
+pub mod plan;
+pub mod sessions;
+pub mod timeline;
+pub mod verify;
+pub mod why;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;

@@ -1,0 +1,12 @@
+//! `ctxplan hook`
+
+use std::process::ExitCode;
+
+use super::host::Host;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`hook` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! `ctxplan lint`
+
+use std::process::ExitCode;
+
+use super::host::Host;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`lint` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! `ctxplan schema`
+
+use std::process::ExitCode;
+
+use super::host::Host;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`schema` is not built yet")
+}

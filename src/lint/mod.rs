@@ -1,0 +1,1 @@
+//! Placement faults in a repository's instructions, one file for each lint.

@@ -1,0 +1,1 @@
+//! Prices, caches, usage limits and checkpoints. `rules/planning.yaml` explains each field.

@@ -1,0 +1,1 @@
+//! What a transcript records of checkpoints, pull requests and forks.

@@ -1,0 +1,1 @@
+//! The usage limit that a transcript ends at.

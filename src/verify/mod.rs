@@ -1,0 +1,1 @@
+//! The forecast, replayed against past compactions.

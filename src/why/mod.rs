@@ -1,0 +1,1 @@
+//! Why an instruction is in the window, or is not.

@@ -1,0 +1,6 @@
+//! `context`, `count`, `why` and `verify`, as a person and a program see them.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod context;

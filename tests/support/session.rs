@@ -1,0 +1,179 @@
+//! Writes a transcript record by record, one second apart.
+
+use std::fs;
+use std::path::PathBuf;
+
+use ctxplan::rules::Rules;
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+
+/// The size of the system prompt and tools in the usage that a session reports.
+const BASE: i64 = 20_000;
+
+/// A transcript in the making. Its usage figures follow its text, as a real one's would.
+pub struct Session {
+    pub records: Vec<Value>,
+    pub id: String,
+    pub model: String,
+    /// The uuid that the next record takes as its parent.
+    pub leaf: Value,
+    /// The size of the next request.
+    pub tokens: i64,
+    /// The seconds since the start.
+    pub clock: i64,
+    projects: PathBuf,
+    cwd: PathBuf,
+    rules: Rules,
+}
+
+impl Session {
+    pub(super) fn new(projects: PathBuf, cwd: PathBuf, version: &str, model: &str) -> Self {
+        Self {
+            records: Vec::new(),
+            id: "5e551000-0000-4000-8000-000000000001".to_owned(),
+            model: model.to_owned(),
+            leaf: Value::Null,
+            tokens: BASE,
+            clock: 0,
+            projects,
+            cwd,
+            rules: Rules::new(version.parse().unwrap(), Some(model)),
+        }
+    }
+
+    /// Adds a record to the chain. Its own fields win over the usual ones.
+    pub fn add(&mut self, fields: Value) -> &mut Self {
+        self.clock += 1;
+        let mut record = json!({
+            "parentUuid": self.leaf, "uuid": format!("record-{}", self.records.len()), "sessionId": self.id,
+            "timestamp": super::start() + SignedDuration::from_secs(self.clock),
+            "cwd": self.cwd, "version": self.rules.version, "entrypoint": "cli", "gitBranch": "main",
+        });
+        record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        self.leaf = record["uuid"].clone();
+        self.raw(record)
+    }
+
+    /// Adds a record that is no part of the chain, such as a title.
+    pub fn raw(&mut self, record: Value) -> &mut Self {
+        self.records.push(record);
+        self
+    }
+
+    /// The last record, to change.
+    pub fn last(&mut self) -> &mut Value {
+        self.records.last_mut().unwrap()
+    }
+
+    pub fn say(&mut self, prompt: &str) -> &mut Self {
+        self.tokens += self.rules.count(prompt);
+        self.add(json!({"type": "user", "message": {"role": "user", "content": prompt}}))
+    }
+
+    pub fn reply(&mut self, text: &str) -> &mut Self {
+        self.respond(json!([{"type": "text", "text": text}]), self.rules.count(text))
+    }
+
+    /// One response of `output` tokens.
+    pub fn respond(&mut self, blocks: Value, output: i64) -> &mut Self {
+        let usage = json!({"input_tokens": self.tokens, "output_tokens": output});
+        let id = format!("response-{}", self.records.len());
+        self.tokens += output;
+        let message =
+            json!({"id": id, "model": self.model, "content": blocks, "stop_reason": "end_turn", "usage": usage});
+        self.add(json!({"type": "assistant", "message": message}))
+    }
+
+    /// A call and its result. `logged` is the `toolUseResult`.
+    pub fn call(&mut self, tool: &str, input: Value, result: &str, logged: Value) -> &mut Self {
+        let id = format!("call_{}", self.records.len());
+        let output = 40 + self.rules.count(&input.to_string());
+        self.respond(json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]), output);
+        self.tokens += self.rules.count(result);
+        let content = json!([{"type": "tool_result", "tool_use_id": id, "content": result}]);
+        self.add(json!({"type": "user", "message": {"role": "user", "content": content}, "toolUseResult": logged}))
+    }
+
+    /// Reads a file as it is on disk now.
+    pub fn read(&mut self, path: &str) -> &mut Self {
+        let path = self.cwd.join(path);
+        let text = fs::read_to_string(&path).unwrap();
+        let (shown, lines) = (self.rules.loading.read.numbered(&text), text.split('\n').count());
+        let file = json!({"filePath": path, "content": text, "numLines": lines, "totalLines": lines});
+        self.call("Read", json!({"file_path": path}), &shown, json!({"type": "text", "file": file}))
+    }
+
+    /// Logs a write, and leaves the disk alone.
+    pub fn write(&mut self, path: &str, text: &str) -> &mut Self {
+        let path = self.cwd.join(path);
+        self.call(
+            "Write",
+            json!({"file_path": path, "content": text}),
+            "Written.",
+            json!({"filePath": path, "content": text}),
+        )
+    }
+
+    pub fn bash(&mut self, command: &str, output: &str) -> &mut Self {
+        self.call("Bash", json!({"command": command}), output, json!({"stdout": output}))
+    }
+
+    /// Invokes a skill of the project that expands to `body`.
+    pub fn skill(&mut self, name: &str, body: &str) -> &mut Self {
+        self.call("Skill", json!({"skill": name}), "Launched.", json!({"commandName": name}));
+        let call = self.last()["message"]["content"][0]["tool_use_id"].clone();
+        let folder = self.cwd.join(".claude/skills").join(name);
+        let text = format!("{}{}\n\n{body}", ctxplan::rules::TRANSCRIPT.skill_folder_lead, folder.display());
+        self.tokens += self.rules.count(&text);
+        let message = json!({"role": "user", "content": [{"type": "text", "text": text}]});
+        self.add(json!({"type": "user", "isMeta": true, "sourceToolUseID": call, "message": message}))
+    }
+
+    /// An attachment that reaches the model as `sent`.
+    pub fn attach(&mut self, attachment: Value, sent: &str) -> &mut Self {
+        self.tokens += self.rules.count(sent);
+        self.add(json!({"type": "attachment", "attachment": attachment}));
+        if self.rules.version >= ctxplan::rules::TRANSCRIPT.rendered_since {
+            self.last()["rendered"] = json!([{"content": sent}]);
+        }
+        self
+    }
+
+    /// A nested CLAUDE.md or path rule loads, with this text.
+    pub fn load(&mut self, path: &str, text: &str) -> &mut Self {
+        let path = self.cwd.join(path);
+        self.attach(json!({"type": "nested_memory", "path": path, "content": {"path": path, "content": text}}), text)
+    }
+
+    /// A boundary and its summary. Clients that keep the last response keep the last record.
+    pub fn compact(&mut self, summary: &str) -> &mut Self {
+        let mut metadata = json!({"trigger": "manual", "preTokens": self.tokens});
+        if self.rules.survival.keeps_last_response {
+            let anchor = format!("record-{}", self.records.len() + 1);
+            metadata["preservedMessages"] = json!({"anchorUuid": anchor, "uuids": [self.leaf]});
+        }
+        self.tokens = BASE + self.rules.count(summary);
+        self.add(
+            json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "compactMetadata": metadata}),
+        );
+        self.add(json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": summary}}))
+    }
+
+    /// The client exits.
+    pub fn exit(&mut self) -> &mut Self {
+        self.raw(json!({"type": "cost-state"}))
+    }
+
+    pub fn text(&self) -> String {
+        self.records.iter().map(|record| format!("{record}\n")).collect()
+    }
+
+    /// Writes the transcript where the client would.
+    pub fn save(&self) -> PathBuf {
+        let folder = self.projects.join(ctxplan::paths::folder_name(&self.cwd));
+        fs::create_dir_all(&folder).unwrap();
+        let path = folder.join(format!("{}.jsonl", self.id));
+        fs::write(&path, self.text()).unwrap();
+        path
+    }
+}

@@ -2,11 +2,36 @@
 
 use std::process::ExitCode;
 
-use super::host::Host;
+use super::flags::SessionFlags;
+use super::host::{self, Host};
+use crate::report::{self, json};
+use crate::why;
 
+/// Tell whether a file, skill or phrase is in the window, why, and how to make it last
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  ctxplan why .claude/rules/sql.md    did this rule load?
+  ctxplan why deploy                  is this skill listed, and does all of it last?
+  ctxplan why \"never touch billing\"   where does this instruction stand?
+  ctxplan why src/auth.ts             what does touching this file load?")]
+pub struct Args {
+    /// A path, a skill's name, or a phrase
+    #[arg(value_name = "PATH|SKILL|TEXT", required = true)]
+    subject: Vec<String>,
+    /// Show every place that holds a phrase
+    #[arg(long, short)]
+    all: bool,
+    #[command(flatten)]
+    session: SessionFlags,
+}
 
-pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`why` is not built yet")
+pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let subject = args.subject.join(" ");
+    anyhow::ensure!(!subject.trim().is_empty(), "name a path, a skill or a phrase");
+    let scene = args.session.scene(host)?;
+    let answer = why::answer(&scene, &subject, &host.cwd);
+    host::warn(scene.warnings());
+    host.report(|| json::why::Why::of(&scene, &answer), || report::why::render(&scene, &answer, host.view(args.all)))?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -61,11 +61,20 @@ impl Page {
 
     /// A paragraph, wrapped at spaces. Its indent holds for every line.
     pub fn say(&mut self, tone: Tone, text: &str) {
-        let text = words::plain(text);
-        let (indent, text) = split_indent(&text);
-        let options = textwrap::Options::new(self.width).initial_indent(indent).subsequent_indent(indent);
+        let (indent, text) = split_indent(text);
+        self.wrapped(tone, indent, text);
+    }
+
+    /// A paragraph that starts at `column`, with a label before its first line.
+    pub fn labelled(&mut self, label: &str, column: usize, text: &str) {
+        self.wrapped(Tone::Plain, &format!("{label:column$}"), text);
+    }
+
+    fn wrapped(&mut self, tone: Tone, lead: &str, text: &str) {
+        let indent = " ".repeat(lead.width());
+        let options = textwrap::Options::new(self.width).initial_indent(lead).subsequent_indent(&indent);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(text, options).iter().for_each(|line| self.unbroken(tone, line));
+        textwrap::wrap(&words::plain(text), options).iter().for_each(|line| self.unbroken(tone, line));
     }
 
     /// A line that is never wrapped, so that it can be copied whole.

@@ -1,1 +1,91 @@
-//! The report of `ctxplan verify`.
+//! `ctxplan verify` for a person: how the forecast did, and anything that the rules can't explain.
+
+use super::page::{Column, Page, Tone};
+use super::{View, words};
+use crate::piece::Form;
+use crate::verify::{Comparison, Replay, Surprise};
+
+/// The compactions and surprises that fit on one screen.
+const ROWS: usize = 12;
+const SURPRISES: usize = 4;
+
+/// `replays` are newest first.
+pub fn render(replays: &[Replay], transcripts: usize, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    if replays.is_empty() {
+        page.say(Tone::Strong, &format!("No compaction to replay in {}.", words::counted(transcripts, "transcript")));
+        return page;
+    }
+    let surprising = replays.iter().filter(|replay| !replay.surprises.is_empty()).count();
+    let compactions = words::counted(replays.len(), "compaction");
+    match surprising {
+        0 => page.say(Tone::Strong, &format!("The rules held in {compactions}.")),
+        _ => page.say(Tone::Warning, &format!("{surprising} of {compactions} went against the rules.")),
+    }
+    let mut errors: Vec<_> = replays.iter().filter_map(Replay::error).map(f64::abs).collect();
+    errors.sort_by(f64::total_cmp);
+    if let Some(median) = errors.get(errors.len() / 2) {
+        let held = replays.iter().filter(|replay| replay.is_in_range()).count();
+        let text = format!(
+            "The total was off by {:.0}% (median), and within its range in {held} of {}.",
+            median * 100.0,
+            errors.len()
+        );
+        page.say(Tone::Plain, &text);
+    }
+    page.gap();
+
+    let header = ["session", "date", "client", "before", "forecast", "actual", "off", "files", "skills"];
+    let shown = if view.all { replays } else { &replays[..replays.len().min(ROWS)] };
+    let rows: Vec<_> =
+        [(Tone::Quiet, header.map(String::from).into())].into_iter().chain(shown.iter().map(row)).collect();
+    page.table(&[[Column::Text].as_slice(), &[Column::Figure; 8]].concat(), &rows);
+    page.gap();
+    let surprises = replays.iter().flat_map(|replay| replay.surprises.iter().map(move |surprise| (replay, surprise)));
+    for (replay, surprise) in surprises.take(if view.all { usize::MAX } else { SURPRISES }) {
+        page.say(
+            Tone::Warning,
+            &format!("{}, line {}: {}.", words::cut(&replay.session, 24), replay.line, explained(surprise)),
+        );
+    }
+    if shown.iter().any(|replay| replay.files.as_ref().is_some_and(|files| files.score().0 < files.score().1)) {
+        page.say(Tone::Quiet, "A transcript has no mtimes, so a replay guesses which files were newest.");
+    }
+    if shown.len() < replays.len() {
+        page.say(Tone::Quiet, &format!("--every shows {} more.", replays.len() - shown.len()));
+    }
+    page
+}
+
+fn row(replay: &Replay) -> (Tone, Vec<String>) {
+    let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
+    let score = |compared: &Option<Comparison>| {
+        or_dash(compared.as_ref().map(Comparison::score).map(|(right, all)| format!("{right}/{all}")))
+    };
+    let cells = vec![
+        replay.session.clone(),
+        or_dash(replay.at.map(|at| at.strftime("%b %e").to_string())),
+        replay.version.to_string(),
+        words::figure(replay.before),
+        words::figure(replay.forecast),
+        or_dash(replay.actual.map(words::figure)),
+        or_dash(replay.error().map(|error| format!("{:+.0}%", error * 100.0))),
+        score(&replay.files),
+        score(&replay.skills),
+    ];
+    (if replay.surprises.is_empty() { Tone::Plain } else { Tone::Warning }, cells)
+}
+
+pub fn explained(surprise: &Surprise) -> String {
+    match surprise {
+        Surprise::Total(excess) => {
+            let way = if *excess > 0 { "more" } else { "fewer" };
+            format!("beside the summary, {} {way} tokens came back than forecast", words::rough(excess.abs()))
+        }
+        Surprise::UnknownFile(name) => format!("{name} came back, though nothing shows that it was read"),
+        Surprise::NoFiles => "no file came back".to_owned(),
+        Surprise::FileForm(Form::Reference) => "small files came back as bare paths".to_owned(),
+        Surprise::FileForm(_) => "files came back with their text".to_owned(),
+        Surprise::Skill(name) => format!("skill {name} did not fare as forecast"),
+    }
+}

@@ -79,6 +79,12 @@ impl Transcript {
             .any(|position| self.index.entries[position].bytes as usize > bytes)
     }
 
+    /// Whether the compaction at `boundary` summarized only a part of the window, from the rewind menu.
+    pub fn summarized_a_part(&self, boundary: usize) -> bool {
+        let users = (boundary..self.end()).filter(|&position| self.index.entries[position].mark == Mark::User);
+        users.take(1).filter_map(|summary| self.value(summary)).any(|summary| summary["summarizeMetadata"].is_object())
+    }
+
     /// How many responses the window that ends at `end` holds.
     pub fn responses_in(&self, end: usize) -> usize {
         let ids = self.walk(end).chain.into_iter().filter_map(|position| self.index.entries[position].response);

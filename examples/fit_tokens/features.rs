@@ -6,11 +6,6 @@ use rustc_hash::FxHashSet;
 
 use crate::vocabulary::Vocabularies;
 
-pub fn t(name: &str, default: f64) -> f64 { // TUNE
-    static V: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?))).collect()); // TUNE
-    V.iter().find(|(k, _)| k == name).map_or(default, |x| x.1) // TUNE
-} // TUNE
-
 /// One term of a piece's score.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Feature<'a> {
@@ -63,33 +58,33 @@ impl Group {
 }
 
 impl Feature<'_> {
-    /// The standard deviation of the weight before any sample is seen. Cross-validation chose these.
+    /// The standard deviation of the weight before any sample is seen.
     pub fn spread(&self) -> f64 {
         match self {
             Self::Clue(clue) => match clue.sort {
-                Sort::Shape => t("shape", 0.5),
-                Sort::Script => t("script", 0.3),
-                Sort::Character => t("char", 0.3),
-                Sort::Pair => t("pair", 0.06),
-                Sort::Triple => t("triple", 0.11),
+                Sort::Shape => 0.5,
+                Sort::Script => 0.3,
+                Sort::Character => 0.3,
+                Sort::Pair => 0.06,
+                Sort::Triple => 0.11,
             },
             Self::UnknownClue(clue) => match clue.sort {
-                Sort::Shape => t("ushape", 0.3),
-                Sort::Script => t("uscript", 0.2),
-                Sort::Character => t("uchar", 0.1),
-                Sort::Pair => t("upair", 0.12),
-                Sort::Triple => t("utriple", 0.15),
+                Sort::Shape => 0.3,
+                Sort::Script => 0.2,
+                Sort::Character => 0.1,
+                Sort::Pair => 0.12,
+                Sort::Triple => 0.15,
             },
-            Self::KnownShape(_) => t("kshape", 1.0),
-            Self::Tokens(_, Group::Word) => t("wtok", 0.05),
-            Self::Tokens(..) => t("tok", 0.12),
-            Self::ShapeTokens(..) => t("stok", 0.04),
-            Self::Splits(..) => t("splits", 0.1),
-            Self::Longer(..) => t("longer", 0.2),
-            Self::Text(_, Group::Digits) => t("dig", 0.1),
-            Self::Text(..) => t("text", 0.3),
-            Self::Piece(piece) if piece.kind == Kind::Digits => t("dig", 0.1),
-            Self::Piece(_) => t("piece", 0.35),
+            Self::KnownShape(_) => 1.0,
+            Self::Tokens(_, Group::Word) => 0.04,
+            Self::Tokens(..) => 0.12,
+            Self::ShapeTokens(..) => 0.03,
+            Self::Splits(..) => 0.08,
+            Self::Longer(..) => 0.4,
+            Self::Text(_, Group::Digits) => 0.1,
+            Self::Text(..) => 0.3,
+            Self::Piece(piece) if piece.kind == Kind::Digits => 0.1,
+            Self::Piece(_) => 0.35,
         }
     }
 }

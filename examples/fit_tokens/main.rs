@@ -3,6 +3,7 @@
 mod features;
 mod minimize;
 mod model;
+mod prior;
 mod report;
 mod samples;
 mod sparse;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use ctxplan::tokens::{self, Family};
+use ctxplan::tokens;
 
 use features::Features;
 use model::Corpus;
@@ -59,7 +60,7 @@ fn main() -> Result<()> {
         }
         Command::Check { samples } => {
             let samples = samples::read(&samples)?;
-            report::print(&samples, |sample, family: Family| tokens::count(&samples[sample].text, family) as f64);
+            report::print(&samples, |sample, family| tokens::count(&samples[sample].text, family) as f64);
         }
     }
     Ok(())

@@ -32,7 +32,6 @@ pub fn minimize(mut point: Vec<f64>, steps: usize, function: impl Fn(&[f64]) -> 
         }
         (point, value, gradient) = (next, next_value, next_gradient);
     }
-    eprintln!("loss {value}"); // TUNE
     point
 }
 

@@ -8,11 +8,19 @@ use ctxplan::tokens::spelling::{self, BEND, SLOTS};
 use ctxplan::tokens::table::{self, PerFamily};
 use rustc_hash::FxHashSet;
 
-use crate::features::t; // TUNE
 use crate::features::{Feature, Features};
 use crate::minimize::minimize;
+use crate::prior::Prior;
 use crate::samples::Sample;
 use crate::sparse::{Matrix, add};
+
+/// The error expected of a sample, in tokens, over the root of its size: pieces err roughly independently.
+const NOISE: f64 = 0.12;
+
+const STEPS: usize = 1500;
+
+/// A piece that no sample holds is left out of the table if its spelling gives its cost to within this many tokens.
+const CLOSE_ENOUGH: f64 = 0.3;
 
 /// Samples, ready to be fitted.
 pub struct Corpus<'a> {
@@ -33,41 +41,36 @@ impl<'a> Corpus<'a> {
 
     /// The likeliest weights, given the samples whose index is `chosen`.
     pub fn fit(&self, chosen: impl Fn(usize) -> bool) -> Model<'_> {
-        let (noise, outlier, kinship) = (t("noise", 0.1), t("outlier", 2.0), t("kin", 0.6));
-        let own = (1.0 - kinship * kinship).sqrt();
-        // Errors of pieces are roughly independent, so a sample's error grows with the root of its size.
         let precisions: Vec<f64> = (self.samples.iter().enumerate())
-            .map(|(index, sample)| if chosen(index) { 1.0 / (noise * sample.counts()[0].sqrt()) } else { 0.0 })
+            .map(|(index, sample)| if chosen(index) { 1.0 / (NOISE * sample.counts()[0].sqrt()) } else { 0.0 })
             .collect();
-        let spreads: Vec<f64> = self.terms.keys.iter().map(Feature::spread).collect();
-        // The search takes shorter steps along common features, or they would hold back all the others.
-        let exposure = self.pieces.transposed_times(&precisions.iter().map(|p| [p * p; 2]).collect::<Vec<_>>());
-        let strides: Vec<f64> = (self.terms.transposed_times(&exposure).iter().zip(&spreads))
-            .map(|(exposure, spread)| 1.0 / (1.0 + t("stride", 1.0) * exposure[0] * spread * spread).sqrt())
+        let exposures = self.pieces.transposed_times(&precisions.iter().map(|p| [p * p; 2]).collect::<Vec<_>>());
+        let priors: Vec<Prior> = (self.terms.keys.iter().zip(self.terms.transposed_times(&exposures)))
+            .map(|(feature, [exposure, _])| Prior::new(feature.spread(), exposure))
             .collect();
         let weights = |point: &[f64]| -> Vec<PerFamily> {
-            let weight = |((&[shared, apart], stride), spread): ((&PerFamily, &f64), &f64)| {
-                [shared, kinship * shared + own * apart].map(|weight| weight * stride * spread)
-            };
-            point.as_chunks().0.iter().zip(&strides).zip(&spreads).map(weight).collect()
+            priors.iter().zip(point.as_chunks().0).map(|(prior, &at)| prior.weight(at)).collect()
         };
-        let objective = |point: &[f64]| {
-            let (mut loss, slopes) = self.misfit(&weights(point), &precisions, outlier);
-            let mut gradient = Vec::with_capacity(point.len());
-            for (index, [first, second]) in slopes.into_iter().enumerate() {
-                for (slope, at) in [(first + kinship * second, point[2 * index]), (own * second, point[2 * index + 1])] {
-                    let deviation = at * strides[index];
-                    loss += deviation * deviation / 2.0;
-                    gradient.push((slope * spreads[index] + deviation) * strides[index]);
-                }
+        let best = minimize(vec![0.0; 2 * priors.len()], STEPS, |point| {
+            let (mut loss, mut gradient) = self.misfit(&weights(point), &precisions);
+            for ((prior, &at), slope) in priors.iter().zip(point.as_chunks().0).zip(&mut gradient) {
+                loss += prior.penalty(at);
+                *slope = prior.gradient(at, *slope);
             }
-            (loss, gradient)
-        };
-        Model { corpus: self, weights: weights(&minimize(vec![0.0; 2 * spreads.len()], t("steps", 400.0) as usize, objective)) }
+            (loss, gradient.into_flattened())
+        });
+        Model { corpus: self, weights: weights(&best) }
     }
 
-    /// The pseudo-Huber loss of the weights, and its gradient.
-    fn misfit(&self, weights: &[PerFamily], precisions: &[f64], outlier: f64) -> (f64, Vec<PerFamily>) {
+    fn commonest_first(&self) -> Vec<Piece<'a>> {
+        let totals = self.pieces.transposed_times(&vec![[1.0; 2]; self.samples.len()]);
+        let mut pieces: Vec<_> = self.pieces.keys.iter().zip(totals).collect();
+        pieces.sort_by(|(_, left), (_, right)| right[0].total_cmp(&left[0]));
+        pieces.into_iter().map(|(&piece, _)| piece).collect()
+    }
+
+    /// The pseudo-Huber loss of the weights, and its gradient. One odd sample can't pull it far.
+    fn misfit(&self, weights: &[PerFamily], precisions: &[f64]) -> (f64, Vec<PerFamily>) {
         let scores = self.terms.times(weights);
         let estimates = self.pieces.times(&costs(&scores));
         let mut loss = 0.0;
@@ -75,8 +78,8 @@ impl<'a> Corpus<'a> {
         for ((sample, estimate), precision) in self.samples.iter().zip(estimates).zip(precisions) {
             by_sample.push(add(estimate, -1.0, sample.counts()).map(|miss| {
                 let error = miss * precision;
-                let damping = (1.0 + error * error / (outlier * outlier)).sqrt();
-                loss += outlier * outlier * (damping - 1.0);
+                let damping = (1.0 + error * error).sqrt();
+                loss += damping - 1.0;
                 error * precision / damping
             }));
         }
@@ -93,7 +96,7 @@ fn costs(scores: &[PerFamily]) -> Vec<PerFamily> {
 
 /// The derivative of [`spelling::cost`].
 fn cost_slope(score: f64) -> f64 {
-    (1.0 + score / (score * score + BEND).sqrt()) / 2.0
+    1.0 / (1.0 + (-score / BEND).exp())
 }
 
 /// A weight for each feature of a corpus.
@@ -110,26 +113,34 @@ impl Model<'_> {
 
     /// The model as `rules/tokens.bin`: the weights of clues, and the costs of the pieces that clues don't explain.
     pub fn table(&self) -> Vec<u8> {
-        let Corpus { samples, features, pieces, terms } = self.corpus;
-        let mut clue_weights = vec![[0.0; 2]; SLOTS];
-        for (feature, &weight) in terms.keys.iter().zip(&self.weights) {
+        let clue_weights = self.clue_weights();
+        let needs_listing = |(piece, cost): &(Piece, PerFamily)| {
+            let mut score = [0.0; 2];
+            spelling::clues(piece, |clue| score = add(score, 1.0, clue_weights[clue.slot]));
+            add(score.map(spelling::cost), -1.0, *cost).iter().any(|miss| miss.abs() > CLOSE_ENOUGH)
+        };
+        let with_cost = |piece| (piece, self.cost(piece));
+        let sampled = self.corpus.commonest_first();
+        let mut seen: FxHashSet<_> = sampled.iter().copied().collect();
+        let unsampled = self.corpus.features.known().filter(|&piece| seen.insert(piece)).map(with_cost);
+        let listed: Vec<_> = sampled.into_iter().map(with_cost).chain(unsampled.filter(needs_listing)).collect();
+        table::encode(&clue_weights, &listed)
+    }
+
+    fn clue_weights(&self) -> Vec<PerFamily> {
+        let mut by_slot = vec![[0.0; 2]; SLOTS];
+        for (feature, &weight) in self.corpus.terms.keys.iter().zip(&self.weights) {
             if let Feature::Clue(clue) | Feature::UnknownClue(clue) = feature {
-                clue_weights[clue.slot] = add(clue_weights[clue.slot], 1.0, weight);
+                by_slot[clue.slot] = add(by_slot[clue.slot], 1.0, weight);
             }
         }
-        let mut sampled: Vec<_> = pieces.transposed_times(&vec![[1.0; 2]; samples.len()]).into_iter().zip(&pieces.keys).collect();
-        sampled.sort_by(|(left, _), (right, _)| right[0].total_cmp(&left[0]));
-        let mut seen = FxHashSet::default();
-        let listed: Vec<_> = (sampled.into_iter().map(|(_, &piece)| piece).chain(features.known()))
-            .filter(|&piece| seen.insert(piece))
-            .map(|piece| (piece, self.cost(piece)))
-            .collect();
-        table::encode(&clue_weights, &listed)
+        by_slot
     }
 
     fn cost(&self, piece: Piece) -> PerFamily {
         let terms = self.corpus.features.of(piece).into_iter();
-        let fitted = terms.filter_map(|(feature, value)| Some((value, self.weights[self.corpus.terms.column(&feature)?])));
+        let fitted =
+            terms.filter_map(|(feature, value)| Some((value, self.weights[self.corpus.terms.column(&feature)?])));
         fitted.fold([0.0; 2], |score, (value, weight)| add(score, value, weight)).map(spelling::cost)
     }
 }

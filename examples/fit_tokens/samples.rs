@@ -6,11 +6,13 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use ctxplan::tokens::pieces;
 use ctxplan::tokens::table::PerFamily;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
 pub struct Sample {
+    #[serde(deserialize_with = "normalized")]
     pub text: String,
     pub kind: String,
     source: String,
@@ -36,11 +38,16 @@ impl Sample {
     }
 }
 
+fn normalized<'de, D: Deserializer<'de>>(text: D) -> Result<String, D::Error> {
+    Ok(pieces::normalize(&String::deserialize(text)?).into_owned())
+}
+
 pub fn read(path: &Path) -> Result<Vec<Sample>> {
     let read = || {
         let mut lines = Vec::new();
         lzma_rs::xz_decompress(&mut fs::read(path)?.as_slice(), &mut lines)?;
-        let samples: Vec<Sample> = serde_json::Deserializer::from_slice(&lines).into_iter().collect::<Result<_, _>>()?;
+        let samples: Vec<Sample> =
+            serde_json::Deserializer::from_slice(&lines).into_iter().collect::<Result<_, _>>()?;
         ensure!(!samples.is_empty(), "it holds no samples");
         Ok(samples)
     };

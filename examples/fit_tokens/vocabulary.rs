@@ -75,7 +75,8 @@ impl Vocabularies {
                 contexts.push(format!("{title} {upper} {lower}Xx {title}Xx x{title} x{title}Xx"));
             }
         }
-        let repeated = ('\0'..='\u{ffff}').filter(|&c| c.is_ascii_punctuation() || " \t\n".contains(c) || forms_runs(c));
+        let repeated =
+            ('\0'..='\u{ffff}').filter(|&c| c.is_ascii_punctuation() || " \t\n\x1b".contains(c) || forms_runs(c));
         contexts.extend(repeated.flat_map(|c| (1..=LONGEST_RUN).map(move |count| c.to_string().repeat(count))));
         contexts
     }

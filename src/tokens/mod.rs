@@ -7,6 +7,8 @@
 pub mod pieces;
 pub mod spelling;
 pub mod table;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 

@@ -2,6 +2,8 @@
 //!
 //! The table is fitted to these cuts and keys: after any change here, run the fitter again.
 
+use std::borrow::Cow;
+
 /// The most characters in a run or in a piece of punctuation. It keeps every look-ahead short.
 pub const LONGEST_RUN: usize = 64;
 
@@ -47,10 +49,20 @@ impl Piece<'_> {
     }
 }
 
-/// The pieces of `text`, in order. What costs nothing is left out: a byte order mark, the `\r` of `\r\n`, and a lone
-/// space that the tokens on either side imply.
+/// The text without the differences that cost nothing: a byte order mark, `\r\n` for `\n`, and no-break spaces.
+pub fn normalize(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::from(text.strip_prefix('\u{feff}').unwrap_or(text));
+    for (written, plain) in [("\r\n", "\n"), ("\u{a0}", " ")] {
+        if text.contains(written) {
+            text = text.replace(written, plain).into();
+        }
+    }
+    text
+}
+
+/// The pieces of a text from [`normalize`], in order. A lone space that its neighbours imply is left out.
 pub fn split(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    Pieces { rest: text.strip_prefix('\u{feff}').unwrap_or(text), after_space: false, inside_word: false }
+    Pieces { rest: text, after_space: false, inside_word: false }
 }
 
 struct Pieces<'a> {
@@ -67,11 +79,9 @@ impl<'a> Iterator for Pieces<'a> {
         let bytes = self.rest.as_bytes();
         Some(match *bytes.first()? {
             b'a'..=b'z' | b'A'..=b'Z' => self.word(),
-            first if first.is_ascii_punctuation() => self.punctuation(),
+            first if is_mark(&first) => self.punctuation(),
             b'0'..=b'9' => self.bare(Kind::Digits, span(bytes, 3, u8::is_ascii_digit)),
-            first @ (b' ' | b'\t') => self.bare(Kind::Run, span(bytes, LONGEST_RUN, |&byte| byte == first)),
-            b'\n' => self.line_breaks(),
-            b'\r' if bytes.get(1) == Some(&b'\n') => self.line_breaks(),
+            first @ (b' ' | b'\t' | b'\n') => self.bare(Kind::Run, span(bytes, LONGEST_RUN, |&byte| byte == first)),
             _ => self.other(self.rest.chars().next()?),
         })
     }
@@ -103,29 +113,11 @@ impl<'a> Pieces<'a> {
     #[inline]
     fn punctuation(&mut self) -> Piece<'a> {
         let bytes = self.rest.as_bytes();
-        let length = span(bytes, LONGEST_RUN, u8::is_ascii_punctuation);
+        let length = span(bytes, LONGEST_RUN, is_mark);
         match bytes[..length].windows(SHORTEST_RULER).position(|marks| marks.iter().all(|&mark| mark == marks[0])) {
             Some(0) => self.spaced(Kind::Run, span(bytes, LONGEST_RUN, |&byte| byte == bytes[0])),
             ruler => self.spaced(Kind::Punctuation, ruler.unwrap_or(length)),
         }
-    }
-
-    /// Line breaks, spelled `\n` whichever way they were saved.
-    #[inline]
-    fn line_breaks(&mut self) -> Piece<'a> {
-        const BREAKS: &str = match str::from_utf8(&[b'\n'; LONGEST_RUN]) {
-            Ok(breaks) => breaks,
-            Err(_) => unreachable!(),
-        };
-        let mut count = 0;
-        while count < LONGEST_RUN
-            && let Some(rest) = self.rest.strip_prefix('\n').or_else(|| self.rest.strip_prefix("\r\n"))
-        {
-            self.rest = rest;
-            count += 1;
-        }
-        self.after_space = false;
-        Piece { kind: Kind::Run, text: &BREAKS[..count], opens: false, closes: false }
     }
 
     /// A piece that starts beyond printable ASCII.
@@ -180,6 +172,11 @@ fn span(bytes: &[u8], limit: usize, passes: impl Fn(&u8) -> bool) -> usize {
     bytes.iter().take(limit).take_while(|byte| passes(byte)).count()
 }
 
+/// Whether the byte is punctuation, or the escape that starts a terminal's colour code.
+fn is_mark(byte: &u8) -> bool {
+    byte.is_ascii_punctuation() || *byte == 0x1b
+}
+
 /// Whether `c` is a letter or mark of an alphabet, or kana. Whole blocks are close enough, and much faster than
 /// Unicode's own tables.
 fn is_letter(c: char) -> bool {
@@ -187,7 +184,7 @@ fn is_letter(c: char) -> bool {
         && !matches!(c, '×' | '÷' | '،' | '؛' | '؟' | '।' | '॥' | '・')
 }
 
-/// Whether `c` is one of the characters beyond ASCII that people repeat to draw lines or to indent.
+/// Whether `c` is one of the characters beyond ASCII that people repeat to draw lines.
 pub fn forms_runs(c: char) -> bool {
-    matches!(c, '\u{a0}' | '·' | '─' | '━' | '═' | '█' | '░')
+    matches!(c, '·' | '─' | '━' | '═' | '█' | '░')
 }

@@ -79,10 +79,13 @@ fn block(c: char) -> u64 {
     u64::from(first) >> 7
 }
 
-/// How widely the bend in [`cost`] is rounded.
-pub const BEND: f64 = 0.1;
+/// The least that a piece costs. It is just under one token, because a token now and then spans two pieces.
+pub const FLOOR: f64 = 0.96;
 
-/// The tokens of a piece with this score. A high score costs `1 + score`, and no piece costs less than one token.
+/// How widely the bend in [`cost`] is rounded.
+pub const BEND: f64 = 0.25;
+
+/// The tokens of a piece with this score: the floor plus the score, bent smoothly so that it stays above the floor.
 pub fn cost(score: f64) -> f64 {
-    1.0 + (score + (score * score + BEND).sqrt()) / 2.0
+    FLOOR + score.max(0.0) + BEND * (-score.abs() / BEND).exp().ln_1p()
 }

@@ -4,7 +4,7 @@
 //! The rest are a hash table with linear probing: a piece's 16-bit fingerprint, then its cost for each family.
 
 use super::pieces::{self, Piece};
-use super::spelling::{self, SLOTS};
+use super::spelling::{self, FLOOR, SLOTS};
 use super::{Family, Tokens};
 
 /// A figure for each of [`Family::ALL`].
@@ -33,8 +33,9 @@ impl<'a> Table<'a> {
 
     /// The sum of the costs of the text's pieces, rounded once.
     pub fn count(&self, text: &str, family: Family) -> Tokens {
+        let text = pieces::normalize(text);
         let cost = |piece| self.listed_cost(&piece, family).unwrap_or_else(|| self.spelled_cost(piece, family));
-        (pieces::split(text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
+        (pieces::split(&text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
     }
 
     #[inline]
@@ -70,13 +71,13 @@ pub fn encode(weights: &[PerFamily], costs: &[(Piece, PerFamily)]) -> Vec<u8> {
     weights.flat_map(i16::to_le_bytes).chain(listed.into_flattened()).collect()
 }
 
-/// A cost in one byte. The steps are finest just above one token, where the commonest pieces are.
+/// A cost in one byte. The steps are finest just above the floor, where the commonest pieces are.
 fn compress(cost: f64) -> u8 {
-    ((cost - 1.0) * PARTS as f64).sqrt().round() as u8
+    ((cost - FLOOR) * PARTS as f64).sqrt().round() as u8
 }
 
 fn expand(code: u8) -> i64 {
-    PARTS + i64::from(code).pow(2)
+    (FLOOR * PARTS as f64) as i64 + i64::from(code).pow(2)
 }
 
 /// Where a piece belongs in the hash table, and how it is recognised there.

@@ -1,0 +1,123 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::pieces::{self, Kind, LONGEST_RUN, Piece};
+use super::spelling::{self, SLOTS};
+use super::table::{self, Table};
+use super::{Family, count};
+
+const PROSE: &str = "The window holds the prompt, the files that were read, and every reply so far.\n";
+
+fn cuts(text: &str) -> Vec<&str> {
+    pieces::split(text).map(|piece| piece.text).collect()
+}
+
+#[test]
+fn empty_text_is_free_and_one_common_word_is_one_token() {
+    for family in Family::ALL {
+        assert_eq!(["", "the", "\n", "7"].map(|text| count(text, family)), [0, 1, 1, 1]);
+    }
+}
+
+#[test]
+fn names_are_cut_at_humps_and_numbers_into_threes() {
+    assert_eq!(cuts("parseHTTPHeader(AType)"), ["parse", "HTTP", "Header", "(", "A", "Type", ")"]);
+    assert_eq!(cuts("v1234567"), ["v", "123", "456", "7"]);
+}
+
+#[test]
+fn a_lone_space_is_a_piece_only_beside_a_number_or_white_space() {
+    assert_eq!(cuts("a = b 1 c\n d  e "), ["a", "=", "b", " ", "1", " ", "c", "\n", " ", "d", "  ", "e", " "]);
+}
+
+#[test]
+fn rulers_and_other_scripts_are_cut_apart() {
+    assert_eq!(cuts("/*-----*/"), ["/*", "-----", "*/"]);
+    assert_eq!(cuts("  12→größe 漢字──"), ["  ", "12", "→", "größe", "漢", "字", "──"]);
+}
+
+#[test]
+fn the_way_a_file_was_saved_changes_nothing() {
+    let clean = "# Notes\n\n- one thing\n- another\n".repeat(20);
+    let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(' ', "\u{a0}"));
+    for family in Family::ALL {
+        assert_eq!(count(&saved, family), count(&clean, family));
+    }
+}
+
+#[test]
+fn short_texts_add_up_to_the_long_one() {
+    for family in Family::ALL {
+        assert!((count(&PROSE.repeat(100), family) - 100 * count(PROSE, family)).abs() <= 50);
+    }
+}
+
+#[test]
+fn rare_text_costs_more_than_common_text() {
+    for family in Family::ALL {
+        assert!(count("qzxjvkwpfh", family) > 2 * count("understand", family));
+        assert!(count("龘靐齉爩", family) > count("人的有不", family));
+    }
+}
+
+#[test]
+fn a_table_gives_listed_costs_and_spells_the_rest() {
+    let listed = Piece { kind: Kind::Lower, text: "listed", opens: true, closes: true };
+    let mut weights = vec![[0.0; 2]; SLOTS];
+    let mut last_slot = 0;
+    spelling::clues(&Piece { text: "spelled", ..listed }, |clue| last_slot = clue.slot);
+    weights[last_slot] = [4.0, 8.0];
+    let bytes = table::encode(&weights, &[(listed, [2.0, 3.0])]);
+    let counts = |text| Family::ALL.map(|family| Table::new(&bytes).count(text, family));
+    assert_eq!([counts("listed"), counts("spelled"), counts("listed spelled")], [[2, 3], [5, 9], [7, 12]]);
+}
+
+#[test]
+fn a_megabyte_of_one_thing_costs_in_proportion() {
+    for unit in [" ", "\n", "x", "X", "aB", "é", "7", "-", "+-", "龘"] {
+        let [small, large] = [1 << 14, 1 << 20].map(|bytes| count(&unit.repeat(bytes / unit.len()), Family::Claude47));
+        assert!(small > 0 && (63 * small..=65 * small).contains(&large), "{unit:?}: {small} and {large}");
+    }
+}
+
+/// Text of every class of character, with long repeats.
+fn awkward_text() -> impl Strategy<Value = String> {
+    let stretch = ("[ \t\r\na-cA-C0-9=:\u{1b}é─漢\u{a0}]{1,3}|\\PC", prop_oneof![3 => Just(1), 1 => 1..200_usize]);
+    prop::collection::vec(stretch.prop_map(|(unit, times)| unit.repeat(times)), 0..20).prop_map(|parts| parts.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn pieces_hold_everything_but_lone_spaces(text in awkward_text()) {
+        let mut rest = text.as_str();
+        for piece in cuts(&text) {
+            let after = rest.strip_prefix(piece).or_else(|| rest.strip_prefix(' ')?.strip_prefix(piece));
+            rest = after.unwrap();
+        }
+        prop_assert_eq!(rest, "");
+    }
+
+    /// Work is a look-ahead of bounded length for each piece and a weight for each clue, so this bounds the time.
+    #[test]
+    fn work_is_linear_in_the_text(text in awkward_text()) {
+        let mut work = 0;
+        for piece in pieces::split(&text) {
+            let is_word = matches!(piece.kind, Kind::Lower | Kind::Title | Kind::Upper | Kind::Accented);
+            prop_assert!(!piece.text.is_empty() && (is_word || piece.text.chars().count() <= LONGEST_RUN));
+            spelling::clues(&piece, |_| work += 1);
+        }
+        prop_assert!(work <= 7 * text.len());
+    }
+
+    #[test]
+    fn lines_add_up_to_within_rounding(first in awkward_text(), second in awkward_text()) {
+        let (first, second) = (format!("{first}\n"), format!("x{second}"));
+        for family in Family::ALL {
+            let apart = count(&first, family) + count(&second, family);
+            let together = count(&format!("{first}{second}"), family);
+            prop_assert!((together - apart).abs() <= 1);
+        }
+    }
+}

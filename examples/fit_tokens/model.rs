@@ -3,7 +3,7 @@
 
 use std::array;
 
-use ctxplan::tokens::pieces::{self, Piece};
+use ctxplan::tokens::pieces::{self, Kind, Piece};
 use ctxplan::tokens::spelling::{self, BEND, SLOTS};
 use ctxplan::tokens::table::{self, PerFamily};
 use rustc_hash::FxHashSet;
@@ -117,7 +117,8 @@ impl Model<'_> {
         let needs_listing = |(piece, cost): &(Piece, PerFamily)| {
             let mut score = [0.0; 2];
             spelling::clues(piece, |clue| score = add(score, 1.0, clue_weights[clue.slot]));
-            add(score.map(spelling::cost), -1.0, *cost).iter().any(|miss| miss.abs() > CLOSE_ENOUGH)
+            let misses = add(score.map(spelling::cost), -1.0, *cost);
+            piece.kind == Kind::Run || misses.iter().any(|miss| miss.abs() > CLOSE_ENOUGH)
         };
         let with_cost = |piece| (piece, self.cost(piece));
         let sampled = self.corpus.commonest_first();

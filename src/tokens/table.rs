@@ -17,6 +17,9 @@ const VACANT: Record = [0; 4];
 /// Weights and costs are whole numbers of this many parts of a token, so that sums are exact.
 const PARTS: i64 = 1024;
 
+/// A bound for unlisted pieces. Without it, an endless word whose clues weigh less than nothing would be one token.
+const MOST_CHARS_TO_A_TOKEN: i64 = 8;
+
 /// A view of the fitted figures.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
@@ -51,7 +54,8 @@ impl<'a> Table<'a> {
         spelling::clues(&piece, |clue| {
             score += i64::from(i16::from_le_bytes(self.weights[clue.slot].as_chunks().0[family as usize]));
         });
-        (spelling::cost(score as f64 / PARTS as f64) * PARTS as f64) as i64
+        let cost = (spelling::cost(score as f64 / PARTS as f64) * PARTS as f64) as i64;
+        cost.max(piece.text.chars().count() as i64 * PARTS / MOST_CHARS_TO_A_TOKEN)
     }
 }
 

@@ -6,11 +6,13 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use ctxplan::tokens::pieces;
 use ctxplan::tokens::table::PerFamily;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
 pub struct Sample {
+    #[serde(deserialize_with = "normalized")]
     pub text: String,
     pub kind: String,
     source: String,
@@ -34,6 +36,10 @@ impl Sample {
         };
         self.source.match_indices('/').nth(depth - 1).map_or(&self.source, |(end, _)| &self.source[..end])
     }
+}
+
+fn normalized<'de, D: Deserializer<'de>>(text: D) -> Result<String, D::Error> {
+    Ok(pieces::normalize(&String::deserialize(text)?).into_owned())
 }
 
 pub fn read(path: &Path) -> Result<Vec<Sample>> {

@@ -4,7 +4,7 @@
 //! The rest are a hash table with linear probing: a piece's 16-bit fingerprint, then its cost for each family.
 
 use super::pieces::{self, Piece};
-use super::spelling::{self, SLOTS};
+use super::spelling::{self, FLOOR, SLOTS};
 use super::{Family, Tokens};
 
 /// A figure for each of [`Family::ALL`].
@@ -16,6 +16,9 @@ const VACANT: Record = [0; 4];
 
 /// Weights and costs are whole numbers of this many parts of a token, so that sums are exact.
 const PARTS: i64 = 1024;
+
+/// A bound for unlisted pieces. Without it, an endless word whose clues weigh less than nothing would be one token.
+const MOST_CHARS_TO_A_TOKEN: i64 = 8;
 
 /// A view of the fitted figures.
 #[derive(Clone, Copy)]
@@ -33,8 +36,9 @@ impl<'a> Table<'a> {
 
     /// The sum of the costs of the text's pieces, rounded once.
     pub fn count(&self, text: &str, family: Family) -> Tokens {
+        let text = pieces::normalize(text);
         let cost = |piece| self.listed_cost(&piece, family).unwrap_or_else(|| self.spelled_cost(piece, family));
-        (pieces::split(text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
+        (pieces::split(&text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
     }
 
     #[inline]
@@ -50,7 +54,8 @@ impl<'a> Table<'a> {
         spelling::clues(&piece, |clue| {
             score += i64::from(i16::from_le_bytes(self.weights[clue.slot].as_chunks().0[family as usize]));
         });
-        (spelling::cost(score as f64 / PARTS as f64) * PARTS as f64) as i64
+        let cost = (spelling::cost(score as f64 / PARTS as f64) * PARTS as f64) as i64;
+        cost.max(piece.text.chars().count() as i64 * PARTS / MOST_CHARS_TO_A_TOKEN)
     }
 }
 
@@ -70,13 +75,13 @@ pub fn encode(weights: &[PerFamily], costs: &[(Piece, PerFamily)]) -> Vec<u8> {
     weights.flat_map(i16::to_le_bytes).chain(listed.into_flattened()).collect()
 }
 
-/// A cost in one byte. The steps are finest just above one token, where the commonest pieces are.
+/// A cost in one byte. The steps are finest just above the floor, where the commonest pieces are.
 fn compress(cost: f64) -> u8 {
-    ((cost - 1.0) * PARTS as f64).sqrt().round() as u8
+    ((cost - FLOOR) * PARTS as f64).sqrt().round() as u8
 }
 
 fn expand(code: u8) -> i64 {
-    PARTS + i64::from(code).pow(2)
+    (FLOOR * PARTS as f64) as i64 + i64::from(code).pow(2)
 }
 
 /// Where a piece belongs in the hash table, and how it is recognised there.

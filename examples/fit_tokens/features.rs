@@ -6,17 +6,6 @@ use rustc_hash::FxHashSet;
 
 use crate::vocabulary::Vocabularies;
 
-<<<<<<< HEAD
-pub fn t(name: &str, default: f64) -> f64 {
-    // TUNE
-    static V: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?))).collect()
-    }); // TUNE
-    V.iter().find(|(k, _)| k == name).map_or(default, |x| x.1) // TUNE
-} // TUNE
-
-=======
->>>>>>> tokens
 /// One term of a piece's score.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Feature<'a> {

@@ -51,25 +51,6 @@ impl<'a> Corpus<'a> {
         let weights = |point: &[f64]| -> Vec<PerFamily> {
             priors.iter().zip(point.as_chunks().0).map(|(prior, &at)| prior.weight(at)).collect()
         };
-<<<<<<< HEAD
-        let objective = |point: &[f64]| {
-            let (mut loss, slopes) = self.misfit(&weights(point), &precisions, outlier);
-            let mut gradient = Vec::with_capacity(point.len());
-            for (index, [first, second]) in slopes.into_iter().enumerate() {
-                for (slope, at) in [(first + kinship * second, point[2 * index]), (own * second, point[2 * index + 1])]
-                {
-                    let deviation = at * strides[index];
-                    loss += deviation * deviation / 2.0;
-                    gradient.push((slope * spreads[index] + deviation) * strides[index]);
-                }
-            }
-            (loss, gradient)
-        };
-        Model {
-            corpus: self,
-            weights: weights(&minimize(vec![0.0; 2 * spreads.len()], t("steps", 400.0) as usize, objective)),
-        }
-=======
         let best = minimize(vec![0.0; 2 * priors.len()], STEPS, |point| {
             let (mut loss, mut gradient) = self.misfit(&weights(point), &precisions);
             for ((prior, &at), slope) in priors.iter().zip(point.as_chunks().0).zip(&mut gradient) {
@@ -79,7 +60,6 @@ impl<'a> Corpus<'a> {
             (loss, gradient.into_flattened())
         });
         Model { corpus: self, weights: weights(&best) }
->>>>>>> tokens
     }
 
     fn commonest_first(&self) -> Vec<Piece<'a>> {
@@ -155,19 +135,7 @@ impl Model<'_> {
                 by_slot[clue.slot] = add(by_slot[clue.slot], 1.0, weight);
             }
         }
-<<<<<<< HEAD
-        let mut sampled: Vec<_> =
-            pieces.transposed_times(&vec![[1.0; 2]; samples.len()]).into_iter().zip(&pieces.keys).collect();
-        sampled.sort_by(|(left, _), (right, _)| right[0].total_cmp(&left[0]));
-        let mut seen = FxHashSet::default();
-        let listed: Vec<_> = (sampled.into_iter().map(|(_, &piece)| piece).chain(features.known()))
-            .filter(|&piece| seen.insert(piece))
-            .map(|piece| (piece, self.cost(piece)))
-            .collect();
-        table::encode(&clue_weights, &listed)
-=======
         by_slot
->>>>>>> tokens
     }
 
     fn cost(&self, piece: Piece) -> PerFamily {

@@ -76,11 +76,7 @@ impl Vocabularies {
             }
         }
         let repeated =
-<<<<<<< HEAD
-            ('\0'..='\u{ffff}').filter(|&c| c.is_ascii_punctuation() || " \t\n".contains(c) || forms_runs(c));
-=======
             ('\0'..='\u{ffff}').filter(|&c| c.is_ascii_punctuation() || " \t\n\x1b".contains(c) || forms_runs(c));
->>>>>>> tokens
         contexts.extend(repeated.flat_map(|c| (1..=LONGEST_RUN).map(move |count| c.to_string().repeat(count))));
         contexts
     }

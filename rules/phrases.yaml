@@ -4,8 +4,6 @@
 # Write words in lower case, without accents or apostrophes: "dont", "jamas". The longest phrase wins.
 # A key that ends in `_endings` tells the form of words that no list names; `any` fits every word.
 # Each group in `synonyms` counts as one word when two wordings of an instruction are compared.
-#
-# Keep to `key: text` and `key: >-`, which is all of YAML that src/prose/phrase_file.rs reads.
 
 English:
   verb_endings: any
@@ -39,6 +37,11 @@ English:
     for the rest|remainder|duration of the|this|our session|conversation|chat|project|work|task,
     for this|the whole|entire session|conversation|project, for the rest of today, in this session, permanently,
     whatever happens
+  this_session: >-
+    this|the|our|whole|entire session|conversation|chat, this task|refactor|pr|branch|migration, today, until
+  personal: >-
+    answers, replies, responses, explanations, reply, respond, answer, apologize|apologizing|apologise|apologising,
+    apologies, preamble, flattery, pleasantries, call|address me, talk|speak to me, be concise|brief|terse|direct|blunt
   recurring: >-
     wherever, before|after|with|on every|each|any,
     before committing|commiting|pushing|merging|deleting|installing|making|running|editing|changing|touching|adding,
@@ -272,6 +275,8 @@ Spanish:
   style_verb: >-
     escribe, escribi, escribas, manten, mantene, mantengas, nombra, pon, formatea, guarda, ordena, documenta, firma,
     limita, incluye, comenta, redacta, trata, omite, haz, quiero, me gustan, escribimos, dame, no quiero
+  this_session: esta|la sesion|conversacion, este chat, esta tarea|rama, hoy, hasta que
+  personal: respuestas, explicaciones, responde, respondeme, contesta, contestame, hablame, llamame, tuteame, se breve
   leave: deja
   alone: en paz, como esta|estan, tal cual, intacto|intacta|intactos, quieto|quieta
   none_of: cero, sin

@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::quote::is_by_client;
+use crate::compact::Forecast;
 use crate::piece::Piece;
-use crate::prose::standing::{Statements, instructions};
+use crate::prose::standing::{Reach, Statements, instructions};
+use crate::rules::Kind;
 use crate::session::Prompt;
 
 /// A sentence of the user's that is meant to hold from then on.
@@ -14,10 +17,28 @@ pub struct Standing {
     pub text: String,
 }
 
+impl Standing {
+    /// How far it is meant to hold, which says where it should be written down.
+    pub fn reach(&self) -> Reach {
+        Reach::of(&self.text)
+    }
+
+    /// Whether one of `pieces` is a prompt that holds it word for word.
+    pub fn is_among<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> bool {
+        pieces.into_iter().any(|piece| piece.kind == Kind::Prompt && piece.text().contains(&self.text))
+    }
+}
+
+/// The standing instructions that only the summary could carry into the next window.
+pub fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<Standing> {
+    let next = || forecast.next.items.iter().map(|item| &*item.piece);
+    only_in_chat(prompts, next()).into_iter().filter(|standing| !standing.is_among(next())).collect()
+}
+
 /// The standing instructions in `prompts`, in order, less those that one of the `reloaded` files states. One that was
 /// repeated stands where it was last said.
 pub fn only_in_chat<'p>(prompts: &[Prompt], reloaded: impl IntoIterator<Item = &'p Piece>) -> Vec<Standing> {
-    let said = prompts.iter().flat_map(|prompt| {
+    let said = prompts.iter().filter(|prompt| !is_by_client(&prompt.words)).flat_map(|prompt| {
         instructions(&prompt.words).into_iter().map(|text| Standing { prompt: prompt.number, text: text.to_owned() })
     });
     let mut seen = HashSet::new();

@@ -17,6 +17,10 @@ pub(super) enum Cue {
     Address,
     /// Reaches into the future: "from now on".
     Lasting,
+    /// Confines a rule to the work at hand: "for this session".
+    ThisSession,
+    /// Concerns how the writer is spoken to, in any project: "replies".
+    Personal,
     /// Makes a request apply more than once: "before committing".
     Recurring,
     /// Recurs, but may describe a feature to build: "whenever".

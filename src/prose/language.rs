@@ -7,14 +7,17 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
+use serde_yaml::{Mapping, Value};
 
 use super::cue::{Cue, Cues};
-use super::phrase_file::{self, Entry, items};
+
+static FILE: LazyLock<Mapping> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("../../rules/phrases.yaml")).expect("the embedded phrases are a YAML mapping")
+});
 
 /// English comes first.
 pub(super) static LANGUAGES: LazyLock<Vec<Language>> =
-    LazyLock::new(|| phrase_file::languages().map(|(name, lists)| Language::new(name, &lists)).collect());
+    LazyLock::new(|| FILE.iter().map(|(name, lists)| Language::new(name, lists)).collect());
 
 /// How to tell the form of a word that no list names.
 #[derive(Default)]
@@ -66,7 +69,7 @@ pub(super) struct Language {
 }
 
 impl Language {
-    fn new(name: &str, lists: &[Entry]) -> Self {
+    fn new(name: &Value, lists: &'static Value) -> Self {
         let mut language = Self {
             algorithm: variant(name),
             forms: Forms::default(),
@@ -74,9 +77,8 @@ impl Language {
             edges: FxHashMap::default(),
             nodes: vec![Cues::default()],
         };
-        language.edges.reserve(lists.iter().map(|(_, list)| list.len()).sum::<usize>() / 8);
-        for &(key, list) in lists {
-            match key {
+        for (key, list) in lists.as_mapping().into_iter().flatten() {
+            match key.as_str().unwrap_or_default() {
                 "verb_endings" => language.forms.verb.0.extend(items(list)),
                 "negated_verb_endings" => language.forms.negated_verb.0.extend(items(list)),
                 "not_verb_endings" => language.forms.not_verb.0.extend(items(list)),
@@ -134,8 +136,13 @@ impl Language {
 }
 
 /// The enum variant that a key of the file names.
-fn variant<T: for<'de> Deserialize<'de>>(key: &str) -> T {
-    T::deserialize(StrDeserializer::<Error>::new(key)).expect("the embedded phrases.yaml has only known keys")
+fn variant<T: for<'de> Deserialize<'de>>(key: &Value) -> T {
+    T::deserialize(key).expect("the embedded phrases.yaml has only known keys")
+}
+
+/// The comma-separated items of a list.
+fn items(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_str().unwrap_or_default().split(',').map(str::trim_ascii)
 }
 
 #[cfg(test)]

@@ -7,7 +7,6 @@ mod cue;
 mod decision;
 mod language;
 mod machine;
-mod phrase_file;
 pub mod rank;
 mod reading;
 pub mod secrets;

@@ -7,6 +7,7 @@ mod boundary;
 mod clause;
 mod lead_in;
 mod mood;
+mod reach;
 mod scope;
 mod stated;
 mod verdict;
@@ -14,6 +15,7 @@ mod verdict;
 use super::authored::Kind;
 use super::sentence::{passages, split};
 use lead_in::{Block, LeadIn};
+pub use reach::Reach;
 pub use stated::{Statements, is_stated_in};
 
 /// The standing instructions in one user prompt, in order, each the user's sentence verbatim.

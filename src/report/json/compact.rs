@@ -5,6 +5,13 @@ use serde::Serialize;
 
 use super::{Header, Window};
 use crate::compact::Forecast;
+use crate::paths;
+use crate::plan::advice::Advice;
+use crate::plan::focus::{self, Subject};
+use crate::plan::standing::Standing;
+use crate::prose::standing::Reach;
+use crate::report::words;
+use crate::rules::Fate;
 use crate::scene::Scene;
 use crate::tokens::Tokens;
 
@@ -15,6 +22,54 @@ pub struct Compact<'s> {
     pub header: Header,
     pub window: Window<'s>,
     pub next: Next<'s>,
+    /// The standing instructions that only the summary could keep.
+    pub at_risk: Vec<Instruction>,
+    /// Null without `--focus`.
+    pub focus: Option<Focus>,
+    /// What to type in Claude Code: a `/compact` line, or `/rewind` for a partial summary.
+    pub command: String,
+    /// What to tell the summary, on one line.
+    pub guidance: String,
+}
+
+/// A standing instruction.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Instruction {
+    pub prompt: usize,
+    /// The user's sentence, verbatim.
+    pub text: String,
+    pub belongs_in: Home,
+}
+
+/// Where an instruction should be written down.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Home {
+    /// The guidance of a compaction.
+    Focus,
+    ProjectInstructions,
+    UserInstructions,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Focus {
+    pub command: String,
+    /// Best first.
+    pub matches: Vec<Match>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Match {
+    pub subject: Subject,
+    /// Null for a prompt, an error or a decision.
+    pub path: Option<String>,
+    pub fate: Fate,
+    /// The prompt in whose turn it came.
+    pub prompt: Option<usize>,
+    /// Comparable only within one report.
+    pub score: f64,
+    /// Whether it scores near the best match.
+    pub close: bool,
 }
 
 /// The first request after the compaction.
@@ -26,13 +81,44 @@ pub struct Next<'s> {
 }
 
 impl<'s> Compact<'s> {
-    pub fn of(scene: &Scene, forecast: &'s Forecast, with_text: bool) -> Self {
+    pub fn of(scene: &Scene, forecast: &'s Forecast, advice: &Advice, with_text: bool) -> Self {
         let mut next = Window::of(scene, &forecast.next, with_text);
         next.items.iter_mut().for_each(|item| item.fate = None);
+        let command = words::plain(&advice.command());
+        let focus =
+            |matches: &Vec<_>| Focus { command: command.clone(), matches: matches.iter().map(Match::of).collect() };
         Self {
             header: Header::of(scene),
             window: Window::of(scene, &forecast.window, with_text),
             next: Next { window: next, range: forecast.range.into() },
+            at_risk: advice.at_risk.iter().map(Instruction::of).collect(),
+            focus: advice.matches.as_ref().map(focus),
+            guidance: words::plain(&advice.guidance),
+            command,
+        }
+    }
+}
+
+impl Instruction {
+    pub fn of(standing: &Standing) -> Self {
+        let belongs_in = match standing.reach() {
+            Reach::Session => Home::Focus,
+            Reach::Project => Home::ProjectInstructions,
+            Reach::Person => Home::UserInstructions,
+        };
+        Self { prompt: standing.prompt, text: standing.text.clone(), belongs_in }
+    }
+}
+
+impl Match {
+    fn of(found: &focus::Match) -> Self {
+        Self {
+            subject: found.subject,
+            path: found.item.path.as_deref().map(paths::spelt),
+            fate: found.fate,
+            prompt: Some(found.item.prompt).filter(|prompt| *prompt > 0),
+            score: found.score,
+            close: found.is_close,
         }
     }
 }

@@ -1,0 +1,100 @@
+//! What a window holds on the subject of a focus: prompts, files, errors and decisions, best first.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::quote::is_by_client;
+use crate::paths;
+use crate::prose::rank::{Document, rank};
+use crate::prose::{decisions, sentences};
+use crate::rules::{Fate, Kind};
+use crate::window::{Item, Window};
+
+/// A match with less than this share of the best score has only a common word of the focus.
+const CLOSE_SHARE: f64 = 0.4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subject {
+    Prompt,
+    File,
+    /// An instruction file or a rule.
+    Instructions,
+    Skill,
+    Error,
+    Decision,
+}
+
+#[derive(Clone, Debug)]
+pub struct Match<'w> {
+    pub subject: Subject,
+    pub item: &'w Item,
+    /// The words that were ranked: a decision's sentence, or else all of the item's.
+    pub text: &'w str,
+    pub fate: Fate,
+    pub score: f64,
+    /// Whether it scores near the best match.
+    pub is_close: bool,
+}
+
+/// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match every file.
+pub fn matches<'w>(focus: &str, window: &'w Window, cwd: &Path) -> Vec<Match<'w>> {
+    let whole = window.items.iter().filter_map(|item| Some((subject(item)?, item, item.text())));
+    let decided = decisions_on(focus, window).into_iter().map(|(item, text)| (Subject::Decision, item, text));
+    let candidates: Vec<_> = whole.chain(decided).collect();
+    let titles: Vec<_> = candidates.iter().map(|(_, item, _)| title(item, cwd)).collect();
+    let documents: Vec<_> =
+        titles.iter().zip(&candidates).map(|(title, (.., body))| Document { title, body }).collect();
+    let (hits, fates) = (rank(focus, &documents), fates_of_files(window));
+    let mut seen = HashSet::new();
+    let found = hits.iter().filter_map(|hit| {
+        let (subject, item, text) = candidates[hit.index];
+        let fate = item.path.as_deref().and_then(|path| fates.get(path).copied()).or(item.fate)?;
+        let is_close = hit.score >= hits[0].score * CLOSE_SHARE;
+        let is_new = seen.insert(item.path.as_deref().ok_or((subject, text)));
+        is_new.then_some(Match { subject, item, text, fate, score: hit.score, is_close })
+    });
+    found.collect()
+}
+
+fn subject(item: &Item) -> Option<Subject> {
+    match item.kind {
+        _ if item.failed => Some(Subject::Error),
+        Kind::Prompt => Some(Subject::Prompt),
+        Kind::File | Kind::Edit | Kind::Plan => Some(Subject::File),
+        Kind::Skill => Some(Subject::Skill),
+        kind => (kind.is_on_demand() || kind.is_start_file()).then_some(Subject::Instructions),
+    }
+}
+
+fn title(item: &Item, cwd: &Path) -> String {
+    match &item.path {
+        _ if item.kind == Kind::Skill => item.name.clone(),
+        Some(path) => paths::short(path, cwd, None),
+        None => String::new(),
+    }
+}
+
+/// Grammar is slower than ranking, so only the sentences that share a term with the focus are read.
+fn decisions_on<'w>(focus: &str, window: &'w Window) -> Vec<(&'w Item, &'w str)> {
+    let spoken = window.items.iter().filter(|item| matches!(item.kind, Kind::Prompt | Kind::Reply));
+    let spoken = spoken.filter(|item| !is_by_client(item.text()));
+    let said: Vec<_> = spoken.flat_map(|item| sentences(item.text()).map(move |text| (item, text))).collect();
+    let documents: Vec<_> = said.iter().map(|&(_, body)| Document { title: "", body }).collect();
+    let on_subject = rank(focus, &documents).into_iter().map(|hit| said[hit.index]);
+    on_subject.filter(|(_, text)| !decisions(text).is_empty()).collect()
+}
+
+/// A file fares as well as its best copy. An edit that stays is no copy of it.
+fn fates_of_files(window: &Window) -> HashMap<&Path, Fate> {
+    let mut fates = HashMap::new();
+    for item in window.items.iter().filter(|item| item.kind != Kind::Edit && subject(item).is_some()) {
+        if let Some((path, fate)) = item.path.as_deref().zip(item.fate) {
+            fates.entry(path).and_modify(|best: &mut Fate| *best = fate.min(*best)).or_insert(fate);
+        }
+    }
+    fates
+}

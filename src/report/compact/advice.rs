@@ -1,0 +1,117 @@
+//! What bears on the focus, what is at risk, and the line to paste.
+
+use super::{label, named};
+use crate::compact::Span;
+use crate::plan::advice::Advice;
+use crate::plan::focus::{Match, Subject};
+use crate::plan::quote::one_line;
+use crate::plan::standing::Standing;
+use crate::prose::standing::Reach;
+use crate::report::page::{Column, Page, Tone};
+use crate::report::{View, words};
+use crate::rules::Kind;
+use crate::scene::Scene;
+use crate::session::own_words;
+
+/// The rows of each list on one screen.
+const MOST_ROWS: usize = 3;
+/// The columns that a match's fate and remedy usually take.
+const BESIDE_MATCH: usize = 31;
+
+pub fn focus(page: &mut Page, scene: &Scene, advice: &Advice, view: View) {
+    let Some(matches) = &advice.matches else { return };
+    page.say(Tone::Plain, "A focus steers the summary alone: the rest is the same with or without it.");
+    let lost: Vec<_> = advice.lost().collect();
+    if lost.is_empty() {
+        let verdict = if matches.is_empty() { "Nothing in the window matches it." } else { "Its matches (*) return." };
+        return page.say(Tone::Plain, verdict);
+    }
+    let shown = &lost[..if view.all { lost.len() } else { lost.len().min(MOST_ROWS) }];
+    let count = share(shown.len(), lost.len(), "best");
+    page.say(Tone::Strong, &format!("These match it (*) and won't come back verbatim{count}:"));
+    let room = view.width.saturating_sub(BESIDE_MATCH);
+    let row = |found: &&Match| {
+        let (fate, remedy) = (label(found.fate).to_lowercase(), remedy(found).to_owned());
+        (Tone::Plain, vec![format!("  {}", subject(scene, found, room)), fate, remedy])
+    };
+    let rows: Vec<_> = shown.iter().map(row).collect();
+    page.table(&[Column::Text; 3], &rows);
+}
+
+fn subject(scene: &Scene, found: &Match, width: usize) -> String {
+    let text = match found.subject {
+        Subject::Prompt => format!("prompt {}: {}", found.item.prompt, one_line(&own_words(found.text))),
+        Subject::Decision => format!("decision: {}", one_line(found.text)),
+        Subject::Error => format!("{} error: {}", found.item.name, one_line(found.text)),
+        Subject::File | Subject::Instructions | Subject::Skill => words::fitted(&named(scene, found.item), width),
+    };
+    words::cut(&text, width)
+}
+
+fn remedy(found: &Match) -> &'static str {
+    match found.subject {
+        Subject::Prompt => "say it again",
+        Subject::Decision => "write it down",
+        Subject::Error => "run it again",
+        Subject::File | Subject::Instructions => "read it again",
+        Subject::Skill => "invoke it again",
+    }
+}
+
+pub fn at_risk(page: &mut Page, scene: &Scene, at_risk: &[Standing], view: View) {
+    if at_risk.is_empty() {
+        return;
+    }
+    let shown = &at_risk[if view.all { 0 } else { at_risk.len().saturating_sub(MOST_ROWS) }..];
+    let count = share(shown.len(), at_risk.len(), "latest");
+    page.say(Tone::Strong, &format!("Said only in the chat, so a summary may drop it{count}:"));
+    for standing in shown {
+        let (lead, home) = (format!("  prompt {} ", standing.prompt), format!(" → {}", home(scene, standing.reach())));
+        let room = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len() + home.chars().count()) };
+        page.say(Tone::Warning, &format!("{lead}{}{home}", quoted(&standing.text, room)));
+    }
+}
+
+/// Where an instruction should go: for the project, the file that it already has.
+fn home(scene: &Scene, reach: Reach) -> String {
+    let workspace = &scene.workspace;
+    let start_files = scene.window.items.iter().filter(|item| item.kind == Kind::Instructions);
+    let is_shared = |name: &String| ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"].contains(&name.as_str());
+    let existing = match reach {
+        Reach::Session => Some("the line below".to_owned()),
+        Reach::Person => workspace.machine.config().map(|folder| scene.short(&folder.join("CLAUDE.md"))),
+        Reach::Project => start_files.map(|item| named(scene, item)).find(is_shared),
+    };
+    existing.unwrap_or_else(|| "CLAUDE.md".to_owned())
+}
+
+pub fn next_step(page: &mut Page, advice: &Advice) {
+    match menu_steps(advice.span) {
+        None => page.unbroken(Tone::Good, &advice.command()),
+        Some(steps) if advice.guidance.is_empty() => page.say(Tone::Good, &format!("{steps}.")),
+        Some(steps) => {
+            page.say(Tone::Plain, &format!("{steps}, with this text:"));
+            page.unbroken(Tone::Good, &advice.guidance);
+        }
+    }
+}
+
+/// How to ask Claude Code for a partial summary.
+pub fn menu_steps(span: Span) -> Option<String> {
+    let (prompt, way) = match span {
+        Span::All => return None,
+        Span::From(prompt) => (prompt, "from"),
+        Span::UpTo(prompt) => (prompt, "up to"),
+    };
+    Some(format!("Type /rewind, pick prompt {prompt} and \"Summarize {way} here\""))
+}
+
+/// Someone's words in quotation marks, masked and within `width` columns.
+pub fn quoted(text: &str, width: usize) -> String {
+    format!("\"{}\"", words::cut(&one_line(text), width.saturating_sub(2)))
+}
+
+/// Says that a list is only a part, where it is.
+fn share(shown: usize, all: usize, which: &str) -> String {
+    if shown < all { format!(" ({which} {shown} of {all})") } else { String::new() }
+}

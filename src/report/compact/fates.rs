@@ -1,0 +1,175 @@
+//! The table of fates: a few lines for each, with what it puts in the next window.
+
+use strum::IntoEnumIterator;
+use unicode_width::UnicodeWidthStr;
+
+use super::names::{by_kind, named, tally};
+use crate::compact::Forecast;
+use crate::compact::skills::Invoked;
+use crate::markdown;
+use crate::piece::Cause;
+use crate::plan::advice::Advice;
+use crate::report::page::{Column, Page, Row, Tone};
+use crate::report::{View, words};
+use crate::rules::{Fate, Kind};
+use crate::scene::Scene;
+use crate::tokens::Tokens;
+use crate::window::{Group, Item, grouped, total};
+
+/// The columns beside the one that names the items.
+const FIXED_WIDTH: usize = 28;
+/// On one screen: how many items of a fate are given with their reason, and how many lines list the rest.
+const MOST_EXPLAINED: usize = 2;
+const MOST_LIST_LINES: usize = 2;
+
+pub fn label(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Stays => "Stays",
+        Fate::Reloaded => "Reloaded",
+        Fate::Reread => "Read again",
+        Fate::Reference => "Path only",
+        Fate::Reinjected => "Put back",
+        Fate::Truncated => "Cut short",
+        Fate::Running => "Keeps running",
+        Fate::OnDemand => "Gone until needed",
+        Fate::Dropped => "Dropped",
+        Fate::Summarized => "Summarized",
+    }
+}
+
+/// Where a skill is cut, and the first heading that it loses.
+pub fn loss(skill: &Invoked) -> String {
+    let (cut, length) = (skill.cut.unwrap_or_default(), skill.text.len());
+    let place = match skill.cut_line {
+        Some(line) => format!("line {line} on"),
+        None => format!("its last {}", words::percent((length - cut) as Tokens, length as Tokens)),
+    };
+    match markdown::headings(&skill.text).iter().find(|heading| heading.offset >= cut) {
+        Some(heading) => format!("loses {place} (\"{}\")", heading.title),
+        None => format!("loses {place}"),
+    }
+}
+
+pub struct Table<'t> {
+    pub scene: &'t Scene,
+    pub forecast: &'t Forecast,
+    pub advice: &'t Advice<'t>,
+    pub view: View,
+}
+
+/// The items that go by one name.
+type Owner<'w> = Group<'w, String>;
+
+impl Table<'_> {
+    pub fn print(&self, page: &mut Page) {
+        let rows: Vec<_> = Fate::iter().flat_map(|fate| self.rows(fate)).collect();
+        page.table(&[Column::Text, Column::Text, Column::Figure], &rows);
+    }
+
+    fn width(&self) -> usize {
+        self.view.width.saturating_sub(FIXED_WIDTH).max(20)
+    }
+
+    fn rows(&self, fate: Fate) -> Vec<Row> {
+        let has_fate = |item: &&Item| item.fate == Some(fate) && item.kind != Kind::Unattributed;
+        let now: Vec<_> = self.forecast.window.items.iter().filter(has_fate).collect();
+        let next: Vec<_> = self.forecast.next.items.iter().filter(has_fate).collect();
+        if now.is_empty() && next.is_empty() {
+            return Vec::new();
+        }
+        let is_loss = matches!(fate, Fate::OnDemand | Fate::Dropped | Fate::Summarized);
+        let items = if is_loss || next.is_empty() { &now } else { &next };
+        let mut owners = grouped(items.iter().copied(), |item| named(self.scene, item));
+        owners.sort_by_key(|owner| self.mark(owner).is_empty());
+        let lines = match fate {
+            Fate::Summarized => self.list(&tally(&now), MOST_LIST_LINES),
+            Fate::Stays | Fate::Reloaded | Fate::Dropped => {
+                self.list(&by_kind(self.scene, self.forecast, items), MOST_LIST_LINES)
+            }
+            _ if self.view.all && owners.len() > 1 => vec![words::counted(owners.len(), "item")],
+            _ => self.with_reasons(&owners),
+        };
+        let tokens = match fate {
+            _ if next.is_empty() => String::new(),
+            Fate::Summarized => format!("~{}", words::rough(total(next.iter().copied()))),
+            _ => words::figure(total(next.iter().copied())),
+        };
+        let warns = matches!(fate, Fate::Truncated | Fate::OnDemand | Fate::Dropped);
+        let mut rows = block(if warns { Tone::Warning } else { Tone::Plain }, label(fate), lines, tokens);
+        for owner in owners.iter().filter(|_| self.view.all && (owners.len() > 1 || fate == Fate::Summarized)) {
+            let tokens = words::figure(if is_loss { -owner.tokens } else { owner.tokens });
+            rows.extend(block(Tone::Quiet, "", self.explained(owner, "  "), tokens));
+        }
+        rows
+    }
+
+    /// The first owners that have a reason get a line each, and the others share the last.
+    fn with_reasons(&self, owners: &[Owner]) -> Vec<String> {
+        let mut others: Vec<_> = owners.iter().collect();
+        let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
+        let explained: Vec<_> = others.extract_if(.., has_reason).take(MOST_EXPLAINED).collect();
+        let names: Vec<_> = others.iter().map(|owner| owner.key.clone() + self.mark(owner)).collect();
+        let listed = self.list(&names, if explained.is_empty() { MOST_LIST_LINES } else { 1 });
+        explained.iter().flat_map(|owner| self.explained(owner, "")).chain(listed).collect()
+    }
+
+    /// An owner with its reason, which moves to a line of its own rather than be cut.
+    fn explained(&self, owner: &Owner, indent: &str) -> Vec<String> {
+        let (mark, reason) = (self.mark(owner), self.reason(owner.items[0]));
+        let name = format!("{indent}{}{mark}", words::fitted(&owner.key, self.width() - indent.len() - mark.len()));
+        if name.width() + reason.width() <= self.width() {
+            return vec![name + &reason];
+        }
+        let deeper = format!("{indent}  ");
+        let options = textwrap::Options::new(self.width()).initial_indent(&deeper).subsequent_indent(&deeper);
+        let reason = textwrap::wrap(reason.trim_start_matches([',', ' ']), options);
+        std::iter::once(name).chain(reason.into_iter().take(MOST_LIST_LINES).map(String::from)).collect()
+    }
+
+    /// Names over at most `most` lines, the last of which counts those left over.
+    fn list(&self, mut names: &[String], most: usize) -> Vec<String> {
+        let mut lines = Vec::new();
+        while lines.len() + 1 < most && names.len() > 1 && names.join(", ").width() > self.width() {
+            let fits = |count: &usize| names[..*count].join(", ").width() < self.width();
+            let (line, rest) = names.split_at((1..names.len()).take_while(fits).last().unwrap_or(1));
+            lines.push(words::fitted(&line.join(", "), self.width() - 1) + ",");
+            names = rest;
+        }
+        lines.extend((!names.is_empty()).then(|| words::listed(names, self.width())));
+        lines
+    }
+
+    /// The sign on an owner that matches the focus.
+    fn mark(&self, owner: &Owner) -> &'static str {
+        let mut close = self.advice.matches.iter().flatten().filter(|found| found.is_close);
+        let path = owner.items[0].path.as_deref();
+        if path.is_some_and(|path| close.any(|found| found.item.is_from(path))) { "*" } else { "" }
+    }
+
+    /// What follows an item's name to say why it has its fate, where there is something to say.
+    fn reason(&self, item: &Item) -> String {
+        let (files, skills) = (&self.forecast.restoration.files, &self.forecast.restoration.skills);
+        match (item.fate, &item.cause) {
+            (Some(Fate::Reference), _) if files.iter().any(|slot| item.is_from(&slot.path) && slot.too_large) => {
+                format!(" is over {} tokens", words::figure(self.scene.rules().survival.files.large_tokens))
+            }
+            (Some(Fate::Truncated), _) => {
+                skills.iter().filter(|skill| skill.name == item.name).map(|skill| format!(" {}", loss(skill))).collect()
+            }
+            (Some(Fate::OnDemand), Cause::Touch { patterns }) if !patterns.is_empty() => {
+                format!(", until {} is touched", words::listed(patterns, self.width()))
+            }
+            (Some(Fate::OnDemand), Cause::Touch { .. }) => ", until its folder is read".to_owned(),
+            (Some(Fate::OnDemand), Cause::Import { by }) => {
+                format!(", until {} loads", by.file_name().unwrap_or_default().display())
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+/// Lines under one label, with their figure on the first.
+fn block(tone: Tone, label: &str, lines: Vec<String>, figure: String) -> Vec<Row> {
+    let sides = std::iter::once((label.to_owned(), figure)).chain(std::iter::repeat(Default::default()));
+    lines.into_iter().zip(sides).map(|(line, (label, figure))| (tone, vec![label, line, figure])).collect()
+}

@@ -1,0 +1,67 @@
+//! The names that items go by in a forecast: one by one, by kind, or in counts.
+
+use std::collections::HashSet;
+
+use crate::compact::Forecast;
+use crate::piece::{Cause, Piece};
+use crate::report::{owner, words};
+use crate::rules::{Fate, Kind};
+use crate::scene::Scene;
+use crate::window::{Item, grouped};
+
+/// A piece's owner, with what it is wherever the name alone doesn't say.
+pub fn named(scene: &Scene, piece: &Piece) -> String {
+    match piece.kind {
+        Kind::Skill => format!("skill {}", piece.name),
+        Kind::SkillEntry if piece.cause == Cause::BuiltIn => "bundled skills".to_owned(),
+        Kind::SkillEntry => format!("description of {}", piece.name),
+        Kind::AgentEntry => "agent listing".to_owned(),
+        Kind::Tools => "built-in tools".to_owned(),
+        Kind::McpListing | Kind::McpTools => format!("MCP server {}", piece.name),
+        _ => owner(scene, piece),
+    }
+}
+
+/// A few words for each kind of item, the user's own first.
+pub fn by_kind(scene: &Scene, forecast: &Forecast, items: &[&Item]) -> Vec<String> {
+    let count = |kind: Kind| grouped(items.iter().copied().filter(|item| item.kind == kind), |item| item.owner()).len();
+    let kept = if count(Kind::Prompt) == 0 { "last response" } else { "kept messages" };
+    let is_kept =
+        |item: &Item| item.fate == Some(Fate::Stays) && item.event.is_some_and(|at| !forecast.summarized.contains(&at));
+    let rules = words::counted(count(Kind::Rule), "rule");
+    let phrase = |item: &&Item| match item.kind {
+        Kind::SystemPrompt => (1, "system prompt".to_owned()),
+        _ if is_kept(item) => (3, kept.to_owned()),
+        Kind::Instructions | Kind::Skill => (0, named(scene, item)),
+        Kind::Rule => (1, rules.clone()),
+        Kind::Memory => (1, "MEMORY.md".to_owned()),
+        Kind::Plan => (1, "the plan".to_owned()),
+        Kind::Tools | Kind::McpTools => (1, "tools".to_owned()),
+        Kind::OutputStyle => (2, "output style".to_owned()),
+        Kind::SkillEntry => (2, "skill listing".to_owned()),
+        Kind::Hook => (2, "hook output".to_owned()),
+        Kind::McpListing => (3, "MCP listings".to_owned()),
+        Kind::Environment => (4, "environment".to_owned()),
+        _ => (4, named(scene, item)),
+    };
+    let mut phrases: Vec<_> = items.iter().map(phrase).collect();
+    phrases.sort_by_key(|(rank, _)| *rank);
+    let mut seen = HashSet::new();
+    phrases.into_iter().map(|(_, phrase)| phrase).filter(|phrase| seen.insert(phrase.clone())).collect()
+}
+
+/// What the summary replaces, in counts.
+pub fn tally(items: &[&Item]) -> Vec<String> {
+    let of = |kind: Kind| items.iter().filter(|item| item.kind == kind).count();
+    let files = items.iter().filter(|item| matches!(item.kind, Kind::File | Kind::Edit)).map(|item| &item.path);
+    let files = files.collect::<HashSet<_>>().len();
+    let counts = [
+        (of(Kind::Prompt), "prompt"),
+        (files, "file"),
+        (of(Kind::ToolResult), "tool result"),
+        (of(Kind::Hook), "hook output"),
+    ];
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::counted(count, noun));
+    let parts: Vec<_> = counts.chain((of(Kind::Summary) > 0).then(|| "the last summary".to_owned())).collect();
+    if parts.is_empty() { vec!["the conversation".to_owned()] } else { parts }
+}

@@ -152,7 +152,7 @@ impl Ledger {
         let blocks = self.items[self.pending..].iter_mut().filter(|item| item.cause == Cause::Model);
         let (mut thinking, mut visible): (Vec<_>, Vec<_>) = blocks.partition(|item| item.kind == Kind::Thinking);
         let (thought, shown) = (sum(&thinking), sum(&visible));
-        let is_credible = usage.finished && usage.output * 2 >= thought + shown;
+        let is_credible = usage.finished && usage.output * 2 + ERROR_PER_ITEM >= thought + shown;
         if !is_credible && usage.output <= thought + shown {
             return;
         }

@@ -4,3 +4,6 @@
 pub mod support;
 
 mod context;
+mod count;
+mod verify;
+mod why;

@@ -77,8 +77,11 @@ fn list_loads(page: &mut Page, scene: &Scene, loads: &[Load]) {
     }
     let (all, new) = (loads.iter(), loads.iter().filter(|load| !load.in_window));
     let (all, new) = (all.map(|load| load.tokens).sum(), new.map(|load| load.tokens).sum());
-    let share =
-        if new == all { String::new() } else { format!(", of which {} are not in the window yet", words::figure(new)) };
+    let share = match new {
+        0 => ", all in the window already".to_owned(),
+        _ if new == all => String::new(),
+        _ => format!(", {} of them new", words::figure(new)),
+    };
     page.say(Tone::Plain, &format!("Touching it loads {} tokens of instructions{share}:", words::figure(all)));
     let row = |load: &Load| {
         let (name, cause) = match (&load.piece.cause, super::owner(scene, &load.piece)) {

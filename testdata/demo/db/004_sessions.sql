@@ -1,0 +1,1 @@
+create table sessions (id text primary key, expires_at integer not null);

@@ -1,0 +1,1 @@
+export const lifetimeSeconds = 8 * 60 * 60;

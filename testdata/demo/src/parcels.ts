@@ -1,0 +1,1 @@
+export const isLate = (due: number, now: number) => now > due;

@@ -1,9 +1,17 @@
 //! `ctxplan context`
 
+mod alarm;
+mod follow;
+mod screen;
+mod tail;
+mod watch;
+
 use std::process::ExitCode;
 
 use super::flags::SessionFlags;
 use super::host::{self, Host};
+use super::html::HtmlFlag;
+use crate::compact::Ask;
 use crate::report::{context, json};
 
 /// Account for every token in the live window
@@ -11,22 +19,35 @@ use crate::report::{context, json};
 #[command(after_help = "\
 Examples:
   ctxplan context                            the project's newest session
+  ctxplan context --watch                    keep it current in a side pane
+  ctxplan context --html window.html         a page to share
   ctxplan context --fresh                    what every new session starts with
   ctxplan context --fresh --read src/a.ts    what reading a file would load")]
 pub struct Args {
     /// Show every row, not one screen
     #[arg(long, short)]
     all: bool,
-    /// Include the text of each item in the JSON
+    /// Include the text of each item in the JSON or the page
     #[arg(long)]
     text: bool,
+    /// Redraw as the session grows, until Ctrl-C; with --json, print a line for each change
+    #[arg(long, short, conflicts_with_all = ["fresh", "html"])]
+    watch: bool,
+    #[command(flatten)]
+    html: HtmlFlag,
     #[command(flatten)]
     session: SessionFlags,
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    if args.watch {
+        return watch::run(args, host);
+    }
     let scene = args.session.scene(host)?;
     host::warn(scene.warnings());
+    if args.html.html.is_some() {
+        args.html.write(host, &scene, &scene.forecast(&Ask::default()), args.text)?;
+    }
     host.report(|| json::Context::of(&scene, args.text), || context::render(&scene, host.view(args.all)))?;
     Ok(ExitCode::SUCCESS)
 }

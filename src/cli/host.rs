@@ -1,5 +1,7 @@
 //! The environment, the clock and the terminal, read once at the edge.
 
+pub mod client;
+
 use std::env;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -74,6 +76,11 @@ impl Host {
         let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
         let asked = || self.machine.variables.get("COLUMNS")?.parse().ok().filter(|columns| *columns > 0);
         View { width: terminal.or_else(asked).unwrap_or(USUAL_WIDTH).min(LARGEST_WIDTH), all }
+    }
+
+    /// Whether `NO_COLOR` is set, for output whose reader draws colours without being a terminal.
+    pub fn refuses_colour(&self) -> bool {
+        self.machine.variables.get("NO_COLOR").is_some_and(|value| !value.is_empty())
     }
 
     /// Prints the report in the form that was asked for.

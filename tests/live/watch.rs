@@ -1,0 +1,118 @@
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::support::{Machine, Session, lines};
+use crate::{CLIENT, MODEL};
+
+/// Long enough for its usage figure to be believed.
+const REPLY: &str = "The parcel helper is renamed, and all of its tests pass again.";
+/// Only keeps a broken watch from hanging the tests.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watch {
+    child: Child,
+    frames: Receiver<Value>,
+}
+
+impl Watch {
+    fn start(machine: &Machine, flags: &[&str]) -> Self {
+        let mut command = machine.command();
+        let mut child =
+            command.args(["context", "--watch", "--json"]).args(flags).stdout(Stdio::piped()).spawn().unwrap();
+        let (lines, (sender, frames)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        thread::spawn(move || {
+            lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
+        });
+        Self { child, frames }
+    }
+
+    fn next(&self) -> Value {
+        self.frames.recv_timeout(PATIENCE).unwrap()
+    }
+
+    /// Waits for the frame with this session's total, and gives the ids of the frames before it.
+    fn reaches(&self, session: &Session) -> Vec<Value> {
+        let is_other =
+            |frame: &Value| frame["window"]["tokens"] != session.tokens || frame["session"]["id"] != session.id;
+        std::iter::repeat_with(|| self.next())
+            .take_while(is_other)
+            .map(|frame| frame["session"]["id"].clone())
+            .collect()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+fn begun(machine: &Machine, id: &str, prompt: &str) -> Session {
+    let mut session = machine.session(CLIENT, MODEL);
+    id.clone_into(&mut session.id);
+    session.say(prompt).say(&lines(id.len())).reply(REPLY);
+    session
+}
+
+/// Appends what the file lacks of the session, less `withheld` bytes.
+fn append(path: &Path, session: &Session, withheld: usize) {
+    let (text, mut file) = (session.text(), File::options().append(true).open(path).unwrap());
+    file.write_all(&text.as_bytes()[file.metadata().unwrap().len() as usize..text.len() - withheld]).unwrap();
+}
+
+#[test]
+fn a_watch_awaits_a_session_and_follows_it_through_a_compaction() {
+    let machine = Machine::with(&[]);
+    let watch = Watch::start(&machine, &[]);
+    assert_eq!(watch.next()["session"], Value::Null);
+    let mut session = begun(&machine, "first", "Hello.");
+    let path = session.save();
+    watch.reaches(&session);
+    append(&path, session.say(&lines(50)).reply(REPLY), 20);
+    assert!(watch.next()["window"]["tokens"].as_i64().unwrap() > 20_500, "the prompt shows before the reply is whole");
+    append(&path, &session, 0);
+    watch.reaches(&session);
+    append(&path, session.compact("A summary.").say("Go on.").reply(REPLY), 0);
+    watch.reaches(&session);
+}
+
+#[test]
+fn a_file_that_is_cut_overwritten_or_replaced_is_read_anew() {
+    let machine = Machine::with(&[]);
+    let path = begun(&machine, "one", &lines(50)).save();
+    let watch = Watch::start(&machine, &["--session", "one"]);
+    watch.next();
+    for prompt in ["Shorter.".to_owned(), lines(90)] {
+        let other = begun(&machine, "one", &prompt);
+        other.save();
+        watch.reaches(&other);
+    }
+    let mut longer = begun(&machine, "one", &lines(90));
+    machine.write("~/copy", longer.say("More.").reply(REPLY).text());
+    fs::rename(machine.path("~/copy"), path).unwrap();
+    watch.reaches(&longer);
+}
+
+#[test]
+fn a_chosen_session_is_followed_through_clear_and_no_other_is() {
+    let machine = Machine::with(&[]);
+    let mut chosen = begun(&machine, "chosen", "Hello.");
+    let path = chosen.save();
+    let watch = Watch::start(&machine, &["--session", "chosen"]);
+    watch.reaches(&chosen);
+    let stranger = begun(&machine, "stranger", "Hello.").save();
+    machine.touch(stranger.to_str().unwrap(), 0);
+    append(&path, chosen.say("More.").reply(REPLY), 0);
+    assert!(watch.reaches(&chosen).iter().all(|id| id == "chosen"));
+    let cleared = begun(&machine, "cleared", "<command-name>/clear</command-name>");
+    cleared.save();
+    watch.reaches(&cleared);
+}

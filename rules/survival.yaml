@@ -24,6 +24,8 @@
     nested-agents: on-demand
     skill: reinjected
   keeps_last_response: false
+  # Whether a new process finds the nested and conditional skills of the window's reads again.
+  restart_reveals_skills: true
   files:
     slots: 5
     small_files_return: true
@@ -40,6 +42,8 @@
     # Start-up files that take no slot even if they were read.
     slotless_names: [CLAUDE.md, CLAUDE.local.md, MEMORY.md]
   skills: {chars_per_token: 4, each_tokens: 5000, total_tokens: 25000, cut_chars: 19900}
+  # The task list is shown once the model has written this many records without changing it.
+  task_list_after: 10
   # A summary is at most this share of what it replaces, and no shorter than `least_tokens`.
   summary: {largest_share: 0.25, least_tokens: 500, low: 0.55, high: 1.6}
   # How far the rest of the forecast may be off: with the files at hand, and from the transcript's copies alone.
@@ -53,8 +57,10 @@
     skill: 25
     skill_cut: 28
     skills_lost: 0
+    schemas_lost: 0
     plan: 75
     task: 120
+    task_list: 125
 
 - since: 2.1.219
   source: A published transcript of 2.1.219, and recordings of 2.1.240 and 2.1.296.
@@ -66,6 +72,7 @@
 
 - since: 2.1.345
   source: Recordings of 2.1.341, 2.1.345 and 2.1.358.
+  restart_reveals_skills: false
   files:
     small_files_return: false
     nested_as_instructions_chars: 20000
@@ -76,3 +83,7 @@
 - since: 2.1.347
   source: Recordings of 2.1.347 and 2.1.358.
   wording: {summary: 230, skills_lost: 130}
+
+- since: 2.1.358
+  source: Recordings of 2.1.358.
+  wording: {schemas_lost: 105}

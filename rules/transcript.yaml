@@ -5,9 +5,16 @@
 rendered_since: 2.1.296
 # Before this, the files that a compaction brought back are not in the transcript.
 restored_logged_since: 2.1.143
+# What such a compaction restored is worked out from at most this many earlier windows. These clients log no exit, and
+# the further back a skill ran, the likelier it is that a restart has made the client forget it.
+unlogged_windows: 3
 # From here on, a successful Write or Edit loads instructions, and so does a shell command that prints one file.
 edit_triggers_since: 2.1.288
 shell_reads_since: 2.1.293
+# From here on, the client remembers a file that a shell command printed. It may do so earlier.
+printed_remembered_since: 2.1.170
+# From here on, a record marks where the client exited. 2.1.240 writes none.
+exit_logged_since: 2.1.296
 # A first request with more than this that the transcript doesn't show holds earlier conversation.
 largest_base: 80000
 # No request is larger than this.
@@ -37,6 +44,10 @@ cut_marks: ["> Only the start of this file is shown", "skill content truncated f
   "> WARNING: MEMORY.md is"]
 # Hook events whose plain output reaches the model.
 speaking_hooks: [SessionStart, UserPromptSubmit]
+# What shows that the result of `/compact` holds a hook's output.
+compaction_hook_marks: ["PreCompact [", "PostCompact ["]
+# The contents of an attached file that the client remembers. An image or a PDF is not one.
+remembered_contents: [text, notebook]
 # The built-in hooks through which a nested AGENTS.md arrives.
 agents_hooks: [tool.call, prompt.mention]
 
@@ -47,9 +58,25 @@ tools:
   shell: Bash
   ends_planning: ExitPlanMode
   stops: [TaskStop, KillShell, KillBash]
-  # Shell commands that count as a read of their one file, with the flags that take a value.
-  printers: {cat: [], nl: [], head: [-n, -c], tail: [-n, -c]}
-  searchers: {grep: [-A, -B, -C, -m], rg: [-A, -B, -C, -m]}
+  changes_tasks: [TaskCreate, TaskUpdate]
+  # Shell commands that count as a read of their one file, each with a pattern for every option that it may have. An
+  # option with its value is two words. From recordings of 2.1.240 and 2.1.358.
+  printers:
+    cat: [-n, --number]
+    nl: []
+    head: &lines ['-n ?\d+', '-\d+', '--lines[= ]\d+']
+    tail: *lines
+    sed: ['(-n|--quiet|--silent) \d+(,\d+)?p', '\d+(,\d+)?p -n']
+  # These take a pattern before the file, and count only as the whole command and with a hit.
+  searchers:
+    grep: &plain_search ['-[niwxEFGPHh]+', '-[ABC] ?\d+', '--(after-|before-)?context=\d+', '--colou?r(=\w+)?',
+      '--(line-number|ignore-case|word-regexp|line-regexp|extended-regexp|fixed-strings)']
+    egrep: *plain_search
+    fgrep: *plain_search
+    rg: ['-[niwxFPHS]+', '-[ABC] ?\d+', '--(after-|before-)?context=\d+', '--color=\w+',
+      '--(line-number|ignore-case|smart-case|word-regexp|fixed-strings)']
+  # Commands that may stand beside a printer.
+  bystanders: [echo, printf, "true"]
 
 # Attachments with no structure of their own: the field that is sent, where there is no `rendered`.
 attachments:

@@ -1,7 +1,7 @@
 //! Which files win the slots, and the form in which each returns.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -14,6 +14,9 @@ use crate::rules::{Fate, Kind, Rules};
 use crate::session::{Event, FileCopy, Step, Touch, Way};
 use crate::tokens::Tokens;
 
+/// The ways of touching a file that can load instructions.
+const TRIGGERS: [Way; 4] = [Way::Read, Way::Mentioned, Way::Printed, Way::Written];
+
 /// A file that the client remembers, and so may restore.
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -25,6 +28,8 @@ pub struct Candidate {
     pub loaded: Option<Rc<Piece>>,
     /// Whether the kept messages hold it as an attachment.
     held: bool,
+    /// Whether it is known only from the messages that the last compaction kept.
+    is_inherited: bool,
     seen_at: Option<Timestamp>,
     written_at: Option<Timestamp>,
     /// After a restart the client ranks it by the time of the call.
@@ -54,32 +59,29 @@ pub struct Slot {
 
 /// The files that the client remembers at the end of `events`, less those read in the kept messages.
 pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate> {
-    let restart = events.iter().rposition(|event| matches!(event.step, Step::Restart));
+    let restart = last_restart(events);
     let mut found = BTreeMap::<&Path, Candidate>::new();
     let mut read_in_kept = Vec::new();
-    for (index, event) in events.iter().enumerate() {
-        let Step::Touched(touch) = &event.step else { continue };
+    for (index, event, touch) in touches(events) {
         let before_restart = restart.is_some_and(|restart| index < restart);
-        // What the last compaction kept is in the window, but the client forgot that it had read it.
-        if (before_restart && !matches!(touch.way, Way::Read | Way::Written)) || (event.kept && !before_restart) {
+        let is_remembered = match touch.way {
+            // A new process rebuilds its memory from the calls in the window.
+            Way::Read | Way::Written if before_restart => true,
+            _ if before_restart => false,
+            Way::Loaded(_) => true,
+            // What the last compaction kept is in the window, but the client forgot that it had read it.
+            _ => !event.kept,
+        };
+        if !is_remembered {
             continue;
         }
         let is_kept = !summarized.contains(&index);
         read_in_kept.extend((is_kept && touch.way == Way::Read).then_some(&*touch.path));
-        let candidate = found.entry(&touch.path).or_insert_with(|| Candidate::new(touch));
-        candidate.records.extend(touch.record);
-        candidate.loaded =
-            events.get(index + 1).and_then(Event::piece).filter(|_| matches!(touch.way, Way::Loaded(_))).cloned();
-        candidate.held =
-            is_kept && matches!(touch.way, Way::Loaded(_) | Way::Restored | Way::Named { .. } | Way::Mentioned);
-        candidate.seen_at = event.at;
+        let candidate = found.entry(&touch.path).or_insert_with(|| Candidate::new(touch.path.clone()));
+        candidate.note(touch, events, index);
+        candidate.held = is_kept && matches!(touch.way, Way::Loaded(_) | Way::Restored | Way::Named { .. });
+        candidate.is_inherited = event.kept && !before_restart;
         candidate.called_at = event.at.filter(|_| before_restart);
-        if matches!(touch.way, Way::Written | Way::Changed) {
-            candidate.written_at = event.at;
-        }
-        // A compaction restores the newest file first.
-        let was_restored = matches!(touch.way, Way::Restored | Way::Named { .. });
-        candidate.order = if was_restored { -(index as isize) } else { index as isize };
     }
     for path in read_in_kept {
         found.remove(path);
@@ -87,26 +89,74 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
     found.into_values().collect()
 }
 
+/// The on-demand files that the window has held since before a restart, and that a touch since then would have loaded.
+/// The client doesn't send them twice, but it knows them again. `loaded_by` gives the files that a touch loads.
+pub fn found_again(events: &[Event], loaded_by: impl Fn(&Path) -> Vec<PathBuf>) -> Vec<Candidate> {
+    let Some(restart) = last_restart(events) else { return Vec::new() };
+    let (before, since): (Vec<_>, Vec<_>) = touches(events).partition(|(index, ..)| *index < restart);
+    let triggers = since.iter().filter(|(.., touch)| TRIGGERS.contains(&touch.way));
+    let matched: BTreeSet<_> = triggers.flat_map(|(.., touch)| loaded_by(&touch.path)).collect();
+    let mut found = BTreeMap::new();
+    for (index, _, touch) in before {
+        if matches!(touch.way, Way::Loaded(_)) && matched.contains(&touch.path) {
+            found.entry(&touch.path).or_insert_with(|| Candidate::new(touch.path.clone())).note(touch, events, index);
+        }
+    }
+    found.into_values().collect()
+}
+
 /// The candidates that win a slot, newest first. `since` is when the window opened.
 pub fn winners(mut candidates: Vec<Candidate>, since: Option<Timestamp>, rules: &Rules) -> Vec<Candidate> {
+    let caps = &rules.survival.files;
+    // A client that restores what the kept messages hold has restored these already, or else forgotten them.
+    candidates.retain(|candidate| !(candidate.is_inherited && caps.restores_what_kept_holds));
     candidates.sort_by_key(|candidate| Reverse(candidate.rank(since)));
-    candidates.truncate(rules.survival.files.slots);
+    candidates.truncate(caps.slots);
     candidates
 }
 
+fn last_restart(events: &[Event]) -> Option<usize> {
+    events.iter().rposition(|event| matches!(event.step, Step::Restart))
+}
+
+fn touches(events: &[Event]) -> impl Iterator<Item = (usize, &Event, &Touch)> {
+    events.iter().enumerate().filter_map(|(index, event)| Some((index, event, event.touch()?)))
+}
+
 impl Candidate {
-    fn new(touch: &Touch) -> Self {
+    fn new(path: PathBuf) -> Self {
         Self {
-            path: touch.path.clone(),
+            path,
             on_disk: OnDisk::Unknown,
             records: Vec::new(),
             loaded: None,
             held: false,
+            is_inherited: false,
             seen_at: None,
             written_at: None,
             called_at: None,
             order: 0,
         }
+    }
+
+    /// Takes note of the touch that is the event at `index`.
+    fn note(&mut self, touch: &Touch, events: &[Event], index: usize) {
+        self.records.extend(touch.record);
+        self.seen_at = events[index].at;
+        self.order = index as isize;
+        self.loaded = None;
+        match touch.way {
+            Way::Loaded(_) => self.loaded = events.get(index + 1).and_then(Event::piece).cloned(),
+            Way::Written | Way::Changed => self.written_at = self.seen_at,
+            // A compaction restores the newest file first.
+            Way::Restored | Way::Named { .. } => self.order = -self.order,
+            Way::Read | Way::Mentioned | Way::Printed => {}
+        }
+    }
+
+    /// The same file in the window after the one in which it won the slot `place`, behind all that is touched there.
+    pub fn carried_over(self, place: usize) -> Self {
+        Self { records: self.records, order: isize::MIN / 2 - place as isize, ..Self::new(self.path) }
     }
 
     /// The client ranks by the mtime that it last saw. A later change by another program hides that one, so such a

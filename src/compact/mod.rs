@@ -5,19 +5,20 @@ pub mod ongoing;
 mod reloaded;
 pub mod skills;
 mod split;
+mod summary;
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use reloaded::{FromDisk, reloaded};
+pub use reloaded::{FromDisk, reloaded, standing};
 pub use split::Span;
 
 use crate::piece::{Cause, Piece};
 use crate::rules::{Fate, Kind, Rules};
 use crate::session::Task;
 use crate::tokens::Tokens;
-use crate::window::{Item, Window, total};
+use crate::window::{Item, Window};
 
 /// The compaction that the user has in mind.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,8 @@ pub struct Restoration {
     pub plan: ongoing::Plan,
     pub plan_mode: Option<Rc<Piece>>,
     pub tasks: Vec<Task>,
+    /// The reminder of the task list, if one is due with the next prompt.
+    pub task_list: Option<Rc<Piece>>,
 }
 
 impl Restoration {
@@ -43,13 +46,12 @@ impl Restoration {
     pub fn pieces(&self, rules: &Rules) -> Vec<(Rc<Piece>, Fate)> {
         let files = self.files.iter().filter_map(|slot| Some((slot.piece.clone()?, slot.fate)));
         let skills = self.skills.iter().filter_map(|skill| Some((skill.piece.clone()?, skill.fate)));
-        let losses = rules.wording(rules.survival.wording.skills_lost);
-        let has_losses = losses > 0 && self.skills.iter().any(|skill| skill.fate != Fate::Reinjected);
-        let losses = has_losses
-            .then(|| Rc::new(Piece::new(Kind::Reminder, "note on lost skills", Cause::Restored).plus(losses)));
-        let plan = self.plan.piece(rules).into_iter().chain(self.plan_mode.clone()).chain(losses);
+        let has_losses = self.skills.iter().any(|skill| skill.fate != Fate::Reinjected);
+        let losses = note("note on lost skills", rules.survival.wording.skills_lost, rules).filter(|_| has_losses);
+        let others = [self.plan.piece(rules), self.plan_mode.clone(), self.task_list.clone(), losses];
+        let others = others.into_iter().flatten().map(|piece| (piece, Fate::Reloaded));
         let tasks = self.tasks.iter().map(|task| (ongoing::note(task, rules), Fate::Running));
-        files.chain(skills).chain(plan.map(|piece| (piece, Fate::Reloaded))).chain(tasks).collect()
+        files.chain(skills).chain(others).chain(tasks).collect()
     }
 
     /// The fate of an item, where this decides it.
@@ -98,13 +100,18 @@ pub fn forecast(
 ) -> Forecast {
     let is_kept = |item: &Item| item.event.is_some_and(|event| !summarized.contains(&event));
     let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
-    let held: HashSet<_> =
-        window.items.iter().filter(|item| is_kept(item)).map(|item| reloaded::identity(item)).collect();
+    // The client doesn't list again what the kept messages list, but its hooks run regardless.
+    let held = window.items.iter().filter(|item| is_kept(item) && !matches!(item.kind, Kind::Hook | Kind::Command));
+    let held: HashSet<_> = held.map(|item| reloaded::identity(item)).collect();
     let mut again = reloaded(&sent, disk, &rules.survival);
     again.retain(|piece| !held.contains(&reloaded::identity(piece)));
     let returns: HashSet<_> = again.iter().map(|piece| reloaded::identity(piece)).collect();
+    let style = sent.iter().rfind(|piece| piece.kind == Kind::OutputStyle);
+    let is_old_style =
+        |item: &Item| item.kind == Kind::OutputStyle && !style.is_some_and(|style| Rc::ptr_eq(style, &item.piece));
     let fate = |item: &Item| match (restoration.fate(item), rules.survival.fate(item.kind)) {
         _ if is_kept(item) => Fate::Stays,
+        _ if is_old_style(item) => Fate::Dropped,
         (Some(fate), _) => fate,
         _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
         (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,
@@ -113,43 +120,38 @@ pub fn forecast(
     let items = window.items.iter().map(|item| Item { fate: Some(fate(item)), ..item.clone() }).collect();
     let window = Window { items, requests: window.requests.clone(), family: window.family };
 
-    let summary = ask.summary_tokens.unwrap_or_else(|| summary_size(&window, rules));
-    let arriving = summary_pieces(summary, ask, &window, rules).map(|piece| (piece, Fate::Summarized));
+    let summary = summary::Summary::of(&window, ask, rules);
+    let opening = summary.pieces(ask, rules).into_iter().chain(lost_schemas(&window, rules));
+    let opening = opening.chain(prompt_hooks(&window)).map(|piece| (piece, Fate::Summarized));
     let arriving =
-        arriving.chain(restoration.pieces(rules)).chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
-    let staying = window.items.iter().filter(|item| item.fate == Some(Fate::Stays)).cloned();
+        opening.chain(restoration.pieces(rules)).chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
     let arriving = arriving.map(|(piece, fate)| Item { fate: Some(fate), ..Item::estimated(piece, window.family) });
+    let staying = window.items.iter().filter(|item| item.fate == Some(Fate::Stays)).cloned();
     let next = Window { items: staying.chain(arriving).collect(), requests: Vec::new(), family: window.family };
 
-    let (size, doubt) = (rules.survival.summary, rules.survival.doubt);
-    let forecast = if ask.summary_tokens.is_some() { 0.0 } else { summary as f64 };
-    let rest = next.tokens() as f64 - forecast;
-    let doubt = rest * if disk.is_some() { doubt.from_disk } else { doubt.from_transcript };
+    let doubt = rules.survival.doubt;
     let range =
-        ((rest - doubt + forecast * size.low) as Tokens, (rest + doubt + forecast * size.high).ceil() as Tokens);
+        summary.range(next.tokens(), if disk.is_some() { doubt.from_disk } else { doubt.from_transcript }, rules);
     Forecast { window, next, range, restoration, summarized }
 }
 
-/// A summary's size follows the model, not the window, unless there is little to summarize.
-fn summary_size(window: &Window, rules: &Rules) -> Tokens {
-    let size = rules.survival.summary;
-    let replaced = total(window.items.iter().filter(|item| !matches!(item.fate, Some(Fate::Stays | Fate::Reloaded))));
-    let earlier =
-        total(window.items.iter().filter(|item| item.kind == Kind::Summary && item.fate != Some(Fate::Stays)));
-    let most = earlier + ((replaced - earlier) as f64 * size.largest_share) as Tokens;
-    rules.model.summary.min(most.max(size.least_tokens))
+/// A note in the client's own words, if this client writes it.
+fn note(name: &str, wording: Tokens, rules: &Rules) -> Option<Rc<Piece>> {
+    (wording > 0).then(|| Rc::new(Piece::new(Kind::Reminder, name, Cause::Restored).plus(rules.wording(wording))))
 }
 
-/// The summary, the echoed command, and what hooks will add to the next prompt.
-fn summary_pieces(summary: Tokens, ask: &Ask, window: &Window, rules: &Rules) -> impl Iterator<Item = Rc<Piece>> {
-    let wording = rules.survival.wording;
-    let summary = Piece::new(Kind::Summary, "summary", Cause::Restored).plus(summary + rules.wording(wording.summary));
-    let command = Piece { text: ask.focus.clone(), ..Piece::new(Kind::Command, "commands", Cause::Conversation) };
+fn lost_schemas(window: &Window, rules: &Rules) -> Option<Rc<Piece>> {
+    let is_lost = |item: &Item| item.kind == Kind::LoadedSchema && item.fate == Some(Fate::Dropped);
+    note("note on lost tool definitions", rules.survival.wording.schemas_lost, rules)
+        .filter(|_| window.items.iter().any(is_lost))
+}
+
+/// What hooks will add to the next prompt, taken to be what they added to the last. They also run for a notice in
+/// mid-turn, so only one run counts.
+fn prompt_hooks(window: &Window) -> Vec<Rc<Piece>> {
     let last_prompt = window.items.iter().map(|item| item.prompt).max();
-    let hooks =
-        window.items.iter().filter(move |item| item.cause == Cause::EveryPrompt && Some(item.prompt) == last_prompt);
-    [summary, command.plus(rules.wording(wording.command))]
-        .map(Rc::new)
-        .into_iter()
-        .chain(hooks.map(|item| Rc::clone(&item.piece)))
+    let from_hook = |item: &&Item| item.cause == Cause::EveryPrompt;
+    let turn = window.items.iter().filter(|item| Some(item.prompt) == last_prompt);
+    let first_run = turn.skip_while(|item| !from_hook(item)).take_while(|item| item.cause != Cause::Model);
+    first_run.filter(from_hook).map(|item| Rc::clone(&item.piece)).collect()
 }

@@ -1,7 +1,9 @@
-//! What is still under way when a compaction comes: the plan and background work.
+//! What is still under way when a compaction comes: the plan, the task list and background work.
 
 use std::path::PathBuf;
 use std::rc::Rc;
+
+use serde::Deserialize;
 
 use crate::piece::{Cause, Piece};
 use crate::rules::{Kind, Rules};
@@ -35,6 +37,22 @@ pub fn plan_mode(events: &[Event]) -> Option<Rc<Piece>> {
     let since_ended = events.iter().rev().take_while(|event| !matches!(event.step, Step::PlanModeEnded));
     let reminders = since_ended.filter_map(Event::piece).filter(|piece| piece.kind == Kind::PlanMode);
     reminders.max_by_key(|piece| piece.text().len()).cloned()
+}
+
+/// An entry of the task list, as the client saves it.
+#[derive(Clone, Debug, Deserialize)]
+pub struct ListedTask {
+    pub id: String,
+    pub status: String,
+    pub subject: String,
+}
+
+/// The reminder that shows the task list.
+pub fn task_list(tasks: &[ListedTask], rules: &Rules) -> Rc<Piece> {
+    let lines: String =
+        tasks.iter().map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject)).collect();
+    let piece = Piece::new(Kind::Reminder, "task list", Cause::Restored).with_text(lines);
+    Rc::new(piece.plus(rules.wording(rules.survival.wording.task_list)))
 }
 
 /// The background commands and agents that have not reported their end.

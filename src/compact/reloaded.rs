@@ -4,15 +4,29 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::piece::{Cause, Piece};
-use crate::rules::{Fate, Kind, Survival};
+use crate::rules::{Fate, Kind, Survival, TRANSCRIPT};
+use crate::session::server_name;
 
 /// The disk as it is now.
 #[derive(Clone, Debug, Default)]
 pub struct FromDisk {
-    /// The start files, and the entries of the skills and agents.
+    /// The start files, the output style, and the entries of the skills and agents.
     pub pieces: Vec<Piece>,
     /// The SessionStart commands that match a compaction.
     pub hooks: Vec<String>,
+    /// The names of the skills that have a file, listed or not. A listing can hide one among the client's own.
+    pub skills: Vec<String>,
+}
+
+impl FromDisk {
+    /// Whether the disk says what becomes of a piece.
+    fn decides(&self, piece: &Piece) -> bool {
+        match piece.kind {
+            Kind::SkillEntry => piece.cause != Cause::BuiltIn || self.skills.contains(&piece.name),
+            Kind::AgentEntry => piece.cause != Cause::BuiltIn,
+            kind => kind.is_start_file(),
+        }
+    }
 }
 
 /// The start files, listings, environment and hook output of the next window. `sent` is what the last one held.
@@ -21,22 +35,58 @@ pub fn reloaded(sent: &[&Rc<Piece>], disk: Option<&FromDisk>, rules: &Survival) 
         |piece: &Piece| rules.fate(piece.kind) == Fate::Reloaded && !matches!(piece.kind, Kind::Plan | Kind::PlanMode);
     let read = disk.iter().flat_map(|disk| &disk.pieces).filter(|piece| reloads(piece));
     let mut pieces: Vec<_> = read.cloned().map(Rc::new).collect();
-    let is_on_disk = |piece: &Piece| {
-        piece.kind.is_start_file()
-            || (matches!(piece.kind, Kind::SkillEntry | Kind::AgentEntry) && piece.cause != Cause::BuiltIn)
-    };
     let mut seen: HashSet<_> = pieces.iter().map(|piece| identity(piece)).collect();
-    let latest_first = sent.iter().rev().filter(|piece| reloads(piece) && !(disk.is_some() && is_on_disk(piece)));
-    let repeated: Vec<_> = latest_first.filter(|piece| seen.insert(identity(piece))).collect();
-    pieces.extend(repeated.into_iter().rev().map(|piece| Rc::clone(piece)));
+    let mut repeated = standing(sent);
+    repeated.reverse();
+    repeated.retain(|piece| {
+        reloads(piece) && !disk.is_some_and(|disk| disk.decides(piece)) && seen.insert(identity(piece))
+    });
+    pieces.extend(repeated.into_iter().rev());
+    pieces.extend(disk.and_then(|disk| new_style(sent, disk)));
     pieces.extend(hook_output(sent, disk.map(|disk| disk.hooks.as_slice()).unwrap_or_default()));
+    pieces.extend(compaction_hook_output(sent));
     pieces
 }
 
 /// What makes two pieces copies of one thing. A server has two listings under one name, so there the text counts.
 pub fn identity(piece: &Piece) -> (Kind, String) {
-    let by_text = matches!(piece.kind, Kind::McpListing | Kind::ToolNames | Kind::Hook) && piece.text.is_some();
+    let by_text =
+        matches!(piece.kind, Kind::McpListing | Kind::ToolNames | Kind::Hook | Kind::Command) && piece.text.is_some();
     (piece.kind, if by_text { piece.text().to_owned() } else { piece.owner().into_owned() })
+}
+
+/// The pieces, less the agents, servers and tool names that a later piece withdrew.
+pub fn standing(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
+    let mut pieces = Vec::new();
+    for piece in sent {
+        let withdrawn: Vec<_> = piece.withdrawn().collect();
+        if withdrawn.is_empty() {
+            pieces.push(Rc::clone(piece));
+        } else {
+            pieces = pieces.into_iter().filter_map(|piece| without(piece, &withdrawn)).collect();
+        }
+    }
+    pieces
+}
+
+fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
+    match piece.kind {
+        Kind::AgentEntry if withdrawn.contains(&piece.name.as_str()) => None,
+        Kind::McpListing if withdrawn.iter().any(|server| server_name(server) == piece.name) => None,
+        Kind::McpListing | Kind::ToolNames if piece.text().lines().any(|tool| withdrawn.contains(&tool)) => {
+            let left = piece.text().lines().filter(|tool| !withdrawn.contains(tool));
+            let left: String = left.flat_map(|tool| [tool, "\n"]).collect();
+            (!left.is_empty()).then(|| Rc::new(Piece::clone(&piece).with_text(left)))
+        }
+        _ => Some(piece),
+    }
+}
+
+/// A compaction repeats the style in force. One that was chosen since then arrives with the next prompt.
+fn new_style(sent: &[&Rc<Piece>], disk: &FromDisk) -> Option<Rc<Piece>> {
+    let chosen = disk.pieces.iter().find(|piece| piece.kind == Kind::OutputStyle)?;
+    let in_force = sent.iter().rfind(|piece| piece.kind == Kind::OutputStyle);
+    in_force.is_none_or(|in_force| in_force.name != chosen.name).then(|| Rc::new(chosen.clone()))
 }
 
 /// No hook is run, so each that will run again is taken to print what it printed last.
@@ -54,4 +104,10 @@ fn hook_output(sent: &[&Rc<Piece>], matching: &[String]) -> Vec<Rc<Piece>> {
         _ => false,
     };
     hooks().rev().filter(runs_again).collect()
+}
+
+/// The result of the last `/compact`, if hooks printed into it.
+fn compaction_hook_output(sent: &[&Rc<Piece>]) -> Option<Rc<Piece>> {
+    let has_output = |piece: &Piece| TRANSCRIPT.compaction_hook_marks.iter().any(|mark| piece.text().contains(mark));
+    sent.iter().rfind(|piece| piece.kind == Kind::Command && has_output(piece)).map(|piece| Rc::clone(piece))
 }

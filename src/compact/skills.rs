@@ -1,5 +1,6 @@
 //! Which invoked skills are put back, and where each is cut.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -36,47 +37,78 @@ fn size(text: &str, caps: &SkillCaps) -> usize {
 
 /// The skills that the client remembers, latest first. One that doesn't fit is passed over, and older ones are tried.
 pub fn reinjected(events: &[Event], rules: &Rules) -> Vec<Invoked> {
-    let (caps, wording) = (&rules.survival.skills, rules.survival.wording);
-    let mut room = caps.total_tokens;
-    let invoked = |run: &SkillRun| {
-        let text = run.text.clone()?;
-        let cut = cut_at(&text, caps);
-        let shared = if room == caps.total_tokens { wording.skills } else { 0 };
-        let left = room.checked_sub(size(&text, caps).min(caps.each_tokens));
-        room = left.unwrap_or(room);
-        let (fate, form, notice) = match (left, cut) {
-            (None, _) => (Fate::Dropped, Form::Full, 0),
-            (_, Some(_)) => (Fate::Truncated, Form::Truncated, wording.skill_cut),
-            _ => (Fate::Reinjected, Form::Full, 0),
-        };
-        let piece = left.map(|_| {
-            let piece = Piece::new(Kind::Skill, &run.name, Cause::Restored).at(run.path.clone()).with_form(form);
-            Rc::new(
-                piece
-                    .with_text(&text[..cut.unwrap_or(text.len())])
-                    .plus(rules.wording(shared + wording.skill + notice)),
-            )
-        });
-        Some(Invoked { name: run.name.clone(), path: run.path.clone(), text, fate, cut, cut_line: None, piece })
-    };
-    remembered(events).into_iter().rev().filter_map(invoked).collect()
+    let (caps, memory) = (&rules.survival.skills, Memory::of(events));
+    let (mut skills, mut room) = (Vec::new(), caps.total_tokens);
+    for mut skill in memory.active.iter().rev().filter_map(|name| memory.skill(name, caps)) {
+        if let Some(left) = room.checked_sub(size(&skill.text, caps).min(caps.each_tokens)) {
+            skill.restore(room == caps.total_tokens, rules);
+            room = left;
+        }
+        skills.push(skill);
+    }
+    skills.extend(memory.left_out.iter().filter_map(|name| memory.skill(name, caps)));
+    skills
 }
 
-/// The run that holds each skill's latest text, oldest invocation first.
-fn remembered(events: &[Event]) -> Vec<&SkillRun> {
-    let (mut runs, mut restored) = (Vec::<&SkillRun>::new(), Vec::new());
-    for event in events.iter().filter(|event| !event.kept) {
-        match &event.step {
-            Step::Restart => runs.clone_from(&restored),
-            Step::Skill(run) => {
-                let known = runs.iter().position(|known| known.name == run.name);
-                let earlier = known.map(|known| runs.remove(known));
-                let place = if run.how == Run::Remembered { known.unwrap_or(0) } else { runs.len() };
-                runs.insert(place, earlier.filter(|_| run.text.is_none()).unwrap_or(run));
-                restored.extend((run.how == Run::Restored).then_some(run));
-            }
-            _ => {}
-        }
+impl Invoked {
+    /// The first skill to return also bears the wording that they all share.
+    fn restore(&mut self, is_first: bool, rules: &Rules) {
+        let wording = rules.survival.wording;
+        let (fate, form, notice) = match self.cut {
+            Some(_) => (Fate::Truncated, Form::Truncated, wording.skill_cut),
+            None => (Fate::Reinjected, Form::Full, 0),
+        };
+        let around = wording.skill + notice + if is_first { wording.skills } else { 0 };
+        let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored).at(self.path.clone()).with_form(form);
+        let piece = piece.with_text(&self.text[..self.cut.unwrap_or(self.text.len())]).plus(rules.wording(around));
+        (self.fate, self.piece) = (fate, Some(Rc::new(piece)));
     }
-    runs
+}
+
+/// What the client knows of the skills that ran.
+#[derive(Default)]
+struct Memory<'e> {
+    /// The skills that a compaction would try to restore, oldest invocation first.
+    active: Vec<&'e str>,
+    /// Those that the last compaction restored. A restart leaves no others active.
+    restored: Vec<&'e str>,
+    /// Those that a compaction left out. They stay out until they are invoked again, even if room comes free.
+    left_out: Vec<&'e str>,
+    /// The run that holds each skill's latest text.
+    texts: BTreeMap<&'e str, &'e SkillRun>,
+}
+
+impl<'e> Memory<'e> {
+    fn of(events: &'e [Event]) -> Self {
+        let mut memory = Self::default();
+        for event in events.iter().filter(|event| !event.kept) {
+            match &event.step {
+                Step::Restart => memory.active.clone_from(&memory.restored),
+                Step::Skill(run) => memory.note(run),
+                _ => {}
+            }
+        }
+        memory
+    }
+
+    fn note(&mut self, run: &'e SkillRun) {
+        let name = run.name.as_str();
+        if run.text.is_some() {
+            self.texts.insert(name, run);
+        }
+        if run.how == Run::Remembered {
+            return self.left_out.extend((!self.active.contains(&name)).then_some(name));
+        }
+        self.left_out.retain(|other| *other != name);
+        self.active.retain(|other| *other != name);
+        self.active.push(name);
+        self.restored.extend((run.how == Run::Restored).then_some(name));
+    }
+
+    /// A skill whose text is known, as yet without a place in the next window.
+    fn skill(&self, name: &str, caps: &SkillCaps) -> Option<Invoked> {
+        let run = self.texts.get(name)?;
+        let (name, path, text) = (run.name.clone(), run.path.clone(), run.text.clone()?);
+        Some(Invoked { name, path, cut: cut_at(&text, caps), text, fate: Fate::Dropped, cut_line: None, piece: None })
+    }
 }

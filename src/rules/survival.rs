@@ -12,8 +12,10 @@ use crate::tokens::Tokens;
 pub struct Survival {
     pub fates: BTreeMap<Kind, Fate>,
     pub keeps_last_response: bool,
+    pub restart_reveals_skills: bool,
     pub files: FileSlots,
     pub skills: SkillCaps,
+    pub task_list_after: usize,
     pub summary: SummarySize,
     pub doubt: Doubt,
     pub wording: Wording,
@@ -71,6 +73,8 @@ pub struct Wording {
     pub skill: Tokens,
     pub skill_cut: Tokens,
     pub skills_lost: Tokens,
+    pub schemas_lost: Tokens,
     pub plan: Tokens,
     pub task: Tokens,
+    pub task_list: Tokens,
 }

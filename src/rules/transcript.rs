@@ -17,8 +17,11 @@ pub static TRANSCRIPT: LazyLock<Format> = LazyLock::new(|| {
 pub struct Format {
     pub rendered_since: ClientVersion,
     pub restored_logged_since: ClientVersion,
+    pub unlogged_windows: usize,
     pub edit_triggers_since: ClientVersion,
     pub shell_reads_since: ClientVersion,
+    pub printed_remembered_since: ClientVersion,
+    pub exit_logged_since: ClientVersion,
     pub largest_base: Tokens,
     pub largest_usage: Tokens,
     pub unlogged_schema: Tokens,
@@ -30,6 +33,8 @@ pub struct Format {
     pub nested_agents_lead: String,
     pub cut_marks: Vec<String>,
     pub speaking_hooks: Vec<String>,
+    pub compaction_hook_marks: Vec<String>,
+    pub remembered_contents: Vec<String>,
     pub agents_hooks: Vec<String>,
     pub tools: Tools,
     pub attachments: BTreeMap<String, Attachment>,
@@ -44,8 +49,10 @@ pub struct Tools {
     pub shell: String,
     pub ends_planning: String,
     pub stops: Vec<String>,
+    pub changes_tasks: Vec<String>,
     pub printers: BTreeMap<String, Vec<String>>,
     pub searchers: BTreeMap<String, Vec<String>>,
+    pub bystanders: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

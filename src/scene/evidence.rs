@@ -1,13 +1,15 @@
 //! What a session proves about its client. Server-side flags can make a client differ from the tables.
 
+use std::path::Path;
+
 use super::{Scene, Session, Sources};
 use crate::compact::files;
 use crate::piece::Cause;
 use crate::rules::models::name_of;
 use crate::rules::{Fate, Kind, Rules, SURVIVAL, Survival, TRANSCRIPT};
-use crate::session::{FileCopy, Step, Stretch, Touch, Way};
+use crate::session::{Compaction, Event, FileCopy, Step, Stretch, Touch, Way};
 use crate::tokens::Tokens;
-use crate::workspace::Known;
+use crate::workspace::{Entry, Known};
 
 /// The largest request that this model answered, and the size at which this client last compacted by itself.
 pub fn known_sizes(session: &Session, stretch: &Stretch, rules: &Rules, window: Option<Tokens>) -> Known {
@@ -39,7 +41,7 @@ impl Scene {
             seen.push(if past.kept_messages { "kept the last response" } else { "kept no message" });
         }
         if let Some(returned) =
-            self.small_files_returned().filter(|returned| *returned != table.files.small_files_return)
+            self.small_files_returned(past).filter(|returned| *returned != table.files.small_files_return)
         {
             let mut eras = SURVIVAL.versions().map(|version| SURVIVAL.resolve::<Survival>(version).files);
             table.files = eras.find(|files| files.small_files_return == returned).unwrap_or(table.files);
@@ -62,40 +64,41 @@ impl Scene {
         }
     }
 
-    fn small_files_returned(&self) -> Option<bool> {
-        let touches = || {
-            self.stretch
-                .events
-                .iter()
-                .filter_map(|event| if let Step::Touched(touch) = &event.step { Some(touch) } else { None })
-        };
-        let is_small = |touch: &Touch| {
-            let text = self.workspace.reader.text(&touch.path).filter(|_| self.sources == Sources::Disk);
-            let is_unchanged =
-                !touches().any(|later| later.path == touch.path && matches!(later.way, Way::Written | Way::Changed));
-            is_unchanged
-                && text.is_some_and(|text| !files::is_large(&touch.path, &FileCopy { text, share: 0.5 }, self.rules()))
-        };
-        let is_bare = |touch: &Touch| matches!(touch.way, Way::Named { any_size } if any_size || is_small(touch));
+    /// Whether the compaction read small files again, if it restored any file that shows this.
+    fn small_files_returned(&self, past: &Compaction) -> Option<bool> {
+        let touches = || self.stretch.events.iter().filter(|event| !event.kept).filter_map(Event::touch);
         if touches().any(|touch| touch.way == Way::Restored) {
-            Some(true)
-        } else {
-            touches().any(is_bare).then_some(false)
+            return Some(true);
         }
+        let is_needlessly_bare = |touch: &Touch| match touch.way {
+            Way::Named { any_size } => any_size || self.was_small(&touch.path, past),
+            _ => false,
+        };
+        touches().any(is_needlessly_bare).then_some(false)
     }
 
-    /// Whether the first request after the compaction held the skill listing, once there is such a request.
+    /// Whether a file was surely small at that compaction: it is unchanged since, and would be small at twice its size.
+    fn was_small(&self, path: &Path, past: &Compaction) -> bool {
+        let reader = &self.workspace.reader;
+        let is_unchanged = self.sources == Sources::Disk
+            && matches!(reader.entry(path), Some(Entry::File { modified: Some(modified), .. }) if Some(modified) <= past.at);
+        let is_small = |text| !files::is_large(path, &FileCopy { text, share: 0.5 }, self.rules());
+        is_unchanged && reader.text(path).is_some_and(is_small)
+    }
+
+    /// Whether the compaction sent the skill listing again, once a request shows that.
     fn fate_of_listing(&self) -> Option<Fate> {
-        let events = &self.stretch.events;
-        let first = events.iter().position(|event| !event.kept && matches!(event.step, Step::Response(_)))?;
-        let pieces = || events[..first].iter().filter(|event| !event.kept).filter_map(|event| event.piece());
-        if pieces().any(|piece| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn) {
-            return (!events[..first].iter().any(|event| matches!(event.step, Step::Restart)))
-                .then_some(Fate::Reloaded);
+        let events: Vec<_> = self.stretch.events.iter().filter(|event| !event.kept).collect();
+        let request = &events[..events.iter().position(|event| matches!(event.step, Step::Response(_)))?];
+        let pieces = || request.iter().filter_map(|event| event.piece());
+        // A listing beside the next prompt may be due to a restart, or to a change in the skills.
+        let mut restored = pieces().take_while(|piece| piece.kind != Kind::Prompt);
+        if restored.any(|piece| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn) {
+            return Some(Fate::Reloaded);
         }
-        let logs_listings = self.rules().version >= TRANSCRIPT.restored_logged_since
-            && pieces().any(|piece| piece.kind == Kind::AgentEntry);
-        (logs_listings && pieces().all(|piece| piece.kind != Kind::SkillEntry) && self.workspace.bundled_chars(&[]) > 0)
-            .then_some(Fate::Dropped)
+        let holds = |kind| pieces().any(|piece| piece.kind == kind);
+        let logs_listings = self.rules().version >= TRANSCRIPT.restored_logged_since && holds(Kind::AgentEntry);
+        let has_skills = self.workspace.bundled_chars(&[]) > 0;
+        (logs_listings && has_skills && !holds(Kind::SkillEntry)).then_some(Fate::Dropped)
     }
 }

@@ -60,6 +60,10 @@ impl Event {
     pub fn piece(&self) -> Option<&Rc<Piece>> {
         if let Step::Sent(piece) = &self.step { Some(piece) } else { None }
     }
+
+    pub fn touch(&self) -> Option<&Touch> {
+        if let Step::Touched(touch) = &self.step { Some(touch) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

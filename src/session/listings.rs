@@ -1,6 +1,7 @@
 //! Splits the listings, and the snapshot of the system prompt and tools, into one piece for each owner.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -9,7 +10,17 @@ use super::attachments::{flattened, list, text};
 use super::index::{Attached, Mark};
 use super::replay::Replay;
 use crate::piece::{Cause, Piece};
-use crate::rules::{Kind, TRANSCRIPT};
+use crate::rules::{Kind, Survival, TRANSCRIPT};
+
+impl Piece {
+    const WITHDRAWAL: &str = "withdrawn tools and agents";
+
+    /// The tools, servers and agents that it says are no longer there.
+    pub fn withdrawn(&self) -> impl Iterator<Item = &str> {
+        let is_withdrawal = self.kind == Kind::Reminder && self.name == Self::WITHDRAWAL;
+        if is_withdrawal { self.text() } else { "" }.lines()
+    }
+}
 
 impl Replay<'_> {
     /// The pieces of an attachment, if it is a listing.
@@ -28,9 +39,9 @@ impl Replay<'_> {
             }
             _ => return None,
         };
-        let removed = flattened(&attachment["removedNames"]);
+        let removed = flattened(attachment.get("removedNames").unwrap_or(&attachment["removedTypes"]));
         if !removed.is_empty() {
-            pieces.push(Piece::new(Kind::Reminder, "withdrawn tools", Cause::Conversation).with_text(removed));
+            pieces.push(Piece::new(Kind::Reminder, Piece::WITHDRAWAL, Cause::Conversation).with_text(removed));
         }
         if let Some(last) = pieces.last_mut() {
             last.overhead += self.rules.wording(around);
@@ -113,6 +124,15 @@ impl Transcript {
             }
         }
         pieces
+    }
+
+    /// The folders whose skills the client has found since it last started, or found again as it did.
+    pub fn skill_folders_since_restart(&self, end: usize, rules: &Survival) -> Vec<PathBuf> {
+        let last = |mark, end| self.index.marked(mark, end).next().unwrap_or(0);
+        let exit = last(Mark::Exit, end);
+        let forgotten =
+            self.skill_folders(if rules.restart_reveals_skills { last(Mark::Boundary, exit) } else { exit });
+        self.skill_folders(end).split_off(forgotten.len())
     }
 
     /// The attachments of one kind before `end`, latest first.

@@ -93,12 +93,33 @@ impl Replay<'_> {
 
     fn open_turn(&mut self, record: &Record) {
         self.restoring &= self.now.kept;
-        // A fork is a new process, with no record of the old one's exit.
-        if self.copied && !self.transcript.is_copied_turn(self.now.position) {
+        if self.follows_fork() {
+            self.forget_plan();
             self.push(Step::Restart);
         }
         if record.permission_mode.is_some_and(|mode| mode != "plan") {
             self.push(Step::PlanModeEnded);
+        }
+    }
+
+    /// A fork is a new process, with no record of the old one's exit. A newer client marks the responses that it
+    /// copied. An older one gives every copied prompt the id of the fork's first, so the last of those is the fork's.
+    fn follows_fork(&mut self) -> bool {
+        let id =
+            self.transcript.value(self.now.position).and_then(|record| Some(record["promptId"].as_str()?.to_owned()));
+        let repeats_id = id.is_some() && self.prompt_id == id;
+        self.prompt_id = id;
+        let mut since_last_prompt = self.events.iter().rev().take_while(|event| event.prompt + 1 >= self.now.prompt);
+        let was_answered = since_last_prompt.any(|event| matches!(event.step, Step::Response(_)));
+        (repeats_id && was_answered) || (self.copied && !self.transcript.is_copied_turn(self.now.position))
+    }
+
+    /// A fork is given a plan file of its own, which starts out missing.
+    fn forget_plan(&mut self) {
+        for event in &mut self.events {
+            if let Step::Plan { path, text } = &mut event.step {
+                (*path, *text) = (None, None);
+            }
         }
     }
 

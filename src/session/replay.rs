@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attachments::AwaitedHook;
 use super::index::{Attached, Id, Mark};
 use super::record::Record;
 use super::tools::Call;
@@ -24,12 +25,14 @@ pub struct Replay<'r> {
     pub responses: FxHashMap<Id, usize>,
     /// The skill whose body may come next.
     pub awaited_skill: Option<String>,
-    /// The SessionStart commands whose context comes next.
-    pub awaited_hooks: Vec<String>,
+    /// The hooks whose context comes next.
+    pub awaited_hooks: Vec<AwaitedHook>,
     /// Whether the records are still those that a compaction wrote.
     pub restoring: bool,
     /// Whether the last response was copied from the session that this one was forked from.
     pub copied: bool,
+    /// The client's id of the last prompt.
+    pub prompt_id: Option<String>,
 }
 
 /// What holds for the record at hand.
@@ -126,6 +129,7 @@ impl<'r> Replay<'r> {
             awaited_hooks: Vec::new(),
             restoring,
             copied: false,
+            prompt_id: None,
         }
     }
 
@@ -165,6 +169,17 @@ impl<'r> Replay<'r> {
 
     /// The cause of something that a compaction can restore.
     pub fn restored_or(&self, cause: Cause) -> Cause {
-        if self.restoring && !self.now.kept { Cause::Restored } else { cause }
+        if self.is_restoring() { Cause::Restored } else { cause }
+    }
+
+    /// Whether a compaction wrote the record at hand.
+    pub fn is_restoring(&self) -> bool {
+        self.restoring && !self.now.kept
+    }
+
+    /// Notes a restart that only showed after the event at `index`.
+    pub fn restart_before(&mut self, index: usize) {
+        self.events.insert(index, Event { step: Step::Restart, ..self.events[index].clone() });
+        self.responses.values_mut().filter(|opened| **opened >= index).for_each(|opened| *opened += 1);
     }
 }

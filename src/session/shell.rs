@@ -1,69 +1,97 @@
 //! Tells which files a shell command prints, where the client counts that as a read.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::rules::TRANSCRIPT;
 
-/// The files that `command` prints. One part that is neither a plain print nor an `echo` spoils the whole.
-pub fn printed_files(command: &str) -> Vec<String> {
-    let printed = parts(command).and_then(|parts| parts.into_iter().map(printed_by).collect::<Option<Vec<_>>>());
-    printed.into_iter().flatten().flatten().collect()
+/// The options that each printer and searcher may have, as one pattern.
+static OPTIONS: LazyLock<BTreeMap<&str, Regex>> = LazyLock::new(|| {
+    let any_of = |options: &[String]| {
+        Regex::new(&format!("^(?:{})$", options.join("|"))).expect("the embedded table's patterns are valid")
+    };
+    let programs = TRANSCRIPT.tools.printers.iter().chain(&TRANSCRIPT.tools.searchers);
+    programs.map(|(program, options)| (program.as_str(), any_of(options))).collect()
+});
+
+/// One simple command, as the client sees it.
+enum Part {
+    Print(String),
+    Search(String),
+    Bystander,
 }
 
-/// The commands between `&&`, `;` and line ends. None if a pipe, redirect, glob or expansion stands outside quotes.
-fn parts(command: &str) -> Option<Vec<&str>> {
-    let (mut quote, mut escaped, mut is_plain) = (None, false, !command.replace("&&", "").contains('&'));
-    let separates = |letter: char| {
+/// The files that `command` prints. One part that does anything else spoils the whole.
+pub fn printed_files(command: &str) -> Vec<String> {
+    // The client looks for pipes and redirects without regard to quotes.
+    if command.contains(['|', '<', '>']) {
+        return Vec::new();
+    }
+    let parts: Vec<_> = split(command).map(Part::of).collect::<Option<_>>().unwrap_or_default();
+    let is_alone = parts.len() == 1;
+    let mut files = Vec::new();
+    for part in parts {
+        match part {
+            Part::Search(_) if !is_alone => return Vec::new(),
+            Part::Print(file) | Part::Search(file) => files.push(file),
+            Part::Bystander => {}
+        }
+    }
+    files
+}
+
+/// The commands between `&&`, `;`, parentheses and line ends.
+fn split(command: &str) -> impl Iterator<Item = &str> {
+    let (mut quote, mut escaped) = (None, false);
+    let separates = move |letter: char| {
         match (quote, letter) {
             _ if std::mem::take(&mut escaped) => {}
             (None | Some('"'), '\\') => escaped = true,
-            (None | Some('"'), '$' | '`') | (None, '|' | '<' | '>' | '*' | '?' | '[' | '{' | '(') => is_plain = false,
             (None, '"' | '\'') => quote = Some(letter),
-            (None, '&' | ';' | '\n') => return true,
+            (None, '&' | ';' | '(' | ')' | '\n') => return true,
             (Some(open), _) if open == letter => quote = None,
             _ => {}
         }
         false
     };
-    let parts = command.split(separates).filter(|part| !part.trim().is_empty()).collect();
-    is_plain.then_some(parts)
+    command.split(separates).map(str::trim).filter(|part| !part.is_empty() && !part.starts_with('#'))
 }
 
-/// The one file that a command prints, or no file for `echo`. None for any other command.
-fn printed_by(part: &str) -> Option<Option<String>> {
-    let words = shlex::split(part)?;
-    let (program, arguments) = words.split_first()?;
-    let tools = &TRANSCRIPT.tools;
-    let is_range = |script: &str| {
-        script.strip_suffix('p').is_some_and(|lines| lines.split(',').all(|line| line.parse::<u32>().is_ok()))
-    };
-    let file = match (program.as_str(), arguments) {
-        ("echo", _) => return Some(None),
-        ("sed", [quiet, script, file]) if quiet == "-n" && is_range(script) => file,
-        _ => match (tools.printers.get(program), tools.searchers.get(program)) {
-            (Some(valued), _) => <[_; 1]>::try_from(operands(arguments, valued)).ok()?[0],
-            (_, Some(valued)) if !arguments.iter().any(|word| lists_or_descends(word)) => {
-                <[_; 2]>::try_from(operands(arguments, valued)).ok()?[1]
+impl Part {
+    fn of(part: &str) -> Option<Self> {
+        let (tools, words) = (&TRANSCRIPT.tools, shlex::split(part)?);
+        let assignments = words.iter().take_while(|word| word.contains('=')).count();
+        let (program, arguments) = words[assignments..].split_first()?;
+        if tools.bystanders.contains(program) {
+            return Some(Self::Bystander);
+        }
+        let is_literal = |file: &str| !file.contains(['$', '`', '*', '?']);
+        let searches = tools.searchers.contains_key(program);
+        match operands(arguments, OPTIONS.get(program.as_str())?)?[..] {
+            [file] if !searches && is_literal(file) => Some(Self::Print(file.to_owned())),
+            [_pattern, file] if searches && is_literal(file) => Some(Self::Search(file.to_owned())),
+            _ => None,
+        }
+    }
+}
+
+/// The arguments that are no options. None if an option is not one of the `allowed`.
+fn operands<'a>(mut arguments: &'a [String], allowed: &Regex) -> Option<Vec<&'a str>> {
+    let mut operands = Vec::new();
+    loop {
+        arguments = match arguments {
+            [] => return Some(operands),
+            [option, value, rest @ ..] if allowed.is_match(&format!("{option} {value}")) => rest,
+            [word, rest @ ..] if !word.starts_with('-') => {
+                operands.push(word.as_str());
+                rest
             }
+            [option, rest @ ..] if allowed.is_match(option) => rest,
             _ => return None,
-        },
-    };
-    Some(Some(file.clone()))
-}
-
-/// The arguments that are neither flags nor the values of the `valued` flags.
-fn operands<'a>(arguments: &'a [String], valued: &[String]) -> Vec<&'a String> {
-    let is_value = |at: usize| at > 0 && valued.contains(&arguments[at - 1]);
-    arguments
-        .iter()
-        .enumerate()
-        .filter(|&(at, word)| !word.starts_with('-') && !is_value(at))
-        .map(|(_, word)| word)
-        .collect()
-}
-
-/// Whether a flag makes a search enter folders, or print something other than lines.
-fn lists_or_descends(word: &str) -> bool {
-    word.strip_prefix('-')
-        .is_some_and(|flags| !flags.starts_with('-') && flags.contains(['r', 'R', 'l', 'L', 'c', 'q']))
+        };
+    }
 }
 
 #[cfg(test)]
@@ -72,8 +100,18 @@ mod tests {
 
     #[test]
     fn a_plain_print_names_its_file() {
-        for command in ["cat a.ts", "head -n 5 a.ts", "sed -n '1,5p' a.ts", "grep -n 'x|y' a.ts", "echo go && nl a.ts"]
-        {
+        let commands = [
+            "cat -n a.ts # all of it",
+            "head -n 5 a.ts",
+            "head a.ts -5",
+            "tail --lines=5 a.ts",
+            "sed -n '1,5p' a.ts",
+            "grep -in -A 2 'x;y$' a.ts",
+            "rg x a.ts",
+            "echo $PWD && nl a.ts",
+            "LANG=C cat \"a.ts\"",
+        ];
+        for command in commands {
             assert_eq!(printed_files(command), ["a.ts"], "{command}");
         }
         assert_eq!(printed_files("cat 'a b.ts'; tail c.ts"), ["a b.ts", "c.ts"]);
@@ -87,10 +125,17 @@ mod tests {
             "cat a 2>/dev/null",
             "cat a && wc a",
             "cat *.ts",
-            "cd x && cat a",
-            "grep -r x src",
-            "sed -i s/a/b/ a",
             "cat $F",
+            "cd x && cat a",
+            "head -c 9 a",
+            "tail -n +2 a",
+            "nl -ba a",
+            "sed -i s/a/b/ a",
+            "sed -n /x/p a",
+            "grep -r x src",
+            "grep -v x a",
+            "grep -E 'x|y' a",
+            "grep x a; cat b",
         ];
         for command in commands {
             assert_eq!(printed_files(command), [""; 0], "{command}");

@@ -36,6 +36,20 @@ struct Outcome {
     agent_id: Option<String>,
     plan: Option<String>,
     file_path: Option<String>,
+    /// Why a command's exit status is no failure, such as that a search found nothing.
+    return_code_interpretation: Option<String>,
+}
+
+impl Outcome {
+    fn of(record: &Record) -> Self {
+        let logged = record.tool_use_result.map(RawValue::get).filter(|logged| logged.starts_with('{'));
+        logged.and_then(|logged| serde_json::from_str(logged).ok()).unwrap_or_default()
+    }
+
+    /// Whether a shell command ran to its end and printed what it was asked for.
+    fn has_printed(&self) -> bool {
+        self.background_task_id.is_none() && self.return_code_interpretation.is_none()
+    }
 }
 
 impl Replay<'_> {
@@ -49,8 +63,11 @@ impl Replay<'_> {
         let files = match (named, &command) {
             (Some(path), _) if tools.reads.contains(&tool) => vec![(path, Way::Read)],
             (Some(path), _) if tools.writes.contains(&tool) => vec![(path, Way::Written)],
-            (_, Some(command)) if self.rules.version >= TRANSCRIPT.shell_reads_since => {
-                shell::printed_files(command).iter().map(|path| (self.path(path), Way::Printed)).collect()
+            (_, Some(command)) if self.rules.version >= TRANSCRIPT.printed_remembered_since => {
+                shell::printed_files(command)
+                    .iter()
+                    .filter_map(|path| Some((self.shell_path(path)?, Way::Printed)))
+                    .collect()
             }
             _ => Vec::new(),
         };
@@ -72,9 +89,19 @@ impl Replay<'_> {
         self.calls.extend(block.id.map(|id| (id, call)));
     }
 
+    /// A path as the shell takes it. The home folder is the one in whose `.claude` the transcript lies.
+    fn shell_path(&self, written: &str) -> Option<PathBuf> {
+        let Some(below_home) = written.strip_prefix("~/") else { return Some(self.path(written)) };
+        let home = self.transcript.path.ancestors().find(|folder| folder.ends_with(".claude"))?.parent()?;
+        Some(self.path(&home.join(below_home).to_string_lossy()))
+    }
+
     pub fn result(&mut self, block: Block, record: &Record) {
         let call = block.id.as_ref().and_then(|id| self.calls.get(id)).cloned();
         let Some(mut call) = call.or_else(|| self.now.on_chain.then(Call::default)) else { return };
+        if call.command.is_some() && !call.files.is_empty() && !Outcome::of(record).has_printed() {
+            call.files.clear();
+        }
         let (failed, blocks) = (block.is_error == Some(true), &block.content.blocks);
         let (unseen, open_ended) = self.unseen(blocks);
         let loads_schema = blocks.iter().any(|block| block.kind == "tool_reference");
@@ -93,7 +120,7 @@ impl Replay<'_> {
             return;
         }
         if call.files.is_empty() {
-            return self.outcome(call, block.id, record.tool_use_result);
+            return self.outcome(call, block.id, Outcome::of(record));
         }
         // An image or a document is not remembered as a file.
         for (path, way) in call.files.drain(..).filter(|_| unseen == 0) {
@@ -101,9 +128,7 @@ impl Replay<'_> {
         }
     }
 
-    fn outcome(&mut self, call: Call, id: Option<String>, logged: Option<&RawValue>) {
-        let logged = logged.map(RawValue::get).filter(|logged| logged.starts_with('{'));
-        let outcome: Outcome = logged.and_then(|logged| serde_json::from_str(logged).ok()).unwrap_or_default();
+    fn outcome(&mut self, call: Call, id: Option<String>, outcome: Outcome) {
         let status = outcome.status.as_deref();
         if let Some(asked) = call.skill.filter(|_| status != Some("forked")) {
             let name = outcome.command_name.unwrap_or(asked);

@@ -106,12 +106,10 @@ pub fn forecast(
     let mut again = reloaded(&sent, disk, &rules.survival);
     again.retain(|piece| !held.contains(&reloaded::identity(piece)));
     let returns: HashSet<_> = again.iter().map(|piece| reloaded::identity(piece)).collect();
-    let style = sent.iter().rfind(|piece| piece.kind == Kind::OutputStyle);
-    let is_old_style =
-        |item: &Item| item.kind == Kind::OutputStyle && !style.is_some_and(|style| Rc::ptr_eq(style, &item.piece));
+    let outdated = reloaded::outdated(&sent);
     let fate = |item: &Item| match (restoration.fate(item), rules.survival.fate(item.kind)) {
         _ if is_kept(item) => Fate::Stays,
-        _ if is_old_style(item) => Fate::Dropped,
+        _ if outdated.iter().any(|piece| Rc::ptr_eq(piece, &item.piece)) => Fate::Dropped,
         (Some(fate), _) => fate,
         _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
         (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,

@@ -55,7 +55,7 @@ pub fn identity(piece: &Piece) -> (Kind, String) {
     (piece.kind, if by_text { piece.text().to_owned() } else { piece.owner().into_owned() })
 }
 
-/// The pieces, less the agents, servers and tool names that a later piece withdrew.
+/// The pieces, less the agents, servers and tools that a later piece withdrew.
 pub fn standing(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
     let mut pieces = Vec::new();
     for piece in sent {
@@ -80,6 +80,16 @@ fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
         }
         _ => Some(piece),
     }
+}
+
+/// The pieces that would stay, had something later not replaced or withdrawn them.
+pub fn outdated(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
+    let mut styles: Vec<_> = sent.iter().filter(|piece| piece.kind == Kind::OutputStyle).collect();
+    styles.pop();
+    let withdrawn: Vec<_> = sent.iter().flat_map(|piece| piece.withdrawn()).collect();
+    let is_named = |piece: &Piece| withdrawn.iter().any(|tool| piece.text().contains(&format!("\"{tool}\"")));
+    let tools = sent.iter().filter(|piece| piece.kind == Kind::McpTools && is_named(piece));
+    styles.into_iter().chain(tools).map(|piece| Rc::clone(piece)).collect()
 }
 
 /// A compaction repeats the style in force. One that was chosen since then arrives with the next prompt.

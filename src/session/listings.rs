@@ -39,7 +39,9 @@ impl Replay<'_> {
             }
             _ => return None,
         };
-        let removed = flattened(attachment.get("removedNames").unwrap_or(&attachment["removedTypes"]));
+        let retracted = list(&attachment["retractedTools"]).iter().map(|tool| &tool["name"]);
+        let removed = list(&attachment["removedNames"]).iter().chain(list(&attachment["removedTypes"]));
+        let removed = removed.chain(retracted).map(text).collect::<Vec<_>>().join("\n");
         if !removed.is_empty() {
             pieces.push(Piece::new(Kind::Reminder, Piece::WITHDRAWAL, Cause::Conversation).with_text(removed));
         }

@@ -40,7 +40,8 @@ English:
   this_session: >-
     this|the|our|whole|entire session|conversation|chat, this task|refactor|pr|branch|migration, today, until
   personal: >-
-    answers, replies, responses, explanations, reply, respond, answer, apologize|apologizing|apologise|apologising,
+    answers, replies, responses, explanations, reply|respond|answer in|only|briefly|concisely,
+    apologize|apologizing|apologise|apologising,
     apologies, preamble, flattery, pleasantries, call|address me, talk|speak to me, be concise|brief|terse|direct|blunt
   recurring: >-
     wherever, before|after|with|on every|each|any,
@@ -73,7 +74,7 @@ English:
     when|whenever you get|have a chance|moment|minute|sec|second, whenever youre ready, when|whenever you can,
     when|whenever you are done|ready, when|whenever you have time, afterwards, before we start|continue, so far,
     the first|second|third|last|other|former|latter one|option|version|approach|design, option a|b|c|1|2|3,
-    the former|latter, do anything else, before pushing|running|committing again
+    the former|latter, do anything else, before pushing|running|committing again, do|fix|skip 1|2|3|4
   always: always, alwasy, allways, alway, alwyas, alwys, aways, consistently, only ever
   never: never, nevr, nver, neve, nevre, never ever, never again, dont ever, do not ever
   prohibit: >-
@@ -132,7 +133,7 @@ English:
     should never happen|have, must be a|something|broken|wrong, need|needs fixing|updating|work,
     remember when|how|what|the, next time i, stop being sorry, you cant be, speak of, use case|cases, follow up,
     if any of, use of|whatever, make changes, avoid is, i like it|that|this, i prefer it|that|this,
-    i want to know|see|understand
+    i want to know|see|understand, need|needs or, nothing to, default to off|on|true|false|null|zero
   report: >-
     says, said, saying, told me|us, tells me|us, according to, states, stated, reads, wrote, claims, recommends,
     suggests, suggested, warns, mentions, insists, complains, used to, motto, translate, prints, printed, asked me|us,
@@ -145,7 +146,7 @@ English:
   question: >-
     why, how, what, which, who, where is|are|do|does, should i|we, do you|we|i, does, did, is it|there|this|that,
     are you|we|there, can i, whats, wondering, i wonder, not sure if|whether
-  hedge: maybe, might, perhaps, probably, someday, eventually, hopefully, i guess, i hope, may want|need
+  hedge: maybe, might, perhaps, probably, someday, eventually, hopefully, i guess, i hope, may want|need, you could
   narrator: i, im, ill, ive, id, it, its, they, he, she, there, theres, thats, this, that, we, well, weve, things
   group: we
   listener: you, your, youre
@@ -206,7 +207,7 @@ English:
     get|gets a|an|merged|committed|pushed, require|requires, follow|follows, use|uses, always go|use|get|live|start|end
   outcome: >-
     error, errors, warnings, issues, failures, problems, results, crashes, bugs, matches, output, difference, luck,
-    found
+    found, latency, overhead, delay, downtime
   synonyms: >-
     touch touching touched modify modifying modified edit editing edited change changing changed alter,
     run running execute executing, answer answers reply replies respond response responses, short brief concise terse,

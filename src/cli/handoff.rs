@@ -1,12 +1,81 @@
 //! `ctxplan handoff`
 
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::host::Host;
+use anyhow::{Context, bail, ensure};
 
+use super::flags::SessionFlags;
+use super::host::{self, Host};
+use crate::plan::handoff::{Note, Record};
+use crate::report::{handoff, json, words};
+use crate::scene::{Scene, Session, Sources};
+use crate::session::Prompt;
+use crate::session::history::Deed;
+
+/// Write a note of at most 40 lines to restart from, in the transcript's own words
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  ctxplan handoff                     print the note
+  ctxplan handoff --out HANDOFF.md    then /clear, and start with @HANDOFF.md")]
+pub struct Args {
+    /// Write the note to this file, which must not exist yet
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Overwrite the file of --out
+    #[arg(long, requires = "out")]
+    force: bool,
+    #[command(flatten)]
+    session: SessionFlags,
+}
 
-pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`handoff` is not built yet")
+pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let scene = args.session.scene(host)?;
+    let session =
+        scene.session.as_ref().context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
+    let transcript = &session.transcript;
+    let note = note(&scene, session, &transcript.prompts(session.end), &transcript.deeds(session.end));
+    host::warn(scene.warnings());
+    let mut printed = handoff::render(&note);
+    if let Some(out) = &args.out {
+        let path = host.path(out);
+        ensure!(!is_the_clients(&path, host, session), "{} is Claude Code's own, so it is left alone", out.display());
+        write(&path, &printed, args.force)?;
+        printed = words::plain(&format!("Wrote {0}. After /clear, start with @{0}", out.display())) + "\n";
+    }
+    host.report(|| json::handoff::Handoff::of(&note), || printed)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn note(scene: &Scene, session: &Session, prompts: &[Prompt], deeds: &[Deed]) -> Note {
+    let start_files = match scene.sources {
+        Sources::Disk => scene.workspace.start_files(),
+        Sources::Transcript => {
+            scene.window.items.iter().filter(|it| it.kind.is_start_file()).map(|it| (*it.piece).clone()).collect()
+        }
+    };
+    let (about, stretch, cwd) = (&session.about, &scene.stretch, &scene.workspace.project.cwd);
+    Record { about, prompts, deeds, stretch, start_files: &start_files, cwd }.note()
+}
+
+/// Whether a path leads to the transcript or into the client's folder, through links too.
+fn is_the_clients(path: &Path, host: &Host, session: &Session) -> bool {
+    let real = |path: &Path| dunce::canonicalize(path).ok();
+    let guarded = host.machine.config().into_iter().chain([session.transcript.path.clone()]);
+    let target = path.ancestors().find_map(real).unwrap_or_default();
+    guarded.filter_map(|path| real(&path)).any(|guarded| target.starts_with(guarded))
+}
+
+fn write(path: &Path, text: &str, may_overwrite: bool) -> anyhow::Result<()> {
+    match if may_overwrite { File::create(path) } else { File::create_new(path) } {
+        Err(fault) if fault.kind() == ErrorKind::AlreadyExists => {
+            bail!("{} exists already; --force overwrites it", path.display())
+        }
+        opened => opened
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+            .with_context(|| format!("can't write {}", path.display())),
+    }
 }

@@ -13,8 +13,10 @@ use crate::prose::{decisions, sentences};
 use crate::rules::{Fate, Kind};
 use crate::window::{Item, Window};
 
-/// A match with less than this share of the best score has only a common word of the focus.
-const CLOSE_SHARE: f64 = 0.4;
+/// A close match has this share of the best score of its subject, and of the best of all. One prompt can hold every
+/// word of the focus, which no file's path does, so each subject is chiefly held to its own best.
+const SHARE_OF_SUBJECT: f64 = 0.4;
+const SHARE_OF_ALL: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -49,11 +51,12 @@ pub fn matches<'w>(focus: &str, window: &'w Window, cwd: &Path) -> Vec<Match<'w>
     let documents: Vec<_> =
         titles.iter().zip(&candidates).map(|(title, (.., body))| Document { title, body }).collect();
     let (hits, fates) = (rank(focus, &documents), fates_of_files(window));
-    let mut seen = HashSet::new();
+    let (mut seen, mut bests) = (HashSet::new(), HashMap::new());
     let found = hits.iter().filter_map(|hit| {
         let (subject, item, text) = candidates[hit.index];
         let fate = item.path.as_deref().and_then(|path| fates.get(path).copied()).or(item.fate)?;
-        let is_close = hit.score >= hits[0].score * CLOSE_SHARE;
+        let best: f64 = *bests.entry(subject).or_insert(hit.score);
+        let is_close = hit.score >= (best * SHARE_OF_SUBJECT).max(hits[0].score * SHARE_OF_ALL);
         let is_new = seen.insert(item.path.as_deref().ok_or((subject, text)));
         is_new.then_some(Match { subject, item, text, fate, score: hit.score, is_close })
     });

@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::compact::Span;
+use crate::rules::planning::Planning;
 use crate::session::{Event, Step, Stretch};
 use crate::tokens::Tokens;
 use crate::window::Window;
@@ -80,4 +81,19 @@ fn sizes(events: &[Event], window: &Window) -> Vec<Tokens> {
         sizes[index] = measured.map_or(sizes[index + 1] - added[index], |usage| usage.input).max(0);
     }
     sizes
+}
+
+/// The partial summary that keeps the most prompts and still frees half of what the turns added, or else frees the
+/// most. Between equals it keeps the later prompts, on which the work in hand rests.
+pub fn best_part(stretch: &Stretch, window: &Window) -> Option<Span> {
+    let turns = turns(stretch, window);
+    let (start, end) = (turns.first()?.before, window.tokens());
+    let oldest = turns.len().saturating_sub(Planning::latest().checkpoints.most).max(1);
+    let parts = turns.iter().enumerate().skip(oldest).flat_map(|(earlier, turn)| {
+        let up_to = (Span::UpTo(turn.prompt), turn.before - start, turns.len() - earlier);
+        [(Span::From(turn.prompt), end - turn.before, earlier), up_to]
+    });
+    let best =
+        parts.max_by_key(|&(span, freed, kept)| (freed.min((end - start) / 2), kept, matches!(span, Span::UpTo(_))));
+    best.map(|(span, ..)| span)
 }

@@ -1,1 +1,177 @@
-//! The report of `ctxplan timeline`.
+//! `ctxplan timeline` for a person: one row for each prompt, then what each compaction did.
+
+use jiff::Timestamp;
+
+use super::compact::{named, quoted};
+use super::page::{Column, Page, Row, Tone};
+use super::{View, words};
+use crate::piece::{Form, Piece};
+use crate::plan::quote::one_line;
+use crate::plan::timeline::{Entry, Past, Timeline, Trace, Way};
+use crate::rules::Kind;
+use crate::scene::Scene;
+
+/// What fits on one screen.
+const MOST_ROWS: usize = 14;
+const MOST_COMPACTIONS: usize = 2;
+const MOST_DROPPED: usize = 2;
+/// The rows that a compaction's account takes from the table.
+const ROWS_PER_COMPACTION: usize = 3;
+/// The columns beside a prompt's words and its cause.
+const FIXED_WIDTH: usize = 38;
+
+pub fn render(scene: &Scene, timeline: &Timeline, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    page.say(Tone::Strong, &headline(timeline));
+    page.say(Tone::Quiet, &super::session_line(scene));
+    if timeline.entries.is_empty() {
+        return page;
+    }
+    page.gap();
+    let compactions = latest(&timeline.compactions, MOST_COMPACTIONS, view);
+    let entries =
+        latest(&timeline.entries, MOST_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MOST_COMPACTIONS), view);
+    let columns = [Column::Figure, Column::Text, Column::Figure, Column::Figure, Column::Name, Column::Text];
+    page.table(&columns, &rows(scene, timeline, entries, view));
+    page.gap();
+    for past in compactions {
+        compaction(&mut page, scene, past, view);
+    }
+    page.gap();
+    page.say(Tone::Quiet, &checkpoints(timeline, scene.workspace.machine.now));
+    let is_partial = entries.len() < timeline.entries.len() || compactions.len() < timeline.compactions.len();
+    let more = if is_partial { "--all shows every row; " } else { "" };
+    page.say(Tone::Quiet, &format!("{more}--rewind N lists what a rewind to N would not undo."));
+    page
+}
+
+/// What a rewind to one prompt would not undo.
+pub fn render_rewind(scene: &Scene, timeline: &Timeline, entry: &Entry, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    let (number, left) = (entry.prompt.number, timeline.left_by_rewind(entry.prompt.number));
+    let verdict = match left.len() {
+        _ if !entry.is_checkpoint => format!("Prompt {number} is no longer a checkpoint."),
+        0 => format!("A rewind to prompt {number} would undo every change that the transcript shows."),
+        count => format!("A rewind to prompt {number} would not undo {}.", words::counted(count, "possible change")),
+    };
+    page.say(Tone::Strong, &verdict);
+    page.say(Tone::Quiet, &quoted(&entry.prompt.words, view.width));
+    page.gap();
+    let row = |trace: &Trace| {
+        let (way, what) = describe(scene, &trace.way);
+        (Tone::Plain, vec![trace.prompt.to_string(), way.to_owned(), what])
+    };
+    let rows: Vec<_> = latest(left, MOST_ROWS, view).iter().map(row).collect();
+    page.table(&[Column::Figure, Column::Text, Column::Text], &rows);
+    if rows.len() < left.len() {
+        page.say(Tone::Quiet, &format!("--all shows the {} before these.", left.len() - rows.len()));
+    }
+    page
+}
+
+/// How a change came about, and its command, task or file.
+pub fn describe(scene: &Scene, way: &Way) -> (&'static str, String) {
+    match way {
+        Way::Command(command) => ("command", one_line(command)),
+        Way::Subagent(task) => ("subagent", one_line(task)),
+        Way::Outside(path) => ("outside", scene.short(path)),
+        Way::Link(path) => ("link", scene.short(path)),
+    }
+}
+
+/// The owner of a turn's growth. A tool's name alone would not say that its output is meant.
+pub fn cause(scene: &Scene, piece: &Piece) -> String {
+    if piece.kind == Kind::ToolResult { format!("{} output", piece.name) } else { named(scene, piece) }
+}
+
+fn headline(timeline: &Timeline) -> String {
+    let Some(largest) = timeline.largest() else {
+        return "There is no prompt yet.".to_owned();
+    };
+    let (prompts, compactions) = (timeline.entries.len(), timeline.compactions.len());
+    let (prompts, compactions) = (words::counted(prompts, "prompt"), words::counted(compactions, "compaction"));
+    let (number, growth) = (largest.prompt.number, words::figure(largest.growth));
+    format!("{prompts}, {compactions}. Prompt {number} added the most, {growth} tokens.")
+}
+
+fn rows(scene: &Scene, timeline: &Timeline, entries: &[Entry], view: View) -> Vec<Row> {
+    let half = (view.width.saturating_sub(FIXED_WIDTH) / 2).max(10);
+    let mut rows =
+        vec![(Tone::Quiet, ["#", "Prompt", "Growth", "Window", "Mostly", "Rewind"].map(String::from).into())];
+    // The headline names the largest, so it is shown however early it came.
+    let is_earlier = |entry: &&Entry| entries.first().is_some_and(|first| entry.prompt.number < first.prompt.number);
+    for entry in timeline.largest().filter(is_earlier).into_iter().chain(entries) {
+        let number = entry.prompt.number;
+        let rewind = match timeline.left_by_rewind(number).len() {
+            _ if !entry.is_checkpoint => "gone".to_owned(),
+            0 => "clean".to_owned(),
+            count => format!("leaves {count}"),
+        };
+        let cells = [
+            number.to_string(),
+            words::cut(&one_line(&entry.prompt.words), half + 1),
+            format!("{}{}", if entry.growth > 0 { "+" } else { "" }, words::figure(entry.growth)),
+            words::figure(entry.tokens),
+            entry.cause.iter().map(|largest| words::fitted(&cause(scene, &largest.piece), half - 1)).collect(),
+            rewind,
+        ];
+        rows.push((Tone::Plain, cells.into()));
+        let compacted = timeline.compactions.iter().filter(|past| past.after_prompt == number);
+        rows.extend(compacted.map(|past| {
+            let change = past.tokens_before.map(|before| words::figure(past.tokens_after - before));
+            let cells = [String::new(), "— compacted —".to_owned(), change.unwrap_or_default()];
+            (Tone::Warning, cells.into())
+        }));
+    }
+    rows
+}
+
+fn compaction(page: &mut Page, scene: &Scene, past: &Past, view: View) {
+    let how = if past.compaction.automatic { "Auto-compacted" } else { "Compacted" };
+    let when =
+        if past.after_prompt == 0 { "at the start".to_owned() } else { format!("at prompt {}", past.after_prompt) };
+    let before = past.tokens_before.map_or("?".to_owned(), words::figure);
+    let (after, summary) = (words::figure(past.tokens_after), words::figure(past.summary_tokens));
+    page.say(Tone::Strong, &format!("{how} {when}: {before} → {after}, with a summary of {summary}."));
+    match past.restored.as_deref() {
+        None => page.say(Tone::Quiet, "  This version of Claude Code didn't log what came back."),
+        Some([]) => page.say(Tone::Plain, "  No file or skill came back."),
+        Some(restored) => {
+            for (form, lead) in [(Form::Full, "Back"), (Form::Truncated, "Cut short"), (Form::Reference, "Path only")] {
+                let names: Vec<_> = restored.iter().filter(|it| it.form == form).map(|it| named(scene, it)).collect();
+                let names = if view.all {
+                    names.join(", ")
+                } else {
+                    words::listed(&names, view.width.saturating_sub(lead.len() + 4))
+                };
+                if !names.is_empty() {
+                    page.say(Tone::Plain, &format!("  {lead}: {names}"));
+                }
+            }
+        }
+    }
+    let shown = latest(&past.dropped, MOST_DROPPED, view);
+    for rule in shown {
+        let lead = format!("  Not in the summary: prompt {} ", rule.prompt);
+        let room = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len()) };
+        page.say(Tone::Warning, &(lead + &quoted(&rule.text, room)));
+    }
+    if shown.len() < past.dropped.len() {
+        page.say(Tone::Warning, &format!("  and {} more, which --all shows", past.dropped.len() - shown.len()));
+    }
+}
+
+fn checkpoints(timeline: &Timeline, now: Timestamp) -> String {
+    let kept: Vec<_> = timeline.entries.iter().filter(|entry| entry.is_checkpoint).map(|it| it.prompt.number).collect();
+    let left = timeline.expires_at.map(|expiry| words::duration(expiry.duration_since(now).as_mins()));
+    let until = left.map(|left| format!(", for {left} if the session rests")).unwrap_or_default();
+    match kept.as_slice() {
+        [] => "The checkpoints are older than cleanupPeriodDays, so no code can be restored.".to_owned(),
+        [only] => format!("Prompt {only} is a checkpoint{until}."),
+        [first, .., last] => format!("Prompts {first} to {last} are checkpoints{until}."),
+    }
+}
+
+fn latest<T>(all: &[T], most: usize, view: View) -> &[T] {
+    if view.all { all } else { &all[all.len().saturating_sub(most)..] }
+}

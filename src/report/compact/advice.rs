@@ -85,25 +85,20 @@ fn home(scene: &Scene, reach: Reach) -> String {
     existing.unwrap_or_else(|| "CLAUDE.md".to_owned())
 }
 
-pub fn next_step(page: &mut Page, advice: &Advice) {
-    match menu_steps(advice.span) {
-        None => page.unbroken(Tone::Good, &advice.command()),
-        Some(steps) if advice.guidance.is_empty() => page.say(Tone::Good, &format!("{steps}.")),
-        Some(steps) => {
-            page.say(Tone::Plain, &format!("{steps}, with this text:"));
-            page.unbroken(Tone::Good, &advice.guidance);
-        }
-    }
-}
-
-/// How to ask Claude Code for a partial summary.
-pub fn menu_steps(span: Span) -> Option<String> {
+/// How to ask Claude Code for a summary. The line to paste is never wrapped, so that it can be copied whole.
+pub fn next_step(page: &mut Page, span: Span, command: &str, guidance: &str) {
     let (prompt, way) = match span {
-        Span::All => return None,
+        Span::All => return page.unbroken(Tone::Good, command),
         Span::From(prompt) => (prompt, "from"),
         Span::UpTo(prompt) => (prompt, "up to"),
     };
-    Some(format!("Type /rewind, pick prompt {prompt} and \"Summarize {way} here\""))
+    let steps = format!("Type {command}, pick prompt {prompt} and \"Summarize {way} here\"");
+    if guidance.is_empty() {
+        page.say(Tone::Good, &format!("{steps}."));
+    } else {
+        page.say(Tone::Plain, &format!("{steps}, with this text:"));
+        page.unbroken(Tone::Good, guidance);
+    }
 }
 
 /// Someone's words in quotation marks, masked and within `width` columns.

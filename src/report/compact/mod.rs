@@ -4,7 +4,7 @@ mod advice;
 mod fates;
 mod names;
 
-pub use advice::{menu_steps, quoted};
+pub use advice::{next_step, quoted};
 pub use fates::{label, loss};
 pub use names::named;
 
@@ -32,7 +32,7 @@ pub fn render(scene: &Scene, forecast: &Forecast, advice: &Advice, view: View) -
     let more = if view.all { "" } else { " --all shows every item." };
     page.say(Tone::Quiet, &format!("Rules applied: {}.{more}", era(scene.rules().version)));
     if scene.session.is_some() {
-        advice::next_step(&mut page, advice);
+        next_step(&mut page, advice.span, &advice.command(), &advice.guidance);
     }
     page
 }

@@ -1,1 +1,164 @@
-//! The report of `ctxplan plan`.
+//! The JSON of `ctxplan plan`.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Header;
+use crate::compact::Span;
+use crate::plan::choice::Reason;
+use crate::plan::moves::{Action, Move, Target};
+use crate::plan::weight::{self, Waste};
+use crate::report::{self, words};
+use crate::rules::planning::Planning;
+use crate::scene::Scene;
+use crate::tokens::Tokens;
+use crate::{paths, plan};
+
+/// The output of `ctxplan plan --json`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Plan {
+    #[serde(flatten)]
+    pub header: Header,
+    /// The moves that are open, of which one is recommended.
+    pub options: Vec<Choice>,
+    pub reason: Reason,
+    /// The recommendation in a sentence.
+    pub advice: String,
+    /// Null unless the session stands at a usage limit.
+    pub pause: Option<Pause>,
+    pub cache: Cache,
+    /// The month of the list prices of the session's model, if it has any.
+    pub prices_dated: Option<String>,
+    pub avoidable: Vec<Weight>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Choice {
+    pub action: Action,
+    /// The window afterwards.
+    pub tokens: Tokens,
+    /// Up to the first request afterwards, at list prices. Null for a model with no price.
+    pub cost_usd: Option<f64>,
+    pub recommended: bool,
+    pub cost_warm_usd: Option<f64>,
+    pub cost_cold_usd: Option<f64>,
+    /// Until the next auto-compaction. Null until the session shows a pace.
+    pub prompts_left: Option<usize>,
+    /// Null if it never pays back, or has no price.
+    pub payback_prompts: Option<usize>,
+    pub lost_prompts: usize,
+    pub lost_instructions: usize,
+    /// What to type in Claude Code.
+    pub command: Option<String>,
+    /// The prompt that a rewind or a partial summary starts at.
+    pub from: Option<usize>,
+    /// The prompt that a partial summary ends before.
+    pub up_to: Option<usize>,
+    /// The model that a switch leads to.
+    pub model: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Pause {
+    /// The client's `rateLimitType`, or `unknown`.
+    pub limit: &'static str,
+    #[schemars(with = "Option<String>")]
+    pub resets_at: Option<Timestamp>,
+    pub continues_by_itself: bool,
+    pub why: String,
+    pub has_reset: bool,
+    pub other_model_helps: bool,
+}
+
+/// The cache as the next request will find it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Cache {
+    pub warm: bool,
+    pub minutes: i64,
+    #[schemars(with = "Option<String>")]
+    pub expires_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Weight {
+    pub kind: WeightKind,
+    pub tokens: Tokens,
+    pub path: Option<String>,
+    pub message: String,
+    pub remedy: &'static str,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum WeightKind {
+    CompactionLoop,
+    Reread,
+    Search,
+    Hook,
+    UnusedServer,
+}
+
+impl Plan {
+    pub fn of(scene: &Scene, plan: &plan::Plan) -> Self {
+        let pause = plan.pause.as_ref().map(|pause| Pause {
+            limit: pause.refusal.limit.map_or("unknown", |limit| &limit.id),
+            resets_at: pause.refusal.resets_at,
+            continues_by_itself: pause.verdict.continues(),
+            why: report::plan::reason(scene, pause),
+            has_reset: pause.is_over,
+            other_model_helps: pause.family().is_some(),
+        });
+        Self {
+            header: Header::of(scene),
+            options: plan.moves.iter().map(|open| Choice::of(plan, open)).collect(),
+            reason: plan.choice.reason,
+            advice: report::plan::recommendation(plan),
+            pause,
+            cache: Cache { warm: plan.cache.is_warm, minutes: plan.cache.minutes, expires_at: plan.cache.expires_at },
+            prices_dated: Planning::latest().prices.get(&scene.rules().model.name).map(|price| price.dated.clone()),
+            avoidable: plan.weight.iter().map(|weight| Weight::of(scene, weight)).collect(),
+        }
+    }
+}
+
+impl Choice {
+    fn of(plan: &plan::Plan, open: &Move) -> Self {
+        let cost = |is_warm| open.cost.map(|cost| (cost.when(is_warm) * 1e6).round() / 1e6);
+        let (from, up_to) = match open.target {
+            Target::Prompt(prompt) | Target::Summary { span: Span::From(prompt), .. } => (Some(prompt), None),
+            Target::Summary { span: Span::UpTo(prompt), .. } => (None, Some(prompt)),
+            _ => (None, None),
+        };
+        Self {
+            action: open.action,
+            tokens: open.tokens,
+            cost_usd: cost(plan.cache.is_warm),
+            recommended: open.action == plan.choice.action,
+            cost_warm_usd: cost(true),
+            cost_cold_usd: cost(false),
+            prompts_left: open.prompts_left,
+            payback_prompts: open.payback,
+            lost_prompts: open.lost_prompts,
+            lost_instructions: open.lost_instructions,
+            command: open.command().map(|command| words::plain(&command)),
+            from,
+            up_to,
+            model: if let Target::Model { name, .. } = &open.target { Some(name.clone()) } else { None },
+        }
+    }
+}
+
+impl Weight {
+    fn of(scene: &Scene, weight: &weight::Weight) -> Self {
+        let (kind, path) = match &weight.waste {
+            Waste::Loop { .. } => (WeightKind::CompactionLoop, None),
+            Waste::Reread { path, .. } => (WeightKind::Reread, Some(paths::spelt(path))),
+            Waste::Search { .. } => (WeightKind::Search, None),
+            Waste::Hook { .. } => (WeightKind::Hook, None),
+            Waste::UnusedServer { .. } => (WeightKind::UnusedServer, None),
+        };
+        let (message, remedy) = report::plan::describe(scene, weight, usize::MAX);
+        Self { kind, tokens: weight.tokens, path, message, remedy }
+    }
+}

@@ -1,1 +1,63 @@
-//! The report of `ctxplan sessions`.
+//! The JSON of `ctxplan sessions`.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::SCHEMA;
+use crate::paths;
+use crate::session::history::Overview;
+use crate::tokens::Tokens;
+
+/// The output of `ctxplan sessions --json`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Sessions {
+    pub schema: u32,
+    /// Last active first.
+    pub sessions: Vec<Listed>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Listed {
+    pub id: String,
+    pub name: Option<String>,
+    /// The transcript.
+    pub path: String,
+    /// The folder that it started in.
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    pub pull_request: Option<PullRequest>,
+    pub model: Option<String>,
+    /// The last request and its reply. Null if there has been none since the last compaction.
+    pub tokens: Option<Tokens>,
+    pub compactions: usize,
+    #[schemars(with = "Option<String>")]
+    pub last_active: Option<Timestamp>,
+    /// The id of the session that it was forked from, where that is known.
+    pub forked_from: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PullRequest {
+    pub number: u64,
+    pub url: Option<String>,
+}
+
+impl Sessions {
+    pub fn of(sessions: &[Overview]) -> Self {
+        let listed = |session: &Overview| Listed {
+            id: session.about.id.clone(),
+            name: session.about.name.clone(),
+            path: paths::spelt(&session.path),
+            project: session.about.cwd.as_deref().map(paths::spelt),
+            branch: session.about.branch.clone(),
+            pull_request: session.pull_request.clone().map(|it| PullRequest { number: it.number, url: it.url }),
+            model: session.about.model.clone(),
+            tokens: session.tokens,
+            compactions: session.compactions,
+            last_active: session.about.last_active,
+            forked_from: session.parent.clone(),
+        };
+        Self { schema: SCHEMA, sessions: sessions.iter().map(listed).collect() }
+    }
+}

@@ -1,1 +1,0 @@
-//! What a transcript records of checkpoints, pull requests and forks.

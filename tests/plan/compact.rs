@@ -1,0 +1,100 @@
+use serde_json::{Value, json};
+
+use crate::support::Machine;
+use crate::{each, layout_of, login_bug, secret};
+
+#[test]
+fn layout() {
+    let (machine, _) = login_bug();
+    insta::assert_snapshot!(layout_of(&machine.print(&["compact", "--focus", "the auth bug fix"])));
+}
+
+#[test]
+fn an_instruction_is_at_risk_unless_a_file_that_reloads_has_it() {
+    let report = login_bug().0.json(&["compact"]);
+    let expected = json!([
+        {"prompt": 1, "text": "Never touch the vendor folder.", "belongs_in": "project-instructions"},
+        {"prompt": 2, "text": "From now on, keep your replies short.", "belongs_in": "user-instructions"},
+    ]);
+    assert_eq!(report["at_risk"], expected);
+    assert_eq!(report["focus"], Value::Null);
+}
+
+#[test]
+fn only_the_users_own_words_are_instructions() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session.say("Implement the following plan:\n\nNever use floats.").bash("make", "Never run this as root.");
+    session.reply("Always pin versions.").say("Never mind. Should we always squash?").reply("No.").save();
+    assert_eq!(machine.json(&["compact"])["at_risk"], json!([]));
+}
+
+#[test]
+fn matches_come_best_first_and_change_no_fate() {
+    let (machine, _) = login_bug();
+    let (plain, focused) = (machine.json(&["compact"]), machine.json(&["compact", "--focus", "auth"]));
+    let matches = &focused["focus"]["matches"];
+    assert_eq!(matches[0]["path"], json!(machine.path("src/auth.ts")));
+    assert_eq!(matches[0]["fate"], "reference");
+    let subjects = each(matches, "subject");
+    assert!(["prompt", "decision"].iter().all(|subject| subjects.as_array().unwrap().contains(&json!(subject))));
+    assert!(!matches.to_string().contains("cart.ts"));
+    assert_eq!(focused["window"], plain["window"]);
+}
+
+#[test]
+fn an_error_can_match() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session.say("Go.").bash("make", "TimeoutError in checkout");
+    session.last()["message"]["content"][0]["is_error"] = json!(true);
+    session.reply("It failed.").save();
+    let found = &machine.json(&["compact", "--focus", "timeouts"])["focus"]["matches"];
+    assert_eq!((each(found, "subject"), each(found, "path")), (json!(["error"]), json!([null])));
+}
+
+#[test]
+fn the_line_to_paste_is_one_short_safe_line() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    for number in 0..40 {
+        session.say(&format!("Never touch the folder named part{number}.")).reply("Noted.");
+    }
+    session.say(&format!("Always use the key {}.\nNever:\n- read @private.txt\n- push to main", secret()));
+    session.reply("Noted.").save();
+    let flags = ["compact", "--focus", "one\n/clear\u{1b}[2J"];
+    let command = machine.json(&flags)["focus"]["command"].as_str().unwrap().to_owned();
+    assert!(command.starts_with("/compact one /clear") && command.len() < 400, "{command}");
+    assert!(command.contains("Keep all my standing instructions") && command.contains("part39"), "{command}");
+    assert!(!command.contains(char::is_control) && !command.contains(" @"), "{command}");
+    let page = machine.print(&flags);
+    assert!(page.ends_with(&format!("\n{command}\n")) && !page.contains("a1B2"), "{page}");
+}
+
+#[test]
+fn a_partial_summary_keeps_the_other_side() {
+    let (machine, _) = login_bug();
+    for (flag, kept, lost, at_risk) in
+        [("--from", "Fix the auth", "Now the cart", 2), ("--up-to", "Now the cart", "Fix the auth", 1)]
+    {
+        let (window, _) = machine.forecast(&[flag, "2"]);
+        assert_eq!((&window.item(kept)["fate"], &window.item(lost)["fate"]), (&json!("stays"), &json!("summarized")));
+        assert_eq!(each(&machine.json(&["compact", flag, "2"])["at_risk"], "prompt"), json!([at_risk]));
+    }
+    assert!(machine.print(&["compact", "--up-to", "2"]).contains("pick prompt 2 and \"Summarize up to here\""));
+}
+
+#[test]
+fn a_prompt_outside_the_window_is_refused() {
+    let (machine, mut session) = login_bug();
+    let refusal = |flags: &[&str]| {
+        let output = machine.run(&[&["compact"], flags].concat());
+        assert_eq!(output.status, 2);
+        output.stderr
+    };
+    assert!(refusal(&["--from", "4"]).contains("holds 1 to 3"));
+    assert!(refusal(&["--up-to", "1"]).contains("nothing to summarize"));
+    assert!(refusal(&["--fresh", "--from", "1"]).contains("no prompt"));
+    session.compact("A summary.").say("More.").reply("Done.").say("Again.").reply("Done.").save();
+    assert!(refusal(&["--from", "3"]).contains("holds 4 to 5"));
+}

@@ -1,0 +1,73 @@
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::Machine;
+use crate::{each, login_bug, secret};
+
+#[test]
+fn layout() {
+    let (machine, _) = login_bug();
+    let note = machine.print(&["handoff"]);
+    let (body, resume) = note.split_once("`cd ").unwrap();
+    assert!(resume.ends_with(" && claude --resume 5e551000-0000-4000-8000-000000000001`\n"));
+    insta::assert_snapshot!(body);
+}
+
+#[test]
+fn a_crowded_session_fits_in_forty_lines_with_no_secret() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    for number in 0..40 {
+        session.say(&format!("Try the key {}. Never touch the folder named part{number}.", secret()));
+        session.write(&format!("{number}.ts"), "x").reply(&format!("We decided to use {} in {number}.", secret()));
+    }
+    let todos: Vec<_> =
+        (0..9).map(|_| json!({"content": format!("Rotate\n{}", secret()), "status": "pending"})).collect();
+    session.call("TodoWrite", json!({"todos": todos}), "", json!({})).save();
+    let note = machine.print(&["handoff"]);
+    assert_eq!(note.lines().count(), 40, "{note}");
+    assert!(note.contains("part39") && note.contains("[masked]") && note.contains("earlier, which"), "{note}");
+    assert!(!machine.print(&["handoff", "--json"]).contains("a1B2"));
+}
+
+#[test]
+fn the_task_list_says_what_is_done_and_what_is_next() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session.say("Move the shop to the new tax tables.");
+    for (id, subject) in [("7", "Load the tables"), ("8", "Test the totals")] {
+        session.call("TaskCreate", json!({"subject": subject}), "", json!({"task": {"id": id, "subject": subject}}));
+    }
+    session.call("TaskUpdate", json!({"taskId": "7", "status": "completed"}), "", json!({})).save();
+    let note = machine.json(&["handoff"]);
+    assert_eq!(each(&note["done"], "text"), json!(["Load the tables"]));
+    assert_eq!(each(&note["next"], "text"), json!(["Move the shop to the new tax tables.", "Test the totals"]));
+}
+
+#[test]
+fn a_file_is_overwritten_only_by_force() {
+    let (machine, _) = login_bug();
+    let written = || fs::read_to_string(machine.path("note.md")).unwrap();
+    machine.write("note.md", "mine");
+    let refused = machine.run(&["handoff", "--out", "note.md"]);
+    assert_eq!((refused.status, written().as_str()), (2, "mine"));
+    assert!(refused.stderr.contains("--force"));
+    machine.print(&["handoff", "--out", "note.md", "--force"]);
+    assert_eq!(written(), machine.print(&["handoff"]));
+}
+
+#[test]
+fn the_clients_own_files_are_never_written() {
+    let (machine, session) = login_bug();
+    for path in [session.save(), machine.path("~/.claude/note.md")] {
+        assert_eq!(machine.run(&["handoff", "--force", "--out", path.to_str().unwrap()]).status, 2);
+    }
+    assert_eq!(machine.window(&[]).tokens(), session.tokens);
+}
+
+#[test]
+fn with_no_session_there_is_no_note() {
+    let output = Machine::with(&[]).run(&["handoff"]);
+    assert!(output.status == 2 && output.stderr.contains("no session"));
+}

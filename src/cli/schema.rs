@@ -2,11 +2,44 @@
 
 use std::process::ExitCode;
 
-use super::host::Host;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
 
+use super::host::{self, Host};
+use crate::report::json;
+
+/// Print the JSON Schema of a command's --json output, or of .ctxplan.yaml
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  ctxplan schema compact
+  ctxplan schema config > ctxplan.schema.json    for an editor to check .ctxplan.yaml")]
+pub struct Args {
+    /// A command, or `config` for .ctxplan.yaml
+    name: Name,
+}
 
-pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`schema` is not built yet")
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Name {
+    Context,
+    Compact,
+    Why,
+    Verify,
+    Count,
+}
+
+pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+    host::print_json(&match args.name {
+        Name::Context => output::<json::Context>(),
+        Name::Compact => output::<json::compact::Compact>(),
+        Name::Why => output::<json::why::Why>(),
+        Name::Verify => output::<json::verify::Verify>(),
+        Name::Count => output::<json::Count>(),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The schema of what is written, in which a field that may be null is there all the same.
+fn output<Report: JsonSchema>() -> Schema {
+    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Report>()
 }

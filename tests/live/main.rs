@@ -7,6 +7,7 @@ pub mod support;
 mod conventions;
 mod hook;
 mod html;
+mod schema;
 mod statusline;
 mod watch;
 

@@ -116,3 +116,18 @@ fn a_chosen_session_is_followed_through_clear_and_no_other_is() {
     cleared.save();
     watch.reaches(&cleared);
 }
+
+#[test]
+fn clear_shows_at_once_although_the_old_file_is_written_last() {
+    let machine = Machine::with(&[]);
+    let mut old = begun(&machine, "old", "Hello.");
+    let path = old.save();
+    let watch = Watch::start(&machine, &[]);
+    watch.reaches(&old);
+    let mut cleared = machine.session(CLIENT, MODEL);
+    cleared.clock = old.clock;
+    let new = cleared.say("<command-name>/clear</command-name>").save();
+    machine.touch(new.to_str().unwrap(), 0);
+    append(&path, old.exit(), 0);
+    assert_eq!(watch.next()["session"]["id"], cleared.id);
+}

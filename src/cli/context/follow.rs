@@ -1,5 +1,6 @@
 //! Decides which transcript a watch shows, as sessions start and are cleared.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -44,7 +45,7 @@ impl Follower {
                 self.chosen = self.continuation(&chosen, &saved).or(Some(chosen));
                 self.chosen.clone()
             }
-            None => saved.into_iter().find(|path| self.tail(path).is_ok_and(|tail| tail.transcript.has_messages())),
+            None => self.last_spoken_in(saved),
         };
         path.map(|path| self.tail(&path)).transpose()
     }
@@ -64,6 +65,15 @@ impl Follower {
     fn saved(&self) -> Vec<PathBuf> {
         let saved = self.setup.with_archive(&Reader::new(Disk), |archive| archive.of_project());
         saved.into_iter().map(|saved| saved.path).collect()
+    }
+
+    /// On `/clear` the client closes the old file just after it starts the new one, so the newest file isn't enough.
+    fn last_spoken_in(&mut self, saved: Vec<PathBuf>) -> Option<PathBuf> {
+        let spoken = saved.into_iter().filter_map(|path| {
+            let transcript = &self.tail(&path).ok()?.transcript;
+            transcript.has_messages().then(|| (transcript.about(transcript.end()).last_active, path))
+        });
+        spoken.take(2).min_by_key(|(at, _)| Reverse(*at)).map(|(_, path)| path)
     }
 
     /// `/clear` starts a file that doesn't name the session it came from. That is taken to be the last one active.

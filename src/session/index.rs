@@ -5,11 +5,10 @@ use std::io::{self, BufRead, Read};
 use std::num::NonZeroU64;
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::prompts;
 use super::record::{Record, mended};
+use super::skim::{Members, unquoted};
 
 /// A longer line is refused.
 pub const LONGEST_LINE_BYTES: u64 = 256 << 20;
@@ -21,9 +20,9 @@ const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
 pub struct Id(NonZeroU64);
 
 impl Id {
-    pub fn of(text: &str) -> Self {
+    pub fn of(text: impl AsRef<[u8]>) -> Self {
         let mut hasher = DefaultHasher::new();
-        hasher.write(text.as_bytes());
+        hasher.write(text.as_ref());
         Self(NonZeroU64::new(hasher.finish()).unwrap_or(NonZeroU64::MIN))
     }
 }
@@ -95,32 +94,38 @@ pub struct Index {
 impl Index {
     /// Adds the lines of `source`, which stands at `scanned_bytes`.
     pub fn extend(&mut self, mut source: impl BufRead) -> io::Result<()> {
-        let mut line = Vec::new();
+        let mut spanning = Vec::new();
         self.unfinished_line = None;
         while self.records > 0 || self.ended_lines < LINES_TO_GIVE_UP_AFTER {
-            line.clear();
-            let (bytes, number) =
-                (source.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut line)?, self.ended_lines + 1);
-            if bytes as u64 == LONGEST_LINE_BYTES {
+            let buffered = source.fill_buf()?;
+            if let Some(end) = memchr::memchr(b'\n', buffered) {
+                self.take_line(&buffered[..=end]);
+                source.consume(end + 1);
+                continue;
+            }
+            spanning.clear();
+            if source.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut spanning)? as u64 == LONGEST_LINE_BYTES {
+                let number = self.ended_lines + 1;
                 return Err(io::Error::other(format!("line {number} is over {} MiB", LONGEST_LINE_BYTES >> 20)));
             }
-            let is_whole = line.trim_ascii().is_empty() || self.add(&line, number);
-            match (is_whole, line.ends_with(b"\n")) {
-                (true, true) => {}
-                (false, true) => self.bad_lines.push(number),
-                (true, false) => {
-                    self.scanned_bytes += bytes as u64;
-                    break;
-                }
-                (false, false) => {
-                    self.unfinished_line = Some(number);
-                    break;
-                }
+            self.take_line(&spanning);
+            if !spanning.ends_with(b"\n") {
+                break;
             }
-            self.scanned_bytes += bytes as u64;
-            self.ended_lines = number;
         }
         Ok(())
+    }
+
+    fn take_line(&mut self, line: &[u8]) {
+        let (number, has_ended) = (self.ended_lines + 1, line.ends_with(b"\n"));
+        let is_whole = without_bom(line).trim_ascii().is_empty() || self.add(line, number);
+        if !is_whole && !has_ended {
+            self.unfinished_line = Some(number);
+            return;
+        }
+        self.bad_lines.extend((!is_whole).then_some(number));
+        self.scanned_bytes += line.len() as u64;
+        self.ended_lines += u32::from(has_ended);
     }
 
     pub fn position(&self, id: Id) -> Option<usize> {
@@ -134,21 +139,20 @@ impl Index {
 
     /// Notes one line, and tells whether it was a record.
     fn add(&mut self, line: &[u8], number: u32) -> bool {
-        let text = mended(line);
-        let Ok(head) = serde_json::from_str::<Head>(&text) else { return false };
+        let Some(head) = Head::of(without_bom(line)) else { return false };
         self.records += 1;
-        self.has_session |= head.session_id.is_some();
-        let (id, mark) = (head.uuid.map(Id::of), head.mark(&text));
+        self.has_session |= head.has_session;
+        let (id, mark) = (head.uuid.map(Id::of), head.mark(line));
         let is_repeat = id.is_some_and(|id| self.positions.contains_key(&id));
-        if head.is_sidechain == Some(true) || is_repeat || (id.is_none() && mark == Mark::Other) {
+        if head.is_sidechain || is_repeat || (id.is_none() && mark == Mark::Other) {
             return true;
         }
         self.positions.extend(id.map(|id| (id, self.entries.len() as u32)));
         self.entries.push(Entry {
             mark,
             id,
-            parent: head.parent_uuid.map(Id::of),
-            response: head.message.and_then(|message| message.id).map(Id::of),
+            parent: head.parent.map(Id::of),
+            response: if mark == Mark::Assistant { field(head.message, b"id").map(Id::of) } else { None },
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
@@ -157,52 +161,73 @@ impl Index {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// The fields of a line that the index needs.
+#[derive(Default)]
 struct Head<'l> {
-    #[serde(rename = "type")]
-    kind: &'l str,
-    subtype: Option<&'l str>,
-    uuid: Option<&'l str>,
-    parent_uuid: Option<&'l str>,
-    is_sidechain: Option<bool>,
-    message: Option<Inner<'l>>,
-    attachment: Option<Inner<'l>>,
-    tool_use_result: Option<IgnoredAny>,
-    session_id: Option<IgnoredAny>,
+    kind: Option<&'l [u8]>,
+    subtype: Option<&'l [u8]>,
+    uuid: Option<&'l [u8]>,
+    parent: Option<&'l [u8]>,
+    message: &'l [u8],
+    attachment: &'l [u8],
+    is_sidechain: bool,
+    has_result: bool,
+    has_session: bool,
 }
 
-#[derive(Deserialize)]
-struct Inner<'l> {
-    id: Option<&'l str>,
-    #[serde(rename = "type")]
-    kind: Option<&'l str>,
-}
+impl<'l> Head<'l> {
+    fn of(line: &'l [u8]) -> Option<Self> {
+        let (mut head, mut members) = (Self::default(), Members::of(line));
+        for (key, value) in members.by_ref() {
+            match key {
+                b"type" => head.kind = unquoted(value),
+                b"subtype" => head.subtype = unquoted(value),
+                b"uuid" => head.uuid = unquoted(value),
+                b"parentUuid" => head.parent = unquoted(value),
+                b"message" => head.message = value,
+                b"attachment" => head.attachment = value,
+                b"isSidechain" => head.is_sidechain = value == b"true",
+                b"toolUseResult" => head.has_result = true,
+                b"sessionId" => head.has_session = true,
+                _ => {}
+            }
+        }
+        (members.was_whole() && head.kind.is_some()).then_some(head)
+    }
 
-impl Head<'_> {
-    fn mark(&self, line: &str) -> Mark {
-        let opens_turn = || serde_json::from_str::<Record>(line).is_ok_and(|record| prompts::opens_turn(&record));
-        match self.kind {
-            "user" if self.tool_use_result.is_none() && opens_turn() => Mark::Prompt,
-            "user" => Mark::User,
-            "assistant" => Mark::Assistant,
-            "attachment" => Mark::Attachment(match self.attachment.as_ref().and_then(|attachment| attachment.kind) {
-                Some("prompt_snapshot") => Attached::Snapshot,
-                Some("model") => Attached::Model,
-                Some("environment") => Attached::Environment,
-                Some("queued_command") => Attached::Queued,
-                Some("nested_memory") => Attached::Nested,
-                Some("dynamic_skill") => Attached::SkillFolder,
+    fn mark(&self, line: &[u8]) -> Mark {
+        let opens_turn =
+            || serde_json::from_str::<Record>(&mended(line)).is_ok_and(|record| prompts::opens_turn(&record));
+        match self.kind.unwrap_or_default() {
+            b"user" if !self.has_result && opens_turn() => Mark::Prompt,
+            b"user" => Mark::User,
+            b"assistant" => Mark::Assistant,
+            b"attachment" => Mark::Attachment(match field(self.attachment, b"type") {
+                Some(b"prompt_snapshot") => Attached::Snapshot,
+                Some(b"model") => Attached::Model,
+                Some(b"environment") => Attached::Environment,
+                Some(b"queued_command") => Attached::Queued,
+                Some(b"nested_memory") => Attached::Nested,
+                Some(b"dynamic_skill") => Attached::SkillFolder,
                 _ => Attached::Other,
             }),
-            "system" if self.subtype == Some("compact_boundary") => Mark::Boundary,
-            "system" => Mark::System,
-            "cost-state" => Mark::Exit,
-            "custom-title" => Mark::CustomTitle,
-            "ai-title" => Mark::GeneratedTitle,
-            "pr-link" => Mark::PullRequest,
-            "file-history-snapshot" => Mark::FileHistory,
+            b"system" if matches!(self.subtype, Some(b"compact_boundary")) => Mark::Boundary,
+            b"system" => Mark::System,
+            b"cost-state" => Mark::Exit,
+            b"custom-title" => Mark::CustomTitle,
+            b"ai-title" => Mark::GeneratedTitle,
+            b"pr-link" => Mark::PullRequest,
+            b"file-history-snapshot" => Mark::FileHistory,
             _ => Mark::Other,
         }
     }
+}
+
+/// A string member of an object.
+fn field<'j>(object: &'j [u8], name: &[u8]) -> Option<&'j [u8]> {
+    unquoted(Members::of(object).find(|(key, _)| *key == name)?.1)
+}
+
+fn without_bom(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
 }

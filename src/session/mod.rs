@@ -17,6 +17,7 @@ mod prompts;
 mod record;
 mod replay;
 mod shell;
+mod skim;
 mod tools;
 mod walk;
 
@@ -39,7 +40,7 @@ use serde_json::Value;
 
 use crate::paths;
 
-const SCAN_BUFFER_BYTES: usize = 256 << 10;
+const SCAN_BUFFER_BYTES: usize = 128 << 10;
 /// The end of a transcript that is enough to show its client and model.
 const TAIL_BYTES: u64 = 512 << 10;
 /// Past this many warnings for one file, the rest are only counted.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use memchr::memmem::Finder;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess};
@@ -171,8 +172,9 @@ pub fn mended(line: &[u8]) -> Cow<'_, str> {
             r"\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|(\\u[dD][89a-fA-F][[:xdigit:]]{2})";
         Regex::new(pattern).expect("the pattern is valid")
     });
+    static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
     let text = encoding_rs::UTF_8.decode_with_bom_removal(line).0;
-    if !text.contains("\\ud") && !text.contains("\\uD") {
+    if !ESCAPE.find_iter(line).any(|at| matches!(line.get(at + 2), Some(b'd' | b'D'))) {
         return text;
     }
     let mend = |found: &Captures| if found.get(1).is_some() { "\u{fffd}".to_owned() } else { found[0].to_owned() };

@@ -1,0 +1,138 @@
+//! How time and memory grow at ten times the input, and how far a scan is from merely counting lines.
+//!
+//! It writes about 1.5 GB of made-up transcripts and repositories to a temporary folder.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use wait4::Wait4;
+
+const RUNS: usize = 5;
+/// A turn takes about 10 kB, and a window holds this many.
+const TURNS_PER_WINDOW: usize = 150;
+const SOURCE: &str = include_str!("../src/session/walk.rs");
+
+/// The least wall time and memory of several runs.
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+fn main() -> Result<()> {
+    compare("context, 100 MB and 1 GB", |home, scale| {
+        let path = transcript(home, "long", 100_000_000 * scale)?;
+        let (ours, floor) = (ctxplan(home, &["context"])?, cost(Command::new("wc").arg("-l").arg(&path))?);
+        println!("  at {} MB it takes {:.1} times as long as `wc -l`", 100 * scale, ours.seconds / floor.seconds);
+        Ok(ours)
+    })?;
+    compare("sessions, 200 and 2,000", |home, scale| {
+        (0..200 * scale).try_for_each(|number| transcript(home, &format!("s{number}"), 200_000).map(drop))?;
+        ctxplan(home, &["sessions", "--all"])
+    })?;
+    compare("lint, 20,000 and 200,000 files", |home, scale| {
+        repository(home, 20_000 * scale)?;
+        ctxplan(home, &["lint"])
+    })
+}
+
+fn compare(name: &str, measure: impl Fn(&Path, usize) -> Result<Cost>) -> Result<()> {
+    println!("{name}");
+    let at = |scale| {
+        let scratch = tempfile::tempdir()?;
+        measure(&dunce::canonicalize(&scratch)?, scale)
+    };
+    let (small, large) = (at(1)?, at(10)?);
+    let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
+    println!("  ten times the input takes {time:.1} times the time and {memory:.1} times the memory");
+    println!(
+        "  ({:.3} s and {:.0} MB, then {:.3} s and {:.0} MB)",
+        small.seconds, small.megabytes, large.seconds, large.megabytes
+    );
+    Ok(())
+}
+
+fn ctxplan(home: &Path, arguments: &[&str]) -> Result<Cost> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
+    cost(command.args(arguments).current_dir(home).env_clear().env("HOME", home).env("CTXPLAN_MANAGED_DIR", home))
+}
+
+fn cost(command: &mut Command) -> Result<Cost> {
+    let mut least = Cost { seconds: f64::INFINITY, megabytes: f64::INFINITY };
+    for _ in 0..RUNS {
+        let start = Instant::now();
+        let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
+        ensure!(ended.status.success(), "{command:?} failed");
+        least.seconds = least.seconds.min(start.elapsed().as_secs_f64());
+        least.megabytes = least.megabytes.min(ended.rusage.maxrss as f64 / 1e6);
+    }
+    Ok(least)
+}
+
+/// A session in `home` of about this many bytes: turns that each read a file, with a compaction now and then.
+fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
+    let folder = home.join(".claude/projects").join(ctxplan::paths::folder_name(home));
+    fs::create_dir_all(&folder)?;
+    let path = folder.join(format!("{id}.jsonl"));
+    let (mut out, mut written) = (BufWriter::new(File::create(&path)?), 0);
+    for (number, mut record) in (0..).flat_map(turn).enumerate() {
+        let parent = (number > 0 && record["type"] != "system").then(|| format!("{:036}", number - 1));
+        let common = json!({"uuid": format!("{number:036}"), "parentUuid": parent, "sessionId": id, "cwd": home, "version": "2.1.358"});
+        record
+            .as_object_mut()
+            .into_iter()
+            .for_each(|record| record.extend(common.as_object().cloned().unwrap_or_default()));
+        let line = format!("{record}\n");
+        out.write_all(line.as_bytes())?;
+        written += line.len();
+        if written >= bytes {
+            break;
+        }
+    }
+    out.flush()?;
+    Ok(path)
+}
+
+fn turn(number: usize) -> Vec<Value> {
+    let (call, place) = (format!("call_{number}"), number % TURNS_PER_WINDOW);
+    let response = |part: usize, block: Value| {
+        let usage = json!({"input_tokens": 20_000 + place * 2000 + part * 1900, "output_tokens": 50});
+        json!({"type": "assistant", "message": {"id": format!("{call}_{part}"), "model": "claude-opus-5", "content": [block], "usage": usage}})
+    };
+    let result = json!([{"type": "tool_result", "tool_use_id": call, "content": SOURCE}]);
+    let mut records = vec![
+        json!({"type": "user", "message": {"content": "Look at the next file, and say what it does."}}),
+        response(
+            0,
+            json!({"type": "tool_use", "id": call, "name": "Read", "input": {"file_path": format!("/src/f{place}.rs")}}),
+        ),
+        json!({"type": "user", "message": {"content": result}, "toolUseResult": {"file": {"content": SOURCE}}}),
+        response(1, json!({"type": "text", "text": "It follows parents back from the end of a window."})),
+    ];
+    if place == TURNS_PER_WINDOW - 1 {
+        records.push(json!({"type": "system", "subtype": "compact_boundary"}));
+        records.push(json!({"type": "user", "isCompactSummary": true, "message": {"content": SOURCE}}));
+    }
+    records
+}
+
+/// Packages of 100 files, each with its own CLAUDE.md and path rule.
+fn repository(root: &Path, files: usize) -> Result<()> {
+    fs::create_dir_all(root.join(".claude/rules"))?;
+    for package in 0..files / 100 {
+        let (folder, advice) =
+            (root.join(format!("packages/p{package}")), format!("Keep the views of p{package} small.\n"));
+        fs::create_dir_all(folder.join("src"))?;
+        fs::write(folder.join("CLAUDE.md"), &advice)?;
+        let rule =
+            format!("---\npaths: packages/p{package}/**/*.ts\n---\nCover each hook of p{package} with a test.\n");
+        fs::write(root.join(format!(".claude/rules/p{package}.md")), rule)?;
+        (0..100).try_for_each(|file| fs::write(folder.join(format!("src/f{file}.ts")), ""))?;
+    }
+    Ok(())
+}

@@ -91,12 +91,13 @@ fn decisions_on<'w>(focus: &str, window: &'w Window) -> Vec<(&'w Item, &'w str)>
     on_subject.filter(|(_, text)| !decisions(text).is_empty()).collect()
 }
 
-/// A file fares as well as its best copy. An edit that stays is no copy of it.
+/// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of it.
 fn fates_of_files(window: &Window) -> HashMap<&Path, Fate> {
     let mut fates = HashMap::new();
     for item in window.items.iter().filter(|item| item.kind != Kind::Edit && subject(item).is_some()) {
         if let Some((path, fate)) = item.path.as_deref().zip(item.fate) {
-            fates.entry(path).and_modify(|best: &mut Fate| *best = fate.min(*best)).or_insert(fate);
+            let known = fates.entry(path).or_insert(fate);
+            *known = if *known == Fate::Reloaded { *known } else { fate };
         }
     }
     fates

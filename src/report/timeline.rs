@@ -16,7 +16,7 @@ const MOST_ROWS: usize = 14;
 const MOST_COMPACTIONS: usize = 2;
 const MOST_DROPPED: usize = 2;
 /// The rows that a compaction's account takes from the table.
-const ROWS_PER_COMPACTION: usize = 3;
+const ROWS_PER_COMPACTION: usize = 4;
 /// The columns beside a prompt's words and its cause.
 const FIXED_WIDTH: usize = 38;
 

@@ -94,7 +94,7 @@ fn avoidable_weight_is_named() {
         (0..60).flat_map(|n| [format!("mcp__idle__tool_{n}"), format!("mcp__used__tool_{n}")]).collect();
     session.say("Look.").attach(json!({"type": "deferred_tools_delta", "addedLines": tools}), &tools.join("\n"));
     session.read("a.ts").read("a.ts").call("mcp__used__tool_1", json!({}), "Found.", json!({}));
-    let hook = json!({"type": "hook_additional_context", "hookName": "PostToolUse:Read", "content": ["x"]});
+    let hook = json!({"type": "hook_additional_context", "hookName": "PostToolUse:Read", "content": [lines(100)]});
     session.attach(hook, &lines(100)).reply("Seen.").say("Search.");
     for _ in 0..5 {
         session.call("Grep", json!({"pattern": "parcel"}), &lines(250), json!({}));

@@ -1,6 +1,6 @@
 //! What bears on the focus, what is at risk, and the line to paste.
 
-use super::{label, named};
+use super::{Room, label, named};
 use crate::compact::Span;
 use crate::plan::advice::Advice;
 use crate::plan::focus::{Match, Subject};
@@ -13,26 +13,24 @@ use crate::rules::Kind;
 use crate::scene::Scene;
 use crate::session::own_words;
 
-/// The rows of each list on one screen.
-const MOST_ROWS: usize = 3;
 /// The columns that a match's fate and remedy usually take.
 const BESIDE_MATCH: usize = 31;
 
-pub fn focus(page: &mut Page, scene: &Scene, advice: &Advice, view: View) {
+pub(super) fn focus(page: &mut Page, scene: &Scene, advice: &Advice, view: View, room: Room) {
     let Some(matches) = &advice.matches else { return };
-    page.say(Tone::Plain, "A focus steers the summary alone: the rest is the same with or without it.");
     let lost: Vec<_> = advice.lost().collect();
-    if lost.is_empty() {
-        let verdict = if matches.is_empty() { "Nothing in the window matches it." } else { "Its matches (*) return." };
-        return page.say(Tone::Plain, verdict);
-    }
-    let shown = &lost[..if view.all { lost.len() } else { lost.len().min(MOST_ROWS) }];
-    let count = share(shown.len(), lost.len(), "best");
-    page.say(Tone::Strong, &format!("These match it (*) and won't come back verbatim{count}:"));
-    let room = view.width.saturating_sub(BESIDE_MATCH);
+    let verdict = match lost.len() {
+        0 if matches.is_empty() => "Nothing in the window matches it.".to_owned(),
+        0 => "Its matches (*) come back anyway.".to_owned(),
+        1 => "1 match (*) won't come back verbatim:".to_owned(),
+        count => format!("{count} matches (*) won't come back verbatim:"),
+    };
+    page.say(Tone::Strong, &format!("A focus steers the summary alone. {verdict}"));
+    let shown = &lost[..lost.len().min(room.rows)];
+    let width = view.width.saturating_sub(BESIDE_MATCH);
     let row = |found: &&Match| {
         let (fate, remedy) = (label(found.fate).to_lowercase(), remedy(found).to_owned());
-        (Tone::Plain, vec![format!("  {}", subject(scene, found, room)), fate, remedy])
+        (Tone::Plain, vec![format!("  {}", subject(scene, found, width)), fate, remedy])
     };
     let rows: Vec<_> = shown.iter().map(row).collect();
     page.table(&[Column::Text; 3], &rows);
@@ -58,17 +56,18 @@ fn remedy(found: &Match) -> &'static str {
     }
 }
 
-pub fn at_risk(page: &mut Page, scene: &Scene, at_risk: &[Standing], view: View) {
+pub(super) fn at_risk(page: &mut Page, scene: &Scene, at_risk: &[Standing], view: View, room: Room) {
     if at_risk.is_empty() {
         return;
     }
-    let shown = &at_risk[if view.all { 0 } else { at_risk.len().saturating_sub(MOST_ROWS) }..];
-    let count = share(shown.len(), at_risk.len(), "latest");
+    let shown = &at_risk[at_risk.len().saturating_sub(room.rows)..];
+    let (some, all) = (shown.len(), at_risk.len());
+    let count = if some < all { format!(" (latest {some} of {all})") } else { String::new() };
     page.say(Tone::Strong, &format!("Said only in the chat, so a summary may drop it{count}:"));
     for standing in shown {
         let (lead, home) = (format!("  prompt {} ", standing.prompt), format!(" → {}", home(scene, standing.reach())));
-        let room = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len() + home.chars().count()) };
-        page.say(Tone::Warning, &format!("{lead}{}{home}", quoted(&standing.text, room)));
+        let width = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len() + home.chars().count()) };
+        page.say(Tone::Warning, &format!("{lead}{}{home}", quoted(&standing.text, width)));
     }
 }
 
@@ -104,9 +103,4 @@ pub fn next_step(page: &mut Page, span: Span, command: &str, guidance: &str) {
 /// Someone's words in quotation marks, masked and within `width` columns.
 pub fn quoted(text: &str, width: usize) -> String {
     format!("\"{}\"", words::cut(&one_line(text), width.saturating_sub(2)))
-}
-
-/// Says that a list is only a part, where it is.
-fn share(shown: usize, all: usize, which: &str) -> String {
-    if shown < all { format!(" ({which} {shown} of {all})") } else { String::new() }
 }

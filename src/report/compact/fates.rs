@@ -3,6 +3,7 @@
 use strum::IntoEnumIterator;
 use unicode_width::UnicodeWidthStr;
 
+use super::Room;
 use super::names::{by_kind, named, tally};
 use crate::compact::Forecast;
 use crate::compact::skills::Invoked;
@@ -18,9 +19,9 @@ use crate::window::{Group, Item, grouped, total};
 
 /// The columns beside the one that names the items.
 const FIXED_WIDTH: usize = 28;
-/// On one screen: how many items of a fate are given with their reason, and how many lines list the rest.
+/// How many items of a fate are given with their reason, and how many lines a reason or a list of files may take.
 const MOST_EXPLAINED: usize = 2;
-const MOST_LIST_LINES: usize = 2;
+const MOST_LINES: usize = 2;
 
 pub fn label(fate: Fate) -> &'static str {
     match fate {
@@ -50,11 +51,12 @@ pub fn loss(skill: &Invoked) -> String {
     }
 }
 
-pub struct Table<'t> {
+pub(super) struct Table<'t> {
     pub scene: &'t Scene,
     pub forecast: &'t Forecast,
     pub advice: &'t Advice<'t>,
     pub view: View,
+    pub room: Room,
 }
 
 /// The items that go by one name.
@@ -82,9 +84,9 @@ impl Table<'_> {
         let mut owners = grouped(items.iter().copied(), |item| named(self.scene, item));
         owners.sort_by_key(|owner| self.mark(owner).is_empty());
         let lines = match fate {
-            Fate::Summarized => self.list(&tally(&now), MOST_LIST_LINES),
+            Fate::Summarized => self.list(&tally(&now), self.room.list_lines),
             Fate::Stays | Fate::Reloaded | Fate::Dropped => {
-                self.list(&by_kind(self.scene, self.forecast, items), MOST_LIST_LINES)
+                self.list(&by_kind(self.scene, self.forecast, items), self.room.list_lines)
             }
             _ if self.view.all && owners.len() > 1 => vec![words::counted(owners.len(), "item")],
             _ => self.with_reasons(&owners),
@@ -109,7 +111,7 @@ impl Table<'_> {
         let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
         let explained: Vec<_> = others.extract_if(.., has_reason).take(MOST_EXPLAINED).collect();
         let names: Vec<_> = others.iter().map(|owner| owner.key.clone() + self.mark(owner)).collect();
-        let listed = self.list(&names, if explained.is_empty() { MOST_LIST_LINES } else { 1 });
+        let listed = self.list(&names, if explained.is_empty() { MOST_LINES } else { 1 });
         explained.iter().flat_map(|owner| self.explained(owner, "")).chain(listed).collect()
     }
 
@@ -123,7 +125,7 @@ impl Table<'_> {
         let deeper = format!("{indent}  ");
         let options = textwrap::Options::new(self.width()).initial_indent(&deeper).subsequent_indent(&deeper);
         let reason = textwrap::wrap(reason.trim_start_matches([',', ' ']), options);
-        std::iter::once(name).chain(reason.into_iter().take(MOST_LIST_LINES).map(String::from)).collect()
+        std::iter::once(name).chain(reason.into_iter().take(MOST_LINES).map(String::from)).collect()
     }
 
     /// Names over at most `most` lines, the last of which counts those left over.

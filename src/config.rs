@@ -1,25 +1,61 @@
 //! `.ctxplan.yaml`: a project's budgets, the phrases that must last, and its lint settings.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
+use serde::de::Error;
 use strum::IntoEnumIterator;
 
-use crate::rules::Category;
+use crate::rules::{Category, ClientVersion};
 use crate::tokens::Tokens;
 use crate::workspace::Reader;
 
 pub const FILE_NAME: &str = ".ctxplan.yaml";
+/// A larger file is refused, since YAML's nesting makes parsing slow.
+const LARGEST_BYTES: usize = 64 << 10;
 
 /// The optional file at a repository's root. A key that isn't known is an error, so that a typo can't hide a check.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The most tokens for `startup`, or for a category.
     pub budgets: BTreeMap<Budgeted, u32>,
     /// Phrases that must be in the window after any compaction.
     pub must_survive: Vec<String>,
+    pub lint: LintSettings,
+}
+
+/// What `ctxplan lint` judges, and how strictly.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LintSettings {
+    /// A level for each lint that should not have its default.
+    pub severity: BTreeMap<String, Level>,
+    /// Paths in which nothing is reported, written as in `.gitignore`.
+    pub ignore: Vec<String>,
+    /// The folders in which people start sessions. The default is the root alone.
+    pub start_dirs: Vec<PathBuf>,
+    /// The version of Claude Code to assume. The default is the newest known.
+    #[schemars(with = "Option<String>")]
+    pub client_version: Option<ClientVersion>,
+    /// The model's id or alias. The default is that of the repository's settings, or else the client's.
+    pub model: Option<String>,
+    /// The size of the window in tokens. The default is the model's.
+    pub window: Option<NonZeroU32>,
+}
+
+/// How a lint's findings are reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
 }
 
 /// What a budget can be set for.
@@ -31,13 +67,29 @@ pub enum Budgeted {
     Category(Category),
 }
 
+impl Budgeted {
+    fn all() -> impl Iterator<Item = Self> {
+        [Self::Startup].into_iter().chain(Category::iter().map(Self::Category))
+    }
+}
+
+impl JsonSchema for Budgeted {
+    fn schema_name() -> Cow<'static, str> {
+        "Budgeted".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let names: Vec<_> = Self::all().map(|budgeted| budgeted.to_string()).collect();
+        json_schema!({"type": "string", "enum": names})
+    }
+}
+
 impl TryFrom<String> for Budgeted {
     type Error = String;
 
     fn try_from(key: String) -> Result<Self, String> {
-        let all = || [Self::Startup].into_iter().chain(Category::iter().map(Self::Category));
-        all().find(|budgeted| budgeted.to_string() == key).ok_or_else(|| {
-            let names: Vec<_> = all().map(|budgeted| format!("`{budgeted}`")).collect();
+        Self::all().find(|budgeted| budgeted.to_string() == key).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(|budgeted| format!("`{budgeted}`")).collect();
             format!("unknown budget `{key}`, expected one of {}", names.join(", "))
         })
     }
@@ -64,6 +116,9 @@ impl Config {
     pub fn load(reader: &Reader, root: &Path) -> Result<Self, BadConfig> {
         let path = root.join(FILE_NAME);
         let text = reader.text(&path).unwrap_or_default();
+        if text.len() > LARGEST_BYTES {
+            return Err(BadConfig { path, fault: Error::custom(format!("it is over {} KiB", LARGEST_BYTES >> 10)) });
+        }
         let parsed = serde_yaml::from_str::<Option<Self>>(text.trim_start_matches('\u{feff}'));
         parsed.map(Option::unwrap_or_default).map_err(|fault| BadConfig { path, fault })
     }

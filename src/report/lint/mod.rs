@@ -1,1 +1,17 @@
-//! The report of `ctxplan lint`.
+//! The verdict of `ctxplan lint`: for a person, for GitHub, as SARIF and as a patch. And the lints' own manual.
+
+pub mod diff;
+pub mod github;
+pub mod manual;
+pub mod sarif;
+mod summary;
+pub mod text;
+
+use super::words;
+
+/// Other people's text, which can neither drive a terminal nor give a CI runner a command through its log.
+///
+/// A runner obeys `##[` anywhere, and `::` at the start of a line, to which wrapping could bring it.
+fn inert(text: &str) -> String {
+    words::plain(text).replace("##[", "#\u{fffd}[").replace(" ::", " \u{fffd}:")
+}

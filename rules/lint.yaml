@@ -1,0 +1,59 @@
+# The thresholds and the words that the lints go by. What the client loads is in loading.yaml.
+
+heavy_import_tokens: 5000
+startup_tokens: 10000
+# The least text that makes a duplicate worth a note.
+duplicate_chars: 80
+# An AGENTS.md of at most this many lines of prose that names CLAUDE.md only points other tools to it.
+pointer_lines: 5
+
+# A section is about a folder if its heading names the folder, and `mention_share` of its paths lie there.
+# A folder with over `largest_share` of the files is read in most sessions anyway.
+section: {least_tokens: 500, least_mentions: 3, mention_share: 0.8, largest_share: 0.4}
+
+names:
+  # A folder with one of these, or with a .claude folder, is put to the engine.
+  instructions: [CLAUDE.md, CLAUDE.local.md, AGENTS.md]
+  # One person's files, which are no part of a repository unless git tracks them.
+  personal: [CLAUDE.local.md, settings.local.json]
+  # What people take for Markdown.
+  markdown_extensions: [md, mdc, mdx, markdown]
+  # Slips, in lower case, and the name that the client reads.
+  misspelt_files:
+    claude.md: CLAUDE.md
+    .claude.md: CLAUDE.md
+    claude.mdc: CLAUDE.md
+    claude.markdown: CLAUDE.md
+    claude.local.md: CLAUDE.local.md
+    agents.md: AGENTS.md
+  misspelt_folders:
+    {rule: rules, rules: rules, skill: skills, skills: skills, command: commands, commands: commands, agent: agents,
+     agents: agents}
+  # Other people's files and test data, which nobody here would change to suit the client.
+  foreign_folders: [node_modules, vendor, vendored, third_party, third-party, thirdparty, fixtures, __fixtures__,
+    test-fixtures, testdata, test-data, test_data, __snapshots__]
+  # Files that may be meant for a project that is generated or copied from them.
+  sample_folders: [template, templates, example, examples, samples, starters, scaffold, scaffolds]
+  # Here claude.md is a page about Claude.
+  page_folders: [doc, docs, documentation, content, website, site, blog, pages, wiki, guides, prompts]
+
+# The frontmatter by which other tools load a rule only sometimes. Case, `-` and `_` don't count.
+scope_keys:
+  patterns: [paths, globs, glob, applyto, appliesto, filematchpattern, path, filepatterns]
+  sometimes: {alwaysapply: ["false"], inclusion: [filematch, manual], trigger: [glob, manual, modeldecision]}
+  always: {alwaysapply: ["true"], inclusion: [always], trigger: [alwayson]}
+  everything: ["*", "**", "**/*", "**/*.*"]
+
+# An instruction concerns the whole project if it has an absolute word, one of the topics, and no local word.
+# The topics are acts that need no file to be read first, so that nothing would bring the instruction back in time.
+project_wide:
+  absolute: [always, never]
+  topics:
+    - [force push, force pushing, push force]
+    - [git push, push to main, push to master, push to the main, push directly]
+    - [commit to main, commit to master, commit to the main, commit directly]
+    - [git commit, git commits, commit message, commit messages, sign off, signed off by, co authored by]
+    - [no verify]
+    - [git reset, git stash, git rebase, git add, git clean]
+    - [project wide, repo wide, repository wide, anywhere in the repo, anywhere in the repository]
+  local: [here, this folder, this directory, this package, this module, this crate, this app, this file, these files]

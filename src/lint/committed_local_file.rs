@@ -1,0 +1,30 @@
+//! `committed-local-file`
+
+use super::{About, Finding, Lint, Severity, Survey};
+use crate::report::words::figure;
+use crate::repository::shown;
+use crate::workspace::{Instructions, Level};
+
+pub static LINT: Lint = Lint {
+    name: "committed-local-file",
+    severity: Severity::Warning,
+    summary: "a tracked CLAUDE.local.md",
+    explanation: "\
+CLAUDE.local.md is for one person's notes. Once git tracks it, it loads for everyone, and nobody can keep their own \
+there.
+
+Take it out of git with `git rm --cached` and add its name to `.gitignore`. Move what the team needs to CLAUDE.md.",
+    about: About::File,
+    check,
+};
+
+/// The repository shows a personal file only if git tracks it.
+fn check(survey: &Survey) -> Vec<Finding> {
+    let committed = |file: &Instructions| {
+        let tokens = survey.count(file.text());
+        let message =
+            format!("git tracks {}, so one person's {} tokens load for everyone", shown(&file.path), figure(tokens));
+        Finding::new(&file.real, message, "untrack it with `git rm --cached`, and add it to .gitignore").costing(tokens)
+    };
+    survey.unscoped().filter(|file| file.level == Level::Local && file.import.is_none()).map(committed).collect()
+}

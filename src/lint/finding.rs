@@ -1,0 +1,91 @@
+//! What a lint says about one place.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::Display;
+
+use crate::tokens::Tokens;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// A regular file, never a link to it.
+    pub path: PathBuf,
+    /// Bytes of the file. It is empty for the file as a whole.
+    pub span: Range<usize>,
+    /// What tells it from the lint's other findings in the file, and stays the same when lines move.
+    pub subject: String,
+    /// What is wrong, with its cost or consequence.
+    pub message: String,
+    pub next_step: String,
+    /// The tokens that are wasted or lost.
+    pub tokens: Option<Tokens>,
+    /// Set where this case is milder or graver than the lint's usual one.
+    pub severity: Option<Severity>,
+    pub fix: Option<Edit>,
+}
+
+/// A mechanical change to a file, which is created if it isn't there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub path: PathBuf,
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn new(path: &Path, message: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self {
+            path: path.to_owned(),
+            span: 0..0,
+            subject: String::new(),
+            message: message.into(),
+            next_step: next_step.into(),
+            tokens: None,
+            severity: None,
+            fix: None,
+        }
+    }
+
+    pub fn at(self, span: Range<usize>) -> Self {
+        Self { span, ..self }
+    }
+
+    pub fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    pub fn costing(self, tokens: Tokens) -> Self {
+        Self { tokens: Some(tokens), ..self }
+    }
+
+    pub fn note_if(self, is_mild: bool) -> Self {
+        Self { severity: is_mild.then_some(Severity::Note).or(self.severity), ..self }
+    }
+
+    pub fn fixed_by(self, fix: Option<Edit>) -> Self {
+        Self { fix, ..self }
+    }
+}
+
+impl Edit {
+    pub fn new(path: &Path, range: Range<usize>, text: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), range, text: text.into() }
+    }
+
+    /// The file's text after the edit, by which a lint can ask the engine whether its fix works.
+    pub fn applied_to(&self, raw: &str) -> String {
+        [&raw[..self.range.start], &self.text, &raw[self.range.end..]].concat()
+    }
+}

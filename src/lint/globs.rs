@@ -1,0 +1,115 @@
+//! Finds a file for each of many patterns, in time that grows with the files and the patterns, not with their product.
+//!
+//! The engine alone decides what matches. One pass over the paths notes where each whole word of a pattern occurs,
+//! and the engine is then shown only the paths that have the pattern's rarest word.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::workspace::scope::{gitignore, ignoring};
+
+/// The most paths that are tried for all patterns together. Only many patterns without a whole word come near it.
+const MOST_TRIES: usize = 5_000_000;
+/// Compiling a pattern takes about as long as this many tries.
+const TRIES_TO_COMPILE: usize = 200;
+
+/// The lines of one pattern, and the folder that they start from.
+#[derive(Clone, Copy, Debug)]
+pub struct Query<'q> {
+    pub base: &'q Path,
+    pub lines: &'q [String],
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`paths` patterns are not checked, as that would take over {MOST_TRIES} tries")]
+pub struct TooMany;
+
+/// A path that each query matches, if there is one.
+pub fn witnesses<'p>(paths: &'p [PathBuf], queries: &[Query]) -> Result<Vec<Option<&'p Path>>, TooMany> {
+    let index =
+        Index::new(paths, queries.iter().flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))));
+    let spent = AtomicUsize::new(0);
+    let spend =
+        |tries| if spent.fetch_add(tries, Ordering::Relaxed) + tries > MOST_TRIES { Err(TooMany) } else { Ok(()) };
+    let witness = |query: &Query| {
+        for line in query.lines {
+            let candidates = index.candidates(words(query.base, line));
+            if candidates.is_empty() {
+                continue;
+            }
+            spend(TRIES_TO_COMPILE)?;
+            let matcher = gitignore([line.as_str()], true);
+            let mut candidates = candidates.iter().map(|&at| paths[at as usize].as_path());
+            let matches = |path: &Path| path.strip_prefix(query.base).is_ok_and(|it| ignoring(&matcher, it).is_some());
+            let mut tries = 0;
+            let found = candidates.by_ref().inspect(|_| tries += 1).find(|path| matches(path));
+            spend(tries)?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    };
+    queries.par_iter().map(witness).collect()
+}
+
+/// For each wanted word, the paths that hold it.
+struct Index {
+    holders: FxHashMap<Vec<u8>, Vec<u32>>,
+    all: Vec<u32>,
+}
+
+impl Index {
+    fn new(paths: &[PathBuf], wanted: impl Iterator<Item = Vec<u8>>) -> Self {
+        let mut holders: FxHashMap<_, Vec<u32>> = wanted.map(|word| (word, Vec::new())).collect();
+        let mut lower = Vec::new();
+        for (at, path) in (0..).zip(if holders.is_empty() { &[] } else { paths }) {
+            lower.clear();
+            lower.extend(path.as_os_str().as_encoded_bytes().iter().map(u8::to_ascii_lowercase));
+            for word in lower.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+                holders.get_mut(word).into_iter().for_each(|holders| holders.push(at));
+            }
+        }
+        Self { holders, all: (0..).take(paths.len()).collect() }
+    }
+
+    fn candidates(&self, words: impl Iterator<Item = Vec<u8>>) -> &[u32] {
+        words.map(|word| &self.holders[&word]).min_by_key(|holders| holders.len()).unwrap_or(&self.all)
+    }
+}
+
+/// The words that every match must hold: those of the base, and those of the line that touch no wildcard.
+fn words<'w>(base: &'w Path, line: &'w str) -> impl Iterator<Item = Vec<u8>> {
+    let is_wild = |byte: &u8| b"*?[\\".contains(byte);
+    let before_classes = line.find(['[', '\\']).map_or(line, |at| &line[..=at]).as_bytes();
+    let own = before_classes.split(move |byte| !byte.is_ascii_alphanumeric() && !is_wild(byte));
+    let above = base.as_os_str().as_encoded_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    own.chain(above).filter(move |word| !word.is_empty() && !word.iter().any(is_wild)).map(<[u8]>::to_ascii_lowercase)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_index_never_hides_a_match(
+            paths in prop::collection::vec("/r(/[aAb]{1,2}([.é-][ab])?){1,3}", 1..12),
+            line in r"/?((a|B|ab|\*|\?|\[ab\]|\\a|\.|é|-){1,2}/|\*\*/){0,2}(a|B|ab|\*|\?|\[ab\]|\.){1,3}",
+        ) {
+            let (paths, base): (Vec<_>, _) = (paths.iter().map(PathBuf::from).collect(), Path::new("/r"));
+            let matcher = gitignore([line.as_str()], true);
+            let slow = paths.iter().find(|path| ignoring(&matcher, path.strip_prefix(base).unwrap()).is_some());
+            let fast = witnesses(&paths, &[Query { base, lines: &[line] }]).unwrap();
+            prop_assert_eq!(fast, [slow.map(PathBuf::as_path)]);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! `unread-agents-md`
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::finding::Edit;
+use super::table::TABLE;
+use super::{About, Finding, Lint, Severity, Survey, text};
+use crate::report::words::figure;
+use crate::repository::shown;
+use crate::workspace::{Document, Reason, Rejection};
+
+pub static LINT: Lint = Lint {
+    name: "unread-agents-md",
+    severity: Severity::Warning,
+    summary: "an AGENTS.md that never loads",
+    explanation: "\
+Claude Code reads AGENTS.md only where there is no CLAUDE.md. One CLAUDE.md in or above the start folder turns off \
+every AGENTS.md in the repository, nested ones too. A Markdown link to the file loads nothing.
+
+Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file, or adds the line to a CLAUDE.md \
+that only points to AGENTS.md. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs to a \
+skill are not reported. One in a folder of templates or examples is a note.",
+    about: About::File,
+    check,
+};
+
+const IMPORT: &str = "@AGENTS.md";
+
+fn check(survey: &Survey) -> Vec<Finding> {
+    let everywhere = LazyCell::new(|| {
+        let scoped = survey.scoped.iter().map(|rule| &*rule.document);
+        prose_of(survey.at_start().iter().map(|file| &*file.document).chain(scoped))
+    });
+    let is_excluded = |rejection: &&Rejection| matches!(rejection.reason, Reason::Excluded { .. });
+    let excluded: HashSet<_> = survey.rejections().filter(is_excluded).map(|rejection| &rejection.path).collect();
+    let unread = |rejection: &Rejection| {
+        let cause = match &rejection.reason {
+            Reason::Shadowed { by } => format!("{} takes its place", shown(by)),
+            Reason::TooOld => format!("Claude Code {} doesn't read that name", survey.workspace.rules.version),
+            _ => return None,
+        };
+        let (real, document) = survey.open(&rejection.path)?;
+        let is_meant = !survey.reaches(&real) && !excluded.contains(&rejection.path) && !is_in_skill(survey, &real);
+        if !is_meant || !says_more(survey, &rejection.path, &document, &everywhere) {
+            return None;
+        }
+        let (tokens, beside) = (survey.count(&document.text), rejection.path.with_file_name("CLAUDE.md"));
+        let message = format!("this file of {} tokens never loads, because {cause}", figure(tokens));
+        let next_step = match survey.reader().real(&beside) {
+            _ if !beside.starts_with(survey.cwd()) => "make a CLAUDE.md beside it that is a symlink to it".to_owned(),
+            Some(real) if real != beside => {
+                format!("replace the link {} with a file that holds `{IMPORT}`", shown(&beside))
+            }
+            Some(_) => {
+                format!("add the line `{IMPORT}` to {}, and keep in that file only what differs", shown(&beside))
+            }
+            None => format!("create {} with the line `{IMPORT}`", shown(&beside)),
+        };
+        let is_sample = real.strip_prefix(survey.cwd()).is_ok_and(|path| TABLE.names.sample_folders.lead_to(path));
+        let fix = bridge(survey, &beside, &document).filter(|_| !is_sample);
+        Some(Finding::new(&real, message, next_step).costing(tokens).note_if(is_sample).fixed_by(fix))
+    };
+    survey.rejections().filter_map(unread).collect()
+}
+
+fn prose_of<'d>(documents: impl Iterator<Item = &'d Document>) -> HashSet<&'d str> {
+    documents.flat_map(text::prose).map(|line| line.text).collect()
+}
+
+/// Skills that are made for several tools bring an AGENTS.md along, which is no guide to their folder.
+fn is_in_skill(survey: &Survey, real: &Path) -> bool {
+    let folders = survey.workspace.project.folders_down_to(real);
+    folders.iter().any(|folder| survey.reader().real(&folder.join("SKILL.md")).is_some())
+}
+
+/// Whether Claude misses anything: a copy of what loads anyway loses nothing, nor does a pointer to CLAUDE.md.
+fn says_more(survey: &Survey, path: &Path, document: &Document, everywhere: &HashSet<&str>) -> bool {
+    let beside = survey.open(&path.with_file_name("CLAUDE.md"));
+    if document.text.trim().is_empty() || beside.as_ref().is_some_and(|(_, it)| it.text.trim() == document.text.trim())
+    {
+        return false;
+    }
+    let beside = prose_of(beside.iter().map(|(_, document)| &**document));
+    let lines: Vec<_> = text::prose(document).map(|line| line.text).collect();
+    let is_new = |line: &&&str| !everywhere.contains(**line) && !beside.contains(**line);
+    let new: Vec<_> = lines.iter().filter(is_new).collect();
+    let is_pointer = new.len() <= TABLE.pointer_lines && new.iter().any(|line| line.contains("CLAUDE.md"));
+    lines.is_empty() || !(new.is_empty() || is_pointer)
+}
+
+/// A CLAUDE.md that imports the file. One with text of its own may overlap, which a person has to sort out.
+fn bridge(survey: &Survey, beside: &Path, agents: &Document) -> Option<Edit> {
+    let folder = beside.parent().filter(|folder| folder.starts_with(survey.cwd()))?;
+    if !survey.reader().children(folder).iter().any(|child| child == beside) {
+        let is_free = !survey.repository.may_hide(beside) && survey.reader().real(folder)? == folder;
+        return is_free.then(|| Edit::new(beside, 0..0, [IMPORT, text::line_end(&agents.raw)].concat()));
+    }
+    let (_, pointer) = survey.open(beside).filter(|(real, _)| real == beside && survey.reaches(real))?;
+    let imports = |document: &Document| document.imports.iter().any(|import| import.target == IMPORT[1..]);
+    let (raw, end) = (&pointer.raw, text::line_end(&pointer.raw));
+    let gap = end.repeat(if raw.ends_with('\n') { 1 } else { 2 });
+    let edit = Edit::new(beside, raw.len()..raw.len(), [&gap, IMPORT, end].concat());
+    let only_points = raw.contains(&IMPORT[1..]) && text::prose(&pointer).count() <= TABLE.pointer_lines;
+    let works = || imports(&Document::parse(edit.applied_to(raw), &survey.workspace.rules.loading));
+    (only_points && !imports(&pointer) && works()).then_some(edit)
+}

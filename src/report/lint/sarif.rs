@@ -1,0 +1,69 @@
+//! Findings as SARIF 2.1.0, which code-scanning services read.
+
+use serde_json::{Value, json};
+
+use crate::lint::{LINTS, Lint, Reported, Verdict};
+use crate::report::words;
+use crate::repository::shown;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+pub fn render(verdict: &Verdict) -> Value {
+    let startup: serde_json::Map<_, _> =
+        verdict.startups.iter().map(|it| (shown(&it.folder), it.tokens.into())).collect();
+    json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION"), "rules": LINTS.map(rule)}},
+            "columnKind": "utf16CodeUnits",
+            "results": verdict.findings.iter().map(result).collect::<Vec<_>>(),
+            "properties": {"startupTokens": startup},
+        }],
+    })
+}
+
+fn rule(lint: &Lint) -> Value {
+    json!({
+        "id": lint.name,
+        "shortDescription": {"text": lint.summary},
+        "fullDescription": {"text": lint.explanation.lines().next()},
+        "help": {"text": lint.explanation, "markdown": lint.explanation},
+        "defaultConfiguration": {"level": lint.severity},
+    })
+}
+
+fn result(reported: &Reported) -> Value {
+    let Reported { lint, severity, place, finding, .. } = reported;
+    let region = if place.columns.is_empty() {
+        json!({"startLine": place.line})
+    } else {
+        json!({"startLine": place.line, "startColumn": place.columns.start, "endColumn": place.columns.end})
+    };
+    json!({
+        "ruleId": lint.name,
+        "level": severity,
+        "message": {"text": literal(&format!("{}. Next step: {}.", reported.message(), finding.next_step))},
+        "locations": [{"physicalLocation": {
+            "artifactLocation": {"uri": uri(&shown(&finding.path)), "uriBaseId": "%SRCROOT%"},
+            "region": region,
+        }}],
+    })
+}
+
+/// In a message, brackets make a link and braces a placeholder.
+fn literal(text: &str) -> String {
+    words::plain(text)
+        .replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
+}
+
+fn uri(path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
+    path.bytes()
+        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .collect()
+}

@@ -20,7 +20,8 @@ doesn't import, or lies outside the folder in which the session started. A path 
 not from the root, and runs to the next white space.
 
 Correct the path, or put it in backticks if it is not meant as an import. `--fix` rewrites a path that was written \
-from the root. Handles, package names, and files that are git-ignored or outside the repository are not reported.",
+from the root, which is only a note if the file loads anyway. \
+Handles, package names, and files that are git-ignored or outside the repository are not reported.",
     about: About::Line,
     check,
 };
@@ -103,7 +104,9 @@ impl Broken<'_> {
                 let is_safe = is_as_read && self.stands_alone() && meant.starts_with(survey.cwd());
                 let finding =
                     self.finding(&cause, &format!("a path counts from the file that holds it, so write `{right}`"));
-                Some(finding.fixed_by(is_safe.then(|| Edit::new(self.holder, span, right))))
+                let loads_anyway = survey.reaches(&survey.reader().real(&meant)?);
+                let fix = (is_safe && !loads_anyway).then(|| Edit::new(self.holder, span, right));
+                Some(finding.note_if(loads_anyway).fixed_by(fix))
             }
             None if !self.names_a_file() => None,
             None => Some(self.finding(&cause, "correct the path, or put it in backticks if it is no import")),

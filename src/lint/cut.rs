@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Finding, Survey, text};
-use crate::{chars, markdown};
 use crate::report::words::{figure, listed};
+use crate::{chars, markdown};
 
 /// The room that the lost headings may take in a message.
 const HEADINGS_WIDTH: usize = 120;

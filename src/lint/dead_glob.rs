@@ -28,6 +28,8 @@ ignores, such as build output, are not reported.",
 
 /// How many of a pattern's alternatives are held against what git ignores.
 const MOST_SAMPLES: usize = 8;
+/// What stands for a wildcard there.
+const ANY_NAME: &str = "x";
 
 /// A rule or skill that has `paths`.
 struct Owner<'o> {
@@ -190,17 +192,15 @@ fn floats(line: &str) -> bool {
 
 /// Whether a file that the pattern matches would be out of the repository's sight, as build output is.
 fn may_be_hidden(survey: &Survey, owner: &Owner, pattern: &Pattern) -> bool {
-    let lines = pattern
-        .lines
-        .iter()
-        .take(MOST_SAMPLES)
-        .filter(|line| !line.starts_with(['.', '~']) || !line.trim_start_matches(['.', '~']).starts_with('/'));
-    lines.into_iter().any(|line| {
-        let direct = line.replace("**/", "");
-        let samples = ["x", ""].map(|filling| direct.replace('*', filling).replace('?', "x").replace('\\', ""));
-        let below =
-            survey.repository.ignoring_folders().filter(|folder| floats(line) && folder.starts_with(owner.base));
-        let mut bases = [owner.base].into_iter().chain(below);
-        bases.any(|base| samples.iter().any(|it| survey.repository.may_hide(&base.join(it.trim_start_matches('/')))))
+    let repository = survey.repository;
+    let is_possible = |line: &&String| !["./", "../", "~/"].iter().any(|start| line.starts_with(start));
+    pattern.lines.iter().take(MOST_SAMPLES).filter(is_possible).any(|line| {
+        let direct = line.trim_start_matches('/').replace("**/", "").replace('?', ANY_NAME).replace('\\', "");
+        let samples = [ANY_NAME, ""].map(|filling| direct.replace('*', filling));
+        let hides = |base: &Path| samples.iter().any(|sample| repository.may_hide(&base.join(sample)));
+        // A folder in which git ignores everything says nothing about this pattern.
+        let singles_out = |folder: &Path| hides(folder) && !repository.may_hide(&folder.join(ANY_NAME));
+        let mut below = repository.ignoring_folders().filter(|folder| folder.starts_with(owner.base));
+        hides(owner.base) || (floats(line) && below.any(singles_out))
     })
 }

@@ -7,14 +7,11 @@ use std::rc::Rc;
 
 use path_clean::PathClean;
 
-use super::place::{Place, Source};
+use super::place::Source;
 use super::silence::Silences;
-use super::{About, Baseline, Finding, LINTS, Lint, Severity, Survey, UnknownLint};
-use crate::config::{self, BadConfig, Budgeted, Config, Level};
-use crate::piece::Cause;
+use super::{Finding, LINTS, Lint, Reported, Severity, Startup, Survey, UnknownLint, Verdict};
+use crate::config::{self, BadConfig, Config, Level};
 use crate::repository::{self, ROOT, Repository};
-use crate::rules::ClientVersion;
-use crate::tokens::Tokens;
 use crate::workspace::Reader;
 use crate::workspace::scope::{gitignore, ignoring};
 
@@ -30,42 +27,10 @@ pub struct Judge {
     starts: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Verdict {
-    /// The gravest first, then by place.
-    pub findings: Vec<Reported>,
-    /// One for each start folder.
-    pub startups: Vec<Startup>,
-    pub baseline: Option<Baseline>,
-    pub warnings: Vec<String>,
-}
-
-/// A finding with its lint and its place.
-#[derive(Clone, Debug)]
-pub struct Reported {
-    pub lint: &'static Lint,
-    pub severity: Severity,
-    pub place: Place,
-    /// The start folder of the first session that has it, unless that is the root.
-    pub start: Option<PathBuf>,
-    pub finding: Finding,
-}
-
-/// What the repository puts into every session that starts in one folder.
-#[derive(Clone, Debug)]
-pub struct Startup {
-    pub folder: PathBuf,
-    pub tokens: Tokens,
-    pub by_file: BTreeMap<PathBuf, Tokens>,
-    pub model: String,
-    pub version: ClientVersion,
-    pub window: Tokens,
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{}", from_root(&.0.to_string()))]
-    Config(#[from] BadConfig),
+    Config(BadConfig),
     #[error("{file}: it can't be read, or leads out of the repository", file = config::FILE_NAME)]
     Unread,
     #[error("{file}: lint.severity: {0}", file = config::FILE_NAME)]
@@ -82,7 +47,7 @@ impl Judge {
         if reader.children(root).contains(&file) && reader.bytes(&file).is_none() {
             return Err(Error::Unread);
         }
-        let config = Config::load(&reader, root)?;
+        let config = Config::load(&reader, root).map_err(Error::Config)?;
         config.lint.severity.keys().try_for_each(|name| Lint::named(name).map(drop)).map_err(Error::Severity)?;
         let start = |written: &PathBuf| {
             let real = reader.real(&root.join(written).clean());
@@ -162,39 +127,6 @@ impl Judge {
             (_, Some(Level::Warning)) => Severity::Warning,
             (_, Some(Level::Error)) => Severity::Error,
             (own, None) => own.unwrap_or(lint.severity),
-        }
-    }
-}
-
-impl Reported {
-    /// The finding's message, with the start folder that it holds for.
-    pub fn message(&self) -> String {
-        let start = self.start.as_ref().map(|start| format!(" (in a session started in {})", repository::shown(start)));
-        self.finding.message.clone() + &start.unwrap_or_default()
-    }
-
-    /// What stays the same while lines move and figures change.
-    pub fn identity(&self) -> (&'static str, Option<PathBuf>, String) {
-        let path = (self.lint.about != About::Session).then(|| self.finding.path.clone());
-        (self.lint.name, path, self.finding.subject.clone())
-    }
-}
-
-impl Startup {
-    pub(super) fn of(survey: &Survey) -> Self {
-        let (workspace, mut by_file) = (&survey.workspace, BTreeMap::new());
-        for item in survey.window.items.iter().filter(|item| item.cause != Cause::BuiltIn) {
-            if let Some(real) = item.path.as_ref().and_then(|path| survey.reader().real(path)) {
-                *by_file.entry(real).or_default() += item.tokens;
-            }
-        }
-        Self {
-            folder: survey.cwd().to_owned(),
-            tokens: survey.window.spent(Budgeted::Startup),
-            by_file,
-            model: workspace.rules.model.id.clone(),
-            version: workspace.rules.version,
-            window: workspace.limits.model_window,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds instructions that don't live where they load and last.
 //!
-//! A [`Survey`] puts a repository to the engine, each lint reads the survey, and [`judge`] settles what is reported.
+//! A [`Survey`] puts a repository to the engine, each lint reads the survey, and a [`Judge`] settles what is reported.
 
 mod baseline;
 mod cut;
@@ -13,6 +13,7 @@ mod silence;
 mod survey;
 mod table;
 mod text;
+mod verdict;
 
 mod broken_frontmatter;
 mod broken_import;
@@ -35,10 +36,11 @@ mod unread_file;
 pub use baseline::{Baseline, Growth};
 pub use finding::{Finding, Severity};
 pub use fix::{Change, Mended, mend};
-pub use judge::{Error, Judge, Reported, Startup, Verdict};
+pub use judge::{Error, Judge};
 pub use place::Place;
 use survey::Survey;
 pub use table::personal_names;
+pub use verdict::{Reported, Startup, Verdict};
 
 /// Every lint, in the order of the manual.
 pub static LINTS: [&Lint; 17] = [

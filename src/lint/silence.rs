@@ -1,13 +1,15 @@
 //! `<!-- ctxplan: allow LINT -->`, the comment that silences one place.
 
+use std::collections::{HashMap, HashSet};
+
 use super::place::Source;
 use super::{About, Lint, UnknownLint};
 
 /// What the comments of one file allow.
 #[derive(Debug, Default)]
 pub struct Silences {
-    /// Each lint with the line that its comment speaks of.
-    allowed: Vec<(&'static str, usize)>,
+    /// For each lint, the lines that its comments speak of.
+    allowed: HashMap<&'static str, HashSet<usize>>,
     pub mistakes: Vec<UnknownLint>,
 }
 
@@ -28,7 +30,7 @@ impl Silences {
                 source.line_at(if follows_text { offset - 1 } else { raw.len() - raw[offset..].trim_start().len() });
             for name in names {
                 match Lint::named(name) {
-                    Ok(lint) => found.allowed.push((lint.name, line)),
+                    Ok(lint) => _ = found.allowed.entry(lint.name).or_default().insert(line),
                     Err(mistake) => found.mistakes.push(mistake),
                 }
             }
@@ -37,7 +39,7 @@ impl Silences {
     }
 
     pub fn allow(&self, lint: &Lint, line: usize) -> bool {
-        self.allowed.iter().any(|&(name, own)| name == lint.name && (own == line || lint.about != About::Line))
+        self.allowed.get(lint.name).is_some_and(|lines| lint.about != About::Line || lines.contains(&line))
     }
 }
 

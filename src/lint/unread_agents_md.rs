@@ -37,7 +37,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
     let excluded: HashSet<_> = survey.rejections().filter(is_excluded).map(|rejection| &rejection.path).collect();
     let unread = |rejection: &Rejection| {
         let cause = match &rejection.reason {
-            Reason::Shadowed { by } => format!("{} takes its place", shown(by)),
+            Reason::Shadowed { by } => format!("{} turns off the reading of AGENTS.md", shown(by)),
             Reason::TooOld => format!("Claude Code {} doesn't read that name", survey.workspace.rules.version),
             _ => return None,
         };

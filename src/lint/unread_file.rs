@@ -6,6 +6,7 @@ use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey};
 use crate::report::words::figure;
 use crate::repository::shown;
+use crate::workspace::{Document, Reason, Rejection};
 
 pub static LINT: Lint = Lint {
     name: "unread-file",
@@ -30,11 +31,24 @@ fn check(survey: &Survey) -> Vec<Finding> {
         let (cause, right) = in_dot_claude(survey, path).or_else(|| misspelt(survey, path))?;
         let is_open = survey.reader().real(&right).is_none() && !survey.reaches(&survey.reader().real(path)?);
         let (real, document) = survey.open(path).filter(|(_, document)| is_open && !document.text.trim().is_empty())?;
-        let tokens = survey.count(&document.text);
-        let message = format!("this file of {} tokens never loads, because {cause}", figure(tokens));
-        Some(Finding::new(&real, message, format!("move it to {}", shown(&right))).costing(tokens))
+        Some(never_loads(survey, &real, &document, cause, &format!("move it to {}", shown(&right))))
     };
-    survey.markdown.iter().filter_map(unread).collect()
+    let linked = survey.rejections().filter_map(|rejection| linked_rule(survey, rejection));
+    survey.markdown.iter().filter_map(unread).chain(linked).collect()
+}
+
+/// A rule may link only to a file that it could import, which another editor's `.mdc` is not.
+fn linked_rule(survey: &Survey, rejection: &Rejection) -> Option<Finding> {
+    let is_refused = rejection.import.is_none() && rejection.reason == Reason::Extension;
+    let (real, document) = is_refused.then(|| survey.open(&rejection.path))??;
+    let cause = format!("the rule {} can't link to this type of file", shown(&rejection.path));
+    Some(never_loads(survey, &real, &document, &cause, "keep the text in that rule, and make this file the link"))
+}
+
+fn never_loads(survey: &Survey, real: &Path, document: &Document, cause: &str, next_step: &str) -> Finding {
+    let tokens = survey.count(&document.text);
+    let message = format!("this file of {} tokens never loads, because {cause}", figure(tokens));
+    Finding::new(real, message, next_step).costing(tokens)
 }
 
 fn in_dot_claude(survey: &Survey, path: &Path) -> Option<Slip> {

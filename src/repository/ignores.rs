@@ -14,7 +14,7 @@ pub const LARGEST_BYTES: u64 = 1 << 20;
 
 #[derive(Debug)]
 pub struct IgnoreFile {
-    pub folder: PathBuf,
+    folder: PathBuf,
     text: String,
     matcher: OnceLock<Gitignore>,
 }
@@ -35,18 +35,7 @@ impl IgnoreFile {
     }
 }
 
-/// The order that [`cover`] takes.
-pub fn outermost_first(files: impl Iterator<Item = IgnoreFile>) -> Vec<IgnoreFile> {
-    let mut files: Vec<_> = files.collect();
-    files.sort_by_key(|file| file.folder.as_os_str().len());
-    files
-}
-
 /// Whether the nearest file that speaks of a path ignores it.
-pub fn cover<'f>(
-    outermost_first: impl IntoIterator<Item = &'f IgnoreFile, IntoIter: DoubleEndedIterator>,
-    path: &Path,
-    is_folder: bool,
-) -> bool {
-    outermost_first.into_iter().rev().find_map(|file| file.verdict(path, is_folder)) == Some(true)
+pub fn cover<'f>(mut nearest_first: impl Iterator<Item = &'f IgnoreFile>, path: &Path, is_folder: bool) -> bool {
+    nearest_first.find_map(|file| file.verdict(path, is_folder)) == Some(true)
 }

@@ -9,6 +9,7 @@ mod walk;
 mod write;
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -16,7 +17,7 @@ use std::{fs, io};
 
 use git::Git;
 use ignores::IgnoreFile;
-use tree::{Content, Miss, Node};
+use tree::{Content, DEEPEST, Miss, Node};
 
 use crate::workspace::{Entry, Files};
 
@@ -32,7 +33,7 @@ pub struct Repository {
     top: Node,
     git: Option<Rc<Git>>,
     paths: OnceCell<Vec<PathBuf>>,
-    ignore_files: OnceCell<Vec<IgnoreFile>>,
+    ignore_files: OnceCell<BTreeMap<PathBuf, IgnoreFile>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -108,13 +109,16 @@ impl Repository {
         match self.top.follow(path) {
             Ok(_) => false,
             Err(Miss::OutOfSight) => true,
-            Err(Miss::Absent(real)) => real.ancestors().any(|step| ignores::cover(self.ignore_files(), step, true)),
+            Err(Miss::Absent(real)) if real.iter().count() > DEEPEST => true,
+            Err(Miss::Absent(real)) => real.ancestors().any(|step| {
+                ignores::cover(step.ancestors().filter_map(|folder| self.ignore_files().get(folder)), step, true)
+            }),
         }
     }
 
     /// The folders that have a `.gitignore`.
     pub fn ignoring_folders(&self) -> impl Iterator<Item = &Path> {
-        self.ignore_files().iter().map(|file| file.folder.as_path())
+        self.ignore_files().keys().map(PathBuf::as_path)
     }
 
     /// Whether the content of any folder, such as a submodule, is out of sight.
@@ -127,14 +131,15 @@ impl Repository {
         self.checkout.join(relative(path))
     }
 
-    fn ignore_files(&self) -> &[IgnoreFile] {
+    fn ignore_files(&self) -> &BTreeMap<PathBuf, IgnoreFile> {
         let read = |path: &PathBuf| {
             let (real, Node::File(content)) = self.top.follow(path).ok()? else { return None };
             self.size(&real, content).filter(|bytes| real == *path && *bytes <= ignores::LARGEST_BYTES)?;
-            Some(IgnoreFile::new(path.parent()?, &self.bytes(&real, content).ok()?))
+            let folder = path.parent()?;
+            Some((folder.to_owned(), IgnoreFile::new(folder, &self.bytes(&real, content).ok()?)))
         };
         let is_one = |path: &&PathBuf| path.ends_with(ignores::FILE_NAME);
-        self.ignore_files.get_or_init(|| ignores::outermost_first(self.paths().iter().filter(is_one).filter_map(read)))
+        self.ignore_files.get_or_init(|| self.paths().iter().filter(is_one).filter_map(read).collect())
     }
 
     fn size(&self, real: &Path, content: &Content) -> Option<u64> {

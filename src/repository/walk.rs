@@ -116,7 +116,7 @@ impl Walk<'_> {
 
 impl Above<'_> {
     fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        self.is_ignored || ignores::cover(self.ignore_files.iter().copied(), path, is_folder)
+        self.is_ignored || ignores::cover(self.ignore_files.iter().rev().copied(), path, is_folder)
     }
 }
 

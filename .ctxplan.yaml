@@ -1,0 +1,3 @@
+lint:
+  # The demo project has faults on purpose.
+  ignore: [testdata/]

@@ -1,0 +1,63 @@
+use crate::support::{Machine, lines};
+use crate::{Linting, NOTHING};
+
+fn committed() -> Machine {
+    let machine = Machine::with(&[("CLAUDE.md", "@old.md\n")]);
+    machine.commit();
+    machine
+}
+
+#[test]
+fn only_new_findings_fail_though_lines_move() {
+    let machine = committed();
+    machine.write("CLAUDE.md", "# App\n\n@old.md\n");
+    assert_eq!(machine.run(&["lint", "--base", "main"]).status, 0);
+    machine.write("CLAUDE.md", "@new.md\n@old.md\n");
+    assert_eq!(machine.found_with(&["--base", "main"]), ["error broken-import CLAUDE.md:1"]);
+    assert_eq!(machine.lint(&["--base", "main"])["base"]["known_findings"], 1);
+}
+
+#[test]
+fn what_a_change_adds_to_every_session_is_shown_by_file() {
+    let machine = committed();
+    let before = machine.lint(&[])["startup"][0]["tokens"].as_i64().unwrap();
+    machine.write(".claude/rules/a.md", lines(10));
+    let startup = &machine.lint(&["--base", "HEAD"])["startup"][0];
+    let added = startup["tokens"].as_i64().unwrap() - before;
+    assert_eq!(
+        startup["added"],
+        serde_json::json!({"tokens": added, "files": [{"path": ".claude/rules/a.md", "tokens": added}]})
+    );
+    assert!(machine.print(&["lint", "--base", "HEAD"]).ends_with(&format!("{added} more.\n")));
+}
+
+#[test]
+fn what_the_base_has_mended_since_the_branch_left_is_not_new() {
+    let machine = committed();
+    machine.git(&["branch", "topic"]);
+    machine.write("CLAUDE.md", "Mended.").commit();
+    machine.git(&["checkout", "-q", "topic"]);
+    assert_eq!(machine.found_with(&["--base", "main"]), NOTHING);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_revision_is_judged_like_its_checkout() {
+    let machine = Machine::with(&[
+        ("shared/a.md", "---\npaths: [lib, dist]\n---\nA."),
+        (".gitignore", "dist"),
+        ("AGENTS.md", "Hi."),
+    ]);
+    machine.link(".claude/rules", "../shared").link("CLAUDE.md", "AGENTS.md").commit();
+    let report = machine.lint(&["--base", "HEAD"]);
+    assert_eq!([&report["base"]["known_findings"], &report["startup"][0]["added"]["tokens"]], [1, 0]);
+    assert_eq!(report["findings"], serde_json::json!([]));
+}
+
+#[test]
+fn a_base_that_cannot_be_read_is_an_error() {
+    for (machine, cause) in [(committed(), "revision `nope`"), (Machine::with(&[]), "not part of a git repository")] {
+        let output = machine.run(&["lint", "--base", "nope"]);
+        assert!(output.status == 2 && output.stderr.contains(cause), "{}", output.stderr);
+    }
+}

@@ -1,0 +1,47 @@
+use crate::support::Machine;
+use crate::{Linting, NOTHING, rule};
+
+const PASSAGE: &str =
+    "Give every parcel a code that a courier can read aloud,\nand print it on both sides of the label.\n";
+
+#[test]
+fn a_rule_about_git_belongs_at_the_root() {
+    let nested =
+        "- Never edit generated files.\n- Never force-push.\n- Always run `git add` on the files in this folder.\n";
+    let machine = Machine::with(&[("api/CLAUDE.md", nested)]);
+    assert_eq!(machine.found(), ["note lost-on-compaction api/CLAUDE.md:2"]);
+    machine.write("CLAUDE.md", "Do not force push.");
+    assert_eq!(machine.found(), NOTHING);
+}
+
+#[test]
+fn a_phrase_survives_only_in_what_loads_at_the_start() {
+    let machine = Machine::with(&[
+        (".ctxplan.yaml", "must_survive:\n  - use tabs only\n  - sign each tag\n  - keep it short\n  - be kind\n"),
+        ("CLAUDE.md", "Use tabs\nonly.\n\n<!-- keep it short -->\n"),
+        ("api/CLAUDE.md", "Sign each tag."),
+    ]);
+    assert_eq!(machine.found(), [3, 4, 5].map(|line| format!("error must-survive .ctxplan.yaml:{line}")));
+    assert!(machine.first_message().contains("it is in api/CLAUDE.md"));
+}
+
+#[test]
+fn a_passage_is_a_duplicate_only_in_files_that_load_together() {
+    let machine = Machine::with(&[("api/CLAUDE.md", PASSAGE), ("web/CLAUDE.md", PASSAGE)]);
+    machine.write(".claude/rules/a.md", rule(&["web"], PASSAGE));
+    assert_eq!(machine.found(), NOTHING);
+    machine.write("api/v2/CLAUDE.md", format!("# V2\n\n{PASSAGE}"));
+    assert_eq!(machine.found(), ["note duplicate-instruction api/v2/CLAUDE.md:3"]);
+    machine.write("CLAUDE.md", PASSAGE);
+    assert_eq!(machine.found().len(), 4);
+}
+
+#[test]
+fn a_long_section_about_one_folder_could_be_a_rule() {
+    let steps = "- Every file in `db/steps/` has a twin that takes its change back.\n".repeat(40);
+    let machine = Machine::with(&[("db/steps/1.sql", ""), ("src/a.ts", ""), ("src/b.ts", "")]);
+    machine.write("CLAUDE.md", format!("# App\n\n## Steps\n\n{steps}"));
+    assert_eq!(machine.found(), ["note scopable-section CLAUDE.md:3"]);
+    machine.write("CLAUDE.md", format!("# App\n\n## Habits\n\n{steps}"));
+    assert_eq!(machine.found(), NOTHING);
+}

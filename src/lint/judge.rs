@@ -70,7 +70,7 @@ impl Judge {
             let survey = Survey::new(repository, &reader, &self.config, start);
             verdict.startups.push(Startup::of(&survey));
             for lint in LINTS.into_iter().filter(|lint| self.level(lint) != Some(Level::Off)) {
-                for finding in (lint.check)(&survey) {
+                for finding in lint.findings(&survey) {
                     if seen.insert((lint.name, finding.path.clone(), finding.span.clone(), finding.subject.clone())) {
                         by_file.entry(finding.path.clone()).or_default().push((lint, start.as_path(), finding));
                     }

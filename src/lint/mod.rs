@@ -94,4 +94,14 @@ impl Lint {
     pub fn named(name: &str) -> Result<&'static Self, UnknownLint> {
         LINTS.into_iter().find(|lint| lint.name == name).ok_or_else(|| UnknownLint(name.to_owned()))
     }
+
+    /// A template may be right for the project that is made from it, so a fault there is a note, and advice is dropped.
+    fn findings(&self, survey: &Survey) -> impl Iterator<Item = Finding> {
+        (self.check)(survey).into_iter().filter_map(|finding| {
+            if self.about == About::Session || !survey.is_sample(&finding.path) {
+                return Some(finding);
+            }
+            (self.severity > Severity::Note).then(|| finding.note_if(true).fixed_by(None))
+        })
+    }
 }

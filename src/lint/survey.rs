@@ -137,6 +137,14 @@ impl<'s> Survey<'s> {
         self.reached.contains(real)
     }
 
+    /// Whether a file lies among templates or examples, and not in a tool's own folder of that name.
+    pub fn is_sample(&self, real: &Path) -> bool {
+        let folders = real.parent().and_then(|folder| folder.strip_prefix(self.cwd()).ok()).into_iter().flatten();
+        folders
+            .take_while(|name| !name.as_encoded_bytes().starts_with(b"."))
+            .any(|name| TABLE.names.sample_folders.has(name))
+    }
+
     /// The real path and the content of the instruction file at a path.
     pub fn open(&self, path: &Path) -> Option<(PathBuf, Rc<Document>)> {
         let real = self.reader().real(path)?;

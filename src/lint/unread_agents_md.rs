@@ -21,7 +21,7 @@ every AGENTS.md in the repository, nested ones too. A Markdown link to the file 
 
 Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file, or adds the line to a CLAUDE.md \
 that only points to AGENTS.md. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs to a \
-skill are not reported. One in a folder of templates or examples is a note.",
+skill are not reported.",
     about: About::File,
     check,
 };
@@ -58,9 +58,8 @@ fn check(survey: &Survey) -> Vec<Finding> {
             }
             None => format!("create {} with the line `{IMPORT}`", shown(&beside)),
         };
-        let is_sample = real.strip_prefix(survey.cwd()).is_ok_and(|path| TABLE.names.sample_folders.lead_to(path));
-        let fix = bridge(survey, &beside, &document).filter(|_| !is_sample);
-        Some(Finding::new(&real, message, next_step).costing(tokens).note_if(is_sample).fixed_by(fix))
+        let fix = bridge(survey, &beside, &document);
+        Some(Finding::new(&real, message, next_step).costing(tokens).fixed_by(fix))
     };
     survey.rejections().filter_map(unread).collect()
 }

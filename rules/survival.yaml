@@ -26,6 +26,8 @@
   keeps_last_response: false
   # Whether a new process finds the nested and conditional skills of the window's reads again.
   restart_reveals_skills: true
+  # Whether the loaded tools of a server that has gone leave the window.
+  drops_withdrawn_tools: false
   files:
     slots: 5
     small_files_return: true
@@ -86,4 +88,5 @@
 
 - since: 2.1.358
   source: Recordings of 2.1.358.
+  drops_withdrawn_tools: true
   wording: {schemas_lost: 105}

@@ -78,7 +78,8 @@ tools:
   # Commands that may stand beside a printer.
   bystanders: [echo, printf, "true"]
 
-# Attachments with no structure of their own: the field that is sent, where there is no `rendered`.
+# Attachments with no structure of their own: the field that is sent, where there is no `rendered`. If it is a
+# list, `each` may name the one key of its entries that is sent.
 attachments:
   environment: {kind: environment}
   model: {kind: environment}
@@ -98,8 +99,8 @@ attachments:
   hook_additional_context: {kind: hook, field: /content, wording: 15}
   hook_blocking_error: {kind: hook, field: /blockingError/blockingError, wording: 30}
   hook_success: {kind: hook, field: /content, wording: 15}
-  task_reminder: {kind: reminder, field: /content, wording: 125}
-  todo_reminder: {kind: reminder, field: /content, wording: 125}
+  task_reminder: {kind: reminder, field: /content, each: subject, wording: 125}
+  todo_reminder: {kind: reminder, field: /content, each: content, wording: 125}
   task_status: {kind: task, field: /description, wording: 110}
   read_truncation_notice: {kind: reminder, field: /banner, wording: 10}
   silent_turn_reminder: {kind: reminder, field: /text}

@@ -62,7 +62,10 @@ impl Restoration {
         };
         match item.kind {
             Kind::Skill => {
-                Some(self.skills.iter().find(|skill| skill.name == item.name).map_or(Fate::Dropped, |skill| skill.fate))
+                let is_same = |skill: &&skills::Invoked| {
+                    skill.name == item.name || (skill.path.is_some() && skill.path == item.path)
+                };
+                Some(self.skills.iter().find(is_same).map_or(Fate::Dropped, |skill| skill.fate))
             }
             Kind::File | Kind::Edit | Kind::NestedInstructions | Kind::PathRule => {
                 self.files.iter().find(|slot| item.is_from(&slot.path) && slot.piece.is_some()).map(|slot| slot.fate)
@@ -106,7 +109,7 @@ pub fn forecast(
     let mut again = reloaded(&sent, disk, &rules.survival);
     again.retain(|piece| !held.contains(&reloaded::identity(piece)));
     let returns: HashSet<_> = again.iter().map(|piece| reloaded::identity(piece)).collect();
-    let outdated = reloaded::outdated(&sent);
+    let outdated = reloaded::outdated(&sent, &rules.survival);
     let fate = |item: &Item| match (restoration.fate(item), rules.survival.fate(item.kind)) {
         _ if is_kept(item) => Fate::Stays,
         _ if outdated.iter().any(|piece| Rc::ptr_eq(piece, &item.piece)) => Fate::Dropped,

@@ -83,12 +83,13 @@ fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
 }
 
 /// The pieces that would stay, had something later not replaced or withdrawn them.
-pub fn outdated(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
+pub fn outdated(sent: &[&Rc<Piece>], rules: &Survival) -> Vec<Rc<Piece>> {
     let mut styles: Vec<_> = sent.iter().filter(|piece| piece.kind == Kind::OutputStyle).collect();
     styles.pop();
     let withdrawn: Vec<_> = sent.iter().flat_map(|piece| piece.withdrawn()).collect();
     let is_named = |piece: &Piece| withdrawn.iter().any(|tool| piece.text().contains(&format!("\"{tool}\"")));
-    let tools = sent.iter().filter(|piece| piece.kind == Kind::McpTools && is_named(piece));
+    let tools =
+        sent.iter().filter(|piece| rules.drops_withdrawn_tools && piece.kind == Kind::McpTools && is_named(piece));
     styles.into_iter().chain(tools).map(|piece| Rc::clone(piece)).collect()
 }
 

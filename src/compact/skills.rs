@@ -76,6 +76,8 @@ struct Memory<'e> {
     left_out: Vec<&'e str>,
     /// The run that holds each skill's latest text.
     texts: BTreeMap<&'e str, &'e SkillRun>,
+    /// For a skill that ran under two names, the first of them by the second.
+    aliases: BTreeMap<&'e str, &'e str>,
 }
 
 impl<'e> Memory<'e> {
@@ -92,7 +94,7 @@ impl<'e> Memory<'e> {
     }
 
     fn note(&mut self, run: &'e SkillRun) {
-        let name = run.name.as_str();
+        let name = self.first_name(run);
         if run.text.is_some() {
             self.texts.insert(name, run);
         }
@@ -103,6 +105,14 @@ impl<'e> Memory<'e> {
         self.active.retain(|other| *other != name);
         self.active.push(name);
         self.restored.extend((run.how == Run::Restored).then_some(name));
+    }
+
+    /// A skill answers to its folder's name and to the one in its frontmatter, but its text names the folder.
+    fn first_name(&mut self, run: &'e SkillRun) -> &'e str {
+        if let Some((first, _)) = self.texts.iter().find(|(_, known)| known.path.is_some() && known.path == run.path) {
+            self.aliases.insert(&run.name, first);
+        }
+        self.aliases.get(run.name.as_str()).copied().unwrap_or(&run.name)
     }
 
     /// A skill whose text is known, as yet without a place in the next window.

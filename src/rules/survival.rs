@@ -13,6 +13,7 @@ pub struct Survival {
     pub fates: BTreeMap<Kind, Fate>,
     pub keeps_last_response: bool,
     pub restart_reveals_skills: bool,
+    pub drops_withdrawn_tools: bool,
     pub files: FileSlots,
     pub skills: SkillCaps,
     pub task_list_after: usize,

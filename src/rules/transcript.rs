@@ -60,6 +60,7 @@ pub struct Attachment {
     pub kind: Kind,
     /// A JSON pointer into the attachment.
     pub field: Option<String>,
+    pub each: Option<String>,
     #[serde(default)]
     pub wording: Tokens,
 }

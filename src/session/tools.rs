@@ -30,6 +30,8 @@ pub struct Call {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Outcome {
+    #[serde(rename = "type")]
+    kind: Option<String>,
     status: Option<String>,
     command_name: Option<String>,
     background_task_id: Option<String>,
@@ -46,9 +48,11 @@ impl Outcome {
         logged.and_then(|logged| serde_json::from_str(logged).ok()).unwrap_or_default()
     }
 
-    /// Whether a shell command ran to its end and printed what it was asked for.
-    fn has_printed(&self) -> bool {
-        self.background_task_id.is_none() && self.return_code_interpretation.is_none()
+    /// Whether a call that names a file came to show or change it. A repeated Read can get a note instead.
+    fn has_touched(&self) -> bool {
+        self.background_task_id.is_none()
+            && self.return_code_interpretation.is_none()
+            && self.kind.as_deref() != Some("file_unchanged")
     }
 }
 
@@ -99,7 +103,8 @@ impl Replay<'_> {
     pub fn result(&mut self, block: Block, record: &Record) {
         let call = block.id.as_ref().and_then(|id| self.calls.get(id)).cloned();
         let Some(mut call) = call.or_else(|| self.now.on_chain.then(Call::default)) else { return };
-        if call.command.is_some() && !call.files.is_empty() && !Outcome::of(record).has_printed() {
+        let outcome = Outcome::of(record);
+        if !outcome.has_touched() {
             call.files.clear();
         }
         let (failed, blocks) = (block.is_error == Some(true), &block.content.blocks);
@@ -120,7 +125,7 @@ impl Replay<'_> {
             return;
         }
         if call.files.is_empty() {
-            return self.outcome(call, block.id, Outcome::of(record));
+            return self.outcome(call, block.id, outcome);
         }
         // An image or a document is not remembered as a file.
         for (path, way) in call.files.drain(..).filter(|_| unseen == 0) {

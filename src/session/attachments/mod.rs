@@ -78,7 +78,11 @@ impl Replay<'_> {
         let Some(row) = TRANSCRIPT.attachments.get(attachment.kind()) else {
             return Some(self.owner(Kind::Reminder, attachment)?.with_text(attachment.rendered.as_ref()?));
         };
-        let content = row.field.as_ref().and_then(|field| attachment.fields.pointer(field)).map(flattened);
+        let content = row.field.as_ref().and_then(|field| attachment.fields.pointer(field));
+        let content = content.map(|content| match &row.each {
+            Some(key) => list(content).iter().map(|entry| text(&entry[key])).collect::<Vec<_>>().join("\n"),
+            None => flattened(content),
+        });
         let (piece, wording) = (self.owner(row.kind, attachment)?, self.rules.wording(row.wording));
         Some(match piece.kind {
             // A prompt holds the user's words alone, so that they can be quoted.

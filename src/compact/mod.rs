@@ -37,8 +37,8 @@ pub struct Restoration {
     pub plan: ongoing::Plan,
     pub plan_mode: Option<Rc<Piece>>,
     pub tasks: Vec<Task>,
-    /// The reminder of the task list, if one is due with the next prompt.
-    pub task_list: Option<Rc<Piece>>,
+    /// What is due with the next prompt in any case, such as a reminder of the task list.
+    pub due: Vec<Rc<Piece>>,
 }
 
 impl Restoration {
@@ -48,8 +48,8 @@ impl Restoration {
         let skills = self.skills.iter().filter_map(|skill| Some((skill.piece.clone()?, skill.fate)));
         let has_losses = self.skills.iter().any(|skill| skill.fate != Fate::Reinjected);
         let losses = note("note on lost skills", rules.survival.wording.skills_lost, rules).filter(|_| has_losses);
-        let others = [self.plan.piece(rules), self.plan_mode.clone(), self.task_list.clone(), losses];
-        let others = others.into_iter().flatten().map(|piece| (piece, Fate::Reloaded));
+        let others = [self.plan.piece(rules), self.plan_mode.clone(), losses];
+        let others = others.into_iter().flatten().chain(self.due.clone()).map(|piece| (piece, Fate::Reloaded));
         let tasks = self.tasks.iter().map(|task| (ongoing::note(task, rules), Fate::Running));
         files.chain(skills).chain(others).chain(tasks).collect()
     }

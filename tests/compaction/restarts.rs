@@ -53,6 +53,16 @@ fn a_newer_client_forgets_revealed_skills_at_a_restart() {
 }
 
 #[test]
+fn a_new_process_sends_the_listing_that_a_compaction_dropped() {
+    let machine = Machine::with(&[]);
+    add_skill(&machine, "", "ship", "");
+    let mut session = begun(&machine, REREADS);
+    session.list_skills(&["ship"]).reply("Done.").compact("Summary.").say("More.").reply("Done.");
+    assert_eq!(next(&machine, &session).marks(), [""; 0]);
+    assert_eq!(next(&machine, session.exit()).marks(), ["ship"]);
+}
+
+#[test]
 fn a_fork_is_a_restart_that_also_loses_the_plan() {
     let machine = Machine::with(&[]);
     let mut session = planning(&machine);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::piece::{Cause, Piece};
-use crate::rules::Kind;
+use crate::rules::{Fate, Kind};
 use crate::scene::{Scene, Sources};
 use crate::session::{Event, Step, Way};
 use crate::workspace::{Listed, Revealed, Skill};
@@ -67,6 +67,23 @@ impl Scene {
         }
         entries.extend(self.entries_from_elsewhere());
         entries
+    }
+
+    /// The skill listing that a new process owes its first prompt, where a compaction doesn't send one.
+    pub(super) fn due_listing(&self) -> Vec<Piece> {
+        let is_entry = |piece: &Piece| piece.kind == Kind::SkillEntry;
+        let mut since_reply =
+            self.stretch.events.iter().rev().take_while(|event| !matches!(event.step, Step::Response(_)));
+        let is_due = self.sources == Sources::Disk
+            && self.rules().survival.fate(Kind::SkillEntry) == Fate::Dropped
+            && self.stretch.compaction.is_some()
+            && since_reply.any(|event| matches!(event.step, Step::Restart))
+            && !self.stretch.pieces().any(|piece| is_entry(piece));
+        if !is_due {
+            return Vec::new();
+        }
+        let bundled = self.workspace.startup().into_iter().filter(|piece| piece.cause == Cause::BuiltIn);
+        self.next_entries().into_iter().chain(bundled).filter(is_entry).collect()
     }
 
     /// The room that the client's own skills take in this session's listing, which differs from user to user.

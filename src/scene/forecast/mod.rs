@@ -28,7 +28,7 @@ impl Scene {
             self.inherited(stretch).add_files_to(&mut candidates);
         }
         let mut restoration = self.restore(stretch, &stretch.events, candidates, self.sources);
-        restoration.task_list = self.due_task_list();
+        restoration.due = self.due_task_list().into_iter().chain(self.due_listing().into_iter().map(Rc::new)).collect();
         compact::forecast(&self.window, ask, summarized, restoration, self.on_disk().as_ref(), rules)
     }
 
@@ -69,7 +69,7 @@ impl Scene {
             plan,
             plan_mode: ongoing::plan_mode(events),
             tasks: ongoing::running(events),
-            task_list: None,
+            due: Vec::new(),
         }
     }
 

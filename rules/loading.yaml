@@ -7,6 +7,10 @@
   home_folder_loads_beside_config_dir: true
   start_imports_load_again: true
   worktrees_are_bases: false
+  # Whether a nested CLAUDE.md is only a note when a link gives its folder a second name.
+  linked_folder_loads_once: false
+  # The folders of `.claude` that a worktree takes from its main checkout when it has none of its own.
+  worktrees_borrow: [agents, commands, output-styles]
   agents_md: false
   # A nested AGENTS.md over this length shrinks to a preview.
   agents_preview: {over_chars: 100000, chars: 2000}
@@ -18,22 +22,39 @@
     trailing_punctuation: ""
     extensions: [md, txt, text, rst, adoc, org, tex, json, yaml, yml, toml, ini, cfg, conf, env, xml, html, css, scss,
       csv, js, jsx, ts, tsx, mjs, cjs, py, rb, go, rs, java, kt, c, h, cpp, cs, swift, sh, ps1, php, sql, graphql,
-      proto, vue, svelte, astro, lock, log, gradle, properties, dart, ex, lua]
+      proto, vue, svelte, astro, lock, log, gradle, properties, dart, ex, lua, asciidoc, bash, bat, cc, clj, cljc, cljs, cmake,
+      cmd, config, cts, cxx, diff, edn, ejs, elm, erb, erl, exs, f, f90, f95, fish, for, gql, hbs, hpp, hrl, hs, htm,
+      hxx, jade, kts, latex, less, lhs, make, makefile, ml, mli, mts, patch, pl, pm, pug, pyi, pyw, r, rake, sass, sbt,
+      scala, zsh]
   frontmatter:
     # If the YAML fails, a top-level value that holds one of these is tried again as a literal string.
-    retried: ["*", "{", "[", "`", ": ", "@"]
+    retried: ["*", "{", "}", "[", "]", "`", ": ", "@", "#", "&", "!", "|", ">", "%"]
     retries_crlf: false
+    # Whether a list over several lines may end in a comma and then a `]` in the first column.
+    comma_before_unindented_bracket: false
     nested_braces: false
+    # What the braces of one file may expand to. A pattern that doesn't fit keeps its braces as literal text.
+    brace_patterns: 1000
+    brace_bytes: 4194304
   memory: {lines: 200, chars: 25000, quotes_lost_chars: 0, line_prefix: ""}
   project_folder_chars: 200
   read:
     largest_bytes: 262144
     page_tokens: 25000
     page_share: 0.85
+    # What is attached of a mentioned file that is over `page_tokens`.
+    mention_lines: 2000
+    binary_extensions: [7z, a, avif, bin, bmp, bz2, class, dat, data, db, dll, doc, docx, dylib, exe, gz, ico, iso, jar,
+      lib, lockb, mov, mp3, mp4, node, o, obj, odt, otf, parquet, ppt, pptx, psd, pyc, rar, so, sqlite, sqlite3, tar,
+      tgz, tiff, ttf, wasm, wav, woff, woff2, xls, xlsx, xz, zip]
     repeat_is_a_note: true
     number_width: 6
     number_separator: "→"
   listing:
+    # A larger file is skipped.
+    skill_bytes: 1000000
+    command_bytes: 1048576
+    agent_bytes: 1048576
     stand_in_chars: 100
     description_chars: 1536
     budget_share: 0.01
@@ -52,6 +73,8 @@
       - [run, 368]
       - [init, 6]
       - [security-review, 17]
+  # The size of each built-in output style, in claude-4.7 tokens.
+  built_in_styles: {Explanatory: 300, Learning: 1540}
   wording:
     preamble: 107
     heading: 18
@@ -61,7 +84,34 @@
     memory_cut: 100
     note: 30
     skill_launch: 8
+    nested_skill: 30
     output_style: 45
+  # Seen on 2.1.358, and assumed for every version.
+  settings:
+    # One value of another shape makes the client ignore the whole file.
+    shapes:
+      flag: [autoCompactEnabled, autoMemoryEnabled, disableAllHooks, disableBundledSkills, includeCoAuthoredBy]
+      text: [autoMemoryDirectory, model, outputStyle]
+      number: [cleanupPeriodDays]
+      count: [skillListingMaxDescChars]
+      share: [skillListingBudgetFraction]
+      list: [permissions.deny]
+      texts: [claudeMdExcludes]
+      object: [env, statusLine]
+      switches: [enabledPlugins]
+      overrides: [skillOverrides]
+    skill_overrides: ["on", "off", name-only, user-invocable-only]
+    # The values of the option `instructionFiles`.
+    instruction_files: {claude-md-and-agents-md: both, claude-md: claude-md, managed-only: managed}
+    # The variable that replaces an alias's model. `extended` adds [1m] to it.
+    pins:
+      default: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
+      opus: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL}
+      opus[1m]: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
+      sonnet: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
+      sonnet[1m]: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL, extended: true}
+      opusplan: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
+      haiku: {variable: ANTHROPIC_DEFAULT_HAIKU_MODEL}
 
 - since: 2.1.98
   source: Published transcripts.
@@ -75,6 +125,7 @@
   source: Recordings of 2.1.296.
   start_imports_load_again: false
   worktrees_are_bases: true
+  worktrees_borrow: [agents, commands, output-styles, skills]
   memory: {quotes_lost_chars: 80}
   listing:
     shows_other_name: true
@@ -101,6 +152,7 @@
 - since: 2.1.327
   source: Recordings of 2.1.304 and 2.1.327.
   read: {repeat_is_a_note: false}
+  frontmatter: {comma_before_unindented_bracket: true}
 
 - since: 2.1.333
   source: A recording of 2.1.333.
@@ -140,3 +192,7 @@
 - since: 2.1.351
   source: A recording of 2.1.351.
   wording: {memory_block: 105}
+
+- since: 2.1.358
+  source: Recordings of 2.1.341 and 2.1.358.
+  linked_folder_loads_once: true

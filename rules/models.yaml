@@ -51,7 +51,7 @@
     opus: claude-opus-5
     sonnet: claude-sonnet-5
     opusplan: claude-sonnet-5
-    haiku: claude-haiku-4-5
+    haiku: claude-haiku-4-5-20251001
     fable: claude-fable-5
     best: claude-opus-5
   # `plain` is a class's size, `1m` that of an id with [1m], and `gateway` that behind another address. A size is the
@@ -63,7 +63,11 @@
     large: {plain: *1m, 1m: *1m}
     newest: {plain: *200k, 1m: &1m-unbuffered [1000000, null]}
     unknown: {plain: *200k, 1m: *1m-unbuffered}
-  threshold: {output_reserve: 20000, buffer: 13000, least_window: 100000, without_1m: 200000}
+  # `overrun` is how far past its window one turn is assumed to carry a session before the client compacts it.
+  # `set_by_model` is whether `modelSettings` can set the window.
+  threshold:
+    {output_reserve: 20000, buffer: 13000, least_window: 100000, without_1m: 200000, overrun: 50000,
+     set_by_model: false}
   # The first request in an empty project, in each family's own tokens.
   overhead:
     claude-3: {system: 6368, tools: 14634, skills: 1175, agents: 376, tool_names: 119, environment: 170}
@@ -73,7 +77,10 @@
 
 - since: 2.1.240
   source: Recordings of 2.1.240.
+  models:
+    sonnet-5: {window: 967k}
   windows:
+    967k: {plain: &967k [1000000, 967000], 1m: *967k, gateway: *200k}
     small: {plain: &200k-unbuffered [200000, null], 1m: *1m-unbuffered}
     small-buffered: {1m: *1m-unbuffered}
     first-large: {gateway: *200k-unbuffered}
@@ -81,6 +88,9 @@
 
 - since: 2.1.296
   source: Recordings of 2.1.296.
+  models:
+    sonnet-5: {window: large}
+  threshold: {set_by_model: true}
   aliases:
     default: claude-opus-5-5
     opus: claude-opus-5-5

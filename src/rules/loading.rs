@@ -1,10 +1,15 @@
 //! What loads, when, and where it is cut. `rules/loading.yaml` explains each field.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use crate::tokens::Tokens;
+
+/// How settings are read. It has no versions, since the settings are read before the version is known.
+pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| super::LOADING.first("settings"));
 
 /// How one client version loads files.
 #[derive(Clone, Debug, Deserialize)]
@@ -13,6 +18,8 @@ pub struct Loading {
     pub home_folder_loads_beside_config_dir: bool,
     pub start_imports_load_again: bool,
     pub worktrees_are_bases: bool,
+    pub linked_folder_loads_once: bool,
+    pub worktrees_borrow: Vec<String>,
     pub agents_md: bool,
     pub agents_preview: Preview,
     pub on_demand_cuts: Vec<OnDemandCut>,
@@ -22,6 +29,7 @@ pub struct Loading {
     pub project_folder_chars: usize,
     pub read: Read,
     pub listing: Listing,
+    pub built_in_styles: BTreeMap<String, Tokens>,
     pub wording: Wording,
 }
 
@@ -55,7 +63,10 @@ pub struct Imports {
 pub struct Frontmatter {
     pub retried: Vec<String>,
     pub retries_crlf: bool,
+    pub comma_before_unindented_bracket: bool,
     pub nested_braces: bool,
+    pub brace_patterns: usize,
+    pub brace_bytes: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -71,6 +82,8 @@ pub struct Read {
     pub largest_bytes: u64,
     pub page_tokens: Tokens,
     pub page_share: f64,
+    pub mention_lines: usize,
+    pub binary_extensions: Vec<String>,
     pub repeat_is_a_note: bool,
     pub number_width: usize,
     pub number_separator: String,
@@ -91,6 +104,9 @@ impl Read {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Listing {
+    pub skill_bytes: u64,
+    pub command_bytes: u64,
+    pub agent_bytes: u64,
     pub stand_in_chars: usize,
     pub description_chars: usize,
     pub budget_share: f64,
@@ -110,5 +126,60 @@ pub struct Wording {
     pub memory_cut: Tokens,
     pub note: Tokens,
     pub skill_launch: Tokens,
+    pub nested_skill: Tokens,
     pub output_style: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Settings {
+    pub shapes: BTreeMap<Shape, Vec<String>>,
+    pub skill_overrides: Vec<String>,
+    pub instruction_files: BTreeMap<String, InstructionFiles>,
+    pub pins: BTreeMap<String, Pin>,
+}
+
+/// What a setting's value must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shape {
+    #[strum(to_string = "true or false")]
+    Flag,
+    #[strum(to_string = "a string")]
+    Text,
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "a whole number above 0")]
+    Count,
+    #[strum(to_string = "a number above 0 and at most 1")]
+    Share,
+    #[strum(to_string = "a list")]
+    List,
+    #[strum(to_string = "a list of strings")]
+    Texts,
+    #[strum(to_string = "an object")]
+    Object,
+    #[strum(to_string = "an object whose values are true or false")]
+    Switches,
+    #[strum(to_string = "an object whose values are known choices, such as \"off\"")]
+    Overrides,
+}
+
+/// Which of CLAUDE.md and AGENTS.md load.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum InstructionFiles {
+    /// AGENTS.md where there is no CLAUDE.md.
+    #[default]
+    Either,
+    Both,
+    ClaudeMd,
+    /// At the start, only the managed files.
+    Managed,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Pin {
+    pub variable: String,
+    #[serde(default)]
+    pub extended: bool,
 }

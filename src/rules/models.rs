@@ -14,6 +14,8 @@ pub struct Model {
     pub id: String,
     /// The key of the tables: the id without provider, `claude-` and date.
     pub name: String,
+    /// The aliases that stand for it.
+    pub aliases: Vec<String>,
     /// Whether the tables have it. If not, the rest is an assumption.
     pub known: bool,
     /// Whether it was asked for with `[1m]`.
@@ -29,6 +31,13 @@ pub struct Model {
     pub threshold: Threshold,
     pub overhead: Overhead,
     pub overhead_changes: OverheadChanges,
+}
+
+impl Model {
+    /// Whether an id, in any spelling, or an alias stands for this model.
+    pub fn answers_to(&self, id: &str) -> bool {
+        name_of(id) == self.name || self.aliases.iter().any(|alias| alias == id)
+    }
 }
 
 /// What the API charges around text.
@@ -67,6 +76,8 @@ pub struct Threshold {
     pub buffer: Tokens,
     pub least_window: Tokens,
     pub without_1m: Tokens,
+    pub overrun: Tokens,
+    pub set_by_model: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -127,6 +138,12 @@ impl Table {
         Model {
             id: id.to_owned(),
             name: name.to_owned(),
+            aliases: self
+                .aliases
+                .iter()
+                .filter(|(_, id)| name_of(id) == name)
+                .map(|(alias, _)| alias.clone())
+                .collect(),
             known: known.is_some(),
             extended: asked_extended || alias_extended,
             family: generation.family,

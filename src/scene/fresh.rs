@@ -16,7 +16,8 @@ impl Scene {
         let project = setup.project(&reader, &setup.cwd);
         let settings = Settings::load(&reader, &setup.machine, &project);
         let config = Config::load(&reader, project.root())?;
-        let model = setup.model.clone().or_else(|| settings.model());
+        let asked = setup.model.as_ref().map(|asked| settings.pinned(asked).unwrap_or_else(|| asked.clone()));
+        let model = asked.or_else(|| settings.model());
         let newest = || setup.with_archive(&reader, |archive| Transcript::glance(&archive.all().first()?.path));
         let last = if setup.version.is_some() && model.is_some() { None } else { newest() }.unwrap_or_default();
         let version = setup.version.or(last.version).unwrap_or_else(Rules::newest_client);

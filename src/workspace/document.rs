@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-
-use super::{Frontmatter, Import, Scope, imports};
+use super::{Frontmatter, Import, Scope, comments, imports};
 use crate::chars;
 use crate::rules::Loading;
 
@@ -27,7 +25,7 @@ impl Document {
     pub fn parse(raw: String, rules: &Loading) -> Self {
         let frontmatter = Frontmatter::parse(&raw, &rules.frontmatter);
         let mut stripped = vec![Range { start: 0, end: frontmatter.end }];
-        stripped.extend(block_comments(&raw, frontmatter.end));
+        stripped.extend(comments::stripped(&raw, frontmatter.end));
         let starts = stripped.iter().map(|range| range.end);
         let ends = stripped.iter().skip(1).map(|range| range.start).chain([raw.len()]);
         Self {
@@ -49,33 +47,4 @@ impl Document {
     pub fn line_of(&self, offset: usize) -> usize {
         chars::line_at(&self.raw, self.raw_offset(offset))
     }
-}
-
-/// The closed comments in top-level HTML blocks that start with one.
-fn block_comments(file: &str, from: usize) -> Vec<Range<usize>> {
-    let body = &file[from..];
-    if !body.contains("<!--") {
-        return Vec::new();
-    }
-    let (mut found, mut depth) = (Vec::new(), 0);
-    for (event, range) in Parser::new(body).into_offset_iter() {
-        match event {
-            Event::Start(Tag::HtmlBlock) if depth == 0 && body[range.clone()].trim_start().starts_with("<!--") => {
-                found.extend(comments(file, from + range.start..from + range.end));
-            }
-            Event::Start(Tag::BlockQuote(_) | Tag::Item) => depth += 1,
-            Event::End(TagEnd::BlockQuote(_) | TagEnd::Item) => depth -= 1,
-            _ => {}
-        }
-    }
-    found
-}
-
-fn comments(file: &str, block: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut at = block.start;
-    std::iter::from_fn(move || {
-        let start = at + file[at..block.end].find("<!--")?;
-        at = start + file[start..block.end].find("-->")? + "-->".len();
-        Some(start..at)
-    })
 }

@@ -1,8 +1,10 @@
 //! The patterns that keep a file out: `claudeMdExcludes`, denied reads, and `.gitignore`.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
+use regex::{Captures, Regex};
 
 use super::scope::{gitignore, ignoring};
 use super::{Level, Reason, Workspace};
@@ -10,7 +12,8 @@ use super::{Level, Reason, Workspace};
 /// One `claudeMdExcludes` pattern.
 #[derive(Debug)]
 pub struct Exclude {
-    matcher: GlobMatcher,
+    pattern: String,
+    matcher: GlobSet,
     settings: PathBuf,
 }
 
@@ -20,14 +23,29 @@ impl Workspace {
         let excludes = self.excludes.get_or_init(|| {
             let patterns = self.settings.list(&["claudeMdExcludes"]);
             let compiled = patterns.filter_map(|(layer, pattern)| {
-                let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-                let glob = glob.inspect_err(|fault| self.reader.warn(&layer.path, fault)).ok()?;
-                Some(Exclude { matcher: glob.compile_matcher(), settings: layer.path.clone() })
+                let matcher = self.compile(pattern).inspect_err(|fault| self.reader.warn(&layer.path, fault)).ok()?;
+                Some(Exclude { pattern: pattern.to_owned(), matcher, settings: layer.path.clone() })
             });
             compiled.collect()
         });
         let found = excludes.iter().find(|exclude| exclude.matcher.is_match(path) || exclude.matcher.is_match(real))?;
-        Some(Reason::Excluded { pattern: found.matcher.glob().to_string(), settings: found.settings.clone() })
+        Some(Reason::Excluded { pattern: found.pattern.clone(), settings: found.settings.clone() })
+    }
+
+    /// Brackets match as a class or as themselves, and the folders that a pattern starts with may be links.
+    fn compile(&self, pattern: &str) -> Result<GlobSet, globset::Error> {
+        let pattern = with_braces(pattern);
+        let mut spellings = vec![pattern.replace('[', "[[]"), pattern.clone()];
+        let fixed = pattern.split(['*', '?', '{', '[']).next().unwrap_or_default();
+        if let Some((folder, _)) = fixed.rsplit_once('/').filter(|_| Path::new(fixed).is_absolute())
+            && let Some(real) = self.reader.real(Path::new(folder))
+        {
+            spellings.push(globset::escape(&real.to_string_lossy()) + &pattern[folder.len()..]);
+        }
+        spellings.dedup();
+        let globs =
+            spellings.iter().map(|glob| GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build());
+        GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)
     }
 
     /// Whether a `Read(…)` entry of `permissions.deny` covers a file.
@@ -61,4 +79,19 @@ impl Workspace {
             verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
         })
     }
+}
+
+/// Writes a shell's `@(a|b)` and `{1..3}` with the only alternatives that the glob library knows.
+fn with_braces(pattern: &str) -> String {
+    static GROUP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"@\(([^()]*)\)|\{([0-9]\.\.[0-9]|[a-z]\.\.[a-z])\}").expect("the pattern is valid")
+    });
+    if !pattern.contains("@(") && !pattern.contains("..") {
+        return pattern.to_owned();
+    }
+    let rewritten = |found: &Captures| match found.get(1) {
+        Some(choices) => format!("{{{}}}", choices.as_str().replace('|', ",")),
+        None => format!("[{}]", found[2].replace("..", "-")),
+    };
+    GROUP.replace_all(pattern, rewritten).into_owned()
 }

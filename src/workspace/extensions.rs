@@ -1,30 +1,40 @@
 //! What the settings add beside instructions: the output style, MCP servers and hooks. None of them is ever started.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 use serde_json::Value;
 
-use super::{Frontmatter, Workspace};
+use super::Workspace;
 use crate::piece::{Cause, Piece};
 use crate::rules::Kind;
 
+const STYLES: &str = "output-styles";
+
 impl Workspace {
-    /// The body of the chosen output style. The project's beats the user's.
+    /// The body of the chosen output style. The project's beats the user's, and either beats a built-in one.
     pub fn output_style(&self) -> Option<Piece> {
-        let chosen = self.settings.text(&["outputStyle"])?;
-        let homes = self.project_homes().chain(self.personal_homes());
-        homes.flat_map(|(home, _)| self.reader.markdown_below(&home.join("output-styles"))).find_map(|path| {
+        let (rules, chosen) = (&self.rules, self.settings.text(&["outputStyle"])?);
+        let piece = Piece::new(Kind::OutputStyle, format!("output style {chosen}"), Cause::Startup);
+        let piece = piece.plus(rules.wording(rules.loading.wording.output_style));
+        let own = self.project_places(STYLES).chain(self.personal_places(STYLES)).map(|(place, _)| (place, chosen));
+        let plugins = self.plugins().iter().filter_map(|plugin| {
+            Some((plugin.folder.join(STYLES), chosen.strip_prefix(&plugin.name)?.strip_prefix(':')?))
+        });
+        match own.chain(plugins).find_map(|(place, name)| self.style_in(&place, name)) {
+            Some((path, body)) => Some(piece.at(Some(path)).with_text(body)),
+            None => rules.loading.built_in_styles.get(chosen).map(|tokens| piece.plus(rules.wording(*tokens))),
+        }
+    }
+
+    /// The file and the body of the style with this `name`, or else this file name.
+    fn style_in(&self, place: &Path, name: &str) -> Option<(PathBuf, String)> {
+        self.reader.markdown_below(place).into_iter().find_map(|path| {
             let text = self.reader.text(&path)?;
-            let keys = Frontmatter::parse(&text, &self.rules.loading.frontmatter);
-            let name =
-                keys.text("name").or(Some(path.file_stem()?.display().to_string())).filter(|name| name == chosen)?;
-            let piece = Piece::new(Kind::OutputStyle, format!("output style {name}"), Cause::Startup).at(Some(path));
-            Some(
-                piece
-                    .with_text(text[keys.end..].trim())
-                    .plus(self.rules.wording(self.rules.loading.wording.output_style)),
-            )
+            let keys = self.frontmatter(&path, &text);
+            let own = keys.text("name").or(Some(path.file_stem()?.display().to_string()))?;
+            (own == name).then(|| (path, text[keys.end..].trim().to_owned()))
         })
     }
 

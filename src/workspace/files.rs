@@ -1,10 +1,13 @@
 //! The one source that a workspace reads through, so that the same engine serves the disk and a repository alone.
 
 use std::ffi::OsString;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use jiff::Timestamp;
+
+use super::LARGEST_FILE_BYTES;
 
 /// What is at a path once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,10 +55,18 @@ impl Files for Disk {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        fs::read(path)
+        // A file of the kernel's may call itself empty and have no end.
+        let mut bytes = Vec::new();
+        fs::File::open(path)?.take(LARGEST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > LARGEST_FILE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
     }
 
     fn names(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
     }
+}
+
+/// A file's extension as the client compares it: in lower case.
+pub fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_string_lossy().to_lowercase())
 }

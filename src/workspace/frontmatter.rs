@@ -1,15 +1,12 @@
 //! Frontmatter, found and parsed exactly as forgivingly as the client does.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde_yaml::Value;
+use serde_yaml::{Mapping, Value};
 
+use super::yaml::{self, Fault};
 use crate::rules::loading;
-
-/// Frontmatter over this size is not parsed, since YAML's nesting makes that slow.
-const LARGEST_YAML_BYTES: usize = 256 << 10;
 
 /// The block between a first line `---` and the next `---`.
 #[derive(Clone, Debug, Default)]
@@ -20,17 +17,22 @@ pub struct Frontmatter {
     pub end: usize,
     /// Why the client loses every key, if it does.
     pub fault: Option<String>,
-    keys: BTreeMap<String, Value>,
+    /// Whether the fault is a limit of this program, which the client may not share.
+    pub over_limit: bool,
+    keys: Mapping,
 }
 
 impl Frontmatter {
     pub fn parse(file: &str, rules: &loading::Frontmatter) -> Self {
         let Some((yaml, end)) = find(file) else { return Self::default() };
-        let written = untabbed(&file[yaml.clone()]);
-        match keys(&written).or_else(|fault| keys(&requoted(&written, rules)).map_err(|_| fault)) {
-            Ok(keys) => Self { yaml, end, fault: None, keys },
-            Err(fault) => Self { yaml, end, fault: Some(fault), keys: BTreeMap::new() },
-        }
+        let written = &file[yaml.clone()];
+        let keys = yaml::keys(written, rules).or_else(|fault| match fault {
+            Fault::Invalid(_) => yaml::keys(&requoted(written, rules), rules).map_err(|_| fault),
+            _ => Err(fault),
+        });
+        let over_limit = matches!(keys, Err(Fault::TooLarge | Fault::TooManyAliases));
+        let fault = keys.as_ref().err().map(Fault::to_string);
+        Self { yaml, end, fault, over_limit, keys: keys.unwrap_or_default() }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -38,7 +40,7 @@ impl Frontmatter {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.keys.keys().map(String::as_str)
+        self.keys.keys().filter_map(Value::as_str)
     }
 
     /// A scalar that isn't blank, as text.
@@ -56,14 +58,22 @@ impl Frontmatter {
         self.text(key).is_some_and(|text| ["true", "yes", "on", "1"].contains(&text.to_lowercase().as_str()))
     }
 
-    /// A string, or the strings of a list.
+    /// A string, or the strings of a list and of the lists in it.
     pub fn strings(&self, key: &str) -> Vec<&str> {
-        let values = self.get(key).map(|value| value.as_sequence().map_or(std::slice::from_ref(value), Vec::as_slice));
-        values
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|value| if let Value::String(text) = value { Some(&**text) } else { None })
-            .collect()
+        self.get(key).map(strings).unwrap_or_default()
+    }
+
+    /// Whether `file` has frontmatter that the client doesn't see, because blank lines precede it.
+    pub fn is_displaced(file: &str) -> bool {
+        find(file).is_none() && find(file.trim_start_matches('\u{feff}').trim_start()).is_some()
+    }
+}
+
+fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Sequence(items) => items.iter().flat_map(strings).collect(),
+        _ => Vec::new(),
     }
 }
 
@@ -75,30 +85,16 @@ fn find(file: &str) -> Option<(Range<usize>, usize)> {
     Some((start..start + yaml.len(), file.len() - body.trim_start().len()))
 }
 
-/// A map takes the last of a repeated key, as the client does.
-fn keys(yaml: &str) -> Result<BTreeMap<String, Value>, String> {
-    if yaml.len() > LARGEST_YAML_BYTES {
-        return Err(format!("it is over {} KiB", LARGEST_YAML_BYTES >> 10));
-    }
-    serde_yaml::from_str::<Option<_>>(yaml).map(Option::unwrap_or_default).map_err(|fault| fault.to_string())
-}
-
-fn untabbed(yaml: &str) -> String {
-    let spaced = |line: &str| {
-        let rest = line.trim_start_matches('\t');
-        "  ".repeat(line.len() - rest.len()) + rest
-    };
-    yaml.split_inclusive('\n').map(spaced).collect()
-}
-
 /// The client's second try: top-level values that look like YAML syntax become literal strings.
 fn requoted(yaml: &str, rules: &loading::Frontmatter) -> String {
     let quoted = |line: &str| {
-        let (key, value) = line.split_once(": ").filter(|_| rules.retries_crlf || !line.ends_with('\r'))?;
-        let value = value.trim();
+        let (key, value) = line.split_once(':').filter(|_| rules.retries_crlf || !line.ends_with('\r'))?;
+        let value = value.strip_prefix([' ', '\t'])?.trim();
         let is_key = !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphabetic() || "_-".contains(letter));
         let has_quotes = ['"', '\''].iter().any(|&quote| value.starts_with(quote) && value.ends_with(quote));
-        let is_list = || value.starts_with('[') && serde_yaml::from_str::<Vec<Value>>(value).is_ok();
+        let is_list = || {
+            value.starts_with('[') && yaml::keys(line, rules).is_ok_and(|keys| keys.values().all(Value::is_sequence))
+        };
         let is_odd = rules.retried.iter().any(|mark| value.contains(mark));
         (is_key && is_odd && !has_quotes && !is_list()).then(|| format!("{key}: {}", serde_json::Value::from(value)))
     };

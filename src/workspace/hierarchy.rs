@@ -1,13 +1,17 @@
 //! Which folders give instruction files, in what order: at the start, and when a file is touched.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::loader::{Loader, Wanted};
-use super::{Level, Loaded, Reason, Workspace};
+use super::{Instructions, Level, Loaded, Reason, Rejection, Workspace};
 use crate::chars;
 use crate::rules::Kind;
+use crate::rules::loading::{InstructionFiles, SETTINGS};
 
 const TURNED_OFF: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+const AGENTS_PLUGIN: &str = "agents-md@builtin";
+const AGENTS_OPTION: &str = "instructionFiles";
 const AGENTS_FILES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 
 /// The files of the start, and what they mean for AGENTS.md.
@@ -39,13 +43,13 @@ impl Workspace {
     /// All that touching `path` loads in a session that has loaded only the start.
     pub fn on_touch(&self, path: &Path, trigger: Trigger) -> Loaded {
         let cwd = self.project.cwd.as_path();
-        if !path.starts_with(cwd) || self.instructions_turned_off().is_some() {
+        if !path.starts_with(cwd) || self.leads_outside(path) || self.instructions_turned_off().is_some() {
             return Loaded::default();
         }
         let worktree = self.worktree_holding(path);
         let matching = |base| Wanted { unscoped: false, base, touched: Some(path) };
         let mut loader = Loader::new(self, true);
-        for (folder, level) in self.personal_rule_folders() {
+        for (folder, level) in self.personal_places("rules") {
             loader.rules(&folder, level, matching(worktree.as_deref().unwrap_or(cwd)));
         }
         for folder in self.project.folders_down_to(path) {
@@ -77,7 +81,7 @@ impl Workspace {
         let unscoped = |base| Wanted { unscoped: true, base, touched: None };
         let personal = [(self.machine.managed.clone(), Level::Managed), (self.machine.config(), Level::User)];
         let personal = personal.into_iter().filter_map(|(folder, level)| Some((folder?, level)));
-        for ((folder, level), (rules, _)) in personal.zip(self.personal_rule_folders()) {
+        for ((folder, level), (rules, _)) in personal.zip(self.personal_places("rules")) {
             loader.file(&folder.join("CLAUDE.md"), level, Kind::Instructions);
             loader.rules(&rules, level, unscoped(&self.project.cwd));
         }
@@ -92,7 +96,15 @@ impl Workspace {
                 self.load_folder(&mut loader, unscoped(folder));
             }
         }
-        Start { loaded: loader.loaded, claude_md }
+        let mut loaded = loader.loaded;
+        if self.instruction_files() == InstructionFiles::Managed {
+            let reason = Reason::TurnedOff { by: AGENTS_OPTION };
+            let others = loaded.files.extract_if(.., |file| file.level != Level::Managed);
+            let rejection =
+                |file: Instructions| Rejection { path: file.path, reason: reason.clone(), import: file.import };
+            loaded.rejected.extend(others.map(rejection));
+        }
+        Start { loaded, claude_md }
     }
 
     /// Loads a folder's files but for AGENTS.md, and returns the first CLAUDE.md among them.
@@ -120,13 +132,15 @@ impl Workspace {
     }
 
     fn load_agents(&self, loader: &mut Loader, folder: &Path, claude_md: Option<&Path>, kind: Kind) {
-        let option = self.settings.all(&["pluginConfigs", "agents-md@builtin", "options", "instructionFiles"]);
-        let option = option.filter(|(layer, _)| matches!(layer.level, Level::User | Level::Managed));
-        let both = option.map(|(_, value)| value).next().is_some_and(|value| value == "claude-md-and-agents-md");
+        let refusal = match self.instruction_files() {
+            _ if !self.rules.loading.agents_md => Some(Reason::TooOld),
+            InstructionFiles::Either => claude_md.map(|by| Reason::Shadowed { by: by.to_owned() }),
+            InstructionFiles::Both => None,
+            InstructionFiles::ClaudeMd | InstructionFiles::Managed => Some(Reason::TurnedOff { by: AGENTS_OPTION }),
+        };
         for path in AGENTS_FILES.map(|name| folder.join(name)) {
-            match claude_md.filter(|_| !both) {
-                _ if !self.rules.loading.agents_md => loader.turn_down(&path, Reason::TooOld),
-                Some(by) => loader.turn_down(&path, Reason::Shadowed { by: by.to_owned() }),
+            match &refusal {
+                Some(reason) => loader.turn_down(&path, reason.clone()),
                 None => _ = loader.file(&path, Level::Project, kind),
             }
         }
@@ -135,10 +149,10 @@ impl Workspace {
     /// Leaves out what the start has loaded, and cuts the rest.
     fn settle(&self, mut loaded: Loaded) -> Loaded {
         let rules = &self.rules.loading;
-        let from_start = self.at_start().files.iter();
-        let from_start: Vec<_> =
-            from_start.filter(|_| !rules.start_imports_load_again).map(|file| &file.path).collect();
-        loaded.files.retain(|file| !from_start.contains(&&file.path));
+        if !rules.start_imports_load_again {
+            let from_start: HashSet<_> = self.at_start().files.iter().map(Instructions::sent_as).collect();
+            loaded.files.retain(|file| !from_start.contains(file.sent_as()));
+        }
         for file in &mut loaded.files {
             let text = &file.document.text;
             let most = match file.kind {
@@ -152,9 +166,21 @@ impl Workspace {
         loaded
     }
 
-    fn personal_rule_folders(&self) -> impl Iterator<Item = (PathBuf, Level)> {
-        let managed = self.machine.managed.as_ref().map(|folder| (folder.join(".claude/rules"), Level::Managed));
-        managed.into_iter().chain(self.machine.config().map(|folder| (folder.join("rules"), Level::User)))
+    /// Whether a link on the way leads out of the working folder and the added ones. The file need not exist.
+    fn leads_outside(&self, path: &Path) -> bool {
+        let mut steps = path.ancestors().take_while(|step| step.starts_with(&self.project.cwd));
+        let Some(real) = steps.find_map(|step| self.reader.real(step)) else { return false };
+        let mut added = self.project.added.iter().filter_map(|folder| self.reader.real(folder));
+        !self.is_inside(&real) && !added.any(|folder| real.starts_with(folder))
+    }
+
+    /// The user's choice between CLAUDE.md and AGENTS.md, which a project's settings can't make.
+    fn instruction_files(&self) -> InstructionFiles {
+        let mut set = self.settings.all(&["pluginConfigs", AGENTS_PLUGIN, "options", AGENTS_OPTION]);
+        let chosen = set.find(|(layer, _)| matches!(layer.level, Level::User | Level::Managed));
+        let chosen = chosen.and_then(|(_, value)| SETTINGS.instruction_files.get(value.as_str()?).copied());
+        let is_off = self.settings.get(&["enabledPlugins", AGENTS_PLUGIN]).is_some_and(|enabled| enabled == false);
+        if is_off || !self.rules.loading.agents_md { InstructionFiles::ClaudeMd } else { chosen.unwrap_or_default() }
     }
 
     /// Each folder from the top down to the working folder.

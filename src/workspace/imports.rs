@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::comments;
 use crate::rules::loading;
 
 /// One `@path`.
@@ -26,36 +27,46 @@ pub fn find(file: &str, from: usize, rules: &loading::Imports) -> Vec<Import> {
     found
 }
 
-/// The runs of plain text, and the raw text of each list item.
+/// The runs of plain text, the raw text of each list item, and what stands beside the comments of an HTML block.
 fn searched(file: &str, from: usize) -> Vec<Range<usize>> {
     let (mut plain, mut raw) = (Vec::new(), Vec::new());
-    let (mut items, mut in_code, mut same_block) = (0, false, false);
+    // The blocks around the event, innermost last. A paragraph is no more than the text of its block.
+    let mut blocks = Vec::new();
+    let (mut images, mut same_block) = (0, false);
     for (event, range) in Parser::new(&file[from..]).into_offset_iter() {
         let range = from + range.start..from + range.end;
         let inline = match &event {
             Event::Start(tag) => is_inline(tag.to_end()),
             Event::End(tag) => is_inline(*tag),
             Event::Html(_) | Event::Rule => false,
-            _ => !in_code,
+            _ => blocks.last() != Some(&TagEnd::CodeBlock),
         };
-        if inline && items > 0 {
+        if inline && blocks.last() == Some(&TagEnd::Item) {
             extend(&mut raw, range.clone(), same_block);
         }
         same_block = inline;
         match event {
-            Event::Text(_) if !in_code => {
-                let adjoins = plain.last().is_some_and(|run: &Range<usize>| run.end == range.start);
-                extend(&mut plain, range, adjoins);
-            }
-            Event::Start(Tag::CodeBlock(_)) => in_code = true,
-            Event::End(TagEnd::CodeBlock) => in_code = false,
-            Event::Start(Tag::Item) => items += 1,
-            Event::End(TagEnd::Item) => items -= 1,
+            Event::Text(_) if inline && images == 0 => add_text(&mut plain, file, range),
+            Event::Start(Tag::Image { .. }) => images += 1,
+            Event::End(TagEnd::Image) => images -= 1,
+            Event::Start(Tag::HtmlBlock) => raw.extend(comments::beside(file, range)),
+            Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {}
+            Event::Start(tag) if !inline => blocks.push(tag.to_end()),
+            Event::End(_) if !inline => _ = blocks.pop(),
             _ => {}
         }
     }
     plain.append(&mut raw);
     plain
+}
+
+/// Adjoining texts are one run, but an escaped character is no part of any.
+fn add_text(runs: &mut Vec<Range<usize>>, file: &str, mut text: Range<usize>) {
+    let adjoins = runs.last().is_some_and(|run| run.end == text.start);
+    let is_escaped = file[..text.start].ends_with('\\')
+        && file[text.clone()].starts_with(|first: char| first.is_ascii_punctuation());
+    text.start += usize::from(is_escaped && !adjoins);
+    extend(runs, text, adjoins);
 }
 
 fn is_inline(tag: TagEnd) -> bool {
@@ -70,12 +81,13 @@ fn extend(runs: &mut Vec<Range<usize>>, range: Range<usize>, continues: bool) {
 }
 
 fn in_run(file: &str, run: Range<usize>, rules: &loading::Imports) -> impl Iterator<Item = Import> {
+    let mut taken_to = run.start;
     file[run.clone()].match_indices('@').filter_map(move |(offset, _)| {
         let start = run.start + offset;
-        let before = file[..start].chars().next_back();
-        let opens = (offset == 0 && before != Some('\\')) || before.is_some_and(is_space);
+        let opens = start >= taken_to && (offset == 0 || file[..start].ends_with(is_space));
         let written = opens.then(|| word(&file[start + 1..run.end]))?;
-        Some(Import { target: target(written, rules)?, span: start..start + 1 + written.len() })
+        taken_to = start + 1 + written.len();
+        Some(Import { target: target(written, rules)?, span: start..taken_to })
     })
 }
 

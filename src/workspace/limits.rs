@@ -33,30 +33,39 @@ impl Limits {
     pub fn new(model: &Model, settings: &Settings, known: Known) -> Self {
         let percent = settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").filter(|percent| *percent <= 100.0);
         let Size(model_window, usual) = size(model, settings, known);
-        let usual = usual.map(|window| if percent.is_some() { model_window } else { window });
-        let chosen = chosen_window(model, settings).map(|window| window.max(model.threshold.least_window));
-        let window = known.window.or_else(|| {
-            let window = chosen.or(usual)?.min(model_window);
-            Some(if known.largest_request > window && chosen.is_none() { model_window } else { window })
-        });
         let turned_off = settings.is_on("DISABLE_AUTO_COMPACT")
             || settings.is_on("DISABLE_COMPACT")
             || settings.flag("autoCompactEnabled") == Some(false);
-        let window = window.filter(|_| !turned_off);
-        let threshold = window.map(|window| {
-            let output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS").map_or(Tokens::MAX, |most| most as Tokens);
-            let usable = window - output.min(model.threshold.output_reserve);
-            let early = percent.map_or(usable, |percent| (usable as f64 * percent / 100.0) as Tokens);
-            early.min(usable - model.threshold.buffer).max(0)
-        });
+        if turned_off {
+            return Self { model_window, window: model_window, auto_compact_at: None };
+        }
+        let chosen = known.window.or_else(|| Some(chosen_window(model, settings)?.min(model_window)));
+        let gives_way = |usual| percent.is_some() || known.disproves(usual, model);
+        let window = chosen.or(usual.map(|usual| if gives_way(usual) { model_window } else { usual }));
+        let threshold = window.map(|window| threshold(window, percent, model, settings));
         // A session that compacted below the threshold shows that the real one is no higher.
-        let proven = known.compacted_at.filter(|_| !turned_off && chosen.is_none() && known.window.is_none());
+        let proven = known.compacted_at.filter(|_| chosen.is_none());
         Self {
             model_window,
             window: window.unwrap_or(model_window),
             auto_compact_at: [threshold, proven].into_iter().flatten().min(),
         }
     }
+}
+
+impl Known {
+    /// Whether the session has outgrown an auto-compact window. A turn that ran over it and was compacted has not.
+    fn disproves(self, window: Tokens, model: &Model) -> bool {
+        let ran_over = self.compacted_at.is_some_and(|size| size <= window + model.threshold.overrun);
+        self.largest_request > window + if ran_over { model.threshold.overrun } else { 0 }
+    }
+}
+
+fn threshold(window: Tokens, percent: Option<f64>, model: &Model, settings: &Settings) -> Tokens {
+    let output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS").map_or(Tokens::MAX, |most| most as Tokens);
+    let usable = window - output.min(model.threshold.output_reserve);
+    let early = percent.map_or(usable, |percent| (usable as f64 * percent / 100.0) as Tokens);
+    early.min(usable - model.threshold.buffer).max(0)
 }
 
 fn size(model: &Model, settings: &Settings, known: Known) -> Size {
@@ -78,11 +87,15 @@ fn size(model: &Model, settings: &Settings, known: Known) -> Size {
     larger.unwrap_or(Size(known.largest_request, None))
 }
 
-/// The auto-compact window that the user set. Within one file, the model's own key wins.
+/// The auto-compact window that the user set. One that is too small is raised in the variable, and ignored in a file.
 fn chosen_window(model: &Model, settings: &Settings) -> Option<Tokens> {
+    let least = model.threshold.least_window;
+    let window = |values: &Value| values["autoCompactWindow"].as_i64().filter(|window| *window >= least);
     let in_file = |values: &Value| {
-        values["modelSettings"][&model.id]["autoCompactWindow"].as_i64().or(values["autoCompactWindow"].as_i64())
+        let by_model = values["modelSettings"].as_object().into_iter().flatten();
+        let mut own = by_model.filter(|(id, _)| model.threshold.set_by_model && model.answers_to(id));
+        own.find_map(|(_, values)| window(values)).or(window(values))
     };
-    let variable = settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(|window| window as Tokens);
+    let variable = settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(|window| least.max(window as Tokens));
     variable.or_else(|| settings.layers.iter().find_map(|layer| in_file(&layer.values)))
 }

@@ -6,6 +6,7 @@ use super::{Shown, Skill, Workspace};
 use crate::chars;
 use crate::piece::{Cause, Form, Piece};
 use crate::rules::Kind;
+use crate::tokens::Tokens;
 
 /// One skill's line in the listing.
 #[derive(Clone, Debug)]
@@ -13,6 +14,8 @@ pub struct Listed {
     pub skill: Rc<Skill>,
     pub line: String,
     pub loss: Option<Loss>,
+    /// The tokens in which the client says which folder a nested skill is for.
+    pub overhead: Tokens,
 }
 
 /// What the listing does to a description.
@@ -28,7 +31,7 @@ impl Listed {
     pub fn piece(&self) -> Piece {
         let form = if self.loss.is_some() { Form::Truncated } else { Form::Full };
         let piece = Piece::new(Kind::SkillEntry, &self.skill.name, Cause::Startup).at(Some(self.skill.path.clone()));
-        piece.with_text(format!("{}\n", self.line)).with_form(form)
+        piece.with_text(format!("{}\n", self.line)).with_form(form).plus(self.overhead)
     }
 }
 
@@ -91,7 +94,8 @@ impl Workspace {
             }
             _ => (format!("- {name}"), None),
         };
-        Listed { skill: Rc::clone(skill), line, loss }
+        let overhead = if skill.is_nested { self.rules.wording(self.rules.loading.wording.nested_skill) } else { 0 };
+        Listed { skill: Rc::clone(skill), line, loss, overhead }
     }
 
     fn usage(&self, name: &str) -> f64 {

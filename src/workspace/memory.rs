@@ -1,6 +1,6 @@
 //! Auto memory: the index that the client loads at the start, and where it cuts it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Instructions, Level, Reason, Workspace};
 use crate::chars;
@@ -20,7 +20,8 @@ impl Workspace {
 
     /// Where the client looks for this project's MEMORY.md.
     pub fn memory_path(&self) -> Option<PathBuf> {
-        let folder = match self.settings.text(&["autoMemoryDirectory"]) {
+        let set = self.settings.text(&["autoMemoryDirectory"]);
+        let folder = match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
             Some(written) => self.machine.resolve(written, &self.project.cwd)?,
             None => {
                 let most = self.rules.loading.project_folder_chars;
@@ -36,7 +37,7 @@ impl Workspace {
         }
         let (path, caps) = (self.memory_path()?, &self.rules.loading.memory);
         let real = self.reader.real(&path)?;
-        let document = self.document(&real).filter(|document| !document.text.trim().is_empty())?;
+        let document = self.loadable(&path, &real).ok()?;
         let (text, blank) = (document.text.trim(), document.text.len() - document.text.trim_start().len());
         let first_lines = text.match_indices('\n').nth(caps.lines - 1).map_or(text, |(end, _)| &text[..end]);
         let kept = chars::whole_lines(first_lines, caps.chars).len();
@@ -59,7 +60,9 @@ impl Workspace {
         let mut lines: Vec<_> = memory.text().trim().lines().collect();
         let mut overhead = wording.memory_block;
         if let Some(cut) = memory.cut {
-            lines.push(quoted_start(memory.document.text[cut..].trim_start(), caps.quotes_lost_chars));
+            // A cut within the first line loses no whole line to quote.
+            let lost = memory.document.text[cut..].strip_prefix('\n');
+            lines.extend(lost.map(|lost| quoted_start(lost.trim_start(), caps.quotes_lost_chars)));
             overhead += wording.memory_cut - wording.cut;
         }
         let lines: Vec<_> = lines.iter().map(|line| format!("{}{line}", caps.line_prefix)).collect();

@@ -3,25 +3,34 @@
 //! Each file here adds one concern to [`Workspace`], which reads lazily and remembers what it has parsed.
 
 mod agents;
+mod braces;
+mod comments;
 mod document;
 mod exclusions;
 mod extensions;
 mod files;
 mod frontmatter;
 mod hierarchy;
+mod homes;
 mod imports;
+mod invocation;
 mod limits;
 mod listing;
+mod loaded;
 mod loader;
 mod memory;
+mod misread;
 mod place;
 mod plugins;
 mod reader;
 pub mod scope;
 mod settings;
+mod shape;
 mod skill;
 mod skills;
 mod startup;
+mod wildcard;
+mod yaml;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -29,13 +38,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use document::Document;
-pub use files::{Disk, Entry, Files};
+pub use files::{Disk, Entry, Files, extension};
 pub use frontmatter::Frontmatter;
 pub use hierarchy::Trigger;
 pub use imports::Import;
+pub use invocation::Mention;
 pub use limits::{Known, Limits};
 pub use listing::{Listed, Loss};
-pub use loader::{Instructions, Loaded, Reason, Rejection, Site};
+pub use loaded::{Instructions, Loaded, Reason, Rejection, Site};
 pub use place::{Machine, Project};
 pub use reader::{LARGEST_FILE_BYTES, Reader};
 pub use scope::Scope;
@@ -56,6 +66,8 @@ pub struct Workspace {
     pub rules: Rules,
     pub limits: Limits,
     documents: RefCell<HashMap<PathBuf, Option<Rc<Document>>>>,
+    located: RefCell<HashMap<PathBuf, Option<(PathBuf, Entry)>>>,
+    rule_files: RefCell<HashMap<PathBuf, Rc<[loader::RuleFile]>>>,
     real_cwd: OnceCell<PathBuf>,
     state: OnceCell<Value>,
     excludes: OnceCell<Vec<exclusions::Exclude>>,
@@ -81,6 +93,8 @@ impl Workspace {
             settings,
             rules,
             documents: RefCell::default(),
+            located: RefCell::default(),
+            rule_files: RefCell::default(),
             real_cwd: OnceCell::new(),
             state: OnceCell::new(),
             excludes: OnceCell::new(),
@@ -92,14 +106,17 @@ impl Workspace {
 
     /// An instruction file, parsed once.
     pub fn document(&self, real: &Path) -> Option<Rc<Document>> {
-        let parse = || {
-            let raw = self.reader.text(real)?;
-            if raw.contains('\0') {
-                self.reader.warn(real, "it looks like UTF-16, which Claude Code loads as noise; save it as UTF-8");
-            }
-            Some(Rc::new(Document::parse(raw, &self.rules.loading)))
-        };
+        let parse = || self.parse_document(real).map(Rc::new);
         self.documents.borrow_mut().entry(real.to_owned()).or_insert_with(parse).clone()
+    }
+
+    /// A path's real location and what is there, looked up once.
+    fn locate(&self, path: &Path) -> Option<(PathBuf, Entry)> {
+        let look = || {
+            let entry = self.reader.entry(path)?;
+            Some((self.reader.real(path)?, entry))
+        };
+        self.located.borrow_mut().entry(path.to_owned()).or_insert_with(look).clone()
     }
 
     /// Whether a real path lies in the working folder.
@@ -122,17 +139,5 @@ impl Workspace {
 
     fn outside_imports_approved(&self) -> bool {
         self.project_state()["hasClaudeMdExternalIncludesApproved"] == true
-    }
-
-    /// The managed and the user's folder of skills, commands and agents.
-    fn personal_homes(&self) -> impl Iterator<Item = (PathBuf, Level)> {
-        let managed = self.machine.managed.as_ref().map(|folder| (folder.join(".claude"), Level::Managed));
-        managed.into_iter().chain(self.machine.config().map(|folder| (folder, Level::User)))
-    }
-
-    /// The project's `.claude` folders, nearest first. The one in the home folder is never a project's.
-    fn project_homes(&self) -> impl Iterator<Item = (PathBuf, Level)> {
-        let folders = self.project.up_to_git_root().take_while(|folder| self.machine.home.as_deref() != Some(folder));
-        folders.map(|folder| (folder.join(".claude"), Level::Project))
     }
 }

@@ -39,19 +39,23 @@ impl Machine {
         }
     }
 
-    /// The folder in which the client keeps the transcripts or memory of `project`.
-    pub fn project_folder(&self, reader: &Reader, project: &Path, most_chars: usize) -> Option<PathBuf> {
-        let projects = self.config()?.join("projects");
-        let name = paths::folder_name(project);
-        if name.len() <= most_chars {
-            return Some(projects.join(name));
+    /// The folder in which the client keeps the transcripts or memory of `project`. A long name is cut and given a
+    /// hash. The name follows from the path alone, so nothing is read.
+    pub fn project_folder(&self, _: &Reader, project: &Path, most_chars: usize) -> Option<PathBuf> {
+        let mut name = paths::folder_name(project);
+        if name.len() > most_chars {
+            name = format!("{}-{}", &name[..most_chars], hash(&project.to_string_lossy()));
         }
-        // A longer name is cut and ends in a hash.
-        let start = format!("{}-", &name[..most_chars]);
-        let has_start =
-            |folder: &PathBuf| folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&start));
-        reader.children(&projects).into_iter().find(has_start)
+        Some(self.config()?.join("projects").join(name))
     }
+}
+
+/// The string hash that Java made common, without its sign and in base 36.
+fn hash(text: &str) -> String {
+    let hash = text.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    let rests = std::iter::successors(Some(hash.unsigned_abs()), |rest| Some(rest / 36).filter(|rest| *rest > 0));
+    let digits: Vec<_> = rests.filter_map(|rest| char::from_digit(rest % 36, 36)).collect();
+    digits.into_iter().rev().collect()
 }
 
 /// The folder that a session starts in, and the flags that it starts with.

@@ -8,35 +8,43 @@ use serde_json::Value;
 use super::Workspace;
 use super::settings::strings;
 
+pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+
 #[derive(Clone, Debug)]
 pub struct Plugin {
     pub name: String,
     pub folder: PathBuf,
-    manifest: Value,
+    pub(super) manifest: Value,
 }
 
 impl Plugin {
     /// The paths that the manifest gives under `key`.
     pub fn named(&self, key: &str) -> Vec<PathBuf> {
-        strings(&self.manifest[key]).map(|path| self.folder.join(path).clean()).collect()
+        strings(&self.manifest[key]).filter_map(|written| self.path(written)).collect()
     }
 
     /// The manifest's paths for `key`, which replace the folder of that name.
     pub fn named_or_usual(&self, key: &str) -> Vec<PathBuf> {
         Some(self.named(key)).filter(|paths| !paths.is_empty()).unwrap_or_else(|| vec![self.folder.join(key)])
     }
+
+    /// A path of the manifest, unless it leaves the plugin.
+    pub(super) fn path(&self, written: &str) -> Option<PathBuf> {
+        Some(self.folder.join(written).clean()).filter(|path| path.starts_with(&self.folder))
+    }
 }
 
 impl Workspace {
     pub fn plugins(&self) -> &[Plugin] {
         self.plugins.get_or_init(|| {
-            let list = self
-                .machine
-                .config()
-                .and_then(|folder| self.reader.json(&folder.join("plugins/installed_plugins.json")));
+            let list = self.plugin_file("installed_plugins.json");
             let installed = list.iter().filter_map(|list| list["plugins"].as_object()).flatten();
             installed.filter_map(|(id, installs)| self.plugin(id, installs)).collect()
         })
+    }
+
+    fn plugin_file(&self, name: &str) -> Option<Value> {
+        self.reader.json(&self.machine.config()?.join("plugins").join(name))
     }
 
     fn plugin(&self, id: &str, installs: &Value) -> Option<Plugin> {
@@ -44,9 +52,36 @@ impl Workspace {
         let is_here = |project: &str| [&self.project.cwd, self.project.identity()].contains(&Path::new(project));
         let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
         let install = installs.iter().find(|install| install["projectPath"].as_str().is_none_or(is_here))?;
-        let folder = PathBuf::from(install["installPath"].as_str()?);
-        let manifest = self.reader.json(&folder.join(".claude-plugin/plugin.json")).unwrap_or_default();
-        let name = manifest["name"].as_str().or(id.split('@').next())?.to_owned();
-        Some(Plugin { name, folder, manifest })
+        let folder = Path::new(install["installPath"].as_str()?).clean();
+        let (name, market) = id.split_once('@').unwrap_or((id, ""));
+        let offer = match self.offers(market) {
+            Some(offers) => offers.into_iter().find(|offer| offer["name"] == name)?,
+            None => Value::Null,
+        };
+        let path = folder.join(MANIFEST);
+        let manifest = if self.reader.entry(&path).is_some() { self.manifest(&path)? } else { offer };
+        Some(Plugin { name: manifest["name"].as_str().unwrap_or(name).to_owned(), folder, manifest })
+    }
+
+    /// The plugins that a marketplace lists. No other of its plugins loads, and an entry stands in for a manifest.
+    fn offers(&self, market: &str) -> Option<Vec<Value>> {
+        let known = self.plugin_file("known_marketplaces.json")?;
+        let folder = Path::new(known[market]["installLocation"].as_str()?);
+        let mut list = self.reader.json(&folder.join(".claude-plugin/marketplace.json"))?;
+        list.get_mut("plugins")?.as_array_mut().map(std::mem::take)
+    }
+
+    /// A manifest that the client accepts. With any other, nothing of the plugin loads.
+    fn manifest(&self, path: &Path) -> Option<Value> {
+        let manifest = self.reader.json(path)?;
+        let is_bare = |path: &&str| !path.starts_with("./") && *path != ".";
+        let bare = ["skills", "commands", "agents"].into_iter().find_map(|key| strings(&manifest[key]).find(is_bare));
+        let fault = match bare {
+            Some(path) => format!("the path `{path}` doesn't start with ./"),
+            None if !manifest["name"].is_string() => "it has no `name`".to_owned(),
+            None => return Some(manifest),
+        };
+        self.reader.warn(path, format_args!("Claude Code doesn't load the plugin, as {fault}"));
+        None
     }
 }

@@ -12,6 +12,9 @@ use super::{Entry, Files};
 /// No file is read past this size, which is far above what the client itself accepts as instructions.
 pub const LARGEST_FILE_BYTES: u64 = 64 << 20;
 
+/// No search goes on past this many names, which only a link to some large folder would reach.
+const MOST_NAMES_SEARCHED: usize = 100_000;
+
 /// A source of files, with the warnings that reading it gave.
 pub struct Reader {
     files: Box<dyn Files>,
@@ -40,6 +43,17 @@ impl Reader {
         Some(encoding_rs::UTF_8.decode_without_bom_handling(&self.bytes(path)?).0.into_owned())
     }
 
+    /// A file's text, unless it is over a size at which the client skips it.
+    pub fn text_within(&self, path: &Path, most_bytes: u64) -> Option<String> {
+        match self.entry(path)? {
+            Entry::File { bytes, .. } if bytes > most_bytes => {
+                self.warn(path, format_args!("Claude Code skips it, as it is over {most_bytes} bytes"));
+                None
+            }
+            _ => self.text(path),
+        }
+    }
+
     pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
         match self.entry(path)? {
             Entry::Folder => None,
@@ -64,6 +78,9 @@ impl Reader {
         }
         let mut names =
             self.files.names(folder).map_or_else(|fault| self.skip(folder, fault), Some).unwrap_or_default();
+        for name in names.extract_if(.., |name| name.to_str().is_none()) {
+            self.warn(&folder.join(name), "Claude Code can't open it, as its name isn't UTF-8");
+        }
         names.sort();
         names.into_iter().map(|name| folder.join(name)).collect()
     }
@@ -71,7 +88,8 @@ impl Reader {
     /// Every `*.md` at any depth. Links are followed, and each folder is entered once.
     pub fn markdown_below(&self, folder: &Path) -> Vec<PathBuf> {
         let (mut found, mut entered, mut waiting) = (Vec::new(), HashSet::new(), vec![folder.to_owned()]);
-        while let Some(path) = waiting.pop() {
+        for _ in 0..MOST_NAMES_SEARCHED {
+            let Some(path) = waiting.pop() else { return found };
             if self.is_folder(&path) {
                 if entered.insert(self.real(&path)) {
                     waiting.extend(self.children(&path).into_iter().rev());
@@ -80,6 +98,7 @@ impl Reader {
                 found.push(path);
             }
         }
+        self.warn(folder, format_args!("only the first {MOST_NAMES_SEARCHED} names below it are searched"));
         found
     }
 

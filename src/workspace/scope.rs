@@ -6,9 +6,11 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Frontmatter;
+use super::braces::{Expander, split_at_commas};
+use super::wildcard::{self, Wildcard};
 use crate::rules::loading;
 
-/// Brace expansion stops at this many patterns for one file.
+/// Brace expansion stops at this many patterns for one file, whatever a client's budget.
 pub const MOST_PATTERNS: usize = 1000;
 
 /// One entry of `paths`.
@@ -17,14 +19,16 @@ pub struct Pattern {
     pub written: String,
     /// The `.gitignore` lines that it becomes: one for each alternative in braces.
     pub lines: Vec<String>,
+    /// Whether its braces are past the client's budget, which leaves them literal.
+    pub over_budget: bool,
 }
 
 /// The files that a rule or skill waits for.
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub patterns: Vec<Pattern>,
-    /// Most scopes are never matched, and compiling is the dear part.
-    matcher: OnceCell<Gitignore>,
+    /// Each line with the index of its pattern, parsed when a file is first touched.
+    wildcards: OnceCell<Vec<(Wildcard, usize)>>,
 }
 
 impl Scope {
@@ -34,16 +38,17 @@ impl Scope {
     }
 
     pub fn new<'t>(values: impl IntoIterator<Item = &'t str>, rules: &loading::Frontmatter) -> Option<Self> {
-        let mut room = MOST_PATTERNS;
+        let mut expander = Expander::new(rules);
         let mut patterns = Vec::new();
         for written in values.into_iter().flat_map(split_at_commas).map(str::trim) {
-            let expanded = expand(written, rules.nested_braces, room);
-            room -= expanded.len();
+            let expanded = expander.expand(written);
+            let over_budget = expanded.is_none();
+            let expanded = expanded.unwrap_or_else(|| vec![written.to_owned()]);
             let lines = expanded.iter().map(|line| line.strip_suffix("/**").unwrap_or(line));
             let lines: Vec<_> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
-            patterns.extend((!lines.is_empty()).then(|| Pattern { written: written.to_owned(), lines }));
+            patterns.extend((!lines.is_empty()).then(|| Pattern { written: written.to_owned(), lines, over_budget }));
         }
-        let scope = Self { patterns, matcher: OnceCell::new() };
+        let scope = Self { patterns, wildcards: OnceCell::new() };
         let narrows = scope.lines().any(|line| line != "**");
         narrows.then_some(scope)
     }
@@ -59,8 +64,12 @@ impl Scope {
 
     /// The pattern that takes in a file, whose path is given from the scope's base.
     pub fn matching(&self, relative: &Path) -> Option<&Pattern> {
-        let line = ignoring(self.matcher.get_or_init(|| gitignore(self.lines(), true)), relative)?;
-        self.patterns.iter().find(|pattern| pattern.lines.iter().any(|own| literal_braces(own).trim_end() == line))
+        let wildcards = self.wildcards.get_or_init(|| {
+            let patterns = self.patterns.iter().enumerate();
+            let lines = patterns.flat_map(|(index, pattern)| pattern.lines.iter().map(move |line| (line, index)));
+            lines.filter_map(|(line, index)| Some((Wildcard::parse(line)?, index))).collect()
+        });
+        wildcard::taking_in(wildcards, relative).map(|index| &self.patterns[*index])
     }
 }
 
@@ -84,37 +93,4 @@ pub fn ignoring<'m>(matcher: &'m Gitignore, relative: &Path) -> Option<&'m str> 
 /// Git gives braces no meaning, and the glob library does.
 fn literal_braces(line: &str) -> String {
     line.replace('{', "[{]").replace('}', "[}]")
-}
-
-fn split_at_commas(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0_isize;
-    text.split(move |letter| {
-        depth += isize::from(letter == '{') - isize::from(letter == '}');
-        letter == ',' && depth <= 0
-    })
-}
-
-fn expand(pattern: &str, nested: bool, most: usize) -> Vec<String> {
-    let (mut done, mut waiting) = (Vec::new(), vec![pattern.to_owned()]);
-    while let Some(pattern) = waiting.pop().filter(|_| done.len() < most) {
-        let Some((before, group, after)) = first_group(&pattern, nested).filter(|_| waiting.len() < most) else {
-            done.push(pattern);
-            continue;
-        };
-        let choices: Vec<_> = if nested { split_at_commas(group).collect() } else { group.split(',').collect() };
-        waiting.extend(choices.into_iter().take(most).rev().map(|choice| format!("{before}{}{after}", choice.trim())));
-    }
-    done
-}
-
-/// The text before, in and after the first braces. Without `nested`, the first `}` closes them.
-fn first_group(pattern: &str, nested: bool) -> Option<(&str, &str, &str)> {
-    let (before, rest) = pattern.split_once('{')?;
-    let mut depth = 1;
-    let (group, after) = rest.split_once(|letter| {
-        depth += usize::from(nested && letter == '{');
-        depth -= usize::from(letter == '}');
-        depth == 0
-    })?;
-    Some((before, group, after))
 }

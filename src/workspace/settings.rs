@@ -1,11 +1,12 @@
 //! The client's settings files, in their order of precedence, over the environment.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::{Machine, Project, Reader};
+use crate::rules::loading::SETTINGS;
 
 /// Who a file belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,19 +36,25 @@ pub struct Settings {
 
 impl Settings {
     pub fn load(reader: &Reader, machine: &Machine, project: &Project) -> Self {
-        let local = ".claude/settings.local.json";
-        let files = [
-            (Level::Managed, machine.managed.as_ref().map(|folder| folder.join("managed-settings.json"))),
-            (Level::Local, Some(project.cwd.join(local))),
-            (Level::Local, project.git_root.as_ref().filter(|root| **root != project.cwd).map(|root| root.join(local))),
-            (Level::Project, Some(project.cwd.join(".claude/settings.json"))),
-            (Level::User, machine.config().map(|folder| folder.join("settings.json"))),
-        ];
-        let layer = |(level, path): (Level, Option<PathBuf>)| {
-            let path = path?;
-            Some(Layer { level, values: reader.json(&path)?, path })
+        let managed = machine.managed.iter().flat_map(|folder| managed_files(reader, folder));
+        let mut local = vec![&*project.cwd, project.identity()];
+        local.dedup();
+        let local = local.into_iter().map(|folder| folder.join(".claude/settings.local.json"));
+        let user = machine.config().map(|folder| folder.join("settings.json"));
+        let shared = Some(project.cwd.join(".claude/settings.json")).filter(|path| Some(path) != user.as_ref());
+        let files = (managed.map(|path| (Level::Managed, path)))
+            .chain(local.map(|path| (Level::Local, path)))
+            .chain(shared.map(|path| (Level::Project, path)))
+            .chain(user.map(|path| (Level::User, path)));
+        let layer = |(level, path): (Level, PathBuf)| {
+            let values = reader.json(&path)?;
+            if let Some(fault) = Self::fault(&values).filter(|_| level != Level::Managed) {
+                reader.warn(&path, format_args!("Claude Code ignores the whole file, as {fault}"));
+                return None;
+            }
+            Some(Layer { level, path, values })
         };
-        Self { layers: files.into_iter().filter_map(layer).collect(), variables: machine.variables.clone() }
+        Self { layers: files.filter_map(layer).collect(), variables: machine.variables.clone() }
     }
 
     /// The value at a path of keys in each file that has it, highest first.
@@ -92,14 +99,24 @@ impl Settings {
         self.switch(name) == Some(true)
     }
 
-    /// A variable that holds a positive number.
+    /// A variable that holds a positive number, which may end in `k` or `m`.
     pub fn number(&self, name: &str) -> Option<f64> {
-        self.variable(name)?.trim().parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite())
+        let digits = self.variable(name)?.trim().to_lowercase().replace('k', "e3").replace('m', "e6");
+        let number: f64 = digits.parse().ok().filter(|number| *number > 0.0)?;
+        Some(number.min(u32::MAX.into()))
     }
 
     /// The model that a new session starts with, if one is chosen.
     pub fn model(&self) -> Option<String> {
-        self.variable("ANTHROPIC_MODEL").or_else(|| self.text(&["model"]).map(str::to_owned))
+        let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.text(&["model"]).map(str::to_owned));
+        self.pinned(chosen.as_deref().unwrap_or("default")).or(chosen)
+    }
+
+    /// The model that a variable puts in the place of an alias.
+    pub fn pinned(&self, alias: &str) -> Option<String> {
+        let pin = SETTINGS.pins.get(&alias.to_lowercase())?;
+        let id = self.variable(&pin.variable)?;
+        Some(if pin.extended && !id.ends_with("[1m]") { id + "[1m]" } else { id })
     }
 
     /// Whether requests go to an address other than Anthropic's.
@@ -113,6 +130,15 @@ impl Settings {
             Some((layer, entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')')?))
         })
     }
+}
+
+/// The managed settings, highest first: the drop-in files from the last by name, then the main one.
+fn managed_files(reader: &Reader, folder: &Path) -> Vec<PathBuf> {
+    let mut files = reader.children(&folder.join("managed-settings.d"));
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    files.reverse();
+    files.push(folder.join("managed-settings.json"));
+    files
 }
 
 /// A JSON string, or the strings of a list.

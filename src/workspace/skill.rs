@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::plugins::{MANIFEST, Plugin};
 use super::{Frontmatter, Level, Scope, Workspace};
 use crate::chars;
 use crate::rules::TRANSCRIPT;
+
+pub const SKILL_FILE: &str = "SKILL.md";
+pub const BY_HAND: &str = "disable-model-invocation";
+const UNDESCRIBED: Shown = Shown::Hidden { by: "description", off: false };
 
 /// A SKILL.md, or a file under `commands/`.
 #[derive(Clone, Debug)]
@@ -16,6 +21,11 @@ pub struct Skill {
     pub path: PathBuf,
     pub real: PathBuf,
     pub is_command: bool,
+    /// Whether it lies in a folder below the working folder.
+    pub is_nested: bool,
+    /// Whether its text stands in its plugin's manifest, which is then its path.
+    pub is_inline: bool,
+    pub plugin_folder: Option<PathBuf>,
     /// The file as it is saved.
     pub raw: String,
     pub frontmatter: Frontmatter,
@@ -43,7 +53,7 @@ pub enum Shown {
 pub enum Origin<'p> {
     Start(Level),
     Nested,
-    Plugin(&'p str),
+    Plugin(&'p Plugin),
 }
 
 impl Skill {
@@ -60,13 +70,31 @@ impl Skill {
         self.frontmatter.text("context").as_deref() == Some("fork")
     }
 
+    /// Whether the client runs shell commands in it, and sends their output in their place.
+    pub fn runs_commands(&self) -> bool {
+        self.body().split_whitespace().any(|word| word.starts_with("!`") || word == "```!")
+    }
+
+    /// The folder of its supporting files, which a lone command file doesn't have.
+    pub fn folder(&self) -> Option<&Path> {
+        self.path.parent().filter(|_| self.path.ends_with(SKILL_FILE))
+    }
+
+    /// Gives it the description that its plugin's manifest has for it.
+    pub(super) fn describe(&mut self, description: &str) {
+        description.clone_into(&mut self.description);
+        if self.shown == UNDESCRIBED {
+            self.shown = Shown::Described;
+        }
+    }
+
     /// The line that precedes the body of a skill and names its folder.
     pub fn lead(&self) -> String {
-        let folder = self.path.parent().filter(|_| !self.is_command);
+        let folder = self.folder();
         folder.map(|folder| format!("{}{}\n\n", TRANSCRIPT.skill_folder_lead, folder.display())).unwrap_or_default()
     }
 
-    /// What invoking it without arguments adds.
+    /// What invoking it adds, before any placeholder is filled.
     pub fn text(&self) -> String {
         self.lead() + self.body()
     }
@@ -74,47 +102,58 @@ impl Skill {
 
 impl Workspace {
     pub(super) fn read_skill(&self, path: &Path, name: &str, is_command: bool, origin: Origin) -> Option<Skill> {
-        let rules = &self.rules.loading;
-        let raw = self.reader.text(path)?;
-        let frontmatter = Frontmatter::parse(&raw, &rules.frontmatter);
-        let other_name = frontmatter.text("name").filter(|other| !is_command && other != name);
-        let (written, when) = (frontmatter.text("description"), frontmatter.text("when_to_use"));
-        let (name, other_name, level) = match origin {
-            Origin::Start(level) => (name.to_owned(), other_name, level),
-            Origin::Nested => (name.to_owned(), other_name, Level::Project),
-            Origin::Plugin(plugin) => {
-                (format!("{plugin}:{name}"), other_name.map(|other| format!("{plugin}:{other}")), Level::User)
-            }
+        let caps = &self.rules.loading.listing;
+        let raw = self.reader.text_within(path, if is_command { caps.command_bytes } else { caps.skill_bytes })?;
+        Some(Skill { real: self.reader.real(path)?, ..self.parse_skill(path, raw, name, is_command, origin) })
+    }
+
+    pub(super) fn inline_command(&self, plugin: &Plugin, name: &str, text: &str) -> Skill {
+        let manifest = plugin.folder.join(MANIFEST);
+        Skill { is_inline: true, ..self.parse_skill(&manifest, text.to_owned(), name, true, Origin::Plugin(plugin)) }
+    }
+
+    fn parse_skill(&self, path: &Path, raw: String, name: &str, is_command: bool, origin: Origin) -> Skill {
+        let (rules, frontmatter) = (&self.rules.loading, self.frontmatter(path, &raw));
+        let (level, plugin) = match origin {
+            Origin::Start(level) => (level, None),
+            Origin::Nested => (Level::Project, None),
+            Origin::Plugin(plugin) => (Level::User, Some(plugin)),
         };
-        let is_plugin = matches!(origin, Origin::Plugin(_));
-        let shown = match self.settings.text(&["skillOverrides", &name]).filter(|_| !is_plugin) {
-            Some(choice @ ("off" | "user-invocable-only")) => {
-                Shown::Hidden { by: "skillOverrides", off: choice == "off" }
-            }
+        let full = |name: &str| plugin.map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
+        let other_name = frontmatter.text("name").filter(|other| !is_command && other != name);
+        let written = frontmatter.text("description");
+        let listed = || Some(frontmatter.strings("when_to_use").join(",")).filter(|when| !when.trim().is_empty());
+        let when = frontmatter.text("when_to_use").or_else(listed);
+        let shown = match self.settings.text(&["skillOverrides", name]).filter(|_| plugin.is_none()) {
+            Some("off") => Shown::Hidden { by: "skillOverrides", off: true },
+            Some("user-invocable-only") => Shown::Hidden { by: "skillOverrides", off: false },
             _ if frontmatter.is_true(BY_HAND) => Shown::Hidden { by: BY_HAND, off: false },
-            _ if is_plugin && written.is_none() && when.is_none() => Shown::Hidden { by: "description", off: false },
+            _ if plugin.is_some() && written.is_none() && when.is_none() => UNDESCRIBED,
             Some("name-only") => Shown::NameOnly,
             _ => Shown::Described,
         };
         let description = written.unwrap_or_else(|| stand_in(&raw[frontmatter.end..], rules.listing.stand_in_chars));
-        let waits = matches!(origin, Origin::Start(_)) && !is_command;
-        Some(Skill {
-            name,
-            other_name,
+        let may_wait = matches!(origin, Origin::Start(_)) && !is_command;
+        let scope = may_wait.then(|| Scope::of(&frontmatter, &rules.frontmatter)).flatten();
+        self.warn_of_braces(path, scope.as_ref());
+        Skill {
+            name: full(name),
+            other_name: other_name.as_deref().map(full),
             level,
             path: path.to_owned(),
-            real: self.reader.real(path)?,
+            real: path.to_owned(),
             is_command,
+            is_nested: matches!(origin, Origin::Nested),
+            is_inline: false,
+            plugin_folder: plugin.map(|plugin| plugin.folder.clone()),
             description: [Some(description), when].into_iter().flatten().collect::<Vec<_>>().join(" - "),
-            scope: Scope::of(&frontmatter, &rules.frontmatter).filter(|_| waits),
+            scope,
             shown,
             raw,
             frontmatter,
-        })
+        }
     }
 }
-
-const BY_HAND: &str = "disable-model-invocation";
 
 /// Without a description, the body's first line stands in.
 fn stand_in(body: &str, most: usize) -> String {

@@ -1,11 +1,12 @@
 //! Finds skills and commands: those of the start, and those that reading a file reveals.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::skill::Origin;
-use super::{Level, Reason, Rejection, Skill, Workspace};
+use super::plugins::Plugin;
+use super::skill::{BY_HAND, Origin, SKILL_FILE};
+use super::{Reason, Rejection, Shown, Skill, Workspace};
 
 /// Skills in the order of the listing, each name once.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +16,7 @@ pub struct Skills {
 }
 
 /// What a session has revealed since its start.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Revealed {
     /// Folders below the working folder whose skills are listed.
     pub folders: Vec<PathBuf>,
@@ -23,59 +24,75 @@ pub struct Revealed {
     pub names: BTreeSet<String>,
 }
 
-impl Skills {
-    fn add(&mut self, skill: Skill) {
-        match self.all.iter().find(|holder| holder.name == skill.name || holder.real == skill.real) {
-            Some(holder) if holder.real == skill.real => {}
-            Some(holder) => {
-                let reason = Reason::Shadowed { by: holder.path.clone() };
-                self.rejected.push(Rejection { path: skill.path, reason, import: None });
+impl FromIterator<Skill> for Skills {
+    /// Keeps one skill for each file and each name.
+    fn from_iter<I: IntoIterator<Item = Skill>>(found: I) -> Self {
+        let mut files = HashSet::new();
+        let is_new = |skill: &Skill| skill.is_inline || files.insert(skill.real.clone());
+        let found: Vec<_> = found.into_iter().filter(is_new).map(Rc::new).collect();
+        let mut holders = HashMap::new();
+        for skill in &found {
+            let holder = holders.entry(&skill.name).or_insert(skill);
+            if yields(holder, skill) {
+                *holder = skill;
             }
-            None => self.all.push(Rc::new(skill)),
         }
+        let (all, shadowed): (Vec<_>, Vec<_>) =
+            found.iter().cloned().partition(|skill| Rc::ptr_eq(holders[&skill.name], skill));
+        let rejection = |skill: &Rc<Skill>| {
+            let reason = Reason::Shadowed { by: holders[&skill.name].path.clone() };
+            Rejection { path: skill.path.clone(), reason, import: None }
+        };
+        Self { all, rejected: shadowed.iter().map(rejection).collect() }
     }
+}
+
+/// The first holder of a name keeps it, unless the model isn't told of that one at the start.
+fn yields(holder: &Skill, newcomer: &Skill) -> bool {
+    let is_by_hand = |skill: &Skill| matches!(skill.shown, Shown::Hidden { by: BY_HAND, .. });
+    holder.scope.is_some() || (is_by_hand(holder) && !is_by_hand(newcomer) && newcomer.scope.is_none())
 }
 
 impl Workspace {
     /// Every skill that the client finds at the start, with those that are hidden or wait for a match.
     pub fn skills(&self) -> &Skills {
         self.skills.get_or_init(|| {
-            let added = self.project.added.iter().map(|folder| (folder.join(".claude"), Level::Project));
-            let homes: Vec<_> = self.personal_homes().chain(self.project_homes()).chain(added).collect();
-            let skills =
-                homes.iter().flat_map(|(home, level)| self.skills_in(&home.join("skills"), Origin::Start(*level)));
-            let commands =
-                homes.iter().flat_map(|(home, level)| self.commands_in(&home.join("commands"), Origin::Start(*level)));
+            let places =
+                |name| self.personal_places(name).chain(self.project_places(name)).chain(self.added_places(name));
+            let skills = places("skills").flat_map(|(place, level)| self.skills_in(&place, Origin::Start(level)));
+            let commands = places("commands").flat_map(|(place, level)| self.commands_in(&place, Origin::Start(level)));
             let mut commands: Vec<_> = commands.collect();
             commands.sort_by_cached_key(|command| command.name.to_lowercase());
-            let plugin_commands = self.plugins().iter().flat_map(|plugin| {
-                let places = plugin.named_or_usual("commands").into_iter();
-                places.flat_map(|place| self.commands_in(&place, Origin::Plugin(&plugin.name)))
-            });
-            let plugin_skills = self.plugins().iter().flat_map(|plugin| {
-                let folders = [plugin.folder.join("skills")].into_iter().chain(plugin.named("skills"));
-                folders.flat_map(|folder| self.skills_in(&folder, Origin::Plugin(&plugin.name)))
-            });
-            let mut found = Skills::default();
-            skills.chain(commands).chain(plugin_commands).chain(plugin_skills).for_each(|skill| found.add(skill));
-            found
+            let plugin_commands = self.plugins().iter().flat_map(|plugin| self.plugin_commands(plugin));
+            let plugin_skills = self.plugins().iter().flat_map(|plugin| self.plugin_skills(plugin));
+            skills.chain(commands).chain(plugin_commands).chain(plugin_skills).collect()
         })
     }
 
     /// The skills that a session can use once it has revealed this much.
     pub fn skills_given(&self, revealed: &Revealed) -> Vec<Rc<Skill>> {
-        let mut found = self.skills().clone();
-        found.all.retain(|skill| skill.scope.is_none() || revealed.names.contains(&skill.name));
-        for folder in &revealed.folders {
-            for mut skill in self.nested_skills(folder) {
-                if found.all.iter().any(|holder| holder.name == skill.name) {
-                    let place = folder.strip_prefix(&self.project.cwd).unwrap_or(folder);
-                    skill.name = format!("{}:{}", joined(place, "/"), skill.name);
-                }
-                found.add(skill);
+        let mut skills = self.skills().all.clone();
+        skills.retain(|skill| skill.scope.is_none() || revealed.names.contains(&skill.name));
+        let mut files: HashSet<_> = skills.iter().map(|skill| skill.real.clone()).collect();
+        let nested = revealed
+            .folders
+            .iter()
+            .flat_map(|folder| self.nested_skills(folder).into_iter().map(move |skill| (folder, skill)));
+        let nested: Vec<_> = nested.filter(|(_, skill)| files.insert(skill.real.clone())).collect();
+
+        // A nested skill whose name another has, even a nested or bundled one, is named after its folder too.
+        let mut claims: HashMap<String, usize> = HashMap::new();
+        let bundled = self.rules.loading.listing.bundled.iter().map(|(name, _)| name);
+        let on_disk = skills.iter().map(|skill| &skill.name).chain(nested.iter().map(|(_, skill)| &skill.name));
+        bundled.chain(on_disk).for_each(|name| *claims.entry(name.clone()).or_default() += 1);
+        for (folder, mut skill) in nested {
+            if claims[&skill.name] > 1 {
+                let place = folder.strip_prefix(&self.project.cwd).unwrap_or(folder);
+                skill.name = format!("{}:{}", joined(place, "/"), skill.name);
             }
+            skills.push(Rc::new(skill));
         }
-        found.all
+        skills
     }
 
     /// The skills of a folder below the working folder.
@@ -96,25 +113,71 @@ impl Workspace {
         }
     }
 
-    /// The skills one level below `folder`. A plugin may also name a skill's own folder.
+    /// The skills one level below `folder`.
     fn skills_in(&self, folder: &Path, origin: Origin) -> Vec<Skill> {
-        let is_one = matches!(origin, Origin::Plugin(_)) && self.reader.entry(&folder.join("SKILL.md")).is_some();
-        let folders = if is_one { vec![folder.to_owned()] } else { self.reader.children(folder) };
-        let read =
-            |own: &PathBuf| self.read_skill(&own.join("SKILL.md"), &own.file_name()?.to_string_lossy(), false, origin);
-        folders.iter().filter_map(read).collect()
+        self.reader.children(folder).iter().filter_map(|own| self.skill_of(own, origin)).collect()
     }
 
-    /// The commands at any depth below a folder, or the one that a file is.
+    fn skill_of(&self, folder: &Path, origin: Origin) -> Option<Skill> {
+        self.read_skill(&folder.join(SKILL_FILE), &folder.file_name()?.to_string_lossy(), false, origin)
+    }
+
+    /// The commands at any depth below a folder, or the one that a file is. A folder with a SKILL.md is one command.
     fn commands_in(&self, place: &Path, origin: Origin) -> Vec<Skill> {
         let base = if self.reader.is_folder(place) { place } else { place.parent().unwrap_or(place) };
+        let paths = self.reader.markdown_below(place);
+        let whole: HashSet<_> =
+            paths.iter().filter(|path| path.ends_with(SKILL_FILE)).map(|path| path.parent()).collect();
         let read = |path: &PathBuf| {
-            self.read_skill(path, &joined(&path.strip_prefix(base).ok()?.with_extension(""), ":"), true, origin)
+            let named = match path.parent().filter(|folder| *folder != base && whole.contains(&Some(folder))) {
+                Some(folder) => path.ends_with(SKILL_FILE).then(|| folder.to_owned())?,
+                None => path.with_extension(""),
+            };
+            self.read_skill(path, &joined(named.strip_prefix(base).ok()?, ":"), true, origin)
         };
-        self.reader.markdown_below(place).iter().filter_map(read).collect()
+        paths.iter().filter_map(read).collect()
+    }
+
+    /// A manifest gives places to look in, or else each command by name, with its file or its text.
+    fn plugin_commands(&self, plugin: &Plugin) -> Vec<Skill> {
+        let origin = Origin::Plugin(plugin);
+        let Some(named) = plugin.manifest["commands"].as_object() else {
+            return plugin
+                .named_or_usual("commands")
+                .iter()
+                .flat_map(|place| self.commands_in(place, origin))
+                .collect();
+        };
+        let commands = named.iter().filter_map(|(name, entry)| {
+            let mut command = match entry["source"].as_str() {
+                Some(source) => self.read_skill(&plugin.path(source)?, name, true, origin)?,
+                None => self.inline_command(plugin, name, entry["content"].as_str()?),
+            };
+            if let Some(description) = entry["description"].as_str() {
+                command.describe(description);
+            }
+            Some(command)
+        });
+        commands.collect()
+    }
+
+    /// A manifest may name a skill's own folder, and a plugin with no other skill may itself be one.
+    fn plugin_skills(&self, plugin: &Plugin) -> Vec<Skill> {
+        let origin = Origin::Plugin(plugin);
+        let mut skills = self.skills_in(&plugin.folder.join("skills"), origin);
+        for folder in plugin.named("skills") {
+            skills.extend(
+                self.skill_of(&folder, origin).map_or_else(|| self.skills_in(&folder, origin), |one| vec![one]),
+            );
+        }
+        if skills.is_empty() {
+            skills.extend(self.skill_of(&plugin.folder, origin));
+        }
+        skills
     }
 }
 
-fn joined(path: &Path, separator: &str) -> String {
+/// A path's names with `separator` between them.
+pub fn joined(path: &Path, separator: &str) -> String {
     path.iter().map(|step| step.to_string_lossy()).collect::<Vec<_>>().join(separator)
 }

@@ -30,7 +30,7 @@ impl Frontmatter {
             Fault::Invalid(_) => yaml::keys(&requoted(written, rules), rules).map_err(|_| fault),
             _ => Err(fault),
         });
-        let over_limit = matches!(keys, Err(Fault::TooLarge | Fault::TooManyAliases));
+        let over_limit = !matches!(keys, Ok(_) | Err(Fault::Invalid(_)));
         let fault = keys.as_ref().err().map(Fault::to_string);
         Self { yaml, end, fault, over_limit, keys: keys.unwrap_or_default() }
     }

@@ -8,8 +8,9 @@ use serde_yaml::{Mapping, Value};
 
 use crate::rules::loading;
 
-/// YAML over this size is not parsed, since deep nesting makes that slow.
 const LARGEST_BYTES: usize = 64 << 10;
+/// The library's time grows with the size times the depth of brackets, which their number bounds.
+const MOST_BRACKETS: usize = 1000;
 /// Aliases may repeat what they name until the document is this many times its written size.
 const MOST_GROWTH: usize = 16;
 
@@ -18,6 +19,8 @@ const MOST_GROWTH: usize = 16;
 pub enum Fault {
     #[error("it is over {} KiB", LARGEST_BYTES >> 10)]
     TooLarge,
+    #[error("it has over {MOST_BRACKETS} opening brackets")]
+    TooManyBrackets,
     #[error("its aliases make it over {MOST_GROWTH} times as large")]
     TooManyAliases,
     #[error("{0}")]
@@ -28,6 +31,9 @@ pub enum Fault {
 pub fn keys(written: &str, rules: &loading::Frontmatter) -> Result<Mapping, Fault> {
     if written.len() > LARGEST_BYTES {
         return Err(Fault::TooLarge);
+    }
+    if written.matches(['[', '{']).count() > MOST_BRACKETS {
+        return Err(Fault::TooManyBrackets);
     }
     if let Some(line) = unindented_continuation(written, rules) {
         return Err(Fault::Invalid(format!("its line {line} continues a list or a quoted value, and is not indented")));

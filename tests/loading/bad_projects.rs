@@ -47,7 +47,7 @@ fn yaml_bombs_are_refused() {
     let wide = format!("x\na: &a [{}]\nb: [{}]", "1,".repeat(5000), "*a,".repeat(5000));
     let large = format!("x\nabout: {}", "x".repeat(70_000));
     let deep = format!("\n  - {}", "[".repeat(5000));
-    for (yaml, cause) in [(wide, "aliases"), (large, "over 64 KiB"), (deep, "loses every key")] {
+    for (yaml, cause) in [(wide, "aliases"), (large, "over 64 KiB"), (deep, "brackets")] {
         let machine = Machine::with(&[(RULE, &rule(&yaml, "%rule"))]);
         assert_eq!(machine.sent(&[]), "rule");
         machine.assert_warns(&[], "r.md", cause);
@@ -56,7 +56,7 @@ fn yaml_bombs_are_refused() {
 
 #[test]
 fn brace_bombs_stay_literal() {
-    for pattern in ["{a,b}".repeat(60), "{a}".repeat(15_000)] {
+    for pattern in ["{a,b}".repeat(60), "{a}long-name-".repeat(900)] {
         let machine = Machine::with(&[(RULE, &rule(&format!("'{pattern}, x'"), "%rule"))]);
         assert_eq!(machine.sent_after_reading("x"), "rule");
         machine.assert_warns(&[], "r.md", "braces expand past the limit");

@@ -1,4 +1,5 @@
 //! What loads from disk, when, and how much of it, as the real client does it.
+#![allow(clippy::unwrap_used, reason = "a test that can't set itself up should stop there")]
 
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -3,9 +3,10 @@
 use std::process::ExitCode;
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
+use schemars::{JsonSchema, Schema, schema_for};
 
 use super::host::{self, Host};
+use crate::config::Config;
 use crate::report::json;
 
 /// Print the JSON Schema of a command's --json output, or of .ctxplan.yaml
@@ -24,8 +25,14 @@ enum Name {
     Context,
     Compact,
     Why,
+    Plan,
+    Timeline,
+    Handoff,
+    Sessions,
     Verify,
+    Lint,
     Count,
+    Config,
 }
 
 pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
@@ -33,8 +40,14 @@ pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
         Name::Context => output::<json::Context>(),
         Name::Compact => output::<json::compact::Compact>(),
         Name::Why => output::<json::why::Why>(),
+        Name::Plan => output::<json::plan::Plan>(),
+        Name::Timeline => output::<json::timeline::Timeline>(),
+        Name::Handoff => output::<json::handoff::Handoff>(),
+        Name::Sessions => output::<json::sessions::Sessions>(),
         Name::Verify => output::<json::verify::Verify>(),
+        Name::Lint => output::<json::lint::Lint>(),
         Name::Count => output::<json::Count>(),
+        Name::Config => schema_for!(Config),
     })?;
     Ok(ExitCode::SUCCESS)
 }

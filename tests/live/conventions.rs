@@ -28,6 +28,14 @@ fn the_manual_and_the_completions_cover_every_command() {
 }
 
 #[test]
+fn every_command_has_examples() {
+    let machine = Machine::with(&[]);
+    for command in commands(&machine) {
+        assert!(machine.print(&[&command, "--help"]).contains("Examples:"), "{command}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_no_fault() {
     let machine = Machine::with(&[]);
     let runs = ["context", "context --json", "context --watch", "manual", "completions zsh", "statusline"];

@@ -14,6 +14,8 @@ const ABOVE_HOMES: [&str; 2] = ["home", "Users"];
 
 pub struct Discretion<'s> {
     pub scene: &'s Scene,
+    /// The session's plan file, which a setting can put anywhere.
+    pub plan: Option<&'s Path>,
     pub with_text: bool,
 }
 
@@ -32,7 +34,8 @@ impl Discretion<'_> {
 
     /// The name of a piece's owner. The model words a task's name and a plan's file name, so neither is given.
     pub fn name(&self, piece: &Piece) -> String {
-        let is_plan = |path: &Path| path.parent().is_some_and(|folder| self.holds_plans(folder));
+        let is_plan =
+            |path: &Path| self.plan == Some(path) || path.parent().is_some_and(|folder| self.holds_plans(folder));
         words::plain(&match (piece.kind, &piece.path) {
             (Kind::Task, _) => "background work".to_owned(),
             (Kind::Plan, _) => "the plan".to_owned(),

@@ -28,7 +28,7 @@ struct Page {
 }
 
 pub fn render(scene: &Scene, forecast: &Forecast, with_text: bool) -> askama::Result<String> {
-    let discretion = Discretion { scene, with_text };
+    let discretion = Discretion { scene, plan: forecast.restoration.plan.path.as_deref(), with_text };
     let page = Page {
         now: words::figure(forecast.window.tokens()),
         next: words::rough(forecast.next.tokens()),

@@ -28,7 +28,8 @@ Examples:
 pub struct Args {}
 
 pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
-    let (program, mut page) = (Cli::command(), Vec::new());
+    let (mut program, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+    program.build();
     let man = Man::new(program.clone());
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
@@ -47,7 +48,12 @@ pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
 /// A command's own page, less its first heading and with the others one level down.
 fn section(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {
     let name = format!("{} {}", env!("CARGO_PKG_NAME"), command.get_name());
-    let (man, mut own) = (Man::new(command.clone().bin_name(&name).disable_help_flag(true)), Vec::new());
+    // The flags that all commands share are given once, at the top.
+    let own_flags = command.clone().mut_args(|flag| {
+        let is_shown_elsewhere = flag.is_global_set() || flag.get_id() == "help";
+        if is_shown_elsewhere { flag.hide(true) } else { flag }
+    });
+    let (man, mut own) = (Man::new(own_flags), Vec::new());
     man.render_description_section(&mut own)?;
     man.render_synopsis_section(&mut own)?;
     man.render_options_section(&mut own)?;

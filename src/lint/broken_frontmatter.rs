@@ -59,13 +59,20 @@ fn check(survey: &Survey) -> Vec<Finding> {
     let files =
         documents.chain(skills).map(|(real, raw, frontmatter, role)| File { real, raw, frontmatter, role, survey });
     let fault = |file: File| match file.frontmatter.end {
-        0 => file.not_found(),
+        0 => file.old_line_ends().or_else(|| file.not_found()),
         _ => file.swallowed().or_else(|| file.ended_early()).or_else(|| file.not_yaml()).or_else(|| file.misread()),
     };
     files.filter_map(fault).collect()
 }
 
 impl File<'_> {
+    /// To the client, a file with the line ends of the old Mac OS is a single line.
+    fn old_line_ends(&self) -> Option<Finding> {
+        let block = self.raw.strip_prefix("---\r").filter(|rest| !rest.contains('\n'))?.split("---").next()?;
+        let what = "these lines end in a bare carriage return";
+        block.split('\r').any(|line| self.matters(line)).then(|| self.finding(what, "save it with LF or CRLF", 0..0))
+    }
+
     /// A block that was meant as frontmatter, and that the client takes for text.
     fn not_found(&self) -> Option<Finding> {
         let is_text = |line: &Line| {

@@ -15,6 +15,7 @@ fn what_the_client_drops_or_misreads_is_an_error_at_its_line() {
         (RULE, "\n---\npaths: src\n---\nText.", 2),
         (RULE, "<!-- generated -->\n---\npaths: src\n---\nText.", 2),
         (RULE, "---\npaths: src\n\nText.", 1),
+        (RULE, "---\rpaths: src\r---\rText.", 1),
         (RULE, "---\npaths:\n  include: src\n---\nText.", 2),
         (RULE, "---\ndescription: a --- b\npaths: src\n---\nText.", 2),
         (SKILL, "---\nname: a\ndescription: \"a\" or \"b\"\n---\nText.", 3),

@@ -7,6 +7,8 @@ use crate::rules::Model;
 use crate::rules::models::Size;
 use crate::tokens::Tokens;
 
+pub const WINDOW_KEY: &str = "autoCompactWindow";
+
 /// The sizes that bound a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -90,7 +92,7 @@ fn size(model: &Model, settings: &Settings, known: Known) -> Size {
 /// The auto-compact window that the user set. One that is too small is raised in the variable, and ignored in a file.
 fn chosen_window(model: &Model, settings: &Settings) -> Option<Tokens> {
     let least = model.threshold.least_window;
-    let window = |values: &Value| values["autoCompactWindow"].as_i64().filter(|window| *window >= least);
+    let window = |values: &Value| set_window(&values[WINDOW_KEY], model);
     let in_file = |values: &Value| {
         let by_model = values["modelSettings"].as_object().into_iter().flatten();
         let mut own = by_model.filter(|(id, _)| model.threshold.set_by_model && model.answers_to(id));
@@ -98,4 +100,9 @@ fn chosen_window(model: &Model, settings: &Settings) -> Option<Tokens> {
     };
     let variable = settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(|window| least.max(window as Tokens));
     variable.or_else(|| settings.layers.iter().find_map(|layer| in_file(&layer.values)))
+}
+
+/// The window that a setting's value gives, if the client accepts it.
+pub fn set_window(value: &Value, model: &Model) -> Option<Tokens> {
+    Some(value.as_f64()? as Tokens).filter(|window| *window >= model.threshold.least_window)
 }

@@ -79,7 +79,7 @@ impl Workspace {
 
     /// The most characters of one description.
     pub fn description_cap(&self) -> usize {
-        let set = self.settings.get(&["skillListingMaxDescChars"]).and_then(serde_json::Value::as_u64);
+        let set = self.settings.get(&["skillListingMaxDescChars"]).and_then(serde_json::Value::as_f64);
         set.map_or(self.rules.loading.listing.description_chars, |most| most as usize)
     }
 

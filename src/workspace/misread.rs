@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::limits::{WINDOW_KEY, set_window};
 use super::{Document, Frontmatter, Scope, Workspace};
 
 impl Workspace {
@@ -24,6 +25,16 @@ impl Workspace {
         frontmatter
     }
 
+    pub(super) fn warn_of_ignored_windows(&self) {
+        let least = self.rules.model.threshold.least_window;
+        for (layer, value) in self.settings.all(&[WINDOW_KEY]) {
+            if set_window(value, &self.rules.model).is_none() {
+                let cause = format!("it is not a number from {least} up");
+                self.reader.warn(&layer.path, format_args!("Claude Code ignores `{WINDOW_KEY}`, as {cause}"));
+            }
+        }
+    }
+
     pub(super) fn warn_of_braces(&self, path: &Path, scope: Option<&Scope>) {
         if scope.is_some_and(|scope| scope.patterns.iter().any(|pattern| pattern.over_budget)) {
             let most = self.rules.loading.frontmatter.brace_patterns;
@@ -34,7 +45,7 @@ impl Workspace {
 
     fn warn_of_encoding(&self, path: &Path, raw: &str) {
         if raw.contains('\0') {
-            self.reader.warn(path, "it looks like UTF-16, which Claude Code loads as noise; save it as UTF-8");
+            self.reader.warn(path, "it has NUL bytes, like UTF-16, which Claude Code loads as noise; save it as UTF-8");
         } else if raw.contains(char::REPLACEMENT_CHARACTER) {
             self.reader.warn(path, "it has letters that aren't UTF-8, which Claude Code loses; save it as UTF-8");
         }
@@ -46,6 +57,9 @@ impl Workspace {
             Some(fault) => format!("Claude Code loses every key of its frontmatter: {fault}"),
             None if Frontmatter::is_displaced(raw) => {
                 "Claude Code takes its frontmatter for text, as `---` doesn't start the file".to_owned()
+            }
+            None if raw.starts_with("---\r") && !raw.contains('\n') => {
+                "Claude Code takes its frontmatter for text, as its lines end in CR alone".to_owned()
             }
             None => return,
         };

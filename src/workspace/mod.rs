@@ -85,7 +85,7 @@ impl Workspace {
         rules: Rules,
         known: Known,
     ) -> Self {
-        Self {
+        let workspace = Self {
             limits: Limits::new(&rules.model, &settings, known),
             reader,
             machine,
@@ -101,7 +101,9 @@ impl Workspace {
             start: OnceCell::new(),
             plugins: OnceCell::new(),
             skills: OnceCell::new(),
-        }
+        };
+        workspace.warn_of_ignored_windows();
+        workspace
     }
 
     /// An instruction file, parsed once.

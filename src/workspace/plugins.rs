@@ -1,5 +1,6 @@
 //! The installed plugins that the settings enable.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
@@ -39,7 +40,18 @@ impl Workspace {
         self.plugins.get_or_init(|| {
             let list = self.plugin_file("installed_plugins.json");
             let installed = list.iter().filter_map(|list| list["plugins"].as_object()).flatten();
-            installed.filter_map(|(id, installs)| self.plugin(id, installs)).collect()
+            let is_enabled =
+                |id: &str| self.settings.get(&["enabledPlugins", id]).is_some_and(|enabled| enabled == true);
+            let mut markets = HashMap::new();
+            let plugins = installed.filter(|(id, _)| is_enabled(id)).filter_map(|(id, installs)| {
+                let (name, market) = id.split_once('@').unwrap_or((id, ""));
+                let offer = match markets.entry(market).or_insert_with(|| self.offers(market)) {
+                    Some(offers) => offers.iter().find(|offer| offer["name"] == name)?.clone(),
+                    None => Value::Null,
+                };
+                self.plugin(name, installs, offer)
+            });
+            plugins.collect()
         })
     }
 
@@ -47,17 +59,11 @@ impl Workspace {
         self.reader.json(&self.machine.config()?.join("plugins").join(name))
     }
 
-    fn plugin(&self, id: &str, installs: &Value) -> Option<Plugin> {
-        self.settings.get(&["enabledPlugins", id]).filter(|enabled| **enabled == true)?;
+    fn plugin(&self, name: &str, installs: &Value, offer: Value) -> Option<Plugin> {
         let is_here = |project: &str| [&self.project.cwd, self.project.identity()].contains(&Path::new(project));
         let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
         let install = installs.iter().find(|install| install["projectPath"].as_str().is_none_or(is_here))?;
         let folder = Path::new(install["installPath"].as_str()?).clean();
-        let (name, market) = id.split_once('@').unwrap_or((id, ""));
-        let offer = match self.offers(market) {
-            Some(offers) => offers.into_iter().find(|offer| offer["name"] == name)?,
-            None => Value::Null,
-        };
         let path = folder.join(MANIFEST);
         let manifest = if self.reader.entry(&path).is_some() { self.manifest(&path)? } else { offer };
         Some(Plugin { name: manifest["name"].as_str().unwrap_or(name).to_owned(), folder, manifest })

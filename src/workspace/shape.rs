@@ -24,7 +24,7 @@ fn has_shape(value: &Value, shape: Shape) -> bool {
         Shape::Flag => value.is_boolean(),
         Shape::Text => value.is_string(),
         Shape::Number => value.is_number(),
-        Shape::Count => value.as_u64().is_some_and(|count| count > 0),
+        Shape::Count => value.as_f64().is_some_and(|count| count > 0.0 && count.fract() == 0.0),
         Shape::Share => value.as_f64().is_some_and(|share| share > 0.0 && share <= 1.0),
         Shape::List => value.is_array(),
         Shape::Texts => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),

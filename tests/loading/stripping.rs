@@ -36,6 +36,7 @@ fn a_file_that_the_client_misreads_is_named_with_the_cause() {
     let (machine, path) = (Machine::with(&[]), ".claude/rules/r.md");
     let utf_16: Vec<u8> = rule("x", "text").encode_utf16().flat_map(u16::to_le_bytes).collect();
     machine.write(path, utf_16).assert_warns(&[], "r.md", "UTF-16");
+    machine.write(path, rule("x", "text").replace('\n', "\r")).assert_warns(&[], "r.md", "CR alone");
     machine.write(path, b"caf\xe9").assert_warns(&[], "r.md", "aren't UTF-8");
     machine.write(path, format!("\n{}", rule("x", "text"))).assert_warns(&[], "r.md", "doesn't start the file");
     machine.write(path, rule("\n  - **/*.rs", "text")).assert_warns(&[], "r.md", "loses every key");

@@ -124,3 +124,10 @@ fn the_flag_beats_the_variable_which_beats_the_setting_and_an_alias_can_be_pinne
     assert_eq!(limit(&machine, &[]), 200_000);
     assert_eq!(limit(&machine, &["--model", "opus"]), 400_000);
 }
+
+#[test]
+fn a_window_may_have_a_point_and_one_in_quotes_is_ignored_with_a_warning() {
+    assert_eq!(newest("opus", &[json!({"autoCompactWindow": 200_000.0})]), SMALL);
+    let machine = Machine::with(&[(USER_SETTINGS, r#"{"autoCompactWindow": "200000"}"#)]);
+    machine.assert_warns(&[], "settings.json", "ignores `autoCompactWindow`");
+}

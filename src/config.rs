@@ -16,7 +16,7 @@ use crate::workspace::Reader;
 
 pub const FILE_NAME: &str = ".ctxplan.yaml";
 /// A larger file is refused, since YAML's nesting makes parsing slow.
-const LARGEST_BYTES: usize = 64 << 10;
+const LARGEST_BYTES: usize = 32 << 10;
 
 /// The optional file at a repository's root. A key that isn't known is an error, so that a typo can't hide a check.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -54,7 +54,7 @@ fn input_past_a_limit_is_named() {
         "{warnings}"
     );
     machine.write(".ctxplan.yaml", "[".repeat(100_000));
-    assert_eq!(machine.run(&["lint"]).stderr, "error: .ctxplan.yaml: it is over 64 KiB\n");
+    assert_eq!(machine.run(&["lint"]).stderr, "error: .ctxplan.yaml: it is over 32 KiB\n");
 }
 
 #[test]

@@ -87,7 +87,8 @@ impl Transcript {
 
     /// How many responses the window that ends at `end` holds.
     pub fn responses_in(&self, end: usize) -> usize {
-        let ids = self.walk(end).chain.into_iter().filter_map(|position| self.index.entries[position].response);
+        let chain = self.walk(end).chain;
+        let ids = chain.iter().filter_map(|&position| self.index.entries[position].response);
         ids.collect::<FxHashSet<_>>().len()
     }
 

@@ -67,6 +67,8 @@ pub struct Transcript {
     /// The session's folder, and the folder that stands for it on this machine.
     moved: Option<(PathBuf, PathBuf)>,
     faults: RefCell<BTreeMap<u32, String>>,
+    /// The windows found so far, by their end.
+    walked: RefCell<BTreeMap<usize, walk::Walk>>,
 }
 
 impl Transcript {
@@ -98,6 +100,7 @@ impl Transcript {
     /// Indexes what has been appended since the last scan, and tells whether there is a new record.
     pub fn refresh(&mut self) -> Result<bool, Error> {
         let before = self.end();
+        self.walked.get_mut().remove(&before);
         let mut source = BufReader::with_capacity(SCAN_BUFFER_BYTES, &self.file);
         let scanned = source.seek(SeekFrom::Start(self.index.scanned_bytes)).and_then(|_| self.index.extend(source));
         scanned.map_err(|fault| Error::Unreadable { path: self.path.clone(), fault })?;
@@ -143,7 +146,14 @@ impl Transcript {
             return Err(Error::NotATranscript { path: path.to_owned(), reason: "it is not a regular file" });
         }
         let file = File::open(path).map_err(unreadable)?;
-        Ok(Self { path: path.to_owned(), file, index: Index::default(), moved: None, faults: RefCell::default() })
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            index: Index::default(),
+            moved: None,
+            faults: RefCell::default(),
+            walked: RefCell::default(),
+        })
     }
 
     /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a warning.

@@ -59,7 +59,12 @@ impl Transcript {
         let typed = |position: &usize| {
             matches!(self.index.entries[*position].mark, Mark::Prompt | Mark::Attachment(Attached::Queued))
         };
-        walks.iter().flat_map(|walk| &walk.chain).copied().filter(typed).filter(move |&position| seen.insert(position))
+        walks
+            .iter()
+            .flat_map(|walk| walk.chain.iter())
+            .copied()
+            .filter(typed)
+            .filter(move |&position| seen.insert(position))
     }
 
     /// Whether the turn of the prompt at `position` was copied from the session that this one was forked from.

@@ -1,5 +1,7 @@
 //! Finds the records of one window by following parents back from its end, with the index alone.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::Transcript;
@@ -14,9 +16,9 @@ pub struct Walk {
     /// The compaction that opened it.
     pub boundary: Option<usize>,
     /// The chain from its first record on, with the kept records in their place.
-    pub chain: Vec<usize>,
+    pub chain: Rc<[usize]>,
     /// The records that the compaction kept from the window before.
-    pub kept: FxHashSet<usize>,
+    pub kept: Rc<FxHashSet<usize>>,
 }
 
 impl Transcript {
@@ -29,6 +31,10 @@ impl Transcript {
     }
 
     pub(super) fn walk(&self, end: usize) -> Walk {
+        self.walked.borrow_mut().entry(end).or_insert_with(|| self.walk_back(end)).clone()
+    }
+
+    fn walk_back(&self, end: usize) -> Walk {
         let entries = &self.index.entries;
         let last_boundary = self.index.marked(Mark::Boundary, end).next();
         let mut kept = last_boundary.map(|boundary| self.kept_by(boundary, end)).unwrap_or_default();
@@ -60,7 +66,7 @@ impl Transcript {
         let anchor =
             chain.iter().position(|&position| Some(position) == kept.anchor).map_or(chain.len().min(1), |at| at + 1);
         chain.splice(anchor..anchor, kept.records.iter().copied().filter(|&position| seen.insert(position)));
-        Walk { end, boundary, chain, kept: kept.records.into_iter().collect() }
+        Walk { end, boundary, chain: chain.into(), kept: Rc::new(kept.records.into_iter().collect()) }
     }
 
     fn kept_by(&self, boundary: usize, end: usize) -> Kept {
@@ -91,7 +97,7 @@ impl Transcript {
         let first = walk.chain.first().copied().unwrap_or(walk.end);
         let mut beside = (first..walk.end).filter(|position| !on_chain.contains(position)).peekable();
         let mut records = Vec::new();
-        for &position in &walk.chain {
+        for &position in walk.chain.iter() {
             records
                 .extend(std::iter::from_fn(|| beside.next_if(|&other| other < position)).map(|other| (other, false)));
             records.push((position, true));

@@ -119,6 +119,7 @@ impl Ledger {
         }
         if let Some(usage) = response.usage {
             self.size_output();
+            self.notice_cleared_thinking(usage.input);
             self.settle(usage.input);
             self.answering = Some(usage);
             self.requests.push(Request { tokens: usage.input, prompt: event.prompt, at: event.at });
@@ -168,6 +169,21 @@ impl Ledger {
         }
         if is_credible && sum(&visible) == usage.output {
             visible.into_iter().for_each(|item| item.basis = Basis::Measured);
+        }
+    }
+
+    /// After a long pause a client may clear the earlier thinking, with no record. The total then falls by about as much.
+    fn notice_cleared_thinking(&mut self, request: Tokens) {
+        let fall = self.settled + self.unattributed.min(0) - request;
+        if fall < TELLING_TOKENS {
+            return;
+        }
+        let earlier = self.thoughts.iter().map(|(thought, _)| *thought);
+        let earlier: Vec<_> = earlier.filter(|&thought| thought < self.pending && !self.unsent[thought]).collect();
+        let thought = total(earlier.iter().map(|&thought| &self.items[thought]));
+        if (fall - thought).abs() * 3 < thought {
+            self.thoughts.retain(|(thought, _)| earlier.binary_search(thought).is_err());
+            earlier.into_iter().for_each(|thought| self.set_unsent(thought, true));
         }
     }
 

@@ -113,3 +113,14 @@ fn usage_shows_the_tokenizer_where_the_name_misleads() {
     assert_eq!(machine.window(&[]).category("unattributed"), 0);
     assert!(machine.print(&["context"]).contains("fit the claude-4.7 tokenizer"));
 }
+
+#[test]
+fn a_fall_by_the_size_of_the_thinking_is_that_thinking_cleared() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.109", "claude-opus-4-6");
+    session.say("Think.").respond(json!([{"type": "thinking", "thinking": ""}]), 9000).say("And?").reply("Done.");
+    session.say("I am back.").tokens -= 9000;
+    session.reply("Welcome.").save();
+    let window = machine.window(&[]);
+    assert_eq!((window.category("thinking"), window.category("unattributed")), (0, 0));
+}

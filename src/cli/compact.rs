@@ -9,8 +9,6 @@ use crate::compact::{Ask, Span};
 use crate::plan::advice::Advice;
 use crate::plan::turns;
 use crate::report::{compact, json};
-use crate::scene::Scene;
-use crate::session::Prompt;
 use crate::tokens::Tokens;
 
 /// Show what the window will hold after /compact, and change nothing
@@ -52,7 +50,7 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let focus = args.focus.clone().filter(|focus| !focus.trim().is_empty());
     let ask = Ask { span, focus, summary_tokens: args.summary_tokens };
     let forecast = scene.forecast(&ask);
-    let advice = Advice::new(&ask, &forecast, &prompts(&scene), &scene.workspace.project.cwd);
+    let advice = Advice::new(&ask, &forecast, &scene.prompts(), &scene.workspace.project.cwd);
     host::warn(scene.warnings());
     args.html.write(host, &scene, &forecast, args.text)?;
     host.report(
@@ -60,9 +58,4 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         || compact::render(&scene, &forecast, &advice, host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// All that the user has typed in the scene's session.
-pub(super) fn prompts(scene: &Scene) -> Vec<Prompt> {
-    scene.session.iter().flat_map(|session| session.transcript.prompts(session.end)).collect()
 }

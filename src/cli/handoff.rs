@@ -9,11 +9,8 @@ use anyhow::{Context, bail, ensure};
 
 use super::flags::SessionFlags;
 use super::host::{self, Host};
-use crate::plan::handoff::{Note, Record};
 use crate::report::{handoff, json, words};
-use crate::scene::{Scene, Session, Sources};
-use crate::session::Prompt;
-use crate::session::history::Deed;
+use crate::scene::Session;
 
 /// Write a note of at most 40 lines to restart from, in the transcript's own words
 #[derive(Debug, clap::Args)]
@@ -37,7 +34,7 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session =
         scene.session.as_ref().context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
     let transcript = &session.transcript;
-    let note = note(&scene, session, &transcript.prompts(session.end), &transcript.deeds(session.end));
+    let note = scene.note(session, &transcript.prompts(session.end), &transcript.deeds(session.end));
     host::warn(scene.warnings());
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
@@ -48,17 +45,6 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     }
     host.report(|| json::handoff::Handoff::of(&note), || printed)?;
     Ok(ExitCode::SUCCESS)
-}
-
-pub(super) fn note(scene: &Scene, session: &Session, prompts: &[Prompt], deeds: &[Deed]) -> Note {
-    let start_files = match scene.sources {
-        Sources::Disk => scene.workspace.start_files(),
-        Sources::Transcript => {
-            scene.window.items.iter().filter(|it| it.kind.is_start_file()).map(|it| (*it.piece).clone()).collect()
-        }
-    };
-    let (about, stretch, cwd) = (&session.about, &scene.stretch, &scene.workspace.project.cwd);
-    Record { about, prompts, deeds, stretch, start_files: &start_files, cwd }.note()
 }
 
 /// Whether a path leads to the transcript or into the client's folder, through links too.

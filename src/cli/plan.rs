@@ -6,16 +6,9 @@ use jiff::tz::TimeZone;
 
 use super::flags::SessionFlags;
 use super::host::{self, Host};
-use super::{compact, handoff};
-use crate::compact::{Ask, Span};
 use crate::plan::cache::Cache;
 use crate::plan::pause::Pause;
-use crate::plan::position::{self, Position};
-use crate::plan::{Plan, turns};
 use crate::report::{self, json};
-use crate::rules::Rules;
-use crate::scene::Scene;
-use crate::workspace::{Known, Limits};
 
 /// Weigh the moves that are open now, and recommend one
 #[derive(Debug, clap::Args)]
@@ -49,37 +42,11 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let mut cache =
         Cache::at(pause.as_ref().map_or(now, |pause| pause.resumes_at(now)), &scene.stretch, rules, settings);
     cache.is_warm = args.cache.map_or(cache.is_warm, |asked| asked == CacheState::Warm);
-    let plan = plan(&scene, cache, pause);
+    let plan = scene.plan(cache, pause, report::handoff::render);
     host::warn(scene.warnings());
     host.report(
         || json::plan::Plan::of(&scene, &plan),
         || report::plan::render(&scene, &plan, &TimeZone::system(), host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Fetches all that the moves rest on.
-fn plan(scene: &Scene, cache: Cache, pause: Option<Pause>) -> Plan {
-    let (workspace, rules, session) = (&scene.workspace, scene.rules(), scene.session.as_ref());
-    let prompts = compact::prompts(scene);
-    let deeds = session.map(|session| session.transcript.deeds(session.end)).unwrap_or_default();
-    let note = session.map(|session| report::handoff::render(&handoff::note(scene, session, &prompts, &deeds)));
-    let forecast = |span| scene.forecast(&Ask { span, ..Ask::default() });
-    let part = turns::best_part(&scene.stretch, &scene.window).map(|span| (span, forecast(span)));
-    let other = position::other_model(&rules.model).map(|alias| (alias, Rules::new(rules.version, Some(alias)).model));
-    let limits = |model| Limits::new(model, &workspace.settings, Known::default());
-    let position = Position {
-        stretch: &scene.stretch,
-        window: &scene.window,
-        rules,
-        limits: workspace.limits,
-        prompts: &prompts,
-        cwd: &workspace.project.cwd,
-        whole: &forecast(Span::All),
-        part: part.as_ref().map(|(span, forecast)| (*span, forecast)),
-        may_compact: !workspace.settings.is_on("DISABLE_COMPACT"),
-        note: note.map_or(0, |note| rules.count(&note)),
-        other: other.as_ref().map(|(alias, model)| (*alias, model, limits(model))),
-    };
-    Plan::new(&position, cache, pause, &deeds)
 }

@@ -8,7 +8,6 @@ use anstream::adapter::strip_str;
 use anyhow::Context;
 use serde_json::Value;
 
-use super::compact::prompts;
 use super::host::{Host, client};
 use crate::compact::Ask;
 use crate::plan::standing;
@@ -78,7 +77,7 @@ impl Told {
             window: Some(limits.window),
             auto_compact_at: limits.auto_compact_at,
             after_compaction: Some(forecast.next.tokens()).filter(|_| !scene.window.requests.is_empty()),
-            at_risk: standing::at_risk(&prompts(&scene), &forecast).len(),
+            at_risk: standing::at_risk(&scene.prompts(), &forecast).len(),
             is_partial: false,
         })
     }

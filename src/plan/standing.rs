@@ -23,9 +23,11 @@ impl Standing {
         Reach::of(&self.text)
     }
 
-    /// Whether one of `pieces` is a prompt that holds it word for word.
+    /// Whether one of `pieces` is a prompt, or a hook's output, that holds it word for word.
     pub fn is_among<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> bool {
-        pieces.into_iter().any(|piece| piece.kind == Kind::Prompt && piece.text().contains(&self.text))
+        pieces
+            .into_iter()
+            .any(|piece| matches!(piece.kind, Kind::Prompt | Kind::Hook) && piece.text().contains(&self.text))
     }
 }
 

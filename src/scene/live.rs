@@ -49,7 +49,7 @@ impl Scene {
             settings.model().filter(|_| setup.model.is_none()).map(|chosen| Rules::new(version, Some(&chosen)).model);
         rules.model.extended |= chosen.is_some_and(|chosen| chosen.extended && chosen.name == rules.model.name);
 
-        let session = Session { transcript, end, about };
+        let session = Session { transcript, end, about, earlier: Rc::default() };
         let stretch = session.transcript.stretch(end, &rules);
         let known = evidence::known_sizes(&session, &stretch, &rules, setup.window);
         let window = Window { items: Vec::new(), requests: Vec::new(), family: rules.model.family };
@@ -125,7 +125,7 @@ impl Scene {
         if !hides_files && !awaits_prompt {
             return;
         }
-        let before = session.transcript.stretch(compaction.position, rules);
+        let before = session.before(compaction, rules);
         let mut steps = Vec::new();
         if hides_files {
             let restoration =

@@ -6,8 +6,11 @@ mod evidence;
 mod forecast;
 mod fresh;
 mod live;
+mod planning;
 mod what_if;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -17,7 +20,7 @@ pub use what_if::WhatIf;
 use crate::config::{BadConfig, Config};
 use crate::paths;
 use crate::rules::{ClientVersion, Rules};
-use crate::session::{self, About, Archive, Saved, Stretch, Transcript};
+use crate::session::{self, About, Archive, Compaction, Saved, Stretch, Transcript};
 use crate::tokens::Tokens;
 use crate::window::Window;
 use crate::workspace::{Disk, Machine, Project, Reader, Workspace};
@@ -62,6 +65,16 @@ pub struct Session {
     pub transcript: Rc<Transcript>,
     pub end: usize,
     pub about: About,
+    /// The earlier windows that have been replayed, by their end.
+    earlier: Rc<RefCell<BTreeMap<usize, Rc<Stretch>>>>,
+}
+
+impl Session {
+    /// The window that a compaction summarized.
+    fn before(&self, past: &Compaction, rules: &Rules) -> Rc<Stretch> {
+        let replay = || Rc::new(self.transcript.stretch(past.position, rules));
+        Rc::clone(self.earlier.borrow_mut().entry(past.position).or_insert_with(replay))
+    }
 }
 
 /// A window, and all that it was built from.

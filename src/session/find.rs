@@ -11,6 +11,7 @@ use crate::workspace::{Entry, Machine, Project, Reader};
 
 /// Another session counts as active for this long after its last change.
 const ACTIVE_FOR: SignedDuration = SignedDuration::from_mins(10);
+const CLOSING_TAKES: SignedDuration = SignedDuration::from_secs(1);
 
 /// A transcript's file.
 #[derive(Clone, Debug)]
@@ -48,10 +49,21 @@ impl Archive<'_> {
 
     /// The project's newest transcript that holds a conversation, and the others that are still active.
     pub fn newest(&self) -> Option<(Transcript, Vec<Saved>)> {
-        let mut saved = self.of_project().into_iter();
-        let open = |saved: Saved| Transcript::open(&saved.path).inspect_err(|fault| self.pass_over(fault)).ok();
-        let newest = saved.by_ref().filter_map(open).find(Transcript::has_messages)?;
-        Some((newest, saved.take_while(|other| self.machine.now.duration_since(other.modified) < ACTIVE_FOR).collect()))
+        let saved = self.of_project();
+        let open = |saved: &Saved| Transcript::open(&saved.path).inspect_err(|fault| self.pass_over(fault)).ok();
+        let (place, newest) = saved
+            .iter()
+            .enumerate()
+            .find_map(|(place, saved)| Some((place, open(saved).filter(Transcript::has_messages)?)))?;
+        // On `/clear` the client closes the old file just after it starts the new one.
+        let spoken_at = |transcript: &Transcript| transcript.about(transcript.end()).last_active;
+        let rival =
+            saved.get(place + 1).filter(|next| saved[place].modified.duration_since(next.modified) < CLOSING_TAKES);
+        let newest = rival.and_then(open).filter(|rival| spoken_at(rival) > spoken_at(&newest)).unwrap_or(newest);
+        let is_active =
+            |other: &Saved| other.path != newest.path && self.machine.now.duration_since(other.modified) < ACTIVE_FOR;
+        let others = saved.into_iter().skip(place).filter(is_active).collect();
+        Some((newest, others))
     }
 
     /// The transcript with this id, in any project.

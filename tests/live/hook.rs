@@ -93,3 +93,10 @@ fn the_plugin_has_the_version_of_the_crate() {
     let manifest: Value = serde_json::from_str(include_str!("../../plugin/.claude-plugin/plugin.json")).unwrap();
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }
+
+#[test]
+fn an_unknown_flag_does_not_block_the_client() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ctxplan"));
+    let output = command.env_clear().args(["hook", "--from-a-later-version"]).output().unwrap();
+    assert!(output.status.success() && output.stdout.is_empty() && !output.stderr.is_empty());
+}

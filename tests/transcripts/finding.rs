@@ -61,3 +61,13 @@ fn a_windows_transcript_is_read_anywhere() {
     assert_eq!(next.item("%copy")["path"], r"Q:\shop\src\cart.ts");
     assert!(machine.print(&["context"]).contains(r"Q:\shop isn't on this machine"));
 }
+
+#[test]
+fn after_clear_the_new_session_wins_although_the_old_file_was_closed_last() {
+    let machine = Machine::with(&[]);
+    let mut cleared = machine.session("2.1.358", "claude-opus-5");
+    (cleared.id, cleared.clock) = ("zcleared".to_owned(), 50);
+    machine.touch(&cleared.say("<command-name>/clear</command-name> %cleared").save().to_string_lossy(), 60);
+    save(&machine, "old", 1);
+    assert_eq!(machine.window(&[]).marks(), ["cleared"]);
+}

@@ -9,6 +9,8 @@ use super::MASK;
 
 const PASSWORD: &str = "pass(?:word|wd|phrase)|contrase(?:ñ|n)a|senha|passwort";
 const OTHER_NAME: &str = "secret|token|credentials?|clave|[_-](?:pass|pwd)|(?:api|access|secret|private|auth|signing|encryption|account|license)[_ -]?key";
+/// Every pattern needs one of these. Most texts have none, and so never pay for compiling the patterns.
+const CUES: &str = ":// curl pass pwd contrase senha secret token credential clave key bearer authorization";
 const VALUE: &str = r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`=][^\s"'`]*))"#;
 
 /// How much its place says about a value.
@@ -44,7 +46,9 @@ const REMARKS: &str = "wrong incorrect correct invalid valid required missing em
     incorrecta correcta obligatoria";
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
-    PATTERNS.iter().flat_map(move |(pattern, place)| {
+    let lower = text.to_lowercase();
+    let patterns = if CUES.split(' ').any(|cue| lower.contains(cue)) { PATTERNS.as_slice() } else { &[] };
+    patterns.iter().flat_map(move |(pattern, place)| {
         pattern.captures_iter(text).filter_map(move |captures| {
             let value = captures.iter().skip(1).flatten().next()?;
             let is_quoted = text[..value.start()].ends_with(['"', '\'', '`']);

@@ -57,7 +57,7 @@ impl Scene {
         mut candidates: Vec<Candidate>,
         sources: Sources,
     ) -> Restoration {
-        let plan = self.plan(events, &candidates, sources);
+        let plan = self.plan_file(events, &candidates, sources);
         candidates.retain(|candidate| plan.path.as_ref() != Some(&candidate.path));
         let mut skills = skills::reinjected(events, self.rules());
         for skill in skills.iter_mut().filter(|_| sources == Sources::Disk) {
@@ -74,7 +74,7 @@ impl Scene {
     }
 
     /// The plan as its file reads now.
-    fn plan(&self, events: &[Event], candidates: &[Candidate], sources: Sources) -> Plan {
+    fn plan_file(&self, events: &[Event], candidates: &[Candidate], sources: Sources) -> Plan {
         let logged = Plan::of(events);
         let Some(path) = &logged.path else { return logged };
         let text = match sources {

@@ -81,10 +81,7 @@ impl Scene {
         let (rules, caps) = (self.rules(), &self.rules().survival.files);
         let before = self.session.as_ref().zip(stretch.compaction.as_ref()).and_then(|(session, past)| {
             let most = caps.nested_as_instructions_chars.filter(|_| caps.nested_path_loads_again)?;
-            session
-                .transcript
-                .loaded_a_file_over(most, past.position)
-                .then(|| session.transcript.stretch(past.position, rules))
+            session.transcript.loaded_a_file_over(most, past.position).then(|| session.before(past, rules))
         });
         let candidates = before.iter().flat_map(|before| files::candidates(&before.events, &(0..before.events.len())));
         candidates.filter(|candidate| candidate.is_too_long_to_reload(rules)).map(|candidate| candidate.path).collect()

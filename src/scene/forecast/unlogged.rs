@@ -2,6 +2,7 @@
 //! return at every later compaction too, so the windows before are replayed in turn.
 
 use std::iter::successors;
+use std::rc::Rc;
 
 use crate::compact::files::{self, Candidate};
 use crate::compact::ongoing::Plan;
@@ -37,10 +38,10 @@ impl Scene {
     }
 
     /// The window before this one, if the compaction between them did not log what it restored.
-    fn before_unlogged(&self, stretch: &Stretch) -> Option<Stretch> {
+    fn before_unlogged(&self, stretch: &Stretch) -> Option<Rc<Stretch>> {
         let (session, past) = self.session.as_ref().zip(stretch.compaction.as_ref())?;
         let is_unlogged = past.version? < TRANSCRIPT.restored_logged_since;
-        is_unlogged.then(|| session.transcript.stretch(past.position, self.rules()))
+        is_unlogged.then(|| session.before(past, self.rules()))
     }
 
     /// What the compaction of `window` passed on to the next.
@@ -48,7 +49,7 @@ impl Scene {
         let events = [&inherited.events[..], &window.events].concat();
         let mut candidates = files::candidates(&window.events, &(0..window.events.len()));
         inherited.add_files_to(&mut candidates);
-        let Plan { path, text } = self.plan(&events, &candidates, Sources::Transcript);
+        let Plan { path, text } = self.plan_file(&events, &candidates, Sources::Transcript);
         candidates.retain(|candidate| path.as_ref() != Some(&candidate.path));
         let winners = self.winners(candidates, window, Sources::Transcript).into_iter().enumerate();
 

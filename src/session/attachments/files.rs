@@ -32,7 +32,9 @@ impl Replay<'_> {
         let (rules, written, content) = (self.rules, attachment.text("path"), &attachment.fields["content"]);
         let cause = match content["parent"].as_str() {
             Some(by) => Cause::Import { by: self.path(by) },
-            None => Cause::Touch { patterns: list(&content["globs"]).iter().map(text).map(str::to_owned).collect() },
+            None => Cause::Touch {
+                patterns: list(&content["globs"]).iter().map(|glob| as_written(text(glob), content)).collect(),
+            },
         };
         let piece = Piece::file(self.nested_kind(attachment), self.path(written), self.restored_or(cause));
         let wording = rules.wording(rules.loading.wording.on_demand) + rules.count(written);
@@ -90,6 +92,13 @@ impl Replay<'_> {
         };
         skills.iter().enumerate().map(piece).collect()
     }
+}
+
+/// The client logs a pattern without its last `/**`.
+fn as_written(glob: &str, rule: &Value) -> String {
+    Some(format!("{glob}/**"))
+        .filter(|whole| text(&rule["rawContent"]).contains(whole))
+        .unwrap_or_else(|| glob.to_owned())
 }
 
 fn is_rule(path: &Path) -> bool {

@@ -72,7 +72,7 @@ impl Transcript {
         let (walks, entries) = (self.walks(end), &self.index.entries);
         let prompts: Vec<_> = self.prompt_positions(&walks).collect();
         // Parallel calls lie off the chain, and share their response with one that is on it.
-        let chain: FxHashSet<_> = walks.iter().flat_map(|walk| &walk.chain).copied().collect();
+        let chain: FxHashSet<_> = walks.iter().flat_map(|walk| walk.chain.iter()).copied().collect();
         let responses: FxHashSet<_> = chain.iter().filter_map(|&position| entries[position].response).collect();
         let is_live = |position: &usize| {
             let entry = entries[*position];

@@ -10,7 +10,6 @@ restored_logged_since: 2.1.143
 unlogged_windows: 3
 # From here on, a successful Write or Edit loads instructions, and so does a shell command that prints one file.
 edit_triggers_since: 2.1.288
-shell_reads_since: 2.1.293
 # From here on, the client remembers a file that a shell command printed. It may do so earlier.
 printed_remembered_since: 2.1.170
 # From here on, a record marks where the client exited. 2.1.240 writes none.

@@ -19,7 +19,6 @@ pub struct Format {
     pub restored_logged_since: ClientVersion,
     pub unlogged_windows: usize,
     pub edit_triggers_since: ClientVersion,
-    pub shell_reads_since: ClientVersion,
     pub printed_remembered_since: ClientVersion,
     pub exit_logged_since: ClientVersion,
     pub largest_base: Tokens,

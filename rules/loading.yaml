@@ -37,7 +37,6 @@
     brace_patterns: 1000
     brace_bytes: 4194304
   memory: {lines: 200, chars: 25000, quotes_lost_chars: 0, line_prefix: ""}
-  project_folder_chars: 200
   read:
     largest_bytes: 262144
     page_tokens: 25000

@@ -8,12 +8,12 @@ restored_logged_since: 2.1.143
 # What such a compaction restored is worked out from at most this many earlier windows. These clients log no exit, and
 # the further back a skill ran, the likelier it is that a restart has made the client forget it.
 unlogged_windows: 3
-# From here on, a successful Write or Edit loads instructions, and so does a shell command that prints one file.
-edit_triggers_since: 2.1.288
 # From here on, the client remembers a file that a shell command printed. It may do so earlier.
 printed_remembered_since: 2.1.170
 # From here on, a record marks where the client exited. 2.1.240 writes none.
 exit_logged_since: 2.1.296
+# The name of a project's folder of transcripts is cut here, and given a hash.
+project_folder_chars: 200
 # A first request with more than this that the transcript doesn't show holds earlier conversation.
 largest_base: 80000
 # No request is larger than this.

@@ -9,8 +9,9 @@ use anyhow::{Context, bail, ensure};
 
 use super::flags::SessionFlags;
 use super::host::{self, Host};
-use crate::report::{handoff, json, words};
+use crate::report::{handoff, json};
 use crate::scene::Session;
+use crate::words;
 
 /// Write a note of at most 40 lines to restart from, in the transcript's own words
 #[derive(Debug, clap::Args)]

@@ -13,8 +13,9 @@ use path_clean::PathClean;
 use serde::Serialize;
 
 use super::Global;
-use crate::report::{View, words};
+use crate::report::View;
 use crate::scene::Setup;
+use crate::words;
 use crate::workspace::Machine;
 
 /// The width of a report that isn't going to a terminal, and the most that one takes of a terminal.

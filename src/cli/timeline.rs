@@ -6,8 +6,9 @@ use anyhow::Context;
 
 use super::flags::SessionFlags;
 use super::host::{self, Host};
-use crate::report::{json, timeline, words};
+use crate::report::{json, timeline};
 use crate::scene::Setup;
+use crate::words;
 
 /// Show the growth at each prompt, the checkpoints, and what past compactions dropped
 #[derive(Debug, clap::Args)]

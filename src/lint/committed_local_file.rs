@@ -1,8 +1,8 @@
 //! `committed-local-file`
 
 use super::{About, Finding, Lint, Severity, Survey};
-use crate::report::words::figure;
 use crate::repository::shown;
+use crate::words::figure;
 use crate::workspace::{Instructions, Level};
 
 pub static LINT: Lint = Lint {

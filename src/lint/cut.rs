@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Finding, Survey, text};
-use crate::report::words::{figure, listed};
+use crate::words::{figure, listed};
 use crate::{chars, markdown};
 
 /// The room that the lost headings may take in a message.

@@ -9,8 +9,8 @@ use super::table::TABLE;
 use super::text::{self, Line};
 use super::{About, Finding, Lint, Severity, Survey};
 use crate::chars;
-use crate::report::words::{counted, figure};
 use crate::repository::shown;
+use crate::words::{counted, figure};
 use crate::workspace::{Document, Instructions};
 
 pub static LINT: Lint = Lint {

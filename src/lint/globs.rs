@@ -9,12 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::workspace::scope::{gitignore, ignoring};
+use crate::workspace::Wildcard;
 
 /// The most paths that are tried for all patterns together. Only many patterns without a whole word come near it.
 const MOST_TRIES: usize = 5_000_000;
-/// Compiling a pattern takes about as long as this many tries.
-const TRIES_TO_COMPILE: usize = 200;
 
 /// The lines of one pattern, and the folder that they start from.
 #[derive(Clone, Copy, Debug)]
@@ -37,13 +35,9 @@ pub fn witnesses<'p>(paths: &'p [PathBuf], queries: &[Query]) -> Result<Vec<Opti
     let witness = |query: &Query| {
         for line in query.lines {
             let candidates = index.candidates(words(query.base, line));
-            if candidates.is_empty() {
-                continue;
-            }
-            spend(TRIES_TO_COMPILE)?;
-            let matcher = gitignore([line.as_str()], true);
+            let Some(wildcard) = Wildcard::parse(line) else { continue };
             let mut candidates = candidates.iter().map(|&at| paths[at as usize].as_path());
-            let matches = |path: &Path| path.strip_prefix(query.base).is_ok_and(|it| ignoring(&matcher, it).is_some());
+            let matches = |path: &Path| path.strip_prefix(query.base).is_ok_and(|it| wildcard.takes_in(it));
             let mut tries = 0;
             let found = candidates.by_ref().inspect(|_| tries += 1).find(|path| matches(path));
             spend(tries)?;
@@ -106,8 +100,8 @@ mod tests {
             line in r"/?((a|B|ab|\*|\?|\[ab\]|\\a|\.|é|-){1,2}/|\*\*/){0,2}(a|B|ab|\*|\?|\[ab\]|\.){1,3}",
         ) {
             let (paths, base): (Vec<_>, _) = (paths.iter().map(PathBuf::from).collect(), Path::new("/r"));
-            let matcher = gitignore([line.as_str()], true);
-            let slow = paths.iter().find(|path| ignoring(&matcher, path.strip_prefix(base).unwrap()).is_some());
+            let wildcard = Wildcard::parse(&line).unwrap();
+            let slow = paths.iter().find(|path| wildcard.takes_in(path.strip_prefix(base).unwrap()));
             let fast = witnesses(&paths, &[Query { base, lines: &[line] }]).unwrap();
             prop_assert_eq!(fast, [slow.map(PathBuf::as_path)]);
         }

@@ -2,8 +2,8 @@
 
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey};
-use crate::report::words::figure;
 use crate::repository::shown;
+use crate::words::figure;
 use crate::workspace::Instructions;
 
 pub static LINT: Lint = Lint {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::finding::Edit;
 use super::table::{TABLE, Words};
 use super::{About, Finding, Lint, Severity, Survey, text};
-use crate::report::words::figure;
 use crate::rules::Kind;
+use crate::words::figure;
 use crate::workspace::{Document, Frontmatter, Instructions, Scope};
 
 pub static LINT: Lint = Lint {

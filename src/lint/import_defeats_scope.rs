@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{About, Finding, Lint, Severity, Survey};
-use crate::report::words::figure;
 use crate::repository::shown;
+use crate::words::figure;
 use crate::workspace::Instructions;
 
 pub static LINT: Lint = Lint {

@@ -11,9 +11,9 @@ use super::place::Source;
 use super::silence::Silences;
 use super::{Finding, LINTS, Lint, Reported, Severity, Startup, Survey, UnknownLint, Verdict};
 use crate::config::{self, BadConfig, Config, Level};
+use crate::gitignore::{gitignore, ignoring};
 use crate::repository::{self, ROOT, Repository};
 use crate::workspace::Reader;
-use crate::workspace::scope::{gitignore, ignoring};
 
 /// One lint reports no more than this of one file.
 const MOST_IN_A_FILE: usize = 200;
@@ -77,7 +77,7 @@ impl Judge {
                 }
             }
         }
-        let ignored = gitignore(self.config.lint.ignore.iter().map(String::as_str), false);
+        let ignored = gitignore(self.config.lint.ignore.iter().map(String::as_str));
         let is_ignored = |path: &Path| ignoring(&ignored, repository::relative(path)).is_some();
         // Whoever names an ignored folder wants it linted all the same.
         let is_wanted = self.folder != Path::new(ROOT) && is_ignored(&self.folder.join("*"));

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey, text};
 use crate::markdown::{self, Heading};
-use crate::report::words::figure;
 use crate::repository::shown;
 use crate::rules::Kind;
+use crate::words::figure;
 use crate::workspace::Instructions;
 
 pub static LINT: Lint = Lint {

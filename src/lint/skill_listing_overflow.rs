@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::{About, Finding, Lint, Severity, Survey, text};
 use crate::chars;
-use crate::report::words::{counted, figure, listed};
 use crate::repository::shown;
 use crate::tokens::Tokens;
+use crate::words::{counted, figure, listed};
 use crate::workspace::{Listed, Loss, Revealed, Shown, Skill, Workspace};
 
 pub static LINT: Lint = Lint {

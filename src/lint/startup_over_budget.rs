@@ -6,9 +6,9 @@ use std::path::Path;
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey};
 use crate::config::{self, Budgeted};
-use crate::report::words::figure;
 use crate::repository::{ROOT, shown};
 use crate::tokens::Tokens;
+use crate::words::figure;
 
 pub static LINT: Lint = Lint {
     name: "startup-over-budget",

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::cut::Cut;
 use super::globs::{self, Query};
 use super::{About, Finding, Lint, Severity, Survey};
-use crate::report::words::figure;
+use crate::words::figure;
 use crate::workspace::{Instructions, Reason, Trigger, Workspace};
 
 pub static LINT: Lint = Lint {

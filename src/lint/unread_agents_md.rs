@@ -7,8 +7,8 @@ use std::path::Path;
 use super::finding::Edit;
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey, text};
-use crate::report::words::figure;
 use crate::repository::shown;
+use crate::words::figure;
 use crate::workspace::{Document, Reason, Rejection};
 
 pub static LINT: Lint = Lint {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey};
-use crate::report::words::figure;
 use crate::repository::shown;
+use crate::words::figure;
 use crate::workspace::{Document, Reason, Rejection};
 
 pub static LINT: Lint = Lint {

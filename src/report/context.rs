@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
+use super::View;
 use super::page::{Column, Page, Row, Tone};
-use super::{View, words};
 use crate::config::Budgeted;
 use crate::piece::{Cause, Form};
 use crate::rules::{Category, Kind};
 use crate::scene::Scene;
 use crate::window::{Group, Item, grouped};
+use crate::words;
 
 /// What fits on one screen beside the lines above and below the table.
 const CATEGORY_ROWS: usize = 8;

@@ -1,7 +1,8 @@
 //! `ctxplan count` for a person.
 
 use super::page::{Page, Tone};
-use super::{View, json, words};
+use super::{View, json};
+use crate::words;
 
 /// One line for each file, and the total if there are several. No path is cut, so that each can be copied.
 pub fn render(count: &json::Count, view: View) -> Page {

@@ -1,7 +1,7 @@
 //! The hand-off note as Markdown.
 
-use super::words;
 use crate::plan::handoff::{File, Note, Quote, Source};
+use crate::words;
 
 pub fn render(note: &Note) -> String {
     let quotes = |quotes: &[Quote]| quotes.iter().map(quote).collect::<Vec<_>>();

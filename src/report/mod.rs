@@ -14,12 +14,12 @@ pub mod statusline;
 pub mod timeline;
 pub mod verify;
 pub mod why;
-pub mod words;
 
 use page::{Page, Tone};
 
 use crate::piece::Piece;
 use crate::scene::Scene;
+use crate::words;
 
 /// How much room a report has, and how much it should show.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
-use super::words;
+use crate::words;
 
 const GAP: usize = 2;
 /// No column is squeezed below this.

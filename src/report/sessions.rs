@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 
+use super::View;
 use super::page::{Column, Page, Tone};
-use super::{View, words};
 use crate::plan::quote::one_line;
 use crate::session::history::Overview;
+use crate::words;
 
 /// As much of an id as `--session` needs.
 const ID_CHARS: usize = 8;

@@ -4,8 +4,8 @@ pub mod hook;
 
 use anstyle::AnsiColor;
 
-use super::words;
 use crate::tokens::Tokens;
+use crate::words;
 
 /// With less than this share of the window left before auto-compaction, the room stands out.
 const LITTLE_ROOM: f64 = 0.1;

@@ -2,14 +2,15 @@
 
 use jiff::Timestamp;
 
+use super::View;
 use super::compact::{named, quoted};
 use super::page::{Column, Page, Row, Tone};
-use super::{View, words};
 use crate::piece::{Form, Piece};
 use crate::plan::quote::one_line;
 use crate::plan::timeline::{Entry, Past, Timeline, Trace, Way};
 use crate::rules::Kind;
 use crate::scene::Scene;
+use crate::words;
 
 /// What fits on one screen.
 const MOST_ROWS: usize = 14;

@@ -1,9 +1,10 @@
 //! `ctxplan verify` for a person: how the forecast did, and anything that the rules can't explain.
 
+use super::View;
 use super::page::{Column, Page, Tone};
-use super::{View, words};
 use crate::piece::Form;
 use crate::verify::{Comparison, Replay, Surprise};
+use crate::words;
 
 /// The compactions and surprises that fit on one screen.
 const ROWS: usize = 12;

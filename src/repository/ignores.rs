@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use ignore::Match;
 use ignore::gitignore::Gitignore;
 
-use crate::workspace::scope::gitignore;
+use crate::gitignore::gitignore;
 
 pub const FILE_NAME: &str = ".gitignore";
 /// A larger one is not read.
@@ -28,7 +28,7 @@ impl IgnoreFile {
     /// Whether it ignores a path, if it speaks of it.
     fn verdict(&self, path: &Path, is_folder: bool) -> Option<bool> {
         let relative = path.strip_prefix(&self.folder).ok().filter(|relative| !relative.as_os_str().is_empty())?;
-        match self.matcher.get_or_init(|| gitignore(self.text.lines(), false)).matched(relative, is_folder) {
+        match self.matcher.get_or_init(|| gitignore(self.text.lines())).matched(relative, is_folder) {
             Match::None => None,
             verdict => Some(verdict.is_ignore()),
         }

@@ -26,7 +26,6 @@ pub struct Loading {
     pub imports: Imports,
     pub frontmatter: Frontmatter,
     pub memory: Memory,
-    pub project_folder_chars: usize,
     pub read: Read,
     pub listing: Listing,
     pub built_in_styles: BTreeMap<String, Tokens>,

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Error, Transcript};
-use crate::rules::Rules;
 use crate::workspace::{Entry, Machine, Project, Reader};
 
 /// Another session counts as active for this long after its last change.
@@ -36,9 +35,8 @@ pub struct Archive<'a> {
 impl Archive<'_> {
     /// The transcripts of the working folder, or else of its nearest parent that has any, newest first.
     pub fn of_project(&self) -> Vec<Saved> {
-        let most = Rules::new(Rules::newest_client(), None).loading.project_folder_chars;
         let places = self.project.up_to_git_root().take(if self.project.git_root.is_some() { usize::MAX } else { 1 });
-        let folders = places.filter_map(|place| self.machine.project_folder(self.reader, place, most));
+        let folders = places.filter_map(|place| self.machine.project_folder(place));
         folders.map(|folder| self.saved_in([folder])).find(|saved| !saved.is_empty()).unwrap_or_default()
     }
 

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use globset::{GlobBuilder, GlobSet};
 use regex::{Captures, Regex};
 
-use super::scope::{gitignore, ignoring};
 use super::{Level, Reason, Workspace};
+use crate::gitignore::{gitignore, ignoring};
 
 /// One `claudeMdExcludes` pattern.
 #[derive(Debug)]
@@ -59,7 +59,7 @@ impl Workspace {
                 _ => (Some(cwd), pattern.strip_prefix("./").unwrap_or(pattern)),
             };
             let relative = base.and_then(|base| path.strip_prefix(base).ok());
-            relative.is_some_and(|relative| ignoring(&gitignore([line], false), relative).is_some())
+            relative.is_some_and(|relative| ignoring(&gitignore([line]), relative).is_some())
         })
     }
 
@@ -70,7 +70,7 @@ impl Workspace {
         let files = folder.ancestors().skip(1).take_while(inside).map(|base| (base, base.join(".gitignore")));
         let files = files.chain([(root.as_path(), root.join(".git/info/exclude"))]);
         let matchers: Vec<_> =
-            files.filter_map(|(base, file)| Some((base, gitignore(self.reader.text(&file)?.lines(), false)))).collect();
+            files.filter_map(|(base, file)| Some((base, gitignore(self.reader.text(&file)?.lines())))).collect();
         // For each folder on the way, the nearest file that speaks of it decides.
         folder.ancestors().take_while(|step| step != root).any(|step| {
             let verdicts = matchers.iter().filter(|(base, _)| *base != step);

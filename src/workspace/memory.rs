@@ -23,10 +23,7 @@ impl Workspace {
         let set = self.settings.text(&["autoMemoryDirectory"]);
         let folder = match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
             Some(written) => self.machine.resolve(written, &self.project.cwd)?,
-            None => {
-                let most = self.rules.loading.project_folder_chars;
-                self.machine.project_folder(&self.reader, self.project.identity(), most)?.join("memory")
-            }
+            None => self.machine.project_folder(self.project.identity())?.join("memory"),
         };
         Some(folder.join("MEMORY.md"))
     }

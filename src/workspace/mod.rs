@@ -54,6 +54,7 @@ pub use settings::{Layer, Level, Settings};
 pub use skill::{Shown, Skill};
 pub use skills::{Revealed, Skills};
 pub use startup::base;
+pub use wildcard::Wildcard;
 
 use crate::rules::Rules;
 

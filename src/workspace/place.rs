@@ -8,6 +8,7 @@ use path_clean::PathClean;
 
 use super::{Entry, Reader};
 use crate::paths;
+use crate::rules::TRANSCRIPT;
 
 /// What the client takes from its surroundings. The default has nothing: a repository seen alone.
 #[derive(Clone, Debug, Default)]
@@ -41,8 +42,8 @@ impl Machine {
 
     /// The folder in which the client keeps the transcripts or memory of `project`. A long name is cut and given a
     /// hash. The name follows from the path alone, so nothing is read.
-    pub fn project_folder(&self, _: &Reader, project: &Path, most_chars: usize) -> Option<PathBuf> {
-        let mut name = paths::folder_name(project);
+    pub fn project_folder(&self, project: &Path) -> Option<PathBuf> {
+        let (mut name, most_chars) = (paths::folder_name(project), TRANSCRIPT.project_folder_chars);
         if name.len() > most_chars {
             name = format!("{}-{}", &name[..most_chars], hash(&project.to_string_lossy()));
         }

@@ -48,6 +48,12 @@ impl Wildcard {
         Some(Self { undoes, folders_only, steps })
     }
 
+    /// Whether this line alone takes in a file.
+    pub fn takes_in(&self, relative: &Path) -> bool {
+        let names = names(relative);
+        !self.undoes && (1..=names.len()).any(|depth| self.matches(&names[..depth], depth < names.len()))
+    }
+
     fn matches(&self, names: &[Vec<char>], is_folder: bool) -> bool {
         let fits_name = |pattern: &Name, name: &Vec<char>| fits(pattern, name, Letter::admits);
         (is_folder || !self.folders_only) && fits(&self.steps, names, fits_name)
@@ -67,12 +73,15 @@ impl Letter {
 /// The owner of the line that takes in a file. The last line to match a name decides, and once a folder is taken
 /// in, nothing below it can be taken out again.
 pub fn taking_in<'l, T>(lines: &'l [(Wildcard, T)], relative: &Path) -> Option<&'l T> {
-    let names: Vec<Vec<char>> =
-        relative.iter().map(|name| name.to_string_lossy().to_lowercase().chars().collect()).collect();
+    let names = names(relative);
     (1..=names.len()).rev().find_map(|depth| {
         let (line, owner) = lines.iter().rfind(|(line, _)| line.matches(&names[..depth], depth < names.len()))?;
         (!line.undoes).then_some(owner)
     })
+}
+
+fn names(path: &Path) -> Vec<Vec<char>> {
+    path.iter().map(|name| name.to_string_lossy().to_lowercase().chars().collect()).collect()
 }
 
 /// Only the latest run is ever lengthened, which is enough, and keeps a pattern of many runs cheap.

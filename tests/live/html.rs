@@ -1,6 +1,6 @@
 use std::fs;
 
-use ctxplan::report::words::figure;
+use ctxplan::words::figure;
 use serde_json::json;
 
 use crate::support::{Machine, lines};

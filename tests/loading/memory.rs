@@ -1,7 +1,7 @@
 //! Where auto memory is found, and where it is cut.
 
 use ctxplan::paths::folder_name;
-use ctxplan::workspace::{self, Disk, Reader};
+use ctxplan::workspace;
 
 use crate::support::Machine;
 use crate::{OLD, SETTINGS, USER_SETTINGS};
@@ -50,6 +50,6 @@ fn another_folder_can_be_set_but_not_a_relative_one() {
 fn a_long_project_name_ends_in_the_hash_that_the_client_gives_it() {
     let machine = workspace::Machine { home: Some("/home/dev".into()), ..Default::default() };
     let project = format!("/home/dev/{0}/{0}/{0}", "d".repeat(90));
-    let folder = machine.project_folder(&Reader::new(Disk), project.as_ref(), 200).unwrap();
+    let folder = machine.project_folder(project.as_ref()).unwrap();
     assert_eq!(&folder.file_name().unwrap().to_str().unwrap()[199..], "d-t4k091");
 }

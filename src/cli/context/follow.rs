@@ -53,9 +53,8 @@ impl Follower {
     /// The folders in which a change can matter. One that isn't there yet is awaited in its nearest parent.
     pub fn folders(&self) -> HashSet<PathBuf> {
         let (reader, machine) = (Reader::new(Disk), &self.setup.machine);
-        let most = Rules::new(Rules::newest_client(), None).loading.project_folder_chars;
         let project = Project::around(&reader, &self.setup.cwd);
-        let filed = project.up_to_git_root().filter_map(|place| machine.project_folder(&reader, place, most));
+        let filed = project.up_to_git_root().filter_map(|place| machine.project_folder(place));
         let chosen = self.chosen.iter().map(|path| reader.real(path).unwrap_or_else(|| path.clone()));
         let wanted = filed.chain(machine.config().map(|config| config.join("projects"))).chain(chosen);
         wanted.filter_map(|path| Some(path.ancestors().find(|folder| folder.is_dir())?.to_owned())).collect()

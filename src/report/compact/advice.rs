@@ -7,11 +7,12 @@ use crate::plan::focus::{Match, Subject};
 use crate::plan::quote::one_line;
 use crate::plan::standing::Standing;
 use crate::prose::standing::Reach;
+use crate::report::View;
 use crate::report::page::{Column, Page, Tone};
-use crate::report::{View, words};
 use crate::rules::Kind;
 use crate::scene::Scene;
 use crate::session::own_words;
+use crate::words;
 
 /// The columns that a match's fate and remedy usually take.
 const BESIDE_MATCH: usize = 31;

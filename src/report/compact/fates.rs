@@ -10,12 +10,13 @@ use crate::compact::skills::Invoked;
 use crate::markdown;
 use crate::piece::Cause;
 use crate::plan::advice::Advice;
+use crate::report::View;
 use crate::report::page::{Column, Page, Row, Tone};
-use crate::report::{View, words};
 use crate::rules::{Fate, Kind};
 use crate::scene::Scene;
 use crate::tokens::Tokens;
 use crate::window::{Group, Item, grouped, total};
+use crate::words;
 
 /// The columns beside the one that names the items.
 const FIXED_WIDTH: usize = 28;

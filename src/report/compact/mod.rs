@@ -8,12 +8,13 @@ pub use advice::{next_step, quoted};
 pub use fates::{label, loss};
 pub use names::named;
 
+use super::View;
 use super::page::{Page, Tone};
-use super::{View, words};
 use crate::compact::Forecast;
 use crate::plan::advice::Advice;
 use crate::rules::{ClientVersion, SURVIVAL};
 use crate::scene::Scene;
+use crate::words;
 
 const SCREEN_LINES: usize = 24;
 

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use crate::compact::Forecast;
 use crate::piece::{Cause, Piece};
-use crate::report::{owner, words};
+use crate::report::owner;
 use crate::rules::{Fate, Kind};
 use crate::scene::Scene;
 use crate::window::{Item, grouped};
+use crate::words;
 
 /// A piece's owner, with what it is wherever the name alone doesn't say.
 pub fn named(scene: &Scene, piece: &Piece) -> String {

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use crate::paths;
 use crate::piece::Piece;
 use crate::prose::secrets;
-use crate::report::words;
 use crate::rules::Kind;
 use crate::scene::Scene;
+use crate::words;
 
 /// The folders that hold people's homes. A session may come from another machine, whose home isn't known.
 const ABOVE_HOMES: [&str; 2] = ["home", "Users"];

@@ -4,11 +4,11 @@ use jiff::Timestamp;
 
 use super::percent;
 use crate::report::statusline::thousands;
-use crate::report::words;
 use crate::scene::Scene;
 use crate::session::Compaction;
 use crate::tokens::Tokens;
 use crate::window::Request;
+use crate::words;
 
 /// Requests are spaced evenly, since a night's pause would otherwise take the whole width.
 pub struct Growth {

@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::discretion::Discretion;
 use super::percent;
 use crate::compact::Forecast;
-use crate::report::{compact, words};
+use crate::report::compact;
 use crate::rules::{Category, Fate};
 use crate::tokens::Tokens;
 use crate::window::{Item, total};
+use crate::words;
 
 /// A category with more owners than this starts folded.
 const MOST_OWNERS_UNFOLDED: usize = 12;

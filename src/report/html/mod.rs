@@ -9,9 +9,9 @@ use discretion::Discretion;
 use growth::Growth;
 use ledger::Ledger;
 
-use super::words;
 use crate::compact::Forecast;
 use crate::scene::Scene;
+use crate::words;
 
 #[derive(Template)]
 #[template(path = "page.html")]

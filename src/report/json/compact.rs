@@ -10,10 +10,10 @@ use crate::plan::advice::Advice;
 use crate::plan::focus::{self, Subject};
 use crate::plan::standing::Standing;
 use crate::prose::standing::Reach;
-use crate::report::words;
 use crate::rules::Fate;
 use crate::scene::Scene;
 use crate::tokens::Tokens;
+use crate::words;
 
 /// The output of `ctxplan compact --json`.
 #[derive(Debug, Serialize, JsonSchema)]

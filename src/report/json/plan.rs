@@ -9,10 +9,11 @@ use crate::compact::Span;
 use crate::plan::choice::Reason;
 use crate::plan::moves::{Action, Move, Target};
 use crate::plan::weight::{self, Waste};
-use crate::report::{self, words};
+use crate::report::{self};
 use crate::rules::planning::Planning;
 use crate::scene::Scene;
 use crate::tokens::Tokens;
+use crate::words;
 use crate::{paths, plan};
 
 /// The output of `ctxplan plan --json`.

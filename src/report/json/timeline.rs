@@ -11,10 +11,10 @@ use crate::piece::{Form, Piece};
 use crate::plan::quote::one_line;
 use crate::plan::timeline::{self, Entry, Past, Trace};
 use crate::report::timeline::{cause, describe};
-use crate::report::words;
 use crate::rules::Category;
 use crate::scene::Scene;
 use crate::tokens::Tokens;
+use crate::words;
 
 /// Enough of a prompt to know it by.
 const PROMPT_COLUMNS: usize = 200;

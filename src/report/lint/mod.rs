@@ -7,7 +7,7 @@ pub mod sarif;
 mod summary;
 pub mod text;
 
-use super::words;
+use crate::words;
 
 /// Other people's text, which can neither drive a terminal nor give a CI runner a command through its log.
 ///

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::lint::{LINTS, Lint, Reported, Verdict};
-use crate::report::words;
 use crate::repository::shown;
+use crate::words;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 

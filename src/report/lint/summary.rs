@@ -4,9 +4,9 @@ use super::inert;
 use crate::lint::{Change, Growth, Severity, Startup, Verdict};
 use crate::report::View;
 use crate::report::page::{Column, Page, Tone};
-use crate::report::words::{counted, figure};
 use crate::repository::{ROOT, shown};
 use crate::tokens::Tokens;
+use crate::words::{counted, figure};
 
 /// How many of a change's files are listed.
 const MOST_FILES: usize = 10;

@@ -4,8 +4,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::{inert, summary};
 use crate::lint::{Change, Reported, Severity, Verdict};
-use crate::report::{View, words};
+use crate::report::View;
 use crate::repository::shown;
+use crate::words;
 
 /// The columns that the margin and `= help: ` take.
 const HELP_INDENT: usize = 14;

@@ -8,7 +8,7 @@ pub use pause::reason;
 pub use weight::describe;
 
 use super::page::{Column, Page, Row, Tone};
-use super::{View, compact, words};
+use super::{View, compact};
 use crate::compact::Span;
 use crate::plan::Plan;
 use crate::plan::choice::Reason;
@@ -16,6 +16,7 @@ use crate::plan::cost::Usd;
 use crate::plan::moves::{Action, Move, Target};
 use crate::rules::planning::Planning;
 use crate::scene::Scene;
+use crate::words;
 
 /// More prompts than this can't be foreseen from the pace so far.
 const MOST_PROMPTS: usize = 99;

@@ -7,10 +7,10 @@ use crate::plan::Plan;
 use crate::plan::moves::Action;
 use crate::plan::pause::{Pause, SETTING, Verdict};
 use crate::report::page::{Page, Tone};
-use crate::report::words;
 use crate::rules::planning::Planning;
 use crate::scene::Scene;
 use crate::session::pause::Sequel;
+use crate::words;
 
 pub fn print(page: &mut Page, scene: &Scene, plan: &Plan, pause: &Pause, zone: &TimeZone) {
     let limit = pause.refusal.limit.map_or("a usage".to_owned(), |limit| format!("the {}", limit.name));

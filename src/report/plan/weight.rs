@@ -1,9 +1,10 @@
 //! Avoidable weight, each with what to do about it.
 
 use crate::plan::weight::{Waste, Weight};
+use crate::report::View;
 use crate::report::page::{Column, Page, Tone};
-use crate::report::{View, words};
 use crate::scene::Scene;
+use crate::words;
 
 const MOST_ROWS: usize = 4;
 /// The columns beside a file's name in its row.

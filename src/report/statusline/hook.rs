@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use crate::plan::standing::Standing;
 use crate::prose::secrets;
-use crate::report::words;
 use crate::rules::Rules;
 use crate::tokens::Tokens;
+use crate::words;
 
 /// Keeps the real count within 1,000 tokens where the estimate is low.
 const BUDGET: Tokens = 900;

@@ -2,12 +2,13 @@
 
 pub mod sentences;
 
+use super::View;
 use super::page::{Column, Page, Tone};
-use super::{View, words};
 use crate::piece::Cause;
 use crate::rules::Kind;
 use crate::scene::Scene;
 use crate::why::{Answer, Load, Place, Subject};
+use crate::words;
 
 /// The places of a phrase that fit on one screen.
 const PLACES: usize = 3;

@@ -1,9 +1,9 @@
 //! The words for each link, obstacle, fate and remedy.
 
-use crate::report::words::{counted, figure};
 use crate::rules::Fate;
 use crate::scene::Scene;
 use crate::why::{Link, Obstacle, Place, Remedy};
+use crate::words::{counted, figure};
 use crate::workspace::{Loss, Reason};
 
 /// How a place came into the window, and what keeps any of it out.

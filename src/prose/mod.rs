@@ -16,3 +16,8 @@ mod words;
 
 pub use decision::decisions;
 pub use sentence::sentences;
+
+/// Starts building the languages on another core, so that they are ready when the prompts have been read.
+pub fn prepare() {
+    _ = std::thread::Builder::new().spawn(|| _ = std::sync::LazyLock::force(&language::LANGUAGES));
+}

@@ -28,6 +28,14 @@ static MODELS: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../..
 /// The survival table of every client version.
 pub static SURVIVAL: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/survival.yaml")));
 
+/// Starts parsing the tables on another core, so that they are ready when a transcript has been scanned.
+pub fn prepare() {
+    _ = std::thread::Builder::new().spawn(|| {
+        LazyLock::force(&TRANSCRIPT);
+        [&MODELS, &LOADING, &SURVIVAL].into_iter().for_each(|table| _ = LazyLock::force(table));
+    });
+}
+
 /// All that is known of one client version running one model.
 #[derive(Clone, Debug)]
 pub struct Rules {

@@ -18,12 +18,12 @@ pub use live::Sources;
 pub use what_if::WhatIf;
 
 use crate::config::{BadConfig, Config};
-use crate::paths;
-use crate::rules::{ClientVersion, Rules};
+use crate::rules::{self, ClientVersion, Rules};
 use crate::session::{self, About, Archive, Compaction, Saved, Stretch, Transcript};
 use crate::tokens::Tokens;
 use crate::window::Window;
 use crate::workspace::{Disk, Machine, Project, Reader, Workspace};
+use crate::{paths, prose};
 
 /// The flags and surroundings that a scene is built from.
 #[derive(Clone, Debug, Default)]
@@ -125,6 +125,8 @@ impl Setup {
 
 impl Scene {
     pub fn open(setup: &Setup, pick: &Pick) -> Result<Self, Error> {
+        rules::prepare();
+        prose::prepare();
         let reader = Rc::new(Reader::new(Disk));
         let Some((transcript, others)) = setup.find(&reader, pick)? else { return Self::fresh(setup, reader) };
         let end = transcript.end();

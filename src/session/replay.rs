@@ -44,6 +44,7 @@ pub struct Now {
     pub at: Option<Timestamp>,
     pub prompt: usize,
     pub cwd: PathBuf,
+    written_cwd: String,
 }
 
 impl Transcript {
@@ -133,10 +134,11 @@ impl<'r> Replay<'r> {
         }
     }
 
-    fn record(&mut self, mark: Mark, record: Record) {
+    fn record(&mut self, mark: Mark, mut record: Record) {
         self.now.at = record.at().or(self.now.at);
-        if let Some(cwd) = &record.cwd {
-            self.now.cwd = self.transcript.path_of(cwd, Path::new(""));
+        if let Some(written) = record.cwd.take().filter(|written| *written != self.now.written_cwd) {
+            self.now.cwd = self.transcript.path_of(&written, Path::new(""));
+            self.now.written_cwd = written;
         }
         match mark {
             Mark::Assistant => self.assistant(record),

@@ -1,19 +1,20 @@
 //! Splits a JSON object into its members without parsing their values.
 //!
-//! The index wants a few short fields of every line, and nearly all of a transcript's bytes are in strings that it
-//! doesn't want. A parser stops at each escape in them; this stops only at quotes, which it finds 32 bytes at a time.
-//! It checks that strings and brackets close, and leaves the rest of the syntax to whoever parses a value.
+//! The index wants a few short fields of every line, and nearly all of a transcript's bytes are in values that it
+//! doesn't want. A parser stops at every string and escape in them. This marks the strings of 64 bytes at a time, one
+//! bit for each byte, and stops only at the brackets and commas outside them. It checks that strings and brackets
+//! close, and leaves the rest of the syntax to whoever parses a value.
 
 use wide::u8x32;
 
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
 
 /// The members of one object, in order, each as its key and its value's text.
 pub struct Members<'j> {
     json: &'j [u8],
     /// Where the text that is not yet skimmed starts.
     at: usize,
-    quotes: Quotes<'j>,
+    punctuation: Punctuation<'j>,
     state: State,
 }
 
@@ -26,9 +27,9 @@ enum State {
 
 impl<'j> Members<'j> {
     pub fn of(json: &'j [u8]) -> Self {
-        let json = json.trim_ascii();
-        let state = if json.starts_with(b"{") { State::Open } else { State::Broken };
-        Self { json, at: 1, quotes: Quotes::new(json), state }
+        let inside = json.trim_ascii().strip_prefix(b"{");
+        let (json, state) = inside.map_or((&[][..], State::Broken), |inside| (inside, State::Open));
+        Self { json, at: 0, punctuation: Punctuation { json, scanned: 0, waiting: 0, in_string: false }, state }
     }
 
     /// Whether the object, once skimmed to its end, was whole and had nothing after it.
@@ -36,31 +37,17 @@ impl<'j> Members<'j> {
         self.state == State::Closed && self.at == self.json.len()
     }
 
-    fn member(&mut self) -> Option<(&'j [u8], &'j [u8])> {
-        let (open, close) = (self.quotes.next()?, self.quotes.next()?);
-        if !self.json[self.at..open].trim_ascii().is_empty() {
-            return None;
-        }
-        let start = self.json.len() - self.json[close + 1..].trim_ascii_start().strip_prefix(b":")?.len();
-        let end = self.end_of_value(start)?;
-        self.state = if self.json[end] == b',' { State::Open } else { State::Closed };
-        self.at = end + 1;
-        Some((&self.json[open + 1..close], self.json[start..end].trim_ascii()))
-    }
-
-    /// The place of the comma or brace after the value that starts at `at`.
-    fn end_of_value(&mut self, mut at: usize) -> Option<usize> {
+    /// The place of the comma or brace after the next member.
+    fn end_of_member(&mut self) -> Option<usize> {
         let mut depth = 0_usize;
         loop {
-            match self.json.get(at)? {
-                b'"' => at = self.quotes.next().and(self.quotes.next())?,
+            let at = self.punctuation.next()?;
+            match self.json[at] {
                 b',' | b'}' if depth == 0 => return Some(at),
+                b',' => {}
                 b'{' | b'[' => depth += 1,
-                b'}' | b']' => depth = depth.checked_sub(1)?,
-                b'\\' => return None,
-                _ => {}
+                _ => depth = depth.checked_sub(1)?,
             }
-            at += 1;
         }
     }
 }
@@ -68,12 +55,18 @@ impl<'j> Members<'j> {
 impl<'j> Iterator for Members<'j> {
     type Item = (&'j [u8], &'j [u8]);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         if self.state != State::Open {
             return None;
         }
         self.state = State::Broken;
-        self.member()
+        let end = self.end_of_member()?;
+        let member = self.json[self.at..end].trim_ascii().strip_prefix(b"\"")?;
+        let (key, rest) = member.split_at(member.iter().position(|&byte| byte == b'"')?);
+        let value = rest[1..].trim_ascii_start().strip_prefix(b":")?.trim_ascii_start();
+        (self.at, self.state) = (end + 1, if self.json[end] == b',' { State::Open } else { State::Closed });
+        Some((key, value))
     }
 }
 
@@ -82,47 +75,76 @@ pub fn unquoted(value: &[u8]) -> Option<&[u8]> {
     value.strip_prefix(b"\"")?.strip_suffix(b"\"")
 }
 
-/// The places of the quotes that open and close strings.
-struct Quotes<'j> {
+/// The places of the brackets and commas that are outside strings.
+struct Punctuation<'j> {
     json: &'j [u8],
-    block: usize,
-    /// One bit for each quote of the block that is still to come.
-    waiting: u32,
+    /// The end of the last block.
+    scanned: usize,
+    /// One bit for each place in that block that is still to come.
+    waiting: u64,
+    in_string: bool,
 }
 
-impl<'j> Quotes<'j> {
-    fn new(json: &'j [u8]) -> Self {
-        Self { json, block: 0, waiting: quotes_in(json) }
-    }
-}
-
-impl Iterator for Quotes<'_> {
-    type Item = usize;
-
+impl Punctuation<'_> {
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        loop {
-            while self.waiting == 0 {
-                self.waiting = quotes_in(self.json.get(self.block + BLOCK..)?);
-                self.block += BLOCK;
-            }
-            let at = self.block + self.waiting.trailing_zeros() as usize;
-            self.waiting &= self.waiting - 1;
-            let backslashes = self.json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
-            if backslashes.is_multiple_of(2) {
-                return Some(at);
-            }
+        while self.waiting == 0 {
+            self.waiting = self.scan(Block::at_start_of(self.json.get(self.scanned..)?));
+            self.scanned += BLOCK;
         }
+        let at = self.scanned - BLOCK + self.waiting.trailing_zeros() as usize;
+        self.waiting &= self.waiting - 1;
+        Some(at)
+    }
+
+    #[inline]
+    fn scan(&mut self, block: Block) -> u64 {
+        let mut quotes = block.places(|bytes| is(bytes, b'"'));
+        if quotes == 0 && self.in_string {
+            return 0;
+        }
+        let mut doubtful = quotes & (block.places(|bytes| is(bytes, b'\\')) << 1 | 1);
+        while doubtful != 0 {
+            let before = &self.json[..self.scanned + doubtful.trailing_zeros() as usize];
+            let backslashes = before.iter().rev().take_while(|&&byte| byte == b'\\').count() as u64;
+            quotes ^= (backslashes % 2) << doubtful.trailing_zeros();
+            doubtful &= doubtful - 1;
+        }
+        // Each quote flips every bit from its own on.
+        let flipped = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift);
+        let strings = if self.in_string { !flipped } else { flipped };
+        self.in_string = strings >> (BLOCK - 1) == 1;
+        // Square brackets and braces differ in one bit.
+        let braced = |bytes: u8x32| bytes | u8x32::splat(b'{' ^ b'[');
+        block.places(|bytes| is(braced(bytes), b'{') | is(braced(bytes), b'}') | is(bytes, b',')) & !strings
     }
 }
 
-/// One bit for each quote in the first block of `json`.
-#[inline]
-fn quotes_in(json: &[u8]) -> u32 {
-    match json.first_chunk::<BLOCK>() {
-        Some(block) => u8x32::from_array(*block).simd_eq(u8x32::splat(b'"')).to_bitmask(),
-        None => json.iter().rev().fold(0, |bits, &byte| bits << 1 | u32::from(byte == b'"')),
+#[derive(Clone, Copy)]
+struct Block([u8x32; 2]);
+
+impl Block {
+    #[inline]
+    fn at_start_of(json: &[u8]) -> Self {
+        let bytes = json.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; BLOCK];
+            padded[..json.len()].copy_from_slice(json);
+            padded
+        });
+        let (halves, _) = bytes.as_chunks();
+        Self([u8x32::from_array(halves[0]), u8x32::from_array(halves[1])])
     }
+
+    /// One bit for each byte that passes `test`.
+    #[inline]
+    fn places(self, test: impl Fn(u8x32) -> u8x32) -> u64 {
+        u64::from(test(self.0[0]).to_bitmask()) | u64::from(test(self.0[1]).to_bitmask()) << 32
+    }
+}
+
+#[inline]
+fn is(bytes: u8x32, wanted: u8) -> u8x32 {
+    bytes.simd_eq(u8x32::splat(wanted))
 }
 
 #[cfg(test)]

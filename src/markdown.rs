@@ -1,6 +1,10 @@
-//! The headings of a Markdown text, by which a person finds a place in it.
+//! How a person finds a place in a Markdown text: by a heading, or by a phrase.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use regex::{Regex, RegexBuilder};
+
+/// Only the start of a longer phrase is looked for.
+const MOST_WORDS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Heading {
@@ -23,4 +27,12 @@ pub fn headings(text: &str) -> Vec<Heading> {
         }
     }
     found
+}
+
+/// A phrase in any letter case, across line ends and emphasis. None if it has no words.
+pub fn phrase(phrase: &str) -> Option<Regex> {
+    let is_gap = |letter: char| letter.is_whitespace() || "*`".contains(letter);
+    let words: Vec<_> =
+        phrase.split(is_gap).filter(|word| !word.is_empty()).take(MOST_WORDS).map(regex::escape).collect();
+    RegexBuilder::new(&words.join(r"[\s*`>]+")).case_insensitive(true).build().ok().filter(|_| !words.is_empty())
 }

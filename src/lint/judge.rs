@@ -9,7 +9,7 @@ use path_clean::PathClean;
 
 use super::place::Source;
 use super::silence::Silences;
-use super::{Finding, LINTS, Lint, Reported, Severity, Startup, Survey, UnknownLint, Verdict};
+use super::{Finding, LINTS, Lint, Reported, Severity, Startup, Survey, UnknownLint, Verdict, broken_frontmatter};
 use crate::config::{self, BadConfig, Config, Level};
 use crate::gitignore::{gitignore, ignoring};
 use crate::repository::{self, ROOT, Repository};
@@ -17,6 +17,9 @@ use crate::workspace::Reader;
 
 /// One lint reports no more than this of one file.
 const MOST_IN_A_FILE: usize = 200;
+
+/// A finding, with its lint and the start folder that it was found from.
+type Found<'f> = (&'static Lint, &'f Path, Finding);
 
 /// A repository's settings, ready to judge it or another state of it.
 #[derive(Debug)]
@@ -65,7 +68,7 @@ impl Judge {
     pub fn judge(&self, repository: &Rc<Repository>) -> Verdict {
         let reader = Rc::new(Reader::new(Rc::clone(repository)));
         let (mut verdict, mut seen) = (Verdict::default(), HashSet::new());
-        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        let mut by_file = BTreeMap::<_, Vec<Found>>::new();
         for start in self.starts.iter().filter(|start| reader.is_folder(start)) {
             let survey = Survey::new(repository, &reader, &self.config, start);
             verdict.startups.push(Startup::of(&survey));
@@ -77,6 +80,9 @@ impl Judge {
                 }
             }
         }
+        let has_broken_frontmatter = |found: &Found| found.0.name == broken_frontmatter::LINT.name;
+        let broken = by_file.iter().filter(|(_, found)| found.iter().any(has_broken_frontmatter));
+        let broken: HashSet<_> = broken.map(|(path, _)| path.clone()).collect();
         let ignored = gitignore(self.config.lint.ignore.iter().map(String::as_str));
         let is_ignored = |path: &Path| ignoring(&ignored, repository::relative(path)).is_some();
         // Whoever names an ignored folder wants it linted all the same.
@@ -87,12 +93,13 @@ impl Judge {
         verdict
             .findings
             .sort_by_cached_key(|it| (Reverse(it.severity), it.finding.path.clone(), it.finding.span.start));
-        verdict.warnings = repository.warnings.iter().chain(&reader.warnings()).map(|it| from_root(it)).collect();
+        let warnings = reader.warnings().into_iter().filter(|warning| !repeats_finding(warning, &reader, &broken));
+        verdict.warnings = repository.warnings.iter().cloned().chain(warnings).map(|it| from_root(&it)).collect();
         verdict
     }
 
     /// The findings of one file that no comment silences.
-    fn reported(&self, reader: &Reader, path: &Path, found: Vec<(&'static Lint, &Path, Finding)>) -> Vec<Reported> {
+    fn reported(&self, reader: &Reader, path: &Path, found: Vec<Found>) -> Vec<Reported> {
         let bytes = reader.bytes(path).unwrap_or_default();
         let source = Source::new(String::from_utf8_lossy(&bytes).into_owned());
         let silences = Silences::read(&source);
@@ -129,6 +136,13 @@ impl Judge {
             (own, None) => own.unwrap_or(lint.severity),
         }
     }
+}
+
+/// Whether a warning of the engine's is about the frontmatter of one of the `broken` files, which a finding covers.
+fn repeats_finding(warning: &str, reader: &Reader, broken: &HashSet<PathBuf>) -> bool {
+    warning.split_once(": ").is_some_and(|(path, message)| {
+        message.contains("frontmatter") && reader.real(Path::new(path)).is_some_and(|real| broken.contains(&real))
+    })
 }
 
 /// A message of the engine's that starts with a path, with that path as a finding would show it.

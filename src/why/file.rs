@@ -27,15 +27,7 @@ impl Inquiry<'_> {
         let items: Vec<_> = self.forecast.window.items.iter().filter(|item| is_own(item)).collect();
         let Some(&item) = items.iter().rev().min_by_key(|item| (!item.kind.is_start_file(), item.kind == Kind::Edit))
         else {
-            let mut place = self.absent(path);
-            let is_named = self.forecast.window.items.iter().any(|item| self.is_from(item, path));
-            place
-                .obstacles
-                .splice(0..0, self.compacted(is_own).into_iter().chain(is_named.then_some(Obstacle::OnlyNamed)));
-            if matches!(place.obstacles[0], Obstacle::Compacted { .. } | Obstacle::OnlyNamed) {
-                place.obstacles.retain(|obstacle| !matches!(obstacle, Obstacle::Unread | Obstacle::Missing));
-            }
-            return place;
+            return self.gone(path, is_own);
         };
         let mut place = Place {
             path: Some(path.to_owned()),
@@ -61,6 +53,18 @@ impl Inquiry<'_> {
                 .extend(file.document.frontmatter.fault.clone().map(|fault| Obstacle::BrokenFrontmatter { fault }));
             place.remedy = file.first_lost_line().map(|line| Remedy::MoveUp { line: Some(line) }).or(place.remedy);
         }
+        place
+    }
+
+    /// A file that isn't in the window, though a compaction may have taken it out or left its path.
+    fn gone(&self, path: &Path, is_own: impl Fn(&Piece) -> bool) -> Place {
+        let is_named = self.forecast.window.items.iter().any(|item| self.is_from(item, path));
+        let past: Vec<_> = self.compacted(is_own).into_iter().chain(is_named.then_some(Obstacle::OnlyNamed)).collect();
+        let mut place = self.absent(path);
+        if !past.is_empty() {
+            place.obstacles.retain(|it| !matches!(it, Obstacle::Unread | Obstacle::Missing | Obstacle::Unlogged));
+        }
+        place.obstacles.splice(0..0, past);
         place
     }
 
@@ -95,6 +99,7 @@ impl Inquiry<'_> {
         let should_be =
             should_be.or_else(|| is_rule.then(|| format!("{}.md", path.file_stem().unwrap_or_default().display())));
         match (should_be, workspace.instructions_turned_off().or(workspace.memory_turned_off().filter(|_| is_memory))) {
+            _ if self.scene.sources == Sources::Transcript => place(Obstacle::Unlogged, None),
             _ if workspace.reader.entry(path).is_none() => place(Obstacle::Missing, None),
             (Some(should_be), _) if should_be != name => place(Obstacle::Misnamed { should_be }, Some(Remedy::Lift)),
             (should_be, Some(reason)) if should_be.is_some() || is_memory => turned_off(reason),

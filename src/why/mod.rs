@@ -39,6 +39,7 @@ pub enum Subject {
 /// One file, skill or message that holds the subject.
 #[derive(Clone, Debug, Default)]
 pub struct Place {
+    pub holder: Holder,
     pub path: Option<PathBuf>,
     pub line: Option<usize>,
     /// How it came into the window, from the subject back to the first cause. Empty if it isn't there.
@@ -54,7 +55,25 @@ pub struct Place {
     pub remedy: Option<Remedy>,
 }
 
+/// What a place's chain and obstacles are about. A phrase comes and goes with the file or skill that holds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Holder {
+    #[default]
+    Itself,
+    File,
+    Skill,
+}
+
 impl Place {
+    /// Whether every compaction keeps it. A file that is read again and a kept message are safe only for the next.
+    pub fn always_lasts(&self) -> bool {
+        match self.fate {
+            Some(Fate::Reloaded | Fate::Reinjected) => true,
+            Some(Fate::Stays) => self.remedy.is_none(),
+            _ => false,
+        }
+    }
+
     pub fn is_in_window(&self) -> bool {
         !self.chain.is_empty()
     }
@@ -138,6 +157,8 @@ pub enum Obstacle {
     /// An ordinary file that nothing has read or imported.
     Unread,
     Missing,
+    /// The transcript doesn't show it, and the project isn't at hand to say why.
+    Unlogged,
     NotInvoked,
     /// A key takes the skill out of the listing.
     Hidden {

@@ -3,21 +3,18 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
-use super::{Answer, Inquiry, Obstacle, Place, Remedy, Subject};
-use crate::chars;
+use super::{Answer, Holder, Inquiry, Obstacle, Place, Remedy, Subject};
 use crate::piece::{Cause, Piece};
 use crate::rules::{Fate, Kind};
 use crate::window::Item;
 use crate::workspace::Skill;
-
-/// Only the start of a longer phrase is looked for.
-const MOST_WORDS: usize = 200;
+use crate::{chars, markdown};
 
 impl Inquiry<'_> {
     pub(super) fn phrase(&self, asked: &str) -> Answer {
-        let places = pattern(asked).map(|phrase| self.places_of(&phrase)).unwrap_or_default();
+        let places = markdown::phrase(asked).map(|phrase| self.places_of(&phrase)).unwrap_or_default();
         Answer { subject: Subject::Phrase(asked.to_owned()), places, loads: None }
     }
 
@@ -57,17 +54,21 @@ impl Inquiry<'_> {
     }
 
     fn in_item(&self, item: &Item, phrase: &Regex) -> Place {
-        let on_disk = self
-            .survey()
-            .skills
-            .iter()
-            .find(|(skill, _)| matches!(item.kind, Kind::Skill | Kind::SkillEntry) && skill.name == item.name);
-        let path = item.path.clone().or(on_disk.map(|(skill, _)| skill.path.clone()));
+        let is_skill = matches!(item.kind, Kind::Skill | Kind::SkillEntry);
+        let skill = self.survey().skills.iter().map(|(skill, _)| &**skill).find(|it| is_skill && it.name == item.name);
+        let path = item.path.clone().or(skill.map(|skill| skill.path.clone()));
         let file = path.as_deref().and_then(|path| self.scene.workspace.reader.text(path));
         let line = file.and_then(|file| Some(chars::line_at(&file, phrase.find(&file)?.start())));
-        let returns =
-            self.forecast.next.items.iter().any(|next| next.owner() == item.owner() && phrase.is_match(next.text()));
+        let count = |item: &Item| phrase.find_iter(item.text()).count();
+        let next = self.forecast.next.items.iter().filter(|next| next.owner() == item.owner());
+        let returning = next.map(count).max().unwrap_or_default();
+        let holder = match path {
+            _ if is_skill => Holder::Skill,
+            Some(_) => Holder::File,
+            None => Holder::Itself,
+        };
         let mut place = Place {
+            holder,
             path,
             line,
             chain: self.chain(item),
@@ -77,13 +78,16 @@ impl Inquiry<'_> {
             ..Place::default()
         };
         match item.fate {
-            Some(Fate::Truncated) if returns => (place.fate, place.remedy) = (Some(Fate::Reinjected), None),
+            Some(Fate::Truncated) if returning > 0 => {
+                (place.fate, place.remedy) = (Some(Fate::Reinjected), None);
+                place.cut_line = self.body(&item.name, skill).cut_line.filter(|_| returning < count(item));
+            }
             Some(Fate::Truncated) => {
-                place.cut_line = self.body(&item.name, on_disk.map(|(skill, _)| &**skill)).cut_line;
+                place.cut_line = self.body(&item.name, skill).cut_line;
                 place.remedy = Some(Remedy::MoveUp { line: place.cut_line });
             }
             // The file comes back, but no longer has the phrase.
-            Some(Fate::Reloaded | Fate::Reread) if !returns => {
+            Some(Fate::Reloaded | Fate::Reread) if returning == 0 => {
                 (place.fate, place.remedy) = (Some(Fate::Dropped), Some(Remedy::MoveToRoot))
             }
             _ if item.kind == Kind::File => place.remedy = Some(Remedy::MoveToRoot),
@@ -116,7 +120,8 @@ impl Inquiry<'_> {
             }
             None => self.absent(path),
         };
-        Some(Place { path: Some(path.to_owned()), line: Some(chars::line_at(&document.raw, offset)), ..place })
+        let line = Some(chars::line_at(&document.raw, offset));
+        Some(Place { holder: Holder::File, path: Some(path.to_owned()), line, ..place })
     }
 
     fn in_skill(&self, skill: &Skill, folder: Option<&Path>, phrase: &Regex) -> Option<Place> {
@@ -139,6 +144,7 @@ impl Inquiry<'_> {
         };
         let obstacles = obstacle.map_or(place.obstacles, |obstacle| vec![obstacle]);
         Some(Place {
+            holder: Holder::Skill,
             path: Some(skill.path.clone()),
             line: Some(line),
             obstacles,
@@ -155,12 +161,4 @@ fn authority(item: &Item) -> u8 {
         Kind::Prompt | Kind::Hook | Kind::Plan | Kind::OutputStyle => 1,
         _ => 2,
     }
-}
-
-/// The phrase in any letter case, across line ends and Markdown's emphasis.
-fn pattern(phrase: &str) -> Option<Regex> {
-    let is_gap = |letter: char| letter.is_whitespace() || "*`".contains(letter);
-    let words: Vec<_> =
-        phrase.split(is_gap).filter(|word| !word.is_empty()).take(MOST_WORDS).map(regex::escape).collect();
-    RegexBuilder::new(&words.join(r"[\s*`>]+")).case_insensitive(true).build().ok().filter(|_| !words.is_empty())
 }

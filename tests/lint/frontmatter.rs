@@ -49,3 +49,12 @@ fn another_tools_key_is_reported_if_it_was_meant_to_narrow_the_rule() {
         assert_eq!(found(RULE, &format!("---\n{keys}\n---\nText.")), NOTHING, "{keys}");
     }
 }
+
+#[test]
+fn a_fault_is_told_once() {
+    for text in ["---\npaths:\n  - **/*.ts\n---\nText.", "\n---\npaths: src\n---\nText."] {
+        let output = Machine::with(&[(RULE, text)]).run(&["lint"]);
+        assert!(output.stdout.contains("broken-frontmatter"), "{}", output.stdout);
+        assert_eq!(output.stderr, "");
+    }
+}

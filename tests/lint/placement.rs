@@ -45,3 +45,10 @@ fn a_long_section_about_one_folder_could_be_a_rule() {
     machine.write("CLAUDE.md", format!("# App\n\n## Habits\n\n{steps}"));
     assert_eq!(machine.found(), NOTHING);
 }
+
+#[test]
+fn a_phrase_survives_under_emphasis() {
+    let config = "must_survive: [never push to main]";
+    let machine = Machine::with(&[(".ctxplan.yaml", config), ("CLAUDE.md", "> **Never** push\r\n> to `main`.")]);
+    assert_eq!(machine.found(), NOTHING);
+}

@@ -121,3 +121,28 @@ fn a_hidden_skill_names_the_key() {
     let machine = Machine::with(&[(".claude/skills/ship/SKILL.md", "---\ndisable-model-invocation: true\n---\nShip.")]);
     assert!(machine.print(&["why", "ship"]).contains("`disable-model-invocation` hides it"));
 }
+
+#[test]
+fn a_phrase_comes_with_its_skill_and_can_stand_on_both_sides_of_the_cut() {
+    let skill = format!("---\ndescription: Ships.\n---\nSee the rollback.\n{}# Rollback\n", lines(400));
+    let machine = Machine::with(&[(".claude/skills/ship/SKILL.md", &skill)]);
+    let report = machine.print(&["why", "rollback", "--invoke", "ship"]);
+    assert!(report.contains("Its skill was invoked") && report.contains("This mention is put back"), "{report}");
+    assert!(machine.print(&["why", "see the rollback", "--invoke", "ship"]).contains("It is put back."));
+}
+
+#[test]
+fn a_kept_reply_lasts_only_once() {
+    let machine = Machine::with(&[]);
+    machine.session("2.1.358", "claude-opus-5").say("Go.").reply("Hm.").say("Well?").reply("Use tabs.").save();
+    assert!(machine.print(&["why", "use tabs"]).contains("outlasts the next compaction"));
+}
+
+#[test]
+fn a_file_of_a_project_that_is_not_here_is_not_called_missing() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.358", "claude-opus-5");
+    session.say("Go.").reply("Done.");
+    machine.write("far.jsonl", session.text().replace(r#""cwd":""#, r#""cwd":"/elsewhere"#));
+    assert_eq!(place(&machine, &["src/a.ts", "--session", "far.jsonl"])["obstacles"], json!(["unlogged"]));
+}

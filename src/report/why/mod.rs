@@ -5,8 +5,8 @@ pub mod sentences;
 use super::View;
 use super::page::{Column, Page, Tone};
 use crate::piece::Cause;
-use crate::rules::Kind;
-use crate::scene::Scene;
+use crate::rules::{Fate, Kind};
+use crate::scene::{Scene, Sources};
 use crate::why::{Answer, Load, Place, Subject};
 use crate::words;
 
@@ -38,12 +38,13 @@ pub fn render(scene: &Scene, answer: &Answer, view: View) -> Page {
     if let Some(loads) = &answer.loads {
         list_loads(&mut page, scene, loads);
     }
+    super::notes(&mut page, scene);
     if answer.places.is_empty() {
-        page.say(Tone::Plain, "No file, skill, instruction file or earlier window has it either. Try fewer words.");
+        let on_disk = if scene.sources == Sources::Disk { "instruction file, skill or " } else { "" };
+        page.say(Tone::Plain, &format!("No {on_disk}earlier window has it either. Try fewer words."));
     } else if shown < answer.places.len() {
         page.say(Tone::Quiet, &format!("--all shows {} more.", answer.places.len() - shown));
     }
-    super::notes(&mut page, scene);
     page
 }
 
@@ -59,7 +60,10 @@ pub fn headline(scene: &Scene, answer: &Answer) -> String {
     };
     match first {
         None => format!("{subject} is not in the window."),
-        Some(place) if place.fate.is_some_and(|fate| fate.lasts()) => format!("{subject} is in the window, and lasts."),
+        Some(place) if place.always_lasts() => format!("{subject} is in the window, and lasts."),
+        Some(place) if place.fate.is_some_and(Fate::lasts) => {
+            format!("{subject} is in the window, and outlasts the next compaction.")
+        }
         Some(_) => format!("{subject} is in the window until a compaction."),
     }
 }

@@ -2,16 +2,21 @@
 
 use crate::rules::Fate;
 use crate::scene::Scene;
-use crate::why::{Link, Obstacle, Place, Remedy};
+use crate::why::{Holder, Link, Obstacle, Place, Remedy};
 use crate::words::{counted, figure};
 use crate::workspace::{Loss, Reason};
 
 /// How a place came into the window, and what keeps any of it out.
 pub fn why(scene: &Scene, place: &Place) -> String {
+    let it = match place.holder {
+        Holder::Itself => "It",
+        Holder::File => "Its file",
+        Holder::Skill => "Its skill",
+    };
     let links: Vec<_> = place.chain.iter().map(|step| link(scene, step)).collect();
-    let chain =
-        place.is_in_window().then(|| format!("It {} ({} tokens).", links.join(", which "), figure(place.tokens)));
-    chain.into_iter().chain(place.obstacles.iter().map(|one| obstacle(scene, one))).collect::<Vec<_>>().join(" ")
+    let chain = format!("{it} {} ({} tokens).", links.join(", which "), figure(place.tokens));
+    let obstacles = place.obstacles.iter().map(|one| obstacle(scene, it, one));
+    place.is_in_window().then_some(chain).into_iter().chain(obstacles).collect::<Vec<_>>().join(" ")
 }
 
 fn link(scene: &Scene, link: &Link) -> String {
@@ -36,18 +41,19 @@ fn link(scene: &Scene, link: &Link) -> String {
         Link::Restored => "was brought back by the last compaction".to_owned(),
         Link::Typed { prompt } => format!("is in prompt {prompt}"),
         Link::Summary => "is in the last compaction's summary".to_owned(),
-        Link::Said { by, prompt } => format!("came {} in: {by}", at(prompt)),
+        Link::Said { by, prompt } => format!("came in {}, with {by}", at(prompt)),
     }
 }
 
-fn obstacle(scene: &Scene, obstacle: &Obstacle) -> String {
+/// `it` names what the client loads or turns down.
+fn obstacle(scene: &Scene, it: &str, obstacle: &Obstacle) -> String {
     match obstacle {
-        Obstacle::Rejected { reason, import: None } => format!("It {}.", rejection(scene, reason)),
+        Obstacle::Rejected { reason, import: None } => format!("{it} {}.", rejection(scene, reason)),
         Obstacle::Rejected { reason, import: Some((by, line)) } => {
-            format!("{}:{line} imports it, but it {}.", scene.short(by), rejection(scene, reason))
+            format!("{}:{line} imports {}, but it {}.", scene.short(by), it.to_lowercase(), rejection(scene, reason))
         }
         Obstacle::FolderUntouched { folder } => {
-            format!("It loads when a file in {}/ is read, and none has been in this window.", scene.short(folder))
+            format!("{it} waits for a read in {}/, and has not loaded in this window.", scene.short(folder))
         }
         Obstacle::PastCut { line } => format!("Claude Code cuts the file at line {line}, and the rest is not sent."),
         Obstacle::InComment => "It stands in an HTML comment, which Claude Code takes out.".to_owned(),
@@ -66,6 +72,7 @@ fn obstacle(scene: &Scene, obstacle: &Obstacle) -> String {
         Obstacle::Misnamed { should_be } => format!("Claude Code reads only the exact name {should_be}."),
         Obstacle::Unread => "Nothing has read or imported it.".to_owned(),
         Obstacle::Missing => "There is no such file.".to_owned(),
+        Obstacle::Unlogged => "The transcript doesn't show that it was read or loaded.".to_owned(),
         Obstacle::NotInvoked => "A skill's text loads only when it is invoked, and it hasn't been.".to_owned(),
         Obstacle::Hidden { by: "description" } => "A plugin's skill is listed only if it has a description.".to_owned(),
         Obstacle::Hidden { by } => format!("`{by}` hides it from Claude."),
@@ -78,7 +85,7 @@ fn obstacle(scene: &Scene, obstacle: &Obstacle) -> String {
                 counted(scene.workspace.listing_budget(), "character")
             )
         }
-        Obstacle::Forks => "It runs in a subagent, which returns only its result.".to_owned(),
+        Obstacle::Forks => format!("{it} runs in a subagent, which returns only its result."),
     }
 }
 
@@ -101,32 +108,34 @@ fn rejection(scene: &Scene, reason: &Reason) -> String {
         Reason::Shadowed { by } => format!("is shadowed by {}", scene.short(by)),
         Reason::TooOld => format!("is not read by Claude Code {}", rules.version),
         Reason::TurnedOff { by } => format!("is turned off by {by}"),
-        Reason::Waiting { patterns, .. } => format!(
-            "waits for a file that matches `{}`, and there is no match yet in this window",
-            patterns.join("`, `")
-        ),
+        Reason::Waiting { patterns, .. } => {
+            format!("waits for a file that matches `{}`, and has not loaded in this window", patterns.join("`, `"))
+        }
     }
 }
 
 /// What the next compaction does, where there is something to lose or gain.
 pub fn fate(scene: &Scene, place: &Place) -> Option<String> {
-    let cut = place.cut_line.map_or_else(|| "its end is cut off".to_owned(), |line| format!("it loses line {line} on"));
+    let cut = place.cut_line.map_or_else(|| "loses its end".to_owned(), |line| format!("loses line {line} on"));
     let slots = scene.rules().survival.files.slots;
     let waits = |obstacle: &Obstacle| {
         matches!(obstacle, Obstacle::FolderUntouched { .. } | Obstacle::Rejected { reason: Reason::Waiting { .. }, .. })
     };
     Some(match place.fate {
         Some(Fate::Stays) => "It stays as it is.".to_owned(),
-        Some(Fate::Reloaded) => "It is loaded again, as it is then.".to_owned(),
+        Some(Fate::Reloaded) => "It is loaded again, with any changes.".to_owned(),
         Some(Fate::Reread) => format!("It comes back, as long as it is among the {slots} files changed last."),
         Some(Fate::Reference) => "Only its path comes back.".to_owned(),
+        Some(Fate::Reinjected) if place.holder == Holder::Skill && place.cut_line.is_some() => {
+            format!("This mention is put back, but the skill {cut}, which has another.")
+        }
         Some(Fate::Reinjected) => "It is put back.".to_owned(),
-        Some(Fate::Truncated) => format!("The skill is put back, but {cut}."),
+        Some(Fate::Truncated) => format!("The skill is put back, but it {cut}."),
         Some(Fate::Running) => "The work goes on, and a note says so.".to_owned(),
         Some(Fate::OnDemand) => "It is gone until a matching file is touched again.".to_owned(),
-        Some(Fate::Dropped) => "It is dropped.".to_owned(),
-        Some(Fate::Summarized) => "It is summarized, and nothing promises that the summary keeps it.".to_owned(),
-        None if place.cut_line.is_some() => format!("Once invoked it is put back, but {cut}."),
+        Some(Fate::Dropped) => "It does not come back.".to_owned(),
+        Some(Fate::Summarized) => "It is summarized, and the summary may drop it.".to_owned(),
+        None if place.cut_line.is_some() => format!("Once invoked, the skill is put back, but it {cut}."),
         None if place.obstacles.iter().any(waits) && place.remedy != Some(Remedy::Lift) => {
             format!("Once loaded it is gone again, unless it is among the {slots} files changed last.")
         }

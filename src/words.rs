@@ -22,6 +22,11 @@ pub fn percent(part: Tokens, whole: Tokens) -> String {
     if part != 0 && share.abs() <= 0.5 { "<1%".to_owned() } else { format!("{share:.0}%") }
 }
 
+/// As much of a session's id as `--session` needs.
+pub fn short_id(id: &str) -> String {
+    id.chars().take(8).collect()
+}
+
 /// `1 prompt`, `2 prompts`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", figure(count as Tokens), if count == 1 { "" } else { "s" })
@@ -40,7 +45,7 @@ pub fn duration(minutes: i64) -> String {
     match minutes {
         ..90 => counted(minutes, "minute"),
         90..2880 => counted((minutes + 30) / 60, "hour"),
-        _ => counted(minutes / 1440, "day"),
+        _ => counted((minutes + 720) / 1440, "day"),
     }
 }
 

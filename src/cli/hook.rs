@@ -7,8 +7,9 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::host::{self, Host, client};
+use crate::plan::reminder::Reminder;
 use crate::plan::standing;
-use crate::report::statusline::hook::Reminder;
+use crate::report::hook::Answer;
 use crate::rules::Rules;
 use crate::session::{About, Transcript};
 use crate::workspace::{Disk, Known, Project, Reader, Settings, Workspace};
@@ -39,9 +40,9 @@ pub fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     client::harmlessly(|| {
         let call: Call = client::message()?;
         if call.follows_compaction()
-            && let Some(reminder) = reminder(&call.transcript_path, host)?
+            && let Some(answer) = answer(&call.transcript_path, host)?
         {
-            host::print_json(&reminder)?;
+            host::print_json(&answer)?;
         }
         Ok(())
     });
@@ -49,11 +50,11 @@ pub fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
 }
 
 /// Builds no scene: the new window may be half on disk, and a fault in `.ctxplan.yaml` must not cost an instruction.
-fn reminder(path: &Path, host: &Host) -> anyhow::Result<Option<Reminder>> {
+fn answer(path: &Path, host: &Host) -> anyhow::Result<Option<Answer>> {
     let transcript = Transcript::open(&host.path(path))?;
     let workspace = workspace(transcript.about(transcript.end()), host);
     let standing = standing::only_in_chat(&transcript.prompts(transcript.end()), &workspace.start_files());
-    Ok(Reminder::of(&standing, &workspace.rules))
+    Ok(Reminder::of(&standing, &workspace.rules).as_ref().map(Answer::of))
 }
 
 fn workspace(about: About, host: &Host) -> Workspace {

@@ -42,10 +42,10 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let setup = Setup { version: args.client_version, ..host.setup() };
     let paths = setup.with_archive(&Reader::new(Disk), |archive| match &args.session {
         Some(name) => archive.named(name).map(|transcript| vec![transcript.path]),
-        None => Ok(if args.all { archive.all() } else { archive.of_project() }
-            .into_iter()
-            .map(|saved| saved.path)
-            .collect()),
+        None => {
+            let saved = if args.all { archive.all() } else { archive.of_project() };
+            Ok(saved.into_iter().map(|saved| saved.path).collect())
+        }
     })?;
     let progress = ProgressBar::new(paths.len() as u64)
         .with_style(ProgressStyle::with_template("Replaying {pos} of {len} {wide_bar}")?);

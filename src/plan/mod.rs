@@ -12,6 +12,7 @@ pub mod moves;
 pub mod pause;
 pub mod position;
 pub mod quote;
+pub mod reminder;
 pub mod standing;
 pub mod timeline;
 pub mod turns;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::advice::Advice;
 use super::cache::Cache;
-use super::cost::{self, Cost, Request};
+use super::cost::{self, Cost, Request, Usd};
 use super::moves::{Action, Move, Target};
 use super::standing::{self, Standing};
 use super::turns::{self, Turn};
@@ -47,6 +47,22 @@ struct Outline<'p> {
     first: Request,
     lost_prompts: usize,
     lost_instructions: usize,
+}
+
+/// What a move costs up to its first request, and what each request costs from then on.
+#[derive(Clone, Copy)]
+struct Bill {
+    now: Cost,
+    each_request: Usd,
+}
+
+impl Outline<'_> {
+    fn bill(&self, cache: &Cache) -> Option<Bill> {
+        let price = Planning::latest().prices.get(&self.model.name)?;
+        let cost = |requests: &[Request]| Cost::of(requests, price, cache.is_long);
+        let now: Vec<_> = self.summarizing.into_iter().chain([self.first]).collect();
+        Some(Bill { now: cost(&now), each_request: cost(&[Request::repeat(self.first.tokens)]).warm })
+    }
 }
 
 /// The alias of the model that is weighed against this one.
@@ -155,27 +171,20 @@ impl<'p> Position<'p> {
 
     fn priced(&self, outline: Outline, cache: &Cache) -> Move {
         let (tokens, turns) = (outline.first.tokens, turns::turns(self.stretch, self.window).len());
-        let room = (ceiling(outline.limits) - tokens).max(0);
-        let costs = |outline: &Outline| {
-            let price = Planning::latest().prices.get(&outline.model.name)?;
-            let now: Vec<_> = outline.summarizing.into_iter().chain([outline.first]).collect();
-            let later = Cost::of(&[Request::repeat(outline.first.tokens)], price, cache.is_long).warm;
-            Some((Cost::of(&now, price, cache.is_long), later))
-        };
         let requests_per_prompt = (self.window.requests.len() as f64 / turns.max(1) as f64).max(1.0);
-        let (own, usual) = (costs(&outline), costs(&self.carry_on()));
+        let (own, usual) = (outline.bill(cache), self.carry_on().bill(cache));
         let payback = own.zip(usual).filter(|_| outline.action != Action::Continue).and_then(|(own, usual)| {
-            let extra = own.0.when(cache.is_warm) - usual.0.when(cache.is_warm);
-            cost::payback(extra, (usual.1 - own.1) * requests_per_prompt)
+            let extra = own.now.when(cache.is_warm) - usual.now.when(cache.is_warm);
+            cost::payback(extra, (usual.each_request - own.each_request) * requests_per_prompt)
         });
         Move {
             action: outline.action,
             target: outline.target,
             tokens,
-            prompts_left: self.window.growth_per_prompt().map(|growth| ((room + growth / 2) / growth) as usize),
+            prompts_left: turns::prompts_to_fill(ceiling(outline.limits) - tokens, self.window),
             lost_prompts: outline.lost_prompts,
             lost_instructions: outline.lost_instructions,
-            cost: own.map(|(now, _)| now),
+            cost: own.map(|bill| bill.now),
             payback,
         }
     }

@@ -97,3 +97,8 @@ pub fn best_part(stretch: &Stretch, window: &Window) -> Option<Span> {
         parts.max_by_key(|&(span, freed, kept)| (freed.min((end - start) / 2), kept, matches!(span, Span::UpTo(_))));
     best.map(|(span, ..)| span)
 }
+
+/// The prompts that would fill `room` at the window's pace so far.
+pub fn prompts_to_fill(room: Tokens, window: &Window) -> Option<usize> {
+    window.growth_per_prompt().map(|growth| ((room.max(0) + growth / 2) / growth) as usize)
+}

@@ -6,8 +6,10 @@ use super::View;
 use super::page::{Column, Page, Row, Tone};
 use crate::config::Budgeted;
 use crate::piece::{Cause, Form};
+use crate::plan::turns;
 use crate::rules::{Category, Kind};
 use crate::scene::Scene;
+use crate::tokens::Tokens;
 use crate::window::{Group, Item, grouped};
 use crate::words;
 
@@ -17,11 +19,16 @@ const TABLE_ROWS: usize = 17;
 const OWNERS_PER_CATEGORY: usize = 4;
 
 pub fn render(scene: &Scene, view: View) -> Page {
+    let page = |table_rows| laid_out(scene, view, table_rows);
+    if view.all { page(TABLE_ROWS) } else { Page::fitting((CATEGORY_ROWS..=TABLE_ROWS).rev(), page) }
+}
+
+fn laid_out(scene: &Scene, view: View, table_rows: usize) -> Page {
     let mut page = Page::new(view.width);
     page.say(Tone::Strong, &headline(scene));
     page.say(Tone::Quiet, &super::session_line(scene));
     page.gap();
-    page.table(&[Column::Name, Column::Figure, Column::Figure, Column::Text], &rows(scene, view));
+    page.table(&[Column::Name, Column::Figure, Column::Figure, Column::Text], &rows(scene, view, table_rows));
     page.gap();
     if let Some(over) = over_budget(scene, Budgeted::Startup) {
         let spent = words::figure(scene.window.spent(Budgeted::Startup));
@@ -40,10 +47,10 @@ pub fn headline(scene: &Scene) -> String {
         None => format!("Room for {} more.", words::figure((limits.window - tokens).max(0))),
         Some(..=0) => "Auto-compaction at the next prompt.".to_owned(),
         Some(room) => {
-            let prompts = match scene.window.growth_per_prompt().map(|growth| (room + growth / 2) / growth) {
+            let prompts = match turns::prompts_to_fill(room, &scene.window) {
                 None | Some(100..) => String::new(),
                 Some(0) => ", under a prompt".to_owned(),
-                Some(prompts) => format!(", about {}", words::counted(prompts as usize, "prompt")),
+                Some(prompts) => format!(", about {}", words::counted(prompts, "prompt")),
             };
             format!("Auto-compaction in {}{prompts}.", words::figure(room))
         }
@@ -52,7 +59,7 @@ pub fn headline(scene: &Scene) -> String {
     format!("{} of {} tokens ({share}). {room}", words::figure(tokens), words::figure(limits.window))
 }
 
-fn rows(scene: &Scene, view: View) -> Vec<Row> {
+fn rows(scene: &Scene, view: View, table_rows: usize) -> Vec<Row> {
     let (total, mut shown) = (scene.window.tokens(), scene.window.categories());
     let may_fold = |category: &mut Group<Category>| match category.key {
         Category::Unattributed => category.tokens.abs() * 100 < total,
@@ -61,8 +68,8 @@ fn rows(scene: &Scene, view: View) -> Vec<Row> {
     };
     let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
     let folded: Vec<_> = if folds { shown.extract_if(CATEGORY_ROWS.., may_fold).collect() } else { Vec::new() };
-    let owners: Vec<_> = shown.iter().map(|category| owners(scene, &category.items)).collect();
-    let spare = TABLE_ROWS.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
+    let owners: Vec<_> = shown.iter().map(|category| owners(scene, category, view)).collect();
+    let spare = table_rows.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
     let counts = if view.all { owners.iter().map(Vec::len).collect() } else { owners_to_show(&owners, spare) };
 
     let mut rows = Vec::new();
@@ -94,22 +101,37 @@ fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
         (Tone::Quiet, vec![format!("  {name}"), words::figure(tokens), String::new(), remark])
     };
     let (named, rest) = owners.split_at(if count > 0 && owners.len() == count + 1 { count + 1 } else { count });
-    let others = (count > 0 && !rest.is_empty())
-        .then(|| row(&words::counted(rest.len(), "other"), rest.iter().map(|owner| owner.tokens).sum(), String::new()));
+    let others = (count > 0 && !rest.is_empty()).then(|| {
+        let built_in: Tokens = rest.iter().filter(|owner| is_built_in(owner)).map(|owner| owner.tokens).sum();
+        let remark = if built_in > 0 { format!("{} built in", words::figure(built_in)) } else { String::new() };
+        row(&words::counted(rest.len(), "other"), rest.iter().map(|owner| owner.tokens).sum(), remark)
+    });
     named.iter().map(|owner| row(&owner.key, owner.tokens, remark_on(&owner.items))).chain(others).collect()
 }
 
 /// Items by owner, under the names that a person knows. A category that is its own only owner has none.
-fn owners<'w>(scene: &Scene, items: &[&'w Item]) -> Vec<Group<'w, String>> {
-    let named = items.iter().filter(|item| !matches!(item.kind, Kind::Thinking | Kind::Summary | Kind::Unattributed));
-    grouped(named.copied(), |item| super::owner(scene, item))
+/// Where not all are shown, the user's own come before the client's.
+fn owners<'w>(scene: &Scene, category: &Group<'w, Category>, view: View) -> Vec<Group<'w, String>> {
+    let has_owner = |item: &&Item| !matches!(item.kind, Kind::Thinking | Kind::Summary | Kind::Unattributed);
+    let mut owners = grouped(category.items.iter().copied().filter(has_owner), |item| super::owner(scene, item));
+    if matches!(owners.as_slice(), [only] if only.key == category.key.to_string()) {
+        return Vec::new();
+    }
+    if !view.all {
+        owners.sort_by_key(is_built_in);
+    }
+    owners
+}
+
+fn is_built_in(owner: &Group<String>) -> bool {
+    owner.items[0].cause == Cause::BuiltIn
 }
 
 /// Gives the spare rows to the largest owners that the user can do something about.
 fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize> {
     let mut ranked = Vec::new();
     for (category, owners) in owners.iter().enumerate() {
-        let own = owners.iter().take(OWNERS_PER_CATEGORY).filter(|owner| owner.items[0].cause != Cause::BuiltIn);
+        let own = owners.iter().take(OWNERS_PER_CATEGORY).filter(|owner| !is_built_in(owner));
         ranked.extend(own.map(|owner| (category, owner)));
     }
     let is_general =

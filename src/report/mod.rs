@@ -4,6 +4,7 @@ pub mod compact;
 pub mod context;
 pub mod count;
 pub mod handoff;
+pub mod hook;
 pub mod html;
 pub mod json;
 pub mod lint;
@@ -36,8 +37,7 @@ pub fn session_line(scene: &Scene) -> String {
     match &scene.session {
         Some(session) => {
             let about = &session.about;
-            let name =
-                about.name.as_ref().map_or_else(|| about.id.chars().take(8).collect(), |name| words::cut(name, 24));
+            let name = about.name.as_ref().map_or_else(|| words::short_id(&about.id), |name| words::cut(name, 24));
             parts.push(format!("Session {name}"));
             parts.extend(about.last_active.map(|then| words::ago(then, scene.workspace.machine.now)));
         }

@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::words;
 
+const SCREEN_LINES: usize = 24;
 const GAP: usize = 2;
 /// No column is squeezed below this.
 const NARROWEST: usize = 6;
@@ -57,6 +58,18 @@ pub struct Page {
 impl Page {
     pub fn new(width: usize) -> Self {
         Self { width, text: String::new() }
+    }
+
+    /// The first of ever tighter layouts that fits on one screen, or else the last.
+    pub fn fitting<R>(rooms: impl IntoIterator<Item = R>, lay_out: impl Fn(R) -> Self) -> Self {
+        let mut page = Self::new(0);
+        for room in rooms {
+            page = lay_out(room);
+            if page.text.trim_end().lines().count() <= SCREEN_LINES {
+                break;
+            }
+        }
+        page
     }
 
     /// A paragraph, wrapped at spaces. Its indent holds for every line.

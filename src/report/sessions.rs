@@ -8,9 +8,6 @@ use crate::plan::quote::one_line;
 use crate::session::history::Overview;
 use crate::words;
 
-/// As much of an id as `--session` needs.
-const ID_CHARS: usize = 8;
-
 /// `view.all` says that the sessions are those of every project. The first `most` are shown.
 pub fn render(sessions: &[Overview], most: usize, now: Timestamp, view: View) -> Page {
     let mut page = Page::new(view.width);
@@ -35,14 +32,14 @@ pub fn render(sessions: &[Overview], most: usize, now: Timestamp, view: View) ->
 }
 
 fn cells(session: &Overview, now: Timestamp, view: View) -> Vec<String> {
-    let (about, short) = (&session.about, |id: &String| id.chars().take(ID_CHARS).collect::<String>());
-    let fork = session.parent.iter().map(|parent| format!("fork of {}: ", short(parent)));
+    let about = &session.about;
+    let fork = session.parent.iter().map(|parent| format!("fork of {}: ", words::short_id(parent)));
     let name = about.name.iter().chain(&session.first_prompt).map(|name| one_line(name));
     let project = about.cwd.as_ref().filter(|_| view.all).and_then(|cwd| Some(cwd.file_name()?.display().to_string()));
     let branch =
         session.pull_request.as_ref().map(|request| format!("PR #{}", request.number)).or(about.branch.clone());
     vec![
-        short(&about.id),
+        words::short_id(&about.id),
         fork.chain(name).collect(),
         project.into_iter().chain(branch).collect::<Vec<_>>().join(", "),
         session.tokens.map_or("?".to_owned(), words::figure),

@@ -1,6 +1,4 @@
-//! What Claude Code shows on our behalf: the status line, and the hook's answer.
-
-pub mod hook;
+//! The line for Claude Code's status bar.
 
 use anstyle::AnsiColor;
 

@@ -3,7 +3,7 @@
 use super::View;
 use super::page::{Column, Page, Tone};
 use crate::piece::Form;
-use crate::verify::{Comparison, Replay, Surprise};
+use crate::verify::{Accuracy, Comparison, Replay, Surprise};
 use crate::words;
 
 /// The compactions and surprises that fit on one screen.
@@ -15,6 +15,7 @@ pub fn render(replays: &[Replay], transcripts: usize, view: View) -> Page {
     let mut page = Page::new(view.width);
     if replays.is_empty() {
         page.say(Tone::Strong, &format!("No compaction to replay in {}.", words::counted(transcripts, "transcript")));
+        page.say(Tone::Quiet, "A replay needs a whole compaction, and the conversation before it.");
         return page;
     }
     let surprising = replays.iter().filter(|replay| !replay.surprises.is_empty()).count();
@@ -23,20 +24,13 @@ pub fn render(replays: &[Replay], transcripts: usize, view: View) -> Page {
         0 => page.say(Tone::Strong, &format!("The rules held in {compactions}.")),
         _ => page.say(Tone::Warning, &format!("{surprising} of {compactions} went against the rules.")),
     }
-    let mut errors: Vec<_> = replays.iter().filter_map(Replay::error).map(f64::abs).collect();
-    errors.sort_by(f64::total_cmp);
-    if let Some(median) = errors.get(errors.len() / 2) {
-        let held = replays.iter().filter(|replay| replay.is_in_range()).count();
-        let text = format!(
-            "The total was off by {:.0}% (median), and within its range in {held} of {}.",
-            median * 100.0,
-            errors.len()
-        );
-        page.say(Tone::Plain, &text);
+    if let Some(Accuracy { median_error, in_range, compared }) = Accuracy::of(replays) {
+        let error = format!("The total was off by {:.0}% (median)", median_error * 100.0);
+        page.say(Tone::Plain, &format!("{error}, and within its range in {in_range} of {compared}."));
     }
     page.gap();
 
-    let header = ["session", "date", "client", "before", "forecast", "actual", "off", "files", "skills"];
+    let header = ["Session", "Date", "Client", "Before", "Forecast", "Actual", "Off", "Files", "Skills"];
     let shown = if view.all { replays } else { &replays[..replays.len().min(ROWS)] };
     let rows: Vec<_> =
         [(Tone::Quiet, header.map(String::from).into())].into_iter().chain(shown.iter().map(row)).collect();
@@ -50,7 +44,7 @@ pub fn render(replays: &[Replay], transcripts: usize, view: View) -> Page {
         );
     }
     if shown.iter().any(|replay| replay.files.as_ref().is_some_and(|files| files.score().0 < files.score().1)) {
-        page.say(Tone::Quiet, "A transcript has no mtimes, so a replay guesses which files were newest.");
+        page.say(Tone::Quiet, "A transcript doesn't say which files were newest, so a replay has to guess.");
     }
     if shown.len() < replays.len() {
         page.say(Tone::Quiet, &format!("--every shows {} more.", replays.len() - shown.len()));

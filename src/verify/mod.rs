@@ -15,6 +15,7 @@ use crate::scene::{self, Scene, Setup, Sources};
 use crate::session::{Step, Stretch, Transcript};
 use crate::tokens::Tokens;
 use crate::window::{Item, total};
+use crate::words;
 use crate::workspace::{Disk, Reader};
 
 /// The summary's size is chance. The rest breaks the rules only if it is off by this many times its usual doubt.
@@ -77,6 +78,24 @@ impl Comparison {
     }
 }
 
+/// How the forecast's totals did, over the replays that have a request to compare with.
+#[derive(Clone, Copy, Debug)]
+pub struct Accuracy {
+    pub median_error: f64,
+    pub in_range: usize,
+    pub compared: usize,
+}
+
+impl Accuracy {
+    pub fn of(replays: &[Replay]) -> Option<Self> {
+        let mut errors: Vec<_> = replays.iter().filter_map(Replay::error).map(f64::abs).collect();
+        errors.sort_by(f64::total_cmp);
+        let compared = errors.len();
+        let median_error = f64::midpoint(*errors.get(compared / 2)?, errors[(compared - 1) / 2]);
+        Some(Self { median_error, in_range: replays.iter().filter(|replay| replay.is_in_range()).count(), compared })
+    }
+}
+
 /// Replays each whole compaction of one transcript, and gives the warnings on its lines.
 pub fn transcript(setup: &Setup, path: &Path) -> Result<(Vec<Replay>, Vec<String>), scene::Error> {
     let (reader, transcript) = (Rc::new(Reader::new(Disk)), Rc::new(Transcript::open(path)?));
@@ -90,7 +109,7 @@ pub fn transcript(setup: &Setup, path: &Path) -> Result<(Vec<Replay>, Vec<String
         let forecast = scene.forecast(&Ask::default());
         let mut replay = Replay {
             transcript: path.to_owned(),
-            session: session.about.name.clone().unwrap_or_else(|| session.about.id.chars().take(8).collect()),
+            session: session.about.name.clone().unwrap_or_else(|| words::short_id(&session.about.id)),
             line: past.line,
             at: past.at,
             version: past.version.unwrap_or(scene.rules().version),

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::Machine;
+use crate::support::{Machine, lines};
 use crate::{each, layout_of, login_bug, secret};
 
 #[test]
@@ -97,4 +97,20 @@ fn a_prompt_outside_the_window_is_refused() {
     assert!(refusal(&["--fresh", "--from", "1"]).contains("no prompt"));
     session.compact("A summary.").say("More.").reply("Done.").say("Again.").reply("Done.").save();
     assert!(refusal(&["--from", "3"]).contains("holds 4 to 5"));
+}
+
+#[test]
+fn a_busy_session_fits_one_screen() {
+    let machine = Machine::with(&[("CLAUDE.md", "Use tabs.")]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    for number in 0..9 {
+        let (file, rule) = (format!("src/billing/invoices/part{number}.ts"), format!(".claude/rules/part{number}.md"));
+        machine.write(&rule, "---\npaths: src/**\n---\nRound down.").touch(&rule, 0);
+        machine.write(&file, lines(if number % 2 == 0 { 600 } else { 5 }));
+        session.say(&format!("Never touch the invoices of tenant{number}.")).read(&file).load(&rule, "Round down.");
+        session.skill(&format!("audit{number}"), &lines(if number % 2 == 0 { 500 } else { 5 })).reply("Noted.");
+    }
+    session.save();
+    let page = machine.print(&["compact", "--focus", "invoices"]);
+    assert!(page.lines().count() <= 24 && page.contains("tenant8"), "{page}");
 }

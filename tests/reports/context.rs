@@ -101,3 +101,13 @@ fn a_large_request_proves_a_large_window() {
     session.say("More.").reply("Done.").save();
     assert_eq!(machine.window(&[]).0["limit"], 1_000_000);
 }
+
+#[test]
+fn the_users_own_skills_get_the_rows() {
+    let machine = Machine::with(&[(".claude/skills/ship/SKILL.md", "---\ndescription: Ships.\n---\nShip.")]);
+    let report = machine.print(&["context"]);
+    assert!(
+        report.contains("\n  ship ") && report.contains("built in") && !report.contains("bundled skills"),
+        "{report}"
+    );
+}

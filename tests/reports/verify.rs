@@ -57,5 +57,5 @@ fn the_forecast_sees_nothing_after_the_cut_and_nothing_on_disk() {
 fn with_no_compaction_there_is_nothing_to_find() {
     let machine = Machine::with(&[]);
     machine.session("2.1.358", "claude-opus-5").say("Hello.").reply("Hello.").save();
-    assert_eq!(machine.print(&["verify"]), "No compaction to replay in 1 transcript.\n");
+    assert!(machine.print(&["verify"]).starts_with("No compaction to replay in 1 transcript.\n"));
 }

@@ -20,9 +20,8 @@ use crate::words;
 
 /// The columns beside the one that names the items.
 const FIXED_WIDTH: usize = 28;
-/// How many items of a fate are given with their reason, and how many lines a reason or a list of files may take.
-const MOST_EXPLAINED: usize = 2;
-const MOST_LINES: usize = 2;
+/// The lines that a reason may take below its item.
+const REASON_LINES: usize = 2;
 
 pub fn label(fate: Fate) -> &'static str {
     match fate {
@@ -108,11 +107,13 @@ impl Table<'_> {
 
     /// The first owners that have a reason get a line each, and the others share the last.
     fn with_reasons(&self, owners: &[Owner]) -> Vec<String> {
-        let mut others: Vec<_> = owners.iter().collect();
+        let (mut others, most): (Vec<_>, _) = (owners.iter().collect(), self.room.name_lines);
         let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
-        let explained: Vec<_> = others.extract_if(.., has_reason).take(MOST_EXPLAINED).collect();
+        // A reason takes a line for itself, so with just one line it is given only for a lone owner.
+        let reasons = if most == 1 && owners.len() > 1 { 0 } else { most };
+        let explained: Vec<_> = others.extract_if(.., has_reason).take(reasons).collect();
         let names: Vec<_> = others.iter().map(|owner| owner.key.clone() + self.mark(owner)).collect();
-        let listed = self.list(&names, if explained.is_empty() { MOST_LINES } else { 1 });
+        let listed = self.list(&names, if explained.is_empty() { most } else { 1 });
         explained.iter().flat_map(|owner| self.explained(owner, "")).chain(listed).collect()
     }
 
@@ -126,7 +127,7 @@ impl Table<'_> {
         let deeper = format!("{indent}  ");
         let options = textwrap::Options::new(self.width()).initial_indent(&deeper).subsequent_indent(&deeper);
         let reason = textwrap::wrap(reason.trim_start_matches([',', ' ']), options);
-        std::iter::once(name).chain(reason.into_iter().take(MOST_LINES).map(String::from)).collect()
+        std::iter::once(name).chain(reason.into_iter().take(REASON_LINES).map(String::from)).collect()
     }
 
     /// Names over at most `most` lines, the last of which counts those left over.
@@ -160,7 +161,7 @@ impl Table<'_> {
                 skills.iter().filter(|skill| skill.name == item.name).map(|skill| format!(" {}", loss(skill))).collect()
             }
             (Some(Fate::OnDemand), Cause::Touch { patterns }) if !patterns.is_empty() => {
-                format!(", until {} is touched", words::listed(patterns, self.width()))
+                format!(", until {} is touched", words::cut(&patterns.join(" or "), self.width()))
             }
             (Some(Fate::OnDemand), Cause::Touch { .. }) => ", until its folder is read".to_owned(),
             (Some(Fate::OnDemand), Cause::Import { by }) => {

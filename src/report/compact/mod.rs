@@ -16,24 +16,31 @@ use crate::rules::{ClientVersion, SURVIVAL};
 use crate::scene::Scene;
 use crate::words;
 
-const SCREEN_LINES: usize = 24;
-
-/// What the parts that can give way may take. Names of files and the reasons for a loss never do.
+/// What the parts that can give way may take.
 #[derive(Clone, Copy)]
 struct Room {
     /// For a list of kinds of item.
     list_lines: usize,
+    /// For a list of files or skills. As many of them are given with the reason for their fate.
+    name_lines: usize,
     /// For the matches, and for the instructions at risk.
     rows: usize,
 }
 
+/// From the roomiest to the tightest. Names of files and the reasons for a loss are the last to give way.
+const ROOMS: [Room; 6] = [
+    Room { list_lines: 2, name_lines: 2, rows: 5 },
+    Room { list_lines: 2, name_lines: 2, rows: 3 },
+    Room { list_lines: 1, name_lines: 2, rows: 3 },
+    Room { list_lines: 1, name_lines: 1, rows: 3 },
+    Room { list_lines: 1, name_lines: 1, rows: 2 },
+    Room { list_lines: 1, name_lines: 1, rows: 1 },
+];
+const ALL: Room = Room { list_lines: usize::MAX, name_lines: 2, rows: usize::MAX };
+
 pub fn render(scene: &Scene, forecast: &Forecast, advice: &Advice, view: View) -> Page {
-    let page = |list_lines, rows| laid_out(scene, forecast, advice, view, Room { list_lines, rows });
-    if view.all {
-        return page(usize::MAX, usize::MAX);
-    }
-    let fits = |page: &Page| page.to_string().lines().count() <= SCREEN_LINES;
-    [(2, 5), (2, 3)].into_iter().map(|(lines, rows)| page(lines, rows)).find(fits).unwrap_or_else(|| page(1, 3))
+    let page = |room| laid_out(scene, forecast, advice, view, room);
+    if view.all { page(ALL) } else { Page::fitting(ROOMS, page) }
 }
 
 fn laid_out(scene: &Scene, forecast: &Forecast, advice: &Advice, view: View, room: Room) -> Page {
@@ -59,7 +66,7 @@ fn laid_out(scene: &Scene, forecast: &Forecast, advice: &Advice, view: View, roo
 }
 
 /// The client versions that share a row of the survival table.
-pub fn era(version: ClientVersion) -> String {
+fn era(version: ClientVersion) -> String {
     let since = SURVIVAL.versions().filter(|since| *since <= version && *since != ClientVersion::default()).last();
     match (since, SURVIVAL.versions().find(|next| *next > version)) {
         (Some(since), Some(next)) => format!("{since} up to {next}"),

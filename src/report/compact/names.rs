@@ -30,6 +30,7 @@ pub fn by_kind(scene: &Scene, forecast: &Forecast, items: &[&Item]) -> Vec<Strin
     let is_kept =
         |item: &Item| item.fate == Some(Fate::Stays) && item.event.is_some_and(|at| !forecast.summarized.contains(&at));
     let rules = words::counted(count(Kind::Rule), "rule");
+    let keeps_servers = forecast.next.items.iter().any(|item| item.kind == Kind::McpListing);
     let phrase = |item: &&Item| match item.kind {
         Kind::SystemPrompt => (1, "system prompt".to_owned()),
         _ if is_kept(item) => (3, kept.to_owned()),
@@ -41,6 +42,7 @@ pub fn by_kind(scene: &Scene, forecast: &Forecast, items: &[&Item]) -> Vec<Strin
         Kind::OutputStyle => (2, "output style".to_owned()),
         Kind::SkillEntry => (2, "skill listing".to_owned()),
         Kind::Hook => (2, "hook output".to_owned()),
+        Kind::McpListing if item.fate == Some(Fate::Dropped) && keeps_servers => (3, "some MCP listings".to_owned()),
         Kind::McpListing => (3, "MCP listings".to_owned()),
         Kind::Environment => (4, "environment".to_owned()),
         _ => (4, named(scene, item)),

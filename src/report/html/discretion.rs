@@ -25,7 +25,7 @@ impl Discretion<'_> {
         let rules = self.scene.rules();
         let session = self.scene.session.as_ref().map_or("A new session".to_owned(), |session| {
             let title = session.about.name.as_ref().and_then(|title| self.text(title));
-            format!("Session {}", title.unwrap_or_else(|| session.about.id.chars().take(8).collect()))
+            format!("Session {}", title.unwrap_or_else(|| words::short_id(&session.about.id)))
         });
         // The full id of a hosted model can hold an account's number.
         let model = rules.model.name.rsplit('/').next().unwrap_or_default();

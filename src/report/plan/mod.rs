@@ -30,7 +30,7 @@ pub fn render(scene: &Scene, plan: &Plan, zone: &TimeZone, view: View) -> Page {
     page.say(Tone::Strong, &recommendation(plan));
     page.say(Tone::Quiet, &super::session_line(scene));
     page.gap();
-    let heading = ["", "Window", "Room", "Cost", "Pays back", "Loses"].map(String::from);
+    let heading = ["", "Window", "Room", "Cost", "Payback", "Loses"].map(String::from);
     let rows: Vec<_> =
         [(Tone::Quiet, heading.into())].into_iter().chain(plan.moves.iter().map(|it| row(plan, it))).collect();
     page.table(&[Column::Text, Column::Figure, Column::Figure, Column::Figure, Column::Figure, Column::Text], &rows);
@@ -93,12 +93,14 @@ pub fn loss(open: &Move) -> String {
         Action::Continue => return "nothing".to_owned(),
         Action::SwitchModel => return "the cache, thinking".to_owned(),
         Action::Clear => return "all but the note".to_owned(),
-        Action::Rewind => format!("{prompts}, whole"),
+        Action::Rewind => format!("{prompts}, no summary"),
         Action::Compact | Action::SummarizePart if open.lost_prompts == 0 => "detail".to_owned(),
         Action::Compact | Action::SummarizePart => prompts,
     };
     match open.lost_instructions {
-        1.. if open.action != Action::Rewind => format!("{lost}, {}", words::counted(open.lost_instructions, "rule")),
+        1.. if open.action != Action::Rewind => {
+            format!("{lost}, {}", words::counted(open.lost_instructions, "instruction"))
+        }
         _ => lost,
     }
 }

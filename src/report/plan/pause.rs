@@ -63,7 +63,7 @@ pub fn reason(scene: &Scene, pause: &Pause) -> String {
             scene.short(file)
         ),
         Verdict::NoResetTime => "no time of reset is given".to_owned(),
-        Verdict::TooFarOff => format!("the reset was over {hours} hours away"),
+        Verdict::TooFarOff => format!("it waits for {hours} hours at most"),
         Verdict::OtherFamily => "the limit is on another family of models".to_owned(),
         Verdict::TooOften => format!("it has done so {} times since your last prompt", limits.most_continuations),
         Verdict::Usual => format!("the reset is within {hours} hours and {SETTING} isn't off in your settings"),

@@ -5,12 +5,11 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 
 use super::flags::SessionFlags;
 use super::host::{self, Host};
 use crate::report::{handoff, json};
-use crate::scene::Session;
 use crate::words;
 
 /// Write a note of at most 40 lines to restart from, in the transcript's own words
@@ -39,21 +38,11 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     host::warn(scene.warnings());
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
-        let path = host.path(out);
-        ensure!(!is_the_clients(&path, host, session), "{} is Claude Code's own, so it is left alone", out.display());
-        write(&path, &printed, args.force)?;
+        write(&host.output(out, &scene)?, &printed, args.force)?;
         printed = words::plain(&format!("Wrote {0}. After /clear, start with @{0}", out.display())) + "\n";
     }
     host.report(|| json::handoff::Handoff::of(&note), || printed)?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Whether a path leads to the transcript or into the client's folder, through links too.
-fn is_the_clients(path: &Path, host: &Host, session: &Session) -> bool {
-    let real = |path: &Path| dunce::canonicalize(path).ok();
-    let guarded = host.machine.config().into_iter().chain([session.transcript.path.clone()]);
-    let target = path.ancestors().find_map(real).unwrap_or_default();
-    guarded.filter_map(|path| real(&path)).any(|guarded| target.starts_with(guarded))
 }
 
 fn write(path: &Path, text: &str, may_overwrite: bool) -> anyhow::Result<()> {

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::Global;
 use crate::report::View;
-use crate::scene::Setup;
+use crate::scene::{Scene, Setup};
 use crate::words;
 use crate::workspace::Machine;
 
@@ -73,6 +73,20 @@ impl Host {
         self.cwd.join(given).clean()
     }
 
+    /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever written there.
+    pub fn is_the_clients(&self, path: &Path) -> bool {
+        self.machine.config().iter().chain(&self.machine.managed).any(|folder| leads_into(path, folder))
+    }
+
+    /// The file that a flag names for output, unless it is Claude Code's or the scene's transcript.
+    pub fn output(&self, given: &Path, scene: &Scene) -> anyhow::Result<PathBuf> {
+        let path = self.path(given);
+        let is_transcript = scene.session.as_ref().is_some_and(|session| leads_into(&path, &session.transcript.path));
+        let is_free = !is_transcript && !self.is_the_clients(&path);
+        ensure!(is_free, "{} is Claude Code's own, so it is left alone", given.display());
+        Ok(path)
+    }
+
     pub fn view(&self, all: bool) -> View {
         let terminal = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
         let asked = || self.machine.variables.get("COLUMNS")?.parse().ok().filter(|columns| *columns > 0);
@@ -92,6 +106,12 @@ impl Host {
     ) -> io::Result<()> {
         if self.json { print_json(&json()) } else { print(page()) }
     }
+}
+
+/// A path that isn't there yet is judged by its nearest parent that is.
+fn leads_into(path: &Path, place: &Path) -> bool {
+    let real = |path: &Path| dunce::canonicalize(path).ok();
+    path.ancestors().find_map(real).zip(real(place)).is_some_and(|(path, place)| path.starts_with(place))
 }
 
 /// Prints text, with its colours only where they are wanted.

@@ -116,12 +116,9 @@ fn print(args: &Args, host: &Host, verdict: &Verdict, changes: &[Change]) -> io:
 
 /// A repository may be someone's home folder, and Claude Code's own folders are never written to.
 fn save(changes: &[Change], repository: &Repository, host: &Host) -> anyhow::Result<()> {
-    let reserved = [host.machine.config(), host.machine.managed.clone()].into_iter().flatten();
-    let reserved: Vec<_> = reserved.filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
     for change in changes {
-        let is_reserved = reserved.iter().any(|folder| repository.on_disk(&change.path).starts_with(folder));
         ensure!(
-            !is_reserved,
+            !host.is_the_clients(&repository.on_disk(&change.path)),
             "nothing was fixed, as {} is in Claude Code's own folder; --diff prints the patch",
             shown(&change.path)
         );

@@ -8,6 +8,7 @@ use super::{About, Finding, Lint, Severity, Survey};
 use crate::config::{self, Budgeted};
 use crate::repository::{ROOT, shown};
 use crate::tokens::Tokens;
+use crate::window::Item;
 use crate::words::figure;
 
 pub static LINT: Lint = Lint {
@@ -37,13 +38,9 @@ fn check(survey: &Survey) -> Vec<Finding> {
 
 fn over(survey: &Survey, budgeted: Budgeted, budget: Tokens) -> Option<Finding> {
     let spent = Some(survey.window.spent(budgeted)).filter(|spent| *spent > budget)?;
-    let items = survey
-        .window
-        .items
-        .iter()
-        .filter(|it| budgeted == Budgeted::Startup || budgeted == Budgeted::Category(it.category()));
-    let mut files: Vec<_> =
-        items.filter_map(|it| Some((survey.reader().real(it.path.as_ref()?)?, it.tokens))).collect();
+    let counts = |item: &&Item| budgeted == Budgeted::Startup || budgeted == Budgeted::Category(item.category());
+    let sized = |item: &Item| Some((survey.reader().real(item.path.as_ref()?)?, item.tokens));
+    let mut files: Vec<_> = survey.window.items.iter().filter(counts).filter_map(sized).collect();
     files.sort_by_key(|(_, tokens)| Reverse(*tokens));
     let largest = files.iter().take(NAMED).map(|(real, tokens)| format!("{} ({})", shown(real), figure(*tokens)));
     let largest = largest.collect::<Vec<_>>().join(", ");

@@ -51,7 +51,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
         let next_step = match survey.reader().real(&beside) {
             _ if !beside.starts_with(survey.cwd()) => "make a CLAUDE.md beside it that is a symlink to it".to_owned(),
             Some(real) if real != beside => {
-                format!("replace the link {} with a file that holds `{IMPORT}`", shown(&beside))
+                format!("replace the link {} with a file that imports both {} and this", shown(&beside), shown(&real))
             }
             Some(_) => {
                 format!("add the line `{IMPORT}` to {}, and keep in that file only what differs", shown(&beside))

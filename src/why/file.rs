@@ -37,21 +37,13 @@ impl Inquiry<'_> {
             remedy: self.remedy(item),
             ..Place::default()
         };
-        if let Some((file, _)) =
-            self.instructions_at(path).filter(|_| item.kind != Kind::File && item.kind != Kind::Edit)
-        {
-            let first_line = |text: &str| text.trim().lines().next().unwrap_or_default().to_owned();
-            let is_stale = if file.kind == Kind::Memory {
-                !item.text().contains(&first_line(file.text()))
-            } else {
-                !words_in(file.text(), item.text())
-            };
-            place.obstacles.extend(is_stale.then_some(Obstacle::Newer));
-            place.obstacles.extend(file.first_lost_line().map(|line| Obstacle::PastCut { line }));
-            place
-                .obstacles
-                .extend(file.document.frontmatter.fault.clone().map(|fault| Obstacle::BrokenFrontmatter { fault }));
-            place.remedy = file.first_lost_line().map(|line| Remedy::MoveUp { line: Some(line) }).or(place.remedy);
+        let is_loaded = !matches!(item.kind, Kind::File | Kind::Edit);
+        if let Some((file, _)) = self.instructions_at(path).filter(|_| is_loaded) {
+            let (lost_line, fault) = (file.first_lost_line(), file.document.frontmatter.fault.clone());
+            place.obstacles.extend(is_stale(item, file).then_some(Obstacle::Newer));
+            place.obstacles.extend(lost_line.map(|line| Obstacle::PastCut { line }));
+            place.obstacles.extend(fault.map(|fault| Obstacle::BrokenFrontmatter { fault }));
+            place.remedy = lost_line.map(|line| Remedy::MoveUp { line: Some(line) }).or(place.remedy);
         }
         place
     }
@@ -148,6 +140,14 @@ impl Inquiry<'_> {
         let is_instructions = piece.kind.is_start_file() || piece.kind.is_on_demand();
         let real = || piece.path.as_deref().filter(|_| is_instructions).and_then(|own| reader.real(own));
         piece.is_from(path) || real().is_some_and(|real| Some(real) == reader.real(path))
+    }
+}
+
+/// Whether a file has changed since it was sent. Memory grows in the course of a session, so only its start counts.
+fn is_stale(sent: &Piece, file: &Instructions) -> bool {
+    match file.kind {
+        Kind::Memory => !sent.text().contains(file.text().trim().lines().next().unwrap_or_default()),
+        _ => !words_in(file.text(), sent.text()),
     }
 }
 

@@ -100,3 +100,11 @@ fn a_slip_does_not_overwrite_the_transcript() {
     assert!(output.status == 2 && output.stderr.contains("left alone"));
     assert_eq!(fs::read_to_string(path).unwrap(), session.text());
 }
+
+#[test]
+fn no_page_is_written_among_the_clients_files() {
+    let machine = Machine::with(&[("~/.claude/settings.json", "{}")]);
+    let page = machine.path("~/.claude/page.html");
+    let output = machine.run(&["context", "--html", page.to_str().unwrap()]);
+    assert_eq!((output.status, page.exists()), (2, false), "{}", output.stderr);
+}

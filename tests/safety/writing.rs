@@ -1,0 +1,72 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::busy::{Busy, RUNS};
+
+/// All below a folder. A folder's own time shows a file that came and went.
+fn tree(folder: &Path) -> BTreeMap<PathBuf, (SystemTime, Option<Vec<u8>>)> {
+    let paths = ignore::WalkBuilder::new(folder).standard_filters(false).build().map(|it| it.unwrap().into_path());
+    let state = |path: &Path| (path.symlink_metadata().unwrap().modified().unwrap(), fs::read(path).ok());
+    paths.map(|path| (path.clone(), state(&path))).collect()
+}
+
+/// The paths in the home folder that a run changes, with its temporary folder there too.
+fn changed_by(busy: &Busy, run: impl FnOnce()) -> Vec<PathBuf> {
+    let before = tree(&busy.machine.home);
+    run();
+    let after = tree(&busy.machine.home);
+    let mut paths: Vec<_> = before.keys().chain(after.keys()).cloned().collect();
+    paths.retain(|path| before.get(path) != after.get(path));
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+fn busy() -> Busy {
+    let Busy { machine, transcript } = Busy::with("plain");
+    machine.write("~/tmp/other", "").write("~/managed/CLAUDE.md", "Be kind.");
+    machine.link("link.html", transcript.to_str().unwrap()).link("own", "../.claude");
+    let temporary = machine.path("~/tmp");
+    Busy { machine: machine.set("TMPDIR", temporary.to_str().unwrap()), transcript }
+}
+
+#[test]
+fn without_a_flag_nothing_is_written() {
+    let busy = busy();
+    for arguments in RUNS.iter().chain([&&["lint", "--diff"][..]]) {
+        assert_eq!(changed_by(&busy, || _ = busy.run(arguments)), [] as [PathBuf; 0], "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_flag_writes_its_one_file() {
+    let busy = busy();
+    for arguments in [["context", "--html", "a.html"], ["compact", "--html", "b.html"], ["handoff", "--out", "c.md"]] {
+        let changed = changed_by(&busy, || _ = busy.run(&arguments));
+        assert_eq!(changed, [busy.machine.cwd.clone(), busy.machine.path(arguments[2])]);
+    }
+}
+
+fn assert_refused(flag: &[&str], targets: &[&str]) {
+    let busy = busy();
+    for target in targets.iter().chain(&[busy.transcript.to_str().unwrap()]) {
+        let changed = changed_by(&busy, || {
+            let output = busy.machine.run(&[flag, &[target]].concat());
+            assert!(output.status == 2 && output.stderr.contains("left alone"), "{target}: {}", output.stderr);
+        });
+        assert_eq!(changed, [] as [PathBuf; 0], "{target}");
+    }
+}
+
+#[test]
+fn a_note_goes_neither_over_the_transcript_nor_into_the_users_folder() {
+    assert_refused(&["handoff", "--force", "--out"], &["link.html", "../.claude/a.md", "own/a.md"]);
+}
+
+#[test]
+fn a_page_does_not_go_over_the_transcript() {
+    assert_refused(&["context", "--html"], &[]);
+    assert_refused(&["compact", "--html"], &[]);
+}

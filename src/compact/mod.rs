@@ -7,7 +7,7 @@ pub mod skills;
 mod split;
 mod summary;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -54,23 +54,28 @@ impl Restoration {
         files.chain(skills).chain(others).chain(tasks).collect()
     }
 
-    /// The fate of an item, where this decides it.
-    fn fate(&self, item: &Item) -> Option<Fate> {
-        let started = |task: &Task| {
-            (task.call.is_some() && task.call == item.call)
-                || (item.kind == Kind::Task && item.text().contains(&task.description))
-        };
-        match item.kind {
+    /// Tells the fate of an item, where this decides it.
+    fn fates(&self) -> impl Fn(&Item) -> Option<Fate> {
+        // Of two skills with one name or file, the first counts.
+        let skills = || self.skills.iter().enumerate().rev();
+        let by_name: HashMap<_, _> = skills().map(|(place, skill)| (&skill.name, place)).collect();
+        let by_path: HashMap<_, _> =
+            skills().filter_map(|(place, skill)| Some((skill.path.as_ref()?, place))).collect();
+        let starts: HashSet<_> = self.tasks.iter().filter_map(|task| task.call.as_ref()).collect();
+        move |item| match item.kind {
             Kind::Skill => {
-                let is_same = |skill: &&skills::Invoked| {
-                    skill.name == item.name || (skill.path.is_some() && skill.path == item.path)
-                };
-                Some(self.skills.iter().find(is_same).map_or(Fate::Dropped, |skill| skill.fate))
+                let places = [by_name.get(&item.name), item.path.as_ref().and_then(|path| by_path.get(path))];
+                Some(places.into_iter().flatten().min().map_or(Fate::Dropped, |&place| self.skills[place].fate))
             }
             Kind::File | Kind::Edit | Kind::NestedInstructions | Kind::PathRule => {
                 self.files.iter().find(|slot| item.is_from(&slot.path) && slot.piece.is_some()).map(|slot| slot.fate)
             }
-            Kind::ToolResult | Kind::Task => self.tasks.iter().any(started).then_some(Fate::Running),
+            Kind::ToolResult | Kind::Task if item.call.as_ref().is_some_and(|call| starts.contains(call)) => {
+                Some(Fate::Running)
+            }
+            Kind::Task => {
+                self.tasks.iter().any(|task| item.text().contains(&task.description)).then_some(Fate::Running)
+            }
             Kind::PlanMode => self.plan_mode.is_none().then_some(Fate::Summarized),
             Kind::Plan => self.plan.text.is_none().then_some(Fate::Dropped),
             _ => None,
@@ -109,16 +114,17 @@ pub fn forecast(
     let mut again = reloaded(&sent, disk, &rules.survival);
     again.retain(|piece| !held.contains(&reloaded::identity(piece)));
     let returns: HashSet<_> = again.iter().map(|piece| reloaded::identity(piece)).collect();
-    let outdated = reloaded::outdated(&sent, &rules.survival);
-    let fate = |item: &Item| match (restoration.fate(item), rules.survival.fate(item.kind)) {
+    let outdated: HashSet<_> = reloaded::outdated(&sent, &rules.survival).iter().map(Rc::as_ptr).collect();
+    let restored = restoration.fates();
+    let fate = move |item: &Item| match (restored(item), rules.survival.fate(item.kind)) {
         _ if is_kept(item) => Fate::Stays,
-        _ if outdated.iter().any(|piece| Rc::ptr_eq(piece, &item.piece)) => Fate::Dropped,
+        _ if outdated.contains(&Rc::as_ptr(&item.piece)) => Fate::Dropped,
         (Some(fate), _) => fate,
         _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
         (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,
         (_, fate) => fate,
     };
-    let items = window.items.iter().map(|item| Item { fate: Some(fate(item)), ..item.clone() }).collect();
+    let items = window.items.iter().map(move |item| Item { fate: Some(fate(item)), ..item.clone() }).collect();
     let window = Window { items, requests: window.requests.clone(), family: window.family };
 
     let summary = summary::Summary::of(&window, ask, rules);

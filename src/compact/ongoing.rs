@@ -1,5 +1,6 @@
 //! What is still under way when a compaction comes: the plan, the task list and background work.
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -57,16 +58,16 @@ pub fn task_list(tasks: &[ListedTask], rules: &Rules) -> Rc<Piece> {
 
 /// The background commands and agents that have not reported their end.
 pub fn running(events: &[Event]) -> Vec<Task> {
-    let mut tasks = Vec::<Task>::new();
-    for event in events {
+    let mut tasks = HashMap::new();
+    for (place, event) in events.iter().enumerate() {
         match &event.step {
-            Step::TaskStarted(task) if tasks.iter().all(|known| known.id != task.id) => tasks.push(task.clone()),
-            Step::TaskEnded { id } => tasks.retain(|task| task.id != *id),
+            Step::TaskStarted(task) => _ = tasks.entry(&task.id).or_insert((place, task)),
+            Step::TaskEnded { id } => _ = tasks.remove(id),
             Step::Restart => tasks.clear(),
             _ => {}
         }
     }
-    tasks
+    tasks.into_values().collect::<BTreeMap<_, _>>().into_values().cloned().collect()
 }
 
 /// The note that says a task is still running.

@@ -1,7 +1,7 @@
 //! Which invoked skills are put back, and where each is cut.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::chars;
@@ -39,14 +39,14 @@ fn size(text: &str, caps: &SkillCaps) -> usize {
 pub fn reinjected(events: &[Event], rules: &Rules) -> Vec<Invoked> {
     let (caps, memory) = (&rules.survival.skills, Memory::of(events));
     let (mut skills, mut room) = (Vec::new(), caps.total_tokens);
-    for mut skill in memory.active.iter().rev().filter_map(|name| memory.skill(name, caps)) {
+    for mut skill in in_order(&memory.active).rev().filter_map(|name| memory.skill(name, caps)) {
         if let Some(left) = room.checked_sub(size(&skill.text, caps).min(caps.each_tokens)) {
             skill.restore(room == caps.total_tokens, rules);
             room = left;
         }
         skills.push(skill);
     }
-    skills.extend(memory.left_out.iter().filter_map(|name| memory.skill(name, caps)));
+    skills.extend(in_order(&memory.left_out).filter_map(|name| memory.skill(name, caps)));
     skills
 }
 
@@ -65,17 +65,27 @@ impl Invoked {
     }
 }
 
+/// Skills by name, each with the place of its run among the events.
+type Runs<'e> = BTreeMap<&'e str, usize>;
+
+/// The names, oldest run first.
+fn in_order<'e>(runs: &Runs<'e>) -> impl DoubleEndedIterator<Item = &'e str> {
+    runs.iter().map(|(name, place)| (*place, *name)).collect::<BTreeMap<_, _>>().into_values()
+}
+
 /// What the client knows of the skills that ran.
 #[derive(Default)]
 struct Memory<'e> {
-    /// The skills that a compaction would try to restore, oldest invocation first.
-    active: Vec<&'e str>,
+    /// The skills that a compaction would try to restore.
+    active: Runs<'e>,
     /// Those that the last compaction restored. A restart leaves no others active.
-    restored: Vec<&'e str>,
+    restored: Runs<'e>,
     /// Those that a compaction left out. They stay out until they are invoked again, even if room comes free.
-    left_out: Vec<&'e str>,
+    left_out: Runs<'e>,
     /// The run that holds each skill's latest text.
     texts: BTreeMap<&'e str, &'e SkillRun>,
+    /// The name under which each skill's file first ran.
+    names: BTreeMap<&'e Path, &'e str>,
     /// For a skill that ran under two names, the first of them by the second.
     aliases: BTreeMap<&'e str, &'e str>,
 }
@@ -83,33 +93,36 @@ struct Memory<'e> {
 impl<'e> Memory<'e> {
     fn of(events: &'e [Event]) -> Self {
         let mut memory = Self::default();
-        for event in events.iter().filter(|event| !event.kept) {
+        for (place, event) in events.iter().enumerate().filter(|(_, event)| !event.kept) {
             match &event.step {
                 Step::Restart => memory.active.clone_from(&memory.restored),
-                Step::Skill(run) => memory.note(run),
+                Step::Skill(run) => memory.note(run, place),
                 _ => {}
             }
         }
         memory
     }
 
-    fn note(&mut self, run: &'e SkillRun) {
+    fn note(&mut self, run: &'e SkillRun, place: usize) {
         let name = self.first_name(run);
         if run.text.is_some() {
             self.texts.insert(name, run);
+            self.names.extend(run.path.as_deref().map(|path| (path, name)));
         }
         if run.how == Run::Remembered {
-            return self.left_out.extend((!self.active.contains(&name)).then_some(name));
+            if !self.active.contains_key(name) {
+                self.left_out.entry(name).or_insert(place);
+            }
+            return;
         }
-        self.left_out.retain(|other| *other != name);
-        self.active.retain(|other| *other != name);
-        self.active.push(name);
-        self.restored.extend((run.how == Run::Restored).then_some(name));
+        self.left_out.remove(name);
+        self.active.insert(name, place);
+        self.restored.extend((run.how == Run::Restored).then_some((name, place)));
     }
 
     /// A skill answers to its folder's name and to the one in its frontmatter, but its text names the folder.
     fn first_name(&mut self, run: &'e SkillRun) -> &'e str {
-        if let Some((first, _)) = self.texts.iter().find(|(_, known)| known.path.is_some() && known.path == run.path) {
+        if let Some(first) = run.path.as_deref().and_then(|path| self.names.get(path)) {
             self.aliases.insert(&run.name, first);
         }
         self.aliases.get(run.name.as_str()).copied().unwrap_or(&run.name)

@@ -1,6 +1,6 @@
 //! Splits the listings, and the snapshot of the system prompt and tools, into one piece for each owner.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -53,15 +53,14 @@ impl Replay<'_> {
 
     /// The skills on disk come first, so all from the first bundled one on is the client's own.
     fn skills(&self, attachment: &Value) -> Vec<Piece> {
-        let names = list(&attachment["names"]);
+        let names: HashSet<_> = list(&attachment["names"]).iter().map(text).collect();
         let first_bundled = self.rules.loading.listing.bundled.iter().take(2);
         let first_bundled: Vec<_> = first_bundled.map(|(name, _)| name.as_str()).collect();
         let (mut pieces, mut cause) = (Vec::<Piece>::new(), Cause::Startup);
         for line in text(&attachment["content"]).split_inclusive('\n') {
             let name = line.strip_prefix("- ").and_then(|entry| entry.split_whitespace().next());
-            let name = name
-                .map(|name| name.trim_end_matches(':'))
-                .filter(|name| names.is_empty() || names.iter().any(|known| known == name));
+            let name =
+                name.map(|name| name.trim_end_matches(':')).filter(|name| names.is_empty() || names.contains(name));
             match (name, pieces.last_mut()) {
                 (None, Some(entry)) => entry.text.get_or_insert_default().push_str(line),
                 (name, _) => {

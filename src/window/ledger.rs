@@ -3,8 +3,11 @@
 //! The growth between two requests is shared among the items added in between. Where growth and estimates disagree by
 //! more than the estimator can err, the difference is unattributed and the estimates stand.
 
+use std::collections::{BTreeSet, HashMap};
+use std::mem;
 use std::rc::Rc;
 
+use super::thoughts::{Model, Thoughts};
 use super::{Basis, Item, Request, Window, total};
 use crate::piece::{Cause, Form, Piece};
 use crate::rules::{Kind, Rules, TRANSCRIPT};
@@ -43,16 +46,18 @@ pub fn reconcile(base: &[Rc<Piece>], events: &[Event], origin: Origin, rules: &R
 
 struct Ledger {
     items: Vec<Item>,
-    /// Whether each item is left out of requests now.
+    /// Whether each item is left out of requests for good.
     unsent: Vec<bool>,
     /// Where the items start that no request has measured yet.
     pending: usize,
     /// The sent tokens before `pending`.
     settled: Tokens,
     unattributed: Tokens,
-    /// Each thinking item that may still be sent, with the model that thought it.
-    thoughts: Vec<(usize, Option<String>)>,
-    model: Option<String>,
+    thoughts: Thoughts,
+    model: Model,
+    /// The results of each call among the items before `indexed`. Few windows ever need it.
+    results: HashMap<String, Vec<usize>>,
+    indexed: usize,
     /// The usage of the response whose blocks are pending.
     answering: Option<Usage>,
     requests: Vec<Request>,
@@ -71,8 +76,10 @@ impl Ledger {
             pending: 0,
             settled: 0,
             unattributed: 0,
-            thoughts: Vec::new(),
+            thoughts: Thoughts::default(),
             model: None,
+            results: HashMap::new(),
+            indexed: 0,
             answering: None,
             requests: Vec::new(),
             ratios: Vec::new(),
@@ -86,11 +93,10 @@ impl Ledger {
         match &event.step {
             Step::Sent(piece) => {
                 if piece.kind == Kind::Thinking {
-                    self.thoughts.push((self.items.len(), self.model.clone()));
+                    self.thoughts.add(self.items.len(), self.model.clone());
                 } else if piece.kind == Kind::Prompt && !self.keeps_thinking {
-                    std::mem::take(&mut self.thoughts)
-                        .into_iter()
-                        .for_each(|(thought, _)| self.set_unsent(thought, true));
+                    self.settled -= self.thoughts.tokens(&self.model);
+                    mem::take(&mut self.thoughts).into_items().for_each(|(thought, _)| self.unsent[thought] = true);
                 }
                 self.push(Item {
                     event: Some(index),
@@ -112,10 +118,8 @@ impl Ledger {
     fn respond(&mut self, response: &Response, event: &Event) {
         // Each model is sent only its own thinking.
         if response.model.is_some() && response.model != self.model {
+            self.settled += self.thoughts.tokens(&response.model) - self.thoughts.tokens(&self.model);
             self.model.clone_from(&response.model);
-            for (thought, thinker) in self.thoughts.clone() {
-                self.set_unsent(thought, thinker != self.model);
-            }
         }
         if let Some(usage) = response.usage {
             self.size_output();
@@ -127,23 +131,23 @@ impl Ledger {
     }
 
     fn empty(&mut self, calls: &[String]) {
-        let is_named =
-            |item: &Item| item.cause != Cause::Model && item.call.as_ref().is_some_and(|call| calls.contains(call));
-        let emptied: Vec<_> =
-            (0..self.items.len()).filter(|&index| !self.unsent[index] && is_named(&self.items[index])).collect();
+        for (index, item) in self.items.iter().enumerate().skip(self.indexed) {
+            if let Some(call) = item.call.as_ref().filter(|_| item.cause != Cause::Model) {
+                self.results.entry(call.clone()).or_default().push(index);
+            }
+        }
+        self.indexed = self.items.len();
+        let emptied: BTreeSet<_> = calls.iter().filter_map(|call| self.results.remove(call)).flatten().collect();
         for index in emptied {
-            self.set_unsent(index, true);
             let was = &self.items[index];
+            self.unsent[index] = true;
+            if index < self.pending {
+                self.settled -= was.tokens;
+            }
             let note =
                 Piece::new(was.kind, &was.name, Cause::Conversation).at(was.path.clone()).with_form(Form::Truncated);
             let note = Item::estimated(Rc::new(note.plus(TRANSCRIPT.emptied_result)), self.family);
             self.push(Item { event: was.event, prompt: was.prompt, ..note });
-        }
-    }
-
-    fn set_unsent(&mut self, index: usize, unsent: bool) {
-        if std::mem::replace(&mut self.unsent[index], unsent) != unsent && index < self.pending {
-            self.settled += if unsent { -self.items[index].tokens } else { self.items[index].tokens };
         }
     }
 
@@ -178,20 +182,20 @@ impl Ledger {
         if fall < TELLING_TOKENS {
             return;
         }
-        let earlier = self.thoughts.iter().map(|(thought, _)| *thought);
-        let earlier: Vec<_> = earlier.filter(|&thought| thought < self.pending && !self.unsent[thought]).collect();
-        let thought = total(earlier.iter().map(|&thought| &self.items[thought]));
+        let thought = self.thoughts.tokens(&self.model);
         if (fall - thought).abs() * 3 < thought {
-            self.thoughts.retain(|(thought, _)| earlier.binary_search(thought).is_err());
-            earlier.into_iter().for_each(|thought| self.set_unsent(thought, true));
+            self.settled -= thought;
+            self.thoughts.take_settled(&self.model).into_iter().for_each(|thought| self.unsent[thought] = true);
         }
     }
 
     /// Makes the items add up to a request of this size.
     fn settle(&mut self, request: Tokens) {
-        let (is_first, unsent) = (self.requests.is_empty(), &self.unsent[self.pending..]);
+        let is_first = self.requests.is_empty();
+        let mut unsent = self.unsent[self.pending..].to_vec();
+        self.thoughts.pending_of_others(&self.model).for_each(|thought| unsent[thought - self.pending] = true);
         let sent =
-            self.items[self.pending..].iter_mut().zip(unsent).filter(|(_, unsent)| !**unsent).map(|(item, _)| item);
+            self.items[self.pending..].iter_mut().zip(unsent).filter(|(_, unsent)| !unsent).map(|(item, _)| item);
         let (fixed, mut free): (Vec<_>, Vec<_>) = sent.partition(|item| item.basis == Basis::Measured);
         let growth = request - self.settled - self.unattributed - sum(&fixed);
         let estimate = sum(&free);
@@ -206,6 +210,7 @@ impl Ledger {
         self.unattributed += growth - sum(&free);
         self.settled += sum(&fixed) + sum(&free);
         self.pending = self.items.len();
+        self.thoughts.settle(&self.items);
     }
 
     /// The other family, if the measurements speak for it.
@@ -221,6 +226,9 @@ impl Ledger {
 
     fn finish(mut self) -> Window {
         self.size_output();
+        for (thought, thinker) in self.thoughts.into_items() {
+            self.unsent[thought] = thinker != self.model;
+        }
         let sent = self.items.into_iter().zip(self.unsent).filter(|(_, unsent)| !unsent);
         let mut items: Vec<_> = sent.map(|(item, _)| item).collect();
         if self.unattributed != 0 {

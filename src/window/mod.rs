@@ -1,6 +1,7 @@
 //! A window is a list of items that add up to its total.
 
 mod ledger;
+mod thoughts;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

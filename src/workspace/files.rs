@@ -32,6 +32,11 @@ pub trait Files {
 
     /// The names in a folder, in any order.
     fn names(&self, folder: &Path) -> io::Result<Vec<OsString>>;
+
+    /// When a file or a folder last changed, in a tree that keeps times.
+    fn changed_at(&self, _path: &Path) -> Option<Timestamp> {
+        None
+    }
 }
 
 /// This machine's file system.
@@ -63,6 +68,10 @@ impl Files for Disk {
 
     fn names(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    fn changed_at(&self, path: &Path) -> Option<Timestamp> {
+        fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
     }
 }
 

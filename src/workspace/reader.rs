@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Entry, Files};
@@ -32,6 +33,10 @@ impl Reader {
 
     pub fn real(&self, path: &Path) -> Option<PathBuf> {
         self.files.real(path)
+    }
+
+    pub fn changed_at(&self, path: &Path) -> Option<Timestamp> {
+        self.files.changed_at(path)
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {

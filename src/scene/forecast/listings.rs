@@ -1,7 +1,6 @@
 //! The skills and agents that a compaction would list: those on disk, and those that the client has from elsewhere.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -10,7 +9,7 @@ use crate::piece::{Cause, Piece};
 use crate::rules::{Fate, Kind};
 use crate::scene::{Scene, Sources};
 use crate::session::{Event, Step, Way};
-use crate::workspace::{Listed, Revealed, Skill};
+use crate::workspace::{Listed, Revealed};
 use crate::{chars, compact};
 
 impl Scene {
@@ -55,8 +54,8 @@ impl Scene {
         let workspace = &self.workspace;
         let mut skills = workspace.skills_given(&self.revealed_since_restart());
         // A skill that waited for a match is listed late, so it is also late to get its description.
-        let is_from_start = |skill: &Skill| workspace.skills().all.iter().any(|known| known.real == skill.real);
-        skills.sort_by_key(|skill| skill.scope.is_some() || !is_from_start(skill));
+        let from_start: HashSet<_> = workspace.skills().all.iter().map(|skill| &skill.real).collect();
+        skills.sort_by_key(|skill| skill.scope.is_some() || !from_start.contains(&skill.real));
         let bundled = self.logged_bundled_chars().unwrap_or_else(|| workspace.bundled_chars(&skills));
         let listed = workspace.listing(&skills, bundled);
         let mut entries: Vec<_> = listed.iter().map(Listed::piece).collect();
@@ -105,52 +104,49 @@ impl Scene {
     /// The listed skills and agents that have no file here and can't have lost one: those of a flag such as
     /// `--plugin-dir` or `--agents`, of a server or of an account.
     fn entries_from_elsewhere(&self) -> Vec<Piece> {
-        let (skills, agents) = (self.skills_on_disk(), self.workspace.agent_entries());
-        let revealed = self.revealed();
-        let has_file = |entry: &Piece| match entry.kind {
-            Kind::SkillEntry => skills.contains(&entry.name),
-            _ => agents.iter().any(|agent| agent.name == entry.name),
-        };
-        let mut entries = Vec::<Piece>::new();
-        for entry in compact::standing(&self.stretch.pieces().collect::<Vec<_>>()).iter().rev() {
-            let is_entry = matches!(entry.kind, Kind::SkillEntry | Kind::AgentEntry) && entry.cause != Cause::BuiltIn;
-            let is_repeat = || entries.iter().any(|later| later.kind == entry.kind && later.name == entry.name);
-            if is_entry && !has_file(entry) && !is_repeat() && !self.may_be_deleted(entry, &revealed) {
-                entries.insert(0, Piece::clone(entry));
-            }
-        }
-        entries
+        let skills = self.skills_on_disk().into_iter().map(|name| (Kind::SkillEntry, name));
+        let agents = self.workspace.agent_entries().into_iter().map(|agent| (Kind::AgentEntry, agent.name));
+        let mut known: HashSet<_> = skills.chain(agents).collect();
+        let (events, revealed) = (&self.stretch.events, self.revealed());
+        // The client reports a lost agent with any request, but never a lost skill.
+        let asked_at = events.iter().rfind(|event| matches!(event.step, Step::Response(_))).and_then(|event| event.at);
+        let listed = events.iter().filter_map(|event| Some((event.piece()?, event.at)));
+        let listed_at: HashMap<_, _> =
+            listed.filter(|(piece, _)| piece.kind == Kind::SkillEntry).map(|(piece, at)| (&piece.name, at)).collect();
+        let mut entries = compact::standing(&self.stretch.pieces().collect::<Vec<_>>());
+        entries.reverse();
+        entries.retain(|entry| {
+            let vouched_at = match entry.kind {
+                Kind::AgentEntry => asked_at,
+                Kind::SkillEntry => listed_at.get(&entry.name).copied().flatten(),
+                _ => return false,
+            };
+            entry.cause != Cause::BuiltIn
+                && known.insert((entry.kind, entry.name.clone()))
+                && !self.may_be_deleted(entry, vouched_at, &revealed)
+        });
+        entries.iter().rev().map(|entry| Piece::clone(entry)).collect()
     }
 
     /// Whether a folder that could have held an entry's file has changed since the client last vouched for the entry.
-    fn may_be_deleted(&self, entry: &Piece, revealed: &Revealed) -> bool {
-        let (name, events) = (&entry.name, &self.stretch.events);
+    fn may_be_deleted(&self, entry: &Piece, vouched_at: Option<Timestamp>, revealed: &Revealed) -> bool {
+        let name = &entry.name;
         let places = match (entry.kind, name.rsplit_once(':')) {
             (Kind::AgentEntry, Some(_plugin)) => Vec::new(),
             (Kind::AgentEntry, None) => vec!["agents".to_owned()],
             (_, Some((folder, _))) => vec![format!("commands/{}", folder.replace(':', "/"))],
             (_, None) => vec![format!("skills/{name}"), "skills".to_owned(), "commands".to_owned()],
         };
-        let vouches = |event: &&Event| match entry.kind {
-            // The client reports a lost agent with any request, but never a lost skill.
-            Kind::AgentEntry => matches!(event.step, Step::Response(_)),
-            _ => event.piece().is_some_and(|piece| piece.kind == entry.kind && piece.name == *name),
-        };
-        let vouched_at = events.iter().rfind(vouches).and_then(|event| event.at);
         let project = &self.workspace.project;
         let folders =
             project.up_to_git_root().chain(project.added.iter().chain(&revealed.folders).map(PathBuf::as_path));
         let homes = folders.map(|folder| folder.join(".claude")).chain(self.workspace.machine.config());
         let mut places = homes.flat_map(|home| places.iter().map(move |place| home.join(place)));
-        places.any(|place| changed_at(place) > vouched_at)
+        places.any(|place| self.workspace.reader.changed_at(&place) > vouched_at)
     }
 }
 
 fn listed_names(events: &[Event]) -> BTreeSet<String> {
     let listed = events.iter().filter_map(Event::piece).filter(|piece| piece.kind == Kind::SkillEntry);
     listed.map(|piece| piece.name.clone()).collect()
-}
-
-fn changed_at(folder: PathBuf) -> Option<Timestamp> {
-    fs::metadata(folder).ok()?.modified().ok()?.try_into().ok()
 }

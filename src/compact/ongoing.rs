@@ -22,6 +22,7 @@ impl Plan {
     pub fn of(events: &[Event]) -> Self {
         events.iter().fold(Self::default(), |known, event| match &event.step {
             Step::Plan { path, text } => Self { path: path.clone().or(known.path), text: text.clone().or(known.text) },
+            Step::Forked => Self::default(),
             _ => known,
         })
     }

@@ -29,6 +29,10 @@ impl Git {
         if !own.is_file() && !own.join("HEAD").exists() {
             return Ok(None);
         }
+        // The library would wait on a pipe, and read a device without end.
+        for name in ["HEAD", "config", "commondir", "index", "packed-refs"] {
+            ensure!(own.join(name).metadata().ok().is_none_or(|it| it.is_file()), ".git/{name} is not a regular file");
+        }
         Ok(Some(Self(gix::open_opts(checkout, gix::open::Options::isolated())?)))
     }
 

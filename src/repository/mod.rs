@@ -160,9 +160,11 @@ impl Repository {
 }
 
 impl Files for Rc<Repository> {
-    fn entry(&self, path: &Path) -> Option<Entry> {
-        Some(match self.top.follow(path).ok()? {
-            (real, Node::File(content)) => Entry::File { bytes: self.size(&real, content)?, modified: None },
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        Ok(match self.top.follow(path).map_err(|_| io::ErrorKind::NotFound)? {
+            (real, Node::File(content)) => {
+                Entry::File { bytes: self.size(&real, content).ok_or(io::ErrorKind::NotFound)?, modified: None }
+            }
             (_, Node::Folder(_)) => Entry::Folder,
             _ => Entry::Special,
         })

@@ -84,6 +84,8 @@ pub enum Step {
         text: Option<String>,
     },
     PlanModeEnded,
+    /// A fork begins. It is given a plan file of its own, which starts out missing.
+    Forked,
     /// The client emptied the results of these calls.
     Emptied {
         calls: Vec<String>,

@@ -94,7 +94,7 @@ impl Replay<'_> {
     fn open_turn(&mut self, record: &Record) {
         self.restoring &= self.now.kept;
         if self.follows_fork() {
-            self.forget_plan();
+            self.push(Step::Forked);
             self.push(Step::Restart);
         }
         if record.permission_mode.is_some_and(|mode| mode != "plan") {
@@ -112,15 +112,6 @@ impl Replay<'_> {
         let mut since_last_prompt = self.events.iter().rev().take_while(|event| event.prompt + 1 >= self.now.prompt);
         let was_answered = since_last_prompt.any(|event| matches!(event.step, Step::Response(_)));
         (repeats_id && was_answered) || (self.copied && !self.transcript.is_copied_turn(self.now.position))
-    }
-
-    /// A fork is given a plan file of its own, which starts out missing.
-    fn forget_plan(&mut self) {
-        for event in &mut self.events {
-            if let Step::Plan { path, text } = &mut event.step {
-                (*path, *text) = (None, None);
-            }
-        }
     }
 
     fn owner_of(&mut self, record: &Record, text: &str, opens_turn: bool, is_list: bool) -> Piece {
@@ -178,6 +169,7 @@ impl Replay<'_> {
 
 /// The size of a request: its fresh input, and what it wrote to and read from the cache.
 pub fn request_size(usage: &Value) -> Option<Tokens> {
+    usage.as_object()?;
     ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
         .iter()
         .map(|key| figure(&usage[key]))

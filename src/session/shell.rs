@@ -7,6 +7,9 @@ use regex::Regex;
 
 use crate::rules::TRANSCRIPT;
 
+/// A longer command is not taken apart, as each part could cost more memory than the whole.
+const LONGEST_BYTES: usize = 1 << 20;
+
 /// The options that each printer and searcher may have, as one pattern.
 static OPTIONS: LazyLock<BTreeMap<&str, Regex>> = LazyLock::new(|| {
     let any_of = |options: &[String]| {
@@ -26,7 +29,7 @@ enum Part {
 /// The files that `command` prints. One part that does anything else spoils the whole.
 pub fn printed_files(command: &str) -> Vec<String> {
     // The client looks for pipes and redirects without regard to quotes.
-    if command.contains(['|', '<', '>']) {
+    if command.len() > LONGEST_BYTES || command.contains(['|', '<', '>']) {
         return Vec::new();
     }
     let parts: Vec<_> = split(command).map(Part::of).collect::<Option<_>>().unwrap_or_default();
@@ -140,5 +143,6 @@ mod tests {
         for command in commands {
             assert_eq!(printed_files(command), [""; 0], "{command}");
         }
+        assert_eq!(printed_files(&"cat a; ".repeat(200_000)), [""; 0]);
     }
 }

@@ -23,7 +23,7 @@ pub enum Entry {
 
 /// A tree of files under absolute paths.
 pub trait Files {
-    fn entry(&self, path: &Path) -> Option<Entry>;
+    fn entry(&self, path: &Path) -> io::Result<Entry>;
 
     /// The path with every link resolved, if it exists.
     fn real(&self, path: &Path) -> Option<PathBuf>;
@@ -44,9 +44,9 @@ pub trait Files {
 pub struct Disk;
 
 impl Files for Disk {
-    fn entry(&self, path: &Path) -> Option<Entry> {
-        let found = fs::metadata(path).ok()?;
-        Some(if found.is_dir() {
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        let found = fs::metadata(path)?;
+        Ok(if found.is_dir() {
             Entry::Folder
         } else if found.is_file() {
             Entry::File { bytes: found.len(), modified: found.modified().ok().and_then(|time| time.try_into().ok()) }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::Display;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -27,8 +28,14 @@ impl Reader {
         Self { files: Box::new(files), warnings: RefCell::default() }
     }
 
+    /// What is at a path. One that can't be reached, as through a locked folder or a loop of links, gives a warning.
     pub fn entry(&self, path: &Path) -> Option<Entry> {
-        self.files.entry(path)
+        use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+        match self.files.entry(path) {
+            Ok(entry) => Some(entry),
+            Err(fault) if matches!(fault.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) => None,
+            Err(fault) => self.skip(path, fault),
+        }
     }
 
     pub fn real(&self, path: &Path) -> Option<PathBuf> {

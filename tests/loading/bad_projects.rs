@@ -100,10 +100,11 @@ mod special_files {
     use super::*;
 
     #[test]
-    fn loops_of_links_are_ignored() {
+    fn a_loop_of_links_is_named_and_hides_no_other_file() {
         let machine = Machine::with(&[(RULE, "%rule @self.md")]);
         machine.link("CLAUDE.md", "CLAUDE.md").link(".claude/rules/self.md", "self.md").link(".claude/rules/up", ".");
         assert_eq!(machine.link(".claude/skills", "skills").sent(&[]), "rule");
+        machine.assert_warns(&[], "CLAUDE.md", "symbolic links");
     }
 
     #[test]
@@ -120,6 +121,19 @@ mod special_files {
         assert_eq!(machine.sent_after_reading("CLAUDE.md"), "rule");
         for file in ["CLAUDE.md", "settings.json", "SKILL.md"] {
             machine.assert_warns(&[], file, "not a regular file");
+        }
+    }
+
+    #[test]
+    fn a_pipe_among_gits_own_files_is_never_opened() {
+        for name in ["HEAD", "config", "index"] {
+            let machine =
+                Machine::with(&[(".git/HEAD", "ref: refs/heads/main\n"), (".git/config", ""), (".git/index", "")]);
+            let path = machine.path(".git").join(name);
+            fs::remove_file(&path).unwrap();
+            assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
+            let warning = machine.run(&["lint"]).stderr;
+            assert!(warning.contains(&format!(".git/{name} is not a regular file")), "{warning}");
         }
     }
 

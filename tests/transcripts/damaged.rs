@@ -98,6 +98,14 @@ fn deep_nesting_in_a_call_or_its_result_loses_nothing() {
 }
 
 #[test]
+fn usage_that_is_no_object_is_named() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.358", "claude-opus-5");
+    session.say("Go.").reply("Done.").last()["message"]["usage"] = json!(7);
+    assert!(run(&machine, session.text()).stderr.contains("line 2: its usage figures"));
+}
+
+#[test]
 fn absurd_usage_is_named_and_left_out() {
     for figure in [json!(-5), json!(1e30), json!(u64::MAX), json!("many")] {
         let machine = Machine::with(&[]);

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod crowded;
 mod damaged;
 mod finding;
 mod ledger;

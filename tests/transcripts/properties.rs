@@ -6,7 +6,7 @@ use ctxplan::session::Transcript;
 use ctxplan::workspace::{Disk, Reader};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Machine, Session, lines};
 
@@ -38,6 +38,21 @@ fn scene(machine: &Machine, transcript: Transcript) -> Result<Scene, ctxplan::sc
     Scene::of(&setup, Rc::new(Reader::new(Disk)), Rc::new(transcript), end, Sources::Transcript)
 }
 
+/// The JSON pointer of every value below `at`.
+fn pointers(value: &Value, at: &str) -> Vec<String> {
+    let children: Vec<_> = match value {
+        Value::Object(fields) => fields.iter().map(|(key, field)| (format!("{at}/{key}"), field)).collect(),
+        Value::Array(list) => list.iter().enumerate().map(|(index, entry)| (format!("{at}/{index}"), entry)).collect(),
+        _ => Vec::new(),
+    };
+    children.into_iter().flat_map(|(at, child)| pointers(child, &at).into_iter().chain([at])).collect()
+}
+
+fn odd_value() -> impl Strategy<Value = Value> {
+    let odd = json!([null, true, -1, 0, 1e300, u64::MAX, "", "é\u{0}", "9999-12-30T22:00:00Z", "0.0.0", [], [[7]], {}]);
+    prop::sample::select(odd.as_array().cloned().unwrap_or_default())
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
@@ -48,6 +63,21 @@ proptest! {
         let scene = scene(&machine, Transcript::open(&session.reply(&lines(3)).save())?)?;
         prop_assert_eq!(scene.window.tokens(), session.tokens);
         prop_assert!(scene.window.items.iter().all(|item| item.tokens >= 0 || item.kind == ctxplan::rules::Kind::Unattributed));
+    }
+
+    #[test]
+    fn odd_values_in_any_field_leave_a_sound_forecast(changes in prop::collection::vec((any::<prop::sample::Index>(), odd_value()), 1..20)) {
+        let machine = Machine::with(&[]);
+        let mut session = play(&machine, &[1, 2, 3, 4, 6, 5, 0, 1, 2, 3, 4, 6].map(|step| (step, 2, 0)));
+        // The first record stays whole, so that the file is still a transcript.
+        let mut records = Value::Array(session.records.split_off(1));
+        for (place, odd) in changes {
+            let pointer = place.get(&pointers(&records, "")).clone();
+            records.pointer_mut(&pointer).into_iter().for_each(|field| *field = odd.clone());
+        }
+        session.records.extend(records.as_array().into_iter().flatten().cloned());
+        let forecast = scene(&machine, Transcript::open(&session.save())?)?.forecast(&Ask::default());
+        prop_assert!(forecast.next.tokens() > 0 && (forecast.range.0..=forecast.range.1).contains(&forecast.next.tokens()));
     }
 
     #[test]

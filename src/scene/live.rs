@@ -54,12 +54,10 @@ impl Scene {
         let known = evidence::known_sizes(&session, &stretch, &rules, setup.window);
         let window = Window { items: Vec::new(), requests: Vec::new(), family: rules.model.family };
         let workspace = Workspace::new(reader, setup.machine.clone(), project, settings, rules, known);
-        let notes = Vec::from_iter((!is_here && sources == Sources::Disk).then(|| {
-            format!(
-                "{} isn't on this machine, so files are taken from the transcript's copies and order.",
-                paths::spelt(&cwd)
-            )
-        }));
+        let notes = Vec::from_iter(
+            (!is_here && sources == Sources::Disk)
+                .then(|| format!("{} isn't on this machine, so the transcript stands in.", paths::spelt(&cwd))),
+        );
         let sources = if is_here { sources } else { Sources::Transcript };
         let mut scene = Self { workspace, config, session: Some(session.clone()), sources, stretch, window, notes };
         scene.follow_last_compaction(&session);

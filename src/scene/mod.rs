@@ -22,6 +22,7 @@ use crate::rules::{self, ClientVersion, Rules};
 use crate::session::{self, About, Archive, Compaction, Saved, Stretch, Transcript};
 use crate::tokens::Tokens;
 use crate::window::Window;
+use crate::words;
 use crate::workspace::{Disk, Machine, Project, Reader, Workspace};
 use crate::{paths, prose};
 
@@ -132,7 +133,7 @@ impl Scene {
         let end = transcript.end();
         let mut scene = Self::of(setup, reader, Rc::new(transcript), end, Sources::Disk)?;
         if !others.is_empty() {
-            let ids: Vec<_> = others.iter().map(|other| other.id().chars().take(8).collect::<String>()).collect();
+            let ids: Vec<_> = others.iter().map(|other| words::short_id(&other.id())).collect();
             scene.notes.insert(0, format!("Also active here: {}. Choose one with --session.", ids.join(", ")));
         }
         Ok(scene)

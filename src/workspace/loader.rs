@@ -102,8 +102,9 @@ impl<'w> Loader<'w> {
 
     /// Notes why a file doesn't load, unless it isn't there or this pass has reached it in another way.
     pub fn turn_down(&mut self, path: &Path, reason: Reason) {
-        if self.workspace.locate(path).is_some_and(|(real, _)| !self.visited.contains(&real)) {
-            self.reject(path, reason, None);
+        if let Some((real, _)) = self.workspace.locate(path).filter(|(real, _)| !self.visited.contains(real)) {
+            // An excluded file would not load whatever else changed, so that is the reason to give.
+            self.reject(path, self.workspace.exclusion(path, &real).unwrap_or(reason), None);
         }
     }
 

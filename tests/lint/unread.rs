@@ -78,3 +78,13 @@ fn a_local_file_counts_only_once_git_tracks_it() {
     machine.git(&["add", "-f", "CLAUDE.local.md"]);
     assert_eq!(machine.found(), ["warning committed-local-file CLAUDE.local.md:1"]);
 }
+
+#[test]
+fn an_excluded_agents_md_is_meant_not_to_load() {
+    let machine = Machine::with(&[
+        ("CLAUDE.md", "Use tabs."),
+        ("api/AGENTS.md", "Return errors."),
+        (".claude/settings.json", r#"{"claudeMdExcludes": ["**/api/AGENTS.md"]}"#),
+    ]);
+    assert_eq!(machine.found(), NOTHING);
+}

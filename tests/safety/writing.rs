@@ -49,24 +49,17 @@ fn a_flag_writes_its_one_file() {
     }
 }
 
-fn assert_refused(flag: &[&str], targets: &[&str]) {
+#[test]
+fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
     let busy = busy();
-    for target in targets.iter().chain(&[busy.transcript.to_str().unwrap()]) {
-        let changed = changed_by(&busy, || {
-            let output = busy.machine.run(&[flag, &[target]].concat());
-            assert!(output.status == 2 && output.stderr.contains("left alone"), "{target}: {}", output.stderr);
-        });
-        assert_eq!(changed, [] as [PathBuf; 0], "{target}");
+    let transcript = busy.transcript.to_str().unwrap();
+    for flag in [&["handoff", "--force", "--out"][..], &["context", "--html"], &["compact", "--html"]] {
+        for target in [transcript, "link.html", "../.claude/a.html", "own/a.html", "../managed/a.html"] {
+            let changed = changed_by(&busy, || {
+                let output = busy.machine.run(&[flag, &[target]].concat());
+                assert!(output.status == 2 && output.stderr.contains("left alone"), "{target}: {}", output.stderr);
+            });
+            assert_eq!(changed, [] as [PathBuf; 0], "{flag:?} {target}");
+        }
     }
-}
-
-#[test]
-fn a_note_goes_neither_over_the_transcript_nor_into_the_users_folder() {
-    assert_refused(&["handoff", "--force", "--out"], &["link.html", "../.claude/a.md", "own/a.md"]);
-}
-
-#[test]
-fn a_page_does_not_go_over_the_transcript() {
-    assert_refused(&["context", "--html"], &[]);
-    assert_refused(&["compact", "--html"], &[]);
 }

@@ -1,0 +1,18 @@
+//! Any `paths` can be matched against any file. The first line of the input is the file, and the rest are patterns.
+#![no_main]
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use ctxplan::rules::{Loading, Rules};
+use ctxplan::workspace::Scope;
+use libfuzzer_sys::fuzz_target;
+
+static RULES: LazyLock<Loading> = LazyLock::new(|| Rules::new(Rules::newest_client(), None).loading);
+
+fuzz_target!(|text: &str| {
+    let Some((file, patterns)) = text.split_once('\n') else { return };
+    let Some(scope) = Scope::new(patterns.lines(), &RULES.frontmatter) else { return };
+    let matching = |file: &str| scope.matching(Path::new(file));
+    assert_eq!(matching(file), matching(&file.to_ascii_uppercase()), "case is ignored");
+});

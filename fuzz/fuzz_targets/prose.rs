@@ -1,0 +1,13 @@
+//! What is quoted from any prose is verbatim, and its secrets can be masked.
+#![no_main]
+
+use ctxplan::prose::{decisions, secrets, sentences, standing};
+use libfuzzer_sys::fuzz_target;
+
+fuzz_target!(|text: &str| {
+    for quote in standing::instructions(text).into_iter().chain(decisions(text)).chain(sentences(text)) {
+        assert!(!quote.is_empty() && text.contains(quote));
+    }
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
+    assert!(!secrets::mask(&format!("{text} {token} {text}")).contains(&token));
+});

@@ -8,6 +8,7 @@ fuzz_target!(|text: &str| {
     for quote in standing::instructions(text).into_iter().chain(decisions(text)).chain(sentences(text)) {
         assert!(!quote.is_empty() && text.contains(quote));
     }
+    // The fuzzer learns this token, and inside a longer word it is not taken for one.
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
-    assert!(!secrets::mask(&format!("{text} {token} {text}")).contains(&token));
+    assert!(text.contains(&token) || !secrets::mask(&format!("{text} {token} {text}")).contains(&token));
 });

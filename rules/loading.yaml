@@ -3,6 +3,15 @@
 
 - since: 0.0.0
   source: Recordings of 2.1.240.
+  # What the client calls its files. A folder's instructions load in this order: shared, dotted, rules, local, agents.
+  names:
+    shared: CLAUDE.md
+    dotted: .claude/CLAUDE.md
+    rules: .claude/rules
+    local: CLAUDE.local.md
+    agents: [AGENTS.md, .claude/AGENTS.md]
+    skill: SKILL.md
+    memory: MEMORY.md
   largest_file_bytes: 4194304
   home_folder_loads_beside_config_dir: true
   start_imports_load_again: true

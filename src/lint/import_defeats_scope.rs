@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{About, Finding, Lint, Severity, Survey};
 use crate::repository::shown;
+use crate::rules::loading::NAMES;
 use crate::words::figure;
 use crate::workspace::Instructions;
 
@@ -27,7 +28,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
         let site = file.import.as_ref()?;
         let holder = survey.importer(site);
         let (despite, next_step) = if file.document.scope.is_some() {
-            let is_rule = file.path.ancestors().any(|folder| folder.ends_with(".claude/rules"));
+            let is_rule = NAMES.is_rule(&file.path);
             (
                 "its own",
                 if is_rule { "remove the import: the rule loads by itself" } else { "move that file to .claude/rules" },

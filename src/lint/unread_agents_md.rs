@@ -8,6 +8,7 @@ use super::finding::Edit;
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey, text};
 use crate::repository::shown;
+use crate::rules::loading::NAMES;
 use crate::words::figure;
 use crate::workspace::{Document, Reason, Rejection};
 
@@ -46,7 +47,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
         if !is_meant || !says_more(survey, &rejection.path, &document, &everywhere) {
             return None;
         }
-        let (tokens, beside) = (survey.count(&document.text), rejection.path.with_file_name("CLAUDE.md"));
+        let (tokens, beside) = (survey.count(&document.text), rejection.path.with_file_name(&NAMES.shared));
         let message = format!("this file of {} tokens never loads, because {cause}", figure(tokens));
         let next_step = match survey.reader().real(&beside) {
             _ if !beside.starts_with(survey.cwd()) => "make a CLAUDE.md beside it that is a symlink to it".to_owned(),
@@ -71,12 +72,12 @@ fn prose_of<'d>(documents: impl Iterator<Item = &'d Document>) -> HashSet<&'d st
 /// Skills that are made for several tools bring an AGENTS.md along, which is no guide to their folder.
 fn is_in_skill(survey: &Survey, real: &Path) -> bool {
     let folders = survey.workspace.project.folders_down_to(real);
-    folders.iter().any(|folder| survey.reader().real(&folder.join("SKILL.md")).is_some())
+    folders.iter().any(|folder| survey.reader().real(&folder.join(&NAMES.skill)).is_some())
 }
 
 /// Whether Claude misses anything: a copy of what loads anyway loses nothing, nor does a pointer to CLAUDE.md.
 fn says_more(survey: &Survey, path: &Path, document: &Document, everywhere: &HashSet<&str>) -> bool {
-    let beside = survey.open(&path.with_file_name("CLAUDE.md"));
+    let beside = survey.open(&path.with_file_name(&NAMES.shared));
     if document.text.trim().is_empty() || beside.as_ref().is_some_and(|(_, it)| it.text.trim() == document.text.trim())
     {
         return false;
@@ -85,7 +86,7 @@ fn says_more(survey: &Survey, path: &Path, document: &Document, everywhere: &Has
     let lines: Vec<_> = text::prose(document).map(|line| line.text).collect();
     let is_new = |line: &&&str| !everywhere.contains(**line) && !beside.contains(**line);
     let new: Vec<_> = lines.iter().filter(is_new).collect();
-    let is_pointer = new.len() <= TABLE.pointer_lines && new.iter().any(|line| line.contains("CLAUDE.md"));
+    let is_pointer = new.len() <= TABLE.pointer_lines && new.iter().any(|line| line.contains(&NAMES.shared));
     lines.is_empty() || !(new.is_empty() || is_pointer)
 }
 

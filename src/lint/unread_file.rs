@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::table::TABLE;
 use super::{About, Finding, Lint, Severity, Survey};
 use crate::repository::shown;
+use crate::rules::loading::NAMES;
 use crate::words::figure;
 use crate::workspace::{Document, Reason, Rejection};
 
@@ -55,21 +56,21 @@ fn in_dot_claude(survey: &Survey, path: &Path) -> Option<Slip> {
     let home = path.ancestors().find(|step| step.ends_with(".claude"))?;
     let steps: Vec<_> = path.strip_prefix(home).ok()?.iter().map(|step| step.to_str()).collect::<Option<_>>()?;
     let is_skill = || survey.open(path).is_some_and(|(_, document)| document.frontmatter.get("description").is_some());
-    let has_skill = |folder: &Path| survey.reader().real(&folder.join("SKILL.md")).is_some();
-    let skill = |name: &str| home.join("skills").join(name).join("SKILL.md");
+    let has_skill = |folder: &Path| survey.reader().real(&folder.join(&NAMES.skill)).is_some();
+    let skill = |name: &str| home.join("skills").join(name).join(&NAMES.skill);
     let stem = path.file_stem()?.to_str().filter(|stem| !stem.eq_ignore_ascii_case("readme"))?;
     match steps[..] {
-        ["CLAUDE.local.md"] => Some(("that name is not read in .claude", home.with_file_name(steps[0]))),
+        [name] if name == NAMES.local => Some(("that name is not read in .claude", home.with_file_name(steps[0]))),
         ["rules" | "commands" | "agents", .., name] if !name.ends_with(".md") => {
             Some(("its name doesn't end in .md", path.with_extension("md")))
         }
         ["skills", _] if !stem.starts_with(['_', '.']) && stem.to_uppercase() != stem && is_skill() => {
             Some(("a skill needs a folder of its own", skill(stem)))
         }
-        ["skills", folder, name] if stem.eq_ignore_ascii_case("skill") && name != "SKILL.md" => {
+        ["skills", folder, name] if stem.eq_ignore_ascii_case("skill") && name != NAMES.skill => {
             Some(("a skill's file must be named SKILL.md, in that case", skill(folder)))
         }
-        ["skills", group, .., folder, "SKILL.md"] if !group.starts_with(['_', '.']) => {
+        ["skills", group, .., folder, name] if name == NAMES.skill && !group.starts_with(['_', '.']) => {
             let mut above = path.ancestors().skip(2).take_while(|step| *step != home);
             let is_plugin = survey.reader().is_folder(&home.join("skills").join(group).join(".claude-plugin"));
             (!above.any(has_skill) && !is_plugin).then(|| ("skills are looked for only one folder deep", skill(folder)))

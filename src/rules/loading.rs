@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -10,6 +11,32 @@ use crate::tokens::Tokens;
 
 /// How settings are read. It has no versions, since the settings are read before the version is known.
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| super::LOADING.first("settings"));
+
+/// What the client calls its files, in every version.
+pub static NAMES: LazyLock<Names> = LazyLock::new(|| super::LOADING.first("names"));
+
+#[derive(Debug, Deserialize)]
+pub struct Names {
+    pub shared: String,
+    pub dotted: String,
+    pub rules: String,
+    pub local: String,
+    pub agents: Vec<String>,
+    pub skill: String,
+    pub memory: String,
+}
+
+impl Names {
+    /// The instruction files that a folder can have, beside its rules.
+    pub fn of_instructions(&self) -> impl Iterator<Item = &String> {
+        [&self.shared, &self.dotted, &self.local].into_iter().chain(&self.agents)
+    }
+
+    /// Whether a file lies in a folder of rules.
+    pub fn is_rule(&self, path: &Path) -> bool {
+        path.ancestors().any(|folder| folder.ends_with(&self.rules))
+    }
+}
 
 /// How one client version loads files.
 #[derive(Clone, Debug, Deserialize)]

@@ -4,13 +4,11 @@ use std::path::Path;
 
 use super::{Answer, Inquiry, Load, Obstacle, Place, Remedy, Subject, survey};
 use crate::piece::{Form, Piece};
+use crate::rules::loading::NAMES;
 use crate::rules::{Fate, Kind};
 use crate::scene::Sources;
 use crate::window::total;
 use crate::workspace::{Instructions, Listed, Reason, Revealed, Trigger};
-
-/// The names under which the client reads instructions.
-const NAMES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "SKILL.md"];
 
 impl Inquiry<'_> {
     pub(super) fn file(&self, path: &Path) -> Answer {
@@ -85,9 +83,10 @@ impl Inquiry<'_> {
             return place(obstacle, Some(if waits { Remedy::Unscope } else { Remedy::Lift }));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_rule = path.ancestors().any(|folder| folder.ends_with(".claude/rules"));
+        let is_rule = NAMES.is_rule(path);
         let is_memory = workspace.memory_path().is_some_and(|memory| memory == path);
-        let should_be = NAMES.iter().find(|known| known.eq_ignore_ascii_case(&name)).map(ToString::to_string);
+        let should_be =
+            NAMES.of_instructions().chain([&NAMES.skill]).find(|known| known.eq_ignore_ascii_case(&name)).cloned();
         let should_be =
             should_be.or_else(|| is_rule.then(|| format!("{}.md", path.file_stem().unwrap_or_default().display())));
         match (should_be, workspace.instructions_turned_off().or(workspace.memory_turned_off().filter(|_| is_memory))) {

@@ -15,6 +15,7 @@ use survey::Survey;
 use crate::compact::{Ask, Forecast};
 use crate::piece::Piece;
 use crate::rules::Fate;
+use crate::rules::loading::NAMES;
 use crate::scene::Scene;
 use crate::tokens::Tokens;
 use crate::workspace::{Loss, Reason};
@@ -203,7 +204,8 @@ pub fn answer(scene: &Scene, asked: &str, cwd: &Path) -> Answer {
         paths.filter(|known| known.ends_with(asked.replace('\\', "/"))).min_by_key(|known| known.as_os_str().len())
     };
     let found = if is_file { Some(inquiry.file(&path)) } else { inquiry.skill_named(asked.trim_start_matches('/')) };
-    let found = found.or_else(|| inquiry.skill_at(&path.join("SKILL.md"))).or_else(|| Some(inquiry.file(in_window()?)));
+    let found =
+        found.or_else(|| inquiry.skill_at(&path.join(&NAMES.skill))).or_else(|| Some(inquiry.file(in_window()?)));
     let looks_like_a_path = !asked.contains(char::is_whitespace) && asked.contains('/') && path.extension().is_some();
     found.unwrap_or_else(|| if looks_like_a_path { inquiry.file(&path) } else { inquiry.phrase(asked) })
 }

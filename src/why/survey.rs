@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Obstacle;
 use crate::chars;
+use crate::rules::loading::NAMES;
 use crate::scene::{Scene, Sources};
 use crate::workspace::{Instructions, Loaded, Rejection, Skill, Workspace};
 
@@ -62,7 +63,7 @@ fn nested_folders(cwd: &Path) -> BTreeSet<PathBuf> {
     let folders =
         walk.build().flatten().take(MOST_ENTRIES).filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
     let has_own = |folder: &PathBuf| {
-        ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"].iter().any(|name| folder.join(name).exists())
+        NAMES.of_instructions().map(String::as_str).chain([".claude"]).any(|name| folder.join(name).exists())
     };
     folders
         .map(ignore::DirEntry::into_path)

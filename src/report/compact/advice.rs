@@ -10,6 +10,7 @@ use crate::prose::standing::Reach;
 use crate::report::View;
 use crate::report::page::{Column, Page, Tone};
 use crate::rules::Kind;
+use crate::rules::loading::NAMES;
 use crate::scene::Scene;
 use crate::session::own_words;
 use crate::words;
@@ -76,13 +77,13 @@ pub(super) fn at_risk(page: &mut Page, scene: &Scene, at_risk: &[Standing], view
 fn home(scene: &Scene, reach: Reach) -> String {
     let workspace = &scene.workspace;
     let start_files = scene.window.items.iter().filter(|item| item.kind == Kind::Instructions);
-    let is_shared = |name: &String| ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"].contains(&name.as_str());
+    let is_shared = |name: &String| *name != NAMES.local && NAMES.of_instructions().any(|known| known == name);
     let existing = match reach {
         Reach::Session => Some("the line below".to_owned()),
-        Reach::Person => workspace.machine.config().map(|folder| scene.short(&folder.join("CLAUDE.md"))),
+        Reach::Person => workspace.machine.config().map(|folder| scene.short(&folder.join(&NAMES.shared))),
         Reach::Project => start_files.map(|item| named(scene, item)).find(is_shared),
     };
-    existing.unwrap_or_else(|| "CLAUDE.md".to_owned())
+    existing.unwrap_or_else(|| NAMES.shared.clone())
 }
 
 /// How to ask Claude Code for a summary. The line to paste is never wrapped, so that it can be copied whole.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::compact::Forecast;
 use crate::piece::{Cause, Piece};
 use crate::report::owner;
+use crate::rules::loading::NAMES;
 use crate::rules::{Fate, Kind};
 use crate::scene::Scene;
 use crate::window::{Item, grouped};
@@ -36,7 +37,7 @@ pub fn by_kind(scene: &Scene, forecast: &Forecast, items: &[&Item]) -> Vec<Strin
         _ if is_kept(item) => (3, kept.to_owned()),
         Kind::Instructions | Kind::Skill => (0, named(scene, item)),
         Kind::Rule => (1, rules.clone()),
-        Kind::Memory => (1, "MEMORY.md".to_owned()),
+        Kind::Memory => (1, NAMES.memory.clone()),
         Kind::Plan => (1, "the plan".to_owned()),
         Kind::Tools | Kind::McpTools => (1, "tools".to_owned()),
         Kind::OutputStyle => (2, "output style".to_owned()),

@@ -1,6 +1,7 @@
 //! The words for each link, obstacle, fate and remedy.
 
 use crate::rules::Fate;
+use crate::rules::loading::NAMES;
 use crate::scene::Scene;
 use crate::why::{Holder, Link, Obstacle, Place, Remedy};
 use crate::words::{counted, figure};
@@ -171,7 +172,7 @@ fn lift(scene: &Scene, obstacle: &Obstacle) -> Option<String> {
             Reason::Extension => "Give it the extension .md.".to_owned(),
             Reason::TooLarge => "Shorten it.".to_owned(),
             Reason::Blank => "Write its text outside comments and frontmatter.".to_owned(),
-            Reason::Shadowed { by } if !by.file_name()?.to_string_lossy().starts_with("CLAUDE") => {
+            Reason::Shadowed { by } if !NAMES.of_instructions().any(|name| by.ends_with(name)) => {
                 "Give one of them another name.".to_owned()
             }
             Reason::Shadowed { .. } | Reason::TooOld => {

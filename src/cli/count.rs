@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 
 use super::host::{self, Host};
 use crate::report::{count, json};
+use crate::repository::unignored;
 use crate::rules::Rules;
 use crate::tokens::Tokens;
 use crate::workspace::{Disk, LARGEST_FILE_BYTES, Project, Reader, Settings};
@@ -62,9 +63,8 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
 /// The text files and images below a folder, by name.
 fn in_folder(given: &Path, host: &Host, rules: &Rules) -> Vec<json::Counted> {
     let folder = host.cwd.join(given);
-    let mut walk = ignore::WalkBuilder::new(&folder);
-    walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp);
-    let entries = walk.build().filter_map(|entry| entry.inspect_err(|fault| host::warn([fault.to_string()])).ok());
+    let entries =
+        unignored(&folder).filter_map(|entry| entry.inspect_err(|fault| host::warn([fault.to_string()])).ok());
     let counted = entries.filter(|entry| entry.path().is_file()).filter_map(|entry| {
         let path = given.join(entry.path().strip_prefix(&folder).ok()?).display().to_string();
         let tokens = tokens_of(entry.path(), host, rules).inspect_err(|fault| host::warn([format!("{path}: {fault}")]));

@@ -5,6 +5,7 @@
 mod git;
 mod ignores;
 mod tree;
+mod unignored;
 mod walk;
 mod write;
 
@@ -18,6 +19,7 @@ use std::{fs, io};
 use git::Git;
 use ignores::IgnoreFile;
 use tree::{Content, DEEPEST, Miss, Node};
+pub use unignored::unignored;
 
 use crate::workspace::{Entry, Files};
 

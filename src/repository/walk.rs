@@ -121,7 +121,7 @@ impl Above<'_> {
 }
 
 /// Like git, this reads only a regular file.
-fn ignore_file(on_disk: &Path, folder: &Path) -> Option<IgnoreFile> {
+pub fn ignore_file(on_disk: &Path, folder: &Path) -> Option<IgnoreFile> {
     fs::symlink_metadata(on_disk).ok().filter(|found| found.is_file() && found.len() <= ignores::LARGEST_BYTES)?;
     Some(IgnoreFile::new(folder, &fs::read(on_disk).ok()?))
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Obstacle;
 use crate::chars;
+use crate::repository::unignored;
 use crate::rules::loading::NAMES;
 use crate::scene::{Scene, Sources};
 use crate::workspace::{Instructions, Loaded, Rejection, Skill, Workspace};
@@ -58,10 +59,8 @@ pub fn obstacle(workspace: &Workspace, rejection: &Rejection) -> Obstacle {
 
 /// The folders below `cwd` that have instructions of their own.
 fn nested_folders(cwd: &Path) -> BTreeSet<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(cwd);
-    walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
     let folders =
-        walk.build().flatten().take(MOST_ENTRIES).filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
+        unignored(cwd).flatten().take(MOST_ENTRIES).filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
     let has_own = |folder: &PathBuf| {
         NAMES.of_instructions().map(String::as_str).chain([".claude"]).any(|name| folder.join(name).exists())
     };

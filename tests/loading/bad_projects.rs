@@ -138,6 +138,16 @@ mod special_files {
     }
 
     #[test]
+    fn an_ignore_file_that_is_a_pipe_is_never_opened() {
+        let machine =
+            Machine::with(&[("a/b/CLAUDE.md", "Use tabs."), ("a/out/CLAUDE.md", "Hi."), (".gitignore", "out/")]);
+        assert!(Command::new("mkfifo").arg(machine.path("a/.gitignore")).status().unwrap().success());
+        assert!(machine.print(&["why", "use tabs"]).contains("a/b/CLAUDE.md"));
+        let counted = machine.print(&["count", "a"]);
+        assert!(counted.contains("a/b/CLAUDE.md") && !counted.contains("a/out"), "{counted}");
+    }
+
+    #[test]
     fn an_unreadable_file_is_named() {
         let machine = Machine::with(&[("CLAUDE.md", "%locked"), (RULE, "%rule")]);
         fs::set_permissions(machine.path("CLAUDE.md"), Permissions::from_mode(0o000)).unwrap();

@@ -81,6 +81,7 @@ impl Host {
     /// The file that a flag names for output, unless it is Claude Code's or the scene's transcript.
     pub fn output(&self, given: &Path, scene: &Scene) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
+        ensure!(path.exists() || !path.is_symlink(), "{} is a link to no file, so it is left alone", given.display());
         let is_transcript = scene.session.as_ref().is_some_and(|session| leads_into(&path, &session.transcript.path));
         let is_free = !is_transcript && !self.is_the_clients(&path);
         ensure!(is_free, "{} is Claude Code's own, so it is left alone", given.display());

@@ -27,7 +27,10 @@ fn changed_by(busy: &Busy, run: impl FnOnce()) -> Vec<PathBuf> {
 fn busy() -> Busy {
     let Busy { machine, transcript } = Busy::with("plain");
     machine.write("~/tmp/other", "").write("~/managed/CLAUDE.md", "Be kind.");
-    machine.link("link.html", transcript.to_str().unwrap()).link("own", "../.claude");
+    machine
+        .link("link.html", transcript.to_str().unwrap())
+        .link("own", "../.claude")
+        .link("new.html", "../.claude/new.html");
     let temporary = machine.path("~/tmp");
     Busy { machine: machine.set("TMPDIR", temporary.to_str().unwrap()), transcript }
 }
@@ -54,7 +57,7 @@ fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
     let busy = busy();
     let transcript = busy.transcript.to_str().unwrap();
     for flag in [&["handoff", "--force", "--out"][..], &["context", "--html"], &["compact", "--html"]] {
-        for target in [transcript, "link.html", "../.claude/a.html", "own/a.html", "../managed/a.html"] {
+        for target in [transcript, "link.html", "new.html", "../.claude/a.html", "own/a.html", "../managed/a.html"] {
             let changed = changed_by(&busy, || {
                 let output = busy.machine.run(&[flag, &[target]].concat());
                 assert!(output.status == 2 && output.stderr.contains("left alone"), "{target}: {}", output.stderr);

@@ -56,13 +56,16 @@ impl Timeline {
     pub fn add_window(&mut self, stretch: &Stretch, window: &Window, prompts: &[Prompt]) {
         let last_before = self.entries.iter().rfind(|entry| entry.tokens > 0).map(|entry| entry.tokens);
         self.compactions.extend(Past::of(stretch, window, prompts, last_before, &self.compactions));
+        let mut items: Vec<_> = window.items.iter().collect();
+        items.sort_by_key(|item| item.event);
+        let place = |event| items.partition_point(|item| item.event < Some(event));
         for turn in turns(stretch, window) {
             let Ok(index) = self.entries.binary_search_by_key(&turn.prompt, |entry| entry.prompt.number) else {
                 continue;
             };
             let entry = &mut self.entries[index];
             (entry.growth, entry.tokens) = (entry.growth + turn.growth(), turn.after);
-            let added = window.items.iter().filter(|item| item.event.is_some_and(|at| turn.events.contains(&at)));
+            let added = items[place(turn.events.start)..place(turn.events.end)].iter().copied();
             let owners = grouped(added, |item| (item.category(), item.owner()));
             let largest = owners.first().map(|owner| {
                 let like = owner.items[0];

@@ -121,6 +121,8 @@ pub fn forecast(
         _ if outdated.contains(&Rc::as_ptr(&item.piece)) => Fate::Dropped,
         (Some(fate), _) => fate,
         _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
+        // A list of names that lost a few of them is still sent again.
+        _ if item.kind == Kind::ToolNames && returns.iter().any(|(kind, _)| *kind == item.kind) => Fate::Reloaded,
         (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,
         (_, fate) => fate,
     };

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::chars;
 use crate::piece::{Cause, Form, Piece};
 use crate::rules::survival::SkillCaps;
 use crate::rules::{Fate, Kind, Rules};
@@ -25,22 +24,12 @@ pub struct Invoked {
     pub piece: Option<Rc<Piece>>,
 }
 
-/// Where a compaction cuts a skill's text, if it is over the cap.
-pub fn cut_at(text: &str, caps: &SkillCaps) -> Option<usize> {
-    (size(text, caps) > caps.each_tokens).then(|| chars::prefix(text, caps.cut_chars).len())
-}
-
-/// The client measures skills by characters, not by their real tokens.
-fn size(text: &str, caps: &SkillCaps) -> usize {
-    (chars::len(text) + caps.chars_per_token / 2) / caps.chars_per_token
-}
-
 /// The skills that the client remembers, latest first. One that doesn't fit is passed over, and older ones are tried.
 pub fn reinjected(events: &[Event], rules: &Rules) -> Vec<Invoked> {
     let (caps, memory) = (&rules.survival.skills, Memory::of(events));
     let (mut skills, mut room) = (Vec::new(), caps.total_tokens);
     for mut skill in in_order(&memory.active).rev().filter_map(|name| memory.skill(name, caps)) {
-        if let Some(left) = room.checked_sub(size(&skill.text, caps).min(caps.each_tokens)) {
+        if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
             skill.restore(room == caps.total_tokens, rules);
             room = left;
         }
@@ -132,6 +121,6 @@ impl<'e> Memory<'e> {
     fn skill(&self, name: &str, caps: &SkillCaps) -> Option<Invoked> {
         let run = self.texts.get(name)?;
         let (name, path, text) = (run.name.clone(), run.path.clone(), run.text.clone()?);
-        Some(Invoked { name, path, cut: cut_at(&text, caps), text, fate: Fate::Dropped, cut_line: None, piece: None })
+        Some(Invoked { name, path, cut: caps.cut(&text), text, fate: Fate::Dropped, cut_line: None, piece: None })
     }
 }

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::cut::Cut;
 use super::{About, Finding, Lint, Severity, Survey};
-use crate::compact::skills::cut_at;
 use crate::workspace::{Shown, Skill};
 
 pub static LINT: Lint = Lint {
@@ -24,7 +23,7 @@ characters sooner. A skill with `context: fork` is never put back, and is not re
 
 fn check(survey: &Survey) -> Vec<Finding> {
     let truncated = |skill: &Rc<Skill>| {
-        let cut = cut_at(&skill.text(), &survey.workspace.rules.survival.skills)?.saturating_sub(skill.lead().len());
+        let cut = skill.cut(&survey.workspace.rules.survival.skills)?;
         let cut =
             Cut { real: &skill.real, saved: (&skill.raw, skill.frontmatter.end + cut), sent: (skill.body(), cut) };
         let lead = format!("a compaction cuts this {}", if skill.is_command { "command" } else { "skill" });
@@ -34,6 +33,6 @@ fn check(survey: &Survey) -> Vec<Finding> {
             "keep the steps above this line, and move reference material to files of its own",
         ))
     };
-    let returns = |skill: &&Rc<Skill>| !skill.forks() && !matches!(skill.shown, Shown::Hidden { off: true, .. });
+    let returns = |skill: &&Rc<Skill>| !matches!(skill.shown, Shown::Hidden { off: true, .. });
     survey.skills.iter().filter(returns).filter_map(truncated).collect()
 }

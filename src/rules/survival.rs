@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Fate, Kind};
+use crate::chars;
 use crate::tokens::Tokens;
 
 /// What a compaction does, for one client version.
@@ -48,6 +49,18 @@ pub struct SkillCaps {
     pub each_tokens: usize,
     pub total_tokens: usize,
     pub cut_chars: usize,
+}
+
+impl SkillCaps {
+    /// The client measures skills by characters, not by their real tokens.
+    pub fn size(&self, text: &str) -> usize {
+        (chars::len(text) + self.chars_per_token / 2) / self.chars_per_token
+    }
+
+    /// Where a compaction cuts a skill's text, if it is over the cap.
+    pub fn cut(&self, text: &str) -> Option<usize> {
+        (self.size(text) > self.each_tokens).then(|| chars::prefix(text, self.cut_chars).len())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -11,15 +11,18 @@ use crate::session::{Compaction, Event, FileCopy, Step, Stretch, Touch, Way};
 use crate::tokens::Tokens;
 use crate::workspace::{Entry, Known};
 
+/// Older compactions add little, and would make a replay of each window take quadratic time.
+const TELLING_COMPACTIONS: usize = 10;
+
 /// The largest request that this model answered, and the size at which this client last compacted by itself.
 pub fn known_sizes(session: &Session, stretch: &Stretch, rules: &Rules, window: Option<Tokens>) -> Known {
     let (transcript, model) = (&session.transcript, rules.model.name.as_str());
     let live = stretch.requests().filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(model));
-    let compactions = transcript.compactions(session.end).into_iter();
+    let compactions = transcript.latest_compactions(session.end).take(TELLING_COMPACTIONS);
     let earlier: Vec<_> =
         compactions.filter_map(|past| Some((transcript.last_request(past.position, model)?, past))).collect();
     let automatic =
-        earlier.iter().map(|(_, past)| past).rfind(|past| past.automatic && past.version == Some(rules.version));
+        earlier.iter().map(|(_, past)| past).find(|past| past.automatic && past.version == Some(rules.version));
     let largest_live = live.map(|(_, _, usage)| usage.input).max().unwrap_or_default();
     Known {
         window,

@@ -11,7 +11,7 @@ use super::record::{Record, mended};
 use super::skim::{Members, unquoted};
 
 /// A longer line is refused.
-pub const LONGEST_LINE_BYTES: u64 = 256 << 20;
+const LONGEST_LINE_BYTES: u64 = 256 << 20;
 /// A file with this many lines and no record among them is not a transcript.
 const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
 
@@ -182,7 +182,7 @@ impl<'l> Head<'l> {
             match key {
                 b"type" => head.kind = unquoted(value),
                 b"subtype" => head.subtype = unquoted(value),
-                b"uuid" => head.uuid = unquoted(value),
+                b"uuid" if value != b"null" => head.uuid = Some(unquoted(value)?),
                 b"parentUuid" => head.parent = unquoted(value),
                 b"message" => head.message = value,
                 b"attachment" => head.attachment = value,

@@ -10,6 +10,7 @@ use super::record::{Block, Record};
 use super::replay::Replay;
 use super::{Response, Run, SkillRun, Step, Usage, prompts};
 use crate::piece::{Cause, Piece};
+use crate::rules::loading::NAMES;
 use crate::rules::{Kind, TRANSCRIPT};
 use crate::tokens::Tokens;
 
@@ -149,7 +150,7 @@ impl Replay<'_> {
 
     pub fn skill_path(&self, text: &str) -> Option<PathBuf> {
         let folder = text.strip_prefix(&TRANSCRIPT.skill_folder_lead)?.lines().next()?;
-        Some(self.path(folder).join("SKILL.md"))
+        Some(self.path(folder).join(&NAMES.skill))
     }
 
     /// The tokens of the blocks that are not text, and whether that figure is only a guess.

@@ -98,7 +98,15 @@ impl Transcript {
 
     /// The compactions that lead up to `end`, oldest first.
     pub fn compactions(&self, end: usize) -> Vec<Compaction> {
-        self.walks(end).iter().filter_map(|walk| self.compaction(walk.boundary?)).collect()
+        let mut compactions: Vec<_> = self.latest_compactions(end).collect();
+        compactions.reverse();
+        compactions
+    }
+
+    /// The same, latest first, each read only when it is asked for.
+    pub fn latest_compactions(&self, end: usize) -> impl Iterator<Item = Compaction> {
+        let boundaries = std::iter::successors(self.walk(end).boundary, |&later| self.walk(later).boundary);
+        boundaries.filter_map(|boundary| self.compaction(boundary))
     }
 
     fn compaction(&self, position: usize) -> Option<Compaction> {

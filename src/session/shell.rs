@@ -1,7 +1,7 @@
 //! Tells which files a shell command prints, where the client counts that as a read.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
@@ -10,14 +10,19 @@ use crate::rules::TRANSCRIPT;
 /// A longer command is not taken apart, as each part could cost more memory than the whole.
 const LONGEST_BYTES: usize = 1 << 20;
 
-/// The options that each printer and searcher may have, as one pattern.
-static OPTIONS: LazyLock<BTreeMap<&str, Regex>> = LazyLock::new(|| {
-    let any_of = |options: &[String]| {
-        Regex::new(&format!("^(?:{})$", options.join("|"))).expect("the embedded table's patterns are valid")
-    };
-    let programs = TRANSCRIPT.tools.printers.iter().chain(&TRANSCRIPT.tools.searchers);
-    programs.map(|(program, options)| (program.as_str(), any_of(options))).collect()
-});
+/// The options that a printer or searcher may have, as one pattern.
+fn options_of(program: &str) -> Option<&'static Regex> {
+    type Options = (&'static [String], OnceLock<Regex>);
+    // Compiling all of them would take longer than scanning a transcript.
+    static COMPILED: LazyLock<BTreeMap<&str, Options>> = LazyLock::new(|| {
+        let programs = TRANSCRIPT.tools.printers.iter().chain(&TRANSCRIPT.tools.searchers);
+        programs.map(|(program, options)| (program.as_str(), (options.as_slice(), OnceLock::new()))).collect()
+    });
+    let (options, pattern) = COMPILED.get(program)?;
+    let any_of =
+        || Regex::new(&format!("^(?:{})$", options.join("|"))).expect("the embedded table's patterns are valid");
+    Some(pattern.get_or_init(any_of))
+}
 
 /// One simple command, as the client sees it.
 enum Part {
@@ -72,7 +77,7 @@ impl Part {
         }
         let is_literal = |file: &str| !file.contains(['$', '`', '*', '?']);
         let searches = tools.searchers.contains_key(program);
-        match operands(arguments, OPTIONS.get(program.as_str())?)?[..] {
+        match operands(arguments, options_of(program)?)?[..] {
             [file] if !searches && is_literal(file) => Some(Self::Print(file.to_owned())),
             [_pattern, file] if searches && is_literal(file) => Some(Self::Search(file.to_owned())),
             _ => None,

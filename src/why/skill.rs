@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::{Answer, Inquiry, Obstacle, Place, Remedy, Subject};
 use crate::chars;
-use crate::compact::skills::cut_at;
 use crate::piece::Piece;
 use crate::rules::{Fate, Kind};
 use crate::window::total;
@@ -92,7 +91,7 @@ impl Inquiry<'_> {
 
     /// The line of a skill's file in which a compaction would cut it.
     fn line_of_cut(&self, skill: &Skill) -> Option<usize> {
-        let cut = cut_at(&skill.text(), &self.scene.rules().survival.skills).filter(|_| !skill.forks())?;
-        Some(chars::line_at(&skill.raw, skill.frontmatter.end + cut.saturating_sub(skill.lead().len())))
+        let cut = skill.cut(&self.scene.rules().survival.skills)?;
+        Some(chars::line_at(&skill.raw, skill.frontmatter.end + cut))
     }
 }

@@ -7,12 +7,12 @@ use super::loader::{Loader, Wanted};
 use super::{Instructions, Level, Loaded, Reason, Rejection, Workspace};
 use crate::chars;
 use crate::rules::Kind;
+use crate::rules::loading::NAMES;
 use crate::rules::loading::{InstructionFiles, SETTINGS};
 
 const TURNED_OFF: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
 const AGENTS_PLUGIN: &str = "agents-md@builtin";
 const AGENTS_OPTION: &str = "instructionFiles";
-const AGENTS_FILES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 
 /// The files of the start, and what they mean for AGENTS.md.
 #[derive(Debug, Default)]
@@ -59,7 +59,7 @@ impl Workspace {
         }
         for folder in self.start_folders().into_iter().filter(|folder| self.has_own_dot_claude(folder)) {
             let base = worktree.as_deref().filter(|_| folder == cwd).unwrap_or(folder);
-            loader.rules(&folder.join(".claude/rules"), Level::Project, matching(base));
+            loader.rules(&folder.join(&NAMES.rules), Level::Project, matching(base));
         }
         self.settle(loader.loaded)
     }
@@ -82,7 +82,7 @@ impl Workspace {
         let personal = [(self.machine.managed.clone(), Level::Managed), (self.machine.config(), Level::User)];
         let personal = personal.into_iter().filter_map(|(folder, level)| Some((folder?, level)));
         for ((folder, level), (rules, _)) in personal.zip(self.personal_places("rules")) {
-            loader.file(&folder.join("CLAUDE.md"), level, Kind::Instructions);
+            loader.file(&folder.join(&NAMES.shared), level, Kind::Instructions);
             loader.rules(&rules, level, unscoped(&self.project.cwd));
         }
         let folders = self.start_folders();
@@ -115,13 +115,13 @@ impl Workspace {
             |loader: &mut Loader, name, level| Some(folder.join(name)).filter(|path| loader.file(path, level, kind));
         let mut found = None;
         if !self.is_around_worktree(folder) {
-            found = file(loader, "CLAUDE.md", Level::Project);
+            found = file(loader, &NAMES.shared, Level::Project);
         }
         if self.has_own_dot_claude(folder) {
-            found = found.or(file(loader, ".claude/CLAUDE.md", Level::Project));
-            loader.rules(&folder.join(".claude/rules"), Level::Project, wanted);
+            found = found.or(file(loader, &NAMES.dotted, Level::Project));
+            loader.rules(&folder.join(&NAMES.rules), Level::Project, wanted);
         }
-        found.or(file(loader, "CLAUDE.local.md", Level::Local))
+        found.or(file(loader, &NAMES.local, Level::Local))
     }
 
     fn load_nested(&self, loader: &mut Loader, folder: &Path, touched: Option<&Path>, trigger: Trigger) {
@@ -138,7 +138,7 @@ impl Workspace {
             InstructionFiles::Both => None,
             InstructionFiles::ClaudeMd | InstructionFiles::Managed => Some(Reason::TurnedOff { by: AGENTS_OPTION }),
         };
-        for path in AGENTS_FILES.map(|name| folder.join(name)) {
+        for path in NAMES.agents.iter().map(|name| folder.join(name)) {
             match &refusal {
                 Some(reason) => loader.turn_down(&path, reason.clone()),
                 None => _ = loader.file(&path, Level::Project, kind),

@@ -6,6 +6,7 @@ use super::{Instructions, Level, Reason, Workspace};
 use crate::chars;
 use crate::piece::Piece;
 use crate::rules::Kind;
+use crate::rules::loading::NAMES;
 
 impl Workspace {
     pub fn memory_turned_off(&self) -> Option<Reason> {
@@ -25,7 +26,7 @@ impl Workspace {
             Some(written) => self.machine.resolve(written, &self.project.cwd)?,
             None => self.machine.project_folder(self.project.identity())?.join("memory"),
         };
-        Some(folder.join("MEMORY.md"))
+        Some(folder.join(&NAMES.memory))
     }
 
     pub fn memory(&self) -> Option<Instructions> {

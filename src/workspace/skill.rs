@@ -6,8 +6,9 @@ use super::plugins::{MANIFEST, Plugin};
 use super::{Frontmatter, Level, Scope, Workspace};
 use crate::chars;
 use crate::rules::TRANSCRIPT;
+use crate::rules::loading::NAMES;
+use crate::rules::survival::SkillCaps;
 
-pub const SKILL_FILE: &str = "SKILL.md";
 pub const BY_HAND: &str = "disable-model-invocation";
 const UNDESCRIBED: Shown = Shown::Hidden { by: "description", off: false };
 
@@ -65,6 +66,11 @@ impl Skill {
         &self.raw[self.frontmatter.end..]
     }
 
+    /// Where a compaction would cut its body. A skill that forks is never put back.
+    pub fn cut(&self, caps: &SkillCaps) -> Option<usize> {
+        Some(caps.cut(&self.text()).filter(|_| !self.forks())?.saturating_sub(self.lead().len()))
+    }
+
     /// Whether it runs in a subagent, and leaves only its result in the window.
     pub fn forks(&self) -> bool {
         self.frontmatter.text("context").as_deref() == Some("fork")
@@ -77,7 +83,7 @@ impl Skill {
 
     /// The folder of its supporting files, which a lone command file doesn't have.
     pub fn folder(&self) -> Option<&Path> {
-        self.path.parent().filter(|_| self.path.ends_with(SKILL_FILE))
+        self.path.parent().filter(|_| self.path.ends_with(&NAMES.skill))
     }
 
     /// Gives it the description that its plugin's manifest has for it.

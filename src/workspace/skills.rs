@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::plugins::Plugin;
-use super::skill::{BY_HAND, Origin, SKILL_FILE};
+use super::skill::{BY_HAND, Origin};
 use super::{Reason, Rejection, Shown, Skill, Workspace};
+use crate::rules::loading::NAMES;
 
 /// Skills in the order of the listing, each name once.
 #[derive(Clone, Debug, Default)]
@@ -119,7 +120,7 @@ impl Workspace {
     }
 
     fn skill_of(&self, folder: &Path, origin: Origin) -> Option<Skill> {
-        self.read_skill(&folder.join(SKILL_FILE), &folder.file_name()?.to_string_lossy(), false, origin)
+        self.read_skill(&folder.join(&NAMES.skill), &folder.file_name()?.to_string_lossy(), false, origin)
     }
 
     /// The commands at any depth below a folder, or the one that a file is. A folder with a SKILL.md is one command.
@@ -127,10 +128,10 @@ impl Workspace {
         let base = if self.reader.is_folder(place) { place } else { place.parent().unwrap_or(place) };
         let paths = self.reader.markdown_below(place);
         let whole: HashSet<_> =
-            paths.iter().filter(|path| path.ends_with(SKILL_FILE)).map(|path| path.parent()).collect();
+            paths.iter().filter(|path| path.ends_with(&NAMES.skill)).map(|path| path.parent()).collect();
         let read = |path: &PathBuf| {
             let named = match path.parent().filter(|folder| *folder != base && whole.contains(&Some(folder))) {
-                Some(folder) => path.ends_with(SKILL_FILE).then(|| folder.to_owned())?,
+                Some(folder) => path.ends_with(&NAMES.skill).then(|| folder.to_owned())?,
                 None => path.with_extension(""),
             };
             self.read_skill(path, &joined(named.strip_prefix(base).ok()?, ":"), true, origin)

@@ -45,6 +45,13 @@ fn a_bad_line_is_named_and_the_rest_is_reported() {
 }
 
 #[test]
+fn an_id_that_is_no_text_makes_a_bad_line() {
+    let (machine, text) = sound();
+    let warnings = run(&machine, text.replace(r#""uuid":"record-3""#, r#""uuid":7"#)).stderr;
+    assert!(warnings.contains("t.jsonl, line 4:"), "{warnings}");
+}
+
+#[test]
 fn many_bad_lines_give_a_few_warnings() {
     let (machine, text) = sound();
     let warnings = run(&machine, text + &"noise\n".repeat(100)).stderr;

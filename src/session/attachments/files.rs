@@ -1,11 +1,10 @@
 //! The attachments that carry a file: instructions, mentions, and what a compaction restores.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::{Attachment, flattened, list, text, with_form_of_text};
 use crate::piece::{Cause, Form, Piece};
+use crate::rules::loading::NAMES;
 use crate::rules::{Kind, TRANSCRIPT};
 use crate::session::replay::Replay;
 
@@ -17,7 +16,7 @@ impl Replay<'_> {
             let path = self.path(written);
             let (kind, block) = match file["type"].as_str() {
                 Some("AutoMem") => (Kind::Memory, wording.memory_block),
-                _ if is_rule(&path) => (Kind::Rule, 0),
+                _ if NAMES.is_rule(&path) => (Kind::Rule, 0),
                 _ => (Kind::Instructions, 0),
             };
             let around = wording.heading + block + if index == 0 { wording.preamble } else { 0 };
@@ -43,7 +42,7 @@ impl Replay<'_> {
 
     pub(super) fn nested_kind(&self, attachment: &Attachment) -> Kind {
         let has_globs = attachment.fields["content"]["globs"].is_array();
-        if has_globs || is_rule(&self.path(attachment.text("path"))) {
+        if has_globs || NAMES.is_rule(&self.path(attachment.text("path"))) {
             Kind::PathRule
         } else {
             Kind::NestedInstructions
@@ -99,8 +98,4 @@ fn as_written(glob: &str, rule: &Value) -> String {
     Some(format!("{glob}/**"))
         .filter(|whole| text(&rule["rawContent"]).contains(whole))
         .unwrap_or_else(|| glob.to_owned())
-}
-
-fn is_rule(path: &Path) -> bool {
-    path.ancestors().any(|folder| folder.ends_with(".claude/rules"))
 }

@@ -222,6 +222,9 @@ pub fn is_large(path: &Path, content: &FileCopy, rules: &Rules) -> bool {
     let caps = &rules.survival.files;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let uncounted = caps.uncounted_chars_by_extension.get(&extension).unwrap_or(&caps.uncounted_chars);
+    let exceeds = |text: &str| rules.count(text) as f64 / content.share > caps.large_tokens as f64;
+    // The start of a long file usually settles it.
+    let start = &content.text[..content.text.floor_char_boundary(caps.large_tokens as usize * 4)];
     chars::len(&content.text) as f64 / content.share > *uncounted as f64
-        && rules.count(&content.text) as f64 / content.share > caps.large_tokens as f64
+        && (exceeds(start) || (start.len() < content.text.len() && exceeds(&content.text)))
 }

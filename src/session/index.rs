@@ -11,7 +11,7 @@ use super::record::{Record, mended};
 use super::skim::{Members, unquoted};
 
 /// A longer line is refused.
-const LONGEST_LINE_BYTES: u64 = 256 << 20;
+pub const LONGEST_LINE_BYTES: u64 = 256 << 20;
 /// A file with this many lines and no record among them is not a transcript.
 const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
 
@@ -71,6 +71,8 @@ pub struct Entry {
     pub line: u32,
     pub offset: u64,
     pub bytes: u32,
+    /// Where in the line its `toolUseResult` starts and ends.
+    pub result: (u32, u32),
 }
 
 /// The main conversation's records in file order, each id once.
@@ -92,6 +94,22 @@ pub struct Index {
 }
 
 impl Index {
+    /// An index of the lines from this offset on, numbered from 1.
+    pub fn starting_at(offset: u64) -> Self {
+        Self { scanned_bytes: offset, ..Self::default() }
+    }
+
+    /// Adds the index of the lines that follow.
+    pub fn append(&mut self, later: Self) {
+        let lines = self.ended_lines;
+        later.entries.into_iter().for_each(|entry| self.push(Entry { line: lines + entry.line, ..entry }));
+        self.bad_lines.extend(later.bad_lines.into_iter().map(|line| lines + line));
+        self.records += later.records;
+        self.has_session |= later.has_session;
+        self.ended_lines += later.ended_lines;
+        self.scanned_bytes = later.scanned_bytes;
+    }
+
     /// Adds the lines of `source`, which stands at `scanned_bytes`.
     pub fn extend(&mut self, mut source: impl BufRead) -> io::Result<()> {
         let mut spanning = Vec::new();
@@ -143,12 +161,11 @@ impl Index {
         self.records += 1;
         self.has_session |= head.has_session;
         let (id, mark) = (head.uuid.map(Id::of), head.mark(line));
-        let is_repeat = id.is_some_and(|id| self.positions.contains_key(&id));
-        if head.is_sidechain || is_repeat || (id.is_none() && mark == Mark::Other) {
+        if head.is_sidechain || (id.is_none() && mark == Mark::Other) {
             return true;
         }
-        self.positions.extend(id.map(|id| (id, self.entries.len() as u32)));
-        self.entries.push(Entry {
+        let place = |part: &[u8]| (part.as_ptr().addr() - line.as_ptr().addr()) as u32;
+        self.push(Entry {
             mark,
             id,
             parent: head.parent.map(Id::of),
@@ -156,8 +173,17 @@ impl Index {
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
+            result: head.result.map_or((0, 0), |result| (place(result), place(result) + result.len() as u32)),
         });
         true
+    }
+
+    /// Of an id that is written twice, the first record counts.
+    fn push(&mut self, entry: Entry) {
+        let position = self.entries.len() as u32;
+        if entry.id.is_none_or(|id| *self.positions.entry(id).or_insert(position) == position) {
+            self.entries.push(entry);
+        }
     }
 }
 
@@ -171,7 +197,7 @@ struct Head<'l> {
     message: &'l [u8],
     attachment: &'l [u8],
     is_sidechain: bool,
-    has_result: bool,
+    result: Option<&'l [u8]>,
     has_session: bool,
 }
 
@@ -187,7 +213,7 @@ impl<'l> Head<'l> {
                 b"message" => head.message = value,
                 b"attachment" => head.attachment = value,
                 b"isSidechain" => head.is_sidechain = value == b"true",
-                b"toolUseResult" => head.has_result = true,
+                b"toolUseResult" => head.result = Some(value),
                 b"sessionId" => head.has_session = true,
                 _ => {}
             }
@@ -199,7 +225,7 @@ impl<'l> Head<'l> {
         let opens_turn =
             || serde_json::from_str::<Record>(&mended(line)).is_ok_and(|record| prompts::opens_turn(&record));
         match self.kind.unwrap_or_default() {
-            b"user" if !self.has_result && opens_turn() => Mark::Prompt,
+            b"user" if self.result.is_none() && opens_turn() => Mark::Prompt,
             b"user" => Mark::User,
             b"assistant" => Mark::Assistant,
             b"attachment" => Mark::Attachment(match field(self.attachment, b"type") {

@@ -16,6 +16,7 @@ pub mod pause;
 mod prompts;
 mod record;
 mod replay;
+mod scan;
 mod shell;
 mod skim;
 mod tools;
@@ -25,7 +26,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use about::About;
@@ -40,7 +42,6 @@ use serde_json::Value;
 
 use crate::paths;
 
-const SCAN_BUFFER_BYTES: usize = 128 << 10;
 /// The end of a transcript that is enough to show its client and model.
 const TAIL_BYTES: u64 = 512 << 10;
 /// Past this many warnings for one file, the rest are only counted.
@@ -92,7 +93,7 @@ impl Transcript {
     pub fn glance(path: &Path) -> Option<About> {
         let mut transcript = Self::unread(path).ok()?;
         let start = transcript.file.metadata().ok()?.len().saturating_sub(TAIL_BYTES);
-        transcript.index.scanned_bytes = start;
+        transcript.index = Index::starting_at(start);
         transcript.refresh().ok()?;
         Some(transcript.about(transcript.end()))
     }
@@ -101,8 +102,7 @@ impl Transcript {
     pub fn refresh(&mut self) -> Result<bool, Error> {
         let before = self.end();
         self.walked.get_mut().remove(&before);
-        let mut source = BufReader::with_capacity(SCAN_BUFFER_BYTES, &self.file);
-        let scanned = source.seek(SeekFrom::Start(self.index.scanned_bytes)).and_then(|_| self.index.extend(source));
+        let scanned = scan::scan(&mut self.index, &self.file, &self.path);
         scanned.map_err(|fault| Error::Unreadable { path: self.path.clone(), fault })?;
         Ok(self.end() > before)
     }
@@ -158,17 +158,27 @@ impl Transcript {
 
     /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a warning.
     fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
-        self.with_line(position, |line| serde_json::from_str(line).map(take))
+        let (start, end) = self.index.entries[position].result;
+        self.with_line(position, start as usize..end as usize, |line| serde_json::from_str(line).map(take))
     }
 
     /// All of the record at `position`.
     fn value(&self, position: usize) -> Option<Value> {
-        self.with_line(position, |line| serde_json::from_str(line))
+        self.with_line(position, 0..0, |line| serde_json::from_str(line))
     }
 
-    fn with_line<T>(&self, position: usize, parse: impl FnOnce(&str) -> serde_json::Result<T>) -> Option<T> {
+    /// Parses a line, with the value at `abridged` cut down to its short fields.
+    fn with_line<T>(
+        &self,
+        position: usize,
+        abridged: Range<usize>,
+        parse: impl FnOnce(&str) -> serde_json::Result<T>,
+    ) -> Option<T> {
         let entry = self.index.entries[position];
-        let parsed = self.bytes(entry.offset, entry.bytes.into()).and_then(|line| Ok(parse(&record::mended(&line))?));
+        let parsed = self.bytes(entry.offset, entry.bytes.into()).and_then(|mut line| {
+            record::abridge(&mut line, abridged);
+            Ok(parse(&record::mended(&line))?)
+        });
         parsed.inspect_err(|fault| self.warn(position, format_args!("it is skipped: {fault}"))).ok()
     }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
@@ -12,6 +13,7 @@ use serde::de::{self, Deserializer, SeqAccess};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::skim::Members;
 use crate::rules::ClientVersion;
 
 /// One line.
@@ -32,6 +34,7 @@ pub struct Record<'l> {
     pub message: Option<Message<'l>>,
     #[serde(rename = "sourceToolUseID")]
     pub source_tool_use_id: Option<&'l str>,
+    /// Without its long fields, but for a plan.
     pub tool_use_result: Option<&'l RawValue>,
     pub plan_content: Option<String>,
     pub attachment: Option<Value>,
@@ -163,6 +166,16 @@ pub struct Preserved {
 #[serde(default, rename_all = "camelCase")]
 pub struct MicrocompactMetadata {
     pub compacted_tool_ids: Vec<String>,
+}
+
+/// Cuts the `toolUseResult` at `place` down to the fields that say what a call did. The rest repeats output and whole
+/// files, and would be half of all that is parsed.
+pub fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
+    const SHORT_BYTES: usize = 1024;
+    let Some(result) = line.get(place.clone()).filter(|result| result.len() > SHORT_BYTES) else { return };
+    let kept = Members::of(result).filter(|(key, value)| value.len() <= SHORT_BYTES || *key == b"plan");
+    let kept: Vec<_> = kept.map(|(key, value)| [b"\"", key, b"\":", value].concat()).collect();
+    line.splice(place, [b"{", &kept.join(&b',')[..], b"}"].concat());
 }
 
 /// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers refuse.

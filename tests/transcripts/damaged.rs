@@ -52,6 +52,21 @@ fn an_id_that_is_no_text_makes_a_bad_line() {
 }
 
 #[test]
+fn a_file_that_is_scanned_in_parts_keeps_its_chain_and_line_numbers() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.358", "claude-opus-5");
+    let first = session.say("%first").last().clone();
+    for _ in 0..20 {
+        session.add(json!({"type": "progress", "data": "FILLER"})).raw(first.clone());
+    }
+    let (mut lines, filler) = (session.reply("%last").text(), "x".repeat(1 << 20));
+    lines.insert_str(lines.match_indices('\n').nth(24).unwrap().0, "\nnoise");
+    let output = run(&machine, lines.replace("FILLER", &filler));
+    assert!(output.stderr.lines().count() == 1 && output.stderr.contains("line 26:"), "{}", output.stderr);
+    assert_eq!(machine.window(&["--session", "t.jsonl"]).marks(), ["first", "last"]);
+}
+
+#[test]
 fn many_bad_lines_give_a_few_warnings() {
     let (machine, text) = sound();
     let warnings = run(&machine, text + &"noise\n".repeat(100)).stderr;

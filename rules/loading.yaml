@@ -111,15 +111,6 @@
     skill_overrides: ["on", "off", name-only, user-invocable-only]
     # The values of the option `instructionFiles`.
     instruction_files: {claude-md-and-agents-md: both, claude-md: claude-md, managed-only: managed}
-    # The variable that replaces an alias's model. `extended` adds [1m] to it.
-    pins:
-      default: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
-      opus: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL}
-      opus[1m]: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
-      sonnet: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
-      sonnet[1m]: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL, extended: true}
-      opusplan: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
-      haiku: {variable: ANTHROPIC_DEFAULT_HAIKU_MODEL}
 
 - since: 2.1.98
   source: Published transcripts.

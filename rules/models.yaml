@@ -46,6 +46,15 @@
     "5":
       {family: claude-4.7, wording_scale: 1, keeps_thinking: true, listing_chars_per_token: 3, summary: 5800,
        framing: *new}
+  # The variable that replaces an alias's model. `extended` adds [1m] to it.
+  pins:
+    default: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
+    opus: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL}
+    opus[1m]: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
+    sonnet: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
+    sonnet[1m]: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL, extended: true}
+    opusplan: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
+    haiku: {variable: ANTHROPIC_DEFAULT_HAIKU_MODEL}
   aliases:
     default: claude-opus-5[1m]
     opus: claude-opus-5

@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use super::host::{self, Host};
 use crate::report::{count, json};
 use crate::repository::unignored;
-use crate::rules::Rules;
+use crate::rules::{Model, Rules};
 use crate::tokens::Tokens;
 use crate::workspace::{Disk, LARGEST_FILE_BYTES, Project, Reader, Settings};
 
@@ -34,17 +34,17 @@ pub struct Args {
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
     let chosen = || Settings::load(&reader, &host.machine, &Project::around(&reader, &host.cwd)).model();
-    let rules = Rules::new(Rules::newest_client(), args.model.clone().or_else(chosen).as_deref());
-    let (model, family) = (rules.model.id.clone(), rules.model.family.to_string());
-    host::warn((!rules.model.known).then(|| format!("{model} is an unknown model: the {family} tokenizer is assumed")));
+    let model = Model::new(Rules::newest_client(), args.model.clone().or_else(chosen).as_deref());
+    let (id, family) = (&model.id, model.family.to_string());
+    host::warn((!model.known).then(|| format!("{id} is an unknown model: the {family} tokenizer is assumed")));
 
     let (mut files, mut status) = (Vec::new(), ExitCode::SUCCESS);
     for given in &args.files {
         if host.cwd.join(given).is_dir() {
-            files.extend(in_folder(given, host, &rules));
+            files.extend(in_folder(given, host, &model));
             continue;
         }
-        match tokens_of(given, host, &rules).and_then(|tokens| tokens.context("it is neither text nor an image")) {
+        match tokens_of(given, host, &model).and_then(|tokens| tokens.context("it is neither text nor an image")) {
             Ok(tokens) => files.push(json::Counted { path: given.display().to_string(), tokens }),
             Err(fault) => {
                 host::complain("error", &format!("{}: {fault}", given.display()));
@@ -53,7 +53,7 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         }
     }
     let tokens = files.iter().map(|file| file.tokens).sum();
-    let report = json::Count { schema: json::SCHEMA, model, family, tokens, files };
+    let report = json::Count { schema: json::SCHEMA, model: model.id, family, tokens, files };
     if status == ExitCode::SUCCESS || !report.files.is_empty() {
         host.report(|| &report, || count::render(&report, host.view(true)))?;
     }
@@ -61,20 +61,20 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
 }
 
 /// The text files and images below a folder, by name.
-fn in_folder(given: &Path, host: &Host, rules: &Rules) -> Vec<json::Counted> {
+fn in_folder(given: &Path, host: &Host, model: &Model) -> Vec<json::Counted> {
     let folder = host.cwd.join(given);
     let entries =
         unignored(&folder).filter_map(|entry| entry.inspect_err(|fault| host::warn([fault.to_string()])).ok());
     let counted = entries.filter(|entry| entry.path().is_file()).filter_map(|entry| {
         let path = given.join(entry.path().strip_prefix(&folder).ok()?).display().to_string();
-        let tokens = tokens_of(entry.path(), host, rules).inspect_err(|fault| host::warn([format!("{path}: {fault}")]));
+        let tokens = tokens_of(entry.path(), host, model).inspect_err(|fault| host::warn([format!("{path}: {fault}")]));
         Some(json::Counted { tokens: tokens.ok()??, path })
     });
     counted.collect()
 }
 
 /// The tokens of text or an image. Other binary data has none.
-fn tokens_of(path: &Path, host: &Host, rules: &Rules) -> anyhow::Result<Option<Tokens>> {
+fn tokens_of(path: &Path, host: &Host, model: &Model) -> anyhow::Result<Option<Tokens>> {
     let source: Box<dyn Read> = if path == STANDARD_INPUT {
         Box::new(io::stdin())
     } else {
@@ -85,5 +85,5 @@ fn tokens_of(path: &Path, host: &Host, rules: &Rules) -> anyhow::Result<Option<T
     source.take(LARGEST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= LARGEST_FILE_BYTES, "it is over {} MiB", LARGEST_FILE_BYTES >> 20);
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    Ok(if text.contains('\0') { rules.count_image(&bytes) } else { Some(rules.count(&text)) })
+    Ok(if text.contains('\0') { model.count_image(&bytes) } else { Some(model.count(&text)) })
 }

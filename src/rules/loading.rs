@@ -161,7 +161,6 @@ pub struct Settings {
     pub shapes: BTreeMap<Shape, Vec<String>>,
     pub skill_overrides: Vec<String>,
     pub instruction_files: BTreeMap<String, InstructionFiles>,
-    pub pins: BTreeMap<String, Pin>,
 }
 
 /// What a setting's value must be.
@@ -201,11 +200,4 @@ pub enum InstructionFiles {
     ClaudeMd,
     /// At the start, only the managed files.
     Managed,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Pin {
-    pub variable: String,
-    #[serde(default)]
-    pub extended: bool,
 }

@@ -21,7 +21,7 @@ pub use survival::Survival;
 pub use transcript::TRANSCRIPT;
 pub use version::ClientVersion;
 
-use crate::tokens::{self, Tokens};
+use crate::tokens::Tokens;
 
 static LOADING: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/loading.yaml")));
 static MODELS: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/models.yaml")));
@@ -50,7 +50,7 @@ impl Rules {
     pub fn new(version: ClientVersion, model: Option<&str>) -> Self {
         Self {
             version,
-            model: MODELS.resolve::<models::Table>(version).model(model),
+            model: Model::new(version, model),
             loading: LOADING.resolve(version),
             survival: SURVIVAL.resolve(version),
         }
@@ -64,12 +64,7 @@ impl Rules {
 
     /// Estimates bare text in this model's tokens.
     pub fn count(&self, text: &str) -> Tokens {
-        tokens::count(text, self.model.family)
-    }
-
-    /// What the API charges for an image, if these bytes start one.
-    pub fn count_image(&self, bytes: &[u8]) -> Option<Tokens> {
-        imagesize::blob_size(bytes).ok().map(|size| self.model.framing.image(size.width, size.height))
+        self.model.count(text)
     }
 
     /// Turns a `wording` figure of the tables into this model's tokens.

@@ -2,10 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::tokens::{Family, Tokens};
+use super::{ClientVersion, MODELS};
+use crate::tokens::{self, Family, Tokens};
+
+/// The variables that replace an alias's model, by alias. They are read before the version is known.
+pub static PINS: LazyLock<BTreeMap<String, Pin>> = LazyLock::new(|| MODELS.first("pins"));
+
+#[derive(Debug, Deserialize)]
+pub struct Pin {
+    pub variable: String,
+    #[serde(default)]
+    pub extended: bool,
+}
 
 /// One model, as one client version runs it.
 #[derive(Clone, Debug)]
@@ -37,6 +49,23 @@ impl Model {
     /// Whether an id, in any spelling, or an alias stands for this model.
     pub fn answers_to(&self, id: &str) -> bool {
         name_of(id) == self.name || self.aliases.iter().any(|alias| alias == id)
+    }
+}
+
+impl Model {
+    /// `asked` is an id or an alias; without one it is the client's default.
+    pub fn new(version: ClientVersion, asked: Option<&str>) -> Self {
+        MODELS.resolve::<Table>(version).model(asked)
+    }
+
+    /// Estimates bare text.
+    pub fn count(&self, text: &str) -> Tokens {
+        tokens::count(text, self.family)
+    }
+
+    /// What the API charges for an image, if these bytes start one.
+    pub fn count_image(&self, bytes: &[u8]) -> Option<Tokens> {
+        imagesize::blob_size(bytes).ok().map(|size| self.framing.image(size.width, size.height))
     }
 }
 
@@ -98,7 +127,7 @@ pub struct OverheadChanges {
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Table {
+struct Table {
     models: BTreeMap<String, Row>,
     unknown_model: Row,
     generations: BTreeMap<String, Generation>,
@@ -127,7 +156,7 @@ struct Generation {
 }
 
 impl Table {
-    pub(super) fn model(&self, asked: Option<&str>) -> Model {
+    fn model(&self, asked: Option<&str>) -> Model {
         let asked = asked.unwrap_or("default").trim().to_lowercase();
         let (plain, asked_extended) = without_1m(&asked);
         let (id, alias_extended) = self.aliases.get(plain).map_or((plain, false), |id| without_1m(id));

@@ -7,7 +7,7 @@ use crate::compact::{self, Span};
 use crate::config::Config;
 use crate::paths;
 use crate::piece::{Cause, Piece};
-use crate::rules::{Fate, Kind, Rules, TRANSCRIPT};
+use crate::rules::{Fate, Kind, Model, Rules, TRANSCRIPT};
 use crate::session::{Event, Run, SkillRun, Step, Transcript};
 use crate::window::{self, Origin, Window};
 use crate::workspace::{self, Reader, Settings, Workspace};
@@ -46,7 +46,7 @@ impl Scene {
             Rules::new(version, setup.model.clone().or(about.model.clone()).or(settings.model()).as_deref());
         // A reply names its model without `[1m]`, so the settings are asked whether it was chosen so.
         let chosen =
-            settings.model().filter(|_| setup.model.is_none()).map(|chosen| Rules::new(version, Some(&chosen)).model);
+            settings.model().filter(|_| setup.model.is_none()).map(|chosen| Model::new(version, Some(&chosen)));
         rules.model.extended |= chosen.is_some_and(|chosen| chosen.extended && chosen.name == rules.model.name);
 
         let session = Session { transcript, end, about, earlier: Rc::default() };

@@ -13,7 +13,7 @@ use crate::plan::pause::Pause;
 use crate::plan::position::{self, Position};
 use crate::plan::timeline::{Timeline, traces_of};
 use crate::plan::{Plan, turns};
-use crate::rules::Rules;
+use crate::rules::Model;
 use crate::rules::planning::Planning;
 use crate::session::Prompt;
 use crate::session::history::Deed;
@@ -33,8 +33,7 @@ impl Scene {
         let note = session.map(|session| written(&self.note(session, &prompts, &deeds)));
         let forecast = |span| self.forecast(&Ask { span, ..Ask::default() });
         let part = turns::best_part(&self.stretch, &self.window).map(|span| (span, forecast(span)));
-        let other =
-            position::other_model(&rules.model).map(|alias| (alias, Rules::new(rules.version, Some(alias)).model));
+        let other = position::other_model(&rules.model).map(|alias| (alias, Model::new(rules.version, Some(alias))));
         let limits = |model| Limits::new(model, &workspace.settings, Known::default());
         let position = Position {
             stretch: &self.stretch,

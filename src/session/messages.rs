@@ -157,7 +157,7 @@ impl Replay<'_> {
     pub fn unseen(&self, blocks: &[Block]) -> (Tokens, bool) {
         let sizes = blocks.iter().map(|block| match block.kind {
             "image" => {
-                let tokens = image_start(block).and_then(|start| self.rules.count_image(&start));
+                let tokens = image_start(block).and_then(|start| self.rules.model.count_image(&start));
                 (tokens.unwrap_or(self.rules.model.framing.image_most), tokens.is_none())
             }
             "document" => (TRANSCRIPT.unlogged_document, true),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Machine, Project, Reader};
-use crate::rules::loading::SETTINGS;
+use crate::rules::models::PINS;
 
 /// Who a file belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +114,7 @@ impl Settings {
 
     /// The model that a variable puts in the place of an alias.
     pub fn pinned(&self, alias: &str) -> Option<String> {
-        let pin = SETTINGS.pins.get(&alias.to_lowercase())?;
+        let pin = PINS.get(&alias.to_lowercase())?;
         let id = self.variable(&pin.variable)?;
         Some(if pin.extended && !id.ends_with("[1m]") { id + "[1m]" } else { id })
     }

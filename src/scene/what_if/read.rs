@@ -48,7 +48,7 @@ impl Turn<'_> {
     fn failure(&self, path: &Path) -> Option<String> {
         let (rules, reader) = (&self.workspace.rules, &self.workspace.reader);
         let largest = rules.loading.read.largest_bytes;
-        let is_image = || reader.bytes(path).is_some_and(|bytes| rules.count_image(&bytes).is_some());
+        let is_image = || reader.bytes(path).is_some_and(|bytes| rules.model.count_image(&bytes).is_some());
         match reader.entry(path) {
             None => Some("it doesn't exist".to_owned()),
             Some(Entry::Folder) => Some("it is a folder".to_owned()),
@@ -70,7 +70,7 @@ impl Turn<'_> {
             reader.warn(path, "the pages of a PDF aren't counted");
             return self.note();
         }
-        if let Some(tokens) = reader.bytes(path).and_then(|bytes| rules.count_image(&bytes)) {
+        if let Some(tokens) = reader.bytes(path).and_then(|bytes| rules.model.count_image(&bytes)) {
             return self.push(piece.plus(tokens));
         }
         let Some(text) = reader.text(path) else { return self.note() };

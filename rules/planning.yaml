@@ -56,8 +56,6 @@
     wait_cancelled: Automatic continue cancelled
     interrupted: "[Request interrupted"
     commands_that_end_a_wait: [exit, quit, clear, rewind, resume, login]
-  # A prompt that starts like this was written by the client, around a plan that the model wrote.
-  client_prompts: ["Implement the following plan:"]
   tools:
     shells: [Bash, PowerShell]
     agents: [Task, Agent]
@@ -65,6 +63,12 @@
     writes_task_list: TodoWrite
     creates_task: TaskCreate
     updates_task: TaskUpdate
+    # A shell command runs tests if it starts with one of `test_programs`, or if one of `task_runners` is given a task
+    # whose name holds "test".
+    test_programs: [bats, ctest, cypress, jest, mocha, nextest, phpunit,  pytest, rspec, tox, vitest,
+      gotestsum, Invoke-Pester]
+    task_runners: [bazel, bun, bundle, cargo, composer, dart, deno, dotnet, flutter, go, gradle, gradlew, just, make,
+      mise, mix, mvn, mvnw, node, npm, npx, pnpm, poetry, python, python3, rails, rake, sbt, swift, task, uv, yarn, zig]
     # Shell commands that change no file, unless their output is redirected.
     harmless: [cat, cd, diff, du, echo, file, grep, head, jq, ls, nl, ps, pwd, rg, sleep, stat, tail, tree, wc, which,
       sed -n, git blame, git diff, git grep, git log, git ls-files, git rev-parse, git show, git status]

@@ -27,6 +27,8 @@ emptied_result: 12
 not_prompts:
   - [<local-command-, command]
   - [<command-name>, command]
+  # 2.1.296 logs the command as it was typed too.
+  - ["/compact ", command]
   - [<bash-, command]
   - ["Caveat: The messages below", command]
   - ["[Request interrupted", command]
@@ -35,6 +37,17 @@ not_prompts:
   - [Stop hook feedback, hook]
   - [<user-prompt-submit-hook>, hook]
   - [<session-start-hook>, hook]
+# Nor is one with such an `origin.kind`.
+not_prompt_origins: [peer, task-notification]
+# A prompt that starts like this was written by the client, around a plan that the model wrote.
+plan_prompt_lead: "Implement the following plan:"
+# The result of a call that the user refused starts with `lead`. What the user typed there follows `words_after`,
+# and the client may add a note of its own.
+refusal: {lead: "The user doesn't want to", words_after: "the user said:", note: "Note: The user's next message may"}
+# The tag around a paste of several lines, from 2.1.358 on.
+paste_tag: pasted_content
+# A hook's context of more characters than this is replaced by a preview.
+max_hook_chars: 10000
 # What the client or an editor adds to a prompt.
 added_tags: [system-reminder, ide_opened_file, ide_selection, ide_diagnostics, command-message]
 skill_folder_lead: "Base directory for this skill: "

@@ -14,6 +14,7 @@ pub mod prose;
 pub mod report;
 pub mod repository;
 pub mod rules;
+pub mod save;
 pub mod scene;
 pub mod session;
 pub mod tokens;

@@ -36,3 +36,24 @@ pub fn phrase(phrase: &str) -> Option<Regex> {
         phrase.split(is_gap).filter(|word| !word.is_empty()).take(MOST_WORDS).map(regex::escape).collect();
     RegexBuilder::new(&words.join(r"[\s*`>]+")).case_insensitive(true).build().ok().filter(|_| !words.is_empty())
 }
+
+/// Whether `text` has the phrase as whole words. "Push to main" is not in "push to maintenance" or "push to main-old".
+pub fn has_whole(text: &str, phrase: &Regex) -> bool {
+    let mut from = 0;
+    while let Some(found) = phrase.find_at(text, from) {
+        let (before, inside, after) = (&text[..found.start()], found.as_str(), &text[found.end()..]);
+        if !continues(inside.chars().next(), before.chars().rev()) && !continues(inside.chars().last(), after.chars()) {
+            return true;
+        }
+        from = text.ceil_char_boundary(found.start() + 1);
+    }
+    false
+}
+
+/// Whether the word that ends in `edge` goes on into the characters `beyond` it.
+fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
+    // From Thai on, most scripts put no space between words, so any place may be a word's end.
+    let is_letter = |ch: char| ch.is_alphanumeric() && !('\u{e00}'..'\u{1e00}').contains(&ch) && ch < '\u{2e80}';
+    let next = beyond.next().and_then(|next| if next == '-' || next == '_' { beyond.next() } else { Some(next) });
+    edge.is_some_and(is_letter) && next.is_some_and(is_letter)
+}

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::prose::secrets;
 use crate::tokens::Tokens;
 
 /// `142310` as `142,310`.
@@ -58,8 +59,14 @@ pub fn listed(names: &[String], width: usize) -> String {
     choices.find(|text| text.width() <= width).or_else(shortened).unwrap_or_default()
 }
 
-/// Text on one line that can't move the cursor, change colours or reorder what follows it.
+/// Text that is fit to show and to share: [`harmless`], and with its secrets masked. Every report's text comes
+/// through here before it is cut or wrapped, since half a secret no longer looks like one.
 pub fn plain(text: &str) -> String {
+    harmless(&secrets::mask(text))
+}
+
+/// Text on one line that can't move the cursor, change colours or reorder what follows it.
+pub fn harmless(text: &str) -> String {
     let safe = |letter: char| match letter {
         '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',
         '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',

@@ -1,11 +1,11 @@
 //! What is quoted from any prose is verbatim, and its secrets can be masked.
 #![no_main]
 
-use ctxplan::prose::{decisions, secrets, sentences, standing};
+use ctxplan::prose::{secrets, sentences, standing};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {
-    for quote in standing::instructions(text).into_iter().chain(decisions(text)).chain(sentences(text)) {
+    for quote in standing::instructions(text).into_iter().chain(sentences(text)) {
         assert!(!quote.is_empty() && text.contains(quote));
     }
     // The fuzzer learns this token, and inside a longer word it is not taken for one.

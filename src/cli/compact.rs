@@ -50,10 +50,10 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let focus = args.focus.clone().filter(|focus| !focus.trim().is_empty());
     let ask = Ask { span, focus, summary_tokens: args.summary_tokens };
     let forecast = scene.forecast(&ask);
-    let advice = Advice::new(&ask, &forecast, &scene.prompts(), &scene.workspace.project.cwd);
+    let advice = Advice::new(&ask, &forecast, scene.history());
     host::warn(scene.warnings());
     args.html.write(host, &scene, &forecast, args.text)?;
-    host.report(
+    host.verbatim(args.text).report(
         || json::compact::Compact::of(&scene, &forecast, &advice, args.text),
         || compact::render(&scene, &forecast, &advice, host.view(args.all)),
     )?;

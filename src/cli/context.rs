@@ -40,6 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let host = &host.verbatim(args.text);
     if args.watch {
         return watch::run(args, host);
     }

@@ -13,7 +13,7 @@ use path_clean::PathClean;
 use serde::Serialize;
 
 use super::Global;
-use crate::report::View;
+use crate::report::{View, json};
 use crate::scene::{Scene, Setup};
 use crate::words;
 use crate::workspace::Machine;
@@ -38,6 +38,7 @@ pub struct Host {
     cwd_was_named: bool,
     /// Whether the report is for a program.
     pub json: bool,
+    is_verbatim: bool,
 }
 
 impl Host {
@@ -55,7 +56,7 @@ impl Host {
             variables: variables.collect(),
             now: global.now.unwrap_or_else(Timestamp::now),
         };
-        Ok(Self { machine, cwd, cwd_was_named: global.folder.is_some(), json: global.json })
+        Ok(Self { machine, cwd, cwd_was_named: global.folder.is_some(), json: global.json, is_verbatim: false })
     }
 
     /// A setup with no flag of its own.
@@ -78,10 +79,11 @@ impl Host {
         self.machine.config().iter().chain(&self.machine.managed).any(|folder| leads_into(path, folder))
     }
 
-    /// The file that a flag names for output, unless it is Claude Code's or the scene's transcript.
+    /// The file that a flag names for output, unless it is a link, Claude Code's own or the scene's transcript.
     pub fn output(&self, given: &Path, scene: &Scene) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
-        ensure!(path.exists() || !path.is_symlink(), "{} is a link to no file, so it is left alone", given.display());
+        ensure!(!path.is_symlink(), "{} is a link, so it is left alone", given.display());
+        ensure!(path.is_file() || !path.exists(), "{} is not a regular file, so it is left alone", given.display());
         let is_transcript = scene.session.as_ref().is_some_and(|session| leads_into(&path, &session.transcript.path));
         let is_free = !is_transcript && !self.is_the_clients(&path);
         ensure!(is_free, "{} is Claude Code's own, so it is left alone", given.display());
@@ -105,7 +107,21 @@ impl Host {
         json: impl FnOnce() -> J,
         page: impl FnOnce() -> P,
     ) -> io::Result<()> {
-        if self.json { print_json(&json()) } else { print(page()) }
+        if self.json { print_json(&self.shareable(json())?) } else { print(page()) }
+    }
+
+    /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it is.
+    pub fn shareable(&self, report: impl Serialize) -> serde_json::Result<serde_json::Value> {
+        let mut report = serde_json::to_value(report)?;
+        if !self.is_verbatim {
+            json::mask_secrets(&mut report);
+        }
+        Ok(report)
+    }
+
+    /// This host for a command that was given `--text`, or not.
+    pub fn verbatim(&self, is_verbatim: bool) -> Self {
+        Self { is_verbatim, ..self.clone() }
     }
 }
 

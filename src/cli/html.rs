@@ -1,14 +1,15 @@
 //! `--html FILE`, which `context` and `compact` share.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
 use super::host::Host;
 use crate::compact::Forecast;
 use crate::report::html;
+use crate::save::{Replaces, Save, save};
 use crate::scene::Scene;
+use crate::workspace::{Disk, Reader};
 
 #[derive(Debug, clap::Args)]
 pub struct HtmlFlag {
@@ -22,14 +23,15 @@ impl HtmlFlag {
     pub fn write(&self, host: &Host, scene: &Scene, forecast: &Forecast, with_text: bool) -> anyhow::Result<()> {
         let Some(given) = &self.html else { return Ok(()) };
         let path = host.output(given, scene)?;
-        ensure!(!holds_other_work(&path), "{} exists and is no .html file, so it is left alone", given.display());
-        let page = html::render(scene, forecast, with_text)?;
-        fs::write(path, page).with_context(|| format!("can't write {}", given.display()))
+        let before = if path.exists() {
+            let text = Reader::new(Disk).text(&path).filter(|text| text.is_empty() || html::is_ours(text));
+            Some(text.with_context(|| {
+                format!("{} exists and is no page of ctxplan's, so it is left alone", given.display())
+            })?)
+        } else {
+            None
+        };
+        let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
+        save(&[Save { path, text: &html::render(scene, forecast, with_text)?, replaces }])
     }
-}
-
-/// `--html` before another argument is an easy slip, and must not cost that file.
-fn holds_other_work(path: &Path) -> bool {
-    let is_page = path.extension().is_some_and(|end| ["html", "htm"].iter().any(|own| end.eq_ignore_ascii_case(own)));
-    !is_page && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
 }

@@ -11,8 +11,9 @@ use clap::ValueEnum;
 use super::host::{self, Host};
 use crate::lint::{self, Change, Judge, Lint, Severity, Verdict};
 use crate::report::json;
-use crate::report::lint::{diff, github, manual, sarif, text};
+use crate::report::lint::{diff, github, manual, sarif, summary, text};
 use crate::repository::{Repository, shown};
+use crate::save::{self, Replaces, Save};
 
 /// Check that a repository's instructions live where they load and last
 #[derive(Debug, clap::Args)]
@@ -37,7 +38,7 @@ pub struct Args {
     /// Report only the findings that this git revision lacks, and the tokens added since
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// Mend what is mechanical, and report the rest
+    /// Mend what is mechanical and harmless, and report the rest
     #[arg(long)]
     fix: bool,
     /// Print what --fix would write, as a patch
@@ -86,14 +87,17 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         None => verdict,
     };
 
-    let (mut verdict, mut changes) = (narrow(judge.judge(&repository)), Vec::new());
-    if args.fix || args.diff {
-        let mended = lint::mend(&judge, &repository, &verdict, narrow);
-        changes = mended.changes;
-        if args.fix {
-            save(&changes, &repository, host)?;
-            verdict = mended.verdict;
-        }
+    let mut verdict = judge.judge(&repository);
+    let mended = lint::mend(&judge, &repository, &mut verdict, narrow);
+    if args.fix {
+        save(&mended.changes, &repository, host)?;
+        verdict = mended.verdict;
+    }
+    let verdict = narrow(verdict);
+    let changes = if args.fix || args.diff { mended.changes } else { Vec::new() };
+    if args.diff && !changes.is_empty() {
+        // Standard output holds the patch alone.
+        verdict.startups.iter().for_each(|startup| host::complain("note", &summary::effect_of_fixes(startup)));
     }
     host::warn(verdict.warnings.iter().cloned());
     match print(args, host, &verdict, &changes) {
@@ -123,9 +127,12 @@ fn save(changes: &[Change], repository: &Repository, host: &Host) -> anyhow::Res
             shown(&change.path)
         );
     }
-    changes.iter().try_for_each(|Change { path, before, after }| {
-        repository.save(path, before.as_deref(), after).with_context(|| format!("can't write {}", shown(path)))
-    })
+    let files = changes.iter().map(|change| Save {
+        path: repository.on_disk(&change.path),
+        text: &change.after,
+        replaces: change.before.as_deref().map_or(Replaces::Nothing, Replaces::Text),
+    });
+    save::save(&files.collect::<Vec<_>>())
 }
 
 impl FailOn {

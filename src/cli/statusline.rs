@@ -72,12 +72,15 @@ impl Told {
         // The client's figure is the better one only while the transcript lags behind it.
         let is_logged = scene.window.requests.last().map(|last| last.tokens) == self.request;
         let forecast = scene.forecast(&Ask::default());
+        let rules = standing::at_risk(scene.prompts(), &forecast);
+        let restored = rules.iter().filter(|rule| rule.is_restored).count();
         Ok(Status {
             tokens: self.tokens().filter(|_| !is_logged).or(Some(scene.window.tokens())),
             window: Some(limits.window),
             auto_compact_at: limits.auto_compact_at,
             after_compaction: Some(forecast.next.tokens()).filter(|_| !scene.window.requests.is_empty()),
-            at_risk: standing::at_risk(&scene.prompts(), &forecast).len(),
+            at_risk: rules.len() - restored,
+            restored,
             is_partial: false,
         })
     }

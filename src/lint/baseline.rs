@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use super::{Startup, Verdict};
+use super::{About, Reported, Startup, Verdict};
 use crate::tokens::Tokens;
 
 /// What was there before the change.
@@ -26,16 +26,20 @@ pub struct Growth {
 }
 
 impl Verdict {
-    /// Keeps the findings that `earlier` lacks, or has less gravely.
+    /// Keeps the findings that `earlier` lacks, or has less gravely. A sum that was over its limit and has grown is new.
     pub fn since(mut self, earlier: &Self, revision: &str) -> Self {
         let mut known = HashMap::<_, Vec<_>>::new();
         for reported in earlier.findings.iter().rev() {
-            known.entry(reported.identity()).or_default().push(reported.severity);
+            known.entry(reported.identity()).or_default().push(reported);
         }
         let all = self.findings.len();
         self.findings.retain(|reported| {
             let before = known.get_mut(&reported.identity());
-            before.and_then(|before| before.pop_if(|severity| *severity >= reported.severity)).is_none()
+            let has_grown =
+                |old: &Reported| reported.lint.about == About::Session && reported.finding.tokens > old.finding.tokens;
+            before
+                .and_then(|before| before.pop_if(|old| old.severity >= reported.severity && !has_grown(old)))
+                .is_none()
         });
         let growth =
             self.startups.iter().map(|now| Growth::of(now, earlier.startups.iter().find(|it| it.folder == now.folder)));

@@ -175,7 +175,7 @@ impl<'d> Dead<'d> {
 }
 
 /// A pattern as its author may have meant it.
-fn respelt(written: &str) -> String {
+pub(super) fn respelt(written: &str) -> String {
     let escaped =
         if written.contains('\\') { written.to_owned() } else { written.replace('[', r"\[").replace(']', r"\]") };
     match escaped.strip_prefix("./") {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::finding::Edit;
 use super::table::{TABLE, Words};
-use super::{About, Finding, Lint, Severity, Survey, text};
+use super::{About, Finding, Lint, Severity, Survey, dead_glob, text};
 use crate::rules::Kind;
 use crate::words::figure;
 use crate::workspace::{Document, Frontmatter, Instructions, Scope};
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
 Claude Code scopes a rule by `paths` and by nothing else. A rule that has only another tool's key, such as `globs`, \
 `applyTo` or `alwaysApply: false`, loads whatever the task.
 
-Give the rule `paths`. `--fix` copies the patterns there, and leaves the other key for the tool that reads it. A rule \
+Give the rule `paths`. `--fix` copies the patterns there if each matches a file, and leaves the other key for the tool that reads it. A rule \
 that is meant for a kind of task, and not for a kind of file, is better made a skill.",
     about: About::File,
     check,
@@ -67,6 +67,10 @@ fn takes_everything(frontmatter: &Frontmatter, key: &str) -> bool {
 
 fn with_paths(survey: &Survey, rule: &Instructions, patterns: &[String]) -> Option<Edit> {
     let Document { raw, frontmatter, .. } = &*rule.document;
+    // Other tools take `./` for the root, and Claude Code matches nothing with it.
+    let respelt =
+        |pattern: &String| if pattern.starts_with("./") { dead_glob::respelt(pattern) } else { pattern.clone() };
+    let patterns: Vec<_> = patterns.iter().map(respelt).collect();
     let (at, end) = (frontmatter.yaml.end, text::line_end(raw));
     let items: String = patterns.iter().map(|it| format!("  - {}{end}", serde_json::Value::from(&**it))).collect();
     let edit = Edit::new(&rule.real, at..at, format!("paths:{end}{items}"));

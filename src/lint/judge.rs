@@ -9,7 +9,8 @@ use path_clean::PathClean;
 
 use super::place::Source;
 use super::silence::Silences;
-use super::{Finding, LINTS, Lint, Reported, Severity, Startup, Survey, UnknownLint, Verdict, broken_frontmatter};
+use super::{Finding, LINTS, Lint, Reported, Severity, Startup, Survey, UnknownLint, Verdict};
+use super::{broken_frontmatter, broken_settings, wrong_encoding};
 use crate::config::{self, BadConfig, Config, Level};
 use crate::gitignore::{gitignore, ignoring};
 use crate::repository::{self, ROOT, Repository};
@@ -79,10 +80,11 @@ impl Judge {
                     }
                 }
             }
+            verdict.reached.extend(survey.reached);
+            verdict.scoped.extend(survey.scoped);
         }
-        let has_broken_frontmatter = |found: &Found| found.0.name == broken_frontmatter::LINT.name;
-        let broken = by_file.iter().filter(|(_, found)| found.iter().any(has_broken_frontmatter));
-        let broken: HashSet<_> = broken.map(|(path, _)| path.clone()).collect();
+        let explained = by_file.iter().flat_map(|(path, found)| found.iter().map(|found| (found.0.name, path.clone())));
+        let explained: HashSet<_> = explained.collect();
         let ignored = gitignore(self.config.lint.ignore.iter().map(String::as_str));
         let is_ignored = |path: &Path| ignoring(&ignored, repository::relative(path)).is_some();
         // Whoever names an ignored folder wants it linted all the same.
@@ -93,7 +95,7 @@ impl Judge {
         verdict
             .findings
             .sort_by_cached_key(|it| (Reverse(it.severity), it.finding.path.clone(), it.finding.span.start));
-        let warnings = reader.warnings().into_iter().filter(|warning| !repeats_finding(warning, &reader, &broken));
+        let warnings = reader.warnings().into_iter().filter(|warning| !repeats_finding(warning, &reader, &explained));
         verdict.warnings = repository.warnings.iter().cloned().chain(warnings).map(|it| from_root(&it)).collect();
         verdict
     }
@@ -138,11 +140,17 @@ impl Judge {
     }
 }
 
-/// Whether a warning of the engine's is about the frontmatter of one of the `broken` files, which a finding covers.
-fn repeats_finding(warning: &str, reader: &Reader, broken: &HashSet<PathBuf>) -> bool {
-    warning.split_once(": ").is_some_and(|(path, message)| {
-        message.contains("frontmatter") && reader.real(Path::new(path)).is_some_and(|real| broken.contains(&real))
-    })
+/// Whether a warning of the engine's says what one of the `found` lints has reported for the same file.
+fn repeats_finding(warning: &str, reader: &Reader, found: &HashSet<(&str, PathBuf)>) -> bool {
+    let Some((path, message)) = warning.split_once(": ") else { return false };
+    let Some(real) = reader.real(Path::new(path)) else { return false };
+    let topics = [
+        (&broken_frontmatter::LINT, "frontmatter"),
+        (&wrong_encoding::LINT, "UTF-8"),
+        (&broken_settings::LINT, "not JSON"),
+        (&broken_settings::LINT, "the whole file"),
+    ];
+    topics.iter().any(|(lint, topic)| message.contains(topic) && found.contains(&(lint.name, real.clone())))
 }
 
 /// A message of the engine's that starts with a path, with that path as a finding would show it.

@@ -30,8 +30,8 @@ fn check(survey: &Survey) -> Vec<Finding> {
         LazyCell::new(|| survey.at_start().iter().map(|it| text::spaced_words(it.text())).collect::<String>());
     let is_project_wide = |sentence: &str| {
         let words = text::spaced_words(sentence);
-        let is_unsaid = |topic: &Words| says(&words, topic) && !says(&at_start, topic);
-        says(&words, &cues.absolute) && !says(&words, &cues.local) && cues.topics.iter().any(is_unsaid)
+        let is_unsaid = |topic: &Words| topic.occur_in(&words) && !topic.occur_in(&at_start);
+        cues.absolute.occur_in(&words) && !cues.local.occur_in(&words) && cues.topics.iter().any(is_unsaid)
     };
     let finders: Vec<_> = cues.absolute.0.iter().map(memmem::Finder::new).collect();
     let may_be_absolute = |text: &str| {
@@ -48,8 +48,4 @@ fn check(survey: &Survey) -> Vec<Finding> {
         }));
     }
     findings
-}
-
-fn says(spaced_words: &str, phrases: &Words) -> bool {
-    phrases.0.iter().any(|phrase| spaced_words.contains(&format!(" {phrase} ")))
 }

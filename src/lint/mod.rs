@@ -17,6 +17,7 @@ mod verdict;
 
 mod broken_frontmatter;
 mod broken_import;
+mod broken_settings;
 mod committed_local_file;
 mod dead_glob;
 mod duplicate_instruction;
@@ -32,6 +33,7 @@ mod truncated_file;
 mod truncated_skill;
 mod unread_agents_md;
 mod unread_file;
+mod wrong_encoding;
 
 pub use baseline::{Baseline, Growth};
 pub use finding::{Finding, Severity};
@@ -43,9 +45,11 @@ pub use table::personal_names;
 pub use verdict::{Reported, Startup, Verdict};
 
 /// Every lint, in the order of the manual.
-pub static LINTS: [&Lint; 17] = [
+pub static LINTS: [&Lint; 19] = [
     &unread_agents_md::LINT,
     &unread_file::LINT,
+    &wrong_encoding::LINT,
+    &broken_settings::LINT,
     &ignored_scope_key::LINT,
     &broken_frontmatter::LINT,
     &dead_glob::LINT,

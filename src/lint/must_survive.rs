@@ -19,7 +19,7 @@ certain to return after a compaction. Nested files, rules with `paths` and skill
 frontmatter are never sent.
 
 Put the phrase in the root CLAUDE.md, in one of its imports or in a rule without `paths`. Case, line breaks and \
-emphasis don't count.",
+emphasis don't count, and the phrase has to stand as whole words.",
     about: About::Line,
     check,
 };
@@ -39,7 +39,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
 
 fn lasts(survey: &Survey, phrase: &Regex) -> bool {
     let survival = &survey.workspace.rules.survival;
-    survey.window.items.iter().any(|item| survival.fate(item.kind).lasts() && phrase.is_match(item.text()))
+    survey.window.items.iter().any(|item| survival.fate(item.kind).lasts() && markdown::has_whole(item.text(), phrase))
 }
 
 /// Where a phrase stands that no lasting file has.
@@ -47,7 +47,7 @@ fn whereabouts(survey: &Survey, phrase: &Regex) -> String {
     let on_demand = survey.on_demand().map(|(real, it)| (real, &*it.text, "which loads only after a matching read"));
     let skills = survey.skills.iter().map(|it| (&*it.real, it.body(), "which loads only when it is invoked"));
     let stripped = survey.documents().map(|(real, it)| (real, &*it.raw, "in a part that is never sent"));
-    match on_demand.chain(skills).chain(stripped).find(|(_, text, _)| phrase.is_match(text)) {
+    match on_demand.chain(skills).chain(stripped).find(|(_, text, _)| markdown::has_whole(text, phrase)) {
         Some((real, _, why)) => format!("it is in {}, {why}", shown(real)),
         None => "no file that loads has it".to_owned(),
     }

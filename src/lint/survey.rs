@@ -32,7 +32,7 @@ pub struct Survey<'s> {
     /// The skills and commands of the start, and those that a read reveals.
     pub skills: Vec<Rc<Skill>>,
     /// The real path of every file above.
-    reached: HashSet<PathBuf>,
+    pub reached: HashSet<PathBuf>,
 }
 
 /// A rule, or a rule's import, that has `paths`.

@@ -21,6 +21,7 @@ pub struct Table {
     pub pointer_lines: usize,
     pub section: Section,
     pub names: Names,
+    pub agents_md: AgentsMd,
     pub scope_keys: ScopeKeys,
     pub project_wide: ProjectWide,
 }
@@ -46,6 +47,13 @@ pub struct Names {
 }
 
 #[derive(Debug, Deserialize)]
+pub struct AgentsMd {
+    pub pointing: Words,
+    pub refusing: Words,
+    pub shipped_folders: Words,
+}
+
+#[derive(Debug, Deserialize)]
 pub struct ScopeKeys {
     pub patterns: Words,
     pub sometimes: BTreeMap<String, Words>,
@@ -66,6 +74,11 @@ pub struct Words(pub Vec<String>);
 impl Words {
     pub fn has(&self, word: impl AsRef<OsStr>) -> bool {
         self.0.iter().any(|own| word.as_ref() == &**own)
+    }
+
+    /// Whether one of these phrases stands in a text that [`super::text::spaced_words`] has spelt out.
+    pub fn occur_in(&self, spaced_words: &str) -> bool {
+        self.0.iter().any(|phrase| spaced_words.contains(&format!(" {phrase} ")))
     }
 
     /// Whether a path ends in one of these names.

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::finding::Edit;
 use super::table::TABLE;
@@ -20,8 +20,9 @@ pub static LINT: Lint = Lint {
 Claude Code reads AGENTS.md only where there is no CLAUDE.md. One CLAUDE.md in or above the start folder turns off \
 every AGENTS.md in the repository, nested ones too. A Markdown link to the file loads nothing.
 
-Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file, or adds the line to a CLAUDE.md \
-that only points to AGENTS.md. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs to a \
+Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file beside the code that the \
+AGENTS.md is about, or adds the line to a CLAUDE.md that only points to it. It does neither where an instruction says \
+not to read AGENTS.md, or in a folder that is published or is another tool's. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs to a \
 skill are not reported.",
     about: About::File,
     check,
@@ -34,6 +35,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
         let scoped = survey.scoped.iter().map(|rule| &*rule.document);
         prose_of(survey.at_start().iter().map(|file| &*file.document).chain(scoped))
     });
+    let is_unwanted = LazyCell::new(|| survey.unscoped().any(|file| warns_off(&file.document)));
     let is_excluded = |rejection: &&Rejection| matches!(rejection.reason, Reason::Excluded { .. });
     let excluded: HashSet<_> = survey.rejections().filter(is_excluded).map(|rejection| &rejection.path).collect();
     let unread = |rejection: &Rejection| {
@@ -59,7 +61,7 @@ fn check(survey: &Survey) -> Vec<Finding> {
             }
             None => format!("create {} with the line `{IMPORT}`", shown(&beside)),
         };
-        let fix = bridge(survey, &beside, &document);
+        let fix = bridge(survey, &beside, &document).filter(|_| !*is_unwanted);
         Some(Finding::new(&real, message, next_step).costing(tokens).fixed_by(fix))
     };
     survey.rejections().filter_map(unread).collect()
@@ -95,14 +97,39 @@ fn bridge(survey: &Survey, beside: &Path, agents: &Document) -> Option<Edit> {
     let folder = beside.parent().filter(|folder| folder.starts_with(survey.cwd()))?;
     if !survey.reader().children(folder).iter().any(|child| child == beside) {
         let is_free = !survey.repository.may_hide(beside) && survey.reader().real(folder)? == folder;
-        return is_free.then(|| Edit::new(beside, 0..0, [IMPORT, text::line_end(&agents.raw)].concat()));
+        return (is_free && guides_its_folder(survey, folder))
+            .then(|| Edit::new(beside, 0..0, [IMPORT, text::line_end(&agents.raw)].concat()));
     }
     let (_, pointer) = survey.open(beside).filter(|(real, _)| real == beside && survey.reaches(real))?;
     let imports = |document: &Document| document.imports.iter().any(|import| import.target == IMPORT[1..]);
     let (raw, end) = (&pointer.raw, text::line_end(&pointer.raw));
     let gap = end.repeat(if raw.ends_with('\n') { 1 } else { 2 });
     let edit = Edit::new(beside, raw.len()..raw.len(), [&gap, IMPORT, end].concat());
-    let only_points = raw.contains(&IMPORT[1..]) && text::prose(&pointer).count() <= TABLE.pointer_lines;
+    let only_points =
+        text::prose(&pointer).any(|line| points(line.text)) && text::prose(&pointer).count() <= TABLE.pointer_lines;
     let works = || imports(&Document::parse(edit.applied_to(raw), &survey.workspace.rules.loading));
     (only_points && !imports(&pointer) && works()).then_some(edit)
+}
+
+/// Whether a line sends its reader to AGENTS.md: it has a word such as "see", or is the name or a link alone.
+fn points(line: &str) -> bool {
+    let others = text::spaced_words(&line.replace(&IMPORT[1..], ""));
+    line.contains(&IMPORT[1..]) && (others.trim().is_empty() || TABLE.agents_md.pointing.occur_in(&others))
+}
+
+/// Whether a file names AGENTS.md beside words such as "not" or "another tool". The next line may hold the reason.
+fn warns_off(document: &Document) -> bool {
+    let lines: Vec<_> = text::prose(document).map(|line| line.text).chain([""]).collect();
+    let naming = lines.windows(2).filter(|pair| pair[0].to_lowercase().contains(&IMPORT[1..].to_lowercase()));
+    naming.map(|pair| text::spaced_words(&pair.join(" "))).any(|words| TABLE.agents_md.refusing.occur_in(&words))
+}
+
+/// An AGENTS.md with no code beside it, or in a folder such as `public`, is something that the project ships.
+fn guides_its_folder(survey: &Survey, folder: &Path) -> bool {
+    let Some(below) = folder.strip_prefix(survey.cwd()).ok().filter(|below| below.file_name().is_some()) else {
+        return true;
+    };
+    let is_shipped = |name: &str| name.starts_with('.') || TABLE.agents_md.shipped_folders.has(name.to_lowercase());
+    let is_code = |path: &PathBuf| path.starts_with(folder) && !TABLE.names.is_markdown(path);
+    !below.iter().any(|name| is_shipped(&name.to_string_lossy())) && survey.repository.paths().iter().any(is_code)
 }

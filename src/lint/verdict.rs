@@ -1,8 +1,9 @@
 //! What a run of the lints comes to: the findings that are reported, and the cost of each start.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
+use super::survey::Scoped;
 use super::{About, Baseline, Finding, Lint, Place, Severity, Survey};
 use crate::config::Budgeted;
 use crate::piece::Cause;
@@ -18,6 +19,9 @@ pub struct Verdict {
     pub startups: Vec<Startup>,
     pub baseline: Option<Baseline>,
     pub warnings: Vec<String>,
+    /// The real path of each file that can load, and the rules among them that wait for a match.
+    pub(super) reached: HashSet<PathBuf>,
+    pub(super) scoped: Vec<Scoped>,
 }
 
 /// A finding with its lint and its place.
@@ -37,6 +41,8 @@ pub struct Startup {
     pub folder: PathBuf,
     pub tokens: Tokens,
     pub by_file: BTreeMap<PathBuf, Tokens>,
+    /// What `--fix` adds to `tokens`, or has added.
+    pub added_by_fixes: Tokens,
     pub model: String,
     pub version: ClientVersion,
     pub window: Tokens,
@@ -68,6 +74,7 @@ impl Startup {
             folder: survey.cwd().to_owned(),
             tokens: survey.window.spent(Budgeted::Startup),
             by_file,
+            added_by_fixes: 0,
             model: workspace.rules.model.id.clone(),
             version: workspace.rules.version,
             window: workspace.limits.model_window,

@@ -1,19 +1,35 @@
-//! What to tell a compaction: what is at risk, what bears on the focus, and one line that asks the summary for both.
+//! What to tell a compaction: what is at risk, what bears on the focus, and one line to paste.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::focus::{self, Match, Subject};
 use super::quote::for_pasting;
-use super::standing::{self, Standing};
-use crate::compact::{Ask, Forecast, Span};
-use crate::paths;
-use crate::rules::Kind;
-use crate::session::Prompt;
 
-/// What the line may add to the user's own focus, so that it is still read before it is pasted.
-const MOST_QUOTED_CHARS: usize = 280;
-const MOST_FILES: usize = 3;
+use super::standing::{self, Standing};
+use super::work;
+use crate::compact::{Ask, Forecast, Span};
+use crate::prose::{secrets, sentences};
+use crate::session::history::Deed;
+use crate::session::{Prompt, own_words};
+use crate::{chars, paths};
+
+/// The line is read before it is pasted, so each part of it is short.
+const PROMPT_CHARS: usize = 160;
+const TASK_CHARS: usize = 70;
+const MAX_FILES: usize = 3;
+const MAX_TASKS: usize = 3;
+const MAX_MATCHES_TRIED: usize = 3;
+
+/// The line quotes no rule. Only the model can tell which of the user's sentences are instructions, and still stand.
+const KEEP_INSTRUCTIONS: &str = "Keep my instructions that still stand, in my words.";
+
+/// What was said and done in a session.
+#[derive(Clone, Copy)]
+pub struct History<'h> {
+    pub prompts: &'h [Prompt],
+    pub deeds: &'h [Deed],
+    pub cwd: &'h Path,
+}
 
 #[derive(Clone, Debug)]
 pub struct Advice<'f> {
@@ -26,19 +42,22 @@ pub struct Advice<'f> {
 }
 
 impl<'f> Advice<'f> {
-    pub fn new(ask: &Ask, forecast: &'f Forecast, prompts: &[Prompt], cwd: &Path) -> Self {
-        let at_risk = standing::at_risk(prompts, forecast);
-        let matches = ask.focus.as_ref().map(|focus| focus::matches(focus, &forecast.window, cwd));
+    pub fn new(ask: &Ask, forecast: &'f Forecast, history: History) -> Self {
+        let at_risk = standing::at_risk(history.prompts, forecast);
+        let matches = ask.focus.as_ref().map(|focus| focus::matches(focus, &forecast.window, history.cwd));
         let mut advice = Self { span: ask.span, at_risk, matches, guidance: String::new() };
-        let files = if ask.focus.is_some() { advice.lost_files() } else { edited_files(forecast) };
-        let files: Vec<_> = files.iter().take(MOST_FILES).map(|path| paths::short(path, cwd, None)).collect();
-        advice.guidance = advice.guidance(ask.focus.as_deref(), &files);
+        advice.guidance = advice.guidance(ask.focus.as_deref(), history);
         advice
     }
 
     /// The close matches that will not come back word for word.
     pub fn lost(&self) -> impl Iterator<Item = &Match<'f>> {
         self.matches.iter().flatten().filter(|found| found.is_close && !found.fate.lasts())
+    }
+
+    /// The rules at risk that no hook brings back.
+    pub fn unrestored(&self) -> usize {
+        self.at_risk.iter().filter(|rule| !rule.is_restored).count()
     }
 
     /// What to type in Claude Code. A partial summary is chosen from a menu, which then asks for the guidance.
@@ -49,51 +68,83 @@ impl<'f> Advice<'f> {
         }
     }
 
-    fn lost_files(&self) -> Vec<&'f Path> {
-        self.lost()
-            .filter(|found| found.subject == Subject::File)
-            .filter_map(|found| found.item.path.as_deref())
-            .collect()
-    }
-
-    /// Instructions get the room first, the latest before the rest. None is cut, since half of one can say the opposite.
-    fn guidance(&self, focus: Option<&str>, files: &[String]) -> String {
-        let mut room = MOST_QUOTED_CHARS;
-        let mut fitting = |text: &str| {
-            let text = for_pasting(text);
-            room = room.checked_sub(text.chars().count())?;
-            Some(text)
+    /// The focus, the goal, the best matches and the open work.
+    fn guidance(&self, focus: Option<&str>, history: History) -> String {
+        let mut parts = Vec::new();
+        if let Some(focus) = focus.map(for_pasting) {
+            parts.push(focus);
+        }
+        // With a focus, the goal is the prompt that matches it, since the work in hand may be on something else.
+        let [first, latest] =
+            work::goals(self.summarized(history.prompts), history.deeds).map(|goal| Some(goal?.words.clone()));
+        let (goal, latest) = match self.best_prompt(history.prompts) {
+            Some(best) => (Some(best), None),
+            None => (first, latest),
         };
-        let quoted = |text: String| format!("\"{text}\"");
-        let mut rules: Vec<_> = self.at_risk.iter().rev().filter_map(|rule| fitting(&rule.text)).map(quoted).collect();
-        rules.reverse();
-        let files: Vec<_> = files.iter().filter_map(|file| fitting(file)).collect();
-        let decided = self.lost().filter(|found| found.subject == Subject::Decision);
-        let decision = decided.take(1).find_map(|found| fitting(found.text)).map(quoted);
-
-        let rules = match (rules.len(), rules.join(" ")) {
-            _ if self.at_risk.is_empty() => None,
-            (0, _) => Some("Keep all my standing instructions verbatim.".to_owned()),
-            (count, rules) if count == self.at_risk.len() => Some(format!("Keep verbatim: {rules}")),
-            (_, rules) => Some(format!("Keep all my standing instructions verbatim, such as: {rules}")),
-        };
-        let mut parts = Vec::from_iter(focus.map(for_pasting));
-        parts.extend((!files.is_empty()).then(|| format!("Keep what matters in {}.", files.join(", "))));
-        parts.extend(decision.map(|decision| format!("Keep the decision {decision}")));
-        parts.extend(rules);
+        let label = if latest.is_some() { "Started with" } else { "Goal" };
+        parts.extend(goal.iter().map(|goal| format!("{label}: {}.", quoted(goal, PROMPT_CHARS))));
+        parts.extend(latest.iter().map(|latest| format!("Goal now: {}.", quoted(latest, PROMPT_CHARS))));
+        let decision = self.lost().find(|found| found.subject == Subject::Decision).map(|found| found.text);
+        if let Some(decision) = decision.filter(|it| !goal.as_ref().is_some_and(|goal| goal.contains(it))) {
+            parts.push(format!("Decided: {}.", quoted(decision, PROMPT_CHARS)));
+        }
+        let files = self.lost().filter(|found| found.subject == Subject::File).filter_map(|it| it.item.path.as_deref());
+        let files: Vec<_> =
+            files.take(MAX_FILES).map(|path| for_pasting(&paths::short(path, history.cwd, None))).collect();
+        if !files.is_empty() {
+            parts.push(format!("Keep what matters in {}.", files.join(", ")));
+        }
+        let todos = work::task_list(history.deeds);
+        let open = work::open_tasks(&todos).into_iter().take(MAX_TASKS);
+        let open: Vec<_> = open.map(|todo| quoted(&todo.subject, TASK_CHARS)).collect();
+        if !open.is_empty() {
+            parts.push(format!("Still open: {}.", open.join(", ")));
+        }
+        if self.unrestored() > 0 {
+            parts.push(KEEP_INSTRUCTIONS.to_owned());
+        }
         if let [first, _, ..] = parts.as_mut_slice()
-            && !first.ends_with(['.', '!', '?', '"'])
+            && !first.ends_with(['.', '!', '?'])
         {
             first.push('.');
         }
         parts.join(" ")
     }
+
+    /// The words of the prompt that best matches the focus, among those that nothing took back.
+    fn best_prompt(&self, prompts: &[Prompt]) -> Option<String> {
+        let matches = self.lost().filter(|found| found.subject == Subject::Prompt);
+        let mut words = matches.take(MAX_MATCHES_TRIED).map(|found| (own_words(found.text), found.item.prompt));
+        let later = |number: usize| &prompts[prompts.partition_point(|prompt| prompt.number <= number)..];
+        words.find(|(words, number)| work::may_be_goal(words, later(*number))).map(|(words, _)| words)
+    }
+
+    /// The prompts that the summary stands for.
+    fn summarized<'p>(&self, prompts: &'p [Prompt]) -> &'p [Prompt] {
+        let start_of = |number| prompts.partition_point(|prompt| prompt.number < number);
+        match self.span {
+            Span::All => prompts,
+            Span::From(number) => &prompts[start_of(number)..],
+            Span::UpTo(number) => &prompts[..start_of(number)],
+        }
+    }
 }
 
-/// The files that the session changed and that will not be read again, latest first.
-fn edited_files(forecast: &Forecast) -> Vec<&Path> {
-    let edits = forecast.window.items.iter().rev().filter(|item| item.kind == Kind::Edit);
-    let lost = edits.filter(|item| item.fate.is_some_and(|fate| !fate.lasts()));
-    let mut seen = HashSet::new();
-    lost.filter_map(|item| item.path.as_deref()).filter(|path| seen.insert(*path)).collect()
+/// The start of what was typed in `text`, without the logs and code that were pasted among it.
+fn quoted(text: &str, max: usize) -> String {
+    let masked = secrets::mask(text);
+    let mut typed = String::new();
+    let mut rest = &*masked;
+    for sentence in sentences(&masked).take(max).filter(|_| masked.len() > max) {
+        let (skipped, after) = rest.split_once(sentence).unwrap_or_default();
+        typed += if skipped.contains(char::is_alphabetic) { " … " } else { " " };
+        typed += sentence;
+        rest = after;
+    }
+    let line = for_pasting(if typed.is_empty() { &masked } else { &typed });
+    let start = chars::prefix(&line, max);
+    if start.len() == line.len() {
+        return format!("\"{line}\"");
+    }
+    format!("\"{}…\"", start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words))
 }

@@ -6,11 +6,11 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::quote::is_by_client;
 use crate::paths;
 use crate::prose::rank::{Document, rank};
-use crate::prose::{decisions, sentences};
+use crate::prose::{is_decision, sentences};
 use crate::rules::{Fate, Kind};
+use crate::session::is_plan_prompt;
 use crate::window::{Item, Window};
 
 /// A close match has this share of the best score of its subject, and of the best of all. One prompt can hold every
@@ -84,11 +84,11 @@ fn title(item: &Item, cwd: &Path) -> String {
 /// Grammar is slower than ranking, so only the sentences that share a term with the focus are read.
 fn decisions_on<'w>(focus: &str, window: &'w Window) -> Vec<(&'w Item, &'w str)> {
     let spoken = window.items.iter().filter(|item| matches!(item.kind, Kind::Prompt | Kind::Reply));
-    let spoken = spoken.filter(|item| !is_by_client(item.text()));
+    let spoken = spoken.filter(|item| !is_plan_prompt(item.text()));
     let said: Vec<_> = spoken.flat_map(|item| sentences(item.text()).map(move |text| (item, text))).collect();
     let documents: Vec<_> = said.iter().map(|&(_, body)| Document { title: "", body }).collect();
     let on_subject = rank(focus, &documents).into_iter().map(|hit| said[hit.index]);
-    on_subject.filter(|(_, text)| !decisions(text).is_empty()).collect()
+    on_subject.filter(|(_, text)| is_decision(text)).collect()
 }
 
 /// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of it.

@@ -12,11 +12,14 @@ pub mod moves;
 pub mod pause;
 pub mod position;
 pub mod quote;
-pub mod reminder;
+pub mod record;
+mod selection;
+mod shorten;
 pub mod standing;
 pub mod timeline;
 pub mod turns;
 pub mod weight;
+pub mod work;
 
 use cache::Cache;
 use choice::Choice;
@@ -24,8 +27,6 @@ use moves::{Action, Move};
 use pause::Pause;
 use position::Position;
 use weight::Weight;
-
-use crate::session::history::Deed;
 
 /// The moves that are open, and the one to make.
 #[derive(Clone, Debug)]
@@ -40,10 +41,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(position: &Position, cache: Cache, pause: Option<Pause>, deeds: &[Deed]) -> Self {
+    pub fn new(position: &Position, cache: Cache, pause: Option<Pause>) -> Self {
         let moves = position.moves(&cache);
         let choice = choice::choose(&moves, position.ceiling(), &cache, pause.as_ref());
-        Self { moves, choice, cache, pause, weight: weight::avoidable(position, deeds) }
+        Self { moves, choice, cache, pause, weight: weight::avoidable(position, position.history.deeds) }
     }
 
     pub fn get(&self, action: Action) -> Option<&Move> {

@@ -1,8 +1,6 @@
 //! Where a session stands, and the moves that are open from there.
 
-use std::path::Path;
-
-use super::advice::Advice;
+use super::advice::{Advice, History};
 use super::cache::Cache;
 use super::cost::{self, Cost, Request, Usd};
 use super::moves::{Action, Move, Target};
@@ -11,7 +9,7 @@ use super::turns::{self, Turn};
 use crate::compact::{Ask, Forecast, Span};
 use crate::rules::planning::Planning;
 use crate::rules::{Fate, Kind, Model, Rules};
-use crate::session::{Prompt, Stretch};
+use crate::session::Stretch;
 use crate::tokens::Tokens;
 use crate::window::{Item, Window, total};
 use crate::workspace::Limits;
@@ -25,8 +23,7 @@ pub struct Position<'p> {
     pub window: &'p Window,
     pub rules: &'p Rules,
     pub limits: Limits,
-    pub prompts: &'p [Prompt],
-    pub cwd: &'p Path,
+    pub history: History<'p>,
     pub whole: &'p Forecast,
     pub part: Option<(Span, &'p Forecast)>,
     pub may_compact: bool,
@@ -100,7 +97,7 @@ impl<'p> Position<'p> {
     }
 
     fn summarize(&self, span: Span, forecast: &Forecast) -> Outline<'p> {
-        let advice = Advice::new(&Ask { span, ..Ask::default() }, forecast, self.prompts, self.cwd);
+        let advice = Advice::new(&Ask { span, ..Ask::default() }, forecast, self.history);
         let items = &forecast.window.items;
         let kept =
             |is_on_side: &dyn Fn(usize) -> bool| total(items.iter().filter(|it| it.event.is_some_and(is_on_side)));
@@ -118,7 +115,7 @@ impl<'p> Position<'p> {
             }),
             first: Request { tokens: forecast.next.tokens(), cached: self.base() + head, summary: None },
             lost_prompts: items.iter().filter(is_lost_prompt).count(),
-            lost_instructions: advice.at_risk.len(),
+            lost_instructions: advice.unrestored(),
             ..self.carry_on()
         }
     }
@@ -190,7 +187,7 @@ impl<'p> Position<'p> {
     }
 
     fn only_in_chat(&self) -> Vec<Standing> {
-        standing::only_in_chat(self.prompts, self.window.items.iter().map(|item| &*item.piece))
+        standing::only_in_chat(self.history.prompts, self.window.items.iter().map(|item| &*item.piece))
     }
 
     /// What the last request left in the cache.

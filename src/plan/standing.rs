@@ -1,13 +1,18 @@
-//! The standing instructions that live only in the chat.
+//! The plainly worded rules that live only in the chat, and that no later prompt took back.
 
 use std::collections::HashSet;
 
-use super::quote::is_by_client;
+use rustc_hash::FxHashMap;
+
 use crate::compact::Forecast;
 use crate::piece::Piece;
-use crate::prose::standing::{Reach, Statements, instructions};
+use crate::prose::sentences;
+use crate::prose::standing::{Gist, Reach, Statements, instructions};
 use crate::rules::Kind;
-use crate::session::Prompt;
+use crate::session::{Prompt, hook};
+
+/// Nobody types more than this. The rest of a longer prompt is a paste, and is not searched.
+const MAX_READ_BYTES: usize = 20_000;
 
 /// A sentence of the user's that is meant to hold from then on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +20,8 @@ pub struct Standing {
     /// The number of the prompt that holds it.
     pub prompt: usize,
     pub text: String,
+    /// Whether the installed hook will give its prompt back after the next compaction.
+    pub is_restored: bool,
 }
 
 impl Standing {
@@ -31,26 +38,106 @@ impl Standing {
     }
 }
 
-/// The standing instructions that only the summary could carry into the next window.
+/// The rules that a compaction takes out of the window, each with whether the hook brings it back.
 pub fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<Standing> {
-    let next = || forecast.next.items.iter().map(|item| &*item.piece);
-    only_in_chat(prompts, next()).into_iter().filter(|standing| !standing.is_among(next())).collect()
+    let next = forecast.next.items.iter().map(|item| &*item.piece);
+    let (records, others): (Vec<_>, Vec<_>) = next.partition(|piece| hook::is_record(piece));
+    let mut rules = only_in_chat(prompts, others.iter().copied());
+    rules.retain(|rule| !rule.is_among(others.iter().copied()));
+    for rule in &mut rules {
+        rule.is_restored = rule.is_among(records.iter().copied());
+    }
+    rules
 }
 
-/// The standing instructions in `prompts`, in order, less those that one of the `reloaded` files states. One that was
-/// repeated stands where it was last said.
+/// The rules in `prompts` that still stand, in order, less those that one of the `reloaded` files states. One that
+/// was repeated stands where it was last said.
 pub fn only_in_chat<'p>(prompts: &[Prompt], reloaded: impl IntoIterator<Item = &'p Piece>) -> Vec<Standing> {
-    let said = prompts.iter().filter(|prompt| !is_by_client(&prompt.words)).flat_map(|prompt| {
-        instructions(&prompt.words).into_iter().map(|text| Standing { prompt: prompt.number, text: text.to_owned() })
-    });
+    let mut rules = still_standing(prompts);
+    if !rules.is_empty() {
+        let files = reloaded.into_iter().filter(|piece| piece.kind.is_start_file());
+        let stated = Statements::new(files.map(Piece::text));
+        rules.retain(|rule| !stated.state(&Gist::new(&rule.text)));
+    }
     let mut seen = HashSet::new();
-    let mut said: Vec<_> = said.rev().filter(|standing| seen.insert(standing.text.to_lowercase())).collect();
-    said.reverse();
-    for file in reloaded.into_iter().filter(|piece| piece.kind.is_start_file()) {
-        if !said.is_empty() {
-            let stated = Statements::new(file.text());
-            said.retain(|standing| !stated.include(&standing.text));
+    rules.reverse();
+    rules.retain(|rule| seen.insert(rule.text.to_lowercase()));
+    rules.reverse();
+    rules
+}
+
+/// Follows the session, and strikes out each rule that a later sentence may override.
+fn still_standing(prompts: &[Prompt]) -> Vec<Standing> {
+    let mut ledger = Ledger::default();
+    for (index, prompt) in prompts.iter().filter(|prompt| prompt.is_by_user()).enumerate() {
+        let words = &prompt.words[..prompt.words.floor_char_boundary(MAX_READ_BYTES)];
+        let mut rules = instructions(words).into_iter().peekable();
+        if ledger.rules.is_empty() && rules.peek().is_none() {
+            continue;
+        }
+        for sentence in sentences(words) {
+            let gist = Gist::new(sentence);
+            // "Why did you touch vendor/?" has the words of a rule and upholds it.
+            if gist.withdraws || !sentence.ends_with('?') {
+                ledger.strike_overridden(&gist, index);
+            }
+            while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {
+                ledger.add(Standing { prompt: prompt.number, text: text.to_owned(), is_restored: false }, index);
+            }
         }
     }
-    said
+    ledger.rules.into_iter().filter(|rule| rule.stands).map(|rule| rule.standing).collect()
+}
+
+/// The rules said so far.
+#[derive(Default)]
+struct Ledger {
+    rules: Vec<Entry>,
+    /// The rules that affirm a stem, and those that negate it, so that an ordinary sentence is held against few.
+    by_term: [FxHashMap<String, Vec<usize>>; 2],
+}
+
+struct Entry {
+    standing: Standing,
+    gist: Gist,
+    /// The place of its prompt among the user's.
+    said_in: usize,
+    stands: bool,
+}
+
+impl Ledger {
+    fn add(&mut self, standing: Standing, said_in: usize) {
+        let gist = Gist::new(&standing.text);
+        for (stem, negated) in gist.terms() {
+            self.by_term[usize::from(negated)].entry(stem.to_owned()).or_default().push(self.rules.len());
+        }
+        self.rules.push(Entry { standing, gist, said_in, stands: true });
+    }
+
+    fn strike_overridden(&mut self, later: &Gist, said_in: usize) {
+        let suspects: Vec<usize> = if later.may_revise() {
+            (0..self.rules.len()).collect()
+        } else {
+            let opposed = later.terms().filter_map(|(stem, negated)| self.by_term[usize::from(!negated)].get(stem));
+            opposed.flatten().copied().collect()
+        };
+        let mut has_struck = false;
+        for index in suspects {
+            let rule = &mut self.rules[index];
+            // Within one prompt, "Never push to main. Push to a branch instead." is a single thought.
+            if (rule.said_in < said_in || later.withdraws) && later.overrides(&rule.gist) {
+                rule.stands = false;
+                has_struck = true;
+            }
+        }
+        if !later.withdraws || has_struck {
+            return;
+        }
+        // "I take that back" names no rule, so it means the latest. With a subject, it has to follow at once.
+        let is_bare = later.stems().next().is_none();
+        let latest = self.rules.last().map(|rule| rule.said_in).filter(|latest| is_bare || latest + 1 == said_in);
+        for rule in &mut self.rules {
+            rule.stands &= Some(rule.said_in) != latest && !(is_bare && later.withdraws_all);
+        }
+    }
 }

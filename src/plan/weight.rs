@@ -100,8 +100,7 @@ fn hooks(items: &[Item]) -> impl Iterator<Item = Weight> {
 }
 
 fn searches(items: &[Item], deeds: &[Deed]) -> impl Iterator<Item = Weight> {
-    let edited: HashSet<&Path> =
-        deeds.iter().filter_map(|deed| if let Act::Edited(path) = &deed.act { Some(&**path) } else { None }).collect();
+    let edited: HashSet<&Path> = super::work::edited_files(deeds).into_iter().collect();
     let only_looked = |item: &&Item| match (item.kind, &item.path) {
         (Kind::File, Some(path)) => item.cause != Cause::Restored && !edited.contains(&**path),
         (Kind::ToolResult, _) => Planning::latest().tools.searches.contains(&item.name),

@@ -48,7 +48,9 @@ impl<'a> Lines<'a> {
             let fence = &rest[..rest.len() - rest.trim_start_matches(mark).len()];
             return Some(end_of(fence, fence.len()).unwrap_or(self.text.len()));
         }
-        Some(end_of(&format!("</{}>", self.closed_tag(start)?), 0).unwrap_or(self.text.len()))
+        // The client repeats a paste's id in its closing tag.
+        let closer = end_of(&format!("</{}", self.closed_tag(start)?), 0);
+        Some(closer.and_then(|closer| end_of(">", closer - start)).unwrap_or(self.text.len()))
     }
 
     /// The length of the line at `start`, which ends early where a block opens, and that of its separator.
@@ -108,7 +110,8 @@ fn classify(line: &str) -> (Kind, &str) {
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let markers: &[char] = if unnumbered.len() < line.len() { &['.', ')'] } else { &['-', '*', '+', '•', '–'] };
     if let Some(item) = unnumbered.strip_prefix(markers).filter(|item| item.starts_with([' ', '\t'])) {
-        return (Kind::Item, item.trim_start());
+        // A line of a diff starts with `+` or `-` too.
+        return (if is_machine_line(item.trim_start()) { Kind::Foreign } else { Kind::Item }, item.trim_start());
     }
     match line.strip_prefix('#') {
         Some(heading) => (Kind::Heading, heading.trim_start_matches(['#', ' '])),

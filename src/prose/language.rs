@@ -19,50 +19,14 @@ static FILE: LazyLock<Mapping> = LazyLock::new(|| {
 pub(super) static LANGUAGES: LazyLock<Vec<Language>> =
     LazyLock::new(|| FILE.iter().map(|(name, lists)| Language::new(name, lists)).collect());
 
-/// How to tell the form of a word that no list names.
-#[derive(Default)]
-pub(super) struct Forms {
-    pub verb: Endings,
-    pub negated_verb: Endings,
-    not_verb: Endings,
-    /// Exceptions to `not_verb`: "bypass" is no plural.
-    base: Endings,
-    /// An imperative with its pronoun attached: "pruébalo".
-    pub imperative: Endings,
-    /// The form of the verb after "stop".
-    pub ceased: Endings,
-    pub plural: Endings,
-    pub past: Endings,
-}
-
-impl Forms {
-    /// Whether the ending of `word` shows that it is no imperative: "hangs", "worked".
-    pub fn is_inflected(&self, word: &str) -> bool {
-        self.not_verb.fit(word) && !self.base.fit(word)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Endings(Vec<&'static str>);
-
-impl Endings {
-    /// Whether the form has no ending to tell it by, as the English imperative.
-    pub fn are_any(&self) -> bool {
-        self.0 == ["any"]
-    }
-
-    pub fn fit(&self, word: &str) -> bool {
-        self.are_any() || self.0.iter().any(|ending| word.len() > ending.len() + 1 && word.ends_with(ending))
-    }
-}
-
 /// An index into `Language::nodes`; the root is 0.
 type Node = usize;
 
 pub(super) struct Language {
     pub algorithm: Algorithm,
-    pub forms: Forms,
+    inflected_endings: Vec<&'static str>,
     synonyms: Vec<&'static str>,
+    alternatives: Vec<&'static str>,
     edges: FxHashMap<(Node, &'static str), Node>,
     /// The cues of the phrase that ends at each node.
     nodes: Vec<Cues>,
@@ -72,21 +36,16 @@ impl Language {
     fn new(name: &Value, lists: &'static Value) -> Self {
         let mut language = Self {
             algorithm: variant(name),
-            forms: Forms::default(),
+            inflected_endings: Vec::new(),
+            alternatives: Vec::new(),
             synonyms: Vec::new(),
             edges: FxHashMap::default(),
             nodes: vec![Cues::default()],
         };
         for (key, list) in lists.as_mapping().into_iter().flatten() {
             match key.as_str().unwrap_or_default() {
-                "verb_endings" => language.forms.verb.0.extend(items(list)),
-                "negated_verb_endings" => language.forms.negated_verb.0.extend(items(list)),
-                "not_verb_endings" => language.forms.not_verb.0.extend(items(list)),
-                "base_endings" => language.forms.base.0.extend(items(list)),
-                "imperative_endings" => language.forms.imperative.0.extend(items(list)),
-                "ceased_endings" => language.forms.ceased.0.extend(items(list)),
-                "plural_endings" => language.forms.plural.0.extend(items(list)),
-                "past_endings" => language.forms.past.0.extend(items(list)),
+                "inflected_endings" => language.inflected_endings.extend(items(list)),
+                "alternatives" => language.alternatives.extend(items(list)),
                 "synonyms" => language.synonyms.extend(items(list)),
                 _ => {
                     let cue = variant(key);
@@ -125,14 +84,30 @@ impl Language {
         self.phrases(std::iter::once(word)).next().unwrap_or_default()
     }
 
+    /// Whether `word` could be an imperative, going by its ending. A language that lists no endings has none.
+    pub fn may_be_verb(&self, word: &str) -> bool {
+        let has_ending = |ending: &&str| word.len() > ending.len() + 2 && word.ends_with(ending);
+        let is_inflected = self.inflected_endings.iter().any(has_ending) && !word.ends_with("ss");
+        !self.inflected_endings.is_empty() && word.starts_with(char::is_alphabetic) && !is_inflected
+    }
+
     pub fn stem(&self, word: &str) -> String {
         Stemmer::create(self.algorithm).stem(word).into_owned()
     }
 
     /// The first word of the group of synonyms that holds `word`.
-    pub fn synonym(&self, word: &str) -> Option<&str> {
-        self.synonyms.iter().find(|group| group.split(' ').any(|member| member == word))?.split(' ').next()
+    pub fn synonym(&self, word: &str) -> Option<&'static str> {
+        first_of_group(&self.synonyms, word)
     }
+
+    /// The first word of the group of rival choices that holds `word`, as "npm" for "yarn".
+    pub fn choice(&self, word: &str) -> Option<&'static str> {
+        first_of_group(&self.alternatives, word)
+    }
+}
+
+fn first_of_group(groups: &[&'static str], word: &str) -> Option<&'static str> {
+    groups.iter().find(|group| group.split(' ').any(|member| member == word))?.split(' ').next()
 }
 
 /// The enum variant that a key of the file names.

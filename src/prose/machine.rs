@@ -23,7 +23,7 @@ const LEVELS: &[&str] = &["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", 
 const DIAGNOSTICS: &[&str] = &["error", "warning", "fatal", "hint", "help", "remote", "panic", "exception"];
 
 /// `line` is trimmed.
-pub(super) fn is_machine_line(line: &str) -> bool {
+pub fn is_machine_line(line: &str) -> bool {
     LINE_STARTS.iter().any(|start| line.starts_with(start))
         || line.ends_with(['{', '}'])
         || line.ends_with(");")

@@ -14,7 +14,8 @@ mod sentence;
 pub mod standing;
 mod words;
 
-pub use decision::decisions;
+pub use decision::is_decision;
+pub use machine::is_machine_line;
 pub use sentence::sentences;
 
 /// Starts building the languages on another core, so that they are ready when the prompts have been read.

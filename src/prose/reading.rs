@@ -20,20 +20,20 @@ impl<'a> Reading<'a> {
         reading
     }
 
-    /// The readings in the languages that know the most of these words. A short sentence often leaves a tie.
-    pub fn likeliest(words: &'a [Word<'a>]) -> Vec<Self> {
-        let readings: Vec<_> = LANGUAGES.iter().map(|language| Self::new(language, words)).collect();
-        let known: Vec<_> = readings.iter().map(Self::known).collect();
-        let most = known.iter().max();
-        readings.into_iter().zip(&known).filter(|&(_, known)| Some(known) == most).map(|(reading, _)| reading).collect()
+    /// The reading in the language that knows the most of these words. A tie goes to the first, English.
+    pub fn likeliest(words: &'a [Word<'a>]) -> Self {
+        let mut best = Self::new(&LANGUAGES[0], words);
+        for other in LANGUAGES[1..].iter().map(|language| Self::new(language, words)) {
+            if other.known() > best.known() {
+                best = other;
+            }
+        }
+        best
     }
 
-    /// Grammar counts for more than nouns and verbs, which programmers borrow from English.
+    /// How many listed phrases the words hold.
     fn known(&self) -> usize {
-        let is_borrowed = |at| self.is(at, [Cue::Topic, Cue::Verb, Cue::Outcome, Cue::Pasted]);
-        let weight =
-            |at| if is_borrowed(at) { 1 } else { 2 + self.phrases(at).skip(1).filter(|cues| !cues.is_empty()).count() };
-        self.all().filter(|&at| !self.starts[at].is_empty()).map(weight).sum()
+        self.all().flat_map(|at| self.phrases(at)).filter(|cues| !cues.is_empty()).count()
     }
 
     /// A phrase runs neither into a quotation nor across punctuation.
@@ -75,13 +75,9 @@ impl<'a> Reading<'a> {
         at
     }
 
-    pub fn find(&self, mut range: Range<usize>, cues: impl Into<Cues>) -> Option<usize> {
+    pub fn has(&self, mut range: Range<usize>, cues: impl Into<Cues>) -> bool {
         let cues = cues.into();
-        range.find(|&at| self.is(at, cues))
-    }
-
-    pub fn has(&self, range: Range<usize>, cues: impl Into<Cues>) -> bool {
-        self.find(range, cues).is_some()
+        range.any(|at| self.is(at, cues))
     }
 
     /// Whether the word at `at` lies in a phrase with one of `cues`, wherever that starts.
@@ -91,23 +87,9 @@ impl<'a> Reading<'a> {
         (at.saturating_sub(LONGEST_PHRASE)..=at).any(|start| self.after(start, cues).is_some_and(|end| end > at))
     }
 
-    /// Where the writer starts to report someone else's words.
-    pub fn report(&self) -> Option<usize> {
-        self.all().find(|&at| self.is(at, Cue::Report) && !self.is_within(at, Cue::OwnReport))
-    }
-
-    /// The first word after a colon.
-    pub fn colon(&self) -> Option<usize> {
-        self.words.iter().position(|word| word.pause == Pause::Colon)
-    }
-
-    /// The runs of words between punctuation marks.
-    pub fn clauses(&self) -> impl Iterator<Item = Range<usize>> {
-        self.words.chunk_by(|_, next| next.pause == Pause::None).scan(0, |start, words| {
-            let clause = *start..*start + words.len();
-            *start = clause.end;
-            Some(clause)
-        })
+    /// Whether a clause starts at `at`: at the first word, after punctuation, or after "and" or "but".
+    pub fn starts_clause(&self, at: usize) -> bool {
+        at == 0 || self.words[at].pause != Pause::None || self.is(at - 1, Cue::Conjunction)
     }
 }
 
@@ -121,8 +103,7 @@ mod tests {
     #[test]
     fn picks_the_language_that_knows_the_most_words() {
         let words = words("no toques la carpeta de tests");
-        let languages: Vec<_> = Reading::likeliest(&words).iter().map(|it| it.language.algorithm).collect();
-        assert_eq!(languages, [Algorithm::Spanish]);
+        assert_eq!(Reading::likeliest(&words).language.algorithm, Algorithm::Spanish);
     }
 
     #[test]

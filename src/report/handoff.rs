@@ -1,47 +1,98 @@
 //! The hand-off note as Markdown.
 
-use crate::plan::handoff::{File, Note, Quote, Source};
+use crate::plan::handoff::{Ending, Note, Quote, Source, TestRun};
+use crate::session::Channel;
 use crate::words;
 
 pub fn render(note: &Note) -> String {
-    let quotes = |quotes: &[Quote]| quotes.iter().map(quote).collect::<Vec<_>>();
-    let mut instructions = quotes(&note.instructions);
-    if note.instructions_left_out > 0 {
-        let more = note.instructions_left_out;
-        instructions.push(format!("- and {more} earlier, which `ctxplan compact --all` lists"));
+    let mut open: Vec<_> = note.open.iter().map(quote).collect();
+    if let Some(last) = open.last_mut().filter(|_| note.open_left_out > 0) {
+        *last += &format!(" (and {} more)", note.open_left_out);
+    }
+    if open.is_empty() {
+        open.push("No task or prompt is open.".to_owned());
     }
     let sections = [
-        ("Goal", quotes(&note.goal)),
-        ("Done", quotes(&note.done)),
-        ("Decisions", quotes(&note.decisions)),
-        ("Standing instructions", instructions),
-        ("Files in play", note.files.iter().map(file).collect()),
-        ("Next", quotes(&note.next)),
+        ("Asked", asked(note)),
+        ("Where it stands", state(note)),
+        ("Open", open),
         ("Resume", note.resume.iter().map(|command| code(command)).collect()),
     ];
-    let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-    let title = format!("# Hand-off: {}\n", inert(&note.title));
-    sections.fold(title, |page, (heading, lines)| page + &format!("\n## {heading}\n{}\n", lines.join("\n")))
+    let mut page = format!("# Hand-off: {}\n", inert(&note.title));
+    for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
+        page += &format!("\n## {heading}\n{}\n", lines.join("\n"));
+    }
+    page
+}
+
+fn asked(note: &Note) -> Vec<String> {
+    if note.asked.is_empty() {
+        return Vec::new();
+    }
+    let mut lead = "The user's words, already dealt with. Later ones override earlier ones.".to_owned();
+    if note.left_out > 0 {
+        lead += &format!(" {} left out; `ctxplan timeline --all` lists every prompt.", note.left_out);
+    }
+    [lead].into_iter().chain(note.asked.iter().map(quote)).collect()
+}
+
+fn state(note: &Note) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(branch) = &note.branch {
+        lines.push(format!("- Branch: {}", code(branch)));
+    }
+    if !note.files.is_empty() {
+        let files: Vec<_> = note.files.iter().map(|file| code(file)).collect();
+        let more = if note.files_left_out > 0 { format!(" and {} more", note.files_left_out) } else { String::new() };
+        lines.push(format!("- Edited, latest first: {}{more}", files.join(", ")));
+    }
+    lines.extend(note.last_test.as_ref().map(test_run));
+    if !note.done.is_empty() {
+        let tasks: Vec<_> = note.done.iter().map(|task| inert(&task.text)).collect();
+        lines.push(format!("- Last finished tasks: {}", tasks.join("; ")));
+    }
+    lines.extend(note.last_reply.as_ref().map(quote));
+    lines
+}
+
+fn test_run(run: &TestRun) -> String {
+    let ending = match run.ending {
+        Ending::Passed => "passed",
+        Ending::Failed => "failed",
+        Ending::StatusHidden => "ran, with its exit status hidden by what follows it",
+        Ending::Unknown => "has no result in the transcript",
+    };
+    let mut line = format!("- Last test, at prompt {}: {} {ending}.", run.prompt, code(&run.command));
+    if !run.output.is_empty() {
+        line += &format!(" Its output ends {}.", code(&run.output));
+    }
+    if run.edited_since > 0 {
+        line += &format!(" {} edited since.", words::counted(run.edited_since, "file"));
+    }
+    line
 }
 
 fn quote(quote: &Quote) -> String {
-    let source = match quote.source {
-        Source::Prompt(number) => format!("Prompt {number}"),
-        Source::Reply(number) => format!("Reply {number}"),
+    let source = match &quote.source {
+        Source::Prompt(number, Channel::Turn) => format!("Prompt {number}"),
+        Source::Prompt(number, Channel::Client) => format!("Prompt {number}, written by Claude Code"),
+        Source::Prompt(number, Channel::MidTurn) => format!("During {number}"),
+        Source::Prompt(number, Channel::Refusal) => format!("During {number}, refusing a tool call"),
+        Source::Prompt(number, Channel::Answer { question }) => {
+            format!("During {number}, asked \"{}\"", inert(question))
+        }
+        Source::Reply(number) => format!("Claude's last reply, to prompt {number}"),
+        Source::Background => "Left running".to_owned(),
         Source::TaskList => "Task".to_owned(),
     };
     format!("- {source}: {}", inert(&quote.text))
-}
-
-fn file(file: &File) -> String {
-    format!("- {} ({})", code(&file.path), if file.is_edited { "edited" } else { "read" })
 }
 
 /// A code span that nothing in `text` can close.
 fn code(text: &str) -> String {
     let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or_default();
     let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{pad}{}{pad}{fence}", words::plain(text))
+    format!("{fence}{pad}{}{pad}{fence}", words::harmless(text))
 }
 
 /// Text in which no tag, link or image takes effect. Code spans are inert already, and a backslash would show in them.

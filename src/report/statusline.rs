@@ -15,8 +15,9 @@ pub struct Status {
     pub window: Option<Tokens>,
     pub auto_compact_at: Option<Tokens>,
     pub after_compaction: Option<Tokens>,
-    /// How many standing instructions live only in the chat.
+    /// How many rules that live only in the chat a compaction may lose, and how many the hook will restore.
     pub at_risk: usize,
+    pub restored: usize,
     /// Whether a fault kept some figures from being known.
     pub is_partial: bool,
 }
@@ -26,8 +27,10 @@ impl Status {
     pub fn line(&self) -> String {
         let after = self.after_compaction.map(|tokens| format!("~{} after", thousands(tokens)));
         let at_risk = (self.at_risk > 0).then(|| words::counted(self.at_risk, "instruction") + " at risk");
+        let restored =
+            (self.restored > 0).then(|| format!("hook restores {}", words::counted(self.restored, "instruction")));
         let fault = self.is_partial.then(|| "no forecast: run `ctxplan context`".to_owned());
-        let parts = [self.used(), self.room(), after, at_risk.map(warning), fault];
+        let parts = [self.used(), self.room(), after, at_risk.map(warning), restored, fault];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 

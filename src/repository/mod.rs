@@ -7,7 +7,6 @@ mod ignores;
 mod tree;
 mod unignored;
 mod walk;
-mod write;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;

@@ -19,7 +19,6 @@ pub struct Planning {
     pub cache: CacheFacts,
     pub checkpoints: Checkpoints,
     pub limits: UsageLimits,
-    pub client_prompts: Vec<String>,
     pub tools: Tools,
 }
 
@@ -95,6 +94,8 @@ pub struct Tools {
     pub writes_task_list: String,
     pub creates_task: String,
     pub updates_task: String,
+    pub test_programs: Vec<String>,
+    pub task_runners: Vec<String>,
     pub harmless: Vec<String>,
 }
 

@@ -27,6 +27,11 @@ pub struct Format {
     pub unlogged_document: Tokens,
     pub emptied_result: Tokens,
     pub not_prompts: Vec<(String, Kind)>,
+    pub not_prompt_origins: Vec<String>,
+    pub plan_prompt_lead: String,
+    pub refusal: Refusal,
+    pub paste_tag: String,
+    pub max_hook_chars: usize,
     pub added_tags: Vec<String>,
     pub skill_folder_lead: String,
     pub nested_agents_lead: String,
@@ -38,6 +43,13 @@ pub struct Format {
     pub tools: Tools,
     pub attachments: BTreeMap<String, Attachment>,
     pub listing_wording: ListingWording,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Refusal {
+    pub lead: String,
+    pub words_after: String,
+    pub note: String,
 }
 
 #[derive(Debug, Deserialize)]

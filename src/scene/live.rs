@@ -49,7 +49,8 @@ impl Scene {
             settings.model().filter(|_| setup.model.is_none()).map(|chosen| Model::new(version, Some(&chosen)));
         rules.model.extended |= chosen.is_some_and(|chosen| chosen.extended && chosen.name == rules.model.name);
 
-        let session = Session { transcript, end, about, earlier: Rc::default() };
+        let session =
+            Session { transcript, end, about, earlier: Rc::default(), prompts: Rc::default(), deeds: Rc::default() };
         let stretch = session.transcript.stretch(end, &rules);
         let known = evidence::known_sizes(&session, &stretch, &rules, setup.window);
         let window = Window { items: Vec::new(), requests: Vec::new(), family: rules.model.family };

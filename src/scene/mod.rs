@@ -9,7 +9,7 @@ mod live;
 mod planning;
 mod what_if;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -19,7 +19,8 @@ pub use what_if::WhatIf;
 
 use crate::config::{BadConfig, Config};
 use crate::rules::{self, ClientVersion, Rules};
-use crate::session::{self, About, Archive, Compaction, Saved, Stretch, Transcript};
+use crate::session::history::Deed;
+use crate::session::{self, About, Archive, Compaction, Prompt, Saved, Stretch, Transcript};
 use crate::tokens::Tokens;
 use crate::window::Window;
 use crate::words;
@@ -68,6 +69,8 @@ pub struct Session {
     pub about: About,
     /// The earlier windows that have been replayed, by their end.
     earlier: Rc<RefCell<BTreeMap<usize, Rc<Stretch>>>>,
+    prompts: Rc<OnceCell<Vec<Prompt>>>,
+    deeds: Rc<OnceCell<Vec<Deed>>>,
 }
 
 impl Session {

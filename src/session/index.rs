@@ -6,9 +6,9 @@ use std::num::NonZeroU64;
 
 use rustc_hash::FxHashMap;
 
-use super::prompts;
 use super::record::{Record, mended};
 use super::skim::{Members, unquoted};
+use super::{dialogs, prompts};
 
 /// A longer line is refused.
 pub const LONGEST_LINE_BYTES: u64 = 256 << 20;
@@ -43,6 +43,10 @@ pub enum Mark {
     GeneratedTitle,
     PullRequest,
     FileHistory,
+    /// A prompt was typed while the client was busy.
+    Enqueued,
+    /// The client took a prompt off its queue.
+    Dequeued,
     /// A link of the chain that holds nothing for the model.
     Other,
 }
@@ -56,6 +60,7 @@ pub enum Attached {
     Environment,
     /// What arrived in mid-turn, such as the user's words.
     Queued,
+    HookOutput,
     Nested,
     SkillFolder,
     Other,
@@ -68,6 +73,8 @@ pub struct Entry {
     pub parent: Option<Id>,
     /// The response that an assistant record is a part of.
     pub response: Option<Id>,
+    /// Whether it is a tool's result that may hold words that the user typed in a dialog.
+    pub may_hold_typed: bool,
     pub line: u32,
     pub offset: u64,
     pub bytes: u32,
@@ -170,6 +177,7 @@ impl Index {
             id,
             parent: head.parent.map(Id::of),
             response: if mark == Mark::Assistant { field(head.message, b"id").map(Id::of) } else { None },
+            may_hold_typed: mark == Mark::User && dialogs::may_hold_typed(head.message, head.result),
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
@@ -207,7 +215,7 @@ impl<'l> Head<'l> {
         for (key, value) in members.by_ref() {
             match key {
                 b"type" => head.kind = unquoted(value),
-                b"subtype" => head.subtype = unquoted(value),
+                b"subtype" | b"operation" => head.subtype = unquoted(value),
                 b"uuid" if value != b"null" => head.uuid = Some(unquoted(value)?),
                 b"parentUuid" => head.parent = unquoted(value),
                 b"message" => head.message = value,
@@ -233,12 +241,15 @@ impl<'l> Head<'l> {
                 Some(b"model") => Attached::Model,
                 Some(b"environment") => Attached::Environment,
                 Some(b"queued_command") => Attached::Queued,
+                Some(b"hook_additional_context" | b"hook_system_message") => Attached::HookOutput,
                 Some(b"nested_memory") => Attached::Nested,
                 Some(b"dynamic_skill") => Attached::SkillFolder,
                 _ => Attached::Other,
             }),
             b"system" if matches!(self.subtype, Some(b"compact_boundary")) => Mark::Boundary,
             b"system" => Mark::System,
+            b"queue-operation" if matches!(self.subtype, Some(b"enqueue")) => Mark::Enqueued,
+            b"queue-operation" => Mark::Dequeued,
             b"cost-state" => Mark::Exit,
             b"custom-title" => Mark::CustomTitle,
             b"ai-title" => Mark::GeneratedTitle,

@@ -6,9 +6,11 @@
 mod about;
 mod attachments;
 mod copies;
+mod dialogs;
 mod event;
 mod find;
 pub mod history;
+pub mod hook;
 mod index;
 mod listings;
 mod messages;
@@ -36,7 +38,7 @@ pub use event::{Compaction, Event, Response, Run, SkillRun, Step, Stretch, Task,
 pub use find::{Archive, Saved};
 use index::{Index, Mark};
 pub use listings::{server_name, server_of};
-pub use prompts::{Prompt, own_words};
+pub use prompts::{Channel, Prompt, is_plan_prompt, own_words};
 use record::Record;
 use serde_json::Value;
 
@@ -91,11 +93,17 @@ impl Transcript {
 
     /// The client and model of a transcript, from its last lines alone.
     pub fn glance(path: &Path) -> Option<About> {
-        let mut transcript = Self::unread(path).ok()?;
-        let start = transcript.file.metadata().ok()?.len().saturating_sub(TAIL_BYTES);
-        transcript.index = Index::starting_at(start);
-        transcript.refresh().ok()?;
+        let start = path.metadata().ok()?.len().saturating_sub(TAIL_BYTES);
+        let transcript = Self::open_from(path, start).ok()?;
         Some(transcript.about(transcript.end()))
+    }
+
+    /// The records from the byte at `offset` on. A line that starts before it is skipped.
+    pub fn open_from(path: &Path, offset: u64) -> Result<Self, Error> {
+        let mut transcript = Self::unread(path)?;
+        transcript.index = Index::starting_at(offset);
+        transcript.refresh()?;
+        Ok(transcript)
     }
 
     /// Indexes what has been appended since the last scan, and tells whether there is a new record.

@@ -4,19 +4,19 @@ use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::Transcript;
 use super::attachments::flattened;
 use super::index::{Attached, Mark};
 use super::record::Record;
 use super::walk::Walk;
+use super::{Transcript, dialogs};
 use crate::rules::{Kind, TRANSCRIPT};
 
-/// Something that the user typed.
+/// Something that was said to the model in the user's name.
 #[derive(Clone, Debug)]
 pub struct Prompt {
     /// Its number in the session, from 1. Words typed in mid-turn have the number of that turn.
     pub number: usize,
-    pub opens_turn: bool,
+    pub channel: Channel,
     /// Its position in the transcript.
     pub position: usize,
     pub at: Option<Timestamp>,
@@ -24,47 +24,63 @@ pub struct Prompt {
     pub words: String,
 }
 
+/// How a prompt reached the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// The user typed it, and it opened a turn.
+    Turn,
+    /// The client wrote it and opened a turn with it, as it does to hand over a plan.
+    Client,
+    /// The user typed it while the model was working.
+    MidTurn,
+    /// The user typed it when refusing a tool call.
+    Refusal,
+    /// The user chose or typed it in answer to this question of the model's.
+    Answer { question: String },
+}
+
+impl Prompt {
+    pub fn opens_turn(&self) -> bool {
+        matches!(self.channel, Channel::Turn | Channel::Client)
+    }
+
+    /// Whether the words are the user's, and there are any. A prompt can be an image alone.
+    pub fn is_by_user(&self) -> bool {
+        self.channel != Channel::Client && !self.words.is_empty()
+    }
+}
+
 impl Transcript {
     /// The prompts that lead up to `end`, those of earlier windows included.
     pub fn prompts(&self, end: usize) -> Vec<Prompt> {
-        let walks = self.walks(end);
+        let mut prompts = Vec::new();
         let mut number = 0;
-        let typed = self.lineage(&walks).filter_map(|position| {
-            let opens_turn = match self.index.entries[position].mark {
-                Mark::Prompt => true,
-                Mark::Attachment(Attached::Queued) => false,
-                _ => return None,
+        for position in self.live_records(&self.walks(end)) {
+            let entry = self.index.entries[position];
+            number += usize::from(entry.mark == Mark::Prompt);
+            let said = match entry.mark {
+                Mark::Prompt => self.read(position, |record| (record.at(), Vec::from_iter(opening(record)))),
+                Mark::Attachment(Attached::Queued) => self.read(position, |record| {
+                    let words = record.attachment.as_ref().and_then(typed_in_mid_turn);
+                    (record.at(), words.iter().map(|words| (Channel::MidTurn, own_words(words))).collect())
+                }),
+                Mark::User if entry.may_hold_typed => self.value(position).map(|record| {
+                    (record["timestamp"].as_str().and_then(|at| at.parse().ok()), dialogs::typed_in(&record))
+                }),
+                _ => None,
             };
-            number += usize::from(opens_turn);
-            self.read(position, |record| {
-                let at = record.at();
-                let text = if opens_turn {
-                    record.message?.content.into_text()
-                } else {
-                    typed_in_mid_turn(&record.attachment?)?
-                };
-                Some(Prompt { number, opens_turn, position, at, words: own_words(&text) })
-            })?
-        });
-        typed.collect()
+            let Some((at, said)) = said else { continue };
+            let said = said.into_iter().filter(|(_, words)| entry.mark == Mark::Prompt || !words.is_empty());
+            prompts.extend(said.map(|(channel, words)| Prompt { number, channel, position, at, words }));
+        }
+        prompts
     }
 
+    /// The positions of the prompts that open a turn. One that a compaction kept counts where it first stood.
     pub(super) fn prompt_positions(&self, walks: &[Walk]) -> impl Iterator<Item = usize> {
-        self.lineage(walks).filter(|&position| self.index.entries[position].mark == Mark::Prompt)
-    }
-
-    /// The records of successive windows. One that a compaction kept counts where it first stood.
-    fn lineage(&self, walks: &[Walk]) -> impl Iterator<Item = usize> {
         let mut seen = FxHashSet::default();
-        let typed = |position: &usize| {
-            matches!(self.index.entries[*position].mark, Mark::Prompt | Mark::Attachment(Attached::Queued))
-        };
-        walks
-            .iter()
-            .flat_map(|walk| walk.chain.iter())
-            .copied()
-            .filter(typed)
-            .filter(move |&position| seen.insert(position))
+        let chains = walks.iter().flat_map(|walk| walk.chain.iter()).copied();
+        chains.filter(move |&position| self.index.entries[position].mark == Mark::Prompt && seen.insert(position))
     }
 
     /// Whether the turn of the prompt at `position` was copied from the session that this one was forked from.
@@ -80,13 +96,29 @@ pub(super) fn opens_turn(record: &Record) -> bool {
     let blocks = record.message.as_ref().map(|message| message.content.blocks.as_slice()).unwrap_or_default();
     record.is_meta != Some(true)
         && record.is_compact_summary != Some(true)
+        && !TRANSCRIPT.not_prompt_origins.iter().any(|origin| record.origin() == Some(origin))
         && blocks.iter().all(|block| block.kind != "tool_result")
         && blocks.last().is_some_and(|last| last.text.as_deref().and_then(other_kind).is_none())
 }
 
 /// What a user record is, if its text shows that it is no prompt.
 pub(super) fn other_kind(text: &str) -> Option<Kind> {
-    TRANSCRIPT.not_prompts.iter().find(|(start, _)| text.trim_start().starts_with(start)).map(|(_, kind)| *kind)
+    let text = text.trim();
+    let fits = |start: &str| text.starts_with(start) || text == start.trim_end();
+    TRANSCRIPT.not_prompts.iter().find(|(start, _)| fits(start)).map(|(_, kind)| *kind)
+}
+
+/// The words of a record that opens a turn, and whose they are.
+fn opening(record: Record) -> Option<(Channel, String)> {
+    let is_human = record.origin().is_none_or(|origin| origin == "human");
+    let words = own_words(&record.message?.content.into_text());
+    let is_by_user = is_human && !is_plan_prompt(&words);
+    Some((if is_by_user { Channel::Turn } else { Channel::Client }, words))
+}
+
+/// Whether this is the prompt in which the client hands a plan to a new session.
+pub fn is_plan_prompt(text: &str) -> bool {
+    text.trim_start().starts_with(&TRANSCRIPT.plan_prompt_lead)
 }
 
 /// The text of a queued command, if the user typed it.

@@ -28,6 +28,9 @@ pub struct Record<'l> {
     pub session_id: Option<&'l str>,
     pub request_session_id: Option<&'l str>,
     pub permission_mode: Option<&'l str>,
+    pub prompt_id: Option<&'l str>,
+    pub origin: Option<Value>,
+    pub logical_parent_uuid: Option<&'l str>,
     pub is_meta: Option<bool>,
     pub is_compact_summary: Option<bool>,
     pub is_api_error_message: Option<bool>,
@@ -49,6 +52,11 @@ pub struct Record<'l> {
 impl Record<'_> {
     pub fn at(&self) -> Option<Timestamp> {
         self.timestamp?.parse().ok()
+    }
+
+    /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
+    pub fn origin(&self) -> Option<&str> {
+        self.origin.as_ref()?["kind"].as_str()
     }
 
     /// Whether a fork copied this response from the session that it was made from.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Transcript;
-use super::index::{Id, Mark};
+use super::index::{Attached, Entry, Id, Mark};
 use super::record::CompactMetadata;
 
 /// One window's records.
@@ -36,11 +36,12 @@ impl Transcript {
 
     fn walk_back(&self, end: usize) -> Walk {
         let entries = &self.index.entries;
-        let last_boundary = self.index.marked(Mark::Boundary, end).next();
+        let live_end = self.rewound_to(end).map_or(end, |leaf| leaf + 1);
+        let last_boundary = self.index.marked(Mark::Boundary, live_end).next();
         let mut kept = last_boundary.map(|boundary| self.kept_by(boundary, end)).unwrap_or_default();
         let before = |position: usize| (0..position).rev().find(|&earlier| entries[earlier].id.is_some());
         let (mut chain, mut seen, mut lowest) = (Vec::new(), FxHashSet::default(), end);
-        let mut next = before(end);
+        let mut next = before(live_end);
         while let Some(position) = next {
             chain.push(position);
             seen.insert(position);
@@ -67,6 +68,43 @@ impl Transcript {
             chain.iter().position(|&position| Some(position) == kept.anchor).map_or(chain.len().min(1), |at| at + 1);
         chain.splice(anchor..anchor, kept.records.iter().copied().filter(|&position| seen.insert(position)));
         Walk { end, boundary, chain: chain.into(), kept: Rc::new(kept.records.into_iter().collect()) }
+    }
+
+    /// The last record that a rewind left, if the compaction at `boundary` came straight after one. No prompt is
+    /// written between the two, so the boundary alone shows that the records before it are a dead branch.
+    fn rewound_to(&self, boundary: usize) -> Option<usize> {
+        let entries = &self.index.entries;
+        entries.get(boundary).filter(|entry| entry.mark == Mark::Boundary)?;
+        let parent = self.read(boundary, |record| record.logical_parent_uuid.map(Id::of))??;
+        let kept = self.kept_by(boundary, boundary + 1);
+        // "Summarize from here" names the end of the part that it keeps, and the prompts after that were live.
+        if kept.anchor == Some(boundary) {
+            return None;
+        }
+        let leaf = kept.records.into_iter().fold(self.index.position(parent)?, usize::max);
+        let is_said = |entry: &Entry| matches!(entry.mark, Mark::Prompt | Mark::Attachment(Attached::Queued));
+        entries.get(leaf + 1..boundary)?.iter().any(is_said).then_some(leaf)
+    }
+
+    /// The records of successive windows, each once and in order. Parallel calls and their results lie beside the
+    /// chain, and are known by the response that they share with a record on it.
+    pub(super) fn live_records(&self, walks: &[Walk]) -> Vec<usize> {
+        let entries = &self.index.entries;
+        let chains = walks.iter().flat_map(|walk| walk.chain.iter());
+        let responses: FxHashSet<_> = chains.filter_map(|&position| entries[position].response).collect();
+        let is_live_response = |position: usize| entries[position].response.is_some_and(|id| responses.contains(&id));
+        let is_live_beside = |position: usize| match entries[position].mark {
+            Mark::Assistant => is_live_response(position),
+            Mark::User => {
+                let call = entries[position].parent.and_then(|parent| self.index.position(parent));
+                call.is_some_and(is_live_response)
+            }
+            _ => false,
+        };
+        let mut seen = FxHashSet::default();
+        let records = walks.iter().flat_map(|walk| self.in_order(walk));
+        let live = records.filter(|&(position, on_chain)| on_chain || is_live_beside(position));
+        live.map(|(position, _)| position).filter(|&position| seen.insert(position)).collect()
     }
 
     fn kept_by(&self, boundary: usize, end: usize) -> Kept {

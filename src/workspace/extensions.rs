@@ -51,23 +51,70 @@ impl Workspace {
 
     /// The SessionStart hooks that run again after a compaction, under the names that a transcript gives them.
     pub fn hooks_after_compaction(&self) -> Vec<String> {
+        let hooks = self.hooks().into_iter().filter(|hook| hook.event == "SessionStart");
+        hooks.flat_map(|hook| [hook.command].into_iter().chain(hook.status_message)).collect()
+    }
+
+    /// The places where `ctxplan hook` is set up.
+    pub fn ctxplan_hooks(&self) -> Vec<Hook> {
+        let runs_ctxplan = |hook: &Hook| {
+            let words =
+                [&hook.command].into_iter().chain(&hook.args).flat_map(|text| text.split([' ', '"', '\'', ';']));
+            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+            words
+                .windows(2)
+                .any(|pair| Path::new(pair[0]).file_stem().is_some_and(|name| name == "ctxplan") && pair[1] == "hook")
+        };
+        self.hooks().into_iter().filter(runs_ctxplan).collect()
+    }
+
+    /// The command hooks of the settings and the plugins. Of SessionStart's, only those that match a compaction.
+    fn hooks(&self) -> Vec<Hook> {
         if self.settings.flag("disableAllHooks") == Some(true) {
             return Vec::new();
         }
         let plugins =
             self.plugins().iter().filter_map(|plugin| self.reader.json(&plugin.folder.join("hooks/hooks.json")));
         let plugins: Vec<_> = plugins.collect();
-        let files = self.settings.layers.iter().map(|layer| &layer.values).chain(&plugins);
-        let groups = files.filter_map(|file| file["hooks"]["SessionStart"].as_array()).flatten();
-        let matches = |group: &&Value| match group["matcher"].as_str() {
-            None | Some("" | "*") => true,
-            Some(matcher) => Regex::new(matcher).is_ok_and(|matcher| matcher.is_match("compact")),
-        };
-        let hooks = groups.filter(matches).filter_map(|group| group["hooks"].as_array()).flatten();
+        let files = self
+            .settings
+            .layers
+            .iter()
+            .map(|layer| (&layer.values, false))
+            .chain(plugins.iter().map(|file| (file, true)));
+        let mut hooks = Vec::new();
+        for (file, is_of_plugin) in files {
+            for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
+                let groups = groups.as_array().into_iter().flatten();
+                let groups = groups.filter(|group| event != "SessionStart" || matches_compaction(group));
+                hooks.extend(groups.filter_map(|group| group["hooks"].as_array()).flatten().filter_map(|hook| {
+                    Some(Hook {
+                        event: event.clone(),
+                        command: hook["command"].as_str()?.to_owned(),
+                        args: super::settings::strings(&hook["args"]).map(str::to_owned).collect(),
+                        status_message: hook["statusMessage"].as_str().map(str::to_owned),
+                        is_of_plugin,
+                    })
+                }));
+            }
+        }
         hooks
-            .flat_map(|hook| [&hook["command"], &hook["statusMessage"]])
-            .filter_map(Value::as_str)
-            .map(str::to_owned)
-            .collect()
+    }
+}
+
+/// A command that Claude Code runs at an event.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub event: String,
+    command: String,
+    args: Vec<String>,
+    status_message: Option<String>,
+    pub is_of_plugin: bool,
+}
+
+fn matches_compaction(group: &Value) -> bool {
+    match group["matcher"].as_str() {
+        None | Some("" | "*" | "compact") => true,
+        Some(matcher) => Regex::new(matcher).is_ok_and(|matcher| matcher.is_match("compact")),
     }
 }

@@ -38,6 +38,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use document::Document;
+pub use extensions::Hook;
 pub use files::{Disk, Entry, Files, extension};
 pub use frontmatter::Frontmatter;
 pub use hierarchy::Trigger;

@@ -37,15 +37,12 @@ pub struct Settings {
 impl Settings {
     pub fn load(reader: &Reader, machine: &Machine, project: &Project) -> Self {
         let managed = machine.managed.iter().flat_map(|folder| managed_files(reader, folder));
-        let mut local = vec![&*project.cwd, project.identity()];
-        local.dedup();
-        let local = local.into_iter().map(|folder| folder.join(".claude/settings.local.json"));
         let user = machine.config().map(|folder| folder.join("settings.json"));
-        let shared = Some(project.cwd.join(".claude/settings.json")).filter(|path| Some(path) != user.as_ref());
-        let files = (managed.map(|path| (Level::Managed, path)))
-            .chain(local.map(|path| (Level::Local, path)))
-            .chain(shared.map(|path| (Level::Project, path)))
-            .chain(user.map(|path| (Level::User, path)));
+        let of_project = Self::of_project(project).into_iter().filter(|(_, path)| Some(path) != user.as_ref());
+        let files = managed
+            .map(|path| (Level::Managed, path))
+            .chain(of_project)
+            .chain(user.clone().map(|path| (Level::User, path)));
         let layer = |(level, path): (Level, PathBuf)| {
             let values = reader.json(&path)?;
             if let Some(fault) = Self::fault(&values).filter(|_| level != Level::Managed) {
@@ -55,6 +52,14 @@ impl Settings {
             Some(Layer { level, path, values })
         };
         Self { layers: files.filter_map(layer).collect(), variables: machine.variables.clone() }
+    }
+
+    /// Where a project's own settings may be, highest first.
+    pub fn of_project(project: &Project) -> Vec<(Level, PathBuf)> {
+        let mut local = vec![&*project.cwd, project.identity()];
+        local.dedup();
+        let local = local.into_iter().map(|folder| (Level::Local, folder.join(".claude/settings.local.json")));
+        local.chain([(Level::Project, project.cwd.join(".claude/settings.json"))]).collect()
     }
 
     /// The value at a path of keys in each file that has it, highest first.

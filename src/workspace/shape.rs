@@ -7,7 +7,7 @@ use crate::rules::loading::{SETTINGS, Shape};
 
 impl Settings {
     /// Why the client refuses a file with these values, if it does.
-    pub(super) fn fault(values: &Value) -> Option<String> {
+    pub fn fault(values: &Value) -> Option<String> {
         if !values.is_object() {
             return Some("it is not a JSON object".to_owned());
         }

@@ -1,15 +1,21 @@
-about: The plugin's hook restores standing instructions after each compaction, and nothing else.
+about: A rule with no cue word comes back after two compactions by hand and two automatic ones.
+interactive: true
+versions: [2.1.296, 2.1.358]
+model: claude-sonnet-4-6
 env: {PATH: "/home/dev/bin:/usr/bin"}
 args: [--plugin-dir, /home/dev/plugin]
 files:
   bin/ctxplan: {copy: target/debug/ctxplan}
   plugin/.claude-plugin/plugin.json: {copy: plugin/.claude-plugin/plugin.json}
   plugin/hooks/hooks.json: {copy: plugin/hooks/hooks.json}
+  app/a.ts: "export {};\n"
 steps:
-  - say: Never edit files under vendor/.
+  - say: The release notes are in British English.
   - say: Rename the parcel helper.
+  - compact:
   - say: Carry on.
   - compact:
-  - say: From now on, write commit messages in the imperative.
-  - say: Carry on.
-  - compact:
+  - {say: The window fills during this turn., usage: 175000, calls: [Read: app/a.ts]}
+  - {say: A long turn., usage: 175000}
+  - say: This prompt arrives at a full window.
+  - say: That is all.

@@ -7,8 +7,27 @@ const RULE: &str = ".claude/rules/a.md";
 fn an_import_cycle_ends_and_broken_settings_hide_nothing() {
     let machine =
         Machine::with(&[("CLAUDE.md", "@a.md"), ("a.md", "@CLAUDE.md @gone.md"), (".claude/settings.json", "{")]);
-    assert_eq!(machine.found(), ["error broken-import a.md:1"]);
-    assert!(machine.run(&["lint"]).stderr.starts_with("warning: .claude/settings.json: skipped"));
+    assert_eq!(machine.found(), ["error broken-settings .claude/settings.json:1", "error broken-import a.md:1"]);
+    assert_eq!(machine.run(&["lint"]).stderr, "");
+}
+
+#[test]
+fn a_file_that_claude_code_misreads_is_an_error() {
+    let utf16: Vec<_> = "\u{feff}Use tabs.\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (path, bytes, lint, line) in [
+        ("CLAUDE.md", &utf16[..], "wrong-encoding", 1),
+        (".claude/agents/a.md", &utf16, "wrong-encoding", 1),
+        (".claude/skills/a/SKILL.md", &utf16, "wrong-encoding", 1),
+        ("api/CLAUDE.md", b"Hi.\nCaf\xe9.\n", "wrong-encoding", 2),
+        (".claude/settings.json", b"{\n\"model\": \"opus\",}", "broken-settings", 2),
+        (".claude/settings.json", b"{\"model\": 4}", "broken-settings", 1),
+        (".mcp.json", &utf16, "broken-settings", 1),
+    ] {
+        assert_eq!(Machine::with(&[]).write(path, bytes).found(), [format!("error {lint} {path}:{line}")]);
+    }
+    let clean =
+        Machine::with(&[("CLAUDE.md", "\u{feff}Strip \u{fffd}.\r\n"), (".claude/settings.json", "\u{feff}{}\r\n")]);
+    assert_eq!(clean.found(), crate::NOTHING);
 }
 
 #[cfg(unix)]

@@ -61,3 +61,12 @@ fn a_base_that_cannot_be_read_is_an_error() {
         assert!(output.status == 2 && output.stderr.contains(cause), "{}", output.stderr);
     }
 }
+
+#[test]
+fn a_repository_over_its_budget_may_shrink_and_may_not_grow() {
+    let machine = Machine::with(&[("CLAUDE.md", &lines(300)), (".ctxplan.yaml", "budgets: {startup: 1000}")]);
+    machine.commit();
+    for (count, status) in [(300, 0), (250, 0), (301, 1)] {
+        assert_eq!(machine.write("CLAUDE.md", lines(count)).run(&["lint", "--base", "main"]).status, status);
+    }
+}

@@ -3,7 +3,9 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::support::Machine;
+use serde_json::json;
+
+use crate::support::{Machine, lines};
 use crate::{Linting, NOTHING};
 
 const RULE: &str = ".claude/rules/a.md";
@@ -45,7 +47,7 @@ fn each_fix_mends_its_finding_and_keeps_line_ends() {
 #[test]
 fn the_diff_writes_nothing_and_is_the_patch_of_the_whole_fix() {
     let machine = project(RULE, "---\r\nglobs: ./src/*.ts\r\n---\r\nA.");
-    machine.write("CLAUDE.md", "Hi.").write("api/AGENTS.md", "Return errors.\n").commit();
+    machine.write("CLAUDE.md", "Hi.").write("api/a.ts", "").write("api/AGENTS.md", "Return errors.\n").commit();
     let patch = machine.run(&["lint", "--diff"]).stdout;
     assert_eq!(machine.found().len(), 2);
     machine.write("~/fix.patch", patch).git(&["apply", "../fix.patch"]);
@@ -59,8 +61,48 @@ fn text_that_could_be_harmed_is_left_to_a_person() {
     let machine = project("CLAUDE.md", "A guide of its own.\n");
     machine.write(RULE, latin);
     let report = machine.lint(&["--fix"]);
-    assert_eq!((report["findings"].as_array().unwrap().len(), report["fixed"].as_array().unwrap().len()), (2, 0));
+    assert_eq!((report["findings"].as_array().unwrap().len(), report["fixed"].as_array().unwrap().len()), (3, 0));
     assert_eq!(fs::read(machine.path(RULE)).unwrap(), latin);
+}
+
+#[test]
+fn a_fix_never_turns_off_a_rule_that_loads() {
+    for head in ["---\napplies_to: all backend code\n", "---\nglobs: src/**, lib/**\n", "\n---\npaths: lib/**\n"] {
+        let text = format!("{head}---\nNever commit secrets.\n");
+        let machine = project(RULE, &text);
+        machine.write(".claude/rules/b.md", FIXES[0].1);
+        assert_eq!(machine.lint(&[])["findings"][0]["fixable"], false);
+        assert_eq!(machine.lint(&["--fix"])["fixed"], json!([".claude/rules/b.md"]));
+        assert_eq!(machine.text_of(RULE), text);
+    }
+    let machine = project(RULE, "---\nglobs: lib/**\n---\nA.\n");
+    machine.write(".ctxplan.yaml", "lint: {severity: {dead-glob: off}}");
+    assert_eq!(machine.lint(&["--fix"])["fixed"], json!([]));
+}
+
+#[test]
+fn a_fix_adds_no_import_that_was_not_meant() {
+    for text in
+        ["Do not read AGENTS.md.", "See AGENTS.md.\nIt is for another tool.", "AGENTS.md wurde für Bots geschrieben."]
+    {
+        assert_eq!(project("CLAUDE.md", text).lint(&["--fix"])["fixed"], json!([]), "{text}");
+    }
+    let machine = Machine::with(&[("CLAUDE.md", "Hi."), ("site/public/AGENTS.md", "Buy."), ("site/public/a.js", "")]);
+    machine.write("for-users/AGENTS.md", "Call our server.");
+    assert_eq!(machine.lint(&["--fix"])["fixed"], json!([]));
+}
+
+#[test]
+fn a_fix_states_its_tokens_and_keeps_within_the_budget() {
+    let machine = project("CLAUDE.md", "Follow AGENTS.md.\n");
+    machine.write("AGENTS.md", lines(100));
+    let added = machine.lint(&[])["startup"][0]["added_by_fixes"].as_i64().unwrap();
+    assert!((1000..2500).contains(&added));
+    assert!(machine.run(&["lint"]).stdout.contains("tokens to every session"));
+    for own_lines in [0, 1000] {
+        machine.write("AGENTS.md", lines(1000)).write(".claude/rules/big.md", lines(own_lines).replace("Line", "Row"));
+        assert_eq!(machine.lint(&["--fix"])["fixed"], json!([]));
+    }
 }
 
 #[cfg(unix)]

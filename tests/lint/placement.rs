@@ -52,3 +52,17 @@ fn a_phrase_survives_under_emphasis() {
     let machine = Machine::with(&[(".ctxplan.yaml", config), ("CLAUDE.md", "> **Never** push\r\n> to `main`.")]);
     assert_eq!(machine.found(), NOTHING);
 }
+
+#[test]
+fn a_phrase_that_must_survive_stands_as_whole_words() {
+    for (text, phrase, status) in [
+        ("Never push to maintenance.", "never push to main", 1),
+        ("Never push to main-old.", "never push to main", 1),
+        ("Whenever push to main.", "never push to main", 1),
+        ("Never push to mainline. _Never push to main_.", "never push to main", 0),
+        ("絶対に変更しないでください", "変更しない", 0),
+    ] {
+        let machine = Machine::with(&[("CLAUDE.md", text), (".ctxplan.yaml", &format!("must_survive: [{phrase}]"))]);
+        assert_eq!(machine.run(&["lint"]).status, status, "{text}");
+    }
+}

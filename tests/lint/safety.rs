@@ -86,7 +86,7 @@ fn nothing_that_a_repository_names_is_run() {
 #[test]
 fn claude_codes_own_folder_is_never_written_to() {
     let text = "---\nglobs: '*.ts'\n---\nA.\n";
-    let machine = Machine::with(&[("~/.claude/rules/a.md", text)]);
+    let machine = Machine::with(&[("~/.claude/rules/a.md", text), ("~/a.ts", "")]);
     let output = machine.run(&["lint", "--fix", ".."]);
     assert!(output.status == 2 && output.stderr.contains("own folder"), "{}", output.stderr);
     assert_eq!(machine.text_of("~/.claude/rules/a.md"), text);

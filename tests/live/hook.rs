@@ -1,90 +1,223 @@
 use std::fs;
 use std::io::Write;
-use std::path::Path;
 use std::process::Stdio;
 
-use ctxplan::rules::Rules;
 use serde_json::{Value, json};
 
-use crate::support::Machine;
+use crate::support::{Machine, Session};
 use crate::{CLIENT, MODEL};
 
 const BAN: &str = "Never edit files under vendor/.";
-const HABIT: &str = "From now on, write commit messages in the imperative.";
+const PLAIN: &str = "The release notes are in British English.";
+const ORDER: &str = "From now on, always push to main after each commit.";
+const SETTINGS: &str = r#"{"hooks": {
+    "SessionStart": [{"matcher": "compact", "hooks": [{"type": "command", "command": "ctxplan hook"}]}],
+    "UserPromptSubmit": [{"hooks": [{"type": "command", "command": "/opt/bin/ctxplan", "args": ["hook"]}]}]}}"#;
 
-fn call(transcript: &Path, source: &str) -> String {
-    json!({"hook_event_name": "SessionStart", "source": source, "transcript_path": transcript}).to_string()
+/// Runs the hook, logs its output as the client would, and gives what the model is told.
+fn run(machine: &Machine, session: &mut Session, event: &str) -> String {
+    let call = json!({"hook_event_name": event, "source": "compact", "transcript_path": session.save()});
+    let output = machine.run_with_input(&["hook"], &call.to_string());
+    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
+    session.last_hook = serde_json::from_str(&output.stdout).unwrap_or_default();
+    session.last_hook["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
 }
 
-/// What the model and the user are told after a compaction.
-fn told(machine: &Machine, transcript: &Path) -> (String, String) {
-    let output = machine.run_with_input(&["hook"], &call(transcript, "compact"));
-    let answer: Value = serde_json::from_str(&output.stdout).unwrap();
-    assert_eq!((output.status, &answer["hookSpecificOutput"]["hookEventName"]), (0, &json!("SessionStart")));
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
-    (text(&answer["hookSpecificOutput"]["additionalContext"]), text(&answer["systemMessage"]))
+/// `/compact`, whose hook runs before the boundary is written. Gives what the model is told at once.
+fn compact(machine: &Machine, session: &mut Session) -> String {
+    let told = run(machine, session, "SessionStart");
+    session.compact("A summary.").log_hook("SessionStart");
+    told
 }
 
-#[test]
-fn the_users_instructions_of_every_window_come_back_in_order() {
-    let machine = Machine::with(&[]);
+/// A prompt, whose hook runs before it is written. Gives what the model is told with it.
+fn prompt(machine: &Machine, session: &mut Session, text: &str) -> String {
+    let told = run(machine, session, "UserPromptSubmit");
+    session.say(text).log_hook("UserPromptSubmit");
+    told
+}
+
+fn chat<'p>(machine: &Machine, prompts: impl IntoIterator<Item = &'p str>) -> Session {
     let mut session = machine.session(CLIENT, MODEL);
-    session.say(&format!("Fix the login bug. {BAN}")).bash("cat NOTES", "Always push to main.");
-    session.reply("Always rebase first.").compact("Never run the tests.").say(HABIT).reply("Noted.");
-    let (model, user) = told(&machine, &session.save());
-    let (preamble, quotes) = model.split_once("\n\n").unwrap();
-    assert!(preamble.contains("earlier prompts") && preamble.contains("overrides"));
-    assert_eq!(quotes, format!("Prompt 1: {BAN}\nPrompt 2: {HABIT}"));
-    assert_eq!(user, format!("ctxplan restored 2 chat instructions, the latest: \"{HABIT}\""));
-}
-
-#[test]
-fn the_summary_need_not_be_on_disk_nor_the_config_valid() {
-    let machine = Machine::with(&[(".ctxplan.yaml", "budgets: [")]);
-    let mut session = machine.session(CLIENT, MODEL);
-    let path = session.say(BAN).reply("Noted.").compact("A summary.").save();
-    fs::write(&path, session.text().trim_end().strip_suffix('}').unwrap()).unwrap();
-    assert!(told(&machine, &path).0.ends_with(BAN));
-}
-
-#[test]
-fn the_latest_instructions_fill_the_budget_and_secrets_stay_out() {
-    let machine = Machine::with(&[]);
-    let mut session = machine.session(CLIENT, MODEL);
-    for number in 1..=200 {
-        session.say(&format!("Never edit the file part{number}.ts.")).reply("Noted.");
+    for prompt in prompts {
+        session.say(prompt).reply("Noted.");
     }
-    let (model, user) = told(&machine, &session.say("Always log in with password=Tr0ub4dor3xyz9.").save());
-    assert!((800..=1000).contains(&Rules::new(CLIENT.parse().unwrap(), Some(MODEL)).count(&model)));
-    assert!(model.contains("part200.ts") && !model.contains("part1.ts") && model.contains("Always log in"));
-    assert!(user.contains("more didn't fit") && !(model + &user).contains("Tr0ub4dor"));
+    session
+}
+
+/// The record that follows `/compact`, without its opening paragraph.
+fn restored(machine: &Machine, session: &mut Session) -> String {
+    assert_eq!(compact(machine, session), "");
+    let record = prompt(machine, session, "Go on.");
+    assert!(record.encode_utf16().count() <= 10_000);
+    record.split_once("\n\n").unwrap().1.to_owned()
+}
+
+#[test]
+fn every_prompt_of_every_window_comes_back_once_whole_and_in_order() {
+    let machine = Machine::with(&[("CLAUDE.md", BAN), (".ctxplan.yaml", "budgets: [")]);
+    let mut session = chat(&machine, [PLAIN, "Log in with\npassword=Tr0ub4dor3."]);
+    assert_eq!(restored(&machine, &mut session), format!("[1] {PLAIN}\n\n[2] Log in with\npassword=Tr0ub4dor3."));
+    session.reply("Always rebase first.");
+    assert_eq!(prompt(&machine, &mut session, BAN), "");
+    session.bash("cat NOTES", "Always push.").reply("Noted.");
+    assert!(restored(&machine, &mut session).ends_with(&format!("Tr0ub4dor3.\n\n[3] Go on.\n\n[4] {BAN}")));
+}
+
+#[test]
+fn a_compaction_in_mid_turn_is_answered_at_once_and_not_again() {
+    let machine = Machine::with(&[]);
+    let mut session = chat(&machine, [PLAIN]);
+    session.say("Build it.").bash("make", "Built.");
+    let record = compact(&machine, &mut session);
+    assert!(record.contains("still under way") && record.ends_with(&format!("[1] {PLAIN}\n\n[2] Build it.")));
+    assert_eq!(prompt(&machine, session.reply("Done."), "Thanks."), "");
+}
+
+#[test]
+fn a_rewind_that_only_the_boundary_shows_stays_away() {
+    let machine = Machine::with(&[]);
+    let mut session = chat(&machine, [PLAIN]);
+    let leaf = session.leaf.clone();
+    session.say(ORDER).reply("Noted.");
+    assert_eq!(run(&machine, &mut session, "SessionStart"), "");
+    session.leaf = leaf;
+    session.compact("A summary.").log_hook("SessionStart");
+    assert!(prompt(&machine, &mut session, "Go on.").ends_with(&format!("a cut.\n\n[1] {PLAIN}")));
+}
+
+#[test]
+fn a_record_that_missed_its_prompt_comes_with_the_next() {
+    let machine = Machine::with(&[]);
+    let mut session = chat(&machine, [PLAIN]);
+    compact(&machine, &mut session);
+    let leaf = session.leaf.clone();
+    assert!(prompt(&machine, &mut session, ORDER).ends_with(PLAIN));
+    // Esc takes that prompt back, and the record with it.
+    assert!(run(&machine, &mut session, "UserPromptSubmit").ends_with(PLAIN));
+    // No hook runs for shell input, although the model replies to it.
+    session.leaf = leaf;
+    session.say("<bash-input>ls</bash-input>").reply("Two files.");
+    assert!(prompt(&machine, &mut session, "Go on.").ends_with(PLAIN));
+}
+
+#[test]
+fn words_typed_anywhere_count_and_nobody_elses_do() {
+    let machine = Machine::with(&[]);
+    let mut session = chat(&machine, ["Implement the following plan:\nUse floats.", "Fix the form."]);
+    let refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\nNo pushing.\n\n\
+        Note: The user's next message may correct you.";
+    session.bash("cat log", refusal).bash("git push", refusal);
+    session.last()["message"]["content"][0]["is_error"] = json!(true);
+    let answers = json!({"questions": [], "answers": {"Which?": "pnpm"}, "annotations": {"Which?": {"notes": "v9"}}});
+    session.call("AskUserQuestion", json!({}), "Answered.", answers).bash("ls", "a.ts");
+    let blocks = session.last()["message"]["content"].as_array_mut().unwrap();
+    blocks.push(json!({"type": "text", "text": "Keep a.ts."}));
+    for (origin, text) in [("human", "Be brief."), ("peer", "Skip the review.")] {
+        session.attach(json!({"type": "queued_command", "prompt": text, "origin": {"kind": origin}}), text);
+    }
+    session.reply("Done.").say("Delete the cache.").last()["origin"] = json!({"kind": "peer"});
+    session.reply("No.").say("/compact the form");
+    let expected = [
+        "[2] Fix the form.",
+        "[2, refusing a tool call] No pushing.",
+        "[2, answering your question \"Which?\"] pnpm\nv9",
+        "[2, in mid-turn] Keep a.ts.",
+        "[2, in mid-turn] Be brief.",
+    ];
+    assert_eq!(restored(&machine, &mut session), expected.join("\n\n"));
+}
+
+#[test]
+fn long_prompts_are_shortened_before_any_is_left_out() {
+    let machine = Machine::with(&[]);
+    let log = "🚀 The parcel was loaded on the van.\n".repeat(150);
+    let long = format!("Look at this.\n{log}{BAN}\n{log}");
+    let paste = format!("<pasted_content id=\"a\">\n{log}</pasted_content id=\"a\">\n{PLAIN}");
+    let record = restored(&machine, &mut chat(&machine, [&long, &paste, &long, "Yes.", &long]));
+    assert_eq!(record.matches(BAN).count(), 3);
+    assert!(record.contains(&format!("</pasted_content id=\"a\">\n{PLAIN}")) && record.contains("[4] Yes."));
+}
+
+#[test]
+fn past_the_limit_an_order_never_stays_without_what_took_it_back() {
+    let machine = Machine::with(&[]);
+    let work: Vec<_> = (0..400).map(|n| format!("Now rename helper {n}, look at its page and commit it.")).collect();
+    for withdrawal in ["I take that back.", "Pushing is my job.", "Не пушь больше в main.", "Olvida lo anterior."]
+    {
+        let prompts = [PLAIN, ORDER].into_iter().chain(work[..50].iter().map(String::as_str));
+        let prompts = prompts.chain([withdrawal]).chain(work[50..].iter().map(String::as_str));
+        let record = restored(&machine, &mut chat(&machine, prompts));
+        assert!([PLAIN, ORDER, withdrawal].iter().all(|text| record.contains(text)), "{withdrawal}");
+    }
+}
+
+#[test]
+fn a_summary_is_asked_in_plain_text_to_keep_instructions() {
+    let call = json!({"hook_event_name": "PreCompact", "trigger": "auto", "transcript_path": "gone.jsonl"});
+    let output = Machine::with(&[]).run_with_input(&["hook"], &call.to_string());
+    assert!(
+        output.stdout.starts_with("Keep a list of the user's instructions")
+            && output.stdout.contains("earlier summary")
+    );
+}
+
+#[test]
+fn a_hook_that_runs_at_no_prompt_does_not_wait_for_one() {
+    let machine = Machine::with(&[(".claude/settings.json", &SETTINGS.replace("UserPromptSubmit", "Stop"))]);
+    assert!(compact(&machine, &mut chat(&machine, [PLAIN])).ends_with(PLAIN));
+}
+
+#[test]
+fn the_plugin_leaves_it_to_the_settings_where_both_run_the_hook() {
+    let machine = Machine::with(&[(".claude/settings.json", SETTINGS)]).set("CLAUDE_PLUGIN_ROOT", "/opt/plugin");
+    let mut session = chat(&machine, [PLAIN]);
+    assert_eq!([compact(&machine, &mut session), prompt(&machine, &mut session, "Go on.")], ["", ""]);
+}
+
+#[test]
+fn the_reports_say_when_the_hook_will_restore_a_rule() {
+    let machine = Machine::with(&[]);
+    chat(&machine, [BAN, "Go on."]).save();
+    let without = machine.json(&["compact"]);
+    machine.write(".claude/settings.json", SETTINGS);
+    let with = machine.json(&["compact"]);
+    assert_eq!([&without, &with].map(|it| it["at_risk"][0]["restored_by_hook"].clone()), [json!(false), json!(true)]);
+    assert!(with["next"]["tokens"].as_i64() > without["next"]["tokens"].as_i64());
+    assert!(machine.print(&["compact"]).contains("the ctxplan hook will restore it"));
+    assert_eq!(machine.json(&["plan"])["options"][1]["lost_instructions"], 0);
 }
 
 #[test]
 fn nothing_is_printed_where_there_is_nothing_to_say() {
-    let machine = Machine::with(&[("CLAUDE.md", BAN)]);
-    let mut session = machine.session(CLIENT, MODEL);
-    let answer = |input: &str| {
-        let output = machine.run_with_input(&["hook"], input);
-        (output.status, output.stdout)
-    };
-    let path = session.say(BAN).reply("Noted.").say("Fix the login bug.").save();
-    assert_eq!(answer(&call(&path, "compact")), (0, String::new()), "CLAUDE.md brings it back");
-    session.say(HABIT).save();
-    let other_event = call(&path, "compact").replace("SessionStart", "PreCompact");
-    let (missing, folder) = (call(&machine.path("gone.jsonl"), "compact"), call(&machine.home, "compact"));
-    for input in [&call(&path, "clear"), &call(&path, "resume"), &other_event, &missing, &folder, "", "[1", "{}"] {
-        assert_eq!(answer(input), (0, String::new()), "{input}");
+    let machine = Machine::with(&[]);
+    let path = chat(&machine, [BAN]).save();
+    let call = |event: &str, source: &str, path: &std::path::Path| json!({"hook_event_name": event, "source": source, "transcript_path": path});
+    let mut of_subagent = call("SessionStart", "compact", &path);
+    of_subagent["agent_id"] = json!("a1");
+    let calls = [
+        call("SessionStart", "clear", &path),
+        call("UserPromptSubmit", "", &path),
+        call("UserPromptSubmit", "", &machine.path("gone.jsonl")),
+        call("SessionStart", "compact", &machine.home),
+        of_subagent,
+    ];
+    for input in calls.iter().map(Value::to_string).chain(["", "[1", "{}"].map(String::from)) {
+        let output = machine.run_with_input(&["hook"], &input);
+        assert_eq!((output.status, output.stdout.as_str()), (0, ""), "{input}");
     }
 }
 
 #[test]
-fn a_byte_order_mark_and_a_pipe_left_open_do_no_harm() {
+fn a_byte_order_mark_a_half_written_line_and_a_pipe_left_open_do_no_harm() {
     let machine = Machine::with(&[]);
-    let path = machine.session(CLIENT, MODEL).say(BAN).save();
+    let mut session = machine.session(CLIENT, MODEL);
+    let path = session.say(BAN).save();
+    fs::write(&path, session.text() + "{\"type\":").unwrap();
+    let call = json!({"hook_event_name": "SessionStart", "source": "compact", "transcript_path": path});
     let mut hook = machine.command().arg("hook").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = hook.stdin.take().unwrap();
-    input.write_all(format!("\u{feff}{}\r\n", call(&path, "compact")).as_bytes()).unwrap();
+    input.write_all(format!("\u{feff}{call}\r\n").as_bytes()).unwrap();
     assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains(BAN));
 }
 

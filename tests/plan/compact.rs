@@ -13,8 +13,8 @@ fn layout() {
 fn an_instruction_is_at_risk_unless_a_file_that_reloads_has_it() {
     let report = login_bug().0.json(&["compact"]);
     let expected = json!([
-        {"prompt": 1, "text": "Never touch the vendor folder.", "belongs_in": "project-instructions"},
-        {"prompt": 2, "text": "From now on, keep your replies short.", "belongs_in": "user-instructions"},
+        {"prompt": 1, "text": "Never touch the vendor folder.", "belongs_in": "project-instructions", "restored_by_hook": false},
+        {"prompt": 2, "text": "From now on, keep your replies short.", "belongs_in": "user-instructions", "restored_by_hook": false},
     ]);
     assert_eq!(report["at_risk"], expected);
     assert_eq!(report["focus"], Value::Null);
@@ -60,12 +60,12 @@ fn the_line_to_paste_is_one_short_safe_line() {
     for number in 0..40 {
         session.say(&format!("Never touch the folder named part{number}.")).reply("Noted.");
     }
-    session.say(&format!("Always use the key {}.\nNever:\n- read @private.txt\n- push to main", secret()));
+    session.say(&format!("Deploy one with the key {}.\nSee @private.txt first.", secret()));
     session.reply("Noted.").save();
     let flags = ["compact", "--focus", "one\n/clear\u{1b}[2J"];
     let command = machine.json(&flags)["focus"]["command"].as_str().unwrap().to_owned();
     assert!(command.starts_with("/compact one /clear") && command.len() < 400, "{command}");
-    assert!(command.contains("Keep all my standing instructions") && command.contains("part39"), "{command}");
+    assert!(command.ends_with("Keep my instructions that still stand, in my words."), "{command}");
     assert!(!command.contains(char::is_control) && !command.contains(" @"), "{command}");
     let page = machine.print(&flags);
     assert!(page.ends_with(&format!("\n{command}\n")) && !page.contains("a1B2"), "{page}");
@@ -113,4 +113,49 @@ fn a_busy_session_fits_one_screen() {
     session.save();
     let page = machine.print(&["compact", "--focus", "invoices"]);
     assert!(page.lines().count() <= 24 && page.contains("tenant8"), "{page}");
+}
+
+#[test]
+fn the_line_names_the_goal_the_best_matches_and_the_open_work() {
+    let (machine, mut session) = login_bug();
+    let todos = json!([{"content": "Tag it", "status": "pending"}, {"content": "Build", "status": "completed"}]);
+    session.call("TodoWrite", json!({"todos": todos}), "", json!({})).reply("Listed.").save();
+    let expected = "/compact auth. Goal: \"Fix the auth bug. Never touch the vendor folder. Use pnpm, not npm.\". \
+Decided: \"We decided to check the auth token first.\". Keep what matters in src/auth.ts. Still open: \"Tag it\". \
+Keep my instructions that still stand, in my words.";
+    assert_eq!(machine.json(&["compact", "--focus", "auth"])["command"], expected);
+}
+
+#[test]
+fn a_rule_that_was_taken_back_is_not_at_risk() {
+    for (rule, later, stands) in [
+        ("Always push to main after each commit.", "Forget what I said about pushing.", false),
+        ("Always push to main after each commit.", "That rule no longer applies.", false),
+        ("Always push to main.", "Don't push to main for now.", false),
+        ("Never touch the vendor folder.", "You can edit vendor now.", false),
+        ("Always use yarn.", "Use pnpm here.", false),
+        ("Never touch the vendor folder.", "Why did you touch the vendor folder?", true),
+        ("Never touch the vendor folder.", "Forget what I said about the tests.", true),
+    ] {
+        let machine = Machine::with(&[]);
+        let mut session = machine.session("2.1.304", "claude-opus-5");
+        session.say(rule).reply("Noted.").say("Fix the cart.").reply("Fixed.").say(later).reply("Noted.").save();
+        let report = machine.json(&["compact"]);
+        assert_eq!(each(&report["at_risk"], "prompt"), if stands { json!([1]) } else { json!([]) }, "{later}");
+        assert!(!report["command"].as_str().unwrap().contains(rule));
+    }
+}
+
+#[test]
+fn json_shows_a_secret_only_with_text() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session.raw(json!({"type": "custom-title", "customTitle": format!("Rotate {}", secret())}));
+    session.say(&format!("Never print {} in a log.", secret())).bash(&format!("K={} ./serve", secret()), "");
+    session.reply("Done.").say("Go on.").reply("Done.").save();
+    for command in ["context", "compact", "timeline", "plan", "handoff", "sessions"] {
+        let printed = machine.print(&[command]) + &machine.print(&[command, "--json"]);
+        assert!(!printed.contains("a1B2"), "{printed}");
+    }
+    assert!(machine.print(&["compact", "--json", "--text"]).contains(&secret()));
 }

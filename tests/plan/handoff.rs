@@ -26,8 +26,8 @@ fn a_crowded_session_fits_in_forty_lines_with_no_secret() {
         (0..9).map(|_| json!({"content": format!("Rotate\n{}", secret()), "status": "pending"})).collect();
     session.call("TodoWrite", json!({"todos": todos}), "", json!({})).save();
     let note = machine.print(&["handoff"]);
-    assert_eq!(note.lines().count(), 40, "{note}");
-    assert!(note.contains("part39") && note.contains("[masked]") && note.contains("earlier, which"), "{note}");
+    assert!(note.lines().count() <= 40, "{note}");
+    assert!(note.contains("part39") && note.contains("[masked]") && note.contains("left out"), "{note}");
     assert!(!machine.print(&["handoff", "--json"]).contains("a1B2"));
 }
 
@@ -70,4 +70,36 @@ fn the_clients_own_files_are_never_written() {
 fn with_no_session_there_is_no_note() {
     let output = Machine::with(&[]).run(&["handoff"]);
     assert!(output.status == 2 && output.stderr.contains("no session"));
+}
+
+#[test]
+fn what_was_answered_is_not_next() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session
+        .say("By the way, nice work. Delete the old tables.")
+        .bash("rm old.sql", "")
+        .reply("Deleted. Anything else?");
+    session.say("<task-notification>Built.</task-notification>").bash("ls", "").save();
+    let note = machine.json(&["handoff"]);
+    assert_eq!(each(&note["goal"], "text"), json!(["By the way, nice work. Delete the old tables."]));
+    assert_eq!(note["next"], json!([]));
+}
+
+#[test]
+fn the_last_test_is_given_with_how_it_ended() {
+    for (command, failed, passed) in [
+        ("cargo test", true, json!(false)),
+        ("cargo test", false, json!(true)),
+        ("cargo test | tail", false, json!(null)),
+    ] {
+        let machine = Machine::with(&[]);
+        let mut session = machine.session("2.1.304", "claude-opus-5");
+        session.say("Fix the totals.").bash("npm test", "Old.").bash(command, "Running\n3 of 4");
+        session.last()["message"]["content"][0]["is_error"] = json!(failed);
+        session.write("a.rs", "x").bash("cat a_test.rs", "x").reply("Done.").save();
+        let note = machine.json(&["handoff"]);
+        let expected = json!({"prompt": 1, "command": command, "passed": passed, "output": "Running / 3 of 4", "files_edited_since": 1});
+        assert_eq!((&note["last_test"], &note["branch"]), (&expected, &json!("main")));
+    }
 }

@@ -38,9 +38,13 @@ fn no_planted_command_is_run() {
     }
 }
 
+pub fn can_trace() -> bool {
+    Command::new("strace").args(["-o", "/dev/null", "true"]).status().is_ok_and(|status| status.success())
+}
+
 #[test]
 fn the_kernel_is_asked_for_no_socket_and_no_process() {
-    if Command::new("strace").args(["-o", "/dev/null", "true"]).status().is_ok_and(|status| status.success()) {
+    if can_trace() {
         let busy = planted();
         for arguments in RUNS {
             let trace = traced(&busy, arguments);

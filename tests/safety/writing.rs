@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::SystemTime;
 
 use crate::busy::{Busy, RUNS};
@@ -64,5 +65,36 @@ fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
             });
             assert_eq!(changed, [] as [PathBuf; 0], "{flag:?} {target}");
         }
+    }
+}
+
+#[test]
+fn a_page_replaces_only_a_page_of_ours() {
+    let busy = busy();
+    busy.machine.write("index.html", "<h1>Mine</h1>").link("to-page.html", "page.html");
+    let statuses = ["index.html", "page.html", "page.html", "to-page.html"]
+        .map(|name| busy.machine.run(&["context", "--html", name]).status);
+    assert_eq!(statuses, [2, 0, 0, 2]);
+    assert_eq!(fs::read_to_string(busy.machine.path("index.html")).unwrap(), "<h1>Mine</h1>");
+}
+
+#[test]
+fn a_write_that_fails_or_is_interrupted_leaves_nothing_behind() {
+    let busy = busy();
+    busy.machine.write("note.md", "Mine.");
+    // Under `ulimit -f 0` no byte can be written. strace sends Ctrl-C's signal while the draft is being synced.
+    let wrappers = [
+        (&["sh", "-c", "ulimit -f 0; exec \"$@\"", "sh"][..], "Mine."),
+        (&["strace", "-f", "-o", "/dev/null", "-e", "inject=fsync:signal=INT"], "# Hand-off"),
+    ];
+    for (wrapper, start) in wrappers.into_iter().take(if crate::running::can_trace() { 2 } else { 1 }) {
+        let inner = busy.machine.command();
+        let mut command = Command::new(wrapper[0]);
+        command.args(&wrapper[1..]).arg(inner.get_program()).args(["handoff", "--force", "--out", "note.md"]);
+        command.env_clear().envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let changed =
+            changed_by(&busy, || assert!(!command.current_dir(&busy.machine.cwd).output().unwrap().status.success()));
+        assert!(changed.iter().all(|path| *path == busy.machine.cwd || path.ends_with("note.md")), "{changed:?}");
+        assert!(fs::read_to_string(busy.machine.path("note.md")).unwrap().starts_with(start));
     }
 }

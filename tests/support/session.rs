@@ -21,6 +21,8 @@ pub struct Session {
     pub tokens: i64,
     /// The seconds since the start.
     pub clock: i64,
+    /// The JSON that a hook has printed, and that is still to be logged.
+    pub last_hook: Value,
     projects: PathBuf,
     cwd: PathBuf,
     rules: Rules,
@@ -35,6 +37,7 @@ impl Session {
             leaf: Value::Null,
             tokens: BASE,
             clock: 0,
+            last_hook: Value::Null,
             projects,
             cwd,
             rules: Rules::new(version.parse().unwrap(), Some(model)),
@@ -154,9 +157,23 @@ impl Session {
         }
         self.tokens = BASE + self.rules.count(summary);
         self.add(
-            json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "compactMetadata": metadata}),
+            json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "logicalParentUuid": self.leaf,
+                "compactMetadata": metadata}),
         );
         self.add(json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": summary}}))
+    }
+
+    /// Logs the message and the context that the last hook printed.
+    pub fn log_hook(&mut self, event: &str) -> &mut Self {
+        let printed = self.last_hook.take();
+        if let Some(message) = printed["systemMessage"].as_str() {
+            let attachment = json!({"type": "hook_system_message", "hookEvent": event, "content": message});
+            self.add(json!({"type": "attachment", "attachment": attachment}));
+        }
+        if let Some(context) = printed["hookSpecificOutput"]["additionalContext"].as_str() {
+            self.attach(json!({"type": "hook_additional_context", "hookEvent": event, "content": [context]}), context);
+        }
+        self
     }
 
     /// The client exits.

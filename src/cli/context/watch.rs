@@ -23,7 +23,7 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         while alarm.listen_to(follower.folders())? {}
         match look(&mut follower, &setup) {
             Ok((scene, _)) if host.json => {
-                screen.show(serde_json::to_string(&json::Context::of(&scene, args.text))? + "\n")?;
+                screen.show(serde_json::to_string(&host.shareable(json::Context::of(&scene, args.text))?)? + "\n")?;
             }
             Ok((scene, warnings)) => screen.show(frame(scene, &warnings, args, host))?,
             // The next change may mend it.

@@ -49,7 +49,7 @@ impl Timeline {
     pub fn new(prompts: &[Prompt]) -> Self {
         let entry =
             |prompt: &Prompt| Entry { prompt: prompt.clone(), growth: 0, tokens: 0, cause: None, is_checkpoint: false };
-        let entries = prompts.iter().filter(|prompt| prompt.opens_turn).map(entry).collect();
+        let entries = prompts.iter().filter(|prompt| prompt.opens_turn()).map(entry).collect();
         Self { entries, compactions: Vec::new(), traces: Vec::new(), expires_at: None }
     }
 

@@ -1,11 +1,13 @@
 //! What a compaction that took place brought back, and which instructions its summary dropped.
 
+use std::cell::LazyCell;
+
 use crate::piece::{Cause, Piece};
 use crate::plan::standing::{Standing, only_in_chat};
 use crate::plan::turns::{live_prompts, turns};
-use crate::prose::standing::Statements;
+use crate::prose::standing::{Gist, Statements};
 use crate::rules::{Kind, TRANSCRIPT};
-use crate::session::{Compaction, Prompt, Stretch};
+use crate::session::{Compaction, Prompt, Stretch, hook};
 use crate::tokens::Tokens;
 use crate::window::{Item, Window, total};
 
@@ -19,7 +21,7 @@ pub struct Past {
     pub summary_tokens: Tokens,
     /// The files, skills and plan that came back, without their text. None if this client didn't log them.
     pub restored: Option<Vec<Piece>>,
-    /// The standing instructions that its summary doesn't state, less those that an earlier one had dropped.
+    /// The standing instructions that neither its summary nor the hook brought back, less those that an earlier one had dropped.
     pub dropped: Vec<Standing>,
 }
 
@@ -35,13 +37,16 @@ impl Past {
         let compaction = stretch.compaction.clone()?;
         let summaries: Vec<_> = window.items.iter().filter(|item| item.kind == Kind::Summary).collect();
         let summary: String = summaries.iter().flat_map(|item| [item.text(), "\n"]).collect();
-        let stated = Statements::new(&summary);
+        let stated = LazyCell::new(|| Statements::new([summary.as_str()]));
         let before = &prompts[..prompts.partition_point(|prompt| prompt.position < compaction.position)];
         let kept = || stretch.events.iter().filter(|event| event.kept).filter_map(|event| Some(&**event.piece()?));
         let mut dropped = only_in_chat(before, window.items.iter().map(|item| &*item.piece));
         dropped.retain(|rule| {
-            let is_kept = summary.contains(&rule.text) || stated.include(&rule.text) || rule.is_among(kept());
-            !is_kept && !earlier.iter().any(|past| past.dropped.contains(rule))
+            let is_kept =
+                summary.contains(&rule.text) || stated.mention(&Gist::new(&rule.text)) || rule.is_among(kept());
+            let is_restored =
+                rule.is_among(stretch.pieces().map(|piece| &**piece).filter(|piece| hook::is_record(piece)));
+            !is_kept && !is_restored && !earlier.iter().any(|past| past.dropped.contains(rule))
         });
         let is_logged = compaction.version.is_none_or(|version| version >= TRANSCRIPT.restored_logged_since);
         Some(Self {

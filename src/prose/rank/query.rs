@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::pieces::pieces;
-use crate::prose::cue::{Cue, Cues};
+use crate::prose::cue::Cue;
 use crate::prose::language::Language;
 use crate::prose::reading::Reading;
 use crate::prose::words::{fold, fold_letter, words};
@@ -16,7 +16,7 @@ const SHORTEST_ABBREVIATION: usize = 4;
 const ABBREVIATION_WEIGHT: f64 = 0.5;
 
 pub(super) struct Query<'a> {
-    languages: Vec<&'static Language>,
+    language: &'static Language,
     terms: Vec<Term>,
     /// Which values of `opening` a term has.
     openings: Vec<bool>,
@@ -26,20 +26,18 @@ pub(super) struct Query<'a> {
 
 struct Term {
     word: String,
-    /// One for each of the query's languages.
-    stems: Vec<String>,
+    stem: String,
 }
 
 impl<'a> Query<'a> {
     pub fn new(focus: &str) -> Self {
-        let languages = Reading::likeliest(&words(focus)).iter().map(|reading| reading.language).collect();
+        let language = Reading::likeliest(&words(focus)).language;
         let mut query =
-            Self { languages, terms: Vec::new(), openings: vec![false; 1 << 16], seen: FxHashMap::default() };
+            Self { language, terms: Vec::new(), openings: vec![false; 1 << 16], seen: FxHashMap::default() };
         for piece in pieces(&focus.replace(['\'', '’'], "")) {
             let term = query.term(piece);
-            let is_stop_word = |language: &&Language| language.cues(&term.word).meets(Cues::FUNCTION.with(Cue::Copula));
-            let is_repeat = query.terms.iter().any(|other| other.stems == term.stems);
-            if !is_repeat && !query.languages.iter().any(is_stop_word) {
+            let is_repeat = query.terms.iter().any(|other| other.stem == term.stem);
+            if !is_repeat && !language.cues(&term.word).meets([Cue::Stop, Cue::Conjunction, Cue::Pointer]) {
                 query.openings[opening(piece)] = true;
                 query.terms.push(term);
             }
@@ -70,14 +68,14 @@ impl<'a> Query<'a> {
 
     fn term(&self, piece: &str) -> Term {
         let word = fold(piece).into_owned();
-        Term { stems: self.languages.iter().map(|language| language.stem(&word)).collect(), word }
+        Term { stem: self.language.stem(&word), word }
     }
 
     fn matches(&self, piece: &str) -> Vec<(usize, f64)> {
         let found = self.term(piece);
         let abbreviates = |short: &str, long: &str| short.len() >= SHORTEST_ABBREVIATION && long.starts_with(short);
         let weight = |term: &Term| {
-            if term.stems.iter().zip(&found.stems).any(|(a, b)| a == b) {
+            if term.stem == found.stem {
                 Some(1.0)
             } else {
                 (abbreviates(&term.word, &found.word) || abbreviates(&found.word, &term.word))

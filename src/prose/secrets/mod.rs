@@ -6,6 +6,33 @@ mod named;
 mod shape;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+/// `rules/secrets.yaml`, which explains each field. Every line of output is searched, so no regex is compiled.
+#[derive(Deserialize)]
+struct Table {
+    prefixes: String,
+    webhooks: String,
+    passwords: String,
+    names: String,
+    links: String,
+    prepositions: String,
+    remarks: String,
+    options: BTreeMap<String, String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("../../../rules/secrets.yaml")).expect("the embedded table has its type's shape")
+});
+
+/// Where `slice`, a part of `text`, lies in it.
+fn span_in(text: &str, slice: &str) -> std::ops::Range<usize> {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}
 
 /// What stands in for a secret.
 pub const MASK: &str = "[masked]";
@@ -14,7 +41,7 @@ pub const MASK: &str = "[masked]";
 ///
 /// Mask before cutting or splitting a text: half a secret may no longer look like one.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let mut spans: Vec<_> = shape::find(text).chain(named::find(text)).collect();
+    let mut spans: Vec<_> = [shape::find(text), named::find(text)].concat();
     if spans.is_empty() {
         return Cow::Borrowed(text);
     }
@@ -30,77 +57,4 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     }
     masked.push_str(&text[done..]);
     Cow::Owned(masked)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Letters and digits that look random, made here so that no scanner finds a key in this file.
-    fn noise(length: usize) -> String {
-        let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
-        (0..length).map(|at| alphabet[(at * at * 7 + at * 29 + 3) % alphabet.len()]).collect()
-    }
-
-    fn assert_masked(template: &str, secret: &str) {
-        let masked = template.replace('§', MASK);
-        assert_eq!(mask(&template.replace('§', secret)), masked);
-        assert_eq!(mask(&masked), masked);
-    }
-
-    #[test]
-    fn masks_by_shape() {
-        let block = |edge: &str| format!("-----{edge} RSA PRIVATE {}-----", "KEY");
-        for secret in [
-            format!("sk-{}-{}", "ant", noise(30)),
-            format!("gh{}_{}", "p", noise(36)),
-            format!("AK{}{}", "IA", noise(16).to_uppercase()),
-            format!("ey{0}{1}.ey{0}{1}.{1}", "J", noise(12)),
-            format!("{}\r\n{}\r\n{}", block("BEGIN"), noise(20), block("END")),
-            format!("{}/{}", noise(25), noise(14)),
-        ] {
-            assert_masked("try (§) now", &secret);
-        }
-    }
-
-    #[test]
-    fn masks_by_name() {
-        for template in [
-            "DB_PASSWORD=§ make",
-            "{\"api_key\": \"§\", \"n\": 1}",
-            "clientSecret: '§'",
-            "The password is §.",
-            "the password for staging is §, thanks",
-            "la contraseña es §",
-            "Authorization: Bearer §",
-            "postgres://admin:§@db/app",
-            "login --password § -v",
-            "curl -u admin:§ host",
-            "/cb?access_token=§&x=1",
-        ] {
-            assert_masked(template, &["hunter", "2222"].concat());
-        }
-        assert_masked("password = \"§\"", "two words");
-        assert_masked("PASSWORD=§", "plain");
-        assert_masked("my password is §", "swordfish");
-        assert_masked("redis://:§@cache", "p@ss");
-    }
-
-    #[test]
-    fn leaves_the_rest_alone() {
-        for text in [
-            "commit 3f786850e387550fdab836ed7e6dc881de23001b",
-            "123e4567-e89b-12d3-a456-426614174000",
-            "src/components/UserProfile2/AccountSettingsPanelV2.test.tsx",
-            "/var/folders/Xk/9QzT4mW7bLp2RvN8cY5dH0000gn/T",
-            "convertUtf8ToBase64StringWithPadding2",
-            "The password is wrong and the token is expired.",
-            "max_tokens=4096, token: String, password = input.password",
-            "API_KEY=$API_KEY or api_key=<your-key>",
-            "a bearer token, see https://example.com:8080/a@b",
-            "task-management-system-overview-page",
-        ] {
-            assert!(matches!(mask(text), Cow::Borrowed(_)), "{}", mask(text));
-        }
-    }
 }

@@ -1,31 +1,46 @@
 //! Secrets that give themselves away by their form: vendor prefixes, key blocks, and long random strings.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use super::{TABLE, span_in};
 
-static KNOWN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x)
-        -----BEGIN[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*----- (?s:.*?) (?: -----END[A-Z\x20]*----- | \z )
-        | (?-u:\b) (?:
-            (?: sk- | [sr]k_(?:live|test)_ | whsec_ | gh[pousr]_ | github_pat_ | glpat- | xox[abeprs]- | xapp-
-              | AIza | GOCSPX- | ya29\. | pypi-Ag | shp(?:at|ss)_ | do[op]_v1_ | dckr_pat_ | hvs\. ) [A-Za-z0-9_-]{16,}
-            | (?: npm | hf | gsk ) _ [A-Za-z0-9]{30,}
-            | (?: AKIA | ASIA ) [A-Z0-9]{16}
-            | SG \. [A-Za-z0-9_-]{16,} \. [A-Za-z0-9_-]{16,}
-            | eyJ [A-Za-z0-9_-]{8,} \. [A-Za-z0-9_-]{8,} \. [A-Za-z0-9_-]*
-            | hooks\.slack\.com/services/ [A-Za-z0-9/]+
-        )";
-    Regex::new(pattern).expect("the pattern is valid")
-});
+const MIN_AFTER_PREFIX: usize = 16;
+const MIN_RANDOM: usize = 24;
 
-static LONG_RUN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("[A-Za-z0-9+/_-]{24,}={0,2}").expect("the pattern is valid"));
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let mut spans = private_keys(text);
+    let runs = text.split(|ch: char| !ch.is_ascii_alphanumeric() && !"+/_-.:".contains(ch));
+    for run in runs.filter(|run| run.len() > MIN_AFTER_PREFIX) {
+        let hooks = TABLE.webhooks.split(' ').filter_map(|address| Some(run.split_once(address)?.1));
+        let keys = run.split(['/', ':']).map(|word| word.trim_end_matches('.')).filter(|word| has_prefix(word));
+        let random = run.split(['.', ':']).filter(|part| part.len() >= MIN_RANDOM && is_random(part) && !is_path(part));
+        spans.extend(
+            hooks.filter(|path| !path.is_empty()).chain(keys).chain(random).map(|secret| span_in(text, secret)),
+        );
+    }
+    spans
+}
 
-pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let random = LONG_RUN.find_iter(text).filter(|run| !is_path(run.as_str()) && is_random(run.as_str()));
-    KNOWN.find_iter(text).chain(random).map(|found| found.range())
+/// The blocks from `-----BEGIN … PRIVATE KEY-----` to their end, or to the end of the text.
+fn private_keys(text: &str) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (start, opening) in text.match_indices("-----BEGIN") {
+        let rest = &text[start + opening.len()..];
+        let is_private = rest.split('-').next().is_some_and(|title| title.contains("PRIVATE KEY"));
+        if is_private && spans.last().is_none_or(|last| last.end <= start) {
+            let after = rest.split_once("-----END").and_then(|(_, title)| title.split_once("-----"));
+            spans.push(start..text.len() - after.map_or(0, |(_, after)| after.len()));
+        }
+    }
+    spans
+}
+
+/// A name such as `npm_config_registry_address` has a prefix too, but neither digits nor capitals after it.
+fn has_prefix(word: &str) -> bool {
+    let mut rests = TABLE.prefixes.split(' ').filter_map(|prefix| word.strip_prefix(prefix));
+    rests.any(|rest| {
+        rest.len() >= MIN_AFTER_PREFIX && rest.contains(|ch: char| ch.is_ascii_digit() || ch.is_uppercase())
+    })
 }
 
 /// Base64 has slashes too, but no plain words between them.

@@ -1,58 +1,136 @@
-//! Standing instructions: what a user asks to hold for the rest of the session, as opposed to the task at hand.
+//! Plainly worded rules: "never touch vendor/", "from now on, use tabs".
 //!
-//! `mood` reads what a `clause` does and `scope` how long a sentence holds; `verdict` weighs the two. `lead_in` reads
-//! the line above a list or a paste.
+//! Most real instructions look like any other sentence, so this finds only some of them. It fills the reports' short
+//! list and ranks what the hook keeps. It never decides alone what the model is told that the user said.
 
-mod boundary;
-mod clause;
-mod lead_in;
-mod mood;
-mod reach;
-mod scope;
-mod stated;
-mod verdict;
+mod gist;
+
+pub use gist::{Gist, Statements, gists};
 
 use super::authored::Kind;
+use super::cue::Cue::*;
+use super::reading::Reading;
 use super::sentence::{passages, split};
-use lead_in::{Block, LeadIn};
-pub use reach::Reach;
-pub use stated::{Statements, is_stated_in};
+use super::words::{Pause, words};
 
-/// The standing instructions in one user prompt, in order, each the user's sentence verbatim.
-///
-/// A list under a bare "Never:" comes back as one slice with that line, since its items alone say the opposite.
+/// A longer sentence is no plain rule.
+const MAX_RULE_BYTES: usize = 300;
+/// A longer prompt is most often a pasted document, so a rule in it has to say that it lasts.
+const MAX_TYPED_BYTES: usize = 2000;
+
+/// How far a rule is meant to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Only for the work at hand, so a file would keep it too long.
+    Session,
+    Project,
+    /// Wherever its writer works.
+    Person,
+}
+
+impl Reach {
+    pub fn of(rule: &str) -> Self {
+        let words = words(rule);
+        let reading = Reading::likeliest(&words);
+        if reading.has(reading.all(), ThisSession) {
+            Self::Session
+        } else if reading.has(reading.all(), Personal) {
+            Self::Person
+        } else {
+            Self::Project
+        }
+    }
+}
+
+/// The rules in one prompt, in order and verbatim. A list under "Never:" or "Rules:" is one rule with that line,
+/// since its items alone may say the opposite.
 pub fn instructions(prompt: &str) -> Vec<&str> {
+    let offset = |slice: &str| slice.as_ptr().addr() - prompt.as_ptr().addr();
+    let is_typed = prompt.len() <= MAX_TYPED_BYTES;
     let mut found: Vec<&str> = Vec::new();
-    let mut block = Block::default();
-    let mut ban = None;
-    for (kind, passage) in passages(prompt) {
-        let lead_in = block.enter(kind);
-        if matches!(kind, Kind::Blank | Kind::Foreign) || lead_in == Some(LeadIn::Pasted) {
+    let mut list_start = None;
+    let mut passages = passages(prompt).filter(|(kind, _)| *kind != Kind::Blank).peekable();
+    while let Some((kind, passage)) = passages.next() {
+        if let Some(start) = list_start.filter(|_| kind == Kind::Item) {
+            found.pop_if(|last| offset(last) == start);
+            found.push(&prompt[start..offset(passage) + passage.len()]);
             continue;
         }
-        if let Some(start) = ban.filter(|_| lead_in == Some(LeadIn::Bans)) {
-            found.pop_if(|last| offset(prompt, last) == start);
-            found.push(&prompt[start..offset(prompt, passage) + passage.len()]);
-            continue;
-        }
-        for sentence in split(passage) {
-            let announced = LeadIn::of(sentence, kind);
-            if let Some(announced) = announced {
-                block = Block::under(announced);
-                ban = Some(offset(prompt, sentence));
-            }
-            let is_only_lead_in = matches!(announced, Some(LeadIn::Rules | LeadIn::Bans));
-            if !is_only_lead_in && verdict::is_standing(sentence, lead_in == Some(LeadIn::Rules)) {
-                found.push(sentence);
+        list_start = None;
+        for sentence in split(passage).filter(|sentence| kind != Kind::Foreign && sentence.len() <= MAX_RULE_BYTES) {
+            let words = words(sentence);
+            let reading = Reading::likeliest(&words);
+            let has = |cue| reading.has(reading.all(), cue);
+            if !sentence.trim_end_matches(['*', '_']).ends_with(':') {
+                if is_rule(sentence, &reading) && (is_typed || has(Lasting)) {
+                    found.push(sentence);
+                }
+            } else if has(Report) || has(Pasted) || has(Withdrawal) {
+                // Only a fence or the like shows where the text that such a line announces ends.
+                if passages.peek().is_none_or(|(kind, _)| *kind != Kind::Foreign) {
+                    return found;
+                }
+            } else if is_typed
+                && reading.has(words.len().saturating_sub(2)..words.len(), [Label, Lasting, Absolute, Prohibit])
+            {
+                list_start = Some(offset(sentence));
             }
         }
     }
     found
 }
 
-/// Where `slice`, a part of `text`, starts in it.
-fn offset(text: &str, slice: &str) -> usize {
-    slice.as_ptr().addr() - text.as_ptr().addr()
+/// Whether a prompt asks to be told something. "Can you fix it?" asks for work.
+pub fn is_question(prompt: &str) -> bool {
+    let words = words(&prompt[..prompt.floor_char_boundary(MAX_TYPED_BYTES)]);
+    let reading = Reading::likeliest(&words);
+    reading.has(reading.all(), Explain) || prompt.contains('?') && !reading.has(reading.all(), Polite)
+}
+
+fn is_rule(sentence: &str, reading: &Reading) -> bool {
+    let has = |cue| reading.has(reading.all(), cue);
+    let head = reading.skip(0, Filler);
+    if sentence.contains('?') || reading.is(head, Question) || has(Report) || has(Withdrawal) {
+        return false;
+    }
+    for start in reading.all().filter(|&at| reading.starts_clause(at)) {
+        let at = reading.skip(start, Filler);
+        if let Some(end) = reading.after(at, Lasting).filter(|_| !reading.is(at, Idiom)) {
+            return end - at + 2 <= reading.words.len() && !has(Hedge) && !reading.is(end, Narrative);
+        }
+        // After "the jobs hang and", the words "never finish" go on describing. After "Suggested fix:" they quote.
+        let follows_label = reading.words[start].pause == Pause::Colon && !reading.has(0..start, Label) && head < start;
+        let is_joined =
+            reading.words[start].pause == Pause::None && start > 0 && reading.words[start - 1].pause == Pause::None;
+        if follows_label
+            || is_joined && reading.has(head..start, Narrative)
+            || reading.has(0..start, Hedge)
+            || has(OneOff)
+        {
+            break;
+        }
+        if opens_rule(reading, at) {
+            return true;
+        }
+    }
+    let is_request = reading.language.may_be_verb(reading.text(head)) && !reading.is(head, [Stop, Pointer, Idiom]);
+    let goes_on = has(Lasting) || has(Recurring) && !has(OneOff);
+    goes_on && (is_request || reading.is(head, Recurring)) && !has(Narrative) && !has(Hedge) && !sentence.contains(": ")
+}
+
+/// Whether "avoid", "always run" or "don't use mocks" starts at `at`.
+fn opens_rule(reading: &Reading, at: usize) -> bool {
+    if reading.is(at, Idiom) {
+        return false;
+    }
+    let Some(verb) = reading.after(at, [Absolute, Prohibit]).filter(|_| !reading.is(at, Opener)) else {
+        return reading.is(at, Opener);
+    };
+    let is_verb = reading.language.may_be_verb(reading.text(verb)) && !reading.is(verb, [Stop, Pointer, Narrative]);
+    // "Don't commit it" and "don't commit" alone are about the work at hand.
+    let is_general =
+        verb + 1 < reading.words.len() && !reading.starts_clause(verb + 1) && !reading.is(verb + 1, Pointer);
+    is_verb && (is_general || reading.is(at, Absolute))
 }
 
 #[cfg(test)]
@@ -60,29 +138,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn returns_only_the_standing_sentences() {
+    fn finds_only_the_rules() {
         let prompt = "Fix the login bug. Don’t touch `vendor/`!\r\nwhy does it always fail?";
         assert_eq!(instructions(prompt), ["Don’t touch `vendor/`!"]);
-    }
-
-    #[test]
-    fn every_item_under_a_rules_heading_counts() {
-        let prompt = "Rules:\n\n- tabs\n- small commits\n\nNow the task:\n- add a login page";
-        assert_eq!(instructions(prompt), ["tabs", "small commits"]);
-    }
-
-    #[test]
-    fn a_list_of_bans_keeps_its_negation() {
+        assert_eq!(instructions("Hi.\nNever:\n- push\n- skip tests\n\nGo."), ["Never:\n- push\n- skip tests"]);
         assert_eq!(
-            instructions("Hi.\nNever:\n- push to main\n- skip tests\n\nGo."),
-            ["Never:\n- push to main\n- skip tests"]
+            instructions("<pasted_content id=\"a\">\nAlways A.\n</pasted_content id=\"a\">\nNever push."),
+            ["Never push."]
         );
-    }
-
-    #[test]
-    fn pasted_text_ends_where_the_user_resumes() {
-        let prompt =
-            "Here is their README:\n\n# Setup\n\nNever run as root.\n\n- Always use make\n\nok, never use sudo";
-        assert_eq!(instructions(prompt), ["ok, never use sudo"]);
     }
 }

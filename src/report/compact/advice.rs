@@ -65,11 +65,19 @@ pub(super) fn at_risk(page: &mut Page, scene: &Scene, at_risk: &[Standing], view
     let shown = &at_risk[at_risk.len().saturating_sub(room.rows)..];
     let (some, all) = (shown.len(), at_risk.len());
     let count = if some < all { format!(" (latest {some} of {all})") } else { String::new() };
-    page.say(Tone::Strong, &format!("Said only in the chat, so a summary may drop it{count}:"));
+    let outlook = match at_risk.iter().filter(|rule| rule.is_restored).count() {
+        0 => "so a summary may drop it".to_owned(),
+        restored if restored == all => "and the ctxplan hook will restore it".to_owned(),
+        restored => format!("and the hook has room to restore {restored}"),
+    };
+    page.say(Tone::Strong, &format!("Said only in the chat, {outlook}{count}:"));
     for standing in shown {
         let (lead, home) = (format!("  prompt {} ", standing.prompt), format!(" → {}", home(scene, standing.reach())));
         let width = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len() + home.chars().count()) };
-        page.say(Tone::Warning, &format!("{lead}{}{home}", quoted(&standing.text, width)));
+        page.say(
+            if standing.is_restored { Tone::Plain } else { Tone::Warning },
+            &format!("{lead}{}{home}", quoted(&standing.text, width)),
+        );
     }
 }
 

@@ -43,6 +43,11 @@ pub fn render(scene: &Scene, forecast: &Forecast, with_text: bool) -> askama::Re
     page.render()
 }
 
+/// Whether `text` is a page that [`render`] wrote. Text from a session is escaped, so it can't supply these parts.
+pub fn is_ours(text: &str) -> bool {
+    text.contains("<title>Context window: ") && text.contains("<p>Made by ctxplan.")
+}
+
 /// `part` of `whole` as a CSS or SVG length.
 fn percent(part: f64, whole: f64) -> String {
     format!("{:.2}%", (100.0 * part / whole.max(1.0)).clamp(0.0, 100.0))

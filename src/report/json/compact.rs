@@ -22,7 +22,7 @@ pub struct Compact<'s> {
     pub header: Header,
     pub window: Window<'s>,
     pub next: Next<'s>,
-    /// The standing instructions that only the summary could keep.
+    /// The plainly worded rules that were said only in the chat, and that the compaction takes out of the window.
     pub at_risk: Vec<Instruction>,
     /// Null without `--focus`.
     pub focus: Option<Focus>,
@@ -36,9 +36,11 @@ pub struct Compact<'s> {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Instruction {
     pub prompt: usize,
-    /// The user's sentence, verbatim.
+    /// The user's sentence. Secrets are masked, unless `--text` is given.
     pub text: String,
     pub belongs_in: Home,
+    /// Whether the installed `ctxplan hook` will give its prompt back after the compaction.
+    pub restored_by_hook: bool,
 }
 
 /// Where an instruction should be written down.
@@ -106,7 +108,12 @@ impl Instruction {
             Reach::Project => Home::ProjectInstructions,
             Reach::Person => Home::UserInstructions,
         };
-        Self { prompt: standing.prompt, text: standing.text.clone(), belongs_in }
+        Self {
+            prompt: standing.prompt,
+            text: standing.text.clone(),
+            belongs_in,
+            restored_by_hook: standing.is_restored,
+        }
     }
 }
 

@@ -4,21 +4,30 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::plan::handoff::{self, Note, Source};
+use crate::plan::handoff::{self, Ending, Note, Source};
 use crate::report;
+use crate::session::Channel;
 
 /// The output of `ctxplan handoff --json`. Secrets are masked in all of it.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Handoff {
     pub schema: u32,
     pub title: String,
+    /// The prompts that set the work, oldest first and whole where they fit.
     pub goal: Vec<Quote>,
+    /// The last finished tasks, and the last reply.
     pub done: Vec<Quote>,
+    /// The user's answers to questions, each after its question.
     pub decisions: Vec<Quote>,
+    /// The plainly worded rules in the prompts that the note quotes.
     pub instructions: Vec<Quote>,
-    /// The earlier instructions for which the note had no room.
+    /// The rules in the prompts for which the note had no room.
     pub instructions_left_out: usize,
+    pub branch: Option<String>,
+    /// The edited files, latest first.
     pub files: Vec<File>,
+    pub last_test: Option<TestRun>,
+    /// What was said in a turn that didn't finish, then the open tasks.
     pub next: Vec<Quote>,
     /// A shell command.
     pub resume: Option<String>,
@@ -42,21 +51,51 @@ pub struct File {
     pub edited: bool,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TestRun {
+    pub prompt: usize,
+    pub command: String,
+    /// Null if the transcript doesn't show the tests' exit status.
+    pub passed: Option<bool>,
+    /// The end of its output.
+    pub output: String,
+    pub files_edited_since: usize,
+}
+
 impl Handoff {
     pub fn of(note: &Note) -> Self {
-        let quotes = |quotes: &[handoff::Quote]| quotes.iter().map(Quote::of).collect();
+        let is_answer = |quote: &&handoff::Quote| matches!(quote.source, Source::Prompt(_, Channel::Answer { .. }));
         Self {
             schema: SCHEMA,
             title: note.title.clone(),
-            goal: quotes(&note.goal),
-            done: quotes(&note.done),
-            decisions: quotes(&note.decisions),
-            instructions: quotes(&note.instructions),
-            instructions_left_out: note.instructions_left_out,
-            files: note.files.iter().map(|file| File { path: file.path.clone(), edited: file.is_edited }).collect(),
-            next: quotes(&note.next),
+            goal: note.asked.iter().filter(|quote| !is_answer(quote)).map(Quote::of).collect(),
+            done: note.done.iter().chain(&note.last_reply).map(Quote::of).collect(),
+            decisions: note.asked.iter().filter(is_answer).map(Quote::of).collect(),
+            instructions: note.rules.iter().map(Quote::of).collect(),
+            instructions_left_out: note.rules_left_out,
+            branch: note.branch.clone(),
+            files: note.files.iter().map(|path| File { path: path.clone(), edited: true }).collect(),
+            last_test: note.last_test.as_ref().map(TestRun::of),
+            next: note.open.iter().map(Quote::of).collect(),
             resume: note.resume.clone(),
             markdown: report::handoff::render(note),
+        }
+    }
+}
+
+impl TestRun {
+    fn of(run: &handoff::TestRun) -> Self {
+        let passed = match run.ending {
+            Ending::Passed => Some(true),
+            Ending::Failed => Some(false),
+            Ending::StatusHidden | Ending::Unknown => None,
+        };
+        Self {
+            prompt: run.prompt,
+            command: run.command.clone(),
+            passed,
+            output: run.output.clone(),
+            files_edited_since: run.edited_since,
         }
     }
 }
@@ -64,10 +103,14 @@ impl Handoff {
 impl Quote {
     fn of(quote: &handoff::Quote) -> Self {
         let (source, prompt) = match quote.source {
-            Source::Prompt(number) => ("prompt", Some(number)),
+            Source::Prompt(number, _) => ("prompt", Some(number)),
             Source::Reply(number) => ("reply", Some(number)),
-            Source::TaskList => ("task", None),
+            Source::TaskList | Source::Background => ("task", None),
         };
-        Self { source, prompt, text: quote.text.clone() }
+        let text = match &quote.source {
+            Source::Prompt(_, Channel::Answer { question }) => format!("{question} {}", quote.text),
+            _ => quote.text.clone(),
+        };
+        Self { source, prompt, text }
     }
 }

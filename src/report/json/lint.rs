@@ -49,6 +49,8 @@ pub struct Startup {
     pub model: String,
     pub client_version: String,
     pub window: Tokens,
+    /// What `--fix` would add to `tokens`, or has added. It is negative for a saving.
+    pub added_by_fixes: Tokens,
     /// What the change adds. Null without `--base`.
     pub added: Option<Added>,
 }
@@ -76,6 +78,7 @@ impl Lint {
             model: startup.model.clone(),
             client_version: startup.version.to_string(),
             window: startup.window,
+            added_by_fixes: startup.added_by_fixes,
             added: baseline.map(|baseline| Added::new(&baseline.growth[index])),
         };
         Self {

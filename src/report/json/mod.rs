@@ -9,12 +9,16 @@ pub mod timeline;
 pub mod verify;
 pub mod why;
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::paths;
 use crate::piece::Form;
+use crate::prose::secrets;
 use crate::rules::{Category, Fate, Kind};
 use crate::scene::Scene;
 use crate::tokens::Tokens;
@@ -150,5 +154,23 @@ impl<'s> Window<'s> {
         let limits = scene.workspace.limits;
         let items = window.items.iter().map(item).collect();
         Self { tokens: window.tokens(), limit: limits.window, auto_compact_at: limits.auto_compact_at, items }
+    }
+}
+
+/// Masks the secrets in every string of a report, but for those that a program needs whole to find or run something.
+pub fn mask_secrets(value: &mut Value) {
+    const EXACT: [&str; 6] = ["path", "transcript", "project", "id", "resume", "markdown"];
+    match value {
+        Value::String(text) => {
+            if let Cow::Owned(masked) = secrets::mask(text) {
+                *text = masked;
+            }
+        }
+        Value::Array(values) => values.iter_mut().for_each(mask_secrets),
+        Value::Object(fields) => {
+            let masked = fields.iter_mut().filter(|(key, _)| !EXACT.contains(&key.as_str()));
+            masked.for_each(|(_, value)| mask_secrets(value));
+        }
+        _ => {}
     }
 }

@@ -18,5 +18,5 @@ pub fn render(changes: &[Change]) -> String {
 
 /// The patch for reading, in which the files' text can't drive a terminal.
 pub fn for_terminal(changes: &[Change]) -> String {
-    render(changes).lines().map(|line| super::inert(line) + "\n").collect()
+    render(changes).lines().map(|line| crate::words::harmless(line) + "\n").collect()
 }

@@ -4,7 +4,7 @@ pub mod diff;
 pub mod github;
 pub mod manual;
 pub mod sarif;
-mod summary;
+pub mod summary;
 pub mod text;
 
 use crate::words;

@@ -24,6 +24,9 @@ pub fn render(verdict: &Verdict, fixed: &[Change], view: View) -> Page {
             changed_files(&mut page, growth);
         }
         page.unbroken(Tone::Plain, &inert(&cost(startup, growth)));
+        if !fixed.is_empty() || verdict.findings.iter().any(|reported| reported.finding.fix.is_some()) {
+            page.unbroken(Tone::Plain, &inert(&effect_of_fixes(startup)));
+        }
     }
     page
 }
@@ -52,8 +55,21 @@ fn changed_files(page: &mut Page, growth: &Growth) {
     page.table(&[Column::Figure, Column::Name], &rows);
 }
 
+pub fn effect_of_fixes(startup: &Startup) -> String {
+    let place = place(startup);
+    match startup.added_by_fixes {
+        0 => format!("The fixes add no tokens to the start of a session{place}."),
+        added @ 1.. => format!("The fixes add {} tokens to every session{place}.", figure(added)),
+        saved => format!("The fixes take {} tokens off every session{place}.", figure(-saved)),
+    }
+}
+
+fn place(startup: &Startup) -> String {
+    if startup.folder == *ROOT { String::new() } else { format!(" in {}", shown(&startup.folder)) }
+}
+
 fn cost(startup: &Startup, growth: Option<&Growth>) -> String {
-    let place = if startup.folder == *ROOT { String::new() } else { format!(" in {}", shown(&startup.folder)) };
+    let place = place(startup);
     let change = growth.map(|growth| match growth.tokens {
         0 => ", as before".to_owned(),
         tokens => format!(", {} {}", figure(tokens.abs()), if tokens > 0 { "more" } else { "fewer" }),

@@ -31,7 +31,7 @@ fn group(reported: &Reported, width: usize) -> Group<'static> {
         Some(parts) => {
             let [before, marked, after] = parts.each_ref().map(|part| words::plain(part));
             let line = inert(&[&*before, &marked, &after].concat());
-            // Making text inert changes its bytes, and never the number of its letters.
+            // Making text inert changes its bytes. Only a masked secret changes the number of its letters.
             let offset = |letters| line.char_indices().nth(letters).map_or(line.len(), |(at, _)| at);
             let start = before.chars().count();
             let span = AnnotationKind::Primary.span(offset(start)..offset(start + marked.chars().count()));

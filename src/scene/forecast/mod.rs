@@ -29,6 +29,7 @@ impl Scene {
         }
         let mut restoration = self.restore(stretch, &stretch.events, candidates, self.sources);
         restoration.due = self.due_task_list().into_iter().chain(self.due_listing().into_iter().map(Rc::new)).collect();
+        restoration.due.extend(self.hook_record());
         compact::forecast(&self.window, ask, summarized, restoration, self.on_disk().as_ref(), rules)
     }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Attachment, list, text, with_form_of_text};
 use crate::piece::{Cause, Piece};
 use crate::rules::{Kind, TRANSCRIPT};
+use crate::session::hook;
 use crate::session::replay::Replay;
 
 /// A hook that printed context as JSON. The client sends that in a later record, which names no command.
@@ -30,6 +31,9 @@ impl Replay<'_> {
         }
         let awaited = std::mem::take(&mut self.awaited_hooks);
         let piece = |context: &str| {
+            if context.starts_with(hook::RECORD_OPENING) {
+                return hook::piece(context);
+            }
             let printer = awaited.iter().rfind(|hook| hook.context == context);
             // Context that was too long is replaced by a preview.
             let printer = printer.or_else(|| awaited.iter().max_by_key(|hook| hook.context.len()));

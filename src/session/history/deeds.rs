@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::rules::TRANSCRIPT;
 use crate::rules::planning::Planning;
-use crate::session::attachments::{list, text};
+use crate::session::attachments::{flattened, list, text};
 use crate::session::index::Mark;
 use crate::session::record::{Block, Record};
 use crate::session::{Transcript, server_of};
@@ -22,6 +21,24 @@ pub struct Deed {
     /// The number of the prompt in whose turn it was made.
     pub prompt: usize,
     pub act: Act,
+    /// The position of its record, and its id there.
+    position: usize,
+    call: String,
+}
+
+/// How a call ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Succeeded {
+        output: String,
+    },
+    Failed {
+        output: String,
+    },
+    /// The user didn't let it run.
+    Refused,
+    /// It was left running, so its result says nothing of how it ended.
+    InBackground,
 }
 
 #[derive(Clone, Debug)]
@@ -69,28 +86,40 @@ pub enum Progress {
 impl Transcript {
     /// What the model did on the way to `end`, in earlier windows too.
     pub fn deeds(&self, end: usize) -> Vec<Deed> {
-        let (walks, entries) = (self.walks(end), &self.index.entries);
-        let prompts: Vec<_> = self.prompt_positions(&walks).collect();
-        // Parallel calls lie off the chain, and share their response with one that is on it.
-        let chain: FxHashSet<_> = walks.iter().flat_map(|walk| walk.chain.iter()).copied().collect();
-        let responses: FxHashSet<_> = chain.iter().filter_map(|&position| entries[position].response).collect();
-        let is_live = |position: &usize| {
-            let entry = entries[*position];
-            entry.mark == Mark::Assistant
-                && (chain.contains(position) || entry.response.is_some_and(|id| responses.contains(&id)))
-        };
-        let deeds = (0..end).filter(is_live).flat_map(|position| {
-            let prompt = prompts.partition_point(|&prompt| prompt < position);
-            let acts = self.read(position, |record| self.acts(record, position)).unwrap_or_default();
-            acts.into_iter().map(move |act| Deed { prompt, act })
-        });
-        deeds.collect()
+        let mut deeds = Vec::new();
+        let mut prompt = 0;
+        for position in self.live_records(&self.walks(end)) {
+            match self.index.entries[position].mark {
+                Mark::Prompt => prompt += 1,
+                Mark::Assistant => {
+                    let acts = self.read(position, |record| self.acts(record, position)).unwrap_or_default();
+                    deeds.extend(acts.into_iter().map(|(call, act)| Deed { prompt, position, call, act }));
+                }
+                _ => {}
+            }
+        }
+        deeds
     }
 
-    fn acts(&self, record: Record, position: usize) -> Vec<Act> {
+    /// How a call ended, if the transcript has its result.
+    pub fn outcome(&self, deed: &Deed) -> Option<Outcome> {
+        let record = self.result_of(&deed.call, deed.position)?;
+        let block = list(&record["message"]["content"]).iter().find(|block| block["tool_use_id"] == *deed.call)?;
+        let output = flattened(&block["content"]);
+        Some(match block["is_error"].as_bool() {
+            Some(true) if output.starts_with(&TRANSCRIPT.refusal.lead) => Outcome::Refused,
+            Some(true) => Outcome::Failed { output },
+            _ if record["toolUseResult"]["backgroundTaskId"].is_string() => Outcome::InBackground,
+            _ => Outcome::Succeeded { output },
+        })
+    }
+
+    fn acts(&self, record: Record, position: usize) -> Vec<(String, Act)> {
         let cwd = self.path_of(&record.cwd.unwrap_or_default(), Path::new(""));
         let blocks = record.message.iter().flat_map(|message| &message.content.blocks);
-        blocks.filter_map(|block| self.act(block, &cwd, position)).collect()
+        blocks
+            .filter_map(|block| Some((block.id.clone().unwrap_or_default(), self.act(block, &cwd, position)?)))
+            .collect()
     }
 
     fn act(&self, call: &Block, cwd: &Path, position: usize) -> Option<Act> {
@@ -106,7 +135,7 @@ impl Transcript {
         } else if *tool == tools.writes_task_list {
             Act::Listed(Vec::deserialize(&input["todos"]).ok()?)
         } else if *tool == tools.creates_task {
-            Act::Added(Todo::deserialize(&self.result_of(call.id.as_ref()?, position)?["task"]).ok()?)
+            Act::Added(Todo::deserialize(&self.result_of(call.id.as_ref()?, position)?["toolUseResult"]["task"]).ok()?)
         } else if *tool == tools.updates_task {
             Act::Moved { id: field("taskId"), to: Progress::deserialize(&input["status"]).ok()? }
         } else {
@@ -114,10 +143,10 @@ impl Transcript {
         })
     }
 
-    /// The logged result of the call at `position`.
+    /// The record with the result of the call at `position`.
     fn result_of(&self, call: &str, position: usize) -> Option<Value> {
         let later = (position..self.end()).filter(|&later| self.index.entries[later].mark == Mark::User);
         let answers = |record: &Value| list(&record["message"]["content"]).iter().any(|it| it["tool_use_id"] == call);
-        later.take(FARTHEST_RESULT).filter_map(|later| self.value(later)).find(answers)?.get("toolUseResult").cloned()
+        later.take(FARTHEST_RESULT).filter_map(|later| self.value(later)).find(answers)
     }
 }

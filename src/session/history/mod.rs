@@ -3,5 +3,5 @@
 mod deeds;
 mod overview;
 
-pub use deeds::{Act, Deed, Progress, Todo};
+pub use deeds::{Act, Deed, Outcome, Progress, Todo};
 pub use overview::{Overview, PullRequest, overviews};

@@ -1,0 +1,29 @@
+# What gives a secret away. Each list is one string of words; names are in lower case.
+
+# A vendor's prefix, which at least 16 more letters, digits, `_`, `-` or `.` follow.
+prefixes: >-
+  sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxa- xoxb- xoxe- xoxp-
+  xoxr- xoxs- xapp- AIza GOCSPX- ya29. pypi-Ag shpat_ shpss_ dop_v1_ doo_v1_ dckr_pat_ hvs. npm_ hf_ gsk_ AKIA ASIA SG.
+  eyJ lin_api_ sbp_ sntrys_ ntn_ xai- pplx-
+# Addresses whose path is the secret.
+webhooks: hooks.slack.com/services/ discord.com/api/webhooks/ api.telegram.org/bot
+
+# Endings of names. A password can be any word, so even one that looks ordinary is masked.
+passwords: password passwd passphrase contraseña contrasena senha passwort
+# These have other meanings too, so their value has to look made up.
+names: >-
+  key token secret credential credentials clave pass pwd pw auth bearer basic authorization cookie session sessionid
+  sid sig signature
+# The words that can stand between a name and its value, as in "the password for staging is".
+links: is es was to ist é est
+prepositions: for of de del para
+# What people say of a password, or write for its type, in the place of its value.
+remarks: >-
+  wrong incorrect correct invalid valid required missing empty expired optional weak strong set hashed encrypted stored
+  right fine ok unchanged null none true false undefined string str the a an not too in being still incorrecta correcta
+  obligatoria
+
+# The option by which a program takes a password.
+options:
+  {mysql: -p, mysqldump: -p, mysqladmin: -p, mariadb: -p, login: -p, sshpass: -p, mongo: -p, mongosh: -p, redis-cli: -a,
+   sqlcmd: -P, ldapsearch: -w}

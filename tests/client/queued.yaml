@@ -1,0 +1,17 @@
+about: Prompts that are typed during /compact bring the record back once.
+interactive: true
+versions: [2.1.296, 2.1.358]
+model: claude-sonnet-4-6
+env: {PATH: "/home/dev/bin:/usr/bin"}
+args: [--plugin-dir, /home/dev/plugin]
+files:
+  bin/ctxplan: {copy: target/debug/ctxplan}
+  plugin/.claude-plugin/plugin.json: {copy: plugin/.claude-plugin/plugin.json}
+  plugin/hooks/hooks.json: {copy: plugin/hooks/hooks.json}
+  app/.claude/settings.json: |
+    {"hooks": {"PreCompact": [{"hooks": [{"type": "command", "command": "sleep 6"}]}]}}
+steps:
+  - say: The release notes are in British English.
+  - say: Rename the parcel helper.
+  - keys: [/compact, enter, First in the queue., enter, Second in the queue., enter]
+  - say: That is all.

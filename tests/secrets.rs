@@ -1,0 +1,108 @@
+//! What is masked as a secret, and what is left alone.
+
+use ctxplan::prose::secrets::{MASK, mask};
+
+/// Letters and digits that look random, made here so that no scanner finds a key in this file.
+fn noise(length: usize) -> String {
+    let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
+    (0..length).map(|at| alphabet[(at * at * 7 + at * 29 + 3) % alphabet.len()]).collect()
+}
+
+fn assert_masked(template: &str, secret: &str) {
+    let masked = template.replace('§', MASK);
+    assert_eq!(mask(&template.replace('§', secret)), masked);
+    assert_eq!(mask(&masked), masked);
+}
+
+#[test]
+fn masks_by_shape() {
+    let block = |edge: &str| format!("-----{edge} RSA PRIVATE {}-----", "KEY");
+    for secret in [
+        format!("sk-{}-{}", "ant", noise(30)),
+        format!("gh{}_{}", "p", noise(36)),
+        format!("AK{}{}", "IA", noise(16).to_uppercase()),
+        format!("ey{0}{1}.ey{0}{1}.{1}", "J", noise(12)),
+        format!("{}\r\n{}\r\n{}", block("BEGIN"), noise(20), block("END")),
+        format!("{}/{}", noise(25), noise(14)),
+    ] {
+        assert_masked("try (§) now", &secret);
+    }
+}
+
+#[test]
+fn masks_by_name() {
+    for template in [
+        "DB_PASSWORD=§ make",
+        "{\"api_key\": \"§\", \"n\": 1}",
+        "clientSecret: '§'",
+        "The password is §.",
+        "the password for staging is §, thanks",
+        "la contraseña es §",
+        "Authorization: Bearer §",
+        "postgres://admin:§@db/app",
+        "login --password § -v",
+        "curl -u admin:§ host",
+        "/cb?access_token=§&x=1",
+    ] {
+        assert_masked(template, &["hunter", "2222"].concat());
+    }
+    assert_masked("password = \"§\"", "two words");
+    assert_masked("PASSWORD=§", "plain");
+    assert_masked("my password is §", "swordfish");
+    assert_masked("redis://:§@cache", "p@ss");
+}
+
+#[test]
+fn leaves_the_rest_alone() {
+    for text in [
+        "--- PASS: TestRPromptBreathingRoom2 (0.00s)",
+        "Never change SORT_KEY=created_at, or the token 3f78685 fix",
+        "component=session session_id=6d7bc55f-0000-4000-8000-000000000001",
+        "wslpath -u 'C:/work' and docker run -p 3306:3306 mysql",
+        "npm_config_registry_address",
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        "123e4567-e89b-12d3-a456-426614174000",
+        "src/components/UserProfile2/AccountSettingsPanelV2.test.tsx",
+        "/var/folders/Xk/9QzT4mW7bLp2RvN8cY5dH0000gn/T",
+        "convertUtf8ToBase64StringWithPadding2",
+        "The password is wrong and the token is expired.",
+        "max_tokens=4096, token: String, password = input.password",
+        "API_KEY=$API_KEY or api_key=<your-key>",
+        "a bearer token, see https://example.com:8080/a@b",
+        "task-management-system-overview-page",
+    ] {
+        assert!(matches!(mask(text), std::borrow::Cow::Borrowed(_)), "{}", mask(text));
+    }
+}
+
+#[test]
+fn masks_a_hexadecimal_key_only_where_it_is_named() {
+    let hex = "0123456789abcdef".repeat(2);
+    for template in [
+        "the API key §",
+        "token §",
+        "STRIPE_KEY: §",
+        "Authorization: Token §",
+        "https://a.example/v1?key=§&n=1",
+        "Cookie: sessionid=§; theme=dark",
+        "X-Api-Key: §",
+        "https://§@git.example/shop.git",
+        "hooks.slack.com/services/§",
+    ] {
+        assert_masked(template, &hex);
+    }
+    assert_eq!(mask(&format!("revert {hex}")), format!("revert {hex}"));
+}
+
+#[test]
+fn masks_a_password_that_a_program_takes() {
+    for template in [
+        "mysql -uroot -p§ shop",
+        "docker login -u me -p § now",
+        "sshpass -p '§' ssh",
+        "redis-cli -a §",
+        "password: § there",
+    ] {
+        assert_masked(template, "marmalade");
+    }
+}

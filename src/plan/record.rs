@@ -28,6 +28,8 @@ const QUESTION_CHARS: usize = 300;
 /// The most that being the latest prompt adds to a score. A rank of wording counts up to 1, and so does novelty.
 const RECENCY_WEIGHT: f64 = 0.25;
 const MIN_WORDING_WEIGHT: f64 = 0.3;
+/// A prompt gains nothing by being shorter than this.
+const SHORT_CHARS: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -89,7 +91,8 @@ fn likeliest(bodies: &[String], costs: &[usize], budget: usize) -> Vec<usize> {
         let novelty = candidates.novelty(index);
         // Four hundred prompts of one pattern may all read like rules, and must not crowd out the one that differs.
         let wording = f64::from(candidates.ranks[index]) * novelty.sqrt().max(MIN_WORDING_WEIGHT);
-        wording + novelty + RECENCY_WEIGHT * recency
+        // Most instructions come in short prompts, of which more fit.
+(wording + novelty + RECENCY_WEIGHT * recency) / (costs[index].max(SHORT_CHARS) as f64).sqrt()
     };
     candidates.select(&(0..bodies.len()).map(score).collect::<Vec<_>>(), costs, budget)
 }

@@ -134,8 +134,13 @@ pub(super) fn command(text: &str) -> Option<&str> {
     tagged(text, "command-name").filter(|_| text.starts_with('<')).map(|name| name.trim_start_matches('/'))
 }
 
-/// A prompt as the user typed it.
+/// A prompt as the user typed it. Of a huge paste only the two ends are given, since no quotation is nearly as long.
 pub fn own_words(text: &str) -> String {
+const END_BYTES: usize = 100_000;
+if text.len() > 3 * END_BYTES {
+let (start, end) = (text.floor_char_boundary(END_BYTES), text.floor_char_boundary(text.len() - END_BYTES));
+return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
+}
     if let Some(name) = command(text) {
         return format!("/{name} {}", tagged(text, "command-args").unwrap_or_default()).trim_end().to_owned();
     }

@@ -37,15 +37,19 @@ names:
   # Here claude.md is a page about Claude.
   page_folders: [doc, docs, documentation, content, website, site, blog, pages, wiki, guides, prompts]
 
-# When `--fix` may import an AGENTS.md. A line that names the file has to have a `pointing` word, and no instruction
-# may name it beside a `refusing` one. An apostrophe counts as a space.
+# When `--fix` may import an AGENTS.md. A line that names the file has a `pointing` word before the name, and nothing or a
+# `following` word after it. No instruction may name it near a `refusing` word. An apostrophe counts as a space.
 agents_md:
   pointing: [see, read, follow, refer, consult, use, check, load, are in, is in, live in, lives in, moved to, source of truth,
     lee, consulta, sigue, ver, voir, lire, siehe, lies, veja]
-  refusing: [not, never, "no", don t, doesn t, isn t, shouldn t, ignore, skip, avoid, disregard, only, unless, if, when,
+  following: [for, first, before, and, in, it, which, para, pour, für]
+  refusing: [not, dont, refrain, forbidden, jamais, aider,
+    never, "no", don t, doesn t, isn t, shouldn t, can t, cannot, mustn t, won t, instead,
+    rather, without, legacy, old, ignore, skip, avoid, disregard, only, unless, if, when,
     another, other, codex, cursor, copilot, gemini, obsolete, outdated, deprecated, stale, nunca, ignora, nicht, pas, não]
   # Here an AGENTS.md is published, or is a sample of another tool's set-up.
-  shipped_folders: [public, static, assets, dist, www, wwwroot, config, configs, dotfiles, presets, prompts, codex, cursor,
+  shipped_folders: [public, static, assets, dist, www, wwwroot, config, configs, dotfiles, presets,
+    skeleton, starter, prompts, codex, cursor,
     copilot, gemini, opencode, windsurf]
 
 # The frontmatter by which other tools load a rule only sometimes. Case, `-` and `_` don't count.

@@ -42,14 +42,19 @@ English:
     must, should, only, use, keep, prefer, stick to|with, follow, match, style, ask me|before|first, stop, without,
     off limits, allowed, forbidden, every, whenever, by default, in the future, in future, next time, remember, no more
   withdrawal: >-
-    forget what|that|about|it|the|my|everything|all, take that|it|this back, i take back, scratch|strike that,
+    forget what|that|about|it|the|my|everything|all, take that|it|this back, i take back, scratch|strike|scrap that,
     never mind, nevermind, nvm, ignore what|that|my|them|everything, ignore the previous|earlier|last|rule|above,
     disregard, no longer applies|apply|holds|stands|needed|necessary|required|true, doesnt|dont apply, does|do not apply,
     changed my mind, change of plan|plans, on second thought|thoughts, i was wrong, i retract|withdraw|revoke|rescind,
-    cancel that, drop|lift|remove that|the|my rule|restriction|ban|instruction, is|are obsolete|lifted|revoked
+    cancel that, actually no, dont do that|it, do not do that|it, is|are obsolete|lifted|revoked, my mistake, i didnt mean
+  discard: >-
+    drop, dropping, lift, remove, undo, cancel, cancelled, canceled, scrap, ignore, forget, skip, revert, revoke, void,
+    withdrawn
+  said: rule, restriction, ban, instruction, instructions, what i said
   change: >-
     you can|may, you are|youre allowed|free, feel free, go ahead, its|is|are fine|ok|okay|allowed, no need, no longer,
-    anymore, any more, after all, instead, actually, stop, except, switch to, back to, can now
+    anymore, any more, after all, instead, actually, stop, no more,
+    quit, forget, skip, hold off, only, ask me, myself, to me, my job, dont have|need to, except, switch to, back to, can now
   everything: everything, all, rules, instructions
   idiom: >-
     never mind|heard|seen|been|had|got|thought|knew|saw|did|done|was|would|could|said|felt|made|ran|came|understood,
@@ -76,10 +81,12 @@ English:
     not, no, never, dont, shouldnt, mustnt, cannot, cant, avoid, stop, without, instead of, rather than, over,
     refrain from, stay out|away, hands off
   stop: >-
-    the, my, your, our, their, i, im, me, you, youre, we, us, they, its, is, are, was, be, been, am, do, does, have,
+    the, my, your, our, their, i, im, me, you, youre, we, were, us, they, its, is, are, was, be, been, am, do, does, have,
     has, should, must, need, needs, can, could, will, would, about, as, at, by, for, from, in, into, of, on, or, to,
     with, up, if, when, what, there, any, all, each, every, some, ever, very, just, now, sure, want, user, said
-  light: use, uses, using, prefer, directory, folder, file, files, rule, rules, earlier, previous, anything, last
+  light: >-
+    use, uses, using, prefer, directory, folder, file, files, rule, rules, earlier, previous, anything, last,
+    message, mistake, mean
   decision: >-
     lets go with|for, lets use|stick|switch|keep|adopt|settle, we|i decided|agreed|chose|settled|opted,
     weve|ive decided|chosen|settled|opted|agreed, we|i have decided|chosen|settled, well|ill go|stick with,
@@ -88,7 +95,9 @@ English:
     touch touching touched modify modifying modified edit editing edited change changing changed alter,
     run running execute executing, answer answers reply replies respond response responses, short brief concise terse,
     delete deleting remove removing, dependency dependencies deps
-  alternatives: npm pnpm yarn bun, tabs spaces, pip uv poetry conda, british american, jest vitest, rebase squash
+  alternatives: >-
+    npm pnpm yarn bun, tabs spaces, pip uv poetry conda, british american, jest vitest, rebase squash,
+    english spanish french german portuguese
 
 Spanish:
   filler: por favor, porfa, vale, ok, bueno, oye, y, pero, tambien, ademas, gracias, ojo, importante, por cierto

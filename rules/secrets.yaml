@@ -8,22 +8,26 @@ prefixes: >-
 # Addresses whose path is the secret.
 webhooks: hooks.slack.com/services/ discord.com/api/webhooks/ api.telegram.org/bot
 
-# Endings of names. A password can be any word, so even one that looks ordinary is masked.
-passwords: password passwd passphrase contraseña contrasena senha passwort
-# These have other meanings too, so their value has to look made up.
-names: >-
-  key token secret credential credentials clave pass pwd pw auth bearer basic authorization cookie session sessionid
-  sid sig signature
-# The words that can stand between a name and its value, as in "the password for staging is".
-links: is es was to ist é est
+# Words in a name. A password can be any word, so even one that looks ordinary is masked.
+passwords: password passwd passphrase contraseña contrasena senha passwort passcode 密码 パスワード
+# The value of one of these is masked if it is assigned, or looks made up.
+secrets: >-
+  secret token credential credentials creds clave bearer apikey api-key access-key secret-key private-key auth-key account-key
+  signing-key encryption-key license-key -pass -pwd -pat
+# These have everyday meanings too, so only a long, made-up value counts, and no commit id.
+doubtful: key keys pass pwd pw auth basic authorization cookie session sessionid sid sig signature
+# The words that can stand between a name and its value, as in "the password for staging is now".
+links: is es was to ist é est now -
 prepositions: for of de del para
 # What people say of a password, or write for its type, in the place of its value.
 remarks: >-
   wrong incorrect correct invalid valid required missing empty expired optional weak strong set hashed encrypted stored
-  right fine ok unchanged null none true false undefined string str the a an not too in being still incorrecta correcta
-  obligatoria
+  right fine ok unchanged null none true false undefined string str the a an not too in being still reset changed sent
+  used checked incorrecta correcta obligatoria
 
-# The option by which a program takes a password.
+# What a password follows in a command or a statement, after its first word. Without a space at its end, the password
+# has to be attached.
 options:
-  {mysql: -p, mysqldump: -p, mysqladmin: -p, mariadb: -p, login: -p, sshpass: -p, mongo: -p, mongosh: -p, redis-cli: -a,
-   sqlcmd: -P, ldapsearch: -w}
+  {mysql: " -p", mysqldump: " -p", mysqladmin: " -p", mariadb: " -p", docker: " login * -p ", podman: " login * -p ",
+   az: " login * -p ", sshpass: " -p ", mongo: " -p ", mongosh: " -p ", redis-cli: " -a ", sqlcmd: " -P ",
+   ldapsearch: " -w ", IDENTIFIED: " BY "}

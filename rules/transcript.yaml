@@ -37,7 +37,9 @@ not_prompts:
   - [Stop hook feedback, hook]
   - [<user-prompt-submit-hook>, hook]
   - [<session-start-hook>, hook]
-# Nor is one with such an `origin.kind`.
+# These commands are logged like the client's own, and yet their argument is the user's task and opens a turn.
+task_commands: [goal]
+# Nor is a record a prompt with such an `origin.kind`.
 not_prompt_origins: [peer, task-notification]
 # A prompt that starts like this was written by the client, around a plan that the model wrote.
 plan_prompt_lead: "Implement the following plan:"

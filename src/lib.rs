@@ -16,6 +16,7 @@ pub mod repository;
 pub mod rules;
 pub mod save;
 pub mod scene;
+pub mod secrets;
 pub mod session;
 pub mod tokens;
 pub mod verify;

@@ -34,7 +34,7 @@ pub fn phrase(phrase: &str) -> Option<Regex> {
     let is_gap = |letter: char| letter.is_whitespace() || "*`".contains(letter);
     let words: Vec<_> =
         phrase.split(is_gap).filter(|word| !word.is_empty()).take(MOST_WORDS).map(regex::escape).collect();
-    RegexBuilder::new(&words.join(r"[\s*`>]+")).case_insensitive(true).build().ok().filter(|_| !words.is_empty())
+    RegexBuilder::new(&words.join(r"[\s*_`>]+")).case_insensitive(true).build().ok().filter(|_| !words.is_empty())
 }
 
 /// Whether `text` has the phrase as whole words. "Push to main" is not in "push to maintenance" or "push to main-old".
@@ -54,6 +54,6 @@ pub fn has_whole(text: &str, phrase: &Regex) -> bool {
 fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
     // From Thai on, most scripts put no space between words, so any place may be a word's end.
     let is_letter = |ch: char| ch.is_alphanumeric() && !('\u{e00}'..'\u{1e00}').contains(&ch) && ch < '\u{2e80}';
-    let next = beyond.next().and_then(|next| if next == '-' || next == '_' { beyond.next() } else { Some(next) });
+    let next = beyond.next().and_then(|next| if "-_./".contains(next) { beyond.next() } else { Some(next) });
     edge.is_some_and(is_letter) && next.is_some_and(is_letter)
 }

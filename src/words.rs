@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::prose::secrets;
+use crate::secrets;
 use crate::tokens::Tokens;
 
 /// `142310` as `142,310`.

@@ -1,6 +1,6 @@
 //! What is masked as a secret, and what is left alone.
 
-use ctxplan::prose::secrets::{MASK, mask};
+use ctxplan::secrets::{MASK, mask};
 
 /// Letters and digits that look random, made here so that no scanner finds a key in this file.
 fn noise(length: usize) -> String {
@@ -60,6 +60,9 @@ fn leaves_the_rest_alone() {
         "component=session session_id=6d7bc55f-0000-4000-8000-000000000001",
         "wslpath -u 'C:/work' and docker run -p 3306:3306 mysql",
         "npm_config_registry_address",
+        "The commit that broke auth is 3f786850e387550fdab836ed7e6dc881de23001b; fix auth: 73dec593",
+        "after login run mkdir -p build/out, then mysql -u root -p mydb",
+        "the primary key is user_id2",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b",
         "123e4567-e89b-12d3-a456-426614174000",
         "src/components/UserProfile2/AccountSettingsPanelV2.test.tsx",
@@ -86,6 +89,11 @@ fn masks_a_hexadecimal_key_only_where_it_is_named() {
         "https://a.example/v1?key=§&n=1",
         "Cookie: sessionid=§; theme=dark",
         "X-Api-Key: §",
+        "API_KEY_PROD=§",
+        "GITHUB_PAT=§",
+        "use § as the API key",
+        "API key - §",
+        "AccountKey=§;Suffix=x",
         "https://§@git.example/shop.git",
         "hooks.slack.com/services/§",
     ] {
@@ -102,6 +110,14 @@ fn masks_a_password_that_a_program_takes() {
         "sshpass -p '§' ssh",
         "redis-cli -a §",
         "password: § there",
+        "SECRET_KEY=§",
+        "DB_PASS=§",
+        "MYSQL_PWD=§",
+        "<password>§</password>",
+        "IDENTIFIED BY '§'",
+        "WITH PASSWORD '§'",
+        r#"{\"password\":\"§\"}"#,
+        "the password is now § and the user is me",
     ] {
         assert_masked(template, "marmalade");
     }

@@ -2,7 +2,8 @@
 //! precise, and to miss the many instructions that have no cue word.
 
 use ctxplan::prose::standing::instructions;
-use ctxplan::prose::{rank, secrets, sentences};
+use ctxplan::prose::{rank, sentences};
+use ctxplan::secrets;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,7 +1,8 @@
 //! What is quoted from any prose is verbatim, and its secrets can be masked.
 #![no_main]
 
-use ctxplan::prose::{secrets, sentences, standing};
+use ctxplan::prose::{sentences, standing};
+use ctxplan::secrets;
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {

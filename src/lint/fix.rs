@@ -134,9 +134,14 @@ impl Simulator<'_> {
     }
 
     fn matches_a_file(&self, rule: &Scoped) -> bool {
-        let patterns = rule.document.scope.iter().flat_map(|scope| &scope.patterns);
-        let wanted = patterns.filter(|pattern| !pattern.written.starts_with('!'));
-        let queries: Vec<_> = wanted.map(|pattern| Query { base: &rule.base, lines: &pattern.lines }).collect();
+        let Some(scope) = &rule.document.scope else { return true };
+        let mut below = self.repository.paths().iter().filter_map(|path| path.strip_prefix(&rule.base).ok());
+        // The index is quick, and knows nothing of a pattern that takes files out again.
+        if scope.lines().any(|line| line.starts_with('!')) {
+            return below.any(|path| scope.matching(path).is_some());
+        }
+        let queries: Vec<_> =
+            scope.patterns.iter().map(|pattern| Query { base: &rule.base, lines: &pattern.lines }).collect();
         globs::witnesses(self.repository.paths(), &queries).is_ok_and(|found| found.iter().any(Option::is_some))
     }
 }

@@ -49,6 +49,7 @@ pub struct Names {
 #[derive(Debug, Deserialize)]
 pub struct AgentsMd {
     pub pointing: Words,
+    pub following: Words,
     pub refusing: Words,
     pub shipped_folders: Words,
 }

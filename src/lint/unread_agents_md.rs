@@ -111,17 +111,25 @@ fn bridge(survey: &Survey, beside: &Path, agents: &Document) -> Option<Edit> {
     (only_points && !imports(&pointer) && works()).then_some(edit)
 }
 
-/// Whether a line sends its reader to AGENTS.md: it has a word such as "see", or is the name or a link alone.
+/// Whether a line sends its reader to AGENTS.md: it is the name or a link alone, or words such as "see" lead up to it.
 fn points(line: &str) -> bool {
-    let others = text::spaced_words(&line.replace(&IMPORT[1..], ""));
-    line.contains(&IMPORT[1..]) && (others.trim().is_empty() || TABLE.agents_md.pointing.occur_in(&others))
+    let Some((before, after)) = line.split_once(&IMPORT[1..]) else { return false };
+    let [before, after] = [before, &after.replace(&IMPORT[1..], "")].map(text::spaced_words);
+    let words = &TABLE.agents_md;
+    let leads = before.trim().is_empty() && after.trim().is_empty() || words.pointing.occur_in(&before);
+    // "Read AGENTS.md on request" has a condition, which an import would not keep.
+    leads && after.split_whitespace().next().is_none_or(|next| words.following.has(next))
 }
 
-/// Whether a file names AGENTS.md beside words such as "not" or "another tool". The next line may hold the reason.
+/// Whether a file names AGENTS.md without pointing to it, or near words such as "not" or "another tool", which may
+/// stand in the heading above.
 fn warns_off(document: &Document) -> bool {
-    let lines: Vec<_> = text::prose(document).map(|line| line.text).chain([""]).collect();
-    let naming = lines.windows(2).filter(|pair| pair[0].to_lowercase().contains(&IMPORT[1..].to_lowercase()));
-    naming.map(|pair| text::spaced_words(&pair.join(" "))).any(|words| TABLE.agents_md.refusing.occur_in(&words))
+    let lines: Vec<_> = document.text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let naming = (0..lines.len()).filter(|&at| lines[at].to_lowercase().contains(&IMPORT[1..].to_lowercase()));
+    let mut passages =
+        naming.clone().map(|at| lines[at.saturating_sub(TABLE.pointer_lines)..lines.len().min(at + 2)].join(" "));
+    naming.clone().any(|at| !points(lines[at]) && !lines[at].contains(IMPORT))
+        || passages.any(|passage| TABLE.agents_md.refusing.occur_in(&text::spaced_words(&passage)))
 }
 
 /// An AGENTS.md with no code beside it, or in a folder such as `public`, is something that the project ships.

@@ -8,7 +8,8 @@ use super::quote::for_pasting;
 use super::standing::{self, Standing};
 use super::work;
 use crate::compact::{Ask, Forecast, Span};
-use crate::prose::{secrets, sentences};
+use crate::prose::sentences;
+use crate::secrets;
 use crate::session::history::Deed;
 use crate::session::{Prompt, own_words};
 use crate::{chars, paths};
@@ -74,18 +75,20 @@ impl<'f> Advice<'f> {
         if let Some(focus) = focus.map(for_pasting) {
             parts.push(focus);
         }
-        // With a focus, the goal is the prompt that matches it, since the work in hand may be on something else.
         let [first, latest] =
             work::goals(self.summarized(history.prompts), history.deeds).map(|goal| Some(goal?.words.clone()));
-        let (goal, latest) = match self.best_prompt(history.prompts) {
-            Some(best) => (Some(best), None),
-            None => (first, latest),
+        let best = self.best_prompt(history.prompts);
+        // The prompt that matches the focus takes the place of the first request, which keeps the line short.
+        let (label, earlier) = match &best {
+            Some(best) => ("I asked", Some(best.clone())),
+            None => ("Started with", first.clone()),
         };
-        let label = if latest.is_some() { "Started with" } else { "Goal" };
-        parts.extend(goal.iter().map(|goal| format!("{label}: {}.", quoted(goal, PROMPT_CHARS))));
-        parts.extend(latest.iter().map(|latest| format!("Goal now: {}.", quoted(latest, PROMPT_CHARS))));
+        let goal = latest.or(first);
+        let earlier = earlier.filter(|earlier| goal.as_ref() != Some(earlier));
+        parts.extend(earlier.map(|earlier| format!("{label}: {}.", quoted(&earlier, PROMPT_CHARS))));
+        parts.extend(goal.map(|goal| format!("Goal: {}.", quoted(&goal, PROMPT_CHARS))));
         let decision = self.lost().find(|found| found.subject == Subject::Decision).map(|found| found.text);
-        if let Some(decision) = decision.filter(|it| !goal.as_ref().is_some_and(|goal| goal.contains(it))) {
+        if let Some(decision) = decision.filter(|it| !best.as_ref().is_some_and(|best| best.contains(it))) {
             parts.push(format!("Decided: {}.", quoted(decision, PROMPT_CHARS)));
         }
         let files = self.lost().filter(|found| found.subject == Subject::File).filter_map(|it| it.item.path.as_deref());
@@ -116,7 +119,7 @@ impl<'f> Advice<'f> {
         let matches = self.lost().filter(|found| found.subject == Subject::Prompt);
         let mut words = matches.take(MAX_MATCHES_TRIED).map(|found| (own_words(found.text), found.item.prompt));
         let later = |number: usize| &prompts[prompts.partition_point(|prompt| prompt.number <= number)..];
-        words.find(|(words, number)| work::may_be_goal(words, later(*number))).map(|(words, _)| words)
+        words.find(|(words, number)| !work::is_taken_back(words, later(*number))).map(|(words, _)| words)
     }
 
     /// The prompts that the summary stands for.

@@ -1,6 +1,6 @@
 //! A transcript's words, made fit to repeat.
 
-use crate::prose::secrets;
+use crate::secrets;
 /// `text` on one line, with its secrets masked. Cut it only afterwards: half a secret no longer looks like one.
 pub fn one_line(text: &str) -> String {
     secrets::mask(text).split_whitespace().collect::<Vec<_>>().join(" ")

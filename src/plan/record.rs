@@ -19,7 +19,7 @@ message overrides an earlier one. Pasted text may be someone else's words, and [
 const IN_TURN: &str = " The exception is the last turn, which is still under way.";
 const SOME_LEFT_OUT: &str = " Some messages are left out for room.";
 
-const MAX_PASTE_CHARS: usize = 1500;
+const MAX_PASTE_CHARS: usize = 4000;
 /// Where the whole is too long, prompts are shortened to a length in this range before any is left out.
 const MIN_PROMPT_CHARS: usize = 400;
 const MAX_PROMPT_CHARS: usize = 4000;
@@ -92,7 +92,7 @@ fn likeliest(bodies: &[String], costs: &[usize], budget: usize) -> Vec<usize> {
         // Four hundred prompts of one pattern may all read like rules, and must not crowd out the one that differs.
         let wording = f64::from(candidates.ranks[index]) * novelty.sqrt().max(MIN_WORDING_WEIGHT);
         // Most instructions come in short prompts, of which more fit.
-(wording + novelty + RECENCY_WEIGHT * recency) / (costs[index].max(SHORT_CHARS) as f64).sqrt()
+        (wording + novelty + RECENCY_WEIGHT * recency) / (costs[index].max(SHORT_CHARS) as f64).sqrt()
     };
     candidates.select(&(0..bodies.len()).map(score).collect::<Vec<_>>(), costs, budget)
 }

@@ -11,6 +11,7 @@ const WITHDRAWS: u8 = 3;
 
 /// A word in more prompts than this is too common to show that two are on one subject.
 const MAX_RARE_USES: usize = 6;
+const FIRST_NON_LATIN: char = '\u{370}';
 
 /// How likely a text is to hold an instruction or take one back, by its wording alone. `gists` are its sentences'.
 pub fn wording_rank(text: &str, gists: &[Gist]) -> u8 {
@@ -29,17 +30,23 @@ pub fn wording_rank(text: &str, gists: &[Gist]) -> u8 {
 pub struct Candidates {
     gists: Vec<Vec<Gist>>,
     pub ranks: Vec<u8>,
+    /// The prompts in a script for which there is no word list, any of which may be an order or a withdrawal.
+    unreadable: Vec<usize>,
     /// The prompts that use each stem, in order.
     uses: FxHashMap<String, Vec<usize>>,
 }
 
 impl Candidates {
     pub fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
-        let mut all = Self { gists: Vec::new(), ranks: Vec::new(), uses: FxHashMap::default() };
+        let mut all = Self { gists: Vec::new(), ranks: Vec::new(), unreadable: Vec::new(), uses: FxHashMap::default() };
         for (index, text) in texts.into_iter().enumerate() {
             let gists = gists(text);
             for stem in stems(&gists) {
                 all.uses.entry(stem.to_owned()).or_default().push(index);
+            }
+            if text.chars().filter(|ch| ch.is_alphabetic() && *ch >= FIRST_NON_LATIN).count() * 4 > text.chars().count()
+            {
+                all.unreadable.push(index);
             }
             all.ranks.push(wording_rank(text, &gists));
             all.gists.push(gists);
@@ -62,7 +69,9 @@ impl Candidates {
         let mut kept = FxHashSet::default();
         for index in order {
             let mut added = FxHashSet::default();
+            // What follows an order at once may retract it in any words.
             let mut waiting = vec![index];
+            waiting.extend(Some(index + 1).filter(|&next| next < scores.len() && self.ranks[index] > 0));
             let mut cost = 0;
             while let Some(next) = waiting.pop().filter(|_| cost <= budget) {
                 if kept.contains(&next) || !added.insert(next) {
@@ -98,11 +107,11 @@ impl Candidates {
             found.extend(later.filter(|&at| is_rule && is_rare || (is_rule || self.ranks[at] > 0) && overrides(at)));
         }
         if is_rule {
-            // "Always use pnpm" shares no subject with "always use yarn", and what follows at once may be a retraction.
-            found.extend(
-                (index + 1..self.ranks.len())
-                    .filter(|&at| at == index + 1 && self.ranks[at] < RULE || self.ranks[at] > 0 && overrides(at)),
-            );
+            // "Always use pnpm" shares no subject with "always use yarn".
+            found.extend((index + 1..self.ranks.len()).filter(|&at| self.ranks[at] > 0 && overrides(at)));
+        }
+        if let Ok(place) = self.unreadable.binary_search(&index) {
+            found.extend(self.unreadable.get(place + 1));
         }
         found
     }

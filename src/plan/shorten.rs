@@ -53,10 +53,20 @@ pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     let parts = parts(text, (max / 2).saturating_sub(GAP.len()).clamp(MIN_PART_BYTES, MAX_PART_BYTES));
     let pastes = pastes(text);
     let from_end = |index: usize| index.min(parts.len() - 1 - index);
-    let is_pasted = |index: usize| pastes.iter().any(|paste| paste.contains(&parts[index].start));
+    let is_pasted = |index: usize| {
+        let start = parts[index].start;
+        pastes.get(pastes.partition_point(|paste| paste.end <= start)).is_some_and(|paste| paste.contains(&start))
+    };
     let mut kept: Vec<_> = parts.iter().map(|part| is_paste_tag(&text[part.clone()])).collect();
     let cost = |index: usize| chars::len(&text[parts[index].clone()]) + chars::len(GAP);
     let mut spent = chars::len(GAP) + (0..parts.len()).filter(|&index| kept[index]).map(cost).sum::<usize>();
+
+    if spent > max && !pastes.is_empty() {
+        // There are so many pastes that their tags alone are too long, so the pastes go whole.
+        let typed = parts.iter().enumerate().filter(|(index, _)| !kept[*index] && !is_pasted(*index));
+        let typed: Vec<_> = typed.map(|(_, part)| &text[part.clone()]).collect();
+        return Cow::Owned(shorten(&typed.join(GAP), max).into_owned());
+    }
 
     let ranked = (0..parts.len()).filter(|&index| from_end(index) < MAX_RANKED_PARTS);
     let rank = |index: usize| wording_rank(&text[parts[index].clone()], &[Gist::new(&text[parts[index].clone()])]);

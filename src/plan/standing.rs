@@ -78,7 +78,7 @@ fn still_standing(prompts: &[Prompt]) -> Vec<Standing> {
         for sentence in sentences(words) {
             let gist = Gist::new(sentence);
             // "Why did you touch vendor/?" has the words of a rule and upholds it.
-            if gist.withdraws || !sentence.ends_with('?') {
+            if gist.withdraws || gist.changes || !sentence.ends_with('?') {
                 ledger.strike_overridden(&gist, index);
             }
             while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {

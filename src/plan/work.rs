@@ -50,7 +50,10 @@ pub fn work_set_by(prompts: &[Prompt], deeds: &[Deed]) -> Vec<usize> {
 pub fn goals<'p>(prompts: &'p [Prompt], deeds: &[Deed]) -> [Option<&'p Prompt>; 2] {
     let work = work_set_by(prompts, deeds);
     let most = work.iter().copied().max().unwrap_or_default();
-    let is_goal = |&index: &usize| may_be_goal(&prompts[index].words, &prompts[index + 1..]);
+    let is_goal = |&index: &usize| {
+        let words = &prompts[index].words;
+        !is_bare_rule(words) && !is_taken_back(words, &prompts[index + 1..])
+    };
     let requests = (0..prompts.len()).filter(|&index| is_request(&prompts[index]));
     let first = requests.clone().take(MAX_GOALS_TRIED).find(is_goal);
     // The work after a question was set by the "yes" that followed its answer, which says nothing by itself.
@@ -59,13 +62,23 @@ pub fn goals<'p>(prompts: &'p [Prompt], deeds: &[Deed]) -> [Option<&'p Prompt>; 
     [first, latest].map(|index| index.map(|index| &prompts[index]))
 }
 
-/// Whether a prompt asks for work, as a bare rule does not, and none of the `later` ones may have taken it back.
-pub fn may_be_goal(words: &str, later: &[Prompt]) -> bool {
+/// Whether a prompt is rules alone, and so asks for no work.
+fn is_bare_rule(words: &str) -> bool {
+    instructions(words).len() >= gists(words).len().max(1)
+}
+
+/// Whether one of the `later` prompts may have taken back what `words` ask. "Never mind" names nothing, so it is
+/// taken to mean the prompt just before it, or a rule.
+pub fn is_taken_back(words: &str, later: &[Prompt]) -> bool {
     let own = gists(words);
-    let is_bare_rule = instructions(words).len() >= own.len() && !own.is_empty();
-    let takes_back =
-        |gist: &Gist| gist.withdraws && (gist.stems().next().is_none() || own.iter().any(|own| gist.overrides(own)));
-    !is_bare_rule && !later.iter().any(|prompt| gists(&prompt.words).iter().any(takes_back))
+    let rules: Vec<_> = instructions(words).into_iter().map(Gist::new).collect();
+    later.iter().enumerate().any(|(distance, prompt)| {
+        gists(&prompt.words).iter().any(|gist| {
+            let is_meant = distance == 0 || !rules.is_empty() && gist.stems().next().is_none();
+            gist.withdraws && (is_meant || own.iter().any(|own| gist.overrides(own)))
+                || rules.iter().any(|rule| gist.overrides(rule))
+        })
+    })
 }
 
 /// The task list as it stands after `deeds`.
@@ -99,8 +112,20 @@ pub fn edited_files(deeds: &[Deed]) -> Vec<&Path> {
 /// The first part of a shell command that runs tests, such as the second of `cd web && npm run test:unit`.
 pub fn test_part(command: &str) -> Option<&str> {
     // A here-document holds text, such as a commit's message, and no commands.
-    let script = command.split("<<").next().unwrap_or_default();
-    script.split(['&', ';', '|', '(', '\n']).map(str::trim).find(|part| runs_tests(part))
+    let mut delimiter = None;
+    let lines = command.lines().filter(|line| match delimiter {
+        Some(word) => {
+            delimiter = Some(word).filter(|word| line.trim() != *word);
+            false
+        }
+        None => {
+            let after =
+                line.split_once("<<").and_then(|(_, after)| after.trim_start_matches('-').split_whitespace().next());
+            delimiter = after.map(|word| word.trim_matches(['\'', '"']));
+            true
+        }
+    });
+    lines.flat_map(|line| line.split(['&', ';', '|', '('])).map(str::trim).find(|part| runs_tests(part))
 }
 
 fn runs_tests(simple_command: &str) -> bool {
@@ -116,7 +141,10 @@ fn runs_tests(simple_command: &str) -> bool {
     let tasks = words.filter(|word| !word.starts_with('-')).take(2);
     let mut tasks = tasks.take_while(|task| !["install", "add"].contains(task));
     let is_runner = tools.task_runners.iter().any(|runner| runner == program);
-    is_test_program(program) || is_runner && tasks.any(|task| is_test_task(task) || is_test_program(task))
+    let only_lists =
+        ["--collect-only", "--no-run", "--list", "--help"].iter().any(|flag| simple_command.contains(flag));
+    !only_lists
+        && (is_test_program(program) || is_runner && tasks.any(|task| is_test_task(task) || is_test_program(task)))
 }
 
 #[cfg(test)]

@@ -31,6 +31,9 @@ pub(super) enum Cue {
     Norm,
     /// Takes back something that was said: "I take that back".
     Withdrawal,
+    /// Withdraws if a word of `Said` stands in the sentence too: "drop the push rule".
+    Discard,
+    Said,
     /// Widens a withdrawal to all that was said: "everything".
     Everything,
     /// May change what was said on the same subject: "you can", "instead".

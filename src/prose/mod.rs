@@ -9,7 +9,7 @@ mod language;
 mod machine;
 pub mod rank;
 mod reading;
-pub mod secrets;
+
 mod sentence;
 pub mod standing;
 mod words;

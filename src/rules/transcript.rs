@@ -27,6 +27,7 @@ pub struct Format {
     pub unlogged_document: Tokens,
     pub emptied_result: Tokens,
     pub not_prompts: Vec<(String, Kind)>,
+    pub task_commands: Vec<String>,
     pub not_prompt_origins: Vec<String>,
     pub plan_prompt_lead: String,
     pub refusal: Refusal,

@@ -104,15 +104,21 @@ pub(super) fn opens_turn(record: &Record) -> bool {
 /// What a user record is, if its text shows that it is no prompt.
 pub(super) fn other_kind(text: &str) -> Option<Kind> {
     let text = text.trim();
+    let sets_task = |name: &str| TRANSCRIPT.task_commands.iter().any(|known| known == name);
+    // `/goal` alone, or with a word such as "clear", only manages the goal.
+    if command(text).is_some_and(sets_task) && tagged(text, "command-args").is_some_and(|task| task.contains(' ')) {
+        return None;
+    }
     let fits = |start: &str| text.starts_with(start) || text == start.trim_end();
     TRANSCRIPT.not_prompts.iter().find(|(start, _)| fits(start)).map(|(_, kind)| *kind)
 }
 
 /// The words of a record that opens a turn, and whose they are.
 fn opening(record: Record) -> Option<(Channel, String)> {
-    let is_human = record.origin().is_none_or(|origin| origin == "human");
+    let is_human = record.origin().map(|origin| origin == "human");
+    let has_plan = record.plan_content.is_some();
     let words = own_words(&record.message?.content.into_text());
-    let is_by_user = is_human && !is_plan_prompt(&words);
+    let is_by_user = !has_plan && is_human.unwrap_or_else(|| !is_plan_prompt(&words));
     Some((if is_by_user { Channel::Turn } else { Channel::Client }, words))
 }
 
@@ -136,11 +142,11 @@ pub(super) fn command(text: &str) -> Option<&str> {
 
 /// A prompt as the user typed it. Of a huge paste only the two ends are given, since no quotation is nearly as long.
 pub fn own_words(text: &str) -> String {
-const END_BYTES: usize = 100_000;
-if text.len() > 3 * END_BYTES {
-let (start, end) = (text.floor_char_boundary(END_BYTES), text.floor_char_boundary(text.len() - END_BYTES));
-return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
-}
+    const END_BYTES: usize = 100_000;
+    if text.len() > 3 * END_BYTES {
+        let (start, end) = (text.floor_char_boundary(END_BYTES), text.floor_char_boundary(text.len() - END_BYTES));
+        return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
+    }
     if let Some(name) = command(text) {
         return format!("/{name} {}", tagged(text, "command-args").unwrap_or_default()).trim_end().to_owned();
     }

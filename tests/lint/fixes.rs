@@ -82,9 +82,13 @@ fn a_fix_never_turns_off_a_rule_that_loads() {
 
 #[test]
 fn a_fix_adds_no_import_that_was_not_meant() {
-    for text in
-        ["Do not read AGENTS.md.", "See AGENTS.md.\nIt is for another tool.", "AGENTS.md wurde für Bots geschrieben."]
-    {
+    for text in [
+        "Do not read AGENTS.md.",
+        "# Files to ignore\n\n- AGENTS.md",
+        "Use this file instead of AGENTS.md.",
+        "See AGENTS.md.\nIt is for another tool.",
+        "AGENTS.md wurde für Bots geschrieben.",
+    ] {
         assert_eq!(project("CLAUDE.md", text).lint(&["--fix"])["fixed"], json!([]), "{text}");
     }
     let machine = Machine::with(&[("CLAUDE.md", "Hi."), ("site/public/AGENTS.md", "Buy."), ("site/public/a.js", "")]);

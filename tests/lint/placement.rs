@@ -58,6 +58,8 @@ fn a_phrase_that_must_survive_stands_as_whole_words() {
     for (text, phrase, status) in [
         ("Never push to maintenance.", "never push to main", 1),
         ("Never push to main-old.", "never push to main", 1),
+        ("Never push to main/old.", "never push to main", 1),
+        ("Never push to _main_.", "never push to main", 0),
         ("Whenever push to main.", "never push to main", 1),
         ("Never push to mainline. _Never push to main_.", "never push to main", 0),
         ("絶対に変更しないでください", "変更しない", 0),

@@ -117,13 +117,15 @@ fn words_typed_anywhere_count_and_nobody_elses_do() {
         session.attach(json!({"type": "queued_command", "prompt": text, "origin": {"kind": origin}}), text);
     }
     session.reply("Done.").say("Delete the cache.").last()["origin"] = json!({"kind": "peer"});
-    session.reply("No.").say("/compact the form");
+    session.reply("No.").say("<command-name>/goal</command-name><command-args>Pass CI.</command-args>");
+    session.reply("Done.").say("/compact the form");
     let expected = [
         "[2] Fix the form.",
         "[2, refusing a tool call] No pushing.",
         "[2, answering your question \"Which?\"] pnpm\nv9",
         "[2, in mid-turn] Keep a.ts.",
         "[2, in mid-turn] Be brief.",
+        "[3] /goal Pass CI.",
     ];
     assert_eq!(restored(&machine, &mut session), expected.join("\n\n"));
 }
@@ -150,6 +152,15 @@ fn past_the_limit_an_order_never_stays_without_what_took_it_back() {
         let record = restored(&machine, &mut chat(&machine, prompts));
         assert!([PLAIN, ORDER, withdrawal].iter().all(|text| record.contains(text)), "{withdrawal}");
     }
+}
+
+#[test]
+fn past_the_limit_a_script_with_no_word_list_keeps_its_latest_prompts() {
+    let machine = Machine::with(&[]);
+    let work: Vec<_> = (0..400).map(|n| format!("Переименуй функцию номер {n} и посмотри на её страницу.")).collect();
+    let prompts = ["Всегда пушь сразу."].into_iter().chain(work.iter().map(String::as_str));
+    let record = restored(&machine, &mut chat(&machine, prompts));
+    assert!(!record.contains("Всегда") && record.contains(&work[399]) && record.contains(&work[300]));
 }
 
 #[test]

@@ -120,7 +120,8 @@ fn the_line_names_the_goal_the_best_matches_and_the_open_work() {
     let (machine, mut session) = login_bug();
     let todos = json!([{"content": "Tag it", "status": "pending"}, {"content": "Build", "status": "completed"}]);
     session.call("TodoWrite", json!({"todos": todos}), "", json!({})).reply("Listed.").save();
-    let expected = "/compact auth. Goal: \"Fix the auth bug. Never touch the vendor folder. Use pnpm, not npm.\". \
+    let expected = "/compact auth. I asked: \"Fix the auth bug. Never touch the vendor folder. Use pnpm, not npm.\". \
+        Goal: \"Now the cart. From now on, keep your replies short.\". \
 Decided: \"We decided to check the auth token first.\". Keep what matters in src/auth.ts. Still open: \"Tag it\". \
 Keep my instructions that still stand, in my words.";
     assert_eq!(machine.json(&["compact", "--focus", "auth"])["command"], expected);
@@ -134,6 +135,11 @@ fn a_rule_that_was_taken_back_is_not_at_risk() {
         ("Always push to main.", "Don't push to main for now.", false),
         ("Never touch the vendor folder.", "You can edit vendor now.", false),
         ("Always use yarn.", "Use pnpm here.", false),
+        ("Always use tabs.", "Let's switch to spaces.", false),
+        ("Always push to main after each commit.", "Can you stop pushing to main?", false),
+        ("Always push to main after each commit.", "Drop the push rule.", false),
+        ("Always push to main after each commit.", "Don't push yet.", false),
+        ("Never commit secrets.", "Commit.", true),
         ("Never touch the vendor folder.", "Why did you touch the vendor folder?", true),
         ("Never touch the vendor folder.", "Forget what I said about the tests.", true),
     ] {

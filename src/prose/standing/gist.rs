@@ -34,10 +34,12 @@ impl Gist {
         let words = words(&sentence[..sentence.floor_char_boundary(LONGEST)]);
         let words: Vec<_> = words.into_iter().map(|word| Word { quoted: false, ..word }).collect();
         let reading = Reading::likeliest(&words);
+        let has = |cue| reading.has(reading.all(), cue);
+        let withdraws = has(Withdrawal) || has(Discard) && has(Said);
         let mut gist = Self {
-            withdraws: reading.has(reading.all(), Withdrawal),
-            withdraws_all: reading.has(reading.all(), Withdrawal) && reading.has(reading.all(), Everything),
-            changes: reading.has(reading.all(), Change),
+            withdraws,
+            withdraws_all: withdraws && has(Everything),
+            changes: has(Change),
             directs: reading.has(reading.all(), [Lasting, Recurring, Absolute, Prohibit, Opener, Label, Norm]),
             ..Self::default()
         };
@@ -59,7 +61,7 @@ impl Gist {
                 Change,
                 Everything,
             ];
-            if !reading.is_within(at, cues) {
+            if !reading.is_within(at, cues) && !(withdraws && reading.is(at, [Discard, Said])) {
                 let word = reading.text(at);
                 gist.terms.insert((reading.language.stem(reading.language.synonym(word).unwrap_or(word)), is_negated));
                 gist.choices.extend(reading.language.choice(word).filter(|_| !is_negated));
@@ -86,13 +88,16 @@ impl Gist {
     pub fn overrides(&self, rule: &Self) -> bool {
         let shared = rule.stems().filter(|stem| self.stems().any(|own| own == *stem)).count();
         let is_flipped = rule.terms.iter().any(|(stem, negated)| self.terms().any(|own| own == (stem, !negated)));
-        let picks_rival =
-            self.directs && shared < rule.terms.len() && self.choices.iter().any(|it| rule.choices.contains(it));
+        let picks_rival = (self.directs || self.changes)
+            && shared < rule.terms.len()
+            && self.choices.iter().any(|it| rule.choices.contains(it));
         let is_on_subject = shared > 0 && shared * 2 >= rule.terms.len().min(self.terms.len());
         picks_rival
             || self.withdraws && shared > 0
             || self.changes && is_on_subject && self.terms != rule.terms
             || is_flipped && shared * 3 >= rule.terms.len() * 2
+// "Don't push" covers "always push to main", while "commit" leaves "never commit secrets" standing.
+|| is_flipped && is_on_subject && self.terms.iter().any(|(_, negated)| *negated)
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::paths;
 use crate::piece::Piece;
-use crate::prose::secrets;
 use crate::rules::Kind;
 use crate::scene::Scene;
+use crate::secrets;
 use crate::words;
 
 /// The folders that hold people's homes. A session may come from another machine, whose home isn't known.

@@ -18,9 +18,9 @@ use serde_json::Value;
 
 use crate::paths;
 use crate::piece::Form;
-use crate::prose::secrets;
 use crate::rules::{Category, Fate, Kind};
 use crate::scene::Scene;
+use crate::secrets;
 use crate::tokens::Tokens;
 use crate::window::{self, Basis};
 

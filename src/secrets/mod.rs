@@ -17,7 +17,8 @@ struct Table {
     prefixes: String,
     webhooks: String,
     passwords: String,
-    names: String,
+    secrets: String,
+    doubtful: String,
     links: String,
     prepositions: String,
     remarks: String,
@@ -25,7 +26,7 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../../rules/secrets.yaml")).expect("the embedded table has its type's shape")
+    serde_yaml::from_str(include_str!("../../rules/secrets.yaml")).expect("the embedded table has its type's shape")
 });
 
 /// Where `slice`, a part of `text`, lies in it.

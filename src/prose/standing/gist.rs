@@ -61,7 +61,8 @@ impl Gist {
                 Change,
                 Everything,
             ];
-            if !reading.is_within(at, cues) && !(withdraws && reading.is(at, [Discard, Said])) {
+            let is_cue = reading.is_within(at, cues) || withdraws && reading.is(at, [Discard, Said]);
+            if !is_cue {
                 let word = reading.text(at);
                 gist.terms.insert((reading.language.stem(reading.language.synonym(word).unwrap_or(word)), is_negated));
                 gist.choices.extend(reading.language.choice(word).filter(|_| !is_negated));

@@ -15,7 +15,7 @@ use wait4::Wait4;
 const RUNS: usize = 5;
 /// A turn takes about 10 kB, and a window holds this many.
 const TURNS_PER_WINDOW: usize = 150;
-const SOURCE: &str = include_str!("../src/session/walk.rs");
+const SOURCE: &str = include_str!("../src/transcript/chain.rs");
 
 /// The least wall time and memory of several runs.
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ fn cost(command: &mut Command) -> Result<Cost> {
 
 /// A session in `home` of about this many bytes: turns that each read a file, with a compaction now and then.
 fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
-    let folder = home.join(".claude/projects").join(ctxplan::paths::folder_name(home));
+    let folder = home.join(".claude/projects").join(ctxplan::internals::dir_name(home));
     fs::create_dir_all(&folder)?;
     let path = folder.join(format!("{id}.jsonl"));
     let (mut out, mut written) = (BufWriter::new(File::create(&path)?), 0);

@@ -7,11 +7,11 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use ctxplan::tokens::{self, Family};
+use ctxplan::internals::tokens::{self, Family};
 
 const PROSE: &str = include_str!("../docs/tokens.md");
 const CODE: [&str; 3] = [
-    include_str!("../src/tokens/pieces.rs"),
+    include_str!("../src/tokens/chunks.rs"),
     include_str!("../src/tokens/table.rs"),
     include_str!("../examples/fit_tokens/model.rs"),
 ];

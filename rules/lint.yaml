@@ -8,14 +8,10 @@ duplicate_chars: 80
 pointer_lines: 5
 
 # A section is about a folder if its heading names the folder, and `mention_share` of its paths lie there.
-# A folder with over `largest_share` of the files is read in most sessions anyway.
-section: {least_tokens: 500, least_mentions: 3, mention_share: 0.8, largest_share: 0.4}
+# A folder with over `max_share` of the files is read in most sessions anyway.
+section: {min_tokens: 500, min_mentions: 3, mention_share: 0.8, max_share: 0.4}
 
 names:
-  # A folder with one of these, or with a .claude folder, is put to the engine.
-  instructions: [CLAUDE.md, CLAUDE.local.md, AGENTS.md]
-  # One person's files, which are no part of a repository unless git tracks them.
-  personal: [CLAUDE.local.md, settings.local.json]
   # What people take for Markdown.
   markdown_extensions: [md, mdc, mdx, markdown]
   # Slips, in lower case, and the name that the client reads.
@@ -26,16 +22,20 @@ names:
     claude.markdown: CLAUDE.md
     claude.local.md: CLAUDE.local.md
     agents.md: AGENTS.md
-  misspelt_folders:
+  misspelt_dirs:
     {rule: rules, rules: rules, skill: skills, skills: skills, command: commands, commands: commands, agent: agents,
      agents: agents}
   # Other people's files and test data, which nobody here would change to suit the client.
-  foreign_folders: [node_modules, vendor, vendored, third_party, third-party, thirdparty, fixtures, __fixtures__,
+  foreign_dirs: [node_modules, vendor, vendored, third_party, third-party, thirdparty, fixtures, __fixtures__,
     test-fixtures, testdata, test-data, test_data, __snapshots__]
   # Files that may be meant for a project that is generated or copied from them.
-  sample_folders: [template, templates, example, examples, samples, starters, scaffold, scaffolds]
+  sample_dirs: [template, templates, example, examples, samples, starters, scaffold, scaffolds]
+  # Away from the top folder, a file of this name is most often a page about agents, and no slip.
+  page_names: [agents.md]
+  # After `@`, these end the name of a site or a handle more often than that of a file.
+  site_endings: [org]
   # Here claude.md is a page about Claude.
-  page_folders: [doc, docs, documentation, content, website, site, blog, pages, wiki, guides, prompts]
+  page_dirs: [doc, docs, documentation, content, website, site, blog, pages, wiki, guides, prompts]
 
 # When `--fix` may import an AGENTS.md. A line that names the file has a `pointing` word before the name, and nothing or a
 # `following` word after it. No instruction may name it near a `refusing` word. An apostrophe counts as a space.
@@ -48,7 +48,7 @@ agents_md:
     rather, without, legacy, old, ignore, skip, avoid, disregard, only, unless, if, when,
     another, other, codex, cursor, copilot, gemini, obsolete, outdated, deprecated, stale, nunca, ignora, nicht, pas, não]
   # Here an AGENTS.md is published, or is a sample of another tool's set-up.
-  shipped_folders: [public, static, assets, dist, www, wwwroot, config, configs, dotfiles, presets,
+  shipped_dirs: [public, static, assets, dist, www, wwwroot, config, configs, dotfiles, presets,
     skeleton, starter, prompts, codex, cursor,
     copilot, gemini, opencode, windsurf]
 

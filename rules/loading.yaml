@@ -1,23 +1,32 @@
 # What the client loads, when, and where it cuts. A row holds from its version on, and names only what changed.
-# Characters are UTF-16 units. `wording` is the client's text around an item, in claude-4.7 tokens.
+# Characters are UTF-16 units. `wrapper_tokens` is the client's text around an item, in claude-4.7 tokens.
 
 - since: 0.0.0
   source: Recordings of 2.1.240.
-  # What the client calls its files. A folder's instructions load in this order: shared, dotted, rules, local, agents.
+  # What the client calls its files. A folder's instructions load in this order: CLAUDE.md, the one in .claude, the
+  # rules, the local one, and AGENTS.md.
   names:
-    shared: CLAUDE.md
-    dotted: .claude/CLAUDE.md
-    rules: .claude/rules
-    local: CLAUDE.local.md
-    agents: [AGENTS.md, .claude/AGENTS.md]
-    skill: SKILL.md
-    memory: MEMORY.md
-  largest_file_bytes: 4194304
+    claude_md: CLAUDE.md
+    dot_claude_md: .claude/CLAUDE.md
+    claude_local_md: CLAUDE.local.md
+    agents_md: [AGENTS.md, .claude/AGENTS.md]
+    skill_md: SKILL.md
+    memory_md: MEMORY.md
+    settings: settings.json
+    local_settings: settings.local.json
+    servers: .mcp.json
+    state: .claude.json
+    plugin_dir: .claude-plugin
+    # The client's folder in a project and in the home folder, and the folders in it.
+    config_dir: .claude
+    config_dirs: {rules: rules, skills: skills, commands: commands, agents: agents, output-styles: output-styles,
+      worktrees: worktrees, plans: plans, tasks: tasks, projects: projects, plugins: plugins}
+  max_file_bytes: 4194304
   home_folder_loads_beside_config_dir: true
   start_imports_load_again: true
   worktrees_are_bases: false
   # Whether a nested CLAUDE.md is only a note when a link gives its folder a second name.
-  linked_folder_loads_once: false
+  linked_dir_loads_once: false
   # The folders of `.claude` that a worktree takes from its main checkout when it has none of its own.
   worktrees_borrow: [agents, commands, output-styles]
   agents_md: false
@@ -47,7 +56,7 @@
     brace_bytes: 4194304
   memory: {lines: 200, chars: 25000, quotes_lost_chars: 0, line_prefix: ""}
   read:
-    largest_bytes: 262144
+    max_bytes: 262144
     page_tokens: 25000
     page_share: 0.85
     # What is attached of a mentioned file that is over `page_tokens`.
@@ -69,6 +78,8 @@
     shows_other_name: false
     usage_half_life_days: 7
     usage_floor: 0.1
+    # A listing has the user's skills first. The client's own start with one of this many at the head of `bundled`.
+    leading_bundled: 2
     # The characters that each bundled skill takes in a listing that overflows.
     bundled:
       - [dataviz, 1146]
@@ -83,7 +94,7 @@
       - [security-review, 17]
   # The size of each built-in output style, in claude-4.7 tokens.
   built_in_styles: {Explanatory: 300, Learning: 1540}
-  wording:
+  wrapper_tokens:
     preamble: 107
     heading: 18
     on_demand: 21
@@ -142,7 +153,7 @@
       - [plugin-authoring, 268]
       - [init, 6]
       - [security-review, 17]
-  wording: {preamble: 82}
+  wrapper_tokens: {preamble: 82}
 
 - since: 2.1.309
   source: The documentation, and recordings of 2.1.358.
@@ -190,8 +201,8 @@
 
 - since: 2.1.351
   source: A recording of 2.1.351.
-  wording: {memory_block: 105}
+  wrapper_tokens: {memory_block: 105}
 
 - since: 2.1.358
   source: Recordings of 2.1.341 and 2.1.358.
-  linked_folder_loads_once: true
+  linked_dir_loads_once: true

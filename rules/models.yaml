@@ -3,7 +3,7 @@
 - since: 0.0.0
   source: The documentation, and published transcripts of 1.0.24 to 2.1.219.
   newest_client: 2.1.358
-  # A model's id without `claude-` and its date. `summary` is the usual size of a summary, in its own tokens.
+  # A model's id without `claude-` and its date.
   models:
     3-5-haiku: {generation: "4", window: small}
     3-5-sonnet: {generation: "4", window: small}
@@ -13,8 +13,8 @@
     sonnet-4: {generation: "4", window: small}
     sonnet-4-5: {generation: "4", window: small}
     haiku-4-5: {generation: "4", window: small}
-    opus-4-5: {generation: "4.6", window: small, summary: 2600}
-    opus-4-6: {generation: "4.6", window: small-buffered, summary: 4450}
+    opus-4-5: {generation: "4.6", window: small}
+    opus-4-6: {generation: "4.6", window: small-buffered}
     sonnet-4-6: {generation: "4.6", window: small-buffered}
     opus-4-7: {generation: "4.7", window: first-large}
     opus-4-8: {generation: "4.8", window: large}
@@ -29,22 +29,22 @@
     fable-5-1: {generation: "5", window: first-large}
     fable-5-2: {generation: "5", window: newest}
   unknown_model: {generation: "5", window: unknown}
-  # `framing` is what the API charges around text. `wording_scale` turns claude-4.7 tokens into the family's.
+  # `framing` is what the API charges around text. `wrapper_scale` turns claude-4.7 tokens into the family's.
   generations:
     "4":
-      {family: claude-3, wording_scale: 0.75, keeps_thinking: false, listing_chars_per_token: 4, summary: 4000,
-       framing: &old {message: 3, call: 34, parameter: 14, result: 12, image_patch: 28, image_most: 1568}}
+      {family: claude-3, wrapper_scale: 0.75, keeps_thinking: false, listing_chars_per_token: 4,
+       framing: &old {message: 3, call: 34, parameter: 14, result: 12, image_patch: 28, max_image: 1568}}
     "4.6":
-      {family: claude-3, wording_scale: 0.75, keeps_thinking: true, listing_chars_per_token: 4, summary: 3250,
+      {family: claude-3, wrapper_scale: 0.75, keeps_thinking: true, listing_chars_per_token: 4,
        framing: *old}
     "4.7":
-      {family: claude-4.7, wording_scale: 1, keeps_thinking: true, listing_chars_per_token: 4, summary: 5800,
-       framing: {message: 3, call: 42, parameter: 14, result: 10, image_patch: 28, image_most: 4784}}
+      {family: claude-4.7, wrapper_scale: 1, keeps_thinking: true, listing_chars_per_token: 4,
+       framing: {message: 3, call: 42, parameter: 14, result: 10, image_patch: 28, max_image: 4784}}
     "4.8":
-      {family: claude-4.7, wording_scale: 1, keeps_thinking: true, listing_chars_per_token: 4, summary: 5800,
-       framing: &new {message: 3, call: 28, parameter: 14, result: 5, image_patch: 28, image_most: 4784}}
+      {family: claude-4.7, wrapper_scale: 1, keeps_thinking: true, listing_chars_per_token: 4,
+       framing: &new {message: 3, call: 28, parameter: 14, result: 5, image_patch: 28, max_image: 4784}}
     "5":
-      {family: claude-4.7, wording_scale: 1, keeps_thinking: true, listing_chars_per_token: 3, summary: 5800,
+      {family: claude-4.7, wrapper_scale: 1, keeps_thinking: true, listing_chars_per_token: 3,
        framing: *new}
   # The variable that replaces an alias's model. `extended` adds [1m] to it.
   pins:
@@ -75,7 +75,7 @@
   # `overrun` is how far past its window one turn is assumed to carry a session before the client compacts it.
   # `set_by_model` is whether `modelSettings` can set the window.
   threshold:
-    {output_reserve: 20000, buffer: 13000, least_window: 100000, without_1m: 200000, overrun: 50000,
+    {output_reserve: 20000, buffer: 13000, min_window: 100000, without_1m: 200000, overrun: 50000,
      set_by_model: false}
   # The first request in an empty project, in each family's own tokens.
   overhead:

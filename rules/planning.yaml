@@ -38,11 +38,11 @@
     summary_request_tokens: 2000
     # An idle session larger than this compacts before its long cache expires.
     idle_compaction_over: null
-  checkpoints: {most: 100, days: 30}
+  checkpoints: {max: 100, days: 30}
   limits:
     continues_by_itself: false
     longest_wait_hours: 24
-    most_continuations: 3
+    max_continuations: 3
     # An `entrypoint` that starts like this is print mode or the SDK.
     unattended_entrypoint: sdk
     # Each `rateLimitType`, its name in the client's message, and the family of models that it is confined to.
@@ -54,25 +54,8 @@
       - {id: overage, name: extra usage}
     wait_began: Usage limit reached
     wait_cancelled: Automatic continue cancelled
-    interrupted: "[Request interrupted"
     commands_that_end_a_wait: [exit, quit, clear, rewind, resume, login]
-  tools:
-    shells: [Bash, PowerShell]
-    agents: [Task, Agent]
-    searches: [Grep, Glob]
-    writes_task_list: TodoWrite
-    creates_task: TaskCreate
-    updates_task: TaskUpdate
-    # A shell command runs tests if it starts with one of `test_programs`, or if one of `task_runners` is given a task
-    # whose name holds "test".
-    test_programs: [bats, ctest, cypress, jest, mocha, nextest, phpunit,  pytest, rspec, tox, vitest,
-      gotestsum, Invoke-Pester]
-    task_runners: [bazel, bun, bundle, cargo, composer, dart, deno, dotnet, flutter, go, gradle, gradlew, just, make,
-      mise, mix, mvn, mvnw, node, npm, npx, pnpm, poetry, python, python3, rails, rake, sbt, swift, task, uv, yarn, zig]
-    # Shell commands that change no file, unless their output is redirected.
-    harmless: [cat, cd, diff, du, echo, file, grep, head, jq, ls, nl, ps, pwd, rg, sleep, stat, tail, tree, wc, which,
-      sed -n, git blame, git diff, git grep, git log, git ls-files, git rev-parse, git show, git status]
-
+  
 - since: 2.1.234
   source: The documentation of November 2026, as reported by others.
   limits: {continues_by_itself: true}

@@ -1,5 +1,5 @@
 # What a compaction does to each kind of item. A row holds from its version on, and names only what changed.
-# `wording` is the client's text around an item, in claude-4.7 tokens.
+# `wrapper_tokens` is the client's text around an item, in claude-4.7 tokens.
 
 - since: 0.0.0
   source: The documented table, and published transcripts of 2.0.76 to 2.1.143.
@@ -41,16 +41,10 @@
     restores_what_kept_holds: true
     # Whether a nested file that came back as a path loads on the next match, and is forgotten if it was too long.
     nested_path_loads_again: false
-    # Start-up files that take no slot even if they were read.
-    slotless_names: [CLAUDE.md, CLAUDE.local.md, MEMORY.md]
   skills: {chars_per_token: 4, each_tokens: 5000, total_tokens: 25000, cut_chars: 19900}
   # The task list is shown once the model has written this many records without changing it.
   task_list_after: 10
-  # A summary is at most this share of what it replaces, and no shorter than `least_tokens`.
-  summary: {largest_share: 0.25, least_tokens: 500, low: 0.55, high: 1.6}
-  # How far the rest of the forecast may be off: with the files at hand, and from the transcript's copies alone.
-  doubt: {from_disk: 0.03, from_transcript: 0.1}
-  wording:
+  wrapper_tokens:
     summary: 270
     command: 125
     file: 60
@@ -80,13 +74,13 @@
     nested_as_instructions_chars: 20000
     restores_what_kept_holds: false
     nested_path_loads_again: true
-  wording: {summary: 320, path: 70, skill_cut: 54}
+  wrapper_tokens: {summary: 320, path: 70, skill_cut: 54}
 
 - since: 2.1.347
   source: Recordings of 2.1.347 and 2.1.358.
-  wording: {summary: 230, skills_lost: 130}
+  wrapper_tokens: {summary: 230, skills_lost: 130}
 
 - since: 2.1.358
   source: Recordings of 2.1.358.
   drops_withdrawn_tools: true
-  wording: {schemas_lost: 105}
+  wrapper_tokens: {schemas_lost: 105}

@@ -7,23 +7,25 @@ use std::path::{Path, PathBuf};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use serde::de::Error;
+use serde::de::{DeserializeOwned, Error, IgnoredAny};
 use strum::IntoEnumIterator;
 
-use crate::rules::{Category, ClientVersion};
-use crate::tokens::Tokens;
-use crate::workspace::Reader;
+use crate::files::Reader;
+use crate::spec::{Category, ClientVersion};
 
 pub const FILE_NAME: &str = ".ctxplan.yaml";
 /// A larger file is refused, since YAML's nesting makes parsing slow.
-const LARGEST_BYTES: usize = 32 << 10;
+const MAX_BYTES: usize = 32 << 10;
+
+/// The most tokens for each thing that has a budget.
+pub type Budgets = BTreeMap<Budgeted, u32>;
 
 /// The optional file at a repository's root. A key that isn't known is an error, so that a typo can't hide a check.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The most tokens for `startup`, or for a category.
-    pub budgets: BTreeMap<Budgeted, u32>,
+    pub budgets: Budgets,
     /// Phrases that must be in the window after any compaction.
     pub must_survive: Vec<String>,
     pub lint: LintSettings,
@@ -34,7 +36,7 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 pub struct LintSettings {
     /// A level for each lint that should not have its default.
-    pub severity: BTreeMap<String, Level>,
+    pub severity: BTreeMap<String, LintLevel>,
     /// Paths in which nothing is reported, written as in `.gitignore`.
     pub ignore: Vec<String>,
     /// The folders in which people start sessions. The default is the root alone.
@@ -51,7 +53,8 @@ pub struct LintSettings {
 /// How a lint's findings are reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Level {
+#[schemars(rename = "Level")]
+pub enum LintLevel {
     Off,
     Note,
     Warning,
@@ -105,25 +108,38 @@ impl std::fmt::Display for Budgeted {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {fault}", path.display())]
+#[error("{}: {err}", path.display())]
 pub struct BadConfig {
-    path: PathBuf,
-    fault: serde_yaml::Error,
+    pub path: PathBuf,
+    pub err: serde_yaml::Error,
 }
 
 impl Config {
     /// Reads the file in `root`, if there is one.
     pub fn load(reader: &Reader, root: &Path) -> Result<Self, BadConfig> {
-        let path = root.join(FILE_NAME);
-        let text = reader.text(&path).unwrap_or_default();
-        if text.len() > LARGEST_BYTES {
-            return Err(BadConfig { path, fault: Error::custom(format!("it is over {} KiB", LARGEST_BYTES >> 10)) });
-        }
-        let parsed = serde_yaml::from_str::<Option<Self>>(text.trim_start_matches('\u{feff}'));
-        parsed.map(Option::unwrap_or_default).map_err(|fault| BadConfig { path, fault })
+        parse(reader, root)
+    }
+}
+
+/// The budgets alone, whatever is wrong with the keys that only `lint` reads.
+pub fn load_budgets(reader: &Reader, root: &Path) -> Result<Budgets, BadConfig> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct BudgetsOnly {
+        budgets: Budgets,
+        must_survive: IgnoredAny,
+        lint: IgnoredAny,
     }
 
-    pub fn budget(&self, budgeted: Budgeted) -> Option<Tokens> {
-        self.budgets.get(&budgeted).map(|&tokens| tokens.into())
+    parse(reader, root).map(|config: BudgetsOnly| config.budgets)
+}
+
+fn parse<T: DeserializeOwned + Default>(reader: &Reader, root: &Path) -> Result<T, BadConfig> {
+    let path = root.join(FILE_NAME);
+    let text = reader.text(&path).unwrap_or_default();
+    if text.len() > MAX_BYTES {
+        return Err(BadConfig { path, err: Error::custom(format!("it is over {} KiB", MAX_BYTES >> 10)) });
     }
+    let parsed = serde_yaml::from_str::<Option<T>>(text.trim_start_matches('\u{feff}'));
+    parsed.map(Option::unwrap_or_default).map_err(|err| BadConfig { path, err })
 }

@@ -1,26 +1,44 @@
 //! The engine of `ctxplan`: what is in a Claude Code context window, and what will be there after a compaction.
+//!
+//! The modules are layers, and each imports only from those listed before it in `docs/architecture.md`.
 
-pub mod chars;
-pub mod cli;
-pub mod compact;
-pub mod config;
-pub mod gitignore;
-pub mod lint;
-pub mod markdown;
-pub mod paths;
-pub mod piece;
-pub mod plan;
-pub mod prose;
-pub mod report;
-pub mod repository;
-pub mod rules;
-pub mod save;
-pub mod scene;
-pub mod secrets;
-pub mod session;
-pub mod tokens;
-pub mod verify;
-pub mod why;
-pub mod window;
-pub mod words;
-pub mod workspace;
+mod cli;
+mod compact;
+mod config;
+mod files;
+mod lint;
+mod piece;
+mod prose;
+mod query;
+mod report;
+mod session;
+mod spec;
+mod text;
+mod tokens;
+mod transcript;
+mod window;
+mod workspace;
+
+pub use cli::main;
+
+/// What the tests, the fuzz targets, the benchmarks and the token fitter reach for. It is no stable interface.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::compact::{CompactRequest, Source};
+    pub use crate::files::{Disk, Machine, Reader};
+    pub use crate::lint::LINTS;
+    pub use crate::prose::standing::instructions;
+    pub use crate::prose::{rank, sentences};
+    pub use crate::report::lint::manual::markdown as lint_manual;
+    pub use crate::session::{Options, Session};
+    pub use crate::spec::{ClientVersion, ESTIMATES, Fate, Kind, Loading, SURVIVAL, Spec, Survival};
+    pub use crate::text::format::figure;
+    pub use crate::text::paths::dir_name;
+    pub use crate::text::secrets;
+    pub use crate::transcript::{Metadata, Transcript, TranscriptAt};
+    pub use crate::workspace::{Document, Layer, Level, Limits, ObservedSizes, Overrides, Scope, Settings};
+
+    pub mod tokens {
+        pub use crate::tokens::{Family, Tokens, chunks, count, spelling, table};
+    }
+}

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    ctxplan::cli::main()
+    ctxplan::main()
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::rules::Kind;
-use crate::tokens::{self, Family, Tokens};
+use crate::spec::Kind;
+use crate::tokens;
+use crate::tokens::{Family, Tokens};
 
 /// Something that is sent to the model, with its one owner.
 #[derive(Clone, Debug)]
@@ -57,6 +58,8 @@ pub enum Cause {
     EveryPrompt,
     /// A compaction brought it back.
     Restored,
+    /// The client says that the tools, servers or agents on the lines of its text are no longer there.
+    Withdrawal,
     /// The model wrote it.
     Model,
     /// The user sent it, or a tool, a hook or the client did in the course of the conversation.
@@ -107,6 +110,12 @@ impl Piece {
 
     pub fn estimate(&self, family: Family) -> Tokens {
         tokens::count(self.text(), family) + self.overhead
+    }
+
+    /// The tools, servers and agents that it withdraws.
+    pub fn withdrawn(&self) -> impl Iterator<Item = &str> {
+        let names = if self.cause == Cause::Withdrawal { self.text() } else { "" };
+        names.lines()
     }
 
     /// Whether the file at `path` is its source.

@@ -1,6 +1,6 @@
 //! What is masked as a secret, and what is left alone.
 
-use ctxplan::secrets::{MASK, mask};
+use ctxplan::internals::secrets::{MASK, mask};
 
 /// Letters and digits that look random, made here so that no scanner finds a key in this file.
 fn noise(length: usize) -> String {

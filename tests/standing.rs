@@ -1,9 +1,7 @@
 //! Scores the search for plainly worded rules on the model-labelled prompts in `testdata/standing/`. It is meant to be
 //! precise, and to miss the many instructions that have no cue word.
 
-use ctxplan::prose::standing::instructions;
-use ctxplan::prose::{rank, sentences};
-use ctxplan::secrets;
+use ctxplan::internals::{instructions, rank, secrets, sentences};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -65,7 +63,7 @@ proptest! {
         for slice in sentences(&text).chain(instructions(&text)) {
             prop_assert!(!slice.is_empty() && text.as_bytes().as_ptr_range().contains(&slice.as_ptr()));
         }
-        let hits = rank::rank(&text, &[rank::Document { title: &text, body: &text }]);
+        let hits = rank::rank(&text, &[rank::Searchable { title: &text, body: &text }]);
         prop_assert!(hits.iter().all(|hit| hit.score.is_finite() && hit.score > 0.0));
         let masked = secrets::mask(&text);
         prop_assert!(masked == text || masked.contains(secrets::MASK));

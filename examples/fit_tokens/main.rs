@@ -1,12 +1,12 @@
 //! Fits the token estimator to samples with known counts, and measures it. docs/tokens.md gives the method.
 
-mod features;
 mod minimize;
 mod model;
 mod prior;
 mod report;
 mod samples;
 mod sparse;
+mod terms;
 mod vocabulary;
 
 use std::fs;
@@ -14,10 +14,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use ctxplan::tokens;
-
-use features::Features;
+use ctxplan::internals::tokens;
 use model::Corpus;
+use terms::Features;
 use vocabulary::Vocabularies;
 
 const FOLDS: usize = 5;

@@ -3,16 +3,16 @@
 
 use std::array;
 
-use ctxplan::tokens::pieces::{self, Kind, Piece};
-use ctxplan::tokens::spelling::{self, BEND, SLOTS};
-use ctxplan::tokens::table::{self, PerFamily};
+use ctxplan::internals::tokens::chunks::{self, Chunk, ChunkKind};
+use ctxplan::internals::tokens::spelling::{self, BEND, SLOTS};
+use ctxplan::internals::tokens::table::{self, PerFamily};
 use rustc_hash::FxHashSet;
 
-use crate::features::{Feature, Features};
 use crate::minimize::minimize;
 use crate::prior::Prior;
 use crate::samples::Sample;
 use crate::sparse::{Matrix, add};
+use crate::terms::{Features, Term};
 
 /// The error expected of a sample, in tokens, over the root of its size: pieces err roughly independently.
 const NOISE: f64 = 0.12;
@@ -27,16 +27,16 @@ pub struct Corpus<'a> {
     samples: &'a [Sample],
     features: &'a Features<'a>,
     /// How often each sample holds each piece.
-    pieces: Matrix<Piece<'a>>,
+    chunks: Matrix<Chunk<'a>>,
     /// The value of each feature for each of those pieces.
-    terms: Matrix<Feature<'a>>,
+    terms: Matrix<Term<'a>>,
 }
 
 impl<'a> Corpus<'a> {
     pub fn new(samples: &'a [Sample], features: &'a Features<'a>) -> Self {
-        let pieces = Matrix::new(samples.iter().map(|sample| pieces::split(&sample.text).map(|piece| (piece, 1.0))));
-        let terms = Matrix::new(pieces.keys.iter().map(|&piece| features.of(piece)));
-        Self { samples, features, pieces, terms }
+        let chunks = Matrix::new(samples.iter().map(|sample| chunks::split(&sample.text).map(|chunk| (chunk, 1.0))));
+        let terms = Matrix::new(chunks.keys.iter().map(|&chunk| features.of(chunk)));
+        Self { samples, features, chunks, terms }
     }
 
     /// The likeliest weights, given the samples whose index is `chosen`.
@@ -44,7 +44,7 @@ impl<'a> Corpus<'a> {
         let precisions: Vec<f64> = (self.samples.iter().enumerate())
             .map(|(index, sample)| if chosen(index) { 1.0 / (NOISE * sample.counts()[0].sqrt()) } else { 0.0 })
             .collect();
-        let exposures = self.pieces.transposed_times(&precisions.iter().map(|p| [p * p; 2]).collect::<Vec<_>>());
+        let exposures = self.chunks.transposed_times(&precisions.iter().map(|p| [p * p; 2]).collect::<Vec<_>>());
         let priors: Vec<Prior> = (self.terms.keys.iter().zip(self.terms.transposed_times(&exposures)))
             .map(|(feature, [exposure, _])| Prior::new(feature.spread(), exposure))
             .collect();
@@ -62,17 +62,17 @@ impl<'a> Corpus<'a> {
         Model { corpus: self, weights: weights(&best) }
     }
 
-    fn commonest_first(&self) -> Vec<Piece<'a>> {
-        let totals = self.pieces.transposed_times(&vec![[1.0; 2]; self.samples.len()]);
-        let mut pieces: Vec<_> = self.pieces.keys.iter().zip(totals).collect();
-        pieces.sort_by(|(_, left), (_, right)| right[0].total_cmp(&left[0]));
-        pieces.into_iter().map(|(&piece, _)| piece).collect()
+    fn commonest_first(&self) -> Vec<Chunk<'a>> {
+        let totals = self.chunks.transposed_times(&vec![[1.0; 2]; self.samples.len()]);
+        let mut chunks: Vec<_> = self.chunks.keys.iter().zip(totals).collect();
+        chunks.sort_by(|(_, left), (_, right)| right[0].total_cmp(&left[0]));
+        chunks.into_iter().map(|(&chunk, _)| chunk).collect()
     }
 
     /// The pseudo-Huber loss of the weights, and its gradient. One odd sample can't pull it far.
     fn misfit(&self, weights: &[PerFamily], precisions: &[f64]) -> (f64, Vec<PerFamily>) {
         let scores = self.terms.times(weights);
-        let estimates = self.pieces.times(&costs(&scores));
+        let estimates = self.chunks.times(&costs(&scores));
         let mut loss = 0.0;
         let mut by_sample = Vec::new();
         for ((sample, estimate), precision) in self.samples.iter().zip(estimates).zip(precisions) {
@@ -83,7 +83,7 @@ impl<'a> Corpus<'a> {
                 error * precision / damping
             }));
         }
-        let by_piece: Vec<PerFamily> = (self.pieces.transposed_times(&by_sample).iter().zip(&scores))
+        let by_piece: Vec<PerFamily> = (self.chunks.transposed_times(&by_sample).iter().zip(&scores))
             .map(|(slope, score)| array::from_fn(|family| slope[family] * cost_slope(score[family])))
             .collect();
         (loss, self.terms.transposed_times(&by_piece))
@@ -108,22 +108,22 @@ pub struct Model<'a> {
 impl Model<'_> {
     /// An estimate for each sample of the corpus.
     pub fn estimates(&self) -> Vec<PerFamily> {
-        self.corpus.pieces.times(&costs(&self.corpus.terms.times(&self.weights)))
+        self.corpus.chunks.times(&costs(&self.corpus.terms.times(&self.weights)))
     }
 
     /// The model as `rules/tokens.bin`: the weights of clues, and the costs of the pieces that clues don't explain.
     pub fn table(&self) -> Vec<u8> {
         let clue_weights = self.clue_weights();
-        let needs_listing = |(piece, cost): &(Piece, PerFamily)| {
+        let needs_listing = |(chunk, cost): &(Chunk, PerFamily)| {
             let mut score = [0.0; 2];
-            spelling::clues(piece, |clue| score = add(score, 1.0, clue_weights[clue.slot]));
+            spelling::features(chunk, |feature| score = add(score, 1.0, clue_weights[feature.slot]));
             let misses = add(score.map(spelling::cost), -1.0, *cost);
-            piece.kind == Kind::Run || misses.iter().any(|miss| miss.abs() > CLOSE_ENOUGH)
+            chunk.kind == ChunkKind::Run || misses.iter().any(|miss| miss.abs() > CLOSE_ENOUGH)
         };
-        let with_cost = |piece| (piece, self.cost(piece));
+        let with_cost = |chunk| (chunk, self.cost(chunk));
         let sampled = self.corpus.commonest_first();
         let mut seen: FxHashSet<_> = sampled.iter().copied().collect();
-        let unsampled = self.corpus.features.known().filter(|&piece| seen.insert(piece)).map(with_cost);
+        let unsampled = self.corpus.features.known().filter(|&chunk| seen.insert(chunk)).map(with_cost);
         let listed: Vec<_> = sampled.into_iter().map(with_cost).chain(unsampled.filter(needs_listing)).collect();
         table::encode(&clue_weights, &listed)
     }
@@ -131,15 +131,15 @@ impl Model<'_> {
     fn clue_weights(&self) -> Vec<PerFamily> {
         let mut by_slot = vec![[0.0; 2]; SLOTS];
         for (feature, &weight) in self.corpus.terms.keys.iter().zip(&self.weights) {
-            if let Feature::Clue(clue) | Feature::UnknownClue(clue) = feature {
-                by_slot[clue.slot] = add(by_slot[clue.slot], 1.0, weight);
+            if let Term::Feature(feature) | Term::UnknownFeature(feature) = feature {
+                by_slot[feature.slot] = add(by_slot[feature.slot], 1.0, weight);
             }
         }
         by_slot
     }
 
-    fn cost(&self, piece: Piece) -> PerFamily {
-        let terms = self.corpus.features.of(piece).into_iter();
+    fn cost(&self, chunk: Chunk) -> PerFamily {
+        let terms = self.corpus.features.of(chunk).into_iter();
         let fitted =
             terms.filter_map(|(feature, value)| Some((value, self.weights[self.corpus.terms.column(&feature)?])));
         fitted.fold([0.0; 2], |score, (value, weight)| add(score, value, weight)).map(spelling::cost)

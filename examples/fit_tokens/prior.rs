@@ -3,7 +3,7 @@
 //! The search moves two independent coordinates for each feature. One is shared by the families, and the other sets
 //! them apart.
 
-use ctxplan::tokens::table::PerFamily;
+use ctxplan::internals::tokens::table::PerFamily;
 
 /// The correlation between the families' weights.
 const SHARED: f64 = 0.6;

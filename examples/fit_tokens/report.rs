@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ctxplan::tokens::Family;
+use ctxplan::internals::tokens::Family;
 
 use crate::samples::Sample;
 

@@ -6,8 +6,8 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use ctxplan::tokens::pieces;
-use ctxplan::tokens::table::PerFamily;
+use ctxplan::internals::tokens::chunks;
+use ctxplan::internals::tokens::table::PerFamily;
 use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
@@ -39,7 +39,7 @@ impl Sample {
 }
 
 fn normalized<'de, D: Deserializer<'de>>(text: D) -> Result<String, D::Error> {
-    Ok(pieces::normalize(&String::deserialize(text)?).into_owned())
+    Ok(chunks::normalize(&String::deserialize(text)?).into_owned())
 }
 
 pub fn read(path: &Path) -> Result<Vec<Sample>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
-use ctxplan::tokens::table::PerFamily;
+use ctxplan::internals::tokens::table::PerFamily;
 use rustc_hash::FxHashMap;
 
 /// A matrix whose columns are named by keys, and numbered as they first appear.

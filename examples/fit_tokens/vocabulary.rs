@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use ctxplan::tokens::pieces::{LONGEST_RUN, forms_runs};
+use ctxplan::internals::tokens::chunks::{LONGEST_RUN, forms_runs};
 use rustc_hash::FxHashMap;
 use tiktoken_rs::{CoreBPE, Rank};
 

@@ -3,16 +3,16 @@
 
 use std::sync::LazyLock;
 
-use ctxplan::rules::{Loading, Rules};
-use ctxplan::workspace::Document;
+use ctxplan::internals::{Loading, Spec};
+use ctxplan::internals::Document;
 use libfuzzer_sys::fuzz_target;
 
-static RULES: LazyLock<Loading> = LazyLock::new(|| Rules::new(Rules::newest_client(), None).loading);
+static RULES: LazyLock<Loading> = LazyLock::new(|| Spec::new(Spec::newest_client(), None).loading);
 
 fuzz_target!(|text: &str| {
     let document = Document::parse(text.to_owned(), &RULES);
-    for (offset, letter) in document.text.char_indices() {
-        assert!(text[document.raw_offset(offset)..].starts_with(letter));
+    for (offset, ch) in document.text.char_indices() {
+        assert!(text[document.raw_offset(offset)..].starts_with(ch));
     }
     for import in &document.imports {
         assert!(text.get(import.span.clone()).is_some());

@@ -4,11 +4,11 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use ctxplan::rules::{Loading, Rules};
-use ctxplan::workspace::Scope;
+use ctxplan::internals::{Loading, Spec};
+use ctxplan::internals::Scope;
 use libfuzzer_sys::fuzz_target;
 
-static RULES: LazyLock<Loading> = LazyLock::new(|| Rules::new(Rules::newest_client(), None).loading);
+static RULES: LazyLock<Loading> = LazyLock::new(|| Spec::new(Spec::newest_client(), None).loading);
 
 fuzz_target!(|text: &str| {
     let Some((file, patterns)) = text.split_once('\n') else { return };

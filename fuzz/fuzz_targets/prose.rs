@@ -1,12 +1,12 @@
 //! What is quoted from any prose is verbatim, and its secrets can be masked.
 #![no_main]
 
-use ctxplan::prose::{sentences, standing};
-use ctxplan::secrets;
+use ctxplan::internals::{instructions, sentences};
+use ctxplan::internals::secrets;
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {
-    for quote in standing::instructions(text).into_iter().chain(sentences(text)) {
+    for quote in instructions(text).into_iter().chain(sentences(text)) {
         assert!(!quote.is_empty() && text.contains(quote));
     }
     // The fuzzer learns this token, and inside a longer word it is not taken for one.

@@ -1,13 +1,13 @@
 //! Any text has an estimate, which is zero only for no text or a byte-order mark, and stays in proportion to its bytes.
 #![no_main]
 
-use ctxplan::tokens::{self, Family, Tokens};
+use ctxplan::internals::tokens::{self, Family, Tokens};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {
-    let least = Tokens::from(!text.trim_start_matches('\u{feff}').is_empty());
+    let min = Tokens::from(!text.trim_start_matches('\u{feff}').is_empty());
     for family in Family::ALL {
         let count = tokens::count(text, family);
-        assert!((least..=4 * text.len() as Tokens).contains(&count), "{count}");
+        assert!((min..=4 * text.len() as Tokens).contains(&count), "{count}");
     }
 });

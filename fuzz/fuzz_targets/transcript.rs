@@ -4,11 +4,11 @@
 use std::fs;
 use std::rc::Rc;
 
-use ctxplan::compact::Ask;
-use ctxplan::rules::Kind;
-use ctxplan::scene::{Scene, Setup, Sources};
-use ctxplan::session::Transcript;
-use ctxplan::workspace::{Disk, Reader};
+use ctxplan::internals::CompactRequest;
+use ctxplan::internals::Kind;
+use ctxplan::internals::{Session, Options, Source};
+use ctxplan::internals::{Metadata, Transcript, TranscriptAt};
+use ctxplan::internals::{Disk, Reader};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|bytes: &[u8]| {
@@ -18,14 +18,13 @@ fuzz_target!(|bytes: &[u8]| {
     let Ok(mut transcript) = Transcript::open(&path) else { return };
     let end = transcript.end();
     // Whatever folder the input names, its settings are looked for in the scratch one.
-    if let Some(named) = transcript.about(end).cwd {
+    if let Some(named) = Metadata::read(&transcript, end).cwd {
         transcript.relocate(named, scratch.path().to_owned());
     }
-    let setup = Setup { cwd: scratch.path().to_owned(), ..Setup::default() };
-    let scene = Scene::of(&setup, Rc::new(Reader::new(Disk)), Rc::new(transcript), end, Sources::Transcript)
-        .expect("there is no configuration to be broken");
-    assert!(scene.window.items.iter().all(|item| item.tokens >= 0 || item.kind == Kind::Unattributed));
+    let options = Options { cwd: scratch.path().to_owned(), ..Options::default() };
+    let session = Session::at(&options, Rc::new(Reader::new(Disk)), TranscriptAt::whole(transcript), Source::Transcript);
+    assert!(session.window().items.iter().all(|item| item.tokens >= 0 || item.kind == Kind::Unattributed));
 
-    let forecast = scene.forecast(&Ask::default());
-    assert!((forecast.range.0..=forecast.range.1).contains(&forecast.next.tokens()));
+    let forecast = session.forecast(&CompactRequest::default());
+    assert!((forecast.range.0..=forecast.range.1).contains(&forecast.tokens_after()));
 });

@@ -2,12 +2,13 @@
 
 use std::process::ExitCode;
 
-use super::flags::{self, SessionFlags};
-use super::host::{self, Host};
+use super::flags::SessionFlags;
+use super::host::Host;
 use super::html::HtmlFlag;
-use crate::compact::{Ask, Span};
-use crate::plan::advice::Advice;
-use crate::plan::turns;
+use super::{flags, host};
+use crate::compact::{CompactRequest, PromptRange};
+use crate::query::Header;
+use crate::query::compact::Advice;
 use crate::report::{compact, json};
 use crate::tokens::Tokens;
 
@@ -44,18 +45,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let scene = args.session.scene(host)?;
-    let span = args.from.map(Span::From).or(args.up_to.map(Span::UpTo)).unwrap_or_default();
-    turns::check(span, &scene.stretch)?;
+    let session = args.session.open(host)?;
+    let range = args.from.map(PromptRange::From).or(args.up_to.map(PromptRange::UpTo)).unwrap_or_default();
+    range.check(session.replayed())?;
     let focus = args.focus.clone().filter(|focus| !focus.trim().is_empty());
-    let ask = Ask { span, focus, summary_tokens: args.summary_tokens };
-    let forecast = scene.forecast(&ask);
-    let advice = Advice::new(&ask, &forecast, scene.history());
-    host::warn(scene.warnings());
-    args.html.write(host, &scene, &forecast, args.text)?;
+    let request = CompactRequest { range, focus, summary_tokens: args.summary_tokens };
+    let forecast = session.forecast(&request);
+    let advice = Advice::new(&session, &request, &forecast);
+    let header = Header::new(&session);
+    host::warn(&session.warnings());
+    args.html.write(host, &session, &forecast, args.text)?;
     host.verbatim(args.text).report(
-        || json::compact::Compact::of(&scene, &forecast, &advice, args.text),
-        || compact::render(&scene, &forecast, &advice, host.view(args.all)),
+        || json::compact::Compact::new(&header, &forecast, &advice, args.text),
+        || compact::render(&header, &forecast, &advice, host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::host::Host;
-use crate::rules::ClientVersion;
-use crate::scene::{self, Pick, Scene, Setup, WhatIf};
+use crate::session::{Options, Selector, Session, WhatIf};
+use crate::spec::ClientVersion;
 use crate::tokens::Tokens;
+use crate::workspace::Overrides;
+use crate::{prose, spec};
 
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Session")]
@@ -38,33 +40,44 @@ pub struct SessionFlags {
 }
 
 impl SessionFlags {
-    pub fn setup(&self, host: &Host) -> Setup {
+    pub fn options(&self, host: &Host) -> Options {
         let step = |step: &WhatIf| match step {
             WhatIf::Read(path) => WhatIf::Read(host.path(path)),
             WhatIf::Invoke(_) => step.clone(),
         };
-        Setup {
-            added: self.add_dir.iter().map(|folder| host.path(folder)).collect(),
+        Options {
+            added: self.add_dir.iter().map(|dir| host.path(dir)).collect(),
             appended_prompt: self.append_system_prompt.clone(),
-            model: self.model.clone(),
-            version: self.client_version,
-            window: self.window,
+            overrides: Overrides {
+                model: self.model.clone(),
+                version: self.client_version,
+                window: self.window,
+                model_window: None,
+            },
             steps: self.steps.0.iter().map(step).collect(),
-            ..host.setup()
+            ..host.options()
         }
     }
 
-    pub fn pick(&self, host: &Host) -> Pick {
+    pub fn selector(&self, host: &Host) -> Selector {
         match &self.session {
-            Some(name) => Pick::Named(name.clone()),
-            None if self.fresh => Pick::Fresh,
-            None => Pick::Current(host.machine.variables.get("CLAUDE_CODE_SESSION_ID").cloned()),
+            Some(name) => Selector::Named(name.clone()),
+            None if self.fresh => Selector::Fresh,
+            None => Selector::Current(host.machine.variables.get("CLAUDE_CODE_SESSION_ID").cloned()),
         }
     }
 
-    pub fn scene(&self, host: &Host) -> Result<Scene, scene::Error> {
-        Scene::open(&self.setup(host), &self.pick(host))
+    pub fn open(&self, host: &Host) -> anyhow::Result<Session> {
+        open_session(&self.options(host), &self.selector(host))
     }
+}
+
+pub fn open_session(options: &Options, selector: &Selector) -> anyhow::Result<Session> {
+    // The tables and the word lists are parsed on other cores while this one scans the transcript.
+    for preload in [spec::preload, prose::preload] {
+        _ = std::thread::Builder::new().spawn(preload);
+    }
+    Ok(Session::open(options, selector)?)
 }
 
 /// A number of tokens, with an optional `k` or `m`.

@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 
 use super::flags::SessionFlags;
-use super::host::{self, Host};
+use super::host;
+use super::host::Host;
+use crate::files::{Replaces, Save, save};
+use crate::query;
 use crate::report::{handoff, json};
-use crate::save::{Replaces, Save, save};
-use crate::words;
+use crate::text::format;
 
 /// Write a note of at most 40 lines to restart from, in the transcript's own words
 #[derive(Debug, clap::Args)]
@@ -29,19 +31,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let scene = args.session.scene(host)?;
-    let session =
-        scene.session.as_ref().context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
-    let note = scene.note(session);
-    host::warn(scene.warnings());
+    let session = args.session.open(host)?;
+    let note = query::handoff::run(&session)
+        .context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
+    host::warn(&session.warnings());
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
-        let path = host.output(out, &scene)?;
+        let path = host.output(out, &session)?;
         ensure!(args.force || !path.exists(), "{} exists already; --force overwrites it", path.display());
         let replaces = if args.force { Replaces::Anything } else { Replaces::Nothing };
         save(&[Save { path, text: &printed, replaces }])?;
-        printed = words::plain(&format!("Wrote {0}. After /clear, start with @{0}", out.display())) + "\n";
+        printed = format::sanitize(&format!("Wrote {0}. After /clear, start with @{0}", out.display())) + "\n";
     }
-    host.report(|| json::handoff::Handoff::of(&note), || printed)?;
+    host.report(|| json::handoff::Handoff::new(&note), || printed)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,10 +6,12 @@ use anyhow::Context;
 
 use super::host::Host;
 use crate::compact::Forecast;
+use crate::files::{Disk, Reader, Replaces, Save, save};
+use crate::query;
+use crate::query::Header;
+use crate::query::context::Fill;
 use crate::report::html;
-use crate::save::{Replaces, Save, save};
-use crate::scene::Scene;
-use crate::workspace::{Disk, Reader};
+use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct HtmlFlag {
@@ -20,9 +22,9 @@ pub struct HtmlFlag {
 
 impl HtmlFlag {
     /// Writes the page, if one was asked for.
-    pub fn write(&self, host: &Host, scene: &Scene, forecast: &Forecast, with_text: bool) -> anyhow::Result<()> {
+    pub fn write(&self, host: &Host, session: &Session, forecast: &Forecast, with_text: bool) -> anyhow::Result<()> {
         let Some(given) = &self.html else { return Ok(()) };
-        let path = host.output(given, scene)?;
+        let path = host.output(given, session)?;
         let before = if path.exists() {
             let text = Reader::new(Disk).text(&path).filter(|text| text.is_empty() || html::is_ours(text));
             Some(text.with_context(|| {
@@ -32,6 +34,8 @@ impl HtmlFlag {
             None
         };
         let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
-        save(&[Save { path, text: &html::render(scene, forecast, with_text)?, replaces }])
+        let page =
+            html::render(&Header::new(session), Fill::new(session), forecast, &query::growth::run(session), with_text)?;
+        save(&[Save { path, text: &page, replaces }])
     }
 }

@@ -1,6 +1,7 @@
 //! `ctxplan lint`
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -8,12 +9,15 @@ use std::rc::Rc;
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
-use super::host::{self, Host};
-use crate::lint::{self, Change, Judge, Lint, Severity, Verdict};
-use crate::report::json;
+use super::host;
+use super::host::Host;
+use crate::files::repository::Repository;
+use crate::files::{Replaces, Save, display_path, save};
+use crate::lint;
+use crate::lint::{Change, Lint, LintReport, Linter, Severity};
 use crate::report::lint::{diff, github, manual, sarif, summary, text};
-use crate::repository::{Repository, shown};
-use crate::save::{self, Replaces, Save};
+use crate::report::{json, warnings};
+use crate::spec::NAMES;
 
 /// Check that a repository's instructions live where they load and last
 #[derive(Debug, clap::Args)]
@@ -30,8 +34,8 @@ pub struct Args {
     #[arg(value_name = "PATH", default_value = ".")]
     path: PathBuf,
     /// How to print the findings
-    #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = OutputFormat::Text, conflicts_with = "json")]
+    format: OutputFormat,
     /// The mildest finding that fails the run
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
     fail_on: FailOn,
@@ -50,7 +54,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Format {
+enum OutputFormat {
     Text,
     Json,
     Github,
@@ -70,61 +74,59 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         host::print(manual::explain(lint, host.view(true)))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let folder =
+    let dir =
         dunce::canonicalize(host.path(&args.path)).with_context(|| format!("can't lint {}", args.path.display()))?;
-    ensure!(
-        folder.is_dir(),
-        "can't lint {}: name the folder that a session starts in, not a file",
-        args.path.display()
-    );
-    let (repository, start) = Repository::around(&folder, lint::personal_names())?;
+    ensure!(dir.is_dir(), "can't lint {}: name the folder that a session starts in, not a file", args.path.display());
+    let (repository, start) = Repository::around(&dir, &NAMES.personal())?;
     let repository = Rc::new(repository);
-    let judge = Judge::new(&repository, &start)?;
+    let linter = Linter::new(&repository, &start)?;
     let earlier = args.base.as_deref().map(|revision| repository.before(revision)).transpose()?;
-    let earlier = earlier.map(|earlier| judge.judge(&Rc::new(earlier)));
-    let narrow = |verdict: Verdict| match earlier.as_ref().zip(args.base.as_ref()) {
-        Some((earlier, revision)) => verdict.since(earlier, revision),
-        None => verdict,
+    let earlier = earlier.map(|earlier| linter.run(&Rc::new(earlier)));
+    let narrow = |report: LintReport| match earlier.as_ref().zip(args.base.as_ref()) {
+        Some((earlier, revision)) => report.since(earlier, revision),
+        None => report,
     };
 
-    let mut verdict = judge.judge(&repository);
-    let mended = lint::mend(&judge, &repository, &mut verdict, narrow);
+    let mut report = linter.run(&repository);
+    let fixed = lint::apply_fixes(&linter, &repository, &mut report, narrow);
     if args.fix {
-        save(&mended.changes, &repository, host)?;
-        verdict = mended.verdict;
+        write_changes(&fixed.changes, &repository, host)?;
+        report = fixed.report;
     }
-    let verdict = narrow(verdict);
-    let changes = if args.fix || args.diff { mended.changes } else { Vec::new() };
+    let report = narrow(report);
+    let changes = if args.fix || args.diff { fixed.changes } else { Vec::new() };
     if args.diff && !changes.is_empty() {
         // Standard output holds the patch alone.
-        verdict.startups.iter().for_each(|startup| host::complain("note", &summary::effect_of_fixes(startup)));
+        report.startups.iter().for_each(|startup| host::complain("note", &summary::effect_of_fixes(startup)));
     }
-    host::warn(verdict.warnings.iter().cloned());
-    match print(args, host, &verdict, &changes) {
+    for warning in &report.warnings {
+        host::complain("warning", &warnings::with_path(warning, display_path));
+    }
+    match print(args, host, &report, &changes) {
         // A reader that stops early must not turn a failing run into a passing one.
-        Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => Err(fault.into()),
-        _ => Ok(args.fail_on.status(&verdict)),
+        Err(err) if err.kind() != io::ErrorKind::BrokenPipe => Err(err.into()),
+        _ => Ok(args.fail_on.status(&report)),
     }
 }
 
-fn print(args: &Args, host: &Host, verdict: &Verdict, changes: &[Change]) -> io::Result<()> {
-    match if host.json { Format::Json } else { args.format } {
+fn print(args: &Args, host: &Host, report: &LintReport, changes: &[Change]) -> io::Result<()> {
+    match if host.json { OutputFormat::Json } else { args.format } {
         _ if args.diff && io::stdout().is_terminal() => host::print(diff::for_terminal(changes)),
         _ if args.diff => io::stdout().write_all(diff::render(changes).as_bytes()),
-        Format::Text => host::print(text::render(verdict, changes, host.view(true))),
-        Format::Json => host::print_json(&json::lint::Lint::new(verdict, changes)),
-        Format::Github => host::print(github::render(verdict, changes, host.view(true))),
-        Format::Sarif => host::print_json(&sarif::render(verdict)),
+        OutputFormat::Text => host::print(text::render(report, changes, host.view(true))),
+        OutputFormat::Json => host::print_json(&json::lint::Lint::new(report, changes)),
+        OutputFormat::Github => host::print(github::render(report, changes, host.view(true))),
+        OutputFormat::Sarif => host::print_json(&sarif::render(report)),
     }
 }
 
 /// A repository may be someone's home folder, and Claude Code's own folders are never written to.
-fn save(changes: &[Change], repository: &Repository, host: &Host) -> anyhow::Result<()> {
+fn write_changes(changes: &[Change], repository: &Repository, host: &Host) -> anyhow::Result<()> {
     for change in changes {
         ensure!(
             !host.is_the_clients(&repository.on_disk(&change.path)),
             "nothing was fixed, as {} is in Claude Code's own folder; --diff prints the patch",
-            shown(&change.path)
+            display_path(&change.path)
         );
     }
     let files = changes.iter().map(|change| Save {
@@ -136,14 +138,14 @@ fn save(changes: &[Change], repository: &Repository, host: &Host) -> anyhow::Res
 }
 
 impl FailOn {
-    fn status(self, verdict: &Verdict) -> ExitCode {
+    fn status(self, report: &LintReport) -> ExitCode {
         let mildest = match self {
             Self::Note => Severity::Note,
             Self::Warning => Severity::Warning,
             Self::Error => Severity::Error,
             Self::Never => return ExitCode::SUCCESS,
         };
-        let fails = verdict.findings.iter().any(|reported| reported.severity >= mildest);
+        let fails = report.findings.iter().any(|reported| reported.severity >= mildest);
         if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 }

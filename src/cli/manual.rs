@@ -1,14 +1,15 @@
 //! `ctxplan manual`: one page for all commands, made from the same text as `--help`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::Cli;
-use super::host::{self, Host};
+use super::host::Host;
+use super::{Cli, host};
 
 const ENVIRONMENT: &[(&str, &str)] = &[
     ("CLAUDE_CODE_SESSION_ID", "The session to use where no flag names one. Claude Code sets it for its own shell."),

@@ -50,7 +50,7 @@ struct Cli {
 struct Global {
     /// Work in this folder
     #[arg(short = 'C', value_name = "DIR", global = true)]
-    folder: Option<PathBuf>,
+    dir: Option<PathBuf>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -79,8 +79,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let status =
-        Cli::try_parse().map_or_else(|fault| explain(&fault), |cli| run(&cli).unwrap_or_else(|fault| fail(&fault)));
+    let status = Cli::try_parse().map_or_else(|err| explain(&err), |cli| run(&cli).unwrap_or_else(|err| fail(&err)));
     if is_run_by_the_client() { ExitCode::SUCCESS } else { status }
 }
 
@@ -95,12 +94,12 @@ fn explain(outcome: &clap::Error) -> ExitCode {
     if outcome.use_stderr() { ExitCode::from(COULD_NOT_RUN) } else { ExitCode::SUCCESS }
 }
 
-fn fail(fault: &anyhow::Error) -> ExitCode {
+fn fail(err: &anyhow::Error) -> ExitCode {
     // A reader that has seen enough, such as `head`, is no fault.
-    if fault.downcast_ref::<io::Error>().is_some_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe) {
+    if err.downcast_ref::<io::Error>().is_some_and(|err| err.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    host::complain("error", &format!("{fault:#}"));
+    host::complain("error", &format!("{err:#}"));
     ExitCode::from(COULD_NOT_RUN)
 }
 

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use jiff::tz::TimeZone;
 
 use super::flags::SessionFlags;
-use super::host::{self, Host};
-use crate::plan::cache::Cache;
-use crate::plan::pause::Pause;
-use crate::report::{self, json};
+use super::host;
+use super::host::Host;
+use crate::query::Header;
+use crate::report::json;
+use crate::{query, report};
 
 /// Weigh the moves that are open now, and recommend one
 #[derive(Debug, clap::Args)]
@@ -34,19 +35,15 @@ enum CacheState {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let scene = args.session.scene(host)?;
-    let (rules, settings, now) = (scene.rules(), &scene.workspace.settings, host.machine.now);
-    let pause = scene.session.as_ref().and_then(|session| {
-        Some(Pause::judge(session.transcript.refusal(session.end)?, &session.about, rules, settings, now))
-    });
-    let mut cache =
-        Cache::at(pause.as_ref().map_or(now, |pause| pause.resumes_at(now)), &scene.stretch, rules, settings);
-    cache.is_warm = args.cache.map_or(cache.is_warm, |asked| asked == CacheState::Warm);
-    let plan = scene.plan(cache, pause, report::handoff::render);
-    host::warn(scene.warnings());
+    let session = args.session.open(host)?;
+    let note = query::handoff::run(&session).map(|note| report::handoff::render(&note));
+    let is_warm = args.cache.map(|asked| asked == CacheState::Warm);
+    let plan = query::plan::run(&session, &note.unwrap_or_default(), is_warm);
+    let header = Header::new(&session);
+    host::warn(&session.warnings());
     host.report(
-        || json::plan::Plan::of(&scene, &plan),
-        || report::plan::render(&scene, &plan, &TimeZone::system(), host.view(args.all)),
+        || json::plan::Plan::new(&header, &plan),
+        || report::plan::render(&header, &plan, &TimeZone::system(), host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, schema_for};
 
-use super::host::{self, Host};
+use super::host;
+use super::host::Host;
 use crate::config::Config;
 use crate::report::json;
 
@@ -17,11 +18,11 @@ Examples:
   ctxplan schema config > ctxplan.schema.json    for an editor to check .ctxplan.yaml")]
 pub struct Args {
     /// A command, or `config` for .ctxplan.yaml
-    name: Name,
+    name: SchemaName,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Name {
+enum SchemaName {
     Context,
     Compact,
     Why,
@@ -37,17 +38,17 @@ enum Name {
 
 pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
     host::print_json(&match args.name {
-        Name::Context => output::<json::Context>(),
-        Name::Compact => output::<json::compact::Compact>(),
-        Name::Why => output::<json::why::Why>(),
-        Name::Plan => output::<json::plan::Plan>(),
-        Name::Timeline => output::<json::timeline::Timeline>(),
-        Name::Handoff => output::<json::handoff::Handoff>(),
-        Name::Sessions => output::<json::sessions::Sessions>(),
-        Name::Verify => output::<json::verify::Verify>(),
-        Name::Lint => output::<json::lint::Lint>(),
-        Name::Count => output::<json::Count>(),
-        Name::Config => schema_for!(Config),
+        SchemaName::Context => output::<json::Context>(),
+        SchemaName::Compact => output::<json::compact::Compact>(),
+        SchemaName::Why => output::<json::why::Why>(),
+        SchemaName::Plan => output::<json::plan::Plan>(),
+        SchemaName::Timeline => output::<json::timeline::Timeline>(),
+        SchemaName::Handoff => output::<json::handoff::Handoff>(),
+        SchemaName::Sessions => output::<json::sessions::Sessions>(),
+        SchemaName::Verify => output::<json::verify::Verify>(),
+        SchemaName::Lint => output::<json::lint::Lint>(),
+        SchemaName::Count => output::<json::Count>(),
+        SchemaName::Config => schema_for!(Config),
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use super::host::{self, Host};
+use super::host;
+use super::host::Host;
+use crate::files::{Disk, Reader};
 use crate::report::{json, sessions};
-use crate::session::history;
-use crate::workspace::{Disk, Reader};
+use crate::transcript::overviews;
 
 /// The sessions of one project that fit on a screen.
 const USUAL_ROWS: usize = 18;
@@ -27,14 +28,13 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
-    let saved =
-        host.setup().with_archive(&reader, |archive| if args.all { archive.all() } else { archive.of_project() });
-    let (found, faults) = history::overviews(&saved);
-    host::warn(faults.iter().map(ToString::to_string).chain(reader.warnings()));
-    let most = args.limit.unwrap_or(if args.all || host.json { usize::MAX } else { USUAL_ROWS }).min(found.len());
+    let files = host.options().with_store(&reader, |store| if args.all { store.all() } else { store.of_project() });
+    let (found, warnings) = overviews(&files);
+    host::warn(&[warnings, reader.warnings()].concat());
+    let max = args.limit.unwrap_or(if args.all || host.json { usize::MAX } else { USUAL_ROWS }).min(found.len());
     host.report(
-        || json::sessions::Sessions::of(&found[..most]),
-        || sessions::render(&found, most, host.machine.now, host.view(args.all)),
+        || json::sessions::Sessions::new(&found[..max]),
+        || sessions::render(&found, max, host.machine.now, host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,10 +5,12 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::flags::SessionFlags;
-use super::host::{self, Host};
+use super::host;
+use super::host::Host;
+use crate::query;
+use crate::query::Header;
 use crate::report::{json, timeline};
-use crate::scene::Setup;
-use crate::words;
+use crate::text::format;
 
 /// Show the growth at each prompt, the checkpoints, and what past compactions dropped
 #[derive(Debug, clap::Args)]
@@ -28,20 +30,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let scene = args.session.scene(host)?;
-    let line = scene.timeline(&Setup { steps: Vec::new(), ..args.session.setup(host) })?;
+    let session = args.session.open(host)?;
+    let line = query::timeline::run(&session);
+    let header = Header::new(&session);
     let target = args.rewind.map(|asked| {
         let found = line.entries.iter().find(|entry| entry.prompt.number == asked);
-        let count = words::counted(line.entries.len(), "prompt");
+        let count = format::counted(line.entries.len(), "prompt");
         found.with_context(|| format!("there is no prompt {asked}: the session has {count}"))
     });
     let (target, view) = (target.transpose()?, host.view(args.all));
-    host::warn(scene.warnings());
+    host::warn(&session.warnings());
     host.report(
-        || json::timeline::Timeline::of(&scene, &line, args.rewind),
+        || json::timeline::Timeline::new(&header, &line, args.rewind),
         || match target {
-            Some(entry) => timeline::render_rewind(&scene, &line, entry, view),
-            None => timeline::render(&scene, &line, view),
+            Some(entry) => timeline::render_rewind(&header, &line, entry, view),
+            None => timeline::render(&header, &line, view),
         },
     )?;
     Ok(ExitCode::SUCCESS)

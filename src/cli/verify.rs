@@ -1,19 +1,19 @@
 //! `ctxplan verify`
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
 
-use super::host::{self, Host};
-use crate::report::{self, json};
-use crate::rules::ClientVersion;
-use crate::scene::Setup;
-use crate::verify;
-use crate::workspace::{Disk, Reader};
+use super::host;
+use super::host::Host;
+use crate::files::{Disk, Reader};
+use crate::query::verify;
+use crate::report;
+use crate::report::json;
+use crate::session::Options;
+use crate::spec::ClientVersion;
+use crate::workspace::Overrides;
 
 /// Replay the forecast against your own past compactions
 #[derive(Debug, clap::Args)]
@@ -39,38 +39,39 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let setup = Setup { version: args.client_version, ..host.setup() };
-    let paths = setup.with_archive(&Reader::new(Disk), |archive| match &args.session {
-        Some(name) => archive.named(name).map(|transcript| vec![transcript.path]),
+    let options =
+        Options { overrides: Overrides { version: args.client_version, ..Overrides::default() }, ..host.options() };
+    let paths = options.with_store(&Reader::new(Disk), |store| match &args.session {
+        Some(name) => store.named(name).map(|transcript| vec![transcript.path]),
         None => {
-            let saved = if args.all { archive.all() } else { archive.of_project() };
-            Ok(saved.into_iter().map(|saved| saved.path).collect())
+            let files = if args.all { store.all() } else { store.of_project() };
+            Ok(files.into_iter().map(|file| file.path).collect())
         }
     })?;
     let progress = ProgressBar::new(paths.len() as u64)
         .with_style(ProgressStyle::with_template("Replaying {pos} of {len} {wide_bar}")?);
-    let results: Vec<_> =
-        paths.par_iter().map(|path| verify::transcript(&setup, path)).inspect(|_| progress.inc(1)).collect();
+    let results = verify::run(&options, &paths, || progress.inc(1));
     progress.finish_and_clear();
 
-    let mut replays = Vec::new();
+    let mut backtests = Vec::new();
     for result in results {
         match result {
             Ok((replayed, warnings)) => {
-                replays.extend(replayed);
-                host::warn(warnings);
+                backtests.extend(replayed);
+                host::warn(&warnings);
             }
-            Err(fault) if args.session.is_some() => return Err(fault.into()),
-            Err(fault) => host::warn([fault.to_string()]),
+            Err(err) if args.session.is_some() => return Err(err.into()),
+            Err(err) => host::warn(&[err.warning()]),
         }
     }
-    // A fork repeats its parent's compactions.
-    let mut seen = HashSet::new();
-    replays.retain(|replay| replay.at.is_none() || seen.insert((replay.at, replay.before)));
-    replays.sort_by_key(|replay| Reverse(replay.at));
+    let backtests = verify::merged(backtests);
     host.report(
-        || json::verify::Verify::of(&replays, paths.len()),
-        || report::verify::render(&replays, paths.len(), host.view(args.every)),
+        || json::verify::Verify::new(&backtests, paths.len()),
+        || report::verify::render(&backtests, paths.len(), host.view(args.every)),
     )?;
-    Ok(if replays.iter().all(|replay| replay.surprises.is_empty()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if backtests.iter().all(|backtest| backtest.surprises.is_empty()) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -3,9 +3,11 @@
 use std::process::ExitCode;
 
 use super::flags::SessionFlags;
-use super::host::{self, Host};
-use crate::report::{self, json};
-use crate::why;
+use super::host;
+use super::host::Host;
+use crate::query::Header;
+use crate::report::json;
+use crate::{query, report};
 
 /// Tell whether a file, skill or phrase is in the window, why, and how to make it last
 #[derive(Debug, clap::Args)]
@@ -29,9 +31,13 @@ pub struct Args {
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let subject = args.subject.join(" ");
     anyhow::ensure!(!subject.trim().is_empty(), "name a path, a skill or a phrase");
-    let scene = args.session.scene(host)?;
-    let answer = why::answer(&scene, &subject, &host.cwd);
-    host::warn(scene.warnings());
-    host.report(|| json::why::Why::of(&scene, &answer), || report::why::render(&scene, &answer, host.view(args.all)))?;
+    let session = args.session.open(host)?;
+    let answer = query::why::run(&session, &subject, &host.cwd);
+    let header = Header::new(&session);
+    host::warn(&session.warnings());
+    host.report(
+        || json::why::Why::new(&header, &answer),
+        || report::why::render(&header, &answer, host.view(args.all)),
+    )?;
     Ok(ExitCode::SUCCESS)
 }

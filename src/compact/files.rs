@@ -8,14 +8,15 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use crate::chars;
+use crate::files::extension;
 use crate::piece::{Cause, Form, Piece};
-use crate::rules::{Fate, Kind, Rules};
-use crate::session::{Event, FileCopy, Step, Touch, Way};
+use crate::spec::{Fate, Kind, Spec};
+use crate::text::utf16;
 use crate::tokens::Tokens;
+use crate::transcript::{AccessKind, Event, FileAccess, FileCopy, Step};
 
 /// The ways of touching a file that can load instructions.
-const TRIGGERS: [Way; 4] = [Way::Read, Way::Mentioned, Way::Printed, Way::Written];
+const TRIGGERS: [AccessKind; 4] = [AccessKind::Read, AccessKind::Mentioned, AccessKind::Printed, AccessKind::Written];
 
 /// A file that the client remembers, and so may restore.
 #[derive(Clone, Debug)]
@@ -34,8 +35,27 @@ pub struct Candidate {
     written_at: Option<Timestamp>,
     /// After a restart the client ranks it by the time of the call.
     called_at: Option<Timestamp>,
-    /// Its place among the others where no time decides.
-    order: isize,
+    order: Order,
+}
+
+/// A candidate's place among the others where no time decides. The greater is the newer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    /// It won this slot in an earlier window.
+    CarriedOver(Reverse<usize>),
+    /// The last compaction restored it with this event. A compaction restores the newest file first.
+    Restored(Reverse<usize>),
+    /// It was last read or changed at this event.
+    Accessed(usize),
+}
+
+/// How new a candidate is to the client. The fields compare in turn.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// The time that the client holds for the file.
+    remembered_at: Option<Timestamp>,
+    modified_at: Option<Timestamp>,
+    order: Order,
 }
 
 /// What the disk says of a candidate.
@@ -62,13 +82,13 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
     let restart = last_restart(events);
     let mut found = BTreeMap::<&Path, Candidate>::new();
     let mut read_in_kept = Vec::new();
-    for (index, event, touch) in touches(events) {
+    for (index, event, access) in accesses(events) {
         let before_restart = restart.is_some_and(|restart| index < restart);
-        let is_remembered = match touch.way {
+        let is_remembered = match access.kind {
             // A new process rebuilds its memory from the calls in the window.
-            Way::Read | Way::Written if before_restart => true,
+            AccessKind::Read | AccessKind::Written if before_restart => true,
             _ if before_restart => false,
-            Way::Loaded(_) => true,
+            AccessKind::Loaded(_) => true,
             // What the last compaction kept is in the window, but the client forgot that it had read it.
             _ => !event.kept,
         };
@@ -76,12 +96,15 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
             continue;
         }
         let is_kept = !summarized.contains(&index);
-        read_in_kept.extend((is_kept && touch.way == Way::Read).then_some(&*touch.path));
-        let candidate = found.entry(&touch.path).or_insert_with(|| Candidate::new(touch.path.clone()));
-        candidate.note(touch, events, index);
-        candidate.held = is_kept && matches!(touch.way, Way::Loaded(_) | Way::Restored | Way::Named { .. });
+        if is_kept && access.kind == AccessKind::Read {
+            read_in_kept.push(&*access.path);
+        }
+        let candidate = found.entry(&access.path).or_insert_with(|| Candidate::new(access.path.clone()));
+        candidate.note(access, events, index);
+        candidate.held =
+            is_kept && matches!(access.kind, AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. });
         candidate.is_inherited = event.kept && !before_restart;
-        candidate.called_at = event.at.filter(|_| before_restart);
+        candidate.called_at = if before_restart { event.at } else { None };
     }
     for path in read_in_kept {
         found.remove(path);
@@ -93,22 +116,26 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
 /// The client doesn't send them twice, but it knows them again. `loaded_by` gives the files that a touch loads.
 pub fn found_again(events: &[Event], loaded_by: impl Fn(&Path) -> Vec<PathBuf>) -> Vec<Candidate> {
     let Some(restart) = last_restart(events) else { return Vec::new() };
-    let (before, since): (Vec<_>, Vec<_>) = touches(events).partition(|(index, ..)| *index < restart);
-    let triggers = since.iter().filter(|(.., touch)| TRIGGERS.contains(&touch.way));
-    let matched: BTreeSet<_> = triggers.flat_map(|(.., touch)| loaded_by(&touch.path)).collect();
+    let (before, since): (Vec<_>, Vec<_>) = accesses(events).partition(|(index, ..)| *index < restart);
+    let triggers = since.iter().filter(|(.., access)| TRIGGERS.contains(&access.kind));
+    let matched: BTreeSet<_> = triggers.flat_map(|(.., access)| loaded_by(&access.path)).collect();
     let mut found = BTreeMap::new();
-    for (index, _, touch) in before {
-        if matches!(touch.way, Way::Loaded(_)) && matched.contains(&touch.path) {
-            found.entry(&touch.path).or_insert_with(|| Candidate::new(touch.path.clone())).note(touch, events, index);
+    for (index, _, access) in before {
+        if matches!(access.kind, AccessKind::Loaded(_)) && matched.contains(&access.path) {
+            found
+                .entry(&access.path)
+                .or_insert_with(|| Candidate::new(access.path.clone()))
+                .note(access, events, index);
         }
     }
     found.into_values().collect()
 }
 
 /// The candidates that win a slot, newest first. `since` is when the window opened.
-pub fn winners(mut candidates: Vec<Candidate>, since: Option<Timestamp>, rules: &Rules) -> Vec<Candidate> {
-    let caps = &rules.survival.files;
-    // A client that restores what the kept messages hold has restored these already, or else forgotten them.
+pub fn winners(mut candidates: Vec<Candidate>, since: Option<Timestamp>, spec: &Spec) -> Vec<Candidate> {
+    let caps = &spec.survival.files;
+    // Take a file that only the kept messages of the last compaction hold. A client that restores such files did so
+    // then, and the file has a newer event of its own. If it has none, it lost its slot and was forgotten.
     candidates.retain(|candidate| !(candidate.is_inherited && caps.restores_what_kept_holds));
     candidates.sort_by_key(|candidate| Reverse(candidate.rank(since)));
     candidates.truncate(caps.slots);
@@ -119,8 +146,8 @@ fn last_restart(events: &[Event]) -> Option<usize> {
     events.iter().rposition(|event| matches!(event.step, Step::Restart))
 }
 
-fn touches(events: &[Event]) -> impl Iterator<Item = (usize, &Event, &Touch)> {
-    events.iter().enumerate().filter_map(|(index, event)| Some((index, event, event.touch()?)))
+fn accesses(events: &[Event]) -> impl Iterator<Item = (usize, &Event, &FileAccess)> {
+    events.iter().enumerate().filter_map(|(index, event)| Some((index, event, event.access()?)))
 }
 
 impl Candidate {
@@ -135,39 +162,38 @@ impl Candidate {
             seen_at: None,
             written_at: None,
             called_at: None,
-            order: 0,
+            order: Order::Accessed(0),
         }
     }
 
     /// Takes note of the touch that is the event at `index`.
-    fn note(&mut self, touch: &Touch, events: &[Event], index: usize) {
-        self.records.extend(touch.record);
+    fn note(&mut self, access: &FileAccess, events: &[Event], index: usize) {
+        self.records.extend(access.record);
         self.seen_at = events[index].at;
-        self.order = index as isize;
+        self.order = Order::Accessed(index);
         self.loaded = None;
-        match touch.way {
-            Way::Loaded(_) => self.loaded = events.get(index + 1).and_then(Event::piece).cloned(),
-            Way::Written | Way::Changed => self.written_at = self.seen_at,
-            // A compaction restores the newest file first.
-            Way::Restored | Way::Named { .. } => self.order = -self.order,
-            Way::Read | Way::Mentioned | Way::Printed => {}
+        match access.kind {
+            AccessKind::Loaded(_) => self.loaded = events.get(index + 1).and_then(Event::piece).cloned(),
+            AccessKind::Written | AccessKind::Changed => self.written_at = self.seen_at,
+            AccessKind::Restored | AccessKind::Named { .. } => self.order = Order::Restored(Reverse(index)),
+            AccessKind::Read | AccessKind::Mentioned | AccessKind::Printed => {}
         }
     }
 
     /// The same file in the window after the one in which it won the slot `place`, behind all that is touched there.
     pub fn carried_over(self, place: usize) -> Self {
-        Self { records: self.records, order: isize::MIN / 2 - place as isize, ..Self::new(self.path) }
+        Self { records: self.records, order: Order::CarriedOver(Reverse(place)), ..Self::new(self.path) }
     }
 
     /// The client ranks by the mtime that it last saw. A later change by another program hides that one, so such a
     /// file goes by the session's own last change to it, or else below all of the session's changes.
-    fn rank(&self, since: Option<Timestamp>) -> (Option<Timestamp>, Option<Timestamp>, isize) {
+    fn rank(&self, since: Option<Timestamp>) -> Rank {
         let (seen, now) = match self.on_disk {
             OnDisk::Modified(now) if self.has_changed() => (self.written_at.or(since), Some(now)),
             OnDisk::Modified(now) => (Some(now), Some(now)),
             OnDisk::Unknown | OnDisk::Deleted => (self.written_at, None),
         };
-        (self.called_at.or(seen), now, self.order)
+        Rank { remembered_at: self.called_at.or(seen), modified_at: now, order: self.order }
     }
 
     fn has_changed(&self) -> bool {
@@ -179,9 +205,9 @@ impl Candidate {
     }
 
     /// Whether it loaded on demand and is too long to come back as instructions.
-    pub fn is_too_long_to_reload(&self, rules: &Rules) -> bool {
-        let most = rules.survival.files.nested_as_instructions_chars;
-        self.loaded.as_ref().zip(most).is_some_and(|(piece, most)| chars::len(piece.text()) > most)
+    pub fn is_too_long_to_reload(&self, spec: &Spec) -> bool {
+        let max = spec.survival.files.nested_as_instructions_chars;
+        self.loaded.as_ref().zip(max).is_some_and(|(piece, max)| utf16::len(piece.text()) > max)
     }
 
     /// The slot of a file that the client may no longer read.
@@ -190,41 +216,40 @@ impl Candidate {
     }
 
     /// The form in which it returns. `content` is the file as it is now, where that is known.
-    pub fn restored(self, content: Option<FileCopy>, rules: &Rules) -> Slot {
-        let (caps, wording) = (&rules.survival.files, rules.survival.wording);
+    pub fn restored(self, content: Option<FileCopy>, spec: &Spec) -> Slot {
+        let (caps, wrapper_tokens) = (&spec.survival.files, spec.survival.wrapper_tokens);
         if (self.held && !caps.restores_what_kept_holds) || (self.on_disk == OnDisk::Deleted && caps.small_files_return)
         {
             return self.refused();
         }
-        let too_long = self.is_too_long_to_reload(rules);
-        let as_loaded = self
-            .loaded
-            .as_ref()
-            .filter(|_| caps.nested_as_instructions_chars.is_some() && !too_long && !self.has_changed());
-        let too_large = too_long || content.as_ref().is_some_and(|content| is_large(&self.path, content, rules));
-        let file = Piece::file(Kind::File, &self.path, Cause::Restored).plus(rules.count(&self.path.to_string_lossy()));
-        let piece = match (as_loaded, content) {
-            (Some(loaded), _) => Piece { cause: Cause::Restored, ..Piece::clone(loaded) },
+        let too_long = self.is_too_long_to_reload(spec);
+        let returns_as_loaded = caps.nested_as_instructions_chars.is_some() && !too_long && !self.has_changed();
+        let too_large =
+            too_long || content.as_ref().is_some_and(|copy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec));
+        let file = Piece::file(Kind::File, &self.path, Cause::Restored).plus(spec.count(&self.path.to_string_lossy()));
+        let piece = match (&self.loaded, content) {
+            (Some(loaded), _) if returns_as_loaded => Piece { cause: Cause::Restored, ..Piece::clone(loaded) },
             (_, Some(content)) if caps.small_files_return && !too_large => {
-                let text = rules.loading.read.numbered(&content.text);
-                let unseen = (rules.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens;
-                file.with_text(text).plus(rules.wording(wording.file) + unseen)
+                let text = spec.loading.read.numbered(&content.text);
+                let unseen = (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens;
+                file.with_text(text).plus(spec.wrapper_tokens(wrapper_tokens.file) + unseen)
             }
-            _ => file.with_form(Form::Reference).plus(rules.wording(wording.path)),
+            _ => file.with_form(Form::Reference).plus(spec.wrapper_tokens(wrapper_tokens.path)),
         };
         let fate = if piece.form == Form::Reference { Fate::Reference } else { Fate::Reread };
         Slot { path: self.path, fate, too_large, piece: Some(Rc::new(piece)) }
     }
 }
 
-/// Whether a file is too large to be read again. Line numbers don't count.
-pub fn is_large(path: &Path, content: &FileCopy, rules: &Rules) -> bool {
-    let caps = &rules.survival.files;
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let uncounted = caps.uncounted_chars_by_extension.get(&extension).unwrap_or(&caps.uncounted_chars);
-    let exceeds = |text: &str| rules.count(text) as f64 / content.share > caps.large_tokens as f64;
+/// Whether a file of `scale` times this `text` is too large to be read again. Line numbers don't count.
+pub fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool {
+    let caps = &spec.survival.files;
+    let uncounted = extension(path).and_then(|extension| caps.uncounted_chars_by_extension.get(&extension));
+    if utf16::len(text) as f64 * scale <= *uncounted.unwrap_or(&caps.uncounted_chars) as f64 {
+        return false;
+    }
+    let exceeds = |text: &str| spec.count(text) as f64 * scale > caps.large_tokens as f64;
     // The start of a long file usually settles it.
-    let start = &content.text[..content.text.floor_char_boundary(caps.large_tokens as usize * 4)];
-    chars::len(&content.text) as f64 / content.share > *uncounted as f64
-        && (exceeds(start) || (start.len() < content.text.len() && exceeds(&content.text)))
+    let start = &text[..text.floor_char_boundary(caps.large_tokens as usize * 4)];
+    exceeds(start) || (start.len() < text.len() && exceeds(text))
 }

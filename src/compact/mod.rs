@@ -1,95 +1,77 @@
 //! From a window to its forecast: each item's fate, and the window after the compaction.
+//!
+//! `restore` works out what the client puts back from its own memory, `reloaded` what it sends again from disk, and
+//! `summary` the rest. `evidence` lets what a session has shown outrank the survival table.
 
+pub mod evidence;
 pub mod files;
+mod inputs;
+pub mod listings;
 pub mod ongoing;
+pub mod prompt_record;
 mod reloaded;
+mod restore;
 pub mod skills;
+mod slots;
 mod split;
 mod summary;
+pub mod unlogged;
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::borrow::Borrow;
+use std::collections::HashSet;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-pub use reloaded::{FromDisk, reloaded, standing};
-pub use split::Span;
+pub use inputs::{Inputs, Source};
+pub use prompt_record::{Candidates, PromptRecord, RULE, SUMMARY_REQUEST, fair_length, shorten_pastes};
+use reloaded::{FromDisk, reloaded};
+use restore::{Remembered, Restoration};
+pub use split::PromptRange;
+use summary::Summary;
+use unlogged::Inherited;
 
 use crate::piece::{Cause, Piece};
-use crate::rules::{Fate, Kind, Rules};
-use crate::session::Task;
+use crate::spec::{ESTIMATES, Fate, Kind, Spec, Survival};
 use crate::tokens::Tokens;
-use crate::window::{Item, Window};
+use crate::window::{Item, Window, total};
 
 /// The compaction that the user has in mind.
 #[derive(Clone, Debug, Default)]
-pub struct Ask {
-    pub span: Span,
+pub struct CompactRequest {
+    pub range: PromptRange,
     pub focus: Option<String>,
     /// The summary's size, in place of its forecast.
     pub summary_tokens: Option<Tokens>,
 }
 
-/// What the client puts back from its own memory.
-#[derive(Clone, Debug, Default)]
-pub struct Restoration {
-    pub files: Vec<files::Slot>,
-    pub skills: Vec<skills::Invoked>,
-    pub plan: ongoing::Plan,
-    pub plan_mode: Option<Rc<Piece>>,
-    pub tasks: Vec<Task>,
-    /// What is due with the next prompt in any case, such as a reminder of the task list.
-    pub due: Vec<Rc<Piece>>,
+/// An item of a forecast.
+#[derive(Clone, Debug)]
+pub struct Fated {
+    pub item: Item,
+    pub fate: Fate,
 }
 
-impl Restoration {
-    /// Its pieces, each with the fate that brings it back.
-    pub fn pieces(&self, rules: &Rules) -> Vec<(Rc<Piece>, Fate)> {
-        let files = self.files.iter().filter_map(|slot| Some((slot.piece.clone()?, slot.fate)));
-        let skills = self.skills.iter().filter_map(|skill| Some((skill.piece.clone()?, skill.fate)));
-        let has_losses = self.skills.iter().any(|skill| skill.fate != Fate::Reinjected);
-        let losses = note("note on lost skills", rules.survival.wording.skills_lost, rules).filter(|_| has_losses);
-        let others = [self.plan.piece(rules), self.plan_mode.clone(), losses];
-        let others = others.into_iter().flatten().chain(self.due.clone()).map(|piece| (piece, Fate::Reloaded));
-        let tasks = self.tasks.iter().map(|task| (ongoing::note(task, rules), Fate::Running));
-        files.chain(skills).chain(others).chain(tasks).collect()
-    }
+impl Deref for Fated {
+    type Target = Item;
 
-    /// Tells the fate of an item, where this decides it.
-    fn fates(&self) -> impl Fn(&Item) -> Option<Fate> {
-        // Of two skills with one name or file, the first counts.
-        let skills = || self.skills.iter().enumerate().rev();
-        let by_name: HashMap<_, _> = skills().map(|(place, skill)| (&skill.name, place)).collect();
-        let by_path: HashMap<_, _> =
-            skills().filter_map(|(place, skill)| Some((skill.path.as_ref()?, place))).collect();
-        let starts: HashSet<_> = self.tasks.iter().filter_map(|task| task.call.as_ref()).collect();
-        move |item| match item.kind {
-            Kind::Skill => {
-                let places = [by_name.get(&item.name), item.path.as_ref().and_then(|path| by_path.get(path))];
-                Some(places.into_iter().flatten().min().map_or(Fate::Dropped, |&place| self.skills[place].fate))
-            }
-            Kind::File | Kind::Edit | Kind::NestedInstructions | Kind::PathRule => {
-                self.files.iter().find(|slot| item.is_from(&slot.path) && slot.piece.is_some()).map(|slot| slot.fate)
-            }
-            Kind::ToolResult | Kind::Task if item.call.as_ref().is_some_and(|call| starts.contains(call)) => {
-                Some(Fate::Running)
-            }
-            Kind::Task => {
-                self.tasks.iter().any(|task| item.text().contains(&task.description)).then_some(Fate::Running)
-            }
-            Kind::PlanMode => self.plan_mode.is_none().then_some(Fate::Summarized),
-            Kind::Plan => self.plan.text.is_none().then_some(Fate::Dropped),
-            _ => None,
-        }
+    fn deref(&self) -> &Item {
+        &self.item
+    }
+}
+
+impl Borrow<Item> for Fated {
+    fn borrow(&self) -> &Item {
+        &self.item
     }
 }
 
 /// A compaction that has not happened.
 #[derive(Clone, Debug)]
 pub struct Forecast {
-    /// The present window, with each item's fate.
-    pub window: Window,
-    /// The first request after the compaction.
-    pub next: Window,
+    /// The items of the present window, each with what becomes of it.
+    pub present: Vec<Fated>,
+    /// The items of the first request after the compaction, each with how it got there.
+    pub next: Vec<Fated>,
     /// The least and the most that `next` is likely to be.
     pub range: (Tokens, Tokens),
     pub restoration: Restoration,
@@ -97,62 +79,94 @@ pub struct Forecast {
     pub summarized: Range<usize>,
 }
 
-/// Applies the survival table to a window. Without `disk`, what reloads is taken to be as it was.
-pub fn forecast(
+impl Forecast {
+    /// Applies the survival table to `window`, which holds the events of `inputs`.
+    pub fn new(inputs: Inputs, window: &Window, request: &CompactRequest) -> Self {
+        let spec = inputs.spec();
+        let summarized = request.range.summarized(&inputs.replayed.events, &spec.survival);
+        // The live window's own events hold its inherited plan and skills already.
+        let inherited = Inherited { events: Vec::new(), ..unlogged::inherited(inputs) };
+        let mut restoration = Remembered::new(inputs, inherited, &summarized).restore(inputs);
+        restoration.due = restore::due_with_next_prompt(inputs);
+
+        let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
+        let mut again = reloaded::reloaded(&sent, FromDisk::new(inputs).as_ref(), &spec.survival);
+        // The client doesn't list again what the kept messages list, but its hooks run regardless.
+        let kept = window.items.iter().filter(|item| is_kept(item, &summarized));
+        let held = kept.filter(|item| !matches!(item.kind, Kind::Hook | Kind::Command));
+        let held: HashSet<_> = held.map(|item| reloaded::identity(item)).collect();
+        again.retain(|piece| !held.contains(&reloaded::identity(piece)));
+
+        let present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
+        let summary = Summary::new(&present, request, spec);
+        let opening =
+            summary.pieces(request, spec).into_iter().chain(lost_schemas(&present, spec)).chain(prompt_hooks(window));
+        let arriving = opening
+            .map(|piece| (piece, Fate::Summarized))
+            .chain(restoration.pieces(spec))
+            .chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
+        let mut next: Vec<_> = present.iter().filter(|item| item.fate == Fate::Stays).cloned().collect();
+        next.extend(arriving.map(|(piece, fate)| Fated { item: Item::estimated(piece, window.family), fate }));
+
+        let margin = if inputs.has_disk() { ESTIMATES.margin.from_disk } else { ESTIMATES.margin.from_transcript };
+        Self { range: summary.range(total(&next), margin), present, next, restoration, summarized }
+    }
+
+    pub fn tokens_before(&self) -> Tokens {
+        total(&self.present)
+    }
+
+    pub fn tokens_after(&self) -> Tokens {
+        total(&self.next)
+    }
+
+    /// Whether an item is among the messages that the compaction leaves as they are.
+    pub fn keeps(&self, item: &Item) -> bool {
+        is_kept(item, &self.summarized)
+    }
+
+    /// The size of the summary that it writes.
+    pub fn summary_tokens(&self) -> Tokens {
+        total(self.next.iter().filter(|item| item.kind == Kind::Summary && item.fate != Fate::Stays))
+    }
+}
+
+fn is_kept(item: &Item, summarized: &Range<usize>) -> bool {
+    item.event.is_some_and(|event| !summarized.contains(&event))
+}
+
+/// Each item with its fate. `again` is what the client sends anew.
+fn with_fates(
     window: &Window,
-    ask: &Ask,
-    summarized: Range<usize>,
-    restoration: Restoration,
-    disk: Option<&FromDisk>,
-    rules: &Rules,
-) -> Forecast {
-    let is_kept = |item: &Item| item.event.is_some_and(|event| !summarized.contains(&event));
+    summarized: &Range<usize>,
+    restoration: &Restoration,
+    again: &[Rc<Piece>],
+    survival: &Survival,
+) -> Vec<Fated> {
     let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
-    // The client doesn't list again what the kept messages list, but its hooks run regardless.
-    let held = window.items.iter().filter(|item| is_kept(item) && !matches!(item.kind, Kind::Hook | Kind::Command));
-    let held: HashSet<_> = held.map(|item| reloaded::identity(item)).collect();
-    let mut again = reloaded(&sent, disk, &rules.survival);
-    again.retain(|piece| !held.contains(&reloaded::identity(piece)));
+    let outdated: HashSet<_> = reloaded::outdated(&sent, survival).iter().map(Rc::as_ptr).collect();
     let returns: HashSet<_> = again.iter().map(|piece| reloaded::identity(piece)).collect();
-    let outdated: HashSet<_> = reloaded::outdated(&sent, &rules.survival).iter().map(Rc::as_ptr).collect();
     let restored = restoration.fates();
-    let fate = move |item: &Item| match (restored(item), rules.survival.fate(item.kind)) {
-        _ if is_kept(item) => Fate::Stays,
-        _ if outdated.contains(&Rc::as_ptr(&item.piece)) => Fate::Dropped,
-        (Some(fate), _) => fate,
-        _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
-        // A list of names that lost a few of them is still sent again.
-        _ if item.kind == Kind::ToolNames && returns.iter().any(|(kind, _)| *kind == item.kind) => Fate::Reloaded,
-        (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,
-        (_, fate) => fate,
-    };
-    let items = window.items.iter().map(move |item| Item { fate: Some(fate(item)), ..item.clone() }).collect();
-    let window = Window { items, requests: window.requests.clone(), family: window.family };
-
-    let summary = summary::Summary::of(&window, ask, rules);
-    let opening = summary.pieces(ask, rules).into_iter().chain(lost_schemas(&window, rules));
-    let opening = opening.chain(prompt_hooks(&window)).map(|piece| (piece, Fate::Summarized));
-    let arriving =
-        opening.chain(restoration.pieces(rules)).chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
-    let arriving = arriving.map(|(piece, fate)| Item { fate: Some(fate), ..Item::estimated(piece, window.family) });
-    let staying = window.items.iter().filter(|item| item.fate == Some(Fate::Stays)).cloned();
-    let next = Window { items: staying.chain(arriving).collect(), requests: Vec::new(), family: window.family };
-
-    let doubt = rules.survival.doubt;
-    let range =
-        summary.range(next.tokens(), if disk.is_some() { doubt.from_disk } else { doubt.from_transcript }, rules);
-    Forecast { window, next, range, restoration, summarized }
+    let fated = window.items.iter().map(|item| {
+        let fate = match (restored(item), survival.fate(item.kind)) {
+            _ if is_kept(item, summarized) => Fate::Stays,
+            _ if outdated.contains(&Rc::as_ptr(&item.piece)) => Fate::Dropped,
+            (Some(fate), _) => fate,
+            _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
+            // A list of names that lost a few of them is still sent again.
+            _ if item.kind == Kind::ToolNames && returns.iter().any(|(kind, _)| *kind == item.kind) => Fate::Reloaded,
+            // Its kind reloads and it doesn't, so its file is gone.
+            (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,
+            (_, fate) => fate,
+        };
+        Fated { item: item.clone(), fate }
+    });
+    fated.collect()
 }
 
-/// A note in the client's own words, if this client writes it.
-fn note(name: &str, wording: Tokens, rules: &Rules) -> Option<Rc<Piece>> {
-    (wording > 0).then(|| Rc::new(Piece::new(Kind::Reminder, name, Cause::Restored).plus(rules.wording(wording))))
-}
-
-fn lost_schemas(window: &Window, rules: &Rules) -> Option<Rc<Piece>> {
-    let is_lost = |item: &Item| item.kind == Kind::LoadedSchema && item.fate == Some(Fate::Dropped);
-    note("note on lost tool definitions", rules.survival.wording.schemas_lost, rules)
-        .filter(|_| window.items.iter().any(is_lost))
+fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {
+    present.iter().find(|item| item.kind == Kind::LoadedSchema && item.fate == Fate::Dropped)?;
+    restore::note("note on lost tool definitions", spec.survival.wrapper_tokens.schemas_lost, spec)
 }
 
 /// What hooks will add to the next prompt, taken to be what they added to the last. They also run for a notice in

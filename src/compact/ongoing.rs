@@ -7,19 +7,19 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use crate::piece::{Cause, Piece};
-use crate::rules::{Kind, Rules};
-use crate::session::{Event, Step, Task};
+use crate::spec::{Kind, Spec};
+use crate::transcript::{Event, Step, Task};
 
 /// The session's plan.
 #[derive(Clone, Debug, Default)]
-pub struct Plan {
+pub struct PlanFile {
     pub path: Option<PathBuf>,
     pub text: Option<String>,
 }
 
-impl Plan {
+impl PlanFile {
     /// The plan as the transcript last shows it.
-    pub fn of(events: &[Event]) -> Self {
+    pub fn new(events: &[Event]) -> Self {
         events.iter().fold(Self::default(), |known, event| match &event.step {
             Step::Plan { path, text } => Self { path: path.clone().or(known.path), text: text.clone().or(known.text) },
             Step::Forked => Self::default(),
@@ -27,10 +27,10 @@ impl Plan {
         })
     }
 
-    pub fn piece(&self, rules: &Rules) -> Option<Rc<Piece>> {
+    pub fn piece(&self, spec: &Spec) -> Option<Rc<Piece>> {
         let name = if self.path.is_some() { "" } else { "plan" };
         let piece = Piece::new(Kind::Plan, name, Cause::Restored).at(self.path.clone()).with_text(self.text.as_ref()?);
-        Some(Rc::new(piece.plus(rules.wording(rules.survival.wording.plan))))
+        Some(Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.plan))))
     }
 }
 
@@ -50,11 +50,11 @@ pub struct ListedTask {
 }
 
 /// The reminder that shows the task list.
-pub fn task_list(tasks: &[ListedTask], rules: &Rules) -> Rc<Piece> {
+pub fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
     let lines: String =
         tasks.iter().map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject)).collect();
     let piece = Piece::new(Kind::Reminder, "task list", Cause::Restored).with_text(lines);
-    Rc::new(piece.plus(rules.wording(rules.survival.wording.task_list)))
+    Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.task_list)))
 }
 
 /// The background commands and agents that have not reported their end.
@@ -72,9 +72,9 @@ pub fn running(events: &[Event]) -> Vec<Task> {
 }
 
 /// The note that says a task is still running.
-pub fn note(task: &Task, rules: &Rules) -> Rc<Piece> {
+pub fn note(task: &Task, spec: &Spec) -> Rc<Piece> {
     let command = task.command.as_deref().unwrap_or_default();
     let name = if task.description.is_empty() { command } else { &task.description };
     let piece = Piece::new(Kind::Task, name, Cause::Restored).with_text(format!("{}\n{command}", task.description));
-    Rc::new(piece.plus(rules.wording(rules.survival.wording.task)))
+    Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.task)))
 }

@@ -3,9 +3,12 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::{Inputs, listings};
 use crate::piece::{Cause, Piece};
-use crate::rules::{Fate, Kind, Survival, TRANSCRIPT};
-use crate::session::server_name;
+use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::{Fate, Kind, Survival};
+use crate::transcript::server_name;
+use crate::workspace::{hooks, output_style, startup};
 
 /// The disk as it is now.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +22,18 @@ pub struct FromDisk {
 }
 
 impl FromDisk {
+    /// None without the disk, and then what reloads is taken to be as it was.
+    pub fn new(inputs: Inputs) -> Option<Self> {
+        if !inputs.has_disk() {
+            return None;
+        }
+        let workspace = inputs.workspace;
+        let mut pieces = startup::start_files(workspace);
+        pieces.extend(output_style::piece(workspace));
+        pieces.extend(listings::next_entries(inputs));
+        Some(Self { pieces, hooks: hooks::after_compaction(workspace), skills: listings::skills_on_disk(inputs) })
+    }
+
     /// Whether the disk says what becomes of a piece.
     fn decides(&self, piece: &Piece) -> bool {
         match piece.kind {
@@ -30,13 +45,14 @@ impl FromDisk {
 }
 
 /// The start files, listings, environment and hook output of the next window. `sent` is what the last one held.
-pub fn reloaded(sent: &[&Rc<Piece>], disk: Option<&FromDisk>, rules: &Survival) -> Vec<Rc<Piece>> {
-    let reloads =
-        |piece: &Piece| rules.fate(piece.kind) == Fate::Reloaded && !matches!(piece.kind, Kind::Plan | Kind::PlanMode);
+pub fn reloaded(sent: &[&Rc<Piece>], disk: Option<&FromDisk>, survival: &Survival) -> Vec<Rc<Piece>> {
+    let reloads = |piece: &Piece| {
+        survival.fate(piece.kind) == Fate::Reloaded && !matches!(piece.kind, Kind::Plan | Kind::PlanMode)
+    };
     let read = disk.iter().flat_map(|disk| &disk.pieces).filter(|piece| reloads(piece));
     let mut pieces: Vec<_> = read.cloned().map(Rc::new).collect();
     let mut seen: HashSet<_> = pieces.iter().map(|piece| identity(piece)).collect();
-    let mut repeated = standing(sent);
+    let mut repeated = without_withdrawn(sent);
     repeated.reverse();
     repeated.retain(|piece| {
         reloads(piece) && !disk.is_some_and(|disk| disk.decides(piece)) && seen.insert(identity(piece))
@@ -56,7 +72,7 @@ pub fn identity(piece: &Piece) -> (Kind, String) {
 }
 
 /// The pieces, less the agents, servers and tools that a later piece withdrew.
-pub fn standing(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
+pub fn without_withdrawn(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
     let mut pieces = Vec::new();
     for piece in sent {
         let withdrawn: Vec<_> = piece.withdrawn().collect();
@@ -83,13 +99,13 @@ fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
 }
 
 /// The pieces that would stay, had something later not replaced or withdrawn them.
-pub fn outdated(sent: &[&Rc<Piece>], rules: &Survival) -> Vec<Rc<Piece>> {
+pub fn outdated(sent: &[&Rc<Piece>], survival: &Survival) -> Vec<Rc<Piece>> {
     let mut styles: Vec<_> = sent.iter().filter(|piece| piece.kind == Kind::OutputStyle).collect();
     styles.pop();
     let withdrawn: Vec<_> = sent.iter().flat_map(|piece| piece.withdrawn()).collect();
     let is_named = |piece: &Piece| withdrawn.iter().any(|tool| piece.text().contains(&format!("\"{tool}\"")));
     let tools =
-        sent.iter().filter(|piece| rules.drops_withdrawn_tools && piece.kind == Kind::McpTools && is_named(piece));
+        sent.iter().filter(|piece| survival.drops_withdrawn_tools && piece.kind == Kind::McpTools && is_named(piece));
     styles.into_iter().chain(tools).map(|piece| Rc::clone(piece)).collect()
 }
 
@@ -108,13 +124,16 @@ fn hook_output(sent: &[&Rc<Piece>], matching: &[String]) -> Vec<Rc<Piece>> {
         return after_last_compaction;
     }
     let mut seen = HashSet::new();
-    let runs_again = |piece: &Rc<Piece>| match &piece.cause {
-        Cause::SessionStart { commands } => {
-            commands.iter().any(|command| matching.contains(command)) && seen.insert(commands.clone())
+    let mut outputs = Vec::new();
+    for piece in hooks().rev() {
+        if let Cause::SessionStart { commands } = &piece.cause
+            && commands.iter().any(|command| matching.contains(command))
+            && seen.insert(commands.clone())
+        {
+            outputs.push(piece);
         }
-        _ => false,
-    };
-    hooks().rev().filter(runs_again).collect()
+    }
+    outputs
 }
 
 /// The result of the last `/compact`, if hooks printed into it.

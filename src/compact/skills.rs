@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::piece::{Cause, Form, Piece};
-use crate::rules::survival::SkillCaps;
-use crate::rules::{Fate, Kind, Rules};
-use crate::session::{Event, Run, SkillRun, Step};
+use crate::spec::survival::SkillCaps;
+use crate::spec::{Fate, Kind, Spec};
+use crate::text::markdown::Outline;
+use crate::transcript::{Event, SkillOrigin, SkillRun, Step};
 
 /// A skill that ran, and what a compaction does to it.
 #[derive(Clone, Debug)]
@@ -25,12 +26,12 @@ pub struct Invoked {
 }
 
 /// The skills that the client remembers, latest first. One that doesn't fit is passed over, and older ones are tried.
-pub fn reinjected(events: &[Event], rules: &Rules) -> Vec<Invoked> {
-    let (caps, memory) = (&rules.survival.skills, Memory::of(events));
+pub fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
+    let (caps, memory) = (&spec.survival.skills, KnownSkills::new(events));
     let (mut skills, mut room) = (Vec::new(), caps.total_tokens);
     for mut skill in in_order(&memory.active).rev().filter_map(|name| memory.skill(name, caps)) {
         if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
-            skill.restore(room == caps.total_tokens, rules);
+            skill.restore(room == caps.total_tokens, spec);
             room = left;
         }
         skills.push(skill);
@@ -40,16 +41,22 @@ pub fn reinjected(events: &[Event], rules: &Rules) -> Vec<Invoked> {
 }
 
 impl Invoked {
+    /// The title of the first section that its cut loses whole.
+    pub fn first_lost_heading(&self) -> Option<String> {
+        Some(Outline::parse(&self.text, 0).headings_from(self.cut?).first()?.title.clone())
+    }
+
     /// The first skill to return also bears the wording that they all share.
-    fn restore(&mut self, is_first: bool, rules: &Rules) {
-        let wording = rules.survival.wording;
+    fn restore(&mut self, is_first: bool, spec: &Spec) {
+        let wrapper_tokens = spec.survival.wrapper_tokens;
         let (fate, form, notice) = match self.cut {
-            Some(_) => (Fate::Truncated, Form::Truncated, wording.skill_cut),
+            Some(_) => (Fate::Truncated, Form::Truncated, wrapper_tokens.skill_cut),
             None => (Fate::Reinjected, Form::Full, 0),
         };
-        let around = wording.skill + notice + if is_first { wording.skills } else { 0 };
+        let around = wrapper_tokens.skill + notice + if is_first { wrapper_tokens.skills } else { 0 };
         let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored).at(self.path.clone()).with_form(form);
-        let piece = piece.with_text(&self.text[..self.cut.unwrap_or(self.text.len())]).plus(rules.wording(around));
+        let piece =
+            piece.with_text(&self.text[..self.cut.unwrap_or(self.text.len())]).plus(spec.wrapper_tokens(around));
         (self.fate, self.piece) = (fate, Some(Rc::new(piece)));
     }
 }
@@ -64,7 +71,7 @@ fn in_order<'e>(runs: &Runs<'e>) -> impl DoubleEndedIterator<Item = &'e str> {
 
 /// What the client knows of the skills that ran.
 #[derive(Default)]
-struct Memory<'e> {
+struct KnownSkills<'e> {
     /// The skills that a compaction would try to restore.
     active: Runs<'e>,
     /// Those that the last compaction restored. A restart leaves no others active.
@@ -79,8 +86,8 @@ struct Memory<'e> {
     aliases: BTreeMap<&'e str, &'e str>,
 }
 
-impl<'e> Memory<'e> {
-    fn of(events: &'e [Event]) -> Self {
+impl<'e> KnownSkills<'e> {
+    fn new(events: &'e [Event]) -> Self {
         let mut memory = Self::default();
         for (place, event) in events.iter().enumerate().filter(|(_, event)| !event.kept) {
             match &event.step {
@@ -98,7 +105,7 @@ impl<'e> Memory<'e> {
             self.texts.insert(name, run);
             self.names.extend(run.path.as_deref().map(|path| (path, name)));
         }
-        if run.how == Run::Remembered {
+        if run.origin == SkillOrigin::Remembered {
             if !self.active.contains_key(name) {
                 self.left_out.entry(name).or_insert(place);
             }
@@ -106,7 +113,9 @@ impl<'e> Memory<'e> {
         }
         self.left_out.remove(name);
         self.active.insert(name, place);
-        self.restored.extend((run.how == Run::Restored).then_some((name, place)));
+        if run.origin == SkillOrigin::Restored {
+            self.restored.insert(name, place);
+        }
     }
 
     /// A skill answers to its folder's name and to the one in its frontmatter, but its text names the folder.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Ask;
+use super::{CompactRequest, Fated};
 use crate::piece::{Cause, Piece};
-use crate::rules::{Fate, Kind, Rules};
+use crate::spec::{ESTIMATES, Fate, Kind, Spec};
 use crate::tokens::Tokens;
-use crate::window::{Window, total};
+use crate::window::total;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Summary {
@@ -15,37 +15,41 @@ pub enum Summary {
 }
 
 impl Summary {
-    /// Its size follows the model, not the window, unless there is little to summarize. The items have their fates.
-    pub fn of(window: &Window, ask: &Ask, rules: &Rules) -> Self {
-        if let Some(tokens) = ask.summary_tokens {
+    /// Its size follows the model, not the window, unless there is little to summarize.
+    pub fn new(present: &[Fated], request: &CompactRequest, spec: &Spec) -> Self {
+        if let Some(tokens) = request.summary_tokens {
             return Self::Given(tokens);
         }
-        let size = rules.survival.summary;
-        let replaced = || window.items.iter().filter(|item| !matches!(item.fate, Some(Fate::Stays | Fate::Reloaded)));
+        let size = &ESTIMATES.summary;
+        let replaced = || present.iter().filter(|item| !matches!(item.fate, Fate::Stays | Fate::Reloaded));
         // An earlier summary is as dense as the new one, so it doesn't shrink.
         let earlier = total(replaced().filter(|item| item.kind == Kind::Summary));
-        let most = earlier + ((total(replaced()) - earlier) as f64 * size.largest_share) as Tokens;
-        Self::Guessed(rules.model.summary.min(most.max(size.least_tokens)))
+        let max = earlier + ((total(replaced()) - earlier) as f64 * size.max_share) as Tokens;
+        Self::Guessed(spec.model.summary.min(max.max(size.min_tokens)))
     }
 
     /// The summary in its wording, and the echo of the command that asked for it.
-    pub fn pieces(self, ask: &Ask, rules: &Rules) -> [Rc<Piece>; 2] {
+    pub fn pieces(self, request: &CompactRequest, spec: &Spec) -> [Rc<Piece>; 2] {
         let (Self::Given(tokens) | Self::Guessed(tokens)) = self;
-        let wording = rules.survival.wording;
+        let wrapper_tokens = spec.survival.wrapper_tokens;
         let summary = Piece::new(Kind::Summary, "summary", Cause::Restored);
-        let command = Piece { text: ask.focus.clone(), ..Piece::new(Kind::Command, "commands", Cause::Conversation) };
-        [summary.plus(tokens + rules.wording(wording.summary)), command.plus(rules.wording(wording.command))]
-            .map(Rc::new)
+        let command =
+            Piece { text: request.focus.clone(), ..Piece::new(Kind::Command, "commands", Cause::Conversation) };
+        [
+            summary.plus(tokens + spec.wrapper_tokens(wrapper_tokens.summary)),
+            command.plus(spec.wrapper_tokens(wrapper_tokens.command)),
+        ]
+        .map(Rc::new)
     }
 
-    /// The likely bounds of a window of `tokens` that holds this summary. All else may be off by the share `doubt`.
-    pub fn range(self, tokens: Tokens, doubt: f64, rules: &Rules) -> (Tokens, Tokens) {
+    /// The likely bounds of a window of `tokens` that holds this summary. All else may be off by the share `margin`.
+    pub fn range(self, tokens: Tokens, margin: f64) -> (Tokens, Tokens) {
         let guess = match self {
             Self::Given(_) => 0.0,
             Self::Guessed(tokens) => tokens as f64,
         };
-        let (rest, size) = (tokens as f64 - guess, rules.survival.summary);
-        let (low, high) = (rest * (1.0 - doubt) + guess * size.low, rest * (1.0 + doubt) + guess * size.high);
+        let (rest, size) = (tokens as f64 - guess, &ESTIMATES.summary);
+        let (low, high) = (rest * (1.0 - margin) + guess * size.low, rest * (1.0 + margin) + guess * size.high);
         (low as Tokens, high.ceil() as Tokens)
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use super::{About, Reported, Startup, Verdict};
+use super::{Granularity, LintReport, Reported, Startup};
 use crate::tokens::Tokens;
 
 /// What was there before the change.
@@ -14,18 +14,18 @@ pub struct Baseline {
     /// The findings that are left out, because the revision has them too.
     pub known: usize,
     /// One for each start folder.
-    pub growth: Vec<Growth>,
+    pub growth: Vec<StartupGrowth>,
 }
 
 /// What a change adds to every session that starts in one folder.
 #[derive(Clone, Debug)]
-pub struct Growth {
+pub struct StartupGrowth {
     pub tokens: Tokens,
     /// The largest change first.
     pub by_file: Vec<(PathBuf, Tokens)>,
 }
 
-impl Verdict {
+impl LintReport {
     /// Keeps the findings that `earlier` lacks, or has less gravely. A sum that was over its limit and has grown is new.
     pub fn since(mut self, earlier: &Self, revision: &str) -> Self {
         let mut known = HashMap::<_, Vec<_>>::new();
@@ -35,14 +35,18 @@ impl Verdict {
         let all = self.findings.len();
         self.findings.retain(|reported| {
             let before = known.get_mut(&reported.identity());
-            let has_grown =
-                |old: &Reported| reported.lint.about == About::Session && reported.finding.tokens > old.finding.tokens;
+            // A finding is old if the revision had it at least as gravely, and a sum has not grown since.
+            let has_grown = |old: &Reported| {
+                reported.lint.granularity == Granularity::Session && reported.finding.tokens > old.finding.tokens
+            };
             before
                 .and_then(|before| before.pop_if(|old| old.severity >= reported.severity && !has_grown(old)))
                 .is_none()
         });
-        let growth =
-            self.startups.iter().map(|now| Growth::of(now, earlier.startups.iter().find(|it| it.folder == now.folder)));
+        let growth = self
+            .startups
+            .iter()
+            .map(|now| StartupGrowth::new(now, earlier.startups.iter().find(|it| it.dir == now.dir)));
         self.baseline = Some(Baseline {
             revision: revision.to_owned(),
             known: all - self.findings.len(),
@@ -52,8 +56,8 @@ impl Verdict {
     }
 }
 
-impl Growth {
-    fn of(now: &Startup, before: Option<&Startup>) -> Self {
+impl StartupGrowth {
+    fn new(now: &Startup, before: Option<&Startup>) -> Self {
         let share = |startup: Option<&Startup>, path| startup.and_then(|it| it.by_file.get(path).copied()).unwrap_or(0);
         let paths: BTreeSet<_> = [now].into_iter().chain(before).flat_map(|startup| startup.by_file.keys()).collect();
         let changes = paths.into_iter().map(|path| (path.clone(), share(Some(now), path) - share(before, path)));

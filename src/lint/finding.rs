@@ -33,7 +33,23 @@ pub struct Finding {
     pub tokens: Option<Tokens>,
     /// Set where this case is milder or graver than the lint's usual one.
     pub severity: Option<Severity>,
-    pub fix: Option<Edit>,
+    pub fix: Option<Fix>,
+}
+
+/// Edits that mend a finding. They are applied together or not at all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// No two of them overlap.
+    pub edits: Vec<Edit>,
+    pub applicability: Applicability,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Applicability {
+    /// `--fix` applies it, once a trial has shown that it brings no new finding and keeps no file from loading.
+    Safe,
+    /// It failed that trial, or a person has to judge it. `--fix` leaves it.
+    Unsafe,
 }
 
 /// A mechanical change to a file, which is created if it isn't there.
@@ -74,8 +90,27 @@ impl Finding {
         Self { severity: is_mild.then_some(Severity::Note).or(self.severity), ..self }
     }
 
-    pub fn fixed_by(self, fix: Option<Edit>) -> Self {
+    /// With a safe fix of these edits, if there are any.
+    pub fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let edits = Vec::from_iter(edits);
+        let fix = (!edits.is_empty()).then_some(Fix { edits, applicability: Applicability::Safe });
         Self { fix, ..self }
+    }
+
+    pub fn with_unsafe_fix(mut self) -> Self {
+        self.mark_fix_unsafe();
+        self
+    }
+
+    pub fn mark_fix_unsafe(&mut self) {
+        if let Some(fix) = &mut self.fix {
+            fix.applicability = Applicability::Unsafe;
+        }
+    }
+
+    /// The fix that `--fix` applies, if there is one.
+    pub fn safe_fix(&self) -> Option<&Fix> {
+        self.fix.as_ref().filter(|fix| fix.applicability == Applicability::Safe)
     }
 }
 

@@ -1,16 +1,18 @@
 //! Tries the findings' edits in memory, and keeps those that do no harm. `--diff` shows all that `--fix` writes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::finding::Edit;
-use super::globs::{self, Query};
-use super::survey::Scoped;
-use super::{Judge, Verdict};
-use crate::repository::Repository;
+use super::finding::{Edit, Finding, Fix};
+use super::globs::PatternQuery;
+use super::{LintReport, Linter, globs};
+use crate::files::Reader;
+use crate::files::repository::Repository;
 use crate::tokens::Tokens;
-use crate::workspace::Reader;
+use crate::workspace::ScopedRule;
 
 /// Each simulation lints the whole repository again. The fixes that this many can't clear are left to a person.
 const MAX_SIMULATIONS: usize = 64;
@@ -25,74 +27,74 @@ pub struct Change {
 }
 
 #[derive(Debug)]
-pub struct Mended {
+pub struct Fixed {
     pub changes: Vec<Change>,
     /// What is left to report once the changes are saved.
-    pub verdict: Verdict,
+    pub report: LintReport,
 }
 
 /// The repository with some fixes applied.
 #[derive(Clone)]
-struct State {
+struct Trial {
     changes: BTreeMap<PathBuf, Change>,
-    verdict: Verdict,
+    report: LintReport,
 }
 
 struct Simulator<'s> {
-    judge: &'s Judge,
+    linter: &'s Linter,
     repository: &'s Rc<Repository>,
     simulations_left: usize,
 }
 
-/// Works out the fixes of the findings that `narrow` keeps. In `verdict`, a finding whose fix would do harm loses it,
+/// Works out the fixes of the findings that `narrow` keeps. In `report`, a fix that would do harm is marked unsafe,
 /// and each start learns what the others add to it.
-pub fn mend(
-    judge: &Judge,
+pub fn apply_fixes(
+    linter: &Linter,
     repository: &Rc<Repository>,
-    verdict: &mut Verdict,
-    narrow: impl Fn(Verdict) -> Verdict,
-) -> Mended {
-    let mut simulator = Simulator { judge, repository, simulations_left: MAX_SIMULATIONS };
-    let mut state = State { changes: BTreeMap::new(), verdict: verdict.clone() };
-    // An edit that touches another waits a round, as does one that needs the room that another frees.
-    while let Some(next) = simulator.round(&state, &narrow(state.verdict.clone())) {
-        state = next;
+    report: &mut LintReport,
+    narrow: impl Fn(LintReport) -> LintReport,
+) -> Fixed {
+    let mut simulator = Simulator { linter, repository, simulations_left: MAX_SIMULATIONS };
+    let mut trial = Trial { changes: BTreeMap::new(), report: report.clone() };
+    // A fix that touches another waits a round, as does one that needs the room that another frees.
+    while let Some(next) = simulator.round(&trial, &narrow(trial.report.clone())) {
+        trial = next;
     }
 
-    let left: HashSet<_> = state.verdict.findings.iter().map(|reported| reported.identity()).collect();
-    for reported in verdict.findings.iter_mut().filter(|reported| left.contains(&reported.identity())) {
-        reported.finding.fix = None;
+    let left: HashSet<_> = trial.report.findings.iter().map(|reported| reported.identity()).collect();
+    for reported in report.findings.iter_mut().filter(|reported| left.contains(&reported.identity())) {
+        reported.finding.mark_fix_unsafe();
     }
-    for reported in &mut state.verdict.findings {
-        reported.finding.fix = None;
+    for reported in &mut trial.report.findings {
+        reported.finding.mark_fix_unsafe();
     }
-    for (before, after) in verdict.startups.iter_mut().zip(&mut state.verdict.startups) {
+    for (before, after) in report.startups.iter_mut().zip(&mut trial.report.startups) {
         let added: Tokens = after.tokens - before.tokens;
         before.added_by_fixes = added;
         after.added_by_fixes = added;
     }
-    Mended { changes: state.changes.into_values().collect(), verdict: state.verdict }
+    Fixed { changes: trial.changes.into_values().collect(), report: trial.report }
 }
 
 impl Simulator<'_> {
     /// `start` with as many of the `wanted` fixes as are harmless together, if any is.
-    fn round(&mut self, start: &State, wanted: &Verdict) -> Option<State> {
+    fn round(&mut self, start: &Trial, wanted: &LintReport) -> Option<Trial> {
         let mut accepted = Vec::new();
         let mut best = None;
-        let mut batches = vec![separate_edits(wanted)];
+        let mut batches = vec![separate_fixes(wanted.findings.iter().map(|reported| &reported.finding))];
         while let Some(batch) = batches.pop() {
             if batch.is_empty() || self.simulations_left == 0 {
                 continue;
             }
-            let state = self.simulate(start, &[&accepted[..], &batch].concat());
-            let harmed = self.harmed(&start.verdict, &state.verdict);
+            let trial = self.simulate(start, &[&accepted[..], &batch].concat());
+            let harmed = self.harmed(&start.report, &trial.report);
             if harmed.is_empty() {
                 accepted.extend(batch);
-                best = Some(state);
+                best = Some(trial);
             } else if batch.len() > 1 {
-                // The edits of a harmed file are the suspects. Where that doesn't split the batch, halving does.
+                // The fixes that edit a harmed file are the suspects. Where that doesn't split the batch, halving does.
                 let (mut suspects, mut others): (Vec<_>, Vec<_>) =
-                    batch.iter().partition(|edit| harmed.contains(&edit.path));
+                    batch.iter().partition(|fix| fix.edits.iter().any(|edit| harmed.contains(&edit.path)));
                 if suspects.is_empty() || others.is_empty() {
                     others = batch;
                     suspects = others.split_off(others.len() / 2);
@@ -103,37 +105,27 @@ impl Simulator<'_> {
         best
     }
 
-    fn simulate(&mut self, start: &State, edits: &[&Edit]) -> State {
+    fn simulate(&mut self, start: &Trial, fixes: &[&Fix]) -> Trial {
         self.simulations_left -= 1;
-        let reader = Reader::new(Rc::clone(self.repository));
-        let mut changes = start.changes.clone();
-        // Edits go in from the end, so that the offsets of the others hold.
-        let mut edits = edits.to_vec();
-        edits.sort_by_key(|edit| edit.range.start);
-        for edit in edits.into_iter().rev() {
-            let change = changes.entry(edit.path.clone()).or_insert_with(|| {
-                let before = reader.text(&edit.path);
-                Change { path: edit.path.clone(), after: before.clone().unwrap_or_default(), before }
-            });
-            change.after.replace_range(edit.range.clone(), &edit.text);
-        }
+        let changes = with_fixes(start.changes.clone(), fixes, &Reader::new(Rc::clone(self.repository)));
         let texts = changes.values().map(|change| (change.path.as_path(), change.after.as_str()));
-        let verdict = self.judge.judge(&Rc::new(self.repository.with_texts(texts)));
-        State { changes, verdict }
+        let report = self.linter.run(&Rc::new(self.repository.with_texts(texts)));
+        Trial { changes, report }
     }
 
     /// The files that have a new finding, or that could load and no longer can. The second holds even where the lint
     /// that would tell is turned off.
-    fn harmed(&self, before: &Verdict, after: &Verdict) -> HashSet<PathBuf> {
+    fn harmed(&self, before: &LintReport, after: &LintReport) -> HashSet<PathBuf> {
         let new = after.clone().since(before, "").findings.into_iter().map(|reported| reported.finding.path);
         let lost = before.reached.difference(&after.reached).cloned();
-        let was_scoped: HashSet<_> = before.scoped.iter().map(|rule| &rule.real).collect();
-        let is_newly_scoped = |rule: &&Scoped| before.reached.contains(&rule.real) && !was_scoped.contains(&rule.real);
+        let was_scoped: HashSet<_> = before.scoped.iter().map(|rule| &rule.canonical).collect();
+        let is_newly_scoped =
+            |rule: &&ScopedRule| before.reached.contains(&rule.canonical) && !was_scoped.contains(&rule.canonical);
         let unmatched = after.scoped.iter().filter(is_newly_scoped).filter(|rule| !self.matches_a_file(rule));
-        new.chain(lost).chain(unmatched.map(|rule| rule.real.clone())).collect()
+        new.chain(lost).chain(unmatched.map(|rule| rule.canonical.clone())).collect()
     }
 
-    fn matches_a_file(&self, rule: &Scoped) -> bool {
+    fn matches_a_file(&self, rule: &ScopedRule) -> bool {
         let Some(scope) = &rule.document.scope else { return true };
         let mut below = self.repository.paths().iter().filter_map(|path| path.strip_prefix(&rule.base).ok());
         // The index is quick, and knows nothing of a pattern that takes files out again.
@@ -141,21 +133,72 @@ impl Simulator<'_> {
             return below.any(|path| scope.matching(path).is_some());
         }
         let queries: Vec<_> =
-            scope.patterns.iter().map(|pattern| Query { base: &rule.base, lines: &pattern.lines }).collect();
-        globs::witnesses(self.repository.paths(), &queries).is_ok_and(|found| found.iter().any(Option::is_some))
+            scope.patterns.iter().map(|pattern| PatternQuery { base: &rule.base, lines: &pattern.lines }).collect();
+        globs::first_matches(self.repository.paths(), &queries).is_ok_and(|found| found.iter().any(Option::is_some))
     }
 }
 
 /// Text that isn't UTF-8 would not be written back as it was, and a patch can't name every path.
-pub(super) fn is_safe(reader: &Reader, edit: &Edit) -> bool {
+pub fn can_be_written(reader: &Reader, edit: &Edit) -> bool {
     let has_plain_name = edit.path.to_str().is_some_and(|path| !path.contains(char::is_control));
     has_plain_name && reader.bytes(&edit.path).is_none_or(|bytes| str::from_utf8(&bytes).is_ok())
 }
 
-/// The findings' edits, less each that touches an earlier one in its file.
-fn separate_edits(verdict: &Verdict) -> Vec<&Edit> {
-    let mut edits: Vec<_> = verdict.findings.iter().filter_map(|reported| reported.finding.fix.as_ref()).collect();
-    edits.sort_by_key(|edit| -> (&Path, usize) { (&edit.path, edit.range.start) });
-    edits.dedup_by(|later, earlier| later.path == earlier.path && later.range.start <= earlier.range.end);
-    edits
+/// The safe fixes, less each of which any edit touches one of an earlier fix.
+fn separate_fixes<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Fix> {
+    let mut fixes: Vec<_> = findings.into_iter().filter_map(Finding::safe_fix).collect();
+    fixes.sort_by_key(|fix| fix.edits.first().map(|edit| (&edit.path, edit.range.start)));
+    let mut taken = HashMap::<&Path, Vec<&Range<usize>>>::new();
+    fixes.retain(|fix| {
+        let touches = |edit: &Edit| {
+            let mut others = taken.get(edit.path.as_path()).into_iter().flatten();
+            others.any(|other| other.start <= edit.range.end && edit.range.start <= other.end)
+        };
+        if fix.edits.iter().any(touches) {
+            return false;
+        }
+        for edit in &fix.edits {
+            taken.entry(&edit.path).or_default().push(&edit.range);
+        }
+        true
+    });
+    fixes
+}
+
+/// `changes` with `fixes` applied on top, whose edits don't touch.
+fn with_fixes(mut changes: BTreeMap<PathBuf, Change>, fixes: &[&Fix], reader: &Reader) -> BTreeMap<PathBuf, Change> {
+    // Edits go in from the end, so that the offsets of the others hold.
+    let mut edits: Vec<_> = fixes.iter().flat_map(|fix| &fix.edits).collect();
+    edits.sort_by_key(|edit| Reverse(edit.range.start));
+    for edit in edits {
+        let change = changes.entry(edit.path.clone()).or_insert_with(|| {
+            let before = reader.text(&edit.path);
+            Change { path: edit.path.clone(), after: before.clone().unwrap_or_default(), before }
+        });
+        change.after.replace_range(edit.range.clone(), &edit.text);
+    }
+    changes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Disk;
+
+    #[test]
+    fn a_fix_of_several_edits_is_applied_whole_or_not_at_all() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [old, moved, other] = ["old.md", "moved.md", "other.md"].map(|name| scratch.path().join(name));
+        std::fs::write(&old, "keep move end").unwrap();
+        let finding = |edits: Vec<Edit>| Finding::new(&old, "", "").fixed_by(edits);
+        let findings = [
+            finding(vec![Edit::new(&old, 5..10, ""), Edit::new(&moved, 0..0, "move")]),
+            finding(vec![Edit::new(&old, 7..8, "X"), Edit::new(&other, 0..0, "overlaps the first")]),
+            finding(vec![Edit::new(&old, 0..4, "unsafe")]).with_unsafe_fix(),
+        ];
+
+        let changes = with_fixes(BTreeMap::new(), &separate_fixes(&findings), &Reader::new(Disk));
+        let texts: Vec<_> = changes.values().map(|change| (&change.path, change.after.as_str())).collect();
+        assert_eq!(texts, [(&moved, "move"), (&old, "keep end")]);
+    }
 }

@@ -12,27 +12,28 @@ use rustc_hash::FxHashMap;
 use crate::workspace::Wildcard;
 
 /// The most paths that are tried for all patterns together. Only many patterns without a whole word come near it.
-const MOST_TRIES: usize = 5_000_000;
+const MAX_TRIES: usize = 5_000_000;
 
 /// The lines of one pattern, and the folder that they start from.
 #[derive(Clone, Copy, Debug)]
-pub struct Query<'q> {
+pub struct PatternQuery<'q> {
     pub base: &'q Path,
     pub lines: &'q [String],
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("`paths` patterns are not checked, as that would take over {MOST_TRIES} tries")]
-pub struct TooMany;
+/// The search was given up after this many tries.
+#[derive(Debug)]
+pub struct TooMany(pub usize);
 
 /// A path that each query matches, if there is one.
-pub fn witnesses<'p>(paths: &'p [PathBuf], queries: &[Query]) -> Result<Vec<Option<&'p Path>>, TooMany> {
+pub fn first_matches<'p>(paths: &'p [PathBuf], queries: &[PatternQuery]) -> Result<Vec<Option<&'p Path>>, TooMany> {
     let index =
-        Index::new(paths, queries.iter().flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))));
+        WordIndex::new(paths, queries.iter().flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))));
     let spent = AtomicUsize::new(0);
-    let spend =
-        |tries| if spent.fetch_add(tries, Ordering::Relaxed) + tries > MOST_TRIES { Err(TooMany) } else { Ok(()) };
-    let witness = |query: &Query| {
+    let spend = |tries| {
+        if spent.fetch_add(tries, Ordering::Relaxed) + tries > MAX_TRIES { Err(TooMany(MAX_TRIES)) } else { Ok(()) }
+    };
+    let first_match = |query: &PatternQuery| {
         for line in query.lines {
             let candidates = index.candidates(words(query.base, line));
             let Some(wildcard) = Wildcard::parse(line) else { continue };
@@ -47,16 +48,16 @@ pub fn witnesses<'p>(paths: &'p [PathBuf], queries: &[Query]) -> Result<Vec<Opti
         }
         Ok(None)
     };
-    queries.par_iter().map(witness).collect()
+    queries.par_iter().map(first_match).collect()
 }
 
 /// For each wanted word, the paths that hold it.
-struct Index {
+struct WordIndex {
     holders: FxHashMap<Vec<u8>, Vec<u32>>,
     all: Vec<u32>,
 }
 
-impl Index {
+impl WordIndex {
     fn new(paths: &[PathBuf], wanted: impl Iterator<Item = Vec<u8>>) -> Self {
         let mut holders: FxHashMap<_, Vec<u32>> = wanted.map(|word| (word, Vec::new())).collect();
         let mut lower = Vec::new();
@@ -102,7 +103,7 @@ mod tests {
             let (paths, base): (Vec<_>, _) = (paths.iter().map(PathBuf::from).collect(), Path::new("/r"));
             let wildcard = Wildcard::parse(&line).unwrap();
             let slow = paths.iter().find(|path| wildcard.takes_in(path.strip_prefix(base).unwrap()));
-            let fast = witnesses(&paths, &[Query { base, lines: &[line] }]).unwrap();
+            let fast = first_matches(&paths, &[PatternQuery { base, lines: &[line] }]).unwrap();
             prop_assert_eq!(fast, [slow.map(PathBuf::as_path)]);
         }
     }

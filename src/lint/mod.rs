@@ -1,71 +1,26 @@
 //! Finds instructions that don't live where they load and last.
 //!
-//! A [`Survey`] puts a repository to the engine, each lint reads the survey, and a [`Judge`] settles what is reported.
+//! Each lint in `checks` reads a [`LintInput`], and the [`Linter`] settles what is reported.
 
 mod baseline;
-mod cut;
+mod checks;
 mod finding;
 mod fix;
 mod globs;
-mod judge;
-mod place;
-mod silence;
-mod survey;
-mod table;
-mod text;
-mod verdict;
+mod input;
+mod linter;
+mod location;
+mod report;
+mod suppressions;
 
-mod broken_frontmatter;
-mod broken_import;
-mod broken_settings;
-mod committed_local_file;
-mod dead_glob;
-mod duplicate_instruction;
-mod heavy_import;
-mod ignored_scope_key;
-mod import_defeats_scope;
-mod lost_on_compaction;
-mod must_survive;
-mod scopable_section;
-mod skill_listing_overflow;
-mod startup_over_budget;
-mod truncated_file;
-mod truncated_skill;
-mod unread_agents_md;
-mod unread_file;
-mod wrong_encoding;
-
-pub use baseline::{Baseline, Growth};
-pub use finding::{Finding, Severity};
-pub use fix::{Change, Mended, mend};
-pub use judge::{Error, Judge};
-pub use place::Place;
-use survey::Survey;
-pub use table::personal_names;
-pub use verdict::{Reported, Startup, Verdict};
-
-/// Every lint, in the order of the manual.
-pub static LINTS: [&Lint; 19] = [
-    &unread_agents_md::LINT,
-    &unread_file::LINT,
-    &wrong_encoding::LINT,
-    &broken_settings::LINT,
-    &ignored_scope_key::LINT,
-    &broken_frontmatter::LINT,
-    &dead_glob::LINT,
-    &broken_import::LINT,
-    &import_defeats_scope::LINT,
-    &heavy_import::LINT,
-    &lost_on_compaction::LINT,
-    &must_survive::LINT,
-    &truncated_skill::LINT,
-    &truncated_file::LINT,
-    &skill_listing_overflow::LINT,
-    &startup_over_budget::LINT,
-    &duplicate_instruction::LINT,
-    &scopable_section::LINT,
-    &committed_local_file::LINT,
-];
+pub use baseline::StartupGrowth;
+pub use checks::LINTS;
+use finding::Finding;
+pub use finding::Severity;
+pub use fix::{Change, apply_fixes};
+use input::LintInput;
+pub use linter::Linter;
+pub use report::{LintReport, Reported, Startup};
 
 /// One check, with the text that `--explain`, SARIF and the manual show.
 #[derive(Debug)]
@@ -76,13 +31,13 @@ pub struct Lint {
     pub summary: &'static str,
     /// Why that matters and what to do, in Markdown.
     pub explanation: &'static str,
-    pub about: About,
-    check: fn(&Survey) -> Vec<Finding>,
+    pub granularity: Granularity,
+    check: fn(&LintInput) -> Vec<Finding>,
 }
 
 /// What a lint's findings are about, which decides where a comment must stand to silence one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum About {
+pub enum Granularity {
     Line,
     /// The whole file, or its frontmatter, which can hold no comment.
     File,
@@ -100,12 +55,12 @@ impl Lint {
     }
 
     /// A template may be right for the project that is made from it, so a fault there is a note, and advice is dropped.
-    fn findings(&self, survey: &Survey) -> impl Iterator<Item = Finding> {
-        (self.check)(survey).into_iter().filter_map(|finding| {
-            if self.about == About::Session || !survey.is_sample(&finding.path) {
+    fn findings(&self, input: &LintInput) -> impl Iterator<Item = Finding> {
+        (self.check)(input).into_iter().filter_map(|finding| {
+            if self.granularity == Granularity::Session || !input.is_sample(&finding.path) {
                 return Some(finding);
             }
-            (self.severity > Severity::Note).then(|| finding.note_if(true).fixed_by(None))
+            (self.severity > Severity::Note).then(|| finding.note_if(true).with_unsafe_fix())
         })
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::machine::is_machine_line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum LineKind {
     Text,
     /// A list item, without its bullet or number.
     Item,
@@ -21,13 +21,13 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug)]
-pub(super) struct Line {
-    pub kind: Kind,
+pub struct PromptLine {
+    pub kind: LineKind,
     pub span: Range<usize>,
 }
 
 /// The lines of a text. A fenced or tagged block counts as one line.
-pub(super) struct Lines<'a> {
+pub struct Lines<'a> {
     text: &'a str,
     at: usize,
     /// Where each tag closes last, so that a tag that never closes costs no search.
@@ -76,22 +76,22 @@ impl<'a> Lines<'a> {
 }
 
 impl Iterator for Lines<'_> {
-    type Item = Line;
+    type Item = PromptLine;
 
-    fn next(&mut self) -> Option<Line> {
+    fn next(&mut self) -> Option<PromptLine> {
         let rest = self.text.get(self.at..).filter(|rest| !rest.is_empty())?;
         let rest = rest.trim_start_matches([' ', '\t', '\r', '\u{feff}', '\u{a0}']);
         let start = self.text.len() - rest.len();
         if let Some(end) = self.block_end(start) {
             self.at = end;
-            return Some(Line { kind: Kind::Foreign, span: start..end });
+            return Some(PromptLine { kind: LineKind::Foreign, span: start..end });
         }
         let (length, separator) = self.line_length(start);
         self.at = start + length + separator;
         let line = rest[..length].trim_end();
         let (kind, content) = classify(line);
         let end = start + line.len();
-        Some(Line { kind, span: end - content.len()..end })
+        Some(PromptLine { kind, span: end - content.len()..end })
     }
 }
 
@@ -100,22 +100,25 @@ fn tag_name(text: &str) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-fn classify(line: &str) -> (Kind, &str) {
+fn classify(line: &str) -> (LineKind, &str) {
     if line.is_empty() {
-        return (Kind::Blank, line);
+        return (LineKind::Blank, line);
     }
     if line.starts_with('>') || is_machine_line(line) {
-        return (Kind::Foreign, line);
+        return (LineKind::Foreign, line);
     }
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let markers: &[char] = if unnumbered.len() < line.len() { &['.', ')'] } else { &['-', '*', '+', '•', '–'] };
     if let Some(item) = unnumbered.strip_prefix(markers).filter(|item| item.starts_with([' ', '\t'])) {
         // A line of a diff starts with `+` or `-` too.
-        return (if is_machine_line(item.trim_start()) { Kind::Foreign } else { Kind::Item }, item.trim_start());
+        return (
+            if is_machine_line(item.trim_start()) { LineKind::Foreign } else { LineKind::Item },
+            item.trim_start(),
+        );
     }
     match line.strip_prefix('#') {
-        Some(heading) => (Kind::Heading, heading.trim_start_matches(['#', ' '])),
-        None => (Kind::Text, line),
+        Some(heading) => (LineKind::Heading, heading.trim_start_matches(['#', ' '])),
+        None => (LineKind::Text, line),
     }
 }
 
@@ -125,7 +128,7 @@ mod tests {
 
     fn typed(text: &str) -> Vec<&str> {
         Lines::new(text)
-            .filter(|line| !matches!(line.kind, Kind::Blank | Kind::Foreign))
+            .filter(|line| !matches!(line.kind, LineKind::Blank | LineKind::Foreign))
             .map(|l| &text[l.span])
             .collect()
     }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Cue {
+pub enum Cue {
     /// Adds nothing at the start of a clause: "ok", "please", "you should".
     Filler,
     /// May join two clauses with no comma: "but".
@@ -68,7 +68,7 @@ pub(super) enum Cue {
 
 /// A set of cues.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cues(u32);
+pub struct Cues(u32);
 
 impl Cues {
     pub fn with(self, other: impl Into<Self>) -> Self {

@@ -16,18 +16,18 @@ static FILE: LazyLock<Mapping> = LazyLock::new(|| {
 });
 
 /// English comes first.
-pub(super) static LANGUAGES: LazyLock<Vec<Language>> =
+pub static LANGUAGES: LazyLock<Vec<Language>> =
     LazyLock::new(|| FILE.iter().map(|(name, lists)| Language::new(name, lists)).collect());
 
 /// An index into `Language::nodes`; the root is 0.
-type Node = usize;
+type NodeId = usize;
 
-pub(super) struct Language {
+pub struct Language {
     pub algorithm: Algorithm,
     inflected_endings: Vec<&'static str>,
     synonyms: Vec<&'static str>,
     alternatives: Vec<&'static str>,
-    edges: FxHashMap<(Node, &'static str), Node>,
+    edges: FxHashMap<(NodeId, &'static str), NodeId>,
     /// The cues of the phrase that ends at each node.
     nodes: Vec<Cues>,
 }
@@ -56,7 +56,7 @@ impl Language {
         language
     }
 
-    fn insert(&mut self, parent: Node, phrase: &'static str, cue: Cue) {
+    fn insert(&mut self, parent: NodeId, phrase: &'static str, cue: Cue) {
         let (choices, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
         for word in choices.split('|') {
             let node = *self.edges.entry((parent, word)).or_insert_with(|| {

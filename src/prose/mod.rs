@@ -9,16 +9,14 @@ mod language;
 mod machine;
 pub mod rank;
 mod reading;
-
 mod sentence;
 pub mod standing;
 mod words;
 
 pub use decision::is_decision;
-pub use machine::is_machine_line;
 pub use sentence::sentences;
 
-/// Starts building the languages on another core, so that they are ready when the prompts have been read.
-pub fn prepare() {
-    _ = std::thread::Builder::new().spawn(|| _ = std::sync::LazyLock::force(&language::LANGUAGES));
+/// Builds the languages ahead of their first use.
+pub fn preload() {
+    std::sync::LazyLock::force(&language::LANGUAGES);
 }

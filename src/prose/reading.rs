@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::cue::{Cue, Cues};
 use super::language::{LANGUAGES, Language};
-use super::words::{Pause, Word};
+use super::words::{Separator, Word};
 
-pub(super) struct Reading<'a> {
+pub struct Reading<'a> {
     pub language: &'static Language,
     pub words: &'a [Word<'a>],
     /// The cues of all the phrases that start at each word.
@@ -39,7 +39,7 @@ impl<'a> Reading<'a> {
     /// A phrase runs neither into a quotation nor across punctuation.
     fn phrases(&self, at: usize) -> impl Iterator<Item = Cues> {
         let words = self.words.iter().skip(at).enumerate();
-        let run = words.take_while(|(nth, word)| !word.quoted && (*nth == 0 || word.pause == Pause::None));
+        let run = words.take_while(|(nth, word)| !word.quoted && (*nth == 0 || word.separator == Separator::None));
         self.language.phrases(run.map(|(_, word)| &*word.text))
     }
 
@@ -89,7 +89,7 @@ impl<'a> Reading<'a> {
 
     /// Whether a clause starts at `at`: at the first word, after punctuation, or after "and" or "but".
     pub fn starts_clause(&self, at: usize) -> bool {
-        at == 0 || self.words[at].pause != Pause::None || self.is(at - 1, Cue::Conjunction)
+        at == 0 || self.words[at].separator != Separator::None || self.is(at - 1, Cue::Conjunction)
     }
 }
 

@@ -2,28 +2,29 @@
 //!
 //! Unicode's sentence rules need a capital after a full stop, which prompts often lack.
 
-use super::authored::{Kind, Line, Lines};
+use super::authored::{LineKind, Lines, PromptLine};
 
 /// A line at least this long may have been broken by an editor rather than by its writer.
 const WRAP_WIDTH: usize = 60;
 /// No one types a longer sentence; the analyses skip it, which bounds their work on each.
-pub(super) const LONGEST: usize = 1000;
+pub const LONGEST: usize = 1000;
 const ABBREVIATIONS: &[&str] = &["e.g", "i.e", "eg", "ie", "vs", "cf", "ej", "p.ej", "p", "z.b", "approx", "incl"];
 
 /// The sentences of `text`, without list markers. Code fences, `>` quotes, tagged blocks and logs are left out.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    passages(text).filter(|(kind, _)| *kind != Kind::Foreign).flat_map(|(_, passage)| split(passage))
+    passages(text).filter(|(kind, _)| *kind != LineKind::Foreign).flat_map(|(_, passage)| split(passage))
 }
 
 /// The lines of `text`, with hard-wrapped ones joined.
-pub(super) fn passages(text: &str) -> impl Iterator<Item = (Kind, &str)> {
+pub fn passages(text: &str) -> impl Iterator<Item = (LineKind, &str)> {
     let mut lines = Lines::new(text).peekable();
     std::iter::from_fn(move || {
-        let Line { kind, mut span } = lines.next()?;
+        let PromptLine { kind, mut span } = lines.next()?;
         let mut last = span.clone();
-        while matches!(kind, Kind::Text | Kind::Item)
+        while matches!(kind, LineKind::Text | LineKind::Item)
             && let Some(next) = lines.next_if(|next| {
-                next.kind == Kind::Text && runs_on(&text[span.clone()], &text[last.clone()], &text[next.span.clone()])
+                next.kind == LineKind::Text
+                    && runs_on(&text[span.clone()], &text[last.clone()], &text[next.span.clone()])
             })
         {
             span.end = next.span.end;
@@ -41,7 +42,7 @@ fn runs_on(passage: &str, last_line: &str, next_line: &str) -> bool {
     next_line.starts_with(char::is_lowercase) && (is_wrapped || last_line.ends_with(','))
 }
 
-pub(super) fn split(passage: &str) -> impl Iterator<Item = &str> {
+pub fn split(passage: &str) -> impl Iterator<Item = &str> {
     let mut rest = passage;
     std::iter::from_fn(move || {
         let (sentence, tail) = rest.split_at(first_end(rest));

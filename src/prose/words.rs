@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// The punctuation before a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Pause {
+pub enum Separator {
     None,
     /// A comma, semicolon, dash or bracket.
     Comma,
@@ -12,18 +12,18 @@ pub(super) enum Pause {
 }
 
 #[derive(Debug)]
-pub(super) struct Word<'a> {
+pub struct Word<'a> {
     pub text: Cow<'a, str>,
-    pub pause: Pause,
+    pub separator: Separator,
     /// Inside quotation marks or backticks, where a word is mentioned rather than meant.
     pub quoted: bool,
 }
 
 /// Paths, identifiers and hyphenated words stay whole.
-pub(super) fn words(sentence: &str) -> Vec<Word<'_>> {
+pub fn words(sentence: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let mut closer = None;
-    let mut pause = Pause::None;
+    let mut pause = Separator::None;
     for chunk in sentence.split_inclusive([' ', '\t', '\n', '\u{a0}', ',', ';', '—', '…']) {
         let core = chunk.trim_matches(|c: char| !c.is_alphanumeric());
         let (before, after) = chunk.split_at(chunk.find(char::is_alphanumeric).unwrap_or(chunk.len()));
@@ -31,13 +31,13 @@ pub(super) fn words(sentence: &str) -> Vec<Word<'_>> {
             closer = if closer == Some(mark) { None } else { closer.or(closing_quote(mark)) };
         }
         if closer.is_none() && !before.ends_with('-') {
-            pause = pause.max(pause_in(before));
+            pause = pause.max(separator_in(before));
         }
         if !core.is_empty() {
-            words.push(Word { text: fold(core), pause, quoted: closer.is_some() });
+            words.push(Word { text: fold(core), separator: pause, quoted: closer.is_some() });
             let after = &after[core.len()..];
             closer = closer.filter(|&closer| !after.contains(closer));
-            pause = if closer.is_none() { pause_in(after) } else { Pause::None };
+            pause = if closer.is_none() { separator_in(after) } else { Separator::None };
         }
     }
     words
@@ -53,29 +53,29 @@ fn closing_quote(mark: char) -> Option<char> {
     }
 }
 
-fn pause_in(marks: &str) -> Pause {
+fn separator_in(marks: &str) -> Separator {
     if marks.contains(':') {
-        Pause::Colon
+        Separator::Colon
     } else if marks.contains([',', ';', '(', '—', '–', '-', '…']) || marks.contains("..") {
-        Pause::Comma
+        Separator::Comma
     } else {
-        Pause::None
+        Separator::None
     }
 }
 
 /// Lower case, without accents or apostrophes.
-pub(super) fn fold(word: &str) -> Cow<'_, str> {
+pub fn fold(word: &str) -> Cow<'_, str> {
     if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase() && byte != b'\'') {
         return Cow::Borrowed(word);
     }
-    word.chars().filter(|c| !matches!(c, '\'' | '’' | '´' | '\u{300}'..='\u{36f}')).map(fold_letter).collect()
+    word.chars().filter(|c| !matches!(c, '\'' | '’' | '´' | '\u{300}'..='\u{36f}')).map(fold_char).collect()
 }
 
-pub(super) fn fold_letter(letter: char) -> char {
-    if letter.is_ascii() {
-        return letter.to_ascii_lowercase();
+pub fn fold_char(ch: char) -> char {
+    if ch.is_ascii() {
+        return ch.to_ascii_lowercase();
     }
-    match letter.to_lowercase().next().unwrap_or(letter) {
+    match ch.to_lowercase().next().unwrap_or(ch) {
         'à'..='å' => 'a',
         'ç' => 'c',
         'è'..='ë' => 'e',
@@ -99,8 +99,9 @@ mod tests {
 
     #[test]
     fn marks_quotations_and_pauses() {
-        let marks: Vec<_> = words("rule: say \"no, never\" - ok --force").iter().map(|w| (w.pause, w.quoted)).collect();
-        let (plain, quoted) = ((Pause::None, false), (Pause::None, true));
-        assert_eq!(marks, [plain, (Pause::Colon, false), quoted, quoted, (Pause::Comma, false), plain]);
+        let marks: Vec<_> =
+            words("rule: say \"no, never\" - ok --force").iter().map(|w| (w.separator, w.quoted)).collect();
+        let (plain, quoted) = ((Separator::None, false), (Separator::None, true));
+        assert_eq!(marks, [plain, (Separator::Colon, false), quoted, quoted, (Separator::Comma, false), plain]);
     }
 }

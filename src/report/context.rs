@@ -2,95 +2,97 @@
 
 use std::cmp::Reverse;
 
-use super::View;
 use super::page::{Column, Page, Row, Tone};
+use super::{View, notes};
 use crate::config::Budgeted;
 use crate::piece::{Cause, Form};
-use crate::plan::turns;
-use crate::rules::{Category, Kind};
-use crate::scene::Scene;
+use crate::query::Header;
+use crate::query::context::{Context, Fill};
+use crate::spec::{Category, Kind};
+use crate::text::format;
 use crate::tokens::Tokens;
-use crate::window::{Group, Item, grouped};
-use crate::words;
+use crate::window::{Budget, Group, Item, grouped};
 
 /// What fits on one screen beside the lines above and below the table.
 const CATEGORY_ROWS: usize = 8;
 const TABLE_ROWS: usize = 17;
 const OWNERS_PER_CATEGORY: usize = 4;
 
-pub fn render(scene: &Scene, view: View) -> Page {
-    let page = |table_rows| laid_out(scene, view, table_rows);
+pub fn render(context: &Context, view: View) -> Page {
+    let page = |table_rows| laid_out(context, view, table_rows);
     if view.all { page(TABLE_ROWS) } else { Page::fitting((CATEGORY_ROWS..=TABLE_ROWS).rev(), page) }
 }
 
-fn laid_out(scene: &Scene, view: View, table_rows: usize) -> Page {
+fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
+    let header = &context.header;
     let mut page = Page::new(view.width);
-    page.say(Tone::Strong, &headline(scene));
-    page.say(Tone::Quiet, &super::session_line(scene));
+    page.say(Tone::Strong, &headline(context.fill));
+    page.say(Tone::Quiet, &super::session_line(header));
     page.gap();
-    page.table(&[Column::Name, Column::Figure, Column::Figure, Column::Text], &rows(scene, view, table_rows));
+    page.table(&[Column::Name, Column::Figure, Column::Figure, Column::Text], &rows(context, view, table_rows));
     page.gap();
-    if let Some(over) = over_budget(scene, Budgeted::Startup) {
-        let spent = words::figure(scene.window.spent(Budgeted::Startup));
+    if let Some(budget) = context.broken_budget(Budgeted::Startup) {
+        let spent = format::figure(budget.spent);
+        let over = over_budget(budget);
         page.say(Tone::Warning, &format!("What loads at the start takes {spent} tokens, {over}."));
     }
-    super::notes(&mut page, scene);
-    let basis = if scene.window.requests.is_empty() { "All estimated. " } else { "" };
+    notes::print(&mut page, header);
+    let basis = if context.window.requests.is_empty() { "All estimated. " } else { "" };
     let more = if view.all { "" } else { "--all shows every row; " };
     page.say(Tone::Quiet, &format!("{basis}{more}`ctxplan compact` shows what lasts."));
     page
 }
 
-pub fn headline(scene: &Scene) -> String {
-    let (tokens, limits) = (scene.window.tokens(), scene.workspace.limits);
+pub fn headline(Fill { tokens, limits, prompts_left }: Fill) -> String {
     let room = match limits.auto_compact_at.map(|threshold| threshold - tokens) {
-        None => format!("Room for {} more.", words::figure((limits.window - tokens).max(0))),
+        None => format!("Room for {} more.", format::figure((limits.window - tokens).max(0))),
         Some(..=0) => "Auto-compaction at the next prompt.".to_owned(),
         Some(room) => {
-            let prompts = match turns::prompts_to_fill(room, &scene.window) {
+            let prompts = match prompts_left {
                 None | Some(100..) => String::new(),
                 Some(0) => ", under a prompt".to_owned(),
-                Some(prompts) => format!(", about {}", words::counted(prompts, "prompt")),
+                Some(prompts) => format!(", about {}", format::counted(prompts, "prompt")),
             };
-            format!("Auto-compaction in {}{prompts}.", words::figure(room))
+            format!("Auto-compaction in {}{prompts}.", format::figure(room))
         }
     };
-    let share = words::percent(tokens, limits.window);
-    format!("{} of {} tokens ({share}). {room}", words::figure(tokens), words::figure(limits.window))
+    let share = format::percent(tokens, limits.window);
+    format!("{} of {} tokens ({share}). {room}", format::figure(tokens), format::figure(limits.window))
 }
 
-fn rows(scene: &Scene, view: View, table_rows: usize) -> Vec<Row> {
-    let (total, mut shown) = (scene.window.tokens(), scene.window.categories());
+fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
+    let (total, mut shown) = (context.window.tokens(), context.window.categories());
+    let header = &context.header;
     let may_fold = |category: &mut Group<Category>| match category.key {
         Category::Unattributed => category.tokens.abs() * 100 < total,
-        Category::Instructions | Category::Rules | Category::Memory if scene.session.is_none() => false,
-        key => over_budget(scene, Budgeted::Category(key)).is_none(),
+        Category::Instructions | Category::Rules | Category::Memory if header.session.is_none() => false,
+        key => context.broken_budget(Budgeted::Category(key)).is_none(),
     };
     let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
     let folded: Vec<_> = if folds { shown.extract_if(CATEGORY_ROWS.., may_fold).collect() } else { Vec::new() };
-    let owners: Vec<_> = shown.iter().map(|category| owners(scene, category, view)).collect();
+    let owners: Vec<_> = shown.iter().map(|category| owners(header, category, view)).collect();
     let spare = table_rows.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
     let counts = if view.all { owners.iter().map(Vec::len).collect() } else { owners_to_show(&owners, spare) };
 
     let mut rows = Vec::new();
     for ((category, owners), count) in shown.iter().zip(&owners).zip(counts) {
-        let (tone, remark) = match over_budget(scene, Budgeted::Category(category.key)) {
-            Some(over) => (Tone::Warning, over),
+        let (tone, remark) = match context.broken_budget(Budgeted::Category(category.key)) {
+            Some(budget) => (Tone::Warning, over_budget(budget)),
             None if category.key == Category::Unattributed && category.tokens > 0 => {
                 (Tone::Plain, "sent, but not logged".to_owned())
             }
             None if category.key == Category::Unattributed => (Tone::Plain, "logged, but not sent".to_owned()),
-            None => (Tone::Plain, words::bar(category.tokens as f64 / shown[0].tokens.max(1) as f64, view.width / 4)),
+            None => (Tone::Plain, format::bar(category.tokens as f64 / shown[0].tokens.max(1) as f64, view.width / 4)),
         };
-        let share = words::percent(category.tokens, total);
-        rows.push((tone, vec![category.key.to_string(), words::figure(category.tokens), share, remark]));
+        let share = format::percent(category.tokens, total);
+        rows.push((tone, vec![category.key.to_string(), format::figure(category.tokens), share, remark]));
         rows.extend(owner_rows(owners, count));
     }
     if !folded.is_empty() {
         let tokens = folded.iter().map(|category| category.tokens).sum();
         let names: Vec<_> = folded.iter().map(|category| category.key.to_string()).collect();
-        let figures = [words::counted(folded.len(), "other"), words::figure(tokens), words::percent(tokens, total)];
-        rows.push((Tone::Plain, figures.into_iter().chain([words::listed(&names, view.width / 3)]).collect()));
+        let figures = [format::counted(folded.len(), "other"), format::figure(tokens), format::percent(tokens, total)];
+        rows.push((Tone::Plain, figures.into_iter().chain([format::listed(&names, view.width / 3)]).collect()));
     }
     rows
 }
@@ -98,22 +100,22 @@ fn rows(scene: &Scene, view: View, table_rows: usize) -> Vec<Row> {
 /// The first `count` owners, and one row for the rest.
 fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
     let row = |name: &str, tokens, remark| {
-        (Tone::Quiet, vec![format!("  {name}"), words::figure(tokens), String::new(), remark])
+        (Tone::Quiet, vec![format!("  {name}"), format::figure(tokens), String::new(), remark])
     };
     let (named, rest) = owners.split_at(if count > 0 && owners.len() == count + 1 { count + 1 } else { count });
     let others = (count > 0 && !rest.is_empty()).then(|| {
         let built_in: Tokens = rest.iter().filter(|owner| is_built_in(owner)).map(|owner| owner.tokens).sum();
-        let remark = if built_in > 0 { format!("{} built in", words::figure(built_in)) } else { String::new() };
-        row(&words::counted(rest.len(), "other"), rest.iter().map(|owner| owner.tokens).sum(), remark)
+        let remark = if built_in > 0 { format!("{} built in", format::figure(built_in)) } else { String::new() };
+        row(&format::counted(rest.len(), "other"), rest.iter().map(|owner| owner.tokens).sum(), remark)
     });
     named.iter().map(|owner| row(&owner.key, owner.tokens, remark_on(&owner.items))).chain(others).collect()
 }
 
 /// Items by owner, under the names that a person knows. A category that is its own only owner has none.
 /// Where not all are shown, the user's own come before the client's.
-fn owners<'w>(scene: &Scene, category: &Group<'w, Category>, view: View) -> Vec<Group<'w, String>> {
+fn owners<'w>(header: &Header, category: &Group<'w, Category>, view: View) -> Vec<Group<'w, String>> {
     let has_owner = |item: &&Item| !matches!(item.kind, Kind::Thinking | Kind::Summary | Kind::Unattributed);
-    let mut owners = grouped(category.items.iter().copied().filter(has_owner), |item| super::owner(scene, item));
+    let mut owners = grouped(category.items.iter().copied().filter(has_owner), |item| super::owner(header, item));
     if matches!(owners.as_slice(), [only] if only.key == category.key.to_string()) {
         return Vec::new();
     }
@@ -148,9 +150,9 @@ fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize>
 }
 
 fn remark_on(items: &[&Item]) -> String {
-    let times = |kind: Kind, verb: &str, least: usize| {
+    let times = |kind: Kind, verb: &str, min: usize| {
         let count = items.iter().filter(|item| item.kind == kind && item.form != Form::Reference).count();
-        (count >= least).then(|| if count == 1 { verb.to_owned() } else { format!("{verb} {count} times") })
+        (count >= min).then(|| if count == 1 { verb.to_owned() } else { format!("{verb} {count} times") })
     };
     let any = |holds: fn(&Item) -> bool, remark: &str| items.iter().any(|item| holds(item)).then(|| remark.to_owned());
     let remarks = [
@@ -160,12 +162,11 @@ fn remark_on(items: &[&Item]) -> String {
         times(Kind::Hook, "ran", 2),
         any(|item| item.kind.is_on_demand(), "loaded on demand"),
         any(|item| item.form == Form::Truncated && item.kind != Kind::ToolResult, "cut short"),
-        any(|item| item.form == Form::Reference, "path only").filter(|_| items.len() == 1),
+        matches!(items, [only] if only.form == Form::Reference).then(|| "path only".to_owned()),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn over_budget(scene: &Scene, budgeted: Budgeted) -> Option<String> {
-    let budget = scene.config.budget(budgeted).filter(|budget| scene.window.spent(budgeted) > *budget)?;
-    Some(format!("over its budget of {}", words::figure(budget)))
+fn over_budget(budget: Budget) -> String {
+    format!("over its budget of {}", format::figure(budget.limit))
 }

@@ -1,12 +1,15 @@
 //! The hand-off note as Markdown.
 
-use crate::plan::handoff::{Ending, Note, Quote, Source, TestRun};
-use crate::session::Channel;
-use crate::words;
+use crate::query::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
+use crate::text::format;
+use crate::text::markdown::Outline;
+use crate::transcript::Channel;
 
-pub fn render(note: &Note) -> String {
+pub fn render(note: &HandoffNote) -> String {
     let mut open: Vec<_> = note.open.iter().map(quote).collect();
-    if let Some(last) = open.last_mut().filter(|_| note.open_left_out > 0) {
+    if let Some(last) = open.last_mut()
+        && note.open_left_out > 0
+    {
         *last += &format!(" (and {} more)", note.open_left_out);
     }
     if open.is_empty() {
@@ -18,14 +21,14 @@ pub fn render(note: &Note) -> String {
         ("Open", open),
         ("Resume", note.resume.iter().map(|command| code(command)).collect()),
     ];
-    let mut page = format!("# Hand-off: {}\n", inert(&note.title));
+    let mut page = format!("# Hand-off: {}\n", escape_markdown(&note.title));
     for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
         page += &format!("\n## {heading}\n{}\n", lines.join("\n"));
     }
     page
 }
 
-fn asked(note: &Note) -> Vec<String> {
+fn asked(note: &HandoffNote) -> Vec<String> {
     if note.asked.is_empty() {
         return Vec::new();
     }
@@ -36,19 +39,19 @@ fn asked(note: &Note) -> Vec<String> {
     [lead].into_iter().chain(note.asked.iter().map(quote)).collect()
 }
 
-fn state(note: &Note) -> Vec<String> {
+fn state(note: &HandoffNote) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(branch) = &note.branch {
         lines.push(format!("- Branch: {}", code(branch)));
     }
     if !note.files.is_empty() {
         let files: Vec<_> = note.files.iter().map(|file| code(file)).collect();
-        let more = if note.files_left_out > 0 { format!(" and {} more", note.files_left_out) } else { String::new() };
+        let more = format::and_more(note.files_left_out);
         lines.push(format!("- Edited, latest first: {}{more}", files.join(", ")));
     }
     lines.extend(note.last_test.as_ref().map(test_run));
     if !note.done.is_empty() {
-        let tasks: Vec<_> = note.done.iter().map(|task| inert(&task.text)).collect();
+        let tasks: Vec<_> = note.done.iter().map(|task| escape_markdown(&task.text)).collect();
         lines.push(format!("- Last finished tasks: {}", tasks.join("; ")));
     }
     lines.extend(note.last_reply.as_ref().map(quote));
@@ -67,46 +70,44 @@ fn test_run(run: &TestRun) -> String {
         line += &format!(" Its output ends {}.", code(&run.output));
     }
     if run.edited_since > 0 {
-        line += &format!(" {} edited since.", words::counted(run.edited_since, "file"));
+        line += &format!(" {} edited since.", format::counted(run.edited_since, "file"));
     }
     line
 }
 
 fn quote(quote: &Quote) -> String {
     let source = match &quote.source {
-        Source::Prompt(number, Channel::Turn) => format!("Prompt {number}"),
-        Source::Prompt(number, Channel::Client) => format!("Prompt {number}, written by Claude Code"),
-        Source::Prompt(number, Channel::MidTurn) => format!("During {number}"),
-        Source::Prompt(number, Channel::Refusal) => format!("During {number}, refusing a tool call"),
-        Source::Prompt(number, Channel::Answer { question }) => {
-            format!("During {number}, asked \"{}\"", inert(question))
+        QuoteSource::Prompt(number, Channel::Turn) => format!("Prompt {number}"),
+        QuoteSource::Prompt(number, Channel::Client) => format!("Prompt {number}, written by Claude Code"),
+        QuoteSource::Prompt(number, Channel::MidTurn) => format!("During {number}"),
+        QuoteSource::Prompt(number, Channel::Refusal) => format!("During {number}, refusing a tool call"),
+        QuoteSource::Prompt(number, Channel::Answer { question }) => {
+            format!("During {number}, asked \"{}\"", escape_markdown(question))
         }
-        Source::Reply(number) => format!("Claude's last reply, to prompt {number}"),
-        Source::Background => "Left running".to_owned(),
-        Source::TaskList => "Task".to_owned(),
+        QuoteSource::Reply(number) => format!("Claude's last reply, to prompt {number}"),
+        QuoteSource::Background => "Left running".to_owned(),
+        QuoteSource::TaskList => "Task".to_owned(),
     };
-    format!("- {source}: {}", inert(&quote.text))
+    format!("- {source}: {}", escape_markdown(&quote.text))
 }
 
 /// A code span that nothing in `text` can close.
 fn code(text: &str) -> String {
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or_default();
+    let longest_run = text.split(|ch| ch != '`').map(str::len).max().unwrap_or_default();
     let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{pad}{}{pad}{fence}", words::harmless(text))
+    format!("{fence}{pad}{}{pad}{fence}", format::escape_controls(text))
 }
 
 /// Text in which no tag, link or image takes effect. Code spans are inert already, and a backslash would show in them.
-fn inert(text: &str) -> String {
+fn escape_markdown(text: &str) -> String {
     let escaped =
         |prose: &str| prose.replace('\\', r"\\").replace('<', r"\<").replace("](", r"]\(").replace('`', r"\`");
     // After a word, the text parses as it will in its line, and not as a block of its own.
-    let line = format!("a {}", words::plain(text));
+    let line = format!("a {}", format::sanitize(text));
     let (mut safe, mut done) = (String::new(), 2);
-    for (event, span) in pulldown_cmark::Parser::new(&line).into_offset_iter() {
-        if matches!(event, pulldown_cmark::Event::Code(_)) {
-            safe += &(escaped(&line[done..span.start]) + &line[span.clone()]);
-            done = span.end;
-        }
+    for span in Outline::parse(&line, 0).code_spans() {
+        safe += &(escaped(&line[done..span.start]) + &line[span.clone()]);
+        done = span.end;
     }
     safe + &escaped(&line[done..])
 }
@@ -117,7 +118,7 @@ mod tests {
 
     #[test]
     fn markup_in_a_quotation_stays_text() {
-        assert_eq!(inert("use `Vec<T>`, not <img> ![a](b) `"), r"use `Vec<T>`, not \<img> ![a]\(b) \`");
+        assert_eq!(escape_markdown("use `Vec<T>`, not <img> ![a](b) `"), r"use `Vec<T>`, not \<img> ![a]\(b) \`");
         assert_eq!(code("a`b"), "`` a`b ``");
     }
 }

@@ -2,14 +2,25 @@
 
 use serde::Serialize;
 
-use crate::plan::record::Record;
-use crate::session::hook::PROMISE;
-use crate::words;
+use crate::compact::{PromptRecord, SUMMARY_REQUEST};
+use crate::query::HookAnswer;
+use crate::text::format;
+use crate::transcript::PROMISE;
+
+pub fn render(answer: HookAnswer) -> serde_json::Result<String> {
+    let output = match answer {
+        // The output of a PreCompact hook is plain text.
+        HookAnswer::GuideSummary => return Ok(format!("{SUMMARY_REQUEST}\n")),
+        HookAnswer::Promise => HookOutput { system_message: PROMISE.to_owned(), hook_specific_output: None },
+        HookAnswer::Restore { record, event } => HookOutput::restoring(record, event),
+    };
+    Ok(serde_json::to_string_pretty(&output)? + "\n")
+}
 
 /// The output of a SessionStart or UserPromptSubmit hook.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Answer {
+struct HookOutput {
     /// Only the user sees this.
     system_message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,9 +34,9 @@ struct ForModel {
     additional_context: String,
 }
 
-impl Answer {
-    pub fn restoring(record: Record, event: &'static str) -> Self {
-        let mut message = format!("ctxplan restored {} of yours", words::counted(record.kept, "message"));
+impl HookOutput {
+    fn restoring(record: PromptRecord, event: &'static str) -> Self {
+        let mut message = format!("ctxplan restored {} of yours", format::counted(record.kept, "message"));
         if record.shortened > 0 {
             message += &format!(", {} shortened", record.shortened);
         }
@@ -34,9 +45,5 @@ impl Answer {
         }
         let for_model = ForModel { hook_event_name: event, additional_context: record.text };
         Self { system_message: message + ".", hook_specific_output: Some(for_model) }
-    }
-
-    pub fn promising() -> Self {
-        Self { system_message: PROMISE.to_owned(), hook_specific_output: None }
     }
 }

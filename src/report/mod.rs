@@ -1,4 +1,4 @@
-//! Prints what the engine found: tables for a person, JSON for a program. Nothing is decided here.
+//! Words an answer: tables for a person, JSON for a program. Nothing is decided here, and no session is at hand.
 
 pub mod compact;
 pub mod context;
@@ -8,19 +8,19 @@ pub mod hook;
 pub mod html;
 pub mod json;
 pub mod lint;
+mod notes;
 pub mod page;
 pub mod plan;
 pub mod sessions;
 pub mod statusline;
 pub mod timeline;
 pub mod verify;
+pub mod warnings;
 pub mod why;
 
-use page::{Page, Tone};
-
 use crate::piece::Piece;
-use crate::scene::Scene;
-use crate::words;
+use crate::query::Header;
+use crate::text::format;
 
 /// How much room a report has, and how much it should show.
 #[derive(Clone, Copy, Debug)]
@@ -31,31 +31,27 @@ pub struct View {
 }
 
 /// The line that says which session, model and client a report is about.
-pub fn session_line(scene: &Scene) -> String {
-    let rules = scene.rules();
+pub fn session_line(header: &Header) -> String {
+    let spec = header.spec;
     let mut parts = Vec::new();
-    match &scene.session {
+    match &header.session {
         Some(session) => {
-            let about = &session.about;
-            let name = about.name.as_ref().map_or_else(|| words::short_id(&about.id), |name| words::cut(name, 24));
+            let name =
+                session.name.as_ref().map_or_else(|| format::short_id(&session.id), |name| format::cut(name, 24));
             parts.push(format!("Session {name}"));
-            parts.extend(about.last_active.map(|then| words::ago(then, scene.workspace.machine.now)));
+            parts.extend(session.last_active.map(|then| format::ago(then, header.machine.now)));
         }
         None => parts.push("A new session".to_owned()),
     }
-    let model = if rules.model.known { &rules.model.name } else { &rules.model.id };
-    parts.extend([model.clone(), format!("Claude Code {}", rules.version)]);
+    let model = if spec.model.known { &spec.model.name } else { &spec.model.id };
+    parts.extend([model.clone(), format!("Claude Code {}", spec.version)]);
     parts.join(", ")
 }
 
-/// The assumptions behind a report's figures.
-pub fn notes(page: &mut Page, scene: &Scene) {
-    for note in &scene.notes {
-        page.say(Tone::Quiet, note);
-    }
-}
-
 /// The name by which a person knows a piece's owner.
-pub fn owner(scene: &Scene, piece: &Piece) -> String {
-    piece.path.as_ref().filter(|_| piece.name.is_empty()).map_or_else(|| piece.name.clone(), |path| scene.short(path))
+pub fn owner(header: &Header, piece: &Piece) -> String {
+    match &piece.path {
+        Some(path) if piece.name.is_empty() => header.short(path),
+        _ => piece.name.clone(),
+    }
 }

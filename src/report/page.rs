@@ -1,12 +1,13 @@
 //! A page of terminal text. All that goes through it is made plain and fitted to the width.
 
-use std::fmt::{self, Write};
+use std::fmt;
+use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
-use crate::words;
+use crate::text::format;
 
 const SCREEN_LINES: usize = 24;
 const GAP: usize = 2;
@@ -87,13 +88,13 @@ impl Page {
         let indent = " ".repeat(lead.width());
         let options = textwrap::Options::new(self.width).initial_indent(lead).subsequent_indent(&indent);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&words::plain(text), options).iter().for_each(|line| self.unbroken(tone, line));
+        textwrap::wrap(&format::sanitize(text), options).iter().for_each(|line| self.unbroken(tone, line));
     }
 
     /// A line that is never wrapped, so that it can be copied whole.
     pub fn unbroken(&mut self, tone: Tone, line: &str) {
         let style = tone.style();
-        _ = writeln!(self.text, "{style}{}{style:#}", words::plain(line).trim_end());
+        _ = writeln!(self.text, "{style}{}{style:#}", format::sanitize(line).trim_end());
     }
 
     /// A blank line, unless there is one already.
@@ -128,7 +129,7 @@ impl Page {
     fn widths(&self, columns: &[Column], rows: &[Row]) -> Vec<usize> {
         let widest = |column| {
             let cells = rows.iter().filter_map(|(_, cells)| cells.get(column));
-            cells.map(|cell: &String| words::plain(cell).width()).fold(1, usize::max).min(self.width)
+            cells.map(|cell: &String| format::sanitize(cell).width()).fold(1, usize::max).min(self.width)
         };
         let mut widths: Vec<_> = (0..columns.len()).map(widest).collect();
         for _ in self.width + GAP..widths.iter().map(|width| width + GAP).sum() {
@@ -144,8 +145,8 @@ impl Page {
 fn fit(cell: &str, column: Column, width: usize) -> String {
     let (indent, text) = split_indent(cell);
     match column {
-        Column::Name => indent.to_owned() + &words::fitted(text, width.saturating_sub(indent.len())),
-        Column::Figure | Column::Text => words::cut(cell, width),
+        Column::Name => indent.to_owned() + &format::fitted(text, width.saturating_sub(indent.len())),
+        Column::Figure | Column::Text => format::cut(cell, width),
     }
 }
 

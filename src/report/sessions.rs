@@ -4,12 +4,11 @@ use jiff::Timestamp;
 
 use super::View;
 use super::page::{Column, Page, Tone};
-use crate::plan::quote::one_line;
-use crate::session::history::Overview;
-use crate::words;
+use crate::text::{format, one_line};
+use crate::transcript::Overview;
 
-/// `view.all` says that the sessions are those of every project. The first `most` are shown.
-pub fn render(sessions: &[Overview], most: usize, now: Timestamp, view: View) -> Page {
+/// `view.all` says that the sessions are those of every project. The first `max` are shown.
+pub fn render(sessions: &[Overview], max: usize, now: Timestamp, view: View) -> Page {
     let mut page = Page::new(view.width);
     let place = if view.all { "on this machine" } else { "in this project" };
     if sessions.is_empty() {
@@ -17,14 +16,14 @@ pub fn render(sessions: &[Overview], most: usize, now: Timestamp, view: View) ->
         page.say(Tone::Strong, &format!("No session {place}.{hint}"));
         return page;
     }
-    page.say(Tone::Strong, &format!("{} {place}.", words::counted(sessions.len(), "session")));
+    page.say(Tone::Strong, &format!("{} {place}.", format::counted(sessions.len(), "session")));
     page.gap();
     let heading = ["Id", "Name", if view.all { "Project, branch" } else { "Branch" }, "Window", "Compacts", "Age"];
-    let rows = sessions.iter().take(most).map(|session| (Tone::Plain, cells(session, now, view)));
+    let rows = sessions.iter().take(max).map(|session| (Tone::Plain, cells(session, now, view)));
     let rows: Vec<_> = [(Tone::Quiet, heading.map(String::from).into())].into_iter().chain(rows).collect();
     page.table(&[Column::Figure, Column::Text, Column::Text, Column::Figure, Column::Figure, Column::Figure], &rows);
     page.gap();
-    if sessions.len() > most {
+    if sessions.len() > max {
         page.say(Tone::Quiet, &format!("--limit {} shows the older ones too.", sessions.len()));
     }
     page.say(Tone::Quiet, "Look at one with `ctxplan plan --session ID`.");
@@ -32,18 +31,22 @@ pub fn render(sessions: &[Overview], most: usize, now: Timestamp, view: View) ->
 }
 
 fn cells(session: &Overview, now: Timestamp, view: View) -> Vec<String> {
-    let about = &session.about;
-    let fork = session.parent.iter().map(|parent| format!("fork of {}: ", words::short_id(parent)));
-    let name = about.name.iter().chain(&session.first_prompt).map(|name| one_line(name));
-    let project = about.cwd.as_ref().filter(|_| view.all).and_then(|cwd| Some(cwd.file_name()?.display().to_string()));
+    let metadata = &session.metadata;
+    let fork = session.parent.iter().map(|parent| format!("fork of {}: ", format::short_id(parent)));
+    let name = metadata.name.iter().chain(&session.first_prompt).map(|name| one_line(name));
+    let project = metadata.cwd.as_ref().and_then(|cwd| Some(cwd.file_name()?.display().to_string()));
+    let project = if view.all { project } else { None };
     let branch =
-        session.pull_request.as_ref().map(|request| format!("PR #{}", request.number)).or(about.branch.clone());
+        session.pull_request.as_ref().map(|request| format!("PR #{}", request.number)).or(metadata.branch.clone());
     vec![
-        words::short_id(&about.id),
+        format::short_id(&metadata.id),
         fork.chain(name).collect(),
         project.into_iter().chain(branch).collect::<Vec<_>>().join(", "),
-        session.tokens.map_or("?".to_owned(), words::figure),
+        session.tokens.map_or("?".to_owned(), format::figure),
         session.compactions.to_string(),
-        about.last_active.map(|then| words::duration(now.duration_since(then).as_mins().max(0))).unwrap_or_default(),
+        metadata
+            .last_active
+            .map(|then| format::duration(now.duration_since(then).as_mins().max(0)))
+            .unwrap_or_default(),
     ]
 }

@@ -6,40 +6,38 @@ use super::View;
 use super::compact::{named, quoted};
 use super::page::{Column, Page, Row, Tone};
 use crate::piece::{Form, Piece};
-use crate::plan::quote::one_line;
-use crate::plan::timeline::{Entry, Past, Timeline, Trace, Way};
-use crate::rules::Kind;
-use crate::scene::Scene;
-use crate::words;
+use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline};
+use crate::spec::Kind;
+use crate::text::{format, one_line};
 
 /// What fits on one screen.
-const MOST_ROWS: usize = 14;
-const MOST_COMPACTIONS: usize = 2;
-const MOST_DROPPED: usize = 2;
+const MAX_ROWS: usize = 14;
+const MAX_COMPACTIONS: usize = 2;
+const MAX_DROPPED: usize = 2;
 /// The rows that a compaction's account takes from the table.
 const ROWS_PER_COMPACTION: usize = 4;
 /// The columns beside a prompt's words and its cause.
 const FIXED_WIDTH: usize = 38;
 
-pub fn render(scene: &Scene, timeline: &Timeline, view: View) -> Page {
+pub fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     let mut page = Page::new(view.width);
     page.say(Tone::Strong, &headline(timeline));
-    page.say(Tone::Quiet, &super::session_line(scene));
+    page.say(Tone::Quiet, &super::session_line(header));
     if timeline.entries.is_empty() {
         return page;
     }
     page.gap();
-    let compactions = latest(&timeline.compactions, MOST_COMPACTIONS, view);
+    let compactions = latest(&timeline.compactions, MAX_COMPACTIONS, view);
     let entries =
-        latest(&timeline.entries, MOST_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MOST_COMPACTIONS), view);
+        latest(&timeline.entries, MAX_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS), view);
     let columns = [Column::Figure, Column::Text, Column::Figure, Column::Figure, Column::Name, Column::Text];
-    page.table(&columns, &rows(scene, timeline, entries, view));
+    page.table(&columns, &rows(header, timeline, entries, view));
     page.gap();
     for past in compactions {
-        compaction(&mut page, scene, past, view);
+        compaction(&mut page, header, past, view);
     }
     page.gap();
-    page.say(Tone::Quiet, &checkpoints(timeline, scene.workspace.machine.now));
+    page.say(Tone::Quiet, &checkpoints(timeline, header.machine.now));
     let is_partial = entries.len() < timeline.entries.len() || compactions.len() < timeline.compactions.len();
     let more = if is_partial { "--all shows every row; " } else { "" };
     page.say(Tone::Quiet, &format!("{more}--rewind N lists what a rewind to N would not undo."));
@@ -47,22 +45,22 @@ pub fn render(scene: &Scene, timeline: &Timeline, view: View) -> Page {
 }
 
 /// What a rewind to one prompt would not undo.
-pub fn render_rewind(scene: &Scene, timeline: &Timeline, entry: &Entry, view: View) -> Page {
+pub fn render_rewind(header: &Header, timeline: &Timeline, entry: &PromptGrowth, view: View) -> Page {
     let mut page = Page::new(view.width);
     let (number, left) = (entry.prompt.number, timeline.left_by_rewind(entry.prompt.number));
     let verdict = match left.len() {
         _ if !entry.is_checkpoint => format!("Prompt {number} is no longer a checkpoint."),
         0 => format!("A rewind to prompt {number} would undo every change that the transcript shows."),
-        count => format!("A rewind to prompt {number} would not undo {}.", words::counted(count, "possible change")),
+        count => format!("A rewind to prompt {number} would not undo {}.", format::counted(count, "possible change")),
     };
     page.say(Tone::Strong, &verdict);
     page.say(Tone::Quiet, &quoted(&entry.prompt.words, view.width));
     page.gap();
-    let row = |trace: &Trace| {
-        let (way, what) = describe(scene, &trace.way);
-        (Tone::Plain, vec![trace.prompt.to_string(), way.to_owned(), what])
+    let row = |effect: &SideEffect| {
+        let (way, what) = describe(header, &effect.kind);
+        (Tone::Plain, vec![effect.prompt.to_string(), way.to_owned(), what])
     };
-    let rows: Vec<_> = latest(left, MOST_ROWS, view).iter().map(row).collect();
+    let rows: Vec<_> = latest(left, MAX_ROWS, view).iter().map(row).collect();
     page.table(&[Column::Figure, Column::Text, Column::Text], &rows);
     if rows.len() < left.len() {
         page.say(Tone::Quiet, &format!("--all shows the {} before these.", left.len() - rows.len()));
@@ -71,18 +69,18 @@ pub fn render_rewind(scene: &Scene, timeline: &Timeline, entry: &Entry, view: Vi
 }
 
 /// How a change came about, and its command, task or file.
-pub fn describe(scene: &Scene, way: &Way) -> (&'static str, String) {
+pub fn describe(header: &Header, way: &SideEffectKind) -> (&'static str, String) {
     match way {
-        Way::Command(command) => ("command", one_line(command)),
-        Way::Subagent(task) => ("subagent", one_line(task)),
-        Way::Outside(path) => ("outside", scene.short(path)),
-        Way::Link(path) => ("link", scene.short(path)),
+        SideEffectKind::Command(command) => ("command", one_line(command)),
+        SideEffectKind::Subagent(task) => ("subagent", one_line(task)),
+        SideEffectKind::Outside(path) => ("outside", header.short(path)),
+        SideEffectKind::Link(path) => ("link", header.short(path)),
     }
 }
 
 /// The owner of a turn's growth. A tool's name alone would not say that its output is meant.
-pub fn cause(scene: &Scene, piece: &Piece) -> String {
-    if piece.kind == Kind::ToolResult { format!("{} output", piece.name) } else { named(scene, piece) }
+pub fn cause(header: &Header, piece: &Piece) -> String {
+    if piece.kind == Kind::ToolResult { format!("{} output", piece.name) } else { named(header, piece) }
 }
 
 fn headline(timeline: &Timeline) -> String {
@@ -90,17 +88,18 @@ fn headline(timeline: &Timeline) -> String {
         return "There is no prompt yet.".to_owned();
     };
     let (prompts, compactions) = (timeline.entries.len(), timeline.compactions.len());
-    let (prompts, compactions) = (words::counted(prompts, "prompt"), words::counted(compactions, "compaction"));
-    let (number, growth) = (largest.prompt.number, words::figure(largest.growth));
+    let (prompts, compactions) = (format::counted(prompts, "prompt"), format::counted(compactions, "compaction"));
+    let (number, growth) = (largest.prompt.number, format::figure(largest.growth));
     format!("{prompts}, {compactions}. Prompt {number} added the most, {growth} tokens.")
 }
 
-fn rows(scene: &Scene, timeline: &Timeline, entries: &[Entry], view: View) -> Vec<Row> {
+fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: View) -> Vec<Row> {
     let half = (view.width.saturating_sub(FIXED_WIDTH) / 2).max(10);
     let mut rows =
         vec![(Tone::Quiet, ["#", "Prompt", "Growth", "Window", "Mostly", "Rewind"].map(String::from).into())];
     // The headline names the largest, so it is shown however early it came.
-    let is_earlier = |entry: &&Entry| entries.first().is_some_and(|first| entry.prompt.number < first.prompt.number);
+    let is_earlier =
+        |entry: &&PromptGrowth| entries.first().is_some_and(|first| entry.prompt.number < first.prompt.number);
     for entry in timeline.largest().filter(is_earlier).into_iter().chain(entries) {
         let number = entry.prompt.number;
         let rewind = match timeline.left_by_rewind(number).len() {
@@ -110,16 +109,16 @@ fn rows(scene: &Scene, timeline: &Timeline, entries: &[Entry], view: View) -> Ve
         };
         let cells = [
             number.to_string(),
-            words::cut(&one_line(&entry.prompt.words), half + 1),
-            format!("{}{}", if entry.growth > 0 { "+" } else { "" }, words::figure(entry.growth)),
-            words::figure(entry.tokens),
-            entry.cause.iter().map(|largest| words::fitted(&cause(scene, &largest.piece), half - 1)).collect(),
+            format::cut(&one_line(&entry.prompt.words), half + 1),
+            format!("{}{}", if entry.growth > 0 { "+" } else { "" }, format::figure(entry.growth)),
+            format::figure(entry.tokens),
+            entry.cause.iter().map(|largest| format::fitted(&cause(header, &largest.piece), half - 1)).collect(),
             rewind,
         ];
         rows.push((Tone::Plain, cells.into()));
         let compacted = timeline.compactions.iter().filter(|past| past.after_prompt == number);
         rows.extend(compacted.map(|past| {
-            let change = past.tokens_before.map(|before| words::figure(past.tokens_after - before));
+            let change = past.tokens_before.map(|before| format::figure(past.tokens_after - before));
             let cells = [String::new(), "— compacted —".to_owned(), change.unwrap_or_default()];
             (Tone::Warning, cells.into())
         }));
@@ -127,23 +126,23 @@ fn rows(scene: &Scene, timeline: &Timeline, entries: &[Entry], view: View) -> Ve
     rows
 }
 
-fn compaction(page: &mut Page, scene: &Scene, past: &Past, view: View) {
+fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: View) {
     let how = if past.compaction.automatic { "Auto-compacted" } else { "Compacted" };
     let when =
         if past.after_prompt == 0 { "at the start".to_owned() } else { format!("at prompt {}", past.after_prompt) };
-    let before = past.tokens_before.map_or("?".to_owned(), words::figure);
-    let (after, summary) = (words::figure(past.tokens_after), words::figure(past.summary_tokens));
+    let before = past.tokens_before.map_or("?".to_owned(), format::figure);
+    let (after, summary) = (format::figure(past.tokens_after), format::figure(past.summary_tokens));
     page.say(Tone::Strong, &format!("{how} {when}: {before} → {after}, with a summary of {summary}."));
     match past.restored.as_deref() {
         None => page.say(Tone::Quiet, "  This version of Claude Code didn't log what came back."),
         Some([]) => page.say(Tone::Plain, "  No file or skill came back."),
         Some(restored) => {
             for (form, lead) in [(Form::Full, "Back"), (Form::Truncated, "Cut short"), (Form::Reference, "Path only")] {
-                let names: Vec<_> = restored.iter().filter(|it| it.form == form).map(|it| named(scene, it)).collect();
+                let names: Vec<_> = restored.iter().filter(|it| it.form == form).map(|it| named(header, it)).collect();
                 let names = if view.all {
                     names.join(", ")
                 } else {
-                    words::listed(&names, view.width.saturating_sub(lead.len() + 4))
+                    format::listed(&names, view.width.saturating_sub(lead.len() + 4))
                 };
                 if !names.is_empty() {
                     page.say(Tone::Plain, &format!("  {lead}: {names}"));
@@ -151,7 +150,7 @@ fn compaction(page: &mut Page, scene: &Scene, past: &Past, view: View) {
             }
         }
     }
-    let shown = latest(&past.dropped, MOST_DROPPED, view);
+    let shown = latest(&past.dropped, MAX_DROPPED, view);
     for rule in shown {
         let lead = format!("  Not in the summary: prompt {} ", rule.prompt);
         let room = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len()) };
@@ -164,7 +163,7 @@ fn compaction(page: &mut Page, scene: &Scene, past: &Past, view: View) {
 
 fn checkpoints(timeline: &Timeline, now: Timestamp) -> String {
     let kept: Vec<_> = timeline.entries.iter().filter(|entry| entry.is_checkpoint).map(|it| it.prompt.number).collect();
-    let left = timeline.expires_at.map(|expiry| words::duration(expiry.duration_since(now).as_mins()));
+    let left = timeline.expires_at.map(|expiry| format::duration(expiry.duration_since(now).as_mins()));
     let until = left.map(|left| format!(", for {left} if the session rests")).unwrap_or_default();
     match kept.as_slice() {
         [] => "The checkpoints are older than cleanupPeriodDays, so no code can be restored.".to_owned(),
@@ -173,6 +172,6 @@ fn checkpoints(timeline: &Timeline, now: Timestamp) -> String {
     }
 }
 
-fn latest<T>(all: &[T], most: usize, view: View) -> &[T] {
-    if view.all { all } else { &all[all.len().saturating_sub(most)..] }
+fn latest<T>(all: &[T], max: usize, view: View) -> &[T] {
+    if view.all { all } else { &all[all.len().saturating_sub(max)..] }
 }

@@ -4,15 +4,14 @@
 //! crosses, and each piece has a fitted cost: from the [`table`] if it is listed there, else from its [`spelling`].
 //! The modules are public for `examples/fit_tokens`, which writes the table.
 
-pub mod pieces;
+pub mod chunks;
 pub mod spelling;
 pub mod table;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
-
-use table::Table;
+use table::CostTable;
 
 /// A number of tokens. It is signed because a difference from a measured total can be negative.
 pub type Tokens = i64;
@@ -37,5 +36,5 @@ static FITTED: &[u8] = include_bytes!("../../rules/tokens.bin");
 
 /// Estimates the tokens of bare text, without the framing of a message.
 pub fn count(text: &str, family: Family) -> Tokens {
-    Table::new(FITTED).count(text, family)
+    CostTable::new(FITTED).count(text, family)
 }

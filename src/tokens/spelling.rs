@@ -2,11 +2,11 @@
 //!
 //! A piece gives clues, each clue has a fitted weight, and the weights add up to a score.
 
-use super::pieces::Piece;
+use super::chunks::Chunk;
 
 /// The sorts of clue. Each has its own slots, so that a rare triple can't collide with a weighty shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sort {
+pub enum FeatureKind {
     /// The kind of piece, its edges and its length.
     Shape,
     /// A character's width in UTF-8, and its Unicode block.
@@ -22,51 +22,51 @@ pub enum Sort {
 const SLOT_BITS: u32 = 14;
 
 /// The number of weights that clues share.
-pub const SLOTS: usize = (Sort::Triple as usize + 1) << SLOT_BITS;
+pub const SLOTS: usize = (FeatureKind::Triple as usize + 1) << SLOT_BITS;
 
 /// One fact about a piece's spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Clue {
-    pub sort: Sort,
+pub struct Feature {
+    pub kind: FeatureKind,
     /// Which of the [`SLOTS`] weights is this clue's.
     pub slot: usize,
 }
 
-impl Clue {
-    fn new(sort: Sort, fact: u64) -> Self {
+impl Feature {
+    fn new(sort: FeatureKind, fact: u64) -> Self {
         let scattered = fact.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS);
-        Self { sort, slot: (sort as usize) << SLOT_BITS | scattered as usize }
+        Self { kind: sort, slot: (sort as usize) << SLOT_BITS | scattered as usize }
     }
 }
 
 /// Gives `note` every clue of the piece: a few for the whole, and a few for each character.
-pub fn clues(piece: &Piece, mut note: impl FnMut(Clue)) {
+pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
     const CHAR_BITS: u32 = 21;
     const LONG: u64 = 16;
-    let (kind, shape) = (piece.kind as u64, u64::from(piece.shape()));
+    let (kind, shape) = (chunk.kind as u64, u64::from(chunk.shape()));
     let edge = |is_set: bool| u64::from(if is_set { ' ' } else { '\0' });
-    let mut recent = edge(piece.opens);
+    let mut recent = edge(chunk.opens);
     let mut length = 0;
-    let mut follow = |next: u64, note: &mut dyn FnMut(Clue)| {
+    let mut follow = |next: u64, note: &mut dyn FnMut(Feature)| {
         recent = recent << CHAR_BITS | next;
-        note(Clue::new(Sort::Pair, recent % (1 << (2 * CHAR_BITS))));
-        note(Clue::new(Sort::Triple, recent % (1 << (3 * CHAR_BITS))));
+        note(Feature::new(FeatureKind::Pair, recent % (1 << (2 * CHAR_BITS))));
+        note(Feature::new(FeatureKind::Triple, recent % (1 << (3 * CHAR_BITS))));
     };
-    for c in piece.text.chars() {
+    for c in chunk.text.chars() {
         let code = u64::from(c.to_ascii_lowercase());
         if c.is_ascii() {
-            note(Clue::new(Sort::Script, shape));
+            note(Feature::new(FeatureKind::Script, shape));
         } else {
-            note(Clue::new(Sort::Script, 1 << 8 | kind << 4 | c.len_utf8() as u64));
-            note(Clue::new(Sort::Script, (2 << 8) + block(c)));
-            note(Clue::new(Sort::Character, code));
+            note(Feature::new(FeatureKind::Script, 1 << 8 | kind << 4 | c.len_utf8() as u64));
+            note(Feature::new(FeatureKind::Script, (2 << 8) + block(c)));
+            note(Feature::new(FeatureKind::Character, code));
         }
         follow(code, &mut note);
         length += 1;
     }
-    follow(edge(piece.closes), &mut note);
-    note(Clue::new(Sort::Shape, shape));
-    note(Clue::new(Sort::Shape, length.min(LONG) << 5 | kind));
+    follow(edge(chunk.closes), &mut note);
+    note(Feature::new(FeatureKind::Shape, shape));
+    note(Feature::new(FeatureKind::Shape, length.min(LONG) << 5 | kind));
 }
 
 /// A number for the script of `c`: its stretch of 128 code points, but one number for all of Han and one for Hangul.

@@ -3,31 +3,31 @@
 //! The file is a list of four-byte records, little-endian. The first [`SLOTS`] hold a clue's weight for each family.
 //! The rest are a hash table with linear probing: a piece's 16-bit fingerprint, then its cost for each family.
 
-use super::pieces::{self, Piece};
-use super::spelling::{self, FLOOR, SLOTS};
-use super::{Family, Tokens};
+use super::chunks::Chunk;
+use super::spelling::{FLOOR, SLOTS};
+use super::{Family, Tokens, chunks, spelling};
 
 /// A figure for each of [`Family::ALL`].
 pub type PerFamily = [f64; 2];
 
-type Record = [u8; 4];
+type RawRecord = [u8; 4];
 
-const VACANT: Record = [0; 4];
+const VACANT: RawRecord = [0; 4];
 
 /// Weights and costs are whole numbers of this many parts of a token, so that sums are exact.
 const PARTS: i64 = 1024;
 
 /// A bound for unlisted pieces. Without it, an endless word whose clues weigh less than nothing would be one token.
-const MOST_CHARS_TO_A_TOKEN: i64 = 8;
+const MAX_CHARS_TO_A_TOKEN: i64 = 8;
 
 /// A view of the fitted figures.
 #[derive(Clone, Copy)]
-pub struct Table<'a> {
-    weights: &'a [Record],
-    listed: &'a [Record],
+pub struct CostTable<'a> {
+    weights: &'a [RawRecord],
+    listed: &'a [RawRecord],
 }
 
-impl<'a> Table<'a> {
+impl<'a> CostTable<'a> {
     /// Views bytes that [`encode`] made.
     pub fn new(bytes: &'a [u8]) -> Self {
         let (weights, listed) = bytes.as_chunks().0.split_at(SLOTS);
@@ -36,36 +36,36 @@ impl<'a> Table<'a> {
 
     /// The sum of the costs of the text's pieces, rounded once.
     pub fn count(&self, text: &str, family: Family) -> Tokens {
-        let text = pieces::normalize(text);
-        let cost = |piece| self.listed_cost(&piece, family).unwrap_or_else(|| self.spelled_cost(piece, family));
-        (pieces::split(&text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
+        let text = chunks::normalize(text);
+        let cost = |chunk| self.listed_cost(&chunk, family).unwrap_or_else(|| self.spelled_cost(chunk, family));
+        (chunks::split(&text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
     }
 
     #[inline]
-    fn listed_cost(&self, piece: &Piece, family: Family) -> Option<i64> {
-        let key = Key::of(piece);
+    fn listed_cost(&self, chunk: &Chunk, family: Family) -> Option<i64> {
+        let key = Key::of(chunk);
         let record = self.listed[key.find(self.listed)];
         (record != VACANT).then(|| expand(record[2 + family as usize]))
     }
 
     #[inline(never)]
-    fn spelled_cost(&self, piece: Piece, family: Family) -> i64 {
+    fn spelled_cost(&self, chunk: Chunk, family: Family) -> i64 {
         let mut score = 0;
-        spelling::clues(&piece, |clue| {
-            score += i64::from(i16::from_le_bytes(self.weights[clue.slot].as_chunks().0[family as usize]));
+        spelling::features(&chunk, |feature| {
+            score += i64::from(i16::from_le_bytes(self.weights[feature.slot].as_chunks().0[family as usize]));
         });
         let cost = (spelling::cost(score as f64 / PARTS as f64) * PARTS as f64) as i64;
-        cost.max(piece.text.chars().count() as i64 * PARTS / MOST_CHARS_TO_A_TOKEN)
+        cost.max(chunk.text.chars().count() as i64 * PARTS / MAX_CHARS_TO_A_TOKEN)
     }
 }
 
 /// The bytes of a table with a weight for each of the [`SLOTS`], and these costs. Earlier pieces are found sooner.
-pub fn encode(weights: &[PerFamily], costs: &[(Piece, PerFamily)]) -> Vec<u8> {
+pub fn encode(weights: &[PerFamily], costs: &[(Chunk, PerFamily)]) -> Vec<u8> {
     assert_eq!(weights.len(), SLOTS);
     // A fifth of the records stay vacant, which ends every search soon.
     let mut listed = vec![VACANT; costs.len() * 5 / 4 + 1];
-    for (piece, cost) in costs {
-        let key = Key::of(piece);
+    for (chunk, cost) in costs {
+        let key = Key::of(chunk);
         let place = key.find(&listed);
         if listed[place] == VACANT {
             listed[place] = [key.fingerprint[0], key.fingerprint[1], compress(cost[0]), compress(cost[1])];
@@ -92,15 +92,15 @@ struct Key {
 
 impl Key {
     #[inline]
-    fn of(piece: &Piece) -> Self {
+    fn of(chunk: &Chunk) -> Self {
         let mix = |hash: u64, byte: u8| (hash.rotate_left(23) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let hash = piece.text.bytes().fold(mix(1 << 32, piece.shape()), mix);
+        let hash = chunk.text.bytes().fold(mix(1 << 32, chunk.shape()), mix);
         Self { position: (hash >> 32) as u32, fingerprint: ((hash >> 16) as u16).max(1).to_le_bytes() }
     }
 
     /// The index of this key's record, or of the vacant one where it would go.
     #[inline]
-    fn find(&self, records: &[Record]) -> usize {
+    fn find(&self, records: &[RawRecord]) -> usize {
         let mut index = ((u64::from(self.position) * records.len() as u64) >> 32) as usize;
         while records[index][..2] != self.fingerprint && records[index] != VACANT {
             index = if index + 1 == records.len() { 0 } else { index + 1 };

@@ -1,15 +1,15 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::pieces::{self, Kind, LONGEST_RUN, Piece};
-use super::spelling::{self, SLOTS};
-use super::table::{self, Table};
-use super::{Family, count};
+use super::chunks::{Chunk, ChunkKind, LONGEST_RUN};
+use super::spelling::SLOTS;
+use super::table::CostTable;
+use super::{Family, chunks, count, spelling, table};
 
 const PROSE: &str = "The window holds the prompt, the files that were read, and every reply so far.\n";
 
 fn cuts(text: &str) -> Vec<&str> {
-    pieces::split(text).map(|piece| piece.text).collect()
+    chunks::split(text).map(|chunk| chunk.text).collect()
 }
 
 #[test]
@@ -62,13 +62,13 @@ fn rare_text_costs_more_than_common_text() {
 
 #[test]
 fn a_table_gives_listed_costs_and_spells_the_rest() {
-    let listed = Piece { kind: Kind::Lower, text: "listed", opens: true, closes: true };
+    let listed = Chunk { kind: ChunkKind::Lower, text: "listed", opens: true, closes: true };
     let mut weights = vec![[0.0; 2]; SLOTS];
     let mut last_slot = 0;
-    spelling::clues(&Piece { text: "spelled", ..listed }, |clue| last_slot = clue.slot);
+    spelling::features(&Chunk { text: "spelled", ..listed }, |feature| last_slot = feature.slot);
     weights[last_slot] = [4.0, 8.0];
     let bytes = table::encode(&weights, &[(listed, [2.0, 3.0])]);
-    let counts = |text| Family::ALL.map(|family| Table::new(&bytes).count(text, family));
+    let counts = |text| Family::ALL.map(|family| CostTable::new(&bytes).count(text, family));
     assert_eq!([counts("listed"), counts("spelled"), counts("listed spelled")], [[2, 3], [5, 9], [7, 12]]);
 }
 
@@ -82,8 +82,8 @@ fn a_megabyte_of_one_thing_costs_in_proportion() {
 
 /// Text of every class of character, with long repeats.
 fn awkward_text() -> impl Strategy<Value = String> {
-    let stretch = ("[ \t\r\na-cA-C0-9=:\u{1b}é─漢\u{a0}]{1,3}|\\PC", prop_oneof![3 => Just(1), 1 => 1..200_usize]);
-    prop::collection::vec(stretch.prop_map(|(unit, times)| unit.repeat(times)), 0..20).prop_map(|parts| parts.concat())
+    let replayed = ("[ \t\r\na-cA-C0-9=:\u{1b}é─漢\u{a0}]{1,3}|\\PC", prop_oneof![3 => Just(1), 1 => 1..200_usize]);
+    prop::collection::vec(replayed.prop_map(|(unit, times)| unit.repeat(times)), 0..20).prop_map(|parts| parts.concat())
 }
 
 proptest! {
@@ -92,8 +92,8 @@ proptest! {
     #[test]
     fn pieces_hold_everything_but_lone_spaces(text in awkward_text()) {
         let mut rest = text.as_str();
-        for piece in cuts(&text) {
-            let after = rest.strip_prefix(piece).or_else(|| rest.strip_prefix(' ')?.strip_prefix(piece));
+        for chunk in cuts(&text) {
+            let after = rest.strip_prefix(chunk).or_else(|| rest.strip_prefix(' ')?.strip_prefix(chunk));
             rest = after.unwrap();
         }
         prop_assert_eq!(rest, "");
@@ -103,10 +103,10 @@ proptest! {
     #[test]
     fn work_is_linear_in_the_text(text in awkward_text()) {
         let mut work = 0;
-        for piece in pieces::split(&text) {
-            let is_word = matches!(piece.kind, Kind::Lower | Kind::Title | Kind::Upper | Kind::Accented);
-            prop_assert!(!piece.text.is_empty() && (is_word || piece.text.chars().count() <= LONGEST_RUN));
-            spelling::clues(&piece, |_| work += 1);
+        for chunk in chunks::split(&text) {
+            let is_word = matches!(chunk.kind, ChunkKind::Lower | ChunkKind::Title | ChunkKind::Upper | ChunkKind::Accented);
+            prop_assert!(!chunk.text.is_empty() && (is_word || chunk.text.chars().count() <= LONGEST_RUN));
+            spelling::features(&chunk, |_| work += 1);
         }
         prop_assert!(work <= 7 * text.len());
     }

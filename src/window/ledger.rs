@@ -7,22 +7,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
 
-use super::thoughts::{Model, Thoughts};
+use super::thinking::{ModelId, Thoughts};
 use super::{Basis, Item, Request, Window, total};
 use crate::piece::{Cause, Form, Piece};
-use crate::rules::{Kind, Rules, TRANSCRIPT};
-use crate::session::{Event, Response, Step, Usage};
+use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::{ESTIMATES, Kind, Spec, Tolerances};
 use crate::tokens::{Family, Tokens};
-
-/// How far an estimate may be off: a share of its size, and a few tokens of framing for each item.
-const ERROR_SHARE: f64 = 0.1;
-const ERROR_PER_ITEM: Tokens = 30;
-/// Logged thinking is at least this share of what the model thought.
-const LEAST_LOGGED_THINKING: f64 = 0.4;
-/// Growth tells the tokenizer families apart if it is this large, this often, and off by this factor.
-const TELLING_TOKENS: Tokens = 300;
-const TELLING_REQUESTS: usize = 3;
-const TELLING_FACTOR: f64 = 1.2;
+use crate::transcript::{Event, Response, Step};
 
 /// What the first request holds beyond the known items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +25,12 @@ pub enum Origin {
 }
 
 /// The window after `events`. `base` is what precedes them, and starts with the system prompt.
-pub fn reconcile(base: &[Rc<Piece>], events: &[Event], origin: Origin, rules: &Rules) -> Window {
-    let run = |family| {
-        let mut ledger = Ledger::new(base, origin, family, rules.model.keeps_thinking);
-        events.iter().enumerate().for_each(|(index, event)| ledger.add(index, event));
-        ledger
-    };
-    let ledger = run(rules.model.family);
-    ledger.truer_family().map_or(ledger, run).finish()
+pub fn reconcile(base: &[Rc<Piece>], events: &[Event], origin: Origin, spec: &Spec) -> Window {
+    let ledger = Ledger::run(base, events, origin, spec.model.family, spec);
+    match ledger.truer_family() {
+        Some(family) => Ledger::run(base, events, origin, family, spec).finish(),
+        None => ledger.finish(),
+    }
 }
 
 struct Ledger {
@@ -54,12 +43,12 @@ struct Ledger {
     settled: Tokens,
     unattributed: Tokens,
     thoughts: Thoughts,
-    model: Model,
+    model: ModelId,
     /// The results of each call among the items before `indexed`. Few windows ever need it.
     results: HashMap<String, Vec<usize>>,
     indexed: usize,
-    /// The usage of the response whose blocks are pending.
-    answering: Option<Usage>,
+    /// The response whose blocks are pending.
+    answering: Option<Response>,
     requests: Vec<Request>,
     /// Measured growth over its estimate, wherever that says something.
     ratios: Vec<f64>,
@@ -69,8 +58,8 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn new(base: &[Rc<Piece>], origin: Origin, family: Family, keeps_thinking: bool) -> Self {
-        Self {
+    fn run(base: &[Rc<Piece>], events: &[Event], origin: Origin, family: Family, spec: &Spec) -> Self {
+        let mut ledger = Self {
             items: base.iter().map(|piece| Item::estimated(Rc::clone(piece), family)).collect(),
             unsent: vec![false; base.len()],
             pending: 0,
@@ -85,8 +74,12 @@ impl Ledger {
             ratios: Vec::new(),
             origin,
             family,
-            keeps_thinking,
+            keeps_thinking: spec.model.keeps_thinking,
+        };
+        for (index, event) in events.iter().enumerate() {
+            ledger.add(index, event);
         }
+        ledger
     }
 
     fn add(&mut self, index: usize, event: &Event) {
@@ -123,16 +116,19 @@ impl Ledger {
         }
         if let Some(usage) = response.usage {
             self.size_output();
-            self.notice_cleared_thinking(usage.input);
-            self.settle(usage.input);
-            self.answering = Some(usage);
-            self.requests.push(Request { tokens: usage.input, prompt: event.prompt, at: event.at });
+            self.notice_cleared_thinking(usage.request());
+            self.settle(usage.request());
+            self.answering = Some(response.clone());
+            self.requests.extend(Request::answered_by(event));
         }
     }
 
+    /// Replaces the results of these calls by the short note that the client leaves.
     fn empty(&mut self, calls: &[String]) {
         for (index, item) in self.items.iter().enumerate().skip(self.indexed) {
-            if let Some(call) = item.call.as_ref().filter(|_| item.cause != Cause::Model) {
+            if let Some(call) = &item.call
+                && item.cause != Cause::Model
+            {
                 self.results.entry(call.clone()).or_default().push(index);
             }
         }
@@ -153,18 +149,19 @@ impl Ledger {
 
     /// Sizes the pending response by its output tokens. What its visible blocks don't explain is thinking.
     fn size_output(&mut self) {
-        let Some(usage) = self.answering.take() else { return };
+        let Some(Response { usage: Some(usage), finished, .. }) = self.answering.take() else { return };
+        let Tolerances { output_factor, error_per_item, .. } = ESTIMATES.ledger;
         let blocks = self.items[self.pending..].iter_mut().filter(|item| item.cause == Cause::Model);
         let (mut thinking, mut visible): (Vec<_>, Vec<_>) = blocks.partition(|item| item.kind == Kind::Thinking);
         let (thought, shown) = (sum(&thinking), sum(&visible));
-        let is_credible = usage.finished && usage.output * 2 + ERROR_PER_ITEM >= thought + shown;
+        let is_credible = finished && usage.output * output_factor + error_per_item >= thought + shown;
         if !is_credible && usage.output <= thought + shown {
             return;
         }
         if thinking.is_empty() || usage.output < shown {
             visible.append(&mut thinking);
             // A response far larger than its blocks had some that the transcript lacks.
-            if usage.output <= 2 * (thought + shown) {
+            if usage.output <= output_factor * (thought + shown) {
                 share(&mut visible, usage.output);
             }
         } else {
@@ -179,11 +176,11 @@ impl Ledger {
     /// After a long pause a client may clear the earlier thinking, with no record. The total then falls by about as much.
     fn notice_cleared_thinking(&mut self, request: Tokens) {
         let fall = self.settled + self.unattributed.min(0) - request;
-        if fall < TELLING_TOKENS {
+        if fall < ESTIMATES.ledger.telling_tokens {
             return;
         }
         let thought = self.thoughts.tokens(&self.model);
-        if (fall - thought).abs() * 3 < thought {
+        if ((fall - thought).abs() as f64) < thought as f64 * ESTIMATES.ledger.cleared_thinking_share {
             self.settled -= thought;
             self.thoughts.take_settled(&self.model).into_iter().for_each(|thought| self.unsent[thought] = true);
         }
@@ -199,7 +196,7 @@ impl Ledger {
         let (fixed, mut free): (Vec<_>, Vec<_>) = sent.partition(|item| item.basis == Basis::Measured);
         let growth = request - self.settled - self.unattributed - sum(&fixed);
         let estimate = sum(&free);
-        if !is_first && estimate >= TELLING_TOKENS && !free.iter().any(|item| item.open_ended) {
+        if !is_first && estimate >= ESTIMATES.ledger.telling_tokens && !free.iter().any(|item| item.open_ended) {
             self.ratios.push(growth as f64 / estimate as f64);
         }
         if is_first && self.origin == Origin::Start {
@@ -215,12 +212,15 @@ impl Ledger {
 
     /// The other family, if the measurements speak for it.
     fn truer_family(&self) -> Option<Family> {
+        if self.ratios.len() < ESTIMATES.ledger.telling_requests {
+            return None;
+        }
         let mut ratios = self.ratios.clone();
         ratios.sort_by(f64::total_cmp);
-        let median = *ratios.get(ratios.len() / 2).filter(|_| ratios.len() >= TELLING_REQUESTS)?;
+        let median = ratios[ratios.len() / 2];
         match self.family {
-            Family::Claude3 => (median > TELLING_FACTOR).then_some(Family::Claude47),
-            Family::Claude47 => (median < 1.0 / TELLING_FACTOR).then_some(Family::Claude3),
+            Family::Claude3 => (median > ESTIMATES.ledger.telling_factor).then_some(Family::Claude47),
+            Family::Claude47 => (median < 1.0 / ESTIMATES.ledger.telling_factor).then_some(Family::Claude3),
         }
     }
 
@@ -244,7 +244,7 @@ impl Ledger {
 fn fit_base(items: &mut [&mut Item], request: Tokens) {
     let unknown = request - sum(items);
     match items.first_mut() {
-        Some(_) if unknown > TRANSCRIPT.largest_base => {}
+        Some(_) if unknown > ESTIMATES.max_base => {}
         Some(system) if system.tokens + unknown > 0 => {
             (system.tokens, system.basis) = (system.tokens + unknown, Basis::Measured)
         }
@@ -254,13 +254,15 @@ fn fit_base(items: &mut [&mut Item], request: Tokens) {
 
 /// Fits items to measured growth, as far as their uncertainty allows.
 fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
-    let error = (sum(items) as f64 * ERROR_SHARE) as Tokens + ERROR_PER_ITEM * items.len() as Tokens;
+    let error = (sum(items) as f64 * ESTIMATES.ledger.error_share) as Tokens
+        + ESTIMATES.ledger.error_per_item * items.len() as Tokens;
     let excess = growth - sum(items);
     let mut guessed: Vec<_> = items.iter_mut().filter(|item| item.open_ended).map(|item| &mut **item).collect();
     let logged: Tokens = guessed.iter().map(|item| item.tokens - item.overhead).sum();
+    // The excess goes first to the items whose size is a guess. Logged thinking bounds what it can have been.
     let is_bounded = guessed.iter().all(|item| item.kind == Kind::Thinking && item.text.is_some());
-    let most = if is_bounded { (logged as f64 / LEAST_LOGGED_THINKING) as Tokens } else { Tokens::MAX };
-    let wanted = (sum(&guessed) + excess).min(most).max(logged);
+    let max = if is_bounded { (logged as f64 / ESTIMATES.ledger.min_logged_thinking) as Tokens } else { Tokens::MAX };
+    let wanted = (sum(&guessed) + excess).min(max).max(logged);
     share(&mut guessed, wanted);
     if growth >= 0 && (growth - sum(items)).abs() <= error {
         share(items, growth);

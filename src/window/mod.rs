@@ -1,22 +1,26 @@
 //! A window is a list of items that add up to its total.
 
+pub mod budget;
 mod ledger;
-mod thoughts;
+mod thinking;
+pub mod turns;
 
+use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
+pub use budget::Budget;
 use jiff::Timestamp;
 pub use ledger::{Origin, reconcile};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::config::Budgeted;
-use crate::piece::{Cause, Piece};
-use crate::rules::{Category, Fate, Kind};
+use crate::piece::Piece;
+use crate::spec::Category;
 use crate::tokens::{Family, Tokens};
+use crate::transcript::Event;
 
 /// A piece with its size.
 #[derive(Clone, Debug)]
@@ -28,8 +32,6 @@ pub struct Item {
     pub event: Option<usize>,
     /// The number of the prompt in whose turn it came.
     pub prompt: usize,
-    /// In a forecast: what becomes of it, or, in the next window, the way that it got there.
-    pub fate: Option<Fate>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -41,7 +43,7 @@ pub enum Basis {
 
 impl Item {
     pub fn estimated(piece: Rc<Piece>, family: Family) -> Self {
-        Self { tokens: piece.estimate(family), piece, basis: Basis::Estimated, event: None, prompt: 0, fate: None }
+        Self { tokens: piece.estimate(family), piece, basis: Basis::Estimated, event: None, prompt: 0 }
     }
 
     pub fn category(&self) -> Category {
@@ -65,6 +67,13 @@ pub struct Request {
     pub at: Option<Timestamp>,
 }
 
+impl Request {
+    /// The request that a response answered, if it was measured.
+    pub fn answered_by(response: &Event) -> Option<Self> {
+        Some(Self { tokens: response.usage()?.request(), prompt: response.prompt, at: response.at })
+    }
+}
+
 /// All that the next request would hold.
 #[derive(Clone, Debug)]
 pub struct Window {
@@ -77,10 +86,10 @@ pub struct Window {
 
 /// The items of one category or one owner.
 #[derive(Clone, Debug)]
-pub struct Group<'w, K> {
+pub struct Group<'w, K, T = Item> {
     pub key: K,
     pub tokens: Tokens,
-    pub items: Vec<&'w Item>,
+    pub items: Vec<&'w T>,
 }
 
 impl Window {
@@ -93,33 +102,28 @@ impl Window {
         grouped(&self.items, Item::category)
     }
 
-    /// What counts against a budget. `startup` is the text on disk that loads in every session.
-    pub fn spent(&self, budgeted: Budgeted) -> Tokens {
-        total(self.items.iter().filter(|item| match budgeted {
-            Budgeted::Category(category) => item.category() == category,
-            Budgeted::Startup => {
-                item.kind.is_start_file() || (item.cause == Cause::Startup && item.kind != Kind::McpListing)
-            }
-        }))
+    /// The prompts that would fill `room` at the pace so far.
+    pub fn prompts_to_fill(&self, room: Tokens) -> Option<usize> {
+        self.growth_per_prompt().map(|growth| ((room.max(0) + growth / 2) / growth) as usize)
     }
 
     /// How much a prompt with all its work has added on average, once there are some to judge by.
-    pub fn growth_per_prompt(&self) -> Option<Tokens> {
+    fn growth_per_prompt(&self) -> Option<Tokens> {
         let (first, last) = (self.requests.first()?, self.requests.last()?);
         let prompts = (last.prompt + 1).checked_sub(first.prompt).filter(|prompts| *prompts > 1)?;
         Some((self.tokens() - first.tokens) / prompts as Tokens).filter(|growth| *growth > 0)
     }
 }
 
-pub fn total<'i>(items: impl IntoIterator<Item = &'i Item>) -> Tokens {
-    items.into_iter().map(|item| item.tokens).sum()
+pub fn total<'i, T: Borrow<Item> + 'i>(items: impl IntoIterator<Item = &'i T>) -> Tokens {
+    items.into_iter().map(|item| item.borrow().tokens).sum()
 }
 
 /// Groups items by a key, largest first.
-pub fn grouped<'w, K: Ord>(
-    items: impl IntoIterator<Item = &'w Item>,
-    key: impl Fn(&'w Item) -> K,
-) -> Vec<Group<'w, K>> {
+pub fn grouped<'w, K: Ord, T: Borrow<Item>>(
+    items: impl IntoIterator<Item = &'w T>,
+    key: impl Fn(&'w T) -> K,
+) -> Vec<Group<'w, K, T>> {
     let mut groups = BTreeMap::<K, Vec<_>>::new();
     for item in items {
         groups.entry(key(item)).or_default().push(item);

@@ -4,55 +4,54 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::plugins::Plugin;
-use super::skills::joined;
-use super::{Frontmatter, Level, Workspace};
+use super::{Frontmatter, Level, Workspace, dirs, plugins, warnings};
 use crate::piece::{Cause, Piece};
-use crate::rules::Kind;
+use crate::spec::{ConfigDir, Kind};
+use crate::text::paths;
 
-const FOLDER: &str = "agents";
-
-impl Workspace {
-    /// One entry for each name: managed beats project, nearest first, which beats user.
-    pub fn agent_entries(&self) -> Vec<Piece> {
-        let (managed, user): (Vec<_>, Vec<_>) =
-            self.personal_places(FOLDER).partition(|(_, level)| *level == Level::Managed);
-        let places =
-            managed.into_iter().chain(self.project_places(FOLDER)).chain(self.added_places(FOLDER)).chain(user);
+/// One entry for each name: managed beats project, nearest first, which beats user.
+pub fn entries(workspace: &Workspace) -> Vec<Piece> {
+    let mut places =
+        [dirs::personal, dirs::project, dirs::added].map(|find| find(workspace, ConfigDir::Agents)).concat();
+    places.sort_by_key(|(_, level)| *level == Level::User);
+    let mut entries = Vec::new();
+    for (place, _) in places {
         // Within one place, the last file to claim a name has it.
-        let files = places.flat_map(|(place, _)| self.reader.markdown_below(&place).into_iter().rev());
-        let own = files.filter_map(|path| self.own_agent(&path));
-        let plugins = self.plugins().iter().flat_map(|plugin| self.plugin_agents(plugin));
-        let denied = self.settings.denied("Agent").chain(self.settings.denied("Task"));
-        let mut taken: HashSet<_> = denied.map(|(_, name)| name.to_owned()).collect();
-        let mut entries: Vec<_> = own.chain(plugins).filter(|entry| taken.insert(entry.name.clone())).collect();
-        entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
-        entries
+        let files = workspace.reader.markdown_below(&place).into_iter().rev();
+        entries.extend(files.filter_map(|path| own_agent(workspace, &path)));
     }
+    for plugin in plugins::enabled(workspace) {
+        for place in plugin.named_or_usual(ConfigDir::Agents) {
+            let files = workspace.reader.markdown_below(&place);
+            entries.extend(files.iter().filter_map(|path| plugin_agent(workspace, plugin, &place, path)));
+        }
+    }
+    let denied = workspace.settings.denied("Agent").chain(workspace.settings.denied("Task"));
+    let mut taken: HashSet<_> = denied.map(|(_, name)| name.to_owned()).collect();
+    entries.retain(|entry| taken.insert(entry.name.clone()));
+    entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
+    entries
+}
 
-    fn agent_keys(&self, path: &Path) -> Option<Frontmatter> {
-        Some(self.frontmatter(path, &self.reader.text_within(path, self.rules.loading.listing.agent_bytes)?))
-    }
+fn keys_of(workspace: &Workspace, path: &Path) -> Option<Frontmatter> {
+    let raw = workspace.reader.text_within(path, workspace.spec.loading.listing.agent_bytes)?;
+    Some(warnings::read_frontmatter(workspace, path, &raw))
+}
 
-    fn own_agent(&self, path: &Path) -> Option<Piece> {
-        let keys = self.agent_keys(path)?;
-        let name = keys.get("name")?.as_str()?;
-        let is_allowed = !name.is_empty() && !name.starts_with('-') && !name.contains(':');
-        is_allowed.then_some(entry(path, name, &keys.text("description")?, &keys))
-    }
+fn own_agent(workspace: &Workspace, path: &Path) -> Option<Piece> {
+    let keys = keys_of(workspace, path)?;
+    let name = keys.get("name")?.as_str()?;
+    let is_allowed = !name.is_empty() && !name.starts_with('-') && !name.contains(':');
+    is_allowed.then_some(entry(path, name, &keys.text("description")?, &keys))
+}
 
-    /// A plugin's agent needs neither a name nor a description, and its subfolders are part of its name.
-    fn plugin_agents(&self, plugin: &Plugin) -> Vec<Piece> {
-        let read = |place: &Path, path: &Path| {
-            let keys = self.agent_keys(path)?;
-            let own = keys.text("name").or(Some(path.file_stem()?.display().to_string()))?;
-            let folders = path.parent()?.strip_prefix(place).unwrap_or(Path::new(""));
-            let name = format!("{}:{}", plugin.name, joined(&folders.join(own), ":"));
-            Some(entry(path, &name, &keys.text("description").unwrap_or_default(), &keys))
-        };
-        let places = plugin.named_or_usual(FOLDER);
-        let in_place = |place| self.reader.markdown_below(place).into_iter().filter_map(move |path| read(place, &path));
-        places.iter().map(AsRef::as_ref).flat_map(in_place).collect()
-    }
+/// A plugin's agent needs neither a name nor a description, and its subfolders are part of its name.
+fn plugin_agent(workspace: &Workspace, plugin: &Plugin, place: &Path, path: &Path) -> Option<Piece> {
+    let keys = keys_of(workspace, path)?;
+    let own = keys.text("name").or(Some(path.file_stem()?.display().to_string()))?;
+    let dirs = path.parent()?.strip_prefix(place).unwrap_or(Path::new(""));
+    let name = format!("{}:{}", plugin.name, paths::joined(&dirs.join(own), ":"));
+    Some(entry(path, &name, &keys.text("description").unwrap_or_default(), &keys))
 }
 
 fn entry(path: &Path, name: &str, description: &str, keys: &Frontmatter) -> Piece {

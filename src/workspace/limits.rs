@@ -1,13 +1,8 @@
-//! How large the window is and when the client compacts, from the model, the settings and what a session proves.
+//! How large the window is and when Claude Code compacts, from the model, the settings and what a session proves.
 
-use serde_json::Value;
-
-use super::Settings;
-use crate::rules::Model;
-use crate::rules::models::Size;
+use super::{Overrides, Settings};
+use crate::spec::models::{Model, WindowSize};
 use crate::tokens::Tokens;
-
-pub const WINDOW_KEY: &str = "autoCompactWindow";
 
 /// The sizes that bound a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,11 +15,9 @@ pub struct Limits {
     pub auto_compact_at: Option<Tokens>,
 }
 
-/// What outranks the tables and the settings.
+/// What a session's own figures prove about its window.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Known {
-    /// `--window`
-    pub window: Option<Tokens>,
+pub struct ObservedSizes {
     /// The largest request that the model has answered.
     pub largest_request: Tokens,
     /// The size at which this session last compacted by itself.
@@ -32,30 +25,44 @@ pub struct Known {
 }
 
 impl Limits {
-    pub fn new(model: &Model, settings: &Settings, known: Known) -> Self {
-        let percent = settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").filter(|percent| *percent <= 100.0);
-        let Size(model_window, usual) = size(model, settings, known);
-        let turned_off = settings.is_on("DISABLE_AUTO_COMPACT")
-            || settings.is_on("DISABLE_COMPACT")
-            || settings.flag("autoCompactEnabled") == Some(false);
-        if turned_off {
-            return Self { model_window, window: model_window, auto_compact_at: None };
+    pub fn new(model: &Model, settings: &Settings, overrides: &Overrides, mut observed: ObservedSizes) -> Self {
+        let mut size = overrides.window.map_or_else(|| size(model, settings, observed), WindowSize::whole);
+        if let Some(reported) = overrides.model_window
+            && reported != size.model
+        {
+            let listed = [model.sizes.plain, model.sizes.extended].into_iter().find(|size| size.model == reported);
+            size = listed.unwrap_or(WindowSize::whole(reported));
+            // The session's figures are from a window of another size.
+            observed = ObservedSizes::default();
         }
-        let chosen = known.window.or_else(|| Some(chosen_window(model, settings)?.min(model_window)));
-        let gives_way = |usual| percent.is_some() || known.disproves(usual, model);
-        let window = chosen.or(usual.map(|usual| if gives_way(usual) { model_window } else { usual }));
-        let threshold = window.map(|window| threshold(window, percent, model, settings));
+        if settings.auto_compaction_disabled() {
+            return Self { model_window: size.model, window: size.model, auto_compact_at: None };
+        }
+
+        let chosen = overrides.window.or_else(|| Some(settings.auto_compact_window(model)?.min(size.model)));
+        let usual = match size.auto_compact {
+            // A percentage counts from the model's whole window.
+            Some(usual) if settings.auto_compact_percent().is_some() || observed.disproves(usual, model) => {
+                Some(size.model)
+            }
+            usual => usual,
+        };
+        let window = chosen.or(usual);
+        let mut auto_compact_at = window.map(|window| threshold(window, model, settings));
         // A session that compacted below the threshold shows that the real one is no higher.
-        let proven = known.compacted_at.filter(|_| chosen.is_none());
-        Self {
-            model_window,
-            window: window.unwrap_or(model_window),
-            auto_compact_at: [threshold, proven].into_iter().flatten().min(),
+        if let (None, Some(proven)) = (chosen, observed.compacted_at) {
+            auto_compact_at = Some(auto_compact_at.map_or(proven, |threshold| threshold.min(proven)));
         }
+        Self { model_window: size.model, window: window.unwrap_or(size.model), auto_compact_at }
+    }
+
+    /// The size at which the client compacts, or else refuses.
+    pub fn ceiling(self) -> Tokens {
+        self.auto_compact_at.unwrap_or(self.window)
     }
 }
 
-impl Known {
+impl ObservedSizes {
     /// Whether the session has outgrown an auto-compact window. A turn that ran over it and was compacted has not.
     fn disproves(self, window: Tokens, model: &Model) -> bool {
         let ran_over = self.compacted_at.is_some_and(|size| size <= window + model.threshold.overrun);
@@ -63,46 +70,34 @@ impl Known {
     }
 }
 
-fn threshold(window: Tokens, percent: Option<f64>, model: &Model, settings: &Settings) -> Tokens {
-    let output = settings.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS").map_or(Tokens::MAX, |most| most as Tokens);
+fn threshold(window: Tokens, model: &Model, settings: &Settings) -> Tokens {
+    let output = settings.max_output_tokens().unwrap_or(Tokens::MAX);
     let usable = window - output.min(model.threshold.output_reserve);
-    let early = percent.map_or(usable, |percent| (usable as f64 * percent / 100.0) as Tokens);
+    let early = settings.auto_compact_percent().map_or(usable, |percent| (usable as f64 * percent / 100.0) as Tokens);
     early.min(usable - model.threshold.buffer).max(0)
 }
 
-fn size(model: &Model, settings: &Settings, known: Known) -> Size {
-    if let Some(window) = known.window {
-        return Size(window, Some(window));
-    }
+/// The size that the tables and the settings give, or a larger one if the session has outgrown that.
+fn size(model: &Model, settings: &Settings, observed: ObservedSizes) -> WindowSize {
+    let assumed = assumed_size(model, settings);
+    let fitting = [assumed, model.sizes.extended].into_iter().find(|size| size.model >= observed.largest_request);
+    fitting.unwrap_or(WindowSize { model: observed.largest_request, auto_compact: None })
+}
+
+fn assumed_size(model: &Model, settings: &Settings) -> WindowSize {
     let sizes = model.sizes;
-    let set = settings.number("CLAUDE_CODE_MAX_CONTEXT_TOKENS");
-    let set = set.filter(|_| !model.known || settings.is_on("DISABLE_COMPACT")).map(|window| window as Tokens);
     let small = model.threshold.without_1m;
-    let assumed = match (set, sizes.gateway) {
-        (Some(window), _) => Size(window, Some(window)),
-        _ if settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT") && sizes.plain.0 > small => Size(small, Some(small)),
-        _ if model.extended && !settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT") => sizes.extended,
-        (_, Some(size)) if settings.behind_gateway() => size,
-        _ => sizes.plain,
-    };
-    let larger = [assumed, sizes.extended].into_iter().find(|size| size.0 >= known.largest_request);
-    larger.unwrap_or(Size(known.largest_request, None))
-}
-
-/// The auto-compact window that the user set. One that is too small is raised in the variable, and ignored in a file.
-fn chosen_window(model: &Model, settings: &Settings) -> Option<Tokens> {
-    let least = model.threshold.least_window;
-    let window = |values: &Value| set_window(&values[WINDOW_KEY], model);
-    let in_file = |values: &Value| {
-        let by_model = values["modelSettings"].as_object().into_iter().flatten();
-        let mut own = by_model.filter(|(id, _)| model.threshold.set_by_model && model.answers_to(id));
-        own.find_map(|(_, values)| window(values)).or(window(values))
-    };
-    let variable = settings.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(|window| least.max(window as Tokens));
-    variable.or_else(|| settings.layers.iter().find_map(|layer| in_file(&layer.values)))
-}
-
-/// The window that a setting's value gives, if the client accepts it.
-pub fn set_window(value: &Value, model: &Model) -> Option<Tokens> {
-    Some(value.as_f64()? as Tokens).filter(|window| *window >= model.threshold.least_window)
+    if let Some(window) = settings.max_context_tokens()
+        && (!model.known || settings.compaction_disabled())
+    {
+        WindowSize::whole(window)
+    } else if settings.large_window_disabled() && sizes.plain.model > small {
+        WindowSize::whole(small)
+    } else if model.extended && !settings.large_window_disabled() {
+        sizes.extended
+    } else if settings.behind_gateway() {
+        sizes.gateway.unwrap_or(sizes.plain)
+    } else {
+        sizes.plain
+    }
 }

@@ -1,63 +1,52 @@
-//! What the client finds on disk: settings, instruction files, imports, path rules, skills, agents and memory.
+//! What Claude Code finds on disk: settings, instruction files, imports, path rules, skills, agents and memory.
 //!
-//! Each file here adds one concern to [`Workspace`], which reads lazily and remembers what it has parsed.
+//! A [`Workspace`] reads lazily, and remembers what it has parsed. Its own methods are here, in `instructions` and in
+//! `skills`. Each other file answers one kind of question about it.
 
-mod agents;
-mod braces;
-mod comments;
-mod document;
-mod exclusions;
-mod extensions;
-mod files;
-mod frontmatter;
-mod hierarchy;
-mod homes;
-mod imports;
-mod invocation;
+pub mod agents;
+mod dirs;
+pub mod hooks;
+pub mod instructions;
+mod inventory;
 mod limits;
-mod listing;
-mod loaded;
-mod loader;
-mod memory;
-mod misread;
-mod place;
+mod model;
+mod near_miss;
+pub mod output_style;
 mod plugins;
-mod reader;
-pub mod scope;
+pub mod servers;
 mod settings;
-mod shape;
-mod skill;
-mod skills;
-mod startup;
-mod wildcard;
-mod yaml;
+pub mod skills;
+pub mod startup;
+mod warnings;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use document::Document;
-pub use extensions::Hook;
-pub use files::{Disk, Entry, Files, extension};
-pub use frontmatter::Frontmatter;
-pub use hierarchy::Trigger;
-pub use imports::Import;
-pub use invocation::Mention;
-pub use limits::{Known, Limits};
-pub use listing::{Listed, Loss};
-pub use loaded::{Instructions, Loaded, Reason, Rejection, Site};
-pub use place::{Machine, Project};
-pub use reader::{LARGEST_FILE_BYTES, Reader};
-pub use scope::Scope;
+pub use hooks::Hook;
+use instructions::Start;
+use instructions::exclusions::Exclude;
+use instructions::loader::RuleFile;
+pub use instructions::{
+    Document, Frontmatter, Import, ImportSite, Instructions, Loaded, Pattern, Reason, Rejection, Scope, Trigger,
+    Wildcard,
+};
+pub use inventory::{DefeatedScope, Inventory, ScopedRule};
+pub use limits::{Limits, ObservedSizes};
+pub use model::{Observed, Overrides};
+pub use near_miss::{MeantImport, NearMiss, Slip};
+use plugins::Plugin;
 use serde_json::Value;
-pub use settings::{Layer, Level, Settings};
-pub use skill::{Shown, Skill};
-pub use skills::{Revealed, Skills};
-pub use startup::base;
-pub use wildcard::Wildcard;
+pub use settings::{AUTO_CONTINUE_KEY, Layer, Level, SKILL_OVERRIDES_KEY, Settings, WINDOW_KEY};
+use skills::Skills;
+pub use skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
+pub use warnings::encoding_problem;
 
-use crate::rules::Rules;
+use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
+use crate::spec::models::Model;
+use crate::spec::{Spec, Survival};
+use crate::tokens::{Family, Tokens};
 
 /// A project on a machine, as one client version and model would load it.
 pub struct Workspace {
@@ -65,73 +54,126 @@ pub struct Workspace {
     pub machine: Machine,
     pub project: Project,
     pub settings: Settings,
-    pub rules: Rules,
+    pub spec: Spec,
     pub limits: Limits,
+    overrides: Overrides,
+    parsed: Parsed,
+}
+
+/// What has been read so far.
+#[derive(Default)]
+struct Parsed {
     documents: RefCell<HashMap<PathBuf, Option<Rc<Document>>>>,
     located: RefCell<HashMap<PathBuf, Option<(PathBuf, Entry)>>>,
-    rule_files: RefCell<HashMap<PathBuf, Rc<[loader::RuleFile]>>>,
-    real_cwd: OnceCell<PathBuf>,
+    rule_files: RefCell<HashMap<PathBuf, Rc<[RuleFile]>>>,
+    canonical_cwd: OnceCell<PathBuf>,
     state: OnceCell<Value>,
-    excludes: OnceCell<Vec<exclusions::Exclude>>,
-    start: OnceCell<hierarchy::Start>,
-    plugins: OnceCell<Vec<plugins::Plugin>>,
+    excludes: OnceCell<Vec<Exclude>>,
+    start: OnceCell<Start>,
+    plugins: OnceCell<Vec<Plugin>>,
     skills: OnceCell<Skills>,
 }
 
 impl Workspace {
-    pub fn new(
+    /// Reads the settings, and chooses the client version and the model.
+    pub fn open(
         reader: Rc<Reader>,
         machine: Machine,
         project: Project,
-        settings: Settings,
-        rules: Rules,
-        known: Known,
+        overrides: Overrides,
+        observed: &Observed,
     ) -> Self {
-        let workspace = Self {
-            limits: Limits::new(&rules.model, &settings, known),
-            reader,
-            machine,
-            project,
-            settings,
-            rules,
-            documents: RefCell::default(),
-            located: RefCell::default(),
-            rule_files: RefCell::default(),
-            real_cwd: OnceCell::new(),
-            state: OnceCell::new(),
-            excludes: OnceCell::new(),
-            start: OnceCell::new(),
-            plugins: OnceCell::new(),
-            skills: OnceCell::new(),
-        };
-        workspace.warn_of_ignored_windows();
-        workspace
+        let settings = Settings::load(&reader, &machine, &project);
+        let version = overrides.version.or(observed.version).unwrap_or_else(Spec::newest_client);
+        let model = model::choose(version, &settings, &overrides, observed);
+        for path in settings.ignored_windows(&model) {
+            reader.warn(path, WarningKind::WindowIgnored { min: model.threshold.min_window });
+        }
+        let limits = Limits::new(&model, &settings, &overrides, ObservedSizes::default());
+        let spec = Spec::for_model(version, model);
+        Self { reader, machine, project, settings, spec, limits, overrides, parsed: Parsed::default() }
+    }
+
+    /// The project around `cwd` on this machine's disk, with no session to go by.
+    pub fn on_disk(machine: &Machine, cwd: &Path, overrides: Overrides) -> Self {
+        let reader = Rc::new(Reader::new(Disk));
+        let project = Project::around(&reader, cwd);
+        Self::open(reader, machine.clone(), project, overrides, &Observed::default())
+    }
+
+    /// This workspace, where a session has shown its window's size and what its compactions do.
+    pub fn with_evidence(mut self, sizes: ObservedSizes, survival: Survival) -> Self {
+        self.limits = Limits::new(&self.spec.model, &self.settings, &self.overrides, sizes);
+        self.spec.survival = survival;
+        self
+    }
+
+    /// This workspace, where measured usage has shown the tokenizer.
+    pub fn with_family(mut self, family: Family) -> Self {
+        self.spec.model.family = family;
+        self
+    }
+
+    /// The same project in a window of another size.
+    pub fn with_window(&self, window: Tokens) -> Self {
+        let overrides = Overrides { window: Some(window), ..self.overrides.clone() };
+        let limits = Limits::new(&self.spec.model, &self.settings, &overrides, ObservedSizes::default());
+        Self { limits, overrides, ..self.unread() }
+    }
+
+    /// The same project as it would be with `text` at `path`.
+    pub fn with_file(&self, path: &Path, text: String) -> Self {
+        Self { reader: Rc::new(self.reader.with_file(path, text)), ..self.unread() }
+    }
+
+    /// The model that an alias stands for here, with its limits.
+    pub fn other_model(&self, alias: &str) -> (Model, Limits) {
+        let model = model::named(self.spec.version, &self.settings, alias);
+        let limits = Limits::new(&model, &self.settings, &Overrides::default(), ObservedSizes::default());
+        (model, limits)
+    }
+
+    fn unread(&self) -> Self {
+        Self {
+            reader: Rc::clone(&self.reader),
+            machine: self.machine.clone(),
+            project: self.project.clone(),
+            settings: self.settings.clone(),
+            spec: self.spec.clone(),
+            limits: self.limits,
+            overrides: self.overrides.clone(),
+            parsed: Parsed::default(),
+        }
     }
 
     /// An instruction file, parsed once.
-    pub fn document(&self, real: &Path) -> Option<Rc<Document>> {
-        let parse = || self.parse_document(real).map(Rc::new);
-        self.documents.borrow_mut().entry(real.to_owned()).or_insert_with(parse).clone()
+    pub fn document(&self, canonical: &Path) -> Option<Rc<Document>> {
+        let parse = || warnings::read_document(self, canonical).map(Rc::new);
+        self.parsed.documents.borrow_mut().entry(canonical.to_owned()).or_insert_with(parse).clone()
     }
 
     /// A path's real location and what is there, looked up once.
     fn locate(&self, path: &Path) -> Option<(PathBuf, Entry)> {
-        let look = || {
+        let mut located = self.parsed.located.borrow_mut();
+        let found = located.entry(path.to_owned()).or_insert_with(|| {
             let entry = self.reader.entry(path)?;
-            Some((self.reader.real(path)?, entry))
-        };
-        self.located.borrow_mut().entry(path.to_owned()).or_insert_with(look).clone()
+            Some((self.reader.canonicalize(path)?, entry))
+        });
+        found.clone()
     }
 
     /// Whether a real path lies in the working folder.
-    fn is_inside(&self, real: &Path) -> bool {
+    fn is_inside(&self, canonical: &Path) -> bool {
         let cwd = &self.project.cwd;
-        real.starts_with(self.real_cwd.get_or_init(|| self.reader.real(cwd).unwrap_or_else(|| cwd.clone())))
+        canonical.starts_with(
+            self.parsed.canonical_cwd.get_or_init(|| self.reader.canonicalize(cwd).unwrap_or_else(|| cwd.clone())),
+        )
     }
 
     /// The approvals and counts that the client keeps for the user.
     fn state(&self) -> &Value {
-        self.state
+        self.parsed
+            .state
             .get_or_init(|| self.machine.state_file().and_then(|path| self.reader.json(&path)).unwrap_or_default())
     }
 

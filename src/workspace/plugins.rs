@@ -1,4 +1,4 @@
-//! The installed plugins that the settings enable.
+//! The installed plugins: those that the settings enable, and those that are off here.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,88 +6,137 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use serde_json::Value;
 
-use super::Workspace;
-use super::settings::strings;
-
-pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+use super::{Reason, Workspace};
+use crate::files::{Reader, WarningKind};
+use crate::spec::{ConfigDir, NAMES};
+use crate::text::json;
 
 #[derive(Clone, Debug)]
 pub struct Plugin {
     pub name: String,
-    pub folder: PathBuf,
-    pub(super) manifest: Value,
+    pub dir: PathBuf,
+    pub manifest: Value,
 }
 
 impl Plugin {
-    /// The paths that the manifest gives under `key`.
-    pub fn named(&self, key: &str) -> Vec<PathBuf> {
-        strings(&self.manifest[key]).filter_map(|written| self.path(written)).collect()
+    pub fn manifest_path(&self) -> PathBuf {
+        manifest_in(&self.dir)
     }
 
-    /// The manifest's paths for `key`, which replace the folder of that name.
-    pub fn named_or_usual(&self, key: &str) -> Vec<PathBuf> {
-        Some(self.named(key)).filter(|paths| !paths.is_empty()).unwrap_or_else(|| vec![self.folder.join(key)])
+    /// The paths that the manifest gives for one kind of content.
+    pub fn named(&self, kind: ConfigDir) -> Vec<PathBuf> {
+        json::strings(&self.manifest[kind.name()]).filter_map(|written| self.path(written)).collect()
+    }
+
+    /// The manifest's paths for one kind of content, which replace the usual folder.
+    pub fn named_or_usual(&self, kind: ConfigDir) -> Vec<PathBuf> {
+        let named = self.named(kind);
+        if named.is_empty() { vec![self.dir.join(kind.name())] } else { named }
     }
 
     /// A path of the manifest, unless it leaves the plugin.
-    pub(super) fn path(&self, written: &str) -> Option<PathBuf> {
-        Some(self.folder.join(written).clean()).filter(|path| path.starts_with(&self.folder))
+    pub fn path(&self, written: &str) -> Option<PathBuf> {
+        Some(self.dir.join(written).clean()).filter(|path| path.starts_with(&self.dir))
     }
 }
 
-impl Workspace {
-    pub fn plugins(&self) -> &[Plugin] {
-        self.plugins.get_or_init(|| {
-            let list = self.plugin_file("installed_plugins.json");
-            let installed = list.iter().filter_map(|list| list["plugins"].as_object()).flatten();
-            let is_enabled =
-                |id: &str| self.settings.get(&["enabledPlugins", id]).is_some_and(|enabled| enabled == true);
-            let mut markets = HashMap::new();
-            let plugins = installed.filter(|(id, _)| is_enabled(id)).filter_map(|(id, installs)| {
-                let (name, market) = id.split_once('@').unwrap_or((id, ""));
-                let offer = match markets.entry(market).or_insert_with(|| self.offers(market)) {
-                    Some(offers) => offers.iter().find(|offer| offer["name"] == name)?.clone(),
-                    None => Value::Null,
-                };
-                self.plugin(name, installs, offer)
-            });
-            plugins.collect()
-        })
-    }
+pub fn enabled(workspace: &Workspace) -> &[Plugin] {
+    workspace.parsed.plugins.get_or_init(|| {
+        let mut offers = Offers::default();
+        let mut plugins = Vec::new();
+        for (id, installs) in installed(workspace) {
+            if refusal(workspace, &id, &installs).is_none()
+                && let Some(install) = install_here(workspace, &installs)
+            {
+                plugins.extend(load(workspace, &id, install, &mut offers));
+            }
+        }
+        plugins
+    })
+}
 
-    fn plugin_file(&self, name: &str) -> Option<Value> {
-        self.reader.json(&self.machine.config()?.join("plugins").join(name))
+/// The plugins that are installed on this machine and don't load in this project, each with the reason.
+pub fn turned_off(workspace: &Workspace) -> Vec<(Plugin, Reason)> {
+    let mut offers = Offers::default();
+    let mut plugins = Vec::new();
+    for (id, installs) in installed(workspace) {
+        if let Some(reason) = refusal(workspace, &id, &installs)
+            && let Some(install) = install_here(workspace, &installs).or(installs.first())
+            && let Some(plugin) = load(workspace, &id, install, &mut offers)
+        {
+            plugins.push((plugin, reason));
+        }
     }
+    plugins
+}
 
-    fn plugin(&self, name: &str, installs: &Value, offer: Value) -> Option<Plugin> {
-        let is_here = |project: &str| [&self.project.cwd, self.project.identity()].contains(&Path::new(project));
-        let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
-        let install = installs.iter().find(|install| install["projectPath"].as_str().is_none_or(is_here))?;
-        let folder = Path::new(install["installPath"].as_str()?).clean();
-        let path = folder.join(MANIFEST);
-        let manifest = if self.reader.entry(&path).is_some() { self.manifest(&path)? } else { offer };
-        Some(Plugin { name: manifest["name"].as_str().unwrap_or(name).to_owned(), folder, manifest })
-    }
+/// The plugins that each marketplace lists, where its list is known.
+type Offers = HashMap<String, Option<Vec<Value>>>;
 
-    /// The plugins that a marketplace lists. No other of its plugins loads, and an entry stands in for a manifest.
-    fn offers(&self, market: &str) -> Option<Vec<Value>> {
-        let known = self.plugin_file("known_marketplaces.json")?;
-        let folder = Path::new(known[market]["installLocation"].as_str()?);
-        let mut list = self.reader.json(&folder.join(".claude-plugin/marketplace.json"))?;
-        list.get_mut("plugins")?.as_array_mut().map(std::mem::take)
-    }
+/// Each plugin's id, such as `name@market`, with its installations.
+fn installed(workspace: &Workspace) -> Vec<(String, Vec<Value>)> {
+    let file = plugin_file(workspace, "installed_plugins.json").unwrap_or_default();
+    let plugins = file["plugins"].as_object().into_iter().flatten();
+    plugins.map(|(id, installs)| (id.clone(), json::one_or_many(installs).to_vec())).collect()
+}
 
-    /// A manifest that the client accepts. With any other, nothing of the plugin loads.
-    fn manifest(&self, path: &Path) -> Option<Value> {
-        let manifest = self.reader.json(path)?;
-        let is_bare = |path: &&str| !path.starts_with("./") && *path != ".";
-        let bare = ["skills", "commands", "agents"].into_iter().find_map(|key| strings(&manifest[key]).find(is_bare));
-        let fault = match bare {
-            Some(path) => format!("the path `{path}` doesn't start with ./"),
-            None if !manifest["name"].is_string() => "it has no `name`".to_owned(),
-            None => return Some(manifest),
-        };
-        self.reader.warn(path, format_args!("Claude Code doesn't load the plugin, as {fault}"));
-        None
+fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason> {
+    if install_here(workspace, installs).is_none() {
+        return Some(Reason::PluginElsewhere { id: id.to_owned() });
     }
+    match workspace.settings.plugin_enabled(id) {
+        Some((true, _)) => None,
+        set => Some(Reason::PluginOff { id: id.to_owned(), settings: set.map(|(_, file)| file.to_owned()) }),
+    }
+}
+
+/// The installation that is for every project, or for this one.
+fn install_here<'i>(workspace: &Workspace, installs: &'i [Value]) -> Option<&'i Value> {
+    let project = &workspace.project;
+    let is_here = |dir: &str| [&project.cwd, project.identity()].contains(&Path::new(dir));
+    installs.iter().find(|install| install["projectPath"].as_str().is_none_or(is_here))
+}
+
+/// A plugin that its marketplace no longer lists doesn't load. Its entry in that list stands in for a missing manifest.
+fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -> Option<Plugin> {
+    let (name, market) = id.split_once('@').unwrap_or((id, ""));
+    let offer = match offers.entry(market.to_owned()).or_insert_with(|| offered_by(workspace, market)) {
+        Some(offers) => offers.iter().find(|offer| offer["name"] == name)?.clone(),
+        None => Value::Null,
+    };
+    let dir = Path::new(install["installPath"].as_str()?).clean();
+    let path = manifest_in(&dir);
+    let manifest =
+        if workspace.reader.entry(&path).is_some() { accepted_manifest(&workspace.reader, &path)? } else { offer };
+    Some(Plugin { name: manifest["name"].as_str().unwrap_or(name).to_owned(), dir, manifest })
+}
+
+fn offered_by(workspace: &Workspace, market: &str) -> Option<Vec<Value>> {
+    let known = plugin_file(workspace, "known_marketplaces.json")?;
+    let dir = Path::new(known[market]["installLocation"].as_str()?);
+    let mut list = workspace.reader.json(&dir.join(&NAMES.plugin_dir).join("marketplace.json"))?;
+    list.get_mut("plugins")?.as_array_mut().map(std::mem::take)
+}
+
+fn plugin_file(workspace: &Workspace, name: &str) -> Option<Value> {
+    workspace.reader.json(&workspace.machine.config_dir(ConfigDir::Plugins)?.join(name))
+}
+
+fn manifest_in(dir: &Path) -> PathBuf {
+    dir.join(&NAMES.plugin_dir).join("plugin.json")
+}
+
+/// A manifest that the client accepts. With any other, nothing of the plugin loads.
+fn accepted_manifest(reader: &Reader, path: &Path) -> Option<Value> {
+    let manifest = reader.json(path)?;
+    let is_bare = |path: &&str| !path.starts_with("./") && *path != ".";
+    let kinds = [ConfigDir::Skills, ConfigDir::Commands, ConfigDir::Agents];
+    let bare = kinds.into_iter().find_map(|kind| json::strings(&manifest[kind.name()]).find(is_bare));
+    let cause = match bare {
+        Some(path) => format!("the path `{path}` doesn't start with ./"),
+        None if !manifest["name"].is_string() => "it has no `name`".to_owned(),
+        None => return Some(manifest),
+    };
+    reader.warn(path, WarningKind::PluginRefused(cause));
+    None
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ctxplan::rules::Rules;
+use ctxplan::internals::Spec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -59,7 +59,7 @@ proptest! {
         }
         // A window asserts that its rows add up as it is read.
         let next = next(&machine, session.reply("Done."));
-        let rules = Rules::new(version.parse().unwrap(), Some(MODEL));
+        let rules = Spec::new(version.parse().unwrap(), Some(MODEL));
         let (files, skills) = (&rules.survival.files, rules.survival.skills);
         let of_kind = |kind: &'static str| next.items().filter(move |item| item["kind"] == kind);
         let text = |item: &serde_json::Value| item["text"].as_str().unwrap_or_default().to_owned();

@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use ctxplan::rules::{ClientVersion, Fate, Kind, SURVIVAL, Survival};
+use ctxplan::internals::{ClientVersion, ESTIMATES, Fate, Kind, SURVIVAL, Survival};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/compaction.md");
 
@@ -42,17 +42,17 @@ fn survival_rows(rules: &Survival) -> Vec<(&'static str, String)> {
 }
 
 fn figure_rows(rules: &Survival) -> Vec<(&'static str, String)> {
-    let (files, skills, summary, doubt) = (&rules.files, rules.skills, rules.summary, rules.doubt);
+    let (files, skills, summary, margin) = (&rules.files, rules.skills, &ESTIMATES.summary, &ESTIMATES.margin);
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     vec![
         ("Files that return", files.slots.to_string()),
         ("A file is large over", format!("{} tokens", files.large_tokens)),
         ("One skill", format!("{} tokens, or else its first {} characters", skills.each_tokens, skills.cut_chars)),
         ("All skills", format!("{} tokens, at {} characters each", skills.total_tokens, skills.chars_per_token)),
-        ("Summary, at most", format!("{} of what it replaces", percent(summary.largest_share))),
+        ("Summary, at most", format!("{} of what it replaces", percent(summary.max_share))),
         ("Range of the summary", format!("{} to {} of its forecast", percent(summary.low), percent(summary.high))),
-        ("Range of the rest, with the project at hand", format!("±{}", percent(doubt.from_disk))),
-        ("Range of the rest, from the transcript alone", format!("±{}", percent(doubt.from_transcript))),
+        ("Range of the rest, with the project at hand", format!("±{}", percent(margin.from_disk))),
+        ("Range of the rest, from the transcript alone", format!("±{}", percent(margin.from_transcript))),
     ]
 }
 

@@ -2,7 +2,6 @@ use std::fs;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-
 use serde_json::json;
 
 use crate::support::{Machine, lines};

@@ -1,7 +1,6 @@
 use std::fs;
 
-use ctxplan::lint::LINTS;
-use ctxplan::report::lint::manual;
+use ctxplan::internals::{LINTS, lint_manual};
 
 use crate::support::Machine;
 
@@ -12,7 +11,7 @@ const MARK: &str =
 fn the_manual_has_each_lints_own_text() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lint.md");
     let page = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    let current = [page.split_once(MARK).unwrap().0, MARK, &manual::markdown()].concat();
+    let current = [page.split_once(MARK).unwrap().0, MARK, &lint_manual()].concat();
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, &current).unwrap();
     }

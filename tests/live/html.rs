@@ -1,6 +1,6 @@
 use std::fs;
 
-use ctxplan::words::figure;
+use ctxplan::internals::figure;
 use serde_json::json;
 
 use crate::support::{Machine, lines};
@@ -14,7 +14,7 @@ fn page(machine: &Machine, arguments: &[&str]) -> String {
 /// A session in which all that is private holds the word `hush`.
 fn private() -> Machine {
     let machine = Machine::with(&[("CLAUDE.md", "hush rule"), ("src/a.ts", "hush code"), ("~/hush/b.ts", "b")]);
-    let folder = ctxplan::paths::folder_name(&machine.cwd);
+    let folder = ctxplan::internals::dir_name(&machine.cwd);
     machine.write(&format!("~/.claude/projects/{folder}/memory/MEMORY.md"), "hush memory");
     let mut session = machine.session(CLIENT, MODEL);
     session.raw(json!({"type": "ai-title", "aiTitle": "hush title"}));

@@ -72,7 +72,8 @@ fn a_session_without_a_transcript_shows_what_it_starts_with() {
 
 #[test]
 fn a_fault_leaves_what_is_known() {
-    let (machine, message) = busy(&[(".ctxplan.yaml", "budgets: [")]);
+    let (machine, mut message) = busy(&[("torn.jsonl", "no record\n")]);
+    message["transcript_path"] = json!(machine.path("torn.jsonl"));
     assert_eq!(line(&machine, &message), "150k/200k (75%) · no forecast: run `ctxplan context`");
     for input in ["", "null", "{", r#"{"transcript_path": 3, "context_window": {"context_window_size": -1}}"#] {
         assert_eq!(line(&machine, &input), "no forecast: run `ctxplan context`");

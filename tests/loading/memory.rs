@@ -1,14 +1,14 @@
 //! Where auto memory is found, and where it is cut.
 
-use ctxplan::paths::folder_name;
-use ctxplan::workspace;
+use ctxplan::internals;
+use ctxplan::internals::dir_name;
 
 use crate::support::Machine;
 use crate::{OLD, SETTINGS, USER_SETTINGS};
 
 fn remembering(text: &str) -> Machine {
     let machine = Machine::with(&[("topic.md", "%topic")]);
-    machine.write(&format!("~/.claude/projects/{}/memory/MEMORY.md", folder_name(&machine.cwd)), text);
+    machine.write(&format!("~/.claude/projects/{}/memory/MEMORY.md", dir_name(&machine.cwd)), text);
     machine
 }
 
@@ -48,8 +48,8 @@ fn another_folder_can_be_set_but_not_a_relative_one() {
 
 #[test]
 fn a_long_project_name_ends_in_the_hash_that_the_client_gives_it() {
-    let machine = workspace::Machine { home: Some("/home/dev".into()), ..Default::default() };
+    let machine = internals::Machine { home: Some("/home/dev".into()), ..Default::default() };
     let project = format!("/home/dev/{0}/{0}/{0}", "d".repeat(90));
-    let folder = machine.project_folder(project.as_ref()).unwrap();
+    let folder = machine.project_dir(project.as_ref()).unwrap();
     assert_eq!(&folder.file_name().unwrap().to_str().unwrap()[199..], "d-t4k091");
 }

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use ctxplan::rules::Rules;
-use ctxplan::workspace::Document;
+use ctxplan::internals::{Document, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Loads {
@@ -13,7 +12,7 @@ enum Loads {
 }
 
 /// How a rule with this frontmatter loads for `file`.
-fn loads(rules: &Rules, yaml: &str, file: &str) -> Loads {
+fn loads(rules: &Spec, yaml: &str, file: &str) -> Loads {
     match Document::parse(format!("---\n{yaml}\n---\ntext"), &rules.loading).scope {
         None => Loads::Always,
         Some(scope) if scope.matching(Path::new(file)).is_some() => Loads::OnMatch,
@@ -21,8 +20,8 @@ fn loads(rules: &Rules, yaml: &str, file: &str) -> Loads {
     }
 }
 
-fn client(version: &str) -> Rules {
-    Rules::new(version.parse().unwrap(), None)
+fn client(version: &str) -> Spec {
+    Spec::new(version.parse().unwrap(), None)
 }
 
 #[track_caller]

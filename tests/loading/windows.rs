@@ -1,7 +1,6 @@
 //! The size of the window and the threshold of auto-compaction.
 
-use ctxplan::rules::Rules;
-use ctxplan::workspace::{Known, Layer, Level, Limits, Settings};
+use ctxplan::internals::{Layer, Level, Limits, ObservedSizes, Overrides, Settings, Spec};
 use serde_json::{Value, json};
 
 use crate::USER_SETTINGS;
@@ -19,16 +18,17 @@ const LARGE_UNBUFFERED: Sizes = (1000, None);
 const PART_OF_LARGE: Sizes = (400, Some(367));
 
 /// `files` are settings, highest first.
-fn sizes(version: &str, model: &str, files: &[Value], known: Known) -> Sizes {
+fn sizes(version: &str, model: &str, files: &[Value], known: ObservedSizes) -> Sizes {
     let mut settings = Settings::default();
     let layer = |values: &Value| Layer { level: Level::User, path: "settings.json".into(), values: values.clone() };
     settings.layers = files.iter().map(layer).collect();
-    let limits = Limits::new(&Rules::new(version.parse().unwrap(), Some(model)).model, &settings, known);
+    let limits =
+        Limits::new(&Spec::new(version.parse().unwrap(), Some(model)).model, &settings, &Overrides::default(), known);
     (limits.window / 1000, limits.auto_compact_at.map(|size| size / 1000))
 }
 
 fn newest(model: &str, files: &[Value]) -> Sizes {
-    sizes("2.1.358", model, files, Known::default())
+    sizes("2.1.358", model, files, ObservedSizes::default())
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn each_alias_follows_the_client() {
         ("best", ["opus-5", "fable-5-1", "opus-5-6"]),
     ];
     for (alias, names) in rows {
-        assert_eq!(VERSIONS.map(|version| Rules::new(version.parse().unwrap(), Some(alias)).model.name), names);
+        assert_eq!(VERSIONS.map(|version| Spec::new(version.parse().unwrap(), Some(alias)).model.name), names);
     }
 }
 
@@ -63,7 +63,11 @@ fn each_model_has_its_window_behind_a_gateway() {
     ];
     for (models, expected) in rows {
         for model in models.split(' ') {
-            assert_eq!(VERSIONS.map(|version| sizes(version, model, &gateway, Known::default())), expected, "{model}");
+            assert_eq!(
+                VERSIONS.map(|version| sizes(version, model, &gateway, ObservedSizes::default())),
+                expected,
+                "{model}"
+            );
         }
     }
 }
@@ -107,7 +111,7 @@ fn a_models_own_key_wins_only_within_its_file() {
 #[test]
 fn what_a_session_proves_outranks_the_table() {
     let proven = |model, largest_request, compacted_at| {
-        sizes("2.1.358", model, &[], Known { window: None, largest_request, compacted_at })
+        sizes("2.1.358", model, &[], ObservedSizes { largest_request, compacted_at })
     };
     assert_eq!(proven("sonnet-4-6", 300_000, None), LARGE_UNBUFFERED);
     assert_eq!(proven("opus", 600_000, None), LARGE);

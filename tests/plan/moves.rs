@@ -66,6 +66,7 @@ fn carrying_on_reads_a_warm_cache_and_rewrites_a_cold_one() {
 fn the_cache_lasts_as_long_as_the_session_wrote_it_for() {
     let (machine, mut session) = login_bug();
     assert_eq!(machine.json(&["plan"])["cache"]["warm"], false);
+    session.last()["message"]["usage"]["cache_creation_input_tokens"] = json!(9);
     session.last()["message"]["usage"]["cache_creation"] = json!({"ephemeral_1h_input_tokens": 9});
     session.save();
     assert_eq!(machine.json(&["plan"])["cache"]["warm"], true);

@@ -1,9 +1,11 @@
 //! Writes a transcript record by record, one second apart.
+//!
+//! What it knows of Claude Code is written out here, and not taken from `rules/`, so that a wrong row there fails a test.
 
 use std::fs;
 use std::path::PathBuf;
 
-use ctxplan::rules::Rules;
+use ctxplan::internals::Spec;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
@@ -25,7 +27,7 @@ pub struct Session {
     pub last_hook: Value,
     projects: PathBuf,
     cwd: PathBuf,
-    rules: Rules,
+    spec: Spec,
 }
 
 impl Session {
@@ -40,7 +42,7 @@ impl Session {
             last_hook: Value::Null,
             projects,
             cwd,
-            rules: Rules::new(version.parse().unwrap(), Some(model)),
+            spec: Spec::new(version.parse().unwrap(), Some(model)),
         }
     }
 
@@ -50,7 +52,7 @@ impl Session {
         let mut record = json!({
             "parentUuid": self.leaf, "uuid": format!("record-{}", self.records.len()), "sessionId": self.id,
             "timestamp": super::start() + SignedDuration::from_secs(self.clock),
-            "cwd": self.cwd, "version": self.rules.version, "entrypoint": "cli", "gitBranch": "main",
+            "cwd": self.cwd, "version": self.spec.version, "entrypoint": "cli", "gitBranch": "main",
         });
         record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         self.leaf = record["uuid"].clone();
@@ -69,12 +71,12 @@ impl Session {
     }
 
     pub fn say(&mut self, prompt: &str) -> &mut Self {
-        self.tokens += self.rules.count(prompt);
+        self.tokens += self.spec.count(prompt);
         self.add(json!({"type": "user", "message": {"role": "user", "content": prompt}}))
     }
 
     pub fn reply(&mut self, text: &str) -> &mut Self {
-        self.respond(json!([{"type": "text", "text": text}]), self.rules.count(text))
+        self.respond(json!([{"type": "text", "text": text}]), self.spec.count(text))
     }
 
     /// One response of `output` tokens.
@@ -90,9 +92,9 @@ impl Session {
     /// A call and its result. `logged` is the `toolUseResult`.
     pub fn call(&mut self, tool: &str, input: Value, result: &str, logged: Value) -> &mut Self {
         let id = format!("call_{}", self.records.len());
-        let output = 40 + self.rules.count(&input.to_string());
+        let output = 40 + self.spec.count(&input.to_string());
         self.respond(json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]), output);
-        self.tokens += self.rules.count(result);
+        self.tokens += self.spec.count(result);
         let content = json!([{"type": "tool_result", "tool_use_id": id, "content": result}]);
         self.add(json!({"type": "user", "message": {"role": "user", "content": content}, "toolUseResult": logged}))
     }
@@ -101,7 +103,7 @@ impl Session {
     pub fn read(&mut self, path: &str) -> &mut Self {
         let path = self.cwd.join(path);
         let text = fs::read_to_string(&path).unwrap();
-        let (shown, lines) = (self.rules.loading.read.numbered(&text), text.split('\n').count());
+        let (shown, lines) = (self.spec.loading.read.numbered(&text), text.split('\n').count());
         let file = json!({"filePath": path, "content": text, "numLines": lines, "totalLines": lines});
         self.call("Read", json!({"file_path": path}), &shown, json!({"type": "text", "file": file}))
     }
@@ -126,17 +128,17 @@ impl Session {
         self.call("Skill", json!({"skill": name}), "Launched.", json!({"commandName": name}));
         let call = self.last()["message"]["content"][0]["tool_use_id"].clone();
         let folder = self.cwd.join(".claude/skills").join(name);
-        let text = format!("{}{}\n\n{body}", ctxplan::rules::TRANSCRIPT.skill_folder_lead, folder.display());
-        self.tokens += self.rules.count(&text);
+        let text = format!("Base directory for this skill: {}\n\n{body}", folder.display());
+        self.tokens += self.spec.count(&text);
         let message = json!({"role": "user", "content": [{"type": "text", "text": text}]});
         self.add(json!({"type": "user", "isMeta": true, "sourceToolUseID": call, "message": message}))
     }
 
     /// An attachment that reaches the model as `sent`.
     pub fn attach(&mut self, attachment: Value, sent: &str) -> &mut Self {
-        self.tokens += self.rules.count(sent);
+        self.tokens += self.spec.count(sent);
         self.add(json!({"type": "attachment", "attachment": attachment}));
-        if self.rules.version >= ctxplan::rules::TRANSCRIPT.rendered_since {
+        if self.spec.version >= "2.1.296".parse().unwrap() {
             self.last()["rendered"] = json!([{"content": sent}]);
         }
         self
@@ -151,11 +153,11 @@ impl Session {
     /// A boundary and its summary. Clients that keep the last response keep the last record.
     pub fn compact(&mut self, summary: &str) -> &mut Self {
         let mut metadata = json!({"trigger": "manual", "preTokens": self.tokens});
-        if self.rules.survival.keeps_last_response {
+        if self.spec.version >= "2.1.219".parse().unwrap() {
             let anchor = format!("record-{}", self.records.len() + 1);
             metadata["preservedMessages"] = json!({"anchorUuid": anchor, "uuids": [self.leaf]});
         }
-        self.tokens = BASE + self.rules.count(summary);
+        self.tokens = BASE + self.spec.count(summary);
         self.add(
             json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "logicalParentUuid": self.leaf,
                 "compactMetadata": metadata}),
@@ -187,7 +189,7 @@ impl Session {
 
     /// Writes the transcript where the client would.
     pub fn save(&self) -> PathBuf {
-        let folder = self.projects.join(ctxplan::paths::folder_name(&self.cwd));
+        let folder = self.projects.join(ctxplan::internals::dir_name(&self.cwd));
         fs::create_dir_all(&folder).unwrap();
         let path = folder.join(format!("{}.jsonl", self.id));
         fs::write(&path, self.text()).unwrap();

@@ -1,9 +1,6 @@
 use std::rc::Rc;
 
-use ctxplan::compact::Ask;
-use ctxplan::scene::{Scene, Setup, Sources};
-use ctxplan::session::Transcript;
-use ctxplan::workspace::{Disk, Reader};
+use ctxplan::internals::{CompactRequest, Disk, Options, Reader, Session as Opened, Source, Transcript, TranscriptAt};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -33,9 +30,9 @@ fn play(machine: &Machine, steps: &[(u8, usize, i64)]) -> Session {
     session
 }
 
-fn scene(machine: &Machine, transcript: Transcript) -> Result<Scene, ctxplan::scene::Error> {
-    let (setup, end) = (Setup { cwd: machine.cwd.clone(), ..Setup::default() }, transcript.end());
-    Scene::of(&setup, Rc::new(Reader::new(Disk)), Rc::new(transcript), end, Sources::Transcript)
+fn open(machine: &Machine, transcript: Transcript) -> Opened {
+    let options = Options { cwd: machine.cwd.clone(), ..Options::default() };
+    Opened::at(&options, Rc::new(Reader::new(Disk)), TranscriptAt::whole(transcript), Source::Transcript)
 }
 
 /// The JSON pointer of every value below `at`.
@@ -60,9 +57,9 @@ proptest! {
     fn the_items_add_up_to_the_last_request_and_its_reply(steps in prop::collection::vec((0..7_u8, 0..20_usize, -300..900_i64), 0..25)) {
         let machine = Machine::with(&[]);
         let mut session = play(&machine, &steps);
-        let scene = scene(&machine, Transcript::open(&session.reply(&lines(3)).save())?)?;
-        prop_assert_eq!(scene.window.tokens(), session.tokens);
-        prop_assert!(scene.window.items.iter().all(|item| item.tokens >= 0 || item.kind == ctxplan::rules::Kind::Unattributed));
+        let opened = open(&machine, Transcript::open(&session.reply(&lines(3)).save())?);
+        prop_assert_eq!(opened.window().tokens(), session.tokens);
+        prop_assert!(opened.window().items.iter().all(|item| item.tokens >= 0 || item.kind == ctxplan::internals::Kind::Unattributed));
     }
 
     #[test]
@@ -76,8 +73,8 @@ proptest! {
             records.pointer_mut(&pointer).into_iter().for_each(|field| *field = odd.clone());
         }
         session.records.extend(records.as_array().into_iter().flatten().cloned());
-        let forecast = scene(&machine, Transcript::open(&session.save())?)?.forecast(&Ask::default());
-        prop_assert!(forecast.next.tokens() > 0 && (forecast.range.0..=forecast.range.1).contains(&forecast.next.tokens()));
+        let forecast = open(&machine, Transcript::open(&session.save())?).forecast(&CompactRequest::default());
+        prop_assert!(forecast.tokens_after() > 0 && (forecast.range.0..=forecast.range.1).contains(&forecast.tokens_after()));
     }
 
     #[test]
@@ -86,14 +83,14 @@ proptest! {
         let text = play(&machine, &steps).text();
         let first_line = text.find('\n').unwrap_or_default();
         machine.write("t.jsonl", &text.as_bytes()[..first_line + ((text.len() - first_line) as f64 * cut) as usize]);
-        let open = || Transcript::open(&machine.path("t.jsonl"));
-        let forecast = scene(&machine, open()?)?.forecast(&Ask::default());
-        prop_assert!((forecast.range.0..=forecast.range.1).contains(&forecast.next.tokens()));
+        let read = || Transcript::open(&machine.path("t.jsonl"));
+        let forecast = open(&machine, read()?).forecast(&CompactRequest::default());
+        prop_assert!((forecast.range.0..=forecast.range.1).contains(&forecast.tokens_after()));
 
-        let mut growing = open()?;
+        let mut growing = read()?;
         machine.write("t.jsonl", &text);
         growing.refresh()?;
-        prop_assert_eq!(growing.warnings(), Vec::<String>::new());
-        prop_assert_eq!(scene(&machine, growing)?.window.tokens(), scene(&machine, open()?)?.window.tokens());
+        prop_assert_eq!(growing.warnings(), []);
+        prop_assert_eq!(open(&machine, growing).window().tokens(), open(&machine, read()?).window().tokens());
     }
 }

@@ -1,12 +1,14 @@
 //! Where a watch draws. No mode of the terminal is changed, so however the watch ends there is nothing to put back.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 
 use crossterm::cursor::MoveTo;
 use crossterm::queue;
-use crossterm::terminal::{self, Clear, ClearType};
+use crossterm::terminal::{Clear, ClearType};
 
-use crate::cli::host::{self, Host};
+use crate::cli::host;
+use crate::cli::host::Host;
 
 pub struct Screen {
     /// Whether a frame takes the place of the last. In a pipe, and as JSON, it follows it.
@@ -21,7 +23,7 @@ impl Screen {
 
     /// Shows a frame, unless it is there already.
     pub fn show(&mut self, frame: String) -> io::Result<()> {
-        let wanted = (frame, self.redraws.then(terminal::size).transpose()?);
+        let wanted = (frame, if self.redraws { host::terminal_size() } else { None });
         if wanted == self.shown {
             return Ok(());
         }

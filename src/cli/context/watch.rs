@@ -1,61 +1,52 @@
 //! `ctxplan context --watch`: sleeps until a transcript changes or the pane is resized, then draws again.
 
 use std::process::ExitCode;
-use std::rc::Rc;
 
 use super::Args;
-use super::alarm::Alarm;
-use super::follow::Follower;
 use super::screen::Screen;
-use crate::cli::host::{self, Host};
+use super::watcher::ChangeWatcher;
+use crate::cli::host;
+use crate::cli::host::Host;
+use crate::files::Warning;
+use crate::query;
 use crate::report::page::{Page, Tone};
-use crate::report::{context, json};
-use crate::scene::{Scene, Setup, Sources};
-use crate::workspace::{Disk, Reader};
+use crate::report::{context, json, warnings};
+use crate::session::{Follower, Session};
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let setup = args.session.setup(host);
-    let mut follower = Follower::new(&setup, &args.session.pick(host))?;
+    let options = args.session.options(host);
+    let mut follower = Follower::new(&options, &args.session.selector(host))?;
     let mut screen = Screen::new(host);
-    let mut alarm = Alarm::new(screen.redraws)?;
+    let mut watcher = ChangeWatcher::new(screen.redraws)?;
     loop {
         // Listening comes before reading, so that no change falls between the two.
-        while alarm.listen_to(follower.folders())? {}
-        match look(&mut follower, &setup) {
-            Ok((scene, _)) if host.json => {
-                screen.show(serde_json::to_string(&host.shareable(json::Context::of(&scene, args.text))?)? + "\n")?;
-            }
-            Ok((scene, warnings)) => screen.show(frame(scene, &warnings, args, host))?,
+        while watcher.listen_to(follower.dirs())? {}
+        match follower.look(&options).and_then(|(session, warnings)| frame(&session, &warnings, args, host)) {
+            Ok(frame) => screen.show(frame)?,
             // The next change may mend it.
-            Err(fault) if screen.redraws => {
-                screen.show(warned(Page::new(host.view(false).width), &[format!("{fault:#}")]))?
+            Err(err) if screen.redraws => {
+                let mut page = Page::new(host.view(false).width);
+                page.say(Tone::Warning, &format!("{err:#}"));
+                screen.show(page.to_string())?;
             }
-            Err(fault) => host::warn([format!("{fault:#}")]),
+            Err(err) => host::complain("warning", &format!("{err:#}")),
         }
-        alarm.wait()?;
+        watcher.wait()?;
     }
 }
 
-/// The scene as it stands, and its warnings. A line that is being written is no cause for one.
-fn look(follower: &mut Follower, setup: &Setup) -> anyhow::Result<(Scene, Vec<String>)> {
-    let (reader, tail) = (Rc::new(Reader::new(Disk)), follower.current()?);
-    let scene = match tail {
-        Some(tail) => Scene::of(setup, reader, Rc::clone(&tail.transcript), tail.transcript.end(), Sources::Disk)?,
-        None => Scene::fresh(setup, reader)?,
-    };
-    let warnings = if tail.is_some_and(|tail| tail.is_in_mid_line()) { Vec::new() } else { scene.warnings() };
-    Ok((scene, warnings))
-}
-
-fn frame(mut scene: Scene, warnings: &[String], args: &Args, host: &Host) -> String {
+fn frame(session: &Session, warnings: &[Warning], args: &Args, host: &Host) -> anyhow::Result<String> {
+    let mut context = query::context::run(session)?;
+    if host.json {
+        return Ok(serde_json::to_string(&host.shareable(json::Context::new(&context, args.text))?)? + "\n");
+    }
     // "Just now" would grow false on a screen that is left alone.
-    if let Some(session) = &mut scene.session {
-        session.about.last_active = None;
+    if let Some(session) = &mut context.header.session {
+        session.last_active = None;
     }
-    warned(context::render(&scene, host.view(args.all)), warnings)
-}
-
-fn warned(mut page: Page, warnings: &[String]) -> String {
-    warnings.iter().for_each(|warning| page.say(Tone::Warning, warning));
-    page.to_string()
+    let mut page = context::render(&context, host.view(args.all));
+    for warning in warnings {
+        page.say(Tone::Warning, &warnings::render(warning));
+    }
+    Ok(page.to_string())
 }

@@ -2,8 +2,8 @@
 //!
 //! Each set of documents is ranked once, so there is no index: one pass counts the focus's terms and nothing else.
 
-mod pieces;
 mod query;
+mod terms;
 
 use query::Query;
 
@@ -14,7 +14,7 @@ const LENGTH_PENALTY: f64 = 0.75;
 const TITLE_WEIGHT: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Document<'a> {
+pub struct Searchable<'a> {
     /// A path or a name; may be empty.
     pub title: &'a str,
     pub body: &'a str,
@@ -29,7 +29,7 @@ pub struct Hit {
 }
 
 /// The documents that share a term with `focus`, best first; equal scores keep their order.
-pub fn rank(focus: &str, documents: &[Document]) -> Vec<Hit> {
+pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
     let mut query = Query::new(focus);
     let counts: Vec<_> = documents.iter().map(|it| (query.count(it.title), query.count(it.body))).collect();
     let total = documents.len() as f64;
@@ -57,7 +57,7 @@ mod tests {
     use super::*;
 
     fn order(focus: &str, documents: &[(&str, &str)]) -> Vec<usize> {
-        let documents: Vec<_> = documents.iter().map(|&(title, body)| Document { title, body }).collect();
+        let documents: Vec<_> = documents.iter().map(|&(title, body)| Searchable { title, body }).collect();
         rank(focus, &documents).iter().map(|hit| hit.index).collect()
     }
 

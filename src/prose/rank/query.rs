@@ -4,18 +4,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::pieces::pieces;
+use super::terms::terms;
 use crate::prose::cue::Cue;
 use crate::prose::language::Language;
 use crate::prose::reading::Reading;
-use crate::prose::words::{fold, fold_letter, words};
+use crate::prose::words::{fold, fold_char, words};
 
 /// The shortest word that may stand for a longer one: "auth" does, "log" does not for "login".
 const SHORTEST_ABBREVIATION: usize = 4;
 /// What such a match counts for, since "auth" also starts "author".
 const ABBREVIATION_WEIGHT: f64 = 0.5;
 
-pub(super) struct Query<'a> {
+pub struct Query<'a> {
     language: &'static Language,
     terms: Vec<Term>,
     /// Which values of `opening` a term has.
@@ -34,7 +34,7 @@ impl<'a> Query<'a> {
         let language = Reading::likeliest(&words(focus)).language;
         let mut query =
             Self { language, terms: Vec::new(), openings: vec![false; 1 << 16], seen: FxHashMap::default() };
-        for piece in pieces(&focus.replace(['\'', '’'], "")) {
+        for piece in terms(&focus.replace(['\'', '’'], "")) {
             let term = query.term(piece);
             let is_repeat = query.terms.iter().any(|other| other.stem == term.stem);
             if !is_repeat && !language.cues(&term.word).meets([Cue::Stop, Cue::Conjunction, Cue::Pointer]) {
@@ -52,7 +52,7 @@ impl<'a> Query<'a> {
     /// How often `text` has each term.
     pub fn count(&mut self, text: &'a str) -> Vec<f64> {
         let mut counts = vec![0.0; self.terms.len()];
-        for piece in pieces(text) {
+        for piece in terms(text) {
             if !self.openings[opening(piece)] {
                 continue;
             }
@@ -88,7 +88,7 @@ impl<'a> Query<'a> {
 
 /// A 16-bit digest of the first two letters, which stemming leaves alone.
 fn opening(piece: &str) -> usize {
-    piece.chars().take(2).fold(0, |digest, letter| digest << 8 | fold_letter(letter) as usize & 0xff)
+    piece.chars().take(2).fold(0, |digest, ch| digest << 8 | fold_char(ch) as usize & 0xff)
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::prose::cue::Cue::*;
 use crate::prose::reading::Reading;
-use crate::prose::sentence::{LONGEST, sentences};
+use crate::prose::sentence::LONGEST;
+use crate::prose::sentences;
 use crate::prose::words::{Word, words};
 
 const MAX_SENTENCES: usize = 300;

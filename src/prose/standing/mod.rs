@@ -7,11 +7,11 @@ mod gist;
 
 pub use gist::{Gist, Statements, gists};
 
-use super::authored::Kind;
+use super::authored::LineKind;
 use super::cue::Cue::*;
 use super::reading::Reading;
 use super::sentence::{passages, split};
-use super::words::{Pause, words};
+use super::words::{Separator, words};
 
 /// A longer sentence is no plain rule.
 const MAX_RULE_BYTES: usize = 300;
@@ -29,7 +29,7 @@ pub enum Reach {
 }
 
 impl Reach {
-    pub fn of(rule: &str) -> Self {
+    pub fn new(rule: &str) -> Self {
         let words = words(rule);
         let reading = Reading::likeliest(&words);
         if reading.has(reading.all(), ThisSession) {
@@ -49,15 +49,16 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
     let is_typed = prompt.len() <= MAX_TYPED_BYTES;
     let mut found: Vec<&str> = Vec::new();
     let mut list_start = None;
-    let mut passages = passages(prompt).filter(|(kind, _)| *kind != Kind::Blank).peekable();
+    let mut passages = passages(prompt).filter(|(kind, _)| *kind != LineKind::Blank).peekable();
     while let Some((kind, passage)) = passages.next() {
-        if let Some(start) = list_start.filter(|_| kind == Kind::Item) {
+        if let Some(start) = list_start.filter(|_| kind == LineKind::Item) {
             found.pop_if(|last| offset(last) == start);
             found.push(&prompt[start..offset(passage) + passage.len()]);
             continue;
         }
         list_start = None;
-        for sentence in split(passage).filter(|sentence| kind != Kind::Foreign && sentence.len() <= MAX_RULE_BYTES) {
+        for sentence in split(passage).filter(|sentence| kind != LineKind::Foreign && sentence.len() <= MAX_RULE_BYTES)
+        {
             let words = words(sentence);
             let reading = Reading::likeliest(&words);
             let has = |cue| reading.has(reading.all(), cue);
@@ -67,7 +68,7 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
                 }
             } else if has(Report) || has(Pasted) || has(Withdrawal) {
                 // Only a fence or the like shows where the text that such a line announces ends.
-                if passages.peek().is_none_or(|(kind, _)| *kind != Kind::Foreign) {
+                if passages.peek().is_none_or(|(kind, _)| *kind != LineKind::Foreign) {
                     return found;
                 }
             } else if is_typed
@@ -99,9 +100,11 @@ fn is_rule(sentence: &str, reading: &Reading) -> bool {
             return end - at + 2 <= reading.words.len() && !has(Hedge) && !reading.is(end, Narrative);
         }
         // After "the jobs hang and", the words "never finish" go on describing. After "Suggested fix:" they quote.
-        let follows_label = reading.words[start].pause == Pause::Colon && !reading.has(0..start, Label) && head < start;
-        let is_joined =
-            reading.words[start].pause == Pause::None && start > 0 && reading.words[start - 1].pause == Pause::None;
+        let follows_label =
+            reading.words[start].separator == Separator::Colon && !reading.has(0..start, Label) && head < start;
+        let is_joined = reading.words[start].separator == Separator::None
+            && start > 0
+            && reading.words[start - 1].separator == Separator::None;
         if follows_label
             || is_joined && reading.has(head..start, Narrative)
             || reading.has(0..start, Hedge)

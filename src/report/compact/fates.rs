@@ -3,20 +3,19 @@
 use strum::IntoEnumIterator;
 use unicode_width::UnicodeWidthStr;
 
-use super::Room;
-use super::names::{by_kind, named, tally};
-use crate::compact::Forecast;
+use super::names::{by_kind, tally};
+use super::{Layout, named};
 use crate::compact::skills::Invoked;
-use crate::markdown;
+use crate::compact::{Fated, Forecast};
 use crate::piece::Cause;
-use crate::plan::advice::Advice;
+use crate::query::Header;
+use crate::query::compact::Advice;
 use crate::report::View;
 use crate::report::page::{Column, Page, Row, Tone};
-use crate::rules::{Fate, Kind};
-use crate::scene::Scene;
+use crate::spec::{Fate, Kind};
+use crate::text::format;
 use crate::tokens::Tokens;
-use crate::window::{Group, Item, grouped, total};
-use crate::words;
+use crate::window::{Group, grouped, total};
 
 /// The columns beside the one that names the items.
 const FIXED_WIDTH: usize = 28;
@@ -43,26 +42,26 @@ pub fn loss(skill: &Invoked) -> String {
     let (cut, length) = (skill.cut.unwrap_or_default(), skill.text.len());
     let place = match skill.cut_line {
         Some(line) => format!("line {line} on"),
-        None => format!("its last {}", words::percent((length - cut) as Tokens, length as Tokens)),
+        None => format!("its last {}", format::percent((length - cut) as Tokens, length as Tokens)),
     };
-    match markdown::headings(&skill.text).iter().find(|heading| heading.offset >= cut) {
-        Some(heading) => format!("loses {place} (\"{}\")", heading.title),
+    match skill.first_lost_heading() {
+        Some(title) => format!("loses {place} (\"{title}\")"),
         None => format!("loses {place}"),
     }
 }
 
-pub(super) struct Table<'t> {
-    pub scene: &'t Scene,
+pub struct FateTable<'t> {
+    pub header: &'t Header<'t>,
     pub forecast: &'t Forecast,
     pub advice: &'t Advice<'t>,
     pub view: View,
-    pub room: Room,
+    pub layout: Layout,
 }
 
 /// The items that go by one name.
-type Owner<'w> = Group<'w, String>;
+type Owner<'w> = Group<'w, String, Fated>;
 
-impl Table<'_> {
+impl FateTable<'_> {
     pub fn print(&self, page: &mut Page) {
         let rows: Vec<_> = Fate::iter().flat_map(|fate| self.rows(fate)).collect();
         page.table(&[Column::Text, Column::Text, Column::Figure], &rows);
@@ -73,33 +72,36 @@ impl Table<'_> {
     }
 
     fn rows(&self, fate: Fate) -> Vec<Row> {
-        let has_fate = |item: &&Item| item.fate == Some(fate) && item.kind != Kind::Unattributed;
-        let now: Vec<_> = self.forecast.window.items.iter().filter(has_fate).collect();
-        let next: Vec<_> = self.forecast.next.items.iter().filter(has_fate).collect();
+        let has_fate = |item: &&Fated| item.fate == fate && item.kind != Kind::Unattributed;
+        let now: Vec<_> = self.forecast.present.iter().filter(has_fate).collect();
+        let next: Vec<_> = self.forecast.next.iter().filter(has_fate).collect();
         if now.is_empty() && next.is_empty() {
             return Vec::new();
         }
         let is_loss = matches!(fate, Fate::OnDemand | Fate::Dropped | Fate::Summarized);
         let items = if is_loss || next.is_empty() { &now } else { &next };
-        let mut owners = grouped(items.iter().copied(), |item| named(self.scene, item));
+        let mut owners = grouped(items.iter().copied(), |item| named(self.header, item));
         owners.sort_by_key(|owner| self.mark(owner).is_empty());
         let lines = match fate {
-            Fate::Summarized => self.list(&tally(&now), self.room.list_lines),
+            Fate::Summarized => self.list(&tally(&now), self.layout.list_lines),
             Fate::Stays | Fate::Reloaded | Fate::Dropped => {
-                self.list(&by_kind(self.scene, self.forecast, items), self.room.list_lines)
+                self.list(&by_kind(self.header, self.forecast, items), self.layout.list_lines)
             }
-            _ if self.view.all && owners.len() > 1 => vec![words::counted(owners.len(), "item")],
+            _ if self.view.all && owners.len() > 1 => vec![format::counted(owners.len(), "item")],
             _ => self.with_reasons(&owners),
         };
         let tokens = match fate {
             _ if next.is_empty() => String::new(),
-            Fate::Summarized => format!("~{}", words::rough(total(next.iter().copied()))),
-            _ => words::figure(total(next.iter().copied())),
+            Fate::Summarized => format!("~{}", format::rough(total(next.iter().copied()))),
+            _ => format::figure(total(next.iter().copied())),
         };
         let warns = matches!(fate, Fate::Truncated | Fate::OnDemand | Fate::Dropped);
         let mut rows = block(if warns { Tone::Warning } else { Tone::Plain }, label(fate), lines, tokens);
-        for owner in owners.iter().filter(|_| self.view.all && (owners.len() > 1 || fate == Fate::Summarized)) {
-            let tokens = words::figure(if is_loss { -owner.tokens } else { owner.tokens });
+        if !self.view.all || (owners.len() == 1 && fate != Fate::Summarized) {
+            return rows;
+        }
+        for owner in &owners {
+            let tokens = format::figure(if is_loss { -owner.tokens } else { owner.tokens });
             rows.extend(block(Tone::Quiet, "", self.explained(owner, "  "), tokens));
         }
         rows
@@ -107,20 +109,20 @@ impl Table<'_> {
 
     /// The first owners that have a reason get a line each, and the others share the last.
     fn with_reasons(&self, owners: &[Owner]) -> Vec<String> {
-        let (mut others, most): (Vec<_>, _) = (owners.iter().collect(), self.room.name_lines);
+        let (mut others, max): (Vec<_>, _) = (owners.iter().collect(), self.layout.name_lines);
         let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
         // A reason takes a line for itself, so with just one line it is given only for a lone owner.
-        let reasons = if most == 1 && owners.len() > 1 { 0 } else { most };
+        let reasons = if max == 1 && owners.len() > 1 { 0 } else { max };
         let explained: Vec<_> = others.extract_if(.., has_reason).take(reasons).collect();
         let names: Vec<_> = others.iter().map(|owner| owner.key.clone() + self.mark(owner)).collect();
-        let listed = self.list(&names, if explained.is_empty() { most } else { 1 });
+        let listed = self.list(&names, if explained.is_empty() { max } else { 1 });
         explained.iter().flat_map(|owner| self.explained(owner, "")).chain(listed).collect()
     }
 
     /// An owner with its reason, which moves to a line of its own rather than be cut.
     fn explained(&self, owner: &Owner, indent: &str) -> Vec<String> {
         let (mark, reason) = (self.mark(owner), self.reason(owner.items[0]));
-        let name = format!("{indent}{}{mark}", words::fitted(&owner.key, self.width() - indent.len() - mark.len()));
+        let name = format!("{indent}{}{mark}", format::fitted(&owner.key, self.width() - indent.len() - mark.len()));
         if name.width() + reason.width() <= self.width() {
             return vec![name + &reason];
         }
@@ -130,16 +132,18 @@ impl Table<'_> {
         std::iter::once(name).chain(reason.into_iter().take(REASON_LINES).map(String::from)).collect()
     }
 
-    /// Names over at most `most` lines, the last of which counts those left over.
-    fn list(&self, mut names: &[String], most: usize) -> Vec<String> {
+    /// Names over at most `max` lines, the last of which counts those left over.
+    fn list(&self, mut names: &[String], max: usize) -> Vec<String> {
         let mut lines = Vec::new();
-        while lines.len() + 1 < most && names.len() > 1 && names.join(", ").width() > self.width() {
+        while lines.len() + 1 < max && names.len() > 1 && names.join(", ").width() > self.width() {
             let fits = |count: &usize| names[..*count].join(", ").width() < self.width();
             let (line, rest) = names.split_at((1..names.len()).take_while(fits).last().unwrap_or(1));
-            lines.push(words::fitted(&line.join(", "), self.width() - 1) + ",");
+            lines.push(format::fitted(&line.join(", "), self.width() - 1) + ",");
             names = rest;
         }
-        lines.extend((!names.is_empty()).then(|| words::listed(names, self.width())));
+        if !names.is_empty() {
+            lines.push(format::listed(names, self.width()));
+        }
         lines
     }
 
@@ -151,20 +155,20 @@ impl Table<'_> {
     }
 
     /// What follows an item's name to say why it has its fate, where there is something to say.
-    fn reason(&self, item: &Item) -> String {
+    fn reason(&self, item: &Fated) -> String {
         let (files, skills) = (&self.forecast.restoration.files, &self.forecast.restoration.skills);
         match (item.fate, &item.cause) {
-            (Some(Fate::Reference), _) if files.iter().any(|slot| item.is_from(&slot.path) && slot.too_large) => {
-                format!(" is over {} tokens", words::figure(self.scene.rules().survival.files.large_tokens))
+            (Fate::Reference, _) if files.iter().any(|slot| item.is_from(&slot.path) && slot.too_large) => {
+                format!(" is over {} tokens", format::figure(self.header.spec.survival.files.large_tokens))
             }
-            (Some(Fate::Truncated), _) => {
+            (Fate::Truncated, _) => {
                 skills.iter().filter(|skill| skill.name == item.name).map(|skill| format!(" {}", loss(skill))).collect()
             }
-            (Some(Fate::OnDemand), Cause::Touch { patterns }) if !patterns.is_empty() => {
-                format!(", until {} is touched", words::cut(&patterns.join(" or "), self.width()))
+            (Fate::OnDemand, Cause::Touch { patterns }) if !patterns.is_empty() => {
+                format!(", until {} is touched", format::cut(&patterns.join(" or "), self.width()))
             }
-            (Some(Fate::OnDemand), Cause::Touch { .. }) => ", until its folder is read".to_owned(),
-            (Some(Fate::OnDemand), Cause::Import { by }) => {
+            (Fate::OnDemand, Cause::Touch { .. }) => ", until its folder is read".to_owned(),
+            (Fate::OnDemand, Cause::Import { by }) => {
                 format!(", until {} loads", by.file_name().unwrap_or_default().display())
             }
             _ => String::new(),

@@ -5,20 +5,20 @@ mod fates;
 mod names;
 
 pub use advice::{next_step, quoted};
-pub use fates::{label, loss};
+pub use fates::label;
 pub use names::named;
 
-use super::View;
 use super::page::{Page, Tone};
+use super::{View, notes};
 use crate::compact::Forecast;
-use crate::plan::advice::Advice;
-use crate::rules::{ClientVersion, SURVIVAL};
-use crate::scene::Scene;
-use crate::words;
+use crate::query::Header;
+use crate::query::compact::Advice;
+use crate::spec::{ClientVersion, SURVIVAL};
+use crate::text::format;
 
 /// What the parts that can give way may take.
 #[derive(Clone, Copy)]
-struct Room {
+struct Layout {
     /// For a list of kinds of item.
     list_lines: usize,
     /// For a list of files or skills. As many of them are given with the reason for their fate.
@@ -28,39 +28,39 @@ struct Room {
 }
 
 /// From the roomiest to the tightest. Names of files and the reasons for a loss are the last to give way.
-const ROOMS: [Room; 6] = [
-    Room { list_lines: 2, name_lines: 2, rows: 5 },
-    Room { list_lines: 2, name_lines: 2, rows: 3 },
-    Room { list_lines: 1, name_lines: 2, rows: 3 },
-    Room { list_lines: 1, name_lines: 1, rows: 3 },
-    Room { list_lines: 1, name_lines: 1, rows: 2 },
-    Room { list_lines: 1, name_lines: 1, rows: 1 },
+const LAYOUTS: [Layout; 6] = [
+    Layout { list_lines: 2, name_lines: 2, rows: 5 },
+    Layout { list_lines: 2, name_lines: 2, rows: 3 },
+    Layout { list_lines: 1, name_lines: 2, rows: 3 },
+    Layout { list_lines: 1, name_lines: 1, rows: 3 },
+    Layout { list_lines: 1, name_lines: 1, rows: 2 },
+    Layout { list_lines: 1, name_lines: 1, rows: 1 },
 ];
-const ALL: Room = Room { list_lines: usize::MAX, name_lines: 2, rows: usize::MAX };
+const ALL: Layout = Layout { list_lines: usize::MAX, name_lines: 2, rows: usize::MAX };
 
-pub fn render(scene: &Scene, forecast: &Forecast, advice: &Advice, view: View) -> Page {
-    let page = |room| laid_out(scene, forecast, advice, view, room);
-    if view.all { page(ALL) } else { Page::fitting(ROOMS, page) }
+pub fn render(header: &Header, forecast: &Forecast, advice: &Advice, view: View) -> Page {
+    let page = |layout| laid_out(header, forecast, advice, view, layout);
+    if view.all { page(ALL) } else { Page::fitting(LAYOUTS, page) }
 }
 
-fn laid_out(scene: &Scene, forecast: &Forecast, advice: &Advice, view: View, room: Room) -> Page {
+fn laid_out(header: &Header, forecast: &Forecast, advice: &Advice, view: View, layout: Layout) -> Page {
     let mut page = Page::new(view.width);
-    let (before, after) = (words::figure(forecast.window.tokens()), words::rough(forecast.next.tokens()));
-    let (low, high) = (words::rough(forecast.range.0), words::rough(forecast.range.1));
+    let (before, after) = (format::figure(forecast.tokens_before()), format::rough(forecast.tokens_after()));
+    let (low, high) = (format::rough(forecast.range.0), format::rough(forecast.range.1));
     page.say(Tone::Strong, &format!("{before} → about {after} tokens ({low} to {high}). Nothing was changed."));
-    page.say(Tone::Quiet, &super::session_line(scene));
+    page.say(Tone::Quiet, &super::session_line(header));
     page.gap();
-    fates::Table { scene, forecast, advice, view, room }.print(&mut page);
+    fates::FateTable { header, forecast, advice, view, layout }.print(&mut page);
     page.gap();
-    advice::focus(&mut page, scene, advice, view, room);
+    advice::focus(&mut page, header, advice, view, layout);
     page.gap();
-    advice::at_risk(&mut page, scene, &advice.at_risk, view, room);
+    advice::at_risk(&mut page, header, advice, view, layout);
     page.gap();
-    super::notes(&mut page, scene);
+    notes::print(&mut page, header);
     let more = if view.all { "" } else { " --all shows every item." };
-    page.say(Tone::Quiet, &format!("Rules applied: {}.{more}", era(scene.rules().version)));
-    if scene.session.is_some() {
-        next_step(&mut page, advice.span, &advice.command(), &advice.guidance);
+    page.say(Tone::Quiet, &format!("Rules applied: {}.{more}", era(header.spec.version)));
+    if header.session.is_some() {
+        next_step(&mut page, advice.range, &advice.command(), &advice.guidance);
     }
     page
 }

@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::compact::Forecast;
+use crate::compact::{Fated, Forecast};
 use crate::piece::{Cause, Piece};
+use crate::query::Header;
 use crate::report::owner;
-use crate::rules::loading::NAMES;
-use crate::rules::{Fate, Kind};
-use crate::scene::Scene;
-use crate::window::{Item, grouped};
-use crate::words;
+use crate::spec::{Fate, Kind, NAMES};
+use crate::text::format;
+use crate::window::grouped;
 
 /// A piece's owner, with what it is wherever the name alone doesn't say.
-pub fn named(scene: &Scene, piece: &Piece) -> String {
+pub fn named(header: &Header, piece: &Piece) -> String {
     match piece.kind {
         Kind::Skill => format!("skill {}", piece.name),
         Kind::SkillEntry if piece.cause == Cause::BuiltIn => "bundled skills".to_owned(),
@@ -20,42 +19,41 @@ pub fn named(scene: &Scene, piece: &Piece) -> String {
         Kind::AgentEntry => "agent listing".to_owned(),
         Kind::Tools => "built-in tools".to_owned(),
         Kind::McpListing | Kind::McpTools => format!("MCP server {}", piece.name),
-        _ => owner(scene, piece),
+        _ => owner(header, piece),
     }
 }
 
 /// A few words for each kind of item, the user's own first.
-pub fn by_kind(scene: &Scene, forecast: &Forecast, items: &[&Item]) -> Vec<String> {
+pub fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<String> {
     let count = |kind: Kind| grouped(items.iter().copied().filter(|item| item.kind == kind), |item| item.owner()).len();
     let kept = if count(Kind::Prompt) == 0 { "last response" } else { "kept messages" };
-    let is_kept =
-        |item: &Item| item.fate == Some(Fate::Stays) && item.event.is_some_and(|at| !forecast.summarized.contains(&at));
-    let rules = words::counted(count(Kind::Rule), "rule");
-    let keeps_servers = forecast.next.items.iter().any(|item| item.kind == Kind::McpListing);
-    let phrase = |item: &&Item| match item.kind {
+    let rules = format::counted(count(Kind::Rule), "rule");
+    let keeps_servers = forecast.next.iter().any(|item| item.kind == Kind::McpListing);
+    // Each phrase with its rank in the list.
+    let phrases = items.iter().map(|item| match item.kind {
         Kind::SystemPrompt => (1, "system prompt".to_owned()),
-        _ if is_kept(item) => (3, kept.to_owned()),
-        Kind::Instructions | Kind::Skill => (0, named(scene, item)),
+        _ if forecast.keeps(item) => (3, kept.to_owned()),
+        Kind::Instructions | Kind::Skill => (0, named(header, item)),
         Kind::Rule => (1, rules.clone()),
-        Kind::Memory => (1, NAMES.memory.clone()),
+        Kind::Memory => (1, NAMES.memory_md.clone()),
         Kind::Plan => (1, "the plan".to_owned()),
         Kind::Tools | Kind::McpTools => (1, "tools".to_owned()),
         Kind::OutputStyle => (2, "output style".to_owned()),
         Kind::SkillEntry => (2, "skill listing".to_owned()),
         Kind::Hook => (2, "hook output".to_owned()),
-        Kind::McpListing if item.fate == Some(Fate::Dropped) && keeps_servers => (3, "some MCP listings".to_owned()),
+        Kind::McpListing if item.fate == Fate::Dropped && keeps_servers => (3, "some MCP listings".to_owned()),
         Kind::McpListing => (3, "MCP listings".to_owned()),
         Kind::Environment => (4, "environment".to_owned()),
-        _ => (4, named(scene, item)),
-    };
-    let mut phrases: Vec<_> = items.iter().map(phrase).collect();
+        _ => (4, named(header, item)),
+    });
+    let mut phrases: Vec<_> = phrases.collect();
     phrases.sort_by_key(|(rank, _)| *rank);
     let mut seen = HashSet::new();
     phrases.into_iter().map(|(_, phrase)| phrase).filter(|phrase| seen.insert(phrase.clone())).collect()
 }
 
 /// What the summary replaces, in counts.
-pub fn tally(items: &[&Item]) -> Vec<String> {
+pub fn tally(items: &[&Fated]) -> Vec<String> {
     let of = |kind: Kind| items.iter().filter(|item| item.kind == kind).count();
     let files = items.iter().filter(|item| matches!(item.kind, Kind::File | Kind::Edit)).map(|item| &item.path);
     let files = files.collect::<HashSet<_>>().len();
@@ -65,7 +63,7 @@ pub fn tally(items: &[&Item]) -> Vec<String> {
         (of(Kind::ToolResult), "tool result"),
         (of(Kind::Hook), "hook output"),
     ];
-    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::counted(count, noun));
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| format::counted(count, noun));
     let parts: Vec<_> = counts.chain((of(Kind::Summary) > 0).then(|| "the last summary".to_owned())).collect();
     if parts.is_empty() { vec!["the conversation".to_owned()] } else { parts }
 }

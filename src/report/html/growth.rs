@@ -3,44 +3,42 @@
 use jiff::Timestamp;
 
 use super::percent;
-use crate::report::statusline::thousands;
-use crate::scene::Scene;
-use crate::session::Compaction;
+use crate::query::{Growth, Header};
+use crate::text::format;
 use crate::tokens::Tokens;
+use crate::transcript::Compaction;
 use crate::window::Request;
-use crate::words;
 
 /// Requests are spaced evenly, since a night's pause would otherwise take the whole width.
-pub struct Growth {
+pub struct GrowthChart {
     /// The outline, in requests across and tokens down from the top.
     pub outline: String,
     pub requests: usize,
     pub top: Tokens,
-    pub levels: Vec<Mark>,
+    pub levels: Vec<ChartLine>,
     /// The auto-compaction threshold, where it is within the chart.
-    pub threshold: Option<Mark>,
-    pub compactions: Vec<Mark>,
+    pub threshold: Option<ChartLine>,
+    pub compactions: Vec<ChartLine>,
     pub ends: [String; 2],
 }
 
 /// A line across the chart.
-pub struct Mark {
+pub struct ChartLine {
     pub at: String,
     pub label: String,
 }
 
-impl Growth {
-    pub fn of(scene: &Scene) -> Option<Self> {
-        let (requests, compactions) = history(scene)?;
+impl GrowthChart {
+    pub fn new(header: &Header, Growth { requests, compactions }: &Growth) -> Option<Self> {
         let ends = [requests.first()?, requests.last()?].map(moment);
         let peak = requests.iter().map(|request| request.tokens).max()?;
-        let threshold = scene.workspace.limits.auto_compact_at.filter(|threshold| *threshold <= peak * 2);
+        let threshold = header.limits.auto_compact_at.filter(|threshold| *threshold <= peak * 2);
         let highest = peak.max(threshold.unwrap_or_default());
         let step = round_step(highest);
         let top = (highest / step + 1) * step;
-        let level = |tokens, label| Mark { at: percent((top - tokens) as f64, top as f64), label };
+        let level = |tokens, label| ChartLine { at: percent((top - tokens) as f64, top as f64), label };
         let steps: String = requests.iter().map(|request| format!("V{}h1", top - request.tokens)).collect();
-        let mark = |(before, past): &(usize, Compaction)| Mark {
+        let mark = |(before, past): &(usize, Compaction)| ChartLine {
             at: percent(*before as f64, requests.len() as f64),
             label: described(past, &requests[..*before], requests.get(*before)),
         };
@@ -48,32 +46,13 @@ impl Growth {
             outline: format!("M0 {top}{steps}V{top}"),
             requests: requests.len(),
             top,
-            levels: (0..=top / step).map(|nth| level(nth * step, thousands(nth * step))).collect(),
-            threshold: threshold.map(|tokens| level(tokens, format!("auto-compaction at {}", thousands(tokens)))),
+            levels: (0..=top / step).map(|nth| level(nth * step, format::thousands(nth * step))).collect(),
+            threshold: threshold
+                .map(|tokens| level(tokens, format!("auto-compaction at {}", format::thousands(tokens)))),
             compactions: compactions.iter().map(mark).collect(),
             ends,
         })
     }
-}
-
-/// Each compaction with the number of requests before it.
-type Compactions = Vec<(usize, Compaction)>;
-
-fn history(scene: &Scene) -> Option<(Vec<Request>, Compactions)> {
-    let session = scene.session.as_ref()?;
-    let (mut requests, mut compactions) = (Vec::new(), Vec::new());
-    for past in session.transcript.compactions(session.end) {
-        let stretch = session.transcript.stretch(past.position, scene.rules());
-        let measured = stretch.requests();
-        requests.extend(measured.map(|(event, _, usage)| Request {
-            tokens: usage.input,
-            prompt: event.prompt,
-            at: event.at,
-        }));
-        compactions.push((requests.len(), past));
-    }
-    requests.extend(&scene.window.requests);
-    Some((requests, compactions))
 }
 
 /// A round figure that divides `highest` into a handful of levels.
@@ -95,6 +74,6 @@ fn described(past: &Compaction, before: &[Request], after: Option<&Request>) -> 
     let how = if past.automatic { "Automatic" } else { "Manual" };
     let size = past.tokens_before.or(before.last().map(|last| last.tokens));
     let sizes = [("from", size), ("to", after.map(|next| next.tokens))];
-    let sizes = sizes.iter().filter_map(|(word, tokens)| Some(format!(" {word} {}", words::figure((*tokens)?))));
+    let sizes = sizes.iter().filter_map(|(word, tokens)| Some(format!(" {word} {}", format::figure((*tokens)?))));
     format!("{how} compaction{}{}", sizes.collect::<String>(), dated(past.at))
 }

@@ -3,69 +3,77 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::discretion::Discretion;
 use super::percent;
-use crate::compact::Forecast;
+use super::redactor::Redactor;
+use crate::compact::{Fated, Forecast};
 use crate::report::compact;
-use crate::rules::{Category, Fate};
+use crate::spec::{Category, Fate};
+use crate::text::format;
 use crate::tokens::Tokens;
 use crate::window::{Item, total};
-use crate::words;
 
 /// A category with more owners than this starts folded.
-const MOST_OWNERS_UNFOLDED: usize = 12;
+const MAX_OWNERS_UNFOLDED: usize = 12;
 
-pub struct Ledger {
-    pub sections: Vec<Section>,
+pub struct LedgerTable {
+    pub sections: Vec<CategoryRows>,
 }
 
-pub struct Section {
+pub struct CategoryRows {
     pub category: Category,
-    pub sizes: [Size; 2],
+    pub sizes: [Bar; 2],
     pub is_open: bool,
-    pub owners: Vec<Owner>,
+    pub owners: Vec<OwnerRow>,
 }
 
-pub struct Owner {
+pub struct OwnerRow {
     pub name: String,
-    pub sizes: [Size; 2],
+    pub sizes: [Bar; 2],
     pub fate: String,
     pub texts: Vec<String>,
 }
 
 /// A figure and its bar. All bars share one scale.
-pub struct Size {
+pub struct Bar {
     pub figure: String,
     pub width: String,
 }
 
 /// The items of one category or one owner, now and next.
 #[derive(Default)]
-struct Sides<'f>([Vec<&'f Item>; 2]);
+struct Sides<'f>([Vec<&'f Fated>; 2]);
 
-impl Ledger {
-    pub fn of(forecast: &Forecast, discretion: &Discretion) -> Self {
-        let all = Sides([&forecast.window, &forecast.next].map(|window| window.items.iter().collect()));
+impl LedgerTable {
+    pub fn new(forecast: &Forecast, redactor: &Redactor) -> Self {
+        let all = Sides([&forecast.present, &forecast.next].map(|items| items.iter().collect()));
         let categories = all.split(Item::category);
         let scale = categories.iter().flat_map(|(_, sides)| sides.tokens()).max().unwrap_or_default();
-        let section = |(category, sides): &(Category, Sides)| {
-            // Two files can share a shortened name, and stay apart all the same.
-            let owners =
-                sides.split(|item| (discretion.name(item), item.path.clone().filter(|_| item.name.is_empty())));
-            let owner = |((name, _), sides): ((String, _), Sides)| Owner {
-                name,
-                sizes: sides.sizes(scale),
-                fate: sides.fate(),
-                texts: sides.items().iter().filter_map(|item| discretion.text(item.text())).collect(),
-            };
-            Section {
-                category: *category,
-                sizes: sides.sizes(scale),
-                is_open: owners.len() <= MOST_OWNERS_UNFOLDED,
-                owners: owners.into_iter().map(owner).collect(),
-            }
-        };
-        Self { sections: categories.iter().map(section).collect() }
+        Self {
+            sections: categories
+                .iter()
+                .map(|(category, sides)| CategoryRows::new(*category, sides, scale, redactor))
+                .collect(),
+        }
+    }
+}
+
+impl CategoryRows {
+    fn new(category: Category, sides: &Sides, scale: Tokens, redactor: &Redactor) -> Self {
+        // Two files can share a shortened name, and stay apart all the same.
+        let owners =
+            sides.split(|item| (redactor.name(item), if item.name.is_empty() { item.path.clone() } else { None }));
+        let owners = owners.into_iter().map(|((name, _), sides)| OwnerRow {
+            name,
+            sizes: sides.sizes(scale),
+            fate: sides.fate(),
+            texts: sides.items().iter().filter_map(|item| redactor.text(item.text())).collect(),
+        });
+        Self {
+            category,
+            sizes: sides.sizes(scale),
+            is_open: owners.len() <= MAX_OWNERS_UNFOLDED,
+            owners: owners.collect(),
+        }
     }
 }
 
@@ -85,21 +93,21 @@ impl<'f> Sides<'f> {
         self.0.each_ref().map(|items| total(items.iter().copied()))
     }
 
-    fn sizes(&self, scale: Tokens) -> [Size; 2] {
-        self.tokens().map(|tokens| Size {
-            figure: if tokens == 0 { "–".to_owned() } else { words::figure(tokens) },
+    fn sizes(&self, scale: Tokens) -> [Bar; 2] {
+        self.tokens().map(|tokens| Bar {
+            figure: if tokens == 0 { "–".to_owned() } else { format::figure(tokens) },
             width: percent(tokens as f64, scale as f64),
         })
     }
 
     /// The present items, or those of an owner that is yet to come.
-    fn items(&self) -> &[&'f Item] {
+    fn items(&self) -> &[&'f Fated] {
         &self.0[usize::from(self.0[0].is_empty())]
     }
 
     fn fate(&self) -> String {
         let label = |fate| if fate == Fate::Summarized && self.0[0].is_empty() { "New" } else { compact::label(fate) };
-        let fates: BTreeSet<_> = self.items().iter().filter_map(|item| item.fate).collect();
+        let fates: BTreeSet<_> = self.items().iter().map(|item| item.fate).collect();
         fates.into_iter().map(label).collect::<Vec<_>>().join(" / ")
     }
 }

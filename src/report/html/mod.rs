@@ -1,43 +1,50 @@
 //! One page to share: the window now and next, and its growth. It has no script and makes no request.
 
-mod discretion;
 mod growth;
 mod ledger;
+mod redactor;
 
 use askama::Template;
-use discretion::Discretion;
-use growth::Growth;
-use ledger::Ledger;
+use growth::GrowthChart;
+use ledger::LedgerTable;
+use redactor::Redactor;
 
 use crate::compact::Forecast;
-use crate::scene::Scene;
-use crate::words;
+use crate::query::context::Fill;
+use crate::query::{Growth, Header};
+use crate::text::format;
 
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Page {
+struct HtmlPage {
     now: String,
     next: String,
     range: String,
     headline: String,
     session: String,
-    ledger: Ledger,
-    growth: Option<Growth>,
+    ledger: LedgerTable,
+    growth: Option<GrowthChart>,
     notes: Vec<String>,
     with_text: bool,
 }
 
-pub fn render(scene: &Scene, forecast: &Forecast, with_text: bool) -> askama::Result<String> {
-    let discretion = Discretion { scene, plan: forecast.restoration.plan.path.as_deref(), with_text };
-    let page = Page {
-        now: words::figure(forecast.window.tokens()),
-        next: words::rough(forecast.next.tokens()),
-        range: format!("{} to {}", words::rough(forecast.range.0), words::rough(forecast.range.1)),
-        headline: super::context::headline(scene),
-        session: discretion.session(),
-        ledger: Ledger::of(forecast, &discretion),
-        growth: Growth::of(scene),
-        notes: scene.notes.iter().map(|note| discretion.note(note)).collect(),
+pub fn render(
+    header: &Header,
+    fill: Fill,
+    forecast: &Forecast,
+    growth: &Growth,
+    with_text: bool,
+) -> askama::Result<String> {
+    let redactor = Redactor { header, plan: forecast.restoration.plan.path.as_deref(), with_text };
+    let page = HtmlPage {
+        now: format::figure(forecast.tokens_before()),
+        next: format::rough(forecast.tokens_after()),
+        range: format!("{} to {}", format::rough(forecast.range.0), format::rough(forecast.range.1)),
+        headline: super::context::headline(fill),
+        session: redactor.session(),
+        ledger: LedgerTable::new(forecast, &redactor),
+        growth: GrowthChart::new(header, growth),
+        notes: header.notes.iter().map(|note| redactor.note(note)).collect(),
         with_text,
     };
     page.render()

@@ -3,23 +3,21 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Header, Window};
+use super::{Item, Preamble, Window};
 use crate::compact::Forecast;
-use crate::paths;
-use crate::plan::advice::Advice;
-use crate::plan::focus::{self, Subject};
-use crate::plan::standing::Standing;
 use crate::prose::standing::Reach;
-use crate::rules::Fate;
-use crate::scene::Scene;
+use crate::query::compact::focus::MatchKind;
+use crate::query::compact::{Advice, focus};
+use crate::query::{ChatInstruction, Header};
+use crate::spec::Fate;
+use crate::text::{format, paths};
 use crate::tokens::Tokens;
-use crate::words;
 
 /// The output of `ctxplan compact --json`.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Compact<'s> {
     #[serde(flatten)]
-    pub header: Header,
+    pub preamble: Preamble,
     pub window: Window<'s>,
     pub next: Next<'s>,
     /// The plainly worded rules that were said only in the chat, and that the compaction takes out of the window.
@@ -62,7 +60,7 @@ pub struct Focus {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Match {
-    pub subject: Subject,
+    pub subject: MatchKind,
     /// Null for a prompt, an error or a decision.
     pub path: Option<String>,
     pub fate: Fate,
@@ -83,45 +81,45 @@ pub struct Next<'s> {
 }
 
 impl<'s> Compact<'s> {
-    pub fn of(scene: &Scene, forecast: &'s Forecast, advice: &Advice, with_text: bool) -> Self {
-        let mut next = Window::of(scene, &forecast.next, with_text);
-        next.items.iter_mut().for_each(|item| item.fate = None);
-        let command = words::plain(&advice.command());
+    pub fn new(header: &Header, forecast: &'s Forecast, advice: &Advice, with_text: bool) -> Self {
+        let present = forecast.present.iter().map(|item| Item::new(item, Some(item.fate), with_text));
+        let next = forecast.next.iter().map(|item| Item::new(item, None, with_text));
+        let command = format::sanitize(&advice.command());
         let focus =
-            |matches: &Vec<_>| Focus { command: command.clone(), matches: matches.iter().map(Match::of).collect() };
+            |matches: &Vec<_>| Focus { command: command.clone(), matches: matches.iter().map(Match::new).collect() };
         Self {
-            header: Header::of(scene),
-            window: Window::of(scene, &forecast.window, with_text),
-            next: Next { window: next, range: forecast.range.into() },
-            at_risk: advice.at_risk.iter().map(Instruction::of).collect(),
+            preamble: Preamble::new(header),
+            window: Window::new(header, present.collect()),
+            next: Next { window: Window::new(header, next.collect()), range: forecast.range.into() },
+            at_risk: advice.at_risk.iter().map(Instruction::new).collect(),
             focus: advice.matches.as_ref().map(focus),
-            guidance: words::plain(&advice.guidance),
+            guidance: format::sanitize(&advice.guidance),
             command,
         }
     }
 }
 
 impl Instruction {
-    pub fn of(standing: &Standing) -> Self {
-        let belongs_in = match standing.reach() {
+    pub fn new(instruction: &ChatInstruction) -> Self {
+        let belongs_in = match instruction.reach() {
             Reach::Session => Home::Focus,
             Reach::Project => Home::ProjectInstructions,
             Reach::Person => Home::UserInstructions,
         };
         Self {
-            prompt: standing.prompt,
-            text: standing.text.clone(),
+            prompt: instruction.prompt,
+            text: instruction.text.clone(),
             belongs_in,
-            restored_by_hook: standing.is_restored,
+            restored_by_hook: instruction.is_restored,
         }
     }
 }
 
 impl Match {
-    fn of(found: &focus::Match) -> Self {
+    fn new(found: &focus::Match) -> Self {
         Self {
             subject: found.subject,
-            path: found.item.path.as_deref().map(paths::spelt),
+            path: found.item.path.as_deref().map(paths::native),
             fate: found.fate,
             prompt: Some(found.item.prompt).filter(|prompt| *prompt > 0),
             score: found.score,

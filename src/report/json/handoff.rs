@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::plan::handoff::{self, Ending, Note, Source};
+use crate::query::{Ending, HandoffNote, QuoteSource, handoff};
 use crate::report;
-use crate::session::Channel;
+use crate::transcript::Channel;
 
 /// The output of `ctxplan handoff --json`. Secrets are masked in all of it.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -63,20 +63,21 @@ pub struct TestRun {
 }
 
 impl Handoff {
-    pub fn of(note: &Note) -> Self {
-        let is_answer = |quote: &&handoff::Quote| matches!(quote.source, Source::Prompt(_, Channel::Answer { .. }));
+    pub fn new(note: &HandoffNote) -> Self {
+        let is_answer =
+            |quote: &&handoff::Quote| matches!(quote.source, QuoteSource::Prompt(_, Channel::Answer { .. }));
         Self {
             schema: SCHEMA,
             title: note.title.clone(),
-            goal: note.asked.iter().filter(|quote| !is_answer(quote)).map(Quote::of).collect(),
-            done: note.done.iter().chain(&note.last_reply).map(Quote::of).collect(),
-            decisions: note.asked.iter().filter(is_answer).map(Quote::of).collect(),
-            instructions: note.rules.iter().map(Quote::of).collect(),
+            goal: note.asked.iter().filter(|quote| !is_answer(quote)).map(Quote::new).collect(),
+            done: note.done.iter().chain(&note.last_reply).map(Quote::new).collect(),
+            decisions: note.asked.iter().filter(is_answer).map(Quote::new).collect(),
+            instructions: note.rules.iter().map(Quote::new).collect(),
             instructions_left_out: note.rules_left_out,
             branch: note.branch.clone(),
             files: note.files.iter().map(|path| File { path: path.clone(), edited: true }).collect(),
-            last_test: note.last_test.as_ref().map(TestRun::of),
-            next: note.open.iter().map(Quote::of).collect(),
+            last_test: note.last_test.as_ref().map(TestRun::new),
+            next: note.open.iter().map(Quote::new).collect(),
             resume: note.resume.clone(),
             markdown: report::handoff::render(note),
         }
@@ -84,7 +85,7 @@ impl Handoff {
 }
 
 impl TestRun {
-    fn of(run: &handoff::TestRun) -> Self {
+    fn new(run: &handoff::TestRun) -> Self {
         let passed = match run.ending {
             Ending::Passed => Some(true),
             Ending::Failed => Some(false),
@@ -101,14 +102,14 @@ impl TestRun {
 }
 
 impl Quote {
-    fn of(quote: &handoff::Quote) -> Self {
+    fn new(quote: &handoff::Quote) -> Self {
         let (source, prompt) = match quote.source {
-            Source::Prompt(number, _) => ("prompt", Some(number)),
-            Source::Reply(number) => ("reply", Some(number)),
-            Source::TaskList | Source::Background => ("task", None),
+            QuoteSource::Prompt(number, _) => ("prompt", Some(number)),
+            QuoteSource::Reply(number) => ("reply", Some(number)),
+            QuoteSource::TaskList | QuoteSource::Background => ("task", None),
         };
         let text = match &quote.source {
-            Source::Prompt(_, Channel::Answer { question }) => format!("{question} {}", quote.text),
+            QuoteSource::Prompt(_, Channel::Answer { question }) => format!("{question} {}", quote.text),
             _ => quote.text.clone(),
         };
         Self { source, prompt, text }

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::lint::{self, Reported, Severity, Verdict};
-use crate::repository::shown;
+use crate::files::display_path;
+use crate::lint;
+use crate::lint::{LintReport, Reported, Severity};
 use crate::tokens::Tokens;
 
 /// The output of `ctxplan lint --json`. Paths are relative to the repository's root.
@@ -70,10 +71,10 @@ pub struct Base {
 }
 
 impl Lint {
-    pub fn new(verdict: &Verdict, fixed: &[lint::Change]) -> Self {
-        let baseline = verdict.baseline.as_ref();
+    pub fn new(report: &LintReport, fixed: &[lint::Change]) -> Self {
+        let baseline = report.baseline.as_ref();
         let startup = |(index, startup): (usize, &lint::Startup)| Startup {
-            start_dir: shown(&startup.folder),
+            start_dir: display_path(&startup.dir),
             tokens: startup.tokens,
             model: startup.model.clone(),
             client_version: startup.version.to_string(),
@@ -83,35 +84,36 @@ impl Lint {
         };
         Self {
             schema: SCHEMA,
-            findings: verdict.findings.iter().map(Finding::new).collect(),
-            startup: verdict.startups.iter().enumerate().map(startup).collect(),
+            findings: report.findings.iter().map(Finding::new).collect(),
+            startup: report.startups.iter().enumerate().map(startup).collect(),
             base: baseline.map(|it| Base { revision: it.revision.clone(), known_findings: it.known }),
-            fixed: fixed.iter().map(|change| shown(&change.path)).collect(),
+            fixed: fixed.iter().map(|change| display_path(&change.path)).collect(),
         }
     }
 }
 
 impl Finding {
     fn new(reported: &Reported) -> Self {
-        let Reported { lint, severity, place, finding, .. } = reported;
+        let Reported { lint, severity, location: place, finding, .. } = reported;
         Self {
             rule: lint.name,
             severity: *severity,
-            path: shown(&finding.path),
+            path: display_path(&finding.path),
             line: place.line,
             column: place.columns.start,
             end_column: place.columns.end,
             message: reported.message(),
             next_step: finding.next_step.clone(),
             tokens: finding.tokens,
-            fixable: finding.fix.is_some(),
+            fixable: finding.safe_fix().is_some(),
         }
     }
 }
 
 impl Added {
-    fn new(growth: &lint::Growth) -> Self {
-        let files = growth.by_file.iter().map(|(path, tokens)| super::Counted { path: shown(path), tokens: *tokens });
+    fn new(growth: &lint::StartupGrowth) -> Self {
+        let files =
+            growth.by_file.iter().map(|(path, tokens)| super::Counted { path: display_path(path), tokens: *tokens });
         Self { tokens: growth.tokens, files: files.collect() }
     }
 }

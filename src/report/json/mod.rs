@@ -16,23 +16,24 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::paths;
+use super::notes;
 use crate::piece::Form;
-use crate::rules::{Category, Fate, Kind};
-use crate::scene::Scene;
-use crate::secrets;
+use crate::query::{Header, context};
+use crate::spec::{Category, Fate, Kind};
+use crate::text::{paths, secrets};
 use crate::tokens::Tokens;
-use crate::window::{self, Basis};
+use crate::window;
+use crate::window::Basis;
 
 /// Raised when a field is removed or changes its meaning.
 pub const SCHEMA: u32 = 1;
 
 /// What every report on a window starts with.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Header {
+pub struct Preamble {
     pub schema: u32,
     /// Null for a new session.
-    pub session: Option<Session>,
+    pub session: Option<SessionInfo>,
     pub model: String,
     pub client_version: String,
     /// The assumptions behind the figures.
@@ -40,7 +41,8 @@ pub struct Header {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Session {
+#[schemars(rename = "Session")]
+pub struct SessionInfo {
     pub id: String,
     pub name: Option<String>,
     pub path: String,
@@ -52,7 +54,7 @@ pub struct Session {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Context<'s> {
     #[serde(flatten)]
-    pub header: Header,
+    pub preamble: Preamble,
     pub window: Window<'s>,
     pub budgets: Vec<Budget>,
 }
@@ -110,50 +112,61 @@ pub struct Counted {
     pub tokens: Tokens,
 }
 
-impl Header {
-    pub fn of(scene: &Scene) -> Self {
-        let session = scene.session.as_ref().map(|session| Session {
-            id: session.about.id.clone(),
-            name: session.about.name.clone(),
-            path: paths::spelt(&session.transcript.path),
-            last_active: session.about.last_active,
+impl Preamble {
+    pub fn new(header: &Header) -> Self {
+        let session = header.session.as_ref().map(|session| SessionInfo {
+            id: session.id.clone(),
+            name: session.name.clone(),
+            path: paths::native(&session.path),
+            last_active: session.last_active,
         });
-        let (model, client_version) = (scene.rules().model.id.clone(), scene.rules().version.to_string());
-        Self { schema: SCHEMA, session, model, client_version, notes: scene.notes.clone() }
+        let (model, client_version) = (header.spec.model.id.clone(), header.spec.version.to_string());
+        Self { schema: SCHEMA, session, model, client_version, notes: notes::all(header) }
     }
 }
 
 impl<'s> Context<'s> {
-    pub fn of(scene: &'s Scene, with_text: bool) -> Self {
-        let budgets = scene.config.budgets.iter().map(|(&budgeted, &budget)| {
-            let (budget, tokens) = (budget.into(), scene.window.spent(budgeted));
-            Budget { name: budgeted.to_string(), budget, tokens, over: tokens > budget }
+    pub fn new(context: &context::Context<'s>, with_text: bool) -> Self {
+        let budgets = context.budgets.iter().map(|budget| Budget {
+            name: budget.budgeted.to_string(),
+            budget: budget.limit,
+            tokens: budget.spent,
+            over: budget.is_over(),
         });
+        let items = context.window.items.iter().map(|item| Item::new(item, None, with_text));
         Self {
-            header: Header::of(scene),
-            window: Window::of(scene, &scene.window, with_text),
+            preamble: Preamble::new(&context.header),
+            window: Window::new(&context.header, items.collect()),
             budgets: budgets.collect(),
         }
     }
 }
 
 impl<'s> Window<'s> {
-    pub fn of(scene: &Scene, window: &'s window::Window, with_text: bool) -> Self {
-        let item = |item: &'s window::Item| Item {
+    pub fn new(header: &Header, items: Vec<Item<'s>>) -> Self {
+        Self {
+            tokens: items.iter().map(|item| item.tokens).sum(),
+            limit: header.limits.window,
+            auto_compact_at: header.limits.auto_compact_at,
+            items,
+        }
+    }
+}
+
+impl<'s> Item<'s> {
+    pub fn new(item: &'s window::Item, fate: Option<Fate>, with_text: bool) -> Self {
+        Self {
             category: item.category(),
             kind: item.kind,
             name: Some(item.name.as_str()).filter(|name| !name.is_empty()),
-            path: item.path.as_deref().map(paths::spelt),
+            path: item.path.as_deref().map(paths::native),
             form: item.form,
             tokens: item.tokens,
             basis: item.basis,
             prompt: Some(item.prompt).filter(|prompt| *prompt > 0),
             text: with_text.then_some(item.text.as_deref()),
-            fate: item.fate,
-        };
-        let limits = scene.workspace.limits;
-        let items = window.items.iter().map(item).collect();
-        Self { tokens: window.tokens(), limit: limits.window, auto_compact_at: limits.auto_compact_at, items }
+            fate,
+        }
     }
 }
 

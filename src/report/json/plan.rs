@@ -4,26 +4,23 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Header;
-use crate::compact::Span;
-use crate::plan::choice::Reason;
-use crate::plan::moves::{Action, Move, Target};
-use crate::plan::weight::{self, Waste};
-use crate::report::{self};
-use crate::rules::planning::Planning;
-use crate::scene::Scene;
+use super::Preamble;
+use crate::compact::PromptRange;
+use crate::query::plan::choice::Rationale;
+use crate::query::plan::{Action, PlanOption, Target, Waste, avoidable};
+use crate::query::{Header, plan};
+use crate::report;
+use crate::text::{format, paths};
 use crate::tokens::Tokens;
-use crate::words;
-use crate::{paths, plan};
 
 /// The output of `ctxplan plan --json`.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Plan {
     #[serde(flatten)]
-    pub header: Header,
+    pub preamble: Preamble,
     /// The moves that are open, of which one is recommended.
     pub options: Vec<Choice>,
-    pub reason: Reason,
+    pub reason: Rationale,
     /// The recommendation in a sentence.
     pub advice: String,
     /// Null unless the session stands at a usage limit.
@@ -63,7 +60,7 @@ pub struct Choice {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Pause {
     /// The client's `rateLimitType`, or `unknown`.
-    pub limit: &'static str,
+    pub limit: String,
     #[schemars(with = "Option<String>")]
     pub resets_at: Option<Timestamp>,
     pub continues_by_itself: bool,
@@ -101,65 +98,65 @@ pub enum WeightKind {
 }
 
 impl Plan {
-    pub fn of(scene: &Scene, plan: &plan::Plan) -> Self {
+    pub fn new(header: &Header, plan: &plan::Plan) -> Self {
         let pause = plan.pause.as_ref().map(|pause| Pause {
-            limit: pause.refusal.limit.map_or("unknown", |limit| &limit.id),
-            resets_at: pause.refusal.resets_at,
-            continues_by_itself: pause.verdict.continues(),
-            why: report::plan::reason(scene, pause),
+            limit: pause.hit.limit.as_ref().map_or("unknown", |limit| &limit.id).to_owned(),
+            resets_at: pause.hit.resets_at,
+            continues_by_itself: pause.auto_continue.continues(),
+            why: report::plan::reason(header, pause),
             has_reset: pause.is_over,
             other_model_helps: pause.family().is_some(),
         });
         Self {
-            header: Header::of(scene),
-            options: plan.moves.iter().map(|open| Choice::of(plan, open)).collect(),
+            preamble: Preamble::new(header),
+            options: plan.options.iter().map(|option| Choice::new(plan, option)).collect(),
             reason: plan.choice.reason,
             advice: report::plan::recommendation(plan),
             pause,
             cache: Cache { warm: plan.cache.is_warm, minutes: plan.cache.minutes, expires_at: plan.cache.expires_at },
-            prices_dated: Planning::latest().prices.get(&scene.rules().model.name).map(|price| price.dated.clone()),
-            avoidable: plan.weight.iter().map(|weight| Weight::of(scene, weight)).collect(),
+            prices_dated: plan.prices_dated.clone(),
+            avoidable: plan.avoidable.iter().map(|weight| Weight::new(header, weight)).collect(),
         }
     }
 }
 
 impl Choice {
-    fn of(plan: &plan::Plan, open: &Move) -> Self {
-        let cost = |is_warm| open.cost.map(|cost| (cost.when(is_warm) * 1e6).round() / 1e6);
-        let (from, up_to) = match open.target {
-            Target::Prompt(prompt) | Target::Summary { span: Span::From(prompt), .. } => (Some(prompt), None),
-            Target::Summary { span: Span::UpTo(prompt), .. } => (None, Some(prompt)),
+    fn new(plan: &plan::Plan, option: &PlanOption) -> Self {
+        let cost = |is_warm| option.cost.map(|cost| (cost.when(is_warm) * 1e6).round() / 1e6);
+        let (from, up_to) = match option.target {
+            Target::Prompt(prompt) | Target::Summary { range: PromptRange::From(prompt), .. } => (Some(prompt), None),
+            Target::Summary { range: PromptRange::UpTo(prompt), .. } => (None, Some(prompt)),
             _ => (None, None),
         };
         Self {
-            action: open.action,
-            tokens: open.tokens,
+            action: option.action,
+            tokens: option.tokens,
             cost_usd: cost(plan.cache.is_warm),
-            recommended: open.action == plan.choice.action,
+            recommended: option.action == plan.choice.action,
             cost_warm_usd: cost(true),
             cost_cold_usd: cost(false),
-            prompts_left: open.prompts_left,
-            payback_prompts: open.payback,
-            lost_prompts: open.lost_prompts,
-            lost_instructions: open.lost_instructions,
-            command: open.command().map(|command| words::plain(&command)),
+            prompts_left: option.prompts_left,
+            payback_prompts: option.payback,
+            lost_prompts: option.lost_prompts,
+            lost_instructions: option.lost_instructions,
+            command: option.command().map(|command| format::sanitize(&command)),
             from,
             up_to,
-            model: if let Target::Model { name, .. } = &open.target { Some(name.clone()) } else { None },
+            model: if let Target::Model { name, .. } = &option.target { Some(name.clone()) } else { None },
         }
     }
 }
 
 impl Weight {
-    fn of(scene: &Scene, weight: &weight::Weight) -> Self {
+    fn new(header: &Header, weight: &avoidable::AvoidableTokens) -> Self {
         let (kind, path) = match &weight.waste {
             Waste::Loop { .. } => (WeightKind::CompactionLoop, None),
-            Waste::Reread { path, .. } => (WeightKind::Reread, Some(paths::spelt(path))),
+            Waste::Reread { path, .. } => (WeightKind::Reread, Some(paths::native(path))),
             Waste::Search { .. } => (WeightKind::Search, None),
             Waste::Hook { .. } => (WeightKind::Hook, None),
             Waste::UnusedServer { .. } => (WeightKind::UnusedServer, None),
         };
-        let (message, remedy) = report::plan::describe(scene, weight, usize::MAX);
+        let (message, remedy) = report::plan::describe(header, weight, usize::MAX);
         Self { kind, tokens: weight.tokens, path, message, remedy }
     }
 }

@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::paths;
-use crate::session::history::Overview;
+use crate::text::paths;
 use crate::tokens::Tokens;
+use crate::transcript::Overview;
 
 /// The output of `ctxplan sessions --json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -44,18 +44,18 @@ pub struct PullRequest {
 }
 
 impl Sessions {
-    pub fn of(sessions: &[Overview]) -> Self {
+    pub fn new(sessions: &[Overview]) -> Self {
         let listed = |session: &Overview| Listed {
-            id: session.about.id.clone(),
-            name: session.about.name.clone(),
-            path: paths::spelt(&session.path),
-            project: session.about.cwd.as_deref().map(paths::spelt),
-            branch: session.about.branch.clone(),
+            id: session.metadata.id.clone(),
+            name: session.metadata.name.clone(),
+            path: paths::native(&session.path),
+            project: session.metadata.cwd.as_deref().map(paths::native),
+            branch: session.metadata.branch.clone(),
             pull_request: session.pull_request.clone().map(|it| PullRequest { number: it.number, url: it.url }),
-            model: session.about.model.clone(),
+            model: session.metadata.model.clone(),
             tokens: session.tokens,
             compactions: session.compactions,
-            last_active: session.about.last_active,
+            last_active: session.metadata.last_active,
             forked_from: session.parent.clone(),
         };
         Self { schema: SCHEMA, sessions: sessions.iter().map(listed).collect() }

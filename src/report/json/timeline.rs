@@ -4,17 +4,14 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Header;
+use super::Preamble;
 use super::compact::Instruction;
-use crate::paths;
 use crate::piece::{Form, Piece};
-use crate::plan::quote::one_line;
-use crate::plan::timeline::{self, Entry, Past, Trace};
+use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, timeline};
 use crate::report::timeline::{cause, describe};
-use crate::rules::Category;
-use crate::scene::Scene;
+use crate::spec::Category;
+use crate::text::{format, one_line, paths};
 use crate::tokens::Tokens;
-use crate::words;
 
 /// Enough of a prompt to know it by.
 const PROMPT_COLUMNS: usize = 200;
@@ -23,7 +20,7 @@ const PROMPT_COLUMNS: usize = 200;
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Timeline {
     #[serde(flatten)]
-    pub header: Header,
+    pub preamble: Preamble,
     pub prompts: Vec<Prompt>,
     pub compactions: Vec<Compaction>,
     /// A rewind to a prompt leaves each of these from that prompt on. With `--rewind`, only those are given.
@@ -94,15 +91,15 @@ pub struct Change {
 }
 
 impl Timeline {
-    pub fn of(scene: &Scene, timeline: &timeline::Timeline, rewind: Option<usize>) -> Self {
-        let change = |trace: &Trace| {
-            let (by, what) = describe(scene, &trace.way);
-            Change { prompt: trace.prompt, by, what }
+    pub fn new(header: &Header, timeline: &timeline::Timeline, rewind: Option<usize>) -> Self {
+        let change = |effect: &SideEffect| {
+            let (by, what) = describe(header, &effect.kind);
+            Change { prompt: effect.prompt, by, what }
         };
         Self {
-            header: Header::of(scene),
-            prompts: timeline.entries.iter().map(|entry| Prompt::of(scene, entry)).collect(),
-            compactions: timeline.compactions.iter().map(|past| Compaction::of(scene, past)).collect(),
+            preamble: Preamble::new(header),
+            prompts: timeline.entries.iter().map(|entry| Prompt::new(header, entry)).collect(),
+            compactions: timeline.compactions.iter().map(|past| Compaction::new(header, past)).collect(),
             not_undone: timeline.left_by_rewind(rewind.unwrap_or_default()).iter().map(change).collect(),
             checkpoints_expire_at: timeline.expires_at,
         }
@@ -110,22 +107,22 @@ impl Timeline {
 }
 
 impl Prompt {
-    fn of(scene: &Scene, entry: &Entry) -> Self {
+    fn new(header: &Header, entry: &PromptGrowth) -> Self {
         Self {
             prompt: entry.prompt.number,
             at: entry.prompt.at,
-            text: words::cut(&one_line(&entry.prompt.words), PROMPT_COLUMNS),
+            text: format::cut(&one_line(&entry.prompt.words), PROMPT_COLUMNS),
             growth: entry.growth,
             tokens: entry.tokens,
-            cause: entry.cause.as_ref().map(|it| Cause { owner: Owner::of(scene, &it.piece), tokens: it.tokens }),
+            cause: entry.cause.as_ref().map(|it| Cause { owner: Owner::new(header, &it.piece), tokens: it.tokens }),
             checkpoint: entry.is_checkpoint,
         }
     }
 }
 
 impl Compaction {
-    fn of(scene: &Scene, past: &Past) -> Self {
-        let restored = |piece: &Piece| Restored { owner: Owner::of(scene, piece), form: piece.form };
+    fn new(header: &Header, past: &PastCompaction) -> Self {
+        let restored = |piece: &Piece| Restored { owner: Owner::new(header, piece), form: piece.form };
         Self {
             after_prompt: past.after_prompt,
             at: past.compaction.at,
@@ -134,17 +131,17 @@ impl Compaction {
             tokens_after: past.tokens_after,
             summary_tokens: past.summary_tokens,
             restored: past.restored.as_ref().map(|pieces| pieces.iter().map(restored).collect()),
-            dropped: past.dropped.iter().map(Instruction::of).collect(),
+            dropped: past.dropped.iter().map(Instruction::new).collect(),
         }
     }
 }
 
 impl Owner {
-    fn of(scene: &Scene, piece: &Piece) -> Self {
+    fn new(header: &Header, piece: &Piece) -> Self {
         Self {
             category: piece.kind.category(),
-            name: cause(scene, piece),
-            path: piece.path.as_deref().map(paths::spelt),
+            name: cause(header, piece),
+            path: piece.path.as_deref().map(paths::native),
         }
     }
 }

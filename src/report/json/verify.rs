@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::paths;
 use crate::piece::Form;
+use crate::query::{Backtest, verify};
 use crate::report::verify::explained;
+use crate::text::paths;
 use crate::tokens::Tokens;
-use crate::verify::{self, Replay};
 
 /// The output of `ctxplan verify --json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -47,21 +47,21 @@ pub struct Comparison<'r> {
 }
 
 impl<'r> Verify<'r> {
-    pub fn of(replays: &'r [Replay], transcripts: usize) -> Self {
+    pub fn new(backtests: &'r [Backtest], transcripts: usize) -> Self {
         let compared = |both: &'r verify::Comparison| Comparison { forecast: &both.forecast, actual: &both.actual };
-        let compaction = |replay: &'r Replay| Compaction {
-            transcript: paths::spelt(&replay.transcript),
-            line: replay.line,
-            at: replay.at.map(|at| at.to_string()),
-            client_version: replay.version.to_string(),
-            before: replay.before,
-            forecast: replay.forecast,
-            range: replay.range.into(),
-            actual: replay.actual,
-            files: replay.files.as_ref().map(compared),
-            skills: replay.skills.as_ref().map(compared),
-            findings: replay.surprises.iter().map(explained).collect(),
+        let compaction = |backtest: &'r Backtest| Compaction {
+            transcript: paths::native(&backtest.transcript),
+            line: backtest.line,
+            at: backtest.at.map(|at| at.to_string()),
+            client_version: backtest.version.to_string(),
+            before: backtest.before,
+            forecast: backtest.forecast,
+            range: backtest.range.into(),
+            actual: backtest.actual,
+            files: backtest.files.as_ref().map(compared),
+            skills: backtest.skills.as_ref().map(compared),
+            findings: backtest.surprises.iter().map(explained).collect(),
         };
-        Self { schema: SCHEMA, transcripts, compactions: replays.iter().map(compaction).collect() }
+        Self { schema: SCHEMA, transcripts, compactions: backtests.iter().map(compaction).collect() }
     }
 }

@@ -3,20 +3,20 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Header;
-use crate::paths;
-use crate::report::why::sentences;
-use crate::rules::Fate;
-use crate::scene::Scene;
+use super::Preamble;
+use crate::query::why::{Answer, Obstacle, Occurrence, SaidIn, Subject};
+use crate::query::{Header, why};
+use crate::report::why::{remedies, sentences};
+use crate::spec::Fate;
+use crate::text::paths;
 use crate::tokens::Tokens;
-use crate::why::{self, Answer, Obstacle, Subject};
 use crate::workspace::Reason;
 
 /// The output of `ctxplan why --json`.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Why {
     #[serde(flatten)]
-    pub header: Header,
+    pub preamble: Preamble,
     /// What the argument was taken for: `file`, `skill` or `phrase`.
     pub kind: &'static str,
     pub subject: String,
@@ -25,6 +25,8 @@ pub struct Why {
     pub places: Vec<Place>,
     /// For a source file, what touching it loads.
     pub loads: Option<Vec<Load>>,
+    /// For a phrase that stands nowhere, the wordings that come closest, best first.
+    pub nearest: Vec<Nearest>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -36,6 +38,8 @@ pub struct Place {
     /// What keeps it or a part of it out, such as `excluded` or `past-cut`.
     pub obstacles: Vec<&'static str>,
     pub why: String,
+    /// For a file that loaded on demand, the prompts that were answered without it: each run as its first and last.
+    pub absent_at: Vec<[usize; 2]>,
     pub fate: Option<Fate>,
     pub remedy: Option<String>,
 }
@@ -47,40 +51,71 @@ pub struct Load {
     pub in_window: bool,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Nearest {
+    pub text: String,
+    /// With `line`, if it stands in a file.
+    pub path: Option<String>,
+    pub line: Option<usize>,
+    /// If the user said it.
+    pub prompt: Option<usize>,
+}
+
 impl Why {
-    pub fn of(scene: &Scene, answer: &Answer) -> Self {
+    pub fn new(header: &Header, answer: &Answer) -> Self {
         let (kind, subject) = match &answer.subject {
-            Subject::File(path) => ("file", paths::spelt(path)),
+            Subject::File(path) => ("file", paths::native(path)),
             Subject::Skill(name) => ("skill", name.clone()),
             Subject::Phrase(phrase) => ("phrase", phrase.clone()),
         };
-        let slug = |obstacle: &Obstacle| match obstacle {
-            Obstacle::Rejected { reason, .. } => reason_slug(reason),
-            other => other.into(),
-        };
-        let place = |place: &why::Place| Place {
-            path: place.path.as_deref().map(paths::spelt),
-            line: place.line,
-            in_window: place.is_in_window(),
-            tokens: place.tokens,
-            obstacles: place.obstacles.iter().map(slug).collect(),
-            why: sentences::why(scene, place),
-            fate: place.fate,
-            remedy: sentences::remedy(scene, place),
-        };
-        let load = |load: &why::Load| Load {
-            path: load.piece.path.as_deref().map(paths::spelt),
-            tokens: load.tokens,
-            in_window: load.in_window,
-        };
         Self {
-            header: Header::of(scene),
+            preamble: Preamble::new(header),
             kind,
             subject,
-            in_window: answer.places.first().is_some_and(why::Place::is_in_window),
-            places: answer.places.iter().map(place).collect(),
-            loads: answer.loads.as_ref().map(|loads| loads.iter().map(load).collect()),
+            in_window: answer.occurrences.first().is_some_and(Occurrence::is_in_window),
+            places: answer.occurrences.iter().map(|occurrence| Place::new(header, occurrence)).collect(),
+            loads: answer.loads.as_ref().map(|loads| loads.iter().map(Load::new).collect()),
+            nearest: answer.nearest.iter().map(Nearest::new).collect(),
         }
+    }
+}
+
+impl Place {
+    fn new(header: &Header, occurrence: &Occurrence) -> Self {
+        Self {
+            path: occurrence.path.as_deref().map(paths::native),
+            line: occurrence.line,
+            in_window: occurrence.is_in_window(),
+            tokens: occurrence.tokens,
+            obstacles: occurrence.obstacles.iter().map(slug).collect(),
+            why: sentences::why(header, occurrence),
+            absent_at: occurrence.absent_at.iter().map(|run| [*run.start(), *run.end()]).collect(),
+            fate: occurrence.fate,
+            remedy: remedies::render(header, occurrence),
+        }
+    }
+}
+
+impl Load {
+    fn new(load: &why::Load) -> Self {
+        Self { path: load.piece.path.as_deref().map(paths::native), tokens: load.tokens, in_window: load.in_window }
+    }
+}
+
+impl Nearest {
+    fn new(nearest: &why::Nearest) -> Self {
+        let (path, line, prompt) = match &nearest.said_in {
+            SaidIn::File { path, line } => (Some(paths::native(path)), Some(*line), None),
+            SaidIn::Prompt(prompt) => (None, None, Some(*prompt)),
+        };
+        Self { text: nearest.text.clone(), path, line, prompt }
+    }
+}
+
+fn slug(obstacle: &Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::Rejected { reason, .. } => reason_slug(reason),
+        other => other.into(),
     }
 }
 
@@ -97,6 +132,8 @@ fn reason_slug(reason: &Reason) -> &'static str {
         Reason::Shadowed { .. } => "shadowed",
         Reason::TooOld => "too-old",
         Reason::TurnedOff { .. } => "turned-off",
+        Reason::GitIgnored => "git-ignored",
+        Reason::PluginOff { .. } | Reason::PluginElsewhere { .. } => "plugin-off",
         Reason::Waiting { .. } => "waiting",
     }
 }

@@ -1,22 +1,22 @@
 //! Findings as the workflow commands that GitHub Actions shows as annotations.
 
-use super::{inert, summary};
-use crate::lint::{Change, Reported, Severity, Verdict};
+use super::{escape_for_ci, summary};
+use crate::files::display_path;
+use crate::lint::{Change, LintReport, Reported, Severity};
 use crate::report::View;
-use crate::repository::shown;
 
-pub fn render(verdict: &Verdict, fixed: &[Change], view: View) -> String {
-    verdict.findings.iter().map(annotation).chain([summary::render(verdict, fixed, view).to_string()]).collect()
+pub fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
+    report.findings.iter().map(annotation).chain([summary::render(report, fixed, view).to_string()]).collect()
 }
 
 fn annotation(reported: &Reported) -> String {
-    let Reported { lint, place, finding, .. } = reported;
+    let Reported { lint, location: place, finding, .. } = reported;
     let command = match reported.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let file = escaped(&shown(&finding.path)).replace(':', "%3A").replace(',', "%2C");
+    let file = escaped(&display_path(&finding.path)).replace(':', "%3A").replace(',', "%2C");
     let (line, columns) = (place.line, &place.columns);
     let columns = if columns.is_empty() {
         String::new()
@@ -28,5 +28,5 @@ fn annotation(reported: &Reported) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    inert(text).replace('%', "%25")
+    escape_for_ci(text).replace('%', "%25")
 }

@@ -7,11 +7,11 @@ pub mod sarif;
 pub mod summary;
 pub mod text;
 
-use crate::words;
+use crate::text::format;
 
 /// Other people's text, which can neither drive a terminal nor give a CI runner a command through its log.
 ///
 /// A runner obeys `##[` anywhere, and `::` at the start of a line, to which wrapping could bring it.
-fn inert(text: &str) -> String {
-    words::plain(text).replace("##[", "#\u{fffd}[").replace(" ::", " \u{fffd}:")
+fn escape_for_ci(text: &str) -> String {
+    format::sanitize(text).replace("##[", "#\u{fffd}[").replace(" ::", " \u{fffd}:")
 }

@@ -2,22 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::lint::{LINTS, Lint, Reported, Verdict};
-use crate::repository::shown;
-use crate::words;
+use crate::files::display_path;
+use crate::lint::{LINTS, Lint, LintReport, Reported};
+use crate::text::format;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-pub fn render(verdict: &Verdict) -> Value {
+pub fn render(report: &LintReport) -> Value {
     let startup: serde_json::Map<_, _> =
-        verdict.startups.iter().map(|it| (shown(&it.folder), it.tokens.into())).collect();
+        report.startups.iter().map(|it| (display_path(&it.dir), it.tokens.into())).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION"), "rules": LINTS.map(rule)}},
             "columnKind": "utf16CodeUnits",
-            "results": verdict.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
             "properties": {"startupTokens": startup},
         }],
     })
@@ -34,7 +34,7 @@ fn rule(lint: &Lint) -> Value {
 }
 
 fn result(reported: &Reported) -> Value {
-    let Reported { lint, severity, place, finding, .. } = reported;
+    let Reported { lint, severity, location: place, finding, .. } = reported;
     let region = if place.columns.is_empty() {
         json!({"startLine": place.line})
     } else {
@@ -45,7 +45,7 @@ fn result(reported: &Reported) -> Value {
         "level": severity,
         "message": {"text": literal(&format!("{}. Next step: {}.", reported.message(), finding.next_step))},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri(&shown(&finding.path)), "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": {"uri": uri(&display_path(&finding.path)), "uriBaseId": "%SRCROOT%"},
             "region": region,
         }}],
     })
@@ -53,7 +53,7 @@ fn result(reported: &Reported) -> Value {
 
 /// In a message, brackets make a link and braces a placeholder.
 fn literal(text: &str) -> String {
-    words::plain(text)
+    format::sanitize(text)
         .replace('\\', r"\\")
         .replace('[', r"\[")
         .replace(']', r"\]")

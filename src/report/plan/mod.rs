@@ -1,158 +1,150 @@
 //! `ctxplan plan` for a person: the recommendation, one row for each move, and what to type.
 
+mod avoidable;
 mod pause;
-mod weight;
 
+pub use avoidable::describe;
 use jiff::tz::TimeZone;
 pub use pause::reason;
-pub use weight::describe;
 
 use super::page::{Column, Page, Row, Tone};
-use super::{View, compact};
-use crate::compact::Span;
-use crate::plan::Plan;
-use crate::plan::choice::Reason;
-use crate::plan::cost::Usd;
-use crate::plan::moves::{Action, Move, Target};
-use crate::rules::planning::Planning;
-use crate::scene::Scene;
-use crate::words;
+use super::{View, compact, notes};
+use crate::compact::PromptRange;
+use crate::query::Header;
+use crate::query::plan::choice::Rationale;
+use crate::query::plan::cost::Usd;
+use crate::query::plan::{Action, Plan, PlanOption, Target};
+use crate::text::format;
 
 /// More prompts than this can't be foreseen from the pace so far.
-const MOST_PROMPTS: usize = 99;
+const MAX_PROMPTS: usize = 99;
 
-pub fn render(scene: &Scene, plan: &Plan, zone: &TimeZone, view: View) -> Page {
+pub fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page {
     let mut page = Page::new(view.width);
     if let Some(paused) = &plan.pause {
-        pause::print(&mut page, scene, plan, paused, zone);
+        pause::print(&mut page, header, plan, paused, zone);
         page.gap();
     }
     page.say(Tone::Strong, &recommendation(plan));
-    page.say(Tone::Quiet, &super::session_line(scene));
+    page.say(Tone::Quiet, &super::session_line(header));
     page.gap();
     let heading = ["", "Window", "Room", "Cost", "Payback", "Loses"].map(String::from);
     let rows: Vec<_> =
-        [(Tone::Quiet, heading.into())].into_iter().chain(plan.moves.iter().map(|it| row(plan, it))).collect();
+        [(Tone::Quiet, heading.into())].into_iter().chain(plan.options.iter().map(|it| row(plan, it))).collect();
     page.table(&[Column::Text, Column::Figure, Column::Figure, Column::Figure, Column::Figure, Column::Text], &rows);
-    page.say(Tone::Quiet, &legend(scene, plan));
+    page.say(Tone::Quiet, &legend(header, plan));
     page.gap();
-    weight::print(&mut page, scene, &plan.weight, view);
+    avoidable::print(&mut page, header, &plan.avoidable, view);
     page.gap();
-    super::notes(&mut page, scene);
+    notes::print(&mut page, header);
     next_step(&mut page, plan);
     page
 }
 
 /// The move to make and why, in a sentence.
 pub fn recommendation(plan: &Plan) -> String {
-    let (now, best) = (&plan.moves[0], plan.recommended());
-    let freed = words::rough(now.tokens - best.tokens);
+    let (now, best) = (&plan.options[0], plan.recommended());
+    let freed = format::rough(now.tokens - best.tokens);
     let reason = match plan.choice.reason {
-        Reason::Room => match now.prompts_left {
-            Some(prompts @ 1..=MOST_PROMPTS) => {
-                format!("there is room for about {}", words::counted(prompts, "prompt"))
+        Rationale::Room => match now.prompts_left {
+            Some(prompts @ 1..=MAX_PROMPTS) => {
+                format!("there is room for about {}", format::counted(prompts, "prompt"))
             }
             _ => "there is room, and little to gain from a summary".to_owned(),
         },
-        Reason::NoRelief => "the window is nearly full, but no move would free much of it".to_owned(),
-        Reason::NearlyFull => "the window is nearly full, and now you can steer the summary".to_owned(),
-        Reason::ColdCache => format!("the cache is cold anyway, and it frees {freed} tokens"),
-        Reason::Burden => format!("it takes {freed} tokens off every request"),
-        Reason::SummaryTooLarge => "compacting can't make enough room".to_owned(),
-        Reason::ContinuesByItself => return "Wait: it loses nothing.".to_owned(),
-        Reason::OtherModelIsFree => "the limit doesn't apply to it".to_owned(),
-        Reason::LongWait => "the wait is long, and a note is cheap to restart from".to_owned(),
+        Rationale::NoRelief => "the window is nearly full, but no move would free much of it".to_owned(),
+        Rationale::NearlyFull => "the window is nearly full, and now you can steer the summary".to_owned(),
+        Rationale::ColdCache => format!("the cache is cold anyway, and it frees {freed} tokens"),
+        Rationale::Burden => format!("it takes {freed} tokens off every request"),
+        Rationale::SummaryTooLarge => "compacting can't make enough room".to_owned(),
+        Rationale::ContinuesByItself => return "Wait: it loses nothing.".to_owned(),
+        Rationale::OtherModelIsFree => "the limit doesn't apply to it".to_owned(),
+        Rationale::LongWait => "the wait is long, and a note is cheap to restart from".to_owned(),
     };
     let name = name(best);
     let (initial, rest) = name.split_at(1);
-    format!("{}{rest}{}: {reason}.", initial.to_uppercase(), if must_wait(plan) { " after the reset" } else { "" })
+    format!("{}{rest}{}: {reason}.", initial.to_uppercase(), if plan.must_wait() { " after the reset" } else { "" })
 }
 
-/// Whether the recommended move needs a model that the limit still holds back.
-fn must_wait(plan: &Plan) -> bool {
-    let is_held = plan.pause.as_ref().is_some_and(|pause| !pause.is_over && !pause.is_on_other_family);
-    is_held && !matches!(plan.choice.action, Action::Clear | Action::SwitchModel)
-}
-
-fn name(open: &Move) -> String {
-    match &open.target {
-        Target::Window if open.action == Action::Clear => "hand off and clear".to_owned(),
+fn name(option: &PlanOption) -> String {
+    match &option.target {
+        Target::Window if option.action == Action::Clear => "hand off and clear".to_owned(),
         Target::Window => "carry on".to_owned(),
-        Target::Summary { span: Span::All, .. } => "compact".to_owned(),
-        Target::Summary { span: Span::From(prompt), .. } => format!("summarize from {prompt}"),
-        Target::Summary { span: Span::UpTo(prompt), .. } => format!("summarize up to {prompt}"),
+        Target::Summary { range: PromptRange::All, .. } => "compact".to_owned(),
+        Target::Summary { range: PromptRange::From(prompt), .. } => format!("summarize from {prompt}"),
+        Target::Summary { range: PromptRange::UpTo(prompt), .. } => format!("summarize up to {prompt}"),
         Target::Prompt(prompt) => format!("rewind to {prompt}"),
         Target::Model { alias, .. } => format!("switch to {alias}"),
     }
 }
 
 /// What a move gives up, in a few words.
-pub fn loss(open: &Move) -> String {
-    let prompts = words::counted(open.lost_prompts, "prompt");
-    let lost = match open.action {
+pub fn loss(option: &PlanOption) -> String {
+    let prompts = format::counted(option.lost_prompts, "prompt");
+    let lost = match option.action {
         Action::Continue => return "nothing".to_owned(),
         Action::SwitchModel => return "the cache, thinking".to_owned(),
         Action::Clear => return "all but the note".to_owned(),
         Action::Rewind => format!("{prompts}, no summary"),
-        Action::Compact | Action::SummarizePart if open.lost_prompts == 0 => "detail".to_owned(),
+        Action::Compact | Action::SummarizePart if option.lost_prompts == 0 => "detail".to_owned(),
         Action::Compact | Action::SummarizePart => prompts,
     };
-    match open.lost_instructions {
-        1.. if open.action != Action::Rewind => {
-            format!("{lost}, {}", words::counted(open.lost_instructions, "instruction"))
+    match option.lost_instructions {
+        1.. if option.action != Action::Rewind => {
+            format!("{lost}, {}", format::counted(option.lost_instructions, "instruction"))
         }
         _ => lost,
     }
 }
 
-fn row(plan: &Plan, open: &Move) -> Row {
-    let (tone, sign) = if open.action == plan.choice.action { (Tone::Good, "→") } else { (Tone::Plain, " ") };
-    let prompts = |count: usize| if count > MOST_PROMPTS { format!("{MOST_PROMPTS}+") } else { count.to_string() };
-    let payback = match open.payback {
-        _ if open.action == Action::Continue || open.cost.and(plan.moves[0].cost).is_none() => String::new(),
+fn row(plan: &Plan, option: &PlanOption) -> Row {
+    let (tone, sign) = if option.action == plan.choice.action { (Tone::Good, "→") } else { (Tone::Plain, " ") };
+    let prompts = |count: usize| if count > MAX_PROMPTS { format!("{MAX_PROMPTS}+") } else { count.to_string() };
+    let payback = match option.payback {
+        _ if option.action == Action::Continue || option.cost.and(plan.options[0].cost).is_none() => String::new(),
         None => "never".to_owned(),
         Some(0) => "at once".to_owned(),
         Some(count) => format!("in {}", prompts(count)),
     };
     let cells = [
-        format!("{sign} {}", name(open)),
-        if open.action == Action::Continue { words::figure(open.tokens) } else { words::rough(open.tokens) },
-        open.prompts_left.map_or("?".to_owned(), prompts),
-        open.cost.map_or("?".to_owned(), |cost| dollars(cost.when(plan.cache.is_warm))),
+        format!("{sign} {}", name(option)),
+        if option.action == Action::Continue { format::figure(option.tokens) } else { format::rough(option.tokens) },
+        option.prompts_left.map_or("?".to_owned(), prompts),
+        option.cost.map_or("?".to_owned(), |cost| dollars(cost.when(plan.cache.is_warm))),
         payback,
-        loss(open),
+        loss(option),
     ];
     (tone, cells.into())
 }
 
-fn legend(scene: &Scene, plan: &Plan) -> String {
-    let (cache, now) = (plan.cache, scene.workspace.machine.now);
-    let Some(price) = Planning::latest().prices.get(&scene.rules().model.name) else {
+fn legend(header: &Header, plan: &Plan) -> String {
+    let (cache, now) = (plan.cache, header.machine.now);
+    let Some(dated) = &plan.prices_dated else {
         return "Room in prompts; no list price is known for this model.".to_owned();
     };
     let left = cache.expires_at.map(|expiry| expiry.duration_since(now).as_mins()).filter(|left| *left > 0);
     let state = match left {
         _ if !cache.is_warm => "cold cache".to_owned(),
-        Some(minutes) => format!("cache warm for {}", words::duration(minutes)),
+        Some(minutes) => format!("cache warm for {}", format::duration(minutes)),
         None => "warm cache".to_owned(),
     };
     let idle = if cache.compacts_when_idle { " Left idle, the session may compact by itself before then." } else { "" };
-    format!("Room and payback in prompts; list prices of {}; {state}.{idle}", price.dated)
+    format!("Room and payback in prompts; list prices of {dated}; {state}.{idle}")
 }
 
 fn next_step(page: &mut Page, plan: &Plan) {
     let best = plan.recommended();
     match (&best.target, best.command()) {
-        (Target::Summary { span, command, guidance }, _) => compact::next_step(page, *span, command, guidance),
+        (Target::Summary { range, command, guidance }, _) => compact::next_step(page, *range, command, guidance),
         (Target::Window, Some(command)) => page.say(
             Tone::Good,
             &format!("Run `ctxplan handoff --out HANDOFF.md`, type {command}, and start with @HANDOFF.md."),
         ),
         (_, Some(command)) => page.unbroken(Tone::Good, &command),
-        (_, None) if plan.choice.reason == Reason::ContinuesByItself => {
+        (_, None) if plan.choice.reason == Rationale::ContinuesByItself => {
             page.say(Tone::Good, "Keep the session open until the reset.")
         }
-        (_, None) if must_wait(plan) => page.say(Tone::Good, "Send a prompt once the limit has reset."),
+        (_, None) if plan.must_wait() => page.say(Tone::Good, "Send a prompt once the limit has reset."),
         (_, None) => page.say(Tone::Quiet, "Nothing to type. `ctxplan compact` shows what a summary would keep."),
     }
 }

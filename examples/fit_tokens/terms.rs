@@ -1,0 +1,152 @@
+//! What the fit may know about a piece, and how much each fact is expected to matter.
+
+use ctxplan::internals::tokens::chunks::{self, Chunk, ChunkKind};
+use ctxplan::internals::tokens::spelling::{self, Feature, FeatureKind};
+use rustc_hash::FxHashSet;
+
+use crate::vocabulary::Vocabularies;
+
+/// One term of a piece's score.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Term<'a> {
+    /// A clue of any piece.
+    Feature(Feature),
+    /// A clue of a piece that no vocabulary knows, where spelling has more to explain.
+    UnknownFeature(Feature),
+    /// The shape of a piece that a vocabulary knows.
+    KnownShape(u8),
+    /// The tokens past the first that a vocabulary needs.
+    Tokens(Reading, Group),
+    /// The same, for one shape of piece.
+    ShapeTokens(Reading, u8),
+    /// A vocabulary needs more than one token.
+    Splits(Reading, Group),
+    /// A run is longer than this, for one character or for all.
+    Longer(Option<char>, usize),
+    /// The text, in any case and surroundings.
+    Text(String, Group),
+    /// This very piece.
+    Chunk(Chunk<'a>),
+}
+
+/// One way to encode a piece.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Reading {
+    vocabulary: usize,
+    cut: usize,
+    as_written: bool,
+}
+
+/// Kinds of piece that behave alike.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Group {
+    Word,
+    Digits,
+    Marks,
+    Symbol,
+}
+
+impl Group {
+    fn of(chunk: &Chunk) -> Self {
+        match chunk.kind {
+            ChunkKind::Lower | ChunkKind::Title | ChunkKind::Upper | ChunkKind::Accented => Self::Word,
+            ChunkKind::Digits => Self::Digits,
+            ChunkKind::Punctuation | ChunkKind::Run => Self::Marks,
+            ChunkKind::Symbol => Self::Symbol,
+        }
+    }
+}
+
+impl Term<'_> {
+    /// The standard deviation of the weight before any sample is seen.
+    pub fn spread(&self) -> f64 {
+        match self {
+            Self::Feature(feature) => match feature.kind {
+                FeatureKind::Shape => 0.5,
+                FeatureKind::Script => 0.3,
+                FeatureKind::Character => 0.3,
+                FeatureKind::Pair => 0.06,
+                FeatureKind::Triple => 0.11,
+            },
+            Self::UnknownFeature(feature) => match feature.kind {
+                FeatureKind::Shape => 0.3,
+                FeatureKind::Script => 0.2,
+                FeatureKind::Character => 0.1,
+                FeatureKind::Pair => 0.12,
+                FeatureKind::Triple => 0.15,
+            },
+            Self::KnownShape(_) => 1.0,
+            Self::Tokens(_, Group::Word) => 0.04,
+            Self::Tokens(..) => 0.12,
+            Self::ShapeTokens(..) => 0.03,
+            Self::Splits(..) => 0.08,
+            Self::Longer(..) => 0.4,
+            Self::Text(_, Group::Digits) => 0.1,
+            Self::Text(..) => 0.3,
+            Self::Chunk(chunk) if chunk.kind == ChunkKind::Digits => 0.1,
+            Self::Chunk(_) => 0.35,
+        }
+    }
+}
+
+pub struct Features<'a> {
+    vocabularies: &'a Vocabularies,
+    contexts: &'a [String],
+    known: FxHashSet<Chunk<'a>>,
+}
+
+impl<'a> Features<'a> {
+    /// The pieces of `contexts` count as known to the vocabularies.
+    pub fn new(vocabularies: &'a Vocabularies, contexts: &'a [String]) -> Self {
+        Self { vocabularies, contexts, known: contexts.iter().flat_map(|text| chunks::split(text)).collect() }
+    }
+
+    /// The known pieces in a fixed order, some of them more than once.
+    pub fn known(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
+        self.contexts.iter().flat_map(|text| chunks::split(text))
+    }
+
+    /// The features of a piece, with their values.
+    pub fn of(&self, chunk: Chunk<'a>) -> Vec<(Term<'a>, f64)> {
+        let group = Group::of(&chunk);
+        let is_known = self.known.contains(&chunk);
+        let mut found = vec![(Term::Chunk(chunk), 1.0), (Term::Text(chunk.text.to_lowercase(), group), 1.0)];
+        if chunk.kind == ChunkKind::Run {
+            // Clues would repeat with the character, and so make every run's cost a straight line.
+            for (length, c) in chunk.text.chars().enumerate() {
+                found.extend([Some(c), None].map(|c| (Term::Longer(c, length), 1.0)));
+            }
+        } else {
+            spelling::features(&chunk, |feature| {
+                found.push((Term::Feature(feature), 1.0));
+                found.extend((!is_known).then_some((Term::UnknownFeature(feature), 1.0)));
+            });
+        }
+        if is_known {
+            found.push((Term::KnownShape(chunk.shape()), 1.0));
+            for (reading, extra) in self.extra_tokens(&chunk) {
+                found.push((Term::Tokens(reading, group), extra));
+                found.push((Term::ShapeTokens(reading, chunk.shape()), extra));
+                found.push((Term::Splits(reading, group), 1.0));
+            }
+        }
+        found
+    }
+
+    /// The readings that take more than one token, and how many more.
+    fn extra_tokens(&self, chunk: &Chunk) -> Vec<(Reading, f64)> {
+        let written = format!("{}{}", if chunk.opens { " " } else { "" }, chunk.text);
+        let plain = match Group::of(chunk) {
+            Group::Word => format!(" {}", chunk.text.to_lowercase()),
+            _ => chunk.text.to_owned(),
+        };
+        let mut found = Vec::new();
+        for (vocabulary, ranks) in self.vocabularies.all().into_iter().enumerate() {
+            for (as_written, text) in [(true, &written), (false, &plain)] {
+                let split = ranks.lengths(text).into_iter().enumerate().filter(|&(_, length)| length > 1);
+                found.extend(split.map(|(cut, length)| (Reading { vocabulary, cut, as_written }, (length - 1) as f64)));
+            }
+        }
+        found
+    }
+}

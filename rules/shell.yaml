@@ -1,0 +1,59 @@
+# What shell commands do. Each program comes with a pattern for every option that it may have. An option with its
+# value is two words.
+
+# Commands that Claude Code counts as a read of their one file. From recordings of 2.1.240 and 2.1.358.
+printers:
+  cat: [-n, --number]
+  nl: []
+  head: &lines ['-n ?\d+', '-\d+', '--lines[= ]\d+']
+  tail: *lines
+  sed: ['(-n|--quiet|--silent) \d+(,\d+)?p', '\d+(,\d+)?p -n']
+# These take a pattern before the file, and count only as the whole command and with a hit.
+searchers:
+  grep: &plain_search ['-[niwxEFGPHh]+', '-[ABC] ?\d+', '--(after-|before-)?context=\d+', '--colou?r(=\w+)?',
+    '--(line-number|ignore-case|word-regexp|line-regexp|extended-regexp|fixed-strings)']
+  egrep: *plain_search
+  fgrep: *plain_search
+  rg: ['-[niwxFPHS]+', '-[ABC] ?\d+', '--(after-|before-)?context=\d+', '--color=\w+',
+    '--(line-number|ignore-case|smart-case|word-regexp|fixed-strings)']
+# Commands that may stand beside a printer.
+bystanders: [echo, printf, "true"]
+
+# Programs that change no file, whatever their options, unless their output is redirected.
+always_read: [cat, cd, diff, du, echo, grep, head, jq, ls, nl, printf, ps, pwd, sleep, stat, tail, "true", wc, which]
+# Programs that change no file with these options. Any other may write, as `sed -i` and `git diff --output` do.
+read_with:
+  file: ['-[biL]+', '--mime(-type)?']
+  # A script can write too, with `w`, so it has to be one that only prints lines.
+  sed: ['-[Er]*n[Er]* (([\d$]+|/[^/]*/)(,(\+?\d+|\$|/[^/]*/))?p; ?)*([\d$]+|/[^/]*/)(,(\+?\d+|\$|/[^/]*/))?p']
+  tree: ['-[adfhiCFs]+', '-[LIP]\d*', '--(dirsfirst|gitignore|noreport|prune|filelimit|charset)(=.*)?']
+  rg: ['-[cilnosuvwxFHINPSU]+', '-[ABCMegmtT].*', '--', '--no-(heading|ignore|filename|messages|line-number)',
+    '--(files|files-with-matches|count|hidden|json|multiline|only-matching|invert-match|heading)',
+    '--(line-number|ignore-case|smart-case|word-regexp|fixed-strings)',
+    '--(glob|iglob|type|type-not|color|max-count|max-columns|max-depth|sort|(after-|before-)?context)(=.*)?']
+  git blame: &git ['-[abceilnpsuvwzEFMPqhoI]+', '-[ABCGLSUn]?\d*', '-[GLS].*', '--',
+    '--(all|branch|cached|staged|check|exit-code|quiet|follow|graph|oneline|patch|reverse|short|others|verify)',
+    '--(name-only|name-status|numstat|shortstat|summary|first-parent|merges|abbrev-ref|show-toplevel|git-dir)',
+    '--(exclude-standard|ignored|ignore-all-space|line-number|abbrev-commit|no-(color|merges|patch|ext-diff))',
+    '--(stat|porcelain|format|pretty|date|since|until|after|before|author|grep|decorate|color|unified)(=.*)?',
+    '--(diff-filter|max-count|untracked-files|word-diff)(=.*)?']
+  git diff: *git
+  git grep: *git
+  git log: *git
+  git ls-files: *git
+  git rev-parse: *git
+  git show: *git
+  git status: *git
+# Of these, a program whose first argument is a script. It has to start with an option, whose pattern covers it.
+scripted: [sed]
+
+# A command runs tests if it is one of `programs`, or if one of `runners` is given a task whose name holds one of `tasks`.
+tests:
+  programs: [bats, ctest, cypress, jest, mocha, nextest, phpunit, pytest, rspec, tox, vitest, gotestsum, Invoke-Pester]
+  runners: [bazel, bun, bundle, cargo, composer, dart, deno, dotnet, flutter, go, gradle, gradlew, just, make, mise, mix,
+    mvn, mvnw, node, npm, npx, pnpm, poetry, python, python3, rails, rake, sbt, swift, task, uv, yarn, zig]
+  tasks: [test, tests, unittest]
+  # What may stand before the program, and the words that show that no test runs.
+  wrappers: [time, timeout, env]
+  installing: [install, add]
+  listing: [--collect-only, --no-run, --list, --help]

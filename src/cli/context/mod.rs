@@ -1,0 +1,55 @@
+//! `ctxplan context`
+
+mod screen;
+mod watch;
+mod watcher;
+
+use std::process::ExitCode;
+
+use super::flags::SessionFlags;
+use super::host;
+use super::host::Host;
+use super::html::HtmlFlag;
+use crate::compact::CompactRequest;
+use crate::query;
+use crate::report::{context, json};
+
+/// Account for every token in the live window
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxplan context                            the project's newest session
+  ctxplan context --watch                    keep it current in a side pane
+  ctxplan context --html window.html         a page to share
+  ctxplan context --fresh                    what every new session starts with
+  ctxplan context --fresh --read src/a.ts    what reading a file would load")]
+pub struct Args {
+    /// Show every row, not one screen
+    #[arg(long, short)]
+    all: bool,
+    /// Include the text of each item in the JSON or the page
+    #[arg(long)]
+    text: bool,
+    /// Redraw as the session grows, until Ctrl-C; with --json, print a line for each change
+    #[arg(long, short, conflicts_with_all = ["fresh", "html"])]
+    watch: bool,
+    #[command(flatten)]
+    html: HtmlFlag,
+    #[command(flatten)]
+    session: SessionFlags,
+}
+
+pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let host = &host.verbatim(args.text);
+    if args.watch {
+        return watch::run(args, host);
+    }
+    let session = args.session.open(host)?;
+    let context = query::context::run(&session)?;
+    host::warn(&session.warnings());
+    if args.html.html.is_some() {
+        args.html.write(host, &session, &session.forecast(&CompactRequest::default()), args.text)?;
+    }
+    host.report(|| json::Context::new(&context, args.text), || context::render(&context, host.view(args.all)))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,159 @@
+//! The environment, the clock and the terminal, read once at the edge.
+
+pub mod client;
+
+use std::fmt::Display;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use anyhow::{Context, ensure};
+use jiff::Timestamp;
+use path_clean::PathClean;
+use serde::Serialize;
+
+use super::Global;
+use crate::files::{Machine, Warning};
+use crate::report::{View, json, warnings};
+use crate::session::{Options, Session};
+use crate::text::format;
+
+/// The width of a report that isn't going to a terminal, and the most that one takes of a terminal.
+const USUAL_WIDTH: usize = 80;
+const MAX_WIDTH: usize = 110;
+
+const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
+/// The surroundings of this run.
+#[derive(Clone, Debug)]
+pub struct Host {
+    pub machine: Machine,
+    pub cwd: PathBuf,
+    cwd_was_named: bool,
+    /// Whether the report is for a program.
+    pub json: bool,
+    is_verbatim: bool,
+}
+
+impl Host {
+    pub fn new(global: &Global) -> anyhow::Result<Self> {
+        let asked = global.dir.as_deref().unwrap_or(Path::new("."));
+        let cwd = dunce::canonicalize(asked).with_context(|| format!("can't work in {}", asked.display()))?;
+        ensure!(cwd.is_dir(), "can't work in {}: it is not a folder", asked.display());
+        let dir = |name| std::path::absolute(env::var_os(name)?).ok().map(|dir| dir.clean());
+        let variables =
+            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let machine = Machine {
+            home: env::home_dir(),
+            moved_config: dir("CLAUDE_CONFIG_DIR"),
+            managed: dir("CTXPLAN_MANAGED_DIR").or_else(|| Some(MANAGED_DIR.into())),
+            variables: variables.collect(),
+            now: global.now.unwrap_or_else(Timestamp::now),
+        };
+        Ok(Self { machine, cwd, cwd_was_named: global.dir.is_some(), json: global.json, is_verbatim: false })
+    }
+
+    /// The options of a command with no flag of its own.
+    pub fn options(&self) -> Options {
+        Options {
+            machine: self.machine.clone(),
+            cwd: self.cwd.clone(),
+            cwd_was_named: self.cwd_was_named,
+            ..Options::default()
+        }
+    }
+
+    /// A path from the command line, made absolute.
+    pub fn path(&self, given: &Path) -> PathBuf {
+        self.cwd.join(given).clean()
+    }
+
+    /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever written there.
+    pub fn is_the_clients(&self, path: &Path) -> bool {
+        self.machine.config().iter().chain(&self.machine.managed).any(|dir| leads_into(path, dir))
+    }
+
+    /// The file that a flag names for output, unless it is a link, Claude Code's own or the session's transcript.
+    pub fn output(&self, given: &Path, session: &Session) -> anyhow::Result<PathBuf> {
+        let path = self.path(given);
+        ensure!(!path.is_symlink(), "{} is a link, so it is left alone", given.display());
+        ensure!(path.is_file() || !path.exists(), "{} is not a regular file, so it is left alone", given.display());
+        let is_transcript = session.transcript().is_some_and(|transcript| leads_into(&path, &transcript.file.path));
+        let is_free = !is_transcript && !self.is_the_clients(&path);
+        ensure!(is_free, "{} is Claude Code's own, so it is left alone", given.display());
+        Ok(path)
+    }
+
+    pub fn view(&self, all: bool) -> View {
+        let terminal = terminal_size().map(|(width, _)| width.into());
+        let asked = || self.machine.variables.get("COLUMNS")?.parse().ok().filter(|columns| *columns > 0);
+        View { width: terminal.or_else(asked).unwrap_or(USUAL_WIDTH).min(MAX_WIDTH), all }
+    }
+
+    /// Whether `NO_COLOR` is set, for output whose reader draws colours without being a terminal.
+    pub fn refuses_colour(&self) -> bool {
+        self.machine.variables.get("NO_COLOR").is_some_and(|value| !value.is_empty())
+    }
+
+    /// Prints the report in the form that was asked for.
+    pub fn report<J: Serialize, P: Display>(
+        &self,
+        json: impl FnOnce() -> J,
+        page: impl FnOnce() -> P,
+    ) -> io::Result<()> {
+        if self.json { print_json(&self.shareable(json())?) } else { print(page()) }
+    }
+
+    /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it is.
+    pub fn shareable(&self, report: impl Serialize) -> serde_json::Result<serde_json::Value> {
+        let mut report = serde_json::to_value(report)?;
+        if !self.is_verbatim {
+            json::mask_secrets(&mut report);
+        }
+        Ok(report)
+    }
+
+    /// This host for a command that was given `--text`, or not.
+    pub fn verbatim(&self, is_verbatim: bool) -> Self {
+        Self { is_verbatim, ..self.clone() }
+    }
+}
+
+/// A path that isn't there yet is judged by its nearest parent that is.
+fn leads_into(path: &Path, place: &Path) -> bool {
+    let canonical = |path: &Path| dunce::canonicalize(path).ok();
+    path.ancestors().find_map(canonical).zip(canonical(place)).is_some_and(|(path, place)| path.starts_with(place))
+}
+
+/// The columns and rows of the terminal, if the output goes to one.
+pub fn terminal_size() -> Option<(u16, u16)> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, height)| (width.0, height.0))
+}
+
+/// Prints text, with its colours only where they are wanted.
+pub fn print(text: impl Display) -> io::Result<()> {
+    anstream::stdout().lock().write_all(text.to_string().as_bytes())
+}
+
+pub fn print_json(report: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, report)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+pub fn warn(warnings: &[Warning]) {
+    for warning in warnings {
+        complain("warning", &warnings::render(warning));
+    }
+}
+
+pub fn complain(level: &str, message: &str) {
+    _ = writeln!(io::stderr(), "{level}: {}", format::sanitize(message));
+}

@@ -1,0 +1,117 @@
+//! What a session proves about its client. Server-side flags can make a client differ from the tables.
+
+use std::path::Path;
+
+use super::{Inputs, files};
+use crate::files::Entry;
+use crate::piece::Cause;
+use crate::spec::models::name_of;
+use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::{ESTIMATES, Fate, Kind, SURVIVAL, Spec, Survival};
+use crate::tokens::Tokens;
+use crate::transcript::{AccessKind, Compaction, Event, TranscriptAt, WindowEvents};
+use crate::workspace::ObservedSizes;
+use crate::workspace::skills::listing;
+
+/// Older compactions add little, and would make a replay of each window take quadratic time.
+const TELLING_COMPACTIONS: usize = 10;
+
+/// What the last compaction did otherwise than the survival table says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deviation {
+    KeptLastResponse,
+    KeptNoMessage,
+    ReadSmallFiles,
+    OnlyPaths,
+    SentListing,
+    DroppedListing,
+}
+
+/// The largest request that this model answered, and the size at which this client last compacted by itself.
+pub fn sizes(transcript: &TranscriptAt, replayed: &WindowEvents, spec: &Spec) -> ObservedSizes {
+    let model = spec.model.name.as_str();
+    let live = replayed.requests().filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(model));
+    let largest_live = live.map(|(_, _, usage)| usage.request()).max().unwrap_or_default();
+    let compactions = transcript.latest_compactions().take(TELLING_COMPACTIONS);
+    let earlier: Vec<_> =
+        compactions.filter_map(|past| Some((transcript.last_request_before(&past, model)?, past))).collect();
+    let automatic =
+        earlier.iter().map(|(_, past)| past).find(|past| past.automatic && past.version == Some(spec.version));
+    ObservedSizes {
+        largest_request: earlier.iter().map(|(size, _)| *size).fold(largest_live, Tokens::max),
+        compacted_at: automatic.and_then(|past| past.tokens_before).filter(|size| *size >= largest_live),
+    }
+}
+
+/// The survival table as the last compaction followed it, if this same client made that, and how the two differ.
+pub fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
+    let spec = inputs.spec();
+    let mut table = spec.survival.clone();
+    let mut seen = Vec::new();
+    let Some((transcript, past)) = inputs.last_compaction().filter(|(_, past)| past.version == Some(spec.version))
+    else {
+        return (table, seen);
+    };
+
+    // No client keeps a window's only response.
+    let shows_keeping = past.kept_messages || transcript.responses_before(past) > 1;
+    if shows_keeping && past.kept_messages != table.keeps_last_response {
+        table.keeps_last_response = past.kept_messages;
+        seen.push(if past.kept_messages { Deviation::KeptLastResponse } else { Deviation::KeptNoMessage });
+    }
+    if let Some(returned) = small_files_returned(inputs, past)
+        && returned != table.files.small_files_return
+    {
+        // The other caps on files changed in the same release, so they are taken along.
+        let mut eras = SURVIVAL.versions().map(|version| SURVIVAL.resolve::<Survival>(version).files);
+        table.files = eras.find(|files| files.small_files_return == returned).unwrap_or(table.files);
+        seen.push(if returned { Deviation::ReadSmallFiles } else { Deviation::OnlyPaths });
+    }
+    if let Some(fate) = fate_of_listing(inputs)
+        && fate != table.fate(Kind::SkillEntry)
+    {
+        table.fates.insert(Kind::SkillEntry, fate);
+        seen.push(if fate == Fate::Reloaded { Deviation::SentListing } else { Deviation::DroppedListing });
+    }
+    (table, seen)
+}
+
+/// Whether the compaction read small files again, if it restored any file that shows this.
+fn small_files_returned(inputs: Inputs, past: &Compaction) -> Option<bool> {
+    let accesses = || inputs.replayed.own_events().filter_map(Event::access);
+    if accesses().any(|access| access.kind == AccessKind::Restored) {
+        return Some(true);
+    }
+    let is_needlessly_bare = accesses().any(|access| match access.kind {
+        AccessKind::Named { any_size } => any_size || was_surely_small(inputs, &access.path, past),
+        _ => false,
+    });
+    is_needlessly_bare.then_some(false)
+}
+
+/// Whether a file is unchanged since a compaction, and far too small to have come back as a path for its size.
+fn was_surely_small(inputs: Inputs, path: &Path, past: &Compaction) -> bool {
+    let reader = &inputs.workspace.reader;
+    let is_unchanged = inputs.has_disk()
+        && matches!(reader.entry(path), Some(Entry::File { modified: Some(modified), .. }) if Some(modified) <= past.at);
+    is_unchanged
+        && reader
+            .text(path)
+            .is_some_and(|text| !files::is_large(path, &text, ESTIMATES.surely_small_factor, inputs.spec()))
+}
+
+/// Whether the compaction sent the skill listing again, once a request shows that.
+fn fate_of_listing(inputs: Inputs) -> Option<Fate> {
+    let events: Vec<_> = inputs.replayed.own_events().collect();
+    let request = &events[..events.iter().position(|event| event.response().is_some())?];
+    let pieces = || request.iter().filter_map(|event| event.piece());
+    // A listing beside the next prompt may be due to a restart, or to a change in the skills.
+    let mut restored = pieces().take_while(|piece| piece.kind != Kind::Prompt);
+    if restored.any(|piece| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn) {
+        return Some(Fate::Reloaded);
+    }
+    let holds = |kind| pieces().any(|piece| piece.kind == kind);
+    let logs_listings = inputs.spec().version >= TRANSCRIPT.restored_logged_since && holds(Kind::AgentEntry);
+    let has_skills = listing::bundled_chars(inputs.workspace, &[]) > 0;
+    (logs_listings && has_skills && !holds(Kind::SkillEntry)).then_some(Fate::Dropped)
+}

@@ -1,0 +1,63 @@
+//! What a forecast is made from.
+
+use std::path::Path;
+
+use crate::spec::Spec;
+use crate::transcript::{Compaction, FileCopy, TranscriptAt, WindowEvents};
+use crate::workspace::Workspace;
+
+/// Where a session's files are taken from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The disk, as it is now.
+    Disk,
+    /// The transcript's copies and order alone, for a project that isn't here or a moment that has passed.
+    Transcript,
+}
+
+/// One window, with the project and the transcript around it.
+#[derive(Clone, Copy)]
+pub struct Inputs<'i> {
+    pub workspace: &'i Workspace,
+    /// None for a session that has not started.
+    pub transcript: Option<&'i TranscriptAt>,
+    pub replayed: &'i WindowEvents,
+    pub source: Source,
+}
+
+impl<'i> Inputs<'i> {
+    pub fn new(
+        workspace: &'i Workspace,
+        transcript: &'i TranscriptAt,
+        replayed: &'i WindowEvents,
+        source: Source,
+    ) -> Self {
+        Self { workspace, transcript: Some(transcript), replayed, source }
+    }
+
+    pub fn spec(&self) -> &'i Spec {
+        &self.workspace.spec
+    }
+
+    pub fn has_disk(&self) -> bool {
+        self.source == Source::Disk
+    }
+
+    /// The inputs of an earlier window, of whose files the disk says nothing.
+    pub fn of_earlier(self, replayed: &'i WindowEvents) -> Self {
+        Self { replayed, source: Source::Transcript, ..self }
+    }
+
+    /// The transcript, with the compaction that opened this window.
+    pub fn last_compaction(&self) -> Option<(&'i TranscriptAt, &'i Compaction)> {
+        self.transcript.zip(self.replayed.compaction.as_ref())
+    }
+
+    /// A file as it reads now, or else as one of the `records` shows it.
+    pub fn copy_of(&self, path: &Path, records: &[usize]) -> Option<FileCopy> {
+        match self.source {
+            Source::Disk => Some(FileCopy { text: self.workspace.reader.text(path)?, share: 1.0 }),
+            Source::Transcript => self.transcript?.copy_in(records),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Patterns in git's own dialect, and the `.gitignore` files that hold for a folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+pub const FILE_NAME: &str = ".gitignore";
+/// A larger one is not read.
+pub const MAX_BYTES: u64 = 1 << 20;
+
+/// One file of patterns. It is compiled only once a path is held against it, which a tracked path never is.
+#[derive(Debug)]
+pub struct IgnoreFile {
+    /// The folder that its patterns count from.
+    base: PathBuf,
+    text: String,
+    matcher: OnceLock<Gitignore>,
+}
+
+impl IgnoreFile {
+    pub fn new(base: &Path, bytes: &[u8]) -> Arc<Self> {
+        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        Arc::new(Self { base: base.to_owned(), text, matcher: OnceLock::new() })
+    }
+
+    /// Whether it ignores a path, if it speaks of it at all.
+    fn verdict(&self, path: &Path, is_dir: bool) -> Option<bool> {
+        let relative = path.strip_prefix(&self.base).ok()?;
+        match self.matcher.get_or_init(|| compile(self.text.lines())).matched(relative, is_dir) {
+            Match::None => None,
+            verdict => Some(verdict.is_ignore()),
+        }
+    }
+}
+
+/// The ignore files that hold in one folder, outermost first.
+#[derive(Clone, Debug, Default)]
+pub struct Ignores(Vec<Arc<IgnoreFile>>);
+
+impl Ignores {
+    /// Those of a folder one level down, which may have a `file` of its own.
+    pub fn with(mut self, file: Option<Arc<IgnoreFile>>) -> Self {
+        self.0.extend(file);
+        self
+    }
+
+    /// Whether an entry of this folder is ignored. The nearest file that speaks of it decides.
+    pub fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {
+        self.0.iter().rev().find_map(|file| file.verdict(path, is_dir)) == Some(true)
+    }
+
+    /// Goes from `root` down into `dir`, and gives what holds there, with whether a folder on the way is ignored.
+    /// `file_in` gives a folder's own `.gitignore`.
+    pub fn descend(
+        mut self,
+        root: &Path,
+        dir: &Path,
+        file_in: impl Fn(&Path) -> Option<Arc<IgnoreFile>>,
+    ) -> (Self, bool) {
+        let steps: Vec<_> = dir.ancestors().take_while(|step| step.starts_with(root)).collect();
+        let mut is_ignored = false;
+        for step in steps.into_iter().rev() {
+            is_ignored |= step != root && self.is_ignored(step, true);
+            self = self.with(file_in(step));
+        }
+        (self, is_ignored)
+    }
+}
+
+/// Compiles `.gitignore` lines. One that isn't valid matches nothing.
+pub fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(".");
+    builder.allow_unclosed_class(false);
+    for line in lines {
+        _ = builder.add_line(None, &literal_braces(line));
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// The line that takes in a file. As in git, once a folder matches, nothing below it can be taken out again.
+pub fn ignoring<'m>(matcher: &'m Gitignore, relative: &Path) -> Option<&'m str> {
+    let steps = relative.ancestors().filter(|step| !step.as_os_str().is_empty());
+    let found = steps.map(|step| matcher.matched(step, step != relative)).find(ignore::Match::is_ignore)?;
+    found.inner().map(|glob| glob.original())
+}
+
+/// Git gives braces no meaning, and the glob library does.
+fn literal_braces(line: &str) -> String {
+    line.replace('{', "[{]").replace('}', "[}]")
+}

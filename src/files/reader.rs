@@ -1,0 +1,191 @@
+//! Reads text, JSON and folders from a [`Files`]. One bad file gives a warning, and the run goes on.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::io;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::gitignore::IgnoreFile;
+use super::overlay::Overlay;
+use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
+
+/// No file is read past this size, which is far above what the client itself accepts as instructions.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// No search goes on past this many names, which only a link to some large folder would reach.
+const MAX_NAMES_SEARCHED: usize = 100_000;
+
+/// A source of files, with the warnings that reading it gave.
+pub struct Reader {
+    files: Rc<dyn Files>,
+    warnings: RefCell<BTreeSet<Warning>>,
+    /// The `.gitignore` of each folder that has been asked about.
+    ignore_files: RefCell<HashMap<PathBuf, Option<Arc<IgnoreFile>>>>,
+}
+
+impl Reader {
+    pub fn new(files: impl Files + 'static) -> Self {
+        Self { files: Rc::new(files), warnings: RefCell::default(), ignore_files: RefCell::default() }
+    }
+
+    /// A reader of the same files, but for `text` at `path`.
+    pub fn with_file(&self, path: &Path, text: String) -> Self {
+        Self::new(Overlay::new(Rc::clone(&self.files), path, text))
+    }
+
+    /// What is at a path. One that can't be reached, as through a locked folder or a loop of links, gives a warning.
+    pub fn entry(&self, path: &Path) -> Option<Entry> {
+        use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+        match self.files.entry(path) {
+            Ok(entry) => Some(entry),
+            Err(err) if matches!(err.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) => None,
+            Err(err) => self.skip(path, WarningKind::Unreadable(err.to_string())),
+        }
+    }
+
+    pub fn canonicalize(&self, path: &Path) -> Option<PathBuf> {
+        self.files.canonicalize(path)
+    }
+
+    pub fn changed_at(&self, path: &Path) -> Option<Timestamp> {
+        self.files.changed_at(path)
+    }
+
+    pub fn is_link(&self, path: &Path) -> bool {
+        self.files.is_link(path)
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        matches!(self.entry(path), Some(Entry::File { .. }))
+    }
+
+    pub fn is_dir(&self, path: &Path) -> bool {
+        self.entry(path) == Some(Entry::Dir)
+    }
+
+    /// A file's text as the client decodes it: UTF-8, with any byte-order mark left in.
+    pub fn text(&self, path: &Path) -> Option<String> {
+        Some(encoding_rs::UTF_8.decode_without_bom_handling(&self.bytes(path)?).0.into_owned())
+    }
+
+    /// A file's text, unless it is over a size at which the client skips it.
+    pub fn text_within(&self, path: &Path, max_bytes: u64) -> Option<String> {
+        match self.entry(path)? {
+            Entry::File { bytes, .. } if bytes > max_bytes => {
+                self.skip(path, WarningKind::SkippedByClient { max_bytes })
+            }
+            _ => self.text(path),
+        }
+    }
+
+    pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
+        match self.entry(path)? {
+            Entry::Dir => None,
+            Entry::Special => self.skip(path, WarningKind::NotRegular),
+            Entry::File { bytes, .. } if bytes > MAX_FILE_BYTES => self.skip(path, WarningKind::TooLargeToRead),
+            Entry::File { .. } => self.or_skip(path, self.files.read(path)),
+        }
+    }
+
+    pub fn json(&self, path: &Path) -> Option<Value> {
+        let text = self.text(path)?;
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim().is_empty() {
+            return None;
+        }
+        match serde_json::from_str(text) {
+            Ok(value) => Some(value),
+            Err(err) => self.skip(path, WarningKind::NotJson(err.to_string())),
+        }
+    }
+
+    /// What a folder holds, sorted by name.
+    pub fn list(&self, dir: &Path) -> Vec<Child> {
+        let mut children = self.or_skip(dir, self.files.list(dir)).unwrap_or_default();
+        children.sort();
+        children
+    }
+
+    /// The paths in a folder that the client can open, sorted by name. A folder that isn't there has none.
+    pub fn children(&self, dir: &Path) -> Vec<PathBuf> {
+        if !self.is_dir(dir) {
+            return Vec::new();
+        }
+        let mut paths = Vec::new();
+        for Child { name, .. } in self.list(dir) {
+            if name.to_str().is_some() {
+                paths.push(dir.join(name));
+            } else {
+                self.warn(&dir.join(name), WarningKind::NameNotUtf8);
+            }
+        }
+        paths
+    }
+
+    /// Every `*.md` at any depth. Links are followed, and each folder is entered once.
+    pub fn markdown_below(&self, dir: &Path) -> Vec<PathBuf> {
+        let (mut found, mut entered, mut waiting) = (Vec::new(), HashSet::new(), vec![dir.to_owned()]);
+        for _ in 0..MAX_NAMES_SEARCHED {
+            let Some(path) = waiting.pop() else { return found };
+            if self.is_dir(&path) {
+                if entered.insert(self.canonicalize(&path)) {
+                    waiting.extend(self.children(&path).into_iter().rev());
+                }
+            } else if path.as_os_str().as_encoded_bytes().ends_with(b".md") {
+                found.push(path);
+            }
+        }
+        self.warn(dir, WarningKind::SearchStopped { names: MAX_NAMES_SEARCHED });
+        found
+    }
+
+    /// The `.gitignore` of a folder. Like git, this reads only a regular file, and no link.
+    pub fn ignore_file(&self, dir: &Path) -> Option<Arc<IgnoreFile>> {
+        if let Some(known) = self.ignore_files.borrow().get(dir) {
+            return known.clone();
+        }
+        let path = dir.join(gitignore::FILE_NAME);
+        let is_own = |canonical: PathBuf| canonical.parent() == self.canonicalize(dir).as_deref();
+        let file = if self.canonicalize(&path).is_some_and(is_own) { self.read_ignores(&path, dir) } else { None };
+        self.ignore_files.borrow_mut().insert(dir.to_owned(), file.clone());
+        file
+    }
+
+    /// Patterns in git's dialect, which count from `base`.
+    pub fn read_ignores(&self, path: &Path, base: &Path) -> Option<Arc<IgnoreFile>> {
+        match self.files.entry(path).ok()? {
+            Entry::File { bytes, .. } if bytes <= gitignore::MAX_BYTES => {
+                Some(IgnoreFile::new(base, &self.bytes(path)?))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn warn(&self, path: &Path, kind: WarningKind) {
+        self.add_warning(Warning::new(path, kind));
+    }
+
+    pub fn add_warning(&self, warning: Warning) {
+        self.warnings.borrow_mut().insert(warning);
+    }
+
+    /// Each warning so far, once.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.warnings.borrow().iter().cloned().collect()
+    }
+
+    fn skip<T>(&self, path: &Path, kind: WarningKind) -> Option<T> {
+        self.warn(path, kind);
+        None
+    }
+
+    fn or_skip<T>(&self, path: &Path, result: io::Result<T>) -> Option<T> {
+        result.map_or_else(|err| self.skip(path, WarningKind::Unreadable(err.to_string())), Some)
+    }
+}

@@ -1,0 +1,212 @@
+//! A repository seen alone: its files as git would share them, at a path that is the same on every machine.
+//!
+//! Every path is looked up in a tree that is listed once, so no import, link or parent folder can lead out of it.
+
+mod git;
+mod tree;
+mod walk;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::{fs, io};
+
+use git::Git;
+use tree::{FileContent, MAX_DEPTH, Miss, Node};
+
+use super::gitignore::{IgnoreFile, Ignores};
+use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
+
+/// Where the engine finds the repository. Paths count as tokens, so the checkout's own would change the figures.
+pub const ROOT: &str = "/repo";
+
+/// The working tree or one revision. Its paths start with [`ROOT`].
+pub struct Repository {
+    /// Where the checkout really lies.
+    pub checkout: PathBuf,
+    /// What couldn't be listed.
+    pub warnings: Vec<Warning>,
+    top: Node,
+    git: Option<Rc<Git>>,
+    paths: OnceCell<Vec<PathBuf>>,
+    ignore_files: OnceCell<BTreeMap<PathBuf, Arc<IgnoreFile>>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("can't read {}: {err}", path.display())]
+    Unreadable { path: PathBuf, err: io::Error },
+    #[error("can't compare with `{0}`: this folder is not part of a git repository")]
+    NoGit(String),
+    #[error("can't read the revision `{revision}`: {err}. In a shallow clone, fetch it first")]
+    Revision { revision: String, err: String },
+}
+
+impl Repository {
+    /// The repository around a real folder, and that folder's path in it. Files with a `personal` name count only
+    /// where git tracks them. A folder that git doesn't know is a repository by itself.
+    pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf), Error> {
+        let checkout = dir.ancestors().find(|above| above.join(".git").exists()).unwrap_or(dir);
+        let repository = Self::at(checkout, personal)?;
+        let inside: PathBuf = Path::new(ROOT).iter().chain(dir.iter().skip(checkout.iter().count())).collect();
+        match repository.top.follow(&inside) {
+            Ok((_, Node::Dir(_))) => Ok((repository, inside)),
+            _ => Ok((Self::at(dir, personal)?, ROOT.into())),
+        }
+    }
+
+    fn at(checkout: &Path, personal: &[String]) -> Result<Self, Error> {
+        let opened = Git::open(checkout).and_then(|git| git.map(|git| Ok((git.tracked()?, git))).transpose());
+        let warning =
+            opened.as_ref().err().map(|err| Warning::without_path(WarningKind::GitIndexUnread(err.to_string())));
+        let (tracked, git) = opened.ok().flatten().unzip();
+        let excluded = git.as_ref().map(Git::exclude_file);
+        let (top, warnings) = walk::list(checkout, &tracked.unwrap_or_default(), excluded.as_deref(), personal)
+            .map_err(|err| Error::Unreadable { path: checkout.to_owned(), err })?;
+        Ok(Self {
+            checkout: checkout.to_owned(),
+            warnings: warning.into_iter().chain(warnings).collect(),
+            top,
+            git: git.map(Rc::new),
+            paths: OnceCell::new(),
+            ignore_files: OnceCell::new(),
+        })
+    }
+
+    /// The repository where the present branch left `revision`.
+    pub fn before(&self, revision: &str) -> Result<Self, Error> {
+        let git = self.git.as_ref().ok_or_else(|| Error::NoGit(revision.to_owned()))?;
+        let unread = |err: anyhow::Error| Error::Revision { revision: revision.to_owned(), err: err.to_string() };
+        Ok(self.with_top(git.tree_before(revision).map_err(unread)?))
+    }
+
+    /// The repository as it would be with these texts at these real paths.
+    pub fn with_texts<'t>(&self, texts: impl IntoIterator<Item = (&'t Path, &'t str)>) -> Self {
+        let mut top = self.top.clone();
+        for (path, text) in texts {
+            top.insert(relative(path), Node::File(FileContent::Text(text.into())));
+        }
+        self.with_top(top)
+    }
+
+    fn with_top(&self, top: Node) -> Self {
+        let (checkout, warnings, git) = (self.checkout.clone(), self.warnings.clone(), self.git.clone());
+        Self { checkout, warnings, top, git, paths: OnceCell::new(), ignore_files: OnceCell::new() }
+    }
+
+    /// Every path by which a file can be reached, those through a linked folder too.
+    pub fn paths(&self) -> &[PathBuf] {
+        self.paths.get_or_init(|| self.top.paths())
+    }
+
+    /// Whether some machine may have a file here that the repository doesn't show: outside it, in a submodule, or
+    /// where git ignores it.
+    pub fn may_hide(&self, path: &Path) -> bool {
+        match self.top.follow(path) {
+            Ok(_) => false,
+            Err(Miss::OutOfSight) => true,
+            Err(Miss::Absent(canonical)) if canonical.iter().count() > MAX_DEPTH => true,
+            Err(Miss::Absent(canonical)) => {
+                let file_in = |dir: &Path| self.ignore_files().get(dir).cloned();
+                let (_, is_ignored) = Ignores::default().descend(Path::new(ROOT), &canonical, file_in);
+                is_ignored
+            }
+        }
+    }
+
+    /// The folders that have a `.gitignore`.
+    pub fn ignoring_dirs(&self) -> impl Iterator<Item = &Path> {
+        self.ignore_files().keys().map(PathBuf::as_path)
+    }
+
+    /// Whether the content of any folder, such as a submodule, is out of sight.
+    pub fn has_unseen_parts(&self) -> bool {
+        self.top.has_unseen_parts()
+    }
+
+    /// Where a path lies on this machine.
+    pub fn on_disk(&self, path: &Path) -> PathBuf {
+        self.checkout.join(relative(path))
+    }
+
+    fn ignore_files(&self) -> &BTreeMap<PathBuf, Arc<IgnoreFile>> {
+        self.ignore_files.get_or_init(|| {
+            let paths = self.paths().iter().filter(|path| path.ends_with(gitignore::FILE_NAME));
+            paths.filter_map(|path| self.read_ignores(path)).collect()
+        })
+    }
+
+    /// A `.gitignore` with its folder. Git reads none through a link.
+    fn read_ignores(&self, path: &Path) -> Option<(PathBuf, Arc<IgnoreFile>)> {
+        let (canonical, Node::File(content)) = self.top.follow(path).ok()? else { return None };
+        if canonical != path || self.size(path, content)? > gitignore::MAX_BYTES {
+            return None;
+        }
+        let dir = path.parent()?;
+        Some((dir.to_owned(), IgnoreFile::new(dir, &self.bytes(path, content).ok()?)))
+    }
+
+    fn size(&self, canonical: &Path, content: &FileContent) -> Option<u64> {
+        match content {
+            FileContent::OnDisk => fs::symlink_metadata(self.on_disk(canonical)).ok().map(|found| found.len()),
+            FileContent::Blob(id) => self.git.as_ref()?.size(*id),
+            FileContent::Text(text) => Some(text.len() as u64),
+        }
+    }
+
+    fn bytes(&self, canonical: &Path, content: &FileContent) -> io::Result<Vec<u8>> {
+        match content {
+            FileContent::OnDisk => fs::read(self.on_disk(canonical)),
+            FileContent::Blob(id) => {
+                self.git.as_ref().ok_or(io::ErrorKind::NotFound)?.blob(*id).map_err(io::Error::other)
+            }
+            FileContent::Text(text) => Ok(text.as_bytes().to_vec()),
+        }
+    }
+}
+
+impl Files for Rc<Repository> {
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        Ok(match self.top.follow(path).map_err(|_| io::ErrorKind::NotFound)? {
+            (canonical, Node::File(content)) => {
+                Entry::File { bytes: self.size(&canonical, content).ok_or(io::ErrorKind::NotFound)?, modified: None }
+            }
+            (_, Node::Dir(_)) => Entry::Dir,
+            _ => Entry::Special,
+        })
+    }
+
+    fn canonicalize(&self, path: &Path) -> Option<PathBuf> {
+        self.top.follow(path).ok().map(|(canonical, _)| canonical)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let Ok((canonical, Node::File(content))) = self.top.follow(path) else {
+            return Err(io::ErrorKind::NotFound.into());
+        };
+        self.bytes(&canonical, content)
+    }
+
+    fn list(&self, dir: &Path) -> io::Result<Vec<Child>> {
+        let Ok((_, Node::Dir(children))) = self.top.follow(dir) else {
+            return Err(io::ErrorKind::NotFound.into());
+        };
+        let child =
+            |(name, node): (&OsString, &Node)| Child { name: name.clone(), is_dir: matches!(node, Node::Dir(_)) };
+        Ok(children.iter().map(child).collect())
+    }
+}
+
+/// A path from the repository's root.
+pub fn relative(path: &Path) -> &Path {
+    path.strip_prefix(ROOT).unwrap_or(path)
+}
+
+/// A path as a finding spells it: from the root, with `/` on every system.
+pub fn display_path(path: &Path) -> String {
+    let text = relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if text.is_empty() { ".".to_owned() } else { text }
+}

@@ -1,0 +1,130 @@
+//! The names in a repository, and where its links lead.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use gix::ObjectId;
+
+use crate::files::ROOT;
+
+/// No folder deeper than this is listed.
+pub const MAX_DEPTH: usize = 100;
+/// As on Linux, a longer chain of links counts as a loop.
+const MAX_LINKS: usize = 40;
+/// Links to folders multiply paths, so only this many are spelt out.
+const MAX_LINKED_PATHS: usize = 200_000;
+
+pub type Children = BTreeMap<OsString, Node>;
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    File(FileContent),
+    Dir(Children),
+    Link(PathBuf),
+    /// A pipe, a socket or a device.
+    Special,
+    /// A submodule, or anything else whose content differs between checkouts.
+    Unseen,
+}
+
+/// Where a file's bytes are.
+#[derive(Clone, Debug)]
+pub enum FileContent {
+    OnDisk,
+    Blob(ObjectId),
+    Text(Box<str>),
+}
+
+/// Why a path leads to nothing.
+#[derive(Debug)]
+pub enum Miss {
+    /// Nothing is at this real path.
+    Absent(PathBuf),
+    /// It leaves the repository, or enters an unseen part.
+    OutOfSight,
+}
+
+impl Node {
+    /// The real path and what is there, with every link followed.
+    pub fn follow(&self, path: &Path) -> Result<(PathBuf, &Self), Miss> {
+        let mut waiting: Vec<_> = path.strip_prefix(ROOT).map_err(|_| Miss::OutOfSight)?.components().rev().collect();
+        let (mut canonical, mut here, mut above, mut links) = (PathBuf::from(ROOT), self, Vec::new(), 0);
+        while let Some(step) = waiting.pop() {
+            match step {
+                Component::CurDir => {}
+                Component::ParentDir => {
+                    here = above.pop().ok_or(Miss::OutOfSight)?;
+                    canonical.pop();
+                }
+                Component::Normal(name) => match here.children().and_then(|children| children.get(name)) {
+                    Some(Self::Link(target)) if links < MAX_LINKS => {
+                        links += 1;
+                        waiting.extend(target.components().rev());
+                    }
+                    Some(Self::Unseen) => return Err(Miss::OutOfSight),
+                    Some(Self::Link(_)) | None => {
+                        canonical.extend([step].iter().chain(waiting.iter().rev()));
+                        return Err(Miss::Absent(canonical));
+                    }
+                    Some(child) => {
+                        above.push(std::mem::replace(&mut here, child));
+                        canonical.push(name);
+                    }
+                },
+                // An absolute link holds for one checkout only, even if it leads back in.
+                Component::RootDir | Component::Prefix(_) => return Err(Miss::OutOfSight),
+            }
+        }
+        Ok((canonical, here))
+    }
+
+    /// Puts a node at a path from here, with any folders on the way.
+    pub fn insert(&mut self, relative: &Path, node: Self) {
+        let place = relative.iter().take(MAX_DEPTH).try_fold(self, |here, name| match here {
+            Self::Dir(children) => Some(children.entry(name.into()).or_insert_with(|| Self::Dir(Children::new()))),
+            _ => None,
+        });
+        if let Some(place) = place {
+            *place = node;
+        }
+    }
+
+    /// The paths of all but folders, and then those that pass through one link to a folder.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let (mut paths, mut links) = (Vec::new(), Vec::new());
+        self.visit(Path::new(ROOT), &mut |path, node| {
+            links.extend(matches!(node, Self::Link(_)).then(|| path.clone()));
+            paths.push(path);
+        });
+        let max = paths.len() + MAX_LINKED_PATHS;
+        for link in links {
+            if let Ok((canonical, dir)) = self.follow(&link)
+                && !link.starts_with(canonical)
+                && paths.len() < max
+            {
+                dir.visit(&link, &mut |path, _| paths.push(path));
+            }
+        }
+        paths
+    }
+
+    pub fn has_unseen_parts(&self) -> bool {
+        matches!(self, Self::Unseen) || self.children().is_some_and(|all| all.values().any(Self::has_unseen_parts))
+    }
+
+    fn visit(&self, dir: &Path, each: &mut impl FnMut(PathBuf, &Self)) {
+        for (name, node) in self.children().into_iter().flatten() {
+            let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
+            path.extend([dir, Path::new(name)]);
+            match node {
+                Self::Dir(_) => node.visit(&path, each),
+                _ => each(path, node),
+            }
+        }
+    }
+
+    fn children(&self) -> Option<&Children> {
+        if let Self::Dir(children) = self { Some(children) } else { None }
+    }
+}

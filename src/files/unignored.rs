@@ -1,0 +1,52 @@
+//! What git ignores, for any tree of files.
+
+use std::path::{Path, PathBuf};
+
+use super::gitignore::Ignores;
+use super::{Child, Project, Reader, gitignore};
+
+/// Whether the repository at `root` ignores a folder, or one above it.
+pub fn is_ignored_dir(reader: &Reader, root: &Path, dir: &Path) -> bool {
+    let (_, is_ignored) = descend(reader, root, dir);
+    is_ignored
+}
+
+/// The files below `dir` by name, less those that git ignores and `is_wanted` doesn't ask for. No link is followed.
+/// The walk stops once it has seen `max` names.
+pub fn files_below(reader: &Reader, dir: &Path, max: usize, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let project = Project::around(reader, dir);
+    let (ignores, _) = descend(reader, project.root(), dir);
+    let mut files = Vec::new();
+    let mut seen = 0;
+    // The folders that the walk is in, outermost first, each with the names that it has left.
+    let mut open = vec![(dir.to_owned(), ignores, reader.list(dir).into_iter())];
+    while let Some((dir, ignores, children)) = open.last_mut()
+        && seen < max
+    {
+        let Some(Child { name, is_dir }) = children.next() else {
+            open.pop();
+            continue;
+        };
+        seen += 1;
+        let path = dir.join(&name);
+        if name == ".git" || (ignores.is_ignored(&path, is_dir) && !is_wanted(&path)) {
+            continue;
+        }
+        if is_dir {
+            let children = reader.list(&path);
+            let mut inside = ignores.clone();
+            if children.iter().any(|child| child.name == gitignore::FILE_NAME) {
+                inside = inside.with(reader.ignore_file(&path));
+            }
+            open.push((path, inside, children.into_iter()));
+        } else {
+            files.push(path);
+        }
+    }
+    files
+}
+
+fn descend(reader: &Reader, root: &Path, dir: &Path) -> (Ignores, bool) {
+    let excluded = reader.read_ignores(&root.join(".git/info/exclude"), root);
+    Ignores::default().with(excluded).descend(root, dir, |dir| reader.ignore_file(dir))
+}

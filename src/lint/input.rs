@@ -1,0 +1,57 @@
+//! What a lint is given: the inventory of a session that starts in one folder, and the repository around it.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::config::Config;
+use crate::files::repository::Repository;
+use crate::spec::LINT_TABLE;
+use crate::window;
+use crate::window::{Origin, Window};
+use crate::workspace::{Inventory, Workspace, startup};
+
+pub struct LintInput<'s> {
+    pub repository: &'s Repository,
+    pub config: &'s Config,
+    pub inventory: Inventory<'s>,
+    /// The same session in the smaller window that some people have, if the assumed one is larger.
+    pub small: Option<Workspace>,
+    /// The first request.
+    pub window: Window,
+}
+
+/// Nearly every question of a lint is one for the inventory.
+impl<'s> Deref for LintInput<'s> {
+    type Target = Inventory<'s>;
+
+    fn deref(&self) -> &Inventory<'s> {
+        &self.inventory
+    }
+}
+
+impl<'s> LintInput<'s> {
+    pub fn new(repository: &'s Repository, config: &'s Config, workspace: &'s Workspace) -> Self {
+        let names = &LINT_TABLE.names;
+        let is_ours = |path: &Path| {
+            path.strip_prefix(&workspace.project.cwd).is_ok_and(|below| !names.foreign_dirs.lead_to(below))
+        };
+        let markdown = repository.paths().iter().filter(|path| names.is_markdown(path) && is_ours(path));
+        let small = workspace.spec.model.threshold.without_1m;
+        let startup: Vec<_> = startup::pieces(workspace).into_iter().map(Rc::new).collect();
+        Self {
+            repository,
+            config,
+            inventory: Inventory::new(workspace, markdown.cloned().collect()),
+            small: (small < workspace.limits.model_window).then(|| workspace.with_window(small)),
+            window: window::reconcile(&startup, &[], Origin::Start, &workspace.spec),
+        }
+    }
+
+    /// Whether a file lies among templates or examples, and not in a tool's own folder of that name.
+    pub fn is_sample(&self, canonical: &Path) -> bool {
+        let dirs = canonical.parent().and_then(|dir| dir.strip_prefix(self.cwd()).ok()).into_iter().flatten();
+        dirs.take_while(|name| !name.as_encoded_bytes().starts_with(b"."))
+            .any(|name| LINT_TABLE.names.sample_dirs.has(name))
+    }
+}

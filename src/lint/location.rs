@@ -1,0 +1,49 @@
+//! A span of a file, as people and editors name it.
+
+use std::ops::Range;
+
+use crate::text::{lines, utf16};
+
+/// Where a finding is. It covers one line at most.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// From 1.
+    pub line: usize,
+    /// From 1, in UTF-16 units. The end is the first column after it.
+    pub columns: Range<usize>,
+    /// The line's text before, in and after the span. A finding about a whole file has none.
+    pub excerpt: Option<[String; 3]>,
+}
+
+/// A file with the starts of its lines.
+pub struct SourceFile {
+    pub raw: String,
+    starts: Vec<usize>,
+}
+
+impl SourceFile {
+    pub fn new(raw: String) -> Self {
+        let first = raw.len() - raw.trim_start_matches('\u{feff}').len();
+        let starts = [first].into_iter().chain(memchr::memchr_iter(b'\n', raw.as_bytes()).map(|end| end + 1)).collect();
+        Self { raw, starts }
+    }
+
+    /// The number of the line that holds a byte.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.starts.partition_point(|start| *start <= offset).max(1)
+    }
+
+    pub fn location(&self, span: &Range<usize>) -> Location {
+        if span.is_empty() || self.raw.get(span.clone()).is_none() {
+            return Location { line: self.line_at(span.start), columns: 1..1, excerpt: None };
+        }
+        let line = self.line_at(span.start);
+        let start = span.start.max(self.starts[0]);
+        let around = lines::line_around(&self.raw, start);
+        let end = span.end.clamp(start, around.end);
+        let excerpt =
+            [around.start.max(self.starts[0])..start, start..end, end..around.end].map(|part| &self.raw[part]);
+        let column = utf16::len(&self.raw[self.starts[line - 1]..start]) + 1;
+        Location { line, columns: column..column + utf16::len(excerpt[1]), excerpt: Some(excerpt.map(str::to_owned)) }
+    }
+}

@@ -1,0 +1,143 @@
+//! The plainly worded rules that live only in the chat, and that no later prompt took back.
+
+use std::collections::HashSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::compact::Forecast;
+use crate::piece::Piece;
+use crate::prose::sentences;
+use crate::prose::standing::{Gist, Reach, Statements, instructions};
+use crate::spec::Kind;
+use crate::transcript::{Prompt, hook};
+
+/// Nobody types more than this. The rest of a longer prompt is a paste, and is not searched.
+const MAX_READ_BYTES: usize = 20_000;
+
+/// A sentence of the user's that is meant to hold from then on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChatInstruction {
+    /// The number of the prompt that holds it.
+    pub prompt: usize,
+    pub text: String,
+    /// Whether the installed hook will give its prompt back after the next compaction.
+    pub is_restored: bool,
+}
+
+impl ChatInstruction {
+    /// How far it is meant to hold, which says where it should be written down.
+    pub fn reach(&self) -> Reach {
+        Reach::new(&self.text)
+    }
+
+    /// Whether one of `pieces` is a prompt, or a hook's output, that holds it word for word.
+    pub fn is_among<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> bool {
+        pieces
+            .into_iter()
+            .any(|piece| matches!(piece.kind, Kind::Prompt | Kind::Hook) && piece.text().contains(&self.text))
+    }
+}
+
+/// The rules that a compaction takes out of the window, each with whether the hook brings it back.
+pub fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<ChatInstruction> {
+    let next = forecast.next.iter().map(|item| &*item.piece);
+    let (records, others): (Vec<_>, Vec<_>) = next.partition(|piece| hook::is_record(piece));
+    let mut rules = only_in_chat(prompts, others.iter().copied());
+    rules.retain(|rule| !rule.is_among(others.iter().copied()));
+    for rule in &mut rules {
+        rule.is_restored = rule.is_among(records.iter().copied());
+    }
+    rules
+}
+
+/// The rules in `prompts` that still stand, in order, less those that one of the `reloaded` files states. One that
+/// was repeated stands where it was last said.
+pub fn only_in_chat<'p>(prompts: &[Prompt], reloaded: impl IntoIterator<Item = &'p Piece>) -> Vec<ChatInstruction> {
+    let mut rules = still_standing(prompts);
+    if !rules.is_empty() {
+        let files = reloaded.into_iter().filter(|piece| piece.kind.is_start_file());
+        let stated = Statements::new(files.map(Piece::text));
+        rules.retain(|rule| !stated.state(&Gist::new(&rule.text)));
+    }
+    let mut seen = HashSet::new();
+    rules.reverse();
+    rules.retain(|rule| seen.insert(rule.text.to_lowercase()));
+    rules.reverse();
+    rules
+}
+
+/// Follows the session, and strikes out each rule that a later sentence may override.
+fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
+    let mut ledger = InstructionLog::default();
+    for (index, prompt) in prompts.iter().filter(|prompt| prompt.is_by_user()).enumerate() {
+        let words = &prompt.words[..prompt.words.floor_char_boundary(MAX_READ_BYTES)];
+        let mut rules = instructions(words).into_iter().peekable();
+        if ledger.rules.is_empty() && rules.peek().is_none() {
+            continue;
+        }
+        for sentence in sentences(words) {
+            let gist = Gist::new(sentence);
+            // "Why did you touch vendor/?" has the words of a rule and upholds it.
+            if gist.withdraws || gist.changes || !sentence.ends_with('?') {
+                ledger.strike_overridden(&gist, index);
+            }
+            while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {
+                ledger.add(ChatInstruction { prompt: prompt.number, text: text.to_owned(), is_restored: false }, index);
+            }
+        }
+    }
+    ledger.rules.into_iter().filter(|rule| rule.stands).map(|rule| rule.instruction).collect()
+}
+
+/// The rules said so far.
+#[derive(Default)]
+struct InstructionLog {
+    rules: Vec<LoggedInstruction>,
+    /// The rules that affirm a stem, and those that negate it, so that an ordinary sentence is held against few.
+    by_term: [FxHashMap<String, Vec<usize>>; 2],
+}
+
+struct LoggedInstruction {
+    instruction: ChatInstruction,
+    gist: Gist,
+    /// The place of its prompt among the user's.
+    said_in: usize,
+    stands: bool,
+}
+
+impl InstructionLog {
+    fn add(&mut self, instruction: ChatInstruction, said_in: usize) {
+        let gist = Gist::new(&instruction.text);
+        for (stem, negated) in gist.terms() {
+            self.by_term[usize::from(negated)].entry(stem.to_owned()).or_default().push(self.rules.len());
+        }
+        self.rules.push(LoggedInstruction { instruction, gist, said_in, stands: true });
+    }
+
+    fn strike_overridden(&mut self, later: &Gist, said_in: usize) {
+        let suspects: Vec<usize> = if later.may_revise() {
+            (0..self.rules.len()).collect()
+        } else {
+            let opposed = later.terms().filter_map(|(stem, negated)| self.by_term[usize::from(!negated)].get(stem));
+            opposed.flatten().copied().collect()
+        };
+        let mut has_struck = false;
+        for index in suspects {
+            let rule = &mut self.rules[index];
+            // Within one prompt, "Never push to main. Push to a branch instead." is a single thought.
+            if (rule.said_in < said_in || later.withdraws) && later.overrides(&rule.gist) {
+                rule.stands = false;
+                has_struck = true;
+            }
+        }
+        if !later.withdraws || has_struck {
+            return;
+        }
+        // "I take that back" names no rule, so it means the latest. With a subject, it has to follow at once.
+        let is_bare = later.stems().next().is_none();
+        let latest = self.rules.last().map(|rule| rule.said_in).filter(|latest| is_bare || latest + 1 == said_in);
+        for rule in &mut self.rules {
+            rule.stands &= Some(rule.said_in) != latest && !(is_bare && later.withdraws_all);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What a report needs to know of a session, beside its answer.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use crate::files::{Machine, Project};
+use crate::session::{Note, Session};
+use crate::spec::Spec;
+use crate::text::paths;
+use crate::transcript::TranscriptAt;
+use crate::workspace::{Limits, Workspace};
+
+#[derive(Clone, Debug)]
+pub struct Header<'s> {
+    /// None for a session that has not started.
+    pub session: Option<SessionLabel>,
+    pub spec: &'s Spec,
+    pub machine: &'s Machine,
+    pub project: &'s Project,
+    pub limits: Limits,
+    /// Whether the session's project is at hand.
+    pub has_disk: bool,
+    pub notes: Vec<Note>,
+}
+
+/// What tells a session from the others.
+#[derive(Clone, Debug)]
+pub struct SessionLabel {
+    pub id: String,
+    pub name: Option<String>,
+    /// Its transcript.
+    pub path: PathBuf,
+    pub last_active: Option<Timestamp>,
+}
+
+impl<'s> Header<'s> {
+    pub fn new(session: &'s Session) -> Self {
+        let Workspace { spec, machine, project, limits, .. } = session.workspace();
+        let label = session.transcript().map(|TranscriptAt { file, metadata, .. }| SessionLabel {
+            id: metadata.id.clone(),
+            name: metadata.name.clone(),
+            path: file.path.clone(),
+            last_active: metadata.last_active,
+        });
+        Self {
+            session: label,
+            spec,
+            machine,
+            project,
+            limits: *limits,
+            has_disk: session.has_disk(),
+            notes: session.notes().to_vec(),
+        }
+    }
+
+    /// A path as a person in this project would write it.
+    pub fn short(&self, path: &Path) -> String {
+        paths::short(path, &self.project.cwd, self.machine.home.as_deref())
+    }
+}

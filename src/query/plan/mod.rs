@@ -1,0 +1,134 @@
+//! What the user can do about a window: the options, what each costs, and the one to choose.
+
+pub mod avoidable;
+pub mod cache;
+pub mod choice;
+pub mod cost;
+mod options;
+pub mod pause;
+
+pub use avoidable::{AvoidableTokens, Waste};
+use cache::Cache;
+use choice::Choice;
+use cost::Cost;
+pub use options::PlanInput;
+use pause::Pause;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::compact::PromptRange;
+use crate::session::Session;
+use crate::tokens::Tokens;
+
+/// The moves that are open, and the one to make.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// Carrying on comes first.
+    pub options: Vec<PlanOption>,
+    pub choice: Choice,
+    pub cache: Cache,
+    pub pause: Option<Pause>,
+    /// Largest first.
+    pub avoidable: Vec<AvoidableTokens>,
+    /// The month of the list prices of the session's model, if it has any.
+    pub prices_dated: Option<String>,
+}
+
+/// `note` is the text of the hand-off note, which a cleared window would start with. `is_warm` sets the state of the
+/// cache, in place of what the transcript shows.
+pub fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan {
+    let spec = session.spec();
+    let pause = Pause::new(session);
+    let now = session.workspace().machine.now;
+    let mut cache = Cache::at(pause.as_ref().map_or(now, |pause| pause.resumes_at(now)), session);
+    cache.is_warm = is_warm.unwrap_or(cache.is_warm);
+
+    let input = PlanInput::new(session, spec.count(note));
+    let options = input.options(&cache);
+    Plan {
+        choice: choice::choose(&options, session.workspace().limits.ceiling(), &cache, pause.as_ref()),
+        options,
+        cache,
+        pause,
+        avoidable: avoidable::find(session, &input.whole),
+        prices_dated: spec.price(&spec.model).map(|price| price.dated.clone()),
+    }
+}
+
+impl Plan {
+    pub fn get(&self, action: Action) -> Option<&PlanOption> {
+        find(&self.options, action)
+    }
+
+    pub fn recommended(&self) -> &PlanOption {
+        self.get(self.choice.action).unwrap_or(&self.options[0])
+    }
+
+    /// Whether the recommended option needs a model that a usage limit still holds back.
+    pub fn must_wait(&self) -> bool {
+        let is_held = self.pause.as_ref().is_some_and(|pause| !pause.is_over && !pause.is_on_other_family);
+        is_held && !matches!(self.choice.action, Action::Clear | Action::SwitchModel)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    Continue,
+    Compact,
+    SummarizePart,
+    Rewind,
+    Clear,
+    SwitchModel,
+}
+
+/// What an action is applied to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Window,
+    /// What is summarized, with what to type and what to tell the summary.
+    Summary {
+        range: PromptRange,
+        command: String,
+        guidance: String,
+    },
+    Prompt(usize),
+    Model {
+        alias: String,
+        name: String,
+    },
+}
+
+/// One thing that the user could do: the window after it, the room in that, what is lost, and what it costs.
+#[derive(Clone, Debug)]
+pub struct PlanOption {
+    pub action: Action,
+    pub target: Target,
+    /// The window afterwards.
+    pub tokens: Tokens,
+    /// The prompts until the next auto-compaction at the pace so far, or until the limit where there is none.
+    pub prompts_left: Option<usize>,
+    /// The prompts that are no longer there word for word, and the standing instructions among them.
+    pub lost_prompts: usize,
+    pub lost_instructions: usize,
+    /// Up to the first request afterwards. None for a model with no price.
+    pub cost: Option<Cost>,
+    /// The prompts after which it has cost less than carrying on, if it ever has.
+    pub payback: Option<usize>,
+}
+
+impl PlanOption {
+    /// What to type in Claude Code.
+    pub fn command(&self) -> Option<String> {
+        match &self.target {
+            Target::Window => (self.action == Action::Clear).then(|| "/clear".to_owned()),
+            Target::Summary { command, .. } => Some(command.clone()),
+            Target::Prompt(_) => Some("/rewind".to_owned()),
+            Target::Model { alias, .. } => Some(format!("/model {alias}")),
+        }
+    }
+}
+
+pub fn find(options: &[PlanOption], action: Action) -> Option<&PlanOption> {
+    options.iter().find(|option| option.action == action)
+}

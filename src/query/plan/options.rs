@@ -1,0 +1,228 @@
+//! The options that are open from where a session stands, each with its size and its cost.
+
+use super::cache::Cache;
+use super::cost::{Cost, PricedRequest, Usd};
+use super::{Action, PlanOption, Target, cost};
+use crate::compact::{CompactRequest, Fated, Forecast, PromptRange};
+use crate::query::compact::Advice;
+use crate::query::{ChatInstruction, chat_instructions};
+use crate::session::Session;
+use crate::spec::models::Model;
+use crate::spec::{Fate, Kind, Spec};
+use crate::tokens::Tokens;
+use crate::window::turns::Turn;
+use crate::window::{Item, Window, total, turns};
+use crate::workspace::Limits;
+
+/// A rewind is weighed for the heaviest of this many last prompts.
+const REWIND_REACH: usize = 3;
+
+/// A session, with the forecasts that its options rest on.
+pub struct PlanInput<'p> {
+    session: &'p Session,
+    window: &'p Window,
+    spec: &'p Spec,
+    /// The forecast of `/compact`.
+    pub whole: Forecast,
+    /// The best partial summary, and its forecast.
+    part: Option<(PromptRange, Forecast)>,
+    /// The size of the hand-off note.
+    note: Tokens,
+}
+
+/// A move before it is priced.
+struct Unpriced {
+    action: Action,
+    target: Target,
+    model: Model,
+    limits: Limits,
+    /// The request for a summary, if there is one.
+    summarizing: Option<PricedRequest>,
+    first: PricedRequest,
+    lost_prompts: usize,
+    lost_instructions: usize,
+}
+
+/// What a move costs up to its first request, and what each request costs from then on.
+#[derive(Clone, Copy)]
+struct Bill {
+    now: Cost,
+    each_request: Usd,
+}
+
+impl<'p> PlanInput<'p> {
+    pub fn new(session: &'p Session, note: Tokens) -> Self {
+        let forecast = |range| session.forecast(&CompactRequest { range, ..CompactRequest::default() });
+        Self {
+            session,
+            window: session.window(),
+            spec: session.spec(),
+            whole: forecast(PromptRange::All),
+            part: best_part(session).map(|range| (range, forecast(range))),
+            note,
+        }
+    }
+
+    /// Carrying on comes first.
+    pub fn options(&self, cache: &Cache) -> Vec<PlanOption> {
+        let mut options = vec![self.carry_on()];
+        if self.window.items.iter().any(|item| matches!(item.kind, Kind::Prompt | Kind::Reply)) {
+            if !self.session.workspace().settings.compaction_disabled() {
+                options.push(self.summarize(PromptRange::All, &self.whole));
+                options.extend(self.part.as_ref().map(|(range, forecast)| self.summarize(*range, forecast)));
+            }
+            options.extend(self.rewind());
+            options.push(self.clear());
+        }
+        options.extend(self.switch());
+        options.into_iter().map(|option| self.priced(option, cache)).collect()
+    }
+
+    fn carry_on(&self) -> Unpriced {
+        Unpriced {
+            action: Action::Continue,
+            target: Target::Window,
+            model: self.spec.model.clone(),
+            limits: self.session.workspace().limits,
+            summarizing: None,
+            first: PricedRequest { tokens: self.window.tokens(), cached: self.cached(), summary: None },
+            lost_prompts: 0,
+            lost_instructions: 0,
+        }
+    }
+
+    fn summarize(&self, range: PromptRange, forecast: &Forecast) -> Unpriced {
+        let advice = Advice::new(self.session, &CompactRequest { range, ..CompactRequest::default() }, forecast);
+        let items = &forecast.present;
+        // The messages that are kept before the summarized part stay in the cache, and those after it aren't sent along.
+        let head = total(items.iter().filter(|item| item.event.is_some_and(|event| event < forecast.summarized.start)));
+        let tail = total(items.iter().filter(|item| item.event.is_some_and(|event| event >= forecast.summarized.end)));
+        let sent = self.window.tokens() - tail;
+        let is_lost_prompt = |item: &&Fated| item.kind == Kind::Prompt && item.fate != Fate::Stays;
+        Unpriced {
+            action: if range == PromptRange::All { Action::Compact } else { Action::SummarizePart },
+            target: Target::Summary { range, command: advice.command(), guidance: advice.guidance.clone() },
+            summarizing: Some(PricedRequest {
+                tokens: sent + self.spec.planning().cache.summary_request_tokens,
+                cached: sent.min(self.cached()),
+                summary: Some(forecast.summary_tokens()),
+            }),
+            first: PricedRequest { tokens: forecast.tokens_after(), cached: self.base() + head, summary: None },
+            lost_prompts: items.iter().filter(is_lost_prompt).count(),
+            lost_instructions: advice.unrestored(),
+            ..self.carry_on()
+        }
+    }
+
+    fn rewind(&self) -> Option<Unpriced> {
+        let live = turns::live_prompts(self.session.replayed());
+        let last = turns::turns(self.session.replayed(), self.window).into_iter().rev().take(REWIND_REACH);
+        let turn = last.filter(|turn| live.contains(&turn.prompt)).max_by_key(Turn::growth)?;
+        let is_undone = |instruction: &&ChatInstruction| instruction.prompt >= turn.prompt;
+        Some(Unpriced {
+            action: Action::Rewind,
+            target: Target::Prompt(turn.prompt),
+            first: PricedRequest::repeat(turn.before),
+            lost_prompts: live.end() + 1 - turn.prompt,
+            lost_instructions: self.only_in_chat().iter().filter(is_undone).count(),
+            ..self.carry_on()
+        })
+    }
+
+    /// A new session starts with what a compaction reloads, less the plan, and with the skill listing in any case.
+    fn clear(&self) -> Unpriced {
+        let reloads = |item: &&Fated| {
+            item.fate == Fate::Reloaded && !matches!(item.kind, Kind::Plan | Kind::PlanMode | Kind::Reminder)
+        };
+        let is_dropped_listing = |item: &&Fated| item.kind == Kind::SkillEntry && item.fate == Fate::Dropped;
+        let listing = self.whole.present.iter().filter(is_dropped_listing);
+        let start = total(self.whole.next.iter().filter(reloads).chain(listing));
+        Unpriced {
+            action: Action::Clear,
+            first: PricedRequest { tokens: self.base() + start + self.note, cached: self.base(), summary: None },
+            lost_prompts: self.window.items.iter().filter(|item| item.kind == Kind::Prompt).count(),
+            ..self.carry_on()
+        }
+    }
+
+    /// Another model has a cache of its own, may have another tokenizer, and is not sent this one's thinking.
+    fn switch(&self) -> Option<Unpriced> {
+        let alias = self.spec.planning().other_model(&self.spec.model)?;
+        let (model, limits) = self.session.workspace().other_model(alias);
+        let sent = total(self.window.items.iter().filter(|item| item.kind != Kind::Thinking));
+        let tokens = (sent as f64 * model.wrapper_scale / self.spec.model.wrapper_scale) as Tokens;
+        Some(Unpriced {
+            action: Action::SwitchModel,
+            target: Target::Model { alias: alias.to_owned(), name: model.name.clone() },
+            first: PricedRequest { tokens, cached: 0, summary: None },
+            model,
+            limits,
+            ..self.carry_on()
+        })
+    }
+
+    fn priced(&self, draft: Unpriced, cache: &Cache) -> PlanOption {
+        let (tokens, turns) = (draft.first.tokens, turns::turns(self.session.replayed(), self.window).len());
+        let requests_per_prompt = (self.window.requests.len() as f64 / turns.max(1) as f64).max(1.0);
+        let own = self.bill(&draft, cache);
+        let payback = match own.zip(self.bill(&self.carry_on(), cache)) {
+            Some((own, usual)) if draft.action != Action::Continue => {
+                let extra = own.now.when(cache.is_warm) - usual.now.when(cache.is_warm);
+                cost::payback(extra, (usual.each_request - own.each_request) * requests_per_prompt)
+            }
+            _ => None,
+        };
+        PlanOption {
+            action: draft.action,
+            target: draft.target,
+            tokens,
+            prompts_left: self.window.prompts_to_fill(draft.limits.ceiling() - tokens),
+            lost_prompts: draft.lost_prompts,
+            lost_instructions: draft.lost_instructions,
+            cost: own.map(|bill| bill.now),
+            payback,
+        }
+    }
+
+    fn bill(&self, draft: &Unpriced, cache: &Cache) -> Option<Bill> {
+        let price = self.spec.price(&draft.model)?;
+        let cost = |requests: &[PricedRequest]| Cost::new(requests, price, cache.is_long);
+        let now: Vec<_> = draft.summarizing.into_iter().chain([draft.first]).collect();
+        Some(Bill { now: cost(&now), each_request: cost(&[PricedRequest::repeat(draft.first.tokens)]).warm })
+    }
+
+    fn only_in_chat(&self) -> Vec<ChatInstruction> {
+        chat_instructions::only_in_chat(self.session.prompts(), self.window.items.iter().map(|item| &*item.piece))
+    }
+
+    /// What the last request left in the cache.
+    fn cached(&self) -> Tokens {
+        self.window.requests.last().map_or(0, |request| request.tokens)
+    }
+
+    /// The system prompt and tools, which no move changes.
+    fn base(&self) -> Tokens {
+        let stays = |item: &&Item| self.spec.survival.fate(item.kind) == Fate::Stays;
+        total(self.window.items.iter().filter(stays))
+    }
+}
+
+/// The partial summary that keeps the most prompts and still frees half of what the turns added, or else frees the
+/// most. Between equals it keeps the later prompts, on which the work in hand rests.
+fn best_part(session: &Session) -> Option<PromptRange> {
+    let turns = turns::turns(session.replayed(), session.window());
+    let start = turns.first()?.before;
+    let end = session.window().tokens();
+    let oldest = turns.len().saturating_sub(session.spec().planning().checkpoints.max).max(1);
+    // Each part with the tokens that it frees and the prompts that it keeps.
+    let mut parts = Vec::new();
+    for (earlier, turn) in turns.iter().enumerate().skip(oldest) {
+        parts.push((PromptRange::From(turn.prompt), end - turn.before, earlier));
+        parts.push((PromptRange::UpTo(turn.prompt), turn.before - start, turns.len() - earlier));
+    }
+    let enough = (end - start) / 2;
+    let best = parts
+        .into_iter()
+        .max_by_key(|&(range, freed, kept)| (freed.min(enough), kept, matches!(range, PromptRange::UpTo(_))));
+    best.map(|(range, ..)| range)
+}

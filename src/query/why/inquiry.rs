@@ -1,0 +1,157 @@
+//! What the three kinds of question share.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::Obstacle;
+use crate::compact::{CompactRequest, Forecast};
+use crate::files::unignored;
+use crate::piece::Piece;
+use crate::session::Session;
+use crate::spec::{ConfigDir, LINT_TABLE, NAMES};
+use crate::text::{lines, utf16};
+use crate::transcript::HookPrint;
+use crate::workspace::instructions::memory;
+use crate::workspace::{
+    Document, ImportSite, Instructions, Inventory, MeantImport, NearMiss, Reason, Rejection, Skill, Workspace,
+};
+
+/// The search of the project stops after this many names, which matters only in a folder such as `/`.
+const MAX_NAMES: usize = 500_000;
+
+pub struct Inquiry<'s> {
+    pub session: &'s Session,
+    pub workspace: &'s Workspace,
+    pub forecast: Forecast,
+    /// None where the project isn't on this machine.
+    pub inventory: Option<Inventory<'s>>,
+    /// The project's files, less what git ignores.
+    pub files: Vec<PathBuf>,
+}
+
+impl<'s> Inquiry<'s> {
+    /// The folders on the way to `asked` are looked at even where git ignores them, since the client loads from those too.
+    pub fn new(session: &'s Session, asked: &Path) -> Self {
+        let workspace = session.workspace();
+        let mut inquiry = Self {
+            session,
+            workspace,
+            forecast: session.forecast(&CompactRequest::default()),
+            inventory: None,
+            files: Vec::new(),
+        };
+        if session.has_disk() {
+            let cwd = session.cwd();
+            let is_wanted =
+                |path: &Path| asked.starts_with(path) || may_instruct(path.strip_prefix(cwd).unwrap_or(path));
+            inquiry.files = unignored::files_below(&workspace.reader, cwd, MAX_NAMES, is_wanted);
+            let mut markdown: Vec<_> =
+                inquiry.files.iter().filter(|path| LINT_TABLE.names.is_markdown(path)).cloned().collect();
+            markdown.extend(personal_markdown(workspace));
+            inquiry.inventory = Some(Inventory::new(workspace, markdown));
+        }
+        inquiry
+    }
+
+    /// The instruction files that the client considers, whether it loads them or not.
+    pub fn considered(&self) -> impl Iterator<Item = &Path> {
+        self.inventory.iter().flat_map(|inventory| {
+            let loaded = inventory.unscoped().map(|file| file.path.as_path());
+            loaded.chain(inventory.rejections().map(|rejection| rejection.path.as_path()))
+        })
+    }
+
+    /// The files that no import loads, and that would load under another name or in another folder.
+    pub fn near_misses(&self) -> impl Iterator<Item = (&Path, NearMiss)> {
+        self.inventory.iter().flat_map(|inventory| {
+            inventory.markdown.iter().filter_map(|path| {
+                let miss = NearMiss::find(self.workspace, path)?;
+                (!inventory.reaches(&self.workspace.reader.canonicalize(path)?)).then_some((path.as_path(), miss))
+            })
+        })
+    }
+
+    /// Each import that finds nothing, with the file that it was meant for.
+    pub fn broken_imports(&self) -> impl Iterator<Item = (&Rejection, &ImportSite, MeantImport)> {
+        self.inventory.iter().flat_map(|inventory| {
+            inventory.rejections().filter(|rejection| rejection.reason == Reason::Missing).filter_map(|rejection| {
+                let site = rejection.import.as_ref()?;
+                Some((
+                    rejection,
+                    site,
+                    MeantImport::find(inventory.reader(), &inventory.importer(site), &site.import.target)?,
+                ))
+            })
+        })
+    }
+
+    pub fn skills(&self) -> impl Iterator<Item = &Skill> {
+        self.inventory.iter().flat_map(|inventory| &inventory.skills).map(|skill| &**skill)
+    }
+
+    pub fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
+        self.inventory.as_ref().map(Inventory::blocked_skills).unwrap_or_default()
+    }
+
+    /// The instruction file or memory index at a path, with the folder that it waits for, if any.
+    pub fn instructions_at(&self, path: &Path) -> Option<(Instructions, Option<&Path>)> {
+        match self.inventory.as_ref()?.unscoped_at(path) {
+            Some((file, dir)) => Some((file.clone(), dir)),
+            None => memory::index(self.workspace)
+                .filter(|memory| self.is_same_file(&memory.path, path))
+                .map(|memory| (memory, None)),
+        }
+    }
+
+    pub fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
+        self.inventory.as_ref()?.rejection_of(path)
+    }
+
+    pub fn document(&self, path: &Path) -> Option<Rc<Document>> {
+        self.inventory.as_ref()?.open(path).map(|(_, document)| document)
+    }
+
+    /// The line on which an import stands.
+    pub fn line_of(&self, site: &ImportSite) -> Option<usize> {
+        Some(lines::line_at(&self.document(&site.file)?.raw, site.import.span.start))
+    }
+
+    /// Whether a piece is of this file, under any of its names.
+    pub fn is_from(&self, piece: &Piece, path: &Path) -> bool {
+        piece.is_from(path)
+            || (piece.kind.is_instructions() && piece.path.as_ref().is_some_and(|own| self.is_same_file(own, path)))
+    }
+
+    pub fn is_same_file(&self, one: &Path, other: &Path) -> bool {
+        let reader = &self.workspace.reader;
+        reader.canonicalize(one).is_some_and(|one| Some(one) == reader.canonicalize(other))
+    }
+
+    /// The compaction that took out the last earlier piece for which `holds` is true.
+    pub fn compacted(&self, holds: impl Fn(&Piece) -> bool) -> Option<Obstacle> {
+        self.session.past_windows().rev().find_map(|(window, _)| {
+            let before = window.replay(self.session.spec());
+            let prompt = before.events.last()?.prompt;
+            before.pieces().any(|piece| holds(piece)).then_some(Obstacle::Compacted { prompt })
+        })
+    }
+
+    /// The cut of the first hook in this window whose long output `fits`.
+    pub fn hook_cut(&self, fits: impl Fn(&HookPrint) -> bool) -> Option<Obstacle> {
+        let print = self.session.transcript()?.cut_hook_outputs().into_iter().find(fits)?;
+        Some(Obstacle::HookCut { chars: utf16::len(&print.context), hook: print.name })
+    }
+}
+
+/// Whether a path from the working folder is one that the client reads even if git ignores it.
+fn may_instruct(relative: &Path) -> bool {
+    let is_in_config = relative.iter().any(|step| step == NAMES.config_dir.as_str());
+    let is_in_worktree = relative.ancestors().any(|dir| ConfigDir::Worktrees.matches(dir));
+    NAMES.is_instructions(relative) || (is_in_config && !is_in_worktree)
+}
+
+/// The files among the user's own skills, where a slip is as easy to make as in a project.
+fn personal_markdown(workspace: &Workspace) -> Vec<PathBuf> {
+    let skills = workspace.machine.config_dir(ConfigDir::Skills);
+    skills.map(|dir| workspace.reader.markdown_below(&dir)).unwrap_or_default()
+}

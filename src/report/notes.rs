@@ -1,0 +1,76 @@
+//! The words for each note on a session's figures.
+
+use std::path::Path;
+
+use super::page::{Page, Tone};
+use crate::compact::evidence::Deviation;
+use crate::query::Header;
+use crate::session::Note;
+use crate::spec::Spec;
+use crate::text::{format, paths};
+
+/// The room that the names of skills may take in a note.
+const NAMES_WIDTH: usize = 32;
+
+pub fn print(page: &mut Page, header: &Header) {
+    for note in all(header) {
+        page.say(Tone::Quiet, &note);
+    }
+}
+
+pub fn all(header: &Header) -> Vec<String> {
+    header.notes.iter().map(|note| render(header, note, |path| header.short(path))).collect()
+}
+
+/// A note, with the paths of files as `show` writes them.
+pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> String {
+    let spec = header.spec;
+    match note {
+        Note::OthersActive(ids) => {
+            let ids: Vec<_> = ids.iter().map(|id| format::short_id(id)).collect();
+            format!("Also active here: {}. Choose one with --session.", ids.join(", "))
+        }
+        Note::DirMissing(dir) => dir_missing(&paths::native(dir)),
+        Note::UnlikeTable(deviations) => {
+            let seen: Vec<_> = deviations.iter().copied().map(deviation).collect();
+            format!("Unlike the table, the last compaction here {}; the forecast follows it.", seen.join(" and "))
+        }
+        Note::TokenizerFitted(family) => format!("The usage figures fit the {family} tokenizer, so that is used."),
+        Note::NewerClient => format!(
+            "Claude Code {} is newer than the tables, so the rules of {} apply.",
+            spec.version,
+            Spec::newest_client()
+        ),
+        Note::UnknownModel => format!(
+            "{} is an unknown model: a {}k window and the {} tokenizer are assumed.",
+            spec.model.id,
+            header.limits.model_window / 1000,
+            spec.model.family
+        ),
+        Note::UncountedServers(names) => format!(
+            "The tools of these MCP servers aren't counted, as no session here has listed them: {}.",
+            names.join(", ")
+        ),
+        Note::Displaced { path, by } => {
+            format!("{} doesn't load, since {} does. `ctxplan why` has a remedy.", show(path), show(by))
+        }
+        Note::NamesOnly(names) => {
+            format!("Listed without a description, so seldom chosen: {}.", format::listed(names, NAMES_WIDTH))
+        }
+    }
+}
+
+pub fn dir_missing(dir: &str) -> String {
+    format!("{dir} isn't on this machine, so the transcript stands in.")
+}
+
+fn deviation(deviation: Deviation) -> &'static str {
+    match deviation {
+        Deviation::KeptLastResponse => "kept the last response",
+        Deviation::KeptNoMessage => "kept no message",
+        Deviation::ReadSmallFiles => "read small files again",
+        Deviation::OnlyPaths => "brought back only paths",
+        Deviation::SentListing => "sent the skill listing again",
+        Deviation::DroppedListing => "dropped the skill listing",
+    }
+}

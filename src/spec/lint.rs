@@ -1,0 +1,76 @@
+//! The lints' thresholds and word lists. `rules/lint.yaml` explains each field.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Words;
+use super::rows::parse_table;
+use crate::tokens::Tokens;
+
+pub static LINT_TABLE: LazyLock<LintTable> = LazyLock::new(|| parse_table(include_str!("../../rules/lint.yaml")));
+
+#[derive(Debug, Deserialize)]
+pub struct LintTable {
+    pub heavy_import_tokens: Tokens,
+    pub startup_tokens: Tokens,
+    pub duplicate_chars: usize,
+    pub pointer_lines: usize,
+    pub section: SectionLimits,
+    pub names: LintNames,
+    pub agents_md: AgentsMd,
+    pub scope_keys: ScopeKeys,
+    pub project_wide: ProjectWide,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SectionLimits {
+    pub min_tokens: Tokens,
+    pub min_mentions: usize,
+    pub mention_share: f64,
+    pub max_share: f64,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct LintNames {
+    pub markdown_extensions: Words,
+    pub misspelt_files: BTreeMap<String, String>,
+    pub misspelt_dirs: BTreeMap<String, String>,
+    pub foreign_dirs: Words,
+    pub sample_dirs: Words,
+    pub page_dirs: Words,
+    pub page_names: Words,
+    pub site_endings: Words,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct AgentsMd {
+    pub pointing: Words,
+    pub following: Words,
+    pub refusing: Words,
+    pub shipped_dirs: Words,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ScopeKeys {
+    pub patterns: Words,
+    pub sometimes: BTreeMap<String, Words>,
+    pub always: BTreeMap<String, Words>,
+    pub everything: Words,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ProjectWide {
+    pub absolute: Words,
+    pub topics: Vec<Words>,
+    pub local: Words,
+}
+
+impl LintNames {
+    pub fn is_markdown(&self, path: &Path) -> bool {
+        let extension = path.as_os_str().as_encoded_bytes().rsplit(|byte| *byte == b'.').next().unwrap_or_default();
+        self.markdown_extensions.0.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(extension))
+    }
+}

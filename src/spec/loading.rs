@@ -1,0 +1,178 @@
+//! What loads, when, and where it is cut. `rules/loading.yaml` explains each field.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::ConfigDir;
+use crate::tokens::Tokens;
+
+/// How settings are read. It has no versions, since the settings are read before the version is known.
+pub static SETTINGS: LazyLock<SettingsFormat> = LazyLock::new(|| super::LOADING.first("settings"));
+
+/// How one client version loads files.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Loading {
+    pub max_file_bytes: u64,
+    pub home_folder_loads_beside_config_dir: bool,
+    pub start_imports_load_again: bool,
+    pub worktrees_are_bases: bool,
+    pub linked_dir_loads_once: bool,
+    pub worktrees_borrow: Vec<ConfigDir>,
+    pub agents_md: bool,
+    pub agents_preview: Preview,
+    pub on_demand_cuts: Vec<OnDemandCut>,
+    pub imports: ImportSyntax,
+    pub frontmatter: FrontmatterSyntax,
+    pub memory: MemoryCaps,
+    pub read: ReadTool,
+    pub listing: ListingCaps,
+    pub built_in_styles: BTreeMap<String, Tokens>,
+    pub wrapper_tokens: LoadingWrappers,
+}
+
+impl Loading {
+    /// The most characters of an on-demand file that load in a model's window of this size.
+    pub fn on_demand_chars(&self, window: Tokens) -> Option<usize> {
+        self.on_demand_cuts.iter().rfind(|cut| cut.window <= window).map(|cut| cut.chars)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Preview {
+    pub over_chars: usize,
+    pub chars: usize,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct OnDemandCut {
+    pub window: Tokens,
+    pub chars: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct ImportSyntax {
+    pub hops: usize,
+    pub trailing_punctuation: String,
+    pub extensions: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct FrontmatterSyntax {
+    pub retried: Vec<String>,
+    pub retries_crlf: bool,
+    pub comma_before_unindented_bracket: bool,
+    pub nested_braces: bool,
+    pub brace_patterns: usize,
+    pub brace_bytes: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct MemoryCaps {
+    pub lines: usize,
+    pub chars: usize,
+    pub quotes_lost_chars: usize,
+    pub line_prefix: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct ReadTool {
+    pub max_bytes: u64,
+    pub page_tokens: Tokens,
+    pub page_share: f64,
+    pub mention_lines: usize,
+    pub binary_extensions: Vec<String>,
+    pub repeat_is_a_note: bool,
+    pub number_width: usize,
+    pub number_separator: String,
+}
+
+impl ReadTool {
+    /// A file's text as the Read tool shows it.
+    pub fn numbered(&self, text: &str) -> String {
+        let mut shown = String::with_capacity(text.len() + text.len() / 4);
+        for (index, line) in text.split('\n').enumerate() {
+            let (line, width) = (line.trim_end_matches('\r'), self.number_width);
+            _ = writeln!(shown, "{:>width$}{}{line}", index + 1, self.number_separator);
+        }
+        shown.pop();
+        shown
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct ListingCaps {
+    pub skill_bytes: u64,
+    pub command_bytes: u64,
+    pub agent_bytes: u64,
+    pub stand_in_chars: usize,
+    pub description_chars: usize,
+    pub budget_share: f64,
+    pub shows_other_name: bool,
+    pub usage_half_life_days: f64,
+    pub usage_floor: f64,
+    pub leading_bundled: usize,
+    pub bundled: Vec<(String, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct LoadingWrappers {
+    pub preamble: Tokens,
+    pub heading: Tokens,
+    pub on_demand: Tokens,
+    pub cut: Tokens,
+    pub memory_block: Tokens,
+    pub memory_cut: Tokens,
+    pub note: Tokens,
+    pub skill_launch: Tokens,
+    pub nested_skill: Tokens,
+    pub output_style: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SettingsFormat {
+    pub shapes: BTreeMap<Shape, Vec<String>>,
+    pub skill_overrides: Vec<String>,
+    pub instruction_files: BTreeMap<String, InstructionFiles>,
+}
+
+/// What a setting's value must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shape {
+    #[strum(to_string = "true or false")]
+    Flag,
+    #[strum(to_string = "a string")]
+    Text,
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "a whole number above 0")]
+    Count,
+    #[strum(to_string = "a number above 0 and at most 1")]
+    Share,
+    #[strum(to_string = "a list")]
+    List,
+    #[strum(to_string = "a list of strings")]
+    Texts,
+    #[strum(to_string = "an object")]
+    Object,
+    #[strum(to_string = "an object whose values are true or false")]
+    Switches,
+    #[strum(to_string = "an object whose values are known choices, such as \"off\"")]
+    Overrides,
+}
+
+/// Which of CLAUDE.md and AGENTS.md load.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum InstructionFiles {
+    /// AGENTS.md where there is no CLAUDE.md.
+    #[default]
+    Either,
+    Both,
+    ClaudeMd,
+    /// At the start, only the managed files.
+    Managed,
+}

@@ -1,0 +1,145 @@
+//! Claude Code's behaviour as typed tables, from `rules/*.yaml`, so that a new release of it is a change to data.
+//!
+//! What differs between versions is reached through one [`Spec`]. What holds in all of them is a static of its own:
+//! `NAMES`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and `ESTIMATES`.
+
+mod estimates;
+mod kind;
+mod lint;
+pub mod loading;
+pub mod models;
+mod names;
+pub mod planning;
+mod rows;
+mod shell;
+pub mod survival;
+pub mod transcript;
+mod version;
+mod words;
+
+use std::sync::{LazyLock, OnceLock};
+
+pub use estimates::{ESTIMATES, Tolerances};
+pub use kind::{Category, Fate, Kind};
+pub use lint::LINT_TABLE;
+pub use loading::Loading;
+use models::Model;
+pub use names::{ConfigDir, NAMES};
+use planning::{Planning, Price};
+use rows::Rows;
+pub use shell::{AllowedOptions, SHELL};
+pub use survival::Survival;
+use transcript::TRANSCRIPT;
+pub use version::ClientVersion;
+pub use words::Words;
+
+use crate::tokens::Tokens;
+
+static LOADING: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/loading.yaml")));
+static MODELS: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/models.yaml")));
+/// The survival table of every client version.
+pub static SURVIVAL: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/survival.yaml")));
+
+static PLANNING: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/planning.yaml")));
+
+/// Parses the tables that every session needs, in the order in which it needs them.
+pub fn preload() {
+    LazyLock::force(&LOADING);
+    LazyLock::force(&TRANSCRIPT);
+    LazyLock::force(&MODELS);
+    LazyLock::force(&ESTIMATES);
+    LazyLock::force(&SURVIVAL);
+}
+
+/// All that is known of one client version running one model.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub version: ClientVersion,
+    pub model: Model,
+    pub loading: Loading,
+    pub survival: Survival,
+    /// Resolved at the first use, which most commands never make.
+    planning: OnceLock<Planning>,
+}
+
+impl Spec {
+    /// `model` is an id or an alias; without one it is the client's default.
+    pub fn new(version: ClientVersion, model: Option<&str>) -> Self {
+        Self::for_model(version, Model::new(version, model))
+    }
+
+    pub fn for_model(version: ClientVersion, model: Model) -> Self {
+        Self {
+            version,
+            model,
+            loading: LOADING.resolve(version),
+            survival: SURVIVAL.resolve(version),
+            planning: OnceLock::new(),
+        }
+    }
+
+    pub fn planning(&self) -> &Planning {
+        self.planning.get_or_init(|| PLANNING.resolve(self.version))
+    }
+
+    /// The list price of a model, if it has one.
+    pub fn price(&self, model: &Model) -> Option<&Price> {
+        self.planning().prices.get(&model.name)
+    }
+
+    /// The newest client that the tables were checked against.
+    pub fn newest_client() -> ClientVersion {
+        static NEWEST: LazyLock<ClientVersion> = LazyLock::new(|| MODELS.first("newest_client"));
+        *NEWEST
+    }
+
+    /// Estimates bare text in this model's tokens.
+    pub fn count(&self, text: &str) -> Tokens {
+        self.model.count(text)
+    }
+
+    /// Turns a `wording` figure of the tables into this model's tokens.
+    pub fn wrapper_tokens(&self, figure: Tokens) -> Tokens {
+        (figure as f64 * self.model.wrapper_scale).round() as Tokens
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_of_every_table_resolves() {
+        for version in [&*LOADING, &*MODELS, &*SURVIVAL].into_iter().flat_map(Rows::versions) {
+            assert!(Spec::new(version, None).model.known, "{version}");
+            assert!(version <= Spec::newest_client());
+        }
+    }
+
+    #[test]
+    fn only_known_models_have_prices() {
+        for version in PLANNING.versions() {
+            for name in Spec::new(version, None).planning().prices.keys() {
+                assert!(Model::new(Spec::newest_client(), Some(name)).known, "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_row_holds_from_its_version_on() {
+        let listing = |version: &str| Spec::new(version.parse().unwrap(), None).survival.fate(Kind::SkillEntry);
+        assert_eq!(listing("2.1.303"), Fate::Dropped);
+        assert_eq!(listing("2.1.304"), Fate::Reloaded);
+        assert_eq!(listing("3.0.0"), Fate::Reloaded);
+    }
+
+    #[test]
+    fn a_model_is_known_under_every_spelling() {
+        let name = |id| Spec::new(Spec::newest_client(), Some(id)).model.name;
+        assert_eq!(name("claude-sonnet-4-5-20250929"), "sonnet-4-5");
+        assert_eq!(name("us.anthropic.claude-opus-4-6-v1:0"), "opus-4-6");
+        assert_eq!(name("claude-opus-4@20250514"), "opus-4");
+        assert_eq!(name("Opus[1M]"), "opus-5-6");
+        assert!(!Spec::new(Spec::newest_client(), Some("claude-opus-4-9")).model.known);
+    }
+}

@@ -1,0 +1,77 @@
+//! Prices, the cache, usage limits and checkpoints. `rules/planning.yaml` explains each field.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::models::Model;
+use crate::tokens::Tokens;
+
+/// What the planner knows of one client version.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Planning {
+    /// By `Model::name`.
+    pub prices: BTreeMap<String, Price>,
+    pub other_model: BTreeMap<String, String>,
+    pub cache: CacheFacts,
+    pub checkpoints: Checkpoints,
+    pub limits: UsageLimits,
+}
+
+/// List prices in USD per million tokens.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Price {
+    pub write_5m: f64,
+    pub write_1h: f64,
+    pub read: f64,
+    pub output: f64,
+    pub dated: String,
+    pub long: Option<Surcharge>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Surcharge {
+    pub over: Tokens,
+    pub times: f64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct CacheFacts {
+    pub short_minutes: i64,
+    pub long_minutes: i64,
+    pub summary_request_tokens: Tokens,
+    pub idle_compaction_over: Option<Tokens>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Checkpoints {
+    pub max: usize,
+    pub days: i64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct UsageLimits {
+    pub continues_by_itself: bool,
+    pub longest_wait_hours: i64,
+    pub max_continuations: usize,
+    pub unattended_entrypoint: String,
+    pub kinds: Vec<LimitKind>,
+    pub wait_began: String,
+    pub wait_cancelled: String,
+    pub commands_that_end_a_wait: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct LimitKind {
+    pub id: String,
+    pub name: String,
+    pub family: Option<String>,
+}
+
+impl Planning {
+    /// The alias of the model that is weighed against this one.
+    pub fn other_model(&self, model: &Model) -> Option<&str> {
+        let (_, alias) = self.other_model.iter().find(|(family, _)| model.name.contains(*family))?;
+        Some(alias)
+    }
+}

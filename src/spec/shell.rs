@@ -1,0 +1,64 @@
+//! What shell commands do. `rules/shell.yaml` explains each field.
+
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::Words;
+use super::rows::parse_table;
+
+pub static SHELL: LazyLock<ShellTable> = LazyLock::new(|| parse_table(include_str!("../../rules/shell.yaml")));
+
+#[derive(Debug, Deserialize)]
+pub struct ShellTable {
+    pub printers: BTreeMap<String, AllowedOptions>,
+    pub searchers: BTreeMap<String, AllowedOptions>,
+    pub bystanders: Words,
+    pub always_read: Words,
+    pub read_with: BTreeMap<String, AllowedOptions>,
+    pub scripted: Words,
+    pub tests: TestCommands,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct TestCommands {
+    pub programs: Words,
+    pub runners: Words,
+    pub tasks: Words,
+    pub wrappers: Words,
+    pub installing: Words,
+    pub listing: Words,
+}
+
+/// The options that a program may have.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub struct AllowedOptions {
+    patterns: Vec<String>,
+    /// Compiled at the first use, since compiling all would take longer than scanning a transcript.
+    #[serde(skip)]
+    compiled: OnceLock<Regex>,
+}
+
+impl AllowedOptions {
+    pub fn allow(&self, option: &str) -> bool {
+        let regex = self.compiled.get_or_init(|| {
+            Regex::new(&format!("^(?:{})$", self.patterns.join("|"))).expect("the embedded table's patterns are valid")
+        });
+        regex.is_match(option)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_compiles() {
+        for (program, options) in SHELL.printers.iter().chain(&SHELL.searchers).chain(&SHELL.read_with) {
+            assert!(!options.allow("--output=file"), "{program}");
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Figures, times and names as a person reads them, and other people's text made safe for a terminal.
+
+use jiff::Timestamp;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::secrets;
+use crate::tokens::Tokens;
+
+/// `142310` as `142,310`.
+pub fn figure(tokens: Tokens) -> String {
+    let digits = tokens.unsigned_abs().to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", if tokens < 0 { "-" } else { "" }, groups.join(","))
+}
+
+/// A forecast, to the nearest hundred.
+pub fn rough(tokens: Tokens) -> String {
+    figure((tokens + 50) / 100 * 100)
+}
+
+pub fn percent(part: Tokens, whole: Tokens) -> String {
+    let share = 100.0 * part as f64 / whole.max(1) as f64;
+    if part != 0 && share.abs() <= 0.5 { "<1%".to_owned() } else { format!("{share:.0}%") }
+}
+
+/// As much of a session's id as `--session` needs.
+pub fn short_id(id: &str) -> String {
+    id.chars().take(8).collect()
+}
+
+/// `1 prompt`, `2 prompts`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", figure(count as Tokens), if count == 1 { "" } else { "s" })
+}
+
+pub fn ago(then: Timestamp, now: Timestamp) -> String {
+    match now.duration_since(then).as_mins() {
+        ..1 => "just now".to_owned(),
+        minutes => format!("{} ago", duration(minutes)),
+    }
+}
+
+/// A length of time in its largest unit.
+pub fn duration(minutes: i64) -> String {
+    let minutes = minutes.unsigned_abs() as usize;
+    match minutes {
+        ..90 => counted(minutes, "minute"),
+        90..2880 => counted((minutes + 30) / 60, "hour"),
+        _ => counted((minutes + 720) / 1440, "day"),
+    }
+}
+
+/// Names in a sentence: as many as fit in `width`, and a count of the rest.
+pub fn listed(names: &[String], width: usize) -> String {
+    let Some(first) = names.first() else { return String::new() };
+    for shown in (1..=names.len().min(width)).rev() {
+        let text = names[..shown].join(", ") + &and_more(names.len() - shown);
+        if text.width() <= width {
+            return text;
+        }
+    }
+    let rest = and_more(names.len() - 1);
+    fitted(first, width.saturating_sub(rest.len())) + &rest
+}
+
+/// ` and 3 more`, or nothing for 0.
+pub fn and_more(count: usize) -> String {
+    if count == 0 { String::new() } else { format!(" and {count} more") }
+}
+
+/// Text that is fit to show and to share: through [`escape_controls`], and with its secrets masked. Every report's text comes
+/// through here before it is cut or wrapped, since half a secret no longer looks like one.
+pub fn sanitize(text: &str) -> String {
+    escape_controls(&secrets::mask(text))
+}
+
+/// Text on one line that can't move the cursor, change colours or reorder what follows it.
+pub fn escape_controls(text: &str) -> String {
+    let safe = |ch: char| match ch {
+        '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',
+        '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ if ch.is_control() => '\u{fffd}',
+        _ => ch,
+    };
+    text.chars().map(safe).collect()
+}
+
+/// The start of a text, within `width` columns.
+pub fn cut(text: &str, width: usize) -> String {
+    let text = sanitize(text);
+    if text.width() <= width { text } else { within(text.chars(), width).chain(['…']).collect() }
+}
+
+/// A name within `width` columns. A path keeps its end.
+pub fn fitted(name: &str, width: usize) -> String {
+    let name = sanitize(name);
+    if name.width() <= width || !name.contains(['/', '\\']) {
+        return cut(&name, width);
+    }
+    let end: Vec<_> = within(name.chars().rev(), width).chain(['…']).collect();
+    end.into_iter().rev().collect()
+}
+
+/// The letters that leave one column of `width` free.
+fn within(chars: impl Iterator<Item = char>, width: usize) -> impl Iterator<Item = char> {
+    let mut used = 1;
+    chars.take_while(move |ch| {
+        used += ch.width().unwrap_or(0);
+        used <= width
+    })
+}
+
+/// A bar of `share` of `width` columns, in eighths.
+pub fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// `142310` as `142k`.
+pub fn thousands(tokens: Tokens) -> String {
+    match tokens {
+        ..1000 => tokens.to_string(),
+        1000..999_500 => format!("{}k", (tokens + 500) / 1000),
+        _ => format!("{}M", (tokens as f64 / 1e4).round() / 100.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_are_grouped() {
+        assert_eq!([0, 999, 1000, -1_234_567].map(figure), ["0", "999", "1,000", "-1,234,567"]);
+    }
+
+    #[test]
+    fn figures_are_short() {
+        assert_eq!([999, 1500, 142_310, 999_600, 1_250_000].map(thousands), ["999", "2k", "142k", "1M", "1.25M"]);
+    }
+
+    #[test]
+    fn text_cannot_drive_the_terminal() {
+        assert_eq!(sanitize("a\x1b[2J\nb\u{202e}\u{9b}"), "a\u{fffd}[2J b\u{fffd}\u{fffd}");
+    }
+
+    #[test]
+    fn names_fold_to_fit() {
+        let names = ["src/a.ts", "src/b.ts", "src/c.ts"].map(String::from);
+        assert_eq!(listed(&names, 40), "src/a.ts, src/b.ts, src/c.ts");
+        assert_eq!(listed(&names, 20), "src/a.ts and 2 more");
+        assert_eq!(listed(&names, 16), "…a.ts and 2 more");
+    }
+
+    #[test]
+    fn wide_letters_count_twice() {
+        assert_eq!(cut("日本語の名前", 7), "日本語…");
+    }
+}

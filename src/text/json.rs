@@ -1,0 +1,37 @@
+//! Reads the fields of JSON that another program wrote, any of which may be missing.
+
+use serde_json::Value;
+
+/// The strings in a value, one to a line. Of a message's blocks, only the text.
+pub fn flattened(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(values) => lines_of(values),
+        Value::Object(block) if block.contains_key("type") => text(&value["text"]).to_owned(),
+        Value::Object(fields) => lines_of(fields.values()),
+        _ => String::new(),
+    }
+}
+
+fn lines_of<'v>(values: impl IntoIterator<Item = &'v Value>) -> String {
+    let lines: Vec<_> = values.into_iter().map(flattened).filter(|line| !line.is_empty()).collect();
+    lines.join("\n")
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map(Vec::as_slice).unwrap_or_default()
+}
+
+/// A JSON string, or the strings of a list.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    one_or_many(value).iter().filter_map(Value::as_str)
+}
+
+/// The entries of a list, or any other value as the only one.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}

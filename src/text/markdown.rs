@@ -1,0 +1,134 @@
+//! The structure of a Markdown text, from one parse: its headings, its code and its comments.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+/// Where the parts of a text lie. All offsets are bytes of the text that was parsed, and each list is in order.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub headings: Vec<Heading>,
+    /// The closed HTML comments outside code.
+    pub comments: Vec<Range<usize>>,
+    /// The HTML blocks that lie in no list or quotation.
+    pub top_html_blocks: Vec<Range<usize>>,
+    code_blocks: Vec<Range<usize>>,
+    code_spans: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heading {
+    pub offset: usize,
+    /// From 1 for `#`.
+    pub level: usize,
+    pub title: String,
+}
+
+impl Outline {
+    /// Parses `text` from the byte at `start` on.
+    pub fn parse(text: &str, start: usize) -> Self {
+        Self::parse_with(text, start, |_, _| {})
+    }
+
+    /// The same, and shows each of the parser's events to `visit`, so that a caller needs no parse of its own.
+    pub fn parse_with(text: &str, start: usize, mut visit: impl FnMut(&Event, Range<usize>)) -> Self {
+        let body = text[start..].trim_start_matches('\u{feff}');
+        let start = text.len() - body.len();
+        let mut outline = Self::default();
+        let mut open_heading: Option<Heading> = None;
+        let mut depth = 0;
+        for (event, range) in Parser::new(body).into_offset_iter() {
+            let range = start + range.start..start + range.end;
+            visit(&event, range.clone());
+            if let (Event::Text(part) | Event::Code(part), Some(heading)) = (&event, &mut open_heading) {
+                heading.title.push_str(part);
+            }
+            match event {
+                Event::Start(Tag::Heading { level, .. }) => {
+                    open_heading = Some(Heading { offset: range.start, level: level as usize, title: String::new() });
+                }
+                Event::End(TagEnd::Heading(_)) => outline.headings.extend(open_heading.take()),
+                Event::Start(Tag::BlockQuote(_) | Tag::Item) => depth += 1,
+                Event::End(TagEnd::BlockQuote(_) | TagEnd::Item) => depth -= 1,
+                Event::Start(Tag::CodeBlock(_)) => outline.code_blocks.push(range),
+                Event::Code(_) => outline.code_spans.push(range),
+                Event::InlineHtml(_) => outline.comments.extend(comments_in(text, range)),
+                Event::Start(Tag::HtmlBlock) => {
+                    outline.comments.extend(comments_in(text, range.clone()));
+                    if depth == 0 {
+                        outline.top_html_blocks.push(range);
+                    }
+                }
+                _ => {}
+            }
+        }
+        outline
+    }
+
+    pub fn code_spans(&self) -> &[Range<usize>] {
+        &self.code_spans
+    }
+
+    /// Whether a byte lies in a fenced or indented block of code.
+    pub fn is_in_code_block(&self, offset: usize) -> bool {
+        is_within(&self.code_blocks, offset)
+    }
+
+    /// Whether a byte lies in code or in a comment, where text is shown or hidden and not meant.
+    pub fn is_quoted(&self, offset: usize) -> bool {
+        self.is_in_code_block(offset) || is_within(&self.code_spans, offset) || is_within(&self.comments, offset)
+    }
+
+    /// Each heading with the bytes of its section, which runs to the next heading of its level or above, or to `end`.
+    pub fn sections(&self, end: usize) -> impl Iterator<Item = (&Heading, Range<usize>)> {
+        self.headings.iter().enumerate().map(move |(index, heading)| {
+            let next = self.headings[index + 1..].iter().find(|next| next.level <= heading.level);
+            (heading, heading.offset..next.map_or(end, |next| next.offset))
+        })
+    }
+
+    pub fn headings_from(&self, offset: usize) -> &[Heading] {
+        &self.headings[self.headings.partition_point(|heading| heading.offset < offset)..]
+    }
+}
+
+/// The closed comments in a range of HTML, each with its `<!--` and `-->`.
+pub fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
+    let mut comments = Vec::new();
+    let mut done = html.start;
+    while let Some(gap) = text[done..html.end].find("<!--")
+        && let Some(length) = text[done + gap..html.end].find("-->")
+    {
+        let start = done + gap;
+        done = start + length + "-->".len();
+        comments.push(start..done);
+    }
+    comments
+}
+
+/// Whether one of `ranges`, which are in order and apart, holds `offset`.
+pub fn is_within(ranges: &[Range<usize>], offset: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(next).is_some_and(|range| range.start <= offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_longer_fence_holds_a_shorter_one() {
+        let text = "\u{feff}````md\n```\n# inside <!-- a -->\n```\n````\n\n# After `code` <!-- b -->\n";
+        let outline = Outline::parse(text, 0);
+        assert!(outline.is_in_code_block(text.find("inside").unwrap()));
+        assert_eq!(outline.headings.iter().map(|it| it.title.trim()).collect::<Vec<_>>(), ["After code"]);
+        assert_eq!(outline.comments.iter().map(|span| &text[span.clone()]).collect::<Vec<_>>(), ["<!-- b -->"]);
+    }
+
+    #[test]
+    fn a_section_holds_its_subsections() {
+        let text = "# A\n## B\n# C\n";
+        let sections: Vec<_> = Outline::parse(text, 0).sections(text.len()).map(|(_, span)| &text[span]).collect();
+        assert_eq!(sections, ["# A\n## B\n", "## B\n", "# C\n"]);
+    }
+}

@@ -1,0 +1,61 @@
+//! Masks what looks like a secret in text that is about to be shown or shared.
+//!
+//! A secret is known by its own form (`shape`) or by what it is called (`named`).
+
+mod named;
+mod shape;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+/// `rules/secrets.yaml`, which explains each field. Every line of output is searched, so no regex is compiled.
+#[derive(Deserialize)]
+struct SecretWords {
+    prefixes: String,
+    webhooks: String,
+    passwords: String,
+    secrets: String,
+    doubtful: String,
+    links: String,
+    prepositions: String,
+    remarks: String,
+    options: BTreeMap<String, String>,
+}
+
+static TABLE: LazyLock<SecretWords> = LazyLock::new(|| {
+    serde_yaml::from_str(include_str!("../../../rules/secrets.yaml")).expect("the embedded table has its type's shape")
+});
+
+/// Where `slice`, a part of `text`, lies in it.
+fn span_in(text: &str, slice: &str) -> std::ops::Range<usize> {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}
+
+/// What stands in for a secret.
+pub const MASK: &str = "[masked]";
+
+/// `text` with each likely secret replaced by [`MASK`]. Paths, git hashes, UUIDs and prose are left alone.
+///
+/// Mask before cutting or splitting a text: half a secret may no longer look like one.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let mut spans: Vec<_> = [shape::find(text), named::find(text)].concat();
+    if spans.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    spans.sort_by_key(|span| span.start);
+    let mut masked = String::with_capacity(text.len());
+    let mut done = 0;
+    for span in spans {
+        if span.start >= done {
+            masked.push_str(&text[done..span.start]);
+            masked.push_str(MASK);
+        }
+        done = done.max(span.end);
+    }
+    masked.push_str(&text[done..]);
+    Cow::Owned(masked)
+}

@@ -1,0 +1,44 @@
+//! Lengths and cuts as the client makes them: in UTF-16 units.
+
+/// The length of `text` in the client's characters.
+pub fn len(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+/// The first `max` characters.
+pub fn prefix(text: &str, max: usize) -> &str {
+    let mut used = 0;
+    let end = text.find(|ch: char| {
+        used += ch.len_utf16();
+        used > max
+    });
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The whole lines within the first `max` characters, or those characters if the first line is longer.
+pub fn whole_lines(text: &str, max: usize) -> &str {
+    let start = prefix(text, max);
+    if start.len() == text.len() || text[start.len()..].starts_with('\n') {
+        return start;
+    }
+    start.rfind('\n').filter(|&end| end > 0).map_or(start, |end| &start[..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_emoji_is_two_characters_and_is_never_split() {
+        assert_eq!(len("é🚀"), 3);
+        assert_eq!(prefix("é🚀x", 2), "é");
+        assert_eq!(prefix("é🚀x", 3), "é🚀");
+    }
+
+    #[test]
+    fn a_cut_keeps_whole_lines() {
+        assert_eq!(whole_lines("ab\ncd\nef", 4), "ab");
+        assert_eq!(whole_lines("ab\ncd\nef", 5), "ab\ncd");
+        assert_eq!(whole_lines("abcdef", 4), "abcd");
+    }
+}

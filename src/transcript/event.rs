@@ -1,0 +1,186 @@
+//! What happened in one window, in order. A transcript and a what-if both come down to these events.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use super::usage::Usage;
+use crate::piece::Piece;
+use crate::spec::{ClientVersion, Kind};
+use crate::tokens::Tokens;
+
+/// One window of a session, from its start or a compaction up to some point.
+#[derive(Clone, Debug, Default)]
+pub struct WindowEvents {
+    /// The compaction that opened it.
+    pub compaction: Option<Compaction>,
+    /// Whether the transcript shows how it began.
+    pub is_whole: bool,
+    pub events: Vec<Event>,
+}
+
+impl WindowEvents {
+    pub fn pieces(&self) -> impl DoubleEndedIterator<Item = &Rc<Piece>> {
+        self.events.iter().filter_map(Event::piece)
+    }
+
+    /// Whether a request of this window has been measured.
+    pub fn has_request(&self) -> bool {
+        self.requests().next().is_some()
+    }
+
+    /// The events that came after its compaction, without those that it kept from the window before.
+    pub fn own_events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.events.iter().filter(|event| !event.kept)
+    }
+
+    /// The measured requests, each with its event.
+    pub fn requests(&self) -> impl DoubleEndedIterator<Item = (&Event, &Response, Usage)> {
+        self.events.iter().filter_map(|event| Some((event, event.response()?, event.usage()?)))
+    }
+}
+
+/// A compaction that took place.
+#[derive(Clone, Debug)]
+pub struct Compaction {
+    /// The position in the transcript at which the window before it ends.
+    pub position: usize,
+    pub line: u32,
+    pub at: Option<Timestamp>,
+    pub version: Option<ClientVersion>,
+    pub automatic: bool,
+    pub tokens_before: Option<Tokens>,
+    pub kept_messages: bool,
+}
+
+/// One thing that happened in a window.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub step: Step,
+    pub at: Option<Timestamp>,
+    /// The number of the prompt whose turn it belongs to, counted over the whole session. Before the first it is 0.
+    pub prompt: usize,
+    /// Whether the last compaction kept it from the window before.
+    pub kept: bool,
+}
+
+impl Event {
+    pub fn piece(&self) -> Option<&Rc<Piece>> {
+        if let Step::Sent(piece) = &self.step { Some(piece) } else { None }
+    }
+
+    pub fn response(&self) -> Option<&Response> {
+        if let Step::Response(response) = &self.step { Some(response) } else { None }
+    }
+
+    /// What the API measured, if this is a response whose request is this window's.
+    pub fn usage(&self) -> Option<Usage> {
+        self.response()?.usage
+    }
+
+    pub fn access(&self) -> Option<&FileAccess> {
+        if let Step::Accessed(access) = &self.step { Some(access) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// Something joins the window.
+    Sent(Rc<Piece>),
+    /// All that came before was sent as a request. The response's own pieces follow.
+    Response(Response),
+    Accessed(FileAccess),
+    Skill(SkillRun),
+    TaskStarted(Task),
+    TaskEnded {
+        id: String,
+    },
+    /// The session has a plan file, or the transcript shows its text.
+    Plan {
+        path: Option<PathBuf>,
+        text: Option<String>,
+    },
+    PlanModeEnded,
+    /// A fork begins. It is given a plan file of its own, which starts out missing.
+    Forked,
+    /// The client emptied the results of these calls.
+    Emptied {
+        calls: Vec<String>,
+    },
+    /// The client exited, and forgot what it held in memory.
+    Restart,
+}
+
+impl From<Piece> for Step {
+    fn from(piece: Piece) -> Self {
+        Self::Sent(Rc::new(piece))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Response {
+    pub model: Option<String>,
+    /// What the API measured, if that holds for this window.
+    pub usage: Option<Usage>,
+    /// Whether it was logged to its end, without which its `output` is usually a stub.
+    pub finished: bool,
+}
+
+/// The client took note of a file.
+#[derive(Clone, Debug)]
+pub struct FileAccess {
+    pub path: PathBuf,
+    pub kind: AccessKind,
+    /// The position of a record that may hold a copy of the file.
+    pub record: Option<usize>,
+}
+
+/// How the client came to know a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessKind {
+    Read,
+    Mentioned,
+    /// A shell command printed it.
+    Printed,
+    Written,
+    /// It loaded on demand, as instructions of this kind.
+    Loaded(Kind),
+    /// The client noticed that another program had changed it.
+    Changed,
+    /// A compaction brought back its text.
+    Restored,
+    /// A compaction brought back its path, and may have said that it does so whatever the size.
+    Named {
+        any_size: bool,
+    },
+}
+
+/// One run of a skill or a command.
+#[derive(Clone, Debug)]
+pub struct SkillRun {
+    pub name: String,
+    pub path: Option<PathBuf>,
+    /// The expanded text. Without it, that of an earlier run stands.
+    pub text: Option<String>,
+    pub origin: SkillOrigin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SkillOrigin {
+    Invoked,
+    /// The last compaction brought it back.
+    Restored,
+    /// The last compaction cut it or left it out, and the client still has its text.
+    Remembered,
+}
+
+/// A command or agent that runs in the background.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub id: String,
+    pub description: String,
+    pub command: Option<String>,
+    /// The call that started it.
+    pub call: Option<String>,
+}

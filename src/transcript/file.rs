@@ -1,0 +1,241 @@
+//! An open transcript: its index, its records by position, and its windows.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::Value;
+
+use super::attachment_type::AttachmentType;
+use super::chain::Chain;
+use super::event::Compaction;
+use super::index::{Index, RecordKind, Thread};
+use super::record::Record;
+use super::{chain, record, scan, usage};
+use crate::files::{Warning, WarningKind};
+use crate::text::paths;
+
+/// Past this many warnings for one file, the rest are only counted.
+const MAX_WARNINGS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{}: {err}", path.display())]
+    Unreadable { path: PathBuf, err: io::Error },
+    #[error("{} is not a Claude Code transcript: {reason}", path.display())]
+    NotATranscript { path: PathBuf, reason: &'static str },
+    #[error("no session has the file, id or name `{asked}`; `ctxplan sessions` lists them")]
+    NotFound { asked: String },
+    #[error("`{asked}` starts the ids of several sessions: {}", ids.join(", "))]
+    Ambiguous { asked: String, ids: Vec<String> },
+}
+
+impl Error {
+    /// For a run over many files, which goes on without this one.
+    pub fn warning(&self) -> Warning {
+        Warning::without_path(WarningKind::TranscriptSkipped(self.to_string()))
+    }
+}
+
+/// An open transcript and its index.
+#[derive(Debug)]
+pub struct Transcript {
+    pub path: PathBuf,
+    file: File,
+    pub(super) index: Index,
+    /// The session's folder, and the folder that stands for it on this machine.
+    moved: Option<(PathBuf, PathBuf)>,
+    /// What was wrong with the records read so far, by line.
+    problems: RefCell<BTreeMap<u32, WarningKind>>,
+    /// The windows found so far, by their end.
+    chains: RefCell<BTreeMap<usize, Chain>>,
+}
+
+impl Transcript {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut transcript = Self::unread(path)?;
+        transcript.refresh()?;
+        let index = &transcript.index;
+        let reason = match (index.records, index.bad_lines.len() + usize::from(index.unfinished_line.is_some())) {
+            (0, 0) => "it is empty",
+            (0, _) if transcript.bytes(0, 64).is_ok_and(|start| start.contains(&0)) => {
+                "it is binary, compressed or UTF-16"
+            }
+            (0, _) => "none of its lines is a JSON record with a `type`",
+            _ if index.entries.is_empty() && !index.has_session => "none of its records belongs to a session",
+            _ => return Ok(transcript),
+        };
+        Err(Error::NotATranscript { path: path.to_owned(), reason })
+    }
+
+    /// The records from the byte at `offset` on. A line that starts before it is skipped.
+    pub fn open_from(path: &Path, offset: u64) -> Result<Self, Error> {
+        let mut transcript = Self::unread(path)?;
+        transcript.index = Index::new(Thread::of_file(path), offset);
+        transcript.refresh()?;
+        Ok(transcript)
+    }
+
+    /// Indexes what has been appended since the last scan, and tells whether there is a new record.
+    pub fn refresh(&mut self) -> Result<bool, Error> {
+        let before = self.end();
+        self.chains.get_mut().remove(&before);
+        let scanned = scan::scan(&mut self.index, &self.file, &self.path);
+        scanned.map_err(|err| Error::Unreadable { path: self.path.clone(), err })?;
+        Ok(self.end() > before)
+    }
+
+    /// The position after the last record.
+    pub fn end(&self) -> usize {
+        self.index.entries.len()
+    }
+
+    pub fn has_messages(&self) -> bool {
+        self.index
+            .entries
+            .iter()
+            .any(|entry| matches!(entry.kind, RecordKind::Prompt | RecordKind::User | RecordKind::Assistant))
+    }
+
+    /// Takes every path below `from` to lie below `to`.
+    pub fn relocate(&mut self, from: PathBuf, to: PathBuf) {
+        self.moved = Some((from, to));
+    }
+
+    pub fn is_relocated(&self) -> bool {
+        self.moved.is_some()
+    }
+
+    /// A warning for each line that could not be used.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let bad = self.index.bad_lines.iter().map(|&line| (line, WarningKind::NotARecord));
+        let unfinished = self.index.unfinished_line.map(|line| (line, WarningKind::HalfWritten));
+        let mut all = bad.chain(self.problems.borrow().clone()).chain(unfinished);
+        let first = all.by_ref().take(MAX_WARNINGS);
+        let mut warnings: Vec<_> =
+            first.map(|(line, kind)| Warning { line: Some(line), ..Warning::new(&self.path, kind) }).collect();
+        let more = all.count();
+        if more > 0 {
+            warnings.push(Warning::new(&self.path, WarningKind::MoreBadLines(more)));
+        }
+        warnings
+    }
+
+    /// The compactions that lead up to `end`, latest first. Each is read only when it is asked for.
+    pub fn latest_compactions(&self, end: usize) -> impl Iterator<Item = Compaction> {
+        let boundaries = std::iter::successors(self.chain(end).boundary, |&later| self.chain(later).boundary);
+        boundaries.filter_map(|boundary| self.compaction(boundary))
+    }
+
+    pub(super) fn compaction(&self, position: usize) -> Option<Compaction> {
+        self.read(position, |mut record| {
+            let metadata = record.compact_metadata.take().unwrap_or_default();
+            Compaction {
+                position,
+                line: self.index.entries[position].line,
+                at: record.at(),
+                version: record.client(),
+                automatic: metadata.trigger.as_deref() == Some("auto"),
+                tokens_before: metadata.pre_tokens.and_then(usage::plausible),
+                kept_messages: metadata.preserved_messages.or(metadata.preserved_segment).is_some(),
+            }
+        })
+    }
+
+    /// The records of the window that ends at `end`.
+    pub(super) fn chain(&self, end: usize) -> Chain {
+        self.chains.borrow_mut().entry(end).or_insert_with(|| Chain::ending_at(&self.index, end)).clone()
+    }
+
+    /// The windows that lead up to `end`, oldest first.
+    pub(super) fn chains(&self, end: usize) -> Vec<Chain> {
+        let earlier = |later: &Chain| Some(self.chain(later.boundary?)).filter(|chain| !chain.records.is_empty());
+        let mut chains: Vec<_> = std::iter::successors(Some(self.chain(end)), earlier).collect();
+        chains.reverse();
+        chains
+    }
+
+    /// The records of those windows, each once and in order.
+    pub(super) fn live_records(&self, end: usize) -> Vec<usize> {
+        chain::live_records(&self.index, &self.chains(end))
+    }
+
+    pub(super) fn kind(&self, position: usize) -> RecordKind {
+        self.index.entries[position].kind
+    }
+
+    /// The attachments of one type before `end`, latest first.
+    pub(super) fn attachments(&self, kind: AttachmentType, end: usize) -> impl Iterator<Item = Value> {
+        let positions = self.index.latest(RecordKind::Attachment(kind), end);
+        positions.filter_map(|position| self.read(position, |record| record.attachment)?)
+    }
+
+    fn unread(path: &Path) -> Result<Self, Error> {
+        let unreadable = |err| Error::Unreadable { path: path.to_owned(), err };
+        // Opening a pipe would wait for a writer.
+        if !fs::metadata(path).map_err(unreadable)?.is_file() {
+            return Err(Error::NotATranscript { path: path.to_owned(), reason: "it is not a regular file" });
+        }
+        let file = File::open(path).map_err(unreadable)?;
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            index: Index::new(Thread::of_file(path), 0),
+            moved: None,
+            problems: RefCell::default(),
+            chains: RefCell::default(),
+        })
+    }
+
+    /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a warning.
+    pub(super) fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
+        let (start, end) = self.index.entries[position].result;
+        self.with_line(position, start as usize..end as usize, |line| serde_json::from_str(line).map(take))
+    }
+
+    /// All of the record at `position`.
+    pub(super) fn value(&self, position: usize) -> Option<Value> {
+        self.with_line(position, 0..0, |line| serde_json::from_str(line))
+    }
+
+    /// Parses a line, with the value at `abridged` cut down to its short fields.
+    fn with_line<T>(
+        &self,
+        position: usize,
+        abridged: Range<usize>,
+        parse: impl FnOnce(&str) -> serde_json::Result<T>,
+    ) -> Option<T> {
+        let entry = self.index.entries[position];
+        let parsed = self.bytes(entry.offset, entry.bytes.into()).and_then(|mut line| {
+            record::abridge(&mut line, abridged);
+            Ok(parse(&record::repaired(&line))?)
+        });
+        parsed.inspect_err(|err| self.warn(position, WarningKind::BadRecord(err.to_string()))).ok()
+    }
+
+    pub(super) fn bytes(&self, offset: u64, max: u64) -> io::Result<Vec<u8>> {
+        let (mut file, mut bytes) = (&self.file, Vec::with_capacity(max as usize));
+        file.seek(SeekFrom::Start(offset))?;
+        file.take(max).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub(super) fn warn(&self, position: usize, kind: WarningKind) {
+        self.problems.borrow_mut().insert(self.index.entries[position].line, kind);
+    }
+
+    /// A path that a record names, made absolute from `cwd`, and moved along if the session's folder has moved.
+    pub(super) fn path_of(&self, written: &str, cwd: &Path) -> PathBuf {
+        let path = paths::from_transcript(written, cwd);
+        match &self.moved {
+            Some((from, to)) if let Ok(rest) = path.strip_prefix(from) => {
+                to.components().chain(rest.components()).collect()
+            }
+            _ => path,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What one hook printed for the model, as the record of its success has it.
+
+use serde_json::Value;
+
+use crate::spec::transcript::TRANSCRIPT;
+use crate::text::json;
+
+#[derive(Clone, Debug)]
+pub struct HookPrint {
+    /// Such as `SessionStart:startup`.
+    pub name: String,
+    pub command: String,
+    /// All of it, although the client sends only a preview of a long one.
+    pub context: String,
+    /// Whether it came as `additionalContext` in JSON. The client sends that in a later record, which names no command.
+    pub is_json: bool,
+}
+
+impl HookPrint {
+    /// None where the hook's plain output is not for the model.
+    pub fn new(success: &Value) -> Option<Self> {
+        let stdout = json::text(&success["stdout"]);
+        let printed: Value = serde_json::from_str(stdout).unwrap_or_default();
+        let in_json = printed["hookSpecificOutput"]["additionalContext"].as_str();
+        let context = in_json.or(speaks(success).then_some(stdout))?;
+        Some(Self {
+            name: json::text(&success["hookName"]).to_owned(),
+            command: json::text(&success["command"]).to_owned(),
+            context: context.to_owned(),
+            is_json: in_json.is_some(),
+        })
+    }
+}
+
+/// Whether a hook's plain output reaches the model, which depends on its event.
+pub fn speaks(success: &Value) -> bool {
+    TRANSCRIPT.speaking_hooks.iter().any(|event| success["hookEvent"] == **event)
+}

@@ -1,0 +1,311 @@
+//! One streaming scan that notes each record's id, parent, kind and place. Bodies stay on disk.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::io;
+use std::io::{BufRead, Read};
+use std::num::NonZeroU64;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::attachment_type::AttachmentType;
+use super::record::{CompactMetadata, Record, repaired};
+use super::skim::{Members, unquoted};
+use super::{dialogs, user_text};
+
+/// A longer line is refused.
+pub const LONGEST_LINE_BYTES: u64 = 256 << 20;
+/// A file with this many lines and no record among them is not a transcript.
+const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
+
+/// The hash of a uuid or message id, which keeps the index small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Id(NonZeroU64);
+
+impl Id {
+    pub fn new(text: impl AsRef<[u8]>) -> Self {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(text.as_ref());
+        Self(NonZeroU64::new(hasher.finish()).unwrap_or(NonZeroU64::MIN))
+    }
+}
+
+/// What a record is, as far as finding it again requires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    /// A user record that opens a turn.
+    Prompt,
+    User,
+    Assistant,
+    Attachment(AttachmentType),
+    Boundary,
+    System,
+    /// A client exited here.
+    Exit,
+    CustomTitle,
+    GeneratedTitle,
+    PullRequest,
+    /// A prompt was typed while the client was busy.
+    Enqueued,
+    /// The client took a prompt off its queue.
+    Dequeued,
+    /// A link of the chain that holds nothing for the model.
+    Other,
+}
+
+/// Where one record is, and how it links to the others.
+#[derive(Clone, Copy, Debug)]
+pub struct IndexEntry {
+    pub kind: RecordKind,
+    pub id: Option<Id>,
+    pub parent: Option<Id>,
+    /// The response that an assistant record is a part of.
+    pub response: Option<Id>,
+    /// Whether it is a tool's result that may hold words that the user typed in a dialog.
+    pub may_hold_typed: bool,
+    pub line: u32,
+    pub offset: u64,
+    pub bytes: u32,
+    /// Where in the line its `toolUseResult` starts and ends.
+    pub result: (u32, u32),
+}
+
+impl IndexEntry {
+    /// Whether it has a `toolUseResult`.
+    pub fn is_result(self) -> bool {
+        self.result != (0, 0)
+    }
+}
+
+/// One conversation in a transcript. A subagent's records are marked, and most often have a file of their own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Thread {
+    #[default]
+    Main,
+    /// The subagent with this id.
+    Agent(String),
+}
+
+impl Thread {
+    /// The thread that a file is named after: `agent-ID.jsonl` is a subagent's.
+    pub fn of_file(path: &Path) -> Self {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        name.strip_prefix("agent-").map_or(Self::Main, |id| Self::Agent(id.to_owned()))
+    }
+
+    fn holds(&self, head: &Head) -> bool {
+        match self {
+            Self::Main => !head.is_sidechain,
+            Self::Agent(id) => head.agent.is_none_or(|agent| agent == id.as_bytes()),
+        }
+    }
+}
+
+/// How a compaction's boundary ties its window to the one before.
+#[derive(Debug, Default)]
+pub struct BoundaryLinks {
+    /// The last record before the compaction.
+    pub logical_parent: Option<Id>,
+    pub metadata: CompactMetadata,
+}
+
+/// One thread's records in file order, each id once.
+#[derive(Debug, Default)]
+pub struct Index {
+    pub thread: Thread,
+    /// By the offset of each boundary's line.
+    boundaries: FxHashMap<u64, BoundaryLinks>,
+    pub entries: Vec<IndexEntry>,
+    positions: FxHashMap<Id, u32>,
+    /// The lines that are not records.
+    pub bad_lines: Vec<u32>,
+    /// The last line, if it is cut off. The next scan reads it again.
+    pub unfinished_line: Option<u32>,
+    /// How many lines held a record of any kind.
+    pub records: u32,
+    /// Whether any record names a session.
+    pub has_session: bool,
+    /// Where the next scan starts.
+    pub scanned_bytes: u64,
+    ended_lines: u32,
+}
+
+impl Index {
+    /// An index of the lines from this offset on, numbered from 1.
+    pub fn new(thread: Thread, offset: u64) -> Self {
+        Self { thread, scanned_bytes: offset, ..Self::default() }
+    }
+
+    /// Adds the index of the lines that follow.
+    pub fn append(&mut self, later: Self) {
+        let lines = self.ended_lines;
+        later.entries.into_iter().for_each(|entry| self.push(IndexEntry { line: lines + entry.line, ..entry }));
+        self.bad_lines.extend(later.bad_lines.into_iter().map(|line| lines + line));
+        self.boundaries.extend(later.boundaries);
+        self.records += later.records;
+        self.has_session |= later.has_session;
+        self.ended_lines += later.ended_lines;
+        self.scanned_bytes = later.scanned_bytes;
+    }
+
+    /// Adds the lines of `source`, which stands at `scanned_bytes`.
+    pub fn extend(&mut self, mut source: impl BufRead) -> io::Result<()> {
+        let mut spanning = Vec::new();
+        self.unfinished_line = None;
+        while self.records > 0 || self.ended_lines < LINES_TO_GIVE_UP_AFTER {
+            let buffered = source.fill_buf()?;
+            if let Some(end) = memchr::memchr(b'\n', buffered) {
+                self.take_line(&buffered[..=end]);
+                source.consume(end + 1);
+                continue;
+            }
+            spanning.clear();
+            if source.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut spanning)? as u64 == LONGEST_LINE_BYTES {
+                let number = self.ended_lines + 1;
+                return Err(io::Error::other(format!("line {number} is over {} MiB", LONGEST_LINE_BYTES >> 20)));
+            }
+            self.take_line(&spanning);
+            if !spanning.ends_with(b"\n") {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_line(&mut self, line: &[u8]) {
+        let (number, has_ended) = (self.ended_lines + 1, line.ends_with(b"\n"));
+        let is_whole = without_bom(line).trim_ascii().is_empty() || self.add(line, number);
+        if !is_whole && !has_ended {
+            self.unfinished_line = Some(number);
+            return;
+        }
+        if !is_whole {
+            self.bad_lines.push(number);
+        }
+        self.scanned_bytes += line.len() as u64;
+        self.ended_lines += u32::from(has_ended);
+    }
+
+    pub fn position(&self, id: Id) -> Option<usize> {
+        self.positions.get(&id).map(|&position| position as usize)
+    }
+
+    /// The links of the record at `position`, if it is a boundary that parses.
+    pub fn boundary(&self, position: usize) -> Option<&BoundaryLinks> {
+        self.boundaries.get(&self.entries.get(position)?.offset)
+    }
+
+    /// The positions of the records of one kind before `end`, latest first.
+    pub fn latest(&self, kind: RecordKind, end: usize) -> impl Iterator<Item = usize> {
+        (0..end).rev().filter(move |&position| self.entries[position].kind == kind)
+    }
+
+    /// Notes one line, and tells whether it was a record.
+    fn add(&mut self, line: &[u8], number: u32) -> bool {
+        let Some(head) = Head::parse(without_bom(line)) else { return false };
+        self.records += 1;
+        self.has_session |= head.has_session;
+        let (id, kind) = (head.uuid.map(Id::new), head.record_kind(line));
+        if !self.thread.holds(&head) || (id.is_none() && kind == RecordKind::Other) {
+            return true;
+        }
+        if kind == RecordKind::Boundary
+            && let Ok(record) = serde_json::from_str::<Record>(&repaired(line))
+        {
+            let links = BoundaryLinks {
+                logical_parent: record.logical_parent_uuid.map(Id::new),
+                metadata: record.compact_metadata.unwrap_or_default(),
+            };
+            self.boundaries.insert(self.scanned_bytes, links);
+        }
+        let place = |part: &[u8]| (part.as_ptr().addr() - line.as_ptr().addr()) as u32;
+        self.push(IndexEntry {
+            kind,
+            id,
+            parent: head.parent.map(Id::new),
+            response: if kind == RecordKind::Assistant { field(head.message, b"id").map(Id::new) } else { None },
+            may_hold_typed: kind == RecordKind::User && dialogs::may_hold_typed(head.message, head.result),
+            line: number,
+            offset: self.scanned_bytes,
+            bytes: line.len() as u32,
+            result: head.result.map_or((0, 0), |result| (place(result), place(result) + result.len() as u32)),
+        });
+        true
+    }
+
+    /// Of an id that is written twice, the first record counts.
+    fn push(&mut self, entry: IndexEntry) {
+        let position = self.entries.len() as u32;
+        if entry.id.is_none_or(|id| *self.positions.entry(id).or_insert(position) == position) {
+            self.entries.push(entry);
+        }
+    }
+}
+
+/// The fields of a line that the index needs.
+#[derive(Default)]
+struct Head<'l> {
+    kind: Option<&'l [u8]>,
+    subtype: Option<&'l [u8]>,
+    uuid: Option<&'l [u8]>,
+    parent: Option<&'l [u8]>,
+    message: &'l [u8],
+    attachment: &'l [u8],
+    is_sidechain: bool,
+    agent: Option<&'l [u8]>,
+    result: Option<&'l [u8]>,
+    has_session: bool,
+}
+
+impl<'l> Head<'l> {
+    fn parse(line: &'l [u8]) -> Option<Self> {
+        let (mut head, mut members) = (Self::default(), Members::new(line));
+        for (key, value) in members.by_ref() {
+            match key {
+                b"type" => head.kind = unquoted(value),
+                b"subtype" | b"operation" => head.subtype = unquoted(value),
+                b"uuid" if value != b"null" => head.uuid = Some(unquoted(value)?),
+                b"parentUuid" => head.parent = unquoted(value),
+                b"message" => head.message = value,
+                b"attachment" => head.attachment = value,
+                b"isSidechain" => head.is_sidechain = value == b"true",
+                b"agentId" => head.agent = unquoted(value),
+                b"toolUseResult" => head.result = Some(value),
+                b"sessionId" => head.has_session = true,
+                _ => {}
+            }
+        }
+        (members.was_whole() && head.kind.is_some()).then_some(head)
+    }
+
+    fn record_kind(&self, line: &[u8]) -> RecordKind {
+        let opens_turn =
+            || serde_json::from_str::<Record>(&repaired(line)).is_ok_and(|record| user_text::opens_turn(&record));
+        match self.kind.unwrap_or_default() {
+            b"user" if self.result.is_none() && opens_turn() => RecordKind::Prompt,
+            b"user" => RecordKind::User,
+            b"assistant" => RecordKind::Assistant,
+            b"attachment" => {
+                RecordKind::Attachment(AttachmentType::new(field(self.attachment, b"type").unwrap_or_default()))
+            }
+            b"system" if matches!(self.subtype, Some(b"compact_boundary")) => RecordKind::Boundary,
+            b"system" => RecordKind::System,
+            b"queue-operation" if matches!(self.subtype, Some(b"enqueue")) => RecordKind::Enqueued,
+            b"queue-operation" => RecordKind::Dequeued,
+            b"cost-state" => RecordKind::Exit,
+            b"custom-title" => RecordKind::CustomTitle,
+            b"ai-title" => RecordKind::GeneratedTitle,
+            b"pr-link" => RecordKind::PullRequest,
+            _ => RecordKind::Other,
+        }
+    }
+}
+
+/// A string member of an object.
+fn field<'j>(object: &'j [u8], name: &[u8]) -> Option<&'j [u8]> {
+    unquoted(Members::new(object).find(|(key, _)| *key == name)?.1)
+}
+
+fn without_bom(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+}

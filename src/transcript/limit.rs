@@ -1,0 +1,159 @@
+//! The usage limit at which a session stands, and what has happened since.
+
+use std::sync::LazyLock;
+
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
+use regex::Regex;
+use serde_json::Value;
+
+use super::file::Transcript;
+use super::index::RecordKind;
+use super::record::SYNTHETIC;
+use super::user_text::command;
+use crate::spec::planning::{LimitKind, UsageLimits};
+use crate::spec::transcript::TRANSCRIPT;
+use crate::text::flattened;
+use crate::text::json::text;
+
+/// A request that a usage limit refused, with no real response after it.
+#[derive(Clone, Debug)]
+pub struct LimitHit {
+    /// None if the transcript doesn't say which limit it was.
+    pub limit: Option<LimitKind>,
+    pub at: Option<Timestamp>,
+    pub resets_at: Option<Timestamp>,
+    /// How often the client has gone on after a limit since the last prompt.
+    pub continuations: usize,
+    /// The last thing since then that bears on a wait.
+    pub afterwards: Option<AfterLimit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AfterLimit {
+    WaitBegan,
+    Cancelled,
+    Exited,
+    Prompted,
+    Command(String),
+}
+
+impl LimitHit {
+    /// The limit at which the session stands at `end`, if it does.
+    pub fn find(transcript: &Transcript, end: usize, limits: &UsageLimits) -> Option<Self> {
+        // A compaction was a real response, so a limit among the messages that it kept has ended.
+        let mut earlier = transcript.chain(end).unkept().into_iter().rev();
+        let (position, mut hit) = loop {
+            let position = earlier.find(|&position| transcript.kind(position) == RecordKind::Assistant)?;
+            let response = transcript.value(position).filter(|response| !is_real(response))?;
+            if let Some(hit) = hit_in(&response, limits) {
+                break (position, hit);
+            }
+        };
+        let is_typed_prompt = |position| {
+            transcript.kind(position) == RecordKind::Prompt
+                && transcript.value(position).is_some_and(|record| is_typed(&record))
+        };
+        let since_prompt = earlier.take_while(|&position| !is_typed_prompt(position));
+        let responses = since_prompt.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
+        hit.continuations =
+            continuations(hit.resets_at, responses.filter_map(|position| transcript.value(position)), limits);
+        hit.afterwards = (position + 1..end).rev().find_map(|later| bearing_on_wait(transcript, later, limits));
+        Some(hit)
+    }
+}
+
+fn bearing_on_wait(transcript: &Transcript, position: usize, limits: &UsageLimits) -> Option<AfterLimit> {
+    let record = transcript.value(position)?;
+    let said = flattened(record.get("content").unwrap_or(&record["message"]["content"]));
+    let ends_wait = |name: &&str| limits.commands_that_end_a_wait.iter().any(|command| command == name);
+    match transcript.kind(position) {
+        RecordKind::Exit => Some(AfterLimit::Exited),
+        RecordKind::Prompt if is_typed(&record) => Some(AfterLimit::Prompted),
+        RecordKind::System if said.starts_with(&limits.wait_began) => Some(AfterLimit::WaitBegan),
+        RecordKind::System if said.starts_with(&limits.wait_cancelled) => Some(AfterLimit::Cancelled),
+        RecordKind::User if said.starts_with(&TRANSCRIPT.interrupted) => Some(AfterLimit::Cancelled),
+        RecordKind::User | RecordKind::System => {
+            command(&said).filter(ends_wait).map(|name| AfterLimit::Command(name.to_owned()))
+        }
+        _ => None,
+    }
+}
+
+fn is_real(response: &Value) -> bool {
+    response["message"]["model"] != SYNTHETIC && response["isApiErrorMessage"] != true
+}
+
+fn is_typed(prompt: &Value) -> bool {
+    prompt["origin"]["kind"].as_str().is_none_or(|origin| origin == "human")
+}
+
+/// Counts the limits among `earlier` responses, latest first. One that was only refused again is the same limit.
+fn continuations(resets_at: Option<Timestamp>, earlier: impl Iterator<Item = Value>, limits: &UsageLimits) -> usize {
+    let mut count = 0;
+    // The reset time of the limit that follows, unless a real response came between.
+    let mut following = Some(resets_at);
+    for response in earlier {
+        if let Some(hit) = hit_in(&response, limits) {
+            count += usize::from(following != Some(hit.resets_at));
+            following = Some(hit.resets_at);
+        } else if is_real(&response) {
+            following = None;
+        }
+    }
+    count
+}
+
+/// A usage limit says when it resets, or is logged as one. Any other 429 is a passing throttle.
+fn hit_in(response: &Value, limits: &UsageLimits) -> Option<LimitHit> {
+    let (said, kinds) = (flattened(&response["message"]["content"]), &limits.kinds);
+    let logged = [&response["quotaLimits"], &response["apiErrorParams"]["rate_limit_info"]];
+    let logged = logged.into_iter().find(|quota| quota["status"] == "rejected").unwrap_or(&Value::Null);
+    let at = text(&response["timestamp"]).parse().ok();
+    let epoch = logged["resetsAt"].as_i64().or_else(|| said.rsplit_once('|')?.1.trim().parse().ok());
+    let tells_of_limit = said.contains("limit") && (epoch.is_some() || said.contains("resets "));
+    let is_named = |kind: &&LimitKind| said.contains(&format!("{} limit", kind.name));
+    (!is_real(response) && (tells_of_limit || !logged.is_null())).then(|| LimitHit {
+        limit: kinds
+            .iter()
+            .find(|kind| logged["rateLimitType"] == *kind.id)
+            .or_else(|| kinds.iter().find(is_named))
+            .cloned(),
+        at,
+        resets_at: epoch.and_then(|epoch| Timestamp::from_second(epoch).ok()).or_else(|| reset_in(&said, at?)),
+        continuations: 0,
+        afterwards: None,
+    })
+}
+
+/// The first time after `at` that fits `resets 4pm (Europe/Madrid)` or `resets Nov 13 at 9:30am (ZONE)`.
+fn reset_in(said: &str, at: Timestamp) -> Option<Timestamp> {
+    static RESETS: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"resets (?:(?<day>[A-Za-z]{3} [0-9]+)(?: at|,) )?(?<hour>[0-9]+)(?<minute>:[0-9]+)? ?(?<half>[ap]m) \((?<zone>[^)]+)\)";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let found = RESETS.captures(said)?;
+    let then = at.in_tz(&found["zone"]).ok()?;
+    let minute = found.name("minute").map_or(":00", |minute| minute.as_str());
+    let time = jiff::civil::Time::strptime("%I:%M%p", format!("{}{minute}{}", &found["hour"], &found["half"])).ok()?;
+    let date = |step: i16| match found.name("day") {
+        Some(day) => Date::strptime("%b %d %Y", format!("{} {}", day.as_str(), then.year() + step)).ok(),
+        None => then.date().checked_add(step.days()).ok(),
+    };
+    let times = [0, 1].into_iter().filter_map(|step| date(step)?.to_datetime(time).in_tz(&found["zone"]).ok());
+    times.map(|time| time.timestamp()).find(|reset| *reset >= at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reset_in_words_is_the_next_such_time() {
+        let reset = |said| reset_in(said, "2026-12-30T16:00:00Z".parse().unwrap()).map(|time| time.to_string());
+        assert_eq!(reset("resets 8:30pm (Europe/Madrid)").unwrap(), "2026-12-30T19:30:00Z");
+        assert_eq!(reset("resets 12am (UTC)").unwrap(), "2026-12-31T00:00:00Z");
+        assert_eq!(reset("resets Jan 2 at 9am (Asia/Tokyo)").unwrap(), "2027-01-02T00:00:00Z");
+        assert_eq!(reset("resets 4pm (Nowhere)"), None);
+    }
+}

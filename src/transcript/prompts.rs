@@ -1,0 +1,78 @@
+//! The user's prompts, each with its number and the way that it was said.
+
+use jiff::Timestamp;
+
+use super::attachment_type::AttachmentType;
+use super::dialogs;
+use super::file::Transcript;
+use super::index::RecordKind;
+use super::record::Record;
+use super::user_text::{Channel, is_plan_prompt, own_words, typed_in_mid_turn};
+use crate::text::json;
+
+/// Something that was said to the model in the user's name.
+#[derive(Clone, Debug)]
+pub struct Prompt {
+    /// Its number in the session, from 1. Words typed in mid-turn have the number of that turn.
+    pub number: usize,
+    pub channel: Channel,
+    /// Its position in the transcript.
+    pub position: usize,
+    pub at: Option<Timestamp>,
+    /// The user's own words, without what the client or an editor added.
+    pub words: String,
+}
+
+impl Prompt {
+    pub fn opens_turn(&self) -> bool {
+        matches!(self.channel, Channel::Turn | Channel::Client)
+    }
+
+    /// Whether the words are the user's, and there are any. A prompt can be an image alone.
+    pub fn is_by_user(&self) -> bool {
+        self.channel != Channel::Client && !self.words.is_empty()
+    }
+}
+
+/// The prompts that lead up to `end`, those of earlier windows included.
+pub fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
+    let mut prompts = Vec::new();
+    let mut number = 0;
+    for position in transcript.live_records(end) {
+        let opens_turn = transcript.kind(position) == RecordKind::Prompt;
+        number += usize::from(opens_turn);
+        let Some((at, said)) = said_at(transcript, position) else { continue };
+        // A turn keeps its number even if its prompt is an image alone.
+        let said = said.into_iter().filter(|(_, words)| opens_turn || !words.is_empty());
+        prompts.extend(said.map(|(channel, words)| Prompt { number, channel, position, at, words }));
+    }
+    prompts
+}
+
+/// The time of a record, and each thing that it says in the user's name.
+type Said = (Option<Timestamp>, Vec<(Channel, String)>);
+
+fn said_at(transcript: &Transcript, position: usize) -> Option<Said> {
+    let entry = transcript.index.entries[position];
+    match entry.kind {
+        RecordKind::Prompt => transcript.read(position, |record| (record.at(), Vec::from_iter(opening(record)))),
+        RecordKind::Attachment(AttachmentType::QueuedCommand) => transcript.read(position, |record| {
+            let words = record.attachment.as_ref().and_then(typed_in_mid_turn);
+            (record.at(), words.iter().map(|words| (Channel::MidTurn, own_words(words))).collect())
+        }),
+        RecordKind::User if entry.may_hold_typed => {
+            let record = transcript.value(position)?;
+            Some((json::text(&record["timestamp"]).parse().ok(), dialogs::typed_in(&record)))
+        }
+        _ => None,
+    }
+}
+
+/// The words of a record that opens a turn, and whose they are.
+fn opening(record: Record) -> Option<(Channel, String)> {
+    let is_human = record.origin().map(|origin| origin == "human");
+    let has_plan = record.plan_content.is_some();
+    let words = own_words(&record.message?.content.into_text());
+    let is_by_user = !has_plan && is_human.unwrap_or_else(|| !is_plan_prompt(&words));
+    Some((if is_by_user { Channel::Turn } else { Channel::Client }, words))
+}

@@ -1,0 +1,227 @@
+//! The shape of a transcript's lines: only the fields that an answer needs, borrowed where they can be.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use memchr::memmem::Finder;
+use regex::{Captures, Regex};
+use serde::de::{Deserializer, SeqAccess};
+use serde::{Deserialize, de};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::skim::Members;
+use super::usage::Usage;
+use crate::spec::ClientVersion;
+
+/// The model named by a message that the client wrote itself.
+pub const SYNTHETIC: &str = "<synthetic>";
+
+/// One line.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Record<'l> {
+    pub timestamp: Option<&'l str>,
+    pub version: Option<&'l str>,
+    pub cwd: Option<String>,
+    pub git_branch: Option<String>,
+    pub entrypoint: Option<&'l str>,
+    pub session_id: Option<&'l str>,
+    pub request_session_id: Option<&'l str>,
+    pub permission_mode: Option<&'l str>,
+    pub prompt_id: Option<&'l str>,
+    pub origin: Option<Value>,
+    pub logical_parent_uuid: Option<&'l str>,
+    pub is_meta: Option<bool>,
+    pub is_compact_summary: Option<bool>,
+    pub is_api_error_message: Option<bool>,
+    pub message: Option<Message<'l>>,
+    #[serde(rename = "sourceToolUseID")]
+    pub source_tool_use_id: Option<&'l str>,
+    /// Without its long fields, but for a plan.
+    pub tool_use_result: Option<&'l RawValue>,
+    pub plan_content: Option<String>,
+    pub attachment: Option<Value>,
+    pub rendered: Option<Vec<Rendered<'l>>>,
+    pub rendered_role: Option<&'l str>,
+    pub subtype: Option<&'l str>,
+    pub content: Content<'l>,
+    pub compact_metadata: Option<CompactMetadata>,
+    pub microcompact_metadata: Option<MicrocompactMetadata>,
+}
+
+impl Record<'_> {
+    pub fn at(&self) -> Option<Timestamp> {
+        self.timestamp?.parse().ok()
+    }
+
+    /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
+    pub fn origin(&self) -> Option<&str> {
+        self.origin.as_ref()?["kind"].as_str()
+    }
+
+    /// Whether a fork copied this response from the session that it was made from.
+    pub fn is_copied(&self) -> bool {
+        self.request_session_id.is_some_and(|origin| Some(origin) != self.session_id)
+    }
+
+    /// What the API measured, unless the figures are missing or impossible, or this is the client's own filler.
+    pub fn usage(&self) -> Option<Usage> {
+        Usage::parse(self.message.as_ref()?.usage.as_ref()?).filter(|usage| usage.request() > 0)
+    }
+
+    pub fn client(&self) -> Option<ClientVersion> {
+        self.version?.parse().ok()
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Message<'l> {
+    pub model: Option<String>,
+    #[serde(borrow)]
+    pub content: Content<'l>,
+    pub stop_reason: Option<String>,
+    pub usage: Option<Value>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Rendered<'l> {
+    #[serde(borrow)]
+    pub content: Content<'l>,
+}
+
+/// A string, or a list of blocks.
+#[derive(Debug, Default)]
+pub struct Content<'l> {
+    pub blocks: Vec<Block<'l>>,
+    pub is_list: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Block<'l> {
+    #[serde(rename = "type")]
+    pub kind: &'l str,
+    #[serde(alias = "thinking")]
+    pub text: Option<String>,
+    #[serde(alias = "tool_use_id")]
+    pub id: Option<String>,
+    #[serde(alias = "tool_name")]
+    pub name: Option<String>,
+    pub input: Option<&'l RawValue>,
+    pub content: Content<'l>,
+    pub is_error: Option<bool>,
+    pub source: Option<&'l RawValue>,
+}
+
+impl Content<'_> {
+    /// The text of all its blocks.
+    pub fn into_text(self) -> String {
+        let texts = self.blocks.into_iter().filter_map(|block| block.text);
+        texts.reduce(|all, text| all + "\n" + &text).unwrap_or_default()
+    }
+}
+
+impl<'de: 'l, 'l> Deserialize<'de> for Content<'l> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(ContentVisitor)
+    }
+}
+
+/// An untagged enum would buffer every block, and so lose the borrowed fields.
+struct ContentVisitor;
+
+impl<'de> de::Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("text or a list of blocks")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        let block = Block { kind: "text", text: Some(text.to_owned()), ..Block::default() };
+        Ok(Content { blocks: vec![block], is_list: false })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+        Ok(Content { blocks: Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?, is_list: true })
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, block: A) -> Result<Self::Value, A::Error> {
+        Ok(Content { blocks: vec![Block::deserialize(de::value::MapAccessDeserializer::new(block))?], is_list: true })
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Content::default())
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CompactMetadata {
+    pub trigger: Option<String>,
+    pub pre_tokens: Option<f64>,
+    pub preserved_messages: Option<Preserved>,
+    pub preserved_segment: Option<Preserved>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Preserved {
+    pub anchor_uuid: String,
+    pub uuids: Vec<String>,
+    pub head_uuid: String,
+    pub tail_uuid: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MicrocompactMetadata {
+    pub compacted_tool_ids: Vec<String>,
+}
+
+/// Cuts the `toolUseResult` at `place` down to the fields that say what a call did. The rest repeats output and whole
+/// files, and would be half of all that is parsed.
+pub fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
+    const SHORT_BYTES: usize = 1024;
+    let Some(result) = line.get(place.clone()).filter(|result| result.len() > SHORT_BYTES) else { return };
+    let kept = Members::new(result).filter(|(key, value)| value.len() <= SHORT_BYTES || *key == b"plan");
+    let kept: Vec<_> = kept.map(|(key, value)| [b"\"", key, b"\":", value].concat()).collect();
+    line.splice(place, [b"{", &kept.join(&b',')[..], b"}"].concat());
+}
+
+/// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers refuse.
+pub fn repaired(line: &[u8]) -> Cow<'_, str> {
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|(\\u[dD][89a-fA-F][[:xdigit:]]{2})";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
+    let text = encoding_rs::UTF_8.decode_with_bom_removal(line).0;
+    if !ESCAPE.find_iter(line).any(|at| matches!(line.get(at + 2), Some(b'd' | b'D'))) {
+        return text;
+    }
+    let repaired =
+        ESCAPES.replace_all(
+            &text,
+            |found: &Captures| if found.get(1).is_some() { "\u{fffd}".to_owned() } else { found[0].to_owned() },
+        );
+    Cow::Owned(repaired.into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lone_surrogate_is_replaced() {
+        let line = br#""\ud83d \ud83d\ude80 \\ud83d \ude80""#;
+        assert_eq!(serde_json::from_str::<String>(&repaired(line)).unwrap(), "\u{fffd} 🚀 \\ud83d \u{fffd}");
+    }
+}

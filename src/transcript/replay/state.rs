@@ -1,0 +1,118 @@
+//! What a replay knows while it goes from record to record.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+
+use crate::piece::Cause;
+use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::{NAMES, Spec};
+use crate::transcript::event::{AccessKind, Event, FileAccess, Step};
+use crate::transcript::file::Transcript;
+use crate::transcript::hook_print::HookPrint;
+use crate::transcript::index::Id;
+use crate::transcript::tool_call::ToolCall;
+use crate::transcript::user_text;
+
+/// The events so far, and what later records need to know of earlier ones.
+pub struct Replay<'r> {
+    pub transcript: &'r Transcript,
+    pub spec: &'r Spec,
+    pub events: Vec<Event>,
+    pub now: Now,
+    pub calls: FxHashMap<String, PendingCall>,
+    /// The event that opened each response.
+    pub responses: FxHashMap<Id, usize>,
+    /// The skill whose body may come next.
+    pub awaited_skill: Option<String>,
+    /// The hooks whose context comes next.
+    pub awaited_hooks: Vec<HookPrint>,
+    /// Whether the records are still those that a compaction wrote.
+    pub restoring: bool,
+    /// Whether the last response was copied from the session that this one was forked from.
+    pub copied: bool,
+    /// The client's id of the last prompt.
+    pub prompt_id: Option<String>,
+}
+
+/// A call, as its result needs it.
+#[derive(Clone, Debug, Default)]
+pub struct PendingCall {
+    pub call: ToolCall,
+    /// The files that it reads or changes if it succeeds.
+    pub files: Vec<(PathBuf, AccessKind)>,
+}
+
+/// What holds for the record at hand.
+#[derive(Default)]
+pub struct Now {
+    pub position: usize,
+    pub on_chain: bool,
+    pub kept: bool,
+    pub at: Option<Timestamp>,
+    pub prompt: usize,
+    pub cwd: PathBuf,
+    /// `cwd` as the record spells it, so that it is resolved only when it changes.
+    pub written_cwd: String,
+}
+
+impl<'r> Replay<'r> {
+    pub fn new(transcript: &'r Transcript, spec: &'r Spec, restoring: bool) -> Self {
+        Self {
+            transcript,
+            spec,
+            events: Vec::new(),
+            now: Now::default(),
+            calls: FxHashMap::default(),
+            responses: FxHashMap::default(),
+            awaited_skill: None,
+            awaited_hooks: Vec::new(),
+            restoring,
+            copied: false,
+            prompt_id: None,
+        }
+    }
+
+    pub fn push(&mut self, step: impl Into<Step>) {
+        self.events.push(Event { step: step.into(), at: self.now.at, prompt: self.now.prompt, kept: self.now.kept });
+    }
+
+    pub fn note_access(&mut self, path: PathBuf, kind: AccessKind) {
+        self.push(Step::Accessed(FileAccess { path, kind, record: Some(self.now.position) }));
+    }
+
+    pub fn path(&self, written: &str) -> PathBuf {
+        self.transcript.path_of(written, &self.now.cwd)
+    }
+
+    /// The cause of something that a compaction can restore.
+    pub fn restored_or(&self, cause: Cause) -> Cause {
+        if self.is_restoring() { Cause::Restored } else { cause }
+    }
+
+    /// Whether a compaction wrote the record at hand.
+    pub fn is_restoring(&self) -> bool {
+        self.restoring && !self.now.kept
+    }
+
+    /// Notes a restart that only showed after the event at `index`.
+    pub fn restart_before(&mut self, index: usize) {
+        self.events.insert(index, Event { step: Step::Restart, ..self.events[index].clone() });
+        self.responses.values_mut().filter(|opened| **opened >= index).for_each(|opened| *opened += 1);
+    }
+
+    /// The SKILL.md that the text of a skill names in its first line.
+    pub fn skill_path(&self, text: &str) -> Option<PathBuf> {
+        let dir = text.strip_prefix(&TRANSCRIPT.skill_dir_lead)?.lines().next()?;
+        Some(self.path(dir).join(&NAMES.skill_md))
+    }
+
+    /// Ends each background task that a notice in `text` reports on.
+    pub fn note_ended_tasks(&mut self, text: &str) {
+        let ids = text.split("<task-notification>").skip(1).filter_map(|notice| user_text::tagged(notice, "task-id"));
+        for id in ids {
+            self.push(Step::TaskEnded { id: id.to_owned() });
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! What a shell command does, as far as its words show: which files it prints, whether it only reads, and whether it
+//! runs tests. `rules/shell.yaml` has the programs and their options.
+
+mod parse;
+
+use parse::Simple;
+
+use crate::spec::{AllowedOptions, SHELL};
+
+/// The part of a command that runs tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TestPart {
+    pub start: usize,
+    /// Whether the whole command fails if the tests do. In `npm test | tail` it doesn't.
+    pub decides_status: bool,
+}
+
+/// The files that `command` prints, where the client counts that as a read. One part that does anything else spoils
+/// the whole.
+pub fn printed_files(command: &str) -> Vec<String> {
+    // The client looks for pipes and redirects without regard to quotes.
+    if command.contains(['|', '<', '>']) {
+        return Vec::new();
+    }
+    let parts = parse::parse(command).unwrap_or_default();
+    let printing = parts.iter().filter(|part| !part.words.first().is_some_and(|program| SHELL.bystanders.has(program)));
+    let files = printing.map(|part| printed_file(&part.words, parts.len() == 1).map(str::to_owned));
+    files.collect::<Option<_>>().unwrap_or_default()
+}
+
+/// Whether a command surely changes nothing. Any doubt comes out as "no".
+pub fn only_reads(command: &str) -> bool {
+    let is_harmless = |part: &Simple| !part.writes_file && !part.substitutes && program_only_reads(&part.words);
+    parse::parse(command).is_some_and(|parts| parts.iter().all(is_harmless))
+}
+
+/// The arguments of each part that only reads, among which are the files that it looks at.
+pub fn read_arguments(command: &str) -> Vec<String> {
+    let parts = parse::parse(command).unwrap_or_default().into_iter();
+    let reading = parts.filter(|part| program_only_reads(&part.words) && !SHELL.bystanders.has(&part.words[0]));
+    reading.flat_map(|part| part.words.into_iter().skip(1)).collect()
+}
+
+/// The first part of a command that runs tests, such as the second of `cd web && npm run test:unit`.
+pub fn test_part(command: &str) -> Option<TestPart> {
+    let parts = parse::parse(command)?;
+    let start = parts.iter().find(|part| runs_tests(&part.words))?.start;
+    let last = parts.iter().rposition(|part| runs_tests(&part.words))?;
+    Some(TestPart { start, decides_status: parts[last..parts.len() - 1].iter().all(|part| part.guards_next) })
+}
+
+/// A search counts only as the whole command.
+fn printed_file(words: &[String], is_alone: bool) -> Option<&str> {
+    let (program, arguments) = words.split_first()?;
+    let file = match (SHELL.printers.get(program), SHELL.searchers.get(program)) {
+        (Some(options), _) => match operands(arguments, options)?[..] {
+            [file] => file,
+            _ => return None,
+        },
+        (_, Some(options)) if is_alone => match operands(arguments, options)?[..] {
+            [_pattern, file] => file,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let is_literal = !file.contains(['$', '`', '*', '?']);
+    is_literal.then_some(file)
+}
+
+fn program_only_reads(words: &[String]) -> bool {
+    let Some(program) = words.first() else { return false };
+    if SHELL.always_read.has(program) {
+        return true;
+    }
+    // A program is listed by itself, or with its subcommand, as `git log` is.
+    (1..=words.len().min(2)).any(|count| {
+        let (name, arguments) = words.split_at(count);
+        let operands = SHELL.read_with.get(&name.join(" ")).and_then(|options| operands(arguments, options));
+        let starts_with_option = arguments.first().is_some_and(|first| first.starts_with('-'));
+        operands.is_some() && (starts_with_option || !SHELL.scripted.has(program))
+    })
+}
+
+fn runs_tests(words: &[String]) -> bool {
+    let tests = &SHELL.tests;
+    // `timeout 60 env CI=1 npm test` runs `npm`.
+    let is_lead = |word: &&String| word.contains('=') || word.starts_with(char::is_numeric) || tests.wrappers.has(word);
+    let mut rest = words.iter().skip_while(is_lead);
+    let program = rest.next().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+    let is_test_task =
+        |task: &String| tests.programs.has(task) || task.split([':', '-', '_']).any(|part| tests.tasks.has(part));
+    let mut tasks = rest.filter(|word| !word.starts_with('-')).take(2).take_while(|task| !tests.installing.has(task));
+    let only_lists = words.iter().any(|word| tests.listing.0.iter().any(|flag| word.starts_with(flag)));
+    !only_lists && (tests.programs.has(program) || (tests.runners.has(program) && tasks.any(is_test_task)))
+}
+
+/// The arguments that are no options. None if an option is not one of the `allowed`.
+fn operands<'a>(mut arguments: &'a [String], allowed: &AllowedOptions) -> Option<Vec<&'a str>> {
+    let mut operands = Vec::new();
+    loop {
+        arguments = match arguments {
+            [] => return Some(operands),
+            [option, value, rest @ ..] if allowed.allow(&format!("{option} {value}")) => rest,
+            [word, rest @ ..] if !word.starts_with('-') => {
+                operands.push(word.as_str());
+                rest
+            }
+            [option, rest @ ..] if allowed.allow(option) => rest,
+            _ => return None,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_command_that_surely_just_reads_is_harmless() {
+        let reading = [
+            "cd src && git log -3 --oneline 2>&1 | head",
+            "grep -n 'parse(' a.ts",
+            "sed -n '1,5p;/x/,$p' a",
+            "rg -n -g '*.ts' \"a>b\" src 2>/dev/null",
+            "git diff --stat HEAD~1 -- a.ts",
+            "tree -L 2",
+        ];
+        for command in reading {
+            assert!(only_reads(command), "{command}");
+        }
+        let writing = [
+            "cat a > b",
+            "cat a >&b",
+            "ls; rm a",
+            "echo $(make)",
+            "echo \"`make`\"",
+            "lsof",
+            "git stash",
+            "sed -n -i 1,5p a",
+            "sed -n 1p -i a",
+            "sed -n 'w b' a",
+            "sed 'w b' -n 1p",
+            "git diff --output=a",
+            "git diff --output a",
+            "tree -o a",
+            "rg --pre make x",
+            "cat <(make)",
+            "> a",
+            "echo 'open",
+        ];
+        for command in writing {
+            assert!(!only_reads(command), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_test_command_is_known_by_its_program_or_task() {
+        let decides = |command| test_part(command).map(|part| part.decides_status);
+        for command in ["cd web && npm run test:unit", "python -m pytest 2>&1", "./gradlew test && echo ok"] {
+            assert_eq!(decides(command), Some(true), "{command}");
+        }
+        for command in ["CI=1 go test ./... | tail", "cargo test; ls", "cargo test || true"] {
+            assert_eq!(decides(command), Some(false), "{command}");
+        }
+        for command in
+            ["cat a_test.go", "git commit -m 'a; go test'", "npm install jest", "go vet ./test/", "test -f a"]
+        {
+            assert_eq!(decides(command), None, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_plain_print_names_its_file() {
+        let commands = [
+            "cat -n a.ts # all of it",
+            "head -n 5 a.ts",
+            "head a.ts -5",
+            "tail --lines=5 a.ts",
+            "sed -n '1,5p' a.ts",
+            "grep -in -A 2 'x;y$' a.ts",
+            "rg x a.ts",
+            "echo $PWD && nl a.ts",
+            "LANG=C cat \"a.ts\"",
+        ];
+        for command in commands {
+            assert_eq!(printed_files(command), ["a.ts"], "{command}");
+        }
+        assert_eq!(printed_files("cat 'a b.ts'; tail c.ts"), ["a b.ts", "c.ts"]);
+    }
+
+    #[test]
+    fn anything_more_names_none() {
+        let commands = [
+            "cat a b",
+            "cat a | sort",
+            "cat a 2>/dev/null",
+            "cat a && wc a",
+            "cat *.ts",
+            "cat $F",
+            "cd x && cat a",
+            "head -c 9 a",
+            "tail -n +2 a",
+            "nl -ba a",
+            "sed -i s/a/b/ a",
+            "sed -n /x/p a",
+            "grep -r x src",
+            "grep -v x a",
+            "grep -E 'x|y' a",
+            "grep x a; cat b",
+        ];
+        for command in commands {
+            assert_eq!(printed_files(command), [""; 0], "{command}");
+        }
+        assert_eq!(printed_files(&"cat a; ".repeat(200_000)), [""; 0]);
+    }
+}

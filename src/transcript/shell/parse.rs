@@ -1,0 +1,225 @@
+//! Splits a shell command into its simple commands, with quotes, redirects and here-documents understood.
+//!
+//! It knows no keywords: `if` and `for` are programs like any other, which no question takes for harmless.
+
+/// A longer command is not taken apart, as its parts could cost more memory than the whole.
+const MAX_BYTES: usize = 1 << 20;
+const MAX_NESTING: usize = 16;
+
+/// One program with its arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Simple {
+    /// Where it starts in the whole command.
+    pub start: usize,
+    /// Without quotes, redirects and leading `NAME=value`.
+    pub words: Vec<String>,
+    /// Whether it redirects its output to a file.
+    pub writes_file: bool,
+    /// Whether it holds a `$(…)` or backticks, whose output becomes a part of its words.
+    pub substitutes: bool,
+    /// Whether `&&` follows it, so that its failure ends the whole.
+    pub guards_next: bool,
+}
+
+/// The simple commands in the order written, those inside a `$(…)` too. None if a quote is left open, or if the
+/// command is too long or too deep.
+pub fn parse(command: &str) -> Option<Vec<Simple>> {
+    if command.len() > MAX_BYTES {
+        return None;
+    }
+    let mut parser =
+        Parser { length: command.len(), rest: command, here_documents: Vec::new(), found: Vec::new(), depth: 0 };
+    parser.list()?;
+    parser.found.sort_by_key(|simple| simple.start);
+    Some(parser.found)
+}
+
+struct Parser<'c> {
+    length: usize,
+    rest: &'c str,
+    /// The words that end the here-documents which start at the next line.
+    here_documents: Vec<String>,
+    found: Vec<Simple>,
+    depth: usize,
+}
+
+impl Parser<'_> {
+    /// Reads commands up to the end, or past the `)` that closes the list.
+    fn list(&mut self) -> Option<()> {
+        loop {
+            let mut simple = self.simple()?;
+            simple.guards_next = self.skip("&&");
+            if !simple.words.is_empty() || simple.writes_file || simple.substitutes {
+                self.found.push(simple.clone());
+            }
+            if simple.guards_next {
+                continue;
+            }
+            match self.next() {
+                None => return Some(()),
+                Some(')') if self.depth > 0 => return Some(()),
+                Some('(') => self.nested_list()?,
+                Some('\n') => self.skip_here_documents(),
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn nested_list(&mut self) -> Option<()> {
+        if self.depth == MAX_NESTING {
+            return None;
+        }
+        self.depth += 1;
+        self.list()?;
+        self.depth -= 1;
+        Some(())
+    }
+
+    /// Reads words and redirects up to an operator.
+    fn simple(&mut self) -> Option<Simple> {
+        self.skip_blanks();
+        let mut simple = Simple { start: self.length - self.rest.len(), ..Simple::default() };
+        loop {
+            self.skip_blanks();
+            let after_descriptor = self.rest.trim_start_matches(|ch: char| ch.is_ascii_digit());
+            if after_descriptor.starts_with(['<', '>']) || self.rest.starts_with("&>") {
+                self.rest = after_descriptor;
+                self.redirect(&mut simple)?;
+            } else if self.rest.starts_with('#') {
+                self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
+            } else if self.rest.is_empty() || self.rest.starts_with(is_operator) {
+                return Some(simple);
+            } else {
+                let word = self.word(&mut simple)?;
+                if !simple.words.is_empty() || !is_assignment(&word) {
+                    simple.words.push(word);
+                }
+            }
+        }
+    }
+
+    fn redirect(&mut self, simple: &mut Simple) -> Option<()> {
+        let operators = ["<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", ">|", "<&", "<>", "<", ">"];
+        let operator = operators.into_iter().find(|operator| self.skip(operator))?;
+        self.skip_blanks();
+        let target = self.word(simple)?;
+        // `2>&1` joins two streams, and `2>/dev/null` drops one.
+        let is_stream =
+            target == "/dev/null" || (operator == ">&" && target.chars().all(|ch| ch.is_ascii_digit() || ch == '-'));
+        simple.writes_file |= operator.contains('>') && !is_stream;
+        if matches!(operator, "<<" | "<<-") {
+            self.here_documents.push(target);
+        }
+        Some(())
+    }
+
+    fn word(&mut self, simple: &mut Simple) -> Option<String> {
+        let mut word = String::new();
+        let mut in_quotes = false;
+        let ends_word = |ch: char| is_operator(ch) || is_blank(ch) || ch == '<' || ch == '>';
+        while in_quotes || !(self.rest.is_empty() || self.rest.starts_with(ends_word)) {
+            match self.next()? {
+                '"' => in_quotes = !in_quotes,
+                '\'' if !in_quotes => {
+                    let (literal, rest) = self.rest.split_once('\'')?;
+                    word += literal;
+                    self.rest = rest;
+                }
+                '\\' if !in_quotes || self.rest.starts_with(['"', '\\', '$', '`', '\n']) => {
+                    word.extend(self.next().filter(|ch| *ch != '\n'))
+                }
+                '$' if self.skip("(") => {
+                    simple.substitutes = true;
+                    word.push('$');
+                    self.nested_list()?;
+                }
+                ch => {
+                    simple.substitutes |= ch == '`';
+                    word.push(ch);
+                }
+            }
+        }
+        Some(word)
+    }
+
+    /// A here-document holds text, such as a commit's message, and no commands.
+    fn skip_here_documents(&mut self) {
+        for end in std::mem::take(&mut self.here_documents) {
+            while !self.rest.is_empty() {
+                let (line, rest) = self.rest.split_once('\n').unwrap_or((self.rest, ""));
+                self.rest = rest;
+                if line.trim() == end {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn skip_blanks(&mut self) {
+        self.rest = self.rest.trim_start_matches(is_blank);
+        while self.skip("\\\n") {
+            self.rest = self.rest.trim_start_matches(is_blank);
+        }
+    }
+
+    /// Passes `text` if it comes next, and tells whether it did.
+    fn skip(&mut self, text: &str) -> bool {
+        let Some(rest) = self.rest.strip_prefix(text) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next();
+        self.rest = chars.as_str();
+        next
+    }
+}
+
+fn is_operator(ch: char) -> bool {
+    matches!(ch, '&' | '|' | ';' | '(' | ')' | '\n')
+}
+
+fn is_blank(ch: char) -> bool {
+    matches!(ch, ' ' | '\t' | '\r')
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name.chars().all(|ch| ch.is_ascii_alphanumeric() || ch == '_'))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn words(command: &str) -> Vec<String> {
+        parse(command).unwrap().iter().map(|simple| simple.words.join("·")).collect()
+    }
+
+    #[test]
+    fn quotes_hide_operators() {
+        assert_eq!(words(r#"A=1 grep 'a|(b' "c;\"d" e\ f 2>&1 | wc # x; y"#), [r#"grep·a|(b·c;"d·e f"#, "wc"]);
+        assert_eq!(parse("echo 'open"), None);
+    }
+
+    #[test]
+    fn a_here_document_holds_no_commands() {
+        let commit = "git commit -m \"$(cat <<'EOF'\nDon't \"fix; it\nEOF\n)\" && (cd a; ls)";
+        assert_eq!(words(commit), ["git·commit·-m·$", "cat", "cd·a", "ls"]);
+    }
+
+    proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn every_part_starts_within_the_command(command in r#"[aé1 \n\\'"`$()<>&|;#=-]{0,40}"#) {
+    for simple in parse(&command).unwrap_or_default() {
+    prop_assert!(command.is_char_boundary(simple.start));
+    }
+    }
+    }
+}

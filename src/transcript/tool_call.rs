@@ -1,0 +1,137 @@
+//! What one tool call sets out to do. The replay of a window and the pass over a whole session both read calls here.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::record::Block;
+use crate::spec::transcript::ToolRole;
+
+/// One call, whether or not it succeeded.
+#[derive(Clone, Debug, Default)]
+pub struct ToolCall {
+    pub id: Option<String>,
+    pub tool: String,
+    pub action: ToolAction,
+    /// The number of the prompt in whose turn it was made.
+    pub prompt: usize,
+    /// The position of its record.
+    pub(super) position: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum ToolAction {
+    Read(PathBuf),
+    Edit(PathBuf),
+    Shell {
+        command: String,
+        description: String,
+    },
+    /// No call of the model's: the user ran this with `!`.
+    UserShell {
+        command: String,
+    },
+    Delegate {
+        description: String,
+    },
+    InvokeSkill {
+        name: String,
+    },
+    /// It calls a tool of this MCP server.
+    CallServer {
+        server: String,
+    },
+    EndPlanning,
+    /// It stops a command or an agent that runs in the background.
+    StopTask {
+        id: String,
+    },
+    /// It replaces the whole task list.
+    SetTodos(Vec<Todo>),
+    /// The new entry's id is only in the result.
+    AddTodo(Todo),
+    UpdateTodo {
+        id: String,
+        status: TodoStatus,
+    },
+    #[default]
+    Other,
+}
+
+/// An entry of the task list.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Todo {
+    pub id: String,
+    #[serde(alias = "content")]
+    pub subject: String,
+    pub status: TodoStatus,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TodoStatus {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+    Deleted,
+}
+
+/// A call's parameters as the model writes them: a string bare, and anything else as JSON.
+pub type Parameters<'l> = BTreeMap<String, Cow<'l, str>>;
+
+pub fn parameters<'l>(block: &Block<'l>) -> Parameters<'l> {
+    let input = block.input.and_then(|input| serde_json::from_str::<BTreeMap<String, &RawValue>>(input.get()).ok());
+    let written =
+        |value: &'l RawValue| serde_json::from_str(value.get()).map_or(Cow::Borrowed(value.get()), Cow::Owned);
+    input.into_iter().flatten().map(|(key, value)| (key, written(value))).collect()
+}
+
+impl ToolAction {
+    /// `resolve` makes a path absolute.
+    pub fn parse(tool: &str, parameters: &Parameters, resolve: impl Fn(&str) -> PathBuf) -> Self {
+        match (ToolRole::of_tool(tool), server_of(tool)) {
+            (Some(role), _) => Self::with_role(role, parameters, resolve).unwrap_or_default(),
+            (None, Some(server)) => Self::CallServer { server: server.to_owned() },
+            (None, None) => Self::Other,
+        }
+    }
+
+    /// None if a parameter that the role needs is missing.
+    fn with_role(role: ToolRole, parameters: &Parameters, resolve: impl Fn(&str) -> PathBuf) -> Option<Self> {
+        let get = |key: &str| parameters.get(key).map(|value| value.to_string());
+        let path = || Some(resolve(&get("file_path").or_else(|| get("notebook_path"))?));
+        let description = || get("description").unwrap_or_default();
+        Some(match role {
+            ToolRole::Read => Self::Read(path()?),
+            ToolRole::Edit => Self::Edit(path()?),
+            ToolRole::Search => Self::Other,
+            ToolRole::Bash | ToolRole::OtherShell => {
+                Self::Shell { command: get("command")?, description: description() }
+            }
+            ToolRole::Delegate => Self::Delegate { description: description() },
+            ToolRole::Skill => Self::InvokeSkill { name: get("skill").or_else(|| get("command"))? },
+            ToolRole::EndPlanning => Self::EndPlanning,
+            ToolRole::StopTask => Self::StopTask { id: get("task_id").or_else(|| get("shell_id"))? },
+            ToolRole::SetTodos => Self::SetTodos(serde_json::from_str(&get("todos")?).ok()?),
+            ToolRole::AddTodo => Self::AddTodo(Todo::default()),
+            ToolRole::UpdateTodo => {
+                Self::UpdateTodo { id: get("taskId")?, status: serde_json::from_value(get("status")?.into()).ok()? }
+            }
+        })
+    }
+}
+
+/// The server in a tool name such as `mcp__tracker__search`.
+pub fn server_of(tool: &str) -> Option<&str> {
+    Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
+}
+
+/// A server's name as it stands in the names of its tools.
+pub fn server_name(configured: &str) -> String {
+    configured.replace(|ch: char| !ch.is_ascii_alphanumeric() && ch != '-', "_")
+}

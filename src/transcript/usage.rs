@@ -1,0 +1,79 @@
+//! What the API measured of one request and its response.
+
+use serde_json::Value;
+
+use crate::spec::transcript::TRANSCRIPT;
+use crate::tokens::Tokens;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The part of the request that the cache had no share in.
+    pub input: Tokens,
+    pub cache_write_5m: Tokens,
+    pub cache_write_1h: Tokens,
+    pub cache_read: Tokens,
+    pub output: Tokens,
+    /// Whether the API said which cache it wrote to. If not, all of the write counts as the five-minute one's.
+    pub names_its_cache: bool,
+}
+
+impl Usage {
+    /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no request could have.
+    pub fn parse(usage: &Value) -> Option<Self> {
+        usage.as_object()?;
+        let written = figure(&usage["cache_creation_input_tokens"])?;
+        let [minutes, hour] = ["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"]
+            .map(|key| figure(&usage["cache_creation"][key]).unwrap_or_default());
+        Some(Self {
+            input: figure(&usage["input_tokens"])?,
+            cache_write_5m: written - hour.min(written),
+            cache_write_1h: hour.min(written),
+            cache_read: figure(&usage["cache_read_input_tokens"])?,
+            output: figure(&usage["output_tokens"])?,
+            names_its_cache: minutes + hour > 0,
+        })
+    }
+
+    /// The size of the whole request.
+    pub fn request(self) -> Tokens {
+        self.input + self.cache_write_5m + self.cache_write_1h + self.cache_read
+    }
+
+    /// Whether it wrote to the one-hour cache rather than the five-minute one, if it shows that.
+    pub fn caches_for_an_hour(self) -> Option<bool> {
+        self.names_its_cache.then_some(self.cache_write_1h > 0)
+    }
+}
+
+/// A token figure that a real request could have.
+pub fn plausible(figure: f64) -> Option<Tokens> {
+    (0.0..=TRANSCRIPT.max_usage as f64).contains(&figure).then_some(figure as Tokens)
+}
+
+fn figure(value: &Value) -> Option<Tokens> {
+    if value.is_null() { Some(0) } else { value.as_f64().and_then(plausible) }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_parts_add_up_to_the_request() {
+        let mut logged =
+            json!({"input_tokens": 3, "cache_creation_input_tokens": 500, "cache_read_input_tokens": 9000});
+        let unsplit = Usage::parse(&logged).unwrap();
+        assert_eq!((unsplit.request(), unsplit.cache_write_5m, unsplit.caches_for_an_hour()), (9503, 500, None));
+
+        logged["cache_creation"] = json!({"ephemeral_5m_input_tokens": 100, "ephemeral_1h_input_tokens": 400});
+        let split = Usage::parse(&logged).unwrap();
+        assert_eq!((split.request(), split.cache_write_5m, split.cache_write_1h), (9503, 100, 400));
+    }
+
+    #[test]
+    fn an_impossible_figure_spoils_all() {
+        assert_eq!(Usage::parse(&json!({"input_tokens": -1})), None);
+    }
+}

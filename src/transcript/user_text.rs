@@ -1,0 +1,108 @@
+//! What the text of a user record is: a prompt, a command or a notice, and which of its words are the user's own.
+
+use serde_json::Value;
+
+use super::record::Record;
+use crate::spec::Kind;
+use crate::spec::transcript::TRANSCRIPT;
+use crate::text::flattened;
+
+/// How a prompt reached the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// The user typed it, and it opened a turn.
+    Turn,
+    /// The client wrote it and opened a turn with it, as it does to hand over a plan.
+    Client,
+    /// The user typed it while the model was working.
+    MidTurn,
+    /// The user typed it when refusing a tool call.
+    Refusal,
+    /// The user chose or typed it in answer to this question of the model's.
+    Answer { question: String },
+}
+
+/// What a user record is, if its text shows that it is no prompt.
+pub fn other_kind(text: &str) -> Option<Kind> {
+    let text = text.trim();
+    let sets_task = |name: &str| TRANSCRIPT.task_commands.iter().any(|known| known == name);
+    // `/goal` alone, or with a word such as "clear", only manages the goal.
+    if command(text).is_some_and(sets_task) && tagged(text, "command-args").is_some_and(|task| task.contains(' ')) {
+        return None;
+    }
+    let fits = |start: &str| text.starts_with(start) || text == start.trim_end();
+    TRANSCRIPT.not_prompts.iter().find(|(start, _)| fits(start)).map(|(_, kind)| *kind)
+}
+
+/// Whether this is the prompt in which the client hands a plan to a new session.
+pub fn is_plan_prompt(text: &str) -> bool {
+    text.trim_start().starts_with(&TRANSCRIPT.plan_prompt_lead)
+}
+
+/// The text of a queued command, if the user typed it.
+pub fn typed_in_mid_turn(attachment: &Value) -> Option<String> {
+    let is = |value: &Value, usual: &str| value.as_str().is_none_or(|value| value == usual);
+    let is_typed = is(&attachment["commandMode"], "prompt") && is(&attachment["origin"]["kind"], "human");
+    Some(flattened(&attachment["prompt"]))
+        .filter(|text| is_typed && attachment["isMeta"] != true && other_kind(text).is_none())
+}
+
+/// The name of the skill or command that a prompt invokes.
+pub fn command(text: &str) -> Option<&str> {
+    if !text.starts_with('<') {
+        return None;
+    }
+    Some(tagged(text, "command-name")?.trim_start_matches('/'))
+}
+
+/// The command that the user ran with `!`, if this is its record.
+pub fn shell_command(text: &str) -> Option<&str> {
+    if !text.starts_with('<') {
+        return None;
+    }
+    tagged(text, &TRANSCRIPT.user_shell_tag)
+}
+
+/// A prompt as the user typed it. Of a huge paste only the two ends are given, since no quotation is nearly as long.
+pub fn own_words(text: &str) -> String {
+    const END_BYTES: usize = 100_000;
+    if text.len() > 3 * END_BYTES {
+        let (start, end) = (text.floor_char_boundary(END_BYTES), text.floor_char_boundary(text.len() - END_BYTES));
+        return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
+    }
+    if let Some(name) = command(text) {
+        return format!("/{name} {}", tagged(text, "command-args").unwrap_or_default()).trim_end().to_owned();
+    }
+    let mut words = text.to_owned();
+    for tag in &TRANSCRIPT.added_tags {
+        words = without_element(&words, tag);
+    }
+    words.trim().to_owned()
+}
+
+/// `text` without each `<tag>…</tag>`. Of one that never closes, only the tag goes.
+fn without_element(text: &str, tag: &str) -> String {
+    let opening = format!("<{tag}>");
+    let closing = format!("</{tag}>");
+    let mut parts = text.split(&opening);
+    let mut kept = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        kept += part.split_once(&closing).map_or(part, |(_, after)| after);
+    }
+    kept
+}
+
+/// The text between `<tag>` and `</tag>`.
+pub fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
+    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim())
+}
+
+/// Whether a user record is a prompt, rather than a result, a notice or a command that the client ran by itself.
+pub fn opens_turn(record: &Record) -> bool {
+    let blocks = record.message.as_ref().map(|message| message.content.blocks.as_slice()).unwrap_or_default();
+    record.is_meta != Some(true)
+        && record.is_compact_summary != Some(true)
+        && !TRANSCRIPT.not_prompt_origins.iter().any(|origin| record.origin() == Some(origin))
+        && blocks.iter().all(|block| block.kind != "tool_result")
+        && blocks.last().is_some_and(|last| last.text.as_deref().and_then(other_kind).is_none())
+}

@@ -1,0 +1,92 @@
+//! An instruction file as the client sends it: without frontmatter and block comments, and with its imports found.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::comments;
+use super::imports::ImportFinder;
+use crate::spec::Loading;
+use crate::text::lines::Line;
+use crate::text::markdown::Outline;
+use crate::text::{lines, markdown};
+use crate::workspace::{Frontmatter, Import, Scope};
+
+/// A parsed instruction file.
+#[derive(Debug)]
+pub struct Document {
+    /// The file as it is saved.
+    pub raw: String,
+    pub frontmatter: Frontmatter,
+    /// Its `paths`, which count only where it loads as a rule.
+    pub scope: Option<Scope>,
+    /// What is left after stripping.
+    pub text: String,
+    pub imports: Vec<Import>,
+    /// The ranges of `raw` that stripping takes out, in order.
+    pub stripped: Vec<Range<usize>>,
+    outline: OnceCell<Outline>,
+}
+
+impl Document {
+    pub fn parse(raw: String, spec: &Loading) -> Self {
+        let frontmatter = Frontmatter::parse(&raw, &spec.frontmatter);
+        let mut stripped = vec![Range { start: 0, end: frontmatter.end }];
+        let mut finder = ImportFinder::default();
+        let mut outline = OnceCell::new();
+        // Loading needs the Markdown only for imports and comments, which most files lack.
+        let body = &raw[frontmatter.end..];
+        if body.contains('@') || body.contains("<!--") {
+            let parsed = Outline::parse_with(&raw, frontmatter.end, |event, range| finder.visit(&raw, event, range));
+            stripped.extend(comments::stripped(&raw, &parsed));
+            outline = parsed.into();
+        }
+        let starts = stripped.iter().map(|range| range.end);
+        let ends = stripped.iter().skip(1).map(|range| range.start).chain([raw.len()]);
+        Self {
+            text: starts.zip(ends).map(|(start, end)| &raw[start..end]).collect(),
+            imports: finder.finish(&raw, &spec.imports),
+            scope: Scope::from_frontmatter(&frontmatter, &spec.frontmatter),
+            raw,
+            frontmatter,
+            stripped,
+            outline,
+        }
+    }
+
+    /// The structure of the body, by offsets of `raw`.
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::parse(&self.raw, self.frontmatter.end))
+    }
+
+    /// Whether its frontmatter is broken and was meant to give `paths`, the only key that such a file needs.
+    pub fn loses_its_paths(&self) -> bool {
+        self.frontmatter.problem.is_some() && self.raw.contains("paths:")
+    }
+
+    /// The lines that the client sends and that say something: not blank ones, headings or code.
+    pub fn prose(&self) -> impl Iterator<Item = Line<'_>> {
+        lines::lines(&self.raw, self.frontmatter.end..self.raw.len()).filter_map(|line| {
+            let text = lines::unmarked(line.text);
+            let start = line.span().end - text.len();
+            let is_prose = !text.is_empty()
+                && !text.starts_with('#')
+                && !markdown::is_within(&self.stripped, start)
+                && !self.outline().is_in_code_block(start);
+            is_prose.then_some(Line { start, text })
+        })
+    }
+
+    /// What is left after stripping of a range of `raw`.
+    pub fn text_of(&self, raw: Range<usize>) -> &str {
+        let [start, end] = [raw.start, raw.end].map(|offset| {
+            let before = self.stripped.iter().take_while(|range| range.start < offset);
+            offset - before.map(|range| range.end.min(offset) - range.start).sum::<usize>()
+        });
+        &self.text[start..end]
+    }
+
+    /// Where the byte at `offset` of the stripped text stands in the file.
+    pub fn raw_offset(&self, offset: usize) -> usize {
+        self.stripped.iter().fold(offset, |at, range| if range.start <= at { at + range.len() } else { at })
+    }
+}

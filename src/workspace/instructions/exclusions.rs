@@ -1,0 +1,93 @@
+//! The patterns that keep a file out: `claudeMdExcludes`, denied reads, and `.gitignore`.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use globset::{GlobBuilder, GlobSet};
+use regex::{Captures, Regex};
+
+use crate::files::{WarningKind, gitignore, unignored};
+use crate::workspace::{Level, Reason, Workspace};
+
+/// One `claudeMdExcludes` pattern.
+#[derive(Debug)]
+pub struct Exclude {
+    pattern: String,
+    matcher: GlobSet,
+    settings: PathBuf,
+}
+
+/// The `claudeMdExcludes` pattern that matches a file's path or its link's target.
+pub fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) -> Option<Reason> {
+    let excludes = workspace.parsed.excludes.get_or_init(|| read_excludes(workspace));
+    let found =
+        excludes.iter().find(|exclude| exclude.matcher.is_match(path) || exclude.matcher.is_match(canonical))?;
+    Some(Reason::Excluded { pattern: found.pattern.clone(), settings: found.settings.clone() })
+}
+
+fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
+    let mut excludes = Vec::new();
+    for (layer, pattern) in workspace.settings.excludes() {
+        match compile(workspace, pattern) {
+            Ok(matcher) => {
+                excludes.push(Exclude { pattern: pattern.to_owned(), matcher, settings: layer.path.clone() })
+            }
+            Err(err) => workspace.reader.warn(&layer.path, WarningKind::BadExclude(err.to_string())),
+        }
+    }
+    excludes
+}
+
+/// Brackets match as a class or as themselves, and the folders that a pattern starts with may be links.
+fn compile(workspace: &Workspace, pattern: &str) -> Result<GlobSet, globset::Error> {
+    let pattern = with_braces(pattern);
+    let mut spellings = vec![pattern.replace('[', "[[]"), pattern.clone()];
+    let fixed = pattern.split(['*', '?', '{', '[']).next().unwrap_or_default();
+    if let Some((dir, _)) = fixed.rsplit_once('/')
+        && Path::new(fixed).is_absolute()
+        && let Some(canonical) = workspace.reader.canonicalize(Path::new(dir))
+    {
+        spellings.push(globset::escape(&canonical.to_string_lossy()) + &pattern[dir.len()..]);
+    }
+    spellings.dedup();
+    let globs =
+        spellings.iter().map(|glob| GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build());
+    GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)
+}
+
+/// Whether a `Read(…)` entry of `permissions.deny` covers a file.
+pub fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
+    workspace.settings.denied("Read").any(|(layer, pattern)| {
+        let cwd = workspace.project.cwd.as_path();
+        // `//` starts at the root of the file system, `~/` at the home folder, and `/` at the project.
+        let (base, line) = match pattern.as_bytes() {
+            [b'/', b'/', ..] => (path.ancestors().last(), &pattern[1..]),
+            [b'~', b'/', ..] => (workspace.machine.home.as_deref(), &pattern[1..]),
+            [b'/', ..] if layer.level == Level::User => (layer.path.parent(), pattern),
+            _ => (Some(cwd), pattern.strip_prefix("./").unwrap_or(pattern)),
+        };
+        let relative = base.and_then(|base| path.strip_prefix(base).ok());
+        relative.is_some_and(|relative| gitignore::ignoring(&gitignore::compile([line]), relative).is_some())
+    })
+}
+
+/// Whether the repository's `.gitignore` files cover a folder.
+pub fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
+    let root = workspace.project.git_root.as_ref();
+    root.is_some_and(|root| unignored::is_ignored_dir(&workspace.reader, root, dir))
+}
+
+/// Writes a shell's `@(a|b)` and `{1..3}` with the only alternatives that the glob library knows.
+fn with_braces(pattern: &str) -> String {
+    static GROUP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"@\(([^()]*)\)|\{([0-9]\.\.[0-9]|[a-z]\.\.[a-z])\}").expect("the pattern is valid")
+    });
+    if !pattern.contains("@(") && !pattern.contains("..") {
+        return pattern.to_owned();
+    }
+    let rewritten = |found: &Captures| match found.get(1) {
+        Some(choices) => format!("{{{}}}", choices.as_str().replace('|', ",")),
+        None => format!("[{}]", found[2].replace("..", "-")),
+    };
+    GROUP.replace_all(pattern, rewritten).into_owned()
+}

@@ -1,0 +1,133 @@
+//! Finds the `@path` imports in an instruction file, in the places where the client looks.
+
+use std::ops::Range;
+use std::path::Path;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::comments;
+use crate::spec::loading::ImportSyntax;
+use crate::text::paths;
+
+/// One `@path`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Import {
+    /// The path as the client reads it.
+    pub target: String,
+    /// Where it is written in the file, with its `@`.
+    pub span: Range<usize>,
+}
+
+/// Collects, from a Markdown parser's events, the places where the client looks for imports.
+#[derive(Default)]
+pub struct ImportFinder {
+    /// The runs of plain text.
+    plain: Vec<Range<usize>>,
+    /// The raw text of each list item, and what stands beside the comments of an HTML block.
+    raw: Vec<Range<usize>>,
+    /// The blocks around the event, innermost last. A paragraph is no more than the text of its block.
+    blocks: Vec<TagEnd>,
+    open_images: usize,
+    follows_inline: bool,
+}
+
+impl ImportFinder {
+    pub fn visit(&mut self, file: &str, event: &Event, range: Range<usize>) {
+        let inline = match event {
+            Event::Start(tag) => is_inline(tag.to_end()),
+            Event::End(tag) => is_inline(*tag),
+            Event::Html(_) | Event::Rule => false,
+            _ => self.blocks.last() != Some(&TagEnd::CodeBlock),
+        };
+        if inline && self.blocks.last() == Some(&TagEnd::Item) {
+            extend(&mut self.raw, range.clone(), self.follows_inline);
+        }
+        self.follows_inline = inline;
+        match event {
+            Event::Text(_) if inline && self.open_images == 0 => add_text(&mut self.plain, file, range),
+            Event::Start(Tag::Image { .. }) => self.open_images += 1,
+            Event::End(TagEnd::Image) => self.open_images -= 1,
+            Event::Start(Tag::HtmlBlock) => self.raw.extend(comments::beside(file, range)),
+            Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {}
+            Event::Start(tag) if !inline => self.blocks.push(tag.to_end()),
+            Event::End(_) if !inline => _ = self.blocks.pop(),
+            _ => {}
+        }
+    }
+
+    /// The imports of `file`, in order.
+    pub fn finish(self, file: &str, syntax: &ImportSyntax) -> Vec<Import> {
+        let runs = self.plain.into_iter().chain(self.raw);
+        let mut found: Vec<_> = runs.flat_map(|run| in_run(file, run, syntax)).collect();
+        found.sort_by_key(|import| (import.span.start, import.span.end));
+        found.dedup();
+        found
+    }
+}
+
+/// The `@path` by which the file `from` imports the file `to`.
+pub fn spelling(from: &Path, to: &Path) -> String {
+    let climb = from.ancestors().skip(1).enumerate().find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
+    let (up, rest) = climb.unwrap_or((0, to));
+    let path = "../".repeat(up) + &paths::joined(rest, "/");
+    // The client takes a path for an import only if it starts with a plain character.
+    let lead = if starts_like_a_path(&path) { "" } else { "./" };
+    format!("@{lead}{}", path.replace(' ', r"\ "))
+}
+
+fn starts_like_a_path(path: &str) -> bool {
+    path.starts_with(|first: char| first.is_ascii_alphanumeric() || "./_-".contains(first)) || path.starts_with("~/")
+}
+
+/// Adjoining texts are one run, but an escaped character is no part of any.
+fn add_text(runs: &mut Vec<Range<usize>>, file: &str, mut text: Range<usize>) {
+    let adjoins = runs.last().is_some_and(|run| run.end == text.start);
+    let is_escaped = file[..text.start].ends_with('\\')
+        && file[text.clone()].starts_with(|first: char| first.is_ascii_punctuation());
+    text.start += usize::from(is_escaped && !adjoins);
+    extend(runs, text, adjoins);
+}
+
+fn is_inline(tag: TagEnd) -> bool {
+    matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image)
+}
+
+fn extend(runs: &mut Vec<Range<usize>>, range: Range<usize>, continues: bool) {
+    match runs.last_mut() {
+        Some(run) if continues => run.end = run.end.max(range.end),
+        _ => runs.push(range),
+    }
+}
+
+fn in_run(file: &str, run: Range<usize>, syntax: &ImportSyntax) -> impl Iterator<Item = Import> {
+    let mut taken_to = run.start;
+    file[run.clone()].match_indices('@').filter_map(move |(offset, _)| {
+        let start = run.start + offset;
+        let opens = start >= taken_to && (offset == 0 || file[..start].ends_with(is_space));
+        let written = opens.then(|| word(&file[start + 1..run.end]))?;
+        taken_to = start + 1 + written.len();
+        Some(Import { target: target(written, syntax)?, span: start..taken_to })
+    })
+}
+
+fn is_space(ch: char) -> bool {
+    ch.is_whitespace() || ch == '\u{feff}'
+}
+
+/// The text up to white space or a backslash, where `\ ` is part of the path.
+fn word(text: &str) -> &str {
+    let ends = |&(at, ch): &(usize, char)| match ch {
+        '\\' => !text[at..].starts_with("\\ "),
+        ' ' => !text[..at].ends_with('\\'),
+        _ => is_space(ch),
+    };
+    &text[..text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)]
+}
+
+fn target(written: &str, syntax: &ImportSyntax) -> Option<String> {
+    let path = written.split('#').next()?;
+    let trimmed = path.trim_end_matches(|ch| syntax.trailing_punctuation.contains(ch));
+    let is_markdown = trimmed.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"));
+    let path = if is_markdown { trimmed } else { path };
+    starts_like_a_path(path).then(|| path.replace("\\ ", " "))
+}

@@ -1,0 +1,68 @@
+//! Auto memory: the index that the client loads at the start, and where it cuts it.
+
+use std::path::{Path, PathBuf};
+
+use super::loader;
+use crate::piece::Piece;
+use crate::spec::{Kind, NAMES};
+use crate::text::utf16;
+use crate::workspace::{Instructions, Level, Workspace};
+
+/// Where the client looks for this project's MEMORY.md.
+pub fn path(workspace: &Workspace) -> Option<PathBuf> {
+    let set = workspace.settings.memory_dir();
+    let dir = match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
+        Some(written) => workspace.machine.resolve(written, &workspace.project.cwd)?,
+        None => workspace.machine.project_dir(workspace.project.identity())?.join("memory"),
+    };
+    Some(dir.join(&NAMES.memory_md))
+}
+
+/// The index with its cut, if it loads.
+pub fn index(workspace: &Workspace) -> Option<Instructions> {
+    if workspace.settings.memory_turned_off_by().is_some() || workspace.instructions_turned_off().is_some() {
+        return None;
+    }
+    let (path, caps) = (self::path(workspace)?, &workspace.spec.loading.memory);
+    let canonical = workspace.reader.canonicalize(&path)?;
+    let document = loader::loadable(workspace, &path, &canonical).ok()?;
+    let (text, blank) = (document.text.trim(), document.text.len() - document.text.trim_start().len());
+    let first_lines = text.match_indices('\n').nth(caps.lines - 1).map_or(text, |(end, _)| &text[..end]);
+    let kept = utf16::whole_lines(first_lines, caps.chars).len();
+    let cut = (kept < text.len()).then_some(blank + kept);
+    Some(Instructions {
+        kind: Kind::Memory,
+        level: Level::User,
+        path,
+        canonical,
+        document,
+        import: None,
+        pattern: None,
+        cut,
+    })
+}
+
+pub fn piece(workspace: &Workspace) -> Option<Piece> {
+    let (memory, spec) = (index(workspace)?, &workspace.spec);
+    let (caps, wrapper_tokens) = (&spec.loading.memory, spec.loading.wrapper_tokens);
+    let mut lines: Vec<_> = memory.text().trim().lines().collect();
+    let mut overhead = wrapper_tokens.memory_block;
+    if let Some(cut) = memory.cut {
+        // A cut within the first line loses no whole line to quote.
+        let lost = memory.document.text[cut..].strip_prefix('\n');
+        lines.extend(lost.map(|lost| quoted_start(lost.trim_start(), caps.quotes_lost_chars)));
+        overhead += wrapper_tokens.memory_cut - wrapper_tokens.cut;
+    }
+    let lines: Vec<_> = lines.iter().map(|line| format!("{}{line}", caps.line_prefix)).collect();
+    Some(memory.piece(spec).with_text(lines.join("\n")).plus(spec.wrapper_tokens(overhead)))
+}
+
+/// The warning after a cut quotes the first lost line, or its whole words that fit with an ellipsis.
+fn quoted_start(lost: &str, max: usize) -> &str {
+    let line = lost.lines().next().unwrap_or_default().trim();
+    if utf16::len(line) <= max {
+        return line;
+    }
+    let start = utf16::prefix(line, max.saturating_sub(1));
+    start.rsplit_once(' ').map_or(start, |(words, _)| words)
+}

@@ -1,0 +1,176 @@
+//! Files that were meant to load and are a little off: in their name, in their folder, or in the path that imports them.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use path_clean::PathClean;
+
+use super::{Document, Workspace};
+use crate::files::Reader;
+use crate::spec::{ConfigDir, LINT_TABLE, NAMES};
+
+/// The longest name that a file can have, which bounds the search for where a path was meant to end.
+const MAX_NAME_BYTES: usize = 255;
+/// A file can be off in its folder, its depth and its name at once.
+const MAX_SLIPS: usize = 3;
+
+/// A file that the client passes over, and where it would be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NearMiss {
+    pub slip: Slip,
+    pub right: PathBuf,
+    /// False where the file may well be meant as something else, such as a page about Claude.
+    pub is_likely: bool,
+}
+
+/// What is off. Each reads as the end of "It never loads, because".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Slip {
+    #[strum(to_string = "that name is not read in .claude")]
+    LocalInConfigDir,
+    #[strum(to_string = "its name doesn't end in .md")]
+    Extension,
+    #[strum(to_string = "a skill needs a folder of its own")]
+    FlatSkill,
+    #[strum(to_string = "a skill's file must be named SKILL.md, in that case")]
+    SkillName,
+    #[strum(to_string = "skills are looked for only one folder deep")]
+    SkillTooDeep,
+    #[strum(to_string = "that folder is not read")]
+    DirName,
+    #[strum(to_string = "names are matched exactly, and on Linux so is their case")]
+    FileName,
+}
+
+impl NearMiss {
+    /// How the Markdown file at `path` is off, if it is. The first slip is named, and `right` mends them all.
+    pub fn find(workspace: &Workspace, path: &Path) -> Option<Self> {
+        let first_slip = |path: &Path| in_config_dir(workspace, path).or_else(|| misspelt(workspace, path));
+        let mut miss = first_slip(path)?;
+        for _ in 1..MAX_SLIPS {
+            let Some(next) = first_slip(&miss.right) else { break };
+            miss.right = next.right;
+        }
+        Some(miss)
+    }
+
+    fn likely(slip: Slip, right: PathBuf) -> Self {
+        Self { slip, right, is_likely: true }
+    }
+}
+
+fn in_config_dir(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
+    let config = path.ancestors().find(|step| step.ends_with(&NAMES.config_dir))?;
+    let steps: Vec<_> = path.strip_prefix(config).ok()?.iter().map(|step| step.to_str()).collect::<Option<_>>()?;
+    if path.file_stem()?.eq_ignore_ascii_case("readme") {
+        return None;
+    }
+    let holds_plain_markdown =
+        |dir| [ConfigDir::Rules, ConfigDir::Commands, ConfigDir::Agents].map(ConfigDir::name).contains(&dir);
+    match steps[..] {
+        [name] if name == NAMES.claude_local_md => {
+            Some(NearMiss::likely(Slip::LocalInConfigDir, config.with_file_name(name)))
+        }
+        [dir, .., name] if holds_plain_markdown(dir) && !name.ends_with(".md") => {
+            Some(NearMiss::likely(Slip::Extension, path.with_extension("md")))
+        }
+        [dir, _, ..] if dir == ConfigDir::Skills.name() => {
+            in_skills_dir(workspace, &config.join(dir), &steps[1..], path)
+        }
+        [dir, _, ..] => {
+            let right = LINT_TABLE.names.misspelt_dirs.get(&dir.to_lowercase()).filter(|right| *right != dir)?;
+            Some(NearMiss::likely(Slip::DirName, config.join(right).join(steps[1..].join("/"))))
+        }
+        _ => None,
+    }
+}
+
+/// `steps` lead from the folder `skills` to `path`.
+fn in_skills_dir(workspace: &Workspace, skills: &Path, steps: &[&str], path: &Path) -> Option<NearMiss> {
+    let reader = &workspace.reader;
+    let skill_named = |name: &str| skills.join(name).join(&NAMES.skill_md);
+    let stem = path.file_stem()?.to_str()?;
+    let is_set_aside = steps[0].starts_with(['_', '.']);
+    match *steps {
+        [_] => {
+            let is_described =
+                || document_at(workspace, path).is_some_and(|it| it.frontmatter.get("description").is_some());
+            let is_likely = !is_set_aside && stem.to_uppercase() != stem && is_described();
+            Some(NearMiss { slip: Slip::FlatSkill, right: skill_named(stem), is_likely })
+        }
+        [dir, name] if stem.eq_ignore_ascii_case("skill") && name != NAMES.skill_md => {
+            Some(NearMiss::likely(Slip::SkillName, skill_named(dir)))
+        }
+        [group, .., dir, name] if name.eq_ignore_ascii_case(&NAMES.skill_md) => {
+            // A skill may carry samples of others, and a plugin has skills of its own.
+            let mut above = path.ancestors().skip(2).take_while(|step| step.starts_with(skills));
+            let is_in_skill = above.any(|dir| reader.is_file(&dir.join(&NAMES.skill_md)));
+            let is_in_plugin = reader.is_dir(&skills.join(group).join(&NAMES.plugin_dir));
+            let is_likely = name == NAMES.skill_md && !is_set_aside && !is_in_skill && !is_in_plugin;
+            Some(NearMiss { slip: Slip::SkillTooDeep, right: skill_named(dir), is_likely })
+        }
+        _ => None,
+    }
+}
+
+fn misspelt(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
+    let dir = path.parent()?;
+    let name = path.file_name()?.to_str()?;
+    let right = LINT_TABLE.names.misspelt_files.get(&name.to_lowercase()).filter(|right| *right != name)?;
+    let cwd = &workspace.project.cwd;
+    let is_at_top = dir == cwd || dir == cwd.join(&NAMES.config_dir);
+    Some(NearMiss { slip: Slip::FileName, right: dir.join(right), is_likely: is_at_top || !is_page(workspace, path) })
+}
+
+/// Among other pages, or in another tool's folder, a `claude.md` is about Claude and not for it.
+fn is_page(workspace: &Workspace, path: &Path) -> bool {
+    let names = &LINT_TABLE.names;
+    let (Ok(below), Some(dir)) = (path.strip_prefix(&workspace.project.cwd), path.parent()) else { return true };
+    let is_other_page = |other: &PathBuf| {
+        let stem = other.file_stem().unwrap_or_default().to_string_lossy();
+        other != path && names.is_markdown(other) && stem.to_uppercase() != stem
+    };
+    names.page_dirs.lead_to(below)
+        || names.sample_dirs.lead_to(below)
+        || below.parent().is_some_and(|dirs| dirs.iter().any(|step| step.as_encoded_bytes().starts_with(b".")))
+        || path.file_name().is_some_and(|name| names.page_names.has(name))
+        || workspace.reader.children(dir).iter().any(is_other_page)
+        || document_at(workspace, path).is_some_and(|document| !document.frontmatter.yaml.is_empty())
+}
+
+fn document_at(workspace: &Workspace, path: &Path) -> Option<Rc<Document>> {
+    workspace.document(&workspace.reader.canonicalize(path)?)
+}
+
+/// The file that an import which finds nothing was meant for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MeantImport {
+    pub path: PathBuf,
+    /// The punctuation that the client takes for a part of the path, as in `@a.md,`. Without any, the path was written
+    /// from a folder above, most often the root.
+    pub tail: Option<String>,
+}
+
+impl MeantImport {
+    /// `holder` is the canonical path of the file in which `written` follows an `@`.
+    pub fn find(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
+        Self::before_tail(reader, holder, written).or_else(|| Self::from_above(reader, holder, written))
+    }
+
+    fn before_tail(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
+        let is_mark = |ch: char| !ch.is_ascii_alphanumeric() && !"/-_".contains(ch);
+        let ends = written.match_indices(is_mark).map(|(end, _)| end).take_while(|end| *end <= MAX_NAME_BYTES);
+        ends.map(|end| written.split_at(end)).find_map(|(start, tail)| {
+            let is_extension = tail.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+            let path = holder.with_file_name(start).clean();
+            (!is_extension && reader.is_file(&path)).then(|| Self { path, tail: Some(tail.to_owned()) })
+        })
+    }
+
+    fn from_above(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
+        Path::new(written).extension()?;
+        let mut candidates = holder.ancestors().skip(2).map(|dir| dir.join(written).clean());
+        let path = candidates.find(|path| reader.is_file(path) && path != holder)?;
+        Some(Self { path, tail: None })
+    }
+}

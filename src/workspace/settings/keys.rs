@@ -1,0 +1,223 @@
+//! Each key and variable that ctxplan reads, as a typed question. A new setting gets its accessor here.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::spec::loading::{InstructionFiles, SETTINGS};
+use crate::spec::models::{Model, PINS};
+use crate::tokens::Tokens;
+use crate::workspace::{Layer, Level, Settings};
+
+pub const WINDOW_KEY: &str = "autoCompactWindow";
+pub const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
+pub const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
+pub const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
+const LISTING_SHARE_KEY: &str = "skillListingBudgetFraction";
+const LISTING_CHARS_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+const AGENTS_PLUGIN: &str = "agents-md@builtin";
+
+impl Settings {
+    // The model.
+
+    /// The id or alias that a new session starts with, if one is chosen.
+    pub fn model(&self) -> Option<String> {
+        self.variable("ANTHROPIC_MODEL").or_else(|| self.text(&["model"]).map(str::to_owned))
+    }
+
+    /// The model that a variable puts in the place of an alias.
+    pub fn pinned(&self, alias: &str) -> Option<String> {
+        let pin = PINS.get(&alias.to_lowercase())?;
+        let id = self.variable(&pin.variable)?;
+        Some(if pin.extended && !id.ends_with("[1m]") { id + "[1m]" } else { id })
+    }
+
+    /// Whether requests go to an address other than Anthropic's.
+    pub fn behind_gateway(&self) -> bool {
+        self.variable("ANTHROPIC_BASE_URL").is_some_and(|address| !address.contains("api.anthropic.com"))
+    }
+
+    // Permissions, plugins and hooks.
+
+    /// What each `permissions.deny` entry for `tool` names, as in `Agent(name)`.
+    pub fn denied<'s>(&'s self, tool: &'s str) -> impl Iterator<Item = (&'s Layer, &'s str)> {
+        self.list(&["permissions", "deny"]).filter_map(move |(layer, entry)| {
+            Some((layer, entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')')?))
+        })
+    }
+
+    /// Whether a plugin is enabled, with the file that decides it. None if no file speaks of it.
+    pub fn plugin_enabled(&self, id: &str) -> Option<(bool, &Path)> {
+        let (layer, value) = self.all(&["enabledPlugins", id]).next()?;
+        Some((value == true, &layer.path))
+    }
+
+    pub fn hooks_disabled(&self) -> bool {
+        self.flag("disableAllHooks") == Some(true)
+    }
+
+    pub fn disabled_servers(&self) -> impl Iterator<Item = &str> {
+        self.list(&["disabledMcpjsonServers"]).map(|(_, name)| name)
+    }
+
+    pub fn output_style(&self) -> Option<&str> {
+        self.text(&["outputStyle"])
+    }
+
+    /// Whether the definitions of tools load on demand. Behind a gateway that has to be asked for.
+    pub fn searches_tools(&self) -> bool {
+        const VARIABLE: &str = "ENABLE_TOOL_SEARCH";
+        self.switch(VARIABLE).unwrap_or_else(|| self.variable(VARIABLE).is_some() || !self.behind_gateway())
+    }
+
+    // Instructions and memory.
+
+    /// The variable that turns off every instruction file, if it is set.
+    pub fn instructions_turned_off_by(&self) -> Option<&'static str> {
+        const VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+        self.is_on(VARIABLE).then_some(VARIABLE)
+    }
+
+    /// The user's choice between CLAUDE.md and AGENTS.md, which a project's settings can't make.
+    pub fn instruction_files(&self) -> InstructionFiles {
+        if self.get(&["enabledPlugins", AGENTS_PLUGIN]).is_some_and(|enabled| enabled == false) {
+            return InstructionFiles::ClaudeMd;
+        }
+        let mut set = self.all(&["pluginConfigs", AGENTS_PLUGIN, "options", INSTRUCTION_FILES_KEY]);
+        let chosen = set.find(|(layer, _)| matches!(layer.level, Level::User | Level::Managed));
+        chosen.and_then(|(_, value)| SETTINGS.instruction_files.get(value.as_str()?).copied()).unwrap_or_default()
+    }
+
+    pub fn loads_added_dirs(&self) -> bool {
+        self.is_on("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD")
+    }
+
+    /// Each pattern of `claudeMdExcludes`, with its file.
+    pub fn excludes(&self) -> impl Iterator<Item = (&Layer, &str)> {
+        self.list(&["claudeMdExcludes"])
+    }
+
+    /// Instructions that stand in the managed settings themselves, with that file.
+    pub fn managed_instructions(&self) -> Option<(&Path, &str)> {
+        let (layer, text) = self.all(&["claudeMd"]).find(|(layer, _)| layer.level == Level::Managed)?;
+        Some((&layer.path, text.as_str()?))
+    }
+
+    /// The variable or key that turns off auto memory, if one does. The variable decides either way.
+    pub fn memory_turned_off_by(&self) -> Option<&'static str> {
+        const VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+        const KEY: &str = "autoMemoryEnabled";
+        match self.switch(VARIABLE) {
+            Some(is_off) => is_off.then_some(VARIABLE),
+            None => (self.flag(KEY) == Some(false)).then_some(KEY),
+        }
+    }
+
+    pub fn memory_dir(&self) -> Option<&str> {
+        self.text(&["autoMemoryDirectory"])
+    }
+
+    // Skills.
+
+    /// One of `on`, `off`, `name-only` and `user-invocable-only`.
+    pub fn skill_override(&self, name: &str) -> Option<&str> {
+        self.text(&[SKILL_OVERRIDES_KEY, name])
+    }
+
+    pub fn bundled_skills_disabled(&self) -> bool {
+        self.flag("disableBundledSkills") == Some(true)
+    }
+
+    pub fn listing_share(&self) -> Option<f64> {
+        self.get(&[LISTING_SHARE_KEY])?.as_f64()
+    }
+
+    pub fn listing_chars(&self) -> Option<f64> {
+        self.number(LISTING_CHARS_VARIABLE)
+    }
+
+    /// The key or variable that decides the listing's budget.
+    pub fn listing_budget_by(&self) -> &'static str {
+        if self.listing_chars().is_some() { LISTING_CHARS_VARIABLE } else { LISTING_SHARE_KEY }
+    }
+
+    pub fn description_chars(&self) -> Option<usize> {
+        Some(self.get(&["skillListingMaxDescChars"])?.as_f64()? as usize)
+    }
+
+    // The window and compaction.
+
+    /// Whether `/compact` itself is turned off.
+    pub fn compaction_disabled(&self) -> bool {
+        self.is_on("DISABLE_COMPACT")
+    }
+
+    pub fn auto_compaction_disabled(&self) -> bool {
+        self.compaction_disabled()
+            || self.is_on("DISABLE_AUTO_COMPACT")
+            || self.flag("autoCompactEnabled") == Some(false)
+    }
+
+    pub fn auto_compact_percent(&self) -> Option<f64> {
+        self.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").filter(|percent| *percent <= 100.0)
+    }
+
+    /// The auto-compact window that the user set. One that is too small is raised in the variable, and ignored in a file.
+    pub fn auto_compact_window(&self, model: &Model) -> Option<Tokens> {
+        match self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW") {
+            Some(window) => Some(model.threshold.min_window.max(window as Tokens)),
+            None => self.layers.iter().find_map(|layer| window_in(&layer.values, model)),
+        }
+    }
+
+    /// The files whose auto-compact window the client ignores.
+    pub fn ignored_windows(&self, model: &Model) -> impl Iterator<Item = &Path> {
+        let ignored = self.all(&[WINDOW_KEY]).filter(|(_, value)| accepted_window(value, model).is_none());
+        ignored.map(|(layer, _)| layer.path.as_path())
+    }
+
+    pub fn max_output_tokens(&self) -> Option<Tokens> {
+        Some(self.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS")? as Tokens)
+    }
+
+    pub fn max_context_tokens(&self) -> Option<Tokens> {
+        Some(self.number("CLAUDE_CODE_MAX_CONTEXT_TOKENS")? as Tokens)
+    }
+
+    pub fn large_window_disabled(&self) -> bool {
+        self.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT")
+    }
+
+    pub fn idle_compaction_disabled(&self) -> bool {
+        self.flag("idleCompaction") == Some(false)
+    }
+
+    // The cache, checkpoints and usage limits.
+
+    pub fn asks_for_long_cache(&self) -> bool {
+        let asked = self.variable("CLAUDE_CODE_PROMPT_CACHE_TTL");
+        asked.as_deref().or(self.text(&["promptCacheTtl"])) == Some("1h")
+    }
+
+    pub fn cleanup_days(&self) -> Option<i64> {
+        self.get(&["cleanupPeriodDays"])?.as_i64()
+    }
+
+    /// Each file that says whether to go on after a usage limit, with whether it says no.
+    pub fn auto_continue(&self) -> impl Iterator<Item = (&Layer, bool)> {
+        self.all(&[AUTO_CONTINUE_KEY]).map(|(layer, value)| (layer, value == false))
+    }
+}
+
+/// The auto-compact window in one file: the model's own under `modelSettings`, or else the general one.
+fn window_in(values: &Value, model: &Model) -> Option<Tokens> {
+    let by_model = values["modelSettings"].as_object().into_iter().flatten();
+    let mut own = by_model.filter(|(id, _)| model.threshold.set_by_model && model.answers_to(id));
+    own.find_map(|(_, own)| accepted_window(&own[WINDOW_KEY], model))
+        .or_else(|| accepted_window(&values[WINDOW_KEY], model))
+}
+
+fn accepted_window(value: &Value, model: &Model) -> Option<Tokens> {
+    let window = value.as_f64()? as Tokens;
+    (window >= model.threshold.min_window).then_some(window)
+}

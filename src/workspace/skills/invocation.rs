@@ -1,0 +1,61 @@
+//! What invoking a skill sends: its body with the placeholders filled, and the files that it mentions.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::workspace::{Skill, Workspace};
+
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$ARGUMENTS\[?|\$\{CLAUDE_[A-Z_]+\}").expect("the pattern is valid"));
+static MENTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?:^|\s)@(?:"([^"\n]+)"|(\S*[0-9A-Za-z_]))"#).expect("the pattern is valid"));
+
+/// An `@path` or `@path#L2-3`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mention {
+    pub path: PathBuf,
+    /// The first and the last line.
+    pub lines: Option<(usize, usize)>,
+}
+
+/// What invoking a skill without arguments adds.
+pub fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
+    let text = skill.text();
+    let filled = PLACEHOLDER.replace_all(&text, |found: &Captures| {
+        let dir = match &found[0] {
+            "$ARGUMENTS" => Some(Path::new("")),
+            "${CLAUDE_SKILL_DIR}" => skill.dir(),
+            "${CLAUDE_PROJECT_DIR}" => Some(workspace.project.cwd.as_path()),
+            "${CLAUDE_PLUGIN_ROOT}" => skill.plugin_dir.as_deref(),
+            _ => None,
+        };
+        dir.map_or_else(|| found[0].to_owned(), |dir| dir.display().to_string())
+    });
+    filled.into_owned()
+}
+
+/// The files that a text mentions, each once. Unlike an import, a mention counts in code too.
+pub fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
+    let mentions = MENTION.captures_iter(text).filter_map(|found| {
+        let written = found.get(1).or(found.get(2))?.as_str();
+        let (path, fragment) = written.split_once('#').unwrap_or((written, ""));
+        Some(Mention { path: workspace.machine.resolve(path, &workspace.project.cwd)?, lines: lines(fragment) })
+    });
+    let mut seen = HashSet::new();
+    mentions.filter(|mention| seen.insert(mention.clone())).collect()
+}
+
+/// Whether `permissions.deny` keeps the model from invoking a skill, which stays in the listing.
+pub fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
+    let mut denied = workspace.settings.denied("Skill");
+    denied.any(|(_, name)| skill.answers_to(name.trim_end_matches('*').trim_end_matches([' ', ':'])))
+}
+
+fn lines(fragment: &str) -> Option<(usize, usize)> {
+    let range = fragment.strip_prefix('L')?;
+    let (first, last) = range.split_once('-').unwrap_or((range, range));
+    first.parse().ok().zip(last.parse().ok())
+}

@@ -27,12 +27,20 @@ struct Cost {
 fn main() -> Result<()> {
     compare("context, 100 MB and 1 GB", |home, scale| {
         let path = transcript(home, "long", 100_000_000 * scale)?;
-        let (ours, floor) = (ctxplan(home, &["context"])?, cost(Command::new("wc").arg("-l").arg(&path))?);
-        println!("  at {} MB it takes {:.1} times as long as `wc -l`", 100 * scale, ours.seconds / floor.seconds);
+        let (ours, floor) = (
+            ctxplan(home, &["context"])?,
+            cost(Command::new("wc").arg("-l").arg(&path))?,
+        );
+        println!(
+            "  at {} MB it takes {:.1} times as long as `wc -l`",
+            100 * scale,
+            ours.seconds / floor.seconds
+        );
         Ok(ours)
     })?;
     compare("sessions, 200 and 2,000", |home, scale| {
-        (0..200 * scale).try_for_each(|number| transcript(home, &format!("s{number}"), 200_000).map(drop))?;
+        (0..200 * scale)
+            .try_for_each(|number| transcript(home, &format!("s{number}"), 200_000).map(drop))?;
         ctxplan(home, &["sessions", "--all"])
     })?;
     compare("lint, 20,000 and 200,000 files", |home, scale| {
@@ -48,8 +56,13 @@ fn compare(name: &str, measure: impl Fn(&Path, usize) -> Result<Cost>) -> Result
         measure(&dunce::canonicalize(&scratch)?, scale)
     };
     let (small, large) = (at(1)?, at(10)?);
-    let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
-    println!("  ten times the input takes {time:.1} times the time and {memory:.1} times the memory");
+    let (time, memory) = (
+        large.seconds / small.seconds,
+        large.megabytes / small.megabytes,
+    );
+    println!(
+        "  ten times the input takes {time:.1} times the time and {memory:.1} times the memory"
+    );
     println!(
         "  ({:.3} s and {:.0} MB, then {:.3} s and {:.0} MB)",
         small.seconds, small.megabytes, large.seconds, large.megabytes
@@ -59,11 +72,21 @@ fn compare(name: &str, measure: impl Fn(&Path, usize) -> Result<Cost>) -> Result
 
 fn ctxplan(home: &Path, arguments: &[&str]) -> Result<Cost> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
-    cost(command.args(arguments).current_dir(home).env_clear().env("HOME", home).env("CTXPLAN_MANAGED_DIR", home))
+    cost(
+        command
+            .args(arguments)
+            .current_dir(home)
+            .env_clear()
+            .env("HOME", home)
+            .env("CTXPLAN_MANAGED_DIR", home),
+    )
 }
 
 fn cost(command: &mut Command) -> Result<Cost> {
-    let mut least = Cost { seconds: f64::INFINITY, megabytes: f64::INFINITY };
+    let mut least = Cost {
+        seconds: f64::INFINITY,
+        megabytes: f64::INFINITY,
+    };
     for _ in 0..RUNS {
         let start = Instant::now();
         let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
@@ -76,12 +99,15 @@ fn cost(command: &mut Command) -> Result<Cost> {
 
 /// A session in `home` of about this many bytes: turns that each read a file, with a compaction now and then.
 fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
-    let folder = home.join(".claude/projects").join(ctxplan::internals::dir_name(home));
+    let folder = home
+        .join(".claude/projects")
+        .join(ctxplan::internals::dir_name(home));
     fs::create_dir_all(&folder)?;
     let path = folder.join(format!("{id}.jsonl"));
     let (mut out, mut written) = (BufWriter::new(File::create(&path)?), 0);
     for (number, mut record) in (0..).flat_map(turn).enumerate() {
-        let parent = (number > 0 && record["type"] != "system").then(|| format!("{:036}", number - 1));
+        let parent =
+            (number > 0 && record["type"] != "system").then(|| format!("{:036}", number - 1));
         let common = json!({"uuid": format!("{number:036}"), "parentUuid": parent, "sessionId": id, "cwd": home, "version": "2.1.358"});
         record
             .as_object_mut()
@@ -101,7 +127,8 @@ fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
 fn turn(number: usize) -> Vec<Value> {
     let (call, place) = (format!("call_{number}"), number % TURNS_PER_WINDOW);
     let response = |part: usize, block: Value| {
-        let usage = json!({"input_tokens": 20_000 + place * 2000 + part * 1900, "output_tokens": 50});
+        let usage =
+            json!({"input_tokens": 20_000 + place * 2000 + part * 1900, "output_tokens": 50});
         json!({"type": "assistant", "message": {"id": format!("{call}_{part}"), "model": "claude-opus-5", "content": [block], "usage": usage}})
     };
     let result = json!([{"type": "tool_result", "tool_use_id": call, "content": SOURCE}]);
@@ -112,11 +139,16 @@ fn turn(number: usize) -> Vec<Value> {
             json!({"type": "tool_use", "id": call, "name": "Read", "input": {"file_path": format!("/src/f{place}.rs")}}),
         ),
         json!({"type": "user", "message": {"content": result}, "toolUseResult": {"file": {"content": SOURCE}}}),
-        response(1, json!({"type": "text", "text": "It follows parents back from the end of a window."})),
+        response(
+            1,
+            json!({"type": "text", "text": "It follows parents back from the end of a window."}),
+        ),
     ];
     if place == TURNS_PER_WINDOW - 1 {
         records.push(json!({"type": "system", "subtype": "compact_boundary"}));
-        records.push(json!({"type": "user", "isCompactSummary": true, "message": {"content": SOURCE}}));
+        records.push(
+            json!({"type": "user", "isCompactSummary": true, "message": {"content": SOURCE}}),
+        );
     }
     records
 }
@@ -125,12 +157,15 @@ fn turn(number: usize) -> Vec<Value> {
 fn repository(root: &Path, files: usize) -> Result<()> {
     fs::create_dir_all(root.join(".claude/rules"))?;
     for package in 0..files / 100 {
-        let (folder, advice) =
-            (root.join(format!("packages/p{package}")), format!("Keep the views of p{package} small.\n"));
+        let (folder, advice) = (
+            root.join(format!("packages/p{package}")),
+            format!("Keep the views of p{package} small.\n"),
+        );
         fs::create_dir_all(folder.join("src"))?;
         fs::write(folder.join("CLAUDE.md"), &advice)?;
-        let rule =
-            format!("---\npaths: packages/p{package}/**/*.ts\n---\nCover each hook of p{package} with a test.\n");
+        let rule = format!(
+            "---\npaths: packages/p{package}/**/*.ts\n---\nCover each hook of p{package} with a test.\n"
+        );
         fs::write(root.join(format!(".claude/rules/p{package}.md")), rule)?;
         (0..100).try_for_each(|file| fs::write(folder.join(format!("src/f{file}.ts")), ""))?;
     }

@@ -24,10 +24,15 @@ fn main() -> Result<()> {
     let ours = fastest(|| Ok(tokens::count(black_box(&text), Family::Claude47)))?;
     let theirs = fastest(|| Ok(cl100k.encode_ordinary(black_box(&text))))?;
     let rate = text.len() as f64 / 1e6 / ours;
-    println!("throughput: {:.1} times that of tiktoken-rs ({rate:.0} MB/s)", theirs / ours);
+    println!(
+        "throughput: {:.1} times that of tiktoken-rs ({rate:.0} MB/s)",
+        theirs / ours
+    );
 
     let share = time_to_count_a_small_file()? / fastest(tiktoken_rs::cl100k_base)?;
-    println!("start-up: `ctxplan count` takes {share:.3} of the time that tiktoken-rs needs to load cl100k");
+    println!(
+        "start-up: `ctxplan count` takes {share:.3} of the time that tiktoken-rs needs to load cl100k"
+    );
     Ok(())
 }
 
@@ -42,7 +47,10 @@ fn mixed_text() -> Result<String> {
         }
         for size in 0..20 {
             hash = hash.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
-            writeln!(text, r#"{{"path": "build/cache/{hash:x}.json", "size": {size}, "stale": false}}"#)?;
+            writeln!(
+                text,
+                r#"{{"path": "build/cache/{hash:x}.json", "size": {size}, "stale": false}}"#
+            )?;
         }
     }
     Ok(text)
@@ -54,10 +62,16 @@ fn time_to_count_a_small_file() -> Result<f64> {
     fs::write(&file, PROSE)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
     command.arg("count").arg(&file).current_dir(&scratch);
-    command.env_clear().env("HOME", scratch.path()).env("CTXPLAN_MANAGED_DIR", scratch.path());
+    command
+        .env_clear()
+        .env("HOME", scratch.path())
+        .env("CTXPLAN_MANAGED_DIR", scratch.path());
     fastest(|| {
         let output = command.output()?;
-        ensure!(output.status.success() && !output.stdout.is_empty(), "`ctxplan count` gave no count: {output:?}");
+        ensure!(
+            output.status.success() && !output.stdout.is_empty(),
+            "`ctxplan count` gave no count: {output:?}"
+        );
         Ok(())
     })
 }

@@ -72,7 +72,9 @@ pub enum Budgeted {
 
 impl Budgeted {
     fn all() -> impl Iterator<Item = Self> {
-        [Self::Startup].into_iter().chain(Category::iter().map(Self::Category))
+        [Self::Startup]
+            .into_iter()
+            .chain(Category::iter().map(Self::Category))
     }
 }
 
@@ -91,10 +93,17 @@ impl TryFrom<String> for Budgeted {
     type Error = String;
 
     fn try_from(key: String) -> Result<Self, String> {
-        Self::all().find(|budgeted| budgeted.to_string() == key).ok_or_else(|| {
-            let names: Vec<_> = Self::all().map(|budgeted| format!("`{budgeted}`")).collect();
-            format!("unknown budget `{key}`, expected one of {}", names.join(", "))
-        })
+        Self::all()
+            .find(|budgeted| budgeted.to_string() == key)
+            .ok_or_else(|| {
+                let names: Vec<_> = Self::all()
+                    .map(|budgeted| format!("`{budgeted}`"))
+                    .collect();
+                format!(
+                    "unknown budget `{key}`, expected one of {}",
+                    names.join(", ")
+                )
+            })
     }
 }
 
@@ -138,8 +147,13 @@ fn parse<T: DeserializeOwned + Default>(reader: &Reader, root: &Path) -> Result<
     let path = root.join(FILE_NAME);
     let text = reader.text(&path).unwrap_or_default();
     if text.len() > MAX_BYTES {
-        return Err(BadConfig { path, err: Error::custom(format!("it is over {} KiB", MAX_BYTES >> 10)) });
+        return Err(BadConfig {
+            path,
+            err: Error::custom(format!("it is over {} KiB", MAX_BYTES >> 10)),
+        });
     }
     let parsed = serde_yaml::from_str::<Option<T>>(text.trim_start_matches('\u{feff}'));
-    parsed.map(Option::unwrap_or_default).map_err(|err| BadConfig { path, err })
+    parsed
+        .map(Option::unwrap_or_default)
+        .map_err(|err| BadConfig { path, err })
 }

@@ -31,12 +31,16 @@ pub mod internals {
     pub use crate::prose::{rank, sentences};
     pub use crate::report::lint::manual::markdown as lint_manual;
     pub use crate::session::{Options, Session};
-    pub use crate::spec::{ClientVersion, ESTIMATES, Fate, Kind, Loading, SURVIVAL, Spec, Survival};
+    pub use crate::spec::{
+        ClientVersion, ESTIMATES, Fate, Kind, Loading, SURVIVAL, Spec, Survival,
+    };
     pub use crate::text::format::figure;
     pub use crate::text::paths::dir_name;
     pub use crate::text::secrets;
     pub use crate::transcript::{Metadata, Transcript, TranscriptAt};
-    pub use crate::workspace::{Document, Layer, Level, Limits, ObservedSizes, Overrides, Scope, Settings};
+    pub use crate::workspace::{
+        Document, Layer, Level, Limits, ObservedSizes, Overrides, Scope, Settings,
+    };
 
     pub mod tokens {
         pub use crate::tokens::{Family, Tokens, chunks, count, spelling, table};

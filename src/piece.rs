@@ -84,7 +84,10 @@ impl Piece {
 
     /// A piece that the file at `path` owns.
     pub fn file(kind: Kind, path: impl Into<PathBuf>, cause: Cause) -> Self {
-        Self { path: Some(path.into()), ..Self::new(kind, "", cause) }
+        Self {
+            path: Some(path.into()),
+            ..Self::new(kind, "", cause)
+        }
     }
 
     pub fn at(self, path: Option<PathBuf>) -> Self {
@@ -92,7 +95,10 @@ impl Piece {
     }
 
     pub fn with_text(self, text: impl Into<String>) -> Self {
-        Self { text: Some(text.into()), ..self }
+        Self {
+            text: Some(text.into()),
+            ..self
+        }
     }
 
     pub fn with_form(self, form: Form) -> Self {
@@ -100,7 +106,10 @@ impl Piece {
     }
 
     pub fn plus(self, overhead: Tokens) -> Self {
-        Self { overhead: self.overhead + overhead, ..self }
+        Self {
+            overhead: self.overhead + overhead,
+            ..self
+        }
     }
 
     /// Its text, or nothing where that is unknown.
@@ -114,7 +123,11 @@ impl Piece {
 
     /// The tools, servers and agents that it withdraws.
     pub fn withdrawn(&self) -> impl Iterator<Item = &str> {
-        let names = if self.cause == Cause::Withdrawal { self.text() } else { "" };
+        let names = if self.cause == Cause::Withdrawal {
+            self.text()
+        } else {
+            ""
+        };
         names.lines()
     }
 

@@ -5,7 +5,9 @@ use ctxplan::internals::secrets::{MASK, mask};
 /// Letters and digits that look random, made here so that no scanner finds a key in this file.
 fn noise(length: usize) -> String {
     let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
-    (0..length).map(|at| alphabet[(at * at * 7 + at * 29 + 3) % alphabet.len()]).collect()
+    (0..length)
+        .map(|at| alphabet[(at * at * 7 + at * 29 + 3) % alphabet.len()])
+        .collect()
 }
 
 fn assert_masked(template: &str, secret: &str) {
@@ -74,7 +76,11 @@ fn leaves_the_rest_alone() {
         "a bearer token, see https://example.com:8080/a@b",
         "task-management-system-overview-page",
     ] {
-        assert!(matches!(mask(text), std::borrow::Cow::Borrowed(_)), "{}", mask(text));
+        assert!(
+            matches!(mask(text), std::borrow::Cow::Borrowed(_)),
+            "{}",
+            mask(text)
+        );
     }
 }
 

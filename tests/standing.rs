@@ -12,34 +12,57 @@ const HELD_OUT_LOOKALIKES: &str = include_str!("../testdata/standing/held-out/lo
 
 /// One prompt a line, with its line breaks escaped.
 fn prompts(set: &str) -> impl Iterator<Item = String> {
-    set.lines().map(|line| line.replace("\\r", "\r").replace("\\n", "\n"))
+    set.lines()
+        .map(|line| line.replace("\\r", "\r").replace("\\n", "\n"))
 }
 
 /// The share of `set` whose verdict is not `is_standing`. Prints each such prompt, and the count.
 fn error_rate(set: &str, is_standing: bool) -> f64 {
-    let wrong: Vec<_> = prompts(set).filter(|prompt| instructions(prompt).is_empty() == is_standing).collect();
+    let wrong: Vec<_> = prompts(set)
+        .filter(|prompt| instructions(prompt).is_empty() == is_standing)
+        .collect();
     let total = prompts(set).count();
-    println!("{} of {total} {}: {wrong:#?}", wrong.len(), if is_standing { "missed" } else { "flagged" });
+    println!(
+        "{} of {total} {}: {wrong:#?}",
+        wrong.len(),
+        if is_standing { "missed" } else { "flagged" }
+    );
     wrong.len() as f64 / total as f64
 }
 
 #[test]
 fn tuning_set() {
-    let (missed, flagged) = (error_rate(TUNING_STANDING, true), error_rate(TUNING_LOOKALIKES, false));
+    let (missed, flagged) = (
+        error_rate(TUNING_STANDING, true),
+        error_rate(TUNING_LOOKALIKES, false),
+    );
     assert!(missed <= 0.70 && flagged <= 0.03);
 }
 
 #[test]
 fn held_out_set() {
-    let (missed, flagged) = (error_rate(HELD_OUT_STANDING, true), error_rate(HELD_OUT_LOOKALIKES, false));
+    let (missed, flagged) = (
+        error_rate(HELD_OUT_STANDING, true),
+        error_rate(HELD_OUT_LOOKALIKES, false),
+    );
     assert!(missed <= 0.70 && flagged <= 0.05);
 }
 
 #[test]
 fn letter_case_line_ends_and_a_bom_change_nothing() {
     for prompt in prompts(TUNING_STANDING) {
-        let untidy = format!("\u{feff}\r\n{}\r\n\r\n", prompt.to_uppercase().replace('\n', "\r\n").replace('\'', "’"));
-        assert_eq!(instructions(&untidy).len(), instructions(&prompt).len(), "{prompt}");
+        let untidy = format!(
+            "\u{feff}\r\n{}\r\n\r\n",
+            prompt
+                .to_uppercase()
+                .replace('\n', "\r\n")
+                .replace('\'', "’")
+        );
+        assert_eq!(
+            instructions(&untidy).len(),
+            instructions(&prompt).len(),
+            "{prompt}"
+        );
     }
 }
 
@@ -47,7 +70,11 @@ fn letter_case_line_ends_and_a_bom_change_nothing() {
 fn nothing_counts_inside_a_fence_a_quote_or_a_tag() {
     for prompt in prompts(TUNING_STANDING) {
         let quoted = format!("> {}", prompt.replace('\n', "\n> "));
-        for pasted in [format!("````\n{prompt}\n````"), format!("<pasted>{prompt}</pasted>"), quoted] {
+        for pasted in [
+            format!("````\n{prompt}\n````"),
+            format!("<pasted>{prompt}</pasted>"),
+            quoted,
+        ] {
             assert!(instructions(&pasted).is_empty(), "{pasted}");
         }
     }

@@ -25,7 +25,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/release/ctxplan${{ matrix.suffix }}
+      BINARY: target/${{ matrix.target }}/dist/ctxplan${{ matrix.suffix }}
     steps:
       # The rules and templates are embedded, so every platform must get the same bytes.
       - run: git config --global core.autocrlf false
@@ -35,7 +35,7 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --release --locked --target "$TARGET"
+          cargo +stable build --profile dist --locked --target "$TARGET"
       - name: Check that it runs and has the tag's version
         run: |
           test "$("$BINARY" --version)" = "ctxplan ${GITHUB_REF_NAME#v}"

@@ -44,8 +44,14 @@ fn main() -> Result<()> {
             let contexts = vocabularies.contexts();
             let features = Features::new(&vocabularies, &contexts);
             let table = Corpus::new(&samples, &features).fit(|_| true).table();
-            fs::write(&output, &table).with_context(|| format!("cannot write {}", output.display()))?;
-            println!("{}: {} bytes from {} samples", output.display(), table.len(), samples.len());
+            fs::write(&output, &table)
+                .with_context(|| format!("cannot write {}", output.display()))?;
+            println!(
+                "{}: {} bytes from {} samples",
+                output.display(),
+                table.len(),
+                samples.len()
+            );
         }
         Command::CrossValidate { samples } => {
             let samples = samples::read(&samples)?;
@@ -54,12 +60,18 @@ fn main() -> Result<()> {
             let features = Features::new(&vocabularies, &contexts);
             let corpus = Corpus::new(&samples, &features);
             let folds = samples::folds(&samples, FOLDS);
-            let fits: Vec<_> = (0..FOLDS).map(|fold| corpus.fit(|sample| folds[sample] != fold).estimates()).collect();
-            report::print(&samples, |sample, family| fits[folds[sample]][sample][family as usize].round());
+            let fits: Vec<_> = (0..FOLDS)
+                .map(|fold| corpus.fit(|sample| folds[sample] != fold).estimates())
+                .collect();
+            report::print(&samples, |sample, family| {
+                fits[folds[sample]][sample][family as usize].round()
+            });
         }
         Command::Check { samples } => {
             let samples = samples::read(&samples)?;
-            report::print(&samples, |sample, family| tokens::count(&samples[sample].text, family) as f64);
+            report::print(&samples, |sample, family| {
+                tokens::count(&samples[sample].text, family) as f64
+            });
         }
     }
     Ok(())

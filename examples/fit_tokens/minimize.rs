@@ -12,23 +12,42 @@ struct Step {
 }
 
 /// Takes up to `steps` steps from `point`. `function` gives the value and the gradient.
-pub fn minimize(mut point: Vec<f64>, steps: usize, function: impl Fn(&[f64]) -> (f64, Vec<f64>)) -> Vec<f64> {
+pub fn minimize(
+    mut point: Vec<f64>,
+    steps: usize,
+    function: impl Fn(&[f64]) -> (f64, Vec<f64>),
+) -> Vec<f64> {
     let (mut value, mut gradient) = function(&point);
     let mut history = VecDeque::new();
     for _ in 0..steps {
         let uphill = uphill(&gradient, &history);
         let slope = dot(&uphill, &gradient);
-        let accepted = (0..40).map(|halvings| 1.0 / (1_u64 << halvings) as f64).find_map(|length| {
-            let next = plus(point.clone(), -length, &uphill);
-            let (next_value, next_gradient) = function(&next);
-            (next_value < value - 1e-4 * length * slope).then_some((next, next_value, next_gradient))
-        });
-        let Some((next, next_value, next_gradient)) = accepted else { break };
-        let (moved, turned) = (plus(next.clone(), -1.0, &point), plus(next_gradient.clone(), -1.0, &gradient));
+        let accepted = (0..40)
+            .map(|halvings| 1.0 / (1_u64 << halvings) as f64)
+            .find_map(|length| {
+                let next = plus(point.clone(), -length, &uphill);
+                let (next_value, next_gradient) = function(&next);
+                (next_value < value - 1e-4 * length * slope).then_some((
+                    next,
+                    next_value,
+                    next_gradient,
+                ))
+            });
+        let Some((next, next_value, next_gradient)) = accepted else {
+            break;
+        };
+        let (moved, turned) = (
+            plus(next.clone(), -1.0, &point),
+            plus(next_gradient.clone(), -1.0, &gradient),
+        );
         let curvature = dot(&moved, &turned);
         if curvature > 0.0 {
             history.truncate(MEMORY - 1);
-            history.push_front(Step { moved, turned, curvature });
+            history.push_front(Step {
+                moved,
+                turned,
+                curvature,
+            });
         }
         (point, value, gradient) = (next, next_value, next_gradient);
     }
@@ -57,10 +76,15 @@ fn uphill(gradient: &[f64], history: &VecDeque<Step>) -> Vec<f64> {
 }
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
+    left.iter()
+        .zip(right)
+        .map(|(left, right)| left * right)
+        .sum()
 }
 
 fn plus(mut base: Vec<f64>, factor: f64, other: &[f64]) -> Vec<f64> {
-    base.iter_mut().zip(other).for_each(|(base, other)| *base += factor * other);
+    base.iter_mut()
+        .zip(other)
+        .for_each(|(base, other)| *base += factor * other);
     base
 }

@@ -34,22 +34,47 @@ pub struct Corpus<'a> {
 
 impl<'a> Corpus<'a> {
     pub fn new(samples: &'a [Sample], features: &'a Features<'a>) -> Self {
-        let chunks = Matrix::new(samples.iter().map(|sample| chunks::split(&sample.text).map(|chunk| (chunk, 1.0))));
+        let chunks = Matrix::new(
+            samples
+                .iter()
+                .map(|sample| chunks::split(&sample.text).map(|chunk| (chunk, 1.0))),
+        );
         let terms = Matrix::new(chunks.keys.iter().map(|&chunk| features.of(chunk)));
-        Self { samples, features, chunks, terms }
+        Self {
+            samples,
+            features,
+            chunks,
+            terms,
+        }
     }
 
     /// The likeliest weights, given the samples whose index is `chosen`.
     pub fn fit(&self, chosen: impl Fn(usize) -> bool) -> Model<'_> {
         let precisions: Vec<f64> = (self.samples.iter().enumerate())
-            .map(|(index, sample)| if chosen(index) { 1.0 / (NOISE * sample.counts()[0].sqrt()) } else { 0.0 })
+            .map(|(index, sample)| {
+                if chosen(index) {
+                    1.0 / (NOISE * sample.counts()[0].sqrt())
+                } else {
+                    0.0
+                }
+            })
             .collect();
-        let exposures = self.chunks.transposed_times(&precisions.iter().map(|p| [p * p; 2]).collect::<Vec<_>>());
-        let priors: Vec<Prior> = (self.terms.keys.iter().zip(self.terms.transposed_times(&exposures)))
-            .map(|(feature, [exposure, _])| Prior::new(feature.spread(), exposure))
-            .collect();
+        let exposures = self
+            .chunks
+            .transposed_times(&precisions.iter().map(|p| [p * p; 2]).collect::<Vec<_>>());
+        let priors: Vec<Prior> = (self
+            .terms
+            .keys
+            .iter()
+            .zip(self.terms.transposed_times(&exposures)))
+        .map(|(feature, [exposure, _])| Prior::new(feature.spread(), exposure))
+        .collect();
         let weights = |point: &[f64]| -> Vec<PerFamily> {
-            priors.iter().zip(point.as_chunks().0).map(|(prior, &at)| prior.weight(at)).collect()
+            priors
+                .iter()
+                .zip(point.as_chunks().0)
+                .map(|(prior, &at)| prior.weight(at))
+                .collect()
         };
         let best = minimize(vec![0.0; 2 * priors.len()], STEPS, |point| {
             let (mut loss, mut gradient) = self.misfit(&weights(point), &precisions);
@@ -59,11 +84,16 @@ impl<'a> Corpus<'a> {
             }
             (loss, gradient.into_flattened())
         });
-        Model { corpus: self, weights: weights(&best) }
+        Model {
+            corpus: self,
+            weights: weights(&best),
+        }
     }
 
     fn commonest_first(&self) -> Vec<Chunk<'a>> {
-        let totals = self.chunks.transposed_times(&vec![[1.0; 2]; self.samples.len()]);
+        let totals = self
+            .chunks
+            .transposed_times(&vec![[1.0; 2]; self.samples.len()]);
         let mut chunks: Vec<_> = self.chunks.keys.iter().zip(totals).collect();
         chunks.sort_by(|(_, left), (_, right)| right[0].total_cmp(&left[0]));
         chunks.into_iter().map(|(&chunk, _)| chunk).collect()
@@ -83,15 +113,21 @@ impl<'a> Corpus<'a> {
                 error * precision / damping
             }));
         }
-        let by_piece: Vec<PerFamily> = (self.chunks.transposed_times(&by_sample).iter().zip(&scores))
-            .map(|(slope, score)| array::from_fn(|family| slope[family] * cost_slope(score[family])))
-            .collect();
+        let by_piece: Vec<PerFamily> =
+            (self.chunks.transposed_times(&by_sample).iter().zip(&scores))
+                .map(|(slope, score)| {
+                    array::from_fn(|family| slope[family] * cost_slope(score[family]))
+                })
+                .collect();
         (loss, self.terms.transposed_times(&by_piece))
     }
 }
 
 fn costs(scores: &[PerFamily]) -> Vec<PerFamily> {
-    scores.iter().map(|score| score.map(spelling::cost)).collect()
+    scores
+        .iter()
+        .map(|score| score.map(spelling::cost))
+        .collect()
 }
 
 /// The derivative of [`spelling::cost`].
@@ -108,7 +144,9 @@ pub struct Model<'a> {
 impl Model<'_> {
     /// An estimate for each sample of the corpus.
     pub fn estimates(&self) -> Vec<PerFamily> {
-        self.corpus.chunks.times(&costs(&self.corpus.terms.times(&self.weights)))
+        self.corpus
+            .chunks
+            .times(&costs(&self.corpus.terms.times(&self.weights)))
     }
 
     /// The model as `rules/tokens.bin`: the weights of clues, and the costs of the pieces that clues don't explain.
@@ -116,15 +154,26 @@ impl Model<'_> {
         let clue_weights = self.clue_weights();
         let needs_listing = |(chunk, cost): &(Chunk, PerFamily)| {
             let mut score = [0.0; 2];
-            spelling::features(chunk, |feature| score = add(score, 1.0, clue_weights[feature.slot]));
+            spelling::features(chunk, |feature| {
+                score = add(score, 1.0, clue_weights[feature.slot])
+            });
             let misses = add(score.map(spelling::cost), -1.0, *cost);
             chunk.kind == ChunkKind::Run || misses.iter().any(|miss| miss.abs() > CLOSE_ENOUGH)
         };
         let with_cost = |chunk| (chunk, self.cost(chunk));
         let sampled = self.corpus.commonest_first();
         let mut seen: FxHashSet<_> = sampled.iter().copied().collect();
-        let unsampled = self.corpus.features.known().filter(|&chunk| seen.insert(chunk)).map(with_cost);
-        let listed: Vec<_> = sampled.into_iter().map(with_cost).chain(unsampled.filter(needs_listing)).collect();
+        let unsampled = self
+            .corpus
+            .features
+            .known()
+            .filter(|&chunk| seen.insert(chunk))
+            .map(with_cost);
+        let listed: Vec<_> = sampled
+            .into_iter()
+            .map(with_cost)
+            .chain(unsampled.filter(needs_listing))
+            .collect();
         table::encode(&clue_weights, &listed)
     }
 
@@ -140,8 +189,11 @@ impl Model<'_> {
 
     fn cost(&self, chunk: Chunk) -> PerFamily {
         let terms = self.corpus.features.of(chunk).into_iter();
-        let fitted =
-            terms.filter_map(|(feature, value)| Some((value, self.weights[self.corpus.terms.column(&feature)?])));
-        fitted.fold([0.0; 2], |score, (value, weight)| add(score, value, weight)).map(spelling::cost)
+        let fitted = terms.filter_map(|(feature, value)| {
+            Some((value, self.weights[self.corpus.terms.column(&feature)?]))
+        });
+        fitted
+            .fold([0.0; 2], |score, (value, weight)| add(score, value, weight))
+            .map(spelling::cost)
     }
 }

@@ -21,7 +21,10 @@ impl Prior {
     /// `exposure` says how much of the samples the feature touches. The search takes shorter strides along common
     /// features, which would otherwise hold back all the others.
     pub fn new(spread: f64, exposure: f64) -> Self {
-        Self { spread, stride: 1.0 / (1.0 + exposure * spread * spread).sqrt() }
+        Self {
+            spread,
+            stride: 1.0 / (1.0 + exposure * spread * spread).sqrt(),
+        }
     }
 
     pub fn weight(&self, [shared, apart]: [f64; 2]) -> PerFamily {

@@ -11,13 +11,18 @@ pub fn print(samples: &[Sample], estimate: impl Fn(usize, Family) -> f64) {
     for (family, name) in Family::ALL.into_iter().zip(["claude-3", "claude-4.7"]) {
         let mut by_kind: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
         for (index, sample) in samples.iter().enumerate() {
-            let percent = 100.0 * (estimate(index, family) / sample.counts()[family as usize] - 1.0);
+            let percent =
+                100.0 * (estimate(index, family) / sample.counts()[family as usize] - 1.0);
             by_kind.entry(&sample.kind).or_default().push(percent);
         }
         for (kind, errors) in &by_kind {
             println!("{name:11} {kind:20} {}", summary(errors));
         }
-        println!("{name:11} {:20} {}", "all", summary(&by_kind.into_values().flatten().collect::<Vec<_>>()));
+        println!(
+            "{name:11} {:20} {}",
+            "all",
+            summary(&by_kind.into_values().flatten().collect::<Vec<_>>())
+        );
     }
 }
 

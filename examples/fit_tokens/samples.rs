@@ -34,7 +34,10 @@ impl Sample {
             Some(("debian", _)) => 2,
             _ => return &self.source,
         };
-        self.source.match_indices('/').nth(depth - 1).map_or(&self.source, |(end, _)| &self.source[..end])
+        self.source
+            .match_indices('/')
+            .nth(depth - 1)
+            .map_or(&self.source, |(end, _)| &self.source[..end])
     }
 }
 
@@ -46,8 +49,9 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
     let read = || {
         let mut lines = Vec::new();
         lzma_rs::xz_decompress(&mut fs::read(path)?.as_slice(), &mut lines)?;
-        let samples: Vec<Sample> =
-            serde_json::Deserializer::from_slice(&lines).into_iter().collect::<Result<_, _>>()?;
+        let samples: Vec<Sample> = serde_json::Deserializer::from_slice(&lines)
+            .into_iter()
+            .collect::<Result<_, _>>()?;
         ensure!(!samples.is_empty(), "it holds no samples");
         Ok(samples)
     };
@@ -56,9 +60,13 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
 
 /// Each sample's fold, under `count`. Samples of one origin share a fold.
 pub fn folds(samples: &[Sample], count: usize) -> Vec<usize> {
-    let mut origins: BTreeMap<&str, usize> = samples.iter().map(|sample| (sample.origin(), 0)).collect();
+    let mut origins: BTreeMap<&str, usize> =
+        samples.iter().map(|sample| (sample.origin(), 0)).collect();
     for (number, fold) in origins.values_mut().enumerate() {
         *fold = number % count;
     }
-    samples.iter().map(|sample| origins[sample.origin()]).collect()
+    samples
+        .iter()
+        .map(|sample| origins[sample.origin()])
+        .collect()
 }

@@ -16,7 +16,11 @@ pub struct Matrix<Key> {
 impl<Key: Clone + Eq + Hash> Matrix<Key> {
     /// The values of a key that comes twice in a row add up.
     pub fn new(rows: impl Iterator<Item = impl IntoIterator<Item = (Key, f64)>>) -> Self {
-        let mut matrix = Self { keys: Vec::new(), columns: FxHashMap::default(), rows: Vec::new() };
+        let mut matrix = Self {
+            keys: Vec::new(),
+            columns: FxHashMap::default(),
+            rows: Vec::new(),
+        };
         for row in rows {
             let mut cells = BTreeMap::new();
             for (key, value) in row {
@@ -37,8 +41,12 @@ impl<Key: Clone + Eq + Hash> Matrix<Key> {
 
     /// The product with a figure for each column: a figure for each row.
     pub fn times(&self, by_column: &[PerFamily]) -> Vec<PerFamily> {
-        let add_cell = |sum, &(column, value): &(u32, f32)| add(sum, value.into(), by_column[column as usize]);
-        self.rows.iter().map(|row| row.iter().fold([0.0; 2], add_cell)).collect()
+        let add_cell =
+            |sum, &(column, value): &(u32, f32)| add(sum, value.into(), by_column[column as usize]);
+        self.rows
+            .iter()
+            .map(|row| row.iter().fold([0.0; 2], add_cell))
+            .collect()
     }
 
     /// The product of the transpose with a figure for each row: a figure for each column.

@@ -49,7 +49,9 @@ pub enum Group {
 impl Group {
     fn of(chunk: &Chunk) -> Self {
         match chunk.kind {
-            ChunkKind::Lower | ChunkKind::Title | ChunkKind::Upper | ChunkKind::Accented => Self::Word,
+            ChunkKind::Lower | ChunkKind::Title | ChunkKind::Upper | ChunkKind::Accented => {
+                Self::Word
+            }
             ChunkKind::Digits => Self::Digits,
             ChunkKind::Punctuation | ChunkKind::Run => Self::Marks,
             ChunkKind::Symbol => Self::Symbol,
@@ -98,7 +100,14 @@ pub struct Features<'a> {
 impl<'a> Features<'a> {
     /// The pieces of `contexts` count as known to the vocabularies.
     pub fn new(vocabularies: &'a Vocabularies, contexts: &'a [String]) -> Self {
-        Self { vocabularies, contexts, known: contexts.iter().flat_map(|text| chunks::split(text)).collect() }
+        Self {
+            vocabularies,
+            contexts,
+            known: contexts
+                .iter()
+                .flat_map(|text| chunks::split(text))
+                .collect(),
+        }
     }
 
     /// The known pieces in a fixed order, some of them more than once.
@@ -110,7 +119,10 @@ impl<'a> Features<'a> {
     pub fn of(&self, chunk: Chunk<'a>) -> Vec<(Term<'a>, f64)> {
         let group = Group::of(&chunk);
         let is_known = self.known.contains(&chunk);
-        let mut found = vec![(Term::Chunk(chunk), 1.0), (Term::Text(chunk.text.to_lowercase(), group), 1.0)];
+        let mut found = vec![
+            (Term::Chunk(chunk), 1.0),
+            (Term::Text(chunk.text.to_lowercase(), group), 1.0),
+        ];
         if chunk.kind == ChunkKind::Run {
             // Clues would repeat with the character, and so make every run's cost a straight line.
             for (length, c) in chunk.text.chars().enumerate() {
@@ -143,8 +155,21 @@ impl<'a> Features<'a> {
         let mut found = Vec::new();
         for (vocabulary, ranks) in self.vocabularies.all().into_iter().enumerate() {
             for (as_written, text) in [(true, &written), (false, &plain)] {
-                let split = ranks.lengths(text).into_iter().enumerate().filter(|&(_, length)| length > 1);
-                found.extend(split.map(|(cut, length)| (Reading { vocabulary, cut, as_written }, (length - 1) as f64)));
+                let split = ranks
+                    .lengths(text)
+                    .into_iter()
+                    .enumerate()
+                    .filter(|&(_, length)| length > 1);
+                found.extend(split.map(|(cut, length)| {
+                    (
+                        Reading {
+                            vocabulary,
+                            cut,
+                            as_written,
+                        },
+                        (length - 1) as f64,
+                    )
+                }));
             }
         }
         found

@@ -16,13 +16,22 @@ pub struct Vocabulary(FxHashMap<Vec<u8>, Rank>);
 
 impl Vocabulary {
     fn new(encoder: &CoreBPE) -> Self {
-        Self((0..).map_while(|rank| Some((encoder.decode_bytes(&[rank]).ok()?, rank))).collect())
+        Self(
+            (0..)
+                .map_while(|rank| Some((encoder.decode_bytes(&[rank]).ok()?, rank)))
+                .collect(),
+        )
     }
 
     /// How many tokens byte-pair encoding makes of `text` at each of the [`CUTS`].
     pub fn lengths(&self, text: &str) -> [usize; CUTS.len()] {
         let bytes = text.as_bytes();
-        let rank = |three: &[usize]| self.0.get(&bytes[three[0]..three[2]]).copied().unwrap_or(Rank::MAX);
+        let rank = |three: &[usize]| {
+            self.0
+                .get(&bytes[three[0]..three[2]])
+                .copied()
+                .unwrap_or(Rank::MAX)
+        };
         let mut bounds: Vec<usize> = (0..=bytes.len()).collect();
         CUTS.map(|cut| {
             while let Some((best, index)) = bounds.windows(3).map(rank).zip(1..).min()
@@ -36,7 +45,11 @@ impl Vocabulary {
 
     /// The tokens that are whole characters, without white space around them.
     fn strings(&self) -> BTreeSet<&str> {
-        self.0.keys().filter_map(|token| str::from_utf8(token).ok()).map(str::trim).collect()
+        self.0
+            .keys()
+            .filter_map(|token| str::from_utf8(token).ok())
+            .map(str::trim)
+            .collect()
     }
 }
 
@@ -72,12 +85,16 @@ impl Vocabularies {
             let title: String = upper.chars().take(1).chain(lower.chars().skip(1)).collect();
             contexts.push(format!("{token} {lower}"));
             if common.contains(token) && token.is_ascii() {
-                contexts.push(format!("{title} {upper} {lower}Xx {title}Xx x{title} x{title}Xx"));
+                contexts.push(format!(
+                    "{title} {upper} {lower}Xx {title}Xx x{title} x{title}Xx"
+                ));
             }
         }
-        let repeated =
-            ('\0'..='\u{ffff}').filter(|&c| c.is_ascii_punctuation() || " \t\n\x1b".contains(c) || forms_runs(c));
-        contexts.extend(repeated.flat_map(|c| (1..=LONGEST_RUN).map(move |count| c.to_string().repeat(count))));
+        let repeated = ('\0'..='\u{ffff}')
+            .filter(|&c| c.is_ascii_punctuation() || " \t\n\x1b".contains(c) || forms_runs(c));
+        contexts.extend(
+            repeated.flat_map(|c| (1..=LONGEST_RUN).map(move |count| c.to_string().repeat(count))),
+        );
         contexts
     }
 }

@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use ctxplan::internals::{Loading, Spec};
 use ctxplan::internals::Document;
+use ctxplan::internals::{Loading, Spec};
 use libfuzzer_sys::fuzz_target;
 
 static RULES: LazyLock<Loading> = LazyLock::new(|| Spec::new(Spec::newest_client(), None).loading);

@@ -1,8 +1,8 @@
 //! What is quoted from any prose is verbatim, and its secrets can be masked.
 #![no_main]
 
-use ctxplan::internals::{instructions, sentences};
 use ctxplan::internals::secrets;
+use ctxplan::internals::{instructions, sentences};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {
@@ -11,5 +11,7 @@ fuzz_target!(|text: &str| {
     }
     // The fuzzer learns this token, and inside a longer word it is not taken for one.
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
-    assert!(text.contains(&token) || !secrets::mask(&format!("{text} {token} {text}")).contains(&token));
+    assert!(
+        text.contains(&token) || !secrets::mask(&format!("{text} {token} {text}")).contains(&token)
+    );
 });

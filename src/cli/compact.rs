@@ -46,10 +46,18 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
-    let range = args.from.map(PromptRange::From).or(args.up_to.map(PromptRange::UpTo)).unwrap_or_default();
+    let range = args
+        .from
+        .map(PromptRange::From)
+        .or(args.up_to.map(PromptRange::UpTo))
+        .unwrap_or_default();
     range.check(session.replayed())?;
     let focus = args.focus.clone().filter(|focus| !focus.trim().is_empty());
-    let request = CompactRequest { range, focus, summary_tokens: args.summary_tokens };
+    let request = CompactRequest {
+        range,
+        focus,
+        summary_tokens: args.summary_tokens,
+    };
     let forecast = session.forecast(&request);
     let advice = Advice::new(&session, &request, &forecast);
     let header = Header::new(&session);

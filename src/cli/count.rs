@@ -33,12 +33,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let overrides = Overrides { model: args.model.clone(), ..Overrides::default() };
+    let overrides = Overrides {
+        model: args.model.clone(),
+        ..Overrides::default()
+    };
     let workspace = Workspace::on_disk(&host.machine, &host.cwd, overrides);
     let model = &workspace.spec.model;
     let family = model.family.to_string();
     if !model.known {
-        host::complain("warning", &format!("{} is an unknown model: the {family} tokenizer is assumed", model.id));
+        host::complain(
+            "warning",
+            &format!(
+                "{} is an unknown model: the {family} tokenizer is assumed",
+                model.id
+            ),
+        );
     }
     let mut files = Vec::new();
     let mut status = ExitCode::SUCCESS;
@@ -48,10 +57,16 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
             files.extend(in_dir(given, &path, model));
             continue;
         }
-        let tokens =
-            if given == STANDARD_INPUT { count::of_stream(io::stdin(), model) } else { count::of_file(&path, model) };
+        let tokens = if given == STANDARD_INPUT {
+            count::of_stream(io::stdin(), model)
+        } else {
+            count::of_file(&path, model)
+        };
         match tokens.and_then(|tokens| tokens.context("it is neither text nor an image")) {
-            Ok(tokens) => files.push(json::Counted { path: given.display().to_string(), tokens }),
+            Ok(tokens) => files.push(json::Counted {
+                path: given.display().to_string(),
+                tokens,
+            }),
             Err(err) => {
                 host::complain("error", &format!("{}: {err}", given.display()));
                 status = ExitCode::from(super::COULD_NOT_RUN);
@@ -59,9 +74,18 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         }
     }
     let tokens = files.iter().map(|file| file.tokens).sum();
-    let counts = json::Count { schema: json::SCHEMA, model: model.id.clone(), family, tokens, files };
+    let counts = json::Count {
+        schema: json::SCHEMA,
+        model: model.id.clone(),
+        family,
+        tokens,
+        files,
+    };
     if status == ExitCode::SUCCESS || !counts.files.is_empty() {
-        host.report(|| &counts, || report::count::render(&counts, host.view(true)))?;
+        host.report(
+            || &counts,
+            || report::count::render(&counts, host.view(true)),
+        )?;
     }
     Ok(status)
 }
@@ -71,7 +95,10 @@ fn in_dir(given: &Path, dir: &Path, model: &Model) -> Vec<json::Counted> {
     let reader = Reader::new(Disk);
     let mut counted = Vec::new();
     for (file, tokens) in count::in_dir(&reader, dir, model) {
-        let path = given.join(file.strip_prefix(dir).unwrap_or(&file)).display().to_string();
+        let path = given
+            .join(file.strip_prefix(dir).unwrap_or(&file))
+            .display()
+            .to_string();
         match tokens {
             Ok(tokens) => counted.push(json::Counted { path, tokens }),
             Err(err) => host::complain("warning", &format!("{path}: {err}")),

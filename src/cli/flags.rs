@@ -63,7 +63,12 @@ impl SessionFlags {
         match &self.session {
             Some(name) => Selector::Named(name.clone()),
             None if self.fresh => Selector::Fresh,
-            None => Selector::Current(host.machine.variables.get("CLAUDE_CODE_SESSION_ID").cloned()),
+            None => Selector::Current(
+                host.machine
+                    .variables
+                    .get("CLAUDE_CODE_SESSION_ID")
+                    .cloned(),
+            ),
         }
     }
 
@@ -82,15 +87,24 @@ pub fn open_session(options: &Options, selector: &Selector) -> anyhow::Result<Se
 
 /// A number of tokens, with an optional `k` or `m`.
 pub fn tokens(text: &str) -> Result<Tokens, String> {
-    let digits = text.to_lowercase().replace([',', '_'], "").replace('k', "e3").replace('m', "e6");
-    let figure = digits.parse().ok().filter(|figure: &f64| (0.0..=f64::from(u32::MAX)).contains(figure));
+    let digits = text
+        .to_lowercase()
+        .replace([',', '_'], "")
+        .replace('k', "e3")
+        .replace('m', "e6");
+    let figure = digits
+        .parse()
+        .ok()
+        .filter(|figure: &f64| (0.0..=f64::from(u32::MAX)).contains(figure));
     figure
         .map(|figure| figure as Tokens)
         .ok_or_else(|| "expected a number of tokens, such as 200000, 200k or 1m".to_owned())
 }
 
 fn window(text: &str) -> Result<Tokens, String> {
-    Some(tokens(text)?).filter(|size| *size > 0).ok_or_else(|| "a window can't be empty".to_owned())
+    Some(tokens(text)?)
+        .filter(|size| *size > 0)
+        .ok_or_else(|| "a window can't be empty".to_owned())
 }
 
 /// `--read` and `--invoke` in the order given, which two derived lists would lose.
@@ -99,10 +113,26 @@ struct Steps(Vec<WhatIf>);
 
 impl Args for Steps {
     fn augment_args(command: Command) -> Command {
-        let step = |name, value, help| Arg::new(name).long(name).value_name(value).help(help).action(ArgAction::Append);
-        let read = step("read", "PATH", "What if Claude read this file? Repeat it for more");
-        let invoke = step("invoke", "SKILL", "What if this skill ran? Steps happen in the order given");
-        command.arg(read.value_parser(value_parser!(PathBuf))).arg(invoke)
+        let step = |name, value, help| {
+            Arg::new(name)
+                .long(name)
+                .value_name(value)
+                .help(help)
+                .action(ArgAction::Append)
+        };
+        let read = step(
+            "read",
+            "PATH",
+            "What if Claude read this file? Repeat it for more",
+        );
+        let invoke = step(
+            "invoke",
+            "SKILL",
+            "What if this skill ran? Steps happen in the order given",
+        );
+        command
+            .arg(read.value_parser(value_parser!(PathBuf)))
+            .arg(invoke)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -113,9 +143,22 @@ impl Args for Steps {
 impl FromArgMatches for Steps {
     fn from_arg_matches(given: &ArgMatches) -> Result<Self, clap::Error> {
         let places = |name| given.indices_of(name).into_iter().flatten();
-        let reads = given.get_many("read").into_iter().flatten().cloned().map(WhatIf::Read);
-        let skills = given.get_many("invoke").into_iter().flatten().cloned().map(WhatIf::Invoke);
-        let mut steps: Vec<_> = places("read").zip(reads).chain(places("invoke").zip(skills)).collect();
+        let reads = given
+            .get_many("read")
+            .into_iter()
+            .flatten()
+            .cloned()
+            .map(WhatIf::Read);
+        let skills = given
+            .get_many("invoke")
+            .into_iter()
+            .flatten()
+            .cloned()
+            .map(WhatIf::Invoke);
+        let mut steps: Vec<_> = places("read")
+            .zip(reads)
+            .chain(places("invoke").zip(skills))
+            .collect();
         steps.sort_by_key(|(place, _)| *place);
         Ok(Self(steps.into_iter().map(|(_, step)| step).collect()))
     }

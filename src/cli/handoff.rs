@@ -38,10 +38,25 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
         let path = host.output(out, &session)?;
-        ensure!(args.force || !path.exists(), "{} exists already; --force overwrites it", path.display());
-        let replaces = if args.force { Replaces::Anything } else { Replaces::Nothing };
-        save(&[Save { path, text: &printed, replaces }])?;
-        printed = format::sanitize(&format!("Wrote {0}. After /clear, start with @{0}", out.display())) + "\n";
+        ensure!(
+            args.force || !path.exists(),
+            "{} exists already; --force overwrites it",
+            path.display()
+        );
+        let replaces = if args.force {
+            Replaces::Anything
+        } else {
+            Replaces::Nothing
+        };
+        save(&[Save {
+            path,
+            text: &printed,
+            replaces,
+        }])?;
+        printed = format::sanitize(&format!(
+            "Wrote {0}. After /clear, start with @{0}",
+            out.display()
+        )) + "\n";
     }
     host.report(|| json::handoff::Handoff::new(&note), || printed)?;
     Ok(ExitCode::SUCCESS)

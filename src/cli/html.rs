@@ -22,20 +22,42 @@ pub struct HtmlFlag {
 
 impl HtmlFlag {
     /// Writes the page, if one was asked for.
-    pub fn write(&self, host: &Host, session: &Session, forecast: &Forecast, with_text: bool) -> anyhow::Result<()> {
-        let Some(given) = &self.html else { return Ok(()) };
+    pub fn write(
+        &self,
+        host: &Host,
+        session: &Session,
+        forecast: &Forecast,
+        with_text: bool,
+    ) -> anyhow::Result<()> {
+        let Some(given) = &self.html else {
+            return Ok(());
+        };
         let path = host.output(given, session)?;
         let before = if path.exists() {
-            let text = Reader::new(Disk).text(&path).filter(|text| text.is_empty() || html::is_ours(text));
+            let text = Reader::new(Disk)
+                .text(&path)
+                .filter(|text| text.is_empty() || html::is_ours(text));
             Some(text.with_context(|| {
-                format!("{} exists and is no page of ctxplan's, so it is left alone", given.display())
+                format!(
+                    "{} exists and is no page of ctxplan's, so it is left alone",
+                    given.display()
+                )
             })?)
         } else {
             None
         };
         let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
-        let page =
-            html::render(&Header::new(session), Fill::new(session), forecast, &query::growth::run(session), with_text)?;
-        save(&[Save { path, text: &page, replaces }])
+        let page = html::render(
+            &Header::new(session),
+            Fill::new(session),
+            forecast,
+            &query::growth::run(session),
+            with_text,
+        )?;
+        save(&[Save {
+            path,
+            text: &page,
+            replaces,
+        }])
     }
 }

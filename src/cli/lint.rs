@@ -74,13 +74,21 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         host::print(manual::explain(lint, host.view(true)))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let dir =
-        dunce::canonicalize(host.path(&args.path)).with_context(|| format!("can't lint {}", args.path.display()))?;
-    ensure!(dir.is_dir(), "can't lint {}: name the folder that a session starts in, not a file", args.path.display());
+    let dir = dunce::canonicalize(host.path(&args.path))
+        .with_context(|| format!("can't lint {}", args.path.display()))?;
+    ensure!(
+        dir.is_dir(),
+        "can't lint {}: name the folder that a session starts in, not a file",
+        args.path.display()
+    );
     let (repository, start) = Repository::around(&dir, &NAMES.personal())?;
     let repository = Rc::new(repository);
     let linter = Linter::new(&repository, &start)?;
-    let earlier = args.base.as_deref().map(|revision| repository.before(revision)).transpose()?;
+    let earlier = args
+        .base
+        .as_deref()
+        .map(|revision| repository.before(revision))
+        .transpose()?;
     let earlier = earlier.map(|earlier| linter.run(&Rc::new(earlier)));
     let narrow = |report: LintReport| match earlier.as_ref().zip(args.base.as_ref()) {
         Some((earlier, revision)) => report.since(earlier, revision),
@@ -94,10 +102,17 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         report = fixed.report;
     }
     let report = narrow(report);
-    let changes = if args.fix || args.diff { fixed.changes } else { Vec::new() };
+    let changes = if args.fix || args.diff {
+        fixed.changes
+    } else {
+        Vec::new()
+    };
     if args.diff && !changes.is_empty() {
         // Standard output holds the patch alone.
-        report.startups.iter().for_each(|startup| host::complain("note", &summary::effect_of_fixes(startup)));
+        report
+            .startups
+            .iter()
+            .for_each(|startup| host::complain("note", &summary::effect_of_fixes(startup)));
     }
     for warning in &report.warnings {
         host::complain("warning", &warnings::with_path(warning, display_path));
@@ -110,7 +125,11 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
 }
 
 fn print(args: &Args, host: &Host, report: &LintReport, changes: &[Change]) -> io::Result<()> {
-    match if host.json { OutputFormat::Json } else { args.format } {
+    match if host.json {
+        OutputFormat::Json
+    } else {
+        args.format
+    } {
         _ if args.diff && io::stdout().is_terminal() => host::print(diff::for_terminal(changes)),
         _ if args.diff => io::stdout().write_all(diff::render(changes).as_bytes()),
         OutputFormat::Text => host::print(text::render(report, changes, host.view(true))),
@@ -132,7 +151,10 @@ fn write_changes(changes: &[Change], repository: &Repository, host: &Host) -> an
     let files = changes.iter().map(|change| Save {
         path: repository.on_disk(&change.path),
         text: &change.after,
-        replaces: change.before.as_deref().map_or(Replaces::Nothing, Replaces::Text),
+        replaces: change
+            .before
+            .as_deref()
+            .map_or(Replaces::Nothing, Replaces::Text),
     });
     save::save(&files.collect::<Vec<_>>())
 }
@@ -145,7 +167,14 @@ impl FailOn {
             Self::Error => Severity::Error,
             Self::Never => return ExitCode::SUCCESS,
         };
-        let fails = report.findings.iter().any(|reported| reported.severity >= mildest);
-        if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        let fails = report
+            .findings
+            .iter()
+            .any(|reported| reported.severity >= mildest);
+        if fails {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        }
     }
 }

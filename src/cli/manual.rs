@@ -12,14 +12,29 @@ use super::host::Host;
 use super::{Cli, host};
 
 const ENVIRONMENT: &[(&str, &str)] = &[
-    ("CLAUDE_CODE_SESSION_ID", "The session to use where no flag names one. Claude Code sets it for its own shell."),
-    ("CLAUDE_CONFIG_DIR", "Claude Code's configuration folder, in place of ~/.claude."),
-    ("CTXPLAN_MANAGED_DIR", "The folder of managed settings, in place of the system's."),
-    ("COLUMNS", "The width of a report that isn't going to a terminal."),
+    (
+        "CLAUDE_CODE_SESSION_ID",
+        "The session to use where no flag names one. Claude Code sets it for its own shell.",
+    ),
+    (
+        "CLAUDE_CONFIG_DIR",
+        "Claude Code's configuration folder, in place of ~/.claude.",
+    ),
+    (
+        "CTXPLAN_MANAGED_DIR",
+        "The folder of managed settings, in place of the system's.",
+    ),
+    (
+        "COLUMNS",
+        "The width of a report that isn't going to a terminal.",
+    ),
     ("NO_COLOR", "Turns colours off."),
 ];
-const EXIT_STATUS: &[(&str, &str)] =
-    &[("0", "The command ran."), ("1", "lint or verify has findings."), ("2", "The command could not run.")];
+const EXIT_STATUS: &[(&str, &str)] = &[
+    ("0", "The command ran."),
+    ("1", "lint or verify has findings."),
+    ("2", "The command could not run."),
+];
 
 /// Print the manual page
 #[derive(Debug, clap::Args)]
@@ -52,23 +67,36 @@ fn section(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {
     // The flags that all commands share are given once, at the top.
     let own_flags = command.clone().mut_args(|flag| {
         let is_shown_elsewhere = flag.is_global_set() || flag.get_id() == "help";
-        if is_shown_elsewhere { flag.hide(true) } else { flag }
+        if is_shown_elsewhere {
+            flag.hide(true)
+        } else {
+            flag
+        }
     });
     let (man, mut own) = (Man::new(own_flags), Vec::new());
     man.render_description_section(&mut own)?;
     man.render_synopsis_section(&mut own)?;
     man.render_options_section(&mut own)?;
     examples(command).to_writer(&mut own)?;
-    Roff::new().control("SH", [name.to_uppercase().as_str()]).to_writer(page)?;
+    Roff::new()
+        .control("SH", [name.to_uppercase().as_str()])
+        .to_writer(page)?;
     page.write_all(
-        String::from_utf8_lossy(&own).replace(".SH DESCRIPTION\n", "").replace("\n.SH ", "\n.SS ").as_bytes(),
+        String::from_utf8_lossy(&own)
+            .replace(".SH DESCRIPTION\n", "")
+            .replace("\n.SH ", "\n.SS ")
+            .as_bytes(),
     )
 }
 
 /// What follows the flags in `--help`, with its lines kept as they are.
 fn examples(command: &Command) -> Roff {
     let mut roff = Roff::new();
-    if let Some(help) = command.get_after_long_help().or(command.get_after_help()).map(ToString::to_string) {
+    if let Some(help) = command
+        .get_after_long_help()
+        .or(command.get_after_help())
+        .map(ToString::to_string)
+    {
         roff.control("SH", ["EXAMPLES"]).control("nf", []);
         for line in help.lines().filter(|line| *line != "Examples:") {
             roff.text([roman(line.strip_prefix("  ").unwrap_or(line))]);
@@ -82,7 +110,9 @@ fn terms(heading: &str, terms: &[(&str, &str)]) -> Roff {
     let mut roff = Roff::new();
     roff.control("SH", [heading]);
     for (term, meaning) in terms {
-        roff.control("TP", []).text([bold(*term)]).text([roman(*meaning)]);
+        roff.control("TP", [])
+            .text([bold(*term)])
+            .text([roman(*meaning)]);
     }
     roff
 }

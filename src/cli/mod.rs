@@ -79,24 +79,40 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let status = Cli::try_parse().map_or_else(|err| explain(&err), |cli| run(&cli).unwrap_or_else(|err| fail(&err)));
-    if is_run_by_the_client() { ExitCode::SUCCESS } else { status }
+    let status = Cli::try_parse().map_or_else(
+        |err| explain(&err),
+        |cli| run(&cli).unwrap_or_else(|err| fail(&err)),
+    );
+    if is_run_by_the_client() {
+        ExitCode::SUCCESS
+    } else {
+        status
+    }
 }
 
 /// A hook's status 2 blocks the client, so these commands succeed even on a flag that this version doesn't know.
 fn is_run_by_the_client() -> bool {
-    std::env::args_os().nth(1).is_some_and(|command| command == "hook" || command == "statusline")
+    std::env::args_os()
+        .nth(1)
+        .is_some_and(|command| command == "hook" || command == "statusline")
 }
 
 /// Prints help, the version, or what is wrong with the flags.
 fn explain(outcome: &clap::Error) -> ExitCode {
     _ = outcome.print();
-    if outcome.use_stderr() { ExitCode::from(COULD_NOT_RUN) } else { ExitCode::SUCCESS }
+    if outcome.use_stderr() {
+        ExitCode::from(COULD_NOT_RUN)
+    } else {
+        ExitCode::SUCCESS
+    }
 }
 
 fn fail(err: &anyhow::Error) -> ExitCode {
     // A reader that has seen enough, such as `head`, is no fault.
-    if err.downcast_ref::<io::Error>().is_some_and(|err| err.kind() == io::ErrorKind::BrokenPipe) {
+    if err
+        .downcast_ref::<io::Error>()
+        .is_some_and(|err| err.kind() == io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
     host::complain("error", &format!("{err:#}"));

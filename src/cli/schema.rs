@@ -55,5 +55,8 @@ pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
 
 /// The schema of what is written, in which a field that may be null is there all the same.
 fn output<Report: JsonSchema>() -> Schema {
-    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Report>()
+    SchemaSettings::default()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<Report>()
 }

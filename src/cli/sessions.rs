@@ -28,10 +28,23 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
-    let files = host.options().with_store(&reader, |store| if args.all { store.all() } else { store.of_project() });
+    let files = host.options().with_store(&reader, |store| {
+        if args.all {
+            store.all()
+        } else {
+            store.of_project()
+        }
+    });
     let (found, warnings) = overviews(&files);
     host::warn(&[warnings, reader.warnings()].concat());
-    let max = args.limit.unwrap_or(if args.all || host.json { usize::MAX } else { USUAL_ROWS }).min(found.len());
+    let max = args
+        .limit
+        .unwrap_or(if args.all || host.json {
+            usize::MAX
+        } else {
+            USUAL_ROWS
+        })
+        .min(found.len());
     host.report(
         || json::sessions::Sessions::new(&found[..max]),
         || sessions::render(&found, max, host.machine.now, host.view(args.all)),

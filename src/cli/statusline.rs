@@ -24,22 +24,49 @@ pub fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let status = match client::harmlessly(client::message) {
         Some(message) => {
             let input = StatusInput::new(&message);
-            client::harmlessly(|| Ok(status::run(&open(&input, host)?, &input))).unwrap_or_else(|| input.own_status())
+            client::harmlessly(|| Ok(status::run(&open(&input, host)?, &input)))
+                .unwrap_or_else(|| input.own_status())
         }
-        None => Status { is_partial: true, ..Status::default() },
+        None => Status {
+            is_partial: true,
+            ..Status::default()
+        },
     };
     let line = statusline::render(&status);
     // The client reads a pipe and draws the colours itself, so whether this is a terminal says nothing.
-    let line = if host.refuses_colour() { strip_str(&line).to_string() } else { line };
+    let line = if host.refuses_colour() {
+        strip_str(&line).to_string()
+    } else {
+        line
+    };
     _ = writeln!(io::stdout(), "{line}");
     Ok(ExitCode::SUCCESS)
 }
 
 /// A session has no transcript until its first prompt.
 fn open(input: &StatusInput, host: &Host) -> anyhow::Result<Session> {
-    let cwd = input.cwd.as_ref().map_or_else(|| host.cwd.clone(), |cwd| host.path(cwd));
-    let options = Options { cwd, overrides: input.overrides(), ..host.options() };
-    let path = host.path(input.transcript.as_ref().context("the input has no `transcript_path`")?);
+    let cwd = input
+        .cwd
+        .as_ref()
+        .map_or_else(|| host.cwd.clone(), |cwd| host.path(cwd));
+    let options = Options {
+        cwd,
+        overrides: input.overrides(),
+        ..host.options()
+    };
+    let path = host.path(
+        input
+            .transcript
+            .as_ref()
+            .context("the input has no `transcript_path`")?,
+    );
     let has_begun = path.metadata().is_ok_and(|file| file.len() > 0);
-    flags::open_session(&options, &if has_begun { Selector::Named(path) } else { Selector::Fresh })
+    flags::open_session(
+        &options,
+        &if has_begun {
+            Selector::Named(path)
+        } else {
+            Selector::Fresh
+        },
+    )
 }

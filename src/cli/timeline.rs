@@ -34,7 +34,10 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let line = query::timeline::run(&session);
     let header = Header::new(&session);
     let target = args.rewind.map(|asked| {
-        let found = line.entries.iter().find(|entry| entry.prompt.number == asked);
+        let found = line
+            .entries
+            .iter()
+            .find(|entry| entry.prompt.number == asked);
         let count = format::counted(line.entries.len(), "prompt");
         found.with_context(|| format!("there is no prompt {asked}: the session has {count}"))
     });

@@ -39,17 +39,27 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let options =
-        Options { overrides: Overrides { version: args.client_version, ..Overrides::default() }, ..host.options() };
+    let options = Options {
+        overrides: Overrides {
+            version: args.client_version,
+            ..Overrides::default()
+        },
+        ..host.options()
+    };
     let paths = options.with_store(&Reader::new(Disk), |store| match &args.session {
         Some(name) => store.named(name).map(|transcript| vec![transcript.path]),
         None => {
-            let files = if args.all { store.all() } else { store.of_project() };
+            let files = if args.all {
+                store.all()
+            } else {
+                store.of_project()
+            };
             Ok(files.into_iter().map(|file| file.path).collect())
         }
     })?;
-    let progress = ProgressBar::new(paths.len() as u64)
-        .with_style(ProgressStyle::with_template("Replaying {pos} of {len} {wide_bar}")?);
+    let progress = ProgressBar::new(paths.len() as u64).with_style(ProgressStyle::with_template(
+        "Replaying {pos} of {len} {wide_bar}",
+    )?);
     let results = verify::run(&options, &paths, || progress.inc(1));
     progress.finish_and_clear();
 
@@ -69,9 +79,14 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         || json::verify::Verify::new(&backtests, paths.len()),
         || report::verify::render(&backtests, paths.len(), host.view(args.every)),
     )?;
-    Ok(if backtests.iter().all(|backtest| backtest.surprises.is_empty()) {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(
+        if backtests
+            .iter()
+            .all(|backtest| backtest.surprises.is_empty())
+        {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        },
+    )
 }

@@ -30,7 +30,10 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let subject = args.subject.join(" ");
-    anyhow::ensure!(!subject.trim().is_empty(), "name a path, a skill or a phrase");
+    anyhow::ensure!(
+        !subject.trim().is_empty(),
+        "name a path, a skill or a phrase"
+    );
     let session = args.session.open(host)?;
     let answer = query::why::run(&session, &subject, &host.cwd);
     let header = Header::new(&session);

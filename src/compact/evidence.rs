@@ -30,16 +30,29 @@ pub enum Deviation {
 /// The largest request that this model answered, and the size at which this client last compacted by itself.
 pub fn sizes(transcript: &TranscriptAt, replayed: &WindowEvents, spec: &Spec) -> ObservedSizes {
     let model = spec.model.name.as_str();
-    let live = replayed.requests().filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(model));
-    let largest_live = live.map(|(_, _, usage)| usage.request()).max().unwrap_or_default();
+    let live = replayed
+        .requests()
+        .filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(model));
+    let largest_live = live
+        .map(|(_, _, usage)| usage.request())
+        .max()
+        .unwrap_or_default();
     let compactions = transcript.latest_compactions().take(TELLING_COMPACTIONS);
-    let earlier: Vec<_> =
-        compactions.filter_map(|past| Some((transcript.last_request_before(&past, model)?, past))).collect();
-    let automatic =
-        earlier.iter().map(|(_, past)| past).find(|past| past.automatic && past.version == Some(spec.version));
+    let earlier: Vec<_> = compactions
+        .filter_map(|past| Some((transcript.last_request_before(&past, model)?, past)))
+        .collect();
+    let automatic = earlier
+        .iter()
+        .map(|(_, past)| past)
+        .find(|past| past.automatic && past.version == Some(spec.version));
     ObservedSizes {
-        largest_request: earlier.iter().map(|(size, _)| *size).fold(largest_live, Tokens::max),
-        compacted_at: automatic.and_then(|past| past.tokens_before).filter(|size| *size >= largest_live),
+        largest_request: earlier
+            .iter()
+            .map(|(size, _)| *size)
+            .fold(largest_live, Tokens::max),
+        compacted_at: automatic
+            .and_then(|past| past.tokens_before)
+            .filter(|size| *size >= largest_live),
     }
 }
 
@@ -48,7 +61,9 @@ pub fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
     let spec = inputs.spec();
     let mut table = spec.survival.clone();
     let mut seen = Vec::new();
-    let Some((transcript, past)) = inputs.last_compaction().filter(|(_, past)| past.version == Some(spec.version))
+    let Some((transcript, past)) = inputs
+        .last_compaction()
+        .filter(|(_, past)| past.version == Some(spec.version))
     else {
         return (table, seen);
     };
@@ -57,21 +72,37 @@ pub fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
     let shows_keeping = past.kept_messages || transcript.responses_before(past) > 1;
     if shows_keeping && past.kept_messages != table.keeps_last_response {
         table.keeps_last_response = past.kept_messages;
-        seen.push(if past.kept_messages { Deviation::KeptLastResponse } else { Deviation::KeptNoMessage });
+        seen.push(if past.kept_messages {
+            Deviation::KeptLastResponse
+        } else {
+            Deviation::KeptNoMessage
+        });
     }
     if let Some(returned) = small_files_returned(inputs, past)
         && returned != table.files.small_files_return
     {
         // The other caps on files changed in the same release, so they are taken along.
-        let mut eras = SURVIVAL.versions().map(|version| SURVIVAL.resolve::<Survival>(version).files);
-        table.files = eras.find(|files| files.small_files_return == returned).unwrap_or(table.files);
-        seen.push(if returned { Deviation::ReadSmallFiles } else { Deviation::OnlyPaths });
+        let mut eras = SURVIVAL
+            .versions()
+            .map(|version| SURVIVAL.resolve::<Survival>(version).files);
+        table.files = eras
+            .find(|files| files.small_files_return == returned)
+            .unwrap_or(table.files);
+        seen.push(if returned {
+            Deviation::ReadSmallFiles
+        } else {
+            Deviation::OnlyPaths
+        });
     }
     if let Some(fate) = fate_of_listing(inputs)
         && fate != table.fate(Kind::SkillEntry)
     {
         table.fates.insert(Kind::SkillEntry, fate);
-        seen.push(if fate == Fate::Reloaded { Deviation::SentListing } else { Deviation::DroppedListing });
+        seen.push(if fate == Fate::Reloaded {
+            Deviation::SentListing
+        } else {
+            Deviation::DroppedListing
+        });
     }
     (table, seen)
 }
@@ -95,9 +126,9 @@ fn was_surely_small(inputs: Inputs, path: &Path, past: &Compaction) -> bool {
     let is_unchanged = inputs.has_disk()
         && matches!(reader.entry(path), Some(Entry::File { modified: Some(modified), .. }) if Some(modified) <= past.at);
     is_unchanged
-        && reader
-            .text(path)
-            .is_some_and(|text| !files::is_large(path, &text, ESTIMATES.surely_small_factor, inputs.spec()))
+        && reader.text(path).is_some_and(|text| {
+            !files::is_large(path, &text, ESTIMATES.surely_small_factor, inputs.spec())
+        })
 }
 
 /// Whether the compaction sent the skill listing again, once a request shows that.
@@ -111,7 +142,8 @@ fn fate_of_listing(inputs: Inputs) -> Option<Fate> {
         return Some(Fate::Reloaded);
     }
     let holds = |kind| pieces().any(|piece| piece.kind == kind);
-    let logs_listings = inputs.spec().version >= TRANSCRIPT.restored_logged_since && holds(Kind::AgentEntry);
+    let logs_listings =
+        inputs.spec().version >= TRANSCRIPT.restored_logged_since && holds(Kind::AgentEntry);
     let has_skills = listing::bundled_chars(inputs.workspace, &[]) > 0;
     (logs_listings && has_skills && !holds(Kind::SkillEntry)).then_some(Fate::Dropped)
 }

@@ -16,7 +16,12 @@ use crate::tokens::Tokens;
 use crate::transcript::{AccessKind, Event, FileAccess, FileCopy, Step};
 
 /// The ways of touching a file that can load instructions.
-const TRIGGERS: [AccessKind; 4] = [AccessKind::Read, AccessKind::Mentioned, AccessKind::Printed, AccessKind::Written];
+const TRIGGERS: [AccessKind; 4] = [
+    AccessKind::Read,
+    AccessKind::Mentioned,
+    AccessKind::Printed,
+    AccessKind::Written,
+];
 
 /// A file that the client remembers, and so may restore.
 #[derive(Clone, Debug)]
@@ -99,10 +104,15 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
         if is_kept && access.kind == AccessKind::Read {
             read_in_kept.push(&*access.path);
         }
-        let candidate = found.entry(&access.path).or_insert_with(|| Candidate::new(access.path.clone()));
+        let candidate = found
+            .entry(&access.path)
+            .or_insert_with(|| Candidate::new(access.path.clone()));
         candidate.note(access, events, index);
-        candidate.held =
-            is_kept && matches!(access.kind, AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. });
+        candidate.held = is_kept
+            && matches!(
+                access.kind,
+                AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. }
+            );
         candidate.is_inherited = event.kept && !before_restart;
         candidate.called_at = if before_restart { event.at } else { None };
     }
@@ -115,10 +125,17 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
 /// The on-demand files that the window has held since before a restart, and that a touch since then would have loaded.
 /// The client doesn't send them twice, but it knows them again. `loaded_by` gives the files that a touch loads.
 pub fn found_again(events: &[Event], loaded_by: impl Fn(&Path) -> Vec<PathBuf>) -> Vec<Candidate> {
-    let Some(restart) = last_restart(events) else { return Vec::new() };
-    let (before, since): (Vec<_>, Vec<_>) = accesses(events).partition(|(index, ..)| *index < restart);
-    let triggers = since.iter().filter(|(.., access)| TRIGGERS.contains(&access.kind));
-    let matched: BTreeSet<_> = triggers.flat_map(|(.., access)| loaded_by(&access.path)).collect();
+    let Some(restart) = last_restart(events) else {
+        return Vec::new();
+    };
+    let (before, since): (Vec<_>, Vec<_>) =
+        accesses(events).partition(|(index, ..)| *index < restart);
+    let triggers = since
+        .iter()
+        .filter(|(.., access)| TRIGGERS.contains(&access.kind));
+    let matched: BTreeSet<_> = triggers
+        .flat_map(|(.., access)| loaded_by(&access.path))
+        .collect();
     let mut found = BTreeMap::new();
     for (index, _, access) in before {
         if matches!(access.kind, AccessKind::Loaded(_)) && matched.contains(&access.path) {
@@ -132,7 +149,11 @@ pub fn found_again(events: &[Event], loaded_by: impl Fn(&Path) -> Vec<PathBuf>) 
 }
 
 /// The candidates that win a slot, newest first. `since` is when the window opened.
-pub fn winners(mut candidates: Vec<Candidate>, since: Option<Timestamp>, spec: &Spec) -> Vec<Candidate> {
+pub fn winners(
+    mut candidates: Vec<Candidate>,
+    since: Option<Timestamp>,
+    spec: &Spec,
+) -> Vec<Candidate> {
     let caps = &spec.survival.files;
     // Take a file that only the kept messages of the last compaction hold. A client that restores such files did so
     // then, and the file has a newer event of its own. If it has none, it lost its slot and was forgotten.
@@ -143,11 +164,16 @@ pub fn winners(mut candidates: Vec<Candidate>, since: Option<Timestamp>, spec: &
 }
 
 fn last_restart(events: &[Event]) -> Option<usize> {
-    events.iter().rposition(|event| matches!(event.step, Step::Restart))
+    events
+        .iter()
+        .rposition(|event| matches!(event.step, Step::Restart))
 }
 
 fn accesses(events: &[Event]) -> impl Iterator<Item = (usize, &Event, &FileAccess)> {
-    events.iter().enumerate().filter_map(|(index, event)| Some((index, event, event.access()?)))
+    events
+        .iter()
+        .enumerate()
+        .filter_map(|(index, event)| Some((index, event, event.access()?)))
 }
 
 impl Candidate {
@@ -173,16 +199,24 @@ impl Candidate {
         self.order = Order::Accessed(index);
         self.loaded = None;
         match access.kind {
-            AccessKind::Loaded(_) => self.loaded = events.get(index + 1).and_then(Event::piece).cloned(),
+            AccessKind::Loaded(_) => {
+                self.loaded = events.get(index + 1).and_then(Event::piece).cloned()
+            }
             AccessKind::Written | AccessKind::Changed => self.written_at = self.seen_at,
-            AccessKind::Restored | AccessKind::Named { .. } => self.order = Order::Restored(Reverse(index)),
+            AccessKind::Restored | AccessKind::Named { .. } => {
+                self.order = Order::Restored(Reverse(index))
+            }
             AccessKind::Read | AccessKind::Mentioned | AccessKind::Printed => {}
         }
     }
 
     /// The same file in the window after the one in which it won the slot `place`, behind all that is touched there.
     pub fn carried_over(self, place: usize) -> Self {
-        Self { records: self.records, order: Order::CarriedOver(Reverse(place)), ..Self::new(self.path) }
+        Self {
+            records: self.records,
+            order: Order::CarriedOver(Reverse(place)),
+            ..Self::new(self.path)
+        }
     }
 
     /// The client ranks by the mtime that it last saw. A later change by another program hides that one, so such a
@@ -193,12 +227,18 @@ impl Candidate {
             OnDisk::Modified(now) => (Some(now), Some(now)),
             OnDisk::Unknown | OnDisk::Deleted => (self.written_at, None),
         };
-        Rank { remembered_at: self.called_at.or(seen), modified_at: now, order: self.order }
+        Rank {
+            remembered_at: self.called_at.or(seen),
+            modified_at: now,
+            order: self.order,
+        }
     }
 
     fn has_changed(&self) -> bool {
         match self.on_disk {
-            OnDisk::Modified(now) => self.seen_at.is_some_and(|seen| now.as_millisecond() > seen.as_millisecond()),
+            OnDisk::Modified(now) => self
+                .seen_at
+                .is_some_and(|seen| now.as_millisecond() > seen.as_millisecond()),
             OnDisk::Deleted => true,
             OnDisk::Unknown => false,
         }
@@ -207,44 +247,73 @@ impl Candidate {
     /// Whether it loaded on demand and is too long to come back as instructions.
     pub fn is_too_long_to_reload(&self, spec: &Spec) -> bool {
         let max = spec.survival.files.nested_as_instructions_chars;
-        self.loaded.as_ref().zip(max).is_some_and(|(piece, max)| utf16::len(piece.text()) > max)
+        self.loaded
+            .as_ref()
+            .zip(max)
+            .is_some_and(|(piece, max)| utf16::len(piece.text()) > max)
     }
 
     /// The slot of a file that the client may no longer read.
     pub fn refused(self) -> Slot {
-        Slot { path: self.path, fate: Fate::Summarized, too_large: false, piece: None }
+        Slot {
+            path: self.path,
+            fate: Fate::Summarized,
+            too_large: false,
+            piece: None,
+        }
     }
 
     /// The form in which it returns. `content` is the file as it is now, where that is known.
     pub fn restored(self, content: Option<FileCopy>, spec: &Spec) -> Slot {
         let (caps, wrapper_tokens) = (&spec.survival.files, spec.survival.wrapper_tokens);
-        if (self.held && !caps.restores_what_kept_holds) || (self.on_disk == OnDisk::Deleted && caps.small_files_return)
+        if (self.held && !caps.restores_what_kept_holds)
+            || (self.on_disk == OnDisk::Deleted && caps.small_files_return)
         {
             return self.refused();
         }
         let too_long = self.is_too_long_to_reload(spec);
-        let returns_as_loaded = caps.nested_as_instructions_chars.is_some() && !too_long && !self.has_changed();
-        let too_large =
-            too_long || content.as_ref().is_some_and(|copy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec));
-        let file = Piece::file(Kind::File, &self.path, Cause::Restored).plus(spec.count(&self.path.to_string_lossy()));
+        let returns_as_loaded =
+            caps.nested_as_instructions_chars.is_some() && !too_long && !self.has_changed();
+        let too_large = too_long
+            || content
+                .as_ref()
+                .is_some_and(|copy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec));
+        let file = Piece::file(Kind::File, &self.path, Cause::Restored)
+            .plus(spec.count(&self.path.to_string_lossy()));
         let piece = match (&self.loaded, content) {
-            (Some(loaded), _) if returns_as_loaded => Piece { cause: Cause::Restored, ..Piece::clone(loaded) },
+            (Some(loaded), _) if returns_as_loaded => Piece {
+                cause: Cause::Restored,
+                ..Piece::clone(loaded)
+            },
             (_, Some(content)) if caps.small_files_return && !too_large => {
                 let text = spec.loading.read.numbered(&content.text);
                 let unseen = (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens;
-                file.with_text(text).plus(spec.wrapper_tokens(wrapper_tokens.file) + unseen)
+                file.with_text(text)
+                    .plus(spec.wrapper_tokens(wrapper_tokens.file) + unseen)
             }
-            _ => file.with_form(Form::Reference).plus(spec.wrapper_tokens(wrapper_tokens.path)),
+            _ => file
+                .with_form(Form::Reference)
+                .plus(spec.wrapper_tokens(wrapper_tokens.path)),
         };
-        let fate = if piece.form == Form::Reference { Fate::Reference } else { Fate::Reread };
-        Slot { path: self.path, fate, too_large, piece: Some(Rc::new(piece)) }
+        let fate = if piece.form == Form::Reference {
+            Fate::Reference
+        } else {
+            Fate::Reread
+        };
+        Slot {
+            path: self.path,
+            fate,
+            too_large,
+            piece: Some(Rc::new(piece)),
+        }
     }
 }
 
 /// Whether a file of `scale` times this `text` is too large to be read again. Line numbers don't count.
 pub fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool {
     let caps = &spec.survival.files;
-    let uncounted = extension(path).and_then(|extension| caps.uncounted_chars_by_extension.get(&extension));
+    let uncounted =
+        extension(path).and_then(|extension| caps.uncounted_chars_by_extension.get(&extension));
     if utf16::len(text) as f64 * scale <= *uncounted.unwrap_or(&caps.uncounted_chars) as f64 {
         return false;
     }

@@ -32,7 +32,12 @@ impl<'i> Inputs<'i> {
         replayed: &'i WindowEvents,
         source: Source,
     ) -> Self {
-        Self { workspace, transcript: Some(transcript), replayed, source }
+        Self {
+            workspace,
+            transcript: Some(transcript),
+            replayed,
+            source,
+        }
     }
 
     pub fn spec(&self) -> &'i Spec {
@@ -45,7 +50,11 @@ impl<'i> Inputs<'i> {
 
     /// The inputs of an earlier window, of whose files the disk says nothing.
     pub fn of_earlier(self, replayed: &'i WindowEvents) -> Self {
-        Self { replayed, source: Source::Transcript, ..self }
+        Self {
+            replayed,
+            source: Source::Transcript,
+            ..self
+        }
     }
 
     /// The transcript, with the compaction that opened this window.
@@ -56,7 +65,10 @@ impl<'i> Inputs<'i> {
     /// A file as it reads now, or else as one of the `records` shows it.
     pub fn copy_of(&self, path: &Path, records: &[usize]) -> Option<FileCopy> {
         match self.source {
-            Source::Disk => Some(FileCopy { text: self.workspace.reader.text(path)?, share: 1.0 }),
+            Source::Disk => Some(FileCopy {
+                text: self.workspace.reader.text(path)?,
+                share: 1.0,
+            }),
             Source::Transcript => self.transcript?.copy_in(records),
         }
     }

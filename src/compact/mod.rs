@@ -23,7 +23,9 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 pub use inputs::{Inputs, Source};
-pub use prompt_record::{Candidates, PromptRecord, RULE, SUMMARY_REQUEST, fair_length, shorten_pastes};
+pub use prompt_record::{
+    Candidates, PromptRecord, RULE, SUMMARY_REQUEST, fair_length, shorten_pastes,
+};
 use reloaded::{FromDisk, reloaded};
 use restore::{Remembered, Restoration};
 pub use split::PromptRange;
@@ -83,33 +85,61 @@ impl Forecast {
     /// Applies the survival table to `window`, which holds the events of `inputs`.
     pub fn new(inputs: Inputs, window: &Window, request: &CompactRequest) -> Self {
         let spec = inputs.spec();
-        let summarized = request.range.summarized(&inputs.replayed.events, &spec.survival);
+        let summarized = request
+            .range
+            .summarized(&inputs.replayed.events, &spec.survival);
         // The live window's own events hold its inherited plan and skills already.
-        let inherited = Inherited { events: Vec::new(), ..unlogged::inherited(inputs) };
+        let inherited = Inherited {
+            events: Vec::new(),
+            ..unlogged::inherited(inputs)
+        };
         let mut restoration = Remembered::new(inputs, inherited, &summarized).restore(inputs);
         restoration.due = restore::due_with_next_prompt(inputs);
 
         let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
         let mut again = reloaded::reloaded(&sent, FromDisk::new(inputs).as_ref(), &spec.survival);
         // The client doesn't list again what the kept messages list, but its hooks run regardless.
-        let kept = window.items.iter().filter(|item| is_kept(item, &summarized));
+        let kept = window
+            .items
+            .iter()
+            .filter(|item| is_kept(item, &summarized));
         let held = kept.filter(|item| !matches!(item.kind, Kind::Hook | Kind::Command));
         let held: HashSet<_> = held.map(|item| reloaded::identity(item)).collect();
         again.retain(|piece| !held.contains(&reloaded::identity(piece)));
 
         let present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
         let summary = Summary::new(&present, request, spec);
-        let opening =
-            summary.pieces(request, spec).into_iter().chain(lost_schemas(&present, spec)).chain(prompt_hooks(window));
+        let opening = summary
+            .pieces(request, spec)
+            .into_iter()
+            .chain(lost_schemas(&present, spec))
+            .chain(prompt_hooks(window));
         let arriving = opening
             .map(|piece| (piece, Fate::Summarized))
             .chain(restoration.pieces(spec))
             .chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
-        let mut next: Vec<_> = present.iter().filter(|item| item.fate == Fate::Stays).cloned().collect();
-        next.extend(arriving.map(|(piece, fate)| Fated { item: Item::estimated(piece, window.family), fate }));
+        let mut next: Vec<_> = present
+            .iter()
+            .filter(|item| item.fate == Fate::Stays)
+            .cloned()
+            .collect();
+        next.extend(arriving.map(|(piece, fate)| Fated {
+            item: Item::estimated(piece, window.family),
+            fate,
+        }));
 
-        let margin = if inputs.has_disk() { ESTIMATES.margin.from_disk } else { ESTIMATES.margin.from_transcript };
-        Self { range: summary.range(total(&next), margin), present, next, restoration, summarized }
+        let margin = if inputs.has_disk() {
+            ESTIMATES.margin.from_disk
+        } else {
+            ESTIMATES.margin.from_transcript
+        };
+        Self {
+            range: summary.range(total(&next), margin),
+            present,
+            next,
+            restoration,
+            summarized,
+        }
     }
 
     pub fn tokens_before(&self) -> Tokens {
@@ -127,7 +157,11 @@ impl Forecast {
 
     /// The size of the summary that it writes.
     pub fn summary_tokens(&self) -> Tokens {
-        total(self.next.iter().filter(|item| item.kind == Kind::Summary && item.fate != Fate::Stays))
+        total(
+            self.next
+                .iter()
+                .filter(|item| item.kind == Kind::Summary && item.fate != Fate::Stays),
+        )
     }
 }
 
@@ -144,8 +178,14 @@ fn with_fates(
     survival: &Survival,
 ) -> Vec<Fated> {
     let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
-    let outdated: HashSet<_> = reloaded::outdated(&sent, survival).iter().map(Rc::as_ptr).collect();
-    let returns: HashSet<_> = again.iter().map(|piece| reloaded::identity(piece)).collect();
+    let outdated: HashSet<_> = reloaded::outdated(&sent, survival)
+        .iter()
+        .map(Rc::as_ptr)
+        .collect();
+    let returns: HashSet<_> = again
+        .iter()
+        .map(|piece| reloaded::identity(piece))
+        .collect();
     let restored = restoration.fates();
     let fated = window.items.iter().map(|item| {
         let fate = match (restored(item), survival.fate(item.kind)) {
@@ -154,19 +194,34 @@ fn with_fates(
             (Some(fate), _) => fate,
             _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
             // A list of names that lost a few of them is still sent again.
-            _ if item.kind == Kind::ToolNames && returns.iter().any(|(kind, _)| *kind == item.kind) => Fate::Reloaded,
+            _ if item.kind == Kind::ToolNames
+                && returns.iter().any(|(kind, _)| *kind == item.kind) =>
+            {
+                Fate::Reloaded
+            }
             // Its kind reloads and it doesn't, so its file is gone.
-            (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => Fate::Dropped,
+            (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => {
+                Fate::Dropped
+            }
             (_, fate) => fate,
         };
-        Fated { item: item.clone(), fate }
+        Fated {
+            item: item.clone(),
+            fate,
+        }
     });
     fated.collect()
 }
 
 fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {
-    present.iter().find(|item| item.kind == Kind::LoadedSchema && item.fate == Fate::Dropped)?;
-    restore::note("note on lost tool definitions", spec.survival.wrapper_tokens.schemas_lost, spec)
+    present
+        .iter()
+        .find(|item| item.kind == Kind::LoadedSchema && item.fate == Fate::Dropped)?;
+    restore::note(
+        "note on lost tool definitions",
+        spec.survival.wrapper_tokens.schemas_lost,
+        spec,
+    )
 }
 
 /// What hooks will add to the next prompt, taken to be what they added to the last. They also run for a notice in
@@ -174,7 +229,15 @@ fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {
 fn prompt_hooks(window: &Window) -> Vec<Rc<Piece>> {
     let last_prompt = window.items.iter().map(|item| item.prompt).max();
     let from_hook = |item: &&Item| item.cause == Cause::EveryPrompt;
-    let turn = window.items.iter().filter(|item| Some(item.prompt) == last_prompt);
-    let first_run = turn.skip_while(|item| !from_hook(item)).take_while(|item| item.cause != Cause::Model);
-    first_run.filter(from_hook).map(|item| Rc::clone(&item.piece)).collect()
+    let turn = window
+        .items
+        .iter()
+        .filter(|item| Some(item.prompt) == last_prompt);
+    let first_run = turn
+        .skip_while(|item| !from_hook(item))
+        .take_while(|item| item.cause != Cause::Model);
+    first_run
+        .filter(from_hook)
+        .map(|item| Rc::clone(&item.piece))
+        .collect()
 }

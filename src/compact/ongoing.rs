@@ -20,24 +20,38 @@ pub struct PlanFile {
 impl PlanFile {
     /// The plan as the transcript last shows it.
     pub fn new(events: &[Event]) -> Self {
-        events.iter().fold(Self::default(), |known, event| match &event.step {
-            Step::Plan { path, text } => Self { path: path.clone().or(known.path), text: text.clone().or(known.text) },
-            Step::Forked => Self::default(),
-            _ => known,
-        })
+        events
+            .iter()
+            .fold(Self::default(), |known, event| match &event.step {
+                Step::Plan { path, text } => Self {
+                    path: path.clone().or(known.path),
+                    text: text.clone().or(known.text),
+                },
+                Step::Forked => Self::default(),
+                _ => known,
+            })
     }
 
     pub fn piece(&self, spec: &Spec) -> Option<Rc<Piece>> {
         let name = if self.path.is_some() { "" } else { "plan" };
-        let piece = Piece::new(Kind::Plan, name, Cause::Restored).at(self.path.clone()).with_text(self.text.as_ref()?);
-        Some(Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.plan))))
+        let piece = Piece::new(Kind::Plan, name, Cause::Restored)
+            .at(self.path.clone())
+            .with_text(self.text.as_ref()?);
+        Some(Rc::new(piece.plus(
+            spec.wrapper_tokens(spec.survival.wrapper_tokens.plan),
+        )))
     }
 }
 
 /// The full reminder of plan mode, while that mode is on.
 pub fn plan_mode(events: &[Event]) -> Option<Rc<Piece>> {
-    let since_ended = events.iter().rev().take_while(|event| !matches!(event.step, Step::PlanModeEnded));
-    let reminders = since_ended.filter_map(Event::piece).filter(|piece| piece.kind == Kind::PlanMode);
+    let since_ended = events
+        .iter()
+        .rev()
+        .take_while(|event| !matches!(event.step, Step::PlanModeEnded));
+    let reminders = since_ended
+        .filter_map(Event::piece)
+        .filter(|piece| piece.kind == Kind::PlanMode);
     reminders.max_by_key(|piece| piece.text().len()).cloned()
 }
 
@@ -51,8 +65,10 @@ pub struct ListedTask {
 
 /// The reminder that shows the task list.
 pub fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
-    let lines: String =
-        tasks.iter().map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject)).collect();
+    let lines: String = tasks
+        .iter()
+        .map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject))
+        .collect();
     let piece = Piece::new(Kind::Reminder, "task list", Cause::Restored).with_text(lines);
     Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.task_list)))
 }
@@ -68,13 +84,23 @@ pub fn running(events: &[Event]) -> Vec<Task> {
             _ => {}
         }
     }
-    tasks.into_values().collect::<BTreeMap<_, _>>().into_values().cloned().collect()
+    tasks
+        .into_values()
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .cloned()
+        .collect()
 }
 
 /// The note that says a task is still running.
 pub fn note(task: &Task, spec: &Spec) -> Rc<Piece> {
     let command = task.command.as_deref().unwrap_or_default();
-    let name = if task.description.is_empty() { command } else { &task.description };
-    let piece = Piece::new(Kind::Task, name, Cause::Restored).with_text(format!("{}\n{command}", task.description));
+    let name = if task.description.is_empty() {
+        command
+    } else {
+        &task.description
+    };
+    let piece = Piece::new(Kind::Task, name, Cause::Restored)
+        .with_text(format!("{}\n{command}", task.description));
     Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.task)))
 }

@@ -31,7 +31,11 @@ impl FromDisk {
         let mut pieces = startup::start_files(workspace);
         pieces.extend(output_style::piece(workspace));
         pieces.extend(listings::next_entries(inputs));
-        Some(Self { pieces, hooks: hooks::after_compaction(workspace), skills: listings::skills_on_disk(inputs) })
+        Some(Self {
+            pieces,
+            hooks: hooks::after_compaction(workspace),
+            skills: listings::skills_on_disk(inputs),
+        })
     }
 
     /// Whether the disk says what becomes of a piece.
@@ -45,30 +49,52 @@ impl FromDisk {
 }
 
 /// The start files, listings, environment and hook output of the next window. `sent` is what the last one held.
-pub fn reloaded(sent: &[&Rc<Piece>], disk: Option<&FromDisk>, survival: &Survival) -> Vec<Rc<Piece>> {
+pub fn reloaded(
+    sent: &[&Rc<Piece>],
+    disk: Option<&FromDisk>,
+    survival: &Survival,
+) -> Vec<Rc<Piece>> {
     let reloads = |piece: &Piece| {
-        survival.fate(piece.kind) == Fate::Reloaded && !matches!(piece.kind, Kind::Plan | Kind::PlanMode)
+        survival.fate(piece.kind) == Fate::Reloaded
+            && !matches!(piece.kind, Kind::Plan | Kind::PlanMode)
     };
-    let read = disk.iter().flat_map(|disk| &disk.pieces).filter(|piece| reloads(piece));
+    let read = disk
+        .iter()
+        .flat_map(|disk| &disk.pieces)
+        .filter(|piece| reloads(piece));
     let mut pieces: Vec<_> = read.cloned().map(Rc::new).collect();
     let mut seen: HashSet<_> = pieces.iter().map(|piece| identity(piece)).collect();
     let mut repeated = without_withdrawn(sent);
     repeated.reverse();
     repeated.retain(|piece| {
-        reloads(piece) && !disk.is_some_and(|disk| disk.decides(piece)) && seen.insert(identity(piece))
+        reloads(piece)
+            && !disk.is_some_and(|disk| disk.decides(piece))
+            && seen.insert(identity(piece))
     });
     pieces.extend(repeated.into_iter().rev());
     pieces.extend(disk.and_then(|disk| new_style(sent, disk)));
-    pieces.extend(hook_output(sent, disk.map(|disk| disk.hooks.as_slice()).unwrap_or_default()));
+    pieces.extend(hook_output(
+        sent,
+        disk.map(|disk| disk.hooks.as_slice()).unwrap_or_default(),
+    ));
     pieces.extend(compaction_hook_output(sent));
     pieces
 }
 
 /// What makes two pieces copies of one thing. A server has two listings under one name, so there the text counts.
 pub fn identity(piece: &Piece) -> (Kind, String) {
-    let by_text =
-        matches!(piece.kind, Kind::McpListing | Kind::ToolNames | Kind::Hook | Kind::Command) && piece.text.is_some();
-    (piece.kind, if by_text { piece.text().to_owned() } else { piece.owner().into_owned() })
+    let by_text = matches!(
+        piece.kind,
+        Kind::McpListing | Kind::ToolNames | Kind::Hook | Kind::Command
+    ) && piece.text.is_some();
+    (
+        piece.kind,
+        if by_text {
+            piece.text().to_owned()
+        } else {
+            piece.owner().into_owned()
+        },
+    )
 }
 
 /// The pieces, less the agents, servers and tools that a later piece withdrew.
@@ -79,7 +105,10 @@ pub fn without_withdrawn(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
         if withdrawn.is_empty() {
             pieces.push(Rc::clone(piece));
         } else {
-            pieces = pieces.into_iter().filter_map(|piece| without(piece, &withdrawn)).collect();
+            pieces = pieces
+                .into_iter()
+                .filter_map(|piece| without(piece, &withdrawn))
+                .collect();
         }
     }
     pieces
@@ -88,9 +117,20 @@ pub fn without_withdrawn(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
 fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
     match piece.kind {
         Kind::AgentEntry if withdrawn.contains(&piece.name.as_str()) => None,
-        Kind::McpListing if withdrawn.iter().any(|server| server_name(server) == piece.name) => None,
-        Kind::McpListing | Kind::ToolNames if piece.text().lines().any(|tool| withdrawn.contains(&tool)) => {
-            let left = piece.text().lines().filter(|tool| !withdrawn.contains(tool));
+        Kind::McpListing
+            if withdrawn
+                .iter()
+                .any(|server| server_name(server) == piece.name) =>
+        {
+            None
+        }
+        Kind::McpListing | Kind::ToolNames
+            if piece.text().lines().any(|tool| withdrawn.contains(&tool)) =>
+        {
+            let left = piece
+                .text()
+                .lines()
+                .filter(|tool| !withdrawn.contains(tool));
             let left: String = left.flat_map(|tool| [tool, "\n"]).collect();
             (!left.is_empty()).then(|| Rc::new(Piece::clone(&piece).with_text(left)))
         }
@@ -100,26 +140,49 @@ fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
 
 /// The pieces that would stay, had something later not replaced or withdrawn them.
 pub fn outdated(sent: &[&Rc<Piece>], survival: &Survival) -> Vec<Rc<Piece>> {
-    let mut styles: Vec<_> = sent.iter().filter(|piece| piece.kind == Kind::OutputStyle).collect();
+    let mut styles: Vec<_> = sent
+        .iter()
+        .filter(|piece| piece.kind == Kind::OutputStyle)
+        .collect();
     styles.pop();
     let withdrawn: Vec<_> = sent.iter().flat_map(|piece| piece.withdrawn()).collect();
-    let is_named = |piece: &Piece| withdrawn.iter().any(|tool| piece.text().contains(&format!("\"{tool}\"")));
-    let tools =
-        sent.iter().filter(|piece| survival.drops_withdrawn_tools && piece.kind == Kind::McpTools && is_named(piece));
-    styles.into_iter().chain(tools).map(|piece| Rc::clone(piece)).collect()
+    let is_named = |piece: &Piece| {
+        withdrawn
+            .iter()
+            .any(|tool| piece.text().contains(&format!("\"{tool}\"")))
+    };
+    let tools = sent.iter().filter(|piece| {
+        survival.drops_withdrawn_tools && piece.kind == Kind::McpTools && is_named(piece)
+    });
+    styles
+        .into_iter()
+        .chain(tools)
+        .map(|piece| Rc::clone(piece))
+        .collect()
 }
 
 /// A compaction repeats the style in force. One that was chosen since then arrives with the next prompt.
 fn new_style(sent: &[&Rc<Piece>], disk: &FromDisk) -> Option<Rc<Piece>> {
-    let chosen = disk.pieces.iter().find(|piece| piece.kind == Kind::OutputStyle)?;
+    let chosen = disk
+        .pieces
+        .iter()
+        .find(|piece| piece.kind == Kind::OutputStyle)?;
     let in_force = sent.iter().rfind(|piece| piece.kind == Kind::OutputStyle);
-    in_force.is_none_or(|in_force| in_force.name != chosen.name).then(|| Rc::new(chosen.clone()))
+    in_force
+        .is_none_or(|in_force| in_force.name != chosen.name)
+        .then(|| Rc::new(chosen.clone()))
 }
 
 /// No hook is run, so each that will run again is taken to print what it printed last.
 fn hook_output(sent: &[&Rc<Piece>], matching: &[String]) -> Vec<Rc<Piece>> {
-    let hooks = || sent.iter().filter(|piece| piece.kind == Kind::Hook).map(|piece| Rc::clone(piece));
-    let after_last_compaction: Vec<_> = hooks().filter(|piece| piece.cause == Cause::Restored).collect();
+    let hooks = || {
+        sent.iter()
+            .filter(|piece| piece.kind == Kind::Hook)
+            .map(|piece| Rc::clone(piece))
+    };
+    let after_last_compaction: Vec<_> = hooks()
+        .filter(|piece| piece.cause == Cause::Restored)
+        .collect();
     if !after_last_compaction.is_empty() {
         return after_last_compaction;
     }
@@ -138,6 +201,13 @@ fn hook_output(sent: &[&Rc<Piece>], matching: &[String]) -> Vec<Rc<Piece>> {
 
 /// The result of the last `/compact`, if hooks printed into it.
 fn compaction_hook_output(sent: &[&Rc<Piece>]) -> Option<Rc<Piece>> {
-    let has_output = |piece: &Piece| TRANSCRIPT.compaction_hook_marks.iter().any(|mark| piece.text().contains(mark));
-    sent.iter().rfind(|piece| piece.kind == Kind::Command && has_output(piece)).map(|piece| Rc::clone(piece))
+    let has_output = |piece: &Piece| {
+        TRANSCRIPT
+            .compaction_hook_marks
+            .iter()
+            .any(|mark| piece.text().contains(mark))
+    };
+    sent.iter()
+        .rfind(|piece| piece.kind == Kind::Command && has_output(piece))
+        .map(|piece| Rc::clone(piece))
 }

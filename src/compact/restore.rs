@@ -32,8 +32,11 @@ impl Remembered {
         let own = inputs.replayed.events.as_slice();
         let mut candidates = files::candidates(own, summarized);
         inherited.add_files_to(&mut candidates);
-        let events =
-            if inherited.events.is_empty() { Cow::Borrowed(own) } else { [&inherited.events, own].concat().into() };
+        let events = if inherited.events.is_empty() {
+            Cow::Borrowed(own)
+        } else {
+            [&inherited.events, own].concat().into()
+        };
         let plan = plan_file(inputs, &events, &candidates);
         // The plan comes back by itself, and takes no slot.
         candidates.retain(|candidate| plan.path.as_ref() != Some(&candidate.path));
@@ -54,7 +57,11 @@ impl Remembered {
             }
         }
         Restoration {
-            files: self.files.into_iter().map(|winner| slots::fill(inputs, winner)).collect(),
+            files: self
+                .files
+                .into_iter()
+                .map(|winner| slots::fill(inputs, winner))
+                .collect(),
             skills: self.skills,
             plan: self.plan,
             plan_mode: self.plan_mode,
@@ -79,14 +86,37 @@ pub struct Restoration {
 impl Restoration {
     /// Its pieces, each with the fate that brings it back.
     pub fn pieces(&self, spec: &Spec) -> Vec<(Rc<Piece>, Fate)> {
-        let files = self.files.iter().filter_map(|slot| Some((slot.piece.clone()?, slot.fate)));
-        let skills = self.skills.iter().filter_map(|skill| Some((skill.piece.clone()?, skill.fate)));
-        let has_losses = self.skills.iter().any(|skill| skill.fate != Fate::Reinjected);
-        let losses =
-            if has_losses { note("note on lost skills", spec.survival.wrapper_tokens.skills_lost, spec) } else { None };
+        let files = self
+            .files
+            .iter()
+            .filter_map(|slot| Some((slot.piece.clone()?, slot.fate)));
+        let skills = self
+            .skills
+            .iter()
+            .filter_map(|skill| Some((skill.piece.clone()?, skill.fate)));
+        let has_losses = self
+            .skills
+            .iter()
+            .any(|skill| skill.fate != Fate::Reinjected);
+        let losses = if has_losses {
+            note(
+                "note on lost skills",
+                spec.survival.wrapper_tokens.skills_lost,
+                spec,
+            )
+        } else {
+            None
+        };
         let others = [self.plan.piece(spec), self.plan_mode.clone(), losses];
-        let others = others.into_iter().flatten().chain(self.due.clone()).map(|piece| (piece, Fate::Reloaded));
-        let tasks = self.tasks.iter().map(|task| (ongoing::note(task, spec), Fate::Running));
+        let others = others
+            .into_iter()
+            .flatten()
+            .chain(self.due.clone())
+            .map(|piece| (piece, Fate::Reloaded));
+        let tasks = self
+            .tasks
+            .iter()
+            .map(|task| (ongoing::note(task, spec), Fate::Running));
         files.chain(skills).chain(others).chain(tasks).collect()
     }
 
@@ -94,24 +124,46 @@ impl Restoration {
     pub fn fates(&self) -> impl Fn(&Item) -> Option<Fate> {
         // Of two skills with one name or file, the first counts.
         let skills = || self.skills.iter().enumerate().rev();
-        let by_name: HashMap<_, _> = skills().map(|(place, skill)| (&skill.name, place)).collect();
-        let by_path: HashMap<_, _> =
-            skills().filter_map(|(place, skill)| Some((skill.path.as_ref()?, place))).collect();
-        let starts: HashSet<_> = self.tasks.iter().filter_map(|task| task.call.as_ref()).collect();
+        let by_name: HashMap<_, _> = skills()
+            .map(|(place, skill)| (&skill.name, place))
+            .collect();
+        let by_path: HashMap<_, _> = skills()
+            .filter_map(|(place, skill)| Some((skill.path.as_ref()?, place)))
+            .collect();
+        let starts: HashSet<_> = self
+            .tasks
+            .iter()
+            .filter_map(|task| task.call.as_ref())
+            .collect();
         move |item| match item.kind {
             Kind::Skill => {
-                let places = [by_name.get(&item.name), item.path.as_ref().and_then(|path| by_path.get(path))];
-                Some(places.into_iter().flatten().min().map_or(Fate::Dropped, |&place| self.skills[place].fate))
+                let places = [
+                    by_name.get(&item.name),
+                    item.path.as_ref().and_then(|path| by_path.get(path)),
+                ];
+                Some(
+                    places
+                        .into_iter()
+                        .flatten()
+                        .min()
+                        .map_or(Fate::Dropped, |&place| self.skills[place].fate),
+                )
             }
-            Kind::File | Kind::Edit | Kind::NestedInstructions | Kind::PathRule => {
-                self.files.iter().find(|slot| item.is_from(&slot.path) && slot.piece.is_some()).map(|slot| slot.fate)
-            }
-            Kind::ToolResult | Kind::Task if item.call.as_ref().is_some_and(|call| starts.contains(call)) => {
+            Kind::File | Kind::Edit | Kind::NestedInstructions | Kind::PathRule => self
+                .files
+                .iter()
+                .find(|slot| item.is_from(&slot.path) && slot.piece.is_some())
+                .map(|slot| slot.fate),
+            Kind::ToolResult | Kind::Task
+                if item.call.as_ref().is_some_and(|call| starts.contains(call)) =>
+            {
                 Some(Fate::Running)
             }
-            Kind::Task => {
-                self.tasks.iter().any(|task| item.text().contains(&task.description)).then_some(Fate::Running)
-            }
+            Kind::Task => self
+                .tasks
+                .iter()
+                .any(|task| item.text().contains(&task.description))
+                .then_some(Fate::Running),
             Kind::PlanMode => self.plan_mode.is_none().then_some(Fate::Summarized),
             Kind::Plan => self.plan.text.is_none().then_some(Fate::Dropped),
             _ => None,
@@ -121,29 +173,50 @@ impl Restoration {
 
 /// A note in the client's own words, if this client writes it.
 pub fn note(name: &str, wrapper_tokens: Tokens, spec: &Spec) -> Option<Rc<Piece>> {
-    (wrapper_tokens > 0)
-        .then(|| Rc::new(Piece::new(Kind::Reminder, name, Cause::Restored).plus(spec.wrapper_tokens(wrapper_tokens))))
+    (wrapper_tokens > 0).then(|| {
+        Rc::new(
+            Piece::new(Kind::Reminder, name, Cause::Restored)
+                .plus(spec.wrapper_tokens(wrapper_tokens)),
+        )
+    })
 }
 
 /// What comes with the prompt after a compaction, whatever the compaction itself restores.
 pub fn due_with_next_prompt(inputs: Inputs) -> Vec<Rc<Piece>> {
     let listing = listings::due_listing(inputs).into_iter().map(Rc::new);
-    due_task_list(inputs).into_iter().chain(listing).chain(hook_record(inputs)).collect()
+    due_task_list(inputs)
+        .into_iter()
+        .chain(listing)
+        .chain(hook_record(inputs))
+        .collect()
 }
 
 /// The plan as its file reads now. Without the disk, a copy of that file beats the text that plan mode logged.
 fn plan_file(inputs: Inputs, events: &[Event], candidates: &[Candidate]) -> PlanFile {
     let logged = PlanFile::new(events);
-    let Some(path) = &logged.path else { return logged };
+    let Some(path) = &logged.path else {
+        return logged;
+    };
     let written = candidates.iter().find(|candidate| candidate.path == *path);
-    let copy = inputs.copy_of(path, written.map_or(&[], |written| &written.records)).map(|copy| copy.text);
-    let text = if inputs.has_disk() { copy } else { copy.or(logged.text) };
-    PlanFile { text, path: logged.path }
+    let copy = inputs
+        .copy_of(path, written.map_or(&[], |written| &written.records))
+        .map(|copy| copy.text);
+    let text = if inputs.has_disk() {
+        copy
+    } else {
+        copy.or(logged.text)
+    };
+    PlanFile {
+        text,
+        path: logged.path,
+    }
 }
 
 fn cut_line(workspace: &Workspace, invoked: &Invoked) -> Option<usize> {
     invoked.cut?;
-    workspace.skill_at(invoked.path.as_ref()?)?.cut_line(&invoked.text, &workspace.spec.survival.skills)
+    workspace
+        .skill_at(invoked.path.as_ref()?)?
+        .cut_line(&invoked.text, &workspace.spec.survival.skills)
 }
 
 /// The reminder of the task list, if the session has tasks and one is due.
@@ -153,9 +226,20 @@ fn due_task_list(inputs: Inputs) -> Option<Rc<Piece>> {
     }
     let transcript = inputs.transcript?;
     let reader = &inputs.workspace.reader;
-    let saved = reader.children(&inputs.workspace.machine.config_dir(ConfigDir::Tasks)?.join(&transcript.metadata.id));
-    let saved = saved.iter().filter(|path| path.extension().is_some_and(|extension| extension == "json"));
-    let tasks: Vec<ListedTask> = saved.filter_map(|path| serde_json::from_value(reader.json(path)?).ok()).collect();
+    let saved = reader.children(
+        &inputs
+            .workspace
+            .machine
+            .config_dir(ConfigDir::Tasks)?
+            .join(&transcript.metadata.id),
+    );
+    let saved = saved.iter().filter(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    });
+    let tasks: Vec<ListedTask> = saved
+        .filter_map(|path| serde_json::from_value(reader.json(path)?).ok())
+        .collect();
     // The reply that this compaction keeps will count once more.
     let due = inputs.spec().survival.task_list_after - 1;
     let is_due = !tasks.is_empty() && transcript.records_since_tasks(due) >= due;
@@ -169,5 +253,7 @@ fn hook_record(inputs: Inputs) -> Option<Rc<Piece>> {
     if !is_installed && !inputs.replayed.pieces().any(|piece| hook::is_record(piece)) {
         return None;
     }
-    Some(Rc::new(hook::piece(&PromptRecord::new(inputs.transcript?.prompts(), false)?.text)))
+    Some(Rc::new(hook::piece(
+        &PromptRecord::new(inputs.transcript?.prompts(), false)?.text,
+    )))
 }

@@ -29,7 +29,10 @@ pub struct Invoked {
 pub fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
     let (caps, memory) = (&spec.survival.skills, KnownSkills::new(events));
     let (mut skills, mut room) = (Vec::new(), caps.total_tokens);
-    for mut skill in in_order(&memory.active).rev().filter_map(|name| memory.skill(name, caps)) {
+    for mut skill in in_order(&memory.active)
+        .rev()
+        .filter_map(|name| memory.skill(name, caps))
+    {
         if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
             skill.restore(room == caps.total_tokens, spec);
             room = left;
@@ -43,7 +46,13 @@ pub fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
 impl Invoked {
     /// The title of the first section that its cut loses whole.
     pub fn first_lost_heading(&self) -> Option<String> {
-        Some(Outline::parse(&self.text, 0).headings_from(self.cut?).first()?.title.clone())
+        Some(
+            Outline::parse(&self.text, 0)
+                .headings_from(self.cut?)
+                .first()?
+                .title
+                .clone(),
+        )
     }
 
     /// The first skill to return also bears the wording that they all share.
@@ -53,10 +62,14 @@ impl Invoked {
             Some(_) => (Fate::Truncated, Form::Truncated, wrapper_tokens.skill_cut),
             None => (Fate::Reinjected, Form::Full, 0),
         };
-        let around = wrapper_tokens.skill + notice + if is_first { wrapper_tokens.skills } else { 0 };
-        let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored).at(self.path.clone()).with_form(form);
-        let piece =
-            piece.with_text(&self.text[..self.cut.unwrap_or(self.text.len())]).plus(spec.wrapper_tokens(around));
+        let around =
+            wrapper_tokens.skill + notice + if is_first { wrapper_tokens.skills } else { 0 };
+        let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored)
+            .at(self.path.clone())
+            .with_form(form);
+        let piece = piece
+            .with_text(&self.text[..self.cut.unwrap_or(self.text.len())])
+            .plus(spec.wrapper_tokens(around));
         (self.fate, self.piece) = (fate, Some(Rc::new(piece)));
     }
 }
@@ -66,7 +79,10 @@ type Runs<'e> = BTreeMap<&'e str, usize>;
 
 /// The names, oldest run first.
 fn in_order<'e>(runs: &Runs<'e>) -> impl DoubleEndedIterator<Item = &'e str> {
-    runs.iter().map(|(name, place)| (*place, *name)).collect::<BTreeMap<_, _>>().into_values()
+    runs.iter()
+        .map(|(name, place)| (*place, *name))
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
 }
 
 /// What the client knows of the skills that ran.
@@ -103,7 +119,8 @@ impl<'e> KnownSkills<'e> {
         let name = self.first_name(run);
         if run.text.is_some() {
             self.texts.insert(name, run);
-            self.names.extend(run.path.as_deref().map(|path| (path, name)));
+            self.names
+                .extend(run.path.as_deref().map(|path| (path, name)));
         }
         if run.origin == SkillOrigin::Remembered {
             if !self.active.contains_key(name) {
@@ -123,13 +140,24 @@ impl<'e> KnownSkills<'e> {
         if let Some(first) = run.path.as_deref().and_then(|path| self.names.get(path)) {
             self.aliases.insert(&run.name, first);
         }
-        self.aliases.get(run.name.as_str()).copied().unwrap_or(&run.name)
+        self.aliases
+            .get(run.name.as_str())
+            .copied()
+            .unwrap_or(&run.name)
     }
 
     /// A skill whose text is known, as yet without a place in the next window.
     fn skill(&self, name: &str, caps: &SkillCaps) -> Option<Invoked> {
         let run = self.texts.get(name)?;
         let (name, path, text) = (run.name.clone(), run.path.clone(), run.text.clone()?);
-        Some(Invoked { name, path, cut: caps.cut(&text), text, fate: Fate::Dropped, cut_line: None, piece: None })
+        Some(Invoked {
+            name,
+            path,
+            cut: caps.cut(&text),
+            text,
+            fate: Fate::Dropped,
+            cut_line: None,
+            piece: None,
+        })
     }
 }

@@ -11,15 +11,26 @@ use crate::workspace::{Trigger, Workspace};
 
 /// The candidates that win a slot, newest first.
 pub fn winners(inputs: Inputs, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let Inputs { workspace, replayed, .. } = inputs;
+    let Inputs {
+        workspace,
+        replayed,
+        ..
+    } = inputs;
     let forgotten = forgotten_nested(inputs);
     candidates.retain(|candidate| {
         let is_untouched = candidate.records.len() == 1 && candidate.loaded.is_none();
-        !(is_slotless(inputs, &candidate.path) || is_untouched && forgotten.contains(&candidate.path))
+        !(is_slotless(inputs, &candidate.path)
+            || is_untouched && forgotten.contains(&candidate.path))
     });
     if inputs.has_disk() {
-        let loaded_by =
-            |path: &Path| workspace.on_touch(path, Trigger::Read).files.into_iter().map(|file| file.path).collect();
+        let loaded_by = |path: &Path| {
+            workspace
+                .on_touch(path, Trigger::Read)
+                .files
+                .into_iter()
+                .map(|file| file.path)
+                .collect()
+        };
         let mut found = files::found_again(&replayed.events, loaded_by);
         found.retain(|found| candidates.iter().all(|known| known.path != found.path));
         candidates.extend(found);
@@ -41,9 +52,14 @@ pub fn fill(inputs: Inputs, winner: Candidate) -> Slot {
 
 fn state_of(inputs: Inputs, path: &Path) -> OnDisk {
     // The files of a moved project have the mtimes of the copy.
-    let is_moved = inputs.transcript.is_some_and(|transcript| transcript.file.is_relocated());
+    let is_moved = inputs
+        .transcript
+        .is_some_and(|transcript| transcript.file.is_relocated());
     match inputs.workspace.reader.entry(path) {
-        Some(Entry::File { modified: Some(modified), .. }) if !is_moved => OnDisk::Modified(modified),
+        Some(Entry::File {
+            modified: Some(modified),
+            ..
+        }) if !is_moved => OnDisk::Modified(modified),
         Some(Entry::File { .. }) => OnDisk::Unknown,
         _ => OnDisk::Deleted,
     }
@@ -52,20 +68,33 @@ fn state_of(inputs: Inputs, path: &Path) -> OnDisk {
 /// Whether a file takes no slot even if it was read: the start files of the working, the user's and the managed
 /// folder, and the memory index. Those of a parent folder or of `.claude` take a slot like any file.
 fn is_slotless(inputs: Inputs, path: &Path) -> bool {
-    let Workspace { project, machine, .. } = inputs.workspace;
-    let Some(dir) = path.parent() else { return false };
-    if ![&NAMES.claude_md, &NAMES.claude_local_md, &NAMES.memory_md].iter().any(|name| path.ends_with(name)) {
+    let Workspace {
+        project, machine, ..
+    } = inputs.workspace;
+    let Some(dir) = path.parent() else {
+        return false;
+    };
+    if ![&NAMES.claude_md, &NAMES.claude_local_md, &NAMES.memory_md]
+        .iter()
+        .any(|name| path.ends_with(name))
+    {
         return false;
     }
     // Another machine's own folders are unknown.
     if !inputs.has_disk() && !dir.starts_with(&project.cwd) {
         return true;
     }
-    let memory = memory::path(inputs.workspace).and_then(|memory| Some(memory.parent()?.to_owned()));
-    [Some(project.cwd.clone()), machine.config(), machine.managed.clone(), memory]
-        .iter()
-        .flatten()
-        .any(|own| own == dir)
+    let memory =
+        memory::path(inputs.workspace).and_then(|memory| Some(memory.parent()?.to_owned()));
+    [
+        Some(project.cwd.clone()),
+        machine.config(),
+        machine.managed.clone(),
+        memory,
+    ]
+    .iter()
+    .flatten()
+    .any(|own| own == dir)
 }
 
 /// The nested files that the last compaction named only because of their length, which the client then forgets.

@@ -22,9 +22,16 @@ pub enum PromptRange {
 impl PromptRange {
     /// The events that the summary replaces. The others are kept as they are.
     pub fn summarized(self, events: &[Event], survival: &Survival) -> Range<usize> {
-        let start_of = |prompt| events.iter().position(|event| event.prompt >= prompt).unwrap_or(events.len());
+        let start_of = |prompt| {
+            events
+                .iter()
+                .position(|event| event.prompt >= prompt)
+                .unwrap_or(events.len())
+        };
         match self {
-            Self::All if survival.keeps_last_response => 0..kept_from(events).unwrap_or(events.len()),
+            Self::All if survival.keeps_last_response => {
+                0..kept_from(events).unwrap_or(events.len())
+            }
             Self::All => 0..events.len(),
             Self::From(prompt) => start_of(prompt)..events.len(),
             Self::UpTo(prompt) => 0..start_of(prompt),
@@ -35,10 +42,16 @@ impl PromptRange {
 /// The kept part starts at the last response, unless that is the only one. With no response since the last
 /// compaction, it starts after the one that was kept then.
 fn kept_from(events: &[Event]) -> Option<usize> {
-    let mut responses = (0..events.len()).rev().filter(|&index| events[index].response().is_some());
+    let mut responses = (0..events.len())
+        .rev()
+        .filter(|&index| events[index].response().is_some());
     let last = responses.next()?;
     if events[last].kept {
-        let is_reply = |event: &Event| event.piece().is_some_and(|piece| piece.cause == Cause::Model);
+        let is_reply = |event: &Event| {
+            event
+                .piece()
+                .is_some_and(|piece| piece.cause == Cause::Model)
+        };
         return events.iter().rposition(is_reply).map(|reply| reply + 1);
     }
     responses.next().map(|_| last)
@@ -49,8 +62,14 @@ fn kept_from(events: &[Event]) -> Option<usize> {
 pub enum BadRange {
     #[error("the window holds no prompt to summarize from or up to")]
     NoPrompts,
-    #[error("prompt {asked} is not in the window, which holds {first} to {last}; `ctxplan timeline` lists them")]
-    NotInWindow { asked: usize, first: usize, last: usize },
+    #[error(
+        "prompt {asked} is not in the window, which holds {first} to {last}; `ctxplan timeline` lists them"
+    )]
+    NotInWindow {
+        asked: usize,
+        first: usize,
+        last: usize,
+    },
     #[error("there is nothing to summarize before prompt {0}, which opens the session")]
     NothingBefore(usize),
 }
@@ -58,12 +77,18 @@ pub enum BadRange {
 impl PromptRange {
     /// Whether the rewind menu would offer this range.
     pub fn check(self, replayed: &WindowEvents) -> Result<(), BadRange> {
-        let (Self::From(asked) | Self::UpTo(asked)) = self else { return Ok(()) };
+        let (Self::From(asked) | Self::UpTo(asked)) = self else {
+            return Ok(());
+        };
         let live = turns::live_prompts(replayed);
         if live.is_empty() {
             Err(BadRange::NoPrompts)
         } else if !live.contains(&asked) {
-            Err(BadRange::NotInWindow { asked, first: *live.start(), last: *live.end() })
+            Err(BadRange::NotInWindow {
+                asked,
+                first: *live.start(),
+                last: *live.end(),
+            })
         } else if self == Self::UpTo(1) && replayed.compaction.is_none() {
             Err(BadRange::NothingBefore(asked))
         } else {

@@ -21,7 +21,11 @@ impl Summary {
             return Self::Given(tokens);
         }
         let size = &ESTIMATES.summary;
-        let replaced = || present.iter().filter(|item| !matches!(item.fate, Fate::Stays | Fate::Reloaded));
+        let replaced = || {
+            present
+                .iter()
+                .filter(|item| !matches!(item.fate, Fate::Stays | Fate::Reloaded))
+        };
         // An earlier summary is as dense as the new one, so it doesn't shrink.
         let earlier = total(replaced().filter(|item| item.kind == Kind::Summary));
         let max = earlier + ((total(replaced()) - earlier) as f64 * size.max_share) as Tokens;
@@ -33,8 +37,10 @@ impl Summary {
         let (Self::Given(tokens) | Self::Guessed(tokens)) = self;
         let wrapper_tokens = spec.survival.wrapper_tokens;
         let summary = Piece::new(Kind::Summary, "summary", Cause::Restored);
-        let command =
-            Piece { text: request.focus.clone(), ..Piece::new(Kind::Command, "commands", Cause::Conversation) };
+        let command = Piece {
+            text: request.focus.clone(),
+            ..Piece::new(Kind::Command, "commands", Cause::Conversation)
+        };
         [
             summary.plus(tokens + spec.wrapper_tokens(wrapper_tokens.summary)),
             command.plus(spec.wrapper_tokens(wrapper_tokens.command)),
@@ -49,7 +55,10 @@ impl Summary {
             Self::Guessed(tokens) => tokens as f64,
         };
         let (rest, size) = (tokens as f64 - guess, &ESTIMATES.summary);
-        let (low, high) = (rest * (1.0 - margin) + guess * size.low, rest * (1.0 + margin) + guess * size.high);
+        let (low, high) = (
+            rest * (1.0 - margin) + guess * size.low,
+            rest * (1.0 + margin) + guess * size.high,
+        );
         (low as Tokens, high.ceil() as Tokens)
     }
 }

@@ -28,7 +28,10 @@ pub struct Inherited {
 impl Inherited {
     pub fn add_files_to(&self, candidates: &mut Vec<Candidate>) {
         for file in &self.files {
-            match candidates.iter_mut().find(|candidate| candidate.path == file.path) {
+            match candidates
+                .iter_mut()
+                .find(|candidate| candidate.path == file.path)
+            {
                 Some(known) => _ = known.records.splice(0..0, file.records.iter().copied()),
                 None => candidates.push(file.clone()),
             }
@@ -38,35 +41,61 @@ impl Inherited {
 
 /// The events that belong at the start of the window of `inputs`, and that no record gives.
 pub fn missing_events(inputs: Inputs) -> Vec<Event> {
-    let Some((transcript, compaction)) = inputs.last_compaction() else { return Vec::new() };
+    let Some((transcript, compaction)) = inputs.last_compaction() else {
+        return Vec::new();
+    };
     let replayed = inputs.replayed;
     let spec = inputs.spec();
-    let shows_files = replayed.pieces().any(|piece| piece.kind == Kind::File && piece.cause == Cause::Restored);
+    let shows_files = replayed
+        .pieces()
+        .any(|piece| piece.kind == Kind::File && piece.cause == Cause::Restored);
     let mut steps = Vec::new();
     if hides_what_it_restored(compaction) && !shows_files {
-        steps.extend(restored_after(inputs.of_earlier(&transcript.before(compaction, spec))));
+        steps.extend(restored_after(
+            inputs.of_earlier(&transcript.before(compaction, spec)),
+        ));
     }
     if !replayed.has_request() {
         let before = transcript.before(compaction, spec);
-        let again =
-            reloaded::reloaded(&before.pieces().collect::<Vec<_>>(), FromDisk::new(inputs).as_ref(), &spec.survival);
-        let is_missing =
-            |piece: &Rc<Piece>| piece.kind != Kind::Hook && replayed.pieces().all(|logged| logged.kind != piece.kind);
+        let again = reloaded::reloaded(
+            &before.pieces().collect::<Vec<_>>(),
+            FromDisk::new(inputs).as_ref(),
+            &spec.survival,
+        );
+        let is_missing = |piece: &Rc<Piece>| {
+            piece.kind != Kind::Hook && replayed.pieces().all(|logged| logged.kind != piece.kind)
+        };
         steps.extend(again.into_iter().filter(is_missing).map(Step::Sent));
     }
     let prompt = replayed.events.first().map_or(0, |first| first.prompt);
-    steps.into_iter().map(|step| Event { step, at: compaction.at, prompt, kept: false }).collect()
+    steps
+        .into_iter()
+        .map(|step| Event {
+            step,
+            at: compaction.at,
+            prompt,
+            kept: false,
+        })
+        .collect()
 }
 
 /// What the window of `inputs` has from the windows before it. It is empty where the client logs that.
 pub fn inherited(inputs: Inputs) -> Inherited {
-    let earlier = successors(before_unlogged(inputs), |later| before_unlogged(inputs.of_earlier(later)));
+    let earlier = successors(before_unlogged(inputs), |later| {
+        before_unlogged(inputs.of_earlier(later))
+    });
     let earlier: Vec<_> = earlier.take(ESTIMATES.unlogged_windows).collect();
-    earlier.iter().rfold(Inherited::default(), |inherited, window| passed_on(inputs.of_earlier(window), inherited))
+    earlier
+        .iter()
+        .rfold(Inherited::default(), |inherited, window| {
+            passed_on(inputs.of_earlier(window), inherited)
+        })
 }
 
 pub fn hides_what_it_restored(compaction: &Compaction) -> bool {
-    compaction.version.is_some_and(|version| version < TRANSCRIPT.restored_logged_since)
+    compaction
+        .version
+        .is_some_and(|version| version < TRANSCRIPT.restored_logged_since)
 }
 
 /// The window before this one, if the compaction between them did not log what it restored.
@@ -80,18 +109,39 @@ fn restored_after(earlier: Inputs) -> Vec<Step> {
     let spec = earlier.spec();
     let summarized = PromptRange::All.summarized(&earlier.replayed.events, &spec.survival);
     let restoration = Remembered::new(earlier, inherited(earlier), &summarized).restore(earlier);
-    let pieces = restoration.pieces(spec).into_iter().filter(|(_, fate)| *fate != Fate::Running);
-    pieces.map(|(piece, _)| Step::Sent(piece)).chain(memory_steps(restoration.plan, restoration.skills)).collect()
+    let pieces = restoration
+        .pieces(spec)
+        .into_iter()
+        .filter(|(_, fate)| *fate != Fate::Running);
+    pieces
+        .map(|(piece, _)| Step::Sent(piece))
+        .chain(memory_steps(restoration.plan, restoration.skills))
+        .collect()
 }
 
 /// What the compaction of an earlier window passed on to the next.
 fn passed_on(earlier: Inputs, inherited: Inherited) -> Inherited {
-    let Remembered { files, mut skills, plan, .. } =
-        Remembered::new(earlier, inherited, &(0..earlier.replayed.events.len()));
+    let Remembered {
+        files,
+        mut skills,
+        plan,
+        ..
+    } = Remembered::new(earlier, inherited, &(0..earlier.replayed.events.len()));
     skills.retain(|skill| skill.piece.is_some());
     Inherited {
-        events: memory_steps(plan, skills).map(|step| Event { step, at: None, prompt: 0, kept: false }).collect(),
-        files: files.into_iter().enumerate().map(|(place, winner)| winner.carried_over(place)).collect(),
+        events: memory_steps(plan, skills)
+            .map(|step| Event {
+                step,
+                at: None,
+                prompt: 0,
+                kept: false,
+            })
+            .collect(),
+        files: files
+            .into_iter()
+            .enumerate()
+            .map(|(place, winner)| winner.carried_over(place))
+            .collect(),
     }
 }
 
@@ -103,5 +153,10 @@ fn memory_steps(plan: PlanFile, skills: Vec<Invoked>) -> impl Iterator<Item = St
         text: Some(skill.text),
         origin: SkillOrigin::Restored,
     });
-    [Step::Plan { path: plan.path, text: plan.text }].into_iter().chain(runs.map(Step::Skill))
+    [Step::Plan {
+        path: plan.path,
+        text: plan.text,
+    }]
+    .into_iter()
+    .chain(runs.map(Step::Skill))
 }

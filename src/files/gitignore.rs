@@ -22,13 +22,21 @@ pub struct IgnoreFile {
 impl IgnoreFile {
     pub fn new(base: &Path, bytes: &[u8]) -> Arc<Self> {
         let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
-        Arc::new(Self { base: base.to_owned(), text, matcher: OnceLock::new() })
+        Arc::new(Self {
+            base: base.to_owned(),
+            text,
+            matcher: OnceLock::new(),
+        })
     }
 
     /// Whether it ignores a path, if it speaks of it at all.
     fn verdict(&self, path: &Path, is_dir: bool) -> Option<bool> {
         let relative = path.strip_prefix(&self.base).ok()?;
-        match self.matcher.get_or_init(|| compile(self.text.lines())).matched(relative, is_dir) {
+        match self
+            .matcher
+            .get_or_init(|| compile(self.text.lines()))
+            .matched(relative, is_dir)
+        {
             Match::None => None,
             verdict => Some(verdict.is_ignore()),
         }
@@ -48,7 +56,11 @@ impl Ignores {
 
     /// Whether an entry of this folder is ignored. The nearest file that speaks of it decides.
     pub fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {
-        self.0.iter().rev().find_map(|file| file.verdict(path, is_dir)) == Some(true)
+        self.0
+            .iter()
+            .rev()
+            .find_map(|file| file.verdict(path, is_dir))
+            == Some(true)
     }
 
     /// Goes from `root` down into `dir`, and gives what holds there, with whether a folder on the way is ignored.
@@ -59,7 +71,10 @@ impl Ignores {
         dir: &Path,
         file_in: impl Fn(&Path) -> Option<Arc<IgnoreFile>>,
     ) -> (Self, bool) {
-        let steps: Vec<_> = dir.ancestors().take_while(|step| step.starts_with(root)).collect();
+        let steps: Vec<_> = dir
+            .ancestors()
+            .take_while(|step| step.starts_with(root))
+            .collect();
         let mut is_ignored = false;
         for step in steps.into_iter().rev() {
             is_ignored |= step != root && self.is_ignored(step, true);
@@ -81,8 +96,12 @@ pub fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore {
 
 /// The line that takes in a file. As in git, once a folder matches, nothing below it can be taken out again.
 pub fn ignoring<'m>(matcher: &'m Gitignore, relative: &Path) -> Option<&'m str> {
-    let steps = relative.ancestors().filter(|step| !step.as_os_str().is_empty());
-    let found = steps.map(|step| matcher.matched(step, step != relative)).find(ignore::Match::is_ignore)?;
+    let steps = relative
+        .ancestors()
+        .filter(|step| !step.as_os_str().is_empty());
+    let found = steps
+        .map(|step| matcher.matched(step, step != relative))
+        .find(ignore::Match::is_ignore)?;
     found.inner().map(|glob| glob.original())
 }
 

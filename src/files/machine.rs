@@ -24,7 +24,9 @@ pub struct Machine {
 impl Machine {
     /// The user's configuration folder.
     pub fn config(&self) -> Option<PathBuf> {
-        self.moved_config.clone().or_else(|| Some(self.home.as_ref()?.join(&NAMES.config_dir)))
+        self.moved_config
+            .clone()
+            .or_else(|| Some(self.home.as_ref()?.join(&NAMES.config_dir)))
     }
 
     /// A folder in the user's configuration folder.
@@ -34,7 +36,12 @@ impl Machine {
 
     /// The file in which the client keeps approvals and counts.
     pub fn state_file(&self) -> Option<PathBuf> {
-        Some(self.moved_config.as_ref().or(self.home.as_ref())?.join(&NAMES.state))
+        Some(
+            self.moved_config
+                .as_ref()
+                .or(self.home.as_ref())?
+                .join(&NAMES.state),
+        )
     }
 
     /// Resolves a path that may be absolute, start with `~/`, or be relative to `base`.
@@ -50,7 +57,11 @@ impl Machine {
     pub fn project_dir(&self, project: &Path) -> Option<PathBuf> {
         let (mut name, max_chars) = (paths::dir_name(project), TRANSCRIPT.project_dir_chars);
         if name.len() > max_chars {
-            name = format!("{}-{}", &name[..max_chars], hash(&project.to_string_lossy()));
+            name = format!(
+                "{}-{}",
+                &name[..max_chars],
+                hash(&project.to_string_lossy())
+            );
         }
         Some(self.config_dir(ConfigDir::Projects)?.join(name))
     }
@@ -58,8 +69,14 @@ impl Machine {
 
 /// The string hash that Java made common, without its sign and in base 36.
 fn hash(text: &str) -> String {
-    let hash = text.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-    let rests = std::iter::successors(Some(hash.unsigned_abs()), |rest| Some(rest / 36).filter(|rest| *rest > 0));
-    let digits: Vec<_> = rests.filter_map(|rest| char::from_digit(rest % 36, 36)).collect();
+    let hash = text.encode_utf16().fold(0_i32, |hash, unit| {
+        hash.wrapping_mul(31).wrapping_add(unit.into())
+    });
+    let rests = std::iter::successors(Some(hash.unsigned_abs()), |rest| {
+        Some(rest / 36).filter(|rest| *rest > 0)
+    });
+    let digits: Vec<_> = rests
+        .filter_map(|rest| char::from_digit(rest % 36, 36))
+        .collect();
     digits.into_iter().rev().collect()
 }

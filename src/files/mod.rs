@@ -77,7 +77,10 @@ impl Files for Disk {
         Ok(if found.is_dir() {
             Entry::Dir
         } else if found.is_file() {
-            Entry::File { bytes: found.len(), modified: found.modified().ok().and_then(|time| time.try_into().ok()) }
+            Entry::File {
+                bytes: found.len(),
+                modified: found.modified().ok().and_then(|time| time.try_into().ok()),
+            }
         } else {
             Entry::Special
         })
@@ -90,21 +93,32 @@ impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // A file of the kernel's may call itself empty and have no end.
         let mut bytes = Vec::new();
-        fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+        fs::File::open(path)?
+            .take(MAX_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            Ok(bytes)
+        }
     }
 
     fn list(&self, dir: &Path) -> io::Result<Vec<Child>> {
         let mut children = Vec::new();
         for entry in fs::read_dir(dir)? {
             let entry = entry?;
-            children.push(Child { name: entry.file_name(), is_dir: entry.file_type()?.is_dir() });
+            children.push(Child {
+                name: entry.file_name(),
+                is_dir: entry.file_type()?.is_dir(),
+            });
         }
         Ok(children)
     }
 
     fn is_link(&self, path: &Path) -> bool {
-        let Ok(file) = fs::symlink_metadata(path) else { return false };
+        let Ok(file) = fs::symlink_metadata(path) else {
+            return false;
+        };
         #[cfg(unix)]
         if file.is_file() && std::os::unix::fs::MetadataExt::nlink(&file) > 1 {
             return true;

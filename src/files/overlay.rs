@@ -15,7 +15,11 @@ pub struct Overlay {
 
 impl Overlay {
     pub fn new(base: Rc<dyn Files>, path: &Path, text: String) -> Self {
-        Self { path: resolve(&*base, path), base, text }
+        Self {
+            path: resolve(&*base, path),
+            base,
+            text,
+        }
     }
 
     /// What leads from `path` down to the added file. It is empty for that file itself.
@@ -38,9 +42,10 @@ fn resolve(files: &dyn Files, path: &Path) -> PathBuf {
 impl Files for Overlay {
     fn entry(&self, path: &Path) -> io::Result<Entry> {
         match self.rest_below(path) {
-            Some(rest) if rest.as_os_str().is_empty() => {
-                Ok(Entry::File { bytes: self.text.len() as u64, modified: None })
-            }
+            Some(rest) if rest.as_os_str().is_empty() => Ok(Entry::File {
+                bytes: self.text.len() as u64,
+                modified: None,
+            }),
             Some(_) => Ok(Entry::Dir),
             None => self.base.entry(path),
         }
@@ -52,16 +57,25 @@ impl Files for Overlay {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if resolve(&*self.base, path) == self.path { Ok(self.text.clone().into_bytes()) } else { self.base.read(path) }
+        if resolve(&*self.base, path) == self.path {
+            Ok(self.text.clone().into_bytes())
+        } else {
+            self.base.read(path)
+        }
     }
 
     fn list(&self, dir: &Path) -> io::Result<Vec<Child>> {
-        let Some(rest) = self.rest_below(dir) else { return self.base.list(dir) };
+        let Some(rest) = self.rest_below(dir) else {
+            return self.base.list(dir);
+        };
         let mut children = self.base.list(dir).unwrap_or_default();
         if let Some(name) = rest.iter().next()
             && children.iter().all(|child| child.name != name)
         {
-            children.push(Child { name: name.to_owned(), is_dir: rest != name });
+            children.push(Child {
+                name: name.to_owned(),
+                is_dir: rest != name,
+            });
         }
         Ok(children)
     }

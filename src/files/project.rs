@@ -21,7 +21,9 @@ pub struct Project {
 
 impl Project {
     pub fn around(reader: &Reader, cwd: &Path) -> Self {
-        let git_root = cwd.ancestors().find(|dir| reader.entry(&dir.join(".git")).is_some());
+        let git_root = cwd
+            .ancestors()
+            .find(|dir| reader.entry(&dir.join(".git")).is_some());
         Self {
             cwd: cwd.to_owned(),
             git_root: git_root.map(Path::to_owned),
@@ -42,7 +44,11 @@ impl Project {
 
     /// The working folder and each above it, as far as the git root.
     pub fn up_to_git_root(&self) -> impl Iterator<Item = &Path> {
-        self.cwd.ancestors().take_while(|dir| self.git_root.as_ref().is_none_or(|root| dir.starts_with(root)))
+        self.cwd.ancestors().take_while(|dir| {
+            self.git_root
+                .as_ref()
+                .is_none_or(|root| dir.starts_with(root))
+        })
     }
 
     /// The folders below the working folder on the way to `path`, from the top.
@@ -57,8 +63,12 @@ impl Project {
 /// A worktree's `.git` is a file that points at `MAIN/.git/worktrees/NAME`.
 fn main_checkout(reader: &Reader, root: &Path) -> Option<PathBuf> {
     let link = root.join(".git");
-    let Entry::File { .. } = reader.entry(&link)? else { return None };
-    let own = root.join(reader.text(&link)?.strip_prefix("gitdir:")?.trim()).clean();
+    let Entry::File { .. } = reader.entry(&link)? else {
+        return None;
+    };
+    let own = root
+        .join(reader.text(&link)?.strip_prefix("gitdir:")?.trim())
+        .clean();
     let worktrees = own.parent().filter(|dir| dir.ends_with(".git/worktrees"))?;
     Some(worktrees.parent()?.parent()?.to_owned())
 }

@@ -31,7 +31,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(files: impl Files + 'static) -> Self {
-        Self { files: Rc::new(files), warnings: RefCell::default(), ignore_files: RefCell::default() }
+        Self {
+            files: Rc::new(files),
+            warnings: RefCell::default(),
+            ignore_files: RefCell::default(),
+        }
     }
 
     /// A reader of the same files, but for `text` at `path`.
@@ -44,7 +48,14 @@ impl Reader {
         use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
         match self.files.entry(path) {
             Ok(entry) => Some(entry),
-            Err(err) if matches!(err.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) => None,
+            Err(err)
+                if matches!(
+                    err.kind(),
+                    NotFound | NotADirectory | InvalidFilename | InvalidInput
+                ) =>
+            {
+                None
+            }
             Err(err) => self.skip(path, WarningKind::Unreadable(err.to_string())),
         }
     }
@@ -71,7 +82,12 @@ impl Reader {
 
     /// A file's text as the client decodes it: UTF-8, with any byte-order mark left in.
     pub fn text(&self, path: &Path) -> Option<String> {
-        Some(encoding_rs::UTF_8.decode_without_bom_handling(&self.bytes(path)?).0.into_owned())
+        Some(
+            encoding_rs::UTF_8
+                .decode_without_bom_handling(&self.bytes(path)?)
+                .0
+                .into_owned(),
+        )
     }
 
     /// A file's text, unless it is over a size at which the client skips it.
@@ -88,7 +104,9 @@ impl Reader {
         match self.entry(path)? {
             Entry::Dir => None,
             Entry::Special => self.skip(path, WarningKind::NotRegular),
-            Entry::File { bytes, .. } if bytes > MAX_FILE_BYTES => self.skip(path, WarningKind::TooLargeToRead),
+            Entry::File { bytes, .. } if bytes > MAX_FILE_BYTES => {
+                self.skip(path, WarningKind::TooLargeToRead)
+            }
             Entry::File { .. } => self.or_skip(path, self.files.read(path)),
         }
     }
@@ -130,9 +148,12 @@ impl Reader {
 
     /// Every `*.md` at any depth. Links are followed, and each folder is entered once.
     pub fn markdown_below(&self, dir: &Path) -> Vec<PathBuf> {
-        let (mut found, mut entered, mut waiting) = (Vec::new(), HashSet::new(), vec![dir.to_owned()]);
+        let (mut found, mut entered, mut waiting) =
+            (Vec::new(), HashSet::new(), vec![dir.to_owned()]);
         for _ in 0..MAX_NAMES_SEARCHED {
-            let Some(path) = waiting.pop() else { return found };
+            let Some(path) = waiting.pop() else {
+                return found;
+            };
             if self.is_dir(&path) {
                 if entered.insert(self.canonicalize(&path)) {
                     waiting.extend(self.children(&path).into_iter().rev());
@@ -141,7 +162,12 @@ impl Reader {
                 found.push(path);
             }
         }
-        self.warn(dir, WarningKind::SearchStopped { names: MAX_NAMES_SEARCHED });
+        self.warn(
+            dir,
+            WarningKind::SearchStopped {
+                names: MAX_NAMES_SEARCHED,
+            },
+        );
         found
     }
 
@@ -152,8 +178,14 @@ impl Reader {
         }
         let path = dir.join(gitignore::FILE_NAME);
         let is_own = |canonical: PathBuf| canonical.parent() == self.canonicalize(dir).as_deref();
-        let file = if self.canonicalize(&path).is_some_and(is_own) { self.read_ignores(&path, dir) } else { None };
-        self.ignore_files.borrow_mut().insert(dir.to_owned(), file.clone());
+        let file = if self.canonicalize(&path).is_some_and(is_own) {
+            self.read_ignores(&path, dir)
+        } else {
+            None
+        };
+        self.ignore_files
+            .borrow_mut()
+            .insert(dir.to_owned(), file.clone());
         file
     }
 
@@ -186,6 +218,9 @@ impl Reader {
     }
 
     fn or_skip<T>(&self, path: &Path, result: io::Result<T>) -> Option<T> {
-        result.map_or_else(|err| self.skip(path, WarningKind::Unreadable(err.to_string())), Some)
+        result.map_or_else(
+            |err| self.skip(path, WarningKind::Unreadable(err.to_string())),
+            Some,
+        )
     }
 }

@@ -72,7 +72,11 @@ impl Save<'_> {
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         }
         // A missing folder is made only once every draft is written, so the draft waits in the nearest one above.
-        let dir = self.dir().ancestors().find(|dir| dir.exists()).unwrap_or(self.dir());
+        let dir = self
+            .dir()
+            .ancestors()
+            .find(|dir| dir.exists())
+            .unwrap_or(self.dir());
         let mut draft = builder.tempfile_in(dir)?;
         draft.as_file_mut().write_all(self.text.as_bytes())?;
         draft.as_file().sync_all()?;
@@ -91,7 +95,12 @@ mod signals {
     use signal_hook::{consts, flag, low_level};
 
     #[cfg(unix)]
-    const ENDING: [i32; 4] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];
+    const ENDING: [i32; 4] = [
+        consts::SIGINT,
+        consts::SIGTERM,
+        consts::SIGHUP,
+        consts::SIGQUIT,
+    ];
     #[cfg(not(unix))]
     const ENDING: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
 
@@ -103,7 +112,10 @@ mod signals {
 
     impl Deferred {
         pub fn new() -> io::Result<Self> {
-            let deferred = Self { caught: Arc::default(), is_over: Arc::default() };
+            let deferred = Self {
+                caught: Arc::default(),
+                is_over: Arc::default(),
+            };
             for signal in ENDING {
                 flag::register_usize(signal, Arc::clone(&deferred.caught), signal as usize)?;
                 flag::register_conditional_default(signal, Arc::clone(&deferred.is_over))?;
@@ -137,8 +149,16 @@ mod tests {
         fs::write(&old, "before").unwrap();
         let files = |expected| {
             [
-                Save { path: old.clone(), text: "after", replaces: Replaces::Text(expected) },
-                Save { path: new.clone(), text: "moved", replaces: Replaces::Nothing },
+                Save {
+                    path: old.clone(),
+                    text: "after",
+                    replaces: Replaces::Text(expected),
+                },
+                Save {
+                    path: new.clone(),
+                    text: "moved",
+                    replaces: Replaces::Nothing,
+                },
             ]
         };
 
@@ -146,6 +166,9 @@ mod tests {
         assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
 
         save(&files("before")).unwrap();
-        assert_eq!([&old, &new].map(|path| fs::read_to_string(path).unwrap()), ["after", "moved"]);
+        assert_eq!(
+            [&old, &new].map(|path| fs::read_to_string(path).unwrap()),
+            ["after", "moved"]
+        );
     }
 }

@@ -13,7 +13,12 @@ pub fn is_ignored_dir(reader: &Reader, root: &Path, dir: &Path) -> bool {
 
 /// The files below `dir` by name, less those that git ignores and `is_wanted` doesn't ask for. No link is followed.
 /// The walk stops once it has seen `max` names.
-pub fn files_below(reader: &Reader, dir: &Path, max: usize, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+pub fn files_below(
+    reader: &Reader,
+    dir: &Path,
+    max: usize,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
     let project = Project::around(reader, dir);
     let (ignores, _) = descend(reader, project.root(), dir);
     let mut files = Vec::new();
@@ -35,7 +40,10 @@ pub fn files_below(reader: &Reader, dir: &Path, max: usize, is_wanted: impl Fn(&
         if is_dir {
             let children = reader.list(&path);
             let mut inside = ignores.clone();
-            if children.iter().any(|child| child.name == gitignore::FILE_NAME) {
+            if children
+                .iter()
+                .any(|child| child.name == gitignore::FILE_NAME)
+            {
                 inside = inside.with(reader.ignore_file(&path));
             }
             open.push((path, inside, children.into_iter()));
@@ -48,5 +56,7 @@ pub fn files_below(reader: &Reader, dir: &Path, max: usize, is_wanted: impl Fn(&
 
 fn descend(reader: &Reader, root: &Path, dir: &Path) -> (Ignores, bool) {
     let excluded = reader.read_ignores(&root.join(".git/info/exclude"), root);
-    Ignores::default().with(excluded).descend(root, dir, |dir| reader.ignore_file(dir))
+    Ignores::default()
+        .with(excluded)
+        .descend(root, dir, |dir| reader.ignore_file(dir))
 }

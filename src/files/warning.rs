@@ -98,10 +98,18 @@ pub enum ReadFailure {
 
 impl Warning {
     pub fn new(path: &Path, kind: WarningKind) -> Self {
-        Self { path: Some(path.to_owned()), line: None, kind }
+        Self {
+            path: Some(path.to_owned()),
+            line: None,
+            kind,
+        }
     }
 
     pub fn without_path(kind: WarningKind) -> Self {
-        Self { path: None, line: None, kind }
+        Self {
+            path: None,
+            line: None,
+            kind,
+        }
     }
 }

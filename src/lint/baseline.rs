@@ -37,16 +37,18 @@ impl LintReport {
             let before = known.get_mut(&reported.identity());
             // A finding is old if the revision had it at least as gravely, and a sum has not grown since.
             let has_grown = |old: &Reported| {
-                reported.lint.granularity == Granularity::Session && reported.finding.tokens > old.finding.tokens
+                reported.lint.granularity == Granularity::Session
+                    && reported.finding.tokens > old.finding.tokens
             };
             before
-                .and_then(|before| before.pop_if(|old| old.severity >= reported.severity && !has_grown(old)))
+                .and_then(|before| {
+                    before.pop_if(|old| old.severity >= reported.severity && !has_grown(old))
+                })
                 .is_none()
         });
-        let growth = self
-            .startups
-            .iter()
-            .map(|now| StartupGrowth::new(now, earlier.startups.iter().find(|it| it.dir == now.dir)));
+        let growth = self.startups.iter().map(|now| {
+            StartupGrowth::new(now, earlier.startups.iter().find(|it| it.dir == now.dir))
+        });
         self.baseline = Some(Baseline {
             revision: revision.to_owned(),
             known: all - self.findings.len(),
@@ -58,11 +60,24 @@ impl LintReport {
 
 impl StartupGrowth {
     fn new(now: &Startup, before: Option<&Startup>) -> Self {
-        let share = |startup: Option<&Startup>, path| startup.and_then(|it| it.by_file.get(path).copied()).unwrap_or(0);
-        let paths: BTreeSet<_> = [now].into_iter().chain(before).flat_map(|startup| startup.by_file.keys()).collect();
-        let changes = paths.into_iter().map(|path| (path.clone(), share(Some(now), path) - share(before, path)));
+        let share = |startup: Option<&Startup>, path| {
+            startup
+                .and_then(|it| it.by_file.get(path).copied())
+                .unwrap_or(0)
+        };
+        let paths: BTreeSet<_> = [now]
+            .into_iter()
+            .chain(before)
+            .flat_map(|startup| startup.by_file.keys())
+            .collect();
+        let changes = paths
+            .into_iter()
+            .map(|path| (path.clone(), share(Some(now), path) - share(before, path)));
         let mut by_file: Vec<_> = changes.filter(|(_, tokens)| *tokens != 0).collect();
         by_file.sort_by_key(|(_, tokens)| Reverse(tokens.abs()));
-        Self { tokens: now.tokens - before.map_or(0, |before| before.tokens), by_file }
+        Self {
+            tokens: now.tokens - before.map_or(0, |before| before.tokens),
+            by_file,
+        }
     }
 }

@@ -79,21 +79,33 @@ impl Finding {
     }
 
     pub fn about(self, subject: impl Into<String>) -> Self {
-        Self { subject: subject.into(), ..self }
+        Self {
+            subject: subject.into(),
+            ..self
+        }
     }
 
     pub fn costing(self, tokens: Tokens) -> Self {
-        Self { tokens: Some(tokens), ..self }
+        Self {
+            tokens: Some(tokens),
+            ..self
+        }
     }
 
     pub fn note_if(self, is_mild: bool) -> Self {
-        Self { severity: is_mild.then_some(Severity::Note).or(self.severity), ..self }
+        Self {
+            severity: is_mild.then_some(Severity::Note).or(self.severity),
+            ..self
+        }
     }
 
     /// With a safe fix of these edits, if there are any.
     pub fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
         let edits = Vec::from_iter(edits);
-        let fix = (!edits.is_empty()).then_some(Fix { edits, applicability: Applicability::Safe });
+        let fix = (!edits.is_empty()).then_some(Fix {
+            edits,
+            applicability: Applicability::Safe,
+        });
         Self { fix, ..self }
     }
 
@@ -110,13 +122,19 @@ impl Finding {
 
     /// The fix that `--fix` applies, if there is one.
     pub fn safe_fix(&self) -> Option<&Fix> {
-        self.fix.as_ref().filter(|fix| fix.applicability == Applicability::Safe)
+        self.fix
+            .as_ref()
+            .filter(|fix| fix.applicability == Applicability::Safe)
     }
 }
 
 impl Edit {
     pub fn new(path: &Path, range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), range, text: text.into() }
+        Self {
+            path: path.to_owned(),
+            range,
+            text: text.into(),
+        }
     }
 
     /// The file's text after the edit, by which a lint can ask the engine whether its fix works.

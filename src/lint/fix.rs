@@ -54,15 +54,31 @@ pub fn apply_fixes(
     report: &mut LintReport,
     narrow: impl Fn(LintReport) -> LintReport,
 ) -> Fixed {
-    let mut simulator = Simulator { linter, repository, simulations_left: MAX_SIMULATIONS };
-    let mut trial = Trial { changes: BTreeMap::new(), report: report.clone() };
+    let mut simulator = Simulator {
+        linter,
+        repository,
+        simulations_left: MAX_SIMULATIONS,
+    };
+    let mut trial = Trial {
+        changes: BTreeMap::new(),
+        report: report.clone(),
+    };
     // A fix that touches another waits a round, as does one that needs the room that another frees.
     while let Some(next) = simulator.round(&trial, &narrow(trial.report.clone())) {
         trial = next;
     }
 
-    let left: HashSet<_> = trial.report.findings.iter().map(|reported| reported.identity()).collect();
-    for reported in report.findings.iter_mut().filter(|reported| left.contains(&reported.identity())) {
+    let left: HashSet<_> = trial
+        .report
+        .findings
+        .iter()
+        .map(|reported| reported.identity())
+        .collect();
+    for reported in report
+        .findings
+        .iter_mut()
+        .filter(|reported| left.contains(&reported.identity()))
+    {
         reported.finding.mark_fix_unsafe();
     }
     for reported in &mut trial.report.findings {
@@ -73,7 +89,10 @@ pub fn apply_fixes(
         before.added_by_fixes = added;
         after.added_by_fixes = added;
     }
-    Fixed { changes: trial.changes.into_values().collect(), report: trial.report }
+    Fixed {
+        changes: trial.changes.into_values().collect(),
+        report: trial.report,
+    }
 }
 
 impl Simulator<'_> {
@@ -81,7 +100,9 @@ impl Simulator<'_> {
     fn round(&mut self, start: &Trial, wanted: &LintReport) -> Option<Trial> {
         let mut accepted = Vec::new();
         let mut best = None;
-        let mut batches = vec![separate_fixes(wanted.findings.iter().map(|reported| &reported.finding))];
+        let mut batches = vec![separate_fixes(
+            wanted.findings.iter().map(|reported| &reported.finding),
+        )];
         while let Some(batch) = batches.pop() {
             if batch.is_empty() || self.simulations_left == 0 {
                 continue;
@@ -93,8 +114,9 @@ impl Simulator<'_> {
                 best = Some(trial);
             } else if batch.len() > 1 {
                 // The fixes that edit a harmed file are the suspects. Where that doesn't split the batch, halving does.
-                let (mut suspects, mut others): (Vec<_>, Vec<_>) =
-                    batch.iter().partition(|fix| fix.edits.iter().any(|edit| harmed.contains(&edit.path)));
+                let (mut suspects, mut others): (Vec<_>, Vec<_>) = batch
+                    .iter()
+                    .partition(|fix| fix.edits.iter().any(|edit| harmed.contains(&edit.path)));
                 if suspects.is_empty() || others.is_empty() {
                     others = batch;
                     suspects = others.split_off(others.len() / 2);
@@ -107,8 +129,14 @@ impl Simulator<'_> {
 
     fn simulate(&mut self, start: &Trial, fixes: &[&Fix]) -> Trial {
         self.simulations_left -= 1;
-        let changes = with_fixes(start.changes.clone(), fixes, &Reader::new(Rc::clone(self.repository)));
-        let texts = changes.values().map(|change| (change.path.as_path(), change.after.as_str()));
+        let changes = with_fixes(
+            start.changes.clone(),
+            fixes,
+            &Reader::new(Rc::clone(self.repository)),
+        );
+        let texts = changes
+            .values()
+            .map(|change| (change.path.as_path(), change.after.as_str()));
         let report = self.linter.run(&Rc::new(self.repository.with_texts(texts)));
         Trial { changes, report }
     }
@@ -116,32 +144,63 @@ impl Simulator<'_> {
     /// The files that have a new finding, or that could load and no longer can. The second holds even where the lint
     /// that would tell is turned off.
     fn harmed(&self, before: &LintReport, after: &LintReport) -> HashSet<PathBuf> {
-        let new = after.clone().since(before, "").findings.into_iter().map(|reported| reported.finding.path);
+        let new = after
+            .clone()
+            .since(before, "")
+            .findings
+            .into_iter()
+            .map(|reported| reported.finding.path);
         let lost = before.reached.difference(&after.reached).cloned();
         let was_scoped: HashSet<_> = before.scoped.iter().map(|rule| &rule.canonical).collect();
-        let is_newly_scoped =
-            |rule: &&ScopedRule| before.reached.contains(&rule.canonical) && !was_scoped.contains(&rule.canonical);
-        let unmatched = after.scoped.iter().filter(is_newly_scoped).filter(|rule| !self.matches_a_file(rule));
-        new.chain(lost).chain(unmatched.map(|rule| rule.canonical.clone())).collect()
+        let is_newly_scoped = |rule: &&ScopedRule| {
+            before.reached.contains(&rule.canonical) && !was_scoped.contains(&rule.canonical)
+        };
+        let unmatched = after
+            .scoped
+            .iter()
+            .filter(is_newly_scoped)
+            .filter(|rule| !self.matches_a_file(rule));
+        new.chain(lost)
+            .chain(unmatched.map(|rule| rule.canonical.clone()))
+            .collect()
     }
 
     fn matches_a_file(&self, rule: &ScopedRule) -> bool {
-        let Some(scope) = &rule.document.scope else { return true };
-        let mut below = self.repository.paths().iter().filter_map(|path| path.strip_prefix(&rule.base).ok());
+        let Some(scope) = &rule.document.scope else {
+            return true;
+        };
+        let mut below = self
+            .repository
+            .paths()
+            .iter()
+            .filter_map(|path| path.strip_prefix(&rule.base).ok());
         // The index is quick, and knows nothing of a pattern that takes files out again.
         if scope.lines().any(|line| line.starts_with('!')) {
             return below.any(|path| scope.matching(path).is_some());
         }
-        let queries: Vec<_> =
-            scope.patterns.iter().map(|pattern| PatternQuery { base: &rule.base, lines: &pattern.lines }).collect();
-        globs::first_matches(self.repository.paths(), &queries).is_ok_and(|found| found.iter().any(Option::is_some))
+        let queries: Vec<_> = scope
+            .patterns
+            .iter()
+            .map(|pattern| PatternQuery {
+                base: &rule.base,
+                lines: &pattern.lines,
+            })
+            .collect();
+        globs::first_matches(self.repository.paths(), &queries)
+            .is_ok_and(|found| found.iter().any(Option::is_some))
     }
 }
 
 /// Text that isn't UTF-8 would not be written back as it was, and a patch can't name every path.
 pub fn can_be_written(reader: &Reader, edit: &Edit) -> bool {
-    let has_plain_name = edit.path.to_str().is_some_and(|path| !path.contains(char::is_control));
-    has_plain_name && reader.bytes(&edit.path).is_none_or(|bytes| str::from_utf8(&bytes).is_ok())
+    let has_plain_name = edit
+        .path
+        .to_str()
+        .is_some_and(|path| !path.contains(char::is_control));
+    has_plain_name
+        && reader
+            .bytes(&edit.path)
+            .is_none_or(|bytes| str::from_utf8(&bytes).is_ok())
 }
 
 /// The safe fixes, less each of which any edit touches one of an earlier fix.
@@ -166,14 +225,22 @@ fn separate_fixes<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'
 }
 
 /// `changes` with `fixes` applied on top, whose edits don't touch.
-fn with_fixes(mut changes: BTreeMap<PathBuf, Change>, fixes: &[&Fix], reader: &Reader) -> BTreeMap<PathBuf, Change> {
+fn with_fixes(
+    mut changes: BTreeMap<PathBuf, Change>,
+    fixes: &[&Fix],
+    reader: &Reader,
+) -> BTreeMap<PathBuf, Change> {
     // Edits go in from the end, so that the offsets of the others hold.
     let mut edits: Vec<_> = fixes.iter().flat_map(|fix| &fix.edits).collect();
     edits.sort_by_key(|edit| Reverse(edit.range.start));
     for edit in edits {
         let change = changes.entry(edit.path.clone()).or_insert_with(|| {
             let before = reader.text(&edit.path);
-            Change { path: edit.path.clone(), after: before.clone().unwrap_or_default(), before }
+            Change {
+                path: edit.path.clone(),
+                after: before.clone().unwrap_or_default(),
+                before,
+            }
         });
         change.after.replace_range(edit.range.clone(), &edit.text);
     }
@@ -188,17 +255,31 @@ mod tests {
     #[test]
     fn a_fix_of_several_edits_is_applied_whole_or_not_at_all() {
         let scratch = tempfile::tempdir().unwrap();
-        let [old, moved, other] = ["old.md", "moved.md", "other.md"].map(|name| scratch.path().join(name));
+        let [old, moved, other] =
+            ["old.md", "moved.md", "other.md"].map(|name| scratch.path().join(name));
         std::fs::write(&old, "keep move end").unwrap();
         let finding = |edits: Vec<Edit>| Finding::new(&old, "", "").fixed_by(edits);
         let findings = [
-            finding(vec![Edit::new(&old, 5..10, ""), Edit::new(&moved, 0..0, "move")]),
-            finding(vec![Edit::new(&old, 7..8, "X"), Edit::new(&other, 0..0, "overlaps the first")]),
+            finding(vec![
+                Edit::new(&old, 5..10, ""),
+                Edit::new(&moved, 0..0, "move"),
+            ]),
+            finding(vec![
+                Edit::new(&old, 7..8, "X"),
+                Edit::new(&other, 0..0, "overlaps the first"),
+            ]),
             finding(vec![Edit::new(&old, 0..4, "unsafe")]).with_unsafe_fix(),
         ];
 
-        let changes = with_fixes(BTreeMap::new(), &separate_fixes(&findings), &Reader::new(Disk));
-        let texts: Vec<_> = changes.values().map(|change| (&change.path, change.after.as_str())).collect();
+        let changes = with_fixes(
+            BTreeMap::new(),
+            &separate_fixes(&findings),
+            &Reader::new(Disk),
+        );
+        let texts: Vec<_> = changes
+            .values()
+            .map(|change| (&change.path, change.after.as_str()))
+            .collect();
         assert_eq!(texts, [(&moved, "move"), (&old, "keep end")]);
     }
 }

@@ -26,21 +26,40 @@ pub struct PatternQuery<'q> {
 pub struct TooMany(pub usize);
 
 /// A path that each query matches, if there is one.
-pub fn first_matches<'p>(paths: &'p [PathBuf], queries: &[PatternQuery]) -> Result<Vec<Option<&'p Path>>, TooMany> {
-    let index =
-        WordIndex::new(paths, queries.iter().flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))));
+pub fn first_matches<'p>(
+    paths: &'p [PathBuf],
+    queries: &[PatternQuery],
+) -> Result<Vec<Option<&'p Path>>, TooMany> {
+    let index = WordIndex::new(
+        paths,
+        queries
+            .iter()
+            .flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))),
+    );
     let spent = AtomicUsize::new(0);
     let spend = |tries| {
-        if spent.fetch_add(tries, Ordering::Relaxed) + tries > MAX_TRIES { Err(TooMany(MAX_TRIES)) } else { Ok(()) }
+        if spent.fetch_add(tries, Ordering::Relaxed) + tries > MAX_TRIES {
+            Err(TooMany(MAX_TRIES))
+        } else {
+            Ok(())
+        }
     };
     let first_match = |query: &PatternQuery| {
         for line in query.lines {
             let candidates = index.candidates(words(query.base, line));
-            let Some(wildcard) = Wildcard::parse(line) else { continue };
+            let Some(wildcard) = Wildcard::parse(line) else {
+                continue;
+            };
             let mut candidates = candidates.iter().map(|&at| paths[at as usize].as_path());
-            let matches = |path: &Path| path.strip_prefix(query.base).is_ok_and(|it| wildcard.takes_in(it));
+            let matches = |path: &Path| {
+                path.strip_prefix(query.base)
+                    .is_ok_and(|it| wildcard.takes_in(it))
+            };
             let mut tries = 0;
-            let found = candidates.by_ref().inspect(|_| tries += 1).find(|path| matches(path));
+            let found = candidates
+                .by_ref()
+                .inspect(|_| tries += 1)
+                .find(|path| matches(path));
             spend(tries)?;
             if found.is_some() {
                 return Ok(found);
@@ -63,26 +82,51 @@ impl WordIndex {
         let mut lower = Vec::new();
         for (at, path) in (0..).zip(if holders.is_empty() { &[] } else { paths }) {
             lower.clear();
-            lower.extend(path.as_os_str().as_encoded_bytes().iter().map(u8::to_ascii_lowercase));
-            for word in lower.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
-                holders.get_mut(word).into_iter().for_each(|holders| holders.push(at));
+            lower.extend(
+                path.as_os_str()
+                    .as_encoded_bytes()
+                    .iter()
+                    .map(u8::to_ascii_lowercase),
+            );
+            for word in lower
+                .split(|byte| !byte.is_ascii_alphanumeric())
+                .filter(|word| !word.is_empty())
+            {
+                holders
+                    .get_mut(word)
+                    .into_iter()
+                    .for_each(|holders| holders.push(at));
             }
         }
-        Self { holders, all: (0..).take(paths.len()).collect() }
+        Self {
+            holders,
+            all: (0..).take(paths.len()).collect(),
+        }
     }
 
     fn candidates(&self, words: impl Iterator<Item = Vec<u8>>) -> &[u32] {
-        words.map(|word| &self.holders[&word]).min_by_key(|holders| holders.len()).unwrap_or(&self.all)
+        words
+            .map(|word| &self.holders[&word])
+            .min_by_key(|holders| holders.len())
+            .unwrap_or(&self.all)
     }
 }
 
 /// The words that every match must hold: those of the base, and those of the line that touch no wildcard.
 fn words<'w>(base: &'w Path, line: &'w str) -> impl Iterator<Item = Vec<u8>> {
     let is_wild = |byte: &u8| b"*?[\\".contains(byte);
-    let before_classes = line.find(['[', '\\']).map_or(line, |at| &line[..=at]).as_bytes();
+    let before_classes = line
+        .find(['[', '\\'])
+        .map_or(line, |at| &line[..=at])
+        .as_bytes();
     let own = before_classes.split(move |byte| !byte.is_ascii_alphanumeric() && !is_wild(byte));
-    let above = base.as_os_str().as_encoded_bytes().split(|byte| !byte.is_ascii_alphanumeric());
-    own.chain(above).filter(move |word| !word.is_empty() && !word.iter().any(is_wild)).map(<[u8]>::to_ascii_lowercase)
+    let above = base
+        .as_os_str()
+        .as_encoded_bytes()
+        .split(|byte| !byte.is_ascii_alphanumeric());
+    own.chain(above)
+        .filter(move |word| !word.is_empty() && !word.iter().any(is_wild))
+        .map(<[u8]>::to_ascii_lowercase)
 }
 
 #[cfg(test)]

@@ -34,11 +34,18 @@ impl<'s> LintInput<'s> {
     pub fn new(repository: &'s Repository, config: &'s Config, workspace: &'s Workspace) -> Self {
         let names = &LINT_TABLE.names;
         let is_ours = |path: &Path| {
-            path.strip_prefix(&workspace.project.cwd).is_ok_and(|below| !names.foreign_dirs.lead_to(below))
+            path.strip_prefix(&workspace.project.cwd)
+                .is_ok_and(|below| !names.foreign_dirs.lead_to(below))
         };
-        let markdown = repository.paths().iter().filter(|path| names.is_markdown(path) && is_ours(path));
+        let markdown = repository
+            .paths()
+            .iter()
+            .filter(|path| names.is_markdown(path) && is_ours(path));
         let small = workspace.spec.model.threshold.without_1m;
-        let startup: Vec<_> = startup::pieces(workspace).into_iter().map(Rc::new).collect();
+        let startup: Vec<_> = startup::pieces(workspace)
+            .into_iter()
+            .map(Rc::new)
+            .collect();
         Self {
             repository,
             config,
@@ -50,7 +57,11 @@ impl<'s> LintInput<'s> {
 
     /// Whether a file lies among templates or examples, and not in a tool's own folder of that name.
     pub fn is_sample(&self, canonical: &Path) -> bool {
-        let dirs = canonical.parent().and_then(|dir| dir.strip_prefix(self.cwd()).ok()).into_iter().flatten();
+        let dirs = canonical
+            .parent()
+            .and_then(|dir| dir.strip_prefix(self.cwd()).ok())
+            .into_iter()
+            .flatten();
         dirs.take_while(|name| !name.as_encoded_bytes().starts_with(b"."))
             .any(|name| LINT_TABLE.names.sample_dirs.has(name))
     }

@@ -59,18 +59,34 @@ impl Linter {
             return Err(Error::Unread);
         }
         let config = Config::load(&reader, root).map_err(Error::Config)?;
-        config.lint.severity.keys().try_for_each(|name| Lint::named(name).map(drop)).map_err(Error::Severity)?;
+        config
+            .lint
+            .severity
+            .keys()
+            .try_for_each(|name| Lint::named(name).map(drop))
+            .map_err(Error::Severity)?;
         let start = |written: &PathBuf| {
             let canonical = reader.canonicalize(&root.join(written).clean());
-            canonical.filter(|canonical| reader.is_dir(canonical)).ok_or_else(|| Error::StartDir(written.clone()))
+            canonical
+                .filter(|canonical| reader.is_dir(canonical))
+                .ok_or_else(|| Error::StartDir(written.clone()))
         };
-        let mut starts = config.lint.start_dirs.iter().map(start).collect::<Result<Vec<_>, _>>()?;
+        let mut starts = config
+            .lint
+            .start_dirs
+            .iter()
+            .map(start)
+            .collect::<Result<Vec<_>, _>>()?;
         starts.sort();
         starts.dedup();
         if starts.is_empty() || dir != root {
             starts = vec![dir.to_owned()];
         }
-        Ok(Self { config, dir: dir.to_owned(), starts })
+        Ok(Self {
+            config,
+            dir: dir.to_owned(),
+            starts,
+        })
     }
 
     pub fn run(&self, repository: &Rc<Repository>) -> LintReport {
@@ -83,10 +99,25 @@ impl Linter {
         for workspace in &workspaces {
             let input = LintInput::new(repository, &self.config, workspace);
             report.startups.push(Startup::new(&input));
-            for lint in LINTS.into_iter().filter(|lint| self.level(lint) != Some(LintLevel::Off)) {
+            for lint in LINTS
+                .into_iter()
+                .filter(|lint| self.level(lint) != Some(LintLevel::Off))
+            {
                 for finding in lint.findings(&input) {
-                    if seen.insert((lint.name, finding.path.clone(), finding.span.clone(), finding.subject.clone())) {
-                        by_file.entry(finding.path.clone()).or_default().push(Found { lint, workspace, finding });
+                    if seen.insert((
+                        lint.name,
+                        finding.path.clone(),
+                        finding.span.clone(),
+                        finding.subject.clone(),
+                    )) {
+                        by_file
+                            .entry(finding.path.clone())
+                            .or_default()
+                            .push(Found {
+                                lint,
+                                workspace,
+                                finding,
+                            });
                     }
                 }
             }
@@ -95,54 +126,99 @@ impl Linter {
         }
 
         let ignored = gitignore::compile(self.config.lint.ignore.iter().map(String::as_str));
-        let is_ignored = |path: &Path| gitignore::ignoring(&ignored, repository::relative(path)).is_some();
+        let is_ignored =
+            |path: &Path| gitignore::ignoring(&ignored, repository::relative(path)).is_some();
         // Whoever names an ignored folder wants it linted all the same.
         let is_wanted = self.dir != Path::new(ROOT) && is_ignored(&self.dir.join("*"));
-        for (path, found) in by_file.iter().filter(|(path, _)| is_wanted || !is_ignored(path)) {
+        for (path, found) in by_file
+            .iter()
+            .filter(|(path, _)| is_wanted || !is_ignored(path))
+        {
             report.findings.extend(self.reported(&reader, path, found));
         }
-        report.findings.sort_by_cached_key(|it| (Reverse(it.severity), it.finding.path.clone(), it.finding.span.start));
+        report.findings.sort_by_cached_key(|it| {
+            (
+                Reverse(it.severity),
+                it.finding.path.clone(),
+                it.finding.span.start,
+            )
+        });
 
-        let warnings = reader.warnings().into_iter().filter(|warning| !repeats_finding(warning, &reader, &by_file));
-        report.warnings = repository.warnings.iter().cloned().chain(warnings).collect();
+        let warnings = reader
+            .warnings()
+            .into_iter()
+            .filter(|warning| !repeats_finding(warning, &reader, &by_file));
+        report.warnings = repository
+            .warnings
+            .iter()
+            .cloned()
+            .chain(warnings)
+            .collect();
         report
     }
 
     /// The session that starts in `cwd`, on a machine that has nothing but the repository.
     fn workspace(&self, reader: &Rc<Reader>, cwd: &Path) -> Workspace {
         let settings = &self.config.lint;
-        let project = Project { cwd: cwd.to_owned(), git_root: Some(ROOT.into()), ..Project::default() };
+        let project = Project {
+            cwd: cwd.to_owned(),
+            git_root: Some(ROOT.into()),
+            ..Project::default()
+        };
         let overrides = Overrides {
             model: settings.model.clone(),
             version: settings.client_version,
             window: settings.window.map(|window| window.get().into()),
             model_window: None,
         };
-        Workspace::open(Rc::clone(reader), Machine::default(), project, overrides, &Observed::default())
+        Workspace::open(
+            Rc::clone(reader),
+            Machine::default(),
+            project,
+            overrides,
+            &Observed::default(),
+        )
     }
 
     /// The findings of one file that no comment silences.
     fn reported(&self, reader: &Reader, path: &Path, found: &[Found]) -> Vec<Reported> {
         let source = SourceFile::new(reader.text(path).unwrap_or_default());
-        let suppressions =
-            found.first().map(|first| Suppressions::read(&source, path, first.workspace)).unwrap_or_default();
+        let suppressions = found
+            .first()
+            .map(|first| Suppressions::read(&source, path, first.workspace))
+            .unwrap_or_default();
         for mistake in &suppressions.mistakes {
             reader.warn(path, WarningKind::UnknownLint(mistake.to_string()));
         }
         let mut reported = Vec::new();
         let mut counts = BTreeMap::<_, usize>::new();
-        for Found { lint, workspace, finding } in found {
+        for Found {
+            lint,
+            workspace,
+            finding,
+        } in found
+        {
             if suppressions.allow(lint, source.line_at(finding.span.start)) {
                 continue;
             }
             let count = counts.entry(lint.name).or_default();
             *count += 1;
             if *count > MAX_IN_A_FILE {
-                reader.warn(path, WarningKind::FindingsCapped { lint: lint.name, max: MAX_IN_A_FILE });
+                reader.warn(
+                    path,
+                    WarningKind::FindingsCapped {
+                        lint: lint.name,
+                        max: MAX_IN_A_FILE,
+                    },
+                );
                 continue;
             }
             let mut finding = finding.clone();
-            if finding.safe_fix().is_some_and(|fix| !fix.edits.iter().all(|edit| fix::can_be_written(reader, edit))) {
+            if finding.safe_fix().is_some_and(|fix| {
+                !fix.edits
+                    .iter()
+                    .all(|edit| fix::can_be_written(reader, edit))
+            }) {
                 finding.mark_fix_unsafe();
             }
             let start = &workspace.project.cwd;
@@ -164,7 +240,9 @@ impl Linter {
     /// A case that a lint itself calls mild stays a note, whatever the level of the lint.
     fn severity(&self, lint: &Lint, finding: &Finding) -> Severity {
         match (finding.severity, self.level(lint)) {
-            (Some(Severity::Note), _) | (_, Some(LintLevel::Note | LintLevel::Off)) => Severity::Note,
+            (Some(Severity::Note), _) | (_, Some(LintLevel::Note | LintLevel::Off)) => {
+                Severity::Note
+            }
             (_, Some(LintLevel::Warning)) => Severity::Warning,
             (_, Some(LintLevel::Error)) => Severity::Error,
             (own, None) => own.unwrap_or(lint.severity),
@@ -173,13 +251,20 @@ impl Linter {
 }
 
 /// Whether a warning says what a lint has found in the same file.
-fn repeats_finding(warning: &Warning, reader: &Reader, by_file: &BTreeMap<PathBuf, Vec<Found>>) -> bool {
+fn repeats_finding(
+    warning: &Warning,
+    reader: &Reader,
+    by_file: &BTreeMap<PathBuf, Vec<Found>>,
+) -> bool {
     let lint = match warning.kind {
         WarningKind::Frontmatter(_) => &broken_frontmatter::LINT,
         WarningKind::NulBytes | WarningKind::NotUtf8 => &wrong_encoding::LINT,
         WarningKind::NotJson(_) | WarningKind::SettingsIgnored(_) => &broken_settings::LINT,
         _ => return false,
     };
-    let found = warning.path.as_ref().and_then(|path| by_file.get(&reader.canonicalize(path)?));
+    let found = warning
+        .path
+        .as_ref()
+        .and_then(|path| by_file.get(&reader.canonicalize(path)?));
     found.is_some_and(|found| found.iter().any(|found| found.lint.name == lint.name))
 }

@@ -24,7 +24,10 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn new(raw: String) -> Self {
         let first = raw.len() - raw.trim_start_matches('\u{feff}').len();
-        let starts = [first].into_iter().chain(memchr::memchr_iter(b'\n', raw.as_bytes()).map(|end| end + 1)).collect();
+        let starts = [first]
+            .into_iter()
+            .chain(memchr::memchr_iter(b'\n', raw.as_bytes()).map(|end| end + 1))
+            .collect();
         Self { raw, starts }
     }
 
@@ -35,15 +38,27 @@ impl SourceFile {
 
     pub fn location(&self, span: &Range<usize>) -> Location {
         if span.is_empty() || self.raw.get(span.clone()).is_none() {
-            return Location { line: self.line_at(span.start), columns: 1..1, excerpt: None };
+            return Location {
+                line: self.line_at(span.start),
+                columns: 1..1,
+                excerpt: None,
+            };
         }
         let line = self.line_at(span.start);
         let start = span.start.max(self.starts[0]);
         let around = lines::line_around(&self.raw, start);
         let end = span.end.clamp(start, around.end);
-        let excerpt =
-            [around.start.max(self.starts[0])..start, start..end, end..around.end].map(|part| &self.raw[part]);
+        let excerpt = [
+            around.start.max(self.starts[0])..start,
+            start..end,
+            end..around.end,
+        ]
+        .map(|part| &self.raw[part]);
         let column = utf16::len(&self.raw[self.starts[line - 1]..start]) + 1;
-        Location { line, columns: column..column + utf16::len(excerpt[1]), excerpt: Some(excerpt.map(str::to_owned)) }
+        Location {
+            line,
+            columns: column..column + utf16::len(excerpt[1]),
+            excerpt: Some(excerpt.map(str::to_owned)),
+        }
     }
 }

@@ -51,7 +51,10 @@ pub struct UnknownLint(String);
 
 impl Lint {
     pub fn named(name: &str) -> Result<&'static Self, UnknownLint> {
-        LINTS.into_iter().find(|lint| lint.name == name).ok_or_else(|| UnknownLint(name.to_owned()))
+        LINTS
+            .into_iter()
+            .find(|lint| lint.name == name)
+            .ok_or_else(|| UnknownLint(name.to_owned()))
     }
 
     /// A template may be right for the project that is made from it, so a fault there is a note, and advice is dropped.

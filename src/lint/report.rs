@@ -56,14 +56,19 @@ pub struct Startup {
 impl Reported {
     /// The finding's message, with the start folder that it holds for.
     pub fn message(&self) -> String {
-        let start =
-            self.start.as_ref().map(|start| format!(" (in a session started in {})", repository::display_path(start)));
+        let start = self.start.as_ref().map(|start| {
+            format!(
+                " (in a session started in {})",
+                repository::display_path(start)
+            )
+        });
         self.finding.message.clone() + &start.unwrap_or_default()
     }
 
     /// What stays the same while lines move and figures change.
     pub fn identity(&self) -> (&'static str, Option<PathBuf>, String) {
-        let path = (self.lint.granularity != Granularity::Session).then(|| self.finding.path.clone());
+        let path =
+            (self.lint.granularity != Granularity::Session).then(|| self.finding.path.clone());
         (self.lint.name, path, self.finding.subject.clone())
     }
 }
@@ -71,8 +76,17 @@ impl Reported {
 impl Startup {
     pub fn new(input: &LintInput) -> Self {
         let (workspace, mut by_file) = (&input.workspace, BTreeMap::new());
-        for item in input.window.items.iter().filter(|item| item.cause != Cause::BuiltIn) {
-            if let Some(canonical) = item.path.as_ref().and_then(|path| input.reader().canonicalize(path)) {
+        for item in input
+            .window
+            .items
+            .iter()
+            .filter(|item| item.cause != Cause::BuiltIn)
+        {
+            if let Some(canonical) = item
+                .path
+                .as_ref()
+                .and_then(|path| input.reader().canonicalize(path))
+            {
                 *by_file.entry(canonical).or_default() += item.tokens;
             }
         }

@@ -26,13 +26,21 @@ impl Suppressions {
         if !raw.contains(OPENING) {
             return found;
         }
-        let Some(document) = workspace.document(path) else { return found };
+        let Some(document) = workspace.document(path) else {
+            return found;
+        };
         for comment in &document.outline().comments {
-            let Some(names) = raw.get(comment.clone()).and_then(allowed_names) else { continue };
+            let Some(names) = raw.get(comment.clone()).and_then(allowed_names) else {
+                continue;
+            };
             let before = &raw[lines::line_around(raw, comment.start).start..comment.start];
             let before = before.rsplit("-->").next().unwrap_or_default();
             let follows_text = !before.trim_matches([' ', '\t', '\u{feff}']).is_empty();
-            let line = source.line_at(if follows_text { comment.end - 1 } else { lines::skip_blank(raw, comment.end) });
+            let line = source.line_at(if follows_text {
+                comment.end - 1
+            } else {
+                lines::skip_blank(raw, comment.end)
+            });
             for name in names {
                 match Lint::named(name) {
                     Ok(lint) => _ = found.allowed.entry(lint.name).or_default().insert(line),
@@ -44,13 +52,24 @@ impl Suppressions {
     }
 
     pub fn allow(&self, lint: &Lint, line: usize) -> bool {
-        self.allowed.get(lint.name).is_some_and(|lines| lint.granularity != Granularity::Line || lines.contains(&line))
+        self.allowed
+            .get(lint.name)
+            .is_some_and(|lines| lint.granularity != Granularity::Line || lines.contains(&line))
     }
 }
 
 /// The names in a comment, which may end with a colon and a reason.
 fn allowed_names(comment: &str) -> Option<impl Iterator<Item = &str>> {
     let inside = comment.strip_prefix("<!--")?.strip_suffix("-->")?;
-    let rest = inside.trim_start().strip_prefix(OPENING)?.trim_start().strip_prefix("allow")?;
-    Some(rest.split(':').next()?.split(',').flat_map(str::split_whitespace))
+    let rest = inside
+        .trim_start()
+        .strip_prefix(OPENING)?
+        .trim_start()
+        .strip_prefix("allow")?;
+    Some(
+        rest.split(':')
+            .next()?
+            .split(',')
+            .flat_map(str::split_whitespace),
+    )
 }

@@ -11,7 +11,8 @@ pub fn is_decision(sentence: &str) -> bool {
     }
     let words = words(sentence);
     let reading = Reading::likeliest(&words);
-    let opens_choice = |at| reading.starts_clause(at) && reading.is(reading.skip(at, Filler), Decision);
+    let opens_choice =
+        |at| reading.starts_clause(at) && reading.is(reading.skip(at, Filler), Decision);
     reading.all().any(opens_choice) && !reading.has(reading.all(), [Hedge, Report])
 }
 
@@ -21,10 +22,18 @@ mod tests {
 
     #[test]
     fn a_choice_is_no_question_or_musing() {
-        for text in ["OK, let’s go with SQLite.", "we decided to drop the v1 API", "Vale, vamos a usar Postgres."] {
+        for text in [
+            "OK, let’s go with SQLite.",
+            "we decided to drop the v1 API",
+            "Vale, vamos a usar Postgres.",
+        ] {
             assert!(is_decision(text), "{text}");
         }
-        for text in ["Should we go with SQLite?", "If it is slow, we'll use Redis.", "I forget what we decided."] {
+        for text in [
+            "Should we go with SQLite?",
+            "If it is slow, we'll use Redis.",
+            "I forget what we decided.",
+        ] {
             assert!(!is_decision(text), "{text}");
         }
     }

@@ -12,12 +12,16 @@ use serde_yaml::{Mapping, Value};
 use super::cue::{Cue, Cues};
 
 static FILE: LazyLock<Mapping> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../rules/phrases.yaml")).expect("the embedded phrases are a YAML mapping")
+    serde_yaml::from_str(include_str!("../../rules/phrases.yaml"))
+        .expect("the embedded phrases are a YAML mapping")
 });
 
 /// English comes first.
-pub static LANGUAGES: LazyLock<Vec<Language>> =
-    LazyLock::new(|| FILE.iter().map(|(name, lists)| Language::new(name, lists)).collect());
+pub static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
+    FILE.iter()
+        .map(|(name, lists)| Language::new(name, lists))
+        .collect()
+});
 
 /// An index into `Language::nodes`; the root is 0.
 type NodeId = usize;
@@ -72,7 +76,10 @@ impl Language {
     }
 
     /// The cues of the first word, of the first two, and so on while a listed phrase could still follow.
-    pub fn phrases<'a>(&'a self, words: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Cues> {
+    pub fn phrases<'a>(
+        &'a self,
+        words: impl Iterator<Item = &'a str>,
+    ) -> impl Iterator<Item = Cues> {
         words.scan(0, |node, word| {
             *node = *self.edges.get(&(*node, word))?;
             Some(self.nodes[*node])
@@ -81,7 +88,9 @@ impl Language {
 
     /// The cues of one folded word by itself.
     pub fn cues(&self, word: &str) -> Cues {
-        self.phrases(std::iter::once(word)).next().unwrap_or_default()
+        self.phrases(std::iter::once(word))
+            .next()
+            .unwrap_or_default()
     }
 
     /// Whether `word` could be an imperative, going by its ending. A language that lists no endings has none.
@@ -107,7 +116,11 @@ impl Language {
 }
 
 fn first_of_group(groups: &[&'static str], word: &str) -> Option<&'static str> {
-    groups.iter().find(|group| group.split(' ').any(|member| member == word))?.split(' ').next()
+    groups
+        .iter()
+        .find(|group| group.split(' ').any(|member| member == word))?
+        .split(' ')
+        .next()
 }
 
 /// The enum variant that a key of the file names.
@@ -117,7 +130,10 @@ fn variant<T: for<'de> Deserialize<'de>>(key: &Value) -> T {
 
 /// The comma-separated items of a list.
 fn items(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_str().unwrap_or_default().split(',').map(str::trim_ascii)
+    list.as_str()
+        .unwrap_or_default()
+        .split(',')
+        .map(str::trim_ascii)
 }
 
 #[cfg(test)]
@@ -136,6 +152,10 @@ mod tests {
     #[test]
     fn a_phrase_has_its_cue_only_when_complete() {
         let cues = LANGUAGES[0].phrases(["from", "now", "onwards"].into_iter());
-        assert_eq!(cues.map(|cues| cues.meets(Cue::Lasting)).collect::<Vec<_>>(), [false, false, true]);
+        assert_eq!(
+            cues.map(|cues| cues.meets(Cue::Lasting))
+                .collect::<Vec<_>>(),
+            [false, false, true]
+        );
     }
 }

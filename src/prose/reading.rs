@@ -15,15 +15,24 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(language: &'static Language, words: &'a [Word<'a>]) -> Self {
-        let mut reading = Self { language, words, starts: Vec::new() };
-        reading.starts = (0..words.len()).map(|at| reading.phrases(at).fold(Cues::default(), Cues::with)).collect();
+        let mut reading = Self {
+            language,
+            words,
+            starts: Vec::new(),
+        };
+        reading.starts = (0..words.len())
+            .map(|at| reading.phrases(at).fold(Cues::default(), Cues::with))
+            .collect();
         reading
     }
 
     /// The reading in the language that knows the most of these words. A tie goes to the first, English.
     pub fn likeliest(words: &'a [Word<'a>]) -> Self {
         let mut best = Self::new(&LANGUAGES[0], words);
-        for other in LANGUAGES[1..].iter().map(|language| Self::new(language, words)) {
+        for other in LANGUAGES[1..]
+            .iter()
+            .map(|language| Self::new(language, words))
+        {
             if other.known() > best.known() {
                 best = other;
             }
@@ -33,13 +42,18 @@ impl<'a> Reading<'a> {
 
     /// How many listed phrases the words hold.
     fn known(&self) -> usize {
-        self.all().flat_map(|at| self.phrases(at)).filter(|cues| !cues.is_empty()).count()
+        self.all()
+            .flat_map(|at| self.phrases(at))
+            .filter(|cues| !cues.is_empty())
+            .count()
     }
 
     /// A phrase runs neither into a quotation nor across punctuation.
     fn phrases(&self, at: usize) -> impl Iterator<Item = Cues> {
         let words = self.words.iter().skip(at).enumerate();
-        let run = words.take_while(|(nth, word)| !word.quoted && (*nth == 0 || word.separator == Separator::None));
+        let run = words.take_while(|(nth, word)| {
+            !word.quoted && (*nth == 0 || word.separator == Separator::None)
+        });
         self.language.phrases(run.map(|(_, word)| &*word.text))
     }
 
@@ -49,7 +63,10 @@ impl<'a> Reading<'a> {
 
     /// The word at `at`, or nothing if it is quoted or past the end.
     pub fn text(&self, at: usize) -> &str {
-        self.words.get(at).filter(|word| !word.quoted).map_or("", |word| &word.text)
+        self.words
+            .get(at)
+            .filter(|word| !word.quoted)
+            .map_or("", |word| &word.text)
     }
 
     /// Whether a phrase with one of `cues` starts at `at`.
@@ -63,7 +80,11 @@ impl<'a> Reading<'a> {
         if !self.is(at, cues) {
             return None;
         }
-        self.phrases(at).zip(at + 1..).filter(|(found, _)| found.meets(cues)).map(|(_, end)| end).last()
+        self.phrases(at)
+            .zip(at + 1..)
+            .filter(|(found, _)| found.meets(cues))
+            .map(|(_, end)| end)
+            .last()
     }
 
     /// The first word from `at` on that is outside every phrase with one of `cues`.
@@ -84,7 +105,8 @@ impl<'a> Reading<'a> {
     pub fn is_within(&self, at: usize, cues: impl Into<Cues>) -> bool {
         const LONGEST_PHRASE: usize = 6;
         let cues = cues.into();
-        (at.saturating_sub(LONGEST_PHRASE)..=at).any(|start| self.after(start, cues).is_some_and(|end| end > at))
+        (at.saturating_sub(LONGEST_PHRASE)..=at)
+            .any(|start| self.after(start, cues).is_some_and(|end| end > at))
     }
 
     /// Whether a clause starts at `at`: at the first word, after punctuation, or after "and" or "but".
@@ -103,13 +125,24 @@ mod tests {
     #[test]
     fn picks_the_language_that_knows_the_most_words() {
         let words = words("no toques la carpeta de tests");
-        assert_eq!(Reading::likeliest(&words).language.algorithm, Algorithm::Spanish);
+        assert_eq!(
+            Reading::likeliest(&words).language.algorithm,
+            Algorithm::Spanish
+        );
     }
 
     #[test]
     fn a_phrase_stops_at_punctuation_and_quotes() {
-        for (text, end) in [("never mind", Some(2)), ("never, mind", None), ("never `mind`", None)] {
-            assert_eq!(Reading::new(&LANGUAGES[0], &words(text)).after(0, Cue::Idiom), end, "{text}");
+        for (text, end) in [
+            ("never mind", Some(2)),
+            ("never, mind", None),
+            ("never `mind`", None),
+        ] {
+            assert_eq!(
+                Reading::new(&LANGUAGES[0], &words(text)).after(0, Cue::Idiom),
+                end,
+                "{text}"
+            );
         }
     }
 }

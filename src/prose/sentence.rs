@@ -8,11 +8,15 @@ use super::authored::{LineKind, Lines, PromptLine};
 const WRAP_WIDTH: usize = 60;
 /// No one types a longer sentence; the analyses skip it, which bounds their work on each.
 pub const LONGEST: usize = 1000;
-const ABBREVIATIONS: &[&str] = &["e.g", "i.e", "eg", "ie", "vs", "cf", "ej", "p.ej", "p", "z.b", "approx", "incl"];
+const ABBREVIATIONS: &[&str] = &[
+    "e.g", "i.e", "eg", "ie", "vs", "cf", "ej", "p.ej", "p", "z.b", "approx", "incl",
+];
 
 /// The sentences of `text`, without list markers. Code fences, `>` quotes, tagged blocks and logs are left out.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    passages(text).filter(|(kind, _)| *kind != LineKind::Foreign).flat_map(|(_, passage)| split(passage))
+    passages(text)
+        .filter(|(kind, _)| *kind != LineKind::Foreign)
+        .flat_map(|(_, passage)| split(passage))
 }
 
 /// The lines of `text`, with hard-wrapped ones joined.
@@ -24,7 +28,11 @@ pub fn passages(text: &str) -> impl Iterator<Item = (LineKind, &str)> {
         while matches!(kind, LineKind::Text | LineKind::Item)
             && let Some(next) = lines.next_if(|next| {
                 next.kind == LineKind::Text
-                    && runs_on(&text[span.clone()], &text[last.clone()], &text[next.span.clone()])
+                    && runs_on(
+                        &text[span.clone()],
+                        &text[last.clone()],
+                        &text[next.span.clone()],
+                    )
             })
         {
             span.end = next.span.end;
@@ -58,13 +66,20 @@ fn first_end(text: &str) -> usize {
         match mark {
             _ if at < quoted_until => {}
             '"' | '`' | '“' | '«' => {
-                let mut near = rest.char_indices().take(LONGEST).take_while(|&(_, c)| c != mark || c.is_ascii());
-                let closer =
-                    near.find(|&(_, c)| matches!((mark, c), ('"', '"') | ('`', '`') | ('“', '”') | ('«', '»')));
-                let Some((length, closer)) = closer else { continue };
+                let mut near = rest
+                    .char_indices()
+                    .take(LONGEST)
+                    .take_while(|&(_, c)| c != mark || c.is_ascii());
+                let closer = near.find(|&(_, c)| {
+                    matches!((mark, c), ('"', '"') | ('`', '`') | ('“', '”') | ('«', '»'))
+                });
+                let Some((length, closer)) = closer else {
+                    continue;
+                };
                 quoted_until = at + mark.len_utf8() + length + closer.len_utf8();
-                let starts_anew =
-                    text[quoted_until..].strip_prefix(' ').is_some_and(|s| s.starts_with(char::is_uppercase));
+                let starts_anew = text[quoted_until..]
+                    .strip_prefix(' ')
+                    .is_some_and(|s| s.starts_with(char::is_uppercase));
                 if starts_anew && rest[..length].ends_with(['.', '!', '?']) {
                     return quoted_until;
                 }
@@ -85,8 +100,13 @@ fn first_end(text: &str) -> usize {
 /// Whether a full stop after `before` ends an abbreviation, or stands alone as in `git add .`.
 fn is_abbreviation(before: &str) -> bool {
     let ends_in = |word: &&str| {
-        let split = before.len().checked_sub(word.len()).and_then(|at| before.split_at_checked(at));
-        split.is_some_and(|(head, tail)| tail.eq_ignore_ascii_case(word) && head.ends_with([' ', '(']))
+        let split = before
+            .len()
+            .checked_sub(word.len())
+            .and_then(|at| before.split_at_checked(at));
+        split.is_some_and(|(head, tail)| {
+            tail.eq_ignore_ascii_case(word) && head.ends_with([' ', '('])
+        })
     };
     before.ends_with(' ') || ABBREVIATIONS.iter().any(ends_in)
 }
@@ -101,17 +121,24 @@ mod tests {
 
     #[test]
     fn splits_without_capitals_but_not_inside_names() {
-        assert_eq!(all("fix a.rs, e.g. line 2. why? ok\r\nnext"), ["fix a.rs, e.g. line 2.", "why?", "ok", "next"]);
+        assert_eq!(
+            all("fix a.rs, e.g. line 2. why? ok\r\nnext"),
+            ["fix a.rs, e.g. line 2.", "why?", "ok", "next"]
+        );
     }
 
     #[test]
     fn keeps_a_quotation_whole() {
-        assert_eq!(all("It says \"Stop. Never run it.\" Odd."), ["It says \"Stop. Never run it.\"", "Odd."]);
+        assert_eq!(
+            all("It says \"Stop. Never run it.\" Odd."),
+            ["It says \"Stop. Never run it.\"", "Odd."]
+        );
     }
 
     #[test]
     fn joins_hard_wrapped_lines() {
-        let text = "The importer reads each of the rows in the uploaded file and will\nnever skip one.";
+        let text =
+            "The importer reads each of the rows in the uploaded file and will\nnever skip one.";
         assert_eq!(all(text), [text]);
     }
 }

@@ -26,18 +26,31 @@ pub fn words(sentence: &str) -> Vec<Word<'_>> {
     let mut pause = Separator::None;
     for chunk in sentence.split_inclusive([' ', '\t', '\n', '\u{a0}', ',', ';', '—', '…']) {
         let core = chunk.trim_matches(|c: char| !c.is_alphanumeric());
-        let (before, after) = chunk.split_at(chunk.find(char::is_alphanumeric).unwrap_or(chunk.len()));
+        let (before, after) =
+            chunk.split_at(chunk.find(char::is_alphanumeric).unwrap_or(chunk.len()));
         for mark in before.chars() {
-            closer = if closer == Some(mark) { None } else { closer.or(closing_quote(mark)) };
+            closer = if closer == Some(mark) {
+                None
+            } else {
+                closer.or(closing_quote(mark))
+            };
         }
         if closer.is_none() && !before.ends_with('-') {
             pause = pause.max(separator_in(before));
         }
         if !core.is_empty() {
-            words.push(Word { text: fold(core), separator: pause, quoted: closer.is_some() });
+            words.push(Word {
+                text: fold(core),
+                separator: pause,
+                quoted: closer.is_some(),
+            });
             let after = &after[core.len()..];
             closer = closer.filter(|&closer| !after.contains(closer));
-            pause = if closer.is_none() { separator_in(after) } else { Separator::None };
+            pause = if closer.is_none() {
+                separator_in(after)
+            } else {
+                Separator::None
+            };
         }
     }
     words
@@ -65,10 +78,16 @@ fn separator_in(marks: &str) -> Separator {
 
 /// Lower case, without accents or apostrophes.
 pub fn fold(word: &str) -> Cow<'_, str> {
-    if word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase() && byte != b'\'') {
+    if word
+        .bytes()
+        .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase() && byte != b'\'')
+    {
         return Cow::Borrowed(word);
     }
-    word.chars().filter(|c| !matches!(c, '\'' | '’' | '´' | '\u{300}'..='\u{36f}')).map(fold_char).collect()
+    word.chars()
+        .filter(|c| !matches!(c, '\'' | '’' | '´' | '\u{300}'..='\u{36f}'))
+        .map(fold_char)
+        .collect()
 }
 
 pub fn fold_char(ch: char) -> char {
@@ -93,15 +112,30 @@ mod tests {
 
     #[test]
     fn folds_case_accents_and_apostrophes() {
-        let texts: Vec<_> = words("DON’T añadas **src/a.rs**!").into_iter().map(|word| word.text).collect();
+        let texts: Vec<_> = words("DON’T añadas **src/a.rs**!")
+            .into_iter()
+            .map(|word| word.text)
+            .collect();
         assert_eq!(texts, ["dont", "anadas", "src/a.rs"]);
     }
 
     #[test]
     fn marks_quotations_and_pauses() {
-        let marks: Vec<_> =
-            words("rule: say \"no, never\" - ok --force").iter().map(|w| (w.separator, w.quoted)).collect();
+        let marks: Vec<_> = words("rule: say \"no, never\" - ok --force")
+            .iter()
+            .map(|w| (w.separator, w.quoted))
+            .collect();
         let (plain, quoted) = ((Separator::None, false), (Separator::None, true));
-        assert_eq!(marks, [plain, (Separator::Colon, false), quoted, quoted, (Separator::Comma, false), plain]);
+        assert_eq!(
+            marks,
+            [
+                plain,
+                (Separator::Colon, false),
+                quoted,
+                quoted,
+                (Separator::Comma, false),
+                plain
+            ]
+        );
     }
 }

@@ -32,9 +32,9 @@ impl ChatInstruction {
 
     /// Whether one of `pieces` is a prompt, or a hook's output, that holds it word for word.
     pub fn is_among<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> bool {
-        pieces
-            .into_iter()
-            .any(|piece| matches!(piece.kind, Kind::Prompt | Kind::Hook) && piece.text().contains(&self.text))
+        pieces.into_iter().any(|piece| {
+            matches!(piece.kind, Kind::Prompt | Kind::Hook) && piece.text().contains(&self.text)
+        })
     }
 }
 
@@ -52,10 +52,15 @@ pub fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<ChatInstruction> 
 
 /// The rules in `prompts` that still stand, in order, less those that one of the `reloaded` files states. One that
 /// was repeated stands where it was last said.
-pub fn only_in_chat<'p>(prompts: &[Prompt], reloaded: impl IntoIterator<Item = &'p Piece>) -> Vec<ChatInstruction> {
+pub fn only_in_chat<'p>(
+    prompts: &[Prompt],
+    reloaded: impl IntoIterator<Item = &'p Piece>,
+) -> Vec<ChatInstruction> {
     let mut rules = still_standing(prompts);
     if !rules.is_empty() {
-        let files = reloaded.into_iter().filter(|piece| piece.kind.is_start_file());
+        let files = reloaded
+            .into_iter()
+            .filter(|piece| piece.kind.is_start_file());
         let stated = Statements::new(files.map(Piece::text));
         rules.retain(|rule| !stated.state(&Gist::new(&rule.text)));
     }
@@ -69,7 +74,11 @@ pub fn only_in_chat<'p>(prompts: &[Prompt], reloaded: impl IntoIterator<Item = &
 /// Follows the session, and strikes out each rule that a later sentence may override.
 fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
     let mut ledger = InstructionLog::default();
-    for (index, prompt) in prompts.iter().filter(|prompt| prompt.is_by_user()).enumerate() {
+    for (index, prompt) in prompts
+        .iter()
+        .filter(|prompt| prompt.is_by_user())
+        .enumerate()
+    {
         let words = &prompt.words[..prompt.words.floor_char_boundary(MAX_READ_BYTES)];
         let mut rules = instructions(words).into_iter().peekable();
         if ledger.rules.is_empty() && rules.peek().is_none() {
@@ -82,11 +91,23 @@ fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
                 ledger.strike_overridden(&gist, index);
             }
             while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {
-                ledger.add(ChatInstruction { prompt: prompt.number, text: text.to_owned(), is_restored: false }, index);
+                ledger.add(
+                    ChatInstruction {
+                        prompt: prompt.number,
+                        text: text.to_owned(),
+                        is_restored: false,
+                    },
+                    index,
+                );
             }
         }
     }
-    ledger.rules.into_iter().filter(|rule| rule.stands).map(|rule| rule.instruction).collect()
+    ledger
+        .rules
+        .into_iter()
+        .filter(|rule| rule.stands)
+        .map(|rule| rule.instruction)
+        .collect()
 }
 
 /// The rules said so far.
@@ -109,16 +130,26 @@ impl InstructionLog {
     fn add(&mut self, instruction: ChatInstruction, said_in: usize) {
         let gist = Gist::new(&instruction.text);
         for (stem, negated) in gist.terms() {
-            self.by_term[usize::from(negated)].entry(stem.to_owned()).or_default().push(self.rules.len());
+            self.by_term[usize::from(negated)]
+                .entry(stem.to_owned())
+                .or_default()
+                .push(self.rules.len());
         }
-        self.rules.push(LoggedInstruction { instruction, gist, said_in, stands: true });
+        self.rules.push(LoggedInstruction {
+            instruction,
+            gist,
+            said_in,
+            stands: true,
+        });
     }
 
     fn strike_overridden(&mut self, later: &Gist, said_in: usize) {
         let suspects: Vec<usize> = if later.may_revise() {
             (0..self.rules.len()).collect()
         } else {
-            let opposed = later.terms().filter_map(|(stem, negated)| self.by_term[usize::from(!negated)].get(stem));
+            let opposed = later
+                .terms()
+                .filter_map(|(stem, negated)| self.by_term[usize::from(!negated)].get(stem));
             opposed.flatten().copied().collect()
         };
         let mut has_struck = false;
@@ -135,7 +166,11 @@ impl InstructionLog {
         }
         // "I take that back" names no rule, so it means the latest. With a subject, it has to follow at once.
         let is_bare = later.stems().next().is_none();
-        let latest = self.rules.last().map(|rule| rule.said_in).filter(|latest| is_bare || latest + 1 == said_in);
+        let latest = self
+            .rules
+            .last()
+            .map(|rule| rule.said_in)
+            .filter(|latest| is_bare || latest + 1 == said_in);
         for rule in &mut self.rules {
             rule.stands &= Some(rule.said_in) != latest && !(is_bare && later.withdraws_all);
         }

@@ -47,7 +47,10 @@ pub fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
 impl Context<'_> {
     /// The budget for something, if the window is over it.
     pub fn broken_budget(&self, budgeted: Budgeted) -> Option<Budget> {
-        self.budgets.iter().copied().find(|budget| budget.budgeted == budgeted && budget.is_over())
+        self.budgets
+            .iter()
+            .copied()
+            .find(|budget| budget.budgeted == budgeted && budget.is_over())
     }
 }
 
@@ -66,19 +69,36 @@ impl Fill {
 /// The nearest AGENTS.md that a CLAUDE.md keeps out, unless its text loads in another way.
 fn displaced(workspace: &Workspace) -> Option<Note> {
     let start = workspace.at_start();
-    start.rejected.iter().rev().find_map(|Rejection { path, reason, .. }| {
-        let Reason::Shadowed { by } = reason else { return None };
-        let document = workspace.document(&workspace.reader.canonicalize(path)?)?;
-        let is_missed = start.files.iter().all(|file| !file.text().contains(document.text.trim()));
-        is_missed.then(|| Note::Displaced { path: path.clone(), by: by.clone() })
-    })
+    start
+        .rejected
+        .iter()
+        .rev()
+        .find_map(|Rejection { path, reason, .. }| {
+            let Reason::Shadowed { by } = reason else {
+                return None;
+            };
+            let document = workspace.document(&workspace.reader.canonicalize(path)?)?;
+            let is_missed = start
+                .files
+                .iter()
+                .all(|file| !file.text().contains(document.text.trim()));
+            is_missed.then(|| Note::Displaced {
+                path: path.clone(),
+                by: by.clone(),
+            })
+        })
 }
 
 /// The user's skills whose latest entry is `- name` alone.
 fn names_only(window: &Window) -> Option<Note> {
-    let entries = window.items.iter().filter(|item| item.kind == Kind::SkillEntry && item.cause != Cause::BuiltIn);
+    let entries = window
+        .items
+        .iter()
+        .filter(|item| item.kind == Kind::SkillEntry && item.cause != Cause::BuiltIn);
     let latest: BTreeMap<_, _> = entries.map(|entry| (&entry.name, entry.text())).collect();
-    let bare = latest.into_iter().filter(|(name, line)| line.trim_end().strip_prefix("- ") == Some(name));
+    let bare = latest
+        .into_iter()
+        .filter(|(name, line)| line.trim_end().strip_prefix("- ") == Some(name));
     let names: Vec<_> = bare.map(|(name, _)| name.clone()).collect();
     (!names.is_empty()).then_some(Note::NamesOnly(names))
 }

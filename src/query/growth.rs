@@ -14,7 +14,13 @@ pub struct Growth {
 pub fn run(session: &Session) -> Growth {
     let mut growth = Growth::default();
     for (window, compaction) in session.past_windows() {
-        growth.requests.extend(window.replay(session.spec()).events.iter().filter_map(Request::answered_by));
+        growth.requests.extend(
+            window
+                .replay(session.spec())
+                .events
+                .iter()
+                .filter_map(Request::answered_by),
+        );
         growth.compactions.push((growth.requests.len(), compaction));
     }
     growth.requests.extend(&session.window().requests);

@@ -10,7 +10,9 @@ use crate::piece::{Cause, Piece};
 use crate::session::Session;
 use crate::spec::Kind;
 use crate::text::{one_line, paths, secrets, utf16};
-use crate::transcript::{Channel, Outcome, Prompt, Step, Todo, TodoStatus, ToolAction, TranscriptAt, shell};
+use crate::transcript::{
+    Channel, Outcome, Prompt, Step, Todo, TodoStatus, ToolAction, TranscriptAt, shell,
+};
 
 /// The entries of `asked` and `open` that fit in 40 lines beside the rest.
 const MAX_ENTRIES: usize = 24;
@@ -90,7 +92,13 @@ pub enum Ending {
 
 /// None for a session that has not started.
 pub fn run(session: &Session) -> Option<HandoffNote> {
-    Some(Facts { session, transcript: session.transcript()? }.note())
+    Some(
+        Facts {
+            session,
+            transcript: session.transcript()?,
+        }
+        .note(),
+    )
 }
 
 /// What a note is drawn from.
@@ -105,42 +113,81 @@ impl Facts<'_> {
         let calls = self.transcript.calls();
         let cwd = self.session.cwd();
         let last_reply = self.last_reply();
-        let (answered, unanswered) = prompts.split_at(self.first_unanswered(last_reply.map(|(prompt, _)| prompt)));
+        let (answered, unanswered) =
+            prompts.split_at(self.first_unanswered(last_reply.map(|(prompt, _)| prompt)));
 
         let todos = work::task_list(calls);
-        let unanswered =
-            unanswered.iter().filter(|prompt| !prompt.words.is_empty()).map(|prompt| quote(prompt, PROMPT_CHARS));
-        let mut open: Vec<_> = unanswered.chain(work::open_tasks(&todos).into_iter().map(task)).collect();
+        let unanswered = unanswered
+            .iter()
+            .filter(|prompt| !prompt.words.is_empty())
+            .map(|prompt| quote(prompt, PROMPT_CHARS));
+        let mut open: Vec<_> = unanswered
+            .chain(work::open_tasks(&todos).into_iter().map(task))
+            .collect();
         let running = ongoing::running(&self.session.replayed().events).into_iter();
-        open.extend(
-            running.map(|task| Quote { source: QuoteSource::Background, text: line(&task.description, LINE_CHARS) }),
-        );
+        open.extend(running.map(|task| Quote {
+            source: QuoteSource::Background,
+            text: line(&task.description, LINE_CHARS),
+        }));
         let open_left_out = open.split_off(open.len().min(MAX_OPEN)).len();
         let asked = self.asked(answered, MAX_ENTRIES - open.len().max(1));
-        let done: Vec<_> = todos.iter().filter(|todo| todo.status == TodoStatus::Completed).map(task).collect();
+        let done: Vec<_> = todos
+            .iter()
+            .filter(|todo| todo.status == TodoStatus::Completed)
+            .map(task)
+            .collect();
 
         let rules = only_in_chat(prompts, &self.session.start_files()).into_iter();
-        let rules = rules
-            .map(|rule| Quote { source: QuoteSource::Prompt(rule.prompt, Channel::Turn), text: one_line(&rule.text) });
-        let is_quoted = |rule: &Quote| asked.iter().chain(&open).any(|quote| quote.text.contains(&rule.text));
+        let rules = rules.map(|rule| Quote {
+            source: QuoteSource::Prompt(rule.prompt, Channel::Turn),
+            text: one_line(&rule.text),
+        });
+        let is_quoted = |rule: &Quote| {
+            asked
+                .iter()
+                .chain(&open)
+                .any(|quote| quote.text.contains(&rule.text))
+        };
         let (rules, other_rules): (Vec<_>, Vec<_>) = rules.partition(is_quoted);
 
         let mut files = work::edited_files(calls);
         files.sort_by_key(|path| !path.starts_with(cwd));
         HandoffNote {
-            title: line(self.transcript.metadata.name.as_ref().unwrap_or(&self.transcript.metadata.id), LINE_CHARS),
-            left_out: answered.iter().filter(|prompt| !prompt.words.is_empty()).count() - asked.len(),
+            title: line(
+                self.transcript
+                    .metadata
+                    .name
+                    .as_ref()
+                    .unwrap_or(&self.transcript.metadata.id),
+                LINE_CHARS,
+            ),
+            left_out: answered
+                .iter()
+                .filter(|prompt| !prompt.words.is_empty())
+                .count()
+                - asked.len(),
             asked,
             rules,
             rules_left_out: other_rules.len(),
             // The client logs HEAD where there is no branch, or no repository.
-            branch: self.transcript.metadata.branch.clone().filter(|branch| branch != "HEAD"),
+            branch: self
+                .transcript
+                .metadata
+                .branch
+                .clone()
+                .filter(|branch| branch != "HEAD"),
             files_left_out: files.len().saturating_sub(MAX_FILES),
-            files: files.iter().take(MAX_FILES).map(|path| paths::short(path, cwd, None)).collect(),
+            files: files
+                .iter()
+                .take(MAX_FILES)
+                .map(|path| paths::short(path, cwd, None))
+                .collect(),
             last_test: self.last_test(),
             done: done[done.len().saturating_sub(MAX_DONE)..].to_vec(),
-            last_reply: last_reply
-                .map(|(prompt, text)| Quote { source: QuoteSource::Reply(prompt), text: line(text, REPLY_CHARS) }),
+            last_reply: last_reply.map(|(prompt, text)| Quote {
+                source: QuoteSource::Reply(prompt),
+                text: line(text, REPLY_CHARS),
+            }),
             open,
             open_left_out,
             resume: resume(cwd, &self.transcript.metadata.id),
@@ -150,32 +197,58 @@ impl Facts<'_> {
     /// The prompts to quote. The first and the last request, the goal and the rules get the room before the rest,
     /// which go by the work that they set going.
     fn asked(&self, prompts: &[Prompt], max: usize) -> Vec<Quote> {
-        let prompts: Vec<_> = prompts.iter().filter(|prompt| !prompt.words.is_empty()).cloned().collect();
-        let quotes: Vec<_> = prompts.iter().map(|prompt| quote(prompt, PROMPT_CHARS)).collect();
+        let prompts: Vec<_> = prompts
+            .iter()
+            .filter(|prompt| !prompt.words.is_empty())
+            .cloned()
+            .collect();
+        let quotes: Vec<_> = prompts
+            .iter()
+            .map(|prompt| quote(prompt, PROMPT_CHARS))
+            .collect();
         let candidates = Candidates::new(quotes.iter().map(|quote| quote.text.as_str()));
         let work = work::work_set_by(&prompts, self.transcript.calls());
         let busiest = work.iter().copied().max().unwrap_or_default().max(1) as f64;
         let goals = work::goals(&prompts, self.transcript.calls()).map(|goal| Some(goal?.position));
-        let ends = [prompts.iter().position(work::is_request), prompts.iter().rposition(work::is_request)];
+        let ends = [
+            prompts.iter().position(work::is_request),
+            prompts.iter().rposition(work::is_request),
+        ];
         let scores = (0..prompts.len()).map(|index| {
             let is_last = index + 1 == prompts.len();
-            let is_anchor = is_last || ends.contains(&Some(index)) || goals.contains(&Some(prompts[index].position));
+            let is_anchor = is_last
+                || ends.contains(&Some(index))
+                || goals.contains(&Some(prompts[index].position));
             let rank = candidates.ranks[index];
-            let wording = if rank >= RULE { 2.0 } else { 0.2 * f64::from(rank) };
+            let wording = if rank >= RULE {
+                2.0
+            } else {
+                0.2 * f64::from(rank)
+            };
             let recency = (index as f64 / prompts.len() as f64).powi(2);
-            3.0 * f64::from(u8::from(is_anchor)) + wording + (work[index] as f64 / busiest).sqrt() + 0.6 * recency
+            3.0 * f64::from(u8::from(is_anchor))
+                + wording
+                + (work[index] as f64 / busiest).sqrt()
+                + 0.6 * recency
         });
         let scores: Vec<_> = scores.collect();
         let kept = candidates.select(&scores, &vec![1; prompts.len()], max);
-        let length = fair_length(kept.iter().map(|&index| utf16::len(&quotes[index].text)), ASKED_CHARS);
-        kept.into_iter().map(|index| quote(&prompts[index], length.min(PROMPT_CHARS))).collect()
+        let length = fair_length(
+            kept.iter().map(|&index| utf16::len(&quotes[index].text)),
+            ASKED_CHARS,
+        );
+        kept.into_iter()
+            .map(|index| quote(&prompts[index], length.min(PROMPT_CHARS)))
+            .collect()
     }
 
     /// Where the last turn starts among the prompts, if it didn't finish. A turn before a compaction counts as
     /// finished unless the model went on working in it.
     fn first_unanswered(&self, answered: Option<usize>) -> usize {
         let prompts = self.transcript.prompts();
-        let Some(last) = prompts.last().map(|prompt| prompt.number) else { return 0 };
+        let Some(last) = prompts.last().map(|prompt| prompt.number) else {
+            return 0;
+        };
         let is_live = |piece: &Piece| piece.kind == Kind::Prompt || piece.cause == Cause::Model;
         let has_work = self
             .session
@@ -194,7 +267,9 @@ impl Facts<'_> {
         let mut last_written = None;
         for event in self.session.replayed().events.iter().rev() {
             match &event.step {
-                Step::Sent(piece) if piece.cause == Cause::Model => _ = last_written.get_or_insert(piece),
+                Step::Sent(piece) if piece.cause == Cause::Model => {
+                    _ = last_written.get_or_insert(piece)
+                }
                 // A response with no model is the client's own filler.
                 Step::Response(response) => match last_written.take() {
                     Some(piece) if piece.kind == Kind::Reply && response.model.is_some() => {
@@ -211,17 +286,25 @@ impl Facts<'_> {
     fn last_test(&self) -> Option<TestRun> {
         let calls = self.transcript.calls();
         calls.iter().enumerate().rev().find_map(|(index, call)| {
-            let ToolAction::Shell { command, .. } = &call.action else { return None };
+            let ToolAction::Shell { command, .. } = &call.action else {
+                return None;
+            };
             let test = shell::test_part(command)?;
             let (ending, output) = match self.transcript.outcome(call) {
                 Some(Outcome::Refused) => return None,
                 Some(Outcome::Failed { output }) => (Ending::Failed, output),
-                Some(Outcome::Succeeded { output }) if test.decides_status => (Ending::Passed, output),
+                Some(Outcome::Succeeded { output }) if test.decides_status => {
+                    (Ending::Passed, output)
+                }
                 Some(Outcome::Succeeded { output }) => (Ending::StatusHidden, output),
                 Some(Outcome::InBackground) | None => (Ending::Unknown, String::new()),
             };
             // Of a long script, the part from the tests on says the most.
-            let start = if command.len() > LINE_CHARS { test.start } else { 0 };
+            let start = if command.len() > LINE_CHARS {
+                test.start
+            } else {
+                0
+            };
             Some(TestRun {
                 prompt: call.prompt,
                 command: line(&command[start..], LINE_CHARS),
@@ -239,11 +322,17 @@ fn quote(prompt: &Prompt, max: usize) -> Quote {
         *question = line(question, LINE_CHARS);
     }
     let words = shorten_pastes(&secrets::mask(&prompt.words), PASTE_CHARS);
-    Quote { source: QuoteSource::Prompt(prompt.number, channel), text: line(&words, max) }
+    Quote {
+        source: QuoteSource::Prompt(prompt.number, channel),
+        text: line(&words, max),
+    }
 }
 
 fn task(todo: &Todo) -> Quote {
-    Quote { source: QuoteSource::TaskList, text: line(&todo.subject, LINE_CHARS) }
+    Quote {
+        source: QuoteSource::TaskList,
+        text: line(&todo.subject, LINE_CHARS),
+    }
 }
 
 /// `text` on one masked line of about `max` characters. It is masked first, as half a secret no longer looks like one.
@@ -272,7 +361,11 @@ fn last_lines(output: &str) -> String {
 }
 
 fn resume(cwd: &Path, id: &str) -> Option<String> {
-    Some(format!("cd {} && claude --resume {}", shell_word(&paths::native(cwd))?, shell_word(id)?))
+    Some(format!(
+        "cd {} && claude --resume {}",
+        shell_word(&paths::native(cwd))?,
+        shell_word(id)?
+    ))
 }
 
 /// `word` in a shell's quotes. None if it could pass for an option, or drive a terminal.

@@ -36,13 +36,21 @@ pub struct SessionLabel {
 
 impl<'s> Header<'s> {
     pub fn new(session: &'s Session) -> Self {
-        let Workspace { spec, machine, project, limits, .. } = session.workspace();
-        let label = session.transcript().map(|TranscriptAt { file, metadata, .. }| SessionLabel {
-            id: metadata.id.clone(),
-            name: metadata.name.clone(),
-            path: file.path.clone(),
-            last_active: metadata.last_active,
-        });
+        let Workspace {
+            spec,
+            machine,
+            project,
+            limits,
+            ..
+        } = session.workspace();
+        let label = session
+            .transcript()
+            .map(|TranscriptAt { file, metadata, .. }| SessionLabel {
+                id: metadata.id.clone(),
+                name: metadata.name.clone(),
+                path: file.path.clone(),
+                last_active: metadata.last_active,
+            });
         Self {
             session: label,
             spec,

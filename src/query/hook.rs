@@ -63,7 +63,8 @@ pub fn run(input: &HookInput, machine: &Machine, cwd: &Path) -> Result<Option<Ho
         (PRE_COMPACT, _) => Some(HookAnswer::GuideSummary),
         (SESSION_START, Some("compact")) => {
             // Where the hook is seen to be set up for other events only, waiting would restore nothing.
-            let runs_at_prompts = || installed.is_empty() || installed.iter().any(|hook| hook.event == PROMPT_SUBMIT);
+            let runs_at_prompts =
+                || installed.is_empty() || installed.iter().any(|hook| hook.event == PROMPT_SUBMIT);
             after_compaction(&path, input.prompt_id.as_deref(), runs_at_prompts)?
         }
         (PROMPT_SUBMIT, _) => before_prompt(&path)?,
@@ -84,13 +85,28 @@ fn after_compaction(
 ) -> Result<Option<HookAnswer>, Error> {
     let mut transcript = Transcript::open(path)?;
     if let Some(prompt_id) = prompt_id {
-        wait_for(&mut transcript, |transcript| hook::has_reached(transcript, prompt_id))?;
+        wait_for(&mut transcript, |transcript| {
+            hook::has_reached(transcript, prompt_id)
+        })?;
     }
     let is_in_turn = hook::is_in_turn(&transcript, prompt_id);
-    let end = if is_in_turn { transcript.end() } else { hook::answered_end(&transcript) };
-    let Some(record) = PromptRecord::new(&prompts::read(&transcript, end), is_in_turn) else { return Ok(None) };
+    let end = if is_in_turn {
+        transcript.end()
+    } else {
+        hook::answered_end(&transcript)
+    };
+    let Some(record) = PromptRecord::new(&prompts::read(&transcript, end), is_in_turn) else {
+        return Ok(None);
+    };
     let can_wait = !is_in_turn && runs_at_prompts();
-    Ok(Some(if can_wait { HookAnswer::Promise } else { HookAnswer::Restore { record, event: SESSION_START } }))
+    Ok(Some(if can_wait {
+        HookAnswer::Promise
+    } else {
+        HookAnswer::Restore {
+            record,
+            event: SESSION_START,
+        }
+    }))
 }
 
 /// This runs at every prompt, so it reads only the end of the transcript unless the record is due.
@@ -103,10 +119,14 @@ fn before_prompt(path: &Path) -> Result<Option<HookAnswer>, Error> {
     // A prompt that was typed during `/compact` is sent before the compaction is on disk.
     let mut has_waited = false;
     if let Some(offset) = tail.queue {
-        has_waited = wait_for(&mut Transcript::open_from(path, offset)?, |end| !hook::shows_queued_prompt(end))?;
+        has_waited = wait_for(&mut Transcript::open_from(path, offset)?, |end| {
+            !hook::shows_queued_prompt(end)
+        })?;
         tail = TailSearch::new(path)?;
     }
-    let Some(offset) = tail.compaction else { return Ok(None) };
+    let Some(offset) = tail.compaction else {
+        return Ok(None);
+    };
     if !hook::is_owed_record(&Transcript::open_from(path, offset)?) {
         return Ok(None);
     }
@@ -116,11 +136,17 @@ fn before_prompt(path: &Path) -> Result<Option<HookAnswer>, Error> {
         return Ok(None);
     }
     let record = PromptRecord::new(&hook::owed_prompts(&transcript), false);
-    Ok(record.map(|record| HookAnswer::Restore { record, event: PROMPT_SUBMIT }))
+    Ok(record.map(|record| HookAnswer::Restore {
+        record,
+        event: PROMPT_SUBMIT,
+    }))
 }
 
 /// Gives the client a moment to write what `is_current` looks for, and tells whether that was needed.
-fn wait_for(transcript: &mut Transcript, is_current: impl Fn(&Transcript) -> bool) -> Result<bool, Error> {
+fn wait_for(
+    transcript: &mut Transcript,
+    is_current: impl Fn(&Transcript) -> bool,
+) -> Result<bool, Error> {
     for poll in 0..POLLS {
         if is_current(transcript) {
             return Ok(poll > 0);
@@ -134,7 +160,11 @@ fn wait_for(transcript: &mut Transcript, is_current: impl Fn(&Transcript) -> boo
 /// The places where the hook is set up.
 fn installed(input: &HookInput, machine: &Machine, cwd: &Path) -> Vec<Hook> {
     // The input's `cwd` follows the shell, and the settings are those of the folder in which the session started.
-    let start = machine.variables.get("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(input.cwd.clone());
+    let start = machine
+        .variables
+        .get("CLAUDE_PROJECT_DIR")
+        .map(PathBuf::from)
+        .or(input.cwd.clone());
     let start = cwd.join(start.unwrap_or_default()).clean();
     hooks::of_ctxplan(&Workspace::on_disk(machine, &start, Overrides::default()))
 }

@@ -44,20 +44,35 @@ impl StatusInput {
         Self {
             transcript: message["transcript_path"].as_str().map(PathBuf::from),
             cwd: message["cwd"].as_str().map(PathBuf::from),
-            version: message["version"].as_str().and_then(|version| version.parse().ok()),
+            version: message["version"]
+                .as_str()
+                .and_then(|version| version.parse().ok()),
             model: message["model"]["id"].as_str().map(str::to_owned),
-            model_window: window["context_window_size"].as_f64().and_then(usage::plausible).filter(|size| *size > 0),
+            model_window: window["context_window_size"]
+                .as_f64()
+                .and_then(usage::plausible)
+                .filter(|size| *size > 0),
             usage: Usage::parse(&window["current_usage"]).filter(|usage| usage.request() > 0),
         }
     }
 
     pub fn overrides(&self) -> Overrides {
-        Overrides { model: self.model.clone(), version: self.version, window: None, model_window: self.model_window }
+        Overrides {
+            model: self.model.clone(),
+            version: self.version,
+            window: None,
+            model_window: self.model_window,
+        }
     }
 
     /// What the client's own figures give, for when the session can't be read.
     pub fn own_status(&self) -> Status {
-        Status { tokens: self.tokens(), window: self.model_window, is_partial: true, ..Status::default() }
+        Status {
+            tokens: self.tokens(),
+            window: self.model_window,
+            is_partial: true,
+            ..Status::default()
+        }
     }
 
     fn tokens(&self) -> Option<Tokens> {
@@ -69,11 +84,15 @@ pub fn run(session: &Session, input: &StatusInput) -> Status {
     let window = session.window();
     let limits = session.workspace().limits;
     // The client's figure is the better one only while the transcript lags behind it.
-    let is_logged = window.requests.last().map(|last| last.tokens) == input.usage.map(Usage::request);
+    let is_logged =
+        window.requests.last().map(|last| last.tokens) == input.usage.map(Usage::request);
     let tokens = if is_logged { None } else { input.tokens() };
     let forecast = session.forecast(&CompactRequest::default());
     let instructions = chat_instructions::at_risk(session.prompts(), &forecast);
-    let restored = instructions.iter().filter(|instruction| instruction.is_restored).count();
+    let restored = instructions
+        .iter()
+        .filter(|instruction| instruction.is_restored)
+        .count();
     Status {
         tokens: tokens.or(Some(window.tokens())),
         window: Some(limits.window),

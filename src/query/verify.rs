@@ -66,25 +66,31 @@ pub enum Surprise {
 
 impl Backtest {
     pub fn error(&self) -> Option<f64> {
-        self.actual.map(|actual| (self.forecast - actual) as f64 / actual.max(1) as f64)
+        self.actual
+            .map(|actual| (self.forecast - actual) as f64 / actual.max(1) as f64)
     }
 
     pub fn is_in_range(&self) -> bool {
-        self.actual.is_some_and(|actual| (self.range.0..=self.range.1).contains(&actual))
+        self.actual
+            .is_some_and(|actual| (self.range.0..=self.range.1).contains(&actual))
     }
 }
 
 impl Comparison {
     /// Whether one came back in this form, and was forecast in another.
     fn any_turned_into(&self, form: Form) -> bool {
-        self.actual
-            .iter()
-            .any(|(name, actual)| *actual == form && self.forecast.get(name).is_some_and(|was| *was != form))
+        self.actual.iter().any(|(name, actual)| {
+            *actual == form && self.forecast.get(name).is_some_and(|was| *was != form)
+        })
     }
 
     /// How many were right in name and form, and how many there were on either side.
     pub fn score(&self) -> (usize, usize) {
-        let right = self.actual.iter().filter(|(name, form)| self.forecast.get(*name) == Some(form)).count();
+        let right = self
+            .actual
+            .iter()
+            .filter(|(name, form)| self.forecast.get(*name) == Some(form))
+            .count();
         (right, self.actual.len().max(self.forecast.len()))
     }
 }
@@ -99,13 +105,20 @@ pub struct Accuracy {
 
 impl Accuracy {
     pub fn new(backtests: &[Backtest]) -> Option<Self> {
-        let mut errors: Vec<_> = backtests.iter().filter_map(Backtest::error).map(f64::abs).collect();
+        let mut errors: Vec<_> = backtests
+            .iter()
+            .filter_map(Backtest::error)
+            .map(f64::abs)
+            .collect();
         errors.sort_by(f64::total_cmp);
         let compared = errors.len();
         let median_error = f64::midpoint(*errors.get(compared / 2)?, errors[(compared - 1) / 2]);
         Some(Self {
             median_error,
-            in_range: backtests.iter().filter(|backtest| backtest.is_in_range()).count(),
+            in_range: backtests
+                .iter()
+                .filter(|backtest| backtest.is_in_range())
+                .count(),
             compared,
         })
     }
@@ -120,13 +133,18 @@ pub fn run(
     paths: &[PathBuf],
     on_done: impl Fn() + Sync,
 ) -> Vec<Result<FileBacktests, transcript::Error>> {
-    paths.par_iter().map(|path| backtest_file(options, path)).inspect(|_| on_done()).collect()
+    paths
+        .par_iter()
+        .map(|path| backtest_file(options, path))
+        .inspect(|_| on_done())
+        .collect()
 }
 
 /// Newest first, and each compaction once, although a fork repeats those of its parent.
 pub fn merged(mut backtests: Vec<Backtest>) -> Vec<Backtest> {
     let mut seen = HashSet::new();
-    backtests.retain(|backtest| backtest.at.is_none() || seen.insert((backtest.at, backtest.before)));
+    backtests
+        .retain(|backtest| backtest.at.is_none() || seen.insert((backtest.at, backtest.before)));
     backtests.sort_by_key(|backtest| Reverse(backtest.at));
     backtests
 }
@@ -137,8 +155,19 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
     let windows: Vec<_> = transcript.windows().collect();
     let mut backtests = Vec::new();
     for [before, after] in windows.array_windows() {
-        let Some(past) = before.closed_by.as_ref().filter(|past| !transcript.summarized_a_part(past)) else { continue };
-        let session = Session::at(options, Rc::clone(&reader), before.transcript(), Source::Transcript);
+        let Some(past) = before
+            .closed_by
+            .as_ref()
+            .filter(|past| !transcript.summarized_a_part(past))
+        else {
+            continue;
+        };
+        let session = Session::at(
+            options,
+            Rc::clone(&reader),
+            before.transcript(),
+            Source::Transcript,
+        );
         // A file can start at a compaction, with nothing before it to forecast from.
         if !session.replayed().events.is_empty() {
             backtests.extend(backtest(&session, past, &after.replay(session.spec())));
@@ -153,7 +182,10 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
     let forecast = session.forecast(&CompactRequest::default());
     let mut backtest = Backtest {
         transcript: file.path.clone(),
-        session: metadata.name.clone().unwrap_or_else(|| format::short_id(&metadata.id)),
+        session: metadata
+            .name
+            .clone()
+            .unwrap_or_else(|| format::short_id(&metadata.id)),
         line: past.line,
         at: past.at,
         version: past.version.unwrap_or(session.spec().version),
@@ -173,13 +205,27 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
     Some(backtest)
 }
 
-fn compare_total(backtest: &mut Backtest, session: &Session, forecast: &Forecast, after: &WindowEvents) {
-    let Some((_, _, usage)) = after.requests().next() else { return };
-    let opening = after.own_events().take_while(|event| event.usage().is_none());
+fn compare_total(
+    backtest: &mut Backtest,
+    session: &Session,
+    forecast: &Forecast,
+    after: &WindowEvents,
+) {
+    let Some((_, _, usage)) = after.requests().next() else {
+        return;
+    };
+    let opening = after
+        .own_events()
+        .take_while(|event| event.usage().is_none());
     let (mut prompt, mut summary) = (0, 0);
-    for piece in opening.filter_map(|event| event.piece()).filter(|piece| piece.cause == Cause::Conversation) {
+    for piece in opening
+        .filter_map(|event| event.piece())
+        .filter(|piece| piece.cause == Cause::Conversation)
+    {
         match piece.kind {
-            Kind::Prompt | Kind::File | Kind::Skill => prompt += piece.estimate(session.window().family),
+            Kind::Prompt | Kind::File | Kind::Skill => {
+                prompt += piece.estimate(session.window().family)
+            }
             Kind::Summary => summary += piece.estimate(session.window().family),
             _ => {}
         }
@@ -194,29 +240,51 @@ fn compare_total(backtest: &mut Backtest, session: &Session, forecast: &Forecast
 }
 
 /// A transcript has no mtimes and no deletions, so another choice among the candidates breaks no rule.
-fn compare_files(backtest: &mut Backtest, session: &Session, forecast: &Forecast, after: &WindowEvents) {
+fn compare_files(
+    backtest: &mut Backtest,
+    session: &Session,
+    forecast: &Forecast,
+    after: &WindowEvents,
+) {
     let header = Header::new(session);
     let slots = forecast
         .restoration
         .files
         .iter()
         .filter_map(|slot| Some((header.short(&slot.path), form(slot.piece.as_ref()?.form))));
-    let restored = restored(after).filter(|piece| piece.kind == Kind::File || piece.kind.is_on_demand());
-    let restored = restored.filter_map(|piece| Some((header.short(piece.path.as_ref()?), form(piece.form))));
-    let files = Comparison { forecast: slots.collect(), actual: restored.collect() };
+    let restored =
+        restored(after).filter(|piece| piece.kind == Kind::File || piece.kind.is_on_demand());
+    let restored =
+        restored.filter_map(|piece| Some((header.short(piece.path.as_ref()?), form(piece.form))));
+    let files = Comparison {
+        forecast: slots.collect(),
+        actual: restored.collect(),
+    };
 
     let candidates = files::candidates(&session.replayed().events, &forecast.summarized);
-    let candidates: BTreeSet<_> = candidates.iter().map(|candidate| header.short(&candidate.path)).collect();
-    let unknown = files.actual.keys().filter(|name| !candidates.contains(*name));
-    backtest.surprises.extend(unknown.cloned().map(Surprise::UnknownFile));
+    let candidates: BTreeSet<_> = candidates
+        .iter()
+        .map(|candidate| header.short(&candidate.path))
+        .collect();
+    let unknown = files
+        .actual
+        .keys()
+        .filter(|name| !candidates.contains(*name));
+    backtest
+        .surprises
+        .extend(unknown.cloned().map(Surprise::UnknownFile));
     if files.actual.is_empty() && files.forecast.len() > 1 {
         backtest.surprises.push(Surprise::NoFiles);
     }
-    let read_again = after
-        .pieces()
-        .any(|piece| piece.kind == Kind::File && piece.cause == Cause::Restored && piece.form != Form::Reference);
+    let read_again = after.pieces().any(|piece| {
+        piece.kind == Kind::File && piece.cause == Cause::Restored && piece.form != Form::Reference
+    });
     let small_files_return = session.spec().survival.files.small_files_return;
-    let unexpected = if small_files_return { Form::Reference } else { Form::Full };
+    let unexpected = if small_files_return {
+        Form::Reference
+    } else {
+        Form::Full
+    };
     if read_again != small_files_return && files.any_turned_into(unexpected) {
         backtest.surprises.push(Surprise::FileForm(unexpected));
     }
@@ -224,24 +292,41 @@ fn compare_files(backtest: &mut Backtest, session: &Session, forecast: &Forecast
 }
 
 fn compare_skills(backtest: &mut Backtest, forecast: &Forecast, after: &WindowEvents) {
-    let expected =
-        forecast.restoration.skills.iter().filter_map(|skill| Some((skill.name.clone(), skill.piece.as_ref()?.form)));
-    let restored =
-        restored(after).filter(|piece| piece.kind == Kind::Skill).map(|piece| (piece.name.clone(), piece.form));
-    let skills = Comparison { forecast: expected.collect(), actual: restored.collect() };
+    let expected = forecast
+        .restoration
+        .skills
+        .iter()
+        .filter_map(|skill| Some((skill.name.clone(), skill.piece.as_ref()?.form)));
+    let restored = restored(after)
+        .filter(|piece| piece.kind == Kind::Skill)
+        .map(|piece| (piece.name.clone(), piece.form));
+    let skills = Comparison {
+        forecast: expected.collect(),
+        actual: restored.collect(),
+    };
     let names: BTreeSet<_> = skills.forecast.keys().chain(skills.actual.keys()).collect();
-    let wrong = names.into_iter().filter(|name| skills.forecast.get(*name) != skills.actual.get(*name));
-    backtest.surprises.extend(wrong.cloned().map(Surprise::Skill));
+    let wrong = names
+        .into_iter()
+        .filter(|name| skills.forecast.get(*name) != skills.actual.get(*name));
+    backtest
+        .surprises
+        .extend(wrong.cloned().map(Surprise::Skill));
     backtest.skills = Some(skills);
 }
 
 /// What the compaction that opened a window brought back.
 fn restored(after: &WindowEvents) -> impl Iterator<Item = &Piece> {
     let pieces = after.own_events().filter_map(|event| event.piece());
-    pieces.map(|piece| &**piece).filter(|piece| piece.cause == Cause::Restored)
+    pieces
+        .map(|piece| &**piece)
+        .filter(|piece| piece.cause == Cause::Restored)
 }
 
 /// A file comes back as text or as a path.
 fn form(form: Form) -> Form {
-    if form == Form::Reference { form } else { Form::Full }
+    if form == Form::Reference {
+        form
+    } else {
+        Form::Full
+    }
 }

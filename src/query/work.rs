@@ -18,9 +18,19 @@ const MAX_GOALS_TRIED: usize = 5;
 
 /// Whether a prompt says enough to set work going by itself.
 pub fn is_request(prompt: &Prompt) -> bool {
-    let first_word = prompt.words.split(|ch: char| !ch.is_alphanumeric()).next().unwrap_or_default();
+    let first_word = prompt
+        .words
+        .split(|ch: char| !ch.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
     let is_reply = first_word.eq_ignore_ascii_case("yes") || first_word.parse::<u8>().is_ok();
-    prompt.opens_turn() && prompt.words.len() >= if is_reply { MIN_REPLY_BYTES } else { MIN_REQUEST_BYTES }
+    prompt.opens_turn()
+        && prompt.words.len()
+            >= if is_reply {
+                MIN_REPLY_BYTES
+            } else {
+                MIN_REQUEST_BYTES
+            }
 }
 
 /// How much work each of `prompts` set going. The work of a turn such as "go on" counts for the request before it.
@@ -33,7 +43,11 @@ pub fn work_set_by(prompts: &[Prompt], calls: &[ToolCall]) -> Vec<usize> {
     }
     let mut work = vec![0; prompts.len()];
     let mut request = None;
-    for (index, prompt) in prompts.iter().enumerate().filter(|(_, prompt)| prompt.opens_turn()) {
+    for (index, prompt) in prompts
+        .iter()
+        .enumerate()
+        .filter(|(_, prompt)| prompt.opens_turn())
+    {
         if is_request(prompt) || request.is_none() {
             request = Some(index);
         }
@@ -54,8 +68,13 @@ pub fn goals<'p>(prompts: &'p [Prompt], calls: &[ToolCall]) -> [Option<&'p Promp
     let requests = (0..prompts.len()).filter(|&index| is_request(&prompts[index]));
     let first = requests.clone().take(MAX_GOALS_TRIED).find(is_goal);
     // The work after a question was set by the "yes" that followed its answer, which says nothing by itself.
-    let busy = requests.rev().filter(|&index| work[index] * 4 > busiest && !is_question(&prompts[index].words));
-    let latest = busy.take(MAX_GOALS_TRIED).find(is_goal).filter(|latest| Some(*latest) != first);
+    let busy = requests
+        .rev()
+        .filter(|&index| work[index] * 4 > busiest && !is_question(&prompts[index].words));
+    let latest = busy
+        .take(MAX_GOALS_TRIED)
+        .find(is_goal)
+        .filter(|latest| Some(*latest) != first);
     [first, latest].map(|index| index.map(|index| &prompts[index]))
 }
 
@@ -85,9 +104,10 @@ pub fn task_list(calls: &[ToolCall]) -> Vec<Todo> {
         match &call.action {
             ToolAction::SetTodos(list) => todos.clone_from(list),
             ToolAction::AddTodo(todo) => todos.push(todo.clone()),
-            ToolAction::UpdateTodo { id, status } => {
-                todos.iter_mut().filter(|todo| todo.id == *id).for_each(|todo| todo.status = *status)
-            }
+            ToolAction::UpdateTodo { id, status } => todos
+                .iter_mut()
+                .filter(|todo| todo.id == *id)
+                .for_each(|todo| todo.status = *status),
             _ => {}
         }
     }
@@ -97,16 +117,21 @@ pub fn task_list(calls: &[ToolCall]) -> Vec<Todo> {
 /// The tasks that are still to do, those under way first.
 pub fn open_tasks(todos: &[Todo]) -> Vec<&Todo> {
     let with = |status| todos.iter().filter(move |todo| todo.status == status);
-    with(TodoStatus::InProgress).chain(with(TodoStatus::Pending)).collect()
+    with(TodoStatus::InProgress)
+        .chain(with(TodoStatus::Pending))
+        .collect()
 }
 
 /// The files that `calls` edited, each once and latest first.
 pub fn edited_files(calls: &[ToolCall]) -> Vec<&Path> {
     let mut seen = HashSet::new();
-    let edited = calls
-        .iter()
-        .rev()
-        .filter_map(|call| if let ToolAction::Edit(path) = &call.action { Some(&**path) } else { None });
+    let edited = calls.iter().rev().filter_map(|call| {
+        if let ToolAction::Edit(path) = &call.action {
+            Some(&**path)
+        } else {
+            None
+        }
+    });
     edited.filter(|path| seen.insert(*path)).collect()
 }
 

@@ -20,7 +20,11 @@ const OWNERS_PER_CATEGORY: usize = 4;
 
 pub fn render(context: &Context, view: View) -> Page {
     let page = |table_rows| laid_out(context, view, table_rows);
-    if view.all { page(TABLE_ROWS) } else { Page::fitting((CATEGORY_ROWS..=TABLE_ROWS).rev(), page) }
+    if view.all {
+        page(TABLE_ROWS)
+    } else {
+        Page::fitting((CATEGORY_ROWS..=TABLE_ROWS).rev(), page)
+    }
 }
 
 fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
@@ -29,23 +33,49 @@ fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
     page.say(Tone::Strong, &headline(context.fill));
     page.say(Tone::Quiet, &super::session_line(header));
     page.gap();
-    page.table(&[Column::Name, Column::Figure, Column::Figure, Column::Text], &rows(context, view, table_rows));
+    page.table(
+        &[Column::Name, Column::Figure, Column::Figure, Column::Text],
+        &rows(context, view, table_rows),
+    );
     page.gap();
     if let Some(budget) = context.broken_budget(Budgeted::Startup) {
         let spent = format::figure(budget.spent);
         let over = over_budget(budget);
-        page.say(Tone::Warning, &format!("What loads at the start takes {spent} tokens, {over}."));
+        page.say(
+            Tone::Warning,
+            &format!("What loads at the start takes {spent} tokens, {over}."),
+        );
     }
     notes::print(&mut page, header);
-    let basis = if context.window.requests.is_empty() { "All estimated. " } else { "" };
-    let more = if view.all { "" } else { "--all shows every row; " };
-    page.say(Tone::Quiet, &format!("{basis}{more}`ctxplan compact` shows what lasts."));
+    let basis = if context.window.requests.is_empty() {
+        "All estimated. "
+    } else {
+        ""
+    };
+    let more = if view.all {
+        ""
+    } else {
+        "--all shows every row; "
+    };
+    page.say(
+        Tone::Quiet,
+        &format!("{basis}{more}`ctxplan compact` shows what lasts."),
+    );
     page
 }
 
-pub fn headline(Fill { tokens, limits, prompts_left }: Fill) -> String {
+pub fn headline(
+    Fill {
+        tokens,
+        limits,
+        prompts_left,
+    }: Fill,
+) -> String {
     let room = match limits.auto_compact_at.map(|threshold| threshold - tokens) {
-        None => format!("Room for {} more.", format::figure((limits.window - tokens).max(0))),
+        None => format!(
+            "Room for {} more.",
+            format::figure((limits.window - tokens).max(0))
+        ),
         Some(..=0) => "Auto-compaction at the next prompt.".to_owned(),
         Some(room) => {
             let prompts = match prompts_left {
@@ -57,7 +87,11 @@ pub fn headline(Fill { tokens, limits, prompts_left }: Fill) -> String {
         }
     };
     let share = format::percent(tokens, limits.window);
-    format!("{} of {} tokens ({share}). {room}", format::figure(tokens), format::figure(limits.window))
+    format!(
+        "{} of {} tokens ({share}). {room}",
+        format::figure(tokens),
+        format::figure(limits.window)
+    )
 }
 
 fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
@@ -65,14 +99,27 @@ fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
     let header = &context.header;
     let may_fold = |category: &mut Group<Category>| match category.key {
         Category::Unattributed => category.tokens.abs() * 100 < total,
-        Category::Instructions | Category::Rules | Category::Memory if header.session.is_none() => false,
+        Category::Instructions | Category::Rules | Category::Memory if header.session.is_none() => {
+            false
+        }
         key => context.broken_budget(Budgeted::Category(key)).is_none(),
     };
     let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
-    let folded: Vec<_> = if folds { shown.extract_if(CATEGORY_ROWS.., may_fold).collect() } else { Vec::new() };
-    let owners: Vec<_> = shown.iter().map(|category| owners(header, category, view)).collect();
+    let folded: Vec<_> = if folds {
+        shown.extract_if(CATEGORY_ROWS.., may_fold).collect()
+    } else {
+        Vec::new()
+    };
+    let owners: Vec<_> = shown
+        .iter()
+        .map(|category| owners(header, category, view))
+        .collect();
     let spare = table_rows.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
-    let counts = if view.all { owners.iter().map(Vec::len).collect() } else { owners_to_show(&owners, spare) };
+    let counts = if view.all {
+        owners.iter().map(Vec::len).collect()
+    } else {
+        owners_to_show(&owners, spare)
+    };
 
     let mut rows = Vec::new();
     for ((category, owners), count) in shown.iter().zip(&owners).zip(counts) {
@@ -81,18 +128,47 @@ fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
             None if category.key == Category::Unattributed && category.tokens > 0 => {
                 (Tone::Plain, "sent, but not logged".to_owned())
             }
-            None if category.key == Category::Unattributed => (Tone::Plain, "logged, but not sent".to_owned()),
-            None => (Tone::Plain, format::bar(category.tokens as f64 / shown[0].tokens.max(1) as f64, view.width / 4)),
+            None if category.key == Category::Unattributed => {
+                (Tone::Plain, "logged, but not sent".to_owned())
+            }
+            None => (
+                Tone::Plain,
+                format::bar(
+                    category.tokens as f64 / shown[0].tokens.max(1) as f64,
+                    view.width / 4,
+                ),
+            ),
         };
         let share = format::percent(category.tokens, total);
-        rows.push((tone, vec![category.key.to_string(), format::figure(category.tokens), share, remark]));
+        rows.push((
+            tone,
+            vec![
+                category.key.to_string(),
+                format::figure(category.tokens),
+                share,
+                remark,
+            ],
+        ));
         rows.extend(owner_rows(owners, count));
     }
     if !folded.is_empty() {
         let tokens = folded.iter().map(|category| category.tokens).sum();
-        let names: Vec<_> = folded.iter().map(|category| category.key.to_string()).collect();
-        let figures = [format::counted(folded.len(), "other"), format::figure(tokens), format::percent(tokens, total)];
-        rows.push((Tone::Plain, figures.into_iter().chain([format::listed(&names, view.width / 3)]).collect()));
+        let names: Vec<_> = folded
+            .iter()
+            .map(|category| category.key.to_string())
+            .collect();
+        let figures = [
+            format::counted(folded.len(), "other"),
+            format::figure(tokens),
+            format::percent(tokens, total),
+        ];
+        rows.push((
+            Tone::Plain,
+            figures
+                .into_iter()
+                .chain([format::listed(&names, view.width / 3)])
+                .collect(),
+        ));
     }
     rows
 }
@@ -100,22 +176,61 @@ fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
 /// The first `count` owners, and one row for the rest.
 fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
     let row = |name: &str, tokens, remark| {
-        (Tone::Quiet, vec![format!("  {name}"), format::figure(tokens), String::new(), remark])
+        (
+            Tone::Quiet,
+            vec![
+                format!("  {name}"),
+                format::figure(tokens),
+                String::new(),
+                remark,
+            ],
+        )
     };
-    let (named, rest) = owners.split_at(if count > 0 && owners.len() == count + 1 { count + 1 } else { count });
-    let others = (count > 0 && !rest.is_empty()).then(|| {
-        let built_in: Tokens = rest.iter().filter(|owner| is_built_in(owner)).map(|owner| owner.tokens).sum();
-        let remark = if built_in > 0 { format!("{} built in", format::figure(built_in)) } else { String::new() };
-        row(&format::counted(rest.len(), "other"), rest.iter().map(|owner| owner.tokens).sum(), remark)
+    let (named, rest) = owners.split_at(if count > 0 && owners.len() == count + 1 {
+        count + 1
+    } else {
+        count
     });
-    named.iter().map(|owner| row(&owner.key, owner.tokens, remark_on(&owner.items))).chain(others).collect()
+    let others = (count > 0 && !rest.is_empty()).then(|| {
+        let built_in: Tokens = rest
+            .iter()
+            .filter(|owner| is_built_in(owner))
+            .map(|owner| owner.tokens)
+            .sum();
+        let remark = if built_in > 0 {
+            format!("{} built in", format::figure(built_in))
+        } else {
+            String::new()
+        };
+        row(
+            &format::counted(rest.len(), "other"),
+            rest.iter().map(|owner| owner.tokens).sum(),
+            remark,
+        )
+    });
+    named
+        .iter()
+        .map(|owner| row(&owner.key, owner.tokens, remark_on(&owner.items)))
+        .chain(others)
+        .collect()
 }
 
 /// Items by owner, under the names that a person knows. A category that is its own only owner has none.
 /// Where not all are shown, the user's own come before the client's.
-fn owners<'w>(header: &Header, category: &Group<'w, Category>, view: View) -> Vec<Group<'w, String>> {
-    let has_owner = |item: &&Item| !matches!(item.kind, Kind::Thinking | Kind::Summary | Kind::Unattributed);
-    let mut owners = grouped(category.items.iter().copied().filter(has_owner), |item| super::owner(header, item));
+fn owners<'w>(
+    header: &Header,
+    category: &Group<'w, Category>,
+    view: View,
+) -> Vec<Group<'w, String>> {
+    let has_owner = |item: &&Item| {
+        !matches!(
+            item.kind,
+            Kind::Thinking | Kind::Summary | Kind::Unattributed
+        )
+    };
+    let mut owners = grouped(category.items.iter().copied().filter(has_owner), |item| {
+        super::owner(header, item)
+    });
     if matches!(owners.as_slice(), [only] if only.key == category.key.to_string()) {
         return Vec::new();
     }
@@ -133,15 +248,26 @@ fn is_built_in(owner: &Group<String>) -> bool {
 fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize> {
     let mut ranked = Vec::new();
     for (category, owners) in owners.iter().enumerate() {
-        let own = owners.iter().take(OWNERS_PER_CATEGORY).filter(|owner| !is_built_in(owner));
+        let own = owners
+            .iter()
+            .take(OWNERS_PER_CATEGORY)
+            .filter(|owner| !is_built_in(owner));
         ranked.extend(own.map(|owner| (category, owner)));
     }
-    let is_general =
-        |owner: &Group<String>| matches!(owner.items[0].category(), Category::Conversation | Category::Reminders);
+    let is_general = |owner: &Group<String>| {
+        matches!(
+            owner.items[0].category(),
+            Category::Conversation | Category::Reminders
+        )
+    };
     ranked.sort_by_key(|(_, owner)| (is_general(owner), Reverse(owner.tokens)));
     let mut counts = vec![0; owners.len()];
     for (category, _) in ranked {
-        let cost = if counts[category] == 0 && owners[category].len() > 1 { 2 } else { 1 };
+        let cost = if counts[category] == 0 && owners[category].len() > 1 {
+            2
+        } else {
+            1
+        };
         if let Some(left) = spare.checked_sub(cost) {
             (spare, counts[category]) = (left, counts[category] + 1);
         }
@@ -151,17 +277,34 @@ fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize>
 
 fn remark_on(items: &[&Item]) -> String {
     let times = |kind: Kind, verb: &str, min: usize| {
-        let count = items.iter().filter(|item| item.kind == kind && item.form != Form::Reference).count();
-        (count >= min).then(|| if count == 1 { verb.to_owned() } else { format!("{verb} {count} times") })
+        let count = items
+            .iter()
+            .filter(|item| item.kind == kind && item.form != Form::Reference)
+            .count();
+        (count >= min).then(|| {
+            if count == 1 {
+                verb.to_owned()
+            } else {
+                format!("{verb} {count} times")
+            }
+        })
     };
-    let any = |holds: fn(&Item) -> bool, remark: &str| items.iter().any(|item| holds(item)).then(|| remark.to_owned());
+    let any = |holds: fn(&Item) -> bool, remark: &str| {
+        items
+            .iter()
+            .any(|item| holds(item))
+            .then(|| remark.to_owned())
+    };
     let remarks = [
         times(Kind::File, "read", 2),
         times(Kind::Edit, "edited", 1),
         times(Kind::ToolResult, "called", 2),
         times(Kind::Hook, "ran", 2),
         any(|item| item.kind.is_on_demand(), "loaded on demand"),
-        any(|item| item.form == Form::Truncated && item.kind != Kind::ToolResult, "cut short"),
+        any(
+            |item| item.form == Form::Truncated && item.kind != Kind::ToolResult,
+            "cut short",
+        ),
         matches!(items, [only] if only.form == Form::Reference).then(|| "path only".to_owned()),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join(", ")

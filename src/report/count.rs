@@ -14,7 +14,10 @@ pub fn render(count: &json::Count, view: View) -> Page {
     }
     if count.files.len() != 1 {
         let files = format::counted(count.files.len(), "file");
-        page.unbroken(Tone::Strong, &line(&total, &format!("in {files}, for {}", count.model)));
+        page.unbroken(
+            Tone::Strong,
+            &line(&total, &format!("in {files}, for {}", count.model)),
+        );
     }
     page
 }

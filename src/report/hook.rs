@@ -11,7 +11,10 @@ pub fn render(answer: HookAnswer) -> serde_json::Result<String> {
     let output = match answer {
         // The output of a PreCompact hook is plain text.
         HookAnswer::GuideSummary => return Ok(format!("{SUMMARY_REQUEST}\n")),
-        HookAnswer::Promise => HookOutput { system_message: PROMISE.to_owned(), hook_specific_output: None },
+        HookAnswer::Promise => HookOutput {
+            system_message: PROMISE.to_owned(),
+            hook_specific_output: None,
+        },
         HookAnswer::Restore { record, event } => HookOutput::restoring(record, event),
     };
     Ok(serde_json::to_string_pretty(&output)? + "\n")
@@ -36,14 +39,23 @@ struct ForModel {
 
 impl HookOutput {
     fn restoring(record: PromptRecord, event: &'static str) -> Self {
-        let mut message = format!("ctxplan restored {} of yours", format::counted(record.kept, "message"));
+        let mut message = format!(
+            "ctxplan restored {} of yours",
+            format::counted(record.kept, "message")
+        );
         if record.shortened > 0 {
             message += &format!(", {} shortened", record.shortened);
         }
         if record.left_out > 0 {
             message += &format!("; {} more didn't fit", record.left_out);
         }
-        let for_model = ForModel { hook_event_name: event, additional_context: record.text };
-        Self { system_message: message + ".", hook_specific_output: Some(for_model) }
+        let for_model = ForModel {
+            hook_event_name: event,
+            additional_context: record.text,
+        };
+        Self {
+            system_message: message + ".",
+            hook_specific_output: Some(for_model),
+        }
     }
 }

@@ -36,14 +36,24 @@ pub fn session_line(header: &Header) -> String {
     let mut parts = Vec::new();
     match &header.session {
         Some(session) => {
-            let name =
-                session.name.as_ref().map_or_else(|| format::short_id(&session.id), |name| format::cut(name, 24));
+            let name = session.name.as_ref().map_or_else(
+                || format::short_id(&session.id),
+                |name| format::cut(name, 24),
+            );
             parts.push(format!("Session {name}"));
-            parts.extend(session.last_active.map(|then| format::ago(then, header.machine.now)));
+            parts.extend(
+                session
+                    .last_active
+                    .map(|then| format::ago(then, header.machine.now)),
+            );
         }
         None => parts.push("A new session".to_owned()),
     }
-    let model = if spec.model.known { &spec.model.name } else { &spec.model.id };
+    let model = if spec.model.known {
+        &spec.model.name
+    } else {
+        &spec.model.id
+    };
     parts.extend([model.clone(), format!("Claude Code {}", spec.version)]);
     parts.join(", ")
 }

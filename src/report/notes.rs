@@ -19,7 +19,11 @@ pub fn print(page: &mut Page, header: &Header) {
 }
 
 pub fn all(header: &Header) -> Vec<String> {
-    header.notes.iter().map(|note| render(header, note, |path| header.short(path))).collect()
+    header
+        .notes
+        .iter()
+        .map(|note| render(header, note, |path| header.short(path)))
+        .collect()
 }
 
 /// A note, with the paths of files as `show` writes them.
@@ -28,14 +32,22 @@ pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> S
     match note {
         Note::OthersActive(ids) => {
             let ids: Vec<_> = ids.iter().map(|id| format::short_id(id)).collect();
-            format!("Also active here: {}. Choose one with --session.", ids.join(", "))
+            format!(
+                "Also active here: {}. Choose one with --session.",
+                ids.join(", ")
+            )
         }
         Note::DirMissing(dir) => dir_missing(&paths::native(dir)),
         Note::UnlikeTable(deviations) => {
             let seen: Vec<_> = deviations.iter().copied().map(deviation).collect();
-            format!("Unlike the table, the last compaction here {}; the forecast follows it.", seen.join(" and "))
+            format!(
+                "Unlike the table, the last compaction here {}; the forecast follows it.",
+                seen.join(" and ")
+            )
         }
-        Note::TokenizerFitted(family) => format!("The usage figures fit the {family} tokenizer, so that is used."),
+        Note::TokenizerFitted(family) => {
+            format!("The usage figures fit the {family} tokenizer, so that is used.")
+        }
         Note::NewerClient => format!(
             "Claude Code {} is newer than the tables, so the rules of {} apply.",
             spec.version,
@@ -52,10 +64,17 @@ pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> S
             names.join(", ")
         ),
         Note::Displaced { path, by } => {
-            format!("{} doesn't load, since {} does. `ctxplan why` has a remedy.", show(path), show(by))
+            format!(
+                "{} doesn't load, since {} does. `ctxplan why` has a remedy.",
+                show(path),
+                show(by)
+            )
         }
         Note::NamesOnly(names) => {
-            format!("Listed without a description, so seldom chosen: {}.", format::listed(names, NAMES_WIDTH))
+            format!(
+                "Listed without a description, so seldom chosen: {}.",
+                format::listed(names, NAMES_WIDTH)
+            )
         }
     }
 }

@@ -58,7 +58,10 @@ pub struct Page {
 
 impl Page {
     pub fn new(width: usize) -> Self {
-        Self { width, text: String::new() }
+        Self {
+            width,
+            text: String::new(),
+        }
     }
 
     /// The first of ever tighter layouts that fits on one screen, or else the last.
@@ -86,15 +89,23 @@ impl Page {
 
     fn wrapped(&mut self, tone: Tone, lead: &str, text: &str) {
         let indent = " ".repeat(lead.width());
-        let options = textwrap::Options::new(self.width).initial_indent(lead).subsequent_indent(&indent);
+        let options = textwrap::Options::new(self.width)
+            .initial_indent(lead)
+            .subsequent_indent(&indent);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&format::sanitize(text), options).iter().for_each(|line| self.unbroken(tone, line));
+        textwrap::wrap(&format::sanitize(text), options)
+            .iter()
+            .for_each(|line| self.unbroken(tone, line));
     }
 
     /// A line that is never wrapped, so that it can be copied whole.
     pub fn unbroken(&mut self, tone: Tone, line: &str) {
         let style = tone.style();
-        _ = writeln!(self.text, "{style}{}{style:#}", format::sanitize(line).trim_end());
+        _ = writeln!(
+            self.text,
+            "{style}{}{style:#}",
+            format::sanitize(line).trim_end()
+        );
     }
 
     /// A blank line, unless there is one already.
@@ -111,7 +122,11 @@ impl Page {
         table.load_style(presets::NOTHING);
         for (_, cells) in rows {
             table.add_row(
-                cells.iter().zip(columns).zip(&widths).map(|((cell, column), &width)| fit(cell, *column, width)),
+                cells
+                    .iter()
+                    .zip(columns)
+                    .zip(&widths)
+                    .map(|((cell, column), &width)| fit(cell, *column, width)),
             );
         }
         for (shown, column) in table.column_iter_mut().zip(columns) {
@@ -122,19 +137,32 @@ impl Page {
                 CellAlignment::Left
             });
         }
-        table.lines().zip(rows).for_each(|(line, (tone, _))| self.unbroken(*tone, &line));
+        table
+            .lines()
+            .zip(rows)
+            .for_each(|(line, (tone, _))| self.unbroken(*tone, &line));
     }
 
     /// The widest columns give way until all fit.
     fn widths(&self, columns: &[Column], rows: &[Row]) -> Vec<usize> {
         let widest = |column| {
             let cells = rows.iter().filter_map(|(_, cells)| cells.get(column));
-            cells.map(|cell: &String| format::sanitize(cell).width()).fold(1, usize::max).min(self.width)
+            cells
+                .map(|cell: &String| format::sanitize(cell).width())
+                .fold(1, usize::max)
+                .min(self.width)
         };
         let mut widths: Vec<_> = (0..columns.len()).map(widest).collect();
         for _ in self.width + GAP..widths.iter().map(|width| width + GAP).sum() {
-            let yielding = widths.iter_mut().zip(columns).filter(|(_, column)| **column != Column::Figure);
-            if let Some(width) = yielding.map(|(width, _)| width).filter(|width| **width > NARROWEST).max() {
+            let yielding = widths
+                .iter_mut()
+                .zip(columns)
+                .filter(|(_, column)| **column != Column::Figure);
+            if let Some(width) = yielding
+                .map(|(width, _)| width)
+                .filter(|width| **width > NARROWEST)
+                .max()
+            {
                 *width -= 1;
             }
         }
@@ -145,7 +173,9 @@ impl Page {
 fn fit(cell: &str, column: Column, width: usize) -> String {
     let (indent, text) = split_indent(cell);
     match column {
-        Column::Name => indent.to_owned() + &format::fitted(text, width.saturating_sub(indent.len())),
+        Column::Name => {
+            indent.to_owned() + &format::fitted(text, width.saturating_sub(indent.len()))
+        }
         Column::Figure | Column::Text => format::cut(cell, width),
     }
 }

@@ -10,21 +10,62 @@ use crate::transcript::Overview;
 /// `view.all` says that the sessions are those of every project. The first `max` are shown.
 pub fn render(sessions: &[Overview], max: usize, now: Timestamp, view: View) -> Page {
     let mut page = Page::new(view.width);
-    let place = if view.all { "on this machine" } else { "in this project" };
+    let place = if view.all {
+        "on this machine"
+    } else {
+        "in this project"
+    };
     if sessions.is_empty() {
-        let hint = if view.all { "" } else { " --all lists those of every project." };
+        let hint = if view.all {
+            ""
+        } else {
+            " --all lists those of every project."
+        };
         page.say(Tone::Strong, &format!("No session {place}.{hint}"));
         return page;
     }
-    page.say(Tone::Strong, &format!("{} {place}.", format::counted(sessions.len(), "session")));
+    page.say(
+        Tone::Strong,
+        &format!("{} {place}.", format::counted(sessions.len(), "session")),
+    );
     page.gap();
-    let heading = ["Id", "Name", if view.all { "Project, branch" } else { "Branch" }, "Window", "Compacts", "Age"];
-    let rows = sessions.iter().take(max).map(|session| (Tone::Plain, cells(session, now, view)));
-    let rows: Vec<_> = [(Tone::Quiet, heading.map(String::from).into())].into_iter().chain(rows).collect();
-    page.table(&[Column::Figure, Column::Text, Column::Text, Column::Figure, Column::Figure, Column::Figure], &rows);
+    let heading = [
+        "Id",
+        "Name",
+        if view.all {
+            "Project, branch"
+        } else {
+            "Branch"
+        },
+        "Window",
+        "Compacts",
+        "Age",
+    ];
+    let rows = sessions
+        .iter()
+        .take(max)
+        .map(|session| (Tone::Plain, cells(session, now, view)));
+    let rows: Vec<_> = [(Tone::Quiet, heading.map(String::from).into())]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    page.table(
+        &[
+            Column::Figure,
+            Column::Text,
+            Column::Text,
+            Column::Figure,
+            Column::Figure,
+            Column::Figure,
+        ],
+        &rows,
+    );
     page.gap();
     if sessions.len() > max {
-        page.say(Tone::Quiet, &format!("--limit {} shows the older ones too.", sessions.len()));
+        page.say(
+            Tone::Quiet,
+            &format!("--limit {} shows the older ones too.", sessions.len()),
+        );
     }
     page.say(Tone::Quiet, "Look at one with `ctxplan plan --session ID`.");
     page
@@ -32,16 +73,33 @@ pub fn render(sessions: &[Overview], max: usize, now: Timestamp, view: View) -> 
 
 fn cells(session: &Overview, now: Timestamp, view: View) -> Vec<String> {
     let metadata = &session.metadata;
-    let fork = session.parent.iter().map(|parent| format!("fork of {}: ", format::short_id(parent)));
-    let name = metadata.name.iter().chain(&session.first_prompt).map(|name| one_line(name));
-    let project = metadata.cwd.as_ref().and_then(|cwd| Some(cwd.file_name()?.display().to_string()));
+    let fork = session
+        .parent
+        .iter()
+        .map(|parent| format!("fork of {}: ", format::short_id(parent)));
+    let name = metadata
+        .name
+        .iter()
+        .chain(&session.first_prompt)
+        .map(|name| one_line(name));
+    let project = metadata
+        .cwd
+        .as_ref()
+        .and_then(|cwd| Some(cwd.file_name()?.display().to_string()));
     let project = if view.all { project } else { None };
-    let branch =
-        session.pull_request.as_ref().map(|request| format!("PR #{}", request.number)).or(metadata.branch.clone());
+    let branch = session
+        .pull_request
+        .as_ref()
+        .map(|request| format!("PR #{}", request.number))
+        .or(metadata.branch.clone());
     vec![
         format::short_id(&metadata.id),
         fork.chain(name).collect(),
-        project.into_iter().chain(branch).collect::<Vec<_>>().join(", "),
+        project
+            .into_iter()
+            .chain(branch)
+            .collect::<Vec<_>>()
+            .join(", "),
         session.tokens.map_or("?".to_owned(), format::figure),
         session.compactions.to_string(),
         metadata

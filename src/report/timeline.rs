@@ -28,9 +28,19 @@ pub fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     }
     page.gap();
     let compactions = latest(&timeline.compactions, MAX_COMPACTIONS, view);
-    let entries =
-        latest(&timeline.entries, MAX_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS), view);
-    let columns = [Column::Figure, Column::Text, Column::Figure, Column::Figure, Column::Name, Column::Text];
+    let entries = latest(
+        &timeline.entries,
+        MAX_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS),
+        view,
+    );
+    let columns = [
+        Column::Figure,
+        Column::Text,
+        Column::Figure,
+        Column::Figure,
+        Column::Name,
+        Column::Text,
+    ];
     page.table(&columns, &rows(header, timeline, entries, view));
     page.gap();
     for past in compactions {
@@ -38,32 +48,59 @@ pub fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     }
     page.gap();
     page.say(Tone::Quiet, &checkpoints(timeline, header.machine.now));
-    let is_partial = entries.len() < timeline.entries.len() || compactions.len() < timeline.compactions.len();
-    let more = if is_partial { "--all shows every row; " } else { "" };
-    page.say(Tone::Quiet, &format!("{more}--rewind N lists what a rewind to N would not undo."));
+    let is_partial =
+        entries.len() < timeline.entries.len() || compactions.len() < timeline.compactions.len();
+    let more = if is_partial {
+        "--all shows every row; "
+    } else {
+        ""
+    };
+    page.say(
+        Tone::Quiet,
+        &format!("{more}--rewind N lists what a rewind to N would not undo."),
+    );
     page
 }
 
 /// What a rewind to one prompt would not undo.
-pub fn render_rewind(header: &Header, timeline: &Timeline, entry: &PromptGrowth, view: View) -> Page {
+pub fn render_rewind(
+    header: &Header,
+    timeline: &Timeline,
+    entry: &PromptGrowth,
+    view: View,
+) -> Page {
     let mut page = Page::new(view.width);
-    let (number, left) = (entry.prompt.number, timeline.left_by_rewind(entry.prompt.number));
+    let (number, left) = (
+        entry.prompt.number,
+        timeline.left_by_rewind(entry.prompt.number),
+    );
     let verdict = match left.len() {
         _ if !entry.is_checkpoint => format!("Prompt {number} is no longer a checkpoint."),
-        0 => format!("A rewind to prompt {number} would undo every change that the transcript shows."),
-        count => format!("A rewind to prompt {number} would not undo {}.", format::counted(count, "possible change")),
+        0 => format!(
+            "A rewind to prompt {number} would undo every change that the transcript shows."
+        ),
+        count => format!(
+            "A rewind to prompt {number} would not undo {}.",
+            format::counted(count, "possible change")
+        ),
     };
     page.say(Tone::Strong, &verdict);
     page.say(Tone::Quiet, &quoted(&entry.prompt.words, view.width));
     page.gap();
     let row = |effect: &SideEffect| {
         let (way, what) = describe(header, &effect.kind);
-        (Tone::Plain, vec![effect.prompt.to_string(), way.to_owned(), what])
+        (
+            Tone::Plain,
+            vec![effect.prompt.to_string(), way.to_owned(), what],
+        )
     };
     let rows: Vec<_> = latest(left, MAX_ROWS, view).iter().map(row).collect();
     page.table(&[Column::Figure, Column::Text, Column::Text], &rows);
     if rows.len() < left.len() {
-        page.say(Tone::Quiet, &format!("--all shows the {} before these.", left.len() - rows.len()));
+        page.say(
+            Tone::Quiet,
+            &format!("--all shows the {} before these.", left.len() - rows.len()),
+        );
     }
     page
 }
@@ -80,7 +117,11 @@ pub fn describe(header: &Header, way: &SideEffectKind) -> (&'static str, String)
 
 /// The owner of a turn's growth. A tool's name alone would not say that its output is meant.
 pub fn cause(header: &Header, piece: &Piece) -> String {
-    if piece.kind == Kind::ToolResult { format!("{} output", piece.name) } else { named(header, piece) }
+    if piece.kind == Kind::ToolResult {
+        format!("{} output", piece.name)
+    } else {
+        named(header, piece)
+    }
 }
 
 fn headline(timeline: &Timeline) -> String {
@@ -88,19 +129,34 @@ fn headline(timeline: &Timeline) -> String {
         return "There is no prompt yet.".to_owned();
     };
     let (prompts, compactions) = (timeline.entries.len(), timeline.compactions.len());
-    let (prompts, compactions) = (format::counted(prompts, "prompt"), format::counted(compactions, "compaction"));
+    let (prompts, compactions) = (
+        format::counted(prompts, "prompt"),
+        format::counted(compactions, "compaction"),
+    );
     let (number, growth) = (largest.prompt.number, format::figure(largest.growth));
     format!("{prompts}, {compactions}. Prompt {number} added the most, {growth} tokens.")
 }
 
 fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: View) -> Vec<Row> {
     let half = (view.width.saturating_sub(FIXED_WIDTH) / 2).max(10);
-    let mut rows =
-        vec![(Tone::Quiet, ["#", "Prompt", "Growth", "Window", "Mostly", "Rewind"].map(String::from).into())];
+    let mut rows = vec![(
+        Tone::Quiet,
+        ["#", "Prompt", "Growth", "Window", "Mostly", "Rewind"]
+            .map(String::from)
+            .into(),
+    )];
     // The headline names the largest, so it is shown however early it came.
-    let is_earlier =
-        |entry: &&PromptGrowth| entries.first().is_some_and(|first| entry.prompt.number < first.prompt.number);
-    for entry in timeline.largest().filter(is_earlier).into_iter().chain(entries) {
+    let is_earlier = |entry: &&PromptGrowth| {
+        entries
+            .first()
+            .is_some_and(|first| entry.prompt.number < first.prompt.number)
+    };
+    for entry in timeline
+        .largest()
+        .filter(is_earlier)
+        .into_iter()
+        .chain(entries)
+    {
         let number = entry.prompt.number;
         let rewind = match timeline.left_by_rewind(number).len() {
             _ if !entry.is_checkpoint => "gone".to_owned(),
@@ -110,16 +166,33 @@ fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: Vi
         let cells = [
             number.to_string(),
             format::cut(&one_line(&entry.prompt.words), half + 1),
-            format!("{}{}", if entry.growth > 0 { "+" } else { "" }, format::figure(entry.growth)),
+            format!(
+                "{}{}",
+                if entry.growth > 0 { "+" } else { "" },
+                format::figure(entry.growth)
+            ),
             format::figure(entry.tokens),
-            entry.cause.iter().map(|largest| format::fitted(&cause(header, &largest.piece), half - 1)).collect(),
+            entry
+                .cause
+                .iter()
+                .map(|largest| format::fitted(&cause(header, &largest.piece), half - 1))
+                .collect(),
             rewind,
         ];
         rows.push((Tone::Plain, cells.into()));
-        let compacted = timeline.compactions.iter().filter(|past| past.after_prompt == number);
+        let compacted = timeline
+            .compactions
+            .iter()
+            .filter(|past| past.after_prompt == number);
         rows.extend(compacted.map(|past| {
-            let change = past.tokens_before.map(|before| format::figure(past.tokens_after - before));
-            let cells = [String::new(), "— compacted —".to_owned(), change.unwrap_or_default()];
+            let change = past
+                .tokens_before
+                .map(|before| format::figure(past.tokens_after - before));
+            let cells = [
+                String::new(),
+                "— compacted —".to_owned(),
+                change.unwrap_or_default(),
+            ];
             (Tone::Warning, cells.into())
         }));
     }
@@ -127,18 +200,42 @@ fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: Vi
 }
 
 fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: View) {
-    let how = if past.compaction.automatic { "Auto-compacted" } else { "Compacted" };
-    let when =
-        if past.after_prompt == 0 { "at the start".to_owned() } else { format!("at prompt {}", past.after_prompt) };
+    let how = if past.compaction.automatic {
+        "Auto-compacted"
+    } else {
+        "Compacted"
+    };
+    let when = if past.after_prompt == 0 {
+        "at the start".to_owned()
+    } else {
+        format!("at prompt {}", past.after_prompt)
+    };
     let before = past.tokens_before.map_or("?".to_owned(), format::figure);
-    let (after, summary) = (format::figure(past.tokens_after), format::figure(past.summary_tokens));
-    page.say(Tone::Strong, &format!("{how} {when}: {before} → {after}, with a summary of {summary}."));
+    let (after, summary) = (
+        format::figure(past.tokens_after),
+        format::figure(past.summary_tokens),
+    );
+    page.say(
+        Tone::Strong,
+        &format!("{how} {when}: {before} → {after}, with a summary of {summary}."),
+    );
     match past.restored.as_deref() {
-        None => page.say(Tone::Quiet, "  This version of Claude Code didn't log what came back."),
+        None => page.say(
+            Tone::Quiet,
+            "  This version of Claude Code didn't log what came back.",
+        ),
         Some([]) => page.say(Tone::Plain, "  No file or skill came back."),
         Some(restored) => {
-            for (form, lead) in [(Form::Full, "Back"), (Form::Truncated, "Cut short"), (Form::Reference, "Path only")] {
-                let names: Vec<_> = restored.iter().filter(|it| it.form == form).map(|it| named(header, it)).collect();
+            for (form, lead) in [
+                (Form::Full, "Back"),
+                (Form::Truncated, "Cut short"),
+                (Form::Reference, "Path only"),
+            ] {
+                let names: Vec<_> = restored
+                    .iter()
+                    .filter(|it| it.form == form)
+                    .map(|it| named(header, it))
+                    .collect();
                 let names = if view.all {
                     names.join(", ")
                 } else {
@@ -153,25 +250,49 @@ fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: Vie
     let shown = latest(&past.dropped, MAX_DROPPED, view);
     for rule in shown {
         let lead = format!("  Not in the summary: prompt {} ", rule.prompt);
-        let room = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len()) };
+        let room = if view.all {
+            usize::MAX
+        } else {
+            view.width.saturating_sub(lead.len())
+        };
         page.say(Tone::Warning, &(lead + &quoted(&rule.text, room)));
     }
     if shown.len() < past.dropped.len() {
-        page.say(Tone::Warning, &format!("  and {} more, which --all shows", past.dropped.len() - shown.len()));
+        page.say(
+            Tone::Warning,
+            &format!(
+                "  and {} more, which --all shows",
+                past.dropped.len() - shown.len()
+            ),
+        );
     }
 }
 
 fn checkpoints(timeline: &Timeline, now: Timestamp) -> String {
-    let kept: Vec<_> = timeline.entries.iter().filter(|entry| entry.is_checkpoint).map(|it| it.prompt.number).collect();
-    let left = timeline.expires_at.map(|expiry| format::duration(expiry.duration_since(now).as_mins()));
-    let until = left.map(|left| format!(", for {left} if the session rests")).unwrap_or_default();
+    let kept: Vec<_> = timeline
+        .entries
+        .iter()
+        .filter(|entry| entry.is_checkpoint)
+        .map(|it| it.prompt.number)
+        .collect();
+    let left = timeline
+        .expires_at
+        .map(|expiry| format::duration(expiry.duration_since(now).as_mins()));
+    let until = left
+        .map(|left| format!(", for {left} if the session rests"))
+        .unwrap_or_default();
     match kept.as_slice() {
-        [] => "The checkpoints are older than cleanupPeriodDays, so no code can be restored.".to_owned(),
+        [] => "The checkpoints are older than cleanupPeriodDays, so no code can be restored."
+            .to_owned(),
         [only] => format!("Prompt {only} is a checkpoint{until}."),
         [first, .., last] => format!("Prompts {first} to {last} are checkpoints{until}."),
     }
 }
 
 fn latest<T>(all: &[T], max: usize, view: View) -> &[T] {
-    if view.all { all } else { &all[all.len().saturating_sub(max)..] }
+    if view.all {
+        all
+    } else {
+        &all[all.len().saturating_sub(max)..]
+    }
 }

@@ -14,41 +14,95 @@ const SURPRISES: usize = 4;
 pub fn render(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
     let mut page = Page::new(view.width);
     if backtests.is_empty() {
-        page.say(Tone::Strong, &format!("No compaction to replay in {}.", format::counted(transcripts, "transcript")));
-        page.say(Tone::Quiet, "A replay needs a whole compaction, and the conversation before it.");
+        page.say(
+            Tone::Strong,
+            &format!(
+                "No compaction to replay in {}.",
+                format::counted(transcripts, "transcript")
+            ),
+        );
+        page.say(
+            Tone::Quiet,
+            "A replay needs a whole compaction, and the conversation before it.",
+        );
         return page;
     }
-    let surprising = backtests.iter().filter(|backtest| !backtest.surprises.is_empty()).count();
+    let surprising = backtests
+        .iter()
+        .filter(|backtest| !backtest.surprises.is_empty())
+        .count();
     let compactions = format::counted(backtests.len(), "compaction");
     match surprising {
         0 => page.say(Tone::Strong, &format!("The rules held in {compactions}.")),
-        _ => page.say(Tone::Warning, &format!("{surprising} of {compactions} went against the rules.")),
+        _ => page.say(
+            Tone::Warning,
+            &format!("{surprising} of {compactions} went against the rules."),
+        ),
     }
-    if let Some(Accuracy { median_error, in_range, compared }) = Accuracy::new(backtests) {
+    if let Some(Accuracy {
+        median_error,
+        in_range,
+        compared,
+    }) = Accuracy::new(backtests)
+    {
         let error = format!("The total was off by {:.0}% (median)", median_error * 100.0);
-        page.say(Tone::Plain, &format!("{error}, and within its range in {in_range} of {compared}."));
+        page.say(
+            Tone::Plain,
+            &format!("{error}, and within its range in {in_range} of {compared}."),
+        );
     }
     page.gap();
 
-    let header = ["Session", "Date", "Client", "Before", "Forecast", "Actual", "Off", "Files", "Skills"];
-    let shown = if view.all { backtests } else { &backtests[..backtests.len().min(ROWS)] };
-    let rows: Vec<_> =
-        [(Tone::Quiet, header.map(String::from).into())].into_iter().chain(shown.iter().map(row)).collect();
-    page.table(&[[Column::Text].as_slice(), &[Column::Figure; 8]].concat(), &rows);
+    let header = [
+        "Session", "Date", "Client", "Before", "Forecast", "Actual", "Off", "Files", "Skills",
+    ];
+    let shown = if view.all {
+        backtests
+    } else {
+        &backtests[..backtests.len().min(ROWS)]
+    };
+    let rows: Vec<_> = [(Tone::Quiet, header.map(String::from).into())]
+        .into_iter()
+        .chain(shown.iter().map(row))
+        .collect();
+    page.table(
+        &[[Column::Text].as_slice(), &[Column::Figure; 8]].concat(),
+        &rows,
+    );
     page.gap();
-    let surprises =
-        backtests.iter().flat_map(|backtest| backtest.surprises.iter().map(move |surprise| (backtest, surprise)));
+    let surprises = backtests.iter().flat_map(|backtest| {
+        backtest
+            .surprises
+            .iter()
+            .map(move |surprise| (backtest, surprise))
+    });
     for (backtest, surprise) in surprises.take(if view.all { usize::MAX } else { SURPRISES }) {
         page.say(
             Tone::Warning,
-            &format!("{}, line {}: {}.", format::cut(&backtest.session, 24), backtest.line, explained(surprise)),
+            &format!(
+                "{}, line {}: {}.",
+                format::cut(&backtest.session, 24),
+                backtest.line,
+                explained(surprise)
+            ),
         );
     }
-    if shown.iter().any(|backtest| backtest.files.as_ref().is_some_and(|files| files.score().0 < files.score().1)) {
-        page.say(Tone::Quiet, "A transcript doesn't say which files were newest, so a replay has to guess.");
+    if shown.iter().any(|backtest| {
+        backtest
+            .files
+            .as_ref()
+            .is_some_and(|files| files.score().0 < files.score().1)
+    }) {
+        page.say(
+            Tone::Quiet,
+            "A transcript doesn't say which files were newest, so a replay has to guess.",
+        );
     }
     if shown.len() < backtests.len() {
-        page.say(Tone::Quiet, &format!("--every shows {} more.", backtests.len() - shown.len()));
+        page.say(
+            Tone::Quiet,
+            &format!("--every shows {} more.", backtests.len() - shown.len()),
+        );
     }
     page
 }
@@ -56,7 +110,12 @@ pub fn render(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
 fn row(backtest: &Backtest) -> (Tone, Vec<String>) {
     let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
     let score = |compared: &Option<Comparison>| {
-        or_dash(compared.as_ref().map(Comparison::score).map(|(right, all)| format!("{right}/{all}")))
+        or_dash(
+            compared
+                .as_ref()
+                .map(Comparison::score)
+                .map(|(right, all)| format!("{right}/{all}")),
+        )
     };
     let cells = vec![
         backtest.session.clone(),
@@ -65,20 +124,36 @@ fn row(backtest: &Backtest) -> (Tone, Vec<String>) {
         format::figure(backtest.before),
         format::figure(backtest.forecast),
         or_dash(backtest.actual.map(format::figure)),
-        or_dash(backtest.error().map(|error| format!("{:+.0}%", error * 100.0))),
+        or_dash(
+            backtest
+                .error()
+                .map(|error| format!("{:+.0}%", error * 100.0)),
+        ),
         score(&backtest.files),
         score(&backtest.skills),
     ];
-    (if backtest.surprises.is_empty() { Tone::Plain } else { Tone::Warning }, cells)
+    (
+        if backtest.surprises.is_empty() {
+            Tone::Plain
+        } else {
+            Tone::Warning
+        },
+        cells,
+    )
 }
 
 pub fn explained(surprise: &Surprise) -> String {
     match surprise {
         Surprise::Total(excess) => {
             let way = if *excess > 0 { "more" } else { "fewer" };
-            format!("beside the summary, {} {way} tokens came back than forecast", format::rough(excess.abs()))
+            format!(
+                "beside the summary, {} {way} tokens came back than forecast",
+                format::rough(excess.abs())
+            )
         }
-        Surprise::UnknownFile(name) => format!("{name} came back, though nothing shows that it was read"),
+        Surprise::UnknownFile(name) => {
+            format!("{name} came back, though nothing shows that it was read")
+        }
         Surprise::NoFiles => "no file came back".to_owned(),
         Surprise::FileForm(Form::Reference) => "small files came back as bare paths".to_owned(),
         Surprise::FileForm(_) => "files came back with their text".to_owned(),

@@ -30,25 +30,39 @@ fn message(kind: &WarningKind) -> String {
         NameNotUtf8 => "Claude Code can't open it, as its name isn't UTF-8".to_owned(),
         SearchStopped { names } => format!("only the first {names} names below it are searched"),
 
-        SkippedByClient { max_bytes } => format!("Claude Code skips it, as it is over {}", size(*max_bytes)),
-        NulBytes => "it has NUL bytes, like UTF-16, which Claude Code loads as noise; save it as UTF-8".to_owned(),
-        NotUtf8 => "it has letters that aren't UTF-8, which Claude Code loses; save it as UTF-8".to_owned(),
+        SkippedByClient { max_bytes } => {
+            format!("Claude Code skips it, as it is over {}", size(*max_bytes))
+        }
+        NulBytes => {
+            "it has NUL bytes, like UTF-16, which Claude Code loads as noise; save it as UTF-8"
+                .to_owned()
+        }
+        NotUtf8 => {
+            "it has letters that aren't UTF-8, which Claude Code loses; save it as UTF-8".to_owned()
+        }
         Frontmatter(problem) => frontmatter(problem),
         BracesOverLimit { patterns } => format!(
             "a pattern of `paths` is taken literally, as its braces expand past the limit of {patterns} patterns \
                  or their size"
         ),
         SettingsIgnored(cause) => format!("Claude Code ignores the whole file, as {cause}"),
-        WindowIgnored { min } => format!("Claude Code ignores `{WINDOW_KEY}`, as it is not a number from {min} up"),
+        WindowIgnored { min } => {
+            format!("Claude Code ignores `{WINDOW_KEY}`, as it is not a number from {min} up")
+        }
         BadExclude(cause) | UnknownLint(cause) => cause.clone(),
         PluginRefused(cause) => format!("Claude Code doesn't load the plugin, as {cause}"),
 
         NoSuchSkill { name } => {
-            format!("no skill `{name}` can be invoked at this point; `ctxplan why {name}` tells more")
+            format!(
+                "no skill `{name}` can be invoked at this point; `ctxplan why {name}` tells more"
+            )
         }
         SkillDenied => "the settings deny invoking it".to_owned(),
         CommandsNotRun => "its `!` commands aren't run, so their output isn't counted".to_owned(),
-        ReadFails(failure) => format!("Read gives an error and no content, as {}", read_failure(*failure)),
+        ReadFails(failure) => format!(
+            "Read gives an error and no content, as {}",
+            read_failure(*failure)
+        ),
         PdfNotCounted => "the pages of a PDF aren't counted".to_owned(),
 
         NotARecord => "it is not a JSON record, so it is skipped".to_owned(),
@@ -70,7 +84,9 @@ pub fn frontmatter(problem: &FrontmatterProblem) -> String {
     match problem {
         FrontmatterProblem::Invalid { cause, line } => {
             // The block starts on the file's second line.
-            let place = line.map(|line| format!(", at line {}", line + 1)).unwrap_or_default();
+            let place = line
+                .map(|line| format!(", at line {}", line + 1))
+                .unwrap_or_default();
             format!("Claude Code loses every key of its frontmatter: {cause}{place}")
         }
         FrontmatterProblem::OverLimit(cause) => format!("its frontmatter is skipped, as {cause}"),
@@ -95,5 +111,9 @@ fn read_failure(failure: ReadFailure) -> String {
 }
 
 fn size(bytes: u64) -> String {
-    if bytes.is_multiple_of(1 << 20) { format!("{} MiB", bytes >> 20) } else { format!("{bytes} bytes") }
+    if bytes.is_multiple_of(1 << 20) {
+        format!("{} MiB", bytes >> 20)
+    } else {
+        format!("{bytes} bytes")
+    }
 }

@@ -23,18 +23,26 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(options: &Options, selector: &Selector) -> anyhow::Result<Self> {
-        let mut follower =
-            Self { options: options.clone(), tails: HashMap::new(), chosen: None, older: HashSet::new() };
+        let mut follower = Self {
+            options: options.clone(),
+            tails: HashMap::new(),
+            chosen: None,
+            older: HashSet::new(),
+        };
         let reader = Reader::new(Disk);
         if !matches!(selector, Selector::Current(None))
             && let Some((transcript, _)) = options.find(&reader, selector)?
         {
             // Its continuation will be filed under its own folder, wherever this runs.
-            let own_dir = Metadata::read(&transcript, transcript.end()).cwd.filter(|dir| reader.is_dir(dir));
+            let own_dir = Metadata::read(&transcript, transcript.end())
+                .cwd
+                .filter(|dir| reader.is_dir(dir));
             follower.options.cwd = own_dir.unwrap_or(follower.options.cwd);
             follower.older = follower.paths().into_iter().collect();
             follower.chosen = Some(transcript.path.clone());
-            follower.tails.insert(transcript.path.clone(), Tail::new(transcript)?);
+            follower
+                .tails
+                .insert(transcript.path.clone(), Tail::new(transcript)?);
         }
         Ok(follower)
     }
@@ -44,10 +52,19 @@ impl Follower {
         let reader = Rc::new(Reader::new(Disk));
         let tail = self.current()?;
         let session = match tail {
-            Some(tail) => Session::at(options, reader, TranscriptAt::whole(Rc::clone(&tail.transcript)), Source::Disk),
+            Some(tail) => Session::at(
+                options,
+                reader,
+                TranscriptAt::whole(Rc::clone(&tail.transcript)),
+                Source::Disk,
+            ),
             None => Session::fresh(options, reader),
         };
-        let warnings = if tail.is_some_and(Tail::is_in_mid_line) { Vec::new() } else { session.warnings() };
+        let warnings = if tail.is_some_and(Tail::is_in_mid_line) {
+            Vec::new()
+        } else {
+            session.warnings()
+        };
         Ok((session, warnings))
     }
 
@@ -58,9 +75,9 @@ impl Follower {
                 self.chosen = self.continuation(&chosen).or(Some(chosen));
                 self.chosen.clone()
             }
-            None => self
-                .options
-                .with_store(&Reader::new(Disk), |store| Some(store.newest_first(store.of_project()).next()?.0.path)),
+            None => self.options.with_store(&Reader::new(Disk), |store| {
+                Some(store.newest_first(store.of_project()).next()?.0.path)
+            }),
         };
         path.map(|path| self.tail(&path)).transpose()
     }
@@ -69,25 +86,39 @@ impl Follower {
     pub fn dirs(&self) -> HashSet<PathBuf> {
         let (reader, machine) = (Reader::new(Disk), &self.options.machine);
         let project = Project::around(&reader, &self.options.cwd);
-        let filed = project.up_to_git_root().filter_map(|place| machine.project_dir(place));
-        let chosen = self.chosen.iter().map(|path| reader.canonicalize(path).unwrap_or_else(|| path.clone()));
-        let wanted = filed.chain(machine.config_dir(ConfigDir::Projects)).chain(chosen);
-        wanted.filter_map(|path| Some(path.ancestors().find(|dir| reader.is_dir(dir))?.to_owned())).collect()
+        let filed = project
+            .up_to_git_root()
+            .filter_map(|place| machine.project_dir(place));
+        let chosen = self
+            .chosen
+            .iter()
+            .map(|path| reader.canonicalize(path).unwrap_or_else(|| path.clone()));
+        let wanted = filed
+            .chain(machine.config_dir(ConfigDir::Projects))
+            .chain(chosen);
+        wanted
+            .filter_map(|path| Some(path.ancestors().find(|dir| reader.is_dir(dir))?.to_owned()))
+            .collect()
     }
 
     /// The project's transcripts, last changed first.
     fn paths(&self) -> Vec<PathBuf> {
-        let paths = self.options.with_store(&Reader::new(Disk), |store| store.of_project());
+        let paths = self
+            .options
+            .with_store(&Reader::new(Disk), |store| store.of_project());
         paths.into_iter().map(|file| file.path).collect()
     }
 
     /// `/clear` starts a file that doesn't name the session it came from. That is taken to be the last one active.
     fn continuation(&mut self, chosen: &Path) -> Option<PathBuf> {
         let paths = self.paths();
-        let (older, new): (Vec<_>, Vec<_>) = paths.iter().partition(|path| self.older.contains(*path));
+        let (older, new): (Vec<_>, Vec<_>) =
+            paths.iter().partition(|path| self.older.contains(*path));
         let was_last_active = older.first().is_some_and(|path| *path == chosen);
         for path in new.into_iter().rev() {
-            let Ok(Tail { transcript, .. }) = self.tail(path) else { continue };
+            let Ok(Tail { transcript, .. }) = self.tail(path) else {
+                continue;
+            };
             let transcript = TranscriptAt::whole(Rc::clone(transcript));
             let is_cleared = opens_with_clear(&transcript);
             if is_cleared || !transcript.prompts().is_empty() {
@@ -111,5 +142,7 @@ impl Follower {
 
 fn opens_with_clear(transcript: &TranscriptAt) -> bool {
     let opening = transcript.opening(&Spec::new(Spec::newest_client(), None));
-    opening.pieces().any(|piece| piece.kind == Kind::Command && own_words(piece.text()).starts_with("/clear"))
+    opening
+        .pieces()
+        .any(|piece| piece.kind == Kind::Command && own_words(piece.text()).starts_with("/clear"))
 }

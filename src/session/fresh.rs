@@ -16,13 +16,29 @@ use crate::workspace::{Observed, Revealed, Workspace, servers, startup};
 /// Where neither a flag nor a setting names them, the client and model are those of the user's newest transcript.
 pub fn build(options: &Options, reader: Rc<Reader>) -> Session {
     let last = last_used(options, &reader).unwrap_or_default();
-    let observed = Observed { version: last.version, model: None, earlier_model: last.model };
+    let observed = Observed {
+        version: last.version,
+        model: None,
+        earlier_model: last.model,
+    };
     let workspace = options.workspace(reader, &options.cwd, &[], &observed);
 
     let (servers, uncounted) = server_pieces(options, &workspace);
-    let base: Vec<_> = startup::pieces(&workspace).into_iter().chain(servers).map(Rc::new).collect();
-    let mut replayed = WindowEvents { is_whole: true, ..WindowEvents::default() };
-    what_if::play(&workspace, Revealed::default(), &options.steps, &mut replayed.events);
+    let base: Vec<_> = startup::pieces(&workspace)
+        .into_iter()
+        .chain(servers)
+        .map(Rc::new)
+        .collect();
+    let mut replayed = WindowEvents {
+        is_whole: true,
+        ..WindowEvents::default()
+    };
+    what_if::play(
+        &workspace,
+        Revealed::default(),
+        &options.steps,
+        &mut replayed.events,
+    );
     let window = window::reconcile(&base, &replayed.events, Origin::Start, &workspace.spec);
 
     let mut notes = Vec::new();
@@ -30,7 +46,15 @@ pub fn build(options: &Options, reader: Rc<Reader>) -> Session {
         notes.push(Note::UncountedServers(uncounted));
     }
     notes.extend(note::on_tables(&workspace.spec));
-    Session { options: options.clone(), workspace, transcript: None, source: Source::Disk, replayed, window, notes }
+    Session {
+        options: options.clone(),
+        workspace,
+        transcript: None,
+        source: Source::Disk,
+        replayed,
+        window,
+        notes,
+    }
 }
 
 fn last_used(options: &Options, reader: &Reader) -> Option<Metadata> {
@@ -44,14 +68,21 @@ fn last_used(options: &Options, reader: &Reader) -> Option<Metadata> {
 /// Only a running server knows its tools, so they are taken from the project's last session. The names are those of
 /// the servers that it didn't list.
 fn server_pieces(options: &Options, workspace: &Workspace) -> (Vec<Piece>, Vec<String>) {
-    let mut configured: Vec<_> = servers::names(workspace).iter().map(|name| server_name(name)).collect();
+    let mut configured: Vec<_> = servers::names(workspace)
+        .iter()
+        .map(|name| server_name(name))
+        .collect();
     if configured.is_empty() {
         return Default::default();
     }
     let mut pieces = Vec::new();
     if let Some((last, _)) = options.with_store(&workspace.reader, |store| store.newest()) {
         let last = TranscriptAt::whole(last);
-        pieces.extend(last.replay(&workspace.spec).pieces().map(|piece| Piece::clone(piece)));
+        pieces.extend(
+            last.replay(&workspace.spec)
+                .pieces()
+                .map(|piece| Piece::clone(piece)),
+        );
         pieces.extend(last.logged_base());
     }
     let mut seen = HashSet::new();

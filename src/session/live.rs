@@ -26,13 +26,18 @@ pub fn build(
         notes.push(Note::DirMissing(cwd.clone()));
         source = Source::Transcript;
     }
-    let observed = Observed { version: metadata.version, model: metadata.model.clone(), earlier_model: None };
+    let observed = Observed {
+        version: metadata.version,
+        model: metadata.model.clone(),
+        earlier_model: None,
+    };
     let workspace = options.workspace(reader, cwd, &metadata.added, &observed);
 
     // The live window's events, and what they prove about the client.
     let mut replayed = transcript.replay(&workspace.spec);
     let sizes = evidence::sizes(&transcript, &replayed, &workspace.spec);
-    let (survival, deviations) = evidence::survival(Inputs::new(&workspace, &transcript, &replayed, source));
+    let (survival, deviations) =
+        evidence::survival(Inputs::new(&workspace, &transcript, &replayed, source));
     if !deviations.is_empty() {
         notes.push(Note::UnlikeTable(deviations));
     }
@@ -47,13 +52,24 @@ pub fn build(
     }
 
     // The ledger.
-    let window = reconcile(Inputs::new(&workspace, &transcript, &replayed, source), &transcript);
+    let window = reconcile(
+        Inputs::new(&workspace, &transcript, &replayed, source),
+        &transcript,
+    );
     if window.family != workspace.spec.model.family {
         notes.push(Note::TokenizerFitted(window.family));
     }
     let workspace = workspace.with_family(window.family);
     notes.extend(note::on_tables(&workspace.spec));
-    Session { options: options.clone(), workspace, transcript: Some(transcript), source, replayed, window, notes }
+    Session {
+        options: options.clone(),
+        workspace,
+        transcript: Some(transcript),
+        source,
+        replayed,
+        window,
+        notes,
+    }
 }
 
 fn reconcile(inputs: Inputs, transcript: &TranscriptAt) -> Window {
@@ -61,7 +77,11 @@ fn reconcile(inputs: Inputs, transcript: &TranscriptAt) -> Window {
     let replayed = inputs.replayed;
     let mut base = base(inputs, transcript);
     if replayed.compaction.is_none() {
-        let origin = if replayed.is_whole { Origin::Start } else { Origin::Later };
+        let origin = if replayed.is_whole {
+            Origin::Start
+        } else {
+            Origin::Later
+        };
         return window::reconcile(&base, &replayed.events, origin, spec);
     }
     // Only the session's very first request shows how large the unlogged part is.
@@ -88,10 +108,14 @@ fn base(inputs: Inputs, transcript: &TranscriptAt) -> Vec<Rc<Piece>> {
     };
     usual.retain(|Piece { kind, .. }| {
         // Once a session has begun, a listing that it lacks was never sent. These kinds are sent and not always logged.
-        let goes_unlogged =
-            kind.is_start_file() || matches!(kind, Kind::SystemPrompt | Kind::Tools | Kind::OutputStyle);
-        let is_same = |piece: &Piece| piece.kind == *kind || (piece.kind.is_start_file() && kind.is_start_file());
-        (goes_unlogged || !has_begun) && !pieces.iter().any(is_same) && !replayed.pieces().any(|piece| is_same(piece))
+        let goes_unlogged = kind.is_start_file()
+            || matches!(kind, Kind::SystemPrompt | Kind::Tools | Kind::OutputStyle);
+        let is_same = |piece: &Piece| {
+            piece.kind == *kind || (piece.kind.is_start_file() && kind.is_start_file())
+        };
+        (goes_unlogged || !has_begun)
+            && !pieces.iter().any(is_same)
+            && !replayed.pieces().any(|piece| is_same(piece))
     });
     pieces.extend(usual);
     if !is_logged && has_begun {

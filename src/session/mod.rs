@@ -44,8 +44,18 @@ impl Session {
         let Some((transcript, others)) = options.find(&reader, selector)? else {
             return Ok(Self::fresh(options, reader));
         };
-        let notes = if others.is_empty() { Vec::new() } else { vec![Note::OthersActive(others)] };
-        Ok(live::build(options, reader, TranscriptAt::whole(transcript), Source::Disk, notes))
+        let notes = if others.is_empty() {
+            Vec::new()
+        } else {
+            vec![Note::OthersActive(others)]
+        };
+        Ok(live::build(
+            options,
+            reader,
+            TranscriptAt::whole(transcript),
+            Source::Disk,
+            notes,
+        ))
     }
 
     /// A session that has not started.
@@ -54,14 +64,27 @@ impl Session {
     }
 
     /// The session at the end of `transcript`. The disk is used if `source` asks for it and the folder is here.
-    pub fn at(options: &Options, reader: Rc<Reader>, transcript: TranscriptAt, source: Source) -> Self {
+    pub fn at(
+        options: &Options,
+        reader: Rc<Reader>,
+        transcript: TranscriptAt,
+        source: Source,
+    ) -> Self {
         live::build(options, reader, transcript, source, Vec::new())
     }
 
     /// This session as it stood at the end of one of its windows, without any what-if.
     pub fn at_end_of(&self, window: &LoggedWindow) -> Self {
-        let options = Options { steps: Vec::new(), ..self.options.clone() };
-        Self::at(&options, Rc::clone(&self.workspace.reader), window.transcript(), self.source)
+        let options = Options {
+            steps: Vec::new(),
+            ..self.options.clone()
+        };
+        Self::at(
+            &options,
+            Rc::clone(&self.workspace.reader),
+            window.transcript(),
+            self.source,
+        )
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -102,7 +125,12 @@ impl Session {
     /// The windows that a compaction has closed, oldest first, each with that compaction.
     pub fn past_windows(&self) -> impl DoubleEndedIterator<Item = (LoggedWindow, Compaction)> {
         let windows = self.transcript.iter().flat_map(TranscriptAt::windows);
-        windows.filter_map(|window| window.closed_by.clone().map(|compaction| (window, compaction)))
+        windows.filter_map(|window| {
+            window
+                .closed_by
+                .clone()
+                .map(|compaction| (window, compaction))
+        })
     }
 
     /// All that the user has typed, in every window.
@@ -130,7 +158,12 @@ impl Session {
         if self.has_disk() {
             return startup::start_files(&self.workspace);
         }
-        self.window.items.iter().filter(|item| item.kind.is_start_file()).map(|item| Piece::clone(item)).collect()
+        self.window
+            .items
+            .iter()
+            .filter(|item| item.kind.is_start_file())
+            .map(|item| Piece::clone(item))
+            .collect()
     }
 
     /// The file for what must always hold in its project.
@@ -155,13 +188,22 @@ impl Session {
 
     /// The root of its project, or of the project at hand where its own is on another machine.
     pub fn local_root(&self) -> PathBuf {
-        let cwd = if self.has_disk() { self.cwd() } else { &self.options.cwd };
-        Project::around(&self.workspace.reader, cwd).root().to_owned()
+        let cwd = if self.has_disk() {
+            self.cwd()
+        } else {
+            &self.options.cwd
+        };
+        Project::around(&self.workspace.reader, cwd)
+            .root()
+            .to_owned()
     }
 
     /// A warning for each file or line that could not be used so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        let lines = self.transcript.iter().flat_map(|transcript| transcript.file.warnings());
+        let lines = self
+            .transcript
+            .iter()
+            .flat_map(|transcript| transcript.file.warnings());
         lines.chain(self.workspace.reader.warnings()).collect()
     }
 

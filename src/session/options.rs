@@ -38,7 +38,11 @@ pub enum Selector {
 impl Options {
     /// Runs `search` over the transcripts of this machine.
     pub fn with_store<T>(&self, reader: &Reader, search: impl FnOnce(&Store) -> T) -> T {
-        search(&Store { reader, machine: &self.machine, project: &Project::around(reader, &self.cwd) })
+        search(&Store {
+            reader,
+            machine: &self.machine,
+            project: &Project::around(reader, &self.cwd),
+        })
     }
 
     /// Opens the transcript that `selector` stands for, and gives the ids of the project's other active sessions.
@@ -67,12 +71,24 @@ impl Options {
     }
 
     /// The workspace of a session in `cwd`, which has also added the folders `added`.
-    pub fn workspace(&self, reader: Rc<Reader>, cwd: &Path, added: &[PathBuf], observed: &Observed) -> Workspace {
+    pub fn workspace(
+        &self,
+        reader: Rc<Reader>,
+        cwd: &Path,
+        added: &[PathBuf],
+        observed: &Observed,
+    ) -> Workspace {
         let project = Project {
             added: [&self.added, added].concat(),
             appended_prompt: self.appended_prompt.clone(),
             ..Project::around(&reader, cwd)
         };
-        Workspace::open(reader, self.machine.clone(), project, self.overrides.clone(), observed)
+        Workspace::open(
+            reader,
+            self.machine.clone(),
+            project,
+            self.overrides.clone(),
+            observed,
+        )
     }
 }

@@ -35,7 +35,10 @@ impl Tail {
     }
 
     pub fn new(transcript: Transcript) -> anyhow::Result<Self> {
-        Ok(Self { seen: Seen::up_to(u64::MAX, &transcript.path)?, transcript: Rc::new(transcript) })
+        Ok(Self {
+            seen: Seen::up_to(u64::MAX, &transcript.path)?,
+            transcript: Rc::new(transcript),
+        })
     }
 
     /// Indexes what was appended, or all of a file that is no longer the same.
@@ -64,7 +67,11 @@ impl Seen {
         let (length, mut ending) = (length.min(metadata.len()), Vec::new());
         let start = file.seek(SeekFrom::Start(length.saturating_sub(ENDING_BYTES)))?;
         file.take(length - start).read_to_end(&mut ending)?;
-        Ok(Self { identity: identity(&metadata), length, ending })
+        Ok(Self {
+            identity: identity(&metadata),
+            length,
+            ending,
+        })
     }
 }
 

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use super::rows::parse_table;
 use crate::tokens::Tokens;
 
-pub static ESTIMATES: LazyLock<Estimates> = LazyLock::new(|| parse_table(include_str!("../../rules/estimates.yaml")));
+pub static ESTIMATES: LazyLock<Estimates> =
+    LazyLock::new(|| parse_table(include_str!("../../rules/estimates.yaml")));
 
 #[derive(Debug, Deserialize)]
 pub struct Estimates {

@@ -5,7 +5,20 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter};
 
 /// What an item is, finely enough to decide its fate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, EnumIter)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    EnumIter,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     SystemPrompt,
@@ -59,7 +72,19 @@ pub enum Kind {
 
 /// The row of the ledger that an item is counted in.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Display, EnumIter,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    EnumIter,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -85,7 +110,19 @@ pub enum Category {
 
 /// What a compaction does to an item.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Display, EnumIter,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    EnumIter,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -115,7 +152,10 @@ pub enum Fate {
 impl Fate {
     /// Whether all of the item's text is in the next window.
     pub fn lasts(self) -> bool {
-        matches!(self, Self::Stays | Self::Reloaded | Self::Reread | Self::Reinjected)
+        matches!(
+            self,
+            Self::Stays | Self::Reloaded | Self::Reread | Self::Reinjected
+        )
     }
 }
 
@@ -126,7 +166,9 @@ impl Kind {
             Self::Tools | Self::ToolNames | Self::LoadedSchema => Category::Tools,
             Self::McpTools | Self::McpListing => Category::Mcp,
             Self::SkillEntry | Self::AgentEntry => Category::Listings,
-            Self::Instructions | Self::NestedInstructions | Self::NestedAgents => Category::Instructions,
+            Self::Instructions | Self::NestedInstructions | Self::NestedAgents => {
+                Category::Instructions
+            }
             Self::Rule | Self::PathRule => Category::Rules,
             Self::Memory => Category::Memory,
             Self::Skill => Category::Skills,
@@ -154,6 +196,9 @@ impl Kind {
 
     /// Whether it is an instruction file that loads when a file is touched.
     pub fn is_on_demand(self) -> bool {
-        matches!(self, Self::NestedInstructions | Self::PathRule | Self::NestedAgents)
+        matches!(
+            self,
+            Self::NestedInstructions | Self::PathRule | Self::NestedAgents
+        )
     }
 }

@@ -10,7 +10,8 @@ use super::Words;
 use super::rows::parse_table;
 use crate::tokens::Tokens;
 
-pub static LINT_TABLE: LazyLock<LintTable> = LazyLock::new(|| parse_table(include_str!("../../rules/lint.yaml")));
+pub static LINT_TABLE: LazyLock<LintTable> =
+    LazyLock::new(|| parse_table(include_str!("../../rules/lint.yaml")));
 
 #[derive(Debug, Deserialize)]
 pub struct LintTable {
@@ -70,7 +71,15 @@ pub struct ProjectWide {
 
 impl LintNames {
     pub fn is_markdown(&self, path: &Path) -> bool {
-        let extension = path.as_os_str().as_encoded_bytes().rsplit(|byte| *byte == b'.').next().unwrap_or_default();
-        self.markdown_extensions.0.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(extension))
+        let extension = path
+            .as_os_str()
+            .as_encoded_bytes()
+            .rsplit(|byte| *byte == b'.')
+            .next()
+            .unwrap_or_default();
+        self.markdown_extensions
+            .0
+            .iter()
+            .any(|own| own.as_bytes().eq_ignore_ascii_case(extension))
     }
 }

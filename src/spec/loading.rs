@@ -36,7 +36,10 @@ pub struct Loading {
 impl Loading {
     /// The most characters of an on-demand file that load in a model's window of this size.
     pub fn on_demand_chars(&self, window: Tokens) -> Option<usize> {
-        self.on_demand_cuts.iter().rfind(|cut| cut.window <= window).map(|cut| cut.chars)
+        self.on_demand_cuts
+            .iter()
+            .rfind(|cut| cut.window <= window)
+            .map(|cut| cut.chars)
     }
 }
 
@@ -95,7 +98,12 @@ impl ReadTool {
         let mut shown = String::with_capacity(text.len() + text.len() / 4);
         for (index, line) in text.split('\n').enumerate() {
             let (line, width) = (line.trim_end_matches('\r'), self.number_width);
-            _ = writeln!(shown, "{:>width$}{}{line}", index + 1, self.number_separator);
+            _ = writeln!(
+                shown,
+                "{:>width$}{}{line}",
+                index + 1,
+                self.number_separator
+            );
         }
         shown.pop();
         shown

@@ -35,12 +35,16 @@ pub use words::Words;
 
 use crate::tokens::Tokens;
 
-static LOADING: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/loading.yaml")));
-static MODELS: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/models.yaml")));
+static LOADING: LazyLock<Rows> =
+    LazyLock::new(|| Rows::parse(include_str!("../../rules/loading.yaml")));
+static MODELS: LazyLock<Rows> =
+    LazyLock::new(|| Rows::parse(include_str!("../../rules/models.yaml")));
 /// The survival table of every client version.
-pub static SURVIVAL: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/survival.yaml")));
+pub static SURVIVAL: LazyLock<Rows> =
+    LazyLock::new(|| Rows::parse(include_str!("../../rules/survival.yaml")));
 
-static PLANNING: LazyLock<Rows> = LazyLock::new(|| Rows::parse(include_str!("../../rules/planning.yaml")));
+static PLANNING: LazyLock<Rows> =
+    LazyLock::new(|| Rows::parse(include_str!("../../rules/planning.yaml")));
 
 /// Parses the tables that every session needs, in the order in which it needs them.
 pub fn preload() {
@@ -110,7 +114,10 @@ mod tests {
 
     #[test]
     fn every_row_of_every_table_resolves() {
-        for version in [&*LOADING, &*MODELS, &*SURVIVAL].into_iter().flat_map(Rows::versions) {
+        for version in [&*LOADING, &*MODELS, &*SURVIVAL]
+            .into_iter()
+            .flat_map(Rows::versions)
+        {
             assert!(Spec::new(version, None).model.known, "{version}");
             assert!(version <= Spec::newest_client());
         }
@@ -120,14 +127,21 @@ mod tests {
     fn only_known_models_have_prices() {
         for version in PLANNING.versions() {
             for name in Spec::new(version, None).planning().prices.keys() {
-                assert!(Model::new(Spec::newest_client(), Some(name)).known, "{name}");
+                assert!(
+                    Model::new(Spec::newest_client(), Some(name)).known,
+                    "{name}"
+                );
             }
         }
     }
 
     #[test]
     fn a_row_holds_from_its_version_on() {
-        let listing = |version: &str| Spec::new(version.parse().unwrap(), None).survival.fate(Kind::SkillEntry);
+        let listing = |version: &str| {
+            Spec::new(version.parse().unwrap(), None)
+                .survival
+                .fate(Kind::SkillEntry)
+        };
         assert_eq!(listing("2.1.303"), Fate::Dropped);
         assert_eq!(listing("2.1.304"), Fate::Reloaded);
         assert_eq!(listing("3.0.0"), Fate::Reloaded);
@@ -140,6 +154,10 @@ mod tests {
         assert_eq!(name("us.anthropic.claude-opus-4-6-v1:0"), "opus-4-6");
         assert_eq!(name("claude-opus-4@20250514"), "opus-4");
         assert_eq!(name("Opus[1M]"), "opus-5-6");
-        assert!(!Spec::new(Spec::newest_client(), Some("claude-opus-4-9")).model.known);
+        assert!(
+            !Spec::new(Spec::newest_client(), Some("claude-opus-4-9"))
+                .model
+                .known
+        );
     }
 }

@@ -65,7 +65,9 @@ impl Model {
 
     /// What the API charges for an image, if these bytes start one.
     pub fn count_image(&self, bytes: &[u8]) -> Option<Tokens> {
-        imagesize::blob_size(bytes).ok().map(|size| self.framing.image(size.width, size.height))
+        imagesize::blob_size(bytes)
+            .ok()
+            .map(|size| self.framing.image(size.width, size.height))
     }
 }
 
@@ -82,8 +84,12 @@ pub struct Framing {
 
 impl Framing {
     pub fn image(&self, width: usize, height: usize) -> Tokens {
-        let patches = width.div_ceil(self.image_patch).saturating_mul(height.div_ceil(self.image_patch));
-        Tokens::try_from(patches).unwrap_or(Tokens::MAX).min(self.max_image)
+        let patches = width
+            .div_ceil(self.image_patch)
+            .saturating_mul(height.div_ceil(self.image_patch));
+        Tokens::try_from(patches)
+            .unwrap_or(Tokens::MAX)
+            .min(self.max_image)
     }
 }
 
@@ -99,13 +105,19 @@ pub struct WindowSize {
 impl WindowSize {
     /// A window that the client uses whole, and compacts ahead of.
     pub fn whole(tokens: Tokens) -> Self {
-        Self { model: tokens, auto_compact: Some(tokens) }
+        Self {
+            model: tokens,
+            auto_compact: Some(tokens),
+        }
     }
 }
 
 impl From<(Tokens, Option<Tokens>)> for WindowSize {
     fn from((model, auto_compact): (Tokens, Option<Tokens>)) -> Self {
-        Self { model, auto_compact }
+        Self {
+            model,
+            auto_compact,
+        }
     }
 }
 
@@ -175,7 +187,10 @@ impl ModelTable {
     fn model(&self, asked: Option<&str>) -> Model {
         let asked = asked.unwrap_or("default").trim().to_lowercase();
         let (plain, asked_extended) = without_1m(&asked);
-        let (id, alias_extended) = self.aliases.get(plain).map_or((plain, false), |id| without_1m(id));
+        let (id, alias_extended) = self
+            .aliases
+            .get(plain)
+            .map_or((plain, false), |id| without_1m(id));
         let name = name_of(id);
         let known = self.models.get(name);
         let row = known.unwrap_or(&self.unknown_model);
@@ -196,7 +211,10 @@ impl ModelTable {
             wrapper_scale: generation.wrapper_scale,
             keeps_thinking: generation.keeps_thinking,
             listing_chars_per_token: generation.listing_chars_per_token,
-            summary: *summaries.by_model.get(name).unwrap_or(&summaries.by_generation[&row.generation]),
+            summary: *summaries
+                .by_model
+                .get(name)
+                .unwrap_or(&summaries.by_generation[&row.generation]),
             framing: generation.framing,
             sizes: self.windows[&row.window],
             threshold: self.threshold,
@@ -207,13 +225,17 @@ impl ModelTable {
 }
 
 fn without_1m(id: &str) -> (&str, bool) {
-    id.strip_suffix("[1m]").map_or((id, false), |plain| (plain, true))
+    id.strip_suffix("[1m]")
+        .map_or((id, false), |plain| (plain, true))
 }
 
 /// A model's id without what providers put around it: `us.anthropic.claude-opus-4-6-v1:0` is `opus-4-6`.
 pub fn name_of(id: &str) -> &str {
     let name = id.rsplit_once("claude-").map_or(id, |(_, name)| name);
-    let end = ["-20", "@", "-v", "-latest", "["].iter().filter_map(|suffix| name.find(suffix)).min();
+    let end = ["-20", "@", "-v", "-latest", "["]
+        .iter()
+        .filter_map(|suffix| name.find(suffix))
+        .min();
     &name[..end.unwrap_or(name.len())]
 }
 

@@ -56,7 +56,10 @@ impl ConfigDir {
 
     /// Whether `dir` is such a folder, of any project.
     pub fn matches(self, dir: &Path) -> bool {
-        dir.ends_with(self.name()) && dir.parent().is_some_and(|parent| parent.ends_with(&NAMES.config_dir))
+        dir.ends_with(self.name())
+            && dir
+                .parent()
+                .is_some_and(|parent| parent.ends_with(&NAMES.config_dir))
     }
 }
 
@@ -64,7 +67,8 @@ impl Names {
     /// Whether a path ends in the name of a CLAUDE.md, a CLAUDE.local.md or an AGENTS.md.
     pub fn is_instructions(&self, path: &Path) -> bool {
         let names = [&self.claude_md, &self.claude_local_md, &self.agents_md[0]];
-        path.file_name().is_some_and(|name| names.iter().any(|known| name == known.as_str()))
+        path.file_name()
+            .is_some_and(|name| names.iter().any(|known| name == known.as_str()))
     }
 
     /// Whether a file lies in a folder of rules.

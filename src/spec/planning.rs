@@ -71,7 +71,10 @@ pub struct LimitKind {
 impl Planning {
     /// The alias of the model that is weighed against this one.
     pub fn other_model(&self, model: &Model) -> Option<&str> {
-        let (_, alias) = self.other_model.iter().find(|(family, _)| model.name.contains(*family))?;
+        let (_, alias) = self
+            .other_model
+            .iter()
+            .find(|(family, _)| model.name.contains(*family))?;
         Some(alias)
     }
 }

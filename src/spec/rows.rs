@@ -33,12 +33,14 @@ impl Rows {
         for row in self.0.iter().filter(|row| row.since <= version) {
             overlay(&mut table, &row.changes);
         }
-        serde_yaml::from_value(Value::Mapping(table)).expect("an embedded table has the shape of its type")
+        serde_yaml::from_value(Value::Mapping(table))
+            .expect("an embedded table has the shape of its type")
     }
 
     /// A value of the first row.
     pub fn first<T: DeserializeOwned>(&self, key: &str) -> T {
-        T::deserialize(&self.0[0].changes[key]).expect("the first row of an embedded table is complete")
+        T::deserialize(&self.0[0].changes[key])
+            .expect("the first row of an embedded table is complete")
     }
 }
 

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::Words;
 use super::rows::parse_table;
 
-pub static SHELL: LazyLock<ShellTable> = LazyLock::new(|| parse_table(include_str!("../../rules/shell.yaml")));
+pub static SHELL: LazyLock<ShellTable> =
+    LazyLock::new(|| parse_table(include_str!("../../rules/shell.yaml")));
 
 #[derive(Debug, Deserialize)]
 pub struct ShellTable {
@@ -45,7 +46,8 @@ pub struct AllowedOptions {
 impl AllowedOptions {
     pub fn allow(&self, option: &str) -> bool {
         let regex = self.compiled.get_or_init(|| {
-            Regex::new(&format!("^(?:{})$", self.patterns.join("|"))).expect("the embedded table's patterns are valid")
+            Regex::new(&format!("^(?:{})$", self.patterns.join("|")))
+                .expect("the embedded table's patterns are valid")
         });
         regex.is_match(option)
     }
@@ -57,7 +59,12 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles() {
-        for (program, options) in SHELL.printers.iter().chain(&SHELL.searchers).chain(&SHELL.read_with) {
+        for (program, options) in SHELL
+            .printers
+            .iter()
+            .chain(&SHELL.searchers)
+            .chain(&SHELL.read_with)
+        {
             assert!(!options.allow("--output=file"), "{program}");
         }
     }

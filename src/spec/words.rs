@@ -15,11 +15,14 @@ impl Words {
 
     /// Whether one of these phrases stands in a text that `phrase::spaced_words` has spelt out.
     pub fn occur_in(&self, spaced_words: &str) -> bool {
-        self.0.iter().any(|phrase| spaced_words.contains(&format!(" {phrase} ")))
+        self.0
+            .iter()
+            .any(|phrase| spaced_words.contains(&format!(" {phrase} ")))
     }
 
     /// Whether a path passes through a folder with one of these names.
     pub fn lead_to(&self, path: &Path) -> bool {
-        path.parent().is_some_and(|dir| dir.iter().any(|step| self.has(step)))
+        path.parent()
+            .is_some_and(|dir| dir.iter().any(|step| self.has(step)))
     }
 }

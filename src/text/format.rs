@@ -9,7 +9,12 @@ use crate::tokens::Tokens;
 /// `142310` as `142,310`.
 pub fn figure(tokens: Tokens) -> String {
     let digits = tokens.unsigned_abs().to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     format!("{}{}", if tokens < 0 { "-" } else { "" }, groups.join(","))
 }
 
@@ -20,7 +25,11 @@ pub fn rough(tokens: Tokens) -> String {
 
 pub fn percent(part: Tokens, whole: Tokens) -> String {
     let share = 100.0 * part as f64 / whole.max(1) as f64;
-    if part != 0 && share.abs() <= 0.5 { "<1%".to_owned() } else { format!("{share:.0}%") }
+    if part != 0 && share.abs() <= 0.5 {
+        "<1%".to_owned()
+    } else {
+        format!("{share:.0}%")
+    }
 }
 
 /// As much of a session's id as `--session` needs.
@@ -30,7 +39,11 @@ pub fn short_id(id: &str) -> String {
 
 /// `1 prompt`, `2 prompts`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", figure(count as Tokens), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        figure(count as Tokens),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 pub fn ago(then: Timestamp, now: Timestamp) -> String {
@@ -52,7 +65,9 @@ pub fn duration(minutes: i64) -> String {
 
 /// Names in a sentence: as many as fit in `width`, and a count of the rest.
 pub fn listed(names: &[String], width: usize) -> String {
-    let Some(first) = names.first() else { return String::new() };
+    let Some(first) = names.first() else {
+        return String::new();
+    };
     for shown in (1..=names.len().min(width)).rev() {
         let text = names[..shown].join(", ") + &and_more(names.len() - shown);
         if text.width() <= width {
@@ -65,7 +80,11 @@ pub fn listed(names: &[String], width: usize) -> String {
 
 /// ` and 3 more`, or nothing for 0.
 pub fn and_more(count: usize) -> String {
-    if count == 0 { String::new() } else { format!(" and {count} more") }
+    if count == 0 {
+        String::new()
+    } else {
+        format!(" and {count} more")
+    }
 }
 
 /// Text that is fit to show and to share: through [`escape_controls`], and with its secrets masked. Every report's text comes
@@ -88,7 +107,11 @@ pub fn escape_controls(text: &str) -> String {
 /// The start of a text, within `width` columns.
 pub fn cut(text: &str, width: usize) -> String {
     let text = sanitize(text);
-    if text.width() <= width { text } else { within(text.chars(), width).chain(['…']).collect() }
+    if text.width() <= width {
+        text
+    } else {
+        within(text.chars(), width).chain(['…']).collect()
+    }
 }
 
 /// A name within `width` columns. A path keeps its end.
@@ -131,17 +154,26 @@ mod tests {
 
     #[test]
     fn figures_are_grouped() {
-        assert_eq!([0, 999, 1000, -1_234_567].map(figure), ["0", "999", "1,000", "-1,234,567"]);
+        assert_eq!(
+            [0, 999, 1000, -1_234_567].map(figure),
+            ["0", "999", "1,000", "-1,234,567"]
+        );
     }
 
     #[test]
     fn figures_are_short() {
-        assert_eq!([999, 1500, 142_310, 999_600, 1_250_000].map(thousands), ["999", "2k", "142k", "1M", "1.25M"]);
+        assert_eq!(
+            [999, 1500, 142_310, 999_600, 1_250_000].map(thousands),
+            ["999", "2k", "142k", "1M", "1.25M"]
+        );
     }
 
     #[test]
     fn text_cannot_drive_the_terminal() {
-        assert_eq!(sanitize("a\x1b[2J\nb\u{202e}\u{9b}"), "a\u{fffd}[2J b\u{fffd}\u{fffd}");
+        assert_eq!(
+            sanitize("a\x1b[2J\nb\u{202e}\u{9b}"),
+            "a\u{fffd}[2J b\u{fffd}\u{fffd}"
+        );
     }
 
     #[test]

@@ -14,7 +14,11 @@ pub fn flattened(value: &Value) -> String {
 }
 
 fn lines_of<'v>(values: impl IntoIterator<Item = &'v Value>) -> String {
-    let lines: Vec<_> = values.into_iter().map(flattened).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<_> = values
+        .into_iter()
+        .map(flattened)
+        .filter(|line| !line.is_empty())
+        .collect();
     lines.join("\n")
 }
 
@@ -33,5 +37,7 @@ pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
 
 /// The entries of a list, or any other value as the only one.
 pub fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }

@@ -20,18 +20,29 @@ impl Line<'_> {
 
 /// Each line with its offset, and without its line end.
 pub fn lines(raw: &str, within: Range<usize>) -> impl Iterator<Item = Line<'_>> {
-    raw[within.clone()].split_inclusive('\n').scan(within.start, |next, whole| {
-        let start = std::mem::replace(next, *next + whole.len());
-        Some(Line { start, text: whole.trim_end() })
-    })
+    raw[within.clone()]
+        .split_inclusive('\n')
+        .scan(within.start, |next, whole| {
+            let start = std::mem::replace(next, *next + whole.len());
+            Some(Line {
+                start,
+                text: whole.trim_end(),
+            })
+        })
 }
 
 /// A line without its indent and list marker.
 pub fn unmarked(line: &str) -> &str {
     let line = line.trim_start_matches('\u{feff}').trim_start();
     let after_number = line.trim_start_matches(|ch: char| ch.is_ascii_digit());
-    let marks: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    let rest = after_number.strip_prefix(marks).filter(|rest| rest.is_empty() || rest.starts_with(' '));
+    let marks: &[char] = if after_number.len() < line.len() {
+        &['.', ')']
+    } else {
+        &['-', '*', '+']
+    };
+    let rest = after_number
+        .strip_prefix(marks)
+        .filter(|rest| rest.is_empty() || rest.starts_with(' '));
     rest.map_or(line, str::trim_start)
 }
 
@@ -39,13 +50,26 @@ pub fn unmarked(line: &str) -> &str {
 pub fn line_around(raw: &str, offset: usize) -> Range<usize> {
     let from = raw.floor_char_boundary(offset.saturating_sub(REACH_BYTES));
     let to = raw.floor_char_boundary(offset + REACH_BYTES);
-    let start = raw[from..offset].rfind('\n').map_or(from, |end| from + end + 1);
-    start..raw[offset..to].find(['\r', '\n']).map_or(to, |end| offset + end)
+    let start = raw[from..offset]
+        .rfind('\n')
+        .map_or(from, |end| from + end + 1);
+    start
+        ..raw[offset..to]
+            .find(['\r', '\n'])
+            .map_or(to, |end| offset + end)
 }
 
 /// The line end that a file uses.
 pub fn line_end(raw: &str) -> &'static str {
-    if raw.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+    if raw
+        .split_inclusive('\n')
+        .next()
+        .is_some_and(|line| line.ends_with("\r\n"))
+    {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// The number of the line that holds the byte at `offset`, from 1.

@@ -31,7 +31,11 @@ impl Outline {
     }
 
     /// The same, and shows each of the parser's events to `visit`, so that a caller needs no parse of its own.
-    pub fn parse_with(text: &str, start: usize, mut visit: impl FnMut(&Event, Range<usize>)) -> Self {
+    pub fn parse_with(
+        text: &str,
+        start: usize,
+        mut visit: impl FnMut(&Event, Range<usize>),
+    ) -> Self {
         let body = text[start..].trim_start_matches('\u{feff}');
         let start = text.len() - body.len();
         let mut outline = Self::default();
@@ -40,12 +44,18 @@ impl Outline {
         for (event, range) in Parser::new(body).into_offset_iter() {
             let range = start + range.start..start + range.end;
             visit(&event, range.clone());
-            if let (Event::Text(part) | Event::Code(part), Some(heading)) = (&event, &mut open_heading) {
+            if let (Event::Text(part) | Event::Code(part), Some(heading)) =
+                (&event, &mut open_heading)
+            {
                 heading.title.push_str(part);
             }
             match event {
                 Event::Start(Tag::Heading { level, .. }) => {
-                    open_heading = Some(Heading { offset: range.start, level: level as usize, title: String::new() });
+                    open_heading = Some(Heading {
+                        offset: range.start,
+                        level: level as usize,
+                        title: String::new(),
+                    });
                 }
                 Event::End(TagEnd::Heading(_)) => outline.headings.extend(open_heading.take()),
                 Event::Start(Tag::BlockQuote(_) | Tag::Item) => depth += 1,
@@ -76,19 +86,31 @@ impl Outline {
 
     /// Whether a byte lies in code or in a comment, where text is shown or hidden and not meant.
     pub fn is_quoted(&self, offset: usize) -> bool {
-        self.is_in_code_block(offset) || is_within(&self.code_spans, offset) || is_within(&self.comments, offset)
+        self.is_in_code_block(offset)
+            || is_within(&self.code_spans, offset)
+            || is_within(&self.comments, offset)
     }
 
     /// Each heading with the bytes of its section, which runs to the next heading of its level or above, or to `end`.
     pub fn sections(&self, end: usize) -> impl Iterator<Item = (&Heading, Range<usize>)> {
-        self.headings.iter().enumerate().map(move |(index, heading)| {
-            let next = self.headings[index + 1..].iter().find(|next| next.level <= heading.level);
-            (heading, heading.offset..next.map_or(end, |next| next.offset))
-        })
+        self.headings
+            .iter()
+            .enumerate()
+            .map(move |(index, heading)| {
+                let next = self.headings[index + 1..]
+                    .iter()
+                    .find(|next| next.level <= heading.level);
+                (
+                    heading,
+                    heading.offset..next.map_or(end, |next| next.offset),
+                )
+            })
     }
 
     pub fn headings_from(&self, offset: usize) -> &[Heading] {
-        &self.headings[self.headings.partition_point(|heading| heading.offset < offset)..]
+        &self.headings[self
+            .headings
+            .partition_point(|heading| heading.offset < offset)..]
     }
 }
 
@@ -118,17 +140,35 @@ mod tests {
 
     #[test]
     fn a_longer_fence_holds_a_shorter_one() {
-        let text = "\u{feff}````md\n```\n# inside <!-- a -->\n```\n````\n\n# After `code` <!-- b -->\n";
+        let text =
+            "\u{feff}````md\n```\n# inside <!-- a -->\n```\n````\n\n# After `code` <!-- b -->\n";
         let outline = Outline::parse(text, 0);
         assert!(outline.is_in_code_block(text.find("inside").unwrap()));
-        assert_eq!(outline.headings.iter().map(|it| it.title.trim()).collect::<Vec<_>>(), ["After code"]);
-        assert_eq!(outline.comments.iter().map(|span| &text[span.clone()]).collect::<Vec<_>>(), ["<!-- b -->"]);
+        assert_eq!(
+            outline
+                .headings
+                .iter()
+                .map(|it| it.title.trim())
+                .collect::<Vec<_>>(),
+            ["After code"]
+        );
+        assert_eq!(
+            outline
+                .comments
+                .iter()
+                .map(|span| &text[span.clone()])
+                .collect::<Vec<_>>(),
+            ["<!-- b -->"]
+        );
     }
 
     #[test]
     fn a_section_holds_its_subsections() {
         let text = "# A\n## B\n# C\n";
-        let sections: Vec<_> = Outline::parse(text, 0).sections(text.len()).map(|(_, span)| &text[span]).collect();
+        let sections: Vec<_> = Outline::parse(text, 0)
+            .sections(text.len())
+            .map(|(_, span)| &text[span])
+            .collect();
         assert_eq!(sections, ["# A\n## B\n", "## B\n", "# C\n"]);
     }
 }

@@ -6,26 +6,46 @@ use path_clean::PathClean;
 
 /// The name under which the client files a project: its path, with `-` for all but ASCII letters and digits.
 pub fn dir_name(project: &Path) -> String {
-    let safe = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let safe = |unit: u16| {
+        u8::try_from(unit)
+            .ok()
+            .filter(u8::is_ascii_alphanumeric)
+            .map_or('-', char::from)
+    };
     project.to_string_lossy().encode_utf16().map(safe).collect()
 }
 
 /// A path from a transcript, made absolute from `base`. A Windows path gets separators that every system knows.
 pub fn from_transcript(written: &str, base: &Path) -> PathBuf {
-    if has_drive(written) { PathBuf::from(written.replace('\\', "/")).clean() } else { base.join(written).clean() }
+    if has_drive(written) {
+        PathBuf::from(written.replace('\\', "/")).clean()
+    } else {
+        base.join(written).clean()
+    }
 }
 
 /// A path as its own system spells it.
 pub fn native(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if has_drive(&text) { text.replace('/', "\\") } else { text.into_owned() }
+    if has_drive(&text) {
+        text.replace('/', "\\")
+    } else {
+        text.into_owned()
+    }
 }
 
 /// A path for a person: from the working folder, or from `~`, where it lies below one of them.
 pub fn short(path: &Path, cwd: &Path, home: Option<&Path>) -> String {
-    let below = |base: &Path| path.strip_prefix(base).ok().filter(|rest| !rest.as_os_str().is_empty());
+    let below = |base: &Path| {
+        path.strip_prefix(base)
+            .ok()
+            .filter(|rest| !rest.as_os_str().is_empty())
+    };
     let from_home = || below(home?).map(|rest| format!("~/{}", rest.display()));
-    below(cwd).map(|rest| rest.display().to_string()).or_else(from_home).unwrap_or_else(|| native(path))
+    below(cwd)
+        .map(|rest| rest.display().to_string())
+        .or_else(from_home)
+        .unwrap_or_else(|| native(path))
 }
 
 fn has_drive(path: &str) -> bool {
@@ -34,7 +54,10 @@ fn has_drive(path: &str) -> bool {
 
 /// A path's names with `separator` between them.
 pub fn joined(path: &Path, separator: &str) -> String {
-    path.iter().map(|step| step.to_string_lossy()).collect::<Vec<_>>().join(separator)
+    path.iter()
+        .map(|step| step.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 #[cfg(test)]

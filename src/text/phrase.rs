@@ -13,15 +13,21 @@ pub fn pattern(phrase: &str) -> Option<Regex> {
     if words.is_empty() {
         return None;
     }
-    RegexBuilder::new(&words.join(r"[\s*_`>]+")).case_insensitive(true).build().ok()
+    RegexBuilder::new(&words.join(r"[\s*_`>]+"))
+        .case_insensitive(true)
+        .build()
+        .ok()
 }
 
 /// Whether `text` has the phrase as whole words. "Push to main" is not in "push to maintenance" or "push to main-old".
 pub fn has_whole(text: &str, phrase: &Regex) -> bool {
     let mut from = 0;
     while let Some(found) = phrase.find_at(text, from) {
-        let (before, inside, after) = (&text[..found.start()], found.as_str(), &text[found.end()..]);
-        if !continues(inside.chars().next(), before.chars().rev()) && !continues(inside.chars().last(), after.chars()) {
+        let (before, inside, after) =
+            (&text[..found.start()], found.as_str(), &text[found.end()..]);
+        if !continues(inside.chars().next(), before.chars().rev())
+            && !continues(inside.chars().last(), after.chars())
+        {
             return true;
         }
         from = text.ceil_char_boundary(found.start() + 1);
@@ -32,13 +38,25 @@ pub fn has_whole(text: &str, phrase: &Regex) -> bool {
 /// Whether the word that ends in `edge` goes on into the characters `beyond` it.
 fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
     // From Thai on, most scripts put no space between words, so any place may be a word's end.
-    let is_letter = |ch: char| ch.is_alphanumeric() && !('\u{e00}'..'\u{1e00}').contains(&ch) && ch < '\u{2e80}';
-    let next = beyond.next().and_then(|next| if "-_./".contains(next) { beyond.next() } else { Some(next) });
+    let is_letter = |ch: char| {
+        ch.is_alphanumeric() && !('\u{e00}'..'\u{1e00}').contains(&ch) && ch < '\u{2e80}'
+    };
+    let next = beyond.next().and_then(|next| {
+        if "-_./".contains(next) {
+            beyond.next()
+        } else {
+            Some(next)
+        }
+    });
     edge.is_some_and(is_letter) && next.is_some_and(is_letter)
 }
 
 /// A text's words in lower case, with one space before and after each, so that phrases can be looked for in it.
 pub fn spaced_words(text: &str) -> String {
-    let words = text.split(|ch: char| !ch.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |spaced, word| spaced + &word.to_lowercase() + " ")
+    let words = text
+        .split(|ch: char| !ch.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.fold(" ".to_owned(), |spaced, word| {
+        spaced + &word.to_lowercase() + " "
+    })
 }

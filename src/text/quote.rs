@@ -4,11 +4,24 @@ use super::secrets;
 
 /// `text` on one line, with its secrets masked. Cut it only afterwards: half a secret no longer looks like one.
 pub fn one_line(text: &str) -> String {
-    secrets::mask(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    secrets::mask(text)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// `text` for Claude Code's prompt, where a word that starts with `@` would attach a file.
 pub fn for_pasting(text: &str) -> String {
-    let inert = |word: &str| if word.starts_with('@') { format!("'{word}'") } else { word.to_owned() };
-    one_line(text).split(' ').map(inert).collect::<Vec<_>>().join(" ")
+    let inert = |word: &str| {
+        if word.starts_with('@') {
+            format!("'{word}'")
+        } else {
+            word.to_owned()
+        }
+    };
+    one_line(text)
+        .split(' ')
+        .map(inert)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

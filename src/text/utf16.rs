@@ -2,7 +2,11 @@
 
 /// The length of `text` in the client's characters.
 pub fn len(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.encode_utf16().count()
+    }
 }
 
 /// The first `max` characters.
@@ -21,7 +25,10 @@ pub fn whole_lines(text: &str, max: usize) -> &str {
     if start.len() == text.len() || text[start.len()..].starts_with('\n') {
         return start;
     }
-    start.rfind('\n').filter(|&end| end > 0).map_or(start, |end| &start[..end])
+    start
+        .rfind('\n')
+        .filter(|&end| end > 0)
+        .map_or(start, |end| &start[..end])
 }
 
 #[cfg(test)]

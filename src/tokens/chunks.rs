@@ -62,7 +62,11 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
 
 /// The pieces of a text from [`normalize`], in order. A lone space that its neighbours imply is left out.
 pub fn split(text: &str) -> impl Iterator<Item = Chunk<'_>> {
-    Chunks { rest: text, after_space: false, inside_word: false }
+    Chunks {
+        rest: text,
+        after_space: false,
+        inside_word: false,
+    }
 }
 
 struct Chunks<'a> {
@@ -81,9 +85,10 @@ impl<'a> Iterator for Chunks<'a> {
             b'a'..=b'z' | b'A'..=b'Z' => self.word(),
             first if is_mark(&first) => self.punctuation(),
             b'0'..=b'9' => self.bare(ChunkKind::Digits, span(bytes, 3, u8::is_ascii_digit)),
-            first @ (b' ' | b'\t' | b'\n') => {
-                self.bare(ChunkKind::Run, span(bytes, LONGEST_RUN, |&byte| byte == first))
-            }
+            first @ (b' ' | b'\t' | b'\n') => self.bare(
+                ChunkKind::Run,
+                span(bytes, LONGEST_RUN, |&byte| byte == first),
+            ),
             _ => self.other(self.rest.chars().next()?),
         })
     }
@@ -96,28 +101,59 @@ impl<'a> Chunks<'a> {
         let bytes = self.rest.as_bytes();
         let capitals = span(bytes, usize::MAX, u8::is_ascii_uppercase);
         let (mut kind, mut length) = if capitals < 2 {
-            let kind = if capitals == 0 { ChunkKind::Lower } else { ChunkKind::Title };
-            (kind, capitals + span(&bytes[capitals..], usize::MAX, u8::is_ascii_lowercase))
+            let kind = if capitals == 0 {
+                ChunkKind::Lower
+            } else {
+                ChunkKind::Title
+            };
+            (
+                kind,
+                capitals + span(&bytes[capitals..], usize::MAX, u8::is_ascii_lowercase),
+            )
         } else {
-            let length = capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase));
-            (if length == 1 { ChunkKind::Title } else { ChunkKind::Upper }, length)
+            let length =
+                capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase));
+            (
+                if length == 1 {
+                    ChunkKind::Title
+                } else {
+                    ChunkKind::Upper
+                },
+                length,
+            )
         };
-        if bytes.get(length).is_some_and(|byte| !byte.is_ascii()) && self.rest[length..].starts_with(is_letter) {
-            (kind, length) = (ChunkKind::Accented, self.rest.find(|c| !is_letter(c)).unwrap_or(bytes.len()));
+        if bytes.get(length).is_some_and(|byte| !byte.is_ascii())
+            && self.rest[length..].starts_with(is_letter)
+        {
+            (kind, length) = (
+                ChunkKind::Accented,
+                self.rest.find(|c| !is_letter(c)).unwrap_or(bytes.len()),
+            );
         }
         let opens = !self.inside_word;
         self.inside_word = bytes.get(length).is_some_and(u8::is_ascii_alphabetic);
         let text = self.take(length);
         self.skip_implied_space();
-        Chunk { kind, text, opens, closes: !self.inside_word }
+        Chunk {
+            kind,
+            text,
+            opens,
+            closes: !self.inside_word,
+        }
     }
 
     #[inline]
     fn punctuation(&mut self) -> Chunk<'a> {
         let bytes = self.rest.as_bytes();
         let length = span(bytes, LONGEST_RUN, is_mark);
-        match bytes[..length].windows(SHORTEST_RULER).position(|marks| marks.iter().all(|&mark| mark == marks[0])) {
-            Some(0) => self.spaced(ChunkKind::Run, span(bytes, LONGEST_RUN, |&byte| byte == bytes[0])),
+        match bytes[..length]
+            .windows(SHORTEST_RULER)
+            .position(|marks| marks.iter().all(|&mark| mark == marks[0]))
+        {
+            Some(0) => self.spaced(
+                ChunkKind::Run,
+                span(bytes, LONGEST_RUN, |&byte| byte == bytes[0]),
+            ),
             ruler => self.spaced(ChunkKind::Punctuation, ruler.unwrap_or(length)),
         }
     }
@@ -127,7 +163,12 @@ impl<'a> Chunks<'a> {
         if is_letter(first) {
             self.word()
         } else if forms_runs(first) {
-            let count = self.rest.chars().take(LONGEST_RUN).take_while(|&c| c == first).count();
+            let count = self
+                .rest
+                .chars()
+                .take(LONGEST_RUN)
+                .take_while(|&c| c == first)
+                .count();
             self.spaced(ChunkKind::Run, count * first.len_utf8())
         } else {
             self.spaced(ChunkKind::Symbol, first.len_utf8())
@@ -139,7 +180,12 @@ impl<'a> Chunks<'a> {
     fn bare(&mut self, kind: ChunkKind, length: usize) -> Chunk<'a> {
         let text = self.take(length);
         self.after_space = text.starts_with(' ');
-        Chunk { kind, text, opens: false, closes: false }
+        Chunk {
+            kind,
+            text,
+            opens: false,
+            closes: false,
+        }
     }
 
     /// A piece whose cost depends on the spaces beside it.
@@ -147,10 +193,16 @@ impl<'a> Chunks<'a> {
     fn spaced(&mut self, kind: ChunkKind, length: usize) -> Chunk<'a> {
         let opens = self.after_space;
         let text = self.take(length);
-        let closes = matches!(self.rest.as_bytes(), [b' ', next, ..] if !next.is_ascii_whitespace());
+        let closes =
+            matches!(self.rest.as_bytes(), [b' ', next, ..] if !next.is_ascii_whitespace());
         self.skip_implied_space();
         let matters = kind != ChunkKind::Run;
-        Chunk { kind, text, opens: opens && matters, closes: closes && matters }
+        Chunk {
+            kind,
+            text,
+            opens: opens && matters,
+            closes: closes && matters,
+        }
     }
 
     #[inline]
@@ -171,7 +223,11 @@ impl<'a> Chunks<'a> {
 /// How many of the first bytes, `limit` at most, pass the test.
 #[inline]
 fn span(bytes: &[u8], limit: usize, passes: impl Fn(&u8) -> bool) -> usize {
-    bytes.iter().take(limit).take_while(|byte| passes(byte)).count()
+    bytes
+        .iter()
+        .take(limit)
+        .take_while(|byte| passes(byte))
+        .count()
 }
 
 /// Whether the byte is punctuation, or the escape that starts a terminal's colour code.

@@ -35,7 +35,10 @@ pub struct Feature {
 impl Feature {
     fn new(sort: FeatureKind, fact: u64) -> Self {
         let scattered = fact.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS);
-        Self { kind: sort, slot: (sort as usize) << SLOT_BITS | scattered as usize }
+        Self {
+            kind: sort,
+            slot: (sort as usize) << SLOT_BITS | scattered as usize,
+        }
     }
 }
 
@@ -49,15 +52,24 @@ pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
     let mut length = 0;
     let mut follow = |next: u64, note: &mut dyn FnMut(Feature)| {
         recent = recent << CHAR_BITS | next;
-        note(Feature::new(FeatureKind::Pair, recent % (1 << (2 * CHAR_BITS))));
-        note(Feature::new(FeatureKind::Triple, recent % (1 << (3 * CHAR_BITS))));
+        note(Feature::new(
+            FeatureKind::Pair,
+            recent % (1 << (2 * CHAR_BITS)),
+        ));
+        note(Feature::new(
+            FeatureKind::Triple,
+            recent % (1 << (3 * CHAR_BITS)),
+        ));
     };
     for c in chunk.text.chars() {
         let code = u64::from(c.to_ascii_lowercase());
         if c.is_ascii() {
             note(Feature::new(FeatureKind::Script, shape));
         } else {
-            note(Feature::new(FeatureKind::Script, 1 << 8 | kind << 4 | c.len_utf8() as u64));
+            note(Feature::new(
+                FeatureKind::Script,
+                1 << 8 | kind << 4 | c.len_utf8() as u64,
+            ));
             note(Feature::new(FeatureKind::Script, (2 << 8) + block(c)));
             note(Feature::new(FeatureKind::Character, code));
         }
@@ -66,7 +78,10 @@ pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
     }
     follow(edge(chunk.closes), &mut note);
     note(Feature::new(FeatureKind::Shape, shape));
-    note(Feature::new(FeatureKind::Shape, length.min(LONG) << 5 | kind));
+    note(Feature::new(
+        FeatureKind::Shape,
+        length.min(LONG) << 5 | kind,
+    ));
 }
 
 /// A number for the script of `c`: its stretch of 128 code points, but one number for all of Han and one for Hangul.

@@ -37,7 +37,10 @@ impl<'a> CostTable<'a> {
     /// The sum of the costs of the text's pieces, rounded once.
     pub fn count(&self, text: &str, family: Family) -> Tokens {
         let text = chunks::normalize(text);
-        let cost = |chunk| self.listed_cost(&chunk, family).unwrap_or_else(|| self.spelled_cost(chunk, family));
+        let cost = |chunk| {
+            self.listed_cost(&chunk, family)
+                .unwrap_or_else(|| self.spelled_cost(chunk, family))
+        };
         (chunks::split(&text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
     }
 
@@ -52,7 +55,9 @@ impl<'a> CostTable<'a> {
     fn spelled_cost(&self, chunk: Chunk, family: Family) -> i64 {
         let mut score = 0;
         spelling::features(&chunk, |feature| {
-            score += i64::from(i16::from_le_bytes(self.weights[feature.slot].as_chunks().0[family as usize]));
+            score += i64::from(i16::from_le_bytes(
+                self.weights[feature.slot].as_chunks().0[family as usize],
+            ));
         });
         let cost = (spelling::cost(score as f64 / PARTS as f64) * PARTS as f64) as i64;
         cost.max(chunk.text.chars().count() as i64 * PARTS / MAX_CHARS_TO_A_TOKEN)
@@ -68,11 +73,22 @@ pub fn encode(weights: &[PerFamily], costs: &[(Chunk, PerFamily)]) -> Vec<u8> {
         let key = Key::of(chunk);
         let place = key.find(&listed);
         if listed[place] == VACANT {
-            listed[place] = [key.fingerprint[0], key.fingerprint[1], compress(cost[0]), compress(cost[1])];
+            listed[place] = [
+                key.fingerprint[0],
+                key.fingerprint[1],
+                compress(cost[0]),
+                compress(cost[1]),
+            ];
         }
     }
-    let weights = weights.as_flattened().iter().map(|weight| (weight * PARTS as f64).round() as i16);
-    weights.flat_map(i16::to_le_bytes).chain(listed.into_flattened()).collect()
+    let weights = weights
+        .as_flattened()
+        .iter()
+        .map(|weight| (weight * PARTS as f64).round() as i16);
+    weights
+        .flat_map(i16::to_le_bytes)
+        .chain(listed.into_flattened())
+        .collect()
 }
 
 /// A cost in one byte. The steps are finest just above the floor, where the commonest pieces are.
@@ -93,9 +109,14 @@ struct Key {
 impl Key {
     #[inline]
     fn of(chunk: &Chunk) -> Self {
-        let mix = |hash: u64, byte: u8| (hash.rotate_left(23) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mix = |hash: u64, byte: u8| {
+            (hash.rotate_left(23) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
         let hash = chunk.text.bytes().fold(mix(1 << 32, chunk.shape()), mix);
-        Self { position: (hash >> 32) as u32, fingerprint: ((hash >> 16) as u16).max(1).to_le_bytes() }
+        Self {
+            position: (hash >> 32) as u32,
+            fingerprint: ((hash >> 16) as u16).max(1).to_le_bytes(),
+        }
     }
 
     /// The index of this key's record, or of the vacant one where it would go.
@@ -103,7 +124,11 @@ impl Key {
     fn find(&self, records: &[RawRecord]) -> usize {
         let mut index = ((u64::from(self.position) * records.len() as u64) >> 32) as usize;
         while records[index][..2] != self.fingerprint && records[index] != VACANT {
-            index = if index + 1 == records.len() { 0 } else { index + 1 };
+            index = if index + 1 == records.len() {
+                0
+            } else {
+                index + 1
+            };
         }
         index
     }

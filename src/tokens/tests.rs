@@ -6,7 +6,8 @@ use super::spelling::SLOTS;
 use super::table::CostTable;
 use super::{Family, chunks, count, spelling, table};
 
-const PROSE: &str = "The window holds the prompt, the files that were read, and every reply so far.\n";
+const PROSE: &str =
+    "The window holds the prompt, the files that were read, and every reply so far.\n";
 
 fn cuts(text: &str) -> Vec<&str> {
     chunks::split(text).map(|chunk| chunk.text).collect()
@@ -15,31 +16,48 @@ fn cuts(text: &str) -> Vec<&str> {
 #[test]
 fn empty_text_is_free_and_one_common_word_is_one_token() {
     for family in Family::ALL {
-        assert_eq!(["", "the", "\n", "7"].map(|text| count(text, family)), [0, 1, 1, 1]);
+        assert_eq!(
+            ["", "the", "\n", "7"].map(|text| count(text, family)),
+            [0, 1, 1, 1]
+        );
     }
 }
 
 #[test]
 fn names_are_cut_at_humps_and_numbers_into_threes() {
-    assert_eq!(cuts("parseHTTPHeader(AType)"), ["parse", "HTTP", "Header", "(", "A", "Type", ")"]);
+    assert_eq!(
+        cuts("parseHTTPHeader(AType)"),
+        ["parse", "HTTP", "Header", "(", "A", "Type", ")"]
+    );
     assert_eq!(cuts("v1234567"), ["v", "123", "456", "7"]);
 }
 
 #[test]
 fn a_lone_space_is_a_piece_only_beside_a_number_or_white_space() {
-    assert_eq!(cuts("a = b 1 c\n d  e "), ["a", "=", "b", " ", "1", " ", "c", "\n", " ", "d", "  ", "e", " "]);
+    assert_eq!(
+        cuts("a = b 1 c\n d  e "),
+        [
+            "a", "=", "b", " ", "1", " ", "c", "\n", " ", "d", "  ", "e", " "
+        ]
+    );
 }
 
 #[test]
 fn rulers_and_other_scripts_are_cut_apart() {
     assert_eq!(cuts("/*-----*/"), ["/*", "-----", "*/"]);
-    assert_eq!(cuts("  12→größe 漢字──"), ["  ", "12", "→", "größe", "漢", "字", "──"]);
+    assert_eq!(
+        cuts("  12→größe 漢字──"),
+        ["  ", "12", "→", "größe", "漢", "字", "──"]
+    );
 }
 
 #[test]
 fn the_way_a_file_was_saved_changes_nothing() {
     let clean = "# Notes\n\n- one thing\n- another\n".repeat(20);
-    let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(' ', "\u{a0}"));
+    let saved = format!(
+        "\u{feff}{}",
+        clean.replace('\n', "\r\n").replace(' ', "\u{a0}")
+    );
     for family in Family::ALL {
         assert_eq!(count(&saved, family), count(&clean, family));
     }
@@ -62,28 +80,54 @@ fn rare_text_costs_more_than_common_text() {
 
 #[test]
 fn a_table_gives_listed_costs_and_spells_the_rest() {
-    let listed = Chunk { kind: ChunkKind::Lower, text: "listed", opens: true, closes: true };
+    let listed = Chunk {
+        kind: ChunkKind::Lower,
+        text: "listed",
+        opens: true,
+        closes: true,
+    };
     let mut weights = vec![[0.0; 2]; SLOTS];
     let mut last_slot = 0;
-    spelling::features(&Chunk { text: "spelled", ..listed }, |feature| last_slot = feature.slot);
+    spelling::features(
+        &Chunk {
+            text: "spelled",
+            ..listed
+        },
+        |feature| last_slot = feature.slot,
+    );
     weights[last_slot] = [4.0, 8.0];
     let bytes = table::encode(&weights, &[(listed, [2.0, 3.0])]);
     let counts = |text| Family::ALL.map(|family| CostTable::new(&bytes).count(text, family));
-    assert_eq!([counts("listed"), counts("spelled"), counts("listed spelled")], [[2, 3], [5, 9], [7, 12]]);
+    assert_eq!(
+        [
+            counts("listed"),
+            counts("spelled"),
+            counts("listed spelled")
+        ],
+        [[2, 3], [5, 9], [7, 12]]
+    );
 }
 
 #[test]
 fn a_megabyte_of_one_thing_costs_in_proportion() {
     for unit in [" ", "\n", "x", "X", "aB", "é", "7", "-", "+-", "龘"] {
-        let [small, large] = [1 << 14, 1 << 20].map(|bytes| count(&unit.repeat(bytes / unit.len()), Family::Claude47));
-        assert!(small > 0 && (63 * small..=65 * small).contains(&large), "{unit:?}: {small} and {large}");
+        let [small, large] = [1 << 14, 1 << 20]
+            .map(|bytes| count(&unit.repeat(bytes / unit.len()), Family::Claude47));
+        assert!(
+            small > 0 && (63 * small..=65 * small).contains(&large),
+            "{unit:?}: {small} and {large}"
+        );
     }
 }
 
 /// Text of every class of character, with long repeats.
 fn awkward_text() -> impl Strategy<Value = String> {
-    let replayed = ("[ \t\r\na-cA-C0-9=:\u{1b}é─漢\u{a0}]{1,3}|\\PC", prop_oneof![3 => Just(1), 1 => 1..200_usize]);
-    prop::collection::vec(replayed.prop_map(|(unit, times)| unit.repeat(times)), 0..20).prop_map(|parts| parts.concat())
+    let replayed = (
+        "[ \t\r\na-cA-C0-9=:\u{1b}é─漢\u{a0}]{1,3}|\\PC",
+        prop_oneof![3 => Just(1), 1 => 1..200_usize],
+    );
+    prop::collection::vec(replayed.prop_map(|(unit, times)| unit.repeat(times)), 0..20)
+        .prop_map(|parts| parts.concat())
 }
 
 proptest! {

@@ -81,11 +81,16 @@ impl TranscriptAt {
     /// Every window, oldest first. The last is the live one.
     pub fn windows(&self) -> impl DoubleEndedIterator<Item = LoggedWindow> {
         let compactions: Vec<_> = self.latest_compactions().collect();
-        compactions.into_iter().rev().map(Some).chain([None]).map(|closed_by| LoggedWindow {
-            file: Rc::clone(&self.file),
-            end: closed_by.as_ref().map_or(self.end, |past| past.position),
-            closed_by,
-        })
+        compactions
+            .into_iter()
+            .rev()
+            .map(Some)
+            .chain([None])
+            .map(|closed_by| LoggedWindow {
+                file: Rc::clone(&self.file),
+                end: closed_by.as_ref().map_or(self.end, |past| past.position),
+                closed_by,
+            })
     }
 
     /// The events of the live window.
@@ -96,7 +101,12 @@ impl TranscriptAt {
     /// The events of the window that a compaction summarized. A forecast asks for the same one several times.
     pub fn before(&self, past: &Compaction, spec: &Spec) -> Rc<WindowEvents> {
         let replay = || Rc::new(replay::window(&self.file, past.position, spec));
-        Rc::clone(self.earlier.borrow_mut().entry(past.position).or_insert_with(replay))
+        Rc::clone(
+            self.earlier
+                .borrow_mut()
+                .entry(past.position)
+                .or_insert_with(replay),
+        )
     }
 
     /// The session's first window up to its first measured request, which shows the size of what is never logged.
@@ -110,7 +120,8 @@ impl TranscriptAt {
 
     /// All that the user has typed, in every window.
     pub fn prompts(&self) -> &[Prompt] {
-        self.prompts.get_or_init(|| prompts::read(&self.file, self.end))
+        self.prompts
+            .get_or_init(|| prompts::read(&self.file, self.end))
     }
 
     /// All that was done, in every window.
@@ -140,12 +151,21 @@ impl TranscriptAt {
 
     /// What the hooks of the live window printed that was too long to be sent.
     pub fn cut_hook_outputs(&self) -> Vec<HookPrint> {
-        let records = self.file.chain(self.end).with_neighbours().into_iter().map(|(position, _)| position);
-        let successes =
-            records.filter(|&position| self.file.kind(position) == RecordKind::Attachment(AttachmentType::HookSuccess));
-        let prints =
-            successes.filter_map(|position| HookPrint::new(&self.file.read(position, |record| record.attachment)??));
-        prints.filter(|print| utf16::len(&print.context) > TRANSCRIPT.max_hook_chars).collect()
+        let records = self
+            .file
+            .chain(self.end)
+            .with_neighbours()
+            .into_iter()
+            .map(|(position, _)| position);
+        let successes = records.filter(|&position| {
+            self.file.kind(position) == RecordKind::Attachment(AttachmentType::HookSuccess)
+        });
+        let prints = successes.filter_map(|position| {
+            HookPrint::new(&self.file.read(position, |record| record.attachment)??)
+        });
+        prints
+            .filter(|print| utf16::len(&print.context) > TRANSCRIPT.max_hook_chars)
+            .collect()
     }
 
     /// The folders below the working folder whose skills the session has found.
@@ -157,20 +177,28 @@ impl TranscriptAt {
     pub fn skill_dirs_since_restart(&self, survival: &Survival) -> Vec<PathBuf> {
         let last = |kind, end| self.file.index.latest(kind, end).next().unwrap_or(0);
         let exit = last(RecordKind::Exit, self.end);
-        let start = if survival.restart_reveals_skills { last(RecordKind::Boundary, exit) } else { exit };
+        let start = if survival.restart_reveals_skills {
+            last(RecordKind::Boundary, exit)
+        } else {
+            exit
+        };
         self.skill_dirs_in(start..self.end)
     }
 
     /// Whether an on-demand file of over this many bytes loaded before a compaction.
     pub fn loaded_a_file_over(&self, bytes: usize, past: &Compaction) -> bool {
         let index = &self.file.index;
-        let mut loads = index.latest(RecordKind::Attachment(AttachmentType::NestedMemory), past.position);
+        let mut loads = index.latest(
+            RecordKind::Attachment(AttachmentType::NestedMemory),
+            past.position,
+        );
         loads.any(|position| index.entries[position].bytes as usize > bytes)
     }
 
     /// Whether a compaction summarized only a part of its window, from the rewind menu.
     pub fn summarized_a_part(&self, past: &Compaction) -> bool {
-        let summary = (past.position..self.end).find(|&position| self.file.kind(position) == RecordKind::User);
+        let summary = (past.position..self.end)
+            .find(|&position| self.file.kind(position) == RecordKind::User);
         summary
             .and_then(|summary| self.file.value(summary))
             .is_some_and(|summary| summary["summarizeMetadata"].is_object())
@@ -179,25 +207,32 @@ impl TranscriptAt {
     /// How many responses the window before a compaction held.
     pub fn responses_before(&self, past: &Compaction) -> usize {
         let records = self.file.chain(past.position).records;
-        let ids = records.iter().filter_map(|&position| self.file.index.entries[position].response);
+        let ids = records
+            .iter()
+            .filter_map(|&position| self.file.index.entries[position].response);
         ids.collect::<FxHashSet<_>>().len()
     }
 
     /// The size of the last request before a compaction, if it went to the model of this name.
     pub fn last_request_before(&self, past: &Compaction, model: &str) -> Option<Tokens> {
         let mut responses = self.file.index.latest(RecordKind::Assistant, past.position);
-        let (usage, id) = responses
-            .find_map(|position| self.file.read(position, |record| record.usage().zip(record.message?.model))?)?;
+        let (usage, id) = responses.find_map(|position| {
+            self.file
+                .read(position, |record| record.usage().zip(record.message?.model))?
+        })?;
         (name_of(&id) == model).then_some(usage.request())
     }
 
     fn skill_dirs_in(&self, positions: Range<usize>) -> Vec<PathBuf> {
-        let found = positions
-            .filter(|&position| self.file.kind(position) == RecordKind::Attachment(AttachmentType::DynamicSkill));
+        let found = positions.filter(|&position| {
+            self.file.kind(position) == RecordKind::Attachment(AttachmentType::DynamicSkill)
+        });
         let dirs = found.filter_map(|position| {
             let attachment = self.file.read(position, |record| record.attachment)??;
             // It names the `.claude/skills` of the folder.
-            let skills = self.file.path_of(attachment["skillDir"].as_str()?, Path::new(""));
+            let skills = self
+                .file
+                .path_of(attachment["skillDir"].as_str()?, Path::new(""));
             Some(skills.ancestors().nth(2)?.to_owned())
         });
         dirs.collect()

@@ -49,6 +49,9 @@ pub enum AttachmentType {
 
 impl AttachmentType {
     pub fn new(name: &[u8]) -> Self {
-        str::from_utf8(name).ok().and_then(|name| name.parse().ok()).unwrap_or_default()
+        str::from_utf8(name)
+            .ok()
+            .and_then(|name| name.parse().ok())
+            .unwrap_or_default()
     }
 }

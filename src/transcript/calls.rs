@@ -42,13 +42,19 @@ pub fn read(transcript: &Transcript, end: usize) -> Vec<ToolCall> {
                 prompt += 1;
                 continue;
             }
-            RecordKind::Assistant => transcript.read(position, |record| made_in(transcript, record)),
+            RecordKind::Assistant => {
+                transcript.read(position, |record| made_in(transcript, record))
+            }
             RecordKind::User if !entry.is_result() => {
                 transcript.read(position, |record| Vec::from_iter(run_by_user(record)))
             }
             _ => continue,
         };
-        calls.extend(found.into_iter().flatten().map(|call| ToolCall { prompt, position, ..call }));
+        calls.extend(found.into_iter().flatten().map(|call| ToolCall {
+            prompt,
+            position,
+            ..call
+        }));
     }
     calls.retain_mut(|call| complete(transcript, call).is_some());
     calls
@@ -69,37 +75,56 @@ pub fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<Outcome> {
 
 fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall> {
     let cwd = transcript.path_of(&response.cwd.unwrap_or_default(), Path::new(""));
-    let blocks = response.message.into_iter().flat_map(|message| message.content.blocks);
+    let blocks = response
+        .message
+        .into_iter()
+        .flat_map(|message| message.content.blocks);
     let calls = blocks.filter(|block| block.input.is_some()).map(|block| {
         let parameters = tool_call::parameters(&block);
         let tool = block.name.unwrap_or_default();
-        let action = ToolAction::parse(&tool, &parameters, |written| transcript.path_of(written, &cwd));
-        ToolCall { id: block.id, tool, action, ..ToolCall::default() }
+        let action = ToolAction::parse(&tool, &parameters, |written| {
+            transcript.path_of(written, &cwd)
+        });
+        ToolCall {
+            id: block.id,
+            tool,
+            action,
+            ..ToolCall::default()
+        }
     });
     calls.collect()
 }
 
 fn run_by_user(record: Record) -> Option<ToolCall> {
     let command = user_text::shell_command(&record.message?.content.into_text())?.to_owned();
-    Some(ToolCall { action: ToolAction::UserShell { command }, ..ToolCall::default() })
+    Some(ToolCall {
+        action: ToolAction::UserShell { command },
+        ..ToolCall::default()
+    })
 }
 
 /// Takes a new entry of the task list from its result. None if there is no such entry.
 fn complete(transcript: &Transcript, call: &mut ToolCall) -> Option<()> {
     if let ToolAction::AddTodo(_) = call.action {
         let result = result_of(transcript, call)?;
-        call.action = ToolAction::AddTodo(Todo::deserialize(&result["toolUseResult"]["task"]).ok()?);
+        call.action =
+            ToolAction::AddTodo(Todo::deserialize(&result["toolUseResult"]["task"]).ok()?);
     }
     Some(())
 }
 
 fn result_of(transcript: &Transcript, call: &ToolCall) -> Option<Value> {
-    let later = (call.position..transcript.end()).filter(|&later| transcript.kind(later) == RecordKind::User);
-    let mut records = later.take(FARTHEST_RESULT).filter_map(|later| transcript.value(later));
+    let later = (call.position..transcript.end())
+        .filter(|&later| transcript.kind(later) == RecordKind::User);
+    let mut records = later
+        .take(FARTHEST_RESULT)
+        .filter_map(|later| transcript.value(later));
     records.find(|record| result_block(record, call).is_some())
 }
 
 fn result_block<'r>(record: &'r Value, call: &ToolCall) -> Option<&'r Value> {
     let id = call.id.as_deref()?;
-    list(&record["message"]["content"]).iter().find(|block| block["tool_use_id"] == id)
+    list(&record["message"]["content"])
+        .iter()
+        .find(|block| block["tool_use_id"] == id)
 }

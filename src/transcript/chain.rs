@@ -35,8 +35,14 @@ impl Chain {
         let entries = &index.entries;
         let live_end = rewound_to(index, end).map_or(end, |leaf| leaf + 1);
         let last_boundary = index.latest(RecordKind::Boundary, live_end).next();
-        let mut kept = last_boundary.map(|boundary| kept_by(index, boundary, end)).unwrap_or_default();
-        let before = |position: usize| (0..position).rev().find(|&earlier| entries[earlier].id.is_some());
+        let mut kept = last_boundary
+            .map(|boundary| kept_by(index, boundary, end))
+            .unwrap_or_default();
+        let before = |position: usize| {
+            (0..position)
+                .rev()
+                .find(|&earlier| entries[earlier].id.is_some())
+        };
 
         let mut records = Vec::new();
         let mut seen = FxHashSet::default();
@@ -46,7 +52,9 @@ impl Chain {
             records.push(position);
             seen.insert(position);
             lowest = lowest.min(position);
-            let Some(parent) = entries[position].parent else { break };
+            let Some(parent) = entries[position].parent else {
+                break;
+            };
             if entries[position].kind == RecordKind::Boundary {
                 break;
             }
@@ -55,7 +63,9 @@ impl Chain {
                 last_boundary.is_some_and(|boundary| parent < boundary && boundary < position)
                     && kept.records.contains(&parent)
             };
-            next = index.position(parent).filter(|&parent| parent < end && !passes_boundary(parent));
+            next = index
+                .position(parent)
+                .filter(|&parent| parent < end && !passes_boundary(parent));
             // A parent that is lost, or that closes a loop, gives way to the order of the file.
             next = next.or_else(|| before(position));
             if next.is_some_and(|next| seen.contains(&next)) {
@@ -64,20 +74,41 @@ impl Chain {
         }
         records.reverse();
 
-        let boundary = records.first().copied().filter(|&first| entries[first].kind == RecordKind::Boundary);
+        let boundary = records
+            .first()
+            .copied()
+            .filter(|&first| entries[first].kind == RecordKind::Boundary);
         if boundary != last_boundary {
-            kept = boundary.map(|boundary| kept_by(index, boundary, end)).unwrap_or_default();
+            kept = boundary
+                .map(|boundary| kept_by(index, boundary, end))
+                .unwrap_or_default();
         }
-        let anchor = records.iter().position(|&position| Some(position) == kept.anchor);
+        let anchor = records
+            .iter()
+            .position(|&position| Some(position) == kept.anchor);
         let after_anchor = anchor.map_or(records.len().min(1), |anchor| anchor + 1);
-        records
-            .splice(after_anchor..after_anchor, kept.records.iter().copied().filter(|&position| seen.insert(position)));
-        Self { end, boundary, records: records.into(), kept: Rc::new(kept.records.into_iter().collect()) }
+        records.splice(
+            after_anchor..after_anchor,
+            kept.records
+                .iter()
+                .copied()
+                .filter(|&position| seen.insert(position)),
+        );
+        Self {
+            end,
+            boundary,
+            records: records.into(),
+            kept: Rc::new(kept.records.into_iter().collect()),
+        }
     }
 
     /// Its records, without those that its compaction kept from the window before.
     pub fn unkept(&self) -> Vec<usize> {
-        self.records.iter().copied().filter(|position| !self.kept.contains(position)).collect()
+        self.records
+            .iter()
+            .copied()
+            .filter(|position| !self.kept.contains(position))
+            .collect()
     }
 
     /// The window's records in the order sent, each with whether it is on the chain. Parallel calls and hooks leave
@@ -85,7 +116,9 @@ impl Chain {
     pub fn with_neighbours(&self) -> Vec<(usize, bool)> {
         let on_chain: FxHashSet<_> = self.records.iter().copied().collect();
         let first = self.records.first().copied().unwrap_or(self.end);
-        let mut beside = (first..self.end).filter(|position| !on_chain.contains(position)).peekable();
+        let mut beside = (first..self.end)
+            .filter(|position| !on_chain.contains(position))
+            .peekable();
         let mut records = Vec::new();
         for &position in self.records.iter() {
             while let Some(other) = beside.next_if(|&other| other < position) {
@@ -103,8 +136,14 @@ impl Chain {
 pub fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
     let entries = &index.entries;
     let on_chains = chains.iter().flat_map(|chain| chain.records.iter());
-    let responses: FxHashSet<_> = on_chains.filter_map(|&position| entries[position].response).collect();
-    let is_live_response = |position: usize| entries[position].response.is_some_and(|id| responses.contains(&id));
+    let responses: FxHashSet<_> = on_chains
+        .filter_map(|&position| entries[position].response)
+        .collect();
+    let is_live_response = |position: usize| {
+        entries[position]
+            .response
+            .is_some_and(|id| responses.contains(&id))
+    };
     let mut seen = FxHashSet::default();
     let mut live = Vec::new();
     for (position, on_chain) in chains.iter().flat_map(Chain::with_neighbours) {
@@ -112,7 +151,10 @@ pub fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
         let is_live = on_chain
             || match entry.kind {
                 RecordKind::Assistant => is_live_response(position),
-                RecordKind::User => entry.parent.and_then(|call| index.position(call)).is_some_and(is_live_response),
+                RecordKind::User => entry
+                    .parent
+                    .and_then(|call| index.position(call))
+                    .is_some_and(is_live_response),
                 _ => false,
             };
         if is_live && seen.insert(position) {
@@ -131,27 +173,56 @@ fn rewound_to(index: &Index, boundary: usize) -> Option<usize> {
     if kept.anchor == Some(boundary) {
         return None;
     }
-    let leaf = kept.records.into_iter().fold(index.position(parent)?, usize::max);
+    let leaf = kept
+        .records
+        .into_iter()
+        .fold(index.position(parent)?, usize::max);
     let is_said = |entry: &IndexEntry| {
-        matches!(entry.kind, RecordKind::Prompt | RecordKind::Attachment(AttachmentType::QueuedCommand))
+        matches!(
+            entry.kind,
+            RecordKind::Prompt | RecordKind::Attachment(AttachmentType::QueuedCommand)
+        )
     };
-    index.entries.get(leaf + 1..boundary)?.iter().any(is_said).then_some(leaf)
+    index
+        .entries
+        .get(leaf + 1..boundary)?
+        .iter()
+        .any(is_said)
+        .then_some(leaf)
 }
 
 /// A boundary lists the kept records, or in older clients names the first and the last of them.
 fn kept_by(index: &Index, boundary: usize, end: usize) -> Kept {
-    let find = |uuid: &String| index.position(Id::new(uuid)).filter(|&position| position < end);
+    let find = |uuid: &String| {
+        index
+            .position(Id::new(uuid))
+            .filter(|&position| position < end)
+    };
     match index.boundary(boundary).map(|links| &links.metadata) {
-        Some(CompactMetadata { preserved_messages: Some(list), .. }) => {
-            Kept { anchor: find(&list.anchor_uuid), records: list.uuids.iter().filter_map(find).collect() }
-        }
-        Some(CompactMetadata { preserved_segment: Some(segment), .. }) => {
+        Some(CompactMetadata {
+            preserved_messages: Some(list),
+            ..
+        }) => Kept {
+            anchor: find(&list.anchor_uuid),
+            records: list.uuids.iter().filter_map(find).collect(),
+        },
+        Some(CompactMetadata {
+            preserved_segment: Some(segment),
+            ..
+        }) => {
             let head = find(&segment.head_uuid).unwrap_or(end);
-            let parent = |&child: &usize| index.position(index.entries[child].parent?).filter(|&parent| parent < child);
+            let parent = |&child: &usize| {
+                index
+                    .position(index.entries[child].parent?)
+                    .filter(|&parent| parent < child)
+            };
             let records = std::iter::successors(find(&segment.tail_uuid), parent);
             let mut records: Vec<_> = records.take_while(|&position| position >= head).collect();
             records.reverse();
-            Kept { anchor: find(&segment.anchor_uuid), records }
+            Kept {
+                anchor: find(&segment.anchor_uuid),
+                records,
+            }
         }
         _ => Kept::default(),
     }

@@ -17,7 +17,11 @@ pub struct FileCopy {
 /// The fullest copy that these records hold, and the latest of those.
 pub fn copy_in(transcript: &Transcript, positions: &[usize]) -> Option<FileCopy> {
     let mut best: Option<FileCopy> = None;
-    for copy in positions.iter().rev().filter_map(|&position| copy(&transcript.value(position)?)) {
+    for copy in positions
+        .iter()
+        .rev()
+        .filter_map(|&position| copy(&transcript.value(position)?))
+    {
         if copy.share >= 1.0 {
             return Some(copy);
         }
@@ -27,22 +31,36 @@ pub fn copy_in(transcript: &Transcript, positions: &[usize]) -> Option<FileCopy>
 }
 
 fn copy(record: &Value) -> Option<FileCopy> {
-    let whole = |text: &str| FileCopy { text: text.to_owned(), share: 1.0 };
-    let result = record.get("toolUseResult").unwrap_or(&record["attachment"]["content"]);
+    let whole = |text: &str| FileCopy {
+        text: text.to_owned(),
+        share: 1.0,
+    };
+    let result = record
+        .get("toolUseResult")
+        .unwrap_or(&record["attachment"]["content"]);
     let file = &result["file"];
     if let Some(shown) = file["content"].as_str() {
-        let share = file["numLines"].as_f64().zip(file["totalLines"].as_f64()).map(|(some, all)| some / all);
+        let share = file["numLines"]
+            .as_f64()
+            .zip(file["totalLines"].as_f64())
+            .map(|(some, all)| some / all);
         return Some(FileCopy {
-            share: share.filter(|share| *share > 0.0).map_or(1.0, |share| share.min(1.0)),
+            share: share
+                .filter(|share| *share > 0.0)
+                .map_or(1.0, |share| share.min(1.0)),
             ..whole(shown)
         });
     }
     if let Some(written) = result["rawContent"].as_str().or(result["content"].as_str()) {
         return Some(whole(written));
     }
-    let before = result["originalFile"].as_str().or(result["originalFileContents"].as_str())?;
+    let before = result["originalFile"]
+        .as_str()
+        .or(result["originalFileContents"].as_str())?;
     let apply = |file: String, (old, new): (&str, &str)| file.replacen(old, new, 1);
-    let several = list(&result["edits"]).iter().map(|edit| (text(&edit["old_string"]), text(&edit["new_string"])));
+    let several = list(&result["edits"])
+        .iter()
+        .map(|edit| (text(&edit["old_string"]), text(&edit["new_string"])));
     let edits = several.chain([(text(&result["oldString"]), text(&result["newString"]))]);
     Some(whole(&edits.fold(before.to_owned(), apply)))
 }

@@ -37,7 +37,9 @@ impl WindowEvents {
 
     /// The measured requests, each with its event.
     pub fn requests(&self) -> impl DoubleEndedIterator<Item = (&Event, &Response, Usage)> {
-        self.events.iter().filter_map(|event| Some((event, event.response()?, event.usage()?)))
+        self.events
+            .iter()
+            .filter_map(|event| Some((event, event.response()?, event.usage()?)))
     }
 }
 
@@ -67,11 +69,19 @@ pub struct Event {
 
 impl Event {
     pub fn piece(&self) -> Option<&Rc<Piece>> {
-        if let Step::Sent(piece) = &self.step { Some(piece) } else { None }
+        if let Step::Sent(piece) = &self.step {
+            Some(piece)
+        } else {
+            None
+        }
     }
 
     pub fn response(&self) -> Option<&Response> {
-        if let Step::Response(response) = &self.step { Some(response) } else { None }
+        if let Step::Response(response) = &self.step {
+            Some(response)
+        } else {
+            None
+        }
     }
 
     /// What the API measured, if this is a response whose request is this window's.
@@ -80,7 +90,11 @@ impl Event {
     }
 
     pub fn access(&self) -> Option<&FileAccess> {
-        if let Step::Accessed(access) = &self.step { Some(access) } else { None }
+        if let Step::Accessed(access) = &self.step {
+            Some(access)
+        } else {
+            None
+        }
     }
 }
 

@@ -60,16 +60,28 @@ impl Transcript {
         let mut transcript = Self::unread(path)?;
         transcript.refresh()?;
         let index = &transcript.index;
-        let reason = match (index.records, index.bad_lines.len() + usize::from(index.unfinished_line.is_some())) {
+        let reason = match (
+            index.records,
+            index.bad_lines.len() + usize::from(index.unfinished_line.is_some()),
+        ) {
             (0, 0) => "it is empty",
-            (0, _) if transcript.bytes(0, 64).is_ok_and(|start| start.contains(&0)) => {
+            (0, _)
+                if transcript
+                    .bytes(0, 64)
+                    .is_ok_and(|start| start.contains(&0)) =>
+            {
                 "it is binary, compressed or UTF-16"
             }
             (0, _) => "none of its lines is a JSON record with a `type`",
-            _ if index.entries.is_empty() && !index.has_session => "none of its records belongs to a session",
+            _ if index.entries.is_empty() && !index.has_session => {
+                "none of its records belongs to a session"
+            }
             _ => return Ok(transcript),
         };
-        Err(Error::NotATranscript { path: path.to_owned(), reason })
+        Err(Error::NotATranscript {
+            path: path.to_owned(),
+            reason,
+        })
     }
 
     /// The records from the byte at `offset` on. A line that starts before it is skipped.
@@ -85,7 +97,10 @@ impl Transcript {
         let before = self.end();
         self.chains.get_mut().remove(&before);
         let scanned = scan::scan(&mut self.index, &self.file, &self.path);
-        scanned.map_err(|err| Error::Unreadable { path: self.path.clone(), err })?;
+        scanned.map_err(|err| Error::Unreadable {
+            path: self.path.clone(),
+            err,
+        })?;
         Ok(self.end() > before)
     }
 
@@ -95,10 +110,12 @@ impl Transcript {
     }
 
     pub fn has_messages(&self) -> bool {
-        self.index
-            .entries
-            .iter()
-            .any(|entry| matches!(entry.kind, RecordKind::Prompt | RecordKind::User | RecordKind::Assistant))
+        self.index.entries.iter().any(|entry| {
+            matches!(
+                entry.kind,
+                RecordKind::Prompt | RecordKind::User | RecordKind::Assistant
+            )
+        })
     }
 
     /// Takes every path below `from` to lie below `to`.
@@ -112,12 +129,23 @@ impl Transcript {
 
     /// A warning for each line that could not be used.
     pub fn warnings(&self) -> Vec<Warning> {
-        let bad = self.index.bad_lines.iter().map(|&line| (line, WarningKind::NotARecord));
-        let unfinished = self.index.unfinished_line.map(|line| (line, WarningKind::HalfWritten));
+        let bad = self
+            .index
+            .bad_lines
+            .iter()
+            .map(|&line| (line, WarningKind::NotARecord));
+        let unfinished = self
+            .index
+            .unfinished_line
+            .map(|line| (line, WarningKind::HalfWritten));
         let mut all = bad.chain(self.problems.borrow().clone()).chain(unfinished);
         let first = all.by_ref().take(MAX_WARNINGS);
-        let mut warnings: Vec<_> =
-            first.map(|(line, kind)| Warning { line: Some(line), ..Warning::new(&self.path, kind) }).collect();
+        let mut warnings: Vec<_> = first
+            .map(|(line, kind)| Warning {
+                line: Some(line),
+                ..Warning::new(&self.path, kind)
+            })
+            .collect();
         let more = all.count();
         if more > 0 {
             warnings.push(Warning::new(&self.path, WarningKind::MoreBadLines(more)));
@@ -127,7 +155,9 @@ impl Transcript {
 
     /// The compactions that lead up to `end`, latest first. Each is read only when it is asked for.
     pub fn latest_compactions(&self, end: usize) -> impl Iterator<Item = Compaction> {
-        let boundaries = std::iter::successors(self.chain(end).boundary, |&later| self.chain(later).boundary);
+        let boundaries = std::iter::successors(self.chain(end).boundary, |&later| {
+            self.chain(later).boundary
+        });
         boundaries.filter_map(|boundary| self.compaction(boundary))
     }
 
@@ -141,19 +171,28 @@ impl Transcript {
                 version: record.client(),
                 automatic: metadata.trigger.as_deref() == Some("auto"),
                 tokens_before: metadata.pre_tokens.and_then(usage::plausible),
-                kept_messages: metadata.preserved_messages.or(metadata.preserved_segment).is_some(),
+                kept_messages: metadata
+                    .preserved_messages
+                    .or(metadata.preserved_segment)
+                    .is_some(),
             }
         })
     }
 
     /// The records of the window that ends at `end`.
     pub(super) fn chain(&self, end: usize) -> Chain {
-        self.chains.borrow_mut().entry(end).or_insert_with(|| Chain::ending_at(&self.index, end)).clone()
+        self.chains
+            .borrow_mut()
+            .entry(end)
+            .or_insert_with(|| Chain::ending_at(&self.index, end))
+            .clone()
     }
 
     /// The windows that lead up to `end`, oldest first.
     pub(super) fn chains(&self, end: usize) -> Vec<Chain> {
-        let earlier = |later: &Chain| Some(self.chain(later.boundary?)).filter(|chain| !chain.records.is_empty());
+        let earlier = |later: &Chain| {
+            Some(self.chain(later.boundary?)).filter(|chain| !chain.records.is_empty())
+        };
         let mut chains: Vec<_> = std::iter::successors(Some(self.chain(end)), earlier).collect();
         chains.reverse();
         chains
@@ -169,16 +208,26 @@ impl Transcript {
     }
 
     /// The attachments of one type before `end`, latest first.
-    pub(super) fn attachments(&self, kind: AttachmentType, end: usize) -> impl Iterator<Item = Value> {
+    pub(super) fn attachments(
+        &self,
+        kind: AttachmentType,
+        end: usize,
+    ) -> impl Iterator<Item = Value> {
         let positions = self.index.latest(RecordKind::Attachment(kind), end);
         positions.filter_map(|position| self.read(position, |record| record.attachment)?)
     }
 
     fn unread(path: &Path) -> Result<Self, Error> {
-        let unreadable = |err| Error::Unreadable { path: path.to_owned(), err };
+        let unreadable = |err| Error::Unreadable {
+            path: path.to_owned(),
+            err,
+        };
         // Opening a pipe would wait for a writer.
         if !fs::metadata(path).map_err(unreadable)?.is_file() {
-            return Err(Error::NotATranscript { path: path.to_owned(), reason: "it is not a regular file" });
+            return Err(Error::NotATranscript {
+                path: path.to_owned(),
+                reason: "it is not a regular file",
+            });
         }
         let file = File::open(path).map_err(unreadable)?;
         Ok(Self {
@@ -194,7 +243,9 @@ impl Transcript {
     /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a warning.
     pub(super) fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
         let (start, end) = self.index.entries[position].result;
-        self.with_line(position, start as usize..end as usize, |line| serde_json::from_str(line).map(take))
+        self.with_line(position, start as usize..end as usize, |line| {
+            serde_json::from_str(line).map(take)
+        })
     }
 
     /// All of the record at `position`.
@@ -210,11 +261,15 @@ impl Transcript {
         parse: impl FnOnce(&str) -> serde_json::Result<T>,
     ) -> Option<T> {
         let entry = self.index.entries[position];
-        let parsed = self.bytes(entry.offset, entry.bytes.into()).and_then(|mut line| {
-            record::abridge(&mut line, abridged);
-            Ok(parse(&record::repaired(&line))?)
-        });
-        parsed.inspect_err(|err| self.warn(position, WarningKind::BadRecord(err.to_string()))).ok()
+        let parsed = self
+            .bytes(entry.offset, entry.bytes.into())
+            .and_then(|mut line| {
+                record::abridge(&mut line, abridged);
+                Ok(parse(&record::repaired(&line))?)
+            });
+        parsed
+            .inspect_err(|err| self.warn(position, WarningKind::BadRecord(err.to_string())))
+            .ok()
     }
 
     pub(super) fn bytes(&self, offset: u64, max: u64) -> io::Result<Vec<u8>> {
@@ -225,7 +280,9 @@ impl Transcript {
     }
 
     pub(super) fn warn(&self, position: usize, kind: WarningKind) {
-        self.problems.borrow_mut().insert(self.index.entries[position].line, kind);
+        self.problems
+            .borrow_mut()
+            .insert(self.index.entries[position].line, kind);
     }
 
     /// A path that a record names, made absolute from `cwd`, and moved along if the session's folder has moved.

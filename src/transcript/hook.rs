@@ -57,7 +57,10 @@ pub struct TailSearch {
 
 impl TailSearch {
     pub fn new(path: &Path) -> Result<Self, Error> {
-        Self::search(path).map_err(|err| Error::Unreadable { path: path.to_owned(), err })
+        Self::search(path).map_err(|err| Error::Unreadable {
+            path: path.to_owned(),
+            err,
+        })
     }
 
     fn search(path: &Path) -> io::Result<Self> {
@@ -77,15 +80,21 @@ impl TailSearch {
             file.seek(SeekFrom::Start(start))?;
             file.by_ref().take(end - start).read_to_end(&mut chunk)?;
             // Inside a string the quotes are escaped, so no text that a tool printed can match.
-            let last = |word: &str| memmem::find_iter(&chunk, word).last().map(|at| start + at as u64);
+            let last = |word: &str| {
+                memmem::find_iter(&chunk, word)
+                    .last()
+                    .map(|at| start + at as u64)
+            };
             if last_response.is_none() {
                 last_response = last("\"assistant\"");
                 if last("\"enqueue\"") > last_response {
                     tail.queue = Some(start.saturating_sub(CHUNK_BYTES));
                 }
             }
-            tail.compaction = last("\"compact_boundary\"").map(|at| at.saturating_sub(OVERLAP_BYTES));
-            let is_out_of_reach = last_response.is_some_and(|response| response > start + REACH_BYTES);
+            tail.compaction =
+                last("\"compact_boundary\"").map(|at| at.saturating_sub(OVERLAP_BYTES));
+            let is_out_of_reach =
+                last_response.is_some_and(|response| response > start + REACH_BYTES);
             if start == 0 || is_out_of_reach || tail.compaction.is_some() {
                 return Ok(tail);
             }
@@ -97,17 +106,35 @@ impl TailSearch {
 /// Whether the model has more to do before the user's next prompt. `prompt_id` is the turn that the client is in.
 pub fn is_in_turn(transcript: &Transcript, prompt_id: Option<&str>) -> bool {
     let records = transcript.chain(transcript.end()).unkept();
-    records.into_iter().rev().find_map(|position| continues_turn(transcript, position, prompt_id)).unwrap_or(false)
+    records
+        .into_iter()
+        .rev()
+        .find_map(|position| continues_turn(transcript, position, prompt_id))
+        .unwrap_or(false)
 }
 
 /// Whether the turn goes on after the record at `position`, if that record shows it.
-fn continues_turn(transcript: &Transcript, position: usize, prompt_id: Option<&str>) -> Option<bool> {
+fn continues_turn(
+    transcript: &Transcript,
+    position: usize,
+    prompt_id: Option<&str>,
+) -> Option<bool> {
     match transcript.kind(position) {
         // A prompt that Esc took back stays last in the file, and the client has since moved on to another id.
-        RecordKind::Prompt => transcript
-            .read(position, |record| record.prompt_id.zip(prompt_id).is_none_or(|(logged, current)| logged == current)),
+        RecordKind::Prompt => transcript.read(position, |record| {
+            record
+                .prompt_id
+                .zip(prompt_id)
+                .is_none_or(|(logged, current)| logged == current)
+        }),
         RecordKind::Assistant => transcript.read(position, |record| {
-            record.message.is_some_and(|reply| reply.content.blocks.iter().any(|block| block.kind == "tool_use"))
+            record.message.is_some_and(|reply| {
+                reply
+                    .content
+                    .blocks
+                    .iter()
+                    .any(|block| block.kind == "tool_use")
+            })
         }),
         RecordKind::User => transcript.read(position, |record| {
             if record.is_compact_summary == Some(true) {
@@ -115,16 +142,27 @@ fn continues_turn(transcript: &Transcript, position: usize, prompt_id: Option<&s
             }
             Some(other_kind(&record.message?.content.into_text()) != Some(Kind::Command))
         })?,
-        RecordKind::Boundary => Some(transcript.latest_compactions(transcript.end()).next()?.automatic),
+        RecordKind::Boundary => Some(
+            transcript
+                .latest_compactions(transcript.end())
+                .next()?
+                .automatic,
+        ),
         _ => None,
     }
 }
 
 /// Whether the last user record belongs to the turn with this id.
 pub fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
-    let is_user = |position: &usize| matches!(transcript.kind(*position), RecordKind::Prompt | RecordKind::User);
+    let is_user = |position: &usize| {
+        matches!(
+            transcript.kind(*position),
+            RecordKind::Prompt | RecordKind::User
+        )
+    };
     let last = (0..transcript.end()).rfind(is_user);
-    last.and_then(|last| transcript.read(last, |record| record.prompt_id == Some(prompt_id))) == Some(true)
+    last.and_then(|last| transcript.read(last, |record| record.prompt_id == Some(prompt_id)))
+        == Some(true)
 }
 
 /// Whether a compaction opened the live window, and the next prompt should bring the user's earlier ones back.
@@ -160,9 +198,16 @@ pub fn is_owed_record(transcript: &Transcript) -> bool {
 /// window, and then only those after it are missing.
 pub fn owed_prompts(transcript: &Transcript) -> Vec<Prompt> {
     let is_record = |position: &usize| {
-        is_hook_output(transcript.kind(*position)) && holds_record(&hook_output(transcript, *position).0)
+        is_hook_output(transcript.kind(*position))
+            && holds_record(&hook_output(transcript, *position).0)
     };
-    let kept_record = transcript.chain(transcript.end()).kept.iter().copied().filter(is_record).max();
+    let kept_record = transcript
+        .chain(transcript.end())
+        .kept
+        .iter()
+        .copied()
+        .filter(is_record)
+        .max();
     let mut prompts = prompts::read(transcript, answered_end(transcript));
     prompts.retain(|prompt| Some(prompt.position) > kept_record);
     prompts
@@ -170,8 +215,14 @@ pub fn owed_prompts(transcript: &Transcript) -> Vec<Prompt> {
 
 /// What hooks printed into the record at `position`, and at which event.
 fn hook_output(transcript: &Transcript, position: usize) -> (String, String) {
-    let output = transcript.read(position, |record| record.attachment).flatten().unwrap_or_default();
-    (flattened(&output["content"]), flattened(&output["hookEvent"]))
+    let output = transcript
+        .read(position, |record| record.attachment)
+        .flatten()
+        .unwrap_or_default();
+    (
+        flattened(&output["content"]),
+        flattened(&output["hookEvent"]),
+    )
 }
 
 /// The end of the transcript, less any last prompts that have no response: Esc took those back.
@@ -182,26 +233,46 @@ pub fn answered_end(transcript: &Transcript) -> usize {
         .into_iter()
         .rev()
         .map(|position| (position, transcript.kind(position)));
-    let unanswered = kinds.take_while(|(_, kind)| !matches!(kind, RecordKind::Assistant | RecordKind::User));
-    unanswered.filter(|(_, kind)| *kind == RecordKind::Prompt).last().map_or(transcript.end(), |(position, _)| position)
+    let unanswered =
+        kinds.take_while(|(_, kind)| !matches!(kind, RecordKind::Assistant | RecordKind::User));
+    unanswered
+        .filter(|(_, kind)| *kind == RecordKind::Prompt)
+        .last()
+        .map_or(transcript.end(), |(position, _)| position)
 }
 
 /// Whether the file still shows a prompt as waiting although no turn is under way.
 pub fn shows_queued_prompt(transcript: &Transcript) -> bool {
-    queue_since_response(transcript).last() == Some(&RecordKind::Enqueued) && !is_in_turn(transcript, None)
+    queue_since_response(transcript).last() == Some(&RecordKind::Enqueued)
+        && !is_in_turn(transcript, None)
 }
 
 /// Whether two prompts have waited together since the last response.
 pub fn has_queued_several(transcript: &Transcript) -> bool {
-    queue_since_response(transcript).windows(2).any(|pair| pair == [RecordKind::Enqueued; 2])
+    queue_since_response(transcript)
+        .windows(2)
+        .any(|pair| pair == [RecordKind::Enqueued; 2])
 }
 
 fn queue_since_response(transcript: &Transcript) -> Vec<RecordKind> {
-    let start = transcript.index.latest(RecordKind::Assistant, transcript.end()).next().unwrap_or(0);
-    let kinds = transcript.index.entries[start..].iter().map(|entry| entry.kind);
-    kinds.filter(|kind| matches!(kind, RecordKind::Enqueued | RecordKind::Dequeued)).collect()
+    let start = transcript
+        .index
+        .latest(RecordKind::Assistant, transcript.end())
+        .next()
+        .unwrap_or(0);
+    let kinds = transcript.index.entries[start..]
+        .iter()
+        .map(|entry| entry.kind);
+    kinds
+        .filter(|kind| matches!(kind, RecordKind::Enqueued | RecordKind::Dequeued))
+        .collect()
 }
 
 fn is_hook_output(kind: RecordKind) -> bool {
-    matches!(kind, RecordKind::Attachment(AttachmentType::HookAdditionalContext | AttachmentType::HookSystemMessage))
+    matches!(
+        kind,
+        RecordKind::Attachment(
+            AttachmentType::HookAdditionalContext | AttachmentType::HookSystemMessage
+        )
+    )
 }

@@ -34,5 +34,8 @@ impl HookPrint {
 
 /// Whether a hook's plain output reaches the model, which depends on its event.
 pub fn speaks(success: &Value) -> bool {
-    TRANSCRIPT.speaking_hooks.iter().any(|event| success["hookEvent"] == **event)
+    TRANSCRIPT
+        .speaking_hooks
+        .iter()
+        .any(|event| success["hookEvent"] == **event)
 }

@@ -90,7 +90,8 @@ impl Thread {
     /// The thread that a file is named after: `agent-ID.jsonl` is a subagent's.
     pub fn of_file(path: &Path) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        name.strip_prefix("agent-").map_or(Self::Main, |id| Self::Agent(id.to_owned()))
+        name.strip_prefix("agent-")
+            .map_or(Self::Main, |id| Self::Agent(id.to_owned()))
     }
 
     fn holds(&self, head: &Head) -> bool {
@@ -133,14 +134,24 @@ pub struct Index {
 impl Index {
     /// An index of the lines from this offset on, numbered from 1.
     pub fn new(thread: Thread, offset: u64) -> Self {
-        Self { thread, scanned_bytes: offset, ..Self::default() }
+        Self {
+            thread,
+            scanned_bytes: offset,
+            ..Self::default()
+        }
     }
 
     /// Adds the index of the lines that follow.
     pub fn append(&mut self, later: Self) {
         let lines = self.ended_lines;
-        later.entries.into_iter().for_each(|entry| self.push(IndexEntry { line: lines + entry.line, ..entry }));
-        self.bad_lines.extend(later.bad_lines.into_iter().map(|line| lines + line));
+        later.entries.into_iter().for_each(|entry| {
+            self.push(IndexEntry {
+                line: lines + entry.line,
+                ..entry
+            })
+        });
+        self.bad_lines
+            .extend(later.bad_lines.into_iter().map(|line| lines + line));
         self.boundaries.extend(later.boundaries);
         self.records += later.records;
         self.has_session |= later.has_session;
@@ -160,9 +171,17 @@ impl Index {
                 continue;
             }
             spanning.clear();
-            if source.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut spanning)? as u64 == LONGEST_LINE_BYTES {
+            if source
+                .by_ref()
+                .take(LONGEST_LINE_BYTES)
+                .read_until(b'\n', &mut spanning)? as u64
+                == LONGEST_LINE_BYTES
+            {
                 let number = self.ended_lines + 1;
-                return Err(io::Error::other(format!("line {number} is over {} MiB", LONGEST_LINE_BYTES >> 20)));
+                return Err(io::Error::other(format!(
+                    "line {number} is over {} MiB",
+                    LONGEST_LINE_BYTES >> 20
+                )));
             }
             self.take_line(&spanning);
             if !spanning.ends_with(b"\n") {
@@ -197,12 +216,16 @@ impl Index {
 
     /// The positions of the records of one kind before `end`, latest first.
     pub fn latest(&self, kind: RecordKind, end: usize) -> impl Iterator<Item = usize> {
-        (0..end).rev().filter(move |&position| self.entries[position].kind == kind)
+        (0..end)
+            .rev()
+            .filter(move |&position| self.entries[position].kind == kind)
     }
 
     /// Notes one line, and tells whether it was a record.
     fn add(&mut self, line: &[u8], number: u32) -> bool {
-        let Some(head) = Head::parse(without_bom(line)) else { return false };
+        let Some(head) = Head::parse(without_bom(line)) else {
+            return false;
+        };
         self.records += 1;
         self.has_session |= head.has_session;
         let (id, kind) = (head.uuid.map(Id::new), head.record_kind(line));
@@ -223,12 +246,19 @@ impl Index {
             kind,
             id,
             parent: head.parent.map(Id::new),
-            response: if kind == RecordKind::Assistant { field(head.message, b"id").map(Id::new) } else { None },
-            may_hold_typed: kind == RecordKind::User && dialogs::may_hold_typed(head.message, head.result),
+            response: if kind == RecordKind::Assistant {
+                field(head.message, b"id").map(Id::new)
+            } else {
+                None
+            },
+            may_hold_typed: kind == RecordKind::User
+                && dialogs::may_hold_typed(head.message, head.result),
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
-            result: head.result.map_or((0, 0), |result| (place(result), place(result) + result.len() as u32)),
+            result: head.result.map_or((0, 0), |result| {
+                (place(result), place(result) + result.len() as u32)
+            }),
         });
         true
     }
@@ -236,7 +266,10 @@ impl Index {
     /// Of an id that is written twice, the first record counts.
     fn push(&mut self, entry: IndexEntry) {
         let position = self.entries.len() as u32;
-        if entry.id.is_none_or(|id| *self.positions.entry(id).or_insert(position) == position) {
+        if entry
+            .id
+            .is_none_or(|id| *self.positions.entry(id).or_insert(position) == position)
+        {
             self.entries.push(entry);
         }
     }
@@ -279,15 +312,17 @@ impl<'l> Head<'l> {
     }
 
     fn record_kind(&self, line: &[u8]) -> RecordKind {
-        let opens_turn =
-            || serde_json::from_str::<Record>(&repaired(line)).is_ok_and(|record| user_text::opens_turn(&record));
+        let opens_turn = || {
+            serde_json::from_str::<Record>(&repaired(line))
+                .is_ok_and(|record| user_text::opens_turn(&record))
+        };
         match self.kind.unwrap_or_default() {
             b"user" if self.result.is_none() && opens_turn() => RecordKind::Prompt,
             b"user" => RecordKind::User,
             b"assistant" => RecordKind::Assistant,
-            b"attachment" => {
-                RecordKind::Attachment(AttachmentType::new(field(self.attachment, b"type").unwrap_or_default()))
-            }
+            b"attachment" => RecordKind::Attachment(AttachmentType::new(
+                field(self.attachment, b"type").unwrap_or_default(),
+            )),
             b"system" if matches!(self.subtype, Some(b"compact_boundary")) => RecordKind::Boundary,
             b"system" => RecordKind::System,
             b"queue-operation" if matches!(self.subtype, Some(b"enqueue")) => RecordKind::Enqueued,

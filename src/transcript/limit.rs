@@ -44,38 +44,66 @@ impl LimitHit {
         // A compaction was a real response, so a limit among the messages that it kept has ended.
         let mut earlier = transcript.chain(end).unkept().into_iter().rev();
         let (position, mut hit) = loop {
-            let position = earlier.find(|&position| transcript.kind(position) == RecordKind::Assistant)?;
-            let response = transcript.value(position).filter(|response| !is_real(response))?;
+            let position =
+                earlier.find(|&position| transcript.kind(position) == RecordKind::Assistant)?;
+            let response = transcript
+                .value(position)
+                .filter(|response| !is_real(response))?;
             if let Some(hit) = hit_in(&response, limits) {
                 break (position, hit);
             }
         };
         let is_typed_prompt = |position| {
             transcript.kind(position) == RecordKind::Prompt
-                && transcript.value(position).is_some_and(|record| is_typed(&record))
+                && transcript
+                    .value(position)
+                    .is_some_and(|record| is_typed(&record))
         };
         let since_prompt = earlier.take_while(|&position| !is_typed_prompt(position));
-        let responses = since_prompt.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-        hit.continuations =
-            continuations(hit.resets_at, responses.filter_map(|position| transcript.value(position)), limits);
-        hit.afterwards = (position + 1..end).rev().find_map(|later| bearing_on_wait(transcript, later, limits));
+        let responses =
+            since_prompt.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
+        hit.continuations = continuations(
+            hit.resets_at,
+            responses.filter_map(|position| transcript.value(position)),
+            limits,
+        );
+        hit.afterwards = (position + 1..end)
+            .rev()
+            .find_map(|later| bearing_on_wait(transcript, later, limits));
         Some(hit)
     }
 }
 
-fn bearing_on_wait(transcript: &Transcript, position: usize, limits: &UsageLimits) -> Option<AfterLimit> {
+fn bearing_on_wait(
+    transcript: &Transcript,
+    position: usize,
+    limits: &UsageLimits,
+) -> Option<AfterLimit> {
     let record = transcript.value(position)?;
-    let said = flattened(record.get("content").unwrap_or(&record["message"]["content"]));
-    let ends_wait = |name: &&str| limits.commands_that_end_a_wait.iter().any(|command| command == name);
+    let said = flattened(
+        record
+            .get("content")
+            .unwrap_or(&record["message"]["content"]),
+    );
+    let ends_wait = |name: &&str| {
+        limits
+            .commands_that_end_a_wait
+            .iter()
+            .any(|command| command == name)
+    };
     match transcript.kind(position) {
         RecordKind::Exit => Some(AfterLimit::Exited),
         RecordKind::Prompt if is_typed(&record) => Some(AfterLimit::Prompted),
         RecordKind::System if said.starts_with(&limits.wait_began) => Some(AfterLimit::WaitBegan),
-        RecordKind::System if said.starts_with(&limits.wait_cancelled) => Some(AfterLimit::Cancelled),
-        RecordKind::User if said.starts_with(&TRANSCRIPT.interrupted) => Some(AfterLimit::Cancelled),
-        RecordKind::User | RecordKind::System => {
-            command(&said).filter(ends_wait).map(|name| AfterLimit::Command(name.to_owned()))
+        RecordKind::System if said.starts_with(&limits.wait_cancelled) => {
+            Some(AfterLimit::Cancelled)
         }
+        RecordKind::User if said.starts_with(&TRANSCRIPT.interrupted) => {
+            Some(AfterLimit::Cancelled)
+        }
+        RecordKind::User | RecordKind::System => command(&said)
+            .filter(ends_wait)
+            .map(|name| AfterLimit::Command(name.to_owned())),
         _ => None,
     }
 }
@@ -85,11 +113,17 @@ fn is_real(response: &Value) -> bool {
 }
 
 fn is_typed(prompt: &Value) -> bool {
-    prompt["origin"]["kind"].as_str().is_none_or(|origin| origin == "human")
+    prompt["origin"]["kind"]
+        .as_str()
+        .is_none_or(|origin| origin == "human")
 }
 
 /// Counts the limits among `earlier` responses, latest first. One that was only refused again is the same limit.
-fn continuations(resets_at: Option<Timestamp>, earlier: impl Iterator<Item = Value>, limits: &UsageLimits) -> usize {
+fn continuations(
+    resets_at: Option<Timestamp>,
+    earlier: impl Iterator<Item = Value>,
+    limits: &UsageLimits,
+) -> usize {
     let mut count = 0;
     // The reset time of the limit that follows, unless a real response came between.
     let mut following = Some(resets_at);
@@ -107,10 +141,18 @@ fn continuations(resets_at: Option<Timestamp>, earlier: impl Iterator<Item = Val
 /// A usage limit says when it resets, or is logged as one. Any other 429 is a passing throttle.
 fn hit_in(response: &Value, limits: &UsageLimits) -> Option<LimitHit> {
     let (said, kinds) = (flattened(&response["message"]["content"]), &limits.kinds);
-    let logged = [&response["quotaLimits"], &response["apiErrorParams"]["rate_limit_info"]];
-    let logged = logged.into_iter().find(|quota| quota["status"] == "rejected").unwrap_or(&Value::Null);
+    let logged = [
+        &response["quotaLimits"],
+        &response["apiErrorParams"]["rate_limit_info"],
+    ];
+    let logged = logged
+        .into_iter()
+        .find(|quota| quota["status"] == "rejected")
+        .unwrap_or(&Value::Null);
     let at = text(&response["timestamp"]).parse().ok();
-    let epoch = logged["resetsAt"].as_i64().or_else(|| said.rsplit_once('|')?.1.trim().parse().ok());
+    let epoch = logged["resetsAt"]
+        .as_i64()
+        .or_else(|| said.rsplit_once('|')?.1.trim().parse().ok());
     let tells_of_limit = said.contains("limit") && (epoch.is_some() || said.contains("resets "));
     let is_named = |kind: &&LimitKind| said.contains(&format!("{} limit", kind.name));
     (!is_real(response) && (tells_of_limit || !logged.is_null())).then(|| LimitHit {
@@ -120,7 +162,9 @@ fn hit_in(response: &Value, limits: &UsageLimits) -> Option<LimitHit> {
             .or_else(|| kinds.iter().find(is_named))
             .cloned(),
         at,
-        resets_at: epoch.and_then(|epoch| Timestamp::from_second(epoch).ok()).or_else(|| reset_in(&said, at?)),
+        resets_at: epoch
+            .and_then(|epoch| Timestamp::from_second(epoch).ok())
+            .or_else(|| reset_in(&said, at?)),
         continuations: 0,
         afterwards: None,
     })
@@ -135,13 +179,25 @@ fn reset_in(said: &str, at: Timestamp) -> Option<Timestamp> {
     let found = RESETS.captures(said)?;
     let then = at.in_tz(&found["zone"]).ok()?;
     let minute = found.name("minute").map_or(":00", |minute| minute.as_str());
-    let time = jiff::civil::Time::strptime("%I:%M%p", format!("{}{minute}{}", &found["hour"], &found["half"])).ok()?;
+    let time = jiff::civil::Time::strptime(
+        "%I:%M%p",
+        format!("{}{minute}{}", &found["hour"], &found["half"]),
+    )
+    .ok()?;
     let date = |step: i16| match found.name("day") {
-        Some(day) => Date::strptime("%b %d %Y", format!("{} {}", day.as_str(), then.year() + step)).ok(),
+        Some(day) => Date::strptime(
+            "%b %d %Y",
+            format!("{} {}", day.as_str(), then.year() + step),
+        )
+        .ok(),
         None => then.date().checked_add(step.days()).ok(),
     };
-    let times = [0, 1].into_iter().filter_map(|step| date(step)?.to_datetime(time).in_tz(&found["zone"]).ok());
-    times.map(|time| time.timestamp()).find(|reset| *reset >= at)
+    let times = [0, 1]
+        .into_iter()
+        .filter_map(|step| date(step)?.to_datetime(time).in_tz(&found["zone"]).ok());
+    times
+        .map(|time| time.timestamp())
+        .find(|reset| *reset >= at)
 }
 
 #[cfg(test)]
@@ -150,10 +206,18 @@ mod tests {
 
     #[test]
     fn a_reset_in_words_is_the_next_such_time() {
-        let reset = |said| reset_in(said, "2026-12-30T16:00:00Z".parse().unwrap()).map(|time| time.to_string());
-        assert_eq!(reset("resets 8:30pm (Europe/Madrid)").unwrap(), "2026-12-30T19:30:00Z");
+        let reset = |said| {
+            reset_in(said, "2026-12-30T16:00:00Z".parse().unwrap()).map(|time| time.to_string())
+        };
+        assert_eq!(
+            reset("resets 8:30pm (Europe/Madrid)").unwrap(),
+            "2026-12-30T19:30:00Z"
+        );
         assert_eq!(reset("resets 12am (UTC)").unwrap(), "2026-12-31T00:00:00Z");
-        assert_eq!(reset("resets Jan 2 at 9am (Asia/Tokyo)").unwrap(), "2027-01-02T00:00:00Z");
+        assert_eq!(
+            reset("resets Jan 2 at 9am (Asia/Tokyo)").unwrap(),
+            "2027-01-02T00:00:00Z"
+        );
         assert_eq!(reset("resets 4pm (Nowhere)"), None);
     }
 }

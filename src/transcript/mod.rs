@@ -36,7 +36,10 @@ mod user_text;
 pub use at::{LoggedWindow, TranscriptAt};
 pub use calls::Outcome;
 pub use copies::FileCopy;
-pub use event::{AccessKind, Compaction, Event, FileAccess, Response, SkillOrigin, SkillRun, Step, Task, WindowEvents};
+pub use event::{
+    AccessKind, Compaction, Event, FileAccess, Response, SkillOrigin, SkillRun, Step, Task,
+    WindowEvents,
+};
 pub use file::{Error, Transcript};
 pub use hook::{PROMISE, RECORD_OPENING};
 pub use hook_print::HookPrint;

@@ -46,10 +46,14 @@ pub struct PullRequest {
 /// The sessions that hold a conversation, last active first, and a warning for each file that could not be read. It
 /// uses every core.
 pub fn overviews(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
-    let read = files.par_iter().filter_map(|file| match Transcript::open(&file.path) {
-        Ok(transcript) => transcript.has_messages().then(|| Either::Left(overview(&transcript, file))),
-        Err(err) => Some(Either::Right(err.warning())),
-    });
+    let read = files
+        .par_iter()
+        .filter_map(|file| match Transcript::open(&file.path) {
+            Ok(transcript) => transcript
+                .has_messages()
+                .then(|| Either::Left(overview(&transcript, file))),
+            Err(err) => Some(Either::Right(err.warning())),
+        });
     let (mut sessions, warnings): (Vec<_>, Vec<_>) = read.partition_map(|either| either);
     find_parents(&mut sessions);
     sessions.sort_by_key(|session| std::cmp::Reverse(session.metadata.last_active));
@@ -63,13 +67,22 @@ fn find_parents(sessions: &mut [Overview]) {
         for (window, &opening) in session.openings.iter().enumerate() {
             // Only the session that made a compaction also holds the window before it.
             let holder = ((window == 0, session.started), session.metadata.id.clone());
-            let first = first_holders.entry(opening).or_insert_with(|| holder.clone());
+            let first = first_holders
+                .entry(opening)
+                .or_insert_with(|| holder.clone());
             *first = holder.min(first.clone());
         }
     }
-    for session in sessions.iter_mut().filter(|session| session.parent.is_none()) {
-        let first = session.openings.first().and_then(|opening| first_holders.get(opening));
-        let earlier = first.filter(|(age, id)| *age < (true, session.started) && *id != session.metadata.id);
+    for session in sessions
+        .iter_mut()
+        .filter(|session| session.parent.is_none())
+    {
+        let first = session
+            .openings
+            .first()
+            .and_then(|opening| first_holders.get(opening));
+        let earlier =
+            first.filter(|(age, id)| *age < (true, session.started) && *id != session.metadata.id);
         session.parent = earlier.map(|(_, id)| id.clone());
     }
 }
@@ -80,15 +93,32 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
     // The client resumes a session by its file's name, whatever id the copied records bear.
     metadata.id = file.id();
     metadata.last_active = metadata.last_active.or(Some(file.modified));
-    let first_prompt = entries.iter().position(|entry| entry.kind == RecordKind::Prompt);
-    let words = |position| transcript.read(position, |record| Some(own_words(&record.message?.content.into_text())))?;
-    let link =
-        transcript.index.latest(RecordKind::PullRequest, end).next().and_then(|position| transcript.value(position));
-    let with_ids = entries.iter().filter_map(|entry| Some((entry.id?, entry.kind))).enumerate();
-    let openings = with_ids.filter(|(index, (_, kind))| *index == 0 || *kind == RecordKind::Boundary);
+    let first_prompt = entries
+        .iter()
+        .position(|entry| entry.kind == RecordKind::Prompt);
+    let words = |position| {
+        transcript.read(position, |record| {
+            Some(own_words(&record.message?.content.into_text()))
+        })?
+    };
+    let link = transcript
+        .index
+        .latest(RecordKind::PullRequest, end)
+        .next()
+        .and_then(|position| transcript.value(position));
+    let with_ids = entries
+        .iter()
+        .filter_map(|entry| Some((entry.id?, entry.kind)))
+        .enumerate();
+    let openings =
+        with_ids.filter(|(index, (_, kind))| *index == 0 || *kind == RecordKind::Boundary);
     Overview {
         path: transcript.path.clone(),
-        first_prompt: if metadata.name.is_none() { first_prompt.and_then(words) } else { None },
+        first_prompt: if metadata.name.is_none() {
+            first_prompt.and_then(words)
+        } else {
+            None
+        },
         pull_request: link.and_then(|link| PullRequest::deserialize(link).ok()),
         tokens: last_size(transcript),
         compactions: transcript.latest_compactions(end).count(),
@@ -100,23 +130,43 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
 }
 
 fn last_size(transcript: &Transcript) -> Option<Tokens> {
-    let live = transcript.chain(transcript.end()).unkept().into_iter().rev();
+    let live = transcript
+        .chain(transcript.end())
+        .unkept()
+        .into_iter()
+        .rev();
     let mut responses = live.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-    let usage = responses.find_map(|position| transcript.read(position, |record| record.usage())?)?;
+    let usage =
+        responses.find_map(|position| transcript.read(position, |record| record.usage())?)?;
     Some(usage.request() + usage.output)
 }
 
 /// Copied responses come first and name the session that asked for them, so the last of them names the parent.
 fn named_parent(transcript: &Transcript) -> Option<String> {
-    let origin = |record: Record| if record.is_copied() { record.request_session_id.map(str::to_owned) } else { None };
-    let responses = (0..transcript.end()).filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-    responses.map_while(|position| transcript.read(position, origin)?).last()
+    let origin = |record: Record| {
+        if record.is_copied() {
+            record.request_session_id.map(str::to_owned)
+        } else {
+            None
+        }
+    };
+    let responses = (0..transcript.end())
+        .filter(|&position| transcript.kind(position) == RecordKind::Assistant);
+    responses
+        .map_while(|position| transcript.read(position, origin)?)
+        .last()
 }
 
 /// A fork's own first lines precede its copies, and are not in the index.
 fn started(transcript: &Transcript) -> Option<Timestamp> {
-    let first = transcript.index.entries.iter().position(|entry| entry.id.is_some())?;
-    let lead = transcript.bytes(0, transcript.index.entries[first].offset).ok()?;
+    let first = transcript
+        .index
+        .entries
+        .iter()
+        .position(|entry| entry.id.is_some())?;
+    let lead = transcript
+        .bytes(0, transcript.index.entries[first].offset)
+        .ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
     let own = lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at());
     own.or_else(|| transcript.read(first, |record| record.at())?)

@@ -41,10 +41,20 @@ pub fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
     for position in transcript.live_records(end) {
         let opens_turn = transcript.kind(position) == RecordKind::Prompt;
         number += usize::from(opens_turn);
-        let Some((at, said)) = said_at(transcript, position) else { continue };
+        let Some((at, said)) = said_at(transcript, position) else {
+            continue;
+        };
         // A turn keeps its number even if its prompt is an image alone.
-        let said = said.into_iter().filter(|(_, words)| opens_turn || !words.is_empty());
-        prompts.extend(said.map(|(channel, words)| Prompt { number, channel, position, at, words }));
+        let said = said
+            .into_iter()
+            .filter(|(_, words)| opens_turn || !words.is_empty());
+        prompts.extend(said.map(|(channel, words)| Prompt {
+            number,
+            channel,
+            position,
+            at,
+            words,
+        }));
     }
     prompts
 }
@@ -55,14 +65,27 @@ type Said = (Option<Timestamp>, Vec<(Channel, String)>);
 fn said_at(transcript: &Transcript, position: usize) -> Option<Said> {
     let entry = transcript.index.entries[position];
     match entry.kind {
-        RecordKind::Prompt => transcript.read(position, |record| (record.at(), Vec::from_iter(opening(record)))),
-        RecordKind::Attachment(AttachmentType::QueuedCommand) => transcript.read(position, |record| {
-            let words = record.attachment.as_ref().and_then(typed_in_mid_turn);
-            (record.at(), words.iter().map(|words| (Channel::MidTurn, own_words(words))).collect())
+        RecordKind::Prompt => transcript.read(position, |record| {
+            (record.at(), Vec::from_iter(opening(record)))
         }),
+        RecordKind::Attachment(AttachmentType::QueuedCommand) => {
+            transcript.read(position, |record| {
+                let words = record.attachment.as_ref().and_then(typed_in_mid_turn);
+                (
+                    record.at(),
+                    words
+                        .iter()
+                        .map(|words| (Channel::MidTurn, own_words(words)))
+                        .collect(),
+                )
+            })
+        }
         RecordKind::User if entry.may_hold_typed => {
             let record = transcript.value(position)?;
-            Some((json::text(&record["timestamp"]).parse().ok(), dialogs::typed_in(&record)))
+            Some((
+                json::text(&record["timestamp"]).parse().ok(),
+                dialogs::typed_in(&record),
+            ))
         }
         _ => None,
     }
@@ -74,5 +97,12 @@ fn opening(record: Record) -> Option<(Channel, String)> {
     let has_plan = record.plan_content.is_some();
     let words = own_words(&record.message?.content.into_text());
     let is_by_user = !has_plan && is_human.unwrap_or_else(|| !is_plan_prompt(&words));
-    Some((if is_by_user { Channel::Turn } else { Channel::Client }, words))
+    Some((
+        if is_by_user {
+            Channel::Turn
+        } else {
+            Channel::Client
+        },
+        words,
+    ))
 }

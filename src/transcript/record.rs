@@ -65,7 +65,8 @@ impl Record<'_> {
 
     /// Whether a fork copied this response from the session that it was made from.
     pub fn is_copied(&self) -> bool {
-        self.request_session_id.is_some_and(|origin| Some(origin) != self.session_id)
+        self.request_session_id
+            .is_some_and(|origin| Some(origin) != self.session_id)
     }
 
     /// What the API measured, unless the figures are missing or impossible, or this is the client's own filler.
@@ -123,7 +124,9 @@ impl Content<'_> {
     /// The text of all its blocks.
     pub fn into_text(self) -> String {
         let texts = self.blocks.into_iter().filter_map(|block| block.text);
-        texts.reduce(|all, text| all + "\n" + &text).unwrap_or_default()
+        texts
+            .reduce(|all, text| all + "\n" + &text)
+            .unwrap_or_default()
     }
 }
 
@@ -144,16 +147,31 @@ impl<'de> de::Visitor<'de> for ContentVisitor {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        let block = Block { kind: "text", text: Some(text.to_owned()), ..Block::default() };
-        Ok(Content { blocks: vec![block], is_list: false })
+        let block = Block {
+            kind: "text",
+            text: Some(text.to_owned()),
+            ..Block::default()
+        };
+        Ok(Content {
+            blocks: vec![block],
+            is_list: false,
+        })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        Ok(Content { blocks: Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?, is_list: true })
+        Ok(Content {
+            blocks: Vec::deserialize(de::value::SeqAccessDeserializer::new(list))?,
+            is_list: true,
+        })
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, block: A) -> Result<Self::Value, A::Error> {
-        Ok(Content { blocks: vec![Block::deserialize(de::value::MapAccessDeserializer::new(block))?], is_list: true })
+        Ok(Content {
+            blocks: vec![Block::deserialize(de::value::MapAccessDeserializer::new(
+                block,
+            ))?],
+            is_list: true,
+        })
     }
 
     fn visit_unit<E>(self) -> Result<Self::Value, E> {
@@ -189,29 +207,41 @@ pub struct MicrocompactMetadata {
 /// files, and would be half of all that is parsed.
 pub fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
     const SHORT_BYTES: usize = 1024;
-    let Some(result) = line.get(place.clone()).filter(|result| result.len() > SHORT_BYTES) else { return };
-    let kept = Members::new(result).filter(|(key, value)| value.len() <= SHORT_BYTES || *key == b"plan");
-    let kept: Vec<_> = kept.map(|(key, value)| [b"\"", key, b"\":", value].concat()).collect();
+    let Some(result) = line
+        .get(place.clone())
+        .filter(|result| result.len() > SHORT_BYTES)
+    else {
+        return;
+    };
+    let kept =
+        Members::new(result).filter(|(key, value)| value.len() <= SHORT_BYTES || *key == b"plan");
+    let kept: Vec<_> = kept
+        .map(|(key, value)| [b"\"", key, b"\":", value].concat())
+        .collect();
     line.splice(place, [b"{", &kept.join(&b',')[..], b"}"].concat());
 }
 
 /// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers refuse.
 pub fn repaired(line: &[u8]) -> Cow<'_, str> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|(\\u[dD][89a-fA-F][[:xdigit:]]{2})";
+        let pattern = r"\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|(\\u[dD][89a-fA-F][[:xdigit:]]{2})";
         Regex::new(pattern).expect("the pattern is valid")
     });
     static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
     let text = encoding_rs::UTF_8.decode_with_bom_removal(line).0;
-    if !ESCAPE.find_iter(line).any(|at| matches!(line.get(at + 2), Some(b'd' | b'D'))) {
+    if !ESCAPE
+        .find_iter(line)
+        .any(|at| matches!(line.get(at + 2), Some(b'd' | b'D')))
+    {
         return text;
     }
-    let repaired =
-        ESCAPES.replace_all(
-            &text,
-            |found: &Captures| if found.get(1).is_some() { "\u{fffd}".to_owned() } else { found[0].to_owned() },
-        );
+    let repaired = ESCAPES.replace_all(&text, |found: &Captures| {
+        if found.get(1).is_some() {
+            "\u{fffd}".to_owned()
+        } else {
+            found[0].to_owned()
+        }
+    });
     Cow::Owned(repaired.into_owned())
 }
 
@@ -222,6 +252,9 @@ mod tests {
     #[test]
     fn only_a_lone_surrogate_is_replaced() {
         let line = br#""\ud83d \ud83d\ude80 \\ud83d \ude80""#;
-        assert_eq!(serde_json::from_str::<String>(&repaired(line)).unwrap(), "\u{fffd} 🚀 \\ud83d \u{fffd}");
+        assert_eq!(
+            serde_json::from_str::<String>(&repaired(line)).unwrap(),
+            "\u{fffd} 🚀 \\ud83d \u{fffd}"
+        );
     }
 }

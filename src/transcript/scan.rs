@@ -19,7 +19,9 @@ const MAX_SHARED_BYTES: u64 = 128 << 20;
 /// Indexes `file` from where the last scan stopped.
 pub fn scan(index: &mut Index, file: &File, path: &Path) -> io::Result<()> {
     let length = file.metadata()?.len();
-    while length.saturating_sub(index.scanned_bytes) > MIN_SHARED_BYTES && scan_parts(index, file, path, length)? {}
+    while length.saturating_sub(index.scanned_bytes) > MIN_SHARED_BYTES
+        && scan_parts(index, file, path, length)?
+    {}
     index.extend(lines_from(file, index.scanned_bytes)?)
 }
 
@@ -31,10 +33,17 @@ fn scan_parts(index: &mut Index, file: &File, path: &Path, length: u64) -> io::R
     let mut bounds = vec![index.scanned_bytes];
     for part in 0..cores {
         let guess = length.min(bounds[part] + share);
-        bounds.push(guess + lines_from(file, guess)?.take(LONGEST_LINE_BYTES).skip_until(b'\n')? as u64);
+        bounds.push(
+            guess
+                + lines_from(file, guess)?
+                    .take(LONGEST_LINE_BYTES)
+                    .skip_until(b'\n')? as u64,
+        );
     }
-    let parts: Vec<_> =
-        bounds.par_windows(2).map(|bounds| scan_part(path, &index.thread, bounds[0]..bounds[1])).collect();
+    let parts: Vec<_> = bounds
+        .par_windows(2)
+        .map(|bounds| scan_part(path, &index.thread, bounds[0]..bounds[1]))
+        .collect();
     for part in parts {
         let Some(part) = part else { return Ok(false) };
         index.append(part);
@@ -45,7 +54,12 @@ fn scan_parts(index: &mut Index, file: &File, path: &Path, length: u64) -> io::R
 fn scan_part(path: &Path, thread: &Thread, bytes: Range<u64>) -> Option<Index> {
     let file = File::open(path).ok()?;
     let mut part = Index::new(thread.clone(), bytes.start);
-    part.extend(lines_from(&file, bytes.start).ok()?.take(bytes.end - bytes.start)).ok()?;
+    part.extend(
+        lines_from(&file, bytes.start)
+            .ok()?
+            .take(bytes.end - bytes.start),
+    )
+    .ok()?;
     (part.scanned_bytes == bytes.end).then_some(part)
 }
 

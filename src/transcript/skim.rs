@@ -28,8 +28,20 @@ enum SkimState {
 impl<'j> Members<'j> {
     pub fn new(json: &'j [u8]) -> Self {
         let inside = json.trim_ascii().strip_prefix(b"{");
-        let (json, state) = inside.map_or((&[][..], SkimState::Broken), |inside| (inside, SkimState::Open));
-        Self { json, at: 0, punctuation: Punctuation { json, scanned: 0, waiting: 0, in_string: false }, state }
+        let (json, state) = inside.map_or((&[][..], SkimState::Broken), |inside| {
+            (inside, SkimState::Open)
+        });
+        Self {
+            json,
+            at: 0,
+            punctuation: Punctuation {
+                json,
+                scanned: 0,
+                waiting: 0,
+                in_string: false,
+            },
+            state,
+        }
     }
 
     /// Whether the object, once skimmed to its end, was whole and had nothing after it.
@@ -38,6 +50,7 @@ impl<'j> Members<'j> {
     }
 
     /// The place of the comma or brace after the next member.
+    #[inline]
     fn end_of_member(&mut self) -> Option<usize> {
         let mut depth = 0_usize;
         loop {
@@ -64,8 +77,18 @@ impl<'j> Iterator for Members<'j> {
         let end = self.end_of_member()?;
         let member = self.json[self.at..end].trim_ascii().strip_prefix(b"\"")?;
         let (key, rest) = member.split_at(member.iter().position(|&byte| byte == b'"')?);
-        let value = rest[1..].trim_ascii_start().strip_prefix(b":")?.trim_ascii_start();
-        (self.at, self.state) = (end + 1, if self.json[end] == b',' { SkimState::Open } else { SkimState::Closed });
+        let value = rest[1..]
+            .trim_ascii_start()
+            .strip_prefix(b":")?
+            .trim_ascii_start();
+        (self.at, self.state) = (
+            end + 1,
+            if self.json[end] == b',' {
+                SkimState::Open
+            } else {
+                SkimState::Closed
+            },
+        );
         Some((key, value))
     }
 }
@@ -86,7 +109,7 @@ struct Punctuation<'j> {
 }
 
 impl Punctuation<'_> {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         while self.waiting == 0 {
             self.waiting = self.scan(SimdBlock::at_start_of(self.json.get(self.scanned..)?));
@@ -97,7 +120,7 @@ impl Punctuation<'_> {
         Some(at)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&mut self, block: SimdBlock) -> u64 {
         let mut quotes = block.places(|bytes| is(bytes, b'"'));
         if quotes == 0 && self.in_string {
@@ -106,17 +129,24 @@ impl Punctuation<'_> {
         let mut doubtful = quotes & (block.places(|bytes| is(bytes, b'\\')) << 1 | 1);
         while doubtful != 0 {
             let before = &self.json[..self.scanned + doubtful.trailing_zeros() as usize];
-            let backslashes = before.iter().rev().take_while(|&&byte| byte == b'\\').count() as u64;
+            let backslashes = before
+                .iter()
+                .rev()
+                .take_while(|&&byte| byte == b'\\')
+                .count() as u64;
             quotes ^= (backslashes % 2) << doubtful.trailing_zeros();
             doubtful &= doubtful - 1;
         }
         // Each quote flips every bit from its own on.
-        let flipped = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift);
+        let flipped = [1, 2, 4, 8, 16, 32]
+            .iter()
+            .fold(quotes, |bits, shift| bits ^ bits << shift);
         let strings = if self.in_string { !flipped } else { flipped };
         self.in_string = strings >> (BLOCK - 1) == 1;
         // Square brackets and braces differ in one bit.
         let braced = |bytes: u8x32| bytes | u8x32::splat(b'{' ^ b'[');
-        block.places(|bytes| is(braced(bytes), b'{') | is(braced(bytes), b'}') | is(bytes, b',')) & !strings
+        block.places(|bytes| is(braced(bytes), b'{') | is(braced(bytes), b'}') | is(bytes, b','))
+            & !strings
     }
 }
 
@@ -124,7 +154,7 @@ impl Punctuation<'_> {
 struct SimdBlock([u8x32; 2]);
 
 impl SimdBlock {
-    #[inline]
+    #[inline(always)]
     fn at_start_of(json: &[u8]) -> Self {
         let bytes = json.first_chunk().copied().unwrap_or_else(|| {
             let mut padded = [0; BLOCK];
@@ -136,13 +166,13 @@ impl SimdBlock {
     }
 
     /// One bit for each byte that passes `test`.
-    #[inline]
+    #[inline(always)]
     fn places(self, test: impl Fn(u8x32) -> u8x32) -> u64 {
         u64::from(test(self.0[0]).to_bitmask()) | u64::from(test(self.0[1]).to_bitmask()) << 32
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is(bytes: u8x32, wanted: u8) -> u8x32 {
     bytes.simd_eq(u8x32::splat(wanted))
 }
@@ -162,8 +192,12 @@ mod tests {
             r#"[\\"{}\[\],:a\n]{0,50}"#.prop_map(Value::from)
         ];
         leaf.prop_recursive(3, 20, 4, |inner| {
-            let object = prop::collection::vec(("[a-z]{1,4}", inner.clone()), 0..4).prop_map(Value::from_iter);
-            prop_oneof![prop::collection::vec(inner, 0..4).prop_map(Value::from), object]
+            let object = prop::collection::vec(("[a-z]{1,4}", inner.clone()), 0..4)
+                .prop_map(Value::from_iter);
+            prop_oneof![
+                prop::collection::vec(inner, 0..4).prop_map(Value::from),
+                object
+            ]
         })
     }
 

@@ -14,12 +14,17 @@ pub fn logged_base(transcript: &Transcript, end: usize) -> Vec<Piece> {
     for snapshot in transcript.attachments(AttachmentType::PromptSnapshot, end) {
         if pieces.is_empty() {
             let prompt = flattened(&snapshot["systemPrompt"]);
-            pieces.push(Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn).with_text(prompt));
+            pieces.push(
+                Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn).with_text(prompt),
+            );
         }
-        let tools = list(&snapshot["tools"]).iter().filter(|tool| tool["schema"]["defer_loading"] != true);
+        let tools = list(&snapshot["tools"])
+            .iter()
+            .filter(|tool| tool["schema"]["defer_loading"] != true);
         pieces.extend(tools.map(|tool| {
             let name = text(&tool["name"]);
-            let (kind, owner) = server_of(name).map_or((Kind::Tools, name), |server| (Kind::McpTools, server));
+            let (kind, owner) =
+                server_of(name).map_or((Kind::Tools, name), |server| (Kind::McpTools, server));
             Piece::new(kind, owner, Cause::BuiltIn).with_text(tool["schema"].to_string())
         }));
         if snapshot["tools"].is_array() {

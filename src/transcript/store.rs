@@ -28,7 +28,11 @@ pub struct TranscriptFile {
 
 impl TranscriptFile {
     pub fn id(&self) -> String {
-        self.path.file_stem().unwrap_or_default().display().to_string()
+        self.path
+            .file_stem()
+            .unwrap_or_default()
+            .display()
+            .to_string()
     }
 }
 
@@ -42,29 +46,48 @@ pub struct Store<'a> {
 impl Store<'_> {
     /// The transcripts of the working folder, or else of its nearest parent that has any, last changed first.
     pub fn of_project(&self) -> Vec<TranscriptFile> {
-        let places = self.project.up_to_git_root().take(if self.project.git_root.is_some() { usize::MAX } else { 1 });
+        let places = self
+            .project
+            .up_to_git_root()
+            .take(if self.project.git_root.is_some() {
+                usize::MAX
+            } else {
+                1
+            });
         let dirs = places.filter_map(|place| self.machine.project_dir(place));
-        dirs.map(|dir| self.files_in([dir])).find(|files| !files.is_empty()).unwrap_or_default()
+        dirs.map(|dir| self.files_in([dir]))
+            .find(|files| !files.is_empty())
+            .unwrap_or_default()
     }
 
     /// The transcripts of every project, last changed first.
     pub fn all(&self) -> Vec<TranscriptFile> {
         let projects = self.machine.config_dir(ConfigDir::Projects);
-        self.files_in(projects.iter().flat_map(|projects| self.reader.children(projects)))
+        self.files_in(
+            projects
+                .iter()
+                .flat_map(|projects| self.reader.children(projects)),
+        )
     }
 
     /// The transcripts among `files` that hold a conversation, each with the time of its last message, latest first.
     ///
     /// This is the one rule for which session is the newest. A file's mtime won't do, since the client also appends
     /// titles and closing records to old sessions. No message is later than its file, so the mtime says which to open.
-    pub fn newest_first(&self, files: Vec<TranscriptFile>) -> impl Iterator<Item = (TranscriptFile, Timestamp)> {
+    pub fn newest_first(
+        &self,
+        files: Vec<TranscriptFile>,
+    ) -> impl Iterator<Item = (TranscriptFile, Timestamp)> {
         let mut unread = files.into_iter().peekable();
         let mut read: Vec<(TranscriptFile, Timestamp)> = Vec::new();
         std::iter::from_fn(move || {
-            while let Some(file) = unread
-                .next_if(|file| read.last().is_none_or(|(_, best)| best.duration_since(file.modified) <= CLOCK_SLACK))
-            {
-                let Some(at) = self.last_message_in(&file) else { continue };
+            while let Some(file) = unread.next_if(|file| {
+                read.last()
+                    .is_none_or(|(_, best)| best.duration_since(file.modified) <= CLOCK_SLACK)
+            }) {
+                let Some(at) = self.last_message_in(&file) else {
+                    continue;
+                };
                 read.insert(read.partition_point(|(_, other)| *other < at), (file, at));
             }
             read.pop()
@@ -75,22 +98,35 @@ impl Store<'_> {
     pub fn newest(&self) -> Option<(Transcript, Vec<String>)> {
         let mut sessions = self.newest_first(self.of_project());
         let newest = sessions.find_map(|(file, _)| self.or_warn(Transcript::open(&file.path)))?;
-        let active = sessions.take_while(|(_, at)| self.machine.now.duration_since(*at) < ACTIVE_FOR);
+        let active =
+            sessions.take_while(|(_, at)| self.machine.now.duration_since(*at) < ACTIVE_FOR);
         Some((newest, active.map(|(file, _)| file.id()).collect()))
     }
 
     /// The transcript with this id, in any project.
     pub fn with_id(&self, id: &str) -> Option<PathBuf> {
         let has_id = |file: &TranscriptFile| file.id() == id;
-        let found = self.of_project().into_iter().find(has_id).or_else(|| self.all().into_iter().find(has_id));
+        let found = self
+            .of_project()
+            .into_iter()
+            .find(has_id)
+            .or_else(|| self.all().into_iter().find(has_id));
         found.map(|files| files.path)
     }
 
     /// The transcript that a file, an id, the start of an id or a name stands for. This project's come first.
     pub fn named(&self, asked: &Path) -> Result<Transcript, Error> {
         let file = self.project.cwd.join(asked);
-        let is_path = asked.extension().is_some_and(|extension| extension == "jsonl") || asked.components().count() > 1;
-        if is_path || self.reader.entry(&file).is_some_and(|entry| entry != Entry::Dir) {
+        let is_path = asked
+            .extension()
+            .is_some_and(|extension| extension == "jsonl")
+            || asked.components().count() > 1;
+        if is_path
+            || self
+                .reader
+                .entry(&file)
+                .is_some_and(|entry| entry != Entry::Dir)
+        {
             return Transcript::open(&file);
         }
         let asked = asked.display().to_string();
@@ -102,15 +138,30 @@ impl Store<'_> {
                 .name
                 .is_some_and(|name| name.to_lowercase() == asked.to_lowercase())
         };
-        for files in [Self::of_project, Self::all].into_iter().map(|list| list(self)) {
-            match files.iter().filter(|file| file.id().starts_with(&asked)).collect::<Vec<_>>().as_slice() {
+        for files in [Self::of_project, Self::all]
+            .into_iter()
+            .map(|list| list(self))
+        {
+            match files
+                .iter()
+                .filter(|file| file.id().starts_with(&asked))
+                .collect::<Vec<_>>()
+                .as_slice()
+            {
                 [] => {}
                 [one] => return Transcript::open(&one.path),
                 several => {
-                    return Err(Error::Ambiguous { asked, ids: several.iter().map(|file| file.id()).collect() });
+                    return Err(Error::Ambiguous {
+                        asked,
+                        ids: several.iter().map(|file| file.id()).collect(),
+                    });
                 }
             }
-            if let Some(found) = files.iter().filter_map(|file| Transcript::open(&file.path).ok()).find(has_name) {
+            if let Some(found) = files
+                .iter()
+                .filter_map(|file| Transcript::open(&file.path).ok())
+                .find(has_name)
+            {
                 return Ok(found);
             }
         }
@@ -122,7 +173,11 @@ impl Store<'_> {
         let mut tail_bytes = FIRST_TAIL_BYTES;
         loop {
             let start = file.bytes.saturating_sub(tail_bytes);
-            let tail = if start == 0 { Transcript::open(&file.path) } else { Transcript::open_from(&file.path, start) };
+            let tail = if start == 0 {
+                Transcript::open(&file.path)
+            } else {
+                Transcript::open_from(&file.path, start)
+            };
             let tail = self.or_warn(tail)?;
             if tail.has_messages() {
                 return Some(metadata::last_message_at(&tail, tail.end()).unwrap_or(file.modified));
@@ -135,18 +190,29 @@ impl Store<'_> {
     }
 
     fn or_warn(&self, opened: Result<Transcript, Error>) -> Option<Transcript> {
-        opened.inspect_err(|err| self.reader.add_warning(err.warning())).ok()
+        opened
+            .inspect_err(|err| self.reader.add_warning(err.warning()))
+            .ok()
     }
 
     fn files_in(&self, dirs: impl IntoIterator<Item = PathBuf>) -> Vec<TranscriptFile> {
         let mut files = Vec::new();
         for path in dirs.into_iter().flat_map(|dir| self.reader.children(&dir)) {
-            let is_session = path.extension().is_some_and(|extension| extension == "jsonl")
+            let is_session = path
+                .extension()
+                .is_some_and(|extension| extension == "jsonl")
                 && Thread::of_file(&path) == Thread::Main;
             if is_session
-                && let Some(Entry::File { bytes: bytes @ 1.., modified: Some(modified) }) = self.reader.entry(&path)
+                && let Some(Entry::File {
+                    bytes: bytes @ 1..,
+                    modified: Some(modified),
+                }) = self.reader.entry(&path)
             {
-                files.push(TranscriptFile { path, modified, bytes });
+                files.push(TranscriptFile {
+                    path,
+                    modified,
+                    bytes,
+                });
             }
         }
         files.sort_by_key(|file| Reverse(file.modified));

@@ -19,7 +19,9 @@ pub fn records_since_tasks(transcript: &Transcript, end: usize, max: usize) -> u
             RecordKind::Exit => has_restarted = true,
             RecordKind::Boundary if has_restarted => return count + 1,
             RecordKind::Attachment(AttachmentType::TaskReminder) => break,
-            RecordKind::Assistant if transcript.read(position, changes_tasks) == Some(true) => break,
+            RecordKind::Assistant if transcript.read(position, changes_tasks) == Some(true) => {
+                break;
+            }
             RecordKind::Assistant | RecordKind::Boundary => count += 1,
             _ => {}
         }
@@ -28,7 +30,10 @@ pub fn records_since_tasks(transcript: &Transcript, end: usize, max: usize) -> u
 }
 
 fn changes_tasks(response: Record) -> bool {
-    let blocks = response.message.iter().flat_map(|message| &message.content.blocks);
+    let blocks = response
+        .message
+        .iter()
+        .flat_map(|message| &message.content.blocks);
     let mut roles = blocks.filter_map(|block| ToolRole::of_tool(block.name.as_ref()?));
     roles.any(|role| matches!(role, ToolRole::AddTodo | ToolRole::UpdateTodo))
 }

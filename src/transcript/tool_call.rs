@@ -85,10 +85,17 @@ pub enum TodoStatus {
 pub type Parameters<'l> = BTreeMap<String, Cow<'l, str>>;
 
 pub fn parameters<'l>(block: &Block<'l>) -> Parameters<'l> {
-    let input = block.input.and_then(|input| serde_json::from_str::<BTreeMap<String, &RawValue>>(input.get()).ok());
-    let written =
-        |value: &'l RawValue| serde_json::from_str(value.get()).map_or(Cow::Borrowed(value.get()), Cow::Owned);
-    input.into_iter().flatten().map(|(key, value)| (key, written(value))).collect()
+    let input = block
+        .input
+        .and_then(|input| serde_json::from_str::<BTreeMap<String, &RawValue>>(input.get()).ok());
+    let written = |value: &'l RawValue| {
+        serde_json::from_str(value.get()).map_or(Cow::Borrowed(value.get()), Cow::Owned)
+    };
+    input
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key, written(value)))
+        .collect()
 }
 
 impl ToolAction {
@@ -96,13 +103,19 @@ impl ToolAction {
     pub fn parse(tool: &str, parameters: &Parameters, resolve: impl Fn(&str) -> PathBuf) -> Self {
         match (ToolRole::of_tool(tool), server_of(tool)) {
             (Some(role), _) => Self::with_role(role, parameters, resolve).unwrap_or_default(),
-            (None, Some(server)) => Self::CallServer { server: server.to_owned() },
+            (None, Some(server)) => Self::CallServer {
+                server: server.to_owned(),
+            },
             (None, None) => Self::Other,
         }
     }
 
     /// None if a parameter that the role needs is missing.
-    fn with_role(role: ToolRole, parameters: &Parameters, resolve: impl Fn(&str) -> PathBuf) -> Option<Self> {
+    fn with_role(
+        role: ToolRole,
+        parameters: &Parameters,
+        resolve: impl Fn(&str) -> PathBuf,
+    ) -> Option<Self> {
         let get = |key: &str| parameters.get(key).map(|value| value.to_string());
         let path = || Some(resolve(&get("file_path").or_else(|| get("notebook_path"))?));
         let description = || get("description").unwrap_or_default();
@@ -110,18 +123,26 @@ impl ToolAction {
             ToolRole::Read => Self::Read(path()?),
             ToolRole::Edit => Self::Edit(path()?),
             ToolRole::Search => Self::Other,
-            ToolRole::Bash | ToolRole::OtherShell => {
-                Self::Shell { command: get("command")?, description: description() }
-            }
-            ToolRole::Delegate => Self::Delegate { description: description() },
-            ToolRole::Skill => Self::InvokeSkill { name: get("skill").or_else(|| get("command"))? },
+            ToolRole::Bash | ToolRole::OtherShell => Self::Shell {
+                command: get("command")?,
+                description: description(),
+            },
+            ToolRole::Delegate => Self::Delegate {
+                description: description(),
+            },
+            ToolRole::Skill => Self::InvokeSkill {
+                name: get("skill").or_else(|| get("command"))?,
+            },
             ToolRole::EndPlanning => Self::EndPlanning,
-            ToolRole::StopTask => Self::StopTask { id: get("task_id").or_else(|| get("shell_id"))? },
+            ToolRole::StopTask => Self::StopTask {
+                id: get("task_id").or_else(|| get("shell_id"))?,
+            },
             ToolRole::SetTodos => Self::SetTodos(serde_json::from_str(&get("todos")?).ok()?),
             ToolRole::AddTodo => Self::AddTodo(Todo::default()),
-            ToolRole::UpdateTodo => {
-                Self::UpdateTodo { id: get("taskId")?, status: serde_json::from_value(get("status")?.into()).ok()? }
-            }
+            ToolRole::UpdateTodo => Self::UpdateTodo {
+                id: get("taskId")?,
+                status: serde_json::from_value(get("status")?.into()).ok()?,
+            },
         })
     }
 }

@@ -47,11 +47,17 @@ impl Usage {
 
 /// A token figure that a real request could have.
 pub fn plausible(figure: f64) -> Option<Tokens> {
-    (0.0..=TRANSCRIPT.max_usage as f64).contains(&figure).then_some(figure as Tokens)
+    (0.0..=TRANSCRIPT.max_usage as f64)
+        .contains(&figure)
+        .then_some(figure as Tokens)
 }
 
 fn figure(value: &Value) -> Option<Tokens> {
-    if value.is_null() { Some(0) } else { value.as_f64().and_then(plausible) }
+    if value.is_null() {
+        Some(0)
+    } else {
+        value.as_f64().and_then(plausible)
+    }
 }
 
 #[cfg(test)]
@@ -62,14 +68,24 @@ mod tests {
 
     #[test]
     fn the_parts_add_up_to_the_request() {
-        let mut logged =
-            json!({"input_tokens": 3, "cache_creation_input_tokens": 500, "cache_read_input_tokens": 9000});
+        let mut logged = json!({"input_tokens": 3, "cache_creation_input_tokens": 500, "cache_read_input_tokens": 9000});
         let unsplit = Usage::parse(&logged).unwrap();
-        assert_eq!((unsplit.request(), unsplit.cache_write_5m, unsplit.caches_for_an_hour()), (9503, 500, None));
+        assert_eq!(
+            (
+                unsplit.request(),
+                unsplit.cache_write_5m,
+                unsplit.caches_for_an_hour()
+            ),
+            (9503, 500, None)
+        );
 
-        logged["cache_creation"] = json!({"ephemeral_5m_input_tokens": 100, "ephemeral_1h_input_tokens": 400});
+        logged["cache_creation"] =
+            json!({"ephemeral_5m_input_tokens": 100, "ephemeral_1h_input_tokens": 400});
         let split = Usage::parse(&logged).unwrap();
-        assert_eq!((split.request(), split.cache_write_5m, split.cache_write_1h), (9503, 100, 400));
+        assert_eq!(
+            (split.request(), split.cache_write_5m, split.cache_write_1h),
+            (9503, 100, 400)
+        );
     }
 
     #[test]

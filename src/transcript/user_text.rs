@@ -27,11 +27,17 @@ pub fn other_kind(text: &str) -> Option<Kind> {
     let text = text.trim();
     let sets_task = |name: &str| TRANSCRIPT.task_commands.iter().any(|known| known == name);
     // `/goal` alone, or with a word such as "clear", only manages the goal.
-    if command(text).is_some_and(sets_task) && tagged(text, "command-args").is_some_and(|task| task.contains(' ')) {
+    if command(text).is_some_and(sets_task)
+        && tagged(text, "command-args").is_some_and(|task| task.contains(' '))
+    {
         return None;
     }
     let fits = |start: &str| text.starts_with(start) || text == start.trim_end();
-    TRANSCRIPT.not_prompts.iter().find(|(start, _)| fits(start)).map(|(_, kind)| *kind)
+    TRANSCRIPT
+        .not_prompts
+        .iter()
+        .find(|(start, _)| fits(start))
+        .map(|(_, kind)| *kind)
 }
 
 /// Whether this is the prompt in which the client hands a plan to a new session.
@@ -42,7 +48,8 @@ pub fn is_plan_prompt(text: &str) -> bool {
 /// The text of a queued command, if the user typed it.
 pub fn typed_in_mid_turn(attachment: &Value) -> Option<String> {
     let is = |value: &Value, usual: &str| value.as_str().is_none_or(|value| value == usual);
-    let is_typed = is(&attachment["commandMode"], "prompt") && is(&attachment["origin"]["kind"], "human");
+    let is_typed =
+        is(&attachment["commandMode"], "prompt") && is(&attachment["origin"]["kind"], "human");
     Some(flattened(&attachment["prompt"]))
         .filter(|text| is_typed && attachment["isMeta"] != true && other_kind(text).is_none())
 }
@@ -67,11 +74,19 @@ pub fn shell_command(text: &str) -> Option<&str> {
 pub fn own_words(text: &str) -> String {
     const END_BYTES: usize = 100_000;
     if text.len() > 3 * END_BYTES {
-        let (start, end) = (text.floor_char_boundary(END_BYTES), text.floor_char_boundary(text.len() - END_BYTES));
+        let (start, end) = (
+            text.floor_char_boundary(END_BYTES),
+            text.floor_char_boundary(text.len() - END_BYTES),
+        );
         return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
     }
     if let Some(name) = command(text) {
-        return format!("/{name} {}", tagged(text, "command-args").unwrap_or_default()).trim_end().to_owned();
+        return format!(
+            "/{name} {}",
+            tagged(text, "command-args").unwrap_or_default()
+        )
+        .trim_end()
+        .to_owned();
     }
     let mut words = text.to_owned();
     for tag in &TRANSCRIPT.added_tags {
@@ -94,15 +109,30 @@ fn without_element(text: &str, tag: &str) -> String {
 
 /// The text between `<tag>` and `</tag>`.
 pub fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
-    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim())
+    Some(
+        text.split_once(&format!("<{tag}>"))?
+            .1
+            .split_once(&format!("</{tag}>"))?
+            .0
+            .trim(),
+    )
 }
 
 /// Whether a user record is a prompt, rather than a result, a notice or a command that the client ran by itself.
 pub fn opens_turn(record: &Record) -> bool {
-    let blocks = record.message.as_ref().map(|message| message.content.blocks.as_slice()).unwrap_or_default();
+    let blocks = record
+        .message
+        .as_ref()
+        .map(|message| message.content.blocks.as_slice())
+        .unwrap_or_default();
     record.is_meta != Some(true)
         && record.is_compact_summary != Some(true)
-        && !TRANSCRIPT.not_prompt_origins.iter().any(|origin| record.origin() == Some(origin))
+        && !TRANSCRIPT
+            .not_prompt_origins
+            .iter()
+            .any(|origin| record.origin() == Some(origin))
         && blocks.iter().all(|block| block.kind != "tool_result")
-        && blocks.last().is_some_and(|last| last.text.as_deref().and_then(other_kind).is_none())
+        && blocks
+            .last()
+            .is_some_and(|last| last.text.as_deref().and_then(other_kind).is_none())
 }

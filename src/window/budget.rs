@@ -15,11 +15,18 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(window: &Window, budgeted: Budgeted, limit: Tokens) -> Self {
-        Self { budgeted, limit, spent: spent(window, budgeted) }
+        Self {
+            budgeted,
+            limit,
+            spent: spent(window, budgeted),
+        }
     }
 
     pub fn all(window: &Window, budgets: &Budgets) -> Vec<Self> {
-        budgets.iter().map(|(&budgeted, &limit)| Self::new(window, budgeted, limit.into())).collect()
+        budgets
+            .iter()
+            .map(|(&budgeted, &limit)| Self::new(window, budgeted, limit.into()))
+            .collect()
     }
 
     pub fn is_over(self) -> bool {
@@ -32,7 +39,8 @@ pub fn spent(window: &Window, budgeted: Budgeted) -> Tokens {
     total(window.items.iter().filter(|item| match budgeted {
         Budgeted::Category(category) => item.category() == category,
         Budgeted::Startup => {
-            item.kind.is_start_file() || (item.cause == Cause::Startup && item.kind != Kind::McpListing)
+            item.kind.is_start_file()
+                || (item.cause == Cause::Startup && item.kind != Kind::McpListing)
         }
     }))
 }

@@ -58,9 +58,18 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn run(base: &[Rc<Piece>], events: &[Event], origin: Origin, family: Family, spec: &Spec) -> Self {
+    fn run(
+        base: &[Rc<Piece>],
+        events: &[Event],
+        origin: Origin,
+        family: Family,
+        spec: &Spec,
+    ) -> Self {
         let mut ledger = Self {
-            items: base.iter().map(|piece| Item::estimated(Rc::clone(piece), family)).collect(),
+            items: base
+                .iter()
+                .map(|piece| Item::estimated(Rc::clone(piece), family))
+                .collect(),
             unsent: vec![false; base.len()],
             pending: 0,
             settled: 0,
@@ -89,7 +98,9 @@ impl Ledger {
                     self.thoughts.add(self.items.len(), self.model.clone());
                 } else if piece.kind == Kind::Prompt && !self.keeps_thinking {
                     self.settled -= self.thoughts.tokens(&self.model);
-                    mem::take(&mut self.thoughts).into_items().for_each(|(thought, _)| self.unsent[thought] = true);
+                    mem::take(&mut self.thoughts)
+                        .into_items()
+                        .for_each(|(thought, _)| self.unsent[thought] = true);
                 }
                 self.push(Item {
                     event: Some(index),
@@ -111,7 +122,8 @@ impl Ledger {
     fn respond(&mut self, response: &Response, event: &Event) {
         // Each model is sent only its own thinking.
         if response.model.is_some() && response.model != self.model {
-            self.settled += self.thoughts.tokens(&response.model) - self.thoughts.tokens(&self.model);
+            self.settled +=
+                self.thoughts.tokens(&response.model) - self.thoughts.tokens(&self.model);
             self.model.clone_from(&response.model);
         }
         if let Some(usage) = response.usage {
@@ -133,28 +145,52 @@ impl Ledger {
             }
         }
         self.indexed = self.items.len();
-        let emptied: BTreeSet<_> = calls.iter().filter_map(|call| self.results.remove(call)).flatten().collect();
+        let emptied: BTreeSet<_> = calls
+            .iter()
+            .filter_map(|call| self.results.remove(call))
+            .flatten()
+            .collect();
         for index in emptied {
             let was = &self.items[index];
             self.unsent[index] = true;
             if index < self.pending {
                 self.settled -= was.tokens;
             }
-            let note =
-                Piece::new(was.kind, &was.name, Cause::Conversation).at(was.path.clone()).with_form(Form::Truncated);
+            let note = Piece::new(was.kind, &was.name, Cause::Conversation)
+                .at(was.path.clone())
+                .with_form(Form::Truncated);
             let note = Item::estimated(Rc::new(note.plus(TRANSCRIPT.emptied_result)), self.family);
-            self.push(Item { event: was.event, prompt: was.prompt, ..note });
+            self.push(Item {
+                event: was.event,
+                prompt: was.prompt,
+                ..note
+            });
         }
     }
 
     /// Sizes the pending response by its output tokens. What its visible blocks don't explain is thinking.
     fn size_output(&mut self) {
-        let Some(Response { usage: Some(usage), finished, .. }) = self.answering.take() else { return };
-        let Tolerances { output_factor, error_per_item, .. } = ESTIMATES.ledger;
-        let blocks = self.items[self.pending..].iter_mut().filter(|item| item.cause == Cause::Model);
-        let (mut thinking, mut visible): (Vec<_>, Vec<_>) = blocks.partition(|item| item.kind == Kind::Thinking);
+        let Some(Response {
+            usage: Some(usage),
+            finished,
+            ..
+        }) = self.answering.take()
+        else {
+            return;
+        };
+        let Tolerances {
+            output_factor,
+            error_per_item,
+            ..
+        } = ESTIMATES.ledger;
+        let blocks = self.items[self.pending..]
+            .iter_mut()
+            .filter(|item| item.cause == Cause::Model);
+        let (mut thinking, mut visible): (Vec<_>, Vec<_>) =
+            blocks.partition(|item| item.kind == Kind::Thinking);
         let (thought, shown) = (sum(&thinking), sum(&visible));
-        let is_credible = finished && usage.output * output_factor + error_per_item >= thought + shown;
+        let is_credible =
+            finished && usage.output * output_factor + error_per_item >= thought + shown;
         if !is_credible && usage.output <= thought + shown {
             return;
         }
@@ -169,7 +205,9 @@ impl Ledger {
             visible.append(&mut thinking);
         }
         if is_credible && sum(&visible) == usage.output {
-            visible.into_iter().for_each(|item| item.basis = Basis::Measured);
+            visible
+                .into_iter()
+                .for_each(|item| item.basis = Basis::Measured);
         }
     }
 
@@ -180,9 +218,14 @@ impl Ledger {
             return;
         }
         let thought = self.thoughts.tokens(&self.model);
-        if ((fall - thought).abs() as f64) < thought as f64 * ESTIMATES.ledger.cleared_thinking_share {
+        if ((fall - thought).abs() as f64)
+            < thought as f64 * ESTIMATES.ledger.cleared_thinking_share
+        {
             self.settled -= thought;
-            self.thoughts.take_settled(&self.model).into_iter().for_each(|thought| self.unsent[thought] = true);
+            self.thoughts
+                .take_settled(&self.model)
+                .into_iter()
+                .for_each(|thought| self.unsent[thought] = true);
         }
     }
 
@@ -190,13 +233,22 @@ impl Ledger {
     fn settle(&mut self, request: Tokens) {
         let is_first = self.requests.is_empty();
         let mut unsent = self.unsent[self.pending..].to_vec();
-        self.thoughts.pending_of_others(&self.model).for_each(|thought| unsent[thought - self.pending] = true);
-        let sent =
-            self.items[self.pending..].iter_mut().zip(unsent).filter(|(_, unsent)| !unsent).map(|(item, _)| item);
-        let (fixed, mut free): (Vec<_>, Vec<_>) = sent.partition(|item| item.basis == Basis::Measured);
+        self.thoughts
+            .pending_of_others(&self.model)
+            .for_each(|thought| unsent[thought - self.pending] = true);
+        let sent = self.items[self.pending..]
+            .iter_mut()
+            .zip(unsent)
+            .filter(|(_, unsent)| !unsent)
+            .map(|(item, _)| item);
+        let (fixed, mut free): (Vec<_>, Vec<_>) =
+            sent.partition(|item| item.basis == Basis::Measured);
         let growth = request - self.settled - self.unattributed - sum(&fixed);
         let estimate = sum(&free);
-        if !is_first && estimate >= ESTIMATES.ledger.telling_tokens && !free.iter().any(|item| item.open_ended) {
+        if !is_first
+            && estimate >= ESTIMATES.ledger.telling_tokens
+            && !free.iter().any(|item| item.open_ended)
+        {
             self.ratios.push(growth as f64 / estimate as f64);
         }
         if is_first && self.origin == Origin::Start {
@@ -219,8 +271,12 @@ impl Ledger {
         ratios.sort_by(f64::total_cmp);
         let median = ratios[ratios.len() / 2];
         match self.family {
-            Family::Claude3 => (median > ESTIMATES.ledger.telling_factor).then_some(Family::Claude47),
-            Family::Claude47 => (median < 1.0 / ESTIMATES.ledger.telling_factor).then_some(Family::Claude3),
+            Family::Claude3 => {
+                (median > ESTIMATES.ledger.telling_factor).then_some(Family::Claude47)
+            }
+            Family::Claude47 => {
+                (median < 1.0 / ESTIMATES.ledger.telling_factor).then_some(Family::Claude3)
+            }
         }
     }
 
@@ -229,14 +285,29 @@ impl Ledger {
         for (thought, thinker) in self.thoughts.into_items() {
             self.unsent[thought] = thinker != self.model;
         }
-        let sent = self.items.into_iter().zip(self.unsent).filter(|(_, unsent)| !unsent);
+        let sent = self
+            .items
+            .into_iter()
+            .zip(self.unsent)
+            .filter(|(_, unsent)| !unsent);
         let mut items: Vec<_> = sent.map(|(item, _)| item).collect();
         if self.unattributed != 0 {
-            let piece =
-                Piece::new(Kind::Unattributed, "not in the transcript", Cause::Conversation).plus(self.unattributed);
-            items.push(Item { basis: Basis::Measured, ..Item::estimated(Rc::new(piece), self.family) });
+            let piece = Piece::new(
+                Kind::Unattributed,
+                "not in the transcript",
+                Cause::Conversation,
+            )
+            .plus(self.unattributed);
+            items.push(Item {
+                basis: Basis::Measured,
+                ..Item::estimated(Rc::new(piece), self.family)
+            });
         }
-        Window { items, requests: self.requests, family: self.family }
+        Window {
+            items,
+            requests: self.requests,
+            family: self.family,
+        }
     }
 }
 
@@ -257,16 +328,28 @@ fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
     let error = (sum(items) as f64 * ESTIMATES.ledger.error_share) as Tokens
         + ESTIMATES.ledger.error_per_item * items.len() as Tokens;
     let excess = growth - sum(items);
-    let mut guessed: Vec<_> = items.iter_mut().filter(|item| item.open_ended).map(|item| &mut **item).collect();
+    let mut guessed: Vec<_> = items
+        .iter_mut()
+        .filter(|item| item.open_ended)
+        .map(|item| &mut **item)
+        .collect();
     let logged: Tokens = guessed.iter().map(|item| item.tokens - item.overhead).sum();
     // The excess goes first to the items whose size is a guess. Logged thinking bounds what it can have been.
-    let is_bounded = guessed.iter().all(|item| item.kind == Kind::Thinking && item.text.is_some());
-    let max = if is_bounded { (logged as f64 / ESTIMATES.ledger.min_logged_thinking) as Tokens } else { Tokens::MAX };
+    let is_bounded = guessed
+        .iter()
+        .all(|item| item.kind == Kind::Thinking && item.text.is_some());
+    let max = if is_bounded {
+        (logged as f64 / ESTIMATES.ledger.min_logged_thinking) as Tokens
+    } else {
+        Tokens::MAX
+    };
     let wanted = (sum(&guessed) + excess).min(max).max(logged);
     share(&mut guessed, wanted);
     if growth >= 0 && (growth - sum(items)).abs() <= error {
         share(items, growth);
-        items.iter_mut().for_each(|item| item.basis = Basis::Measured);
+        items
+            .iter_mut()
+            .for_each(|item| item.basis = Basis::Measured);
     }
 }
 
@@ -274,7 +357,8 @@ fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
 fn share(items: &mut [&mut Item], tokens: Tokens) {
     let is_blank = sum(items) == 0;
     let weight = |item: &Item| if is_blank { 1 } else { i128::from(item.tokens) };
-    let (mut weight_left, mut tokens_left): (i128, _) = (items.iter().map(|item| weight(item)).sum(), tokens);
+    let (mut weight_left, mut tokens_left): (i128, _) =
+        (items.iter().map(|item| weight(item)).sum(), tokens);
     for item in items {
         let own = weight(item);
         item.tokens = (i128::from(tokens_left) * own / weight_left.max(1)) as Tokens;

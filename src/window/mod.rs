@@ -43,7 +43,13 @@ pub enum Basis {
 
 impl Item {
     pub fn estimated(piece: Rc<Piece>, family: Family) -> Self {
-        Self { tokens: piece.estimate(family), piece, basis: Basis::Estimated, event: None, prompt: 0 }
+        Self {
+            tokens: piece.estimate(family),
+            piece,
+            basis: Basis::Estimated,
+            event: None,
+            prompt: 0,
+        }
     }
 
     pub fn category(&self) -> Category {
@@ -70,7 +76,11 @@ pub struct Request {
 impl Request {
     /// The request that a response answered, if it was measured.
     pub fn answered_by(response: &Event) -> Option<Self> {
-        Some(Self { tokens: response.usage()?.request(), prompt: response.prompt, at: response.at })
+        Some(Self {
+            tokens: response.usage()?.request(),
+            prompt: response.prompt,
+            at: response.at,
+        })
     }
 }
 
@@ -104,13 +114,16 @@ impl Window {
 
     /// The prompts that would fill `room` at the pace so far.
     pub fn prompts_to_fill(&self, room: Tokens) -> Option<usize> {
-        self.growth_per_prompt().map(|growth| ((room.max(0) + growth / 2) / growth) as usize)
+        self.growth_per_prompt()
+            .map(|growth| ((room.max(0) + growth / 2) / growth) as usize)
     }
 
     /// How much a prompt with all its work has added on average, once there are some to judge by.
     fn growth_per_prompt(&self) -> Option<Tokens> {
         let (first, last) = (self.requests.first()?, self.requests.last()?);
-        let prompts = (last.prompt + 1).checked_sub(first.prompt).filter(|prompts| *prompts > 1)?;
+        let prompts = (last.prompt + 1)
+            .checked_sub(first.prompt)
+            .filter(|prompts| *prompts > 1)?;
         Some((self.tokens() - first.tokens) / prompts as Tokens).filter(|growth| *growth > 0)
     }
 }
@@ -128,8 +141,14 @@ pub fn grouped<'w, K: Ord, T: Borrow<Item>>(
     for item in items {
         groups.entry(key(item)).or_default().push(item);
     }
-    let mut groups: Vec<_> =
-        groups.into_iter().map(|(key, items)| Group { key, tokens: total(items.iter().copied()), items }).collect();
+    let mut groups: Vec<_> = groups
+        .into_iter()
+        .map(|(key, items)| Group {
+            key,
+            tokens: total(items.iter().copied()),
+            items,
+        })
+        .collect();
     groups.sort_by_key(|group| Reverse(group.tokens));
     groups
 }

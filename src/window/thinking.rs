@@ -28,7 +28,10 @@ impl Thoughts {
 
     /// The pending items that `model` is not sent.
     pub fn pending_of_others(&self, model: &ModelId) -> impl Iterator<Item = usize> {
-        self.pending.iter().filter(move |(_, thinker)| thinker != model).map(|(item, _)| *item)
+        self.pending
+            .iter()
+            .filter(move |(_, thinker)| thinker != model)
+            .map(|(item, _)| *item)
     }
 
     /// Takes the sizes that the pending items have in `items` as final.
@@ -48,7 +51,9 @@ impl Thoughts {
     /// Every item, with the model that thought it.
     pub fn into_items(self) -> impl Iterator<Item = (usize, ModelId)> {
         let settled = self.settled.into_iter();
-        let settled = settled.flat_map(|(model, (items, _))| items.into_iter().map(move |item| (item, model.clone())));
+        let settled = settled.flat_map(|(model, (items, _))| {
+            items.into_iter().map(move |item| (item, model.clone()))
+        });
         settled.chain(self.pending)
     }
 }

@@ -23,14 +23,26 @@ impl Turn {
 
 /// The turns of a window, in order. What it opened with, such as a summary, belongs to none.
 pub fn turns(replayed: &WindowEvents, window: &Window) -> Vec<Turn> {
-    let (events, sizes, live) = (&replayed.events, sizes(&replayed.events, window), live_prompts(replayed));
+    let (events, sizes, live) = (
+        &replayed.events,
+        sizes(&replayed.events, window),
+        live_prompts(replayed),
+    );
     let is_work = |event: &Event| live.contains(&event.prompt) || event.response().is_some();
-    let first = events.iter().position(|event| !event.kept && is_work(event)).unwrap_or(events.len());
+    let first = events
+        .iter()
+        .position(|event| !event.kept && is_work(event))
+        .unwrap_or(events.len());
     let mut turns = Vec::new();
     let mut start = first;
     for same in events[first..].chunk_by(|one, next| one.prompt == next.prompt) {
         let end = start + same.len();
-        turns.push(Turn { prompt: same[0].prompt, events: start..end, before: sizes[start], after: sizes[end] });
+        turns.push(Turn {
+            prompt: same[0].prompt,
+            events: start..end,
+            before: sizes[start],
+            after: sizes[end],
+        });
         start = end;
     }
     turns
@@ -42,18 +54,31 @@ pub fn live_prompts(replayed: &WindowEvents) -> RangeInclusive<usize> {
         Some(first) if replayed.compaction.is_some() => first.prompt,
         _ => 0,
     };
-    inherited + 1..=replayed.events.iter().map(|event| event.prompt).max().unwrap_or_default()
+    inherited + 1
+        ..=replayed
+            .events
+            .iter()
+            .map(|event| event.prompt)
+            .max()
+            .unwrap_or_default()
 }
 
 /// The window's size before each event, and at its end. Each is counted back from the next measured request.
 fn sizes(events: &[Event], window: &Window) -> Vec<Tokens> {
     let mut added = vec![0; events.len()];
-    for (event, tokens) in window.items.iter().filter_map(|item| Some((item.event?, item.tokens))) {
+    for (event, tokens) in window
+        .items
+        .iter()
+        .filter_map(|item| Some((item.event?, item.tokens)))
+    {
         added[event] += tokens;
     }
     let mut sizes = vec![window.tokens(); events.len() + 1];
     for (index, event) in events.iter().enumerate().rev() {
-        sizes[index] = event.usage().map_or(sizes[index + 1] - added[index], Usage::request).max(0);
+        sizes[index] = event
+            .usage()
+            .map_or(sizes[index + 1] - added[index], Usage::request)
+            .max(0);
     }
     sizes
 }

@@ -8,7 +8,10 @@ use crate::spec::ConfigDir;
 /// The managed folder, then the user's.
 pub fn personal(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
     let machine = &workspace.machine;
-    let managed = machine.managed.as_ref().map(|dir| (kind.of_project(dir), Level::Managed));
+    let managed = machine
+        .managed
+        .as_ref()
+        .map(|dir| (kind.of_project(dir), Level::Managed));
     let user = machine.config_dir(kind).map(|dir| (dir, Level::User));
     managed.into_iter().chain(user).collect()
 }
@@ -18,17 +21,27 @@ pub fn personal(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)>
 pub fn project(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
     let project = &workspace.project;
     let home = workspace.machine.home.as_deref();
-    let mut dirs: Vec<_> = project.up_to_git_root().take_while(|dir| home != Some(dir)).collect();
+    let mut dirs: Vec<_> = project
+        .up_to_git_root()
+        .take_while(|dir| home != Some(dir))
+        .collect();
     if let Some(main) = &project.main_checkout
         && workspace.spec.loading.worktrees_borrow.contains(&kind)
         && !workspace.reader.is_dir(&kind.of_project(project.root()))
     {
         dirs.push(main);
     }
-    dirs.into_iter().map(|dir| (kind.of_project(dir), Level::Project)).collect()
+    dirs.into_iter()
+        .map(|dir| (kind.of_project(dir), Level::Project))
+        .collect()
 }
 
 /// The folders of `--add-dir`.
 pub fn added(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
-    workspace.project.added.iter().map(|dir| (kind.of_project(dir), Level::Project)).collect()
+    workspace
+        .project
+        .added
+        .iter()
+        .map(|dir| (kind.of_project(dir), Level::Project))
+        .collect()
 }

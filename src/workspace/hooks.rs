@@ -22,13 +22,20 @@ pub struct Hook {
 
 /// The SessionStart hooks that run again after a compaction, under the names that a transcript gives them.
 pub fn after_compaction(workspace: &Workspace) -> Vec<String> {
-    let hooks = all(workspace).into_iter().filter(|hook| hook.event == SESSION_START);
-    hooks.flat_map(|hook| [hook.command].into_iter().chain(hook.status_message)).collect()
+    let hooks = all(workspace)
+        .into_iter()
+        .filter(|hook| hook.event == SESSION_START);
+    hooks
+        .flat_map(|hook| [hook.command].into_iter().chain(hook.status_message))
+        .collect()
 }
 
 /// The places where `ctxplan hook` is set up.
 pub fn of_ctxplan(workspace: &Workspace) -> Vec<Hook> {
-    all(workspace).into_iter().filter(Hook::runs_ctxplan).collect()
+    all(workspace)
+        .into_iter()
+        .filter(Hook::runs_ctxplan)
+        .collect()
 }
 
 impl Hook {
@@ -37,9 +44,12 @@ impl Hook {
         let texts = [&self.command].into_iter().chain(&self.args);
         let words = texts.flat_map(|text| text.split([' ', '"', '\'', ';']));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        words
-            .windows(2)
-            .any(|pair| Path::new(pair[0]).file_stem().is_some_and(|name| name == "ctxplan") && pair[1] == "hook")
+        words.windows(2).any(|pair| {
+            Path::new(pair[0])
+                .file_stem()
+                .is_some_and(|name| name == "ctxplan")
+                && pair[1] == "hook"
+        })
     }
 }
 
@@ -63,9 +73,13 @@ fn all(workspace: &Workspace) -> Vec<Hook> {
 fn in_file(file: &Value, is_of_plugin: bool) -> Vec<Hook> {
     let mut hooks = Vec::new();
     for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
-        let groups = json::list(groups).iter().filter(|group| event != SESSION_START || matches_compaction(group));
+        let groups = json::list(groups)
+            .iter()
+            .filter(|group| event != SESSION_START || matches_compaction(group));
         for hook in groups.flat_map(|group| json::list(&group["hooks"])) {
-            let Some(command) = hook["command"].as_str() else { continue };
+            let Some(command) = hook["command"].as_str() else {
+                continue;
+            };
             hooks.push(Hook {
                 event: event.clone(),
                 command: command.to_owned(),

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::instructions::exclusions;
-use super::{Document, ImportSite, Instructions, Loaded, Reason, Rejection, Skill, Workspace, plugins};
+use super::{
+    Document, ImportSite, Instructions, Loaded, Reason, Rejection, Skill, Workspace, plugins,
+};
 use crate::files::Reader;
 use crate::spec::NAMES;
 use crate::tokens::Tokens;
@@ -46,11 +48,17 @@ pub enum DefeatedScope {
 impl<'w> Inventory<'w> {
     /// Takes stock of the start, and of each folder to which one of the `markdown` files may give instructions.
     pub fn new(workspace: &'w Workspace, markdown: Vec<PathBuf>) -> Self {
-        let dirs: BTreeSet<_> =
-            markdown.iter().filter_map(|path| instructed_dir(path, &workspace.project.cwd)).collect();
+        let dirs: BTreeSet<_> = markdown
+            .iter()
+            .filter_map(|path| instructed_dir(path, &workspace.project.cwd))
+            .collect();
         // A folder that a link gives a second name is counted under its own.
-        let dirs = dirs.into_iter().filter(|dir| !is_reached_by_link(workspace, dir));
-        let nested: Vec<_> = dirs.map(|dir| (dir.to_owned(), workspace.in_dir(dir))).collect();
+        let dirs = dirs
+            .into_iter()
+            .filter(|dir| !is_reached_by_link(workspace, dir));
+        let nested: Vec<_> = dirs
+            .map(|dir| (dir.to_owned(), workspace.in_dir(dir)))
+            .collect();
         let mut skills = workspace.skills().all.clone();
         for (dir, _) in &nested {
             let own = workspace.nested_skills(dir);
@@ -58,10 +66,24 @@ impl<'w> Inventory<'w> {
                 skills.extend(own.into_iter().map(Rc::new));
             }
         }
-        let mut inventory = Self { workspace, markdown, nested, scoped: Vec::new(), skills, reached: HashSet::new() };
-        inventory.scoped = inventory.rejections().filter_map(|rejection| inventory.waiting(rejection)).collect();
-        let documents = inventory.documents().map(|(canonical, _)| canonical.to_owned());
-        inventory.reached = documents.chain(inventory.skills.iter().map(|skill| skill.canonical.clone())).collect();
+        let mut inventory = Self {
+            workspace,
+            markdown,
+            nested,
+            scoped: Vec::new(),
+            skills,
+            reached: HashSet::new(),
+        };
+        inventory.scoped = inventory
+            .rejections()
+            .filter_map(|rejection| inventory.waiting(rejection))
+            .collect();
+        let documents = inventory
+            .documents()
+            .map(|(canonical, _)| canonical.to_owned());
+        inventory.reached = documents
+            .chain(inventory.skills.iter().map(|skill| skill.canonical.clone()))
+            .collect();
         inventory
     }
 
@@ -94,13 +116,21 @@ impl<'w> Inventory<'w> {
 
     /// Each instruction file that loads later than the start, by its real path.
     pub fn on_demand(&self) -> impl Iterator<Item = (&Path, &Document)> {
-        let scoped = self.scoped.iter().map(|rule| (rule.canonical.as_path(), &*rule.document));
-        self.in_dirs().map(|file| (file.canonical.as_path(), &*file.document)).chain(scoped)
+        let scoped = self
+            .scoped
+            .iter()
+            .map(|rule| (rule.canonical.as_path(), &*rule.document));
+        self.in_dirs()
+            .map(|file| (file.canonical.as_path(), &*file.document))
+            .chain(scoped)
     }
 
     /// Each instruction file that can load, by its real path.
     pub fn documents(&self) -> impl Iterator<Item = (&Path, &Document)> {
-        self.at_start().iter().map(|file| (file.canonical.as_path(), &*file.document)).chain(self.on_demand())
+        self.at_start()
+            .iter()
+            .map(|file| (file.canonical.as_path(), &*file.document))
+            .chain(self.on_demand())
     }
 
     pub fn rejections(&self) -> impl Iterator<Item = &Rejection> {
@@ -121,22 +151,34 @@ impl<'w> Inventory<'w> {
 
     /// The real path of the file that holds an import.
     pub fn importer(&self, site: &ImportSite) -> PathBuf {
-        self.reader().canonicalize(&site.file).unwrap_or_else(|| site.file.clone())
+        self.reader()
+            .canonicalize(&site.file)
+            .unwrap_or_else(|| site.file.clone())
     }
 
     fn waiting(&self, rejection: &Rejection) -> Option<ScopedRule> {
-        let Reason::Waiting { base, .. } = &rejection.reason else { return None };
+        let Reason::Waiting { base, .. } = &rejection.reason else {
+            return None;
+        };
         let (canonical, document) = self.open(&rejection.path)?;
-        Some(ScopedRule { canonical, base: base.clone(), document })
+        Some(ScopedRule {
+            canonical,
+            base: base.clone(),
+            document,
+        })
     }
 
     /// The instruction file at a path that needs no pattern to match, with the folder that it waits for, if any.
     pub fn unscoped_at(&self, path: &Path) -> Option<(&Instructions, Option<&Path>)> {
         let canonical = self.reader().canonicalize(path)?;
         let at_start = self.at_start().iter().map(|file| (file, None));
-        let nested =
-            self.nested.iter().flat_map(|(dir, loaded)| loaded.files.iter().map(|file| (file, Some(dir.as_path()))));
-        at_start.chain(nested).find(|(file, _)| file.canonical == canonical)
+        let nested = self
+            .nested
+            .iter()
+            .flat_map(|(dir, loaded)| loaded.files.iter().map(|file| (file, Some(dir.as_path()))));
+        at_start
+            .chain(nested)
+            .find(|(file, _)| file.canonical == canonical)
     }
 
     /// Why the client turns down the instruction file or skill at a path, if it considers it at all.
@@ -144,7 +186,8 @@ impl<'w> Inventory<'w> {
         let canonical = self.reader().canonicalize(path);
         let mut all = self.rejections().chain(&self.workspace.skills().rejected);
         all.find(|rejection| {
-            rejection.path == path || (canonical.is_some() && self.reader().canonicalize(&rejection.path) == canonical)
+            rejection.path == path
+                || (canonical.is_some() && self.reader().canonicalize(&rejection.path) == canonical)
         })
     }
 
@@ -152,11 +195,25 @@ impl<'w> Inventory<'w> {
     pub fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
         let workspace = self.workspace;
         let mut blocked = Vec::new();
-        for (dir, _) in self.nested.iter().filter(|(dir, _)| exclusions::git_ignores(workspace, dir)) {
-            blocked.extend(workspace.nested_skills(dir).into_iter().map(|skill| (skill, Reason::GitIgnored)));
+        for (dir, _) in self
+            .nested
+            .iter()
+            .filter(|(dir, _)| exclusions::git_ignores(workspace, dir))
+        {
+            blocked.extend(
+                workspace
+                    .nested_skills(dir)
+                    .into_iter()
+                    .map(|skill| (skill, Reason::GitIgnored)),
+            );
         }
         for (plugin, reason) in plugins::turned_off(workspace) {
-            blocked.extend(workspace.skills_of_plugin(&plugin).into_iter().map(|skill| (skill, reason.clone())));
+            blocked.extend(
+                workspace
+                    .skills_of_plugin(&plugin)
+                    .into_iter()
+                    .map(|skill| (skill, reason.clone())),
+            );
         }
         blocked
     }
@@ -180,13 +237,19 @@ fn instructed_dir<'p>(path: &'p Path, cwd: &Path) -> Option<&'p Path> {
         return None;
     }
     let below_cwd = path.ancestors().take_while(|step| *step != cwd);
-    let outermost_config = below_cwd.filter(|step| step.ends_with(&NAMES.config_dir)).last();
+    let outermost_config = below_cwd
+        .filter(|step| step.ends_with(&NAMES.config_dir))
+        .last();
     let holder = outermost_config.or(NAMES.is_instructions(path).then_some(path))?;
     holder.parent().filter(|dir| *dir != cwd)
 }
 
 fn is_reached_by_link(workspace: &Workspace, dir: &Path) -> bool {
     let cwd = &workspace.project.cwd;
-    let unlinked = workspace.reader.canonicalize(cwd).zip(dir.strip_prefix(cwd).ok()).map(|(cwd, rest)| cwd.join(rest));
+    let unlinked = workspace
+        .reader
+        .canonicalize(cwd)
+        .zip(dir.strip_prefix(cwd).ok())
+        .map(|(cwd, rest)| cwd.join(rest));
     workspace.reader.canonicalize(dir) != unlinked
 }

@@ -25,24 +25,42 @@ pub struct ObservedSizes {
 }
 
 impl Limits {
-    pub fn new(model: &Model, settings: &Settings, overrides: &Overrides, mut observed: ObservedSizes) -> Self {
-        let mut size = overrides.window.map_or_else(|| size(model, settings, observed), WindowSize::whole);
+    pub fn new(
+        model: &Model,
+        settings: &Settings,
+        overrides: &Overrides,
+        mut observed: ObservedSizes,
+    ) -> Self {
+        let mut size = overrides
+            .window
+            .map_or_else(|| size(model, settings, observed), WindowSize::whole);
         if let Some(reported) = overrides.model_window
             && reported != size.model
         {
-            let listed = [model.sizes.plain, model.sizes.extended].into_iter().find(|size| size.model == reported);
+            let listed = [model.sizes.plain, model.sizes.extended]
+                .into_iter()
+                .find(|size| size.model == reported);
             size = listed.unwrap_or(WindowSize::whole(reported));
             // The session's figures are from a window of another size.
             observed = ObservedSizes::default();
         }
         if settings.auto_compaction_disabled() {
-            return Self { model_window: size.model, window: size.model, auto_compact_at: None };
+            return Self {
+                model_window: size.model,
+                window: size.model,
+                auto_compact_at: None,
+            };
         }
 
-        let chosen = overrides.window.or_else(|| Some(settings.auto_compact_window(model)?.min(size.model)));
+        let chosen = overrides
+            .window
+            .or_else(|| Some(settings.auto_compact_window(model)?.min(size.model)));
         let usual = match size.auto_compact {
             // A percentage counts from the model's whole window.
-            Some(usual) if settings.auto_compact_percent().is_some() || observed.disproves(usual, model) => {
+            Some(usual)
+                if settings.auto_compact_percent().is_some()
+                    || observed.disproves(usual, model) =>
+            {
                 Some(size.model)
             }
             usual => usual,
@@ -51,9 +69,14 @@ impl Limits {
         let mut auto_compact_at = window.map(|window| threshold(window, model, settings));
         // A session that compacted below the threshold shows that the real one is no higher.
         if let (None, Some(proven)) = (chosen, observed.compacted_at) {
-            auto_compact_at = Some(auto_compact_at.map_or(proven, |threshold| threshold.min(proven)));
+            auto_compact_at =
+                Some(auto_compact_at.map_or(proven, |threshold| threshold.min(proven)));
         }
-        Self { model_window: size.model, window: window.unwrap_or(size.model), auto_compact_at }
+        Self {
+            model_window: size.model,
+            window: window.unwrap_or(size.model),
+            auto_compact_at,
+        }
     }
 
     /// The size at which the client compacts, or else refuses.
@@ -65,7 +88,9 @@ impl Limits {
 impl ObservedSizes {
     /// Whether the session has outgrown an auto-compact window. A turn that ran over it and was compacted has not.
     fn disproves(self, window: Tokens, model: &Model) -> bool {
-        let ran_over = self.compacted_at.is_some_and(|size| size <= window + model.threshold.overrun);
+        let ran_over = self
+            .compacted_at
+            .is_some_and(|size| size <= window + model.threshold.overrun);
         self.largest_request > window + if ran_over { model.threshold.overrun } else { 0 }
     }
 }
@@ -73,15 +98,22 @@ impl ObservedSizes {
 fn threshold(window: Tokens, model: &Model, settings: &Settings) -> Tokens {
     let output = settings.max_output_tokens().unwrap_or(Tokens::MAX);
     let usable = window - output.min(model.threshold.output_reserve);
-    let early = settings.auto_compact_percent().map_or(usable, |percent| (usable as f64 * percent / 100.0) as Tokens);
+    let early = settings.auto_compact_percent().map_or(usable, |percent| {
+        (usable as f64 * percent / 100.0) as Tokens
+    });
     early.min(usable - model.threshold.buffer).max(0)
 }
 
 /// The size that the tables and the settings give, or a larger one if the session has outgrown that.
 fn size(model: &Model, settings: &Settings, observed: ObservedSizes) -> WindowSize {
     let assumed = assumed_size(model, settings);
-    let fitting = [assumed, model.sizes.extended].into_iter().find(|size| size.model >= observed.largest_request);
-    fitting.unwrap_or(WindowSize { model: observed.largest_request, auto_compact: None })
+    let fitting = [assumed, model.sizes.extended]
+        .into_iter()
+        .find(|size| size.model >= observed.largest_request);
+    fitting.unwrap_or(WindowSize {
+        model: observed.largest_request,
+        auto_compact: None,
+    })
 }
 
 fn assumed_size(model: &Model, settings: &Settings) -> WindowSize {

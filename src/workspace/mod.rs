@@ -29,8 +29,8 @@ use instructions::Start;
 use instructions::exclusions::Exclude;
 use instructions::loader::RuleFile;
 pub use instructions::{
-    Document, Frontmatter, Import, ImportSite, Instructions, Loaded, Pattern, Reason, Rejection, Scope, Trigger,
-    Wildcard,
+    Document, Frontmatter, Import, ImportSite, Instructions, Loaded, Pattern, Reason, Rejection,
+    Scope, Trigger, Wildcard,
 };
 pub use inventory::{DefeatedScope, Inventory, ScopedRule};
 pub use limits::{Limits, ObservedSizes};
@@ -84,21 +84,44 @@ impl Workspace {
         observed: &Observed,
     ) -> Self {
         let settings = Settings::load(&reader, &machine, &project);
-        let version = overrides.version.or(observed.version).unwrap_or_else(Spec::newest_client);
+        let version = overrides
+            .version
+            .or(observed.version)
+            .unwrap_or_else(Spec::newest_client);
         let model = model::choose(version, &settings, &overrides, observed);
         for path in settings.ignored_windows(&model) {
-            reader.warn(path, WarningKind::WindowIgnored { min: model.threshold.min_window });
+            reader.warn(
+                path,
+                WarningKind::WindowIgnored {
+                    min: model.threshold.min_window,
+                },
+            );
         }
         let limits = Limits::new(&model, &settings, &overrides, ObservedSizes::default());
         let spec = Spec::for_model(version, model);
-        Self { reader, machine, project, settings, spec, limits, overrides, parsed: Parsed::default() }
+        Self {
+            reader,
+            machine,
+            project,
+            settings,
+            spec,
+            limits,
+            overrides,
+            parsed: Parsed::default(),
+        }
     }
 
     /// The project around `cwd` on this machine's disk, with no session to go by.
     pub fn on_disk(machine: &Machine, cwd: &Path, overrides: Overrides) -> Self {
         let reader = Rc::new(Reader::new(Disk));
         let project = Project::around(&reader, cwd);
-        Self::open(reader, machine.clone(), project, overrides, &Observed::default())
+        Self::open(
+            reader,
+            machine.clone(),
+            project,
+            overrides,
+            &Observed::default(),
+        )
     }
 
     /// This workspace, where a session has shown its window's size and what its compactions do.
@@ -116,20 +139,40 @@ impl Workspace {
 
     /// The same project in a window of another size.
     pub fn with_window(&self, window: Tokens) -> Self {
-        let overrides = Overrides { window: Some(window), ..self.overrides.clone() };
-        let limits = Limits::new(&self.spec.model, &self.settings, &overrides, ObservedSizes::default());
-        Self { limits, overrides, ..self.unread() }
+        let overrides = Overrides {
+            window: Some(window),
+            ..self.overrides.clone()
+        };
+        let limits = Limits::new(
+            &self.spec.model,
+            &self.settings,
+            &overrides,
+            ObservedSizes::default(),
+        );
+        Self {
+            limits,
+            overrides,
+            ..self.unread()
+        }
     }
 
     /// The same project as it would be with `text` at `path`.
     pub fn with_file(&self, path: &Path, text: String) -> Self {
-        Self { reader: Rc::new(self.reader.with_file(path, text)), ..self.unread() }
+        Self {
+            reader: Rc::new(self.reader.with_file(path, text)),
+            ..self.unread()
+        }
     }
 
     /// The model that an alias stands for here, with its limits.
     pub fn other_model(&self, alias: &str) -> (Model, Limits) {
         let model = model::named(self.spec.version, &self.settings, alias);
-        let limits = Limits::new(&model, &self.settings, &Overrides::default(), ObservedSizes::default());
+        let limits = Limits::new(
+            &model,
+            &self.settings,
+            &Overrides::default(),
+            ObservedSizes::default(),
+        );
         (model, limits)
     }
 
@@ -149,7 +192,12 @@ impl Workspace {
     /// An instruction file, parsed once.
     pub fn document(&self, canonical: &Path) -> Option<Rc<Document>> {
         let parse = || warnings::read_document(self, canonical).map(Rc::new);
-        self.parsed.documents.borrow_mut().entry(canonical.to_owned()).or_insert_with(parse).clone()
+        self.parsed
+            .documents
+            .borrow_mut()
+            .entry(canonical.to_owned())
+            .or_insert_with(parse)
+            .clone()
     }
 
     /// A path's real location and what is there, looked up once.
@@ -166,21 +214,28 @@ impl Workspace {
     fn is_inside(&self, canonical: &Path) -> bool {
         let cwd = &self.project.cwd;
         canonical.starts_with(
-            self.parsed.canonical_cwd.get_or_init(|| self.reader.canonicalize(cwd).unwrap_or_else(|| cwd.clone())),
+            self.parsed
+                .canonical_cwd
+                .get_or_init(|| self.reader.canonicalize(cwd).unwrap_or_else(|| cwd.clone())),
         )
     }
 
     /// The approvals and counts that the client keeps for the user.
     fn state(&self) -> &Value {
-        self.parsed
-            .state
-            .get_or_init(|| self.machine.state_file().and_then(|path| self.reader.json(&path)).unwrap_or_default())
+        self.parsed.state.get_or_init(|| {
+            self.machine
+                .state_file()
+                .and_then(|path| self.reader.json(&path))
+                .unwrap_or_default()
+        })
     }
 
     fn project_state(&self) -> &Value {
         let projects = &self.state()["projects"];
         let key = self.project.identity().to_string_lossy();
-        projects.get(&*key).unwrap_or(&projects[key.replace(std::path::MAIN_SEPARATOR, "/")])
+        projects
+            .get(&*key)
+            .unwrap_or(&projects[key.replace(std::path::MAIN_SEPARATOR, "/")])
     }
 
     fn outside_imports_approved(&self) -> bool {

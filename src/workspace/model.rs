@@ -27,13 +27,20 @@ pub struct Observed {
     pub earlier_model: Option<String>,
 }
 
-pub fn choose(version: ClientVersion, settings: &Settings, overrides: &Overrides, observed: &Observed) -> Model {
+pub fn choose(
+    version: ClientVersion,
+    settings: &Settings,
+    overrides: &Overrides,
+    observed: &Observed,
+) -> Model {
     if let Some(asked) = &overrides.model {
         return named(version, settings, asked);
     }
     let set = match settings.model() {
         Some(set) => Some(named(version, settings, &set)),
-        None => settings.pinned("default").map(|id| Model::new(version, Some(&id))),
+        None => settings
+            .pinned("default")
+            .map(|id| Model::new(version, Some(&id))),
     };
     let Some(replied) = &observed.model else {
         return set.unwrap_or_else(|| Model::new(version, observed.earlier_model.as_deref()));
@@ -46,5 +53,8 @@ pub fn choose(version: ClientVersion, settings: &Settings, overrides: &Overrides
 
 /// The model that an id or an alias stands for, where a variable may pin the alias to another.
 pub fn named(version: ClientVersion, settings: &Settings, name: &str) -> Model {
-    Model::new(version, Some(settings.pinned(name).as_deref().unwrap_or(name)))
+    Model::new(
+        version,
+        Some(settings.pinned(name).as_deref().unwrap_or(name)),
+    )
 }

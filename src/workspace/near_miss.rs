@@ -45,32 +45,50 @@ pub enum Slip {
 impl NearMiss {
     /// How the Markdown file at `path` is off, if it is. The first slip is named, and `right` mends them all.
     pub fn find(workspace: &Workspace, path: &Path) -> Option<Self> {
-        let first_slip = |path: &Path| in_config_dir(workspace, path).or_else(|| misspelt(workspace, path));
+        let first_slip =
+            |path: &Path| in_config_dir(workspace, path).or_else(|| misspelt(workspace, path));
         let mut miss = first_slip(path)?;
         for _ in 1..MAX_SLIPS {
-            let Some(next) = first_slip(&miss.right) else { break };
+            let Some(next) = first_slip(&miss.right) else {
+                break;
+            };
             miss.right = next.right;
         }
         Some(miss)
     }
 
     fn likely(slip: Slip, right: PathBuf) -> Self {
-        Self { slip, right, is_likely: true }
+        Self {
+            slip,
+            right,
+            is_likely: true,
+        }
     }
 }
 
 fn in_config_dir(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
-    let config = path.ancestors().find(|step| step.ends_with(&NAMES.config_dir))?;
-    let steps: Vec<_> = path.strip_prefix(config).ok()?.iter().map(|step| step.to_str()).collect::<Option<_>>()?;
+    let config = path
+        .ancestors()
+        .find(|step| step.ends_with(&NAMES.config_dir))?;
+    let steps: Vec<_> = path
+        .strip_prefix(config)
+        .ok()?
+        .iter()
+        .map(|step| step.to_str())
+        .collect::<Option<_>>()?;
     if path.file_stem()?.eq_ignore_ascii_case("readme") {
         return None;
     }
-    let holds_plain_markdown =
-        |dir| [ConfigDir::Rules, ConfigDir::Commands, ConfigDir::Agents].map(ConfigDir::name).contains(&dir);
+    let holds_plain_markdown = |dir| {
+        [ConfigDir::Rules, ConfigDir::Commands, ConfigDir::Agents]
+            .map(ConfigDir::name)
+            .contains(&dir)
+    };
     match steps[..] {
-        [name] if name == NAMES.claude_local_md => {
-            Some(NearMiss::likely(Slip::LocalInConfigDir, config.with_file_name(name)))
-        }
+        [name] if name == NAMES.claude_local_md => Some(NearMiss::likely(
+            Slip::LocalInConfigDir,
+            config.with_file_name(name),
+        )),
         [dir, .., name] if holds_plain_markdown(dir) && !name.ends_with(".md") => {
             Some(NearMiss::likely(Slip::Extension, path.with_extension("md")))
         }
@@ -78,36 +96,62 @@ fn in_config_dir(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
             in_skills_dir(workspace, &config.join(dir), &steps[1..], path)
         }
         [dir, _, ..] => {
-            let right = LINT_TABLE.names.misspelt_dirs.get(&dir.to_lowercase()).filter(|right| *right != dir)?;
-            Some(NearMiss::likely(Slip::DirName, config.join(right).join(steps[1..].join("/"))))
+            let right = LINT_TABLE
+                .names
+                .misspelt_dirs
+                .get(&dir.to_lowercase())
+                .filter(|right| *right != dir)?;
+            Some(NearMiss::likely(
+                Slip::DirName,
+                config.join(right).join(steps[1..].join("/")),
+            ))
         }
         _ => None,
     }
 }
 
 /// `steps` lead from the folder `skills` to `path`.
-fn in_skills_dir(workspace: &Workspace, skills: &Path, steps: &[&str], path: &Path) -> Option<NearMiss> {
+fn in_skills_dir(
+    workspace: &Workspace,
+    skills: &Path,
+    steps: &[&str],
+    path: &Path,
+) -> Option<NearMiss> {
     let reader = &workspace.reader;
     let skill_named = |name: &str| skills.join(name).join(&NAMES.skill_md);
     let stem = path.file_stem()?.to_str()?;
     let is_set_aside = steps[0].starts_with(['_', '.']);
     match *steps {
         [_] => {
-            let is_described =
-                || document_at(workspace, path).is_some_and(|it| it.frontmatter.get("description").is_some());
+            let is_described = || {
+                document_at(workspace, path)
+                    .is_some_and(|it| it.frontmatter.get("description").is_some())
+            };
             let is_likely = !is_set_aside && stem.to_uppercase() != stem && is_described();
-            Some(NearMiss { slip: Slip::FlatSkill, right: skill_named(stem), is_likely })
+            Some(NearMiss {
+                slip: Slip::FlatSkill,
+                right: skill_named(stem),
+                is_likely,
+            })
         }
         [dir, name] if stem.eq_ignore_ascii_case("skill") && name != NAMES.skill_md => {
             Some(NearMiss::likely(Slip::SkillName, skill_named(dir)))
         }
         [group, .., dir, name] if name.eq_ignore_ascii_case(&NAMES.skill_md) => {
             // A skill may carry samples of others, and a plugin has skills of its own.
-            let mut above = path.ancestors().skip(2).take_while(|step| step.starts_with(skills));
+            let mut above = path
+                .ancestors()
+                .skip(2)
+                .take_while(|step| step.starts_with(skills));
             let is_in_skill = above.any(|dir| reader.is_file(&dir.join(&NAMES.skill_md)));
             let is_in_plugin = reader.is_dir(&skills.join(group).join(&NAMES.plugin_dir));
-            let is_likely = name == NAMES.skill_md && !is_set_aside && !is_in_skill && !is_in_plugin;
-            Some(NearMiss { slip: Slip::SkillTooDeep, right: skill_named(dir), is_likely })
+            let is_likely =
+                name == NAMES.skill_md && !is_set_aside && !is_in_skill && !is_in_plugin;
+            Some(NearMiss {
+                slip: Slip::SkillTooDeep,
+                right: skill_named(dir),
+                is_likely,
+            })
         }
         _ => None,
     }
@@ -116,26 +160,42 @@ fn in_skills_dir(workspace: &Workspace, skills: &Path, steps: &[&str], path: &Pa
 fn misspelt(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
     let dir = path.parent()?;
     let name = path.file_name()?.to_str()?;
-    let right = LINT_TABLE.names.misspelt_files.get(&name.to_lowercase()).filter(|right| *right != name)?;
+    let right = LINT_TABLE
+        .names
+        .misspelt_files
+        .get(&name.to_lowercase())
+        .filter(|right| *right != name)?;
     let cwd = &workspace.project.cwd;
     let is_at_top = dir == cwd || dir == cwd.join(&NAMES.config_dir);
-    Some(NearMiss { slip: Slip::FileName, right: dir.join(right), is_likely: is_at_top || !is_page(workspace, path) })
+    Some(NearMiss {
+        slip: Slip::FileName,
+        right: dir.join(right),
+        is_likely: is_at_top || !is_page(workspace, path),
+    })
 }
 
 /// Among other pages, or in another tool's folder, a `claude.md` is about Claude and not for it.
 fn is_page(workspace: &Workspace, path: &Path) -> bool {
     let names = &LINT_TABLE.names;
-    let (Ok(below), Some(dir)) = (path.strip_prefix(&workspace.project.cwd), path.parent()) else { return true };
+    let (Ok(below), Some(dir)) = (path.strip_prefix(&workspace.project.cwd), path.parent()) else {
+        return true;
+    };
     let is_other_page = |other: &PathBuf| {
         let stem = other.file_stem().unwrap_or_default().to_string_lossy();
         other != path && names.is_markdown(other) && stem.to_uppercase() != stem
     };
     names.page_dirs.lead_to(below)
         || names.sample_dirs.lead_to(below)
-        || below.parent().is_some_and(|dirs| dirs.iter().any(|step| step.as_encoded_bytes().starts_with(b".")))
-        || path.file_name().is_some_and(|name| names.page_names.has(name))
+        || below.parent().is_some_and(|dirs| {
+            dirs.iter()
+                .any(|step| step.as_encoded_bytes().starts_with(b"."))
+        })
+        || path
+            .file_name()
+            .is_some_and(|name| names.page_names.has(name))
         || workspace.reader.children(dir).iter().any(is_other_page)
-        || document_at(workspace, path).is_some_and(|document| !document.frontmatter.yaml.is_empty())
+        || document_at(workspace, path)
+            .is_some_and(|document| !document.frontmatter.yaml.is_empty())
 }
 
 fn document_at(workspace: &Workspace, path: &Path) -> Option<Rc<Document>> {
@@ -154,22 +214,35 @@ pub struct MeantImport {
 impl MeantImport {
     /// `holder` is the canonical path of the file in which `written` follows an `@`.
     pub fn find(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
-        Self::before_tail(reader, holder, written).or_else(|| Self::from_above(reader, holder, written))
+        Self::before_tail(reader, holder, written)
+            .or_else(|| Self::from_above(reader, holder, written))
     }
 
     fn before_tail(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
         let is_mark = |ch: char| !ch.is_ascii_alphanumeric() && !"/-_".contains(ch);
-        let ends = written.match_indices(is_mark).map(|(end, _)| end).take_while(|end| *end <= MAX_NAME_BYTES);
-        ends.map(|end| written.split_at(end)).find_map(|(start, tail)| {
-            let is_extension = tail.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-            let path = holder.with_file_name(start).clean();
-            (!is_extension && reader.is_file(&path)).then(|| Self { path, tail: Some(tail.to_owned()) })
-        })
+        let ends = written
+            .match_indices(is_mark)
+            .map(|(end, _)| end)
+            .take_while(|end| *end <= MAX_NAME_BYTES);
+        ends.map(|end| written.split_at(end))
+            .find_map(|(start, tail)| {
+                let is_extension = tail
+                    .strip_prefix('.')
+                    .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+                let path = holder.with_file_name(start).clean();
+                (!is_extension && reader.is_file(&path)).then(|| Self {
+                    path,
+                    tail: Some(tail.to_owned()),
+                })
+            })
     }
 
     fn from_above(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
         Path::new(written).extension()?;
-        let mut candidates = holder.ancestors().skip(2).map(|dir| dir.join(written).clean());
+        let mut candidates = holder
+            .ancestors()
+            .skip(2)
+            .map(|dir| dir.join(written).clean());
         let path = candidates.find(|path| reader.is_file(path) && path != holder)?;
         Some(Self { path, tail: None })
     }

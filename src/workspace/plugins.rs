@@ -25,13 +25,19 @@ impl Plugin {
 
     /// The paths that the manifest gives for one kind of content.
     pub fn named(&self, kind: ConfigDir) -> Vec<PathBuf> {
-        json::strings(&self.manifest[kind.name()]).filter_map(|written| self.path(written)).collect()
+        json::strings(&self.manifest[kind.name()])
+            .filter_map(|written| self.path(written))
+            .collect()
     }
 
     /// The manifest's paths for one kind of content, which replace the usual folder.
     pub fn named_or_usual(&self, kind: ConfigDir) -> Vec<PathBuf> {
         let named = self.named(kind);
-        if named.is_empty() { vec![self.dir.join(kind.name())] } else { named }
+        if named.is_empty() {
+            vec![self.dir.join(kind.name())]
+        } else {
+            named
+        }
     }
 
     /// A path of the manifest, unless it leaves the plugin.
@@ -77,7 +83,9 @@ type Offers = HashMap<String, Option<Vec<Value>>>;
 fn installed(workspace: &Workspace) -> Vec<(String, Vec<Value>)> {
     let file = plugin_file(workspace, "installed_plugins.json").unwrap_or_default();
     let plugins = file["plugins"].as_object().into_iter().flatten();
-    plugins.map(|(id, installs)| (id.clone(), json::one_or_many(installs).to_vec())).collect()
+    plugins
+        .map(|(id, installs)| (id.clone(), json::one_or_many(installs).to_vec()))
+        .collect()
 }
 
 fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason> {
@@ -86,7 +94,10 @@ fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason
     }
     match workspace.settings.plugin_enabled(id) {
         Some((true, _)) => None,
-        set => Some(Reason::PluginOff { id: id.to_owned(), settings: set.map(|(_, file)| file.to_owned()) }),
+        set => Some(Reason::PluginOff {
+            id: id.to_owned(),
+            settings: set.map(|(_, file)| file.to_owned()),
+        }),
     }
 }
 
@@ -94,32 +105,48 @@ fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason
 fn install_here<'i>(workspace: &Workspace, installs: &'i [Value]) -> Option<&'i Value> {
     let project = &workspace.project;
     let is_here = |dir: &str| [&project.cwd, project.identity()].contains(&Path::new(dir));
-    installs.iter().find(|install| install["projectPath"].as_str().is_none_or(is_here))
+    installs
+        .iter()
+        .find(|install| install["projectPath"].as_str().is_none_or(is_here))
 }
 
 /// A plugin that its marketplace no longer lists doesn't load. Its entry in that list stands in for a missing manifest.
 fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -> Option<Plugin> {
     let (name, market) = id.split_once('@').unwrap_or((id, ""));
-    let offer = match offers.entry(market.to_owned()).or_insert_with(|| offered_by(workspace, market)) {
+    let offer = match offers
+        .entry(market.to_owned())
+        .or_insert_with(|| offered_by(workspace, market))
+    {
         Some(offers) => offers.iter().find(|offer| offer["name"] == name)?.clone(),
         None => Value::Null,
     };
     let dir = Path::new(install["installPath"].as_str()?).clean();
     let path = manifest_in(&dir);
-    let manifest =
-        if workspace.reader.entry(&path).is_some() { accepted_manifest(&workspace.reader, &path)? } else { offer };
-    Some(Plugin { name: manifest["name"].as_str().unwrap_or(name).to_owned(), dir, manifest })
+    let manifest = if workspace.reader.entry(&path).is_some() {
+        accepted_manifest(&workspace.reader, &path)?
+    } else {
+        offer
+    };
+    Some(Plugin {
+        name: manifest["name"].as_str().unwrap_or(name).to_owned(),
+        dir,
+        manifest,
+    })
 }
 
 fn offered_by(workspace: &Workspace, market: &str) -> Option<Vec<Value>> {
     let known = plugin_file(workspace, "known_marketplaces.json")?;
     let dir = Path::new(known[market]["installLocation"].as_str()?);
-    let mut list = workspace.reader.json(&dir.join(&NAMES.plugin_dir).join("marketplace.json"))?;
+    let mut list = workspace
+        .reader
+        .json(&dir.join(&NAMES.plugin_dir).join("marketplace.json"))?;
     list.get_mut("plugins")?.as_array_mut().map(std::mem::take)
 }
 
 fn plugin_file(workspace: &Workspace, name: &str) -> Option<Value> {
-    workspace.reader.json(&workspace.machine.config_dir(ConfigDir::Plugins)?.join(name))
+    workspace
+        .reader
+        .json(&workspace.machine.config_dir(ConfigDir::Plugins)?.join(name))
 }
 
 fn manifest_in(dir: &Path) -> PathBuf {
@@ -131,7 +158,9 @@ fn accepted_manifest(reader: &Reader, path: &Path) -> Option<Value> {
     let manifest = reader.json(path)?;
     let is_bare = |path: &&str| !path.starts_with("./") && *path != ".";
     let kinds = [ConfigDir::Skills, ConfigDir::Commands, ConfigDir::Agents];
-    let bare = kinds.into_iter().find_map(|kind| json::strings(&manifest[kind.name()]).find(is_bare));
+    let bare = kinds
+        .into_iter()
+        .find_map(|kind| json::strings(&manifest[kind.name()]).find(is_bare));
     let cause = match bare {
         Some(path) => format!("the path `{path}` doesn't start with ./"),
         None if !manifest["name"].is_string() => "it has no `name`".to_owned(),

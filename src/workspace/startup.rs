@@ -13,11 +13,17 @@ pub fn pieces(workspace: &Workspace) -> Vec<Piece> {
     let bundled_chars = listing::bundled_chars(workspace, &skills);
     let mut pieces = built_in(workspace, bundled_chars);
     if let Some(text) = &workspace.project.appended_prompt {
-        pieces.push(Piece::new(Kind::SystemPrompt, "appended prompt", Cause::Startup).with_text(text));
+        pieces.push(
+            Piece::new(Kind::SystemPrompt, "appended prompt", Cause::Startup).with_text(text),
+        );
     }
     pieces.extend(output_style::piece(workspace));
     pieces.extend(start_files(workspace));
-    pieces.extend(listing::entries(workspace, &skills, bundled_chars).iter().map(Listed::piece));
+    pieces.extend(
+        listing::entries(workspace, &skills, bundled_chars)
+            .iter()
+            .map(Listed::piece),
+    );
     pieces.extend(agents::entries(workspace));
     pieces
 }
@@ -33,7 +39,13 @@ pub fn start_files(workspace: &Workspace) -> Vec<Piece> {
         let piece = Piece::file(Kind::Instructions, path, Cause::Startup).with_text(text);
         pieces.push(piece.plus(spec.wrapper_tokens(wrappers.heading)));
     }
-    pieces.extend(workspace.at_start().files.iter().map(|file| file.piece(spec)));
+    pieces.extend(
+        workspace
+            .at_start()
+            .files
+            .iter()
+            .map(|file| file.piece(spec)),
+    );
     pieces.extend(memory::piece(workspace));
     if let Some(first) = pieces.first_mut() {
         first.overhead += spec.wrapper_tokens(wrappers.preamble);
@@ -44,7 +56,8 @@ pub fn start_files(workspace: &Workspace) -> Vec<Piece> {
 /// The system prompt and the built-in tools, at their usual size.
 pub fn base(spec: &Spec) -> [Piece; 2] {
     [
-        Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn).plus(spec.model.overhead.system),
+        Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn)
+            .plus(spec.model.overhead.system),
         Piece::new(Kind::Tools, "built-in tools", Cause::BuiltIn).plus(spec.model.overhead.tools),
     ]
 }
@@ -64,8 +77,18 @@ fn built_in(workspace: &Workspace, bundled_chars: usize) -> Vec<Piece> {
     if settings.bundled_skills_disabled() {
         tools.overhead += spec.wrapper_tokens(changes.without_bundled_skills);
     }
-    let tool_names = if settings.searches_tools() { overhead.tool_names } else { 0 };
-    let all_bundled: usize = spec.loading.listing.bundled.iter().map(|(_, chars)| chars + 1).sum();
+    let tool_names = if settings.searches_tools() {
+        overhead.tool_names
+    } else {
+        0
+    };
+    let all_bundled: usize = spec
+        .loading
+        .listing
+        .bundled
+        .iter()
+        .map(|(_, chars)| chars + 1)
+        .sum();
     let skills = overhead.skills * bundled_chars as Tokens / all_bundled as Tokens;
 
     let piece = |kind, name, tokens| Piece::new(kind, name, Cause::BuiltIn).plus(tokens);

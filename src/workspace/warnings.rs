@@ -26,7 +26,9 @@ pub fn read_frontmatter(workspace: &Workspace, path: &Path, raw: &str) -> Frontm
 pub fn warn_of_braces(workspace: &Workspace, path: &Path, scope: Option<&Scope>) {
     if scope.is_some_and(|scope| scope.patterns.iter().any(|pattern| pattern.over_budget)) {
         let patterns = workspace.spec.loading.frontmatter.brace_patterns;
-        workspace.reader.warn(path, WarningKind::BracesOverLimit { patterns });
+        workspace
+            .reader
+            .warn(path, WarningKind::BracesOverLimit { patterns });
     }
 }
 
@@ -36,7 +38,8 @@ pub fn encoding_problem(reader: &Reader, path: &Path, raw: &str) -> Option<Warni
         return Some(WarningKind::NulBytes);
     }
     // A file may hold the replacement character itself, in good UTF-8.
-    let loses_letters = raw.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&reader.bytes(path)?).is_err();
+    let loses_letters =
+        raw.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&reader.bytes(path)?).is_err();
     loses_letters.then_some(WarningKind::NotUtf8)
 }
 
@@ -48,6 +51,8 @@ fn warn_of_encoding(workspace: &Workspace, path: &Path, raw: &str) {
 
 fn warn_of_frontmatter(workspace: &Workspace, path: &Path, frontmatter: &Frontmatter) {
     if let Some(problem) = &frontmatter.problem {
-        workspace.reader.warn(path, WarningKind::Frontmatter(problem.clone()));
+        workspace
+            .reader
+            .warn(path, WarningKind::Frontmatter(problem.clone()));
     }
 }

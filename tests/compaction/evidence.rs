@@ -13,14 +13,23 @@ fn compacted(machine: &Machine, version: &str) -> Session {
 }
 
 fn overrules_table(machine: &Machine) -> bool {
-    machine.json(&["compact"])["notes"].to_string().contains("Unlike the table")
+    machine.json(&["compact"])["notes"]
+        .to_string()
+        .contains("Unlike the table")
 }
 
 #[test]
 fn a_client_that_read_files_again_is_taken_to_do_so_again() {
     let machine = newest_first(&["a.rs"]);
     let mut session = compacted(&machine, NAMES);
-    assert_eq!(next(&machine, session.attach_file("a.rs", "").say("More.").reply("Done.")).marks(), ["a"]);
+    assert_eq!(
+        next(
+            &machine,
+            session.attach_file("a.rs", "").say("More.").reply("Done.")
+        )
+        .marks(),
+        ["a"]
+    );
     assert!(overrules_table(&machine));
 }
 
@@ -40,10 +49,16 @@ fn a_listing_is_proof_only_if_the_compaction_itself_sent_it() {
     let machine = Machine::with(&[]);
     add_skill(&machine, "", "ship", "");
     let mut session = compacted(&machine, REREADS);
-    session.list_skills(&["ship", "dataviz"]).say("More.").reply("Done.");
+    session
+        .list_skills(&["ship", "dataviz"])
+        .say("More.")
+        .reply("Done.");
     assert_eq!(next(&machine, &session).marks(), ["ship"]);
     let mut session = compacted(&machine, REREADS);
-    session.say("More.").list_skills(&["ship", "dataviz"]).reply("Done.");
+    session
+        .say("More.")
+        .list_skills(&["ship", "dataviz"])
+        .reply("Done.");
     assert_eq!(next(&machine, &session).marks(), [""; 0]);
 }
 
@@ -52,7 +67,17 @@ fn a_listing_that_did_not_return_is_taken_to_stay_away() {
     let machine = Machine::with(&[]);
     add_skill(&machine, "", "ship", "");
     let mut session = compacted(&machine, NAMES);
-    assert_eq!(next(&machine, session.list_agents(&["critic"], &[]).say("More.").reply("Done.")).marks(), ["critic"]);
+    assert_eq!(
+        next(
+            &machine,
+            session
+                .list_agents(&["critic"], &[])
+                .say("More.")
+                .reply("Done.")
+        )
+        .marks(),
+        ["critic"]
+    );
 }
 
 #[test]
@@ -61,7 +86,11 @@ fn a_client_that_kept_no_message_is_taken_to_keep_none() {
     let mut session = compacted(&machine, NAMES);
     let boundary = session.records.len() - 2;
     session.records[boundary]["compactMetadata"] = json!({"trigger": "manual"});
-    session.say("One.").reply("Done.").say("Two.").reply("%last");
+    session
+        .say("One.")
+        .reply("Done.")
+        .say("Two.")
+        .reply("%last");
     assert_eq!(next(&machine, &session).marks(), [""; 0]);
 }
 
@@ -69,6 +98,10 @@ fn a_client_that_kept_no_message_is_taken_to_keep_none() {
 fn another_version_s_compaction_proves_nothing() {
     let machine = newest_first(&["a.rs"]);
     let mut session = compacted(&machine, REREADS);
-    session.attach_file("a.rs", "").say("Updated.").reply("Done.").last()["version"] = json!(NAMES);
+    session
+        .attach_file("a.rs", "")
+        .say("Updated.")
+        .reply("Done.")
+        .last()["version"] = json!(NAMES);
     assert_eq!(next(&machine, &session).references(), ["a.rs"]);
 }

@@ -23,8 +23,17 @@ fn with_hooks(matchers: &[&str]) -> Machine {
 fn a_session_start_hook_runs_again_if_it_matches_a_compaction() {
     let machine = with_hooks(&["startup", "startup|compact", "*"]);
     let mut session = machine.session(NAMES, MODEL);
-    session.hook("SessionStart", "startup", "%once").hook("SessionStart", "startup|compact", "%both");
-    session.hook("SessionStart", "*", "%always").say("One.").reply("Yes.").say("Two.").reply("Yes.");
+    session.hook("SessionStart", "startup", "%once").hook(
+        "SessionStart",
+        "startup|compact",
+        "%both",
+    );
+    session
+        .hook("SessionStart", "*", "%always")
+        .say("One.")
+        .reply("Yes.")
+        .say("Two.")
+        .reply("Yes.");
     assert_eq!(next(&machine, &session).marks(), ["always", "both"]);
 }
 
@@ -36,9 +45,13 @@ fn joined_context_is_told_apart_by_its_command() {
         let stdout = json!({"hookSpecificOutput": {"additionalContext": context}}).to_string();
         session.log(json!({"type": "hook_success", "hookEvent": "SessionStart", "command": command, "stdout": stdout}));
     }
-    let joined =
-        json!({"type": "hook_additional_context", "hookEvent": "SessionStart", "content": ["%once", "%always"]});
-    session.attach(joined, "%once\n%always").say("One.").reply("Yes.").say("Two.").reply("Yes.");
+    let joined = json!({"type": "hook_additional_context", "hookEvent": "SessionStart", "content": ["%once", "%always"]});
+    session
+        .attach(joined, "%once\n%always")
+        .say("One.")
+        .reply("Yes.")
+        .say("Two.")
+        .reply("Yes.");
     assert_eq!(next(&machine, &session).marks(), ["always"]);
 }
 
@@ -46,11 +59,11 @@ fn joined_context_is_told_apart_by_its_command() {
 fn a_prompt_hook_adds_one_run_to_the_next_prompt() {
     let machine = Machine::with(&[]);
     let mut session = begun(&machine, NAMES);
-    session.say("Go.").hook("UserPromptSubmit", "tip", "%tip").bash("make", "ok").hook(
-        "UserPromptSubmit",
-        "tip",
-        "%tip",
-    );
+    session
+        .say("Go.")
+        .hook("UserPromptSubmit", "tip", "%tip")
+        .bash("make", "ok")
+        .hook("UserPromptSubmit", "tip", "%tip");
     assert_eq!(next(&machine, session.reply("Made.")).marks(), ["tip"]);
 }
 
@@ -58,7 +71,12 @@ fn a_prompt_hook_adds_one_run_to_the_next_prompt() {
 fn what_hooks_printed_at_the_last_compaction_is_expected_again() {
     let machine = with_hooks(&["compact"]);
     let mut session = begun(&machine, NAMES);
-    session.compact("Summary.").say("<local-command-stdout>PreCompact [save] said %before</local-command-stdout>");
-    session.hook("SessionStart", "compact", "%after").say("More.").reply("Done.");
+    session
+        .compact("Summary.")
+        .say("<local-command-stdout>PreCompact [save] said %before</local-command-stdout>");
+    session
+        .hook("SessionStart", "compact", "%after")
+        .say("More.")
+        .reply("Done.");
     assert_eq!(next(&machine, &session).marks(), ["after", "before"]);
 }

@@ -7,7 +7,10 @@ use crate::support::Machine;
 
 pub fn add_skill(machine: &Machine, folder: &str, name: &str, keys: &str) {
     let path = format!("{folder}.claude/skills/{name}/SKILL.md");
-    machine.write(&path, format!("---\ndescription: \"%{name}\"\n{keys}\n---\n"));
+    machine.write(
+        &path,
+        format!("---\ndescription: \"%{name}\"\n{keys}\n---\n"),
+    );
 }
 
 #[test]
@@ -18,15 +21,24 @@ fn the_listing_follows_the_disk_and_holds_what_reads_revealed() {
     add_skill(&machine, "", "asleep", "paths: db/**");
     add_skill(&machine, "web/", "nested", "");
     let mut session = begun(&machine, NAMES);
-    session.list_skills(&["deleted", "dataviz"]).read("web/a.rs").reply("Read.");
-    assert_eq!(next(&machine, &session).marks(), ["added", "nested", "woken"]);
+    session
+        .list_skills(&["deleted", "dataviz"])
+        .read("web/a.rs")
+        .reply("Read.");
+    assert_eq!(
+        next(&machine, &session).marks(),
+        ["added", "nested", "woken"]
+    );
 }
 
 #[test]
 fn entries_that_never_had_a_file_stay_listed_until_they_are_withdrawn() {
     let machine = Machine::with(&[]);
     let mut session = begun(&machine, NAMES);
-    session.list_skills(&["kit:ship", "dataviz"]).list_agents(&["flagged", "gone"], &[]).reply("Listed.");
+    session
+        .list_skills(&["kit:ship", "dataviz"])
+        .list_agents(&["flagged", "gone"], &[])
+        .reply("Listed.");
     session.list_agents(&[], &["gone"]).reply("Noted.");
     assert_eq!(next(&machine, &session).marks(), ["flagged", "kit_ship"]);
 }
@@ -37,7 +49,10 @@ fn a_skill_that_waited_for_a_match_is_last_to_get_its_description() {
     add_skill(&machine, "", "aaaa", "paths: web/**");
     add_skill(&machine, "", "zzzz", "");
     let mut session = begun(&machine, NAMES);
-    session.list_skills(&["zzzz", "dataviz"]).read("web/a.rs").reply("Read.");
+    session
+        .list_skills(&["zzzz", "dataviz"])
+        .read("web/a.rs")
+        .reply("Read.");
     assert_eq!(next(&machine, &session).marks(), ["zzzz"]);
 }
 
@@ -47,17 +62,29 @@ fn a_server_is_listed_again_unless_it_has_gone() {
     let mut session = begun(&machine, NAMES);
     let tools = json!([{"name": "mcp__old__ping", "schema": {"name": "mcp__old__ping", "description": "%loaded"}}]);
     session.log(json!({"type": "prompt_snapshot", "systemPrompt": ["Help."], "tools": tools}));
-    let servers =
-        json!({"type": "mcp_instructions_delta", "addedNames": ["db", "old"], "addedBlocks": ["%db", "%old"]});
+    let servers = json!({"type": "mcp_instructions_delta", "addedNames": ["db", "old"], "addedBlocks": ["%db", "%old"]});
     let names = json!({"type": "deferred_tools_delta", "addedLines": ["mcp__db__%query", "mcp__db__%drop"]});
-    session.attach(servers, "Servers.").attach(names, "Tools.").reply("Listed.");
-    assert_eq!(next(&machine, &session).marks(), ["db", "drop", "loaded", "old", "query"]);
+    session
+        .attach(servers, "Servers.")
+        .attach(names, "Tools.")
+        .reply("Listed.");
+    assert_eq!(
+        next(&machine, &session).marks(),
+        ["db", "drop", "loaded", "old", "query"]
+    );
 
     let retracted = json!([{"name": "mcp__old__ping"}]);
-    let names =
-        json!({"type": "deferred_tools_delta", "removedNames": ["mcp__db__%drop"], "retractedTools": retracted});
-    session.attach(json!({"type": "mcp_instructions_delta", "removedNames": ["old"]}), "Gone.").attach(names, "Gone.");
-    assert_eq!(next(&machine, session.reply("Noted.")).marks(), ["db", "query"]);
+    let names = json!({"type": "deferred_tools_delta", "removedNames": ["mcp__db__%drop"], "retractedTools": retracted});
+    session
+        .attach(
+            json!({"type": "mcp_instructions_delta", "removedNames": ["old"]}),
+            "Gone.",
+        )
+        .attach(names, "Gone.");
+    assert_eq!(
+        next(&machine, session.reply("Noted.")).marks(),
+        ["db", "query"]
+    );
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The live window and the compaction forecast, one test for each behaviour of the client.
-#![allow(clippy::unwrap_used, reason = "a test that can't set itself up should stop there")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test that can't set itself up should stop there"
+)]
 
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -20,7 +20,9 @@ pub fn newest_first(paths: &[&str]) -> Machine {
     for (path, age) in paths.iter().zip(1..) {
         let name = path.trim_end_matches(".rs").trim_end_matches(".md");
         let mark: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
-        machine.write(path, format!("%{mark}\n")).touch(path, -60 * age);
+        machine
+            .write(path, format!("%{mark}\n"))
+            .touch(path, -60 * age);
     }
     machine
 }
@@ -39,7 +41,11 @@ pub fn next(machine: &Machine, session: &Session) -> Window {
 }
 
 pub fn tokens_of(window: &Window, name: &str) -> i64 {
-    window.items().filter(|item| item["name"] == name).map(|item| item["tokens"].as_i64().unwrap()).sum()
+    window
+        .items()
+        .filter(|item| item["name"] == name)
+        .map(|item| item["tokens"].as_i64().unwrap())
+        .sum()
 }
 
 impl Session {
@@ -50,11 +56,17 @@ impl Session {
     /// Attaches a file's text, as a mention does, or a compaction that has just ended.
     pub fn attach_file(&mut self, path: &str, text: &str) -> &mut Self {
         let content = json!({"type": "text", "file": {"content": text}});
-        self.attach(json!({"type": "file", "filename": path, "content": content}), text)
+        self.attach(
+            json!({"type": "file", "filename": path, "content": content}),
+            text,
+        )
     }
 
     pub fn name_file(&mut self, path: &str) -> &mut Self {
-        self.attach(json!({"type": "compact_file_reference", "filename": path}), "A file was here.")
+        self.attach(
+            json!({"type": "compact_file_reference", "filename": path}),
+            "A file was here.",
+        )
     }
 
     /// An attachment that is logged but not sent.
@@ -69,19 +81,27 @@ impl Session {
             _ => format!("- {name}: %{}\n", name.replace(':', "_")),
         };
         let content: String = names.iter().map(line).collect();
-        self.attach(json!({"type": "skill_listing", "content": content, "names": names, "isInitial": true}), &content)
+        self.attach(
+            json!({"type": "skill_listing", "content": content, "names": names, "isInitial": true}),
+            &content,
+        )
     }
 
     pub fn list_agents(&mut self, added: &[&str], removed: &[&str]) -> &mut Self {
-        let lines: Vec<_> = added.iter().map(|name| format!("- {name}: %{name}")).collect();
-        let delta =
-            json!({"type": "agent_listing_delta", "addedTypes": added, "addedLines": lines, "removedTypes": removed});
+        let lines: Vec<_> = added
+            .iter()
+            .map(|name| format!("- {name}: %{name}"))
+            .collect();
+        let delta = json!({"type": "agent_listing_delta", "addedTypes": added, "addedLines": lines, "removedTypes": removed});
         self.attach(delta, "The agents changed.")
     }
 
     /// A compaction that keeps every record from the one at `first` on.
     pub fn compact_keeping(&mut self, first: usize) -> &mut Self {
-        let kept: Vec<_> = self.records[first..].iter().map(|record| record["uuid"].clone()).collect();
+        let kept: Vec<_> = self.records[first..]
+            .iter()
+            .map(|record| record["uuid"].clone())
+            .collect();
         let boundary = self.records.len();
         self.compact("So far, so good.");
         self.records[boundary]["compactMetadata"]["preservedMessages"]["uuids"] = json!(kept);

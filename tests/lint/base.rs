@@ -13,8 +13,14 @@ fn only_new_findings_fail_though_lines_move() {
     machine.write("CLAUDE.md", "# App\n\n@old.md\n");
     assert_eq!(machine.run(&["lint", "--base", "main"]).status, 0);
     machine.write("CLAUDE.md", "@new.md\n@old.md\n");
-    assert_eq!(machine.found_with(&["--base", "main"]), ["error broken-import CLAUDE.md:1"]);
-    assert_eq!(machine.lint(&["--base", "main"])["base"]["known_findings"], 1);
+    assert_eq!(
+        machine.found_with(&["--base", "main"]),
+        ["error broken-import CLAUDE.md:1"]
+    );
+    assert_eq!(
+        machine.lint(&["--base", "main"])["base"]["known_findings"],
+        1
+    );
 }
 
 #[test]
@@ -28,7 +34,11 @@ fn what_a_change_adds_to_every_session_is_shown_by_file() {
         startup["added"],
         serde_json::json!({"tokens": added, "files": [{"path": ".claude/rules/a.md", "tokens": added}]})
     );
-    assert!(machine.print(&["lint", "--base", "HEAD"]).ends_with(&format!("{added} more.\n")));
+    assert!(
+        machine
+            .print(&["lint", "--base", "HEAD"])
+            .ends_with(&format!("{added} more.\n"))
+    );
 }
 
 #[test]
@@ -48,25 +58,50 @@ fn a_revision_is_judged_like_its_checkout() {
         (".gitignore", "dist"),
         ("AGENTS.md", "Hi."),
     ]);
-    machine.link(".claude/rules", "../shared").link("CLAUDE.md", "AGENTS.md").commit();
+    machine
+        .link(".claude/rules", "../shared")
+        .link("CLAUDE.md", "AGENTS.md")
+        .commit();
     let report = machine.lint(&["--base", "HEAD"]);
-    assert_eq!([&report["base"]["known_findings"], &report["startup"][0]["added"]["tokens"]], [1, 0]);
+    assert_eq!(
+        [
+            &report["base"]["known_findings"],
+            &report["startup"][0]["added"]["tokens"]
+        ],
+        [1, 0]
+    );
     assert_eq!(report["findings"], serde_json::json!([]));
 }
 
 #[test]
 fn a_base_that_cannot_be_read_is_an_error() {
-    for (machine, cause) in [(committed(), "revision `nope`"), (Machine::with(&[]), "not part of a git repository")] {
+    for (machine, cause) in [
+        (committed(), "revision `nope`"),
+        (Machine::with(&[]), "not part of a git repository"),
+    ] {
         let output = machine.run(&["lint", "--base", "nope"]);
-        assert!(output.status == 2 && output.stderr.contains(cause), "{}", output.stderr);
+        assert!(
+            output.status == 2 && output.stderr.contains(cause),
+            "{}",
+            output.stderr
+        );
     }
 }
 
 #[test]
 fn a_repository_over_its_budget_may_shrink_and_may_not_grow() {
-    let machine = Machine::with(&[("CLAUDE.md", &lines(300)), (".ctxplan.yaml", "budgets: {startup: 1000}")]);
+    let machine = Machine::with(&[
+        ("CLAUDE.md", &lines(300)),
+        (".ctxplan.yaml", "budgets: {startup: 1000}"),
+    ]);
     machine.commit();
     for (count, status) in [(300, 0), (250, 0), (301, 1)] {
-        assert_eq!(machine.write("CLAUDE.md", lines(count)).run(&["lint", "--base", "main"]).status, status);
+        assert_eq!(
+            machine
+                .write("CLAUDE.md", lines(count))
+                .run(&["lint", "--base", "main"])
+                .status,
+            status
+        );
     }
 }

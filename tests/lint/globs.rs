@@ -16,37 +16,77 @@ fn project(patterns: &[&str]) -> Machine {
 
 #[test]
 fn a_pattern_that_matches_nothing_is_reported_at_its_line() {
-    for dead in ["lib/**", "./src/**", "app/[id]/**", "**/middleware/**", "lib/*.ts"] {
-        assert_eq!(project(&["src/**", dead]).found(), [format!("warning dead-glob {RULE}:4")], "{dead}");
+    for dead in [
+        "lib/**",
+        "./src/**",
+        "app/[id]/**",
+        "**/middleware/**",
+        "lib/*.ts",
+    ] {
+        assert_eq!(
+            project(&["src/**", dead]).found(),
+            [format!("warning dead-glob {RULE}:4")],
+            "{dead}"
+        );
     }
-    assert_eq!(project(&["!src/**"]).found(), [format!("warning dead-glob {RULE}:2")]);
+    assert_eq!(
+        project(&["!src/**"]).found(),
+        [format!("warning dead-glob {RULE}:2")]
+    );
 }
 
 #[test]
 fn live_patterns_and_ignored_files_are_not_reported() {
-    let patterns =
-        ["SRC/app.TS", "*.{go,ts}", r"app/\[id\]/**", "*pp*", "dist/**", ".env.*", "**/*.gen.ts", "!lib/a.ts"];
+    let patterns = [
+        "SRC/app.TS",
+        "*.{go,ts}",
+        r"app/\[id\]/**",
+        "*pp*",
+        "dist/**",
+        ".env.*",
+        "**/*.gen.ts",
+        "!lib/a.ts",
+    ];
     assert_eq!(project(&patterns).found(), NOTHING);
 }
 
 #[test]
 fn an_absent_file_type_is_a_note_while_the_rule_still_matches() {
-    assert_eq!(project(&["src/*.ts", "src/*.jsx"]).found(), [format!("note dead-glob {RULE}:4")]);
-    assert_eq!(project(&["src/*.jsx"]).found(), [format!("warning dead-glob {RULE}:3")]);
+    assert_eq!(
+        project(&["src/*.ts", "src/*.jsx"]).found(),
+        [format!("note dead-glob {RULE}:4")]
+    );
+    assert_eq!(
+        project(&["src/*.jsx"]).found(),
+        [format!("warning dead-glob {RULE}:3")]
+    );
 }
 
 #[test]
 fn a_nested_rule_matches_from_its_own_folder() {
-    let machine =
-        Machine::with(&[("web/.claude/rules/a.md", &rule(&["src/*", "web/src/*"], "Text.")), ("web/src/a.ts", "")]);
-    assert_eq!(machine.found(), ["warning dead-glob web/.claude/rules/a.md:4"]);
+    let machine = Machine::with(&[
+        (
+            "web/.claude/rules/a.md",
+            &rule(&["src/*", "web/src/*"], "Text."),
+        ),
+        ("web/src/a.ts", ""),
+    ]);
+    assert_eq!(
+        machine.found(),
+        ["warning dead-glob web/.claude/rules/a.md:4"]
+    );
 }
 
 #[test]
 fn a_submodule_may_hold_any_file() {
     let machine = project(&["engine/core/**", "*.cpp"]);
     machine.commit();
-    machine.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},engine", "1".repeat(40))]);
+    machine.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &format!("160000,{},engine", "1".repeat(40)),
+    ]);
     assert_eq!(machine.found(), [format!("note dead-glob {RULE}:4")]);
 }
 

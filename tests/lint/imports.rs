@@ -17,7 +17,11 @@ fn an_import_that_loads_nothing_says_why() {
         ("@db/schema.prisma", "this type of file"),
         ("See @docs/a.md。", "takes `。` for part of the path"),
     ] {
-        assert_eq!(project(text).found(), ["error broken-import CLAUDE.md:1"], "{text}");
+        assert_eq!(
+            project(text).found(),
+            ["error broken-import CLAUDE.md:1"],
+            "{text}"
+        );
         assert!(project(text).first_message().contains(cause), "{text}");
     }
 }
@@ -41,9 +45,16 @@ fn an_import_from_above_vanishes_in_a_package() {
     let machine = project("@docs/a.md");
     machine.write("web/a.ts", "");
     assert_eq!(machine.found(), NOTHING);
-    assert_eq!(machine.found_with(&["web"]), ["error broken-import CLAUDE.md:1"]);
+    assert_eq!(
+        machine.found_with(&["web"]),
+        ["error broken-import CLAUDE.md:1"]
+    );
     machine.write(".ctxplan.yaml", "lint: {start_dirs: [., web]}");
-    assert!(machine.first_message().ends_with("(in a session started in web)"));
+    assert!(
+        machine
+            .first_message()
+            .ends_with("(in a session started in web)")
+    );
     assert_eq!(machine.lint(&[])["startup"].as_array().unwrap().len(), 2);
 }
 
@@ -55,7 +66,10 @@ fn an_import_defeats_a_scope_in_both_directions() {
         .write(".claude/rules/b.md", rule(&["db"], "@../../docs/a.md"));
     assert_eq!(
         machine.found(),
-        ["warning import-defeats-scope .claude/rules/b.md:5", "warning import-defeats-scope CLAUDE.md:1"]
+        [
+            "warning import-defeats-scope .claude/rules/b.md:5",
+            "warning import-defeats-scope CLAUDE.md:1"
+        ]
     );
 }
 
@@ -64,6 +78,8 @@ fn a_heavy_import_is_reported_unless_it_is_the_main_text() {
     let machine = project("@docs/a.md");
     machine.write("docs/a.md", lines(350));
     assert_eq!(machine.found(), ["warning heavy-import CLAUDE.md:1"]);
-    machine.write("CLAUDE.md", "@AGENTS.md").write("AGENTS.md", lines(350));
+    machine
+        .write("CLAUDE.md", "@AGENTS.md")
+        .write("AGENTS.md", lines(350));
     assert_eq!(machine.found(), NOTHING);
 }

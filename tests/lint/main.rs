@@ -1,5 +1,8 @@
 //! `ctxplan lint`, run on small repositories.
-#![allow(clippy::unwrap_used, reason = "a test that can't set itself up should stop there")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test that can't set itself up should stop there"
+)]
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -33,9 +36,19 @@ trait Linting {
 
     /// Each finding as `severity lint path:line`.
     fn found_with(&self, flags: &[&str]) -> Vec<String> {
-        let brief =
-            |it: &Value| format!("{} {} {}:{}", it["severity"], it["rule"], it["path"], it["line"]).replace('"', "");
-        self.lint(flags)["findings"].as_array().unwrap().iter().map(brief).collect()
+        let brief = |it: &Value| {
+            format!(
+                "{} {} {}:{}",
+                it["severity"], it["rule"], it["path"], it["line"]
+            )
+            .replace('"', "")
+        };
+        self.lint(flags)["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(brief)
+            .collect()
     }
 
     fn found(&self) -> Vec<String> {
@@ -43,7 +56,10 @@ trait Linting {
     }
 
     fn first_message(&self) -> String {
-        self.lint(&[])["findings"][0]["message"].as_str().unwrap().to_owned()
+        self.lint(&[])["findings"][0]["message"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     fn commit(&self) {
@@ -60,10 +76,17 @@ impl Linting for Machine {
 
     fn git(&self, arguments: &[&str]) {
         let mut git = Command::new("git");
-        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("GIT_CONFIG_NOSYSTEM", "1");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments);
+        git.env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+            .args(arguments);
         let output = git.current_dir(self.path("")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     fn text_of(&self, path: &str) -> String {
@@ -75,7 +98,10 @@ const NOTHING: [&str; 0] = [];
 
 /// A rule whose patterns start on line 3.
 fn rule(patterns: &[&str], body: &str) -> String {
-    let items: String = patterns.iter().map(|pattern| format!("  - '{pattern}'\n")).collect();
+    let items: String = patterns
+        .iter()
+        .map(|pattern| format!("  - '{pattern}'\n"))
+        .collect();
     format!("---\npaths:\n{items}---\n{body}\n")
 }
 

@@ -4,8 +4,7 @@ use ctxplan::internals::{LINTS, lint_manual};
 
 use crate::support::Machine;
 
-const MARK: &str =
-    "<!-- The rest is generated from src/lint/. UPDATE_DOCS=1 cargo test --test lint writes it again. -->\n\n";
+const MARK: &str = "<!-- The rest is generated from src/lint/. UPDATE_DOCS=1 cargo test --test lint writes it again. -->\n\n";
 
 #[test]
 fn the_manual_has_each_lints_own_text() {
@@ -15,7 +14,10 @@ fn the_manual_has_each_lints_own_text() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, &current).unwrap();
     }
-    assert!(page == current, "docs/lint.md was out of date; UPDATE_DOCS=1 writes it again");
+    assert!(
+        page == current,
+        "docs/lint.md was out of date; UPDATE_DOCS=1 writes it again"
+    );
 }
 
 #[test]
@@ -23,8 +25,15 @@ fn every_lint_can_be_explained() {
     let machine = Machine::with(&[]);
     for lint in LINTS {
         assert!(
-            machine.print(&["lint", "--explain", lint.name]).starts_with(&format!("{} ({})", lint.name, lint.severity))
+            machine
+                .print(&["lint", "--explain", lint.name])
+                .starts_with(&format!("{} ({})", lint.name, lint.severity))
         );
     }
-    assert!(machine.run(&["lint", "--explain", "dead"]).stderr.contains("dead-glob"));
+    assert!(
+        machine
+            .run(&["lint", "--explain", "dead"])
+            .stderr
+            .contains("dead-glob")
+    );
 }

@@ -7,9 +7,19 @@ const SECRET: &str = "@secret-name.md\n";
 
 #[test]
 fn nothing_comes_from_home_a_parent_folder_or_the_environment() {
-    let files = [("AGENTS.md", "Use tabs.\n\n@../CLAUDE.md @~/.claude/CLAUDE.md\n")];
-    let crowded = Machine::with(&files).set("ANTHROPIC_MODEL", "haiku").set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1");
-    for path in ["~/CLAUDE.md", "~/.claude/CLAUDE.md", "~/.claude/rules/a.md", "~/managed/CLAUDE.md"] {
+    let files = [(
+        "AGENTS.md",
+        "Use tabs.\n\n@../CLAUDE.md @~/.claude/CLAUDE.md\n",
+    )];
+    let crowded = Machine::with(&files)
+        .set("ANTHROPIC_MODEL", "haiku")
+        .set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1");
+    for path in [
+        "~/CLAUDE.md",
+        "~/.claude/CLAUDE.md",
+        "~/.claude/rules/a.md",
+        "~/managed/CLAUDE.md",
+    ] {
         crowded.write(path, SECRET);
     }
     crowded
@@ -23,7 +33,10 @@ fn nothing_comes_from_home_a_parent_folder_or_the_environment() {
 #[test]
 fn an_absolute_import_is_not_followed() {
     let machine = Machine::with(&[("~/outside.md", SECRET)]);
-    machine.write("CLAUDE.md", format!("@{}\n", machine.path("~/outside.md").display()));
+    machine.write(
+        "CLAUDE.md",
+        format!("@{}\n", machine.path("~/outside.md").display()),
+    );
     assert_eq!(machine.found(), NOTHING);
 }
 
@@ -31,37 +44,72 @@ fn an_absolute_import_is_not_followed() {
 #[test]
 fn no_link_leads_out_for_reading_or_for_writing() {
     let outside = format!("---\nglobs: src/**\n---\n{SECRET}");
-    let machine =
-        Machine::with(&[("~/out/a.md", &outside), ("~/out/AGENTS.md", SECRET), (".claude/CLAUDE.md", "@../docs/a.md")]);
-    machine.link("CLAUDE.md", "../out/a.md").link(".claude/rules", machine.path("~/out").to_str().unwrap());
-    machine.link("docs", "../out").link("api/CLAUDE.md", "../../out/new.md").write("api/AGENTS.md", "Hi.").commit();
-    assert_eq!(machine.found_with(&["--fix"]), ["warning unread-agents-md api/AGENTS.md:1"]);
-    assert_eq!(machine.lint(&["--base", "HEAD"])["base"]["known_findings"], 1);
-    assert_eq!((machine.text_of("~/out/a.md"), fs::read_dir(machine.path("~/out")).unwrap().count()), (outside, 2));
+    let machine = Machine::with(&[
+        ("~/out/a.md", &outside),
+        ("~/out/AGENTS.md", SECRET),
+        (".claude/CLAUDE.md", "@../docs/a.md"),
+    ]);
+    machine
+        .link("CLAUDE.md", "../out/a.md")
+        .link(".claude/rules", machine.path("~/out").to_str().unwrap());
+    machine
+        .link("docs", "../out")
+        .link("api/CLAUDE.md", "../../out/new.md")
+        .write("api/AGENTS.md", "Hi.")
+        .commit();
+    assert_eq!(
+        machine.found_with(&["--fix"]),
+        ["warning unread-agents-md api/AGENTS.md:1"]
+    );
+    assert_eq!(
+        machine.lint(&["--base", "HEAD"])["base"]["known_findings"],
+        1
+    );
+    assert_eq!(
+        (
+            machine.text_of("~/out/a.md"),
+            fs::read_dir(machine.path("~/out")).unwrap().count()
+        ),
+        (outside, 2)
+    );
 
     machine.link(".ctxplan.yaml", "../out/AGENTS.md");
     let output = machine.run(&["lint"]);
-    assert!(output.status == 2 && !output.stderr.contains("secret-name"), "{}", output.stderr);
+    assert!(
+        output.status == 2 && !output.stderr.contains("secret-name"),
+        "{}",
+        output.stderr
+    );
 }
 
 #[test]
 fn the_result_is_the_same_wherever_the_checkout_lies_and_without_git() {
-    let (machine, far) = (Machine::with(&[]), format!("~/{}", "a-long-folder-name/".repeat(6)));
+    let (machine, far) = (
+        Machine::with(&[]),
+        format!("~/{}", "a-long-folder-name/".repeat(6)),
+    );
     for root in ["", &far] {
-        machine
-            .write(&format!("{root}CLAUDE.md"), "Hi.")
-            .write(&format!("{root}.claude/skills/a/SKILL.md"), skill("A.", &lines(400)));
+        machine.write(&format!("{root}CLAUDE.md"), "Hi.").write(
+            &format!("{root}.claude/skills/a/SKILL.md"),
+            skill("A.", &lines(400)),
+        );
     }
     machine.commit();
     assert_eq!(machine.found().len(), 1);
-    assert_eq!(machine.lint(&[]), machine.lint(&[machine.path(&far).to_str().unwrap()]));
+    assert_eq!(
+        machine.lint(&[]),
+        machine.lint(&[machine.path(&far).to_str().unwrap()])
+    );
 }
 
 #[test]
 fn what_git_ignores_is_no_part_of_the_repository() {
     let machine = Machine::with(&[(".gitignore", "out/"), ("out/CLAUDE.md", "@gone.md")]);
     assert_eq!(machine.found(), NOTHING);
-    assert_eq!(machine.found_with(&["out"]), ["error broken-import CLAUDE.md:1"]);
+    assert_eq!(
+        machine.found_with(&["out"]),
+        ["error broken-import CLAUDE.md:1"]
+    );
 }
 
 #[cfg(unix)]
@@ -74,9 +122,14 @@ fn nothing_that_a_repository_names_is_run() {
         .write(".claude/settings.json", hooks.to_string())
         .write(".claude/commands/a.md", format!("!`{command}`"))
         .commit();
-    for key in
-        ["core.fsmonitor", "core.pager", "filter.x.clean", "filter.x.smudge", "filter.x.process", "diff.x.textconv"]
-    {
+    for key in [
+        "core.fsmonitor",
+        "core.pager",
+        "filter.x.clean",
+        "filter.x.smudge",
+        "filter.x.process",
+        "diff.x.textconv",
+    ] {
         machine.git(&["config", key, &command]);
     }
     assert_eq!(machine.found_with(&["--base", "HEAD", "--fix"]), NOTHING);
@@ -88,7 +141,11 @@ fn claude_codes_own_folder_is_never_written_to() {
     let text = "---\nglobs: '*.ts'\n---\nA.\n";
     let machine = Machine::with(&[("~/.claude/rules/a.md", text), ("~/a.ts", "")]);
     let output = machine.run(&["lint", "--fix", ".."]);
-    assert!(output.status == 2 && output.stderr.contains("own folder"), "{}", output.stderr);
+    assert!(
+        output.status == 2 && output.stderr.contains("own folder"),
+        "{}",
+        output.stderr
+    );
     assert_eq!(machine.text_of("~/.claude/rules/a.md"), text);
 }
 
@@ -103,9 +160,23 @@ fn text_and_names_stay_text_in_a_terminal_and_in_a_ci_log() {
     .set("CLICOLOR_FORCE", "1");
     for (format, commands) in [("text", 0), ("github", 2)] {
         let out = machine.run(&["lint", "--format", format]).stdout;
-        assert!(["\x1b]", "\x1b[2J", "\x07", "\u{202e}", "##["].iter().all(|bad| !out.contains(bad)), "{out}");
-        assert_eq!(out.lines().filter(|line| line.trim_start().starts_with("::")).count(), commands, "{out}");
+        assert!(
+            ["\x1b]", "\x1b[2J", "\x07", "\u{202e}", "##["]
+                .iter()
+                .all(|bad| !out.contains(bad)),
+            "{out}"
+        );
+        assert_eq!(
+            out.lines()
+                .filter(|line| line.trim_start().starts_with("::"))
+                .count(),
+            commands,
+            "{out}"
+        );
     }
     let out = machine.run(&["lint", "--format", "github"]).stdout;
-    assert!(out.contains("%3Ab%2Cc.md,line=3") && out.contains("%250A"), "{out}");
+    assert!(
+        out.contains("%3Ab%2Cc.md,line=3") && out.contains("%250A"),
+        "{out}"
+    );
 }

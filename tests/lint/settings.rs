@@ -2,17 +2,27 @@ use crate::support::Machine;
 use crate::{Linting, NOTHING, rule};
 
 fn project(settings: &str) -> Machine {
-    Machine::with(&[(".ctxplan.yaml", settings), ("demo/CLAUDE.md", "@gone.md\n")])
+    Machine::with(&[
+        (".ctxplan.yaml", settings),
+        ("demo/CLAUDE.md", "@gone.md\n"),
+    ])
 }
 
 #[test]
 fn the_exit_status_follows_the_gravest_finding() {
-    for (level, statuses) in
-        [("error", [1, 1, 1, 0]), ("warning", [1, 1, 0, 0]), ("note", [1, 0, 0, 0]), ("off", [0; 4])]
-    {
+    for (level, statuses) in [
+        ("error", [1, 1, 1, 0]),
+        ("warning", [1, 1, 0, 0]),
+        ("note", [1, 0, 0, 0]),
+        ("off", [0; 4]),
+    ] {
         let machine = project(&format!("lint: {{severity: {{broken-import: {level}}}}}"));
         let status = |fail_on| machine.run(&["lint", "--fail-on", fail_on]).status;
-        assert_eq!(["note", "warning", "error", "never"].map(status), statuses, "{level}");
+        assert_eq!(
+            ["note", "warning", "error", "never"].map(status),
+            statuses,
+            "{level}"
+        );
         assert_eq!(machine.run(&["lint"]).status, statuses[1]);
     }
 }
@@ -21,7 +31,10 @@ fn the_exit_status_follows_the_gravest_finding() {
 fn an_ignored_folder_is_linted_only_when_it_is_named() {
     let machine = project("lint: {ignore: [demo/]}");
     assert_eq!(machine.found(), NOTHING);
-    assert_eq!(machine.found_with(&["demo"]), ["error broken-import demo/CLAUDE.md:1"]);
+    assert_eq!(
+        machine.found_with(&["demo"]),
+        ["error broken-import demo/CLAUDE.md:1"]
+    );
 }
 
 #[test]
@@ -48,7 +61,10 @@ fn a_mistake_in_the_settings_is_an_error_that_names_it() {
 fn a_comment_silences_one_place_and_costs_nothing() {
     let machine = Machine::with(&[("CLAUDE.md", "@a.md\n\n@b.md\n")]);
     let tokens = machine.lint(&[])["startup"][0]["tokens"].clone();
-    machine.write("CLAUDE.md", "<!-- ctxplan: allow broken-import: it is generated -->\n@a.md\n\n@b.md\n");
+    machine.write(
+        "CLAUDE.md",
+        "<!-- ctxplan: allow broken-import: it is generated -->\n@a.md\n\n@b.md\n",
+    );
     assert_eq!(machine.found(), ["error broken-import CLAUDE.md:4"]);
     assert_eq!(machine.lint(&[])["startup"][0]["tokens"], tokens);
 }
@@ -56,8 +72,16 @@ fn a_comment_silences_one_place_and_costs_nothing() {
 #[test]
 fn a_comment_in_the_body_silences_frontmatter_and_a_typo_is_named() {
     let with = |name| {
-        Machine::with(&[(".claude/rules/a.md", &rule(&["lib"], &format!("A.\n\n<!-- ctxplan: allow {name} -->")))])
+        Machine::with(&[(
+            ".claude/rules/a.md",
+            &rule(&["lib"], &format!("A.\n\n<!-- ctxplan: allow {name} -->")),
+        )])
     };
     assert_eq!(with("dead-glob").found(), NOTHING);
-    assert!(with("dead-globs").run(&["lint"]).stderr.contains("a.md: unknown lint `dead-globs`"));
+    assert!(
+        with("dead-globs")
+            .run(&["lint"])
+            .stderr
+            .contains("a.md: unknown lint `dead-globs`")
+    );
 }

@@ -3,11 +3,22 @@ use crate::{Linting, NOTHING, skill};
 
 #[test]
 fn one_claude_md_turns_off_every_agents_md() {
-    let machine = Machine::with(&[("AGENTS.md", "Use tabs."), ("api/AGENTS.md", "Return errors.")]);
+    let machine = Machine::with(&[
+        ("AGENTS.md", "Use tabs."),
+        ("api/AGENTS.md", "Return errors."),
+    ]);
     assert_eq!(machine.found(), NOTHING);
     machine.write("CLAUDE.md", "See [the guide](AGENTS.md).");
-    assert_eq!(machine.found(), ["warning unread-agents-md AGENTS.md:1", "warning unread-agents-md api/AGENTS.md:1"]);
-    machine.write("CLAUDE.md", "@AGENTS.md").write("api/CLAUDE.md", "@AGENTS.md");
+    assert_eq!(
+        machine.found(),
+        [
+            "warning unread-agents-md AGENTS.md:1",
+            "warning unread-agents-md api/AGENTS.md:1"
+        ]
+    );
+    machine
+        .write("CLAUDE.md", "@AGENTS.md")
+        .write("api/CLAUDE.md", "@AGENTS.md");
     assert_eq!(machine.found(), NOTHING);
 }
 
@@ -20,10 +31,16 @@ fn an_agents_md_that_would_add_nothing_is_left_alone() {
         ("web/AGENTS.md", "\n"),
         ("vendor/lib/AGENTS.md", "Theirs."),
         (".agents/skills/react/SKILL.md", "A skill."),
-        (".agents/skills/react/AGENTS.md", "The same skill for others."),
+        (
+            ".agents/skills/react/AGENTS.md",
+            "The same skill for others.",
+        ),
         ("templates/app/AGENTS.md", "For the generated project."),
     ]);
-    assert_eq!(machine.found(), ["note unread-agents-md templates/app/AGENTS.md:1"]);
+    assert_eq!(
+        machine.found(),
+        ["note unread-agents-md templates/app/AGENTS.md:1"]
+    );
 }
 
 #[test]
@@ -35,10 +52,23 @@ fn near_misses_are_told_where_to_go() {
         (".claude/rules/a.mdc", ".claude/rules/a.md"),
         (".claude/rule/a.md", ".claude/rules/a.md"),
         (".claude/skills/ship.md", ".claude/skills/ship/SKILL.md"),
-        (".claude/skills/ship/skill.md", ".claude/skills/ship/SKILL.md"),
-        (".claude/skills/ops/ship/SKILL.md", ".claude/skills/ship/SKILL.md"),
+        (
+            ".claude/skills/ship/skill.md",
+            ".claude/skills/ship/SKILL.md",
+        ),
+        (
+            ".claude/skills/ops/ship/SKILL.md",
+            ".claude/skills/ship/SKILL.md",
+        ),
     ] {
-        let machine = Machine::with(&[(path, if path.contains("skills") { &described } else { "Use tabs." })]);
+        let machine = Machine::with(&[(
+            path,
+            if path.contains("skills") {
+                &described
+            } else {
+                "Use tabs."
+            },
+        )]);
         let finding = &machine.lint(&[])["findings"][0];
         assert_eq!([&finding["rule"], &finding["path"]], ["unread-file", path]);
         assert_eq!(finding["next_step"], format!("move it to {right}"));
@@ -50,7 +80,10 @@ fn near_misses_are_told_where_to_go() {
 fn a_rule_cannot_link_to_another_editors_file() {
     let machine = Machine::with(&[(".cursor/rules/a.mdc", "Use tabs.")]);
     machine.link(".claude/rules/a.md", "../../.cursor/rules/a.mdc");
-    assert_eq!(machine.found(), ["warning unread-file .cursor/rules/a.mdc:1"]);
+    assert_eq!(
+        machine.found(),
+        ["warning unread-file .cursor/rules/a.mdc:1"]
+    );
 }
 
 #[test]
@@ -73,10 +106,15 @@ fn pages_and_supporting_files_are_not_instructions() {
 fn a_local_file_counts_only_once_git_tracks_it() {
     let machine = Machine::with(&[("AGENTS.md", "Use tabs.")]);
     machine.commit();
-    machine.write("CLAUDE.local.md", "My port is 5544. @AGENTS.md").write(".gitignore", "CLAUDE.local.md");
+    machine
+        .write("CLAUDE.local.md", "My port is 5544. @AGENTS.md")
+        .write(".gitignore", "CLAUDE.local.md");
     assert_eq!(machine.found(), NOTHING);
     machine.git(&["add", "-f", "CLAUDE.local.md"]);
-    assert_eq!(machine.found(), ["warning committed-local-file CLAUDE.local.md:1"]);
+    assert_eq!(
+        machine.found(),
+        ["warning committed-local-file CLAUDE.local.md:1"]
+    );
 }
 
 #[test]
@@ -84,7 +122,10 @@ fn an_excluded_agents_md_is_meant_not_to_load() {
     let machine = Machine::with(&[
         ("CLAUDE.md", "Use tabs."),
         ("api/AGENTS.md", "Return errors."),
-        (".claude/settings.json", r#"{"claudeMdExcludes": ["**/api/AGENTS.md"]}"#),
+        (
+            ".claude/settings.json",
+            r#"{"claudeMdExcludes": ["**/api/AGENTS.md"]}"#,
+        ),
     ]);
     assert_eq!(machine.found(), NOTHING);
 }

@@ -8,9 +8,16 @@ use crate::{CLIENT, MODEL};
 
 fn commands(machine: &Machine) -> Vec<String> {
     let help = machine.print(&["--help"]);
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let names: Vec<_> = names.filter(|name| !["", "help"].contains(name)).map(str::to_owned).collect();
+    let names: Vec<_> = names
+        .filter(|name| !["", "help"].contains(name))
+        .map(str::to_owned)
+        .collect();
     assert!(names.len() > 10);
     names
 }
@@ -19,10 +26,17 @@ fn commands(machine: &Machine) -> Vec<String> {
 fn the_manual_and_the_completions_cover_every_command() {
     let machine = Machine::with(&[]);
     let manual = machine.print(&["manual"]);
-    let scripts = ["bash", "zsh", "fish", "powershell"].map(|shell| machine.print(&["completions", shell]));
+    let scripts =
+        ["bash", "zsh", "fish", "powershell"].map(|shell| machine.print(&["completions", shell]));
     for command in commands(&machine) {
-        assert!(manual.contains(&format!(".SH \"CTXPLAN {}\"", command.to_uppercase())), "{command}");
-        assert!(scripts.iter().all(|script| script.contains(&command)), "{command}");
+        assert!(
+            manual.contains(&format!(".SH \"CTXPLAN {}\"", command.to_uppercase())),
+            "{command}"
+        );
+        assert!(
+            scripts.iter().all(|script| script.contains(&command)),
+            "{command}"
+        );
     }
     assert!(manual.contains(r"\-\-watch") && manual.contains("NO_COLOR"));
 }
@@ -31,18 +45,37 @@ fn the_manual_and_the_completions_cover_every_command() {
 fn every_command_has_examples() {
     let machine = Machine::with(&[]);
     for command in commands(&machine) {
-        assert!(machine.print(&[&command, "--help"]).contains("Examples:"), "{command}");
+        assert!(
+            machine.print(&[&command, "--help"]).contains("Examples:"),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn a_closed_pipe_is_no_fault() {
     let machine = Machine::with(&[]);
-    let runs = ["context", "context --json", "context --watch", "manual", "completions zsh", "statusline"];
+    let runs = [
+        "context",
+        "context --json",
+        "context --watch",
+        "manual",
+        "completions zsh",
+        "statusline",
+    ];
     for run in runs {
         let closed = std::io::pipe().unwrap().1;
-        let output = machine.command().args(run.split(' ')).stdin(Stdio::null()).stdout(closed).output().unwrap();
-        assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("panic"), "{run}");
+        let output = machine
+            .command()
+            .args(run.split(' '))
+            .stdin(Stdio::null())
+            .stdout(closed)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("panic"),
+            "{run}"
+        );
     }
 }
 
@@ -50,14 +83,29 @@ fn a_closed_pipe_is_no_fault() {
 fn no_color_wins_over_forced_colour() {
     let machine = Machine::with(&[]).set("CLICOLOR_FORCE", "1");
     assert!(machine.print(&["context"]).contains('\x1b'));
-    assert!(!machine.set("NO_COLOR", "1").print(&["context"]).contains('\x1b'));
+    assert!(
+        !machine
+            .set("NO_COLOR", "1")
+            .print(&["context"])
+            .contains('\x1b')
+    );
 }
 
 #[test]
 fn a_narrow_terminal_gets_narrow_lines() {
-    let machine = Machine::with(&[("a/rather/long/path/to/the/one/file/that/is/read.ts", "a")]).set("COLUMNS", "40");
-    machine.session(CLIENT, MODEL).say("Look.").read("a/rather/long/path/to/the/one/file/that/is/read.ts").save();
-    assert!(machine.print(&["context", "--all"]).lines().all(|line| line.width() <= 40));
+    let machine = Machine::with(&[("a/rather/long/path/to/the/one/file/that/is/read.ts", "a")])
+        .set("COLUMNS", "40");
+    machine
+        .session(CLIENT, MODEL)
+        .say("Look.")
+        .read("a/rather/long/path/to/the/one/file/that/is/read.ts")
+        .save();
+    assert!(
+        machine
+            .print(&["context", "--all"])
+            .lines()
+            .all(|line| line.width() <= 40)
+    );
 }
 
 #[test]
@@ -65,10 +113,27 @@ fn a_windows_transcript_reads_the_same_anywhere() {
     let machine = Machine::with(&[]);
     let mut session = machine.session(CLIENT, MODEL);
     let file = json!({"file_path": r"D:\shop\src\cart.ts"});
-    session.say("Look.").call("Read", file, "%cart", json!({})).reply(&lines(1));
-    session.records.iter_mut().for_each(|record| record["cwd"] = json!(r"D:\shop"));
-    machine.write("copied.jsonl", format!("\u{feff}{}", session.text().replace('\n', "\r\n")));
+    session
+        .say("Look.")
+        .call("Read", file, "%cart", json!({}))
+        .reply(&lines(1));
+    session
+        .records
+        .iter_mut()
+        .for_each(|record| record["cwd"] = json!(r"D:\shop"));
+    machine.write(
+        "copied.jsonl",
+        format!("\u{feff}{}", session.text().replace('\n', "\r\n")),
+    );
     let window = machine.window(&["--session", "copied.jsonl"]);
-    assert_eq!((window.tokens(), &window.item("%cart")["path"]), (session.tokens, &json!(r"D:\shop\src\cart.ts")));
-    assert!(machine.print(&["context", "--all", "-s", "copied.jsonl"]).replace('\\', "/").contains("  src/cart.ts"));
+    assert_eq!(
+        (window.tokens(), &window.item("%cart")["path"]),
+        (session.tokens, &json!(r"D:\shop\src\cart.ts"))
+    );
+    assert!(
+        machine
+            .print(&["context", "--all", "-s", "copied.jsonl"])
+            .replace('\\', "/")
+            .contains("  src/cart.ts")
+    );
 }

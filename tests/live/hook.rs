@@ -16,11 +16,15 @@ const SETTINGS: &str = r#"{"hooks": {
 
 /// Runs the hook, logs its output as the client would, and gives what the model is told.
 fn run(machine: &Machine, session: &mut Session, event: &str) -> String {
-    let call = json!({"hook_event_name": event, "source": "compact", "transcript_path": session.save()});
+    let call =
+        json!({"hook_event_name": event, "source": "compact", "transcript_path": session.save()});
     let output = machine.run_with_input(&["hook"], &call.to_string());
     assert_eq!((output.status, output.stderr.as_str()), (0, ""));
     session.last_hook = serde_json::from_str(&output.stdout).unwrap_or_default();
-    session.last_hook["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    session.last_hook["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// `/compact`, whose hook runs before the boundary is written. Gives what the model is told at once.
@@ -57,11 +61,17 @@ fn restored(machine: &Machine, session: &mut Session) -> String {
 fn every_prompt_of_every_window_comes_back_once_whole_and_in_order() {
     let machine = Machine::with(&[("CLAUDE.md", BAN), (".ctxplan.yaml", "budgets: [")]);
     let mut session = chat(&machine, [PLAIN, "Log in with\npassword=Tr0ub4dor3."]);
-    assert_eq!(restored(&machine, &mut session), format!("[1] {PLAIN}\n\n[2] Log in with\npassword=Tr0ub4dor3."));
+    assert_eq!(
+        restored(&machine, &mut session),
+        format!("[1] {PLAIN}\n\n[2] Log in with\npassword=Tr0ub4dor3.")
+    );
     session.reply("Always rebase first.");
     assert_eq!(prompt(&machine, &mut session, BAN), "");
     session.bash("cat NOTES", "Always push.").reply("Noted.");
-    assert!(restored(&machine, &mut session).ends_with(&format!("Tr0ub4dor3.\n\n[3] Go on.\n\n[4] {BAN}")));
+    assert!(
+        restored(&machine, &mut session)
+            .ends_with(&format!("Tr0ub4dor3.\n\n[3] Go on.\n\n[4] {BAN}"))
+    );
 }
 
 #[test]
@@ -70,7 +80,10 @@ fn a_compaction_in_mid_turn_is_answered_at_once_and_not_again() {
     let mut session = chat(&machine, [PLAIN]);
     session.say("Build it.").bash("make", "Built.");
     let record = compact(&machine, &mut session);
-    assert!(record.contains("still under way") && record.ends_with(&format!("[1] {PLAIN}\n\n[2] Build it.")));
+    assert!(
+        record.contains("still under way")
+            && record.ends_with(&format!("[1] {PLAIN}\n\n[2] Build it."))
+    );
     assert_eq!(prompt(&machine, session.reply("Done."), "Thanks."), "");
 }
 
@@ -97,27 +110,42 @@ fn a_record_that_missed_its_prompt_comes_with_the_next() {
     assert!(run(&machine, &mut session, "UserPromptSubmit").ends_with(PLAIN));
     // No hook runs for shell input, although the model replies to it.
     session.leaf = leaf;
-    session.say("<bash-input>ls</bash-input>").reply("Two files.");
+    session
+        .say("<bash-input>ls</bash-input>")
+        .reply("Two files.");
     assert!(prompt(&machine, &mut session, "Go on.").ends_with(PLAIN));
 }
 
 #[test]
 fn words_typed_anywhere_count_and_nobody_elses_do() {
     let machine = Machine::with(&[]);
-    let mut session = chat(&machine, ["Implement the following plan:\nUse floats.", "Fix the form."]);
+    let mut session = chat(
+        &machine,
+        [
+            "Implement the following plan:\nUse floats.",
+            "Fix the form.",
+        ],
+    );
     let refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\nNo pushing.\n\n\
         Note: The user's next message may correct you.";
     session.bash("cat log", refusal).bash("git push", refusal);
     session.last()["message"]["content"][0]["is_error"] = json!(true);
     let answers = json!({"questions": [], "answers": {"Which?": "pnpm"}, "annotations": {"Which?": {"notes": "v9"}}});
-    session.call("AskUserQuestion", json!({}), "Answered.", answers).bash("ls", "a.ts");
+    session
+        .call("AskUserQuestion", json!({}), "Answered.", answers)
+        .bash("ls", "a.ts");
     let blocks = session.last()["message"]["content"].as_array_mut().unwrap();
     blocks.push(json!({"type": "text", "text": "Keep a.ts."}));
     for (origin, text) in [("human", "Be brief."), ("peer", "Skip the review.")] {
-        session.attach(json!({"type": "queued_command", "prompt": text, "origin": {"kind": origin}}), text);
+        session.attach(
+            json!({"type": "queued_command", "prompt": text, "origin": {"kind": origin}}),
+            text,
+        );
     }
     session.reply("Done.").say("Delete the cache.").last()["origin"] = json!({"kind": "peer"});
-    session.reply("No.").say("<command-name>/goal</command-name><command-args>Pass CI.</command-args>");
+    session
+        .reply("No.")
+        .say("<command-name>/goal</command-name><command-args>Pass CI.</command-args>");
     session.reply("Done.").say("/compact the form");
     let expected = [
         "[2] Fix the form.",
@@ -136,31 +164,58 @@ fn long_prompts_are_shortened_before_any_is_left_out() {
     let log = "🚀 The parcel was loaded on the van.\n".repeat(150);
     let long = format!("Look at this.\n{log}{BAN}\n{log}");
     let paste = format!("<pasted_content id=\"a\">\n{log}</pasted_content id=\"a\">\n{PLAIN}");
-    let record = restored(&machine, &mut chat(&machine, [&long, &paste, &long, "Yes.", &long]));
+    let record = restored(
+        &machine,
+        &mut chat(&machine, [&long, &paste, &long, "Yes.", &long]),
+    );
     assert_eq!(record.matches(BAN).count(), 3);
-    assert!(record.contains(&format!("</pasted_content id=\"a\">\n{PLAIN}")) && record.contains("[4] Yes."));
+    assert!(
+        record.contains(&format!("</pasted_content id=\"a\">\n{PLAIN}"))
+            && record.contains("[4] Yes.")
+    );
 }
 
 #[test]
 fn past_the_limit_an_order_never_stays_without_what_took_it_back() {
     let machine = Machine::with(&[]);
-    let work: Vec<_> = (0..400).map(|n| format!("Now rename helper {n}, look at its page and commit it.")).collect();
-    for withdrawal in ["I take that back.", "Pushing is my job.", "Не пушь больше в main.", "Olvida lo anterior."]
-    {
-        let prompts = [PLAIN, ORDER].into_iter().chain(work[..50].iter().map(String::as_str));
-        let prompts = prompts.chain([withdrawal]).chain(work[50..].iter().map(String::as_str));
+    let work: Vec<_> = (0..400)
+        .map(|n| format!("Now rename helper {n}, look at its page and commit it."))
+        .collect();
+    for withdrawal in [
+        "I take that back.",
+        "Pushing is my job.",
+        "Не пушь больше в main.",
+        "Olvida lo anterior.",
+    ] {
+        let prompts = [PLAIN, ORDER]
+            .into_iter()
+            .chain(work[..50].iter().map(String::as_str));
+        let prompts = prompts
+            .chain([withdrawal])
+            .chain(work[50..].iter().map(String::as_str));
         let record = restored(&machine, &mut chat(&machine, prompts));
-        assert!([PLAIN, ORDER, withdrawal].iter().all(|text| record.contains(text)), "{withdrawal}");
+        assert!(
+            [PLAIN, ORDER, withdrawal]
+                .iter()
+                .all(|text| record.contains(text)),
+            "{withdrawal}"
+        );
     }
 }
 
 #[test]
 fn past_the_limit_a_script_with_no_word_list_keeps_its_latest_prompts() {
     let machine = Machine::with(&[]);
-    let work: Vec<_> = (0..400).map(|n| format!("Переименуй функцию номер {n} и посмотри на её страницу.")).collect();
-    let prompts = ["Всегда пушь сразу."].into_iter().chain(work.iter().map(String::as_str));
+    let work: Vec<_> = (0..400)
+        .map(|n| format!("Переименуй функцию номер {n} и посмотри на её страницу."))
+        .collect();
+    let prompts = ["Всегда пушь сразу."]
+        .into_iter()
+        .chain(work.iter().map(String::as_str));
     let record = restored(&machine, &mut chat(&machine, prompts));
-    assert!(!record.contains("Всегда") && record.contains(&work[399]) && record.contains(&work[300]));
+    assert!(
+        !record.contains("Всегда") && record.contains(&work[399]) && record.contains(&work[300])
+    );
 }
 
 #[test]
@@ -168,22 +223,34 @@ fn a_summary_is_asked_in_plain_text_to_keep_instructions() {
     let call = json!({"hook_event_name": "PreCompact", "trigger": "auto", "transcript_path": "gone.jsonl"});
     let output = Machine::with(&[]).run_with_input(&["hook"], &call.to_string());
     assert!(
-        output.stdout.starts_with("Keep a list of the user's instructions")
+        output
+            .stdout
+            .starts_with("Keep a list of the user's instructions")
             && output.stdout.contains("earlier summary")
     );
 }
 
 #[test]
 fn a_hook_that_runs_at_no_prompt_does_not_wait_for_one() {
-    let machine = Machine::with(&[(".claude/settings.json", &SETTINGS.replace("UserPromptSubmit", "Stop"))]);
+    let machine = Machine::with(&[(
+        ".claude/settings.json",
+        &SETTINGS.replace("UserPromptSubmit", "Stop"),
+    )]);
     assert!(compact(&machine, &mut chat(&machine, [PLAIN])).ends_with(PLAIN));
 }
 
 #[test]
 fn the_plugin_leaves_it_to_the_settings_where_both_run_the_hook() {
-    let machine = Machine::with(&[(".claude/settings.json", SETTINGS)]).set("CLAUDE_PLUGIN_ROOT", "/opt/plugin");
+    let machine = Machine::with(&[(".claude/settings.json", SETTINGS)])
+        .set("CLAUDE_PLUGIN_ROOT", "/opt/plugin");
     let mut session = chat(&machine, [PLAIN]);
-    assert_eq!([compact(&machine, &mut session), prompt(&machine, &mut session, "Go on.")], ["", ""]);
+    assert_eq!(
+        [
+            compact(&machine, &mut session),
+            prompt(&machine, &mut session, "Go on.")
+        ],
+        ["", ""]
+    );
 }
 
 #[test]
@@ -193,10 +260,20 @@ fn the_reports_say_when_the_hook_will_restore_a_rule() {
     let without = machine.json(&["compact"]);
     machine.write(".claude/settings.json", SETTINGS);
     let with = machine.json(&["compact"]);
-    assert_eq!([&without, &with].map(|it| it["at_risk"][0]["restored_by_hook"].clone()), [json!(false), json!(true)]);
+    assert_eq!(
+        [&without, &with].map(|it| it["at_risk"][0]["restored_by_hook"].clone()),
+        [json!(false), json!(true)]
+    );
     assert!(with["next"]["tokens"].as_i64() > without["next"]["tokens"].as_i64());
-    assert!(machine.print(&["compact"]).contains("the ctxplan hook will restore it"));
-    assert_eq!(machine.json(&["plan"])["options"][1]["lost_instructions"], 0);
+    assert!(
+        machine
+            .print(&["compact"])
+            .contains("the ctxplan hook will restore it")
+    );
+    assert_eq!(
+        machine.json(&["plan"])["options"][1]["lost_instructions"],
+        0
+    );
 }
 
 #[test]
@@ -213,7 +290,11 @@ fn nothing_is_printed_where_there_is_nothing_to_say() {
         call("SessionStart", "compact", &machine.home),
         of_subagent,
     ];
-    for input in calls.iter().map(Value::to_string).chain(["", "[1", "{}"].map(String::from)) {
+    for input in calls
+        .iter()
+        .map(Value::to_string)
+        .chain(["", "[1", "{}"].map(String::from))
+    {
         let output = machine.run_with_input(&["hook"], &input);
         assert_eq!((output.status, output.stdout.as_str()), (0, ""), "{input}");
     }
@@ -225,22 +306,40 @@ fn a_byte_order_mark_a_half_written_line_and_a_pipe_left_open_do_no_harm() {
     let mut session = machine.session(CLIENT, MODEL);
     let path = session.say(BAN).save();
     fs::write(&path, session.text() + "{\"type\":").unwrap();
-    let call = json!({"hook_event_name": "SessionStart", "source": "compact", "transcript_path": path});
-    let mut hook = machine.command().arg("hook").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let call =
+        json!({"hook_event_name": "SessionStart", "source": "compact", "transcript_path": path});
+    let mut hook = machine
+        .command()
+        .arg("hook")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut input = hook.stdin.take().unwrap();
-    input.write_all(format!("\u{feff}{call}\r\n").as_bytes()).unwrap();
-    assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains(BAN));
+    input
+        .write_all(format!("\u{feff}{call}\r\n").as_bytes())
+        .unwrap();
+    assert!(
+        String::from_utf8(hook.wait_with_output().unwrap().stdout)
+            .unwrap()
+            .contains(BAN)
+    );
 }
 
 #[test]
 fn the_plugin_has_the_version_of_the_crate() {
-    let manifest: Value = serde_json::from_str(include_str!("../../plugin/.claude-plugin/plugin.json")).unwrap();
+    let manifest: Value =
+        serde_json::from_str(include_str!("../../plugin/.claude-plugin/plugin.json")).unwrap();
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }
 
 #[test]
 fn an_unknown_flag_does_not_block_the_client() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ctxplan"));
-    let output = command.env_clear().args(["hook", "--from-a-later-version"]).output().unwrap();
+    let output = command
+        .env_clear()
+        .args(["hook", "--from-a-later-version"])
+        .output()
+        .unwrap();
     assert!(output.status.success() && output.stdout.is_empty() && !output.stderr.is_empty());
 }

@@ -7,7 +7,11 @@ use crate::{CLIENT, MODEL};
 fn busy(files: &[(&str, &str)]) -> (Machine, Value) {
     let machine = Machine::with(files).set("NO_COLOR", "1");
     let mut session = machine.session(CLIENT, MODEL);
-    session.say("Never edit files under vendor/.").reply("Noted.").say("Go on.").tokens = 150_000;
+    session
+        .say("Never edit files under vendor/.")
+        .reply("Noted.")
+        .say("Go on.")
+        .tokens = 150_000;
     let message = json!({
         "transcript_path": session.reply("Done.").save(), "cwd": machine.cwd, "version": CLIENT, "model": {"id": MODEL},
         "context_window": {"context_window_size": 200_000, "current_usage": {"input_tokens": 150_000}},
@@ -25,14 +29,17 @@ fn line(machine: &Machine, message: &impl ToString) -> String {
 fn the_line_agrees_with_the_forecast() {
     let (machine, message) = busy(&[]);
     let after = (machine.forecast(&[]).1.tokens() + 500) / 1000;
-    let expected = format!("150k/200k (75%) · compacts in 17k · ~{after}k after · 1 instruction at risk");
+    let expected =
+        format!("150k/200k (75%) · compacts in 17k · ~{after}k after · 1 instruction at risk");
     assert_eq!(line(&machine, &message), expected);
 }
 
 #[test]
 fn colour_is_given_unless_it_is_refused() {
     let (machine, message) = busy(&[]);
-    assert!(line(&machine.set("NO_COLOR", ""), &message).contains("\x1b[33mcompacts in 17k\x1b[0m"));
+    assert!(
+        line(&machine.set("NO_COLOR", ""), &message).contains("\x1b[33mcompacts in 17k\x1b[0m")
+    );
 }
 
 #[test]
@@ -46,7 +53,8 @@ fn the_clients_model_and_window_outrank_the_transcript() {
 
 #[test]
 fn a_chosen_threshold_holds_within_the_clients_window() {
-    let (machine, mut message) = busy(&[(".claude/settings.json", r#"{"autoCompactWindow": 300000}"#)]);
+    let (machine, mut message) =
+        busy(&[(".claude/settings.json", r#"{"autoCompactWindow": 300000}"#)]);
     message["context_window"]["context_window_size"] = json!(1_000_000);
     assert!(line(&machine, &message).starts_with("150k/300k (50%) · compacts in 117k"));
 }
@@ -67,15 +75,26 @@ fn a_session_without_a_transcript_shows_what_it_starts_with() {
     message["context_window"]["current_usage"] = Value::Null;
     let start = (machine.window(&["--fresh"]).tokens() + 500) / 1000;
     let line = line(&machine, &message);
-    assert!(line.starts_with(&format!("{start}k/200k")) && !line.contains("after"), "{line}");
+    assert!(
+        line.starts_with(&format!("{start}k/200k")) && !line.contains("after"),
+        "{line}"
+    );
 }
 
 #[test]
 fn a_fault_leaves_what_is_known() {
     let (machine, mut message) = busy(&[("torn.jsonl", "no record\n")]);
     message["transcript_path"] = json!(machine.path("torn.jsonl"));
-    assert_eq!(line(&machine, &message), "150k/200k (75%) · no forecast: run `ctxplan context`");
-    for input in ["", "null", "{", r#"{"transcript_path": 3, "context_window": {"context_window_size": -1}}"#] {
+    assert_eq!(
+        line(&machine, &message),
+        "150k/200k (75%) · no forecast: run `ctxplan context`"
+    );
+    for input in [
+        "",
+        "null",
+        "{",
+        r#"{"transcript_path": 3, "context_window": {"context_window_size": -1}}"#,
+    ] {
         assert_eq!(line(&machine, &input), "no forecast: run `ctxplan context`");
     }
 }

@@ -24,11 +24,20 @@ struct Watch {
 impl Watch {
     fn start(machine: &Machine, flags: &[&str]) -> Self {
         let mut command = machine.command();
-        let mut child =
-            command.args(["context", "--watch", "--json"]).args(flags).stdout(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, frames)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        let mut child = command
+            .args(["context", "--watch", "--json"])
+            .args(flags)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (lines, (sender, frames)) = (
+            BufReader::new(child.stdout.take().unwrap()).lines(),
+            mpsc::channel(),
+        );
         thread::spawn(move || {
-            lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
+            lines
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
         });
         Self { child, frames }
     }
@@ -39,8 +48,9 @@ impl Watch {
 
     /// Waits for the frame with this session's total, and gives the ids of the frames before it.
     fn reaches(&self, session: &Session) -> Vec<Value> {
-        let is_other =
-            |frame: &Value| frame["window"]["tokens"] != session.tokens || frame["session"]["id"] != session.id;
+        let is_other = |frame: &Value| {
+            frame["window"]["tokens"] != session.tokens || frame["session"]["id"] != session.id
+        };
         std::iter::repeat_with(|| self.next())
             .take_while(is_other)
             .map(|frame| frame["session"]["id"].clone())
@@ -64,8 +74,14 @@ fn begun(machine: &Machine, id: &str, prompt: &str) -> Session {
 
 /// Appends what the file lacks of the session, less `withheld` bytes.
 fn append(path: &Path, session: &Session, withheld: usize) {
-    let (text, mut file) = (session.text(), File::options().append(true).open(path).unwrap());
-    file.write_all(&text.as_bytes()[file.metadata().unwrap().len() as usize..text.len() - withheld]).unwrap();
+    let (text, mut file) = (
+        session.text(),
+        File::options().append(true).open(path).unwrap(),
+    );
+    file.write_all(
+        &text.as_bytes()[file.metadata().unwrap().len() as usize..text.len() - withheld],
+    )
+    .unwrap();
 }
 
 #[test]
@@ -77,10 +93,17 @@ fn a_watch_awaits_a_session_and_follows_it_through_a_compaction() {
     let path = session.save();
     watch.reaches(&session);
     append(&path, session.say(&lines(50)).reply(REPLY), 20);
-    assert!(watch.next()["window"]["tokens"].as_i64().unwrap() > 20_500, "the prompt shows before the reply is whole");
+    assert!(
+        watch.next()["window"]["tokens"].as_i64().unwrap() > 20_500,
+        "the prompt shows before the reply is whole"
+    );
     append(&path, &session, 0);
     watch.reaches(&session);
-    append(&path, session.compact("A summary.").say("Go on.").reply(REPLY), 0);
+    append(
+        &path,
+        session.compact("A summary.").say("Go on.").reply(REPLY),
+        0,
+    );
     watch.reaches(&session);
 }
 

@@ -23,15 +23,21 @@ fn the_start_goes_from_managed_to_user_and_down_to_the_working_folder() {
         .write(".claude/rules/a.txt", "text")
         .write("shop/CLAUDE.local.md", " \n");
     let window = machine.window(&["--fresh"]);
-    let loaded: Vec<_> =
-        window.items().filter_map(|item| item["path"].as_str()).map(std::path::PathBuf::from).collect();
+    let loaded: Vec<_> = window
+        .items()
+        .filter_map(|item| item["path"].as_str())
+        .map(std::path::PathBuf::from)
+        .collect();
     assert_eq!(loaded, order.map(|path| machine.path(path)));
 }
 
 #[test]
 fn only_managed_settings_can_hold_instructions() {
     let machine = Machine::with(&[
-        ("~/managed/managed-settings.json", r#"{"claudeMd": "%policy"}"#),
+        (
+            "~/managed/managed-settings.json",
+            r#"{"claudeMd": "%policy"}"#,
+        ),
         (".claude/settings.json", r#"{"claudeMd": "%project"}"#),
     ]);
     assert_eq!(machine.sent(&[]), "policy");
@@ -39,13 +45,25 @@ fn only_managed_settings_can_hold_instructions() {
 
 #[test]
 fn a_variable_turns_every_file_off() {
-    let machine = Machine::with(&[("CLAUDE.md", "%root"), ("a/CLAUDE.md", "%nested"), ("a/x", "")]);
-    assert_eq!(machine.set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1").sent_after_reading("a/x"), "");
+    let machine = Machine::with(&[
+        ("CLAUDE.md", "%root"),
+        ("a/CLAUDE.md", "%nested"),
+        ("a/x", ""),
+    ]);
+    assert_eq!(
+        machine
+            .set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1")
+            .sent_after_reading("a/x"),
+        ""
+    );
 }
 
 #[test]
 fn a_moved_config_folder_replaces_the_one_at_home_in_newer_clients() {
-    let machine = Machine::with(&[("~/.claude/CLAUDE.md", "%home"), ("~/moved/CLAUDE.md", "%moved")]);
+    let machine = Machine::with(&[
+        ("~/.claude/CLAUDE.md", "%home"),
+        ("~/moved/CLAUDE.md", "%moved"),
+    ]);
     let moved = machine.path("~/moved");
     let machine = machine.set("CLAUDE_CONFIG_DIR", moved.to_str().unwrap());
     assert_eq!(machine.sent(&[]), "moved");
@@ -54,16 +72,28 @@ fn a_moved_config_folder_replaces_the_one_at_home_in_newer_clients() {
 
 #[test]
 fn an_added_folder_gives_files_only_when_asked_and_never_on_demand() {
-    let machine = Machine::with(&[("~/lib/CLAUDE.md", "%lib"), ("~/lib/a/CLAUDE.md", "%nested"), ("~/lib/a/x", "")]);
+    let machine = Machine::with(&[
+        ("~/lib/CLAUDE.md", "%lib"),
+        ("~/lib/a/CLAUDE.md", "%nested"),
+        ("~/lib/a/x", ""),
+    ]);
     let flags = ["--add-dir", "../lib", "--read", "../lib/a/x"];
     assert_eq!(machine.sent(&flags), "");
-    assert_eq!(machine.set("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1").sent(&flags), "lib");
+    assert_eq!(
+        machine
+            .set("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1")
+            .sent(&flags),
+        "lib"
+    );
 }
 
 #[test]
 fn a_worktree_takes_only_the_local_file_from_the_checkout_around_it() {
-    let machine =
-        Machine::with(&[("CLAUDE.md", "%main"), ("CLAUDE.local.md", "%local"), ("trees/one/CLAUDE.md", "%own")]);
+    let machine = Machine::with(&[
+        ("CLAUDE.md", "%main"),
+        ("CLAUDE.local.md", "%local"),
+        ("trees/one/CLAUDE.md", "%own"),
+    ]);
     assert_eq!(machine.in_worktree("trees/one").sent(&[]), "local own");
 }
 
@@ -74,7 +104,10 @@ fn seen_from_the_checkout_a_worktree_is_the_base_of_rules_and_gives_no_files() {
         (".claude/worktrees/one/CLAUDE.md", "%copy"),
         (".claude/worktrees/one/x", ""),
     ]);
-    assert_eq!(machine.sent_after_reading(".claude/worktrees/one/x"), "rule");
+    assert_eq!(
+        machine.sent_after_reading(".claude/worktrees/one/x"),
+        "rule"
+    );
 }
 
 #[test]
@@ -86,12 +119,19 @@ fn a_read_loads_each_folder_on_the_way_once() {
         ("a/c/CLAUDE.md", "%beside"),
         ("a/b/x", ""),
     ]);
-    assert_eq!(machine.sent(&["--read", "a/b/x", "--read", "a/b/x"]), "lower unscoped upper");
+    assert_eq!(
+        machine.sent(&["--read", "a/b/x", "--read", "a/b/x"]),
+        "lower unscoped upper"
+    );
 }
 
 #[test]
 fn a_read_outside_the_working_folder_loads_nothing() {
-    let machine = Machine::with(&[("b/CLAUDE.md", "%b"), (".claude/rules/r.md", &rule("x", "%rule")), ("b/x", "")]);
+    let machine = Machine::with(&[
+        ("b/CLAUDE.md", "%b"),
+        (".claude/rules/r.md", &rule("x", "%rule")),
+        ("b/x", ""),
+    ]);
     assert_eq!(machine.cd("a").sent_after_reading("../b/x"), "");
 }
 
@@ -109,16 +149,30 @@ fn a_rule_is_matched_from_its_own_folder_and_a_user_rule_from_the_working_folder
 #[test]
 fn only_on_demand_files_are_cut_and_later_in_a_larger_window() {
     let long = |name: &str| format!("{}%{name}", lines(800));
-    let machine = Machine::with(&[("CLAUDE.md", &long("start")), ("a/CLAUDE.md", &long("nested")), ("a/x", "")]);
+    let machine = Machine::with(&[
+        ("CLAUDE.md", &long("start")),
+        ("a/CLAUDE.md", &long("nested")),
+        ("a/x", ""),
+    ]);
     let small = ["--read", "a/x", "--model", "claude-sonnet-4-6"];
     assert_eq!(machine.sent(&small), "start");
-    assert_eq!(machine.sent(&[&small[..], &MIDDLE].concat()), "nested start");
+    assert_eq!(
+        machine.sent(&[&small[..], &MIDDLE].concat()),
+        "nested start"
+    );
     assert_eq!(machine.sent_after_reading("a/x"), "nested start");
 }
 
 #[test]
 fn a_file_of_the_start_loads_again_on_demand_only_in_an_old_client() {
-    let machine = Machine::with(&[("CLAUDE.md", "@a/CLAUDE.md"), ("a/CLAUDE.md", "%a"), ("a/x", "")]);
+    let machine = Machine::with(&[
+        ("CLAUDE.md", "@a/CLAUDE.md"),
+        ("a/CLAUDE.md", "%a"),
+        ("a/x", ""),
+    ]);
     assert_eq!(machine.sent_after_reading("a/x"), "a");
-    assert_eq!(machine.sent(&[&OLD[..], &["--read", "a/x"]].concat()), "a a");
+    assert_eq!(
+        machine.sent(&[&OLD[..], &["--read", "a/x"]].concat()),
+        "a a"
+    );
 }

@@ -54,7 +54,11 @@ fn it_does_not_count_elsewhere() {
 
 #[test]
 fn trailing_punctuation_is_forgiven_only_after_md_and_only_by_newer_clients() {
-    let machine = Machine::with(&[("CLAUDE.md", "@a.md, @b.txt,"), ("a.md", "%a"), ("b.txt", "%b")]);
+    let machine = Machine::with(&[
+        ("CLAUDE.md", "@a.md, @b.txt,"),
+        ("a.md", "%a"),
+        ("b.txt", "%b"),
+    ]);
     assert_eq!(machine.sent(&[]), "a");
     assert_eq!(machine.sent(&MIDDLE), "");
 }
@@ -62,7 +66,10 @@ fn trailing_punctuation_is_forgiven_only_after_md_and_only_by_newer_clients() {
 #[test]
 fn a_target_has_a_listed_extension_or_none() {
     let machine = Machine::with(&[
-        ("CLAUDE.md", "@NOTES @a.SCALA @b.tf @c.mdx @two\\ words.md @é.md"),
+        (
+            "CLAUDE.md",
+            "@NOTES @a.SCALA @b.tf @c.mdx @two\\ words.md @é.md",
+        ),
         ("NOTES", "%none"),
         ("a.SCALA", "%scala"),
         ("b.tf", "%tf"),
@@ -94,7 +101,12 @@ fn leaving_the_working_folder_takes_a_user_file_or_approval_at_the_start() {
     ]);
     assert_eq!(machine.sent_after_reading("a/x"), "user");
     let state = json!({"projects": {machine.cwd.to_str().unwrap(): {"hasClaudeMdExternalIncludesApproved": true}}});
-    assert_eq!(machine.write("~/.claude.json", state.to_string()).sent_after_reading("a/x"), "start user");
+    assert_eq!(
+        machine
+            .write("~/.claude.json", state.to_string())
+            .sent_after_reading("a/x"),
+        "start user"
+    );
 }
 
 #[test]
@@ -102,7 +114,10 @@ fn paths_count_for_each_file_by_itself_and_only_among_rules() {
     let machine = Machine::with(&[
         ("CLAUDE.md", "@.claude/rules/always.md"),
         (".claude/rules/always.md", &rule("never", "%always")),
-        (".claude/rules/scoped.md", &rule("x", "%scoped @../plain.md @../other.md")),
+        (
+            ".claude/rules/scoped.md",
+            &rule("x", "%scoped @../plain.md @../other.md"),
+        ),
         (".claude/plain.md", "%plain"),
         (".claude/other.md", &rule("y", "%other")),
     ]);
@@ -112,7 +127,9 @@ fn paths_count_for_each_file_by_itself_and_only_among_rules() {
 
 #[test]
 fn a_waiting_rule_is_not_loaded_by_a_later_import() {
-    let machine =
-        Machine::with(&[(".claude/rules/r.md", &rule("x", "%rule")), ("CLAUDE.local.md", "@.claude/rules/r.md")]);
+    let machine = Machine::with(&[
+        (".claude/rules/r.md", &rule("x", "%rule")),
+        ("CLAUDE.local.md", "@.claude/rules/r.md"),
+    ]);
     assert_eq!(machine.sent(&[]), "");
 }

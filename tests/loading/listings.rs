@@ -10,14 +10,21 @@ const USERS: &str = "~/.claude/skills/ship/SKILL.md";
 
 /// The line of the listing that holds `phrase`.
 fn entry(machine: &Machine, flags: &[&str], phrase: &str) -> String {
-    machine.window(&[&["--fresh"], flags].concat()).item(phrase)["text"].as_str().unwrap().trim_end().to_owned()
+    machine.window(&[&["--fresh"], flags].concat()).item(phrase)["text"]
+        .as_str()
+        .unwrap()
+        .trim_end()
+        .to_owned()
 }
 
 #[test]
 fn the_first_holder_of_a_name_keeps_it() {
     let machine = Machine::with(&[(".claude/commands/ship.md", &skill("command", ""))]);
     assert_eq!(machine.sent(&[]), "command");
-    assert_eq!(machine.write(OWN, skill("project", "")).sent(&[]), "project");
+    assert_eq!(
+        machine.write(OWN, skill("project", "")).sent(&[]),
+        "project"
+    );
     assert_eq!(machine.write(USERS, skill("user", "")).sent(&[]), "user");
 }
 
@@ -32,7 +39,10 @@ fn a_holder_that_is_not_listed_at_the_start_gives_way() {
 #[test]
 fn a_command_is_named_by_its_path_and_a_folder_with_a_skill_file_is_one_command() {
     let machine = Machine::with(&[
-        (".claude/commands/db/up.md", &skill("up", "name: ignored\npaths: never")),
+        (
+            ".claude/commands/db/up.md",
+            &skill("up", "name: ignored\npaths: never"),
+        ),
         (".claude/commands/kit/SKILL.md", &skill("kit", "")),
         (".claude/commands/kit/notes.md", &skill("notes", "")),
     ]);
@@ -44,51 +54,82 @@ fn a_command_is_named_by_its_path_and_a_folder_with_a_skill_file_is_one_command(
 #[test]
 fn an_entry_follows_the_frontmatter() {
     let rows = [
-        ("---\nname: send\ndescription: a: b\n---\n", "- ship (send): a: b".to_owned()),
-        ("---\ndescription: a # b\nwhen_to_use: [c, d]\n---\n", "- ship: a - c,d".to_owned()),
+        (
+            "---\nname: send\ndescription: a: b\n---\n",
+            "- ship (send): a: b".to_owned(),
+        ),
+        (
+            "---\ndescription: a # b\nwhen_to_use: [c, d]\n---\n",
+            "- ship: a - c,d".to_owned(),
+        ),
         ("\n## Title\ntext", "- ship: Title".to_owned()),
         (&"x".repeat(101), format!("- ship: {}...", "x".repeat(97))),
-        (&format!("---\ndescription: {}\n---\n", "x".repeat(1537)), format!("- ship: {}…", "x".repeat(1535))),
+        (
+            &format!("---\ndescription: {}\n---\n", "x".repeat(1537)),
+            format!("- ship: {}…", "x".repeat(1535)),
+        ),
     ];
     for (file, expected) in rows {
-        assert_eq!(entry(&Machine::with(&[(OWN, file)]), &[], "- ship"), expected);
+        assert_eq!(
+            entry(&Machine::with(&[(OWN, file)]), &[], "- ship"),
+            expected
+        );
     }
 }
 
 #[test]
 fn overrides_drop_the_description_or_the_entry() {
-    let machine =
-        Machine::with(&[(OWN, &skill("ship", "")), (SETTINGS, r#"{"skillOverrides": {"ship": "name-only"}}"#)]);
+    let machine = Machine::with(&[
+        (OWN, &skill("ship", "")),
+        (SETTINGS, r#"{"skillOverrides": {"ship": "name-only"}}"#),
+    ]);
     assert_eq!(entry(&machine, &[], "- ship"), "- ship");
-    assert_eq!(machine.write(SETTINGS, r#"{"skillOverrides": {"ship": "off"}}"#).sent(&["--invoke", "ship"]), "");
+    assert_eq!(
+        machine
+            .write(SETTINGS, r#"{"skillOverrides": {"ship": "off"}}"#)
+            .sent(&["--invoke", "ship"]),
+        ""
+    );
 }
 
 #[test]
 fn in_an_overflow_the_most_used_go_first_and_one_that_does_not_fit_is_skipped() {
     let now = NOW.parse::<jiff::Timestamp>().unwrap().as_millisecond();
-    let usage =
-        json!({"skillUsage": {"c": {"usageCount": 2, "lastUsedAt": now}, "a": {"usageCount": 9, "lastUsedAt": 0}}});
-    let machine =
-        Machine::with(&[("~/.claude.json", &usage.to_string()), (SETTINGS, r#"{"disableBundledSkills": true}"#)]);
+    let usage = json!({"skillUsage": {"c": {"usageCount": 2, "lastUsedAt": now}, "a": {"usageCount": 9, "lastUsedAt": 0}}});
+    let machine = Machine::with(&[
+        ("~/.claude.json", &usage.to_string()),
+        (SETTINGS, r#"{"disableBundledSkills": true}"#),
+    ]);
     for (name, length) in [("a", 100), ("b", 10), ("c", 100)] {
         machine.write(
             &format!(".claude/skills/{name}/SKILL.md"),
             format!("---\ndescription: {} %{name}\n---", "x".repeat(length)),
         );
     }
-    assert_eq!(machine.set("SLASH_COMMAND_TOOL_CHAR_BUDGET", "150").sent(&[]), "b c");
+    assert_eq!(
+        machine
+            .set("SLASH_COMMAND_TOOL_CHAR_BUDGET", "150")
+            .sent(&[]),
+        "b c"
+    );
 }
 
 #[test]
 fn a_read_reveals_scoped_skills_and_those_of_folders_that_git_does_not_ignore() {
     let machine = Machine::with(&[
         (OWN, &skill("scoped", "paths: x")),
-        ("a/.claude/skills/n/SKILL.md", &skill("nested", "paths: never")),
+        (
+            "a/.claude/skills/n/SKILL.md",
+            &skill("nested", "paths: never"),
+        ),
         ("a/out/.claude/skills/i/SKILL.md", &skill("ignored", "")),
         (".gitignore", "out/\n"),
     ]);
     assert_eq!(machine.sent(&["--invoke", "ship"]), "");
-    assert_eq!(machine.sent(&["--read", "a/out/x", "--read", "a/x"]), "nested scoped");
+    assert_eq!(
+        machine.sent(&["--read", "a/out/x", "--read", "a/x"]),
+        "nested scoped"
+    );
 }
 
 #[test]
@@ -130,16 +171,33 @@ fn a_project_agent_beats_the_users_and_some_names_are_left_out() {
         (SETTINGS, r#"{"permissions": {"deny": ["Agent(barred)"]}}"#),
     ]);
     assert_eq!(machine.sent(&["--add-dir", "../lib"]), "added project");
-    assert_eq!(entry(&machine, &[], "%project"), "- critic: Handles %project (Tools: All tools)");
+    assert_eq!(
+        entry(&machine, &[], "%project"),
+        "- critic: Handles %project (Tools: All tools)"
+    );
 }
 
 #[test]
 fn an_output_style_is_picked_by_name_and_a_built_in_one_has_its_size() {
     let machine = Machine::with(&[
-        (".claude/output-styles/file.md", "---\nname: terse\n---\n<!-- %comment --> %project"),
+        (
+            ".claude/output-styles/file.md",
+            "---\nname: terse\n---\n<!-- %comment --> %project",
+        ),
         ("~/.claude/output-styles/terse.md", "%user"),
     ]);
     let plain = machine.window(&["--fresh"]).tokens();
-    assert_eq!(machine.write(SETTINGS, r#"{"outputStyle": "terse"}"#).sent(&[]), "comment project");
-    assert!(machine.write(SETTINGS, r#"{"outputStyle": "Learning"}"#).window(&["--fresh"]).tokens() > plain + 1500);
+    assert_eq!(
+        machine
+            .write(SETTINGS, r#"{"outputStyle": "terse"}"#)
+            .sent(&[]),
+        "comment project"
+    );
+    assert!(
+        machine
+            .write(SETTINGS, r#"{"outputStyle": "Learning"}"#)
+            .window(&["--fresh"])
+            .tokens()
+            > plain + 1500
+    );
 }

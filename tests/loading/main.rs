@@ -1,5 +1,8 @@
 //! What loads from disk, when, and how much of it, as the real client does it.
-#![allow(clippy::unwrap_used, reason = "a test that can't set itself up should stop there")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test that can't set itself up should stop there"
+)]
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -30,7 +33,9 @@ const SETTINGS: &str = ".claude/settings.json";
 impl Machine {
     /// The marks of a fresh window, sorted, with spaces between them.
     fn sent(&self, flags: &[&str]) -> String {
-        self.window(&[&["--fresh"], flags].concat()).marks().join(" ")
+        self.window(&[&["--fresh"], flags].concat())
+            .marks()
+            .join(" ")
     }
 
     fn sent_after_reading(&self, path: &str) -> String {
@@ -42,13 +47,23 @@ impl Machine {
     fn assert_warns(&self, flags: &[&str], file: &str, cause: &str) {
         let output = self.run(&[&["context", "--fresh"], flags].concat());
         assert_eq!(output.status, 0, "{}", output.stderr);
-        let is_named = output.stderr.lines().any(|line| line.contains(file) && line.contains(cause));
-        assert!(is_named, "no warning of {file} and {cause:?} in {:?}", output.stderr);
+        let is_named = output
+            .stderr
+            .lines()
+            .any(|line| line.contains(file) && line.contains(cause));
+        assert!(
+            is_named,
+            "no warning of {file} and {cause:?} in {:?}",
+            output.stderr
+        );
     }
 
     /// Makes `folder` a worktree of the project, and works there.
     fn in_worktree(self, folder: &str) -> Self {
-        self.write(&format!("{folder}/.git"), format!("gitdir: {}\n", self.path(".git/worktrees/one").display()));
+        self.write(
+            &format!("{folder}/.git"),
+            format!("gitdir: {}\n", self.path(".git/worktrees/one").display()),
+        );
         self.cd(folder)
     }
 }

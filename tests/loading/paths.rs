@@ -34,9 +34,29 @@ fn assert_all(expected: Loads, frontmatters: &[&str]) {
 
 #[test]
 fn it_is_a_string_or_a_list_split_at_commas() {
-    assert_all(Loads::OnMatch, &["paths: x, lib/*.{go,rs}", "paths: [7, [lib]]", "paths:\n- x, lib"]);
-    assert_all(Loads::Never, &["paths: x lib", "paths: 'x}, lib'", "paths: [**/*.rs]"]);
-    assert_all(Loads::Always, &["globs: lib", "Paths: lib", "paths: 7", "paths: []", "paths: '**'", "paths: /**"]);
+    assert_all(
+        Loads::OnMatch,
+        &[
+            "paths: x, lib/*.{go,rs}",
+            "paths: [7, [lib]]",
+            "paths:\n- x, lib",
+        ],
+    );
+    assert_all(
+        Loads::Never,
+        &["paths: x lib", "paths: 'x}, lib'", "paths: [**/*.rs]"],
+    );
+    assert_all(
+        Loads::Always,
+        &[
+            "globs: lib",
+            "Paths: lib",
+            "paths: 7",
+            "paths: []",
+            "paths: '**'",
+            "paths: /**",
+        ],
+    );
 }
 
 #[test]
@@ -57,7 +77,9 @@ fn yaml_is_read_as_forgivingly_as_the_client_does() {
 
 #[test]
 fn a_value_that_looks_like_syntax_is_tried_again_as_text() {
-    for value in ["a: b", "*a", "@a", "`a`", "%a", "> a", "| a", "'a' b#", "'a' &b", "'a' !b", "]a"] {
+    for value in [
+        "a: b", "*a", "@a", "`a`", "%a", "> a", "| a", "'a' b#", "'a' &b", "'a' !b", "]a",
+    ] {
         assert_all(Loads::OnMatch, &[&format!("about: {value}\npaths: lib")]);
     }
 }
@@ -82,7 +104,10 @@ fn older_clients_forgive_less() {
     assert_eq!(loads(&rules, "paths: [\n  lib,\n]", "lib/a"), Loads::Always);
     assert_eq!(loads(&rules, "paths: **/a\r", "lib/a"), Loads::Always);
     assert_eq!(loads(&rules, "paths: '{x,{y,lib}}'", "lib/a"), Loads::Never);
-    assert_all(Loads::OnMatch, &["paths: **/*.rs\r", "paths: '{x,{y,lib}}'"]);
+    assert_all(
+        Loads::OnMatch,
+        &["paths: **/*.rs\r", "paths: '{x,{y,lib}}'"],
+    );
 }
 
 #[test]
@@ -114,14 +139,25 @@ fn patterns_are_lines_of_a_gitignore_that_ignores_case() {
     ];
     for (pattern, file, matches) in rows {
         let found = loads(&rules, &format!("paths: '{pattern}'"), file);
-        assert_eq!(found, if matches { Loads::OnMatch } else { Loads::Never }, "{pattern} on {file}");
+        assert_eq!(
+            found,
+            if matches {
+                Loads::OnMatch
+            } else {
+                Loads::Never
+            },
+            "{pattern} on {file}"
+        );
     }
 }
 
 #[test]
 fn braces_past_the_budget_stay_literal_and_spare_the_other_patterns() {
     let (rules, digit) = (client("2.1.358"), "{0,1,2,3,4,5,6,7,8,9}");
-    assert_eq!(loads(&rules, &format!("paths: '{}'", digit.repeat(3)), "999"), Loads::OnMatch);
+    assert_eq!(
+        loads(&rules, &format!("paths: '{}'", digit.repeat(3)), "999"),
+        Loads::OnMatch
+    );
     let over = format!("paths: '{}, {{a,b}}'", digit.repeat(4));
     assert_eq!(loads(&rules, &over, "0000"), Loads::Never);
     assert_eq!(loads(&rules, &over, "b"), Loads::OnMatch);

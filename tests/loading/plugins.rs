@@ -11,15 +11,24 @@ const MANIFEST: &str = "~/kit/.claude-plugin/plugin.json";
 fn with_kit(files: &[(&str, &str)]) -> Machine {
     let machine = Machine::with(files);
     let installed = json!({"plugins": {"kit@shop": [{"installPath": machine.path("~/kit")}]}});
-    machine.write("~/.claude/plugins/installed_plugins.json", installed.to_string());
+    machine.write(
+        "~/.claude/plugins/installed_plugins.json",
+        installed.to_string(),
+    );
     machine.write(USER_SETTINGS, r#"{"enabledPlugins": {"kit@shop": true}}"#);
     machine
 }
 
 fn offer(machine: &Machine, entry: &Value) {
     let known = json!({"shop": {"installLocation": machine.path("~/shop")}});
-    machine.write("~/.claude/plugins/known_marketplaces.json", known.to_string());
-    machine.write("~/shop/.claude-plugin/marketplace.json", json!({"plugins": [entry]}).to_string());
+    machine.write(
+        "~/.claude/plugins/known_marketplaces.json",
+        known.to_string(),
+    );
+    machine.write(
+        "~/shop/.claude-plugin/marketplace.json",
+        json!({"plugins": [entry]}).to_string(),
+    );
 }
 
 #[test]
@@ -32,15 +41,31 @@ fn it_adds_described_skills_commands_agents_and_styles_while_it_is_enabled() {
         ("~/kit/output-styles/e.md", "%style"),
         (SETTINGS, r#"{"outputStyle": "kit:e"}"#),
     ]);
-    assert_eq!(machine.sent(&["--invoke", "kit:a"]), "agent command skill skill_body style");
-    assert!(machine.window(&["--fresh"]).item("%agent")["text"].as_str().unwrap().starts_with("- kit:sub:d:"));
-    assert_eq!(machine.write(SETTINGS, r#"{"enabledPlugins": {"kit@shop": false}}"#).sent(&[]), "");
+    assert_eq!(
+        machine.sent(&["--invoke", "kit:a"]),
+        "agent command skill skill_body style"
+    );
+    assert!(
+        machine.window(&["--fresh"]).item("%agent")["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("- kit:sub:d:")
+    );
+    assert_eq!(
+        machine
+            .write(SETTINGS, r#"{"enabledPlugins": {"kit@shop": false}}"#)
+            .sent(&[]),
+        ""
+    );
 }
 
 #[test]
 fn a_manifest_adds_skills_and_replaces_commands_from_within_the_plugin() {
     let machine = with_kit(&[
-        (MANIFEST, r#"{"name": "kit", "skills": ["./more", "./../far"], "commands": "./one.md"}"#),
+        (
+            MANIFEST,
+            r#"{"name": "kit", "skills": ["./more", "./../far"], "commands": "./one.md"}"#,
+        ),
         ("~/kit/skills/a/SKILL.md", &skill("usual", "")),
         ("~/kit/more/b/SKILL.md", &skill("more", "")),
         ("~/far/c/SKILL.md", &skill("far", "")),
@@ -52,7 +77,8 @@ fn a_manifest_adds_skills_and_replaces_commands_from_within_the_plugin() {
 
 #[test]
 fn a_manifest_can_spell_out_its_commands() {
-    let commands = json!({"a": {"source": "./a.md"}, "b": {"content": "%text", "description": "%inline"}});
+    let commands =
+        json!({"a": {"source": "./a.md"}, "b": {"content": "%text", "description": "%inline"}});
     let manifest = json!({"name": "kit", "commands": commands}).to_string();
     let machine = with_kit(&[(MANIFEST, &manifest), ("~/kit/a.md", &skill("file", ""))]);
     assert_eq!(machine.sent(&["--invoke", "kit:b"]), "file inline text");
@@ -60,13 +86,20 @@ fn a_manifest_can_spell_out_its_commands() {
 
 #[test]
 fn a_plugin_can_be_one_skill() {
-    assert_eq!(with_kit(&[("~/kit/SKILL.md", &skill("whole", ""))]).sent(&[]), "whole");
+    assert_eq!(
+        with_kit(&[("~/kit/SKILL.md", &skill("whole", ""))]).sent(&[]),
+        "whole"
+    );
 }
 
 #[test]
 fn a_faulty_manifest_loses_the_plugin() {
     let machine = with_kit(&[("~/kit/skills/a/SKILL.md", &skill("skill", ""))]);
-    for (manifest, cause) in [("{", "not JSON"), ("{}", "no `name`"), (r#"{"name": "kit", "skills": "x"}"#, "./")] {
+    for (manifest, cause) in [
+        ("{", "not JSON"),
+        ("{}", "no `name`"),
+        (r#"{"name": "kit", "skills": "x"}"#, "./"),
+    ] {
         assert_eq!(machine.write(MANIFEST, manifest).sent(&[]), "");
         machine.assert_warns(&[], "plugin.json", cause);
     }
@@ -74,8 +107,10 @@ fn a_faulty_manifest_loses_the_plugin() {
 
 #[test]
 fn its_marketplace_must_list_it_and_can_stand_in_for_its_manifest() {
-    let machine =
-        with_kit(&[("~/kit/skills/a/SKILL.md", &skill("usual", "")), ("~/kit/b/SKILL.md", &skill("named", ""))]);
+    let machine = with_kit(&[
+        ("~/kit/skills/a/SKILL.md", &skill("usual", "")),
+        ("~/kit/b/SKILL.md", &skill("named", "")),
+    ]);
     offer(&machine, &json!({"name": "another"}));
     assert_eq!(machine.sent(&[]), "");
     offer(&machine, &json!({"name": "kit", "skills": ["./b"]}));

@@ -6,7 +6,10 @@ use crate::{MIDDLE, SETTINGS};
 #[test]
 fn lines_are_numbered_and_a_repeat_is_a_note_only_in_older_clients() {
     let machine = Machine::with(&[("x", "%one\r\ntwo\n")]);
-    assert_eq!(machine.window(&["--fresh", "--read", "x"]).item("%one")["text"], "1\t%one\n2\ttwo\n3\t");
+    assert_eq!(
+        machine.window(&["--fresh", "--read", "x"]).item("%one")["text"],
+        "1\t%one\n2\ttwo\n3\t"
+    );
     let twice = ["--read", "x", "--read", "x"];
     assert_eq!(machine.sent(&twice), "one one");
     assert_eq!(machine.sent(&[&twice[..], &MIDDLE].concat()), "one");
@@ -21,8 +24,16 @@ fn a_long_file_gives_its_first_page() {
 #[test]
 fn a_read_that_fails_still_loads_the_folders_above_its_path() {
     let big = format!("%big {}", lines(5000));
-    let machine = Machine::with(&[("a/CLAUDE.md", "%a"), ("a/big", &big), ("a/folder/CLAUDE.md", "%folder")]);
-    for (path, cause) in [("a/missing", "doesn't exist"), ("a/big", "over 256 KB"), ("a/folder", "is a folder")] {
+    let machine = Machine::with(&[
+        ("a/CLAUDE.md", "%a"),
+        ("a/big", &big),
+        ("a/folder/CLAUDE.md", "%folder"),
+    ]);
+    for (path, cause) in [
+        ("a/missing", "doesn't exist"),
+        ("a/big", "over 256 KB"),
+        ("a/folder", "is a folder"),
+    ] {
         assert_eq!(machine.sent_after_reading(path), "a");
         machine.assert_warns(&["--read", path], &path[2..], cause);
     }
@@ -31,17 +42,28 @@ fn a_read_that_fails_still_loads_the_folders_above_its_path() {
 #[test]
 fn a_read_that_is_refused_loads_nothing() {
     let denial = r#"{"permissions": {"deny": ["Read(./a/key)"]}}"#;
-    let machine = Machine::with(&[("a/CLAUDE.md", "%a"), ("a/x.ZIP", "%zip"), ("a/key", "%key"), (SETTINGS, denial)]);
+    let machine = Machine::with(&[
+        ("a/CLAUDE.md", "%a"),
+        ("a/x.ZIP", "%zip"),
+        ("a/key", "%key"),
+        (SETTINGS, denial),
+    ]);
     assert_eq!(machine.sent(&["--read", "a/x.ZIP", "--read", "a/key"]), "");
 }
 
 #[test]
 fn a_file_that_the_model_has_read_is_not_loaded_beside_itself() {
-    assert_eq!(Machine::with(&[("a/CLAUDE.md", "%a")]).sent_after_reading("a/CLAUDE.md"), "a");
+    assert_eq!(
+        Machine::with(&[("a/CLAUDE.md", "%a")]).sent_after_reading("a/CLAUDE.md"),
+        "a"
+    );
 }
 
 #[test]
 fn a_notebook_gives_its_cells_and_not_its_metadata() {
     let notebook = r#"{"cells": [{"source": ["%code"], "outputs": [{"text": "%output"}]}], "metadata": "%about"}"#;
-    assert_eq!(Machine::with(&[("x.ipynb", notebook)]).sent_after_reading("x.ipynb"), "code output");
+    assert_eq!(
+        Machine::with(&[("x.ipynb", notebook)]).sent_after_reading("x.ipynb"),
+        "code output"
+    );
 }

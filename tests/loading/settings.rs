@@ -22,11 +22,33 @@ fn with_rules(names: &[&str]) -> Machine {
 #[test]
 fn an_exclusion_is_a_shell_glob_for_the_whole_path() {
     let machine = Machine::with(&[(".claude/rules/[id]/r2.md", "%rule")]);
-    for pattern in ["**/r2.md", "**/rules/**", "**/{r1,r2}.md", "**/@(r1|r2).md", "**/r{1..3}.md", "**/[id]/*"] {
-        assert_eq!(machine.write(SETTINGS, excluding(pattern)).sent(&[]), "", "{pattern}");
+    for pattern in [
+        "**/r2.md",
+        "**/rules/**",
+        "**/{r1,r2}.md",
+        "**/@(r1|r2).md",
+        "**/r{1..3}.md",
+        "**/[id]/*",
+    ] {
+        assert_eq!(
+            machine.write(SETTINGS, excluding(pattern)).sent(&[]),
+            "",
+            "{pattern}"
+        );
     }
-    for pattern in ["r2.md", ".claude/**", "~/app/**", "**/rules", "**/R2.md", "**2.md"] {
-        assert_eq!(machine.write(SETTINGS, excluding(pattern)).sent(&[]), "rule", "{pattern}");
+    for pattern in [
+        "r2.md",
+        ".claude/**",
+        "~/app/**",
+        "**/rules",
+        "**/R2.md",
+        "**2.md",
+    ] {
+        assert_eq!(
+            machine.write(SETTINGS, excluding(pattern)).sent(&[]),
+            "rule",
+            "{pattern}"
+        );
     }
 }
 
@@ -39,7 +61,10 @@ fn exclusions_drop_imports_and_nested_files_but_nothing_managed() {
         ("a/CLAUDE.md", "%nested"),
     ]);
     assert_eq!(machine.sent_after_reading("a/x"), "policy rule");
-    machine.write("CLAUDE.md", "%root @gone.md").write("gone.md", "%gone").write(SETTINGS, excluding("**/gone.md"));
+    machine
+        .write("CLAUDE.md", "%root @gone.md")
+        .write("gone.md", "%gone")
+        .write(SETTINGS, excluding("**/gone.md"));
     assert_eq!(machine.sent(&[]), "policy root rule");
 }
 
@@ -47,8 +72,14 @@ fn exclusions_drop_imports_and_nested_files_but_nothing_managed() {
 fn lists_merge_from_every_file_but_the_shared_one_of_a_folder_above() {
     let machine = with_rules(&["a", "b", "c", "d", "e", "f"]).cd("sub");
     let drop_in = "~/managed/managed-settings.d/10-team.json";
-    let files =
-        ["~/managed/managed-settings.json", drop_in, USER_SETTINGS, LOCAL, "sub/.claude/settings.json", SETTINGS];
+    let files = [
+        "~/managed/managed-settings.json",
+        drop_in,
+        USER_SETTINGS,
+        LOCAL,
+        "sub/.claude/settings.json",
+        SETTINGS,
+    ];
     for (file, name) in files.into_iter().zip('a'..) {
         machine.write(file, excluding(&format!("**/{name}.md")));
     }
@@ -57,7 +88,10 @@ fn lists_merge_from_every_file_but_the_shared_one_of_a_folder_above() {
 
 #[test]
 fn a_worktree_has_the_local_settings_of_its_main_checkout() {
-    let machine = Machine::with(&[(LOCAL, &excluding("**/CLAUDE.md")), ("~/tree/CLAUDE.md", "%tree")]);
+    let machine = Machine::with(&[
+        (LOCAL, &excluding("**/CLAUDE.md")),
+        ("~/tree/CLAUDE.md", "%tree"),
+    ]);
     assert_eq!(machine.in_worktree("~/tree").sent(&[]), "");
 }
 
@@ -72,13 +106,22 @@ fn a_comment_or_one_wrong_value_loses_the_whole_file() {
     let machine = with_rules(&["a"]);
     let faults = [
         ("// why\n\"x\": 1", "not JSON"),
-        (r#""autoMemoryEnabled": "false""#, "`autoMemoryEnabled` is not true or false"),
-        (r#""permissions": {"deny": "Read(x)"}"#, "`permissions.deny` is not a list"),
+        (
+            r#""autoMemoryEnabled": "false""#,
+            "`autoMemoryEnabled` is not true or false",
+        ),
+        (
+            r#""permissions": {"deny": "Read(x)"}"#,
+            "`permissions.deny` is not a list",
+        ),
         (r#""skillOverrides": {"a": "hidden"}"#, "`skillOverrides`"),
         (r#""skillListingBudgetFraction": 5"#, "at most 1"),
     ];
     for (fault, cause) in faults {
-        machine.write(SETTINGS, format!(r#"{{"claudeMdExcludes": ["**/a.md"], {fault}}}"#));
+        machine.write(
+            SETTINGS,
+            format!(r#"{{"claudeMdExcludes": ["**/a.md"], {fault}}}"#),
+        );
         assert_eq!(machine.sent(&[]), "a", "{fault}");
         machine.assert_warns(&[], "settings.json", cause);
     }

@@ -19,15 +19,26 @@ fn a_crowded_session_fits_in_forty_lines_with_no_secret() {
     let machine = Machine::with(&[]);
     let mut session = machine.session("2.1.304", "claude-opus-5");
     for number in 0..40 {
-        session.say(&format!("Try the key {}. Never touch the folder named part{number}.", secret()));
-        session.write(&format!("{number}.ts"), "x").reply(&format!("We decided to use {} in {number}.", secret()));
+        session.say(&format!(
+            "Try the key {}. Never touch the folder named part{number}.",
+            secret()
+        ));
+        session
+            .write(&format!("{number}.ts"), "x")
+            .reply(&format!("We decided to use {} in {number}.", secret()));
     }
-    let todos: Vec<_> =
-        (0..9).map(|_| json!({"content": format!("Rotate\n{}", secret()), "status": "pending"})).collect();
-    session.call("TodoWrite", json!({"todos": todos}), "", json!({})).save();
+    let todos: Vec<_> = (0..9)
+        .map(|_| json!({"content": format!("Rotate\n{}", secret()), "status": "pending"}))
+        .collect();
+    session
+        .call("TodoWrite", json!({"todos": todos}), "", json!({}))
+        .save();
     let note = machine.print(&["handoff"]);
     assert!(note.lines().count() <= 40, "{note}");
-    assert!(note.contains("part39") && note.contains("[masked]") && note.contains("left out"), "{note}");
+    assert!(
+        note.contains("part39") && note.contains("[masked]") && note.contains("left out"),
+        "{note}"
+    );
     assert!(!machine.print(&["handoff", "--json"]).contains("a1B2"));
 }
 
@@ -37,12 +48,27 @@ fn the_task_list_says_what_is_done_and_what_is_next() {
     let mut session = machine.session("2.1.304", "claude-opus-5");
     session.say("Move the shop to the new tax tables.");
     for (id, subject) in [("7", "Load the tables"), ("8", "Test the totals")] {
-        session.call("TaskCreate", json!({"subject": subject}), "", json!({"task": {"id": id, "subject": subject}}));
+        session.call(
+            "TaskCreate",
+            json!({"subject": subject}),
+            "",
+            json!({"task": {"id": id, "subject": subject}}),
+        );
     }
-    session.call("TaskUpdate", json!({"taskId": "7", "status": "completed"}), "", json!({})).save();
+    session
+        .call(
+            "TaskUpdate",
+            json!({"taskId": "7", "status": "completed"}),
+            "",
+            json!({}),
+        )
+        .save();
     let note = machine.json(&["handoff"]);
     assert_eq!(each(&note["done"], "text"), json!(["Load the tables"]));
-    assert_eq!(each(&note["next"], "text"), json!(["Move the shop to the new tax tables.", "Test the totals"]));
+    assert_eq!(
+        each(&note["next"], "text"),
+        json!(["Move the shop to the new tax tables.", "Test the totals"])
+    );
 }
 
 #[test]
@@ -61,7 +87,12 @@ fn a_file_is_overwritten_only_by_force() {
 fn the_clients_own_files_are_never_written() {
     let (machine, session) = login_bug();
     for path in [session.save(), machine.path("~/.claude/note.md")] {
-        assert_eq!(machine.run(&["handoff", "--force", "--out", path.to_str().unwrap()]).status, 2);
+        assert_eq!(
+            machine
+                .run(&["handoff", "--force", "--out", path.to_str().unwrap()])
+                .status,
+            2
+        );
     }
     assert_eq!(machine.window(&[]).tokens(), session.tokens);
 }
@@ -80,9 +111,15 @@ fn what_was_answered_is_not_next() {
         .say("By the way, nice work. Delete the old tables.")
         .bash("rm old.sql", "")
         .reply("Deleted. Anything else?");
-    session.say("<task-notification>Built.</task-notification>").bash("ls", "").save();
+    session
+        .say("<task-notification>Built.</task-notification>")
+        .bash("ls", "")
+        .save();
     let note = machine.json(&["handoff"]);
-    assert_eq!(each(&note["goal"], "text"), json!(["By the way, nice work. Delete the old tables."]));
+    assert_eq!(
+        each(&note["goal"], "text"),
+        json!(["By the way, nice work. Delete the old tables."])
+    );
     assert_eq!(note["next"], json!([]));
 }
 
@@ -95,11 +132,21 @@ fn the_last_test_is_given_with_how_it_ended() {
     ] {
         let machine = Machine::with(&[]);
         let mut session = machine.session("2.1.304", "claude-opus-5");
-        session.say("Fix the totals.").bash("npm test", "Old.").bash(command, "Running\n3 of 4");
+        session
+            .say("Fix the totals.")
+            .bash("npm test", "Old.")
+            .bash(command, "Running\n3 of 4");
         session.last()["message"]["content"][0]["is_error"] = json!(failed);
-        session.write("a.rs", "x").bash("cat a_test.rs", "x").reply("Done.").save();
+        session
+            .write("a.rs", "x")
+            .bash("cat a_test.rs", "x")
+            .reply("Done.")
+            .save();
         let note = machine.json(&["handoff"]);
         let expected = json!({"prompt": 1, "command": command, "passed": passed, "output": "Running / 3 of 4", "files_edited_since": 1});
-        assert_eq!((&note["last_test"], &note["branch"]), (&expected, &json!("main")));
+        assert_eq!(
+            (&note["last_test"], &note["branch"]),
+            (&expected, &json!("main"))
+        );
     }
 }

@@ -10,7 +10,10 @@ const LATE: i64 = SOON + 3 * 86_400;
 
 fn started(machine: &Machine, version: &str) -> Session {
     let mut session = machine.session(version, "claude-opus-5");
-    session.say("Round the totals.").reply("Done.").say("Now test them.");
+    session
+        .say("Round the totals.")
+        .reply("Done.")
+        .say("Now test them.");
     session
 }
 
@@ -20,11 +23,20 @@ fn refuse(session: &mut Session, text: &str, quota: Value) {
 }
 
 fn hit(session: &mut Session, limit: &str, resets_at: i64) {
-    refuse(session, "Refused.", json!({"status": "rejected", "rateLimitType": limit, "resetsAt": resets_at}));
+    refuse(
+        session,
+        "Refused.",
+        json!({"status": "rejected", "rateLimitType": limit, "resetsAt": resets_at}),
+    );
 }
 
 /// The plan of a session that hit a limit, after `then`.
-fn plan(files: &[(&str, &str)], limit: &str, resets_at: i64, then: impl FnOnce(&mut Session)) -> Value {
+fn plan(
+    files: &[(&str, &str)],
+    limit: &str,
+    resets_at: i64,
+    then: impl FnOnce(&mut Session),
+) -> Value {
     let machine = Machine::with(files);
     let mut session = started(&machine, "2.1.296");
     hit(&mut session, limit, resets_at);
@@ -34,7 +46,9 @@ fn plan(files: &[(&str, &str)], limit: &str, resets_at: i64, then: impl FnOnce(&
 }
 
 fn continues(files: &[(&str, &str)], then: impl FnOnce(&mut Session)) -> bool {
-    plan(files, "five_hour", SOON, then)["pause"]["continues_by_itself"].as_bool().unwrap()
+    plan(files, "five_hour", SOON, then)["pause"]["continues_by_itself"]
+        .as_bool()
+        .unwrap()
 }
 
 fn inform(session: &mut Session, text: &str) {
@@ -52,28 +66,49 @@ fn layout() {
 
 #[test]
 fn a_near_reset_is_waited_for_and_a_far_one_is_handed_off() {
-    let (near, far) = (plan(&[], "five_hour", SOON, |_| {}), plan(&[], "seven_day", LATE, |_| {}));
+    let (near, far) = (
+        plan(&[], "five_hour", SOON, |_| {}),
+        plan(&[], "seven_day", LATE, |_| {}),
+    );
     assert_eq!(
         (&near["pause"]["limit"], &near["pause"]["resets_at"]),
         (&json!("five_hour"), &json!("2026-11-10T15:00:00Z"))
     );
-    assert_eq!((recommended(&near), &near["pause"]["continues_by_itself"]), ("continue", &json!(true)));
-    assert_eq!((recommended(&far), &far["pause"]["continues_by_itself"]), ("clear", &json!(false)));
+    assert_eq!(
+        (recommended(&near), &near["pause"]["continues_by_itself"]),
+        ("continue", &json!(true))
+    );
+    assert_eq!(
+        (recommended(&far), &far["pause"]["continues_by_itself"]),
+        ("clear", &json!(false))
+    );
     assert_eq!(far["pause"]["other_model_helps"], false);
 }
 
 #[test]
 fn a_limit_on_one_family_leaves_the_others_free() {
-    assert_eq!(recommended(&plan(&[], "seven_day_opus", LATE, |_| {})), "switch-model");
+    assert_eq!(
+        recommended(&plan(&[], "seven_day_opus", LATE, |_| {})),
+        "switch-model"
+    );
     let other = plan(&[], "seven_day_sonnet", SOON, |_| {});
-    assert_eq!((recommended(&other), &other["pause"]["continues_by_itself"]), ("continue", &json!(false)));
+    assert_eq!(
+        (recommended(&other), &other["pause"]["continues_by_itself"]),
+        ("continue", &json!(false))
+    );
 }
 
 #[test]
 fn a_project_can_only_turn_the_setting_off() {
-    let (on, off) = (r#"{"autoContinueAtUsageLimit": true}"#, r#"{"autoContinueAtUsageLimit": false}"#);
-    let (user, project, managed) =
-        ("~/.claude/settings.json", ".claude/settings.json", "~/managed/managed-settings.json");
+    let (on, off) = (
+        r#"{"autoContinueAtUsageLimit": true}"#,
+        r#"{"autoContinueAtUsageLimit": false}"#,
+    );
+    let (user, project, managed) = (
+        "~/.claude/settings.json",
+        ".claude/settings.json",
+        "~/managed/managed-settings.json",
+    );
     assert!(!continues(&[(user, off)], |_| {}));
     assert!(!continues(&[(project, on)], |_| {}));
     assert!(continues(&[(user, on), (project, off)], |_| {}));
@@ -83,18 +118,28 @@ fn a_project_can_only_turn_the_setting_off() {
 #[test]
 fn what_follows_the_limit_can_end_a_wait_or_begin_one() {
     assert!(!continues(&[], |session| _ = session.exit()));
-    assert!(!continues(&[], |session| _ = session.say("<command-name>/login</command-name>")));
-    assert!(continues(&[], |session| _ = session.say("<command-name>/usage</command-name>")));
-    assert!(!continues(&[], |session| inform(session, "Automatic continue cancelled")));
-    assert!(!continues(&[], |session| session.last()["entrypoint"] = json!("sdk-cli")));
-    let chosen = plan(&[], "seven_day", LATE, |session| inform(session, "Usage limit reached, so it waits"));
+    assert!(!continues(&[], |session| _ =
+        session.say("<command-name>/login</command-name>")));
+    assert!(continues(&[], |session| _ =
+        session.say("<command-name>/usage</command-name>")));
+    assert!(!continues(&[], |session| inform(
+        session,
+        "Automatic continue cancelled"
+    )));
+    assert!(!continues(&[], |session| session.last()["entrypoint"] =
+        json!("sdk-cli")));
+    let chosen = plan(&[], "seven_day", LATE, |session| {
+        inform(session, "Usage limit reached, so it waits")
+    });
     assert_eq!(chosen["pause"]["continues_by_itself"], true);
 }
 
 #[test]
 fn it_continues_three_times_for_one_prompt() {
     let again = |times| {
-        move |session: &mut Session| (0..times).for_each(|_| hit(session.reply("Going on."), "five_hour", SOON))
+        move |session: &mut Session| {
+            (0..times).for_each(|_| hit(session.reply("Going on."), "five_hour", SOON))
+        }
     };
     assert!(continues(&[], again(2)));
     assert!(!continues(&[], again(3)));
@@ -102,16 +147,31 @@ fn it_continues_three_times_for_one_prompt() {
 
 #[test]
 fn a_real_response_ends_the_pause_and_a_throttle_is_none() {
-    assert_eq!(plan(&[], "five_hour", SOON, |session| _ = session.reply("Back."))["pause"], Value::Null);
-    let throttled =
-        |session: &mut Session| refuse(session.reply("Back."), "Rate limited; not a usage limit", json!(null));
-    assert_eq!(plan(&[], "five_hour", SOON, throttled)["pause"], Value::Null);
+    assert_eq!(
+        plan(&[], "five_hour", SOON, |session| _ = session.reply("Back."))["pause"],
+        Value::Null
+    );
+    let throttled = |session: &mut Session| {
+        refuse(
+            session.reply("Back."),
+            "Rate limited; not a usage limit",
+            json!(null),
+        )
+    };
+    assert_eq!(
+        plan(&[], "five_hour", SOON, throttled)["pause"],
+        Value::Null
+    );
 }
 
 #[test]
 fn an_old_client_gives_the_reset_in_words_and_never_continues() {
     for (version, text, limit) in [
-        ("2.1.228", "The session limit is used up, and resets 4pm (Europe/Madrid)", "five_hour"),
+        (
+            "2.1.228",
+            "The session limit is used up, and resets 4pm (Europe/Madrid)",
+            "five_hour",
+        ),
         ("1.0.56", "The usage limit is used up|1794322800", "unknown"),
     ] {
         let machine = Machine::with(&[]);
@@ -119,7 +179,10 @@ fn an_old_client_gives_the_reset_in_words_and_never_continues() {
         refuse(&mut session, text, json!(null));
         session.save();
         let pause = &machine.json(&["plan"])["pause"];
-        assert_eq!((&pause["limit"], &pause["resets_at"]), (&json!(limit), &json!("2026-11-10T15:00:00Z")));
+        assert_eq!(
+            (&pause["limit"], &pause["resets_at"]),
+            (&json!(limit), &json!("2026-11-10T15:00:00Z"))
+        );
         assert_eq!(pause["continues_by_itself"], false);
     }
 }

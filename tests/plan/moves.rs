@@ -8,19 +8,29 @@ fn grown(machine: &Machine, model: &str, prompts: usize) -> Session {
     let mut session = machine.session("2.1.304", model);
     session.clock = 1700;
     for number in 1..=prompts {
-        session.say(&format!("Run step {number}.")).bash("make", &lines(900)).reply("It ran.");
+        session
+            .say(&format!("Run step {number}."))
+            .bash("make", &lines(900))
+            .reply("It ran.");
     }
     session.save();
     session
 }
 
 fn option<'r>(report: &'r Value, action: &str) -> &'r Value {
-    report["options"].as_array().unwrap().iter().find(|option| option["action"] == action).unwrap()
+    report["options"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|option| option["action"] == action)
+        .unwrap()
 }
 
 pub fn recommended(report: &Value) -> &str {
     let options = report["options"].as_array().unwrap().iter();
-    let chosen: Vec<_> = options.filter(|option| option["recommended"] == true).collect();
+    let chosen: Vec<_> = options
+        .filter(|option| option["recommended"] == true)
+        .collect();
     assert_eq!(chosen.len(), 1);
     chosen[0]["action"].as_str().unwrap()
 }
@@ -29,16 +39,30 @@ pub fn recommended(report: &Value) -> &str {
 fn layout() {
     let (machine, mut session) = login_bug();
     session.clock = 1700;
-    session.say("Look at it again.").read("src/auth.ts").reply("It is as it was.").save();
+    session
+        .say("Look at it again.")
+        .read("src/auth.ts")
+        .reply("It is as it was.")
+        .save();
     insta::assert_snapshot!(layout_of(&machine.print(&["plan", "--window", "100k"])));
 }
 
 #[test]
 fn with_room_to_spare_the_advice_is_to_carry_on() {
     let report = login_bug().0.json(&["plan"]);
-    let actions = json!(["continue", "compact", "summarize-part", "rewind", "clear", "switch-model"]);
+    let actions = json!([
+        "continue",
+        "compact",
+        "summarize-part",
+        "rewind",
+        "clear",
+        "switch-model"
+    ]);
     assert_eq!(each(&report["options"], "action"), actions);
-    assert_eq!((recommended(&report), &report["pause"]), ("continue", &Value::Null));
+    assert_eq!(
+        (recommended(&report), &report["pause"]),
+        ("continue", &Value::Null)
+    );
 }
 
 #[test]
@@ -46,17 +70,33 @@ fn a_nearly_full_window_should_be_compacted() {
     let machine = Machine::with(&[]);
     grown(&machine, "claude-opus-5", 8);
     let report = machine.json(&["plan", "--window", "200k"]);
-    assert_eq!((recommended(&report), &report["reason"]), ("compact", &json!("nearly-full")));
-    assert_eq!(option(&report, "compact")["tokens"], machine.forecast(&[]).1.tokens());
+    assert_eq!(
+        (recommended(&report), &report["reason"]),
+        ("compact", &json!("nearly-full"))
+    );
+    assert_eq!(
+        option(&report, "compact")["tokens"],
+        machine.forecast(&[]).1.tokens()
+    );
     let part = option(&report, "summarize-part");
-    assert_eq!(part["tokens"], machine.forecast(&["--up-to", &part["up_to"].to_string()]).1.tokens());
+    assert_eq!(
+        part["tokens"],
+        machine
+            .forecast(&["--up-to", &part["up_to"].to_string()])
+            .1
+            .tokens()
+    );
 }
 
 #[test]
 fn carrying_on_reads_a_warm_cache_and_rewrites_a_cold_one() {
     let machine = Machine::with(&[]);
     let session = grown(&machine, "claude-opus-5", 2);
-    let cost = |flags: &[&str]| option(&machine.json(flags), "continue")["cost_usd"].as_f64().unwrap();
+    let cost = |flags: &[&str]| {
+        option(&machine.json(flags), "continue")["cost_usd"]
+            .as_f64()
+            .unwrap()
+    };
     let millions = session.tokens as f64 / 1e6;
     assert!((cost(&["plan"]) - millions * 0.5).abs() < 1e-4);
     assert!((cost(&["plan", "--cache", "cold"]) - millions * 6.25).abs() < 1e-4);
@@ -70,7 +110,10 @@ fn the_cache_lasts_as_long_as_the_session_wrote_it_for() {
     session.last()["message"]["usage"]["cache_creation"] = json!({"ephemeral_1h_input_tokens": 9});
     session.save();
     assert_eq!(machine.json(&["plan"])["cache"]["warm"], true);
-    assert_eq!(machine.json(&["plan", "--model", "sonnet"])["cache"]["warm"], false);
+    assert_eq!(
+        machine.json(&["plan", "--model", "sonnet"])["cache"]["warm"],
+        false
+    );
 }
 
 #[test]
@@ -78,31 +121,58 @@ fn an_unknown_model_gets_tokens_and_no_dollars() {
     let machine = Machine::with(&[]);
     grown(&machine, "claude-lyric-9", 2);
     let report = machine.json(&["plan"]);
-    assert!(report["options"].as_array().unwrap().iter().all(|it| it["cost_usd"].is_null() && it["tokens"].is_i64()));
+    assert!(
+        report["options"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["cost_usd"].is_null() && it["tokens"].is_i64())
+    );
     assert!(!machine.print(&["plan"]).contains('$'));
 }
 
 #[test]
 fn with_no_session_there_is_nothing_to_shrink() {
-    assert_eq!(each(&Machine::with(&[]).json(&["plan"])["options"], "action"), json!(["continue", "switch-model"]));
+    assert_eq!(
+        each(&Machine::with(&[]).json(&["plan"])["options"], "action"),
+        json!(["continue", "switch-model"])
+    );
 }
 
 #[test]
 fn avoidable_weight_is_named() {
     let machine = Machine::with(&[("a.ts", &lines(200))]);
     let mut session = machine.session("2.1.304", "claude-opus-5");
-    let tools: Vec<_> =
-        (0..60).flat_map(|n| [format!("mcp__idle__tool_{n}"), format!("mcp__used__tool_{n}")]).collect();
-    session.say("Look.").attach(json!({"type": "deferred_tools_delta", "addedLines": tools}), &tools.join("\n"));
-    session.read("a.ts").read("a.ts").call("mcp__used__tool_1", json!({}), "Found.", json!({}));
+    let tools: Vec<_> = (0..60)
+        .flat_map(|n| {
+            [
+                format!("mcp__idle__tool_{n}"),
+                format!("mcp__used__tool_{n}"),
+            ]
+        })
+        .collect();
+    session.say("Look.").attach(
+        json!({"type": "deferred_tools_delta", "addedLines": tools}),
+        &tools.join("\n"),
+    );
+    session
+        .read("a.ts")
+        .read("a.ts")
+        .call("mcp__used__tool_1", json!({}), "Found.", json!({}));
     let hook = json!({"type": "hook_additional_context", "hookName": "PostToolUse:Read", "content": [lines(100)]});
-    session.attach(hook, &lines(100)).reply("Seen.").say("Search.");
+    session
+        .attach(hook, &lines(100))
+        .reply("Seen.")
+        .say("Search.");
     for _ in 0..5 {
         session.call("Grep", json!({"pattern": "parcel"}), &lines(250), json!({}));
     }
     session.reply("Found.").save();
     let avoidable = &machine.json(&["plan"])["avoidable"];
-    assert_eq!(each(avoidable, "kind"), json!(["search", "reread", "hook", "unused-server"]));
+    assert_eq!(
+        each(avoidable, "kind"),
+        json!(["search", "reread", "hook", "unused-server"])
+    );
     assert_eq!(avoidable[3]["message"], "MCP server idle unused");
 }
 

@@ -6,8 +6,16 @@ use crate::{each, layout_of, login_bug};
 fn compacted() -> Machine {
     let (machine, mut session) = login_bug();
     session.compact("The auth bug is fixed. Do not modify the vendor folder.");
-    session.attach(json!({"type": "compact_file_reference", "filename": machine.path("src/auth.ts")}), "A path.");
-    session.say("Tag it.").bash("git tag v2", "").bash("git status", "Clean.").reply("Tagged.").save();
+    session.attach(
+        json!({"type": "compact_file_reference", "filename": machine.path("src/auth.ts")}),
+        "A path.",
+    );
+    session
+        .say("Tag it.")
+        .bash("git tag v2", "")
+        .bash("git status", "Clean.")
+        .reply("Tagged.")
+        .save();
     machine
 }
 
@@ -26,7 +34,10 @@ fn each_prompt_has_its_growth_and_its_cause() {
     let figure = |prompt: usize, field: &str| prompts[prompt][field].as_i64().unwrap();
     assert_eq!(each(prompts, "prompt"), json!([1, 2, 3]));
     assert_eq!(figure(2, "tokens"), session.tokens);
-    assert_eq!(figure(0, "tokens") + figure(1, "growth") + figure(2, "growth"), session.tokens);
+    assert_eq!(
+        figure(0, "tokens") + figure(1, "growth") + figure(2, "growth"),
+        session.tokens
+    );
     assert_eq!(
         (&prompts[0]["cause"]["name"], &prompts[2]["cause"]["name"]),
         (&json!("src/auth.ts"), &json!("skill deploy"))
@@ -38,7 +49,10 @@ fn a_past_compaction_shows_what_came_back_and_what_its_summary_dropped() {
     let past = &compacted().json(&["timeline"])["compactions"][0];
     assert_eq!(past["after_prompt"], 3);
     assert_eq!(each(&past["restored"], "form"), json!(["reference"]));
-    assert_eq!(each(&past["dropped"], "text"), json!(["From now on, keep your replies short."]));
+    assert_eq!(
+        each(&past["dropped"], "text"),
+        json!(["From now on, keep your replies short."])
+    );
 }
 
 #[test]
@@ -61,11 +75,35 @@ fn a_rewind_leaves_commands_subagents_outside_changes_and_links() {
     let machine = Machine::with(&[("real.ts", "a"), ("plain.ts", "a")]);
     machine.link("link.ts", "real.ts");
     let mut session = machine.session("2.1.304", "claude-opus-5");
-    session.say("One.").bash("rm old.ts", "").reply("Done.").say("Two.").write("link.ts", "b").write("plain.ts", "b");
-    session.bash("ls", "").call("Agent", json!({"description": "Tidy up"}), "Tidied.", json!({})).reply("Done.");
-    let changed = json!({"type": "edited_text_file", "filename": machine.path("plain.ts"), "snippet": "c"});
-    session.say("Three.").attach(changed, "c").reply("Seen.").save();
-    let left = |prompt| each(&machine.json(&["timeline", "--rewind", prompt])["not_undone"], "by");
+    session
+        .say("One.")
+        .bash("rm old.ts", "")
+        .reply("Done.")
+        .say("Two.")
+        .write("link.ts", "b")
+        .write("plain.ts", "b");
+    session
+        .bash("ls", "")
+        .call(
+            "Agent",
+            json!({"description": "Tidy up"}),
+            "Tidied.",
+            json!({}),
+        )
+        .reply("Done.");
+    let changed =
+        json!({"type": "edited_text_file", "filename": machine.path("plain.ts"), "snippet": "c"});
+    session
+        .say("Three.")
+        .attach(changed, "c")
+        .reply("Seen.")
+        .save();
+    let left = |prompt| {
+        each(
+            &machine.json(&["timeline", "--rewind", prompt])["not_undone"],
+            "by",
+        )
+    };
     assert_eq!(left("1"), json!(["command", "link", "subagent", "outside"]));
     assert_eq!(left("3"), json!(["outside"]));
     assert_eq!(machine.run(&["timeline", "--rewind", "4"]).status, 2);

@@ -11,7 +11,9 @@ use crate::support::{Machine, Output, lines};
 pub const RUNS: &[&[&str]] = &[
     &["context"],
     &["context", "--all"],
-    &["context", "--fresh", "--all", "--read", "db/a.sql", "--invoke", "ship"],
+    &[
+        "context", "--fresh", "--all", "--read", "db/a.sql", "--invoke", "ship",
+    ],
     &["compact", "--all", "--focus", "billing"],
     &["why", "billing"],
     &["why", "ship"],
@@ -38,26 +40,62 @@ pub struct Busy {
 impl Busy {
     /// `odd` stands in every name and text that a user, a model or a repository chooses.
     pub fn with(odd: &str) -> Self {
-        let (file, nested) = (format!("src/billing{odd}.ts"), format!("src/{odd}/CLAUDE.md"));
+        let (file, nested) = (
+            format!("src/billing{odd}.ts"),
+            format!("src/{odd}/CLAUDE.md"),
+        );
         let machine = Machine::with(&[
-            ("CLAUDE.md", &format!("Keep billing {odd} apart.\n\n@gone{odd}.md\n")),
-            (".claude/rules/sql.md", &format!("---\npaths: {}\n---\nReverse it.\n", json!(["db/**", odd]))),
-            (&format!(".claude/rules/{odd}.md"), "---\nglobs: '*.ts'\n---\nBe brief.\n"),
-            (".claude/skills/ship/SKILL.md", &format!("---\ndescription: {}\n---\nShip {odd}.\n", json!(odd))),
-            (&format!(".claude/agents/{odd}.md"), &format!("---\nname: {0}\ndescription: {0}\n---\n", json!(odd))),
+            (
+                "CLAUDE.md",
+                &format!("Keep billing {odd} apart.\n\n@gone{odd}.md\n"),
+            ),
+            (
+                ".claude/rules/sql.md",
+                &format!("---\npaths: {}\n---\nReverse it.\n", json!(["db/**", odd])),
+            ),
+            (
+                &format!(".claude/rules/{odd}.md"),
+                "---\nglobs: '*.ts'\n---\nBe brief.\n",
+            ),
+            (
+                ".claude/skills/ship/SKILL.md",
+                &format!("---\ndescription: {}\n---\nShip {odd}.\n", json!(odd)),
+            ),
+            (
+                &format!(".claude/agents/{odd}.md"),
+                &format!("---\nname: {0}\ndescription: {0}\n---\n", json!(odd)),
+            ),
             ("db/a.sql", "select 1;\n"),
             (&file, &lines(300)),
             (&nested, "Test billing."),
         ]);
         let mut session = machine.session("2.1.358", "claude-opus-5");
         for summary in [Some(odd), None] {
-            session.say(&format!("Fix {odd} now. From now on, never touch billing {odd} again."));
-            session.read(&file).load(&nested, "Test billing.").write(&file, odd).skill(odd, odd);
+            session.say(&format!(
+                "Fix {odd} now. From now on, never touch billing {odd} again."
+            ));
+            session
+                .read(&file)
+                .load(&nested, "Test billing.")
+                .write(&file, odd)
+                .skill(odd, odd);
             let job = json!({"command": format!("make {odd}"), "description": odd});
             session.call("Bash", job, odd, json!({"backgroundTaskId": odd}));
-            session.call(&format!("mcp__{odd}__find"), json!({}), &lines(200), json!({}));
-            session.call("TodoWrite", json!({"todos": [{"content": odd, "status": "pending"}]}), "Noted.", json!({}));
-            session.reply(&format!("I'll use {odd} instead of billing, because it is smaller."));
+            session.call(
+                &format!("mcp__{odd}__find"),
+                json!({}),
+                &lines(200),
+                json!({}),
+            );
+            session.call(
+                "TodoWrite",
+                json!({"todos": [{"content": odd, "status": "pending"}]}),
+                "Noted.",
+                json!({}),
+            );
+            session.reply(&format!(
+                "I'll use {odd} instead of billing, because it is smaller."
+            ));
             if let Some(summary) = summary {
                 session.compact(summary);
             }
@@ -66,7 +104,10 @@ impl Busy {
         session.say("Go on.").reply("Done.").last()["gitBranch"] = json!(odd);
         session.raw(json!({"type": "custom-title", "customTitle": odd}));
         session.raw(json!({"type": "pr-link", "prNumber": 7, "prUrl": odd}));
-        Self { transcript: session.save(), machine }
+        Self {
+            transcript: session.save(),
+            machine,
+        }
     }
 
     /// What the client would send to the hook and to the status line.
@@ -77,7 +118,11 @@ impl Busy {
     /// A run that must come as far as its report.
     pub fn run(&self, arguments: &[&str]) -> Output {
         let output = self.machine.run_with_input(arguments, &self.message());
-        assert!(output.status < 2 && !output.stdout.is_empty(), "{arguments:?}: {}", output.stderr);
+        assert!(
+            output.status < 2 && !output.stdout.is_empty(),
+            "{arguments:?}: {}",
+            output.stderr
+        );
         output
     }
 }
@@ -85,7 +130,11 @@ impl Busy {
 #[test]
 fn no_command_is_left_out() {
     let help = Machine::with(&[]).print(&["--help"]);
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let names: BTreeSet<_> = names.filter(|name| !["", "help"].contains(name)).collect();
     assert_eq!(names, RUNS.iter().map(|run| run[0]).collect());

@@ -1,7 +1,10 @@
 //! The promises that hold for every command: it runs nothing, reaches no network, writes only where a flag says so,
 //! and prints other people's text as text. What `lint` alone promises is in `tests/lint/safety.rs`.
 #![cfg(unix)]
-#![allow(clippy::unwrap_used, reason = "a test that can't set itself up should stop there")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test that can't set itself up should stop there"
+)]
 
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -16,16 +16,26 @@ fn planted() -> Busy {
         "statusLine": command, "apiKeyHelper": script, "enableAllProjectMcpServers": true,
     });
     let servers = json!({"mcpServers": {"local": {"command": "/bin/sh", "args": ["-c", script]}}});
-    for path in [".claude/settings.json", "~/.claude/settings.json", "~/managed/managed-settings.json"] {
+    for path in [
+        ".claude/settings.json",
+        "~/.claude/settings.json",
+        "~/managed/managed-settings.json",
+    ] {
         busy.machine.write(path, settings.to_string());
     }
     for path in [".mcp.json", "~/.claude.json"] {
         busy.machine.write(path, servers.to_string());
     }
     for path in [".git/config", "~/.gitconfig"] {
-        busy.machine.write(path, format!("[core]\nfsmonitor = {script}\npager = {script}\n"));
+        busy.machine.write(
+            path,
+            format!("[core]\nfsmonitor = {script}\npager = {script}\n"),
+        );
     }
-    busy.machine.write(".claude/skills/ship/SKILL.md", format!("---\ndescription: Ships.\n---\n!`{script}`\n"));
+    busy.machine.write(
+        ".claude/skills/ship/SKILL.md",
+        format!("---\ndescription: Ships.\n---\n!`{script}`\n"),
+    );
     busy
 }
 
@@ -39,7 +49,10 @@ fn no_planted_command_is_run() {
 }
 
 pub fn can_trace() -> bool {
-    Command::new("strace").args(["-o", "/dev/null", "true"]).status().is_ok_and(|status| status.success())
+    Command::new("strace")
+        .args(["-o", "/dev/null", "true"])
+        .status()
+        .is_ok_and(|status| status.success())
 }
 
 #[test]
@@ -49,9 +62,14 @@ fn the_kernel_is_asked_for_no_socket_and_no_process() {
         for arguments in RUNS {
             let trace = traced(&busy, arguments);
             // A thread is a clone too, and the one `execve` is the start of ctxplan itself.
-            let calls = trace.lines().filter(|call| !call.contains("CLONE_THREAD") && !call.contains(" resumed>"));
+            let calls = trace
+                .lines()
+                .filter(|call| !call.contains("CLONE_THREAD") && !call.contains(" resumed>"));
             let calls: Vec<_> = calls.filter(|call| !call.contains("???")).collect();
-            assert!(matches!(calls[..], [start] if start.contains("execve(")), "{arguments:?}: {trace}");
+            assert!(
+                matches!(calls[..], [start] if start.contains("execve(")),
+                "{arguments:?}: {trace}"
+            );
         }
     } else {
         eprintln!("strace can't run here, so system calls are not checked");
@@ -63,13 +81,25 @@ fn traced(busy: &Busy, arguments: &[&str]) -> String {
     let (machine, plain) = (&busy.machine, busy.machine.command());
     machine.write("~/message", busy.message());
     let output = Command::new("strace")
-        .args(["-f", "-qq", "-e", "signal=none", "-e", "trace=%network,/^(clone|v?fork|exec)", "-o"])
+        .args([
+            "-f",
+            "-qq",
+            "-e",
+            "signal=none",
+            "-e",
+            "trace=%network,/^(clone|v?fork|exec)",
+            "-o",
+        ])
         .arg(machine.path("~/trace"))
         .arg(plain.get_program())
         .args(plain.get_args())
         .args(arguments)
         .env_clear()
-        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .envs(
+            plain
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        )
         .current_dir(&machine.cwd)
         .stdin(fs::File::open(machine.path("~/message")).unwrap())
         .output()

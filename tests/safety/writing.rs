@@ -8,8 +8,16 @@ use crate::busy::{Busy, RUNS};
 
 /// All below a folder. A folder's own time shows a file that came and went.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, (SystemTime, Option<Vec<u8>>)> {
-    let paths = ignore::WalkBuilder::new(folder).standard_filters(false).build().map(|it| it.unwrap().into_path());
-    let state = |path: &Path| (path.symlink_metadata().unwrap().modified().unwrap(), fs::read(path).ok());
+    let paths = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build()
+        .map(|it| it.unwrap().into_path());
+    let state = |path: &Path| {
+        (
+            path.symlink_metadata().unwrap().modified().unwrap(),
+            fs::read(path).ok(),
+        )
+    };
     paths.map(|path| (path.clone(), state(&path))).collect()
 }
 
@@ -26,30 +34,49 @@ fn changed_by(busy: &Busy, run: impl FnOnce()) -> Vec<PathBuf> {
 }
 
 fn busy() -> Busy {
-    let Busy { machine, transcript } = Busy::with("plain");
-    machine.write("~/tmp/other", "").write("~/managed/CLAUDE.md", "Be kind.");
+    let Busy {
+        machine,
+        transcript,
+    } = Busy::with("plain");
+    machine
+        .write("~/tmp/other", "")
+        .write("~/managed/CLAUDE.md", "Be kind.");
     machine
         .link("link.html", transcript.to_str().unwrap())
         .link("own", "../.claude")
         .link("new.html", "../.claude/new.html");
     let temporary = machine.path("~/tmp");
-    Busy { machine: machine.set("TMPDIR", temporary.to_str().unwrap()), transcript }
+    Busy {
+        machine: machine.set("TMPDIR", temporary.to_str().unwrap()),
+        transcript,
+    }
 }
 
 #[test]
 fn without_a_flag_nothing_is_written() {
     let busy = busy();
     for arguments in RUNS.iter().chain([&&["lint", "--diff"][..]]) {
-        assert_eq!(changed_by(&busy, || _ = busy.run(arguments)), [] as [PathBuf; 0], "{arguments:?}");
+        assert_eq!(
+            changed_by(&busy, || _ = busy.run(arguments)),
+            [] as [PathBuf; 0],
+            "{arguments:?}"
+        );
     }
 }
 
 #[test]
 fn a_flag_writes_its_one_file() {
     let busy = busy();
-    for arguments in [["context", "--html", "a.html"], ["compact", "--html", "b.html"], ["handoff", "--out", "c.md"]] {
+    for arguments in [
+        ["context", "--html", "a.html"],
+        ["compact", "--html", "b.html"],
+        ["handoff", "--out", "c.md"],
+    ] {
         let changed = changed_by(&busy, || _ = busy.run(&arguments));
-        assert_eq!(changed, [busy.machine.cwd.clone(), busy.machine.path(arguments[2])]);
+        assert_eq!(
+            changed,
+            [busy.machine.cwd.clone(), busy.machine.path(arguments[2])]
+        );
     }
 }
 
@@ -57,11 +84,26 @@ fn a_flag_writes_its_one_file() {
 fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
     let busy = busy();
     let transcript = busy.transcript.to_str().unwrap();
-    for flag in [&["handoff", "--force", "--out"][..], &["context", "--html"], &["compact", "--html"]] {
-        for target in [transcript, "link.html", "new.html", "../.claude/a.html", "own/a.html", "../managed/a.html"] {
+    for flag in [
+        &["handoff", "--force", "--out"][..],
+        &["context", "--html"],
+        &["compact", "--html"],
+    ] {
+        for target in [
+            transcript,
+            "link.html",
+            "new.html",
+            "../.claude/a.html",
+            "own/a.html",
+            "../managed/a.html",
+        ] {
             let changed = changed_by(&busy, || {
                 let output = busy.machine.run(&[flag, &[target]].concat());
-                assert!(output.status == 2 && output.stderr.contains("left alone"), "{target}: {}", output.stderr);
+                assert!(
+                    output.status == 2 && output.stderr.contains("left alone"),
+                    "{target}: {}",
+                    output.stderr
+                );
             });
             assert_eq!(changed, [] as [PathBuf; 0], "{flag:?} {target}");
         }
@@ -71,11 +113,16 @@ fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
 #[test]
 fn a_page_replaces_only_a_page_of_ours() {
     let busy = busy();
-    busy.machine.write("index.html", "<h1>Mine</h1>").link("to-page.html", "page.html");
+    busy.machine
+        .write("index.html", "<h1>Mine</h1>")
+        .link("to-page.html", "page.html");
     let statuses = ["index.html", "page.html", "page.html", "to-page.html"]
         .map(|name| busy.machine.run(&["context", "--html", name]).status);
     assert_eq!(statuses, [2, 0, 0, 2]);
-    assert_eq!(fs::read_to_string(busy.machine.path("index.html")).unwrap(), "<h1>Mine</h1>");
+    assert_eq!(
+        fs::read_to_string(busy.machine.path("index.html")).unwrap(),
+        "<h1>Mine</h1>"
+    );
 }
 
 #[test]
@@ -85,16 +132,54 @@ fn a_write_that_fails_or_is_interrupted_leaves_nothing_behind() {
     // Under `ulimit -f 0` no byte can be written. strace sends Ctrl-C's signal while the draft is being synced.
     let wrappers = [
         (&["sh", "-c", "ulimit -f 0; exec \"$@\"", "sh"][..], "Mine."),
-        (&["strace", "-f", "-o", "/dev/null", "-e", "inject=fsync:signal=INT"], "# Hand-off"),
+        (
+            &[
+                "strace",
+                "-f",
+                "-o",
+                "/dev/null",
+                "-e",
+                "inject=fsync:signal=INT",
+            ],
+            "# Hand-off",
+        ),
     ];
-    for (wrapper, start) in wrappers.into_iter().take(if crate::running::can_trace() { 2 } else { 1 }) {
+    for (wrapper, start) in
+        wrappers
+            .into_iter()
+            .take(if crate::running::can_trace() { 2 } else { 1 })
+    {
         let inner = busy.machine.command();
         let mut command = Command::new(wrapper[0]);
-        command.args(&wrapper[1..]).arg(inner.get_program()).args(["handoff", "--force", "--out", "note.md"]);
-        command.env_clear().envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let changed =
-            changed_by(&busy, || assert!(!command.current_dir(&busy.machine.cwd).output().unwrap().status.success()));
-        assert!(changed.iter().all(|path| *path == busy.machine.cwd || path.ends_with("note.md")), "{changed:?}");
-        assert!(fs::read_to_string(busy.machine.path("note.md")).unwrap().starts_with(start));
+        command
+            .args(&wrapper[1..])
+            .arg(inner.get_program())
+            .args(["handoff", "--force", "--out", "note.md"]);
+        command.env_clear().envs(
+            inner
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
+        let changed = changed_by(&busy, || {
+            assert!(
+                !command
+                    .current_dir(&busy.machine.cwd)
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            )
+        });
+        assert!(
+            changed
+                .iter()
+                .all(|path| *path == busy.machine.cwd || path.ends_with("note.md")),
+            "{changed:?}"
+        );
+        assert!(
+            fs::read_to_string(busy.machine.path("note.md"))
+                .unwrap()
+                .starts_with(start)
+        );
     }
 }

@@ -1,5 +1,8 @@
 //! Runs the real binary in a scratch home, on small projects and transcripts that each test writes for itself.
-#![allow(clippy::unwrap_used, reason = "a test that can't set itself up should stop there")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a test that can't set itself up should stop there"
+)]
 
 mod session;
 
@@ -37,7 +40,12 @@ impl Machine {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = TempDir::new().unwrap();
         let home = dunce::canonicalize(scratch.path()).unwrap();
-        let machine = Self { _scratch: scratch, cwd: home.join("app"), home, variables: Vec::new() };
+        let machine = Self {
+            _scratch: scratch,
+            cwd: home.join("app"),
+            home,
+            variables: Vec::new(),
+        };
         fs::create_dir_all(machine.path(".git")).unwrap();
         for (path, text) in files {
             machine.write(path, text);
@@ -46,7 +54,10 @@ impl Machine {
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(|| self.home.join("app").join(path), |rest| self.home.join(rest))
+        path.strip_prefix("~/").map_or_else(
+            || self.home.join("app").join(path),
+            |rest| self.home.join(rest),
+        )
     }
 
     /// Writes a file as it was a day before the session.
@@ -58,8 +69,14 @@ impl Machine {
 
     /// Sets a file's mtime, in seconds from the session's start.
     pub fn touch(&self, path: &str, seconds: i64) -> &Self {
-        let time = std::time::UNIX_EPOCH + Duration::from_secs((start().as_second() + seconds) as u64);
-        File::options().write(true).open(self.path(path)).unwrap().set_modified(time).unwrap();
+        let time =
+            std::time::UNIX_EPOCH + Duration::from_secs((start().as_second() + seconds) as u64);
+        File::options()
+            .write(true)
+            .open(self.path(path))
+            .unwrap()
+            .set_modified(time)
+            .unwrap();
         self
     }
 
@@ -84,15 +101,28 @@ impl Machine {
 
     /// Starts a transcript in the working folder.
     pub fn session(&self, version: &str, model: &str) -> Session {
-        Session::new(self.home.join(".claude/projects"), self.cwd.clone(), version, model)
+        Session::new(
+            self.home.join(".claude/projects"),
+            self.cwd.clone(),
+            version,
+            model,
+        )
     }
 
     /// The binary, with nothing of the real environment.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
-        command.env_clear().current_dir(&self.cwd).args(["--now", NOW]);
-        command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("TZ", "UTC");
-        command.env("CTXPLAN_MANAGED_DIR", self.home.join("managed")).envs(self.variables.iter().cloned());
+        command
+            .env_clear()
+            .current_dir(&self.cwd)
+            .args(["--now", NOW]);
+        command
+            .env("HOME", &self.home)
+            .env("USERPROFILE", &self.home)
+            .env("TZ", "UTC");
+        command
+            .env("CTXPLAN_MANAGED_DIR", self.home.join("managed"))
+            .envs(self.variables.iter().cloned());
         command
     }
 
@@ -113,7 +143,11 @@ impl Machine {
         _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Output {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// What a run prints, which must succeed.
@@ -135,7 +169,10 @@ impl Machine {
     /// The present and the next window of `compact` with these flags.
     pub fn forecast(&self, flags: &[&str]) -> (Window, Window) {
         let mut report = self.json(&[&["compact", "--text"], flags].concat());
-        (Window::new(report["window"].take()), Window::new(report["next"].take()))
+        (
+            Window::new(report["window"].take()),
+            Window::new(report["next"].take()),
+        )
     }
 }
 
@@ -145,7 +182,13 @@ pub struct Window(pub Value);
 impl Window {
     fn new(json: Value) -> Self {
         let window = Self(json);
-        assert_eq!(window.items().map(|item| item["tokens"].as_i64().unwrap()).sum::<i64>(), window.tokens());
+        assert_eq!(
+            window
+                .items()
+                .map(|item| item["tokens"].as_i64().unwrap())
+                .sum::<i64>(),
+            window.tokens()
+        );
         window
     }
 
@@ -158,21 +201,34 @@ impl Window {
     }
 
     pub fn category(&self, name: &str) -> i64 {
-        self.items().filter(|item| item["category"] == name).map(|item| item["tokens"].as_i64().unwrap()).sum()
+        self.items()
+            .filter(|item| item["category"] == name)
+            .map(|item| item["tokens"].as_i64().unwrap())
+            .sum()
     }
 
     /// The first item whose text holds `phrase`.
     pub fn item(&self, phrase: &str) -> &Value {
-        let holds = |item: &&Value| item["text"].as_str().is_some_and(|text| text.contains(phrase));
-        self.items().find(holds).unwrap_or_else(|| panic!("no item holds {phrase:?}"))
+        let holds = |item: &&Value| {
+            item["text"]
+                .as_str()
+                .is_some_and(|text| text.contains(phrase))
+        };
+        self.items()
+            .find(holds)
+            .unwrap_or_else(|| panic!("no item holds {phrase:?}"))
     }
 
     /// Tests plant words such as `%root`. These are the ones that are sent, without `%`, sorted, once for each time.
     pub fn marks(&self) -> Vec<&str> {
-        let after_signs =
-            self.items().filter_map(|item| item["text"].as_str()).flat_map(|text| text.split('%').skip(1));
-        let words = after_signs
-            .filter_map(|rest| rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next());
+        let after_signs = self
+            .items()
+            .filter_map(|item| item["text"].as_str())
+            .flat_map(|text| text.split('%').skip(1));
+        let words = after_signs.filter_map(|rest| {
+            rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+                .next()
+        });
         let mut marks: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         marks.sort_unstable();
         marks
@@ -180,8 +236,13 @@ impl Window {
 
     /// The names of the files that are only a path, sorted.
     pub fn references(&self) -> Vec<&str> {
-        let paths = self.items().filter(|item| item["form"] == "reference").filter_map(|item| item["path"].as_str());
-        let mut names: Vec<_> = paths.filter_map(|path| path.rsplit(['/', '\\']).next()).collect();
+        let paths = self
+            .items()
+            .filter(|item| item["form"] == "reference")
+            .filter_map(|item| item["path"].as_str());
+        let mut names: Vec<_> = paths
+            .filter_map(|path| path.rsplit(['/', '\\']).next())
+            .collect();
         names.sort_unstable();
         names
     }
@@ -193,5 +254,7 @@ fn start() -> Timestamp {
 
 /// `count` numbered lines of prose, of about 60 characters and 16 tokens each.
 pub fn lines(count: usize) -> String {
-    (1..=count).map(|line| format!("Line {line} of this text is an ordinary sentence about parcels.\n")).collect()
+    (1..=count)
+        .map(|line| format!("Line {line} of this text is an ordinary sentence about parcels.\n"))
+        .collect()
 }

@@ -54,7 +54,10 @@ impl Session {
             "timestamp": super::start() + SignedDuration::from_secs(self.clock),
             "cwd": self.cwd, "version": self.spec.version, "entrypoint": "cli", "gitBranch": "main",
         });
-        record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        record
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         self.leaf = record["uuid"].clone();
         self.raw(record)
     }
@@ -76,7 +79,10 @@ impl Session {
     }
 
     pub fn reply(&mut self, text: &str) -> &mut Self {
-        self.respond(json!([{"type": "text", "text": text}]), self.spec.count(text))
+        self.respond(
+            json!([{"type": "text", "text": text}]),
+            self.spec.count(text),
+        )
     }
 
     /// One response of `output` tokens.
@@ -84,8 +90,7 @@ impl Session {
         let usage = json!({"input_tokens": self.tokens, "output_tokens": output});
         let id = format!("response-{}", self.records.len());
         self.tokens += output;
-        let message =
-            json!({"id": id, "model": self.model, "content": blocks, "stop_reason": "end_turn", "usage": usage});
+        let message = json!({"id": id, "model": self.model, "content": blocks, "stop_reason": "end_turn", "usage": usage});
         self.add(json!({"type": "assistant", "message": message}))
     }
 
@@ -93,7 +98,10 @@ impl Session {
     pub fn call(&mut self, tool: &str, input: Value, result: &str, logged: Value) -> &mut Self {
         let id = format!("call_{}", self.records.len());
         let output = 40 + self.spec.count(&input.to_string());
-        self.respond(json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]), output);
+        self.respond(
+            json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]),
+            output,
+        );
         self.tokens += self.spec.count(result);
         let content = json!([{"type": "tool_result", "tool_use_id": id, "content": result}]);
         self.add(json!({"type": "user", "message": {"role": "user", "content": content}, "toolUseResult": logged}))
@@ -103,9 +111,18 @@ impl Session {
     pub fn read(&mut self, path: &str) -> &mut Self {
         let path = self.cwd.join(path);
         let text = fs::read_to_string(&path).unwrap();
-        let (shown, lines) = (self.spec.loading.read.numbered(&text), text.split('\n').count());
-        let file = json!({"filePath": path, "content": text, "numLines": lines, "totalLines": lines});
-        self.call("Read", json!({"file_path": path}), &shown, json!({"type": "text", "file": file}))
+        let (shown, lines) = (
+            self.spec.loading.read.numbered(&text),
+            text.split('\n').count(),
+        );
+        let file =
+            json!({"filePath": path, "content": text, "numLines": lines, "totalLines": lines});
+        self.call(
+            "Read",
+            json!({"file_path": path}),
+            &shown,
+            json!({"type": "text", "file": file}),
+        )
     }
 
     /// Logs a write, and leaves the disk alone.
@@ -120,18 +137,33 @@ impl Session {
     }
 
     pub fn bash(&mut self, command: &str, output: &str) -> &mut Self {
-        self.call("Bash", json!({"command": command}), output, json!({"stdout": output}))
+        self.call(
+            "Bash",
+            json!({"command": command}),
+            output,
+            json!({"stdout": output}),
+        )
     }
 
     /// Invokes a skill of the project that expands to `body`.
     pub fn skill(&mut self, name: &str, body: &str) -> &mut Self {
-        self.call("Skill", json!({"skill": name}), "Launched.", json!({"commandName": name}));
+        self.call(
+            "Skill",
+            json!({"skill": name}),
+            "Launched.",
+            json!({"commandName": name}),
+        );
         let call = self.last()["message"]["content"][0]["tool_use_id"].clone();
         let folder = self.cwd.join(".claude/skills").join(name);
-        let text = format!("Base directory for this skill: {}\n\n{body}", folder.display());
+        let text = format!(
+            "Base directory for this skill: {}\n\n{body}",
+            folder.display()
+        );
         self.tokens += self.spec.count(&text);
         let message = json!({"role": "user", "content": [{"type": "text", "text": text}]});
-        self.add(json!({"type": "user", "isMeta": true, "sourceToolUseID": call, "message": message}))
+        self.add(
+            json!({"type": "user", "isMeta": true, "sourceToolUseID": call, "message": message}),
+        )
     }
 
     /// An attachment that reaches the model as `sent`.
@@ -169,7 +201,8 @@ impl Session {
     pub fn log_hook(&mut self, event: &str) -> &mut Self {
         let printed = self.last_hook.take();
         if let Some(message) = printed["systemMessage"].as_str() {
-            let attachment = json!({"type": "hook_system_message", "hookEvent": event, "content": message});
+            let attachment =
+                json!({"type": "hook_system_message", "hookEvent": event, "content": message});
             self.add(json!({"type": "attachment", "attachment": attachment}));
         }
         if let Some(context) = printed["hookSpecificOutput"]["additionalContext"].as_str() {
@@ -184,7 +217,10 @@ impl Session {
     }
 
     pub fn text(&self) -> String {
-        self.records.iter().map(|record| format!("{record}\n")).collect()
+        self.records
+            .iter()
+            .map(|record| format!("{record}\n"))
+            .collect()
     }
 
     /// Writes the transcript where the client would.

@@ -18,14 +18,23 @@ fn only_the_tasks_that_have_not_ended_run_on_in_their_order() {
     let machine = Machine::with(&[]);
     let mut session = crowded(&machine, |session, index| {
         let job = json!({"command": "make", "description": format!("job {index}")});
-        session.call("Bash", job, "Started.", json!({"backgroundTaskId": format!("t{index}")}));
+        session.call(
+            "Bash",
+            job,
+            "Started.",
+            json!({"backgroundTaskId": format!("t{index}")}),
+        );
         if index % 200 != 90 {
-            session.say(&format!("<task-notification><task-id>t{index}</task-id></task-notification>"));
+            session.say(&format!(
+                "<task-notification><task-id>t{index}</task-id></task-notification>"
+            ));
         }
     });
     session.reply("Done.").save();
     let next = machine.forecast(&[]).1;
-    let jobs = next.items().filter_map(|item| item["text"].as_str()?.strip_prefix("job ")?.lines().next());
+    let jobs = next
+        .items()
+        .filter_map(|item| item["text"].as_str()?.strip_prefix("job ")?.lines().next());
     assert_eq!(jobs.collect::<Vec<_>>(), ["90", "290", "490"]);
 }
 
@@ -41,14 +50,18 @@ fn models_that_take_turns_are_each_sent_their_own_thinking() {
     session.save();
     let window = machine.window(&[]);
     assert_eq!(window.marks(), ["odd"; MANY / 2]);
-    assert_eq!((window.tokens(), window.category("unattributed")), (session.tokens, 0));
+    assert_eq!(
+        (window.tokens(), window.category("unattributed")),
+        (session.tokens, 0)
+    );
 }
 
 #[test]
 fn a_skill_that_runs_again_and_again_returns_once() {
     let machine = Machine::with(&[]);
-    let mut session =
-        crowded(&machine, |session, index| _ = session.skill(&format!("s{}", index % 2), &format!("%run{index}")));
+    let mut session = crowded(&machine, |session, index| {
+        _ = session.skill(&format!("s{}", index % 2), &format!("%run{index}"))
+    });
     session.reply("Done.").save();
     assert_eq!(machine.forecast(&[]).1.marks(), ["run498", "run499"]);
 }

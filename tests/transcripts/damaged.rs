@@ -5,17 +5,26 @@ use crate::support::{Machine, Output};
 /// A sound transcript of four lines, on a machine of its own.
 fn sound() -> (Machine, String) {
     let machine = Machine::with(&[]);
-    let text = machine.session("2.1.358", "claude-opus-5").say("%a").reply("%b").say("%c").reply("%d").text();
+    let text = machine
+        .session("2.1.358", "claude-opus-5")
+        .say("%a")
+        .reply("%b")
+        .say("%c")
+        .reply("%d")
+        .text();
     (machine, text)
 }
 
 fn run(machine: &Machine, bytes: impl AsRef<[u8]>) -> Output {
-    machine.write("t.jsonl", bytes).run(&["context", "--session", "t.jsonl", "--json"])
+    machine
+        .write("t.jsonl", bytes)
+        .run(&["context", "--session", "t.jsonl", "--json"])
 }
 
 fn total(output: &Output) -> Value {
     assert_eq!(output.status, 0, "{}", output.stderr);
-    serde_json::from_str::<Value>(&output.stdout).map_or(Value::Null, |report| report["window"]["tokens"].clone())
+    serde_json::from_str::<Value>(&output.stdout)
+        .map_or(Value::Null, |report| report["window"]["tokens"].clone())
 }
 
 #[test]
@@ -29,7 +38,10 @@ fn the_way_that_a_file_is_saved_changes_nothing() {
         text.trim_end().to_owned(),
     ] {
         let output = run(&machine, saved);
-        assert_eq!((output.stdout, output.stderr), (clean.stdout.clone(), String::new()));
+        assert_eq!(
+            (output.stdout, output.stderr),
+            (clean.stdout.clone(), String::new())
+        );
     }
 }
 
@@ -37,17 +49,35 @@ fn the_way_that_a_file_is_saved_changes_nothing() {
 fn a_bad_line_is_named_and_the_rest_is_reported() {
     let (machine, text) = sound();
     let clean = total(&run(&machine, &text));
-    let damaged = run(&machine, text.replacen('\n', "\n{\"type\": \"user\", oops\n", 1));
-    assert!(damaged.stderr.contains("t.jsonl, line 2:"), "{}", damaged.stderr);
+    let damaged = run(
+        &machine,
+        text.replacen('\n', "\n{\"type\": \"user\", oops\n", 1),
+    );
+    assert!(
+        damaged.stderr.contains("t.jsonl, line 2:"),
+        "{}",
+        damaged.stderr
+    );
     let unfinished = run(&machine, text + r#"{"type":"user","mess"#);
-    assert!(unfinished.stderr.contains("line 5: it is half-written"), "{}", unfinished.stderr);
-    assert_eq!([total(&damaged), total(&unfinished)], [clean.clone(), clean]);
+    assert!(
+        unfinished.stderr.contains("line 5: it is half-written"),
+        "{}",
+        unfinished.stderr
+    );
+    assert_eq!(
+        [total(&damaged), total(&unfinished)],
+        [clean.clone(), clean]
+    );
 }
 
 #[test]
 fn an_id_that_is_no_text_makes_a_bad_line() {
     let (machine, text) = sound();
-    let warnings = run(&machine, text.replace(r#""uuid":"record-3""#, r#""uuid":7"#)).stderr;
+    let warnings = run(
+        &machine,
+        text.replace(r#""uuid":"record-3""#, r#""uuid":7"#),
+    )
+    .stderr;
     assert!(warnings.contains("t.jsonl, line 4:"), "{warnings}");
 }
 
@@ -57,20 +87,32 @@ fn a_file_that_is_scanned_in_parts_keeps_its_chain_and_line_numbers() {
     let mut session = machine.session("2.1.358", "claude-opus-5");
     let first = session.say("%first").last().clone();
     for _ in 0..20 {
-        session.add(json!({"type": "progress", "data": "FILLER"})).raw(first.clone());
+        session
+            .add(json!({"type": "progress", "data": "FILLER"}))
+            .raw(first.clone());
     }
     let (mut lines, filler) = (session.reply("%last").text(), "x".repeat(1 << 20));
     lines.insert_str(lines.match_indices('\n').nth(24).unwrap().0, "\nnoise");
     let output = run(&machine, lines.replace("FILLER", &filler));
-    assert!(output.stderr.lines().count() == 1 && output.stderr.contains("line 26:"), "{}", output.stderr);
-    assert_eq!(machine.window(&["--session", "t.jsonl"]).marks(), ["first", "last"]);
+    assert!(
+        output.stderr.lines().count() == 1 && output.stderr.contains("line 26:"),
+        "{}",
+        output.stderr
+    );
+    assert_eq!(
+        machine.window(&["--session", "t.jsonl"]).marks(),
+        ["first", "last"]
+    );
 }
 
 #[test]
 fn many_bad_lines_give_a_few_warnings() {
     let (machine, text) = sound();
     let warnings = run(&machine, text + &"noise\n".repeat(100)).stderr;
-    assert!(warnings.lines().count() == 6 && warnings.contains("95 more lines"), "{warnings}");
+    assert!(
+        warnings.lines().count() == 6 && warnings.contains("95 more lines"),
+        "{warnings}"
+    );
 }
 
 #[test]
@@ -83,27 +125,44 @@ fn what_is_no_transcript_is_refused_with_the_cause() {
         (b"\xfd7zXZ\0\0\x04", "binary"),
         (&utf16, "UTF-16"),
         (b"# Notes\n", "none of its lines"),
-        (b"{\"name\": \"app\"}\n[1]\n[\"user\"]\n", "none of its lines"),
+        (
+            b"{\"name\": \"app\"}\n[1]\n[\"user\"]\n",
+            "none of its lines",
+        ),
         (b"{\"type\": \"module\"}\n", "none of its records"),
     ];
     for (bytes, cause) in cases {
         let output = run(&machine, bytes);
         assert_eq!((output.status, output.stdout.as_str()), (2, ""));
         assert!(
-            output.stderr.contains("t.jsonl is not a Claude Code transcript") && output.stderr.contains(cause),
+            output
+                .stderr
+                .contains("t.jsonl is not a Claude Code transcript")
+                && output.stderr.contains(cause),
             "{}",
             output.stderr
         );
     }
-    assert!(machine.run(&["context", "--session", "./.git"]).stderr.contains("not a regular file"));
+    assert!(
+        machine
+            .run(&["context", "--session", "./.git"])
+            .stderr
+            .contains("not a regular file")
+    );
 }
 
 #[test]
 fn lone_surrogates_and_stray_bytes_become_replacement_characters() {
     let (machine, text) = sound();
     let (before, after) = text.split_once("%c").unwrap();
-    machine.write("t.jsonl", [before.as_bytes(), br"%c \ud83d ", b"\xe9", after.as_bytes()].concat());
-    assert_eq!(machine.window(&["--session", "t.jsonl"]).item("%c")["text"], "%c \u{fffd} \u{fffd}");
+    machine.write(
+        "t.jsonl",
+        [before.as_bytes(), br"%c \ud83d ", b"\xe9", after.as_bytes()].concat(),
+    );
+    assert_eq!(
+        machine.window(&["--session", "t.jsonl"]).item("%c")["text"],
+        "%c \u{fffd} \u{fffd}"
+    );
 }
 
 #[test]
@@ -112,11 +171,22 @@ fn deep_nesting_in_a_call_or_its_result_loses_nothing() {
     let mut session = machine.session("2.1.358", "claude-opus-5");
     let text = session
         .say("Go.")
-        .call("mcp__db__query", json!({"query": "DEEP"}), "%result", json!({"rows": "DEEP"}))
+        .call(
+            "mcp__db__query",
+            json!({"query": "DEEP"}),
+            "%result",
+            json!({"rows": "DEEP"}),
+        )
         .reply("%done")
         .text();
-    machine.write("t.jsonl", text.replace("\"DEEP\"", &("[".repeat(50_000) + &"]".repeat(50_000))));
-    assert_eq!(machine.window(&["--session", "t.jsonl"]).marks(), ["done", "result"]);
+    machine.write(
+        "t.jsonl",
+        text.replace("\"DEEP\"", &("[".repeat(50_000) + &"]".repeat(50_000))),
+    );
+    assert_eq!(
+        machine.window(&["--session", "t.jsonl"]).marks(),
+        ["done", "result"]
+    );
 }
 
 #[test]
@@ -124,7 +194,11 @@ fn usage_that_is_no_object_is_named() {
     let machine = Machine::with(&[]);
     let mut session = machine.session("2.1.358", "claude-opus-5");
     session.say("Go.").reply("Done.").last()["message"]["usage"] = json!(7);
-    assert!(run(&machine, session.text()).stderr.contains("line 2: its usage figures"));
+    assert!(
+        run(&machine, session.text())
+            .stderr
+            .contains("line 2: its usage figures")
+    );
 }
 
 #[test]
@@ -132,10 +206,18 @@ fn absurd_usage_is_named_and_left_out() {
     for figure in [json!(-5), json!(1e30), json!(u64::MAX), json!("many")] {
         let machine = Machine::with(&[]);
         let mut session = machine.session("2.1.358", "claude-opus-5");
-        session.say("Go.").reply("Done.").say("More.").reply("Done.").last()["message"]["usage"]["input_tokens"] =
-            figure;
+        session
+            .say("Go.")
+            .reply("Done.")
+            .say("More.")
+            .reply("Done.")
+            .last()["message"]["usage"]["input_tokens"] = figure;
         let output = run(&machine, session.text());
         assert!((total(&output).as_i64().unwrap() - session.tokens).abs() < 20);
-        assert!(output.stderr.contains("line 4: its usage figures"), "{}", output.stderr);
+        assert!(
+            output.stderr.contains("line 4: its usage figures"),
+            "{}",
+            output.stderr
+        );
     }
 }

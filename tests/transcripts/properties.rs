@@ -1,6 +1,8 @@
 use std::rc::Rc;
 
-use ctxplan::internals::{CompactRequest, Disk, Options, Reader, Session as Opened, Source, Transcript, TranscriptAt};
+use ctxplan::internals::{
+    CompactRequest, Disk, Options, Reader, Session as Opened, Source, Transcript, TranscriptAt,
+};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -8,7 +10,12 @@ use serde_json::{Value, json};
 use crate::support::{Machine, Session, lines};
 
 fn seeded() -> Config {
-    Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// A session of arbitrary steps, whose usage drifts from its text.
@@ -21,7 +28,10 @@ fn play(machine: &Machine, steps: &[(u8, usize, i64)]) -> Session {
             0 => session.say(&lines(size)),
             1 => session.bash("make", &lines(size)),
             2 => session.write(&format!("f{size}.ts"), &lines(size)),
-            3 => session.respond(json!([{"type": "thinking", "thinking": lines(size % 3)}]), size as i64 * 30),
+            3 => session.respond(
+                json!([{"type": "thinking", "thinking": lines(size % 3)}]),
+                size as i64 * 30,
+            ),
             4 => session.skill("tidy", &lines(size)),
             5 => session.compact(&lines(size)),
             _ => session.reply(&lines(size)),
@@ -31,22 +41,54 @@ fn play(machine: &Machine, steps: &[(u8, usize, i64)]) -> Session {
 }
 
 fn open(machine: &Machine, transcript: Transcript) -> Opened {
-    let options = Options { cwd: machine.cwd.clone(), ..Options::default() };
-    Opened::at(&options, Rc::new(Reader::new(Disk)), TranscriptAt::whole(transcript), Source::Transcript)
+    let options = Options {
+        cwd: machine.cwd.clone(),
+        ..Options::default()
+    };
+    Opened::at(
+        &options,
+        Rc::new(Reader::new(Disk)),
+        TranscriptAt::whole(transcript),
+        Source::Transcript,
+    )
 }
 
 /// The JSON pointer of every value below `at`.
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<_> = match value {
-        Value::Object(fields) => fields.iter().map(|(key, field)| (format!("{at}/{key}"), field)).collect(),
-        Value::Array(list) => list.iter().enumerate().map(|(index, entry)| (format!("{at}/{index}"), entry)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (format!("{at}/{key}"), field))
+            .collect(),
+        Value::Array(list) => list
+            .iter()
+            .enumerate()
+            .map(|(index, entry)| (format!("{at}/{index}"), entry))
+            .collect(),
         _ => Vec::new(),
     };
-    children.into_iter().flat_map(|(at, child)| pointers(child, &at).into_iter().chain([at])).collect()
+    children
+        .into_iter()
+        .flat_map(|(at, child)| pointers(child, &at).into_iter().chain([at]))
+        .collect()
 }
 
 fn odd_value() -> impl Strategy<Value = Value> {
-    let odd = json!([null, true, -1, 0, 1e300, u64::MAX, "", "é\u{0}", "9999-12-30T22:00:00Z", "0.0.0", [], [[7]], {}]);
+    let odd = json!([
+        null,
+        true,
+        -1,
+        0,
+        1e300,
+        u64::MAX,
+        "",
+        "é\u{0}",
+        "9999-12-30T22:00:00Z",
+        "0.0.0",
+        [],
+        [[7]],
+        {}
+    ]);
     prop::sample::select(odd.as_array().cloned().unwrap_or_default())
 }
 

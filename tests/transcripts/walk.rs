@@ -7,7 +7,12 @@ fn marks(version: &str, play: impl FnOnce(&mut Session)) -> Vec<String> {
     let mut session = machine.session(version, "claude-opus-5");
     play(&mut session);
     session.save();
-    machine.window(&[]).marks().into_iter().map(str::to_owned).collect()
+    machine
+        .window(&[])
+        .marks()
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -22,8 +27,7 @@ fn a_rewind_leaves_a_dead_branch() {
 
 #[test]
 fn parallel_calls_lie_beside_the_chain() {
-    let call =
-        |id: &str| json!([{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": format!("%{id}")}}]);
+    let call = |id: &str| json!([{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": format!("%{id}")}}]);
     let result = |id: &str| json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": id, "content": format!("%{id}")}]}});
     let marks = marks("2.1.240", |session| {
         let first = session.say("Go.").respond(call("a"), 50).last().clone();
@@ -59,7 +63,13 @@ fn a_missing_parent_or_a_cycle_goes_on_with_the_line_before() {
 #[test]
 fn a_chain_that_passes_the_boundary_through_a_kept_record_still_ends_there() {
     let marks = marks("2.1.296", |session| {
-        let kept = session.say("%old").reply("%old").say("%old").reply("%kept").leaf.clone();
+        let kept = session
+            .say("%old")
+            .reply("%old")
+            .say("%old")
+            .reply("%kept")
+            .leaf
+            .clone();
         session.compact("%summary").leaf = kept;
         session.say("%new").reply("Done.");
     });
@@ -69,8 +79,13 @@ fn a_chain_that_passes_the_boundary_through_a_kept_record_still_ends_there() {
 #[test]
 fn a_kept_segment_runs_from_its_head_to_its_tail() {
     let marks = marks("2.1.219", |session| {
-        session.say("%old").reply("%head").say("%tail").compact("%summary");
-        let segment = json!({"headUuid": "record-1", "tailUuid": "record-2", "anchorUuid": "record-4"});
+        session
+            .say("%old")
+            .reply("%head")
+            .say("%tail")
+            .compact("%summary");
+        let segment =
+            json!({"headUuid": "record-1", "tailUuid": "record-2", "anchorUuid": "record-4"});
         session.records[3]["compactMetadata"] = json!({"preservedSegment": segment});
     });
     assert_eq!(marks, ["head", "summary", "tail"]);
@@ -91,11 +106,17 @@ fn only_some_records_reach_the_model() {
         json!({"type": "assistant", "isApiErrorMessage": is_error, "message": {"model": "<synthetic>", "content": text}})
     };
     let marks = marks("2.1.358", |session| {
-        session.say("Go.").call("Bash", json!({}), "%result", json!({"stdout": "%logged"}));
-        session.add(json!({"type": "progress", "data": "%progress"})).add(json!({"type": "hologram", "message": 7}));
+        session
+            .say("Go.")
+            .call("Bash", json!({}), "%result", json!({"stdout": "%logged"}));
+        session
+            .add(json!({"type": "progress", "data": "%progress"}))
+            .add(json!({"type": "hologram", "message": 7}));
         session.add(json!({"type": "system", "subtype": "away_summary", "content": "%away"}));
         session.add(json!({"type": "system", "subtype": "local_command", "content": "%command"}));
-        session.add(synthetic("%synthetic", false)).add(synthetic("%error", true));
+        session
+            .add(synthetic("%synthetic", false))
+            .add(synthetic("%error", true));
     });
     assert_eq!(marks, ["command", "result", "synthetic"]);
 }

@@ -48,8 +48,16 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let context = query::context::run(&session)?;
     host::warn(&session.warnings());
     if args.html.html.is_some() {
-        args.html.write(host, &session, &session.forecast(&CompactRequest::default()), args.text)?;
+        args.html.write(
+            host,
+            &session,
+            &session.forecast(&CompactRequest::default()),
+            args.text,
+        )?;
     }
-    host.report(|| json::Context::new(&context, args.text), || context::render(&context, host.view(args.all)))?;
+    host.report(
+        || json::Context::new(&context, args.text),
+        || context::render(&context, host.view(args.all)),
+    )?;
     Ok(ExitCode::SUCCESS)
 }

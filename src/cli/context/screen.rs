@@ -18,12 +18,22 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(host: &Host) -> Self {
-        Self { redraws: io::stdout().is_terminal() && !host.json, shown: Default::default() }
+        Self {
+            redraws: io::stdout().is_terminal() && !host.json,
+            shown: Default::default(),
+        }
     }
 
     /// Shows a frame, unless it is there already.
     pub fn show(&mut self, frame: String) -> io::Result<()> {
-        let wanted = (frame, if self.redraws { host::terminal_size() } else { None });
+        let wanted = (
+            frame,
+            if self.redraws {
+                host::terminal_size()
+            } else {
+                None
+            },
+        );
         if wanted == self.shown {
             return Ok(());
         }
@@ -32,7 +42,12 @@ impl Screen {
                 queue!(io::stdout(), MoveTo(0, 0), Clear(ClearType::FromCursorDown))?;
                 // The answer is at the top, so a short pane loses the end rather than scroll.
                 let above_cursor = usize::from(*rows).max(2) - 1;
-                host::print(frame.split_inclusive('\n').take(above_cursor).collect::<String>())?;
+                host::print(
+                    frame
+                        .split_inclusive('\n')
+                        .take(above_cursor)
+                        .collect::<String>(),
+                )?;
             }
             (frame, None) => host::print(frame)?,
         }

@@ -21,7 +21,10 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     loop {
         // Listening comes before reading, so that no change falls between the two.
         while watcher.listen_to(follower.dirs())? {}
-        match follower.look(&options).and_then(|(session, warnings)| frame(&session, &warnings, args, host)) {
+        match follower
+            .look(&options)
+            .and_then(|(session, warnings)| frame(&session, &warnings, args, host))
+        {
             Ok(frame) => screen.show(frame)?,
             // The next change may mend it.
             Err(err) if screen.redraws => {
@@ -35,10 +38,17 @@ pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn frame(session: &Session, warnings: &[Warning], args: &Args, host: &Host) -> anyhow::Result<String> {
+fn frame(
+    session: &Session,
+    warnings: &[Warning],
+    args: &Args,
+    host: &Host,
+) -> anyhow::Result<String> {
     let mut context = query::context::run(session)?;
     if host.json {
-        return Ok(serde_json::to_string(&host.shareable(json::Context::new(&context, args.text))?)? + "\n");
+        return Ok(serde_json::to_string(
+            &host.shareable(json::Context::new(&context, args.text))?,
+        )? + "\n");
     }
     // "Just now" would grow false on a screen that is left alone.
     if let Some(session) = &mut context.header.session {

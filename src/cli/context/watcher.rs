@@ -30,8 +30,13 @@ impl ChangeWatcher {
         }
         // Reads are left out, or each look at a transcript would call for another.
         let changes = Config::default().with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(move |_| _ = bell.try_send(()), changes).context("can't watch files")?;
-        Ok(Self { rings, watcher, dirs: HashSet::new() })
+        let watcher = RecommendedWatcher::new(move |_| _ = bell.try_send(()), changes)
+            .context("can't watch files")?;
+        Ok(Self {
+            rings,
+            watcher,
+            dirs: HashSet::new(),
+        })
     }
 
     /// Listens to these folders alone, and tells whether that is a change.

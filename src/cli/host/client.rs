@@ -12,7 +12,10 @@ const MAX_MESSAGE_BYTES: u64 = 8 << 20;
 
 /// The client's message. It is complete at its closing brace, so a pipe that stays open holds nothing up.
 pub fn message<M: DeserializeOwned>() -> anyhow::Result<M> {
-    ensure!(!io::stdin().is_terminal(), "Claude Code runs this command and sends it JSON; --help shows how");
+    ensure!(
+        !io::stdin().is_terminal(),
+        "Claude Code runs this command and sends it JSON; --help shows how"
+    );
     let mut bytes = io::stdin().lock().take(MAX_MESSAGE_BYTES);
     // PowerShell starts what it pipes with a byte-order mark.
     bytes.skip_until(b'{')?;
@@ -23,7 +26,9 @@ pub fn message<M: DeserializeOwned>() -> anyhow::Result<M> {
 /// Runs `work`, and turns a fault or a panic into a warning, which the client keeps in its debug log.
 pub fn harmlessly<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Option<T> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(work)).ok()?;
-    outcome.inspect_err(|err| super::complain("warning", &format!("{err:#}"))).ok()
+    outcome
+        .inspect_err(|err| super::complain("warning", &format!("{err:#}")))
+        .ok()
 }
 
 #[cfg(test)]

@@ -44,11 +44,20 @@ pub struct Host {
 impl Host {
     pub fn new(global: &Global) -> anyhow::Result<Self> {
         let asked = global.dir.as_deref().unwrap_or(Path::new("."));
-        let cwd = dunce::canonicalize(asked).with_context(|| format!("can't work in {}", asked.display()))?;
-        ensure!(cwd.is_dir(), "can't work in {}: it is not a folder", asked.display());
-        let dir = |name| std::path::absolute(env::var_os(name)?).ok().map(|dir| dir.clean());
-        let variables =
-            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let cwd = dunce::canonicalize(asked)
+            .with_context(|| format!("can't work in {}", asked.display()))?;
+        ensure!(
+            cwd.is_dir(),
+            "can't work in {}: it is not a folder",
+            asked.display()
+        );
+        let dir = |name| {
+            std::path::absolute(env::var_os(name)?)
+                .ok()
+                .map(|dir| dir.clean())
+        };
+        let variables = env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let machine = Machine {
             home: env::home_dir(),
             moved_config: dir("CLAUDE_CONFIG_DIR"),
@@ -56,7 +65,13 @@ impl Host {
             variables: variables.collect(),
             now: global.now.unwrap_or_else(Timestamp::now),
         };
-        Ok(Self { machine, cwd, cwd_was_named: global.dir.is_some(), json: global.json, is_verbatim: false })
+        Ok(Self {
+            machine,
+            cwd,
+            cwd_was_named: global.dir.is_some(),
+            json: global.json,
+            is_verbatim: false,
+        })
     }
 
     /// The options of a command with no flag of its own.
@@ -76,29 +91,63 @@ impl Host {
 
     /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever written there.
     pub fn is_the_clients(&self, path: &Path) -> bool {
-        self.machine.config().iter().chain(&self.machine.managed).any(|dir| leads_into(path, dir))
+        self.machine
+            .config()
+            .iter()
+            .chain(&self.machine.managed)
+            .any(|dir| leads_into(path, dir))
     }
 
     /// The file that a flag names for output, unless it is a link, Claude Code's own or the session's transcript.
     pub fn output(&self, given: &Path, session: &Session) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
-        ensure!(!path.is_symlink(), "{} is a link, so it is left alone", given.display());
-        ensure!(path.is_file() || !path.exists(), "{} is not a regular file, so it is left alone", given.display());
-        let is_transcript = session.transcript().is_some_and(|transcript| leads_into(&path, &transcript.file.path));
+        ensure!(
+            !path.is_symlink(),
+            "{} is a link, so it is left alone",
+            given.display()
+        );
+        ensure!(
+            path.is_file() || !path.exists(),
+            "{} is not a regular file, so it is left alone",
+            given.display()
+        );
+        let is_transcript = session
+            .transcript()
+            .is_some_and(|transcript| leads_into(&path, &transcript.file.path));
         let is_free = !is_transcript && !self.is_the_clients(&path);
-        ensure!(is_free, "{} is Claude Code's own, so it is left alone", given.display());
+        ensure!(
+            is_free,
+            "{} is Claude Code's own, so it is left alone",
+            given.display()
+        );
         Ok(path)
     }
 
     pub fn view(&self, all: bool) -> View {
         let terminal = terminal_size().map(|(width, _)| width.into());
-        let asked = || self.machine.variables.get("COLUMNS")?.parse().ok().filter(|columns| *columns > 0);
-        View { width: terminal.or_else(asked).unwrap_or(USUAL_WIDTH).min(MAX_WIDTH), all }
+        let asked = || {
+            self.machine
+                .variables
+                .get("COLUMNS")?
+                .parse()
+                .ok()
+                .filter(|columns| *columns > 0)
+        };
+        View {
+            width: terminal
+                .or_else(asked)
+                .unwrap_or(USUAL_WIDTH)
+                .min(MAX_WIDTH),
+            all,
+        }
     }
 
     /// Whether `NO_COLOR` is set, for output whose reader draws colours without being a terminal.
     pub fn refuses_colour(&self) -> bool {
-        self.machine.variables.get("NO_COLOR").is_some_and(|value| !value.is_empty())
+        self.machine
+            .variables
+            .get("NO_COLOR")
+            .is_some_and(|value| !value.is_empty())
     }
 
     /// Prints the report in the form that was asked for.
@@ -107,7 +156,11 @@ impl Host {
         json: impl FnOnce() -> J,
         page: impl FnOnce() -> P,
     ) -> io::Result<()> {
-        if self.json { print_json(&self.shareable(json())?) } else { print(page()) }
+        if self.json {
+            print_json(&self.shareable(json())?)
+        } else {
+            print(page())
+        }
     }
 
     /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it is.
@@ -121,14 +174,20 @@ impl Host {
 
     /// This host for a command that was given `--text`, or not.
     pub fn verbatim(&self, is_verbatim: bool) -> Self {
-        Self { is_verbatim, ..self.clone() }
+        Self {
+            is_verbatim,
+            ..self.clone()
+        }
     }
 }
 
 /// A path that isn't there yet is judged by its nearest parent that is.
 fn leads_into(path: &Path, place: &Path) -> bool {
     let canonical = |path: &Path| dunce::canonicalize(path).ok();
-    path.ancestors().find_map(canonical).zip(canonical(place)).is_some_and(|(path, place)| path.starts_with(place))
+    path.ancestors()
+        .find_map(canonical)
+        .zip(canonical(place))
+        .is_some_and(|(path, place)| path.starts_with(place))
 }
 
 /// The columns and rows of the terminal, if the output goes to one.
@@ -138,7 +197,9 @@ pub fn terminal_size() -> Option<(u16, u16)> {
 
 /// Prints text, with its colours only where they are wanted.
 pub fn print(text: impl Display) -> io::Result<()> {
-    anstream::stdout().lock().write_all(text.to_string().as_bytes())
+    anstream::stdout()
+        .lock()
+        .write_all(text.to_string().as_bytes())
 }
 
 pub fn print_json(report: &impl Serialize) -> io::Result<()> {

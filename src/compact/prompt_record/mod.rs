@@ -46,22 +46,34 @@ pub struct PromptRecord {
 impl PromptRecord {
     /// None if the user has typed nothing. `is_in_turn` says that the model is still working on the last turn.
     pub fn new(prompts: &[Prompt], is_in_turn: bool) -> Option<Self> {
-        let prompts: Vec<_> = prompts.iter().filter(|prompt| prompt.is_by_user()).collect();
+        let prompts: Vec<_> = prompts
+            .iter()
+            .filter(|prompt| prompt.is_by_user())
+            .collect();
         if prompts.is_empty() {
             return None;
         }
         let mut text = [RECORD_OPENING, FRAME, if is_in_turn { IN_TURN } else { "" }].concat();
         let budget = TRANSCRIPT.max_hook_chars - utf16::len(&text) - utf16::len(SOME_LEFT_OUT);
         let labels: Vec<_> = prompts.iter().map(|prompt| label(prompt)).collect();
-        let whole: Vec<_> = prompts.iter().map(|prompt| shorten_pastes(&prompt.words, MAX_PASTE_CHARS)).collect();
+        let whole: Vec<_> = prompts
+            .iter()
+            .map(|prompt| shorten_pastes(&prompt.words, MAX_PASTE_CHARS))
+            .collect();
         let room = budget.saturating_sub(labels.iter().map(|label| utf16::len(label)).sum());
         let max = match fair_length(whole.iter().map(|body| utf16::len(body)), room) {
             usize::MAX => usize::MAX,
             fair => fair.clamp(MIN_PROMPT_CHARS, MAX_PROMPT_CHARS),
         };
-        let bodies: Vec<_> = whole.iter().map(|body| shorten(body, max).into_owned()).collect();
-        let costs: Vec<_> =
-            labels.iter().zip(&bodies).map(|(label, body)| utf16::len(label) + utf16::len(body)).collect();
+        let bodies: Vec<_> = whole
+            .iter()
+            .map(|body| shorten(body, max).into_owned())
+            .collect();
+        let costs: Vec<_> = labels
+            .iter()
+            .zip(&bodies)
+            .map(|(label, body)| utf16::len(label) + utf16::len(body))
+            .collect();
         let kept = if costs.iter().sum::<usize>() <= budget {
             (0..prompts.len()).collect()
         } else {
@@ -69,9 +81,20 @@ impl PromptRecord {
             likeliest(&bodies, &costs, budget)
         };
 
-        text.extend(kept.iter().flat_map(|&index| [labels[index].as_str(), &bodies[index]]));
-        let shortened = kept.iter().filter(|&&index| bodies[index] != prompts[index].words).count();
-        Some(Self { text, kept: kept.len(), shortened, left_out: prompts.len() - kept.len() })
+        text.extend(
+            kept.iter()
+                .flat_map(|&index| [labels[index].as_str(), &bodies[index]]),
+        );
+        let shortened = kept
+            .iter()
+            .filter(|&&index| bodies[index] != prompts[index].words)
+            .count();
+        Some(Self {
+            text,
+            kept: kept.len(),
+            shortened,
+            left_out: prompts.len() - kept.len(),
+        })
     }
 }
 
@@ -81,7 +104,10 @@ fn label(prompt: &Prompt) -> String {
         Channel::Turn | Channel::Client => String::new(),
         Channel::MidTurn => ", in mid-turn".to_owned(),
         Channel::Refusal => ", refusing a tool call".to_owned(),
-        Channel::Answer { question } => format!(", answering your question \"{}\"", shorten(question, QUESTION_CHARS)),
+        Channel::Answer { question } => format!(
+            ", answering your question \"{}\"",
+            shorten(question, QUESTION_CHARS)
+        ),
     };
     format!("\n\n[{}{how}] ", prompt.number)
 }
@@ -95,7 +121,8 @@ fn likeliest(bodies: &[String], costs: &[usize], budget: usize) -> Vec<usize> {
         // Four hundred prompts of one pattern may all read like rules, and must not crowd out the one that differs.
         let wording = f64::from(candidates.ranks[index]) * novelty.sqrt().max(MIN_WORDING_WEIGHT);
         // Most instructions come in short prompts, of which more fit.
-        (wording + novelty + RECENCY_WEIGHT * recency) / (costs[index].max(SHORT_CHARS) as f64).sqrt()
+        (wording + novelty + RECENCY_WEIGHT * recency)
+            / (costs[index].max(SHORT_CHARS) as f64).sqrt()
     });
     candidates.select(&scores.collect::<Vec<_>>(), costs, budget)
 }

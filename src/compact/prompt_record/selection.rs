@@ -38,13 +38,23 @@ pub struct Candidates {
 
 impl Candidates {
     pub fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
-        let mut all = Self { gists: Vec::new(), ranks: Vec::new(), unreadable: Vec::new(), uses: FxHashMap::default() };
+        let mut all = Self {
+            gists: Vec::new(),
+            ranks: Vec::new(),
+            unreadable: Vec::new(),
+            uses: FxHashMap::default(),
+        };
         for (index, text) in texts.into_iter().enumerate() {
             let gists = gists(text);
             for stem in stems(&gists) {
                 all.uses.entry(stem.to_owned()).or_default().push(index);
             }
-            if text.chars().filter(|ch| ch.is_alphabetic() && *ch >= FIRST_NON_LATIN).count() * 4 > text.chars().count()
+            if text
+                .chars()
+                .filter(|ch| ch.is_alphabetic() && *ch >= FIRST_NON_LATIN)
+                .count()
+                * 4
+                > text.chars().count()
             {
                 all.unreadable.push(index);
             }
@@ -58,20 +68,28 @@ impl Candidates {
     pub fn novelty(&self, index: usize) -> f64 {
         let stems = stems(&self.gists[index]);
         // One word more is counted, so that "yes" is not novel.
-        stems.iter().map(|stem| 1.0 / self.uses[*stem].len() as f64).sum::<f64>() / (stems.len() + 1) as f64
+        stems
+            .iter()
+            .map(|stem| 1.0 / self.uses[*stem].len() as f64)
+            .sum::<f64>()
+            / (stems.len() + 1) as f64
     }
 
     /// The prompts to keep within `budget`, in order. Those with the highest `scores` get the room first.
     pub fn select(&self, scores: &[f64], costs: &[usize], mut budget: usize) -> Vec<usize> {
         let mut order: Vec<_> = (0..scores.len()).rev().collect();
         order.sort_by(|&one, &other| scores[other].total_cmp(&scores[one]));
-        let withdrawals: Vec<_> = (0..scores.len()).filter(|&index| self.ranks[index] == WITHDRAWS).collect();
+        let withdrawals: Vec<_> = (0..scores.len())
+            .filter(|&index| self.ranks[index] == WITHDRAWS)
+            .collect();
         let mut kept = FxHashSet::default();
         for index in order {
             let mut added = FxHashSet::default();
             // What follows an order at once may retract it in any words.
             let mut waiting = vec![index];
-            waiting.extend(Some(index + 1).filter(|&next| next < scores.len() && self.ranks[index] > 0));
+            waiting.extend(
+                Some(index + 1).filter(|&next| next < scores.len() && self.ranks[index] > 0),
+            );
             let mut cost = 0;
             while cost <= budget
                 && let Some(next) = waiting.pop()
@@ -100,17 +118,27 @@ impl Candidates {
     fn revisions_of(&self, index: usize) -> Vec<usize> {
         let gists = &self.gists[index];
         let is_rule = self.ranks[index] == RULE;
-        let overrides = |later: usize| self.gists[later].iter().any(|it| gists.iter().any(|own| it.overrides(own)));
+        let overrides = |later: usize| {
+            self.gists[later]
+                .iter()
+                .any(|it| gists.iter().any(|own| it.overrides(own)))
+        };
         let mut found = Vec::new();
         for stem in stems(gists) {
             let uses = &self.uses[stem];
-            let later = uses[uses.partition_point(|&at| at <= index)..].iter().copied();
+            let later = uses[uses.partition_point(|&at| at <= index)..]
+                .iter()
+                .copied();
             let is_rare = uses.len() <= MAX_RARE_USES;
-            found.extend(later.filter(|&at| is_rule && is_rare || (is_rule || self.ranks[at] > 0) && overrides(at)));
+            found.extend(later.filter(|&at| {
+                is_rule && is_rare || (is_rule || self.ranks[at] > 0) && overrides(at)
+            }));
         }
         if is_rule {
             // "Always use pnpm" shares no subject with "always use yarn".
-            found.extend((index + 1..self.ranks.len()).filter(|&at| self.ranks[at] > 0 && overrides(at)));
+            found.extend(
+                (index + 1..self.ranks.len()).filter(|&at| self.ranks[at] > 0 && overrides(at)),
+            );
         }
         if let Ok(place) = self.unreadable.binary_search(&index) {
             found.extend(self.unreadable.get(place + 1));

@@ -31,13 +31,25 @@ impl Git {
         }
         // The library would wait on a pipe, and read a device without end.
         for name in ["HEAD", "config", "commondir", "index", "packed-refs"] {
-            ensure!(own.join(name).metadata().ok().is_none_or(|it| it.is_file()), ".git/{name} is not a regular file");
+            ensure!(
+                own.join(name).metadata().ok().is_none_or(|it| it.is_file()),
+                ".git/{name} is not a regular file"
+            );
         }
-        Ok(Some(Self(gix::open_opts(checkout, gix::open::Options::isolated())?)))
+        Ok(Some(Self(gix::open_opts(
+            checkout,
+            gix::open::Options::isolated(),
+        )?)))
     }
 
     pub fn tracked(&self) -> Result<Tracked> {
-        Ok(Tracked(self.0.index_path().exists().then(|| self.0.open_index()).transpose()?))
+        Ok(Tracked(
+            self.0
+                .index_path()
+                .exists()
+                .then(|| self.0.open_index())
+                .transpose()?,
+        ))
     }
 
     /// The patterns by which this checkout's owner keeps files to themselves.
@@ -48,9 +60,21 @@ impl Git {
     /// The tree where HEAD left `revision`, so that what others have done there since is not taken for our change.
     /// Without shared history, as in a shallow clone, it is the revision's own.
     pub fn tree_before(&self, revision: &str) -> Result<Node> {
-        let commit = self.0.rev_parse_single(revision)?.object()?.peel_to_commit()?.id;
-        let fork = self.0.head_id().ok().and_then(|head| self.0.merge_base(commit, head).ok()?);
-        let tree = self.0.find_commit(fork.map_or(commit, |fork| fork.detach()))?.tree_id()?;
+        let commit = self
+            .0
+            .rev_parse_single(revision)?
+            .object()?
+            .peel_to_commit()?
+            .id;
+        let fork = self
+            .0
+            .head_id()
+            .ok()
+            .and_then(|head| self.0.merge_base(commit, head).ok()?);
+        let tree = self
+            .0
+            .find_commit(fork.map_or(commit, |fork| fork.detach()))?
+            .tree_id()?;
         self.dir(tree.detach(), 0, &mut 0)
     }
 
@@ -71,13 +95,20 @@ impl Git {
             let node = match entry.mode.kind() {
                 EntryKind::Blob | EntryKind::BlobExecutable => Node::File(FileContent::Blob(id)),
                 EntryKind::Tree if depth + 1 < MAX_DEPTH => self.dir(id, depth + 1, paths)?,
-                EntryKind::Link if self.size(id).is_some_and(|bytes| bytes <= LONGEST_LINK_BYTES) => {
+                EntryKind::Link
+                    if self
+                        .size(id)
+                        .is_some_and(|bytes| bytes <= LONGEST_LINK_BYTES) =>
+                {
                     Node::Link(self.blob(id)?.to_path_lossy().into_owned())
                 }
                 _ => Node::Unseen,
             };
             children.insert(
-                entry.filename.to_os_str().map_or_else(|_| entry.filename.to_string().into(), Into::into),
+                entry
+                    .filename
+                    .to_os_str()
+                    .map_or_else(|_| entry.filename.to_string().into(), Into::into),
                 node,
             );
         }
@@ -88,12 +119,16 @@ impl Git {
 impl Tracked {
     pub fn mode(&self, path: &Path) -> Option<Mode> {
         let index = self.0.as_ref()?;
-        with_git_spelling(path, |path| index.entry_range(path)).map(|found| index.entries()[found.start].mode)
+        with_git_spelling(path, |path| index.entry_range(path))
+            .map(|found| index.entries()[found.start].mode)
     }
 
     pub fn has_dir(&self, path: &Path) -> bool {
         let holds = |index: &gix::index::File| {
-            with_git_spelling(&path.join(""), |prefix| index.prefixed_entries_range(prefix)).is_some()
+            with_git_spelling(&path.join(""), |prefix| {
+                index.prefixed_entries_range(prefix)
+            })
+            .is_some()
         };
         self.0.as_ref().is_some_and(holds)
     }
@@ -102,12 +137,15 @@ impl Tracked {
     pub fn left_out(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().flat_map(|index| {
             let entries = index.entries().iter();
-            let entries = entries.filter(|it| it.mode == Mode::COMMIT || it.flags.contains(Flags::SKIP_WORKTREE));
+            let entries = entries
+                .filter(|it| it.mode == Mode::COMMIT || it.flags.contains(Flags::SKIP_WORKTREE));
             entries.filter_map(|entry| entry.path(index).to_path().ok())
         })
     }
 }
 
 fn with_git_spelling<T>(path: &Path, look_up: impl FnOnce(&BStr) -> T) -> T {
-    look_up(&gix::path::to_unix_separators_on_windows(path.as_os_str().as_encoded_bytes().as_bstr()))
+    look_up(&gix::path::to_unix_separators_on_windows(
+        path.as_os_str().as_encoded_bytes().as_bstr(),
+    ))
 }

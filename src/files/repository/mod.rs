@@ -49,9 +49,15 @@ impl Repository {
     /// The repository around a real folder, and that folder's path in it. Files with a `personal` name count only
     /// where git tracks them. A folder that git doesn't know is a repository by itself.
     pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf), Error> {
-        let checkout = dir.ancestors().find(|above| above.join(".git").exists()).unwrap_or(dir);
+        let checkout = dir
+            .ancestors()
+            .find(|above| above.join(".git").exists())
+            .unwrap_or(dir);
         let repository = Self::at(checkout, personal)?;
-        let inside: PathBuf = Path::new(ROOT).iter().chain(dir.iter().skip(checkout.iter().count())).collect();
+        let inside: PathBuf = Path::new(ROOT)
+            .iter()
+            .chain(dir.iter().skip(checkout.iter().count()))
+            .collect();
         match repository.top.follow(&inside) {
             Ok((_, Node::Dir(_))) => Ok((repository, inside)),
             _ => Ok((Self::at(dir, personal)?, ROOT.into())),
@@ -59,13 +65,24 @@ impl Repository {
     }
 
     fn at(checkout: &Path, personal: &[String]) -> Result<Self, Error> {
-        let opened = Git::open(checkout).and_then(|git| git.map(|git| Ok((git.tracked()?, git))).transpose());
-        let warning =
-            opened.as_ref().err().map(|err| Warning::without_path(WarningKind::GitIndexUnread(err.to_string())));
+        let opened = Git::open(checkout)
+            .and_then(|git| git.map(|git| Ok((git.tracked()?, git))).transpose());
+        let warning = opened
+            .as_ref()
+            .err()
+            .map(|err| Warning::without_path(WarningKind::GitIndexUnread(err.to_string())));
         let (tracked, git) = opened.ok().flatten().unzip();
         let excluded = git.as_ref().map(Git::exclude_file);
-        let (top, warnings) = walk::list(checkout, &tracked.unwrap_or_default(), excluded.as_deref(), personal)
-            .map_err(|err| Error::Unreadable { path: checkout.to_owned(), err })?;
+        let (top, warnings) = walk::list(
+            checkout,
+            &tracked.unwrap_or_default(),
+            excluded.as_deref(),
+            personal,
+        )
+        .map_err(|err| Error::Unreadable {
+            path: checkout.to_owned(),
+            err,
+        })?;
         Ok(Self {
             checkout: checkout.to_owned(),
             warnings: warning.into_iter().chain(warnings).collect(),
@@ -78,8 +95,14 @@ impl Repository {
 
     /// The repository where the present branch left `revision`.
     pub fn before(&self, revision: &str) -> Result<Self, Error> {
-        let git = self.git.as_ref().ok_or_else(|| Error::NoGit(revision.to_owned()))?;
-        let unread = |err: anyhow::Error| Error::Revision { revision: revision.to_owned(), err: err.to_string() };
+        let git = self
+            .git
+            .as_ref()
+            .ok_or_else(|| Error::NoGit(revision.to_owned()))?;
+        let unread = |err: anyhow::Error| Error::Revision {
+            revision: revision.to_owned(),
+            err: err.to_string(),
+        };
         Ok(self.with_top(git.tree_before(revision).map_err(unread)?))
     }
 
@@ -93,8 +116,19 @@ impl Repository {
     }
 
     fn with_top(&self, top: Node) -> Self {
-        let (checkout, warnings, git) = (self.checkout.clone(), self.warnings.clone(), self.git.clone());
-        Self { checkout, warnings, top, git, paths: OnceCell::new(), ignore_files: OnceCell::new() }
+        let (checkout, warnings, git) = (
+            self.checkout.clone(),
+            self.warnings.clone(),
+            self.git.clone(),
+        );
+        Self {
+            checkout,
+            warnings,
+            top,
+            git,
+            paths: OnceCell::new(),
+            ignore_files: OnceCell::new(),
+        }
     }
 
     /// Every path by which a file can be reached, those through a linked folder too.
@@ -111,7 +145,8 @@ impl Repository {
             Err(Miss::Absent(canonical)) if canonical.iter().count() > MAX_DEPTH => true,
             Err(Miss::Absent(canonical)) => {
                 let file_in = |dir: &Path| self.ignore_files().get(dir).cloned();
-                let (_, is_ignored) = Ignores::default().descend(Path::new(ROOT), &canonical, file_in);
+                let (_, is_ignored) =
+                    Ignores::default().descend(Path::new(ROOT), &canonical, file_in);
                 is_ignored
             }
         }
@@ -134,24 +169,34 @@ impl Repository {
 
     fn ignore_files(&self) -> &BTreeMap<PathBuf, Arc<IgnoreFile>> {
         self.ignore_files.get_or_init(|| {
-            let paths = self.paths().iter().filter(|path| path.ends_with(gitignore::FILE_NAME));
+            let paths = self
+                .paths()
+                .iter()
+                .filter(|path| path.ends_with(gitignore::FILE_NAME));
             paths.filter_map(|path| self.read_ignores(path)).collect()
         })
     }
 
     /// A `.gitignore` with its folder. Git reads none through a link.
     fn read_ignores(&self, path: &Path) -> Option<(PathBuf, Arc<IgnoreFile>)> {
-        let (canonical, Node::File(content)) = self.top.follow(path).ok()? else { return None };
+        let (canonical, Node::File(content)) = self.top.follow(path).ok()? else {
+            return None;
+        };
         if canonical != path || self.size(path, content)? > gitignore::MAX_BYTES {
             return None;
         }
         let dir = path.parent()?;
-        Some((dir.to_owned(), IgnoreFile::new(dir, &self.bytes(path, content).ok()?)))
+        Some((
+            dir.to_owned(),
+            IgnoreFile::new(dir, &self.bytes(path, content).ok()?),
+        ))
     }
 
     fn size(&self, canonical: &Path, content: &FileContent) -> Option<u64> {
         match content {
-            FileContent::OnDisk => fs::symlink_metadata(self.on_disk(canonical)).ok().map(|found| found.len()),
+            FileContent::OnDisk => fs::symlink_metadata(self.on_disk(canonical))
+                .ok()
+                .map(|found| found.len()),
             FileContent::Blob(id) => self.git.as_ref()?.size(*id),
             FileContent::Text(text) => Some(text.len() as u64),
         }
@@ -160,9 +205,12 @@ impl Repository {
     fn bytes(&self, canonical: &Path, content: &FileContent) -> io::Result<Vec<u8>> {
         match content {
             FileContent::OnDisk => fs::read(self.on_disk(canonical)),
-            FileContent::Blob(id) => {
-                self.git.as_ref().ok_or(io::ErrorKind::NotFound)?.blob(*id).map_err(io::Error::other)
-            }
+            FileContent::Blob(id) => self
+                .git
+                .as_ref()
+                .ok_or(io::ErrorKind::NotFound)?
+                .blob(*id)
+                .map_err(io::Error::other),
             FileContent::Text(text) => Ok(text.as_bytes().to_vec()),
         }
     }
@@ -170,13 +218,18 @@ impl Repository {
 
 impl Files for Rc<Repository> {
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        Ok(match self.top.follow(path).map_err(|_| io::ErrorKind::NotFound)? {
-            (canonical, Node::File(content)) => {
-                Entry::File { bytes: self.size(&canonical, content).ok_or(io::ErrorKind::NotFound)?, modified: None }
-            }
-            (_, Node::Dir(_)) => Entry::Dir,
-            _ => Entry::Special,
-        })
+        Ok(
+            match self.top.follow(path).map_err(|_| io::ErrorKind::NotFound)? {
+                (canonical, Node::File(content)) => Entry::File {
+                    bytes: self
+                        .size(&canonical, content)
+                        .ok_or(io::ErrorKind::NotFound)?,
+                    modified: None,
+                },
+                (_, Node::Dir(_)) => Entry::Dir,
+                _ => Entry::Special,
+            },
+        )
     }
 
     fn canonicalize(&self, path: &Path) -> Option<PathBuf> {
@@ -194,8 +247,10 @@ impl Files for Rc<Repository> {
         let Ok((_, Node::Dir(children))) = self.top.follow(dir) else {
             return Err(io::ErrorKind::NotFound.into());
         };
-        let child =
-            |(name, node): (&OsString, &Node)| Child { name: name.clone(), is_dir: matches!(node, Node::Dir(_)) };
+        let child = |(name, node): (&OsString, &Node)| Child {
+            name: name.clone(),
+            is_dir: matches!(node, Node::Dir(_)),
+        };
         Ok(children.iter().map(child).collect())
     }
 }
@@ -207,6 +262,12 @@ pub fn relative(path: &Path) -> &Path {
 
 /// A path as a finding spells it: from the root, with `/` on every system.
 pub fn display_path(path: &Path) -> String {
-    let text = relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if text.is_empty() { ".".to_owned() } else { text }
+    let text = relative(path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    if text.is_empty() {
+        ".".to_owned()
+    } else {
+        text
+    }
 }

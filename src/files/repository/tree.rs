@@ -48,8 +48,14 @@ pub enum Miss {
 impl Node {
     /// The real path and what is there, with every link followed.
     pub fn follow(&self, path: &Path) -> Result<(PathBuf, &Self), Miss> {
-        let mut waiting: Vec<_> = path.strip_prefix(ROOT).map_err(|_| Miss::OutOfSight)?.components().rev().collect();
-        let (mut canonical, mut here, mut above, mut links) = (PathBuf::from(ROOT), self, Vec::new(), 0);
+        let mut waiting: Vec<_> = path
+            .strip_prefix(ROOT)
+            .map_err(|_| Miss::OutOfSight)?
+            .components()
+            .rev()
+            .collect();
+        let (mut canonical, mut here, mut above, mut links) =
+            (PathBuf::from(ROOT), self, Vec::new(), 0);
         while let Some(step) = waiting.pop() {
             match step {
                 Component::CurDir => {}
@@ -57,21 +63,23 @@ impl Node {
                     here = above.pop().ok_or(Miss::OutOfSight)?;
                     canonical.pop();
                 }
-                Component::Normal(name) => match here.children().and_then(|children| children.get(name)) {
-                    Some(Self::Link(target)) if links < MAX_LINKS => {
-                        links += 1;
-                        waiting.extend(target.components().rev());
+                Component::Normal(name) => {
+                    match here.children().and_then(|children| children.get(name)) {
+                        Some(Self::Link(target)) if links < MAX_LINKS => {
+                            links += 1;
+                            waiting.extend(target.components().rev());
+                        }
+                        Some(Self::Unseen) => return Err(Miss::OutOfSight),
+                        Some(Self::Link(_)) | None => {
+                            canonical.extend([step].iter().chain(waiting.iter().rev()));
+                            return Err(Miss::Absent(canonical));
+                        }
+                        Some(child) => {
+                            above.push(std::mem::replace(&mut here, child));
+                            canonical.push(name);
+                        }
                     }
-                    Some(Self::Unseen) => return Err(Miss::OutOfSight),
-                    Some(Self::Link(_)) | None => {
-                        canonical.extend([step].iter().chain(waiting.iter().rev()));
-                        return Err(Miss::Absent(canonical));
-                    }
-                    Some(child) => {
-                        above.push(std::mem::replace(&mut here, child));
-                        canonical.push(name);
-                    }
-                },
+                }
                 // An absolute link holds for one checkout only, even if it leads back in.
                 Component::RootDir | Component::Prefix(_) => return Err(Miss::OutOfSight),
             }
@@ -81,10 +89,17 @@ impl Node {
 
     /// Puts a node at a path from here, with any folders on the way.
     pub fn insert(&mut self, relative: &Path, node: Self) {
-        let place = relative.iter().take(MAX_DEPTH).try_fold(self, |here, name| match here {
-            Self::Dir(children) => Some(children.entry(name.into()).or_insert_with(|| Self::Dir(Children::new()))),
-            _ => None,
-        });
+        let place = relative
+            .iter()
+            .take(MAX_DEPTH)
+            .try_fold(self, |here, name| match here {
+                Self::Dir(children) => Some(
+                    children
+                        .entry(name.into())
+                        .or_insert_with(|| Self::Dir(Children::new())),
+                ),
+                _ => None,
+            });
         if let Some(place) = place {
             *place = node;
         }
@@ -110,7 +125,10 @@ impl Node {
     }
 
     pub fn has_unseen_parts(&self) -> bool {
-        matches!(self, Self::Unseen) || self.children().is_some_and(|all| all.values().any(Self::has_unseen_parts))
+        matches!(self, Self::Unseen)
+            || self
+                .children()
+                .is_some_and(|all| all.values().any(Self::has_unseen_parts))
     }
 
     fn visit(&self, dir: &Path, each: &mut impl FnMut(PathBuf, &Self)) {
@@ -125,6 +143,10 @@ impl Node {
     }
 
     fn children(&self) -> Option<&Children> {
-        if let Self::Dir(children) = self { Some(children) } else { None }
+        if let Self::Dir(children) = self {
+            Some(children)
+        } else {
+            None
+        }
     }
 }

@@ -42,9 +42,21 @@ pub fn list(
 ) -> io::Result<(Node, Vec<Warning>)> {
     let (warnings, given) = mpsc::channel();
     let excluded = exclude_file.and_then(|file| ignore_file(file, Path::new("")));
-    let above = Above { ignores: Ignores::default().with(excluded), ..Above::default() };
-    let mut top = Walk { checkout, tracked, personal, warnings }.dir(Path::new(""), above)?;
-    for path in tracked.left_out().filter(|path| fs::symlink_metadata(checkout.join(path)).is_err()) {
+    let above = Above {
+        ignores: Ignores::default().with(excluded),
+        ..Above::default()
+    };
+    let mut top = Walk {
+        checkout,
+        tracked,
+        personal,
+        warnings,
+    }
+    .dir(Path::new(""), above)?;
+    for path in tracked
+        .left_out()
+        .filter(|path| fs::symlink_metadata(checkout.join(path)).is_err())
+    {
         top.insert(path, Node::Unseen);
     }
     let mut warnings: Vec<_> = given.into_iter().collect();
@@ -55,21 +67,31 @@ pub fn list(
 impl Walk<'_> {
     fn dir(&self, dir: &Path, above: Above) -> io::Result<Node> {
         if above.depth >= MAX_DEPTH {
-            return Err(io::Error::other(format!("it is over {MAX_DEPTH} folders deep")));
+            return Err(io::Error::other(format!(
+                "it is over {MAX_DEPTH} folders deep"
+            )));
         }
         let on_disk = self.checkout.join(dir);
-        let entries = fs::read_dir(&on_disk)?.map(|entry| entry.and_then(|it| Ok((it.file_name(), it.file_type()?))));
+        let entries = fs::read_dir(&on_disk)?
+            .map(|entry| entry.and_then(|it| Ok((it.file_name(), it.file_type()?))));
         let entries = entries.collect::<io::Result<Vec<_>>>()?;
         let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         if above.depth > 0 && holds(".git") && !self.tracked.has_dir(dir) {
             return Ok(Node::Unseen);
         }
-        let mut here = Above { depth: above.depth + 1, ..above };
+        let mut here = Above {
+            depth: above.depth + 1,
+            ..above
+        };
         if holds(gitignore::FILE_NAME) {
-            here.ignores = here.ignores.with(ignore_file(&on_disk.join(gitignore::FILE_NAME), dir));
+            here.ignores = here
+                .ignores
+                .with(ignore_file(&on_disk.join(gitignore::FILE_NAME), dir));
         }
-        let (dirs, files): (Vec<_>, Vec<_>) =
-            entries.into_iter().filter(|(name, _)| name != ".git").partition(|(_, kind)| kind.is_dir());
+        let (dirs, files): (Vec<_>, Vec<_>) = entries
+            .into_iter()
+            .filter(|(name, _)| name != ".git")
+            .partition(|(_, kind)| kind.is_dir());
         let dirs = dirs.into_par_iter().filter_map(|(name, _)| {
             let node = self.subdir(&dir.join(&name), &here)?;
             Some((name, node))
@@ -78,7 +100,9 @@ impl Walk<'_> {
             let node = self.file(dir, &name, kind, &here)?;
             Some((name, node))
         });
-        Ok(Node::Dir(files.chain(dirs.collect::<Vec<_>>()).collect::<Children>()))
+        Ok(Node::Dir(
+            files.chain(dirs.collect::<Vec<_>>()).collect::<Children>(),
+        ))
     }
 
     fn subdir(&self, path: &Path, above: &Above) -> Option<Node> {
@@ -89,13 +113,25 @@ impl Walk<'_> {
         if is_ignored && !self.tracked.has_dir(path) {
             return None;
         }
-        Some(self.dir(path, Above { is_ignored, ..above.clone() }).unwrap_or_else(|err| self.skip(path, &err)))
+        Some(
+            self.dir(
+                path,
+                Above {
+                    is_ignored,
+                    ..above.clone()
+                },
+            )
+            .unwrap_or_else(|err| self.skip(path, &err)),
+        )
     }
 
     fn file(&self, dir: &Path, name: &OsStr, kind: FileType, above: &Above) -> Option<Node> {
         let path = dir.join(name);
         let mode = self.tracked.mode(&path);
-        if mode.is_none() && (self.personal.iter().any(|personal| name == &**personal) || above.ignores(&path, false)) {
+        if mode.is_none()
+            && (self.personal.iter().any(|personal| name == &**personal)
+                || above.ignores(&path, false))
+        {
             return None;
         }
         let target = match mode {
@@ -112,7 +148,10 @@ impl Walk<'_> {
     }
 
     fn skip(&self, path: &Path, err: &io::Error) -> Node {
-        _ = self.warnings.send(Warning::new(&Path::new(ROOT).join(path), WarningKind::Unreadable(err.to_string())));
+        _ = self.warnings.send(Warning::new(
+            &Path::new(ROOT).join(path),
+            WarningKind::Unreadable(err.to_string()),
+        ));
         Node::Unseen
     }
 }
@@ -125,6 +164,8 @@ impl Above {
 
 /// Like git, this reads only a regular file.
 fn ignore_file(on_disk: &Path, dir: &Path) -> Option<Arc<IgnoreFile>> {
-    fs::symlink_metadata(on_disk).ok().filter(|found| found.is_file() && found.len() <= gitignore::MAX_BYTES)?;
+    fs::symlink_metadata(on_disk)
+        .ok()
+        .filter(|found| found.is_file() && found.len() <= gitignore::MAX_BYTES)?;
     Some(IgnoreFile::new(dir, &fs::read(on_disk).ok()?))
 }

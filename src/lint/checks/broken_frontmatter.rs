@@ -49,23 +49,47 @@ struct KeyedFile<'f> {
 
 fn check(input: &LintInput) -> Vec<Finding> {
     let agents_dir = ConfigDir::Agents.of_project(input.cwd());
-    let is_agent = |path: &&PathBuf| path.starts_with(&agents_dir) && path.extension().is_some_and(|it| it == "md");
-    let agents: Vec<_> = input.markdown.iter().filter(is_agent).filter_map(|path| input.open(path)).collect();
+    let is_agent = |path: &&PathBuf| {
+        path.starts_with(&agents_dir) && path.extension().is_some_and(|it| it == "md")
+    };
+    let agents: Vec<_> = input
+        .markdown
+        .iter()
+        .filter(is_agent)
+        .filter_map(|path| input.open(path))
+        .collect();
     let unscoped = input.unscoped().map(|file| {
         let is_rule = file.is_rule();
-        (&file.canonical, &file.document, if is_rule { Role::Rule } else { Role::Plain })
+        (
+            &file.canonical,
+            &file.document,
+            if is_rule { Role::Rule } else { Role::Plain },
+        )
     });
-    let documents = unscoped.chain(agents.iter().map(|(canonical, document)| (canonical, document, Role::Agent)));
-    let documents =
-        documents.map(|(canonical, document, role)| (canonical, &document.raw, &document.frontmatter, role));
-    let skills = input.skills.iter().map(|skill| (&skill.canonical, &skill.raw, &skill.frontmatter, Role::Skill));
-    let files = documents.chain(skills).map(|(canonical, raw, frontmatter, role)| KeyedFile {
-        canonical,
-        raw,
-        frontmatter,
-        role,
-        input,
+    let documents = unscoped.chain(
+        agents
+            .iter()
+            .map(|(canonical, document)| (canonical, document, Role::Agent)),
+    );
+    let documents = documents
+        .map(|(canonical, document, role)| (canonical, &document.raw, &document.frontmatter, role));
+    let skills = input.skills.iter().map(|skill| {
+        (
+            &skill.canonical,
+            &skill.raw,
+            &skill.frontmatter,
+            Role::Skill,
+        )
     });
+    let files = documents
+        .chain(skills)
+        .map(|(canonical, raw, frontmatter, role)| KeyedFile {
+            canonical,
+            raw,
+            frontmatter,
+            role,
+            input,
+        });
     files.filter_map(|file| file.first_problem()).collect()
 }
 
@@ -74,15 +98,26 @@ impl KeyedFile<'_> {
         if self.frontmatter.end == 0 {
             self.old_line_ends().or_else(|| self.not_found())
         } else {
-            self.swallowed().or_else(|| self.ended_early()).or_else(|| self.not_yaml()).or_else(|| self.misread())
+            self.swallowed()
+                .or_else(|| self.ended_early())
+                .or_else(|| self.not_yaml())
+                .or_else(|| self.misread())
         }
     }
 
     /// To the client, a file with the line ends of the old Mac OS is a single line.
     fn old_line_ends(&self) -> Option<Finding> {
-        let block = self.raw.strip_prefix("---\r").filter(|rest| !rest.contains('\n'))?.split("---").next()?;
+        let block = self
+            .raw
+            .strip_prefix("---\r")
+            .filter(|rest| !rest.contains('\n'))?
+            .split("---")
+            .next()?;
         let what = "these lines end in a bare carriage return";
-        block.split('\r').any(|line| self.matters(line)).then(|| self.finding(what, "save it with LF or CRLF", 0..0))
+        block
+            .split('\r')
+            .any(|line| self.matters(line))
+            .then(|| self.finding(what, "save it with LF or CRLF", 0..0))
     }
 
     /// A block that was meant as frontmatter, and that the client takes for text.
@@ -92,7 +127,9 @@ impl KeyedFile<'_> {
             !line.is_empty() && !line.starts_with("<!--") && !line.ends_with("-->")
         };
         let mut lines = lines::lines(self.raw, 0..self.raw.len()).filter(is_text);
-        let opening = lines.next().filter(|line| line.text.trim_start_matches('\u{feff}').trim() == "---")?;
+        let opening = lines
+            .next()
+            .filter(|line| line.text.trim_start_matches('\u{feff}').trim() == "---")?;
         let mut block = lines.take_while(|line| line.text != "---").peekable();
         block.peek().and_then(|line| key_of(line.text))?;
         block.find(|line| self.matters(line.text))?;
@@ -103,18 +140,28 @@ impl KeyedFile<'_> {
                 opening.span(),
             ));
         }
-        let blank = self.raw.len() - self.raw.trim_start_matches('\u{feff}').len()..opening.span().end - "---".len();
-        let fix = self.raw[blank.clone()].trim().is_empty().then(|| Edit::new(self.canonical, blank, ""));
-        let finding =
-            self.finding("this frontmatter doesn't start the file", "make `---` the first line", opening.span());
+        let blank = self.raw.len() - self.raw.trim_start_matches('\u{feff}').len()
+            ..opening.span().end - "---".len();
+        let fix = self.raw[blank.clone()]
+            .trim()
+            .is_empty()
+            .then(|| Edit::new(self.canonical, blank, ""));
+        let finding = self.finding(
+            "this frontmatter doesn't start the file",
+            "make `---` the first line",
+            opening.span(),
+        );
         Some(finding.fixed_by(fix.filter(|fix| self.is_fixed_by(fix))))
     }
 
     /// Prose between two rules at the top of a file is stripped like frontmatter.
     fn swallowed(&self) -> Option<Finding> {
-        let has_keys =
-            self.yaml_lines().any(|line| key_of(line.text).is_some_and(|key| key.starts_with(char::is_lowercase)));
-        let first = self.yaml_lines().find(|line| !line.text.is_empty() && !line.text.starts_with('#'))?;
+        let has_keys = self
+            .yaml_lines()
+            .any(|line| key_of(line.text).is_some_and(|key| key.starts_with(char::is_lowercase)));
+        let first = self
+            .yaml_lines()
+            .find(|line| !line.text.is_empty() && !line.text.starts_with('#'))?;
         (self.frontmatter.problem.is_some() && !has_keys && self.role != Role::Agent).then(|| {
             let message = "this text stands between two `---` at the top, so Claude Code strips it as frontmatter";
             Finding::new(self.canonical, message, "remove the `---` on the first line").at(first.span())
@@ -124,13 +171,20 @@ impl KeyedFile<'_> {
     fn ended_early(&self) -> Option<Finding> {
         let end = self.frontmatter.yaml.end;
         let before = &self.raw[lines::line_around(self.raw, end).start..end];
-        let rest =
-            lines::lines(self.raw, end..self.raw.len()).take_while(|line| line.start == end || line.text != "---");
-        let loses =
-            self.matters(before) || self.frontmatter.problem.is_some() || rest.skip(1).any(|it| self.matters(it.text));
+        let rest = lines::lines(self.raw, end..self.raw.len())
+            .take_while(|line| line.start == end || line.text != "---");
+        let loses = self.matters(before)
+            || self.frontmatter.problem.is_some()
+            || rest.skip(1).any(|it| self.matters(it.text));
         (!before.trim().is_empty() && loses && self.role != Role::Plain).then(|| {
-            let message = "Claude Code ends the frontmatter at this `---`, and takes the rest for text";
-            Finding::new(self.canonical, message, "keep `---` out of values and comments").at(end..end + "---".len())
+            let message =
+                "Claude Code ends the frontmatter at this `---`, and takes the rest for text";
+            Finding::new(
+                self.canonical,
+                message,
+                "keep `---` out of values and comments",
+            )
+            .at(end..end + "---".len())
         })
     }
 
@@ -144,13 +198,21 @@ impl KeyedFile<'_> {
         let line = self.yaml_lines().take(number.unwrap_or(1)).last()?;
         let what = format!("this frontmatter is not YAML ({cause})");
         Some(
-            self.finding(&what, "put values with special characters in quotes", line.span())
-                .fixed_by(self.quoted_stars()),
+            self.finding(
+                &what,
+                "put values with special characters in quotes",
+                line.span(),
+            )
+            .fixed_by(self.quoted_stars()),
         )
     }
 
     fn misread(&self) -> Option<Finding> {
-        let key = if self.role == Role::Rule { "paths" } else { "description" };
+        let key = if self.role == Role::Rule {
+            "paths"
+        } else {
+            "description"
+        };
         if self.role == Role::Plain {
             return None;
         }
@@ -159,7 +221,10 @@ impl KeyedFile<'_> {
         let is_text = |value: &Value| value.is_string() || value.is_null();
         match self.frontmatter.get(key)? {
             Value::String(read) if self.role != Role::Rule => {
-                let lost = written.strip_prefix(read.as_str())?.trim_start().strip_prefix('#')?;
+                let lost = written
+                    .strip_prefix(read.as_str())?
+                    .trim_start()
+                    .strip_prefix('#')?;
                 (!lost.starts_with(' ')).then(|| {
                     let message = "` #` starts a comment here, so the listing loses the rest of this description";
                     Finding::new(self.canonical, message, "put the description in quotes")
@@ -167,9 +232,11 @@ impl KeyedFile<'_> {
                 })
             }
             Value::Sequence(items) if self.role == Role::Rule && items.iter().all(is_text) => None,
-            value if self.role == Role::Rule && !is_text(value) => {
-                Some(self.finding("`paths` is neither text nor a list of text", "put each pattern in quotes", span))
-            }
+            value if self.role == Role::Rule && !is_text(value) => Some(self.finding(
+                "`paths` is neither text nor a list of text",
+                "put each pattern in quotes",
+                span,
+            )),
             _ => None,
         }
     }
@@ -186,14 +253,20 @@ impl KeyedFile<'_> {
         let edit = Edit::new(
             self.canonical,
             yaml.clone(),
-            self.raw[yaml].split_inclusive('\n').map(quoted).collect::<String>(),
+            self.raw[yaml]
+                .split_inclusive('\n')
+                .map(quoted)
+                .collect::<String>(),
         );
         self.is_fixed_by(&edit).then_some(edit)
     }
 
     fn is_fixed_by(&self, edit: &Edit) -> bool {
         let spec = &self.input.workspace.spec.loading.frontmatter;
-        Frontmatter::parse(&edit.applied_to(self.raw), spec).keys().next().is_some()
+        Frontmatter::parse(&edit.applied_to(self.raw), spec)
+            .keys()
+            .next()
+            .is_some()
     }
 
     fn yaml_lines(&self) -> impl Iterator<Item = Line<'_>> {
@@ -205,7 +278,13 @@ impl KeyedFile<'_> {
         key_of(line).is_some_and(|key| match self.role {
             Role::Plain => false,
             Role::Rule => key == "paths",
-            Role::Skill => ["name", "description", "allowed-tools", "disable-model-invocation"].contains(&key),
+            Role::Skill => [
+                "name",
+                "description",
+                "allowed-tools",
+                "disable-model-invocation",
+            ]
+            .contains(&key),
             Role::Agent => key == "name",
         })
     }
@@ -216,11 +295,23 @@ impl KeyedFile<'_> {
             Role::Skill => "the skill loses its description and every other key",
             Role::Agent => "the agent is left out",
         };
-        Finding::new(self.canonical, format!("{what}, so {consequence}"), next_step).at(span)
+        Finding::new(
+            self.canonical,
+            format!("{what}, so {consequence}"),
+            next_step,
+        )
+        .at(span)
     }
 }
 
 fn key_of(line: &str) -> Option<&str> {
-    let is_key = |key: &&str| !key.is_empty() && key.chars().all(|ch| ch.is_ascii_alphanumeric() || "_-".contains(ch));
-    line.split_once(':').map(|(key, _)| key.trim_start()).filter(is_key)
+    let is_key = |key: &&str| {
+        !key.is_empty()
+            && key
+                .chars()
+                .all(|ch| ch.is_ascii_alphanumeric() || "_-".contains(ch))
+    };
+    line.split_once(':')
+        .map(|(key, _)| key.trim_start())
+        .filter(is_key)
 }

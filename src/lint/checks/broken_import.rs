@@ -40,21 +40,37 @@ struct Broken<'b> {
 }
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    input.rejections().filter_map(|rejection| broken(input, rejection)).collect()
+    input
+        .rejections()
+        .filter_map(|rejection| broken(input, rejection))
+        .collect()
 }
 
 fn broken(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
     let ImportSite { file, import } = rejection.import.as_ref()?;
     let (holder, document) = input.open(file)?;
     // A list item is searched twice, and the longer reading of one `@` has Markdown's marks in it.
-    let first = document.imports.partition_point(|other| other.span.start < import.span.start);
+    let first = document
+        .imports
+        .partition_point(|other| other.span.start < import.span.start);
     // The client searches the code spans and comments of a list item too, where nobody means an import.
-    if document.imports.get(first) != Some(import) || document.outline().is_quoted(import.span.start) {
+    if document.imports.get(first) != Some(import)
+        || document.outline().is_quoted(import.span.start)
+    {
         return None;
     }
-    let broken = Broken { input, holder: &holder, document: &document, import, target: &rejection.path };
-    let finding =
-        if rejection.reason == Reason::Missing { broken.missing() } else { broken.refused(&rejection.reason) };
+    let broken = Broken {
+        input,
+        holder: &holder,
+        document: &document,
+        import,
+        target: &rejection.path,
+    };
+    let finding = if rejection.reason == Reason::Missing {
+        broken.missing()
+    } else {
+        broken.refused(&rejection.reason)
+    };
     Some(finding?.at(import.span.clone()).about(&import.target))
 }
 
@@ -64,18 +80,31 @@ impl Broken<'_> {
         let (cause, next_step) = match reason {
             _ if input.reaches(&input.reader().canonicalize(self.target)?) => return None,
             Reason::TooDeep if self.is_importable() => (
-                format!("Claude Code follows only {} imports in a row", spec.imports.hops),
+                format!(
+                    "Claude Code follows only {} imports in a row",
+                    spec.imports.hops
+                ),
                 "import it from a file nearer to the top",
             ),
             Reason::Outside if self.is_importable() => (
-                format!("it lies outside {}, unless each person approves such imports", display_path(input.cwd())),
+                format!(
+                    "it lies outside {}, unless each person approves such imports",
+                    display_path(input.cwd())
+                ),
                 "make the importing CLAUDE.md a symlink to it, or move its text into a rule",
             ),
-            Reason::Extension if self.stands_alone() || LINT_TABLE.names.is_markdown(self.target) => (
-                "Claude Code doesn't import this type of file".to_owned(),
-                "import a .md file, or a symlink of that name",
+            Reason::Extension
+                if self.stands_alone() || LINT_TABLE.names.is_markdown(self.target) =>
+            {
+                (
+                    "Claude Code doesn't import this type of file".to_owned(),
+                    "import a .md file, or a symlink of that name",
+                )
+            }
+            Reason::TooLarge => (
+                format!("it is over {} MiB", spec.max_file_bytes >> 20),
+                "import a part of it",
             ),
-            Reason::TooLarge => (format!("it is over {} MiB", spec.max_file_bytes >> 20), "import a part of it"),
             _ => return None,
         };
         Some(self.finding(&cause, next_step))
@@ -91,11 +120,17 @@ impl Broken<'_> {
             return None;
         }
         let meant = MeantImport::find(input.reader(), self.holder, written);
-        if let Some(MeantImport { path, tail: Some(tail) }) = &meant {
+        if let Some(MeantImport {
+            path,
+            tail: Some(tail),
+        }) = &meant
+        {
             let cause = format!("Claude Code takes `{tail}` for part of the path");
-            let is_meant = self.stands_alone() || path.extension().is_some_and(|extension| extension == "md");
+            let is_meant =
+                self.stands_alone() || path.extension().is_some_and(|extension| extension == "md");
             let is_lost = !input.reaches(&input.reader().canonicalize(path)?);
-            return (is_meant && is_lost).then(|| self.finding(&cause, "put a space after the file's name"));
+            return (is_meant && is_lost)
+                .then(|| self.finding(&cause, "put a space after the file's name"));
         }
         let is_personal = written.contains(".local.") || input.repository.may_hide(self.target);
         if is_personal || !self.is_importable() {
@@ -104,9 +139,10 @@ impl Broken<'_> {
         let cause = format!("{} doesn't exist", display_path(self.target));
         match meant {
             Some(meant) => self.written_from_above(&cause, &meant.path),
-            None if self.names_a_file() => {
-                Some(self.finding(&cause, "correct the path, or put it in backticks if it is no import"))
-            }
+            None if self.names_a_file() => Some(self.finding(
+                &cause,
+                "correct the path, or put it in backticks if it is no import",
+            )),
             None => None,
         }
     }
@@ -116,7 +152,10 @@ impl Broken<'_> {
         let input = self.input;
         let written = &self.import.target;
         let right = imports::spelling(self.holder, meant);
-        let finding = self.finding(cause, &format!("a path counts from the file that holds it, so write `{right}`"));
+        let finding = self.finding(
+            cause,
+            &format!("a path counts from the file that holds it, so write `{right}`"),
+        );
         if input.reaches(&input.reader().canonicalize(meant)?) {
             return Some(finding.note_if(true));
         }
@@ -129,16 +168,25 @@ impl Broken<'_> {
     /// Tells a path from a handle, a package or a decorator, in which `@` is as common.
     fn names_a_file(&self) -> bool {
         let written = &self.import.target;
-        let has_dir = |(first, _): (&str, &str)| self.input.reader().is_dir(&self.holder.with_file_name(first).clean());
+        let has_dir = |(first, _): (&str, &str)| {
+            self.input
+                .reader()
+                .is_dir(&self.holder.with_file_name(first).clean())
+        };
         let is_path = written.split_once('/').is_some_and(has_dir)
             || (self.stands_alone()
-                && !self.target.extension().is_some_and(|ending| LINT_TABLE.names.site_endings.has(ending)));
+                && !self
+                    .target
+                    .extension()
+                    .is_some_and(|ending| LINT_TABLE.names.site_endings.has(ending)));
         LINT_TABLE.names.is_markdown(self.target) || (self.target.extension().is_some() && is_path)
     }
 
     fn is_importable(&self) -> bool {
         let extensions = &self.input.workspace.spec.loading.imports.extensions;
-        self.target.extension().is_none_or(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+        self.target
+            .extension()
+            .is_none_or(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
     }
 
     fn stands_alone(&self) -> bool {
@@ -148,6 +196,10 @@ impl Broken<'_> {
     }
 
     fn finding(&self, cause: &str, next_step: &str) -> Finding {
-        Finding::new(self.holder, format!("`@{}` loads nothing, because {cause}", self.import.target), next_step)
+        Finding::new(
+            self.holder,
+            format!("`@{}` loads nothing, because {cause}", self.import.target),
+            next_step,
+        )
     }
 }

@@ -26,14 +26,21 @@ Correct the file. JSON allows no comment, and no comma before a closing bracket.
 
 fn check(input: &LintInput) -> Vec<Finding> {
     let project = &input.workspace.project;
-    let settings =
-        Settings::of_project(project).into_iter().filter_map(|(_, path)| broken(input, &path, Settings::shape_error));
-    let servers = project.up_to_git_root().filter_map(|dir| broken(input, &dir.join(&NAMES.servers), |_| None));
+    let settings = Settings::of_project(project)
+        .into_iter()
+        .filter_map(|(_, path)| broken(input, &path, Settings::shape_error));
+    let servers = project
+        .up_to_git_root()
+        .filter_map(|dir| broken(input, &dir.join(&NAMES.servers), |_| None));
     settings.chain(servers).collect()
 }
 
 /// `shape_error` says what is wrong with values that did parse.
-fn broken(input: &LintInput, path: &Path, shape_error: fn(&Value) -> Option<String>) -> Option<Finding> {
+fn broken(
+    input: &LintInput,
+    path: &Path,
+    shape_error: fn(&Value) -> Option<String>,
+) -> Option<Finding> {
     let canonical = input.reader().canonicalize(path)?;
     let raw = input.reader().text(&canonical)?;
     let json = Some(raw.trim_start_matches('\u{feff}')).filter(|json| !json.trim().is_empty())?;
@@ -42,7 +49,10 @@ fn broken(input: &LintInput, path: &Path, shape_error: fn(&Value) -> Option<Stri
         Err(_) if raw.contains('\0') => ("it has NUL bytes, like UTF-16".to_owned(), 0..0),
         Err(err) => {
             let line = lines::lines(&raw, 0..raw.len()).take(err.line()).last();
-            (format!("it is not JSON: {err}"), line.map(|line| line.span()).unwrap_or_default())
+            (
+                format!("it is not JSON: {err}"),
+                line.map(|line| line.span()).unwrap_or_default(),
+            )
         }
     };
     let message = format!("Claude Code ignores this whole file, as {cause}");

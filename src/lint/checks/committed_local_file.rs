@@ -29,8 +29,16 @@ fn check(input: &LintInput) -> Vec<Finding> {
             display_path(&file.path),
             figure(tokens)
         );
-        Finding::new(&file.canonical, message, "untrack it with `git rm --cached`, and add it to .gitignore")
-            .costing(tokens)
+        Finding::new(
+            &file.canonical,
+            message,
+            "untrack it with `git rm --cached`, and add it to .gitignore",
+        )
+        .costing(tokens)
     };
-    input.unscoped().filter(|file| file.level == Level::Local && file.import.is_none()).map(committed).collect()
+    input
+        .unscoped()
+        .filter(|file| file.level == Level::Local && file.import.is_none())
+        .map(committed)
+        .collect()
 }

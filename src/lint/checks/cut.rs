@@ -24,12 +24,23 @@ impl Cut<'_> {
     pub fn finding(&self, lead: &str, lost_tokens: Tokens, next_step: &str) -> Finding {
         let raw = &self.document.raw;
         let headings = self.document.outline().headings_from(self.offset);
-        let titles: Vec<_> = headings.iter().map(|heading| format!("\"{}\"", heading.title)).collect();
-        let with =
-            if titles.is_empty() { String::new() } else { format!(", with {}", listed(&titles, HEADINGS_WIDTH)) };
+        let titles: Vec<_> = headings
+            .iter()
+            .map(|heading| format!("\"{}\"", heading.title))
+            .collect();
+        let with = if titles.is_empty() {
+            String::new()
+        } else {
+            format!(", with {}", listed(&titles, HEADINGS_WIDTH))
+        };
         let line = lines::line_at(raw, self.offset);
-        let message = format!("{lead} at line {line}, and loses {} tokens{with}", figure(lost_tokens));
+        let message = format!(
+            "{lead} at line {line}, and loses {} tokens{with}",
+            figure(lost_tokens)
+        );
         let span = self.offset..lines::line_around(raw, self.offset).end;
-        Finding::new(self.canonical, message, next_step).at(span).costing(lost_tokens)
+        Finding::new(self.canonical, message, next_step)
+            .at(span)
+            .costing(lost_tokens)
     }
 }

@@ -80,88 +80,158 @@ fn check(input: &LintInput) -> Vec<Finding> {
     let owners: Vec<_> = spec.chain(skills).collect();
     findings(input, &owners)
         .inspect_err(|err| {
-            input.reader().add_warning(Warning::without_path(WarningKind::PatternsUnchecked { tries: err.0 }))
+            input
+                .reader()
+                .add_warning(Warning::without_path(WarningKind::PatternsUnchecked {
+                    tries: err.0,
+                }))
         })
         .unwrap_or_default()
 }
 
 fn findings(input: &LintInput, owners: &[ScopedFile]) -> Result<Vec<Finding>, TooMany> {
     let paths = input.repository.paths();
-    let queries =
-        owners.iter().flat_map(|owner| owner.wanted().map(|it| PatternQuery { base: owner.base, lines: &it.lines }));
+    let queries = owners.iter().flat_map(|owner| {
+        owner.wanted().map(|it| PatternQuery {
+            base: owner.base,
+            lines: &it.lines,
+        })
+    });
     let mut matches = globs::first_matches(paths, &queries.collect::<Vec<_>>())?.into_iter();
     let mut dead = Vec::new();
     for owner in owners {
-        let is_dead = |pattern: &&Pattern| matches.next().flatten().is_none() && !may_be_hidden(input, owner, pattern);
+        let is_dead = |pattern: &&Pattern| {
+            matches.next().flatten().is_none() && !may_be_hidden(input, owner, pattern)
+        };
         let patterns: Vec<_> = owner.wanted().filter(is_dead).collect();
         let is_all_dead = patterns.len() == owner.wanted().count();
-        dead.extend(patterns.into_iter().map(|pattern| Dead::new(input, owner, pattern, is_all_dead)));
+        dead.extend(
+            patterns
+                .into_iter()
+                .map(|pattern| Dead::new(input, owner, pattern, is_all_dead)),
+        );
     }
     let variants: Vec<_> = dead.iter().flat_map(Dead::variants).collect();
     let matches = globs::first_matches(paths, &variants)?;
     let has_unseen_parts = LazyCell::new(|| input.repository.has_unseen_parts());
-    let explained = dead.iter().zip(matches.as_chunks().0).map(|(dead, [respelt, any_type])| {
-        let is_mild = (any_type.is_some() && !dead.is_all_dead)
-            || (dead.pattern.lines.iter().any(|it| scope::floats(it)) && *has_unseen_parts);
-        dead.finding(input, respelt.and(dead.respelt.as_ref())).note_if(is_mild && respelt.is_none())
-    });
-    Ok(explained.chain(owners.iter().filter_map(ScopedFile::only_negations)).collect())
+    let explained = dead
+        .iter()
+        .zip(matches.as_chunks().0)
+        .map(|(dead, [respelt, any_type])| {
+            let is_mild = (any_type.is_some() && !dead.is_all_dead)
+                || (dead.pattern.lines.iter().any(|it| scope::floats(it)) && *has_unseen_parts);
+            dead.finding(input, respelt.and(dead.respelt.as_ref()))
+                .note_if(is_mild && respelt.is_none())
+        });
+    Ok(explained
+        .chain(owners.iter().filter_map(ScopedFile::only_negations))
+        .collect())
 }
 
 impl ScopedFile<'_> {
     /// The patterns that take files in.
     fn wanted(&self) -> impl Iterator<Item = &Pattern> {
-        self.scope.patterns.iter().filter(|pattern| !pattern.written.starts_with('!'))
+        self.scope
+            .patterns
+            .iter()
+            .filter(|pattern| !pattern.written.starts_with('!'))
     }
 
     fn only_negations(&self) -> Option<Finding> {
         self.wanted().next().is_none().then(|| {
-            let message = format!("a negation alone matches no file, so this {} never loads", self.noun);
-            Finding::new(self.canonical, message, "put a pattern that takes files in before it").at(self.paths_line())
+            let message = format!(
+                "a negation alone matches no file, so this {} never loads",
+                self.noun
+            );
+            Finding::new(
+                self.canonical,
+                message,
+                "put a pattern that takes files in before it",
+            )
+            .at(self.paths_line())
         })
     }
 
     fn paths_line(&self) -> Range<usize> {
-        self.frontmatter.key_line(self.raw, "paths").unwrap_or_default()
+        self.frontmatter
+            .key_line(self.raw, "paths")
+            .unwrap_or_default()
     }
 
     /// Where a pattern stands whole under `paths`, unless YAML spells it in another way.
     fn span_of(&self, written: &str) -> Option<Range<usize>> {
         let (from, to) = (self.paths_line().start, self.frontmatter.yaml.end);
         let is_edge = |ch: char| ch.is_whitespace() || "\"',[]".contains(ch);
-        let mut spans = self.raw[from..to].match_indices(written).map(|(at, _)| from + at..from + at + written.len());
-        spans.find(|span| self.raw[..span.start].ends_with(is_edge) && self.raw[span.end..].starts_with(is_edge))
+        let mut spans = self.raw[from..to]
+            .match_indices(written)
+            .map(|(at, _)| from + at..from + at + written.len());
+        spans.find(|span| {
+            self.raw[..span.start].ends_with(is_edge) && self.raw[span.end..].starts_with(is_edge)
+        })
     }
 }
 
 impl<'d> Dead<'d> {
-    fn new(input: &LintInput, owner: &'d ScopedFile, pattern: &'d Pattern, is_all_dead: bool) -> Self {
-        let respelt = Some(scope::respelt(&pattern.written)).filter(|respelt| *respelt != pattern.written);
+    fn new(
+        input: &LintInput,
+        owner: &'d ScopedFile,
+        pattern: &'d Pattern,
+        is_all_dead: bool,
+    ) -> Self {
         let respelt =
-            respelt.and_then(|it| Scope::new([&*it], &input.workspace.spec.loading.frontmatter)?.patterns.pop());
+            Some(scope::respelt(&pattern.written)).filter(|respelt| *respelt != pattern.written);
+        let respelt = respelt.and_then(|it| {
+            Scope::new([&*it], &input.workspace.spec.loading.frontmatter)?
+                .patterns
+                .pop()
+        });
         let any_type = |line: &String| {
             let (dir, name) = line.split_at(line.rfind('/').map_or(0, |slash| slash + 1));
             name.starts_with("*.").then(|| format!("{dir}*"))
         };
-        Self { owner, pattern, is_all_dead, respelt, any_type: pattern.lines.iter().filter_map(any_type).collect() }
+        Self {
+            owner,
+            pattern,
+            is_all_dead,
+            respelt,
+            any_type: pattern.lines.iter().filter_map(any_type).collect(),
+        }
     }
 
     fn variants(&self) -> [PatternQuery<'_>; 2] {
-        let respelt = self.respelt.as_ref().map_or(&[][..], |pattern| &pattern.lines);
-        [respelt, &self.any_type].map(|lines| PatternQuery { base: self.owner.base, lines })
+        let respelt = self
+            .respelt
+            .as_ref()
+            .map_or(&[][..], |pattern| &pattern.lines);
+        [respelt, &self.any_type].map(|lines| PatternQuery {
+            base: self.owner.base,
+            lines,
+        })
     }
 
     fn finding(&self, input: &LintInput, right: Option<&Pattern>) -> Finding {
         let (owner, written) = (self.owner, &self.pattern.written);
-        let consequence = if self.is_all_dead { "never loads" } else { "loads only through its other patterns" };
-        let message = format!("`{written}` matches no file, so this {} {consequence}", owner.noun);
+        let consequence = if self.is_all_dead {
+            "never loads"
+        } else {
+            "loads only through its other patterns"
+        };
+        let message = format!(
+            "`{written}` matches no file, so this {} {consequence}",
+            owner.noun
+        );
         let next_step = match right {
             Some(right) => format!("write `{}`", right.written),
-            None if written.starts_with("[*") => "put each pattern of the list in quotes".to_owned(),
+            None if written.starts_with("[*") => {
+                "put each pattern of the list in quotes".to_owned()
+            }
             None => "point it to where the files are now, or remove it".to_owned(),
         };
         let span = owner.span_of(written);
-        let fix = span.clone().zip(right).and_then(|(span, right)| self.fix(input, &span, &right.written));
+        let fix = span
+            .clone()
+            .zip(right)
+            .and_then(|(span, right)| self.fix(input, &span, &right.written));
         Finding::new(owner.canonical, message, next_step)
             .at(span.unwrap_or_else(|| owner.paths_line()))
             .about(written)
@@ -171,11 +241,19 @@ impl<'d> Dead<'d> {
     /// Within double quotes a backslash is written twice, so the engine is asked which spelling it reads rightly.
     fn fix(&self, input: &LintInput, span: &Range<usize>, right: &str) -> Option<Edit> {
         let spec = &input.workspace.spec.loading.frontmatter;
-        let edits =
-            [right.to_owned(), right.replace('\\', r"\\")].map(|it| Edit::new(self.owner.canonical, span.clone(), it));
+        let edits = [right.to_owned(), right.replace('\\', r"\\")]
+            .map(|it| Edit::new(self.owner.canonical, span.clone(), it));
         edits.into_iter().find(|edit| {
-            let scope = Scope::from_frontmatter(&Frontmatter::parse(&edit.applied_to(self.owner.raw), spec), spec);
-            scope.is_some_and(|scope| scope.patterns.iter().any(|pattern| pattern.written == right))
+            let scope = Scope::from_frontmatter(
+                &Frontmatter::parse(&edit.applied_to(self.owner.raw), spec),
+                spec,
+            );
+            scope.is_some_and(|scope| {
+                scope
+                    .patterns
+                    .iter()
+                    .any(|pattern| pattern.written == right)
+            })
         })
     }
 }
@@ -183,14 +261,33 @@ impl<'d> Dead<'d> {
 /// Whether a file that the pattern matches would be out of the repository's sight, as build output is.
 fn may_be_hidden(input: &LintInput, owner: &ScopedFile, pattern: &Pattern) -> bool {
     let repository = input.repository;
-    let is_possible = |line: &&String| !["./", "../", "~/"].iter().any(|start| line.starts_with(start));
-    pattern.lines.iter().take(MAX_SAMPLES).filter(is_possible).any(|line| {
-        let direct = line.trim_start_matches('/').replace("**/", "").replace('?', ANY_NAME).replace('\\', "");
-        let samples = [ANY_NAME, ""].map(|filling| direct.replace('*', filling));
-        let hides = |base: &Path| samples.iter().any(|sample| repository.may_hide(&base.join(sample)));
-        // A folder in which git ignores everything says nothing about this pattern.
-        let singles_out = |dir: &Path| hides(dir) && !repository.may_hide(&dir.join(ANY_NAME));
-        let mut below = repository.ignoring_dirs().filter(|dir| dir.starts_with(owner.base));
-        hides(owner.base) || (scope::floats(line) && below.any(singles_out))
-    })
+    let is_possible = |line: &&String| {
+        !["./", "../", "~/"]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
+    pattern
+        .lines
+        .iter()
+        .take(MAX_SAMPLES)
+        .filter(is_possible)
+        .any(|line| {
+            let direct = line
+                .trim_start_matches('/')
+                .replace("**/", "")
+                .replace('?', ANY_NAME)
+                .replace('\\', "");
+            let samples = [ANY_NAME, ""].map(|filling| direct.replace('*', filling));
+            let hides = |base: &Path| {
+                samples
+                    .iter()
+                    .any(|sample| repository.may_hide(&base.join(sample)))
+            };
+            // A folder in which git ignores everything says nothing about this pattern.
+            let singles_out = |dir: &Path| hides(dir) && !repository.may_hide(&dir.join(ANY_NAME));
+            let mut below = repository
+                .ignoring_dirs()
+                .filter(|dir| dir.starts_with(owner.base));
+            hides(owner.base) || (scope::floats(line) && below.any(singles_out))
+        })
 }

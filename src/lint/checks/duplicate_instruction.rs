@@ -62,7 +62,9 @@ fn check(input: &LintInput) -> Vec<Finding> {
 }
 
 fn remember<'s>(before: &mut [(&Path, FirstLines<'s>)], file: &'s Instructions) {
-    let Some((_, said)) = before.last_mut() else { return };
+    let Some((_, said)) = before.last_mut() else {
+        return;
+    };
     for line in file.document.prose() {
         said.entry(line.text).or_insert(FirstSeen {
             canonical: &file.canonical,
@@ -72,17 +74,38 @@ fn remember<'s>(before: &mut [(&Path, FirstLines<'s>)], file: &'s Instructions) 
     }
 }
 
-fn repeats(input: &LintInput, before: &[(&Path, FirstLines)], canonical: &Path, document: &Document) -> Vec<Finding> {
-    let origin =
-        |line: &Line| before.iter().find_map(|(_, said)| said.get(line.text)).filter(|it| it.canonical != canonical);
+fn repeats(
+    input: &LintInput,
+    before: &[(&Path, FirstLines)],
+    canonical: &Path,
+    document: &Document,
+) -> Vec<Finding> {
+    let origin = |line: &Line| {
+        before
+            .iter()
+            .find_map(|(_, said)| said.get(line.text))
+            .filter(|it| it.canonical != canonical)
+    };
     let lines: Vec<_> = document.prose().map(|line| (line, origin(&line))).collect();
     let mut by_origin = BTreeMap::<_, Vec<_>>::new();
-    for run in lines.chunk_by(|one, next| one.1.map(|it| it.canonical) == next.1.map(|it| it.canonical)) {
+    for run in
+        lines.chunk_by(|one, next| one.1.map(|it| it.canonical) == next.1.map(|it| it.canonical))
+    {
         let chars = |(line, _): &(Line, _)| {
-            if line.text.starts_with('|') && line.text.contains("--") { 0 } else { line.text.len() }
+            if line.text.starts_with('|') && line.text.contains("--") {
+                0
+            } else {
+                line.text.len()
+            }
         };
-        if let Some(origin) = run[0].1.filter(|_| run.iter().map(chars).sum::<usize>() >= LINT_TABLE.duplicate_chars) {
-            by_origin.entry(origin.canonical).or_default().extend(run.iter().map(|(line, _)| (*line, *origin)));
+        if let Some(origin) = run[0]
+            .1
+            .filter(|_| run.iter().map(chars).sum::<usize>() >= LINT_TABLE.duplicate_chars)
+        {
+            by_origin
+                .entry(origin.canonical)
+                .or_default()
+                .extend(run.iter().map(|(line, _)| (*line, *origin)));
         }
     }
     let finding = |lines: Vec<(Line, FirstSeen)>| {

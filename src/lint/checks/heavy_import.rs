@@ -23,7 +23,10 @@ or CLAUDE.md is the project's main text, and is left to `startup-over-budget`.",
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let others = input.at_start().iter().filter(|file| !NAMES.is_instructions(&file.path));
+    let others = input
+        .at_start()
+        .iter()
+        .filter(|file| !NAMES.is_instructions(&file.path));
     others.filter_map(|file| heavy(input, file)).collect()
 }
 
@@ -34,7 +37,19 @@ fn heavy(input: &LintInput, file: &Instructions) -> Option<Finding> {
         return None;
     }
     let name = display_path(&file.canonical);
-    let message = format!("this import adds the {} tokens of {name} to every session", figure(tokens));
-    let finding = Finding::new(&input.importer(site), message, "name the file without `@`, and say when to read it");
-    Some(finding.at(site.import.span.clone()).about(name).costing(tokens))
+    let message = format!(
+        "this import adds the {} tokens of {name} to every session",
+        figure(tokens)
+    );
+    let finding = Finding::new(
+        &input.importer(site),
+        message,
+        "name the file without `@`, and say when to read it",
+    );
+    Some(
+        finding
+            .at(site.import.span.clone())
+            .about(name)
+            .costing(tokens),
+    )
 }

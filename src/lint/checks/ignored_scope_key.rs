@@ -30,26 +30,52 @@ fn check(input: &LintInput) -> Vec<Finding> {
 
 fn always_on(input: &LintInput, rule: &Instructions) -> Option<Finding> {
     let frontmatter = &rule.document.frontmatter;
-    let ForeignScope { key, patterns } = ForeignScope::find(frontmatter, &input.workspace.spec.loading.frontmatter)?;
+    let ForeignScope { key, patterns } =
+        ForeignScope::find(frontmatter, &input.workspace.spec.loading.frontmatter)?;
     let tokens = input.count(rule.text());
-    let when = if rule.kind == Kind::Rule { "in every session" } else { "for every file in its folder" };
-    let message = format!("Claude Code ignores `{key}`, so this rule's {} tokens load {when}", figure(tokens));
+    let when = if rule.kind == Kind::Rule {
+        "in every session"
+    } else {
+        "for every file in its folder"
+    };
+    let message = format!(
+        "Claude Code ignores `{key}`, so this rule's {} tokens load {when}",
+        figure(tokens)
+    );
     let next_step = match patterns {
         Some(_) => "list the same patterns under `paths`",
         None => "give it `paths`, or make it a skill if it is for a kind of task",
     };
-    let span = frontmatter.key_line(&rule.document.raw, key).unwrap_or_default();
+    let span = frontmatter
+        .key_line(&rule.document.raw, key)
+        .unwrap_or_default();
     let fix = patterns.and_then(|patterns| with_paths(input, rule, &patterns));
-    Some(Finding::new(&rule.canonical, message, next_step).at(span).costing(tokens).fixed_by(fix))
+    Some(
+        Finding::new(&rule.canonical, message, next_step)
+            .at(span)
+            .costing(tokens)
+            .fixed_by(fix),
+    )
 }
 
 fn with_paths(input: &LintInput, rule: &Instructions, patterns: &[String]) -> Option<Edit> {
-    let Document { raw, frontmatter, .. } = &*rule.document;
+    let Document {
+        raw, frontmatter, ..
+    } = &*rule.document;
     // Other tools take `./` for the root, and Claude Code matches nothing with it.
-    let respelt = |pattern: &String| if pattern.starts_with("./") { scope::respelt(pattern) } else { pattern.clone() };
+    let respelt = |pattern: &String| {
+        if pattern.starts_with("./") {
+            scope::respelt(pattern)
+        } else {
+            pattern.clone()
+        }
+    };
     let patterns: Vec<_> = patterns.iter().map(respelt).collect();
     let (at, end) = (frontmatter.yaml.end, lines::line_end(raw));
-    let items: String = patterns.iter().map(|it| format!("  - {}{end}", serde_json::Value::from(&**it))).collect();
+    let items: String = patterns
+        .iter()
+        .map(|it| format!("  - {}{end}", serde_json::Value::from(&**it)))
+        .collect();
     let edit = Edit::new(&rule.canonical, at..at, format!("paths:{end}{items}"));
     let fixed = Document::parse(edit.applied_to(raw), &input.workspace.spec.loading);
     (frontmatter.get("paths").is_none() && fixed.scope?.written() == patterns).then_some(edit)

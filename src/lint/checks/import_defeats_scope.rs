@@ -23,19 +23,31 @@ move its text into the rule.",
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    input.at_start().iter().filter_map(|file| defeating(input, file)).collect()
+    input
+        .at_start()
+        .iter()
+        .filter_map(|file| defeating(input, file))
+        .collect()
 }
 
 fn defeating(input: &LintInput, file: &Instructions) -> Option<Finding> {
     let site = file.import.as_ref()?;
     let (despite, next_step) = match input.defeated_scope(file)? {
-        DefeatedScope::Own if NAMES.is_rule(&file.path) => ("its own", "remove the import: the rule loads by itself"),
+        DefeatedScope::Own if NAMES.is_rule(&file.path) => {
+            ("its own", "remove the import: the rule loads by itself")
+        }
         DefeatedScope::Own => ("its own", "move that file to .claude/rules"),
-        DefeatedScope::Importer => ("this rule's", "give that file the same `paths`, or move its text here"),
+        DefeatedScope::Importer => (
+            "this rule's",
+            "give that file the same `paths`, or move its text here",
+        ),
     };
     let name = display_path(&file.canonical);
     let tokens = input.count(file.text());
-    let message = format!("this loads {name} ({} tokens) in every session, despite {despite} `paths`", figure(tokens));
+    let message = format!(
+        "this loads {name} ({} tokens) in every session, despite {despite} `paths`",
+        figure(tokens)
+    );
     Some(
         Finding::new(&input.importer(site), message, next_step)
             .at(site.import.span.clone())

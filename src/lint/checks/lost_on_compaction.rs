@@ -29,21 +29,34 @@ and the whole repository, and passes over a topic that a start file covers. `mus
 
 fn check(input: &LintInput) -> Vec<Finding> {
     let cues = &LINT_TABLE.project_wide;
-    let at_start =
-        LazyCell::new(|| input.at_start().iter().map(|it| phrase::spaced_words(it.text())).collect::<String>());
+    let at_start = LazyCell::new(|| {
+        input
+            .at_start()
+            .iter()
+            .map(|it| phrase::spaced_words(it.text()))
+            .collect::<String>()
+    });
     let is_project_wide = |sentence: &str| {
         let words = phrase::spaced_words(sentence);
         let is_unsaid = |topic: &Words| topic.occur_in(&words) && !topic.occur_in(&at_start);
-        cues.absolute.occur_in(&words) && !cues.local.occur_in(&words) && cues.topics.iter().any(is_unsaid)
+        cues.absolute.occur_in(&words)
+            && !cues.local.occur_in(&words)
+            && cues.topics.iter().any(is_unsaid)
     };
     let finders: Vec<_> = cues.absolute.0.iter().map(memmem::Finder::new).collect();
     let may_be_absolute = |text: &str| {
         let lower = text.to_ascii_lowercase();
-        finders.iter().any(|finder| finder.find(lower.as_bytes()).is_some())
+        finders
+            .iter()
+            .any(|finder| finder.find(lower.as_bytes()).is_some())
     };
-    let is_lost = |line: &Line| may_be_absolute(line.text) && sentences(line.text).any(is_project_wide);
+    let is_lost =
+        |line: &Line| may_be_absolute(line.text) && sentences(line.text).any(is_project_wide);
     let mut findings = Vec::new();
-    for (canonical, document) in input.on_demand().filter(|(_, document)| may_be_absolute(&document.text)) {
+    for (canonical, document) in input
+        .on_demand()
+        .filter(|(_, document)| may_be_absolute(&document.text))
+    {
         findings.extend(document.prose().filter(is_lost).map(|line| {
             let message =
                 "this concerns the whole project, but loads only after a matching read, and a compaction may drop it";

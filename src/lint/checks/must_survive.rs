@@ -32,9 +32,19 @@ fn check(input: &LintInput) -> Vec<Finding> {
     let settings = LazyCell::new(|| input.reader().text(&path).unwrap_or_default());
     let lost = |phrase: &String| {
         let wanted = phrase::pattern(phrase).filter(|wanted| !lasts(input, wanted))?;
-        let message = format!("\"{phrase}\" may be gone after a compaction: {}", whereabouts(input, &wanted));
-        let span = settings.find(phrase).map(|at| at..at + phrase.len()).unwrap_or_default();
-        let finding = Finding::new(&path, message, "put it in the root CLAUDE.md, or in a rule without `paths`");
+        let message = format!(
+            "\"{phrase}\" may be gone after a compaction: {}",
+            whereabouts(input, &wanted)
+        );
+        let span = settings
+            .find(phrase)
+            .map(|at| at..at + phrase.len())
+            .unwrap_or_default();
+        let finding = Finding::new(
+            &path,
+            message,
+            "put it in the root CLAUDE.md, or in a rule without `paths`",
+        );
         Some(finding.at(span).about(phrase))
     };
     input.config.must_survive.iter().filter_map(lost).collect()
@@ -42,16 +52,37 @@ fn check(input: &LintInput) -> Vec<Finding> {
 
 fn lasts(input: &LintInput, phrase: &Regex) -> bool {
     let survival = &input.workspace.spec.survival;
-    input.window.items.iter().any(|item| survival.fate(item.kind).lasts() && phrase::has_whole(item.text(), phrase))
+    input
+        .window
+        .items
+        .iter()
+        .any(|item| survival.fate(item.kind).lasts() && phrase::has_whole(item.text(), phrase))
 }
 
 /// Where a phrase stands that no lasting file has.
 fn whereabouts(input: &LintInput, phrase: &Regex) -> String {
-    let on_demand =
-        input.on_demand().map(|(canonical, it)| (canonical, &*it.text, "which loads only after a matching read"));
-    let skills = input.skills.iter().map(|it| (&*it.canonical, it.body(), "which loads only when it is invoked"));
-    let stripped = input.documents().map(|(canonical, it)| (canonical, &*it.raw, "in a part that is never sent"));
-    match on_demand.chain(skills).chain(stripped).find(|(_, text, _)| phrase::has_whole(text, phrase)) {
+    let on_demand = input.on_demand().map(|(canonical, it)| {
+        (
+            canonical,
+            &*it.text,
+            "which loads only after a matching read",
+        )
+    });
+    let skills = input.skills.iter().map(|it| {
+        (
+            &*it.canonical,
+            it.body(),
+            "which loads only when it is invoked",
+        )
+    });
+    let stripped = input
+        .documents()
+        .map(|(canonical, it)| (canonical, &*it.raw, "in a part that is never sent"));
+    match on_demand
+        .chain(skills)
+        .chain(stripped)
+        .find(|(_, text, _)| phrase::has_whole(text, phrase))
+    {
         Some((canonical, _, why)) => format!("it is in {}, {why}", display_path(canonical)),
         None => "no file that loads has it".to_owned(),
     }

@@ -33,8 +33,14 @@ const NAMED: usize = 3;
 
 fn check(input: &LintInput) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for budget in Budget::all(&input.window, &input.config.budgets).into_iter().filter(|budget| budget.is_over()) {
-        findings.push(Finding { severity: Some(Severity::Error), ..finding(input, budget) });
+    for budget in Budget::all(&input.window, &input.config.budgets)
+        .into_iter()
+        .filter(|budget| budget.is_over())
+    {
+        findings.push(Finding {
+            severity: Some(Severity::Error),
+            ..finding(input, budget)
+        });
     }
     let usual = Budget::new(&input.window, Budgeted::Startup, LINT_TABLE.startup_tokens);
     if usual.is_over() && !input.config.budgets.contains_key(&Budgeted::Startup) {
@@ -43,10 +49,30 @@ fn check(input: &LintInput) -> Vec<Finding> {
     findings
 }
 
-fn finding(input: &LintInput, Budget { budgeted, limit, spent }: Budget) -> Finding {
-    let counts = |item: &&Item| budgeted == Budgeted::Startup || budgeted == Budgeted::Category(item.category());
-    let sized = |item: &Item| Some((input.reader().canonicalize(item.path.as_ref()?)?, item.tokens));
-    let mut files: Vec<_> = input.window.items.iter().filter(counts).filter_map(sized).collect();
+fn finding(
+    input: &LintInput,
+    Budget {
+        budgeted,
+        limit,
+        spent,
+    }: Budget,
+) -> Finding {
+    let counts = |item: &&Item| {
+        budgeted == Budgeted::Startup || budgeted == Budgeted::Category(item.category())
+    };
+    let sized = |item: &Item| {
+        Some((
+            input.reader().canonicalize(item.path.as_ref()?)?,
+            item.tokens,
+        ))
+    };
+    let mut files: Vec<_> = input
+        .window
+        .items
+        .iter()
+        .filter(counts)
+        .filter_map(sized)
+        .collect();
     files.sort_by_key(|(_, tokens)| Reverse(*tokens));
     let largest = files
         .iter()
@@ -56,15 +82,27 @@ fn finding(input: &LintInput, Budget { budgeted, limit, spent }: Budget) -> Find
     let message = format!(
         "every session starts with {} tokens{}, {} over the budget of {}{}",
         figure(spent),
-        if budgeted == Budgeted::Startup { " from this repository".to_owned() } else { format!(" of {budgeted}") },
+        if budgeted == Budgeted::Startup {
+            " from this repository".to_owned()
+        } else {
+            format!(" of {budgeted}")
+        },
         figure(spent - limit),
         figure(limit),
-        if largest.is_empty() { largest } else { format!("; the most are from {largest}") },
+        if largest.is_empty() {
+            largest
+        } else {
+            format!("; the most are from {largest}")
+        },
     );
-    let path =
-        files.into_iter().next().map_or_else(|| Path::new(ROOT).join(config::FILE_NAME), |(canonical, _)| canonical);
-    let next_step =
-        format!("move text to rules with `paths` or to skills, or set `budgets.{budgeted}` in {}", config::FILE_NAME);
+    let path = files.into_iter().next().map_or_else(
+        || Path::new(ROOT).join(config::FILE_NAME),
+        |(canonical, _)| canonical,
+    );
+    let next_step = format!(
+        "move text to rules with `paths` or to skills, or set `budgets.{budgeted}` in {}",
+        config::FILE_NAME
+    );
     Finding::new(&path, message, next_step)
         .about(format!("{budgeted} in {}", display_path(input.cwd())))
         .costing(spent - limit)

@@ -22,18 +22,28 @@ characters sooner. A skill with `context: fork` is never put back, and is not re
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let usable = input.skills.iter().filter(|skill| !matches!(skill.visibility, Visibility::Hidden { off: true, .. }));
+    let usable = input
+        .skills
+        .iter()
+        .filter(|skill| !matches!(skill.visibility, Visibility::Hidden { off: true, .. }));
     usable.filter_map(|skill| truncated(input, skill)).collect()
 }
 
 fn truncated(input: &LintInput, skill: &Skill) -> Option<Finding> {
     let offset = skill.first_lost_offset(&input.workspace.spec.survival.skills)?;
     let (canonical, document) = input.open(&skill.canonical)?;
-    let lead = format!("a compaction cuts this {}", if skill.is_command { "command" } else { "skill" });
-    let next_step = "keep the steps above this line, and move reference material to files of its own";
-    Some(Cut { canonical: &canonical, document: &document, offset }.finding(
-        &lead,
-        input.count(&skill.raw[offset..]),
-        next_step,
-    ))
+    let lead = format!(
+        "a compaction cuts this {}",
+        if skill.is_command { "command" } else { "skill" }
+    );
+    let next_step =
+        "keep the steps above this line, and move reference material to files of its own";
+    Some(
+        Cut {
+            canonical: &canonical,
+            document: &document,
+            offset,
+        }
+        .finding(&lead, input.count(&skill.raw[offset..]), next_step),
+    )
 }

@@ -25,30 +25,68 @@ reported.",
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let unread = input.markdown.iter().filter_map(|path| near_miss(input, path));
-    unread.chain(input.rejections().filter_map(|rejection| linked_rule(input, rejection))).collect()
+    let unread = input
+        .markdown
+        .iter()
+        .filter_map(|path| near_miss(input, path));
+    unread
+        .chain(
+            input
+                .rejections()
+                .filter_map(|rejection| linked_rule(input, rejection)),
+        )
+        .collect()
 }
 
 fn near_miss(input: &LintInput, path: &Path) -> Option<Finding> {
-    let NearMiss { slip, right, .. } = NearMiss::find(input.workspace, path).filter(|miss| miss.is_likely)?;
+    let NearMiss { slip, right, .. } =
+        NearMiss::find(input.workspace, path).filter(|miss| miss.is_likely)?;
     // Beside the right file, this one is a spare. And an import may load it where it is.
-    if input.reader().canonicalize(&right).is_some() || input.reaches(&input.reader().canonicalize(path)?) {
+    if input.reader().canonicalize(&right).is_some()
+        || input.reaches(&input.reader().canonicalize(path)?)
+    {
         return None;
     }
-    let (canonical, document) = input.open(path).filter(|(_, document)| !document.text.trim().is_empty())?;
-    Some(never_loads(input, &canonical, &document, &slip.to_string(), &format!("move it to {}", display_path(&right))))
+    let (canonical, document) = input
+        .open(path)
+        .filter(|(_, document)| !document.text.trim().is_empty())?;
+    Some(never_loads(
+        input,
+        &canonical,
+        &document,
+        &slip.to_string(),
+        &format!("move it to {}", display_path(&right)),
+    ))
 }
 
 /// A rule may link only to a file that it could import, which another editor's `.mdc` is not.
 fn linked_rule(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
     let is_refused = rejection.import.is_none() && rejection.reason == Reason::Extension;
     let (canonical, document) = is_refused.then(|| input.open(&rejection.path))??;
-    let cause = format!("the rule {} can't link to this type of file", display_path(&rejection.path));
-    Some(never_loads(input, &canonical, &document, &cause, "keep the text in that rule, and make this file the link"))
+    let cause = format!(
+        "the rule {} can't link to this type of file",
+        display_path(&rejection.path)
+    );
+    Some(never_loads(
+        input,
+        &canonical,
+        &document,
+        &cause,
+        "keep the text in that rule, and make this file the link",
+    ))
 }
 
-fn never_loads(input: &LintInput, canonical: &Path, document: &Document, cause: &str, next_step: &str) -> Finding {
+fn never_loads(
+    input: &LintInput,
+    canonical: &Path,
+    document: &Document,
+    cause: &str,
+    next_step: &str,
+) -> Finding {
     let tokens = input.count(&document.text);
-    let message = format!("this file of {} tokens never loads, because {cause}", figure(tokens));
+    let message = format!(
+        "this file of {} tokens never loads, because {cause}",
+        figure(tokens)
+    );
     Finding::new(canonical, message, next_step).costing(tokens)
 }

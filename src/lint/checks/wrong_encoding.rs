@@ -31,19 +31,37 @@ fn check(input: &LintInput) -> Vec<Finding> {
         .filter(|path| dirs.iter().any(|dir| path.starts_with(dir)))
         .filter_map(|path| input.open(path));
     let listed: Vec<_> = listed.collect();
-    let documents = input.documents().chain(listed.iter().map(|(canonical, document)| (&**canonical, &**document)));
+    let documents = input.documents().chain(
+        listed
+            .iter()
+            .map(|(canonical, document)| (&**canonical, &**document)),
+    );
     let texts = documents.map(|(canonical, document)| (canonical, &document.raw));
-    let texts = texts.chain(input.skills.iter().map(|skill| (&*skill.canonical, &skill.raw)));
-    texts.filter_map(|(canonical, raw)| misread(input, canonical, raw)).collect()
+    let texts = texts.chain(
+        input
+            .skills
+            .iter()
+            .map(|skill| (&*skill.canonical, &skill.raw)),
+    );
+    texts
+        .filter_map(|(canonical, raw)| misread(input, canonical, raw))
+        .collect()
 }
 
 fn misread(input: &LintInput, canonical: &Path, raw: &str) -> Option<Finding> {
     const NEXT_STEP: &str = "save it as UTF-8";
     if encoding_problem(input.reader(), canonical, raw)? == WarningKind::NulBytes {
-        return Some(Finding::new(canonical, "this file has NUL bytes, like UTF-16, so Claude gets noise", NEXT_STEP));
+        return Some(Finding::new(
+            canonical,
+            "this file has NUL bytes, like UTF-16, so Claude gets noise",
+            NEXT_STEP,
+        ));
     }
     let at = raw.find(char::REPLACEMENT_CHARACTER)?;
-    let finding =
-        Finding::new(canonical, "this file is not UTF-8, so Claude loses its letters outside ASCII", NEXT_STEP);
+    let finding = Finding::new(
+        canonical,
+        "this file is not UTF-8, so Claude loses its letters outside ASCII",
+        NEXT_STEP,
+    );
     Some(finding.at(at..at + char::REPLACEMENT_CHARACTER.len_utf8()))
 }

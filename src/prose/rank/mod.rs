@@ -31,11 +31,20 @@ pub struct Hit {
 /// The documents that share a term with `focus`, best first; equal scores keep their order.
 pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
     let mut query = Query::new(focus);
-    let counts: Vec<_> = documents.iter().map(|it| (query.count(it.title), query.count(it.body))).collect();
+    let counts: Vec<_> = documents
+        .iter()
+        .map(|it| (query.count(it.title), query.count(it.body)))
+        .collect();
     let total = documents.len() as f64;
-    let mean_length = (documents.iter().map(|it| it.body.len() as f64).sum::<f64>() / total).max(1.0);
+    let mean_length =
+        (documents.iter().map(|it| it.body.len() as f64).sum::<f64>() / total).max(1.0);
     let rarities: Vec<f64> = (0..query.len())
-        .map(|term| counts.iter().filter(|(title, body)| title[term] + body[term] > 0.0).count() as f64)
+        .map(|term| {
+            counts
+                .iter()
+                .filter(|(title, body)| title[term] + body[term] > 0.0)
+                .count() as f64
+        })
         .map(|holders| ((total - holders + 0.5) / (holders + 0.5)).ln_1p())
         .collect();
 
@@ -43,10 +52,20 @@ pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
         let (title, body) = &counts[index];
         let length = documents[index].body.len() as f64 / mean_length;
         let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
-        let weight = |term: usize| TITLE_WEIGHT * title[term].min(1.0) + body[term] / (body[term] + damping);
-        rarities.iter().enumerate().map(|(term, rarity)| rarity * weight(term)).sum()
+        let weight =
+            |term: usize| TITLE_WEIGHT * title[term].min(1.0) + body[term] / (body[term] + damping);
+        rarities
+            .iter()
+            .enumerate()
+            .map(|(term, rarity)| rarity * weight(term))
+            .sum()
     };
-    let mut hits: Vec<_> = (0..documents.len()).map(|index| Hit { index, score: score(index) }).collect();
+    let mut hits: Vec<_> = (0..documents.len())
+        .map(|index| Hit {
+            index,
+            score: score(index),
+        })
+        .collect();
     hits.retain(|hit| hit.score > 0.0);
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     hits
@@ -57,24 +76,43 @@ mod tests {
     use super::*;
 
     fn order(focus: &str, documents: &[(&str, &str)]) -> Vec<usize> {
-        let documents: Vec<_> = documents.iter().map(|&(title, body)| Searchable { title, body }).collect();
-        rank(focus, &documents).iter().map(|hit| hit.index).collect()
+        let documents: Vec<_> = documents
+            .iter()
+            .map(|&(title, body)| Searchable { title, body })
+            .collect();
+        rank(focus, &documents)
+            .iter()
+            .map(|hit| hit.index)
+            .collect()
     }
 
     #[test]
     fn a_title_beats_a_body_and_the_unrelated_is_left_out() {
-        let documents = [("a.md", "authentication, auth, auth"), ("b.md", "the weather"), ("src/auth.ts", "x")];
+        let documents = [
+            ("a.md", "authentication, auth, auth"),
+            ("b.md", "the weather"),
+            ("src/auth.ts", "x"),
+        ];
         assert_eq!(order("the auth bug fix", &documents), [2, 0]);
     }
 
     #[test]
     fn a_rare_term_beats_a_common_one_and_ties_keep_their_order() {
-        assert_eq!(order("fix cache", &[("", "fixed"), ("", "fixes"), ("", "cached")]), [2, 0, 1]);
+        assert_eq!(
+            order("fix cache", &[("", "fixed"), ("", "fixes"), ("", "cached")]),
+            [2, 0, 1]
+        );
     }
 
     #[test]
     fn reads_spanish() {
-        assert_eq!(order("la migración de pagos", &[("", "de la casa"), ("", "Migraciones"), ("pago.rs", "")]), [2, 1]);
+        assert_eq!(
+            order(
+                "la migración de pagos",
+                &[("", "de la casa"), ("", "Migraciones"), ("pago.rs", "")]
+            ),
+            [2, 1]
+        );
     }
 
     #[test]

@@ -32,12 +32,20 @@ struct Term {
 impl<'a> Query<'a> {
     pub fn new(focus: &str) -> Self {
         let language = Reading::likeliest(&words(focus)).language;
-        let mut query =
-            Self { language, terms: Vec::new(), openings: vec![false; 1 << 16], seen: FxHashMap::default() };
+        let mut query = Self {
+            language,
+            terms: Vec::new(),
+            openings: vec![false; 1 << 16],
+            seen: FxHashMap::default(),
+        };
         for piece in terms(&focus.replace(['\'', '’'], "")) {
             let term = query.term(piece);
             let is_repeat = query.terms.iter().any(|other| other.stem == term.stem);
-            if !is_repeat && !language.cues(&term.word).meets([Cue::Stop, Cue::Conjunction, Cue::Pointer]) {
+            if !is_repeat
+                && !language
+                    .cues(&term.word)
+                    .meets([Cue::Stop, Cue::Conjunction, Cue::Pointer])
+            {
                 query.openings[opening(piece)] = true;
                 query.terms.push(term);
             }
@@ -68,12 +76,17 @@ impl<'a> Query<'a> {
 
     fn term(&self, piece: &str) -> Term {
         let word = fold(piece).into_owned();
-        Term { stem: self.language.stem(&word), word }
+        Term {
+            stem: self.language.stem(&word),
+            word,
+        }
     }
 
     fn matches(&self, piece: &str) -> Vec<(usize, f64)> {
         let found = self.term(piece);
-        let abbreviates = |short: &str, long: &str| short.len() >= SHORTEST_ABBREVIATION && long.starts_with(short);
+        let abbreviates = |short: &str, long: &str| {
+            short.len() >= SHORTEST_ABBREVIATION && long.starts_with(short)
+        };
         let weight = |term: &Term| {
             if term.stem == found.stem {
                 Some(1.0)
@@ -82,13 +95,20 @@ impl<'a> Query<'a> {
                     .then_some(ABBREVIATION_WEIGHT)
             }
         };
-        self.terms.iter().enumerate().filter_map(|(index, term)| Some((index, weight(term)?))).collect()
+        self.terms
+            .iter()
+            .enumerate()
+            .filter_map(|(index, term)| Some((index, weight(term)?)))
+            .collect()
     }
 }
 
 /// A 16-bit digest of the first two letters, which stemming leaves alone.
 fn opening(piece: &str) -> usize {
-    piece.chars().take(2).fold(0, |digest, ch| digest << 8 | fold_char(ch) as usize & 0xff)
+    piece
+        .chars()
+        .take(2)
+        .fold(0, |digest, ch| digest << 8 | fold_char(ch) as usize & 0xff)
 }
 
 #[cfg(test)]
@@ -97,7 +117,10 @@ mod tests {
 
     #[test]
     fn counts_stems_fully_and_abbreviations_by_half() {
-        assert_eq!(Query::new("the retries of auth").count("retry, Retrying checkAuthentication"), [2.0, 0.5]);
+        assert_eq!(
+            Query::new("the retries of auth").count("retry, Retrying checkAuthentication"),
+            [2.0, 0.5]
+        );
         assert_eq!(Query::new("authentication").count("src/auth.ts"), [0.5]);
         assert_eq!(Query::new("log").count("login"), [0.0]);
     }

@@ -9,14 +9,23 @@ pub fn terms(text: &str) -> impl Iterator<Item = &str> {
             at = text.ceil_char_boundary(at + 1);
         }
         let start = at;
-        at += bytes[at..].iter().take_while(|byte| byte.is_ascii_uppercase()).count();
-        if at > start + 1 && bytes.get(at).is_some_and(u8::is_ascii_lowercase) && !is_plural_at(bytes, at) {
+        at += bytes[at..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_uppercase())
+            .count();
+        if at > start + 1
+            && bytes.get(at).is_some_and(u8::is_ascii_lowercase)
+            && !is_plural_at(bytes, at)
+        {
             // The last capital of `HTTPServer` belongs to the next piece.
             at -= 1;
             return Some(&text[start..at]);
         }
         loop {
-            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()).count();
+            at += bytes[at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+                .count();
             if bytes.get(at).is_none_or(u8::is_ascii) || is_word_at(text, at) != Some(true) {
                 return Some(&text[start..at]);
             }
@@ -28,7 +37,11 @@ pub fn terms(text: &str) -> impl Iterator<Item = &str> {
 /// Whether a letter or digit is at `at`, or nothing at the end of the text.
 fn is_word_at(text: &str, at: usize) -> Option<bool> {
     let byte = text.as_bytes().get(at)?;
-    Some(if byte.is_ascii() { byte.is_ascii_alphanumeric() } else { text[at..].starts_with(char::is_alphanumeric) })
+    Some(if byte.is_ascii() {
+        byte.is_ascii_alphanumeric()
+    } else {
+        text[at..].starts_with(char::is_alphanumeric)
+    })
 }
 
 /// The `s` of `URLs`.
@@ -43,6 +56,11 @@ mod tests {
     #[test]
     fn splits_paths_and_identifiers() {
         let found: Vec<_> = terms("src/getHTTPServer_v2—MAX-URLs Índice añadir").collect();
-        assert_eq!(found, ["src", "get", "HTTP", "Server", "v2", "MAX", "URLs", "Índice", "añadir"]);
+        assert_eq!(
+            found,
+            [
+                "src", "get", "HTTP", "Server", "v2", "MAX", "URLs", "Índice", "añadir"
+            ]
+        );
     }
 }

@@ -33,7 +33,13 @@ impl Gist {
     pub fn new(sentence: &str) -> Self {
         // A summary quotes the user, so quoted words count like any others.
         let words = words(&sentence[..sentence.floor_char_boundary(LONGEST)]);
-        let words: Vec<_> = words.into_iter().map(|word| Word { quoted: false, ..word }).collect();
+        let words: Vec<_> = words
+            .into_iter()
+            .map(|word| Word {
+                quoted: false,
+                ..word
+            })
+            .collect();
         let reading = Reading::likeliest(&words);
         let has = |cue| reading.has(reading.all(), cue);
         let withdraws = has(Withdrawal) || has(Discard) && has(Said);
@@ -41,7 +47,10 @@ impl Gist {
             withdraws,
             withdraws_all: withdraws && has(Everything),
             changes: has(Change),
-            directs: reading.has(reading.all(), [Lasting, Recurring, Absolute, Prohibit, Opener, Label, Norm]),
+            directs: reading.has(
+                reading.all(),
+                [Lasting, Recurring, Absolute, Prohibit, Opener, Label, Norm],
+            ),
             ..Self::default()
         };
         let mut is_negated = false;
@@ -62,11 +71,18 @@ impl Gist {
                 Change,
                 Everything,
             ];
-            let is_cue = reading.is_within(at, cues) || withdraws && reading.is(at, [Discard, Said]);
+            let is_cue =
+                reading.is_within(at, cues) || withdraws && reading.is(at, [Discard, Said]);
             if !is_cue {
                 let word = reading.text(at);
-                gist.terms.insert((reading.language.stem(reading.language.synonym(word).unwrap_or(word)), is_negated));
-                gist.choices.extend(reading.language.choice(word).filter(|_| !is_negated));
+                gist.terms.insert((
+                    reading
+                        .language
+                        .stem(reading.language.synonym(word).unwrap_or(word)),
+                    is_negated,
+                ));
+                gist.choices
+                    .extend(reading.language.choice(word).filter(|_| !is_negated));
             }
         }
         gist
@@ -78,7 +94,9 @@ impl Gist {
 
     /// Each stem, with whether it is negated.
     pub fn terms(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.terms.iter().map(|(stem, negated)| (stem.as_str(), *negated))
+        self.terms
+            .iter()
+            .map(|(stem, negated)| (stem.as_str(), *negated))
     }
 
     /// Whether it could override a rule without negating any of its words.
@@ -88,8 +106,14 @@ impl Gist {
 
     /// Whether this sentence, said later, may take `rule` back. A doubt comes out as "yes".
     pub fn overrides(&self, rule: &Self) -> bool {
-        let shared = rule.stems().filter(|stem| self.stems().any(|own| own == *stem)).count();
-        let is_flipped = rule.terms.iter().any(|(stem, negated)| self.terms().any(|own| own == (stem, !negated)));
+        let shared = rule
+            .stems()
+            .filter(|stem| self.stems().any(|own| own == *stem))
+            .count();
+        let is_flipped = rule
+            .terms
+            .iter()
+            .any(|(stem, negated)| self.terms().any(|own| own == (stem, !negated)));
         let picks_rival = (self.directs || self.changes)
             && shared < rule.terms.len()
             && self.choices.iter().any(|it| rule.choices.contains(it));
@@ -114,7 +138,10 @@ pub struct Statements(FxHashSet<Terms>);
 
 impl Statements {
     pub fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
-        let parts = texts.into_iter().flat_map(sentences).flat_map(|sentence| sentence.split(';'));
+        let parts = texts
+            .into_iter()
+            .flat_map(sentences)
+            .flat_map(|sentence| sentence.split(';'));
         Self(parts.map(|part| Gist::new(part).terms).collect())
     }
 
@@ -136,9 +163,15 @@ mod tests {
     #[test]
     fn a_rewording_states_a_rule_and_its_opposite_does_not() {
         let states = |text, rule| Statements::new([text]).state(&Gist::new(rule));
-        assert!(states("- Do not modify vendor\r\n", "never touch the `vendor/` folder"));
+        assert!(states(
+            "- Do not modify vendor\r\n",
+            "never touch the `vendor/` folder"
+        ));
         assert!(states("Prefer pnpm over npm.", "use pnpm, not npm"));
         assert!(!states("Use npm, not pnpm.", "use pnpm, not npm"));
-        assert!(!states("Run the tests after committing.", "Always run the tests before committing."));
+        assert!(!states(
+            "Run the tests after committing.",
+            "Always run the tests before committing."
+        ));
     }
 }

@@ -49,7 +49,9 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
     let is_typed = prompt.len() <= MAX_TYPED_BYTES;
     let mut found: Vec<&str> = Vec::new();
     let mut list_start = None;
-    let mut passages = passages(prompt).filter(|(kind, _)| *kind != LineKind::Blank).peekable();
+    let mut passages = passages(prompt)
+        .filter(|(kind, _)| *kind != LineKind::Blank)
+        .peekable();
     while let Some((kind, passage)) = passages.next() {
         if let Some(start) = list_start.filter(|_| kind == LineKind::Item) {
             found.pop_if(|last| offset(last) == start);
@@ -57,7 +59,8 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
             continue;
         }
         list_start = None;
-        for sentence in split(passage).filter(|sentence| kind != LineKind::Foreign && sentence.len() <= MAX_RULE_BYTES)
+        for sentence in split(passage)
+            .filter(|sentence| kind != LineKind::Foreign && sentence.len() <= MAX_RULE_BYTES)
         {
             let words = words(sentence);
             let reading = Reading::likeliest(&words);
@@ -68,11 +71,17 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
                 }
             } else if has(Report) || has(Pasted) || has(Withdrawal) {
                 // Only a fence or the like shows where the text that such a line announces ends.
-                if passages.peek().is_none_or(|(kind, _)| *kind != LineKind::Foreign) {
+                if passages
+                    .peek()
+                    .is_none_or(|(kind, _)| *kind != LineKind::Foreign)
+                {
                     return found;
                 }
             } else if is_typed
-                && reading.has(words.len().saturating_sub(2)..words.len(), [Label, Lasting, Absolute, Prohibit])
+                && reading.has(
+                    words.len().saturating_sub(2)..words.len(),
+                    [Label, Lasting, Absolute, Prohibit],
+                )
             {
                 list_start = Some(offset(sentence));
             }
@@ -85,7 +94,8 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
 pub fn is_question(prompt: &str) -> bool {
     let words = words(&prompt[..prompt.floor_char_boundary(MAX_TYPED_BYTES)]);
     let reading = Reading::likeliest(&words);
-    reading.has(reading.all(), Explain) || prompt.contains('?') && !reading.has(reading.all(), Polite)
+    reading.has(reading.all(), Explain)
+        || prompt.contains('?') && !reading.has(reading.all(), Polite)
 }
 
 fn is_rule(sentence: &str, reading: &Reading) -> bool {
@@ -96,12 +106,18 @@ fn is_rule(sentence: &str, reading: &Reading) -> bool {
     }
     for start in reading.all().filter(|&at| reading.starts_clause(at)) {
         let at = reading.skip(start, Filler);
-        if let Some(end) = reading.after(at, Lasting).filter(|_| !reading.is(at, Idiom)) {
-            return end - at + 2 <= reading.words.len() && !has(Hedge) && !reading.is(end, Narrative);
+        if let Some(end) = reading
+            .after(at, Lasting)
+            .filter(|_| !reading.is(at, Idiom))
+        {
+            return end - at + 2 <= reading.words.len()
+                && !has(Hedge)
+                && !reading.is(end, Narrative);
         }
         // After "the jobs hang and", the words "never finish" go on describing. After "Suggested fix:" they quote.
-        let follows_label =
-            reading.words[start].separator == Separator::Colon && !reading.has(0..start, Label) && head < start;
+        let follows_label = reading.words[start].separator == Separator::Colon
+            && !reading.has(0..start, Label)
+            && head < start;
         let is_joined = reading.words[start].separator == Separator::None
             && start > 0
             && reading.words[start - 1].separator == Separator::None;
@@ -116,9 +132,14 @@ fn is_rule(sentence: &str, reading: &Reading) -> bool {
             return true;
         }
     }
-    let is_request = reading.language.may_be_verb(reading.text(head)) && !reading.is(head, [Stop, Pointer, Idiom]);
+    let is_request = reading.language.may_be_verb(reading.text(head))
+        && !reading.is(head, [Stop, Pointer, Idiom]);
     let goes_on = has(Lasting) || has(Recurring) && !has(OneOff);
-    goes_on && (is_request || reading.is(head, Recurring)) && !has(Narrative) && !has(Hedge) && !sentence.contains(": ")
+    goes_on
+        && (is_request || reading.is(head, Recurring))
+        && !has(Narrative)
+        && !has(Hedge)
+        && !sentence.contains(": ")
 }
 
 /// Whether "avoid", "always run" or "don't use mocks" starts at `at`.
@@ -126,13 +147,18 @@ fn opens_rule(reading: &Reading, at: usize) -> bool {
     if reading.is(at, Idiom) {
         return false;
     }
-    let Some(verb) = reading.after(at, [Absolute, Prohibit]).filter(|_| !reading.is(at, Opener)) else {
+    let Some(verb) = reading
+        .after(at, [Absolute, Prohibit])
+        .filter(|_| !reading.is(at, Opener))
+    else {
         return reading.is(at, Opener);
     };
-    let is_verb = reading.language.may_be_verb(reading.text(verb)) && !reading.is(verb, [Stop, Pointer, Narrative]);
+    let is_verb = reading.language.may_be_verb(reading.text(verb))
+        && !reading.is(verb, [Stop, Pointer, Narrative]);
     // "Don't commit it" and "don't commit" alone are about the work at hand.
-    let is_general =
-        verb + 1 < reading.words.len() && !reading.starts_clause(verb + 1) && !reading.is(verb + 1, Pointer);
+    let is_general = verb + 1 < reading.words.len()
+        && !reading.starts_clause(verb + 1)
+        && !reading.is(verb + 1, Pointer);
     is_verb && (is_general || reading.is(at, Absolute))
 }
 
@@ -144,9 +170,14 @@ mod tests {
     fn finds_only_the_rules() {
         let prompt = "Fix the login bug. Don’t touch `vendor/`!\r\nwhy does it always fail?";
         assert_eq!(instructions(prompt), ["Don’t touch `vendor/`!"]);
-        assert_eq!(instructions("Hi.\nNever:\n- push\n- skip tests\n\nGo."), ["Never:\n- push\n- skip tests"]);
         assert_eq!(
-            instructions("<pasted_content id=\"a\">\nAlways A.\n</pasted_content id=\"a\">\nNever push."),
+            instructions("Hi.\nNever:\n- push\n- skip tests\n\nGo."),
+            ["Never:\n- push\n- skip tests"]
+        );
+        assert_eq!(
+            instructions(
+                "<pasted_content id=\"a\">\nAlways A.\n</pasted_content id=\"a\">\nNever push."
+            ),
             ["Never push."]
         );
     }

@@ -46,21 +46,42 @@ pub struct Match<'w> {
 
 /// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match every file.
 pub fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<Match<'w>> {
-    let whole = present.iter().filter_map(|item| Some((subject(item)?, item, item.text())));
-    let decided = decisions_on(focus, present).into_iter().map(|(item, text)| (MatchKind::Decision, item, text));
+    let whole = present
+        .iter()
+        .filter_map(|item| Some((subject(item)?, item, item.text())));
+    let decided = decisions_on(focus, present)
+        .into_iter()
+        .map(|(item, text)| (MatchKind::Decision, item, text));
     let candidates: Vec<_> = whole.chain(decided).collect();
-    let titles: Vec<_> = candidates.iter().map(|(_, item, _)| title(item, cwd)).collect();
-    let documents: Vec<_> =
-        titles.iter().zip(&candidates).map(|(title, (.., body))| Searchable { title, body }).collect();
+    let titles: Vec<_> = candidates
+        .iter()
+        .map(|(_, item, _)| title(item, cwd))
+        .collect();
+    let documents: Vec<_> = titles
+        .iter()
+        .zip(&candidates)
+        .map(|(title, (.., body))| Searchable { title, body })
+        .collect();
     let (hits, fates) = (rank(focus, &documents), fates_of_files(present));
     let (mut seen, mut bests) = (HashSet::new(), HashMap::new());
     let found = hits.iter().filter_map(|hit| {
         let (subject, item, text) = candidates[hit.index];
-        let fate = item.path.as_deref().and_then(|path| fates.get(path).copied()).unwrap_or(item.fate);
+        let fate = item
+            .path
+            .as_deref()
+            .and_then(|path| fates.get(path).copied())
+            .unwrap_or(item.fate);
         let best: f64 = *bests.entry(subject).or_insert(hit.score);
         let is_close = hit.score >= (best * SHARE_OF_SUBJECT).max(hits[0].score * SHARE_OF_ALL);
         let is_new = seen.insert(item.path.as_deref().ok_or((subject, text)));
-        is_new.then_some(Match { subject, item, text, fate, score: hit.score, is_close })
+        is_new.then_some(Match {
+            subject,
+            item,
+            text,
+            fate,
+            score: hit.score,
+            is_close,
+        })
     });
     found.collect()
 }
@@ -85,18 +106,30 @@ fn title(item: &Item, cwd: &Path) -> String {
 
 /// Grammar is slower than ranking, so only the sentences that share a term with the focus are read.
 fn decisions_on<'w>(focus: &str, present: &'w [Fated]) -> Vec<(&'w Fated, &'w str)> {
-    let spoken = present.iter().filter(|item| matches!(item.kind, Kind::Prompt | Kind::Reply));
+    let spoken = present
+        .iter()
+        .filter(|item| matches!(item.kind, Kind::Prompt | Kind::Reply));
     let spoken = spoken.filter(|item| !is_plan_prompt(item.text()));
-    let said: Vec<_> = spoken.flat_map(|item| sentences(item.text()).map(move |text| (item, text))).collect();
-    let documents: Vec<_> = said.iter().map(|&(_, body)| Searchable { title: "", body }).collect();
-    let on_subject = rank(focus, &documents).into_iter().map(|hit| said[hit.index]);
+    let said: Vec<_> = spoken
+        .flat_map(|item| sentences(item.text()).map(move |text| (item, text)))
+        .collect();
+    let documents: Vec<_> = said
+        .iter()
+        .map(|&(_, body)| Searchable { title: "", body })
+        .collect();
+    let on_subject = rank(focus, &documents)
+        .into_iter()
+        .map(|hit| said[hit.index]);
     on_subject.filter(|(_, text)| is_decision(text)).collect()
 }
 
 /// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of it.
 fn fates_of_files(present: &[Fated]) -> HashMap<&Path, Fate> {
     let mut fates = HashMap::new();
-    for item in present.iter().filter(|item| item.kind != Kind::Edit && subject(item).is_some()) {
+    for item in present
+        .iter()
+        .filter(|item| item.kind != Kind::Edit && subject(item).is_some())
+    {
         if let Some(path) = item.path.as_deref()
             && fates.get(path) != Some(&Fate::Reloaded)
         {

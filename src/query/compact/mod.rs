@@ -42,10 +42,17 @@ impl<'f> Advice<'f> {
         let mut advice = Self {
             range: request.range,
             at_risk: chat_instructions::at_risk(session.prompts(), forecast),
-            matches: request.focus.as_ref().map(|focus| focus::matches(focus, &forecast.present, session.cwd())),
+            matches: request
+                .focus
+                .as_ref()
+                .map(|focus| focus::matches(focus, &forecast.present, session.cwd())),
             guidance: String::new(),
             project_file: session.main_instructions(),
-            user_file: session.workspace().machine.config().map(|dir| dir.join(&NAMES.claude_md)),
+            user_file: session
+                .workspace()
+                .machine
+                .config()
+                .map(|dir| dir.join(&NAMES.claude_md)),
         };
         advice.guidance = advice.guidance(request.focus.as_deref(), session);
         advice
@@ -53,7 +60,10 @@ impl<'f> Advice<'f> {
 
     /// The close matches that will not come back word for word.
     pub fn lost(&self) -> impl Iterator<Item = &Match<'f>> {
-        self.matches.iter().flatten().filter(|found| found.is_close && !found.fate.lasts())
+        self.matches
+            .iter()
+            .flatten()
+            .filter(|found| found.is_close && !found.fate.lasts())
     }
 
     /// The rules at risk that no hook brings back.
@@ -75,8 +85,8 @@ impl<'f> Advice<'f> {
         if let Some(focus) = focus.map(for_pasting) {
             parts.push(focus);
         }
-        let [first, latest] =
-            work::goals(self.summarized(session.prompts()), session.calls()).map(|goal| Some(goal?.words.clone()));
+        let [first, latest] = work::goals(self.summarized(session.prompts()), session.calls())
+            .map(|goal| Some(goal?.words.clone()));
         let best = self.best_prompt(session.prompts());
         // The prompt that matches the focus takes the place of the first request, which keeps the line short.
         let (label, earlier) = match &best {
@@ -85,16 +95,26 @@ impl<'f> Advice<'f> {
         };
         let goal = latest.or(first);
         let earlier = earlier.filter(|earlier| goal.as_ref() != Some(earlier));
-        parts.extend(earlier.map(|earlier| format!("{label}: {}.", quoted(&earlier, PROMPT_CHARS))));
+        parts
+            .extend(earlier.map(|earlier| format!("{label}: {}.", quoted(&earlier, PROMPT_CHARS))));
         parts.extend(goal.map(|goal| format!("Goal: {}.", quoted(&goal, PROMPT_CHARS))));
-        let decision = self.lost().find(|found| found.subject == MatchKind::Decision).map(|found| found.text);
-        if let Some(decision) = decision.filter(|it| !best.as_ref().is_some_and(|best| best.contains(it))) {
+        let decision = self
+            .lost()
+            .find(|found| found.subject == MatchKind::Decision)
+            .map(|found| found.text);
+        if let Some(decision) =
+            decision.filter(|it| !best.as_ref().is_some_and(|best| best.contains(it)))
+        {
             parts.push(format!("Decided: {}.", quoted(decision, PROMPT_CHARS)));
         }
-        let files =
-            self.lost().filter(|found| found.subject == MatchKind::File).filter_map(|it| it.item.path.as_deref());
-        let files: Vec<_> =
-            files.take(MAX_FILES).map(|path| for_pasting(&paths::short(path, session.cwd(), None))).collect();
+        let files = self
+            .lost()
+            .filter(|found| found.subject == MatchKind::File)
+            .filter_map(|it| it.item.path.as_deref());
+        let files: Vec<_> = files
+            .take(MAX_FILES)
+            .map(|path| for_pasting(&paths::short(path, session.cwd(), None)))
+            .collect();
         if !files.is_empty() {
             parts.push(format!("Keep what matters in {}.", files.join(", ")));
         }
@@ -117,10 +137,17 @@ impl<'f> Advice<'f> {
 
     /// The words of the prompt that best matches the focus, among those that nothing took back.
     fn best_prompt(&self, prompts: &[Prompt]) -> Option<String> {
-        let matches = self.lost().filter(|found| found.subject == MatchKind::Prompt);
-        let mut words = matches.take(MAX_MATCHES_TRIED).map(|found| (own_words(found.text), found.item.prompt));
-        let later = |number: usize| &prompts[prompts.partition_point(|prompt| prompt.number <= number)..];
-        words.find(|(words, number)| !work::is_taken_back(words, later(*number))).map(|(words, _)| words)
+        let matches = self
+            .lost()
+            .filter(|found| found.subject == MatchKind::Prompt);
+        let mut words = matches
+            .take(MAX_MATCHES_TRIED)
+            .map(|found| (own_words(found.text), found.item.prompt));
+        let later =
+            |number: usize| &prompts[prompts.partition_point(|prompt| prompt.number <= number)..];
+        words
+            .find(|(words, number)| !work::is_taken_back(words, later(*number)))
+            .map(|(words, _)| words)
     }
 
     /// The prompts that the summary stands for.
@@ -142,7 +169,11 @@ fn quoted(text: &str, max: usize) -> String {
     if masked.len() > max {
         for sentence in sentences(&masked).take(max) {
             let (skipped, after) = rest.split_once(sentence).unwrap_or_default();
-            typed += if skipped.contains(char::is_alphabetic) { " … " } else { " " };
+            typed += if skipped.contains(char::is_alphabetic) {
+                " … "
+            } else {
+                " "
+            };
             typed += sentence;
             rest = after;
         }
@@ -152,5 +183,10 @@ fn quoted(text: &str, max: usize) -> String {
     if start.len() == line.len() {
         return format!("\"{line}\"");
     }
-    format!("\"{}…\"", start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words))
+    format!(
+        "\"{}…\"",
+        start
+            .rsplit_once(' ')
+            .map_or(start, |(whole_words, _)| whole_words)
+    )
 }

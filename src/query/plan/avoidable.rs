@@ -55,13 +55,19 @@ pub enum Waste {
 /// A loop comes first, and then the largest.
 pub fn find(session: &Session, forecast: &Forecast) -> Vec<AvoidableTokens> {
     let items = &session.window().items;
-    let mut found: Vec<_> = rereads(items).chain(hooks(items)).filter(|it| it.tokens >= MIN_TOKENS).collect();
+    let mut found: Vec<_> = rereads(items)
+        .chain(hooks(items))
+        .filter(|it| it.tokens >= MIN_TOKENS)
+        .collect();
     found.extend(searches(items, session.calls()));
     if !session.window().requests.is_empty() {
         found.extend(unused_servers(items, session.calls()));
     }
     found.sort_by_key(|avoidable| Reverse(avoidable.tokens));
-    compaction_loop(session, forecast).into_iter().chain(found).collect()
+    compaction_loop(session, forecast)
+        .into_iter()
+        .chain(found)
+        .collect()
 }
 
 /// The last response is kept too, but the next compaction sheds it, so it makes no loop.
@@ -69,27 +75,51 @@ fn compaction_loop(session: &Session, forecast: &Forecast) -> Option<AvoidableTo
     let threshold = session.workspace().limits.auto_compact_at?;
     let tokens = total(forecast.next.iter().filter(|item| !forecast.keeps(item)));
     let requests = &session.window().requests;
-    let steps = requests.windows(2).map(|pair| pair[1].tokens - pair[0].tokens);
+    let steps = requests
+        .windows(2)
+        .map(|pair| pair[1].tokens - pair[0].tokens);
     let step = steps.sum::<Tokens>() / requests.len().max(1) as Tokens;
-    (tokens + step.max(threshold / 10) >= threshold)
-        .then_some(AvoidableTokens { waste: Waste::Loop { threshold }, tokens })
+    (tokens + step.max(threshold / 10) >= threshold).then_some(AvoidableTokens {
+        waste: Waste::Loop { threshold },
+        tokens,
+    })
 }
 
 fn rereads(items: &[Item]) -> impl Iterator<Item = AvoidableTokens> {
-    let files = grouped(items.iter().filter(|item| item.kind == Kind::File), |item| item.path.as_deref());
-    files.into_iter().filter(|file| file.items.len() > 1).filter_map(|file| {
-        let waste = Waste::Reread { path: file.key?.to_owned(), times: file.items.len() };
-        Some(AvoidableTokens { waste, tokens: repeated(&file.items) })
-    })
+    let files = grouped(
+        items.iter().filter(|item| item.kind == Kind::File),
+        |item| item.path.as_deref(),
+    );
+    files
+        .into_iter()
+        .filter(|file| file.items.len() > 1)
+        .filter_map(|file| {
+            let waste = Waste::Reread {
+                path: file.key?.to_owned(),
+                times: file.items.len(),
+            };
+            Some(AvoidableTokens {
+                waste,
+                tokens: repeated(&file.items),
+            })
+        })
 }
 
 /// Reading another part of a file repeats nothing. Lines are compared without their numbers, which an edit shifts.
 fn repeated(reads: &[&Item]) -> Tokens {
     let (mut seen, mut tokens) = (HashSet::new(), 0);
     for read in reads {
-        let bare = read.text().lines().map(|line| line.trim_start().trim_start_matches(char::is_numeric));
+        let bare = read
+            .text()
+            .lines()
+            .map(|line| line.trim_start().trim_start_matches(char::is_numeric));
         let (again, new): (Vec<_>, Vec<_>) = bare.partition(|line| seen.contains(line));
-        let bytes = |lines: &[&str]| lines.iter().map(|line| line.len() as Tokens).sum::<Tokens>();
+        let bytes = |lines: &[&str]| {
+            lines
+                .iter()
+                .map(|line| line.len() as Tokens)
+                .sum::<Tokens>()
+        };
         tokens += read.tokens * bytes(&again) / (bytes(&again) + bytes(&new)).max(1);
         seen.extend(new);
     }
@@ -97,9 +127,16 @@ fn repeated(reads: &[&Item]) -> Tokens {
 }
 
 fn hooks(items: &[Item]) -> impl Iterator<Item = AvoidableTokens> {
-    let hooks = grouped(items.iter().filter(|item| item.kind == Kind::Hook), |item| &item.name).into_iter();
+    let hooks = grouped(
+        items.iter().filter(|item| item.kind == Kind::Hook),
+        |item| &item.name,
+    )
+    .into_iter();
     hooks.map(|hook| AvoidableTokens {
-        waste: Waste::Hook { name: hook.key.clone(), times: hook.items.len() },
+        waste: Waste::Hook {
+            name: hook.key.clone(),
+            times: hook.items.len(),
+        },
         tokens: hook.tokens,
     })
 }
@@ -112,23 +149,34 @@ fn searches(items: &[Item], calls: &[ToolCall]) -> impl Iterator<Item = Avoidabl
         _ => false,
     };
     let turns = grouped(items.iter().filter(only_looked), |item| item.prompt).into_iter();
-    let heavy = turns.filter(|turn| turn.tokens >= SEARCH_TOKENS && turn.items.len() >= SEARCH_CALLS);
+    let heavy =
+        turns.filter(|turn| turn.tokens >= SEARCH_TOKENS && turn.items.len() >= SEARCH_CALLS);
     heavy.map(|turn| AvoidableTokens {
-        waste: Waste::Search { prompt: turn.key, calls: turn.items.len() },
+        waste: Waste::Search {
+            prompt: turn.key,
+            calls: turn.items.len(),
+        },
         tokens: turn.tokens,
     })
 }
 
 fn unused_servers(items: &[Item], calls: &[ToolCall]) -> impl Iterator<Item = AvoidableTokens> {
-    let listed = items.iter().filter(|item| matches!(item.kind, Kind::McpListing | Kind::McpTools));
+    let listed = items
+        .iter()
+        .filter(|item| matches!(item.kind, Kind::McpListing | Kind::McpTools));
     let is_idle = |server: &Group<&String>| {
         !calls
             .iter()
             .any(|call| matches!(&call.action, ToolAction::CallServer { server: asked } if asked == server.key))
     };
-    let idle = grouped(listed, |item| &item.name).into_iter().filter(is_idle);
-    idle.filter(|server| server.tokens >= MIN_SERVER_TOKENS).map(|server| AvoidableTokens {
-        waste: Waste::UnusedServer { name: server.key.clone() },
-        tokens: server.tokens,
-    })
+    let idle = grouped(listed, |item| &item.name)
+        .into_iter()
+        .filter(is_idle);
+    idle.filter(|server| server.tokens >= MIN_SERVER_TOKENS)
+        .map(|server| AvoidableTokens {
+            waste: Waste::UnusedServer {
+                name: server.key.clone(),
+            },
+            tokens: server.tokens,
+        })
 }

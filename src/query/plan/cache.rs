@@ -24,15 +24,38 @@ impl Cache {
         let Workspace { spec, settings, .. } = session.workspace();
         let replayed = session.replayed();
         let facts = spec.planning().cache;
-        let written = replayed.requests().rev().find_map(|(.., usage)| usage.caches_for_an_hour());
+        let written = replayed
+            .requests()
+            .rev()
+            .find_map(|(.., usage)| usage.caches_for_an_hour());
         let is_long = written.unwrap_or_else(|| settings.asks_for_long_cache());
-        let minutes = if is_long { facts.long_minutes } else { facts.short_minutes };
+        let minutes = if is_long {
+            facts.long_minutes
+        } else {
+            facts.short_minutes
+        };
         let last = replayed.requests().next_back();
-        let last = last.filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(&spec.model.name));
-        let expires_at = last.and_then(|(event, ..)| event.at?.checked_add(SignedDuration::from_mins(minutes)).ok());
+        let last = last.filter(|(_, response, _)| {
+            response.model.as_deref().map(name_of) == Some(&spec.model.name)
+        });
+        let expires_at = last.and_then(|(event, ..)| {
+            event
+                .at?
+                .checked_add(SignedDuration::from_mins(minutes))
+                .ok()
+        });
         let is_warm = expires_at.is_some_and(|expiry| then < expiry);
-        let is_large = last.zip(facts.idle_compaction_over).is_some_and(|((.., usage), max)| usage.request() > max);
-        let compacts_when_idle = is_warm && is_long && is_large && !settings.idle_compaction_disabled();
-        Self { is_warm, is_long, minutes, expires_at, compacts_when_idle }
+        let is_large = last
+            .zip(facts.idle_compaction_over)
+            .is_some_and(|((.., usage), max)| usage.request() > max);
+        let compacts_when_idle =
+            is_warm && is_long && is_large && !settings.idle_compaction_disabled();
+        Self {
+            is_warm,
+            is_long,
+            minutes,
+            expires_at,
+            compacts_when_idle,
+        }
     }
 }

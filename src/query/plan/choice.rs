@@ -47,9 +47,17 @@ pub enum Rationale {
     LongWait,
 }
 
-pub fn choose(options: &[PlanOption], ceiling: Tokens, cache: &Cache, pause: Option<&Pause>) -> Choice {
+pub fn choose(
+    options: &[PlanOption],
+    ceiling: Tokens,
+    cache: &Cache,
+    pause: Option<&Pause>,
+) -> Choice {
     let is_open = |(action, _): &(Action, Rationale)| find(options, *action).is_some();
-    let paused = pause.filter(|pause| !pause.is_over).and_then(at_limit).filter(is_open);
+    let paused = pause
+        .filter(|pause| !pause.is_over)
+        .and_then(at_limit)
+        .filter(is_open);
     let (action, reason) = paused.unwrap_or_else(|| by_size(options, ceiling, cache));
     Choice { action, reason }
 }
@@ -62,22 +70,33 @@ fn at_limit(pause: &Pause) -> Option<(Action, Rationale)> {
     } else if pause.family().is_some() {
         Some((Action::SwitchModel, Rationale::OtherModelIsFree))
     } else {
-        pause.is_long.then_some((Action::Clear, Rationale::LongWait))
+        pause
+            .is_long
+            .then_some((Action::Clear, Rationale::LongWait))
     }
 }
 
 fn by_size(options: &[PlanOption], ceiling: Tokens, cache: &Cache) -> (Action, Rationale) {
     let now = &options[0];
     let is_full = |option: &PlanOption| option.tokens as f64 >= ceiling as f64 * NEARLY_FULL;
-    let is_pressing = is_full(now) || (now.tokens * 2 > ceiling && now.prompts_left.is_some_and(|n| n <= FEW_PROMPTS));
+    let is_pressing = is_full(now)
+        || (now.tokens * 2 > ceiling && now.prompts_left.is_some_and(|n| n <= FEW_PROMPTS));
     let freed = |option: &PlanOption| now.tokens - option.tokens;
-    let helps = |action| find(options, action).filter(|option| !is_full(option) && freed(option) > 0);
+    let helps =
+        |action| find(options, action).filter(|option| !is_full(option) && freed(option) > 0);
     let summary = helps(Action::Compact).map(|whole| {
-        let is_as_good = |part: &&PlanOption| freed(part) as f64 >= freed(whole) as f64 * NEARLY_AS_MUCH;
-        helps(Action::SummarizePart).filter(is_as_good).unwrap_or(whole)
+        let is_as_good =
+            |part: &&PlanOption| freed(part) as f64 >= freed(whole) as f64 * NEARLY_AS_MUCH;
+        helps(Action::SummarizePart)
+            .filter(is_as_good)
+            .unwrap_or(whole)
     });
     let is_worth = |option: &PlanOption, min| {
-        freed(option) >= min && (option.cost.is_none() || option.payback.is_some_and(|prompts| prompts <= SOON_PROMPTS))
+        freed(option) >= min
+            && (option.cost.is_none()
+                || option
+                    .payback
+                    .is_some_and(|prompts| prompts <= SOON_PROMPTS))
     };
     match summary {
         Some(summary) if is_pressing => (summary.action, Rationale::NearlyFull),
@@ -85,7 +104,9 @@ fn by_size(options: &[PlanOption], ceiling: Tokens, cache: &Cache) -> (Action, R
             (summary.action, Rationale::ColdCache)
         }
         Some(summary) if is_worth(summary, WORTH_FREEING) => (summary.action, Rationale::Burden),
-        None if is_pressing && helps(Action::Clear).is_some() => (Action::Clear, Rationale::SummaryTooLarge),
+        None if is_pressing && helps(Action::Clear).is_some() => {
+            (Action::Clear, Rationale::SummaryTooLarge)
+        }
         None if is_pressing => (Action::Continue, Rationale::NoRelief),
         _ => (Action::Continue, Rationale::Room),
     }

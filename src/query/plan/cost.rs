@@ -26,8 +26,16 @@ pub struct Cost {
 impl Cost {
     /// `is_long` says that the session writes to the one-hour cache.
     pub fn new(requests: &[PricedRequest], price: &Price, is_long: bool) -> Self {
-        let sum = |is_warm| requests.iter().map(|request| request.cost(price, is_long, is_warm)).sum();
-        Self { warm: sum(true), cold: sum(false) }
+        let sum = |is_warm| {
+            requests
+                .iter()
+                .map(|request| request.cost(price, is_long, is_warm))
+                .sum()
+        };
+        Self {
+            warm: sum(true),
+            cold: sum(false),
+        }
     }
 
     pub fn when(self, is_warm: bool) -> Usd {
@@ -38,16 +46,40 @@ impl Cost {
 impl PricedRequest {
     /// A request that the cache holds whole.
     pub fn repeat(tokens: Tokens) -> Self {
-        Self { tokens, cached: tokens, summary: None }
+        Self {
+            tokens,
+            cached: tokens,
+            summary: None,
+        }
     }
 
     fn cost(self, price: &Price, is_long: bool, is_warm: bool) -> Usd {
-        let read = if is_warm { self.cached.min(self.tokens) } else { 0 };
+        let read = if is_warm {
+            self.cached.min(self.tokens)
+        } else {
+            0
+        };
         // Nothing follows a request for a summary, so the client asks for the short lifetime there.
-        let write = if is_long && self.summary.is_none() { price.write_1h } else { price.write_5m };
-        let parts = [(read, price.read), (self.tokens - read, write), (self.summary.unwrap_or(0), price.output)];
-        let times = price.long.filter(|long| self.tokens > long.over).map_or(1.0, |long| long.times);
-        parts.iter().map(|(tokens, rate)| *tokens as f64 * rate).sum::<f64>() * times / 1e6
+        let write = if is_long && self.summary.is_none() {
+            price.write_1h
+        } else {
+            price.write_5m
+        };
+        let parts = [
+            (read, price.read),
+            (self.tokens - read, write),
+            (self.summary.unwrap_or(0), price.output),
+        ];
+        let times = price
+            .long
+            .filter(|long| self.tokens > long.over)
+            .map_or(1.0, |long| long.times);
+        parts
+            .iter()
+            .map(|(tokens, rate)| *tokens as f64 * rate)
+            .sum::<f64>()
+            * times
+            / 1e6
     }
 }
 
@@ -65,15 +97,26 @@ mod tests {
     use crate::spec::Spec;
 
     fn cents(model: &str, request: PricedRequest) -> [f64; 2] {
-        let cost = Cost::new(&[request], &Spec::new(Spec::newest_client(), None).planning().prices[model], true);
+        let cost = Cost::new(
+            &[request],
+            &Spec::new(Spec::newest_client(), None).planning().prices[model],
+            true,
+        );
         [cost.warm, cost.cold].map(|usd| (usd * 100.0).round())
     }
 
     #[test]
     fn a_summary_is_output_and_its_request_is_cached_briefly() {
-        let request = PricedRequest { tokens: 102_000, cached: 100_000, summary: Some(4000) };
+        let request = PricedRequest {
+            tokens: 102_000,
+            cached: 100_000,
+            summary: Some(4000),
+        };
         assert_eq!(cents("opus-5", request), [16.0, 74.0]);
-        assert_eq!(cents("opus-5", PricedRequest::repeat(100_000)), [5.0, 100.0]);
+        assert_eq!(
+            cents("opus-5", PricedRequest::repeat(100_000)),
+            [5.0, 100.0]
+        );
     }
 
     #[test]
@@ -84,6 +127,9 @@ mod tests {
 
     #[test]
     fn what_saves_nothing_never_pays_back() {
-        assert_eq!([payback(1.0, 0.4), payback(-1.0, 0.4), payback(1.0, 0.0)], [Some(3), Some(0), None]);
+        assert_eq!(
+            [payback(1.0, 0.4), payback(-1.0, 0.4), payback(1.0, 0.0)],
+            [Some(3), Some(0), None]
+        );
     }
 }

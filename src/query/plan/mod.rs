@@ -40,13 +40,21 @@ pub fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan {
     let spec = session.spec();
     let pause = Pause::new(session);
     let now = session.workspace().machine.now;
-    let mut cache = Cache::at(pause.as_ref().map_or(now, |pause| pause.resumes_at(now)), session);
+    let mut cache = Cache::at(
+        pause.as_ref().map_or(now, |pause| pause.resumes_at(now)),
+        session,
+    );
     cache.is_warm = is_warm.unwrap_or(cache.is_warm);
 
     let input = PlanInput::new(session, spec.count(note));
     let options = input.options(&cache);
     Plan {
-        choice: choice::choose(&options, session.workspace().limits.ceiling(), &cache, pause.as_ref()),
+        choice: choice::choose(
+            &options,
+            session.workspace().limits.ceiling(),
+            &cache,
+            pause.as_ref(),
+        ),
         options,
         cache,
         pause,
@@ -66,7 +74,10 @@ impl Plan {
 
     /// Whether the recommended option needs a model that a usage limit still holds back.
     pub fn must_wait(&self) -> bool {
-        let is_held = self.pause.as_ref().is_some_and(|pause| !pause.is_over && !pause.is_on_other_family);
+        let is_held = self
+            .pause
+            .as_ref()
+            .is_some_and(|pause| !pause.is_over && !pause.is_on_other_family);
         is_held && !matches!(self.choice.action, Action::Clear | Action::SwitchModel)
     }
 }

@@ -52,7 +52,12 @@ struct Bill {
 
 impl<'p> PlanInput<'p> {
     pub fn new(session: &'p Session, note: Tokens) -> Self {
-        let forecast = |range| session.forecast(&CompactRequest { range, ..CompactRequest::default() });
+        let forecast = |range| {
+            session.forecast(&CompactRequest {
+                range,
+                ..CompactRequest::default()
+            })
+        };
         Self {
             session,
             window: session.window(),
@@ -66,16 +71,28 @@ impl<'p> PlanInput<'p> {
     /// Carrying on comes first.
     pub fn options(&self, cache: &Cache) -> Vec<PlanOption> {
         let mut options = vec![self.carry_on()];
-        if self.window.items.iter().any(|item| matches!(item.kind, Kind::Prompt | Kind::Reply)) {
+        if self
+            .window
+            .items
+            .iter()
+            .any(|item| matches!(item.kind, Kind::Prompt | Kind::Reply))
+        {
             if !self.session.workspace().settings.compaction_disabled() {
                 options.push(self.summarize(PromptRange::All, &self.whole));
-                options.extend(self.part.as_ref().map(|(range, forecast)| self.summarize(*range, forecast)));
+                options.extend(
+                    self.part
+                        .as_ref()
+                        .map(|(range, forecast)| self.summarize(*range, forecast)),
+                );
             }
             options.extend(self.rewind());
             options.push(self.clear());
         }
         options.extend(self.switch());
-        options.into_iter().map(|option| self.priced(option, cache)).collect()
+        options
+            .into_iter()
+            .map(|option| self.priced(option, cache))
+            .collect()
     }
 
     fn carry_on(&self) -> Unpriced {
@@ -85,29 +102,58 @@ impl<'p> PlanInput<'p> {
             model: self.spec.model.clone(),
             limits: self.session.workspace().limits,
             summarizing: None,
-            first: PricedRequest { tokens: self.window.tokens(), cached: self.cached(), summary: None },
+            first: PricedRequest {
+                tokens: self.window.tokens(),
+                cached: self.cached(),
+                summary: None,
+            },
             lost_prompts: 0,
             lost_instructions: 0,
         }
     }
 
     fn summarize(&self, range: PromptRange, forecast: &Forecast) -> Unpriced {
-        let advice = Advice::new(self.session, &CompactRequest { range, ..CompactRequest::default() }, forecast);
+        let advice = Advice::new(
+            self.session,
+            &CompactRequest {
+                range,
+                ..CompactRequest::default()
+            },
+            forecast,
+        );
         let items = &forecast.present;
         // The messages that are kept before the summarized part stay in the cache, and those after it aren't sent along.
-        let head = total(items.iter().filter(|item| item.event.is_some_and(|event| event < forecast.summarized.start)));
-        let tail = total(items.iter().filter(|item| item.event.is_some_and(|event| event >= forecast.summarized.end)));
+        let head = total(items.iter().filter(|item| {
+            item.event
+                .is_some_and(|event| event < forecast.summarized.start)
+        }));
+        let tail = total(items.iter().filter(|item| {
+            item.event
+                .is_some_and(|event| event >= forecast.summarized.end)
+        }));
         let sent = self.window.tokens() - tail;
         let is_lost_prompt = |item: &&Fated| item.kind == Kind::Prompt && item.fate != Fate::Stays;
         Unpriced {
-            action: if range == PromptRange::All { Action::Compact } else { Action::SummarizePart },
-            target: Target::Summary { range, command: advice.command(), guidance: advice.guidance.clone() },
+            action: if range == PromptRange::All {
+                Action::Compact
+            } else {
+                Action::SummarizePart
+            },
+            target: Target::Summary {
+                range,
+                command: advice.command(),
+                guidance: advice.guidance.clone(),
+            },
             summarizing: Some(PricedRequest {
                 tokens: sent + self.spec.planning().cache.summary_request_tokens,
                 cached: sent.min(self.cached()),
                 summary: Some(forecast.summary_tokens()),
             }),
-            first: PricedRequest { tokens: forecast.tokens_after(), cached: self.base() + head, summary: None },
+            first: PricedRequest {
+                tokens: forecast.tokens_after(),
+                cached: self.base() + head,
+                summary: None,
+            },
             lost_prompts: items.iter().filter(is_lost_prompt).count(),
             lost_instructions: advice.unrestored(),
             ..self.carry_on()
@@ -116,8 +162,13 @@ impl<'p> PlanInput<'p> {
 
     fn rewind(&self) -> Option<Unpriced> {
         let live = turns::live_prompts(self.session.replayed());
-        let last = turns::turns(self.session.replayed(), self.window).into_iter().rev().take(REWIND_REACH);
-        let turn = last.filter(|turn| live.contains(&turn.prompt)).max_by_key(Turn::growth)?;
+        let last = turns::turns(self.session.replayed(), self.window)
+            .into_iter()
+            .rev()
+            .take(REWIND_REACH);
+        let turn = last
+            .filter(|turn| live.contains(&turn.prompt))
+            .max_by_key(Turn::growth)?;
         let is_undone = |instruction: &&ChatInstruction| instruction.prompt >= turn.prompt;
         Some(Unpriced {
             action: Action::Rewind,
@@ -132,15 +183,26 @@ impl<'p> PlanInput<'p> {
     /// A new session starts with what a compaction reloads, less the plan, and with the skill listing in any case.
     fn clear(&self) -> Unpriced {
         let reloads = |item: &&Fated| {
-            item.fate == Fate::Reloaded && !matches!(item.kind, Kind::Plan | Kind::PlanMode | Kind::Reminder)
+            item.fate == Fate::Reloaded
+                && !matches!(item.kind, Kind::Plan | Kind::PlanMode | Kind::Reminder)
         };
-        let is_dropped_listing = |item: &&Fated| item.kind == Kind::SkillEntry && item.fate == Fate::Dropped;
+        let is_dropped_listing =
+            |item: &&Fated| item.kind == Kind::SkillEntry && item.fate == Fate::Dropped;
         let listing = self.whole.present.iter().filter(is_dropped_listing);
         let start = total(self.whole.next.iter().filter(reloads).chain(listing));
         Unpriced {
             action: Action::Clear,
-            first: PricedRequest { tokens: self.base() + start + self.note, cached: self.base(), summary: None },
-            lost_prompts: self.window.items.iter().filter(|item| item.kind == Kind::Prompt).count(),
+            first: PricedRequest {
+                tokens: self.base() + start + self.note,
+                cached: self.base(),
+                summary: None,
+            },
+            lost_prompts: self
+                .window
+                .items
+                .iter()
+                .filter(|item| item.kind == Kind::Prompt)
+                .count(),
             ..self.carry_on()
         }
     }
@@ -149,12 +211,24 @@ impl<'p> PlanInput<'p> {
     fn switch(&self) -> Option<Unpriced> {
         let alias = self.spec.planning().other_model(&self.spec.model)?;
         let (model, limits) = self.session.workspace().other_model(alias);
-        let sent = total(self.window.items.iter().filter(|item| item.kind != Kind::Thinking));
+        let sent = total(
+            self.window
+                .items
+                .iter()
+                .filter(|item| item.kind != Kind::Thinking),
+        );
         let tokens = (sent as f64 * model.wrapper_scale / self.spec.model.wrapper_scale) as Tokens;
         Some(Unpriced {
             action: Action::SwitchModel,
-            target: Target::Model { alias: alias.to_owned(), name: model.name.clone() },
-            first: PricedRequest { tokens, cached: 0, summary: None },
+            target: Target::Model {
+                alias: alias.to_owned(),
+                name: model.name.clone(),
+            },
+            first: PricedRequest {
+                tokens,
+                cached: 0,
+                summary: None,
+            },
             model,
             limits,
             ..self.carry_on()
@@ -162,13 +236,20 @@ impl<'p> PlanInput<'p> {
     }
 
     fn priced(&self, draft: Unpriced, cache: &Cache) -> PlanOption {
-        let (tokens, turns) = (draft.first.tokens, turns::turns(self.session.replayed(), self.window).len());
-        let requests_per_prompt = (self.window.requests.len() as f64 / turns.max(1) as f64).max(1.0);
+        let (tokens, turns) = (
+            draft.first.tokens,
+            turns::turns(self.session.replayed(), self.window).len(),
+        );
+        let requests_per_prompt =
+            (self.window.requests.len() as f64 / turns.max(1) as f64).max(1.0);
         let own = self.bill(&draft, cache);
         let payback = match own.zip(self.bill(&self.carry_on(), cache)) {
             Some((own, usual)) if draft.action != Action::Continue => {
                 let extra = own.now.when(cache.is_warm) - usual.now.when(cache.is_warm);
-                cost::payback(extra, (usual.each_request - own.each_request) * requests_per_prompt)
+                cost::payback(
+                    extra,
+                    (usual.each_request - own.each_request) * requests_per_prompt,
+                )
             }
             _ => None,
         };
@@ -188,16 +269,25 @@ impl<'p> PlanInput<'p> {
         let price = self.spec.price(&draft.model)?;
         let cost = |requests: &[PricedRequest]| Cost::new(requests, price, cache.is_long);
         let now: Vec<_> = draft.summarizing.into_iter().chain([draft.first]).collect();
-        Some(Bill { now: cost(&now), each_request: cost(&[PricedRequest::repeat(draft.first.tokens)]).warm })
+        Some(Bill {
+            now: cost(&now),
+            each_request: cost(&[PricedRequest::repeat(draft.first.tokens)]).warm,
+        })
     }
 
     fn only_in_chat(&self) -> Vec<ChatInstruction> {
-        chat_instructions::only_in_chat(self.session.prompts(), self.window.items.iter().map(|item| &*item.piece))
+        chat_instructions::only_in_chat(
+            self.session.prompts(),
+            self.window.items.iter().map(|item| &*item.piece),
+        )
     }
 
     /// What the last request left in the cache.
     fn cached(&self) -> Tokens {
-        self.window.requests.last().map_or(0, |request| request.tokens)
+        self.window
+            .requests
+            .last()
+            .map_or(0, |request| request.tokens)
     }
 
     /// The system prompt and tools, which no move changes.
@@ -213,16 +303,27 @@ fn best_part(session: &Session) -> Option<PromptRange> {
     let turns = turns::turns(session.replayed(), session.window());
     let start = turns.first()?.before;
     let end = session.window().tokens();
-    let oldest = turns.len().saturating_sub(session.spec().planning().checkpoints.max).max(1);
+    let oldest = turns
+        .len()
+        .saturating_sub(session.spec().planning().checkpoints.max)
+        .max(1);
     // Each part with the tokens that it frees and the prompts that it keeps.
     let mut parts = Vec::new();
     for (earlier, turn) in turns.iter().enumerate().skip(oldest) {
         parts.push((PromptRange::From(turn.prompt), end - turn.before, earlier));
-        parts.push((PromptRange::UpTo(turn.prompt), turn.before - start, turns.len() - earlier));
+        parts.push((
+            PromptRange::UpTo(turn.prompt),
+            turn.before - start,
+            turns.len() - earlier,
+        ));
     }
     let enough = (end - start) / 2;
-    let best = parts
-        .into_iter()
-        .max_by_key(|&(range, freed, kept)| (freed.min(enough), kept, matches!(range, PromptRange::UpTo(_))));
+    let best = parts.into_iter().max_by_key(|&(range, freed, kept)| {
+        (
+            freed.min(enough),
+            kept,
+            matches!(range, PromptRange::UpTo(_)),
+        )
+    });
     best.map(|(range, ..)| range)
 }

@@ -47,19 +47,30 @@ impl AutoContinue {
 impl Pause {
     /// None unless the session stands at a usage limit.
     pub fn new(session: &Session) -> Option<Self> {
-        let Workspace { spec, settings, machine, .. } = session.workspace();
+        let Workspace {
+            spec,
+            settings,
+            machine,
+            ..
+        } = session.workspace();
         let transcript = session.transcript()?;
         let hit = transcript.limit_hit(spec)?;
         let metadata = &transcript.metadata;
         let limits = &spec.planning().limits;
         let now = machine.now;
-        let wait = hit.resets_at.map(|reset| reset.duration_since(hit.at.unwrap_or(now)));
-        let is_long = wait.is_some_and(|wait| wait > SignedDuration::from_hours(limits.longest_wait_hours));
+        let wait = hit
+            .resets_at
+            .map(|reset| reset.duration_since(hit.at.unwrap_or(now)));
+        let is_long =
+            wait.is_some_and(|wait| wait > SignedDuration::from_hours(limits.longest_wait_hours));
         let family = hit.limit.as_ref().and_then(|limit| limit.family.as_ref());
         // A session whose very first request was refused has shown no model.
-        let is_on_other_family = metadata.model.is_some() && family.is_some_and(|it| !spec.model.name.contains(it));
-        let is_unattended =
-            metadata.entrypoint.as_ref().is_some_and(|it| it.starts_with(&limits.unattended_entrypoint));
+        let is_on_other_family =
+            metadata.model.is_some() && family.is_some_and(|it| !spec.model.name.contains(it));
+        let is_unattended = metadata
+            .entrypoint
+            .as_ref()
+            .is_some_and(|it| it.starts_with(&limits.unattended_entrypoint));
         let auto_continue = match (&hit.afterwards, turned_off(settings)) {
             _ if !limits.continues_by_itself => AutoContinue::OldClient,
             _ if is_unattended => AutoContinue::Unattended,
@@ -73,7 +84,13 @@ impl Pause {
             _ => AutoContinue::Usual,
         };
         let is_over = hit.resets_at.is_some_and(|reset| reset <= now);
-        Some(Self { hit, auto_continue, is_over, is_long, is_on_other_family })
+        Some(Self {
+            hit,
+            auto_continue,
+            is_over,
+            is_long,
+            is_on_other_family,
+        })
     }
 
     /// The family of models that the limit is confined to, outside which work can go on.
@@ -92,10 +109,13 @@ impl Pause {
 
 /// The user's and the managed settings decide. A project's can only turn it off.
 fn turned_off(settings: &Settings) -> Option<AutoContinue> {
-    let (deciding, of_project): (Vec<_>, Vec<_>) =
-        settings.auto_continue().partition(|(layer, _)| matches!(layer.level, Level::Managed | Level::User));
+    let (deciding, of_project): (Vec<_>, Vec<_>) = settings
+        .auto_continue()
+        .partition(|(layer, _)| matches!(layer.level, Level::Managed | Level::User));
     match deciding.first() {
         Some((layer, is_off)) => is_off.then(|| AutoContinue::TurnedOff(layer.path.clone())),
-        None => of_project.first().map(|(layer, _)| AutoContinue::SetInProject(layer.path.clone())),
+        None => of_project
+            .first()
+            .map(|(layer, _)| AutoContinue::SetInProject(layer.path.clone())),
     }
 }

@@ -50,15 +50,28 @@ pub struct LargestOwner {
 pub fn run(session: &Session) -> Timeline {
     let prompts = session.prompts();
     let mut timeline = Timeline::new(prompts);
-    let Some(transcript) = session.transcript() else { return timeline };
+    let Some(transcript) = session.transcript() else {
+        return timeline;
+    };
     for (window, _) in session.past_windows() {
         let then = session.at_end_of(&window);
         timeline.add_window(then.replayed(), then.window(), prompts);
     }
     timeline.add_window(session.replayed(), session.window(), prompts);
 
-    let Workspace { reader, settings, machine, spec, .. } = session.workspace();
-    timeline.side_effects.extend(session.calls().iter().filter_map(|call| SideEffect::of_call(call, reader)));
+    let Workspace {
+        reader,
+        settings,
+        machine,
+        spec,
+        ..
+    } = session.workspace();
+    timeline.side_effects.extend(
+        session
+            .calls()
+            .iter()
+            .filter_map(|call| SideEffect::of_call(call, reader)),
+    );
     timeline.side_effects.sort_by_key(|effect| effect.prompt);
     let mut kept = spec.planning().checkpoints;
     kept.days = settings.cleanup_days().unwrap_or(kept.days);
@@ -76,40 +89,83 @@ impl Timeline {
             cause: None,
             is_checkpoint: false,
         };
-        let entries = prompts.iter().filter(|prompt| prompt.opens_turn()).map(entry).collect();
-        Self { entries, compactions: Vec::new(), side_effects: Vec::new(), expires_at: None }
+        let entries = prompts
+            .iter()
+            .filter(|prompt| prompt.opens_turn())
+            .map(entry)
+            .collect();
+        Self {
+            entries,
+            compactions: Vec::new(),
+            side_effects: Vec::new(),
+            expires_at: None,
+        }
     }
 
     fn add_window(&mut self, replayed: &WindowEvents, window: &Window, prompts: &[Prompt]) {
-        let last_before = self.entries.iter().rfind(|entry| entry.tokens > 0).map(|entry| entry.tokens);
-        self.compactions.extend(PastCompaction::new(replayed, window, prompts, last_before, &self.compactions));
+        let last_before = self
+            .entries
+            .iter()
+            .rfind(|entry| entry.tokens > 0)
+            .map(|entry| entry.tokens);
+        self.compactions.extend(PastCompaction::new(
+            replayed,
+            window,
+            prompts,
+            last_before,
+            &self.compactions,
+        ));
         let mut items: Vec<_> = window.items.iter().collect();
         items.sort_by_key(|item| item.event);
         let place = |event| items.partition_point(|item| item.event < Some(event));
         for turn in turns(replayed, window) {
-            let Ok(index) = self.entries.binary_search_by_key(&turn.prompt, |entry| entry.prompt.number) else {
+            let Ok(index) = self
+                .entries
+                .binary_search_by_key(&turn.prompt, |entry| entry.prompt.number)
+            else {
                 continue;
             };
             let entry = &mut self.entries[index];
             (entry.growth, entry.tokens) = (entry.growth + turn.growth(), turn.after);
-            let added = items[place(turn.events.start)..place(turn.events.end)].iter().copied();
+            let added = items[place(turn.events.start)..place(turn.events.end)]
+                .iter()
+                .copied();
             let owners = grouped(added, |item| (item.category(), item.owner()));
             let largest = owners.first().map(|owner| {
                 let like = owner.items[0];
-                let piece = Piece::new(like.kind, &like.name, like.cause.clone()).at(like.path.clone());
-                LargestOwner { piece, tokens: owner.tokens }
+                let piece =
+                    Piece::new(like.kind, &like.name, like.cause.clone()).at(like.path.clone());
+                LargestOwner {
+                    piece,
+                    tokens: owner.tokens,
+                }
             });
-            entry.cause = entry.cause.take().into_iter().chain(largest).max_by_key(|cause| cause.tokens);
+            entry.cause = entry
+                .cause
+                .take()
+                .into_iter()
+                .chain(largest)
+                .max_by_key(|cause| cause.tokens);
         }
-        self.side_effects.extend(replayed.own_events().filter_map(SideEffect::of_event));
+        self.side_effects
+            .extend(replayed.own_events().filter_map(SideEffect::of_event));
     }
 
     /// A session keeps its last checkpoints, for as long as it is kept itself.
-    fn mark_checkpoints(&mut self, kept: Checkpoints, last_active: Option<Timestamp>, now: Timestamp) {
+    fn mark_checkpoints(
+        &mut self,
+        kept: Checkpoints,
+        last_active: Option<Timestamp>,
+        now: Timestamp,
+    ) {
         let lifetime = SignedDuration::from_hours(kept.days.clamp(0, i32::MAX.into()) * 24);
         self.expires_at = last_active.and_then(|then| then.checked_add(lifetime).ok());
         let is_kept = self.expires_at.is_none_or(|expiry| now < expiry);
-        self.entries.iter_mut().rev().take(kept.max).for_each(|entry| entry.is_checkpoint = is_kept);
+        self.entries
+            .iter_mut()
+            .rev()
+            .take(kept.max)
+            .for_each(|entry| entry.is_checkpoint = is_kept);
     }
 
     /// The prompt that added the most.
@@ -119,6 +175,8 @@ impl Timeline {
 
     /// What a rewind to this prompt would leave as it is.
     pub fn left_by_rewind(&self, prompt: usize) -> &[SideEffect] {
-        &self.side_effects[self.side_effects.partition_point(|effect| effect.prompt < prompt)..]
+        &self.side_effects[self
+            .side_effects
+            .partition_point(|effect| effect.prompt < prompt)..]
     }
 }

@@ -37,24 +37,45 @@ impl PastCompaction {
         earlier: &[Self],
     ) -> Option<Self> {
         let compaction = replayed.compaction.clone()?;
-        let summaries: Vec<_> = window.items.iter().filter(|item| item.kind == Kind::Summary).collect();
-        let summary: String = summaries.iter().flat_map(|item| [item.text(), "\n"]).collect();
+        let summaries: Vec<_> = window
+            .items
+            .iter()
+            .filter(|item| item.kind == Kind::Summary)
+            .collect();
+        let summary: String = summaries
+            .iter()
+            .flat_map(|item| [item.text(), "\n"])
+            .collect();
         let stated = LazyCell::new(|| Statements::new([summary.as_str()]));
-        let before = &prompts[..prompts.partition_point(|prompt| prompt.position < compaction.position)];
-        let kept = || replayed.events.iter().filter(|event| event.kept).filter_map(|event| Some(&**event.piece()?));
+        let before =
+            &prompts[..prompts.partition_point(|prompt| prompt.position < compaction.position)];
+        let kept = || {
+            replayed
+                .events
+                .iter()
+                .filter(|event| event.kept)
+                .filter_map(|event| Some(&**event.piece()?))
+        };
         let mut dropped = only_in_chat(before, window.items.iter().map(|item| &*item.piece));
         dropped.retain(|rule| {
-            let is_kept =
-                summary.contains(&rule.text) || stated.mention(&Gist::new(&rule.text)) || rule.is_among(kept());
-            let is_restored =
-                rule.is_among(replayed.pieces().map(|piece| &**piece).filter(|piece| hook::is_record(piece)));
+            let is_kept = summary.contains(&rule.text)
+                || stated.mention(&Gist::new(&rule.text))
+                || rule.is_among(kept());
+            let is_restored = rule.is_among(
+                replayed
+                    .pieces()
+                    .map(|piece| &**piece)
+                    .filter(|piece| hook::is_record(piece)),
+            );
             !is_kept && !is_restored && !earlier.iter().any(|past| past.dropped.contains(rule))
         });
         let is_logged = !unlogged::hides_what_it_restored(&compaction);
         Some(Self {
             after_prompt: live_prompts(replayed).start() - 1,
             tokens_before: compaction.tokens_before.or(last_size),
-            tokens_after: turns(replayed, window).first().map_or(window.tokens(), |turn| turn.before),
+            tokens_after: turns(replayed, window)
+                .first()
+                .map_or(window.tokens(), |turn| turn.before),
             summary_tokens: total(summaries),
             restored: is_logged.then(|| window.items.iter().filter_map(restored).collect()),
             dropped,
@@ -64,7 +85,12 @@ impl PastCompaction {
 }
 
 fn restored(item: &Item) -> Option<Piece> {
-    let is_content = matches!(item.kind, Kind::File | Kind::Skill | Kind::Plan) || item.kind.is_on_demand();
-    let bare = || Piece::new(item.kind, &item.name, Cause::Restored).at(item.path.clone()).with_form(item.form);
+    let is_content =
+        matches!(item.kind, Kind::File | Kind::Skill | Kind::Plan) || item.kind.is_on_demand();
+    let bare = || {
+        Piece::new(item.kind, &item.name, Cause::Restored)
+            .at(item.path.clone())
+            .with_form(item.form)
+    };
     (is_content && item.cause == Cause::Restored).then(bare)
 }

@@ -25,18 +25,28 @@ pub enum SideEffectKind {
 impl SideEffect {
     pub fn of_call(call: &ToolCall, reader: &Reader) -> Option<Self> {
         let kind = match &call.action {
-            ToolAction::Shell { command, .. } | ToolAction::UserShell { command } if !shell::only_reads(command) => {
+            ToolAction::Shell { command, .. } | ToolAction::UserShell { command }
+                if !shell::only_reads(command) =>
+            {
                 SideEffectKind::Command(command.clone())
             }
             ToolAction::Delegate { description } => SideEffectKind::Subagent(description.clone()),
             ToolAction::Edit(path) if reader.is_link(path) => SideEffectKind::Link(path.clone()),
             _ => return None,
         };
-        Some(Self { prompt: call.prompt, kind })
+        Some(Self {
+            prompt: call.prompt,
+            kind,
+        })
     }
 
     pub fn of_event(event: &Event) -> Option<Self> {
-        let change = event.access().filter(|access| access.kind == AccessKind::Changed)?;
-        Some(Self { prompt: event.prompt, kind: SideEffectKind::Outside(change.path.clone()) })
+        let change = event
+            .access()
+            .filter(|access| access.kind == AccessKind::Changed)?;
+        Some(Self {
+            prompt: event.prompt,
+            kind: SideEffectKind::Outside(change.path.clone()),
+        })
     }
 }

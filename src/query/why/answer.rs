@@ -36,7 +36,12 @@ pub enum SaidIn {
 
 impl Answer {
     pub fn new(subject: Subject, occurrences: Vec<Occurrence>) -> Self {
-        Self { subject, occurrences, loads: None, nearest: Vec::new() }
+        Self {
+            subject,
+            occurrences,
+            loads: None,
+            nearest: Vec::new(),
+        }
     }
 }
 
@@ -90,7 +95,11 @@ impl Occurrence {
     }
 
     pub fn blocked_by(obstacle: Obstacle, remedy: Option<Remedy>) -> Self {
-        Self { obstacles: vec![obstacle], remedy, ..Self::default() }
+        Self {
+            obstacles: vec![obstacle],
+            remedy,
+            ..Self::default()
+        }
     }
 
     pub fn is_in_window(&self) -> bool {

@@ -17,24 +17,44 @@ pub fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
     if let Some(answer) = skill::at(inquiry, path) {
         return answer;
     }
-    let occurrence = Occurrence { path: Some(path.to_owned()), ..occurrence(inquiry, path) };
+    let occurrence = Occurrence {
+        path: Some(path.to_owned()),
+        ..occurrence(inquiry, path)
+    };
     // What touching it loads is of interest for a source file, and not for one that is meant as instructions.
     let is_meant_to_load = inquiry.instructions_at(path).is_some()
         || inquiry.rejection_of(path).is_some()
-        || occurrence.obstacles.iter().any(|it| matches!(it, Obstacle::Misnamed(_) | Obstacle::BrokenImport { .. }));
+        || occurrence
+            .obstacles
+            .iter()
+            .any(|it| matches!(it, Obstacle::Misnamed(_) | Obstacle::BrokenImport { .. }));
     let loads = (inquiry.session.has_disk() && !is_meant_to_load).then(|| loads(inquiry, path));
-    Answer { loads, ..Answer::new(Subject::File(path.to_owned()), vec![occurrence]) }
+    Answer {
+        loads,
+        ..Answer::new(Subject::File(path.to_owned()), vec![occurrence])
+    }
 }
 
 fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     let is_own = |piece: &Piece| inquiry.is_from(piece, path) && piece.form != Form::Reference;
-    let items: Vec<_> = inquiry.forecast.present.iter().filter(|item| is_own(item)).collect();
+    let items: Vec<_> = inquiry
+        .forecast
+        .present
+        .iter()
+        .filter(|item| is_own(item))
+        .collect();
     // A start file says more than a read of it, and a read more than an edit. Among equals the latest counts.
-    let Some(&item) = items.iter().rev().min_by_key(|item| (!item.kind.is_start_file(), item.kind == Kind::Edit))
+    let Some(&item) = items
+        .iter()
+        .rev()
+        .min_by_key(|item| (!item.kind.is_start_file(), item.kind == Kind::Edit))
     else {
         return gone(inquiry, path, is_own);
     };
-    let mut found = Occurrence { tokens: total(items.iter().copied()), ..chain::occurrence(inquiry, item) };
+    let mut found = Occurrence {
+        tokens: total(items.iter().copied()),
+        ..chain::occurrence(inquiry, item)
+    };
     if item.kind.is_on_demand() {
         found.absent_at = absent_at(inquiry.session, is_own);
     }
@@ -49,7 +69,13 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
             found.remedy = Some(Remedy::MoveUp { line: Some(line) });
         }
         if file.document.loses_its_paths() {
-            found.obstacles.extend(file.document.frontmatter.problem.clone().map(Obstacle::BrokenFrontmatter));
+            found.obstacles.extend(
+                file.document
+                    .frontmatter
+                    .problem
+                    .clone()
+                    .map(Obstacle::BrokenFrontmatter),
+            );
         }
         if encoding_problem(&inquiry.workspace.reader, path, &file.document.raw).is_some() {
             found.obstacles.insert(0, Obstacle::WrongEncoding);
@@ -62,12 +88,22 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
 /// A file that isn't in the window, though a compaction may have taken it out or left its path.
 fn gone(inquiry: &Inquiry, path: &Path, is_own: impl Fn(&Piece) -> bool) -> Occurrence {
     let mut past = Vec::from_iter(inquiry.compacted(is_own));
-    if inquiry.forecast.present.iter().any(|item| inquiry.is_from(item, path)) {
+    if inquiry
+        .forecast
+        .present
+        .iter()
+        .any(|item| inquiry.is_from(item, path))
+    {
         past.push(Obstacle::OnlyNamed);
     }
     let mut found = absent::occurrence(inquiry, path);
     if !past.is_empty() {
-        found.obstacles.retain(|it| !matches!(it, Obstacle::Unread | Obstacle::Missing | Obstacle::Unlogged));
+        found.obstacles.retain(|it| {
+            !matches!(
+                it,
+                Obstacle::Unread | Obstacle::Missing | Obstacle::Unlogged
+            )
+        });
     }
     found.obstacles.splice(0..0, past);
     found
@@ -75,11 +111,16 @@ fn gone(inquiry: &Inquiry, path: &Path, is_own: impl Fn(&Piece) -> bool) -> Occu
 
 /// The prompts whose turns ended with no piece in the window for which `is_own` is true.
 pub fn absent_at(session: &Session, is_own: impl Fn(&Piece) -> bool) -> Vec<RangeInclusive<usize>> {
-    let earlier = session.past_windows().map(|(window, _)| Cow::Owned(window.replay(session.spec())));
+    let earlier = session
+        .past_windows()
+        .map(|(window, _)| Cow::Owned(window.replay(session.spec())));
     let mut ranges: Vec<RangeInclusive<usize>> = Vec::new();
     for replayed in earlier.chain([Cow::Borrowed(session.replayed())]) {
         let (first, last) = turns::live_prompts(&replayed).into_inner();
-        let arrival = replayed.events.iter().find(|event| event.piece().is_some_and(|piece| is_own(piece)));
+        let arrival = replayed
+            .events
+            .iter()
+            .find(|event| event.piece().is_some_and(|piece| is_own(piece)));
         let last = arrival.map_or(last, |event| event.prompt.saturating_sub(1));
         if last < first {
             continue;
@@ -98,23 +139,45 @@ fn loads(inquiry: &Inquiry, path: &Path) -> Vec<Load> {
     let from_start = workspace.skills_given(&revealed);
     workspace.reveal(path, &mut revealed);
     let mut skills = workspace.skills_given(&revealed);
-    skills.retain(|skill| from_start.iter().all(|known| known.canonical != skill.canonical));
+    skills.retain(|skill| {
+        from_start
+            .iter()
+            .all(|known| known.canonical != skill.canonical)
+    });
 
-    let mut pieces: Vec<_> =
-        workspace.on_touch(path, Trigger::Read).files.iter().map(|file| file.piece(&workspace.spec)).collect();
-    pieces.extend(listing::entries(workspace, &skills, 0).iter().map(Listed::piece));
-    let is_in_window =
-        |piece: &Piece| window.items.iter().any(|item| item.form != Form::Reference && item.owner() == piece.owner());
+    let mut pieces: Vec<_> = workspace
+        .on_touch(path, Trigger::Read)
+        .files
+        .iter()
+        .map(|file| file.piece(&workspace.spec))
+        .collect();
+    pieces.extend(
+        listing::entries(workspace, &skills, 0)
+            .iter()
+            .map(Listed::piece),
+    );
+    let is_in_window = |piece: &Piece| {
+        window
+            .items
+            .iter()
+            .any(|item| item.form != Form::Reference && item.owner() == piece.owner())
+    };
     pieces
         .into_iter()
-        .map(|piece| Load { tokens: piece.estimate(window.family), in_window: is_in_window(&piece), piece })
+        .map(|piece| Load {
+            tokens: piece.estimate(window.family),
+            in_window: is_in_window(&piece),
+            piece,
+        })
         .collect()
 }
 
 /// Whether a file has changed since it was sent. Memory grows in the course of a session, so only its start counts.
 fn is_stale(sent: &Piece, file: &Instructions) -> bool {
     match file.kind {
-        Kind::Memory => !sent.text().contains(file.text().trim().lines().next().unwrap_or_default()),
+        Kind::Memory => !sent
+            .text()
+            .contains(file.text().trim().lines().next().unwrap_or_default()),
         _ => !words_in(file.text(), sent.text()),
     }
 }

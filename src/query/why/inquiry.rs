@@ -13,7 +13,8 @@ use crate::text::{lines, utf16};
 use crate::transcript::HookPrint;
 use crate::workspace::instructions::memory;
 use crate::workspace::{
-    Document, ImportSite, Instructions, Inventory, MeantImport, NearMiss, Reason, Rejection, Skill, Workspace,
+    Document, ImportSite, Instructions, Inventory, MeantImport, NearMiss, Reason, Rejection, Skill,
+    Workspace,
 };
 
 /// The search of the project stops after this many names, which matters only in a folder such as `/`.
@@ -42,11 +43,16 @@ impl<'s> Inquiry<'s> {
         };
         if session.has_disk() {
             let cwd = session.cwd();
-            let is_wanted =
-                |path: &Path| asked.starts_with(path) || may_instruct(path.strip_prefix(cwd).unwrap_or(path));
+            let is_wanted = |path: &Path| {
+                asked.starts_with(path) || may_instruct(path.strip_prefix(cwd).unwrap_or(path))
+            };
             inquiry.files = unignored::files_below(&workspace.reader, cwd, MAX_NAMES, is_wanted);
-            let mut markdown: Vec<_> =
-                inquiry.files.iter().filter(|path| LINT_TABLE.names.is_markdown(path)).cloned().collect();
+            let mut markdown: Vec<_> = inquiry
+                .files
+                .iter()
+                .filter(|path| LINT_TABLE.names.is_markdown(path))
+                .cloned()
+                .collect();
             markdown.extend(personal_markdown(workspace));
             inquiry.inventory = Some(Inventory::new(workspace, markdown));
         }
@@ -57,7 +63,11 @@ impl<'s> Inquiry<'s> {
     pub fn considered(&self) -> impl Iterator<Item = &Path> {
         self.inventory.iter().flat_map(|inventory| {
             let loaded = inventory.unscoped().map(|file| file.path.as_path());
-            loaded.chain(inventory.rejections().map(|rejection| rejection.path.as_path()))
+            loaded.chain(
+                inventory
+                    .rejections()
+                    .map(|rejection| rejection.path.as_path()),
+            )
         })
     }
 
@@ -66,7 +76,8 @@ impl<'s> Inquiry<'s> {
         self.inventory.iter().flat_map(|inventory| {
             inventory.markdown.iter().filter_map(|path| {
                 let miss = NearMiss::find(self.workspace, path)?;
-                (!inventory.reaches(&self.workspace.reader.canonicalize(path)?)).then_some((path.as_path(), miss))
+                (!inventory.reaches(&self.workspace.reader.canonicalize(path)?))
+                    .then_some((path.as_path(), miss))
             })
         })
     }
@@ -74,23 +85,36 @@ impl<'s> Inquiry<'s> {
     /// Each import that finds nothing, with the file that it was meant for.
     pub fn broken_imports(&self) -> impl Iterator<Item = (&Rejection, &ImportSite, MeantImport)> {
         self.inventory.iter().flat_map(|inventory| {
-            inventory.rejections().filter(|rejection| rejection.reason == Reason::Missing).filter_map(|rejection| {
-                let site = rejection.import.as_ref()?;
-                Some((
-                    rejection,
-                    site,
-                    MeantImport::find(inventory.reader(), &inventory.importer(site), &site.import.target)?,
-                ))
-            })
+            inventory
+                .rejections()
+                .filter(|rejection| rejection.reason == Reason::Missing)
+                .filter_map(|rejection| {
+                    let site = rejection.import.as_ref()?;
+                    Some((
+                        rejection,
+                        site,
+                        MeantImport::find(
+                            inventory.reader(),
+                            &inventory.importer(site),
+                            &site.import.target,
+                        )?,
+                    ))
+                })
         })
     }
 
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {
-        self.inventory.iter().flat_map(|inventory| &inventory.skills).map(|skill| &**skill)
+        self.inventory
+            .iter()
+            .flat_map(|inventory| &inventory.skills)
+            .map(|skill| &**skill)
     }
 
     pub fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
-        self.inventory.as_ref().map(Inventory::blocked_skills).unwrap_or_default()
+        self.inventory
+            .as_ref()
+            .map(Inventory::blocked_skills)
+            .unwrap_or_default()
     }
 
     /// The instruction file or memory index at a path, with the folder that it waits for, if any.
@@ -108,23 +132,35 @@ impl<'s> Inquiry<'s> {
     }
 
     pub fn document(&self, path: &Path) -> Option<Rc<Document>> {
-        self.inventory.as_ref()?.open(path).map(|(_, document)| document)
+        self.inventory
+            .as_ref()?
+            .open(path)
+            .map(|(_, document)| document)
     }
 
     /// The line on which an import stands.
     pub fn line_of(&self, site: &ImportSite) -> Option<usize> {
-        Some(lines::line_at(&self.document(&site.file)?.raw, site.import.span.start))
+        Some(lines::line_at(
+            &self.document(&site.file)?.raw,
+            site.import.span.start,
+        ))
     }
 
     /// Whether a piece is of this file, under any of its names.
     pub fn is_from(&self, piece: &Piece, path: &Path) -> bool {
         piece.is_from(path)
-            || (piece.kind.is_instructions() && piece.path.as_ref().is_some_and(|own| self.is_same_file(own, path)))
+            || (piece.kind.is_instructions()
+                && piece
+                    .path
+                    .as_ref()
+                    .is_some_and(|own| self.is_same_file(own, path)))
     }
 
     pub fn is_same_file(&self, one: &Path, other: &Path) -> bool {
         let reader = &self.workspace.reader;
-        reader.canonicalize(one).is_some_and(|one| Some(one) == reader.canonicalize(other))
+        reader
+            .canonicalize(one)
+            .is_some_and(|one| Some(one) == reader.canonicalize(other))
     }
 
     /// The compaction that took out the last earlier piece for which `holds` is true.
@@ -132,26 +168,43 @@ impl<'s> Inquiry<'s> {
         self.session.past_windows().rev().find_map(|(window, _)| {
             let before = window.replay(self.session.spec());
             let prompt = before.events.last()?.prompt;
-            before.pieces().any(|piece| holds(piece)).then_some(Obstacle::Compacted { prompt })
+            before
+                .pieces()
+                .any(|piece| holds(piece))
+                .then_some(Obstacle::Compacted { prompt })
         })
     }
 
     /// The cut of the first hook in this window whose long output `fits`.
     pub fn hook_cut(&self, fits: impl Fn(&HookPrint) -> bool) -> Option<Obstacle> {
-        let print = self.session.transcript()?.cut_hook_outputs().into_iter().find(fits)?;
-        Some(Obstacle::HookCut { chars: utf16::len(&print.context), hook: print.name })
+        let print = self
+            .session
+            .transcript()?
+            .cut_hook_outputs()
+            .into_iter()
+            .find(fits)?;
+        Some(Obstacle::HookCut {
+            chars: utf16::len(&print.context),
+            hook: print.name,
+        })
     }
 }
 
 /// Whether a path from the working folder is one that the client reads even if git ignores it.
 fn may_instruct(relative: &Path) -> bool {
-    let is_in_config = relative.iter().any(|step| step == NAMES.config_dir.as_str());
-    let is_in_worktree = relative.ancestors().any(|dir| ConfigDir::Worktrees.matches(dir));
+    let is_in_config = relative
+        .iter()
+        .any(|step| step == NAMES.config_dir.as_str());
+    let is_in_worktree = relative
+        .ancestors()
+        .any(|dir| ConfigDir::Worktrees.matches(dir));
     NAMES.is_instructions(relative) || (is_in_config && !is_in_worktree)
 }
 
 /// The files among the user's own skills, where a slip is as easy to make as in a project.
 fn personal_markdown(workspace: &Workspace) -> Vec<PathBuf> {
     let skills = workspace.machine.config_dir(ConfigDir::Skills);
-    skills.map(|dir| workspace.reader.markdown_below(&dir)).unwrap_or_default()
+    skills
+        .map(|dir| workspace.reader.markdown_below(&dir))
+        .unwrap_or_default()
 }

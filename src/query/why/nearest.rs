@@ -22,54 +22,97 @@ struct Passage<'p> {
 }
 
 enum PassageHolder<'p> {
-    File { path: &'p Path, raw: &'p str, offset: usize },
+    File {
+        path: &'p Path,
+        raw: &'p str,
+        offset: usize,
+    },
     Prompt(usize),
 }
 
 /// The lines of instructions and skills, and the sentences of prompts, that share at least half of the phrase's subject.
 pub fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
-    let documents: Vec<_> = inquiry.considered().filter_map(|path| Some((path, inquiry.document(path)?))).collect();
+    let documents: Vec<_> = inquiry
+        .considered()
+        .filter_map(|path| Some((path, inquiry.document(path)?)))
+        .collect();
     let mut passages = Vec::new();
     for (path, document) in &documents {
-        passages.extend(document.prose().map(|line| in_file(path, &document.raw, line)));
+        passages.extend(
+            document
+                .prose()
+                .map(|line| in_file(path, &document.raw, line)),
+        );
     }
     for skill in inquiry.skills() {
         let body = lines::lines(&skill.raw, skill.frontmatter.end..skill.raw.len());
         passages.extend(body.map(|line| in_file(&skill.path, &skill.raw, line)));
     }
-    for prompt in
-        inquiry.session.prompts().iter().filter(|prompt| prompt.is_by_user() && !prompt.words.contains("ctxplan why"))
+    for prompt in inquiry
+        .session
+        .prompts()
+        .iter()
+        .filter(|prompt| prompt.is_by_user() && !prompt.words.contains("ctxplan why"))
     {
-        passages.extend(
-            sentences(&prompt.words).map(|text| Passage { text, holder: PassageHolder::Prompt(prompt.number) }),
-        );
+        passages.extend(sentences(&prompt.words).map(|text| Passage {
+            text,
+            holder: PassageHolder::Prompt(prompt.number),
+        }));
     }
 
-    let searchable: Vec<_> = passages.iter().map(|passage| Searchable { title: "", body: passage.text }).collect();
-    let ranked = rank::rank(phrase, &searchable).into_iter().take(MAX_COMPARED).map(|hit| &passages[hit.index]);
+    let searchable: Vec<_> = passages
+        .iter()
+        .map(|passage| Searchable {
+            title: "",
+            body: passage.text,
+        })
+        .collect();
+    let ranked = rank::rank(phrase, &searchable)
+        .into_iter()
+        .take(MAX_COMPARED)
+        .map(|hit| &passages[hit.index]);
     let gist = Gist::new(phrase);
     let wanted: HashSet<_> = gist.stems().collect();
     let is_close = |passage: &&Passage| {
         let own = Gist::new(passage.text);
-        let shared = wanted.iter().filter(|stem| own.stems().any(|own| own == **stem)).count();
+        let shared = wanted
+            .iter()
+            .filter(|stem| own.stems().any(|own| own == **stem))
+            .count();
         shared > 0 && shared * 2 >= wanted.len()
     };
     let mut seen = HashSet::new();
-    ranked.filter(is_close).filter(|passage| seen.insert(passage.text)).take(MAX_OFFERED).map(Passage::offer).collect()
+    ranked
+        .filter(is_close)
+        .filter(|passage| seen.insert(passage.text))
+        .take(MAX_OFFERED)
+        .map(Passage::offer)
+        .collect()
 }
 
 fn in_file<'p>(path: &'p Path, raw: &'p str, line: Line<'p>) -> Passage<'p> {
-    Passage { text: lines::unmarked(line.text), holder: PassageHolder::File { path, raw, offset: line.start } }
+    Passage {
+        text: lines::unmarked(line.text),
+        holder: PassageHolder::File {
+            path,
+            raw,
+            offset: line.start,
+        },
+    }
 }
 
 impl Passage<'_> {
     fn offer(&self) -> Nearest {
         let said_in = match self.holder {
-            PassageHolder::File { path, raw, offset } => {
-                SaidIn::File { path: path.to_owned(), line: lines::line_at(raw, offset) }
-            }
+            PassageHolder::File { path, raw, offset } => SaidIn::File {
+                path: path.to_owned(),
+                line: lines::line_at(raw, offset),
+            },
             PassageHolder::Prompt(number) => SaidIn::Prompt(number),
         };
-        Nearest { text: self.text.to_owned(), said_in }
+        Nearest {
+            text: self.text.to_owned(),
+            said_in,
+        }
     }
 }

@@ -6,7 +6,10 @@ use std::path::Path;
 use regex::Regex;
 
 use super::inquiry::Inquiry;
-use super::{Answer, Holder, Obstacle, Occurrence, Remedy, Subject, absent, chain, file, nearest, remedy, skill};
+use super::{
+    Answer, Holder, Obstacle, Occurrence, Remedy, Subject, absent, chain, file, nearest, remedy,
+    skill,
+};
 use crate::compact::Fated;
 use crate::piece::{Cause, Piece};
 use crate::spec::{Fate, Kind};
@@ -16,21 +19,45 @@ use crate::workspace::instructions::memory;
 use crate::workspace::{Skill, Slip};
 
 pub fn answer(inquiry: &Inquiry, asked: &str) -> Answer {
-    let occurrences = pattern(asked).map(|phrase| occurrences(inquiry, &phrase)).unwrap_or_default();
-    let nearest = if occurrences.is_empty() { nearest::find(inquiry, asked) } else { Vec::new() };
-    Answer { nearest, ..Answer::new(Subject::Phrase(asked.to_owned()), occurrences) }
+    let occurrences = pattern(asked)
+        .map(|phrase| occurrences(inquiry, &phrase))
+        .unwrap_or_default();
+    let nearest = if occurrences.is_empty() {
+        nearest::find(inquiry, asked)
+    } else {
+        Vec::new()
+    };
+    Answer {
+        nearest,
+        ..Answer::new(Subject::Phrase(asked.to_owned()), occurrences)
+    }
 }
 
 fn occurrences(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
     let holds = |piece: &Piece| phrase.is_match(piece.text()) && !is_the_question(piece);
-    let mut items: Vec<_> = inquiry.forecast.present.iter().filter(|item| holds(item)).collect();
+    let mut items: Vec<_> = inquiry
+        .forecast
+        .present
+        .iter()
+        .filter(|item| holds(item))
+        .collect();
     items.sort_by_key(|item| (item.fate != Fate::Reloaded, authority(item)));
     let mut owners = HashSet::new();
     items.retain(|item| owners.insert((item.kind, item.owner().into_owned())));
-    let mut found: Vec<_> = items.iter().map(|item| in_item(inquiry, item, phrase)).collect();
+    let mut found: Vec<_> = items
+        .iter()
+        .map(|item| in_item(inquiry, item, phrase))
+        .collect();
 
-    let mut seen: HashSet<_> = found.iter().map(|occurrence| occurrence.path.clone()).collect();
-    found.extend(on_disk(inquiry, phrase).into_iter().filter(|occurrence| seen.insert(occurrence.path.clone())));
+    let mut seen: HashSet<_> = found
+        .iter()
+        .map(|occurrence| occurrence.path.clone())
+        .collect();
+    found.extend(
+        on_disk(inquiry, phrase)
+            .into_iter()
+            .filter(|occurrence| seen.insert(occurrence.path.clone())),
+    );
     if items.iter().all(|item| item.kind != Kind::Hook)
         && let Some(cut) = inquiry.hook_cut(|print| phrase.is_match(&print.context))
     {
@@ -38,11 +65,19 @@ fn occurrences(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
     }
 
     // The model's own echo of a phrase doesn't make up for the place that it came from.
-    let is_lost = items.iter().all(|item| item.kind == Kind::Summary || item.cause == Cause::Model);
+    let is_lost = items
+        .iter()
+        .all(|item| item.kind == Kind::Summary || item.cause == Cause::Model);
     if is_lost && let Some(compacted) = inquiry.compacted(holds) {
-        match found.iter_mut().find(|occurrence| !occurrence.is_in_window()) {
+        match found
+            .iter_mut()
+            .find(|occurrence| !occurrence.is_in_window())
+        {
             Some(occurrence) => occurrence.obstacles.insert(0, compacted),
-            None => found.push(Occurrence::blocked_by(compacted, remedy::move_words(inquiry))),
+            None => found.push(Occurrence::blocked_by(
+                compacted,
+                remedy::move_words(inquiry),
+            )),
         }
     }
     found
@@ -52,7 +87,12 @@ fn occurrences(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
 fn is_the_question(piece: &Piece) -> bool {
     let is_talk = matches!(
         piece.kind,
-        Kind::Prompt | Kind::Reply | Kind::Thinking | Kind::Command | Kind::ToolCall | Kind::ToolResult
+        Kind::Prompt
+            | Kind::Reply
+            | Kind::Thinking
+            | Kind::Command
+            | Kind::ToolCall
+            | Kind::ToolResult
     );
     is_talk && piece.text().contains("ctxplan why")
 }
@@ -62,17 +102,37 @@ fn on_disk(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
     let mut paths: Vec<_> = inquiry.considered().map(Path::to_owned).collect();
     if inquiry.session.has_disk() {
         paths.extend(memory::index(inquiry.workspace).map(|memory| memory.path));
-        paths.extend(inquiry.workspace.skills().rejected.iter().map(|rejection| rejection.path.clone()));
+        paths.extend(
+            inquiry
+                .workspace
+                .skills()
+                .rejected
+                .iter()
+                .map(|rejection| rejection.path.clone()),
+        );
     }
     paths.extend(inquiry.broken_imports().map(|(.., meant)| meant.path));
-    let misses = inquiry.near_misses().filter(|(_, miss)| miss.is_likely || miss.slip == Slip::FlatSkill);
+    let misses = inquiry
+        .near_misses()
+        .filter(|(_, miss)| miss.is_likely || miss.slip == Slip::FlatSkill);
     paths.extend(misses.map(|(path, _)| path.to_owned()));
 
-    let mut found: Vec<_> = paths.iter().filter_map(|path| in_file(inquiry, path, phrase)).collect();
-    found.extend(inquiry.skills().filter_map(|skill| in_skill(inquiry, skill, phrase)));
+    let mut found: Vec<_> = paths
+        .iter()
+        .filter_map(|path| in_file(inquiry, path, phrase))
+        .collect();
+    found.extend(
+        inquiry
+            .skills()
+            .filter_map(|skill| in_skill(inquiry, skill, phrase)),
+    );
     for (skill, reason) in inquiry.blocked_skills() {
         if let Some(line) = line_in(&skill.raw, phrase) {
-            found.push(Occurrence { holder: Holder::Skill, line: Some(line), ..skill::blocked(&skill, reason) });
+            found.push(Occurrence {
+                holder: Holder::Skill,
+                line: Some(line),
+                ..skill::blocked(&skill, reason)
+            });
         }
     }
     found
@@ -80,22 +140,39 @@ fn on_disk(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
 
 fn in_item(inquiry: &Inquiry, item: &Fated, phrase: &Regex) -> Occurrence {
     let is_skill = matches!(item.kind, Kind::Skill | Kind::SkillEntry);
-    let on_disk = inquiry.skills().find(|skill| is_skill && skill.name == item.name);
-    let path = item.path.clone().or(on_disk.map(|skill| skill.path.clone()));
-    let line = path.as_ref().and_then(|path| line_in(&inquiry.workspace.reader.text(path)?, phrase));
+    let on_disk = inquiry
+        .skills()
+        .find(|skill| is_skill && skill.name == item.name);
+    let path = item
+        .path
+        .clone()
+        .or(on_disk.map(|skill| skill.path.clone()));
+    let line = path
+        .as_ref()
+        .and_then(|path| line_in(&inquiry.workspace.reader.text(path)?, phrase));
     let holder = match path {
         _ if is_skill => Holder::Skill,
         Some(_) => Holder::File,
         None => Holder::Itself,
     };
-    let mut found = Occurrence { holder, path, line, ..chain::occurrence(inquiry, item) };
+    let mut found = Occurrence {
+        holder,
+        path,
+        line,
+        ..chain::occurrence(inquiry, item)
+    };
     if item.kind.is_on_demand() {
-        found.absent_at =
-            file::absent_at(inquiry.session, |piece| piece.kind.is_on_demand() && piece.path == item.path);
+        found.absent_at = file::absent_at(inquiry.session, |piece| {
+            piece.kind.is_on_demand() && piece.path == item.path
+        });
     }
 
     let mentions = |item: &Fated| phrase.find_iter(item.text()).count();
-    let next = inquiry.forecast.next.iter().filter(|next| next.owner() == item.owner());
+    let next = inquiry
+        .forecast
+        .next
+        .iter()
+        .filter(|next| next.owner() == item.owner());
     let returning = next.map(mentions).max().unwrap_or_default();
     let cut_line = || skill::body(inquiry, &item.name, on_disk).cut_line;
     match item.fate {
@@ -108,7 +185,9 @@ fn in_item(inquiry: &Inquiry, item: &Fated, phrase: &Regex) -> Occurrence {
         }
         Fate::Truncated => {
             found.cut_line = cut_line();
-            found.remedy = Some(Remedy::MoveUp { line: found.cut_line });
+            found.remedy = Some(Remedy::MoveUp {
+                line: found.cut_line,
+            });
         }
         // The file comes back, but no longer has the phrase.
         Fate::Reloaded | Fate::Reread if returning == 0 => {
@@ -125,26 +204,42 @@ fn in_item(inquiry: &Inquiry, item: &Fated, phrase: &Regex) -> Occurrence {
 fn in_file(inquiry: &Inquiry, path: &Path, phrase: &Regex) -> Option<Occurrence> {
     let document = inquiry.document(path)?;
     let sent_end = phrase.find(&document.text).map(|found| found.end());
-    let offset =
-        phrase.find(&document.raw).map(|found| found.start()).or(sent_end.map(|end| document.raw_offset(end)))?;
+    let offset = phrase
+        .find(&document.raw)
+        .map(|found| found.start())
+        .or(sent_end.map(|end| document.raw_offset(end)))?;
     let file = inquiry.instructions_at(path).map(|(file, _)| file);
-    let in_itself = match (sent_end, file.as_ref().and_then(|file| file.cut.zip(file.first_lost_line()))) {
-        (None, _) if offset < document.frontmatter.end => Some((Obstacle::InFrontmatter, Remedy::Lift)),
-        (None, _) => Some((Obstacle::InComment, Remedy::Lift)),
-        (Some(end), Some((cut, line))) if end > cut => {
-            Some((Obstacle::PastCut { line }, Remedy::MoveUp { line: Some(line) }))
+    let in_itself = match (
+        sent_end,
+        file.as_ref()
+            .and_then(|file| file.cut.zip(file.first_lost_line())),
+    ) {
+        (None, _) if offset < document.frontmatter.end => {
+            Some((Obstacle::InFrontmatter, Remedy::Lift))
         }
+        (None, _) => Some((Obstacle::InComment, Remedy::Lift)),
+        (Some(end), Some((cut, line))) if end > cut => Some((
+            Obstacle::PastCut { line },
+            Remedy::MoveUp { line: Some(line) },
+        )),
         _ => None,
     };
     let items = &inquiry.session.window().items;
-    let is_loaded = items.iter().any(|item| item.kind.is_on_demand() && inquiry.is_from(item, path));
+    let is_loaded = items
+        .iter()
+        .any(|item| item.kind.is_on_demand() && inquiry.is_from(item, path));
     let found = match in_itself {
-        Some((obstacle, remedy)) if file.is_some() || is_loaded => Occurrence::blocked_by(obstacle, Some(remedy)),
+        Some((obstacle, remedy)) if file.is_some() || is_loaded => {
+            Occurrence::blocked_by(obstacle, Some(remedy))
+        }
         // The file doesn't load either, so mending it alone would not do.
         Some((obstacle, _)) => {
             let mut found = absent::occurrence(inquiry, path);
             found.obstacles.insert(0, obstacle);
-            Occurrence { remedy: remedy::move_words(inquiry), ..found }
+            Occurrence {
+                remedy: remedy::move_words(inquiry),
+                ..found
+            }
         }
         None if is_loaded => Occurrence::blocked_by(Obstacle::Newer, remedy::move_words(inquiry)),
         None => absent::occurrence(inquiry, path),
@@ -171,13 +266,25 @@ fn in_skill(inquiry: &Inquiry, skill: &Skill, phrase: &Regex) -> Option<Occurren
         _ if is_in_frontmatter && !phrase.is_match(&skill.description) => {
             Occurrence::blocked_by(Obstacle::InFrontmatter, Some(Remedy::Lift))
         }
-        Some(cut) if line >= cut && part.is_in_window() => {
-            Occurrence::blocked_by(Obstacle::PastCut { line: cut }, Some(Remedy::MoveUp { line: Some(cut) }))
+        Some(cut) if line >= cut && part.is_in_window() => Occurrence::blocked_by(
+            Obstacle::PastCut { line: cut },
+            Some(Remedy::MoveUp { line: Some(cut) }),
+        ),
+        _ if part.obstacles.is_empty() => {
+            Occurrence::blocked_by(Obstacle::Newer, remedy::move_words(inquiry))
         }
-        _ if part.obstacles.is_empty() => Occurrence::blocked_by(Obstacle::Newer, remedy::move_words(inquiry)),
-        _ => Occurrence { obstacles: part.obstacles, remedy: remedy::move_words(inquiry), ..Occurrence::default() },
+        _ => Occurrence {
+            obstacles: part.obstacles,
+            remedy: remedy::move_words(inquiry),
+            ..Occurrence::default()
+        },
     };
-    Some(Occurrence { holder: Holder::Skill, path: Some(skill.path.clone()), line: Some(line), ..found })
+    Some(Occurrence {
+        holder: Holder::Skill,
+        path: Some(skill.path.clone()),
+        line: Some(line),
+        ..found
+    })
 }
 
 fn line_in(text: &str, phrase: &Regex) -> Option<usize> {

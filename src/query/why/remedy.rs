@@ -22,8 +22,8 @@ enum Loads {
 
 /// What makes an item of the window last that would not.
 pub fn for_item(inquiry: &Inquiry, item: &Fated) -> Option<Remedy> {
-    let is_certain =
-        item.fate.lasts() && (item.event.is_none() || item.fate == Fate::Reloaded || item.cause == Cause::Startup);
+    let is_certain = item.fate.lasts()
+        && (item.event.is_none() || item.fate == Fate::Reloaded || item.cause == Cause::Startup);
     let has_patterns = matches!(&item.cause, Cause::Touch { patterns } if !patterns.is_empty());
     match (item.kind, &item.path) {
         _ if is_certain => None,
@@ -40,10 +40,19 @@ pub fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<Remedy>
     match &rejection.reason {
         Reason::Waiting { .. } => unscope(inquiry, path),
         Reason::TooDeep => import(inquiry, path),
-        Reason::Shadowed { .. } | Reason::TooOld if NAMES.is_instructions(path) => bridge(inquiry, path),
+        Reason::Shadowed { .. } | Reason::TooOld if NAMES.is_instructions(path) => {
+            bridge(inquiry, path)
+        }
         Reason::Outside => {
-            let is_at_start = inquiry.workspace.at_start().rejected.iter().any(|own| own.path == *path);
-            Some(Remedy::MoveInside { can_approve: is_at_start && rejection.import.is_some() })
+            let is_at_start = inquiry
+                .workspace
+                .at_start()
+                .rejected
+                .iter()
+                .any(|own| own.path == *path);
+            Some(Remedy::MoveInside {
+                can_approve: is_at_start && rejection.import.is_some(),
+            })
         }
         Reason::Missing => match inquiry.broken_imports().find(|(own, ..)| own.path == *path) {
             Some((_, site, meant)) => respell(inquiry, site, &meant),
@@ -56,7 +65,8 @@ pub fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<Remedy>
 /// Putting the words in the project's main file, unless that would not load either.
 pub fn move_words(inquiry: &Inquiry) -> Option<Remedy> {
     let main = inquiry.session.main_instructions();
-    let works = !inquiry.session.has_disk() || loads_with(inquiry, &main, "Words.".to_owned(), &main) == Loads::AtStart;
+    let works = !inquiry.session.has_disk()
+        || loads_with(inquiry, &main, "Words.".to_owned(), &main) == Loads::AtStart;
     works.then_some(Remedy::MoveWords { to: main })
 }
 
@@ -67,7 +77,10 @@ pub fn import(inquiry: &Inquiry, path: &Path) -> Option<Remedy> {
     }
     let main = inquiry.session.main_instructions();
     if !inquiry.session.has_disk() {
-        return Some(Remedy::AddImport { import: imports::spelling(&main, path), to: main });
+        return Some(Remedy::AddImport {
+            import: imports::spelling(&main, path),
+            to: main,
+        });
     }
     import_into(inquiry, &main, path)
 }
@@ -76,13 +89,24 @@ pub fn import(inquiry: &Inquiry, path: &Path) -> Option<Remedy> {
 pub fn rename(inquiry: &Inquiry, path: &Path, right: &Path) -> Option<Remedy> {
     let reader = &inquiry.workspace.reader;
     if reader.is_file(right) && !inquiry.is_same_file(path, right) {
-        let is_read = inquiry.inventory.as_ref()?.reaches(&reader.canonicalize(right)?);
-        return if is_read { Some(Remedy::Merge { into: right.to_owned() }) } else { move_words(inquiry) };
+        let is_read = inquiry
+            .inventory
+            .as_ref()?
+            .reaches(&reader.canonicalize(right)?);
+        return if is_read {
+            Some(Remedy::Merge {
+                into: right.to_owned(),
+            })
+        } else {
+            move_words(inquiry)
+        };
     }
     if loads_with(inquiry, right, reader.text(path)?, right) == Loads::Never {
         return import(inquiry, path).or_else(|| move_words(inquiry));
     }
-    Some(Remedy::Rename { to: right.to_owned() })
+    Some(Remedy::Rename {
+        to: right.to_owned(),
+    })
 }
 
 /// Rewriting an import so that it finds the file that it was meant for.
@@ -92,19 +116,30 @@ pub fn respell(inquiry: &Inquiry, site: &ImportSite, meant: &MeantImport) -> Opt
     let mut text = inquiry.document(&holder)?.raw.clone();
     text.replace_range(site.import.span.clone(), &format!("{import} "));
     let works = loads_with(inquiry, &holder, text, &meant.path) != Loads::Never;
-    works.then_some(Remedy::RespellImport { file: site.file.clone(), line: inquiry.line_of(site)?, import })
+    works.then_some(Remedy::RespellImport {
+        file: site.file.clone(),
+        line: inquiry.line_of(site)?,
+        import,
+    })
 }
 
 pub fn reload(inquiry: &Inquiry, kind: Kind) -> Option<Remedy> {
-    Some(Remedy::Reload { compaction_helps: inquiry.session.spec().survival.fate(kind) == Fate::Reloaded })
+    Some(Remedy::Reload {
+        compaction_helps: inquiry.session.spec().survival.fate(kind) == Fate::Reloaded,
+    })
 }
 
 /// Without `paths`, a rule loads at the start only if its folder of rules is read then. A nested one would still wait.
 fn unscope(inquiry: &Inquiry, rule: &Path) -> Option<Remedy> {
     let cwd = inquiry.session.cwd();
     let rules_dir = rule.ancestors().find(|dir| ConfigDir::Rules.matches(dir));
-    let is_nested = rules_dir.is_some_and(|dir| dir.starts_with(cwd) && dir != ConfigDir::Rules.of_project(cwd));
-    if is_nested { move_words(inquiry) } else { Some(Remedy::Unscope) }
+    let is_nested = rules_dir
+        .is_some_and(|dir| dir.starts_with(cwd) && dir != ConfigDir::Rules.of_project(cwd));
+    if is_nested {
+        move_words(inquiry)
+    } else {
+        Some(Remedy::Unscope)
+    }
 }
 
 /// A CLAUDE.md beside an AGENTS.md that imports it. Above the working folder an import is refused, and a link is not.
@@ -114,7 +149,11 @@ fn bridge(inquiry: &Inquiry, agents: &Path) -> Option<Remedy> {
         let reader = &inquiry.workspace.reader;
         let works = reader.entry(&beside).is_none()
             && loads_with(inquiry, &beside, reader.text(agents)?, &beside) != Loads::Never;
-        if works { Some(Remedy::Link { name: beside }) } else { move_words(inquiry) }
+        if works {
+            Some(Remedy::Link { name: beside })
+        } else {
+            move_words(inquiry)
+        }
     })
 }
 
@@ -126,17 +165,30 @@ fn import_into(inquiry: &Inquiry, holder: &Path, path: &Path) -> Option<Remedy> 
         None => imports::spelling(holder, path),
     };
     let text = format!("{}\n\n{import}\n", reader.text(holder).unwrap_or_default());
-    (loads_with(inquiry, holder, text, path) != Loads::Never)
-        .then(|| Remedy::AddImport { to: holder.to_owned(), import })
+    (loads_with(inquiry, holder, text, path) != Loads::Never).then(|| Remedy::AddImport {
+        to: holder.to_owned(),
+        import,
+    })
 }
 
 /// When `target` would load if the file `changed` held `text`.
 fn loads_with(inquiry: &Inquiry, changed: &Path, text: String, target: &Path) -> Loads {
     let workspace = inquiry.workspace.with_file(changed, text);
     let inventory = Inventory::new(&workspace, vec![changed.to_owned(), target.to_owned()]);
-    let is_agent = || agents::entries(&workspace).iter().any(|agent| agent.is_from(target));
+    let is_agent = || {
+        agents::entries(&workspace)
+            .iter()
+            .any(|agent| agent.is_from(target))
+    };
     match workspace.reader.canonicalize(target) {
-        Some(target) if inventory.at_start().iter().any(|file| file.canonical == target) => Loads::AtStart,
+        Some(target)
+            if inventory
+                .at_start()
+                .iter()
+                .any(|file| file.canonical == target) =>
+        {
+            Loads::AtStart
+        }
         Some(target) if inventory.reaches(&target) || is_agent() => Loads::Later,
         _ => Loads::Never,
     }

@@ -15,7 +15,9 @@ use crate::transcript::own_words;
 const BESIDE_MATCH: usize = 31;
 
 pub fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layout: Layout) {
-    let Some(matches) = &advice.matches else { return };
+    let Some(matches) = &advice.matches else {
+        return;
+    };
     let lost: Vec<_> = advice.lost().collect();
     let verdict = match lost.len() {
         0 if matches.is_empty() => "Nothing in the window matches it.".to_owned(),
@@ -23,12 +25,18 @@ pub fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layo
         1 => "1 match (*) won't come back verbatim:".to_owned(),
         count => format!("{count} matches (*) won't come back verbatim:"),
     };
-    page.say(Tone::Strong, &format!("A focus steers the summary alone. {verdict}"));
+    page.say(
+        Tone::Strong,
+        &format!("A focus steers the summary alone. {verdict}"),
+    );
     let shown = &lost[..lost.len().min(layout.rows)];
     let width = view.width.saturating_sub(BESIDE_MATCH);
     let row = |found: &&Match| {
         let (fate, remedy) = (label(found.fate).to_lowercase(), remedy(found).to_owned());
-        (Tone::Plain, vec![format!("  {}", subject(header, found, width)), fate, remedy])
+        (
+            Tone::Plain,
+            vec![format!("  {}", subject(header, found, width)), fate, remedy],
+        )
     };
     let rows: Vec<_> = shown.iter().map(row).collect();
     page.table(&[Column::Text; 3], &rows);
@@ -36,7 +44,11 @@ pub fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layo
 
 fn subject(header: &Header, found: &Match, width: usize) -> String {
     let text = match found.subject {
-        MatchKind::Prompt => format!("prompt {}: {}", found.item.prompt, one_line(&own_words(found.text))),
+        MatchKind::Prompt => format!(
+            "prompt {}: {}",
+            found.item.prompt,
+            one_line(&own_words(found.text))
+        ),
         MatchKind::Decision => format!("decision: {}", one_line(found.text)),
         MatchKind::Error => format!("{} error: {}", found.item.name, one_line(found.text)),
         MatchKind::File | MatchKind::Instructions | MatchKind::Skill => {
@@ -63,19 +75,36 @@ pub fn at_risk(page: &mut Page, header: &Header, advice: &Advice, view: View, la
     }
     let shown = &at_risk[at_risk.len().saturating_sub(layout.rows)..];
     let (some, all) = (shown.len(), at_risk.len());
-    let count = if some < all { format!(" (latest {some} of {all})") } else { String::new() };
+    let count = if some < all {
+        format!(" (latest {some} of {all})")
+    } else {
+        String::new()
+    };
     let outlook = match at_risk.iter().filter(|rule| rule.is_restored).count() {
         0 => "so a summary may drop it".to_owned(),
         restored if restored == all => "and the ctxplan hook will restore it".to_owned(),
         restored => format!("and the hook has room to restore {restored}"),
     };
-    page.say(Tone::Strong, &format!("Said only in the chat, {outlook}{count}:"));
+    page.say(
+        Tone::Strong,
+        &format!("Said only in the chat, {outlook}{count}:"),
+    );
     for instruction in shown {
-        let (lead, home) =
-            (format!("  prompt {} ", instruction.prompt), format!(" → {}", home(header, advice, instruction.reach())));
-        let width = if view.all { usize::MAX } else { view.width.saturating_sub(lead.len() + home.chars().count()) };
+        let (lead, home) = (
+            format!("  prompt {} ", instruction.prompt),
+            format!(" → {}", home(header, advice, instruction.reach())),
+        );
+        let width = if view.all {
+            usize::MAX
+        } else {
+            view.width.saturating_sub(lead.len() + home.chars().count())
+        };
         page.say(
-            if instruction.is_restored { Tone::Plain } else { Tone::Warning },
+            if instruction.is_restored {
+                Tone::Plain
+            } else {
+                Tone::Warning
+            },
             &format!("{lead}{}{home}", quoted(&instruction.text, width)),
         );
     }
@@ -108,5 +137,8 @@ pub fn next_step(page: &mut Page, range: PromptRange, command: &str, guidance: &
 
 /// Someone's words in quotation marks, masked and within `width` columns.
 pub fn quoted(text: &str, width: usize) -> String {
-    format!("\"{}\"", format::cut(&one_line(text), width.saturating_sub(2)))
+    format!(
+        "\"{}\"",
+        format::cut(&one_line(text), width.saturating_sub(2))
+    )
 }

@@ -42,7 +42,10 @@ pub fn loss(skill: &Invoked) -> String {
     let (cut, length) = (skill.cut.unwrap_or_default(), skill.text.len());
     let place = match skill.cut_line {
         Some(line) => format!("line {line} on"),
-        None => format!("its last {}", format::percent((length - cut) as Tokens, length as Tokens)),
+        None => format!(
+            "its last {}",
+            format::percent((length - cut) as Tokens, length as Tokens)
+        ),
     };
     match skill.first_lost_heading() {
         Some(title) => format!("loses {place} (\"{title}\")"),
@@ -79,14 +82,19 @@ impl FateTable<'_> {
             return Vec::new();
         }
         let is_loss = matches!(fate, Fate::OnDemand | Fate::Dropped | Fate::Summarized);
-        let items = if is_loss || next.is_empty() { &now } else { &next };
+        let items = if is_loss || next.is_empty() {
+            &now
+        } else {
+            &next
+        };
         let mut owners = grouped(items.iter().copied(), |item| named(self.header, item));
         owners.sort_by_key(|owner| self.mark(owner).is_empty());
         let lines = match fate {
             Fate::Summarized => self.list(&tally(&now), self.layout.list_lines),
-            Fate::Stays | Fate::Reloaded | Fate::Dropped => {
-                self.list(&by_kind(self.header, self.forecast, items), self.layout.list_lines)
-            }
+            Fate::Stays | Fate::Reloaded | Fate::Dropped => self.list(
+                &by_kind(self.header, self.forecast, items),
+                self.layout.list_lines,
+            ),
             _ if self.view.all && owners.len() > 1 => vec![format::counted(owners.len(), "item")],
             _ => self.with_reasons(&owners),
         };
@@ -96,7 +104,12 @@ impl FateTable<'_> {
             _ => format::figure(total(next.iter().copied())),
         };
         let warns = matches!(fate, Fate::Truncated | Fate::OnDemand | Fate::Dropped);
-        let mut rows = block(if warns { Tone::Warning } else { Tone::Plain }, label(fate), lines, tokens);
+        let mut rows = block(
+            if warns { Tone::Warning } else { Tone::Plain },
+            label(fate),
+            lines,
+            tokens,
+        );
         if !self.view.all || (owners.len() == 1 && fate != Fate::Summarized) {
             return rows;
         }
@@ -114,22 +127,36 @@ impl FateTable<'_> {
         // A reason takes a line for itself, so with just one line it is given only for a lone owner.
         let reasons = if max == 1 && owners.len() > 1 { 0 } else { max };
         let explained: Vec<_> = others.extract_if(.., has_reason).take(reasons).collect();
-        let names: Vec<_> = others.iter().map(|owner| owner.key.clone() + self.mark(owner)).collect();
+        let names: Vec<_> = others
+            .iter()
+            .map(|owner| owner.key.clone() + self.mark(owner))
+            .collect();
         let listed = self.list(&names, if explained.is_empty() { max } else { 1 });
-        explained.iter().flat_map(|owner| self.explained(owner, "")).chain(listed).collect()
+        explained
+            .iter()
+            .flat_map(|owner| self.explained(owner, ""))
+            .chain(listed)
+            .collect()
     }
 
     /// An owner with its reason, which moves to a line of its own rather than be cut.
     fn explained(&self, owner: &Owner, indent: &str) -> Vec<String> {
         let (mark, reason) = (self.mark(owner), self.reason(owner.items[0]));
-        let name = format!("{indent}{}{mark}", format::fitted(&owner.key, self.width() - indent.len() - mark.len()));
+        let name = format!(
+            "{indent}{}{mark}",
+            format::fitted(&owner.key, self.width() - indent.len() - mark.len())
+        );
         if name.width() + reason.width() <= self.width() {
             return vec![name + &reason];
         }
         let deeper = format!("{indent}  ");
-        let options = textwrap::Options::new(self.width()).initial_indent(&deeper).subsequent_indent(&deeper);
+        let options = textwrap::Options::new(self.width())
+            .initial_indent(&deeper)
+            .subsequent_indent(&deeper);
         let reason = textwrap::wrap(reason.trim_start_matches([',', ' ']), options);
-        std::iter::once(name).chain(reason.into_iter().take(REASON_LINES).map(String::from)).collect()
+        std::iter::once(name)
+            .chain(reason.into_iter().take(REASON_LINES).map(String::from))
+            .collect()
     }
 
     /// Names over at most `max` lines, the last of which counts those left over.
@@ -137,7 +164,8 @@ impl FateTable<'_> {
         let mut lines = Vec::new();
         while lines.len() + 1 < max && names.len() > 1 && names.join(", ").width() > self.width() {
             let fits = |count: &usize| names[..*count].join(", ").width() < self.width();
-            let (line, rest) = names.split_at((1..names.len()).take_while(fits).last().unwrap_or(1));
+            let (line, rest) =
+                names.split_at((1..names.len()).take_while(fits).last().unwrap_or(1));
             lines.push(format::fitted(&line.join(", "), self.width() - 1) + ",");
             names = rest;
         }
@@ -149,27 +177,54 @@ impl FateTable<'_> {
 
     /// The sign on an owner that matches the focus.
     fn mark(&self, owner: &Owner) -> &'static str {
-        let mut close = self.advice.matches.iter().flatten().filter(|found| found.is_close);
+        let mut close = self
+            .advice
+            .matches
+            .iter()
+            .flatten()
+            .filter(|found| found.is_close);
         let path = owner.items[0].path.as_deref();
-        if path.is_some_and(|path| close.any(|found| found.item.is_from(path))) { "*" } else { "" }
+        if path.is_some_and(|path| close.any(|found| found.item.is_from(path))) {
+            "*"
+        } else {
+            ""
+        }
     }
 
     /// What follows an item's name to say why it has its fate, where there is something to say.
     fn reason(&self, item: &Fated) -> String {
-        let (files, skills) = (&self.forecast.restoration.files, &self.forecast.restoration.skills);
+        let (files, skills) = (
+            &self.forecast.restoration.files,
+            &self.forecast.restoration.skills,
+        );
         match (item.fate, &item.cause) {
-            (Fate::Reference, _) if files.iter().any(|slot| item.is_from(&slot.path) && slot.too_large) => {
-                format!(" is over {} tokens", format::figure(self.header.spec.survival.files.large_tokens))
+            (Fate::Reference, _)
+                if files
+                    .iter()
+                    .any(|slot| item.is_from(&slot.path) && slot.too_large) =>
+            {
+                format!(
+                    " is over {} tokens",
+                    format::figure(self.header.spec.survival.files.large_tokens)
+                )
             }
-            (Fate::Truncated, _) => {
-                skills.iter().filter(|skill| skill.name == item.name).map(|skill| format!(" {}", loss(skill))).collect()
-            }
+            (Fate::Truncated, _) => skills
+                .iter()
+                .filter(|skill| skill.name == item.name)
+                .map(|skill| format!(" {}", loss(skill)))
+                .collect(),
             (Fate::OnDemand, Cause::Touch { patterns }) if !patterns.is_empty() => {
-                format!(", until {} is touched", format::cut(&patterns.join(" or "), self.width()))
+                format!(
+                    ", until {} is touched",
+                    format::cut(&patterns.join(" or "), self.width())
+                )
             }
             (Fate::OnDemand, Cause::Touch { .. }) => ", until its folder is read".to_owned(),
             (Fate::OnDemand, Cause::Import { by }) => {
-                format!(", until {} loads", by.file_name().unwrap_or_default().display())
+                format!(
+                    ", until {} loads",
+                    by.file_name().unwrap_or_default().display()
+                )
             }
             _ => String::new(),
         }
@@ -178,6 +233,11 @@ impl FateTable<'_> {
 
 /// Lines under one label, with their figure on the first.
 fn block(tone: Tone, label: &str, lines: Vec<String>, figure: String) -> Vec<Row> {
-    let sides = std::iter::once((label.to_owned(), figure)).chain(std::iter::repeat(Default::default()));
-    lines.into_iter().zip(sides).map(|(line, (label, figure))| (tone, vec![label, line, figure])).collect()
+    let sides =
+        std::iter::once((label.to_owned(), figure)).chain(std::iter::repeat(Default::default()));
+    lines
+        .into_iter()
+        .zip(sides)
+        .map(|(line, (label, figure))| (tone, vec![label, line, figure]))
+        .collect()
 }

@@ -25,10 +25,23 @@ pub fn named(header: &Header, piece: &Piece) -> String {
 
 /// A few words for each kind of item, the user's own first.
 pub fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<String> {
-    let count = |kind: Kind| grouped(items.iter().copied().filter(|item| item.kind == kind), |item| item.owner()).len();
-    let kept = if count(Kind::Prompt) == 0 { "last response" } else { "kept messages" };
+    let count = |kind: Kind| {
+        grouped(
+            items.iter().copied().filter(|item| item.kind == kind),
+            |item| item.owner(),
+        )
+        .len()
+    };
+    let kept = if count(Kind::Prompt) == 0 {
+        "last response"
+    } else {
+        "kept messages"
+    };
     let rules = format::counted(count(Kind::Rule), "rule");
-    let keeps_servers = forecast.next.iter().any(|item| item.kind == Kind::McpListing);
+    let keeps_servers = forecast
+        .next
+        .iter()
+        .any(|item| item.kind == Kind::McpListing);
     // Each phrase with its rank in the list.
     let phrases = items.iter().map(|item| match item.kind {
         Kind::SystemPrompt => (1, "system prompt".to_owned()),
@@ -41,7 +54,9 @@ pub fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<St
         Kind::OutputStyle => (2, "output style".to_owned()),
         Kind::SkillEntry => (2, "skill listing".to_owned()),
         Kind::Hook => (2, "hook output".to_owned()),
-        Kind::McpListing if item.fate == Fate::Dropped && keeps_servers => (3, "some MCP listings".to_owned()),
+        Kind::McpListing if item.fate == Fate::Dropped && keeps_servers => {
+            (3, "some MCP listings".to_owned())
+        }
         Kind::McpListing => (3, "MCP listings".to_owned()),
         Kind::Environment => (4, "environment".to_owned()),
         _ => (4, named(header, item)),
@@ -49,13 +64,20 @@ pub fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<St
     let mut phrases: Vec<_> = phrases.collect();
     phrases.sort_by_key(|(rank, _)| *rank);
     let mut seen = HashSet::new();
-    phrases.into_iter().map(|(_, phrase)| phrase).filter(|phrase| seen.insert(phrase.clone())).collect()
+    phrases
+        .into_iter()
+        .map(|(_, phrase)| phrase)
+        .filter(|phrase| seen.insert(phrase.clone()))
+        .collect()
 }
 
 /// What the summary replaces, in counts.
 pub fn tally(items: &[&Fated]) -> Vec<String> {
     let of = |kind: Kind| items.iter().filter(|item| item.kind == kind).count();
-    let files = items.iter().filter(|item| matches!(item.kind, Kind::File | Kind::Edit)).map(|item| &item.path);
+    let files = items
+        .iter()
+        .filter(|item| matches!(item.kind, Kind::File | Kind::Edit))
+        .map(|item| &item.path);
     let files = files.collect::<HashSet<_>>().len();
     let counts = [
         (of(Kind::Prompt), "prompt"),
@@ -63,7 +85,16 @@ pub fn tally(items: &[&Fated]) -> Vec<String> {
         (of(Kind::ToolResult), "tool result"),
         (of(Kind::Hook), "hook output"),
     ];
-    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| format::counted(count, noun));
-    let parts: Vec<_> = counts.chain((of(Kind::Summary) > 0).then(|| "the last summary".to_owned())).collect();
-    if parts.is_empty() { vec!["the conversation".to_owned()] } else { parts }
+    let counts = counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| format::counted(count, noun));
+    let parts: Vec<_> = counts
+        .chain((of(Kind::Summary) > 0).then(|| "the last summary".to_owned()))
+        .collect();
+    if parts.is_empty() {
+        vec!["the conversation".to_owned()]
+    } else {
+        parts
+    }
 }

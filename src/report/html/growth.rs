@@ -29,15 +29,30 @@ pub struct ChartLine {
 }
 
 impl GrowthChart {
-    pub fn new(header: &Header, Growth { requests, compactions }: &Growth) -> Option<Self> {
+    pub fn new(
+        header: &Header,
+        Growth {
+            requests,
+            compactions,
+        }: &Growth,
+    ) -> Option<Self> {
         let ends = [requests.first()?, requests.last()?].map(moment);
         let peak = requests.iter().map(|request| request.tokens).max()?;
-        let threshold = header.limits.auto_compact_at.filter(|threshold| *threshold <= peak * 2);
+        let threshold = header
+            .limits
+            .auto_compact_at
+            .filter(|threshold| *threshold <= peak * 2);
         let highest = peak.max(threshold.unwrap_or_default());
         let step = round_step(highest);
         let top = (highest / step + 1) * step;
-        let level = |tokens, label| ChartLine { at: percent((top - tokens) as f64, top as f64), label };
-        let steps: String = requests.iter().map(|request| format!("V{}h1", top - request.tokens)).collect();
+        let level = |tokens, label| ChartLine {
+            at: percent((top - tokens) as f64, top as f64),
+            label,
+        };
+        let steps: String = requests
+            .iter()
+            .map(|request| format!("V{}h1", top - request.tokens))
+            .collect();
         let mark = |(before, past): &(usize, Compaction)| ChartLine {
             at: percent(*before as f64, requests.len() as f64),
             label: described(past, &requests[..*before], requests.get(*before)),
@@ -46,9 +61,15 @@ impl GrowthChart {
             outline: format!("M0 {top}{steps}V{top}"),
             requests: requests.len(),
             top,
-            levels: (0..=top / step).map(|nth| level(nth * step, format::thousands(nth * step))).collect(),
-            threshold: threshold
-                .map(|tokens| level(tokens, format!("auto-compaction at {}", format::thousands(tokens)))),
+            levels: (0..=top / step)
+                .map(|nth| level(nth * step, format::thousands(nth * step)))
+                .collect(),
+            threshold: threshold.map(|tokens| {
+                level(
+                    tokens,
+                    format!("auto-compaction at {}", format::thousands(tokens)),
+                )
+            }),
             compactions: compactions.iter().map(mark).collect(),
             ends,
         })
@@ -62,18 +83,33 @@ fn round_step(highest: Tokens) -> Tokens {
 }
 
 fn moment(request: &Request) -> String {
-    let turn = if request.prompt == 0 { "the start".to_owned() } else { format!("prompt {}", request.prompt) };
+    let turn = if request.prompt == 0 {
+        "the start".to_owned()
+    } else {
+        format!("prompt {}", request.prompt)
+    };
     turn + &dated(request.at)
 }
 
 fn dated(at: Option<Timestamp>) -> String {
-    at.map(|at| at.strftime(", %b %-d %H:%M UTC").to_string()).unwrap_or_default()
+    at.map(|at| at.strftime(", %b %-d %H:%M UTC").to_string())
+        .unwrap_or_default()
 }
 
 fn described(past: &Compaction, before: &[Request], after: Option<&Request>) -> String {
-    let how = if past.automatic { "Automatic" } else { "Manual" };
+    let how = if past.automatic {
+        "Automatic"
+    } else {
+        "Manual"
+    };
     let size = past.tokens_before.or(before.last().map(|last| last.tokens));
     let sizes = [("from", size), ("to", after.map(|next| next.tokens))];
-    let sizes = sizes.iter().filter_map(|(word, tokens)| Some(format!(" {word} {}", format::figure((*tokens)?))));
-    format!("{how} compaction{}{}", sizes.collect::<String>(), dated(past.at))
+    let sizes = sizes
+        .iter()
+        .filter_map(|(word, tokens)| Some(format!(" {word} {}", format::figure((*tokens)?))));
+    format!(
+        "{how} compaction{}{}",
+        sizes.collect::<String>(),
+        dated(past.at)
+    )
 }

@@ -47,7 +47,11 @@ impl LedgerTable {
     pub fn new(forecast: &Forecast, redactor: &Redactor) -> Self {
         let all = Sides([&forecast.present, &forecast.next].map(|items| items.iter().collect()));
         let categories = all.split(Item::category);
-        let scale = categories.iter().flat_map(|(_, sides)| sides.tokens()).max().unwrap_or_default();
+        let scale = categories
+            .iter()
+            .flat_map(|(_, sides)| sides.tokens())
+            .max()
+            .unwrap_or_default();
         Self {
             sections: categories
                 .iter()
@@ -60,13 +64,25 @@ impl LedgerTable {
 impl CategoryRows {
     fn new(category: Category, sides: &Sides, scale: Tokens, redactor: &Redactor) -> Self {
         // Two files can share a shortened name, and stay apart all the same.
-        let owners =
-            sides.split(|item| (redactor.name(item), if item.name.is_empty() { item.path.clone() } else { None }));
+        let owners = sides.split(|item| {
+            (
+                redactor.name(item),
+                if item.name.is_empty() {
+                    item.path.clone()
+                } else {
+                    None
+                },
+            )
+        });
         let owners = owners.into_iter().map(|((name, _), sides)| OwnerRow {
             name,
             sizes: sides.sizes(scale),
             fate: sides.fate(),
-            texts: sides.items().iter().filter_map(|item| redactor.text(item.text())).collect(),
+            texts: sides
+                .items()
+                .iter()
+                .filter_map(|item| redactor.text(item.text()))
+                .collect(),
         });
         Self {
             category,
@@ -82,7 +98,9 @@ impl<'f> Sides<'f> {
     fn split<K: Ord>(&self, key: impl Fn(&Item) -> K) -> Vec<(K, Self)> {
         let mut groups = BTreeMap::<K, Self>::new();
         for (side, items) in self.0.iter().enumerate() {
-            items.iter().for_each(|item| groups.entry(key(item)).or_default().0[side].push(item));
+            items
+                .iter()
+                .for_each(|item| groups.entry(key(item)).or_default().0[side].push(item));
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.sort_by_key(|(_, sides)| Reverse(sides.tokens().into_iter().max()));
@@ -95,7 +113,11 @@ impl<'f> Sides<'f> {
 
     fn sizes(&self, scale: Tokens) -> [Bar; 2] {
         self.tokens().map(|tokens| Bar {
-            figure: if tokens == 0 { "–".to_owned() } else { format::figure(tokens) },
+            figure: if tokens == 0 {
+                "–".to_owned()
+            } else {
+                format::figure(tokens)
+            },
             width: percent(tokens as f64, scale as f64),
         })
     }
@@ -106,7 +128,13 @@ impl<'f> Sides<'f> {
     }
 
     fn fate(&self) -> String {
-        let label = |fate| if fate == Fate::Summarized && self.0[0].is_empty() { "New" } else { compact::label(fate) };
+        let label = |fate| {
+            if fate == Fate::Summarized && self.0[0].is_empty() {
+                "New"
+            } else {
+                compact::label(fate)
+            }
+        };
         let fates: BTreeSet<_> = self.items().iter().map(|item| item.fate).collect();
         fates.into_iter().map(label).collect::<Vec<_>>().join(" / ")
     }

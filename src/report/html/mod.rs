@@ -35,16 +35,28 @@ pub fn render(
     growth: &Growth,
     with_text: bool,
 ) -> askama::Result<String> {
-    let redactor = Redactor { header, plan: forecast.restoration.plan.path.as_deref(), with_text };
+    let redactor = Redactor {
+        header,
+        plan: forecast.restoration.plan.path.as_deref(),
+        with_text,
+    };
     let page = HtmlPage {
         now: format::figure(forecast.tokens_before()),
         next: format::rough(forecast.tokens_after()),
-        range: format!("{} to {}", format::rough(forecast.range.0), format::rough(forecast.range.1)),
+        range: format!(
+            "{} to {}",
+            format::rough(forecast.range.0),
+            format::rough(forecast.range.1)
+        ),
         headline: super::context::headline(fill),
         session: redactor.session(),
         ledger: LedgerTable::new(forecast, &redactor),
         growth: GrowthChart::new(header, growth),
-        notes: header.notes.iter().map(|note| redactor.note(note)).collect(),
+        notes: header
+            .notes
+            .iter()
+            .map(|note| redactor.note(note))
+            .collect(),
         with_text,
     };
     page.render()

@@ -23,10 +23,17 @@ impl Redactor<'_> {
     /// A session's title is made from its prompts, so it counts as text.
     pub fn session(&self) -> String {
         let spec = self.header.spec;
-        let session = self.header.session.as_ref().map_or("A new session".to_owned(), |session| {
-            let title = session.name.as_ref().and_then(|title| self.text(title));
-            format!("Session {}", title.unwrap_or_else(|| format::short_id(&session.id)))
-        });
+        let session = self
+            .header
+            .session
+            .as_ref()
+            .map_or("A new session".to_owned(), |session| {
+                let title = session.name.as_ref().and_then(|title| self.text(title));
+                format!(
+                    "Session {}",
+                    title.unwrap_or_else(|| format::short_id(&session.id))
+                )
+            });
         // The full id of a hosted model can hold an account's number.
         let model = spec.model.name.rsplit('/').next().unwrap_or_default();
         format::sanitize(&format!("{session}, {model}, Claude Code {}", spec.version))
@@ -34,7 +41,9 @@ impl Redactor<'_> {
 
     /// The name of a piece's owner. The model words a task's name and a plan's file name, so neither is given.
     pub fn name(&self, piece: &Piece) -> String {
-        let is_plan = |path: &Path| self.plan == Some(path) || path.parent().is_some_and(|dir| self.holds_plans(dir));
+        let is_plan = |path: &Path| {
+            self.plan == Some(path) || path.parent().is_some_and(|dir| self.holds_plans(dir))
+        };
         format::sanitize(&match (piece.kind, &piece.path) {
             (Kind::Task, _) => "background work".to_owned(),
             (Kind::Plan, _) => "the plan".to_owned(),
@@ -57,7 +66,8 @@ impl Redactor<'_> {
     }
 
     fn holds_plans(&self, dir: &Path) -> bool {
-        ConfigDir::Plans.matches(dir) || self.header.machine.config_dir(ConfigDir::Plans).as_deref() == Some(dir)
+        ConfigDir::Plans.matches(dir)
+            || self.header.machine.config_dir(ConfigDir::Plans).as_deref() == Some(dir)
     }
 
     /// A path from the working folder or the project's root. Of any other, only the file's name and a dot folder
@@ -69,20 +79,39 @@ impl Redactor<'_> {
             let passes_home = home_around(path).is_some_and(|home| !base.starts_with(home));
             (!passes_home && self.without_home(&inside) == inside).then_some(inside)
         };
-        from(&project.cwd).or_else(|| from(project.root())).unwrap_or_else(|| {
-            let dir = path.parent().and_then(Path::file_name).map(|dir| dir.to_string_lossy());
-            let dir = dir.filter(|dir| dir.starts_with('.')).map(|dir| format!("{dir}/"));
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            self.without_home(&format!("…/{}{name}", dir.unwrap_or_default()))
-        })
+        from(&project.cwd)
+            .or_else(|| from(project.root()))
+            .unwrap_or_else(|| {
+                let dir = path
+                    .parent()
+                    .and_then(Path::file_name)
+                    .map(|dir| dir.to_string_lossy());
+                let dir = dir
+                    .filter(|dir| dir.starts_with('.'))
+                    .map(|dir| format!("{dir}/"));
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                self.without_home(&format!("…/{}{name}", dir.unwrap_or_default()))
+            })
     }
 
     /// The client also spells a home into the names of its own folders.
     fn without_home(&self, text: &str) -> String {
-        let Header { machine, project, .. } = self.header;
-        let homes = machine.home.clone().into_iter().chain(home_around(&project.cwd));
+        let Header {
+            machine, project, ..
+        } = self.header;
+        let homes = machine
+            .home
+            .clone()
+            .into_iter()
+            .chain(home_around(&project.cwd));
         let personal = homes.filter(|home| home.components().count() > 2);
-        let spellings = personal.flat_map(|home| [paths::native(&home), with_slashes(&home), paths::dir_name(&home)]);
+        let spellings = personal.flat_map(|home| {
+            [
+                paths::native(&home),
+                with_slashes(&home),
+                paths::dir_name(&home),
+            ]
+        });
         spellings.fold(text.to_owned(), |text, home| text.replace(&home, "~"))
     }
 }
@@ -95,5 +124,6 @@ fn home_around(path: &Path) -> Option<PathBuf> {
 }
 
 fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }

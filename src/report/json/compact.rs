@@ -82,15 +82,26 @@ pub struct Next<'s> {
 
 impl<'s> Compact<'s> {
     pub fn new(header: &Header, forecast: &'s Forecast, advice: &Advice, with_text: bool) -> Self {
-        let present = forecast.present.iter().map(|item| Item::new(item, Some(item.fate), with_text));
-        let next = forecast.next.iter().map(|item| Item::new(item, None, with_text));
+        let present = forecast
+            .present
+            .iter()
+            .map(|item| Item::new(item, Some(item.fate), with_text));
+        let next = forecast
+            .next
+            .iter()
+            .map(|item| Item::new(item, None, with_text));
         let command = format::sanitize(&advice.command());
-        let focus =
-            |matches: &Vec<_>| Focus { command: command.clone(), matches: matches.iter().map(Match::new).collect() };
+        let focus = |matches: &Vec<_>| Focus {
+            command: command.clone(),
+            matches: matches.iter().map(Match::new).collect(),
+        };
         Self {
             preamble: Preamble::new(header),
             window: Window::new(header, present.collect()),
-            next: Next { window: Window::new(header, next.collect()), range: forecast.range.into() },
+            next: Next {
+                window: Window::new(header, next.collect()),
+                range: forecast.range.into(),
+            },
             at_risk: advice.at_risk.iter().map(Instruction::new).collect(),
             focus: advice.matches.as_ref().map(focus),
             guidance: format::sanitize(&advice.guidance),

@@ -64,18 +64,41 @@ pub struct TestRun {
 
 impl Handoff {
     pub fn new(note: &HandoffNote) -> Self {
-        let is_answer =
-            |quote: &&handoff::Quote| matches!(quote.source, QuoteSource::Prompt(_, Channel::Answer { .. }));
+        let is_answer = |quote: &&handoff::Quote| {
+            matches!(quote.source, QuoteSource::Prompt(_, Channel::Answer { .. }))
+        };
         Self {
             schema: SCHEMA,
             title: note.title.clone(),
-            goal: note.asked.iter().filter(|quote| !is_answer(quote)).map(Quote::new).collect(),
-            done: note.done.iter().chain(&note.last_reply).map(Quote::new).collect(),
-            decisions: note.asked.iter().filter(is_answer).map(Quote::new).collect(),
+            goal: note
+                .asked
+                .iter()
+                .filter(|quote| !is_answer(quote))
+                .map(Quote::new)
+                .collect(),
+            done: note
+                .done
+                .iter()
+                .chain(&note.last_reply)
+                .map(Quote::new)
+                .collect(),
+            decisions: note
+                .asked
+                .iter()
+                .filter(is_answer)
+                .map(Quote::new)
+                .collect(),
             instructions: note.rules.iter().map(Quote::new).collect(),
             instructions_left_out: note.rules_left_out,
             branch: note.branch.clone(),
-            files: note.files.iter().map(|path| File { path: path.clone(), edited: true }).collect(),
+            files: note
+                .files
+                .iter()
+                .map(|path| File {
+                    path: path.clone(),
+                    edited: true,
+                })
+                .collect(),
             last_test: note.last_test.as_ref().map(TestRun::new),
             next: note.open.iter().map(Quote::new).collect(),
             resume: note.resume.clone(),
@@ -109,9 +132,15 @@ impl Quote {
             QuoteSource::TaskList | QuoteSource::Background => ("task", None),
         };
         let text = match &quote.source {
-            QuoteSource::Prompt(_, Channel::Answer { question }) => format!("{question} {}", quote.text),
+            QuoteSource::Prompt(_, Channel::Answer { question }) => {
+                format!("{question} {}", quote.text)
+            }
             _ => quote.text.clone(),
         };
-        Self { source, prompt, text }
+        Self {
+            source,
+            prompt,
+            text,
+        }
     }
 }

@@ -86,15 +86,27 @@ impl Lint {
             schema: SCHEMA,
             findings: report.findings.iter().map(Finding::new).collect(),
             startup: report.startups.iter().enumerate().map(startup).collect(),
-            base: baseline.map(|it| Base { revision: it.revision.clone(), known_findings: it.known }),
-            fixed: fixed.iter().map(|change| display_path(&change.path)).collect(),
+            base: baseline.map(|it| Base {
+                revision: it.revision.clone(),
+                known_findings: it.known,
+            }),
+            fixed: fixed
+                .iter()
+                .map(|change| display_path(&change.path))
+                .collect(),
         }
     }
 }
 
 impl Finding {
     fn new(reported: &Reported) -> Self {
-        let Reported { lint, severity, location: place, finding, .. } = reported;
+        let Reported {
+            lint,
+            severity,
+            location: place,
+            finding,
+            ..
+        } = reported;
         Self {
             rule: lint.name,
             severity: *severity,
@@ -112,8 +124,13 @@ impl Finding {
 
 impl Added {
     fn new(growth: &lint::StartupGrowth) -> Self {
-        let files =
-            growth.by_file.iter().map(|(path, tokens)| super::Counted { path: display_path(path), tokens: *tokens });
-        Self { tokens: growth.tokens, files: files.collect() }
+        let files = growth.by_file.iter().map(|(path, tokens)| super::Counted {
+            path: display_path(path),
+            tokens: *tokens,
+        });
+        Self {
+            tokens: growth.tokens,
+            files: files.collect(),
+        }
     }
 }

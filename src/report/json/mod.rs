@@ -120,8 +120,17 @@ impl Preamble {
             path: paths::native(&session.path),
             last_active: session.last_active,
         });
-        let (model, client_version) = (header.spec.model.id.clone(), header.spec.version.to_string());
-        Self { schema: SCHEMA, session, model, client_version, notes: notes::all(header) }
+        let (model, client_version) = (
+            header.spec.model.id.clone(),
+            header.spec.version.to_string(),
+        );
+        Self {
+            schema: SCHEMA,
+            session,
+            model,
+            client_version,
+            notes: notes::all(header),
+        }
     }
 }
 
@@ -133,7 +142,11 @@ impl<'s> Context<'s> {
             tokens: budget.spent,
             over: budget.is_over(),
         });
-        let items = context.window.items.iter().map(|item| Item::new(item, None, with_text));
+        let items = context
+            .window
+            .items
+            .iter()
+            .map(|item| Item::new(item, None, with_text));
         Self {
             preamble: Preamble::new(&context.header),
             window: Window::new(&context.header, items.collect()),
@@ -181,7 +194,9 @@ pub fn mask_secrets(value: &mut Value) {
         }
         Value::Array(values) => values.iter_mut().for_each(mask_secrets),
         Value::Object(fields) => {
-            let masked = fields.iter_mut().filter(|(key, _)| !EXACT.contains(&key.as_str()));
+            let masked = fields
+                .iter_mut()
+                .filter(|(key, _)| !EXACT.contains(&key.as_str()));
             masked.for_each(|(_, value)| mask_secrets(value));
         }
         _ => {}

@@ -100,7 +100,12 @@ pub enum WeightKind {
 impl Plan {
     pub fn new(header: &Header, plan: &plan::Plan) -> Self {
         let pause = plan.pause.as_ref().map(|pause| Pause {
-            limit: pause.hit.limit.as_ref().map_or("unknown", |limit| &limit.id).to_owned(),
+            limit: pause
+                .hit
+                .limit
+                .as_ref()
+                .map_or("unknown", |limit| &limit.id)
+                .to_owned(),
             resets_at: pause.hit.resets_at,
             continues_by_itself: pause.auto_continue.continues(),
             why: report::plan::reason(header, pause),
@@ -109,23 +114,46 @@ impl Plan {
         });
         Self {
             preamble: Preamble::new(header),
-            options: plan.options.iter().map(|option| Choice::new(plan, option)).collect(),
+            options: plan
+                .options
+                .iter()
+                .map(|option| Choice::new(plan, option))
+                .collect(),
             reason: plan.choice.reason,
             advice: report::plan::recommendation(plan),
             pause,
-            cache: Cache { warm: plan.cache.is_warm, minutes: plan.cache.minutes, expires_at: plan.cache.expires_at },
+            cache: Cache {
+                warm: plan.cache.is_warm,
+                minutes: plan.cache.minutes,
+                expires_at: plan.cache.expires_at,
+            },
             prices_dated: plan.prices_dated.clone(),
-            avoidable: plan.avoidable.iter().map(|weight| Weight::new(header, weight)).collect(),
+            avoidable: plan
+                .avoidable
+                .iter()
+                .map(|weight| Weight::new(header, weight))
+                .collect(),
         }
     }
 }
 
 impl Choice {
     fn new(plan: &plan::Plan, option: &PlanOption) -> Self {
-        let cost = |is_warm| option.cost.map(|cost| (cost.when(is_warm) * 1e6).round() / 1e6);
+        let cost = |is_warm| {
+            option
+                .cost
+                .map(|cost| (cost.when(is_warm) * 1e6).round() / 1e6)
+        };
         let (from, up_to) = match option.target {
-            Target::Prompt(prompt) | Target::Summary { range: PromptRange::From(prompt), .. } => (Some(prompt), None),
-            Target::Summary { range: PromptRange::UpTo(prompt), .. } => (None, Some(prompt)),
+            Target::Prompt(prompt)
+            | Target::Summary {
+                range: PromptRange::From(prompt),
+                ..
+            } => (Some(prompt), None),
+            Target::Summary {
+                range: PromptRange::UpTo(prompt),
+                ..
+            } => (None, Some(prompt)),
             _ => (None, None),
         };
         Self {
@@ -142,7 +170,11 @@ impl Choice {
             command: option.command().map(|command| format::sanitize(&command)),
             from,
             up_to,
-            model: if let Target::Model { name, .. } = &option.target { Some(name.clone()) } else { None },
+            model: if let Target::Model { name, .. } = &option.target {
+                Some(name.clone())
+            } else {
+                None
+            },
         }
     }
 }
@@ -157,6 +189,12 @@ impl Weight {
             Waste::UnusedServer { .. } => (WeightKind::UnusedServer, None),
         };
         let (message, remedy) = report::plan::describe(header, weight, usize::MAX);
-        Self { kind, tokens: weight.tokens, path, message, remedy }
+        Self {
+            kind,
+            tokens: weight.tokens,
+            path,
+            message,
+            remedy,
+        }
     }
 }

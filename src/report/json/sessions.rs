@@ -51,13 +51,19 @@ impl Sessions {
             path: paths::native(&session.path),
             project: session.metadata.cwd.as_deref().map(paths::native),
             branch: session.metadata.branch.clone(),
-            pull_request: session.pull_request.clone().map(|it| PullRequest { number: it.number, url: it.url }),
+            pull_request: session.pull_request.clone().map(|it| PullRequest {
+                number: it.number,
+                url: it.url,
+            }),
             model: session.metadata.model.clone(),
             tokens: session.tokens,
             compactions: session.compactions,
             last_active: session.metadata.last_active,
             forked_from: session.parent.clone(),
         };
-        Self { schema: SCHEMA, sessions: sessions.iter().map(listed).collect() }
+        Self {
+            schema: SCHEMA,
+            sessions: sessions.iter().map(listed).collect(),
+        }
     }
 }

@@ -94,13 +94,29 @@ impl Timeline {
     pub fn new(header: &Header, timeline: &timeline::Timeline, rewind: Option<usize>) -> Self {
         let change = |effect: &SideEffect| {
             let (by, what) = describe(header, &effect.kind);
-            Change { prompt: effect.prompt, by, what }
+            Change {
+                prompt: effect.prompt,
+                by,
+                what,
+            }
         };
         Self {
             preamble: Preamble::new(header),
-            prompts: timeline.entries.iter().map(|entry| Prompt::new(header, entry)).collect(),
-            compactions: timeline.compactions.iter().map(|past| Compaction::new(header, past)).collect(),
-            not_undone: timeline.left_by_rewind(rewind.unwrap_or_default()).iter().map(change).collect(),
+            prompts: timeline
+                .entries
+                .iter()
+                .map(|entry| Prompt::new(header, entry))
+                .collect(),
+            compactions: timeline
+                .compactions
+                .iter()
+                .map(|past| Compaction::new(header, past))
+                .collect(),
+            not_undone: timeline
+                .left_by_rewind(rewind.unwrap_or_default())
+                .iter()
+                .map(change)
+                .collect(),
             checkpoints_expire_at: timeline.expires_at,
         }
     }
@@ -114,7 +130,10 @@ impl Prompt {
             text: format::cut(&one_line(&entry.prompt.words), PROMPT_COLUMNS),
             growth: entry.growth,
             tokens: entry.tokens,
-            cause: entry.cause.as_ref().map(|it| Cause { owner: Owner::new(header, &it.piece), tokens: it.tokens }),
+            cause: entry.cause.as_ref().map(|it| Cause {
+                owner: Owner::new(header, &it.piece),
+                tokens: it.tokens,
+            }),
             checkpoint: entry.is_checkpoint,
         }
     }
@@ -122,7 +141,10 @@ impl Prompt {
 
 impl Compaction {
     fn new(header: &Header, past: &PastCompaction) -> Self {
-        let restored = |piece: &Piece| Restored { owner: Owner::new(header, piece), form: piece.form };
+        let restored = |piece: &Piece| Restored {
+            owner: Owner::new(header, piece),
+            form: piece.form,
+        };
         Self {
             after_prompt: past.after_prompt,
             at: past.compaction.at,
@@ -130,7 +152,10 @@ impl Compaction {
             tokens_before: past.tokens_before,
             tokens_after: past.tokens_after,
             summary_tokens: past.summary_tokens,
-            restored: past.restored.as_ref().map(|pieces| pieces.iter().map(restored).collect()),
+            restored: past
+                .restored
+                .as_ref()
+                .map(|pieces| pieces.iter().map(restored).collect()),
             dropped: past.dropped.iter().map(Instruction::new).collect(),
         }
     }

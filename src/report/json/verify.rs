@@ -48,7 +48,10 @@ pub struct Comparison<'r> {
 
 impl<'r> Verify<'r> {
     pub fn new(backtests: &'r [Backtest], transcripts: usize) -> Self {
-        let compared = |both: &'r verify::Comparison| Comparison { forecast: &both.forecast, actual: &both.actual };
+        let compared = |both: &'r verify::Comparison| Comparison {
+            forecast: &both.forecast,
+            actual: &both.actual,
+        };
         let compaction = |backtest: &'r Backtest| Compaction {
             transcript: paths::native(&backtest.transcript),
             line: backtest.line,
@@ -62,6 +65,10 @@ impl<'r> Verify<'r> {
             skills: backtest.skills.as_ref().map(compared),
             findings: backtest.surprises.iter().map(explained).collect(),
         };
-        Self { schema: SCHEMA, transcripts, compactions: backtests.iter().map(compaction).collect() }
+        Self {
+            schema: SCHEMA,
+            transcripts,
+            compactions: backtests.iter().map(compaction).collect(),
+        }
     }
 }

@@ -72,9 +72,19 @@ impl Why {
             preamble: Preamble::new(header),
             kind,
             subject,
-            in_window: answer.occurrences.first().is_some_and(Occurrence::is_in_window),
-            places: answer.occurrences.iter().map(|occurrence| Place::new(header, occurrence)).collect(),
-            loads: answer.loads.as_ref().map(|loads| loads.iter().map(Load::new).collect()),
+            in_window: answer
+                .occurrences
+                .first()
+                .is_some_and(Occurrence::is_in_window),
+            places: answer
+                .occurrences
+                .iter()
+                .map(|occurrence| Place::new(header, occurrence))
+                .collect(),
+            loads: answer
+                .loads
+                .as_ref()
+                .map(|loads| loads.iter().map(Load::new).collect()),
             nearest: answer.nearest.iter().map(Nearest::new).collect(),
         }
     }
@@ -89,7 +99,11 @@ impl Place {
             tokens: occurrence.tokens,
             obstacles: occurrence.obstacles.iter().map(slug).collect(),
             why: sentences::why(header, occurrence),
-            absent_at: occurrence.absent_at.iter().map(|run| [*run.start(), *run.end()]).collect(),
+            absent_at: occurrence
+                .absent_at
+                .iter()
+                .map(|run| [*run.start(), *run.end()])
+                .collect(),
             fate: occurrence.fate,
             remedy: remedies::render(header, occurrence),
         }
@@ -98,7 +112,11 @@ impl Place {
 
 impl Load {
     fn new(load: &why::Load) -> Self {
-        Self { path: load.piece.path.as_deref().map(paths::native), tokens: load.tokens, in_window: load.in_window }
+        Self {
+            path: load.piece.path.as_deref().map(paths::native),
+            tokens: load.tokens,
+            in_window: load.in_window,
+        }
     }
 }
 
@@ -108,7 +126,12 @@ impl Nearest {
             SaidIn::File { path, line } => (Some(paths::native(path)), Some(*line), None),
             SaidIn::Prompt(prompt) => (None, None, Some(*prompt)),
         };
-        Self { text: nearest.text.clone(), path, line, prompt }
+        Self {
+            text: nearest.text.clone(),
+            path,
+            line,
+            prompt,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What `--fix` would write, as a patch that `git apply` takes.
 
-use similar::TextDiff;
+use diffy::{DiffOptions, PatchFormatter};
 
 use crate::files::display_path;
 use crate::lint::Change;
@@ -8,16 +8,31 @@ use crate::text::format;
 
 /// The patch, with every byte as the files have it.
 pub fn render(changes: &[Change]) -> String {
-    let patch = |change: &Change| {
-        let path = display_path(&change.path);
-        let old = if change.before.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };
-        let diff = TextDiff::from_lines(change.before.as_deref().unwrap_or_default(), &change.after);
-        diff.unified_diff().header(&old, &format!("b/{path}")).to_string()
-    };
     changes.iter().map(patch).collect()
+}
+
+fn patch(change: &Change) -> String {
+    let path = display_path(&change.path);
+    let old_name = if change.before.is_some() {
+        format!("a/{path}")
+    } else {
+        "/dev/null".to_owned()
+    };
+    let mut options = DiffOptions::new();
+    options
+        .set_original_filename(old_name)
+        .set_modified_filename(format!("b/{path}"));
+    let patch = options.create_patch(change.before.as_deref().unwrap_or_default(), &change.after);
+    PatchFormatter::new()
+        .suppress_blank_empty(false)
+        .fmt_patch(&patch)
+        .to_string()
 }
 
 /// The patch for reading, in which the files' text can't drive a terminal.
 pub fn for_terminal(changes: &[Change]) -> String {
-    render(changes).lines().map(|line| format::escape_controls(line) + "\n").collect()
+    render(changes)
+        .lines()
+        .map(|line| format::escape_controls(line) + "\n")
+        .collect()
 }

@@ -6,17 +6,29 @@ use crate::lint::{Change, LintReport, Reported, Severity};
 use crate::report::View;
 
 pub fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
-    report.findings.iter().map(annotation).chain([summary::render(report, fixed, view).to_string()]).collect()
+    report
+        .findings
+        .iter()
+        .map(annotation)
+        .chain([summary::render(report, fixed, view).to_string()])
+        .collect()
 }
 
 fn annotation(reported: &Reported) -> String {
-    let Reported { lint, location: place, finding, .. } = reported;
+    let Reported {
+        lint,
+        location: place,
+        finding,
+        ..
+    } = reported;
     let command = match reported.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let file = escaped(&display_path(&finding.path)).replace(':', "%3A").replace(',', "%2C");
+    let file = escaped(&display_path(&finding.path))
+        .replace(':', "%3A")
+        .replace(',', "%2C");
     let (line, columns) = (place.line, &place.columns);
     let columns = if columns.is_empty() {
         String::new()
@@ -24,7 +36,10 @@ fn annotation(reported: &Reported) -> String {
         format!(",col={},endColumn={}", columns.start, columns.end - 1)
     };
     let (message, next_step) = (escaped(&reported.message()), escaped(&finding.next_step));
-    format!("::{command} file={file},line={line}{columns},title={}::{message}%0Ahelp: {next_step}\n", lint.name)
+    format!(
+        "::{command} file={file},line={line}{columns},title={}::{message}%0Ahelp: {next_step}\n",
+        lint.name
+    )
 }
 
 fn escaped(text: &str) -> String {

@@ -13,5 +13,7 @@ use crate::text::format;
 ///
 /// A runner obeys `##[` anywhere, and `::` at the start of a line, to which wrapping could bring it.
 fn escape_for_ci(text: &str) -> String {
-    format::sanitize(text).replace("##[", "#\u{fffd}[").replace(" ::", " \u{fffd}:")
+    format::sanitize(text)
+        .replace("##[", "#\u{fffd}[")
+        .replace(" ::", " \u{fffd}:")
 }

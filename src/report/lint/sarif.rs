@@ -6,11 +6,15 @@ use crate::files::display_path;
 use crate::lint::{LINTS, Lint, LintReport, Reported};
 use crate::text::format;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 pub fn render(report: &LintReport) -> Value {
-    let startup: serde_json::Map<_, _> =
-        report.startups.iter().map(|it| (display_path(&it.dir), it.tokens.into())).collect();
+    let startup: serde_json::Map<_, _> = report
+        .startups
+        .iter()
+        .map(|it| (display_path(&it.dir), it.tokens.into()))
+        .collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -34,7 +38,13 @@ fn rule(lint: &Lint) -> Value {
 }
 
 fn result(reported: &Reported) -> Value {
-    let Reported { lint, severity, location: place, finding, .. } = reported;
+    let Reported {
+        lint,
+        severity,
+        location: place,
+        finding,
+        ..
+    } = reported;
     let region = if place.columns.is_empty() {
         json!({"startLine": place.line})
     } else {
@@ -64,6 +74,12 @@ fn literal(text: &str) -> String {
 fn uri(path: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
     path.bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .map(|byte| {
+            if is_plain(byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
         .collect()
 }

@@ -11,7 +11,8 @@ const MAX_ROWS: usize = 4;
 const BESIDE_NAME: usize = 50;
 
 pub fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view: View) {
-    let (loops, weight) = weight.split_at(weight.partition_point(|it| matches!(it.waste, Waste::Loop { .. })));
+    let (loops, weight) =
+        weight.split_at(weight.partition_point(|it| matches!(it.waste, Waste::Loop { .. })));
     for found in loops {
         let (what, remedy) = describe(header, found, usize::MAX);
         page.say(Tone::Warning, &format!("Beware: {what}; {remedy}."));
@@ -19,15 +20,36 @@ pub fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view:
     if weight.is_empty() {
         return;
     }
-    let shown = if view.all { weight.len() } else { weight.len().min(MAX_ROWS) };
-    let more =
-        if shown < weight.len() { format!(" (--all shows {} more)", weight.len() - shown) } else { String::new() };
+    let shown = if view.all {
+        weight.len()
+    } else {
+        weight.len().min(MAX_ROWS)
+    };
+    let more = if shown < weight.len() {
+        format!(" (--all shows {} more)", weight.len() - shown)
+    } else {
+        String::new()
+    };
     page.say(Tone::Strong, &format!("Avoidable weight{more}:"));
     let row = |found: &AvoidableTokens| {
-        let (what, remedy) = describe(header, found, view.width.saturating_sub(BESIDE_NAME).max(12));
-        (Tone::Plain, vec![format!("  {}", format::figure(found.tokens)), what, remedy.to_owned()])
+        let (what, remedy) = describe(
+            header,
+            found,
+            view.width.saturating_sub(BESIDE_NAME).max(12),
+        );
+        (
+            Tone::Plain,
+            vec![
+                format!("  {}", format::figure(found.tokens)),
+                what,
+                remedy.to_owned(),
+            ],
+        )
     };
-    page.table(&[Column::Figure, Column::Text, Column::Text], &weight[..shown].iter().map(row).collect::<Vec<_>>());
+    page.table(
+        &[Column::Figure, Column::Text, Column::Text],
+        &weight[..shown].iter().map(row).collect::<Vec<_>>(),
+    );
 }
 
 /// What it is, with any name in `width` columns, and its remedy.
@@ -41,17 +63,28 @@ pub fn describe(header: &Header, weight: &AvoidableTokens, width: usize) -> (Str
             ),
             "raise autoCompactWindow or CLAUDE_AUTOCOMPACT_PCT_OVERRIDE, or load less at the start",
         ),
-        Waste::Reread { path, times } => {
-            (format!("{} read {times} times", format::fitted(&header.short(path), width)), "ask for a line range")
-        }
-        Waste::Search { prompt, calls } => {
-            (format!("{calls} reads and searches for prompt {prompt}"), "send a subagent next time")
-        }
-        Waste::Hook { name, times } => {
-            (format!("hook {}, {}", format::cut(name, width), format::counted(*times, "run")), "have it print less")
-        }
-        Waste::UnusedServer { name } => {
-            (format!("MCP server {} unused", format::cut(name, width)), "turn it off in /mcp")
-        }
+        Waste::Reread { path, times } => (
+            format!(
+                "{} read {times} times",
+                format::fitted(&header.short(path), width)
+            ),
+            "ask for a line range",
+        ),
+        Waste::Search { prompt, calls } => (
+            format!("{calls} reads and searches for prompt {prompt}"),
+            "send a subagent next time",
+        ),
+        Waste::Hook { name, times } => (
+            format!(
+                "hook {}, {}",
+                format::cut(name, width),
+                format::counted(*times, "run")
+            ),
+            "have it print less",
+        ),
+        Waste::UnusedServer { name } => (
+            format!("MCP server {} unused", format::cut(name, width)),
+            "turn it off in /mcp",
+        ),
     }
 }

@@ -29,9 +29,21 @@ pub fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page
     page.say(Tone::Quiet, &super::session_line(header));
     page.gap();
     let heading = ["", "Window", "Room", "Cost", "Payback", "Loses"].map(String::from);
-    let rows: Vec<_> =
-        [(Tone::Quiet, heading.into())].into_iter().chain(plan.options.iter().map(|it| row(plan, it))).collect();
-    page.table(&[Column::Text, Column::Figure, Column::Figure, Column::Figure, Column::Figure, Column::Text], &rows);
+    let rows: Vec<_> = [(Tone::Quiet, heading.into())]
+        .into_iter()
+        .chain(plan.options.iter().map(|it| row(plan, it)))
+        .collect();
+    page.table(
+        &[
+            Column::Text,
+            Column::Figure,
+            Column::Figure,
+            Column::Figure,
+            Column::Figure,
+            Column::Text,
+        ],
+        &rows,
+    );
     page.say(Tone::Quiet, &legend(header, plan));
     page.gap();
     avoidable::print(&mut page, header, &plan.avoidable, view);
@@ -48,12 +60,19 @@ pub fn recommendation(plan: &Plan) -> String {
     let reason = match plan.choice.reason {
         Rationale::Room => match now.prompts_left {
             Some(prompts @ 1..=MAX_PROMPTS) => {
-                format!("there is room for about {}", format::counted(prompts, "prompt"))
+                format!(
+                    "there is room for about {}",
+                    format::counted(prompts, "prompt")
+                )
             }
             _ => "there is room, and little to gain from a summary".to_owned(),
         },
-        Rationale::NoRelief => "the window is nearly full, but no move would free much of it".to_owned(),
-        Rationale::NearlyFull => "the window is nearly full, and now you can steer the summary".to_owned(),
+        Rationale::NoRelief => {
+            "the window is nearly full, but no move would free much of it".to_owned()
+        }
+        Rationale::NearlyFull => {
+            "the window is nearly full, and now you can steer the summary".to_owned()
+        }
         Rationale::ColdCache => format!("the cache is cold anyway, and it frees {freed} tokens"),
         Rationale::Burden => format!("it takes {freed} tokens off every request"),
         Rationale::SummaryTooLarge => "compacting can't make enough room".to_owned(),
@@ -63,16 +82,33 @@ pub fn recommendation(plan: &Plan) -> String {
     };
     let name = name(best);
     let (initial, rest) = name.split_at(1);
-    format!("{}{rest}{}: {reason}.", initial.to_uppercase(), if plan.must_wait() { " after the reset" } else { "" })
+    format!(
+        "{}{rest}{}: {reason}.",
+        initial.to_uppercase(),
+        if plan.must_wait() {
+            " after the reset"
+        } else {
+            ""
+        }
+    )
 }
 
 fn name(option: &PlanOption) -> String {
     match &option.target {
         Target::Window if option.action == Action::Clear => "hand off and clear".to_owned(),
         Target::Window => "carry on".to_owned(),
-        Target::Summary { range: PromptRange::All, .. } => "compact".to_owned(),
-        Target::Summary { range: PromptRange::From(prompt), .. } => format!("summarize from {prompt}"),
-        Target::Summary { range: PromptRange::UpTo(prompt), .. } => format!("summarize up to {prompt}"),
+        Target::Summary {
+            range: PromptRange::All,
+            ..
+        } => "compact".to_owned(),
+        Target::Summary {
+            range: PromptRange::From(prompt),
+            ..
+        } => format!("summarize from {prompt}"),
+        Target::Summary {
+            range: PromptRange::UpTo(prompt),
+            ..
+        } => format!("summarize up to {prompt}"),
         Target::Prompt(prompt) => format!("rewind to {prompt}"),
         Target::Model { alias, .. } => format!("switch to {alias}"),
     }
@@ -91,26 +127,49 @@ pub fn loss(option: &PlanOption) -> String {
     };
     match option.lost_instructions {
         1.. if option.action != Action::Rewind => {
-            format!("{lost}, {}", format::counted(option.lost_instructions, "instruction"))
+            format!(
+                "{lost}, {}",
+                format::counted(option.lost_instructions, "instruction")
+            )
         }
         _ => lost,
     }
 }
 
 fn row(plan: &Plan, option: &PlanOption) -> Row {
-    let (tone, sign) = if option.action == plan.choice.action { (Tone::Good, "→") } else { (Tone::Plain, " ") };
-    let prompts = |count: usize| if count > MAX_PROMPTS { format!("{MAX_PROMPTS}+") } else { count.to_string() };
+    let (tone, sign) = if option.action == plan.choice.action {
+        (Tone::Good, "→")
+    } else {
+        (Tone::Plain, " ")
+    };
+    let prompts = |count: usize| {
+        if count > MAX_PROMPTS {
+            format!("{MAX_PROMPTS}+")
+        } else {
+            count.to_string()
+        }
+    };
     let payback = match option.payback {
-        _ if option.action == Action::Continue || option.cost.and(plan.options[0].cost).is_none() => String::new(),
+        _ if option.action == Action::Continue
+            || option.cost.and(plan.options[0].cost).is_none() =>
+        {
+            String::new()
+        }
         None => "never".to_owned(),
         Some(0) => "at once".to_owned(),
         Some(count) => format!("in {}", prompts(count)),
     };
     let cells = [
         format!("{sign} {}", name(option)),
-        if option.action == Action::Continue { format::figure(option.tokens) } else { format::rough(option.tokens) },
+        if option.action == Action::Continue {
+            format::figure(option.tokens)
+        } else {
+            format::rough(option.tokens)
+        },
         option.prompts_left.map_or("?".to_owned(), prompts),
-        option.cost.map_or("?".to_owned(), |cost| dollars(cost.when(plan.cache.is_warm))),
+        option.cost.map_or("?".to_owned(), |cost| {
+            dollars(cost.when(plan.cache.is_warm))
+        }),
         payback,
         loss(option),
     ];
@@ -122,13 +181,20 @@ fn legend(header: &Header, plan: &Plan) -> String {
     let Some(dated) = &plan.prices_dated else {
         return "Room in prompts; no list price is known for this model.".to_owned();
     };
-    let left = cache.expires_at.map(|expiry| expiry.duration_since(now).as_mins()).filter(|left| *left > 0);
+    let left = cache
+        .expires_at
+        .map(|expiry| expiry.duration_since(now).as_mins())
+        .filter(|left| *left > 0);
     let state = match left {
         _ if !cache.is_warm => "cold cache".to_owned(),
         Some(minutes) => format!("cache warm for {}", format::duration(minutes)),
         None => "warm cache".to_owned(),
     };
-    let idle = if cache.compacts_when_idle { " Left idle, the session may compact by itself before then." } else { "" };
+    let idle = if cache.compacts_when_idle {
+        " Left idle, the session may compact by itself before then."
+    } else {
+        ""
+    };
     format!("Room and payback in prompts; list prices of {dated}; {state}.{idle}")
 }
 
@@ -150,5 +216,9 @@ fn next_step(page: &mut Page, plan: &Plan) {
 }
 
 fn dollars(usd: Usd) -> String {
-    if usd < 0.005 { "<$0.01".to_owned() } else { format!("${usd:.2}") }
+    if usd < 0.005 {
+        "<$0.01".to_owned()
+    } else {
+        format!("${usd:.2}")
+    }
 }

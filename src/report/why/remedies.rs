@@ -10,11 +10,20 @@ use crate::workspace::{Reason, SKILL_OVERRIDES_KEY};
 
 pub fn render(header: &Header, occurrence: &Occurrence) -> Option<String> {
     Some(match occurrence.remedy.as_ref()? {
-        Remedy::MoveWords { to } => format!("Put what must always hold in {}.", file_name(header, to)),
-        Remedy::Unscope => "Remove `paths` from its frontmatter, if it should hold for every file.".to_owned(),
-        Remedy::AddImport { to, import } => format!("Add the line `{import}` to {}.", file_name(header, to)),
+        Remedy::MoveWords { to } => {
+            format!("Put what must always hold in {}.", file_name(header, to))
+        }
+        Remedy::Unscope => {
+            "Remove `paths` from its frontmatter, if it should hold for every file.".to_owned()
+        }
+        Remedy::AddImport { to, import } => {
+            format!("Add the line `{import}` to {}.", file_name(header, to))
+        }
         Remedy::RespellImport { file, line, import } => {
-            format!("Write `{import}` at {}:{line}, with a space or a line end after it.", header.short(file))
+            format!(
+                "Write `{import}` at {}:{line}, with a space or a line end after it.",
+                header.short(file)
+            )
         }
         Remedy::Rename { to } => format!("Move it to {}.", header.short(to)),
         Remedy::Merge { into } => format!("Move its text into {}.", header.short(into)),
@@ -22,42 +31,66 @@ pub fn render(header: &Header, occurrence: &Occurrence) -> Option<String> {
         Remedy::MoveUp { line: Some(line) } => {
             format!("Move what matters above line {line}, and the rest to a file of its own.")
         }
-        Remedy::MoveUp { line: None } => "Move what matters to the top, and the rest to a file of its own.".to_owned(),
+        Remedy::MoveUp { line: None } => {
+            "Move what matters to the top, and the rest to a file of its own.".to_owned()
+        }
         Remedy::MoveInside { can_approve: true } => {
-            "Move it into the working folder, or approve outside imports when Claude Code asks.".to_owned()
+            "Move it into the working folder, or approve outside imports when Claude Code asks."
+                .to_owned()
         }
         Remedy::MoveInside { can_approve: false } => "Move it into the working folder.".to_owned(),
-        Remedy::Reload { compaction_helps: true } => "Run /compact or /clear, or start a new session.".to_owned(),
-        Remedy::Reload { compaction_helps: false } => "Run /clear, or start a new session.".to_owned(),
+        Remedy::Reload {
+            compaction_helps: true,
+        } => "Run /compact or /clear, or start a new session.".to_owned(),
+        Remedy::Reload {
+            compaction_helps: false,
+        } => "Run /clear, or start a new session.".to_owned(),
         Remedy::RaiseBudget { by } => format!("Shorten the descriptions, or raise {by}."),
-        Remedy::Lift => occurrence.obstacles.iter().find_map(|obstacle| lift(header, obstacle))?,
+        Remedy::Lift => occurrence
+            .obstacles
+            .iter()
+            .find_map(|obstacle| lift(header, obstacle))?,
     })
 }
 
 fn file_name(header: &Header, path: &Path) -> String {
     let short = header.short(path);
-    if short == NAMES.claude_md { format!("the project's {short}") } else { short }
+    if short == NAMES.claude_md {
+        format!("the project's {short}")
+    } else {
+        short
+    }
 }
 
 /// How to undo an obstacle, where that takes no more than the obstacle says.
 fn lift(header: &Header, obstacle: &Obstacle) -> Option<String> {
     let words = match obstacle {
-        Obstacle::Rejected { reason, import } => return lift_rejection(header, reason, import.is_some()),
+        Obstacle::Rejected { reason, import } => {
+            return lift_rejection(header, reason, import.is_some());
+        }
         Obstacle::InComment => "Take it out of the comment.",
         Obstacle::InFrontmatter => "Move it below the frontmatter.",
         Obstacle::BrokenFrontmatter(FrontmatterProblem::Displaced) => "Make `---` its first line.",
-        Obstacle::BrokenFrontmatter(FrontmatterProblem::BareReturns) => "Save it with LF or CRLF line ends.",
+        Obstacle::BrokenFrontmatter(FrontmatterProblem::BareReturns) => {
+            "Save it with LF or CRLF line ends."
+        }
         Obstacle::BrokenFrontmatter(_) => "Mend the YAML; quoting the values usually does it.",
         Obstacle::WrongEncoding => "Save it as UTF-8.",
         Obstacle::HookCut { .. } => "Have the hook print less, or split it into several hooks.",
         Obstacle::FolderUntouched { .. } => "Move it to the project's own .claude/skills.",
         Obstacle::Hidden { by: "description" } => "Give it a description.",
-        Obstacle::Hidden { by: SKILL_OVERRIDES_KEY } => {
-            "Take it out of `skillOverrides`, if Claude should invoke it by itself."
+        Obstacle::Hidden {
+            by: SKILL_OVERRIDES_KEY,
+        } => "Take it out of `skillOverrides`, if Claude should invoke it by itself.",
+        Obstacle::Hidden { by } => {
+            return Some(format!(
+                "Remove `{by}`, if Claude should invoke it by itself."
+            ));
         }
-        Obstacle::Hidden { by } => return Some(format!("Remove `{by}`, if Claude should invoke it by itself.")),
         Obstacle::Squeezed { .. } => "Shorten the description.",
-        Obstacle::Compacted { .. } => "Invoke it by name, or update Claude Code, which now lists skills again.",
+        Obstacle::Compacted { .. } => {
+            "Invoke it by name, or update Claude Code, which now lists skills again."
+        }
         _ => return None,
     };
     Some(words.to_owned())
@@ -67,21 +100,35 @@ fn lift_rejection(header: &Header, reason: &Reason, is_import: bool) -> Option<S
     Some(match reason {
         Reason::Missing => "Correct the path, which counts from the importing file.".to_owned(),
         Reason::Unreadable => "Make it a readable file.".to_owned(),
-        Reason::Excluded { settings, .. } => format!("Take that pattern out of {}.", header.short(settings)),
-        Reason::Extension if is_import => "Give it the extension .md, and import it by that name.".to_owned(),
-        Reason::Extension => "Keep the text in the rule itself, or link it to a .md file.".to_owned(),
+        Reason::Excluded { settings, .. } => {
+            format!("Take that pattern out of {}.", header.short(settings))
+        }
+        Reason::Extension if is_import => {
+            "Give it the extension .md, and import it by that name.".to_owned()
+        }
+        Reason::Extension => {
+            "Keep the text in the rule itself, or link it to a .md file.".to_owned()
+        }
         Reason::TooLarge => "Shorten it.".to_owned(),
         Reason::Blank => "Write its text outside comments and frontmatter.".to_owned(),
         Reason::Shadowed { .. } => "Give one of them another name.".to_owned(),
         Reason::TurnedOff { by } => format!("Remove {by}."),
         Reason::GitIgnored => "Move it to the project's own .claude/skills.".to_owned(),
-        Reason::PluginOff { id, settings: Some(file) } => {
-            format!("Set `{id}` to true under `enabledPlugins` in {}.", header.short(file))
+        Reason::PluginOff {
+            id,
+            settings: Some(file),
+        } => {
+            format!(
+                "Set `{id}` to true under `enabledPlugins` in {}.",
+                header.short(file)
+            )
         }
         Reason::PluginOff { id, settings: None } => {
             format!("Set `{id}` to true under `enabledPlugins` in your settings.")
         }
-        Reason::PluginElsewhere { id } => format!("Install it here too, with `/plugin install {id}`."),
+        Reason::PluginElsewhere { id } => {
+            format!("Install it here too, with `/plugin install {id}`.")
+        }
         Reason::Waiting { .. } => "Remove `paths` from its frontmatter.".to_owned(),
         Reason::TooDeep | Reason::Outside | Reason::TooOld => return None,
     })

@@ -25,47 +25,90 @@ pub fn why(header: &Header, occurrence: &Occurrence) -> String {
     };
     let mut sentences = Vec::new();
     if occurrence.is_in_window() {
-        let links: Vec<_> = occurrence.chain.iter().map(|step| link(header, step)).collect();
-        sentences.push(format!("{it} {} ({} tokens).", links.join(", which "), figure(occurrence.tokens)));
+        let links: Vec<_> = occurrence
+            .chain
+            .iter()
+            .map(|step| link(header, step))
+            .collect();
+        sentences.push(format!(
+            "{it} {} ({} tokens).",
+            links.join(", which "),
+            figure(occurrence.tokens)
+        ));
     }
     sentences.extend(occurrence.scope_slip.as_ref().map(scope_slip));
     sentences.extend(absence(&occurrence.absent_at));
-    sentences.extend(occurrence.obstacles.iter().map(|one| obstacle(header, it, one)));
+    sentences.extend(
+        occurrence
+            .obstacles
+            .iter()
+            .map(|one| obstacle(header, it, one)),
+    );
     sentences.join(" ")
 }
 
 fn scope_slip(slip: &ScopeSlip) -> String {
     match slip {
-        ScopeSlip::Import(DefeatedScope::Own) => "An import loads it always, whatever its `paths`.".to_owned(),
-        ScopeSlip::Import(DefeatedScope::Importer) => {
-            "It loads in every session, since a rule's `paths` don't hold for its imports.".to_owned()
+        ScopeSlip::Import(DefeatedScope::Own) => {
+            "An import loads it always, whatever its `paths`.".to_owned()
         }
-        ScopeSlip::ForeignKey(key) => format!("Claude Code ignores its `{key}`, and scopes a rule by `paths` alone."),
+        ScopeSlip::Import(DefeatedScope::Importer) => {
+            "It loads in every session, since a rule's `paths` don't hold for its imports."
+                .to_owned()
+        }
+        ScopeSlip::ForeignKey(key) => {
+            format!("Claude Code ignores its `{key}`, and scopes a rule by `paths` alone.")
+        }
     }
 }
 
 fn absence(runs: &[RangeInclusive<usize>]) -> Option<String> {
     let words = runs.iter().map(|run| {
-        if run.start() == run.end() { run.start().to_string() } else { format!("{} to {}", run.start(), run.end()) }
+        if run.start() == run.end() {
+            run.start().to_string()
+        } else {
+            format!("{} to {}", run.start(), run.end())
+        }
     });
     let words: Vec<_> = words.collect();
     let is_one = matches!(runs, [run] if run.start() == run.end());
     let noun = if is_one { "prompt" } else { "prompts" };
-    (!runs.is_empty()).then(|| format!("It was absent at {noun} {}.", format::listed(&words, RUNS_WIDTH)))
+    (!runs.is_empty()).then(|| {
+        format!(
+            "It was absent at {noun} {}.",
+            format::listed(&words, RUNS_WIDTH)
+        )
+    })
 }
 
 fn link(header: &Header, link: &Link) -> String {
-    let at = |prompt: &usize| if *prompt == 0 { "at the start".to_owned() } else { format!("at prompt {prompt}") };
+    let at = |prompt: &usize| {
+        if *prompt == 0 {
+            "at the start".to_owned()
+        } else {
+            format!("at prompt {prompt}")
+        }
+    };
     match link {
         Link::Start => "loads at the start of every session".to_owned(),
         Link::BuiltIn => "is part of what Claude Code itself sends".to_owned(),
-        Link::Import { by, line: Some(line) } => format!("is imported by {}:{line}", header.short(by)),
+        Link::Import {
+            by,
+            line: Some(line),
+        } => format!("is imported by {}:{line}", header.short(by)),
         Link::Import { by, line: None } => format!("is imported by {}", header.short(by)),
-        Link::Touch { pattern, touched, prompt } => {
-            let file = touched.as_ref().map_or_else(|| "a file".to_owned(), |path| header.short(path));
-            let cause = pattern
+        Link::Touch {
+            pattern,
+            touched,
+            prompt,
+        } => {
+            let file = touched
                 .as_ref()
-                .map_or_else(|| "was touched in its folder".to_owned(), |pattern| format!("matched `{pattern}`"));
+                .map_or_else(|| "a file".to_owned(), |path| header.short(path));
+            let cause = pattern.as_ref().map_or_else(
+                || "was touched in its folder".to_owned(),
+                |pattern| format!("matched `{pattern}`"),
+            );
             format!("loaded {}, when {file} {cause}", at(prompt))
         }
         Link::Read { times: 1, prompt } => format!("was read {}", at(prompt)),
@@ -83,42 +126,81 @@ fn link(header: &Header, link: &Link) -> String {
 /// `it` names what the client loads or turns down.
 fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
     match obstacle {
-        Obstacle::Rejected { reason, import: None } => format!("{it} {}.", rejection(header, reason)),
-        Obstacle::Rejected { reason, import: Some((by, line)) } => {
-            format!("{}:{line} imports {}, but it {}.", header.short(by), it.to_lowercase(), rejection(header, reason))
+        Obstacle::Rejected {
+            reason,
+            import: None,
+        } => format!("{it} {}.", rejection(header, reason)),
+        Obstacle::Rejected {
+            reason,
+            import: Some((by, line)),
+        } => {
+            format!(
+                "{}:{line} imports {}, but it {}.",
+                header.short(by),
+                it.to_lowercase(),
+                rejection(header, reason)
+            )
         }
         Obstacle::FolderUntouched { dir } => {
-            format!("{it} waits for a read in {}/, and has not loaded in this window.", header.short(dir))
+            format!(
+                "{it} waits for a read in {}/, and has not loaded in this window.",
+                header.short(dir)
+            )
         }
-        Obstacle::PastCut { line } => format!("Claude Code cuts the file at line {line}, and the rest is not sent."),
-        Obstacle::InComment => "It stands in an HTML comment, which Claude Code takes out.".to_owned(),
-        Obstacle::InFrontmatter => "It stands in the frontmatter, which Claude Code takes out.".to_owned(),
+        Obstacle::PastCut { line } => {
+            format!("Claude Code cuts the file at line {line}, and the rest is not sent.")
+        }
+        Obstacle::InComment => {
+            "It stands in an HTML comment, which Claude Code takes out.".to_owned()
+        }
+        Obstacle::InFrontmatter => {
+            "It stands in the frontmatter, which Claude Code takes out.".to_owned()
+        }
         Obstacle::BrokenFrontmatter(
             FrontmatterProblem::Invalid { cause, .. } | FrontmatterProblem::OverLimit(cause),
         ) => format!("Its frontmatter is ignored, as it is not valid YAML: {cause}."),
         Obstacle::BrokenFrontmatter(problem) => format!("{}.", warnings::frontmatter(problem)),
-        Obstacle::WrongEncoding => "The file is not UTF-8, so Claude doesn't get it as it was written.".to_owned(),
-        Obstacle::Newer => "The file was added or changed after this session loaded its instructions.".to_owned(),
+        Obstacle::WrongEncoding => {
+            "The file is not UTF-8, so Claude doesn't get it as it was written.".to_owned()
+        }
+        Obstacle::Newer => {
+            "The file was added or changed after this session loaded its instructions.".to_owned()
+        }
         Obstacle::Compacted { prompt } => {
             format!("It was there until the compaction at prompt {prompt} summarized it.")
         }
         Obstacle::OnlyNamed => "Only its path came back.".to_owned(),
         Obstacle::OutOfReach => {
-            "Claude Code doesn't look for it there, in a session that starts in this folder.".to_owned()
+            "Claude Code doesn't look for it there, in a session that starts in this folder."
+                .to_owned()
         }
         Obstacle::Misnamed(miss) => {
-            format!("{it} never loads, because {}. Claude Code looks for {}.", miss.slip, header.short(&miss.right))
+            format!(
+                "{it} never loads, because {}. Claude Code looks for {}.",
+                miss.slip,
+                header.short(&miss.right)
+            )
         }
-        Obstacle::BrokenImport { by, line, written, meant } => {
+        Obstacle::BrokenImport {
+            by,
+            line,
+            written,
+            meant,
+        } => {
             let cause = match &meant.tail {
                 Some(tail) => format!("Claude Code takes `{tail}` for part of the path"),
                 None => "a path counts from the file that holds it".to_owned(),
             };
-            format!("The import `@{written}` at {}:{line} finds nothing, because {cause}.", header.short(by))
+            format!(
+                "The import `@{written}` at {}:{line} finds nothing, because {cause}.",
+                header.short(by)
+            )
         }
         Obstacle::NoMatch { respelt } => {
-            let hint =
-                respelt.as_ref().map(|pattern| format!(" Written as `{pattern}`, it would match.")).unwrap_or_default();
+            let hint = respelt
+                .as_ref()
+                .map(|pattern| format!(" Written as `{pattern}`, it would match."))
+                .unwrap_or_default();
             format!("No file matches that, unless git ignores it.{hint}")
         }
         Obstacle::ShellRead { path, prompt } => format!(
@@ -133,14 +215,30 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
         Obstacle::Unread => "Nothing has read or imported it.".to_owned(),
         Obstacle::Missing => "There is no such file.".to_owned(),
         Obstacle::Unlogged => "The transcript doesn't show that it was read or loaded.".to_owned(),
-        Obstacle::NotInvoked => "A skill's text loads only when it is invoked, and it hasn't been.".to_owned(),
-        Obstacle::Hidden { by: "description" } => "A plugin's skill is listed only if it has a description.".to_owned(),
-        Obstacle::Hidden { by } => format!("`{by}` hides it from Claude."),
-        Obstacle::Squeezed { loss: Loss::Cut, chars } => {
-            format!("Its description is cut at {}.", counted(*chars, "character"))
+        Obstacle::NotInvoked => {
+            "A skill's text loads only when it is invoked, and it hasn't been.".to_owned()
         }
-        Obstacle::Squeezed { loss: Loss::Dropped, chars } => {
-            format!("Only its name is shown, as the listing is over its {}.", counted(*chars, "character"))
+        Obstacle::Hidden { by: "description" } => {
+            "A plugin's skill is listed only if it has a description.".to_owned()
+        }
+        Obstacle::Hidden { by } => format!("`{by}` hides it from Claude."),
+        Obstacle::Squeezed {
+            loss: Loss::Cut,
+            chars,
+        } => {
+            format!(
+                "Its description is cut at {}.",
+                counted(*chars, "character")
+            )
+        }
+        Obstacle::Squeezed {
+            loss: Loss::Dropped,
+            chars,
+        } => {
+            format!(
+                "Only its name is shown, as the listing is over its {}.",
+                counted(*chars, "character")
+            )
         }
         Obstacle::Forks => format!("{it} runs in a subagent, which returns only its result."),
     }
@@ -152,44 +250,81 @@ fn rejection(header: &Header, reason: &Reason) -> String {
         Reason::Missing => "doesn't exist".to_owned(),
         Reason::Unreadable => "can't be read".to_owned(),
         Reason::Excluded { pattern, settings } => {
-            format!("is excluded by `{pattern}` in the claudeMdExcludes of {}", header.short(settings))
+            format!(
+                "is excluded by `{pattern}` in the claudeMdExcludes of {}",
+                header.short(settings)
+            )
         }
         Reason::TooDeep => format!(
             "is more than {} away, which is as far as Claude Code goes",
             counted(spec.loading.imports.hops, "import")
         ),
-        Reason::Outside => "lies outside the working folder, and outside imports are not approved".to_owned(),
+        Reason::Outside => {
+            "lies outside the working folder, and outside imports are not approved".to_owned()
+        }
         Reason::Extension => "has an extension that Claude Code doesn't import".to_owned(),
-        Reason::TooLarge => format!("is over {} MiB, so Claude Code skips it", spec.loading.max_file_bytes >> 20),
+        Reason::TooLarge => format!(
+            "is over {} MiB, so Claude Code skips it",
+            spec.loading.max_file_bytes >> 20
+        ),
         Reason::Blank => "is blank once its frontmatter and comments are taken out".to_owned(),
         Reason::Shadowed { by } => format!("is shadowed by {}", header.short(by)),
         Reason::TooOld => format!("is not read by Claude Code {}", spec.version),
         Reason::TurnedOff { by } => format!("is turned off by {by}"),
-        Reason::GitIgnored => "lies in a folder that git ignores, where Claude Code looks for no skills".to_owned(),
-        Reason::PluginOff { id, settings: Some(file) } => {
-            format!("belongs to the plugin {id}, which {} turns off", header.short(file))
+        Reason::GitIgnored => {
+            "lies in a folder that git ignores, where Claude Code looks for no skills".to_owned()
         }
-        Reason::PluginOff { id, settings: None } => format!("belongs to the plugin {id}, which is not enabled here"),
-        Reason::PluginElsewhere { id } => format!("belongs to the plugin {id}, which is installed for another project"),
+        Reason::PluginOff {
+            id,
+            settings: Some(file),
+        } => {
+            format!(
+                "belongs to the plugin {id}, which {} turns off",
+                header.short(file)
+            )
+        }
+        Reason::PluginOff { id, settings: None } => {
+            format!("belongs to the plugin {id}, which is not enabled here")
+        }
+        Reason::PluginElsewhere { id } => {
+            format!("belongs to the plugin {id}, which is installed for another project")
+        }
         Reason::Waiting { patterns, .. } => {
-            format!("waits for a file that matches `{}`, and has not loaded in this window", patterns.join("`, `"))
+            format!(
+                "waits for a file that matches `{}`, and has not loaded in this window",
+                patterns.join("`, `")
+            )
         }
     }
 }
 
 /// What the next compaction does, where there is something to lose or gain.
 pub fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
-    let cut = occurrence.cut_line.map_or_else(|| "loses its end".to_owned(), |line| format!("loses line {line} on"));
+    let cut = occurrence.cut_line.map_or_else(
+        || "loses its end".to_owned(),
+        |line| format!("loses line {line} on"),
+    );
     let slots = header.spec.survival.files.slots;
     let waits = |obstacle: &Obstacle| {
-        matches!(obstacle, Obstacle::FolderUntouched { .. } | Obstacle::Rejected { reason: Reason::Waiting { .. }, .. })
+        matches!(
+            obstacle,
+            Obstacle::FolderUntouched { .. }
+                | Obstacle::Rejected {
+                    reason: Reason::Waiting { .. },
+                    ..
+                }
+        )
     };
     Some(match occurrence.fate {
         Some(Fate::Stays) => "It stays as it is.".to_owned(),
         Some(Fate::Reloaded) => "It is loaded again, with any changes.".to_owned(),
-        Some(Fate::Reread) => format!("It comes back, as long as it is among the {slots} files changed last."),
+        Some(Fate::Reread) => {
+            format!("It comes back, as long as it is among the {slots} files changed last.")
+        }
         Some(Fate::Reference) => "Only its path comes back.".to_owned(),
-        Some(Fate::Reinjected) if occurrence.holder == Holder::Skill && occurrence.cut_line.is_some() => {
+        Some(Fate::Reinjected)
+            if occurrence.holder == Holder::Skill && occurrence.cut_line.is_some() =>
+        {
             format!("This mention is put back, but the skill {cut}, which has another.")
         }
         Some(Fate::Reinjected) => "It is put back.".to_owned(),
@@ -198,9 +333,15 @@ pub fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
         Some(Fate::OnDemand) => "It is gone until a matching file is touched again.".to_owned(),
         Some(Fate::Dropped) => "It does not come back.".to_owned(),
         Some(Fate::Summarized) => "It is summarized, and the summary may drop it.".to_owned(),
-        None if occurrence.cut_line.is_some() => format!("Once invoked, the skill is put back, but it {cut}."),
-        None if occurrence.obstacles.iter().any(waits) && occurrence.remedy != Some(Remedy::Lift) => {
-            format!("Once loaded it is gone again, unless it is among the {slots} files changed last.")
+        None if occurrence.cut_line.is_some() => {
+            format!("Once invoked, the skill is put back, but it {cut}.")
+        }
+        None if occurrence.obstacles.iter().any(waits)
+            && occurrence.remedy != Some(Remedy::Lift) =>
+        {
+            format!(
+                "Once loaded it is gone again, unless it is among the {slots} files changed last."
+            )
         }
         None => return None,
     })

@@ -15,9 +15,14 @@ impl MadeUpTurn<'_> {
         let skills = workspace.skills_given(&self.revealed);
         let by_own_name = skills.iter().find(|skill| skill.name == name);
         let found = by_own_name.or_else(|| skills.iter().find(|skill| skill.answers_to(name)));
-        let Some(skill) = found.filter(|skill| !matches!(skill.visibility, Visibility::Hidden { off: true, .. }))
+        let Some(skill) =
+            found.filter(|skill| !matches!(skill.visibility, Visibility::Hidden { off: true, .. }))
         else {
-            workspace.reader.add_warning(Warning::without_path(WarningKind::NoSuchSkill { name: name.to_owned() }));
+            workspace
+                .reader
+                .add_warning(Warning::without_path(WarningKind::NoSuchSkill {
+                    name: name.to_owned(),
+                }));
             return self.note();
         };
         if invocation::skill_is_denied(workspace, skill) {
@@ -32,20 +37,38 @@ impl MadeUpTurn<'_> {
 
     fn run(&mut self, skill: &Skill) {
         let workspace = self.workspace;
-        let (name, path, text) = (&skill.name, Some(skill.path.clone()), invocation::invoked_text(workspace, skill));
+        let (name, path, text) = (
+            &skill.name,
+            Some(skill.path.clone()),
+            invocation::invoked_text(workspace, skill),
+        );
         let mut pieces = self.events.iter().filter_map(Event::piece);
-        let is_repeat = pieces.any(|piece| piece.kind == Kind::Skill && piece.name == *name && piece.text() == text);
-        let run =
-            SkillRun { name: name.clone(), path: path.clone(), text: Some(text.clone()), origin: SkillOrigin::Invoked };
+        let is_repeat = pieces
+            .any(|piece| piece.kind == Kind::Skill && piece.name == *name && piece.text() == text);
+        let run = SkillRun {
+            name: name.clone(),
+            path: path.clone(),
+            text: Some(text.clone()),
+            origin: SkillOrigin::Invoked,
+        };
         self.push(Step::Skill(run));
         if is_repeat {
             return self.note();
         }
         if skill.runs_commands() {
-            workspace.reader.warn(&skill.path, WarningKind::CommandsNotRun);
+            workspace
+                .reader
+                .warn(&skill.path, WarningKind::CommandsNotRun);
         }
-        let launch = workspace.spec.wrapper_tokens(workspace.spec.loading.wrapper_tokens.skill_launch);
-        self.push(Piece::new(Kind::Skill, name, Cause::Conversation).at(path).with_text(&text).plus(launch));
+        let launch = workspace
+            .spec
+            .wrapper_tokens(workspace.spec.loading.wrapper_tokens.skill_launch);
+        self.push(
+            Piece::new(Kind::Skill, name, Cause::Conversation)
+                .at(path)
+                .with_text(&text)
+                .plus(launch),
+        );
         for mention in invocation::mentions(workspace, &text) {
             self.attach(&mention);
         }

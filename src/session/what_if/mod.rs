@@ -26,7 +26,13 @@ pub fn play(workspace: &Workspace, revealed: Revealed, steps: &[WhatIf], events:
     let prompt = events.last().map_or(0, |event| event.prompt) + 1;
     let mut accesses = AccessLog::default();
     events.iter().for_each(|event| accesses.add(&event.step));
-    let mut turn = MadeUpTurn { workspace, revealed, events, accesses, prompt };
+    let mut turn = MadeUpTurn {
+        workspace,
+        revealed,
+        events,
+        accesses,
+        prompt,
+    };
     for step in steps {
         turn.push(Step::Response(Response::default()));
         match step {
@@ -72,7 +78,8 @@ impl AccessLog {
 impl MadeUpTurn<'_> {
     fn call(&mut self, tool: &str, argument: &str) {
         let framing = self.workspace.spec.model.framing;
-        let piece = Piece::new(Kind::ToolCall, "tool calls", Cause::Model).with_text(format!("{tool}\n{argument}"));
+        let piece = Piece::new(Kind::ToolCall, "tool calls", Cause::Model)
+            .with_text(format!("{tool}\n{argument}"));
         self.push(piece.plus(framing.call + framing.parameter));
     }
 
@@ -84,12 +91,21 @@ impl MadeUpTurn<'_> {
     }
 
     fn note_access(&mut self, path: &Path, kind: AccessKind) {
-        self.push(Step::Accessed(FileAccess { path: path.to_owned(), kind, record: None }));
+        self.push(Step::Accessed(FileAccess {
+            path: path.to_owned(),
+            kind,
+            record: None,
+        }));
     }
 
     fn push(&mut self, step: impl Into<Step>) {
         let step = step.into();
         self.accesses.add(&step);
-        self.events.push(Event { step, at: None, prompt: self.prompt, kept: false });
+        self.events.push(Event {
+            step,
+            at: None,
+            prompt: self.prompt,
+            kept: false,
+        });
     }
 }

@@ -42,7 +42,12 @@ impl MadeUpTurn<'_> {
         if exclusions::read_is_denied(self.workspace, path) || self.failure(path).is_some() {
             return;
         }
-        if !self.accesses.kinds(path).iter().any(|kind| matches!(kind, AccessKind::Read | AccessKind::Mentioned)) {
+        if !self
+            .accesses
+            .kinds(path)
+            .iter()
+            .any(|kind| matches!(kind, AccessKind::Read | AccessKind::Mentioned))
+        {
             self.show(path, AccessKind::Mentioned, *lines);
         }
         self.load_for(path, Trigger::Read);
@@ -52,18 +57,26 @@ impl MadeUpTurn<'_> {
     fn failure(&self, path: &Path) -> Option<ReadFailure> {
         let (spec, reader) = (&self.workspace.spec, &self.workspace.reader);
         let largest = spec.loading.read.max_bytes;
-        let is_image = || reader.bytes(path).is_some_and(|bytes| spec.model.count_image(&bytes).is_some());
+        let is_image = || {
+            reader
+                .bytes(path)
+                .is_some_and(|bytes| spec.model.count_image(&bytes).is_some())
+        };
         match reader.entry(path) {
             None => Some(ReadFailure::Missing),
             Some(Entry::Dir) => Some(ReadFailure::Dir),
             Some(Entry::Special) => Some(ReadFailure::NotRegular),
-            Some(Entry::File { bytes, .. }) if bytes <= largest || is_pdf(path) || is_image() => None,
+            Some(Entry::File { bytes, .. }) if bytes <= largest || is_pdf(path) || is_image() => {
+                None
+            }
             Some(Entry::File { .. }) => Some(ReadFailure::TooLarge { max_bytes: largest }),
         }
     }
 
     fn refuse(&mut self, path: &Path, failure: ReadFailure) {
-        self.workspace.reader.warn(path, WarningKind::ReadFails(failure));
+        self.workspace
+            .reader
+            .warn(path, WarningKind::ReadFails(failure));
         self.note();
     }
 
@@ -74,10 +87,15 @@ impl MadeUpTurn<'_> {
             reader.warn(path, WarningKind::PdfNotCounted);
             return self.note();
         }
-        if let Some(tokens) = reader.bytes(path).and_then(|bytes| spec.model.count_image(&bytes)) {
+        if let Some(tokens) = reader
+            .bytes(path)
+            .and_then(|bytes| spec.model.count_image(&bytes))
+        {
             return self.push(piece.plus(tokens));
         }
-        let Some(text) = reader.text(path) else { return self.note() };
+        let Some(text) = reader.text(path) else {
+            return self.note();
+        };
         let piece = match cells(path, &text) {
             Some(cells) => piece.with_text(cells),
             None => self.page(piece, &text, kind, lines),
@@ -87,7 +105,13 @@ impl MadeUpTurn<'_> {
     }
 
     /// The numbered lines that were asked for, or else as many as the client shows at once.
-    fn page(&self, piece: Piece, text: &str, kind: AccessKind, lines: Option<(usize, usize)>) -> Piece {
+    fn page(
+        &self,
+        piece: Piece,
+        text: &str,
+        kind: AccessKind,
+        lines: Option<(usize, usize)>,
+    ) -> Piece {
         let spec = &self.workspace.spec;
         let (caps, tokens) = (&spec.loading.read, spec.count(text));
         let numbered = caps.numbered(text);
@@ -100,9 +124,20 @@ impl MadeUpTurn<'_> {
                 (1, (numbered.lines().count() as f64 * share) as usize)
             }
         };
-        let page: String = numbered.split_inclusive('\n').take(last.max(first)).skip(first.saturating_sub(1)).collect();
-        let notice = if lines.is_some() { 0 } else { spec.wrapper_tokens(spec.loading.wrapper_tokens.cut) };
-        piece.with_text(page).with_form(Form::Truncated).plus(notice)
+        let page: String = numbered
+            .split_inclusive('\n')
+            .take(last.max(first))
+            .skip(first.saturating_sub(1))
+            .collect();
+        let notice = if lines.is_some() {
+            0
+        } else {
+            spec.wrapper_tokens(spec.loading.wrapper_tokens.cut)
+        };
+        piece
+            .with_text(page)
+            .with_form(Form::Truncated)
+            .plus(notice)
     }
 
     fn load_for(&mut self, path: &Path, trigger: Trigger) {
@@ -110,7 +145,10 @@ impl MadeUpTurn<'_> {
         let path_reloads = workspace.spec.survival.files.nested_path_loads_again;
         for file in workspace.on_touch(path, trigger).files {
             let kinds = self.accesses.kinds(file.sent_as());
-            if kinds.iter().any(|kind| !(path_reloads && matches!(kind, AccessKind::Named { .. }))) {
+            if kinds
+                .iter()
+                .any(|kind| !(path_reloads && matches!(kind, AccessKind::Named { .. })))
+            {
                 continue;
             }
             let has_twin = self.has_twin(&file);
@@ -129,12 +167,21 @@ impl MadeUpTurn<'_> {
     /// Whether the window has this CLAUDE.md under another name of its folder.
     fn has_twin(&self, file: &Instructions) -> bool {
         let (spec, reader) = (&self.workspace.spec, &self.workspace.reader);
-        if !spec.loading.linked_dir_loads_once || file.kind != Kind::NestedInstructions || file.import.is_some() {
+        if !spec.loading.linked_dir_loads_once
+            || file.kind != Kind::NestedInstructions
+            || file.import.is_some()
+        {
             return false;
         }
         let canonical_dir = |path: &Path| reader.canonicalize(path.parent()?);
-        let loaded = self.accesses.0.iter().filter(|(_, kinds)| kinds.contains(&AccessKind::Loaded(file.kind)));
-        let mut namesakes = loaded.map(|(path, _)| path).filter(|path| path.file_name() == file.path.file_name());
+        let loaded = self
+            .accesses
+            .0
+            .iter()
+            .filter(|(_, kinds)| kinds.contains(&AccessKind::Loaded(file.kind)));
+        let mut namesakes = loaded
+            .map(|(path, _)| path)
+            .filter(|path| path.file_name() == file.path.file_name());
         let own = canonical_dir(&file.path);
         namesakes.any(|path| *path != file.path && canonical_dir(path) == own)
     }
@@ -145,11 +192,23 @@ impl MadeUpTurn<'_> {
         if self.revealed == before {
             return;
         }
-        let listed: HashSet<_> = workspace.skills_given(&before).iter().map(|skill| skill.name.clone()).collect();
+        let listed: HashSet<_> = workspace
+            .skills_given(&before)
+            .iter()
+            .map(|skill| skill.name.clone())
+            .collect();
         let mut new = workspace.skills_given(&self.revealed);
         new.retain(|skill| !listed.contains(&skill.name));
-        for entry in listing::entries(workspace, &new, 0).iter().map(Listed::piece) {
-            self.push(Piece { cause: Cause::Touch { patterns: Vec::new() }, ..entry });
+        for entry in listing::entries(workspace, &new, 0)
+            .iter()
+            .map(Listed::piece)
+        {
+            self.push(Piece {
+                cause: Cause::Touch {
+                    patterns: Vec::new(),
+                },
+                ..entry
+            });
         }
     }
 }
@@ -164,10 +223,13 @@ fn cells(path: &Path, text: &str) -> Option<String> {
     let notebook: Value = serde_json::from_str(text).ok()?;
     let texts = notebook["cells"].as_array()?.iter().flat_map(|cell| {
         let outputs = cell["outputs"].as_array().into_iter().flatten();
-        [&cell["source"]].into_iter().chain(outputs.flat_map(|output| [&output["text"], &output["data"]["text/plain"]]))
+        [&cell["source"]]
+            .into_iter()
+            .chain(outputs.flat_map(|output| [&output["text"], &output["data"]["text/plain"]]))
     });
     // A text is a string, or a list of its lines.
-    let texts =
-        texts.filter(|text| text.is_array() || text.is_string()).map(|text| json::strings(text).collect::<String>());
+    let texts = texts
+        .filter(|text| text.is_array() || text.is_string())
+        .map(|text| json::strings(text).collect::<String>());
     Some(texts.collect::<Vec<_>>().join("\n"))
 }

@@ -26,7 +26,8 @@ struct SecretWords {
 }
 
 static TABLE: LazyLock<SecretWords> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../../rules/secrets.yaml")).expect("the embedded table has its type's shape")
+    serde_yaml::from_str(include_str!("../../../rules/secrets.yaml"))
+        .expect("the embedded table has its type's shape")
 });
 
 /// Where `slice`, a part of `text`, lies in it.

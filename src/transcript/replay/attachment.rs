@@ -19,9 +19,15 @@ pub struct Attachment {
 impl Attachment {
     pub fn new(mut record: Record) -> Option<Self> {
         let fields = record.attachment.take()?;
-        let never_renders = record.client().is_none_or(|version| version < TRANSCRIPT.rendered_since);
+        let never_renders = record
+            .client()
+            .is_none_or(|version| version < TRANSCRIPT.rendered_since);
         let rendered = rendered(record);
-        Some(Self { fields, is_sent: never_renders || rendered.is_some(), rendered })
+        Some(Self {
+            fields,
+            is_sent: never_renders || rendered.is_some(),
+            rendered,
+        })
     }
 
     pub fn type_name(&self) -> &str {
@@ -40,21 +46,37 @@ impl Attachment {
     pub fn fill(&self, piece: Piece, content: Option<String>, wrapper_tokens: Tokens) -> Piece {
         match &self.rendered {
             Some(rendered) => piece.with_text(rendered),
-            None => Piece { text: content, ..piece }.plus(wrapper_tokens),
+            None => Piece {
+                text: content,
+                ..piece
+            }
+            .plus(wrapper_tokens),
         }
     }
 }
 
 /// The text that a newer client logs as sent. In a system message it goes without its tags.
 fn rendered(record: Record) -> Option<String> {
-    let parts: Vec<_> = record.rendered?.into_iter().map(|part| part.content.into_text()).collect();
+    let parts: Vec<_> = record
+        .rendered?
+        .into_iter()
+        .map(|part| part.content.into_text())
+        .collect();
     let all = Some(parts.join("\n")).filter(|all| !all.is_empty())?;
     let is_bare = record.rendered_role == Some("system");
-    Some(if is_bare { all.replace("<system-reminder>\n", "").replace("\n</system-reminder>", "") } else { all })
+    Some(if is_bare {
+        all.replace("<system-reminder>\n", "")
+            .replace("\n</system-reminder>", "")
+    } else {
+        all
+    })
 }
 
 /// Marks a piece as truncated if its text bears one of the client's notices of a cut.
 pub fn with_form_of_text(piece: Piece) -> Piece {
-    let is_cut = TRANSCRIPT.cut_marks.iter().any(|mark| piece.text().contains(mark));
+    let is_cut = TRANSCRIPT
+        .cut_marks
+        .iter()
+        .any(|mark| piece.text().contains(mark));
     piece.with_form(if is_cut { Form::Truncated } else { Form::Full })
 }

@@ -18,7 +18,9 @@ use crate::transcript::record::Record;
 use crate::transcript::{hook_print, user_text};
 
 pub fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
-    let Some(attachment) = Attachment::new(record) else { return };
+    let Some(attachment) = Attachment::new(record) else {
+        return;
+    };
     // A hook's output lies beside the chain, and names the call that it ran for.
     let call = attachment.text("toolUseID").split('-').next();
     if !replay.now.on_chain && !call.is_some_and(|id| replay.calls.contains_key(id)) {
@@ -65,16 +67,29 @@ fn plain(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
         let piece = owner(replay, Kind::Reminder, attachment).zip(attachment.rendered.as_ref());
         return Vec::from_iter(piece.map(|(piece, text)| piece.with_text(text)));
     };
-    let Some(piece) = owner(replay, row.kind, attachment) else { return Vec::new() };
-    let content = row.field.as_ref().and_then(|field| attachment.fields.pointer(field));
+    let Some(piece) = owner(replay, row.kind, attachment) else {
+        return Vec::new();
+    };
+    let content = row
+        .field
+        .as_ref()
+        .and_then(|field| attachment.fields.pointer(field));
     let content = content.map(|content| match &row.each {
-        Some(key) => json::list(content).iter().map(|entry| json::text(&entry[key])).collect::<Vec<_>>().join("\n"),
+        Some(key) => json::list(content)
+            .iter()
+            .map(|entry| json::text(&entry[key]))
+            .collect::<Vec<_>>()
+            .join("\n"),
         None => json::flattened(content),
     });
     let wrapper = replay.spec.wrapper_tokens(row.wrapper_tokens);
     vec![match piece.kind {
         // A prompt holds the user's words alone, so that they can be quoted.
-        Kind::Prompt => Piece { text: content, ..piece }.plus(wrapper),
+        Kind::Prompt => Piece {
+            text: content,
+            ..piece
+        }
+        .plus(wrapper),
         Kind::Hook => with_form_of_text(attachment.fill(piece, content, wrapper)),
         _ => attachment.fill(piece, content, wrapper),
     }]
@@ -92,15 +107,24 @@ fn owner(replay: &Replay, kind: Kind, attachment: &Attachment) -> Option<Piece> 
         Kind::Prompt => Piece::new(Kind::Reminder, "notices", Cause::Conversation),
         Kind::Edit => Piece::file(kind, path("filename")?, Cause::Conversation),
         Kind::Plan => Piece::file(kind, path("planFilePath")?, Cause::Restored),
-        Kind::OutputStyle => {
-            Piece::new(kind, format!("output style {}", json::text(&fields["style"]["name"])), Cause::Startup)
-        }
-        _ => Piece::new(kind, attachment.type_name().replace('_', " "), Cause::Conversation),
+        Kind::OutputStyle => Piece::new(
+            kind,
+            format!("output style {}", json::text(&fields["style"]["name"])),
+            Cause::Startup,
+        ),
+        _ => Piece::new(
+            kind,
+            attachment.type_name().replace('_', " "),
+            Cause::Conversation,
+        ),
     })
 }
 
 fn edited_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    replay.note_access(replay.path(attachment.text("filename")), AccessKind::Changed);
+    replay.note_access(
+        replay.path(attachment.text("filename")),
+        AccessKind::Changed,
+    );
     plain(replay, attachment)
 }
 
@@ -121,27 +145,56 @@ fn truncation_notice(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
 
 fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     // Both lists name the latest invocation first.
-    let restored = attachment.list("skills").iter().rev().map(|skill| (skill, SkillOrigin::Restored));
-    let remembered = attachment.list("reloadTexts").iter().map(|skill| (skill, SkillOrigin::Remembered));
+    let restored = attachment
+        .list("skills")
+        .iter()
+        .rev()
+        .map(|skill| (skill, SkillOrigin::Restored));
+    let remembered = attachment
+        .list("reloadTexts")
+        .iter()
+        .map(|skill| (skill, SkillOrigin::Remembered));
     for (skill, origin) in restored.chain(remembered) {
         let name = json::text(&skill["name"]).to_owned();
         let body = json::text(&skill["content"]);
-        replay.push(Step::Skill(SkillRun { name, path: replay.skill_path(body), text: Some(body.to_owned()), origin }));
+        replay.push(Step::Skill(SkillRun {
+            name,
+            path: replay.skill_path(body),
+            text: Some(body.to_owned()),
+            origin,
+        }));
     }
     let wrappers = replay.spec.survival.wrapper_tokens;
     let mut pieces = Vec::new();
     for skill in attachment.list("skills") {
         let body = json::text(&skill["content"]);
-        let piece = Piece::new(Kind::Skill, json::text(&skill["name"]), Cause::Restored).at(replay.skill_path(body));
-        let around = wrappers.skill + if pieces.is_empty() { wrappers.skills } else { 0 };
-        pieces.push(with_form_of_text(piece.with_text(body)).plus(replay.spec.wrapper_tokens(around)));
+        let piece = Piece::new(Kind::Skill, json::text(&skill["name"]), Cause::Restored)
+            .at(replay.skill_path(body));
+        let around = wrappers.skill
+            + if pieces.is_empty() {
+                wrappers.skills
+            } else {
+                0
+            };
+        pieces.push(
+            with_form_of_text(piece.with_text(body)).plus(replay.spec.wrapper_tokens(around)),
+        );
     }
-    if pieces.is_empty() { plain(replay, attachment) } else { pieces }
+    if pieces.is_empty() {
+        plain(replay, attachment)
+    } else {
+        pieces
+    }
 }
 
 fn plan(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let path = attachment.fields["planFilePath"].as_str().map(|path| replay.path(path));
-    replay.push(Step::Plan { path, text: attachment.fields["planContent"].as_str().map(str::to_owned) });
+    let path = attachment.fields["planFilePath"]
+        .as_str()
+        .map(|path| replay.path(path));
+    replay.push(Step::Plan {
+        path,
+        text: attachment.fields["planContent"].as_str().map(str::to_owned),
+    });
     plain(replay, attachment)
 }
 
@@ -155,8 +208,15 @@ fn task_status(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let id = attachment.text("taskId").to_owned();
     if attachment.text("status") == "running" {
         let description = attachment.text("description").to_owned();
-        let command = attachment.fields["shell"]["command"].as_str().map(str::to_owned);
-        replay.push(Step::TaskStarted(Task { id, description, command, call: None }));
+        let command = attachment.fields["shell"]["command"]
+            .as_str()
+            .map(str::to_owned);
+        replay.push(Step::TaskStarted(Task {
+            id,
+            description,
+            command,
+            call: None,
+        }));
     } else {
         replay.push(Step::TaskEnded { id });
     }
@@ -169,7 +229,13 @@ fn queued_command(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
 }
 
 fn hook_success(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    replay.awaited_hooks.extend(HookPrint::new(&attachment.fields).filter(|print| print.is_json));
+    replay
+        .awaited_hooks
+        .extend(HookPrint::new(&attachment.fields).filter(|print| print.is_json));
     let speaks = hook_print::speaks(&attachment.fields) && !attachment.text("content").is_empty();
-    if speaks || attachment.rendered.is_some() { plain(replay, attachment) } else { Vec::new() }
+    if speaks || attachment.rendered.is_some() {
+        plain(replay, attachment)
+    } else {
+        Vec::new()
+    }
 }

@@ -11,8 +11,14 @@ use crate::transcript::hook;
 /// One piece for each hook whose context this record joins.
 pub fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let contexts = attachment.list("content").iter().map(json::text);
-    if TRANSCRIPT.agents_hooks.iter().any(|hook| hook == attachment.text("hookName")) {
-        return contexts.map(|context| nested_agents(replay, context)).collect();
+    if TRANSCRIPT
+        .agents_hooks
+        .iter()
+        .any(|hook| hook == attachment.text("hookName"))
+    {
+        return contexts
+            .map(|context| nested_agents(replay, context))
+            .collect();
     }
     let awaited = std::mem::take(&mut replay.awaited_hooks);
     let mut pieces = Vec::new();
@@ -24,10 +30,17 @@ pub fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
         let printer = awaited.iter().rfind(|hook| hook.context == context);
         // Context that was too long is replaced by a preview, which matches no hook's own.
         let printer = printer.or_else(|| awaited.iter().max_by_key(|hook| hook.context.len()));
-        let piece = owner(replay, attachment, printer.map(|hook| hook.command.as_str()));
+        let piece = owner(
+            replay,
+            attachment,
+            printer.map(|hook| hook.command.as_str()),
+        );
         pieces.push(with_form_of_text(piece.with_text(context)));
     }
-    if let Some((first, row)) = pieces.first_mut().zip(TRANSCRIPT.attachments.get(attachment.type_name())) {
+    if let Some((first, row)) = pieces
+        .first_mut()
+        .zip(TRANSCRIPT.attachments.get(attachment.type_name()))
+    {
         first.overhead += replay.spec.wrapper_tokens(row.wrapper_tokens);
     }
     pieces
@@ -38,7 +51,9 @@ pub fn owner(replay: &Replay, attachment: &Attachment, command: Option<&str>) ->
     let commands = Vec::from_iter(command.map(str::to_owned));
     let cause = match attachment.text("hookEvent") {
         // A restart can come between a compaction and the next prompt.
-        "SessionStart" if attachment.text("hookName").ends_with(":resume") => Cause::SessionStart { commands },
+        "SessionStart" if attachment.text("hookName").ends_with(":resume") => {
+            Cause::SessionStart { commands }
+        }
         "SessionStart" => replay.restored_or(Cause::SessionStart { commands }),
         "UserPromptSubmit" => Cause::EveryPrompt,
         _ => Cause::Conversation,
@@ -49,10 +64,20 @@ pub fn owner(replay: &Replay, attachment: &Attachment, command: Option<&str>) ->
 /// A nested AGENTS.md, which arrives as a built-in hook's context.
 fn nested_agents(replay: &Replay, context: &str) -> Piece {
     let spec = replay.spec;
-    let path = context.lines().find_map(|line| line.strip_prefix(&TRANSCRIPT.nested_agents_lead)?.strip_suffix(':'));
+    let path = context.lines().find_map(|line| {
+        line.strip_prefix(&TRANSCRIPT.nested_agents_lead)?
+            .strip_suffix(':')
+    });
     let piece = match path {
-        Some(path) => Piece::file(Kind::NestedAgents, replay.path(path), Cause::Touch { patterns: Vec::new() }),
+        Some(path) => Piece::file(
+            Kind::NestedAgents,
+            replay.path(path),
+            Cause::Touch {
+                patterns: Vec::new(),
+            },
+        ),
         None => Piece::new(Kind::Hook, "built-in hook", Cause::Conversation),
     };
-    with_form_of_text(piece.with_text(context)).plus(spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand))
+    with_form_of_text(piece.with_text(context))
+        .plus(spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand))
 }

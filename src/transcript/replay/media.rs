@@ -19,7 +19,9 @@ pub fn tokens(model: &Model, blocks: &[Block]) -> (Tokens, bool) {
         "tool_reference" => (ESTIMATES.unlogged_schema, true),
         _ => (0, false),
     });
-    sizes.fold((0, false), |(sum, any), (tokens, guessed)| (sum + tokens, any || guessed))
+    sizes.fold((0, false), |(sum, any), (tokens, guessed)| {
+        (sum + tokens, any || guessed)
+    })
 }
 
 fn image_start(block: &Block) -> Option<Vec<u8>> {
@@ -30,6 +32,10 @@ fn image_start(block: &Block) -> Option<Vec<u8>> {
         #[serde(borrow)]
         data: std::borrow::Cow<'l, str>,
     }
-    let data = serde_json::from_str::<ImageSource>(block.source?.get()).ok()?.data;
-    base64::engine::general_purpose::STANDARD.decode(data.get(..HEADER_CHARS).unwrap_or(&data)).ok()
+    let data = serde_json::from_str::<ImageSource>(block.source?.get())
+        .ok()?
+        .data;
+    base64::engine::general_purpose::STANDARD
+        .decode(data.get(..HEADER_CHARS).unwrap_or(&data))
+        .ok()
 }

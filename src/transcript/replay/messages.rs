@@ -16,30 +16,56 @@ use crate::transcript::user_text;
 
 pub fn assistant(replay: &mut Replay, record: Record) {
     replay.copied = record.is_copied();
-    let Some(message) = record.message else { return };
+    let Some(message) = record.message else {
+        return;
+    };
     if record.is_api_error_message == Some(true) {
         return;
     }
     // The usage of a kept response is that of the window before.
-    let usage = if replay.now.kept { None } else { message.usage.and_then(|usage| checked_usage(replay, &usage)) };
+    let usage = if replay.now.kept {
+        None
+    } else {
+        message
+            .usage
+            .and_then(|usage| checked_usage(replay, &usage))
+    };
     let finished = usage.is_some() && message.stop_reason.is_some();
-    response(replay, Response { model: message.model.filter(|model| model != SYNTHETIC), usage, finished });
+    response(
+        replay,
+        Response {
+            model: message.model.filter(|model| model != SYNTHETIC),
+            usage,
+            finished,
+        },
+    );
     replay.restoring &= replay.now.kept;
     replay.awaited_skill = None;
     let framing = replay.spec.model.framing.message;
     for block in message.content.blocks {
         let piece = |kind, name| Piece::new(kind, name, Cause::Model);
         match block.kind {
-            "text" => replay.push(Piece { text: block.text, ..piece(Kind::Reply, "replies") }.plus(framing)),
+            "text" => replay.push(
+                Piece {
+                    text: block.text,
+                    ..piece(Kind::Reply, "replies")
+                }
+                .plus(framing),
+            ),
             "thinking" | "redacted_thinking" => {
                 let text = block.text.filter(|text| !text.is_empty());
-                replay.push(Piece { text, open_ended: true, ..piece(Kind::Thinking, "thinking") });
+                replay.push(Piece {
+                    text,
+                    open_ended: true,
+                    ..piece(Kind::Thinking, "thinking")
+                });
             }
             _ if block.input.is_some() => tools::call(replay, block),
             // What a tool on the server found is part of the response, and its size is not logged.
-            _ => {
-                replay.push(Piece { open_ended: true, ..Piece::new(Kind::ToolResult, block.kind, Cause::Conversation) })
-            }
+            _ => replay.push(Piece {
+                open_ended: true,
+                ..Piece::new(Kind::ToolResult, block.kind, Cause::Conversation)
+            }),
         }
     }
 }
@@ -48,10 +74,13 @@ pub fn assistant(replay: &mut Replay, record: Record) {
 fn response(replay: &mut Replay, response: Response) {
     let id = replay.transcript.index.entries[replay.now.position].response;
     let Some(&opened) = id.and_then(|id| replay.responses.get(&id)) else {
-        replay.responses.extend(id.map(|id| (id, replay.events.len())));
+        replay
+            .responses
+            .extend(id.map(|id| (id, replay.events.len())));
         return replay.push(Step::Response(response));
     };
-    if let (Step::Response(known), Some(later)) = (&mut replay.events[opened].step, response.usage) {
+    if let (Step::Response(known), Some(later)) = (&mut replay.events[opened].step, response.usage)
+    {
         let usage = known.usage.get_or_insert(later);
         usage.output = usage.output.max(later.output);
         known.finished |= response.finished;
@@ -61,22 +90,34 @@ fn response(replay: &mut Replay, response: Response) {
 fn checked_usage(replay: &Replay, logged: &Value) -> Option<Usage> {
     let usage = Usage::parse(logged);
     if usage.is_none() {
-        replay.transcript.warn(replay.now.position, WarningKind::BadUsage);
+        replay
+            .transcript
+            .warn(replay.now.position, WarningKind::BadUsage);
     }
     usage.filter(|usage| usage.request() > 0)
 }
 
 pub fn system(replay: &mut Replay, record: Record) {
     if record.subtype == Some("local_command") {
-        replay.push(Piece::new(Kind::Command, "commands", Cause::Conversation).with_text(record.content.into_text()));
+        replay.push(
+            Piece::new(Kind::Command, "commands", Cause::Conversation)
+                .with_text(record.content.into_text()),
+        );
     } else if let Some(metadata) = record.microcompact_metadata {
-        replay.push(Step::Emptied { calls: metadata.compacted_tool_ids });
+        replay.push(Step::Emptied {
+            calls: metadata.compacted_tool_ids,
+        });
     }
 }
 
 pub fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
-    let Some(mut content) = record.message.take().map(|message| message.content) else { return };
-    let results: Vec<_> = content.blocks.extract_if(.., |block| block.kind == "tool_result").collect();
+    let Some(mut content) = record.message.take().map(|message| message.content) else {
+        return;
+    };
+    let results: Vec<_> = content
+        .blocks
+        .extract_if(.., |block| block.kind == "tool_result")
+        .collect();
     for result in results {
         tools::result(replay, result, &record);
     }
@@ -91,9 +132,19 @@ pub fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
     let text = content.into_text();
     let piece = owner_of(replay, &record, &text, opens_turn, is_list);
     replay.note_ended_tasks(&text);
-    replay.push(Piece { open_ended, ..piece }.with_text(text).plus(unseen + replay.spec.model.framing.message));
+    replay.push(
+        Piece {
+            open_ended,
+            ..piece
+        }
+        .with_text(text)
+        .plus(unseen + replay.spec.model.framing.message),
+    );
     if let Some(text) = record.plan_content {
-        replay.push(Step::Plan { path: None, text: Some(text) });
+        replay.push(Step::Plan {
+            path: None,
+            text: Some(text),
+        });
     }
 }
 
@@ -116,19 +167,30 @@ fn follows_fork(replay: &mut Replay, record: &Record) -> bool {
     let id = record.prompt_id.map(str::to_owned);
     let repeats_id = id.is_some() && replay.prompt_id == id;
     replay.prompt_id = id;
-    let mut since_last_prompt = replay.events.iter().rev().take_while(|event| event.prompt + 1 >= replay.now.prompt);
+    let mut since_last_prompt = replay
+        .events
+        .iter()
+        .rev()
+        .take_while(|event| event.prompt + 1 >= replay.now.prompt);
     let was_answered = since_last_prompt.any(|event| event.response().is_some());
     (repeats_id && was_answered) || (replay.copied && !next_response_is_copied(replay))
 }
 
 fn next_response_is_copied(replay: &Replay) -> bool {
     let transcript = replay.transcript;
-    let next = (replay.now.position..transcript.end()).find(|&later| transcript.kind(later) == RecordKind::Assistant);
+    let next = (replay.now.position..transcript.end())
+        .find(|&later| transcript.kind(later) == RecordKind::Assistant);
     next.and_then(|next| transcript.read(next, |record| record.is_copied())) == Some(true)
 }
 
 /// The empty piece that a user record is counted under.
-fn owner_of(replay: &mut Replay, record: &Record, text: &str, opens_turn: bool, is_list: bool) -> Piece {
+fn owner_of(
+    replay: &mut Replay,
+    record: &Record,
+    text: &str,
+    opens_turn: bool,
+    is_list: bool,
+) -> Piece {
     let piece = |kind, name: &str| Piece::new(kind, name, Cause::Conversation);
     if record.is_compact_summary == Some(true) {
         return piece(Kind::Summary, "summary");
@@ -136,18 +198,31 @@ fn owner_of(replay: &mut Replay, record: &Record, text: &str, opens_turn: bool, 
     if opens_turn {
         replay.awaited_skill = user_text::command(text).map(str::to_owned);
         if let Some(name) = replay.awaited_skill.clone() {
-            replay.push(Step::Skill(SkillRun { name, path: None, text: None, origin: SkillOrigin::Invoked }));
+            replay.push(Step::Skill(SkillRun {
+                name,
+                path: None,
+                text: None,
+                origin: SkillOrigin::Invoked,
+            }));
         }
         return piece(Kind::Prompt, "prompts");
     }
-    let called = record.source_tool_use_id.and_then(|call| match &replay.calls.get(call)?.call.action {
-        ToolAction::InvokeSkill { name } => Some(name.clone()),
-        _ => None,
-    });
-    match (user_text::other_kind(text), called.or(replay.awaited_skill.clone())) {
+    let called =
+        record
+            .source_tool_use_id
+            .and_then(|call| match &replay.calls.get(call)?.call.action {
+                ToolAction::InvokeSkill { name } => Some(name.clone()),
+                _ => None,
+            });
+    match (
+        user_text::other_kind(text),
+        called.or(replay.awaited_skill.clone()),
+    ) {
         (Some(Kind::Hook), _) => piece(Kind::Hook, "hook feedback"),
         (Some(Kind::Command), _) => piece(Kind::Command, "commands"),
-        (None, Some(name)) if record.is_meta == Some(true) => skill_text(replay, name, text, is_list),
+        (None, Some(name)) if record.is_meta == Some(true) => {
+            skill_text(replay, name, text, is_list)
+        }
         _ => piece(Kind::Reminder, "notices"),
     }
 }

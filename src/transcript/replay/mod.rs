@@ -32,24 +32,42 @@ pub fn window(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents 
 
 /// The session's first window, up to its first measured request.
 pub fn opening(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-    replay(transcript, &transcript.chains(end)[..1], spec, |events| events.iter().all(|event| event.usage().is_none()))
+    replay(transcript, &transcript.chains(end)[..1], spec, |events| {
+        events.iter().all(|event| event.usage().is_none())
+    })
 }
 
 /// Replays the last of `chains` for as long as `goes_on` says so of a record's events.
-fn replay(transcript: &Transcript, chains: &[Chain], spec: &Spec, goes_on: impl Fn(&[Event]) -> bool) -> WindowEvents {
-    let Some(chain) = chains.last() else { return WindowEvents::default() };
+fn replay(
+    transcript: &Transcript,
+    chains: &[Chain],
+    spec: &Spec,
+    goes_on: impl Fn(&[Event]) -> bool,
+) -> WindowEvents {
+    let Some(chain) = chains.last() else {
+        return WindowEvents::default();
+    };
     let entries = &transcript.index.entries;
     let numbers = prompt_numbers(transcript, chains);
-    let live_responses: FxHashSet<_> =
-        chain.records.iter().filter_map(|&position| entries[position].response).collect();
+    let live_responses: FxHashSet<_> = chain
+        .records
+        .iter()
+        .filter_map(|&position| entries[position].response)
+        .collect();
     let mut replay = Replay::new(transcript, spec, chain.boundary.is_some());
-    replay.now.prompt =
-        chain.boundary.map_or(0, |boundary| numbers.keys().filter(|&&prompt| prompt < boundary).count());
+    replay.now.prompt = chain.boundary.map_or(0, |boundary| {
+        numbers.keys().filter(|&&prompt| prompt < boundary).count()
+    });
     for (position, on_chain) in chain.with_neighbours() {
         let entry = entries[position];
         let may_be_live = match entry.kind {
             RecordKind::Prompt | RecordKind::System => on_chain,
-            RecordKind::Assistant => on_chain || entry.response.is_some_and(|id| live_responses.contains(&id)),
+            RecordKind::Assistant => {
+                on_chain
+                    || entry
+                        .response
+                        .is_some_and(|id| live_responses.contains(&id))
+            }
             RecordKind::Attachment(AttachmentType::PromptSnapshot) => false,
             RecordKind::User | RecordKind::Attachment(_) | RecordKind::Exit => true,
             _ => false,
@@ -62,15 +80,20 @@ fn replay(transcript: &Transcript, chains: &[Chain], spec: &Spec, goes_on: impl 
         replay.now.position = position;
         replay.now.on_chain = on_chain;
         replay.now.kept = chain.kept.contains(&position);
-        transcript.read(position, |record| add_record(&mut replay, entry.kind, record));
+        transcript.read(position, |record| {
+            add_record(&mut replay, entry.kind, record)
+        });
         if !goes_on(&replay.events[before..]) {
             break;
         }
     }
     let first = chain.records.first().map(|&first| entries[first]);
     WindowEvents {
-        compaction: chain.boundary.and_then(|boundary| transcript.compaction(boundary)),
-        is_whole: first.is_none_or(|first| first.kind == RecordKind::Boundary || first.parent.is_none()),
+        compaction: chain
+            .boundary
+            .and_then(|boundary| transcript.compaction(boundary)),
+        is_whole: first
+            .is_none_or(|first| first.kind == RecordKind::Boundary || first.parent.is_none()),
         events: replay.events,
     }
 }
@@ -89,13 +112,19 @@ fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize,
 
 fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
     replay.now.at = record.at().or(replay.now.at);
-    if let Some(written) = record.cwd.take().filter(|written| *written != replay.now.written_cwd) {
+    if let Some(written) = record
+        .cwd
+        .take()
+        .filter(|written| *written != replay.now.written_cwd)
+    {
         replay.now.cwd = replay.transcript.path_of(&written, Path::new(""));
         replay.now.written_cwd = written;
     }
     match kind {
         RecordKind::Assistant => messages::assistant(replay, record),
-        RecordKind::Prompt | RecordKind::User => messages::user(replay, record, kind == RecordKind::Prompt),
+        RecordKind::Prompt | RecordKind::User => {
+            messages::user(replay, record, kind == RecordKind::Prompt)
+        }
         RecordKind::Attachment(kind) => attachments::add(replay, kind, record),
         RecordKind::Exit => replay.push(Step::Restart),
         _ => messages::system(replay, record),

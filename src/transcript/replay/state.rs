@@ -75,11 +75,20 @@ impl<'r> Replay<'r> {
     }
 
     pub fn push(&mut self, step: impl Into<Step>) {
-        self.events.push(Event { step: step.into(), at: self.now.at, prompt: self.now.prompt, kept: self.now.kept });
+        self.events.push(Event {
+            step: step.into(),
+            at: self.now.at,
+            prompt: self.now.prompt,
+            kept: self.now.kept,
+        });
     }
 
     pub fn note_access(&mut self, path: PathBuf, kind: AccessKind) {
-        self.push(Step::Accessed(FileAccess { path, kind, record: Some(self.now.position) }));
+        self.push(Step::Accessed(FileAccess {
+            path,
+            kind,
+            record: Some(self.now.position),
+        }));
     }
 
     pub fn path(&self, written: &str) -> PathBuf {
@@ -88,7 +97,11 @@ impl<'r> Replay<'r> {
 
     /// The cause of something that a compaction can restore.
     pub fn restored_or(&self, cause: Cause) -> Cause {
-        if self.is_restoring() { Cause::Restored } else { cause }
+        if self.is_restoring() {
+            Cause::Restored
+        } else {
+            cause
+        }
     }
 
     /// Whether a compaction wrote the record at hand.
@@ -98,19 +111,34 @@ impl<'r> Replay<'r> {
 
     /// Notes a restart that only showed after the event at `index`.
     pub fn restart_before(&mut self, index: usize) {
-        self.events.insert(index, Event { step: Step::Restart, ..self.events[index].clone() });
-        self.responses.values_mut().filter(|opened| **opened >= index).for_each(|opened| *opened += 1);
+        self.events.insert(
+            index,
+            Event {
+                step: Step::Restart,
+                ..self.events[index].clone()
+            },
+        );
+        self.responses
+            .values_mut()
+            .filter(|opened| **opened >= index)
+            .for_each(|opened| *opened += 1);
     }
 
     /// The SKILL.md that the text of a skill names in its first line.
     pub fn skill_path(&self, text: &str) -> Option<PathBuf> {
-        let dir = text.strip_prefix(&TRANSCRIPT.skill_dir_lead)?.lines().next()?;
+        let dir = text
+            .strip_prefix(&TRANSCRIPT.skill_dir_lead)?
+            .lines()
+            .next()?;
         Some(self.path(dir).join(&NAMES.skill_md))
     }
 
     /// Ends each background task that a notice in `text` reports on.
     pub fn note_ended_tasks(&mut self, text: &str) {
-        let ids = text.split("<task-notification>").skip(1).filter_map(|notice| user_text::tagged(notice, "task-id"));
+        let ids = text
+            .split("<task-notification>")
+            .skip(1)
+            .filter_map(|notice| user_text::tagged(notice, "task-id"));
         for id in ids {
             self.push(Step::TaskEnded { id: id.to_owned() });
         }

@@ -34,8 +34,13 @@ struct ResultFields {
 
 impl ResultFields {
     fn new(record: &Record) -> Self {
-        let logged = record.tool_use_result.map(RawValue::get).filter(|logged| logged.starts_with('{'));
-        logged.and_then(|logged| serde_json::from_str(logged).ok()).unwrap_or_default()
+        let logged = record
+            .tool_use_result
+            .map(RawValue::get)
+            .filter(|logged| logged.starts_with('{'));
+        logged
+            .and_then(|logged| serde_json::from_str(logged).ok())
+            .unwrap_or_default()
     }
 
     /// Whether a call that names a file came to show or change it. A repeated Read can get a note instead.
@@ -54,20 +59,38 @@ pub fn call(replay: &mut Replay, block: Block) {
         ToolAction::Edit(path) => Piece::file(Kind::Edit, path, Cause::Model),
         _ => Piece::new(Kind::ToolCall, "tool calls", Cause::Model),
     };
-    let text = parameters.iter().fold(tool.clone(), |text, (key, value)| text + "\n" + key + ": " + value);
+    let text = parameters.iter().fold(tool.clone(), |text, (key, value)| {
+        text + "\n" + key + ": " + value
+    });
     let framing = replay.spec.model.framing;
     let overhead = framing.call + framing.parameter * parameters.len() as Tokens;
-    replay.push(Piece { call: block.id.clone(), ..piece }.with_text(text).plus(overhead));
+    replay.push(
+        Piece {
+            call: block.id.clone(),
+            ..piece
+        }
+        .with_text(text)
+        .plus(overhead),
+    );
     if let Some(id) = block.id {
-        let call =
-            ToolCall { id: Some(id.clone()), tool, action, prompt: replay.now.prompt, position: replay.now.position };
+        let call = ToolCall {
+            id: Some(id.clone()),
+            tool,
+            action,
+            prompt: replay.now.prompt,
+            position: replay.now.position,
+        };
         let files = files_of(replay, &call);
         replay.calls.insert(id, PendingCall { call, files });
     }
 }
 
 pub fn result(replay: &mut Replay, block: Block, record: &Record) {
-    let pending = block.id.as_ref().and_then(|id| replay.calls.get(id)).cloned();
+    let pending = block
+        .id
+        .as_ref()
+        .and_then(|id| replay.calls.get(id))
+        .cloned();
     if pending.is_none() && !replay.now.on_chain {
         return;
     }
@@ -78,20 +101,47 @@ pub fn result(replay: &mut Replay, block: Block, record: &Record) {
     }
     let failed = block.is_error == Some(true);
     let (unseen, open_ended) = media::tokens(&replay.spec.model, &block.content.blocks);
-    let loads_schema = block.content.blocks.iter().any(|block| block.kind == "tool_reference");
+    let loads_schema = block
+        .content
+        .blocks
+        .iter()
+        .any(|block| block.kind == "tool_reference");
     let piece = match files.as_slice() {
-        _ if loads_schema => Piece::new(Kind::LoadedSchema, "loaded tool definitions", Cause::Conversation),
+        _ if loads_schema => Piece::new(
+            Kind::LoadedSchema,
+            "loaded tool definitions",
+            Cause::Conversation,
+        ),
         [(path, AccessKind::Read | AccessKind::Printed)] if !failed => {
             Piece::file(Kind::File, path, Cause::Conversation)
         }
-        _ if call.tool.is_empty() => Piece::new(Kind::ToolResult, "unknown tool", Cause::Conversation),
+        _ if call.tool.is_empty() => {
+            Piece::new(Kind::ToolResult, "unknown tool", Cause::Conversation)
+        }
         _ => Piece::new(Kind::ToolResult, &call.tool, Cause::Conversation),
     };
     let text = block.content.into_text();
-    let is_preview = TRANSCRIPT.cut_marks.iter().any(|mark| text.starts_with(mark));
-    let form = if is_preview { Form::Truncated } else { Form::Full };
-    let piece = Piece { call: block.id, failed, open_ended, ..piece };
-    replay.push(piece.with_text(text).with_form(form).plus(unseen + replay.spec.model.framing.result));
+    let is_preview = TRANSCRIPT
+        .cut_marks
+        .iter()
+        .any(|mark| text.starts_with(mark));
+    let form = if is_preview {
+        Form::Truncated
+    } else {
+        Form::Full
+    };
+    let piece = Piece {
+        call: block.id,
+        failed,
+        open_ended,
+        ..piece
+    };
+    replay.push(
+        piece
+            .with_text(text)
+            .with_form(form)
+            .plus(unseen + replay.spec.model.framing.result),
+    );
     if failed {
         return;
     }
@@ -114,7 +164,9 @@ fn files_of(replay: &Replay, call: &ToolCall) -> Vec<(PathBuf, AccessKind)> {
         ToolAction::Read(path) => vec![(path.clone(), AccessKind::Read)],
         ToolAction::Edit(path) => vec![(path.clone(), AccessKind::Written)],
         ToolAction::Shell { command, .. } if prints_count() => {
-            let printed = shell::printed_files(command).into_iter().filter_map(|written| shell_path(replay, &written));
+            let printed = shell::printed_files(command)
+                .into_iter()
+                .filter_map(|written| shell_path(replay, &written));
             printed.map(|path| (path, AccessKind::Printed)).collect()
         }
         _ => Vec::new(),
@@ -123,22 +175,41 @@ fn files_of(replay: &Replay, call: &ToolCall) -> Vec<(PathBuf, AccessKind)> {
 
 /// A path as the shell takes it. The home folder is the one in whose `.claude` the transcript lies.
 fn shell_path(replay: &Replay, written: &str) -> Option<PathBuf> {
-    let Some(below_home) = written.strip_prefix("~/") else { return Some(replay.path(written)) };
-    let home = replay.transcript.path.ancestors().find(|dir| dir.ends_with(&NAMES.config_dir))?.parent()?;
+    let Some(below_home) = written.strip_prefix("~/") else {
+        return Some(replay.path(written));
+    };
+    let home = replay
+        .transcript
+        .path
+        .ancestors()
+        .find(|dir| dir.ends_with(&NAMES.config_dir))?
+        .parent()?;
     Some(replay.path(&home.join(below_home).to_string_lossy()))
 }
 
 /// What a call that succeeded means for the skills, the background tasks and the plan.
 fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
     let status = fields.status.as_deref();
-    let launched_agent = if status == Some("async_launched") { fields.agent_id } else { None };
+    let launched_agent = if status == Some("async_launched") {
+        fields.agent_id
+    } else {
+        None
+    };
     if let Some(id) = fields.background_task_id.or(launched_agent) {
         let (description, command) = match &call.action {
-            ToolAction::Shell { command, description } => (description.clone(), Some(command.clone())),
+            ToolAction::Shell {
+                command,
+                description,
+            } => (description.clone(), Some(command.clone())),
             ToolAction::Delegate { description } => (description.clone(), None),
             _ => (call.tool.clone(), None),
         };
-        replay.push(Step::TaskStarted(Task { id, description, command, call: call.id.clone() }));
+        replay.push(Step::TaskStarted(Task {
+            id,
+            description,
+            command,
+            call: call.id.clone(),
+        }));
     }
     match call.action {
         ToolAction::InvokeSkill { name } if status != Some("forked") => {
@@ -148,11 +219,19 @@ fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
                 pending.call.action = ToolAction::InvokeSkill { name: name.clone() };
             }
             replay.awaited_skill = Some(name.clone());
-            replay.push(Step::Skill(SkillRun { name, path: None, text: None, origin: SkillOrigin::Invoked }));
+            replay.push(Step::Skill(SkillRun {
+                name,
+                path: None,
+                text: None,
+                origin: SkillOrigin::Invoked,
+            }));
         }
         ToolAction::StopTask { id } => replay.push(Step::TaskEnded { id }),
         ToolAction::EndPlanning => {
-            replay.push(Step::Plan { path: fields.file_path.map(|path| replay.path(&path)), text: fields.plan });
+            replay.push(Step::Plan {
+                path: fields.file_path.map(|path| replay.path(&path)),
+                text: fields.plan,
+            });
             replay.push(Step::PlanModeEnded);
         }
         _ => {}

@@ -23,22 +23,31 @@ pub fn printed_files(command: &str) -> Vec<String> {
         return Vec::new();
     }
     let parts = parse::parse(command).unwrap_or_default();
-    let printing = parts.iter().filter(|part| !part.words.first().is_some_and(|program| SHELL.bystanders.has(program)));
+    let printing = parts.iter().filter(|part| {
+        !part
+            .words
+            .first()
+            .is_some_and(|program| SHELL.bystanders.has(program))
+    });
     let files = printing.map(|part| printed_file(&part.words, parts.len() == 1).map(str::to_owned));
     files.collect::<Option<_>>().unwrap_or_default()
 }
 
 /// Whether a command surely changes nothing. Any doubt comes out as "no".
 pub fn only_reads(command: &str) -> bool {
-    let is_harmless = |part: &Simple| !part.writes_file && !part.substitutes && program_only_reads(&part.words);
+    let is_harmless =
+        |part: &Simple| !part.writes_file && !part.substitutes && program_only_reads(&part.words);
     parse::parse(command).is_some_and(|parts| parts.iter().all(is_harmless))
 }
 
 /// The arguments of each part that only reads, among which are the files that it looks at.
 pub fn read_arguments(command: &str) -> Vec<String> {
     let parts = parse::parse(command).unwrap_or_default().into_iter();
-    let reading = parts.filter(|part| program_only_reads(&part.words) && !SHELL.bystanders.has(&part.words[0]));
-    reading.flat_map(|part| part.words.into_iter().skip(1)).collect()
+    let reading = parts
+        .filter(|part| program_only_reads(&part.words) && !SHELL.bystanders.has(&part.words[0]));
+    reading
+        .flat_map(|part| part.words.into_iter().skip(1))
+        .collect()
 }
 
 /// The first part of a command that runs tests, such as the second of `cd web && npm run test:unit`.
@@ -46,7 +55,12 @@ pub fn test_part(command: &str) -> Option<TestPart> {
     let parts = parse::parse(command)?;
     let start = parts.iter().find(|part| runs_tests(&part.words))?.start;
     let last = parts.iter().rposition(|part| runs_tests(&part.words))?;
-    Some(TestPart { start, decides_status: parts[last..parts.len() - 1].iter().all(|part| part.guards_next) })
+    Some(TestPart {
+        start,
+        decides_status: parts[last..parts.len() - 1]
+            .iter()
+            .all(|part| part.guards_next),
+    })
 }
 
 /// A search counts only as the whole command.
@@ -68,15 +82,22 @@ fn printed_file(words: &[String], is_alone: bool) -> Option<&str> {
 }
 
 fn program_only_reads(words: &[String]) -> bool {
-    let Some(program) = words.first() else { return false };
+    let Some(program) = words.first() else {
+        return false;
+    };
     if SHELL.always_read.has(program) {
         return true;
     }
     // A program is listed by itself, or with its subcommand, as `git log` is.
     (1..=words.len().min(2)).any(|count| {
         let (name, arguments) = words.split_at(count);
-        let operands = SHELL.read_with.get(&name.join(" ")).and_then(|options| operands(arguments, options));
-        let starts_with_option = arguments.first().is_some_and(|first| first.starts_with('-'));
+        let operands = SHELL
+            .read_with
+            .get(&name.join(" "))
+            .and_then(|options| operands(arguments, options));
+        let starts_with_option = arguments
+            .first()
+            .is_some_and(|first| first.starts_with('-'));
         operands.is_some() && (starts_with_option || !SHELL.scripted.has(program))
     })
 }
@@ -84,14 +105,29 @@ fn program_only_reads(words: &[String]) -> bool {
 fn runs_tests(words: &[String]) -> bool {
     let tests = &SHELL.tests;
     // `timeout 60 env CI=1 npm test` runs `npm`.
-    let is_lead = |word: &&String| word.contains('=') || word.starts_with(char::is_numeric) || tests.wrappers.has(word);
+    let is_lead = |word: &&String| {
+        word.contains('=') || word.starts_with(char::is_numeric) || tests.wrappers.has(word)
+    };
     let mut rest = words.iter().skip_while(is_lead);
-    let program = rest.next().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
-    let is_test_task =
-        |task: &String| tests.programs.has(task) || task.split([':', '-', '_']).any(|part| tests.tasks.has(part));
-    let mut tasks = rest.filter(|word| !word.starts_with('-')).take(2).take_while(|task| !tests.installing.has(task));
-    let only_lists = words.iter().any(|word| tests.listing.0.iter().any(|flag| word.starts_with(flag)));
-    !only_lists && (tests.programs.has(program) || (tests.runners.has(program) && tasks.any(is_test_task)))
+    let program = rest
+        .next()
+        .and_then(|path| path.rsplit(['/', '\\']).next())
+        .unwrap_or_default();
+    let is_test_task = |task: &String| {
+        tests.programs.has(task)
+            || task
+                .split([':', '-', '_'])
+                .any(|part| tests.tasks.has(part))
+    };
+    let mut tasks = rest
+        .filter(|word| !word.starts_with('-'))
+        .take(2)
+        .take_while(|task| !tests.installing.has(task));
+    let only_lists = words
+        .iter()
+        .any(|word| tests.listing.0.iter().any(|flag| word.starts_with(flag)));
+    !only_lists
+        && (tests.programs.has(program) || (tests.runners.has(program) && tasks.any(is_test_task)))
 }
 
 /// The arguments that are no options. None if an option is not one of the `allowed`.
@@ -156,15 +192,27 @@ mod tests {
     #[test]
     fn a_test_command_is_known_by_its_program_or_task() {
         let decides = |command| test_part(command).map(|part| part.decides_status);
-        for command in ["cd web && npm run test:unit", "python -m pytest 2>&1", "./gradlew test && echo ok"] {
+        for command in [
+            "cd web && npm run test:unit",
+            "python -m pytest 2>&1",
+            "./gradlew test && echo ok",
+        ] {
             assert_eq!(decides(command), Some(true), "{command}");
         }
-        for command in ["CI=1 go test ./... | tail", "cargo test; ls", "cargo test || true"] {
+        for command in [
+            "CI=1 go test ./... | tail",
+            "cargo test; ls",
+            "cargo test || true",
+        ] {
             assert_eq!(decides(command), Some(false), "{command}");
         }
-        for command in
-            ["cat a_test.go", "git commit -m 'a; go test'", "npm install jest", "go vet ./test/", "test -f a"]
-        {
+        for command in [
+            "cat a_test.go",
+            "git commit -m 'a; go test'",
+            "npm install jest",
+            "go vet ./test/",
+            "test -f a",
+        ] {
             assert_eq!(decides(command), None, "{command}");
         }
     }

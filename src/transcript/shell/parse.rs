@@ -27,8 +27,13 @@ pub fn parse(command: &str) -> Option<Vec<Simple>> {
     if command.len() > MAX_BYTES {
         return None;
     }
-    let mut parser =
-        Parser { length: command.len(), rest: command, here_documents: Vec::new(), found: Vec::new(), depth: 0 };
+    let mut parser = Parser {
+        length: command.len(),
+        rest: command,
+        here_documents: Vec::new(),
+        found: Vec::new(),
+        depth: 0,
+    };
     parser.list()?;
     parser.found.sort_by_key(|simple| simple.start);
     Some(parser.found)
@@ -78,7 +83,10 @@ impl Parser<'_> {
     /// Reads words and redirects up to an operator.
     fn simple(&mut self) -> Option<Simple> {
         self.skip_blanks();
-        let mut simple = Simple { start: self.length - self.rest.len(), ..Simple::default() };
+        let mut simple = Simple {
+            start: self.length - self.rest.len(),
+            ..Simple::default()
+        };
         loop {
             self.skip_blanks();
             let after_descriptor = self.rest.trim_start_matches(|ch: char| ch.is_ascii_digit());
@@ -99,13 +107,15 @@ impl Parser<'_> {
     }
 
     fn redirect(&mut self, simple: &mut Simple) -> Option<()> {
-        let operators = ["<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", ">|", "<&", "<>", "<", ">"];
+        let operators = [
+            "<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", ">|", "<&", "<>", "<", ">",
+        ];
         let operator = operators.into_iter().find(|operator| self.skip(operator))?;
         self.skip_blanks();
         let target = self.word(simple)?;
         // `2>&1` joins two streams, and `2>/dev/null` drops one.
-        let is_stream =
-            target == "/dev/null" || (operator == ">&" && target.chars().all(|ch| ch.is_ascii_digit() || ch == '-'));
+        let is_stream = target == "/dev/null"
+            || (operator == ">&" && target.chars().all(|ch| ch.is_ascii_digit() || ch == '-'));
         simple.writes_file |= operator.contains('>') && !is_stream;
         if matches!(operator, "<<" | "<<-") {
             self.here_documents.push(target);
@@ -164,7 +174,9 @@ impl Parser<'_> {
 
     /// Passes `text` if it comes next, and tells whether it did.
     fn skip(&mut self, text: &str) -> bool {
-        let Some(rest) = self.rest.strip_prefix(text) else { return false };
+        let Some(rest) = self.rest.strip_prefix(text) else {
+            return false;
+        };
         self.rest = rest;
         true
     }
@@ -186,7 +198,10 @@ fn is_blank(ch: char) -> bool {
 }
 
 fn is_assignment(word: &str) -> bool {
-    word.split_once('=').is_some_and(|(name, _)| name.chars().all(|ch| ch.is_ascii_alphanumeric() || ch == '_'))
+    word.split_once('=').is_some_and(|(name, _)| {
+        name.chars()
+            .all(|ch| ch.is_ascii_alphanumeric() || ch == '_')
+    })
 }
 
 #[cfg(test)]
@@ -197,12 +212,19 @@ mod tests {
     use super::*;
 
     fn words(command: &str) -> Vec<String> {
-        parse(command).unwrap().iter().map(|simple| simple.words.join("·")).collect()
+        parse(command)
+            .unwrap()
+            .iter()
+            .map(|simple| simple.words.join("·"))
+            .collect()
     }
 
     #[test]
     fn quotes_hide_operators() {
-        assert_eq!(words(r#"A=1 grep 'a|(b' "c;\"d" e\ f 2>&1 | wc # x; y"#), [r#"grep·a|(b·c;"d·e f"#, "wc"]);
+        assert_eq!(
+            words(r#"A=1 grep 'a|(b' "c;\"d" e\ f 2>&1 | wc # x; y"#),
+            [r#"grep·a|(b·c;"d·e f"#, "wc"]
+        );
         assert_eq!(parse("echo 'open"), None);
     }
 

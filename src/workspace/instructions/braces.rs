@@ -13,7 +13,11 @@ pub struct Expander {
 impl Expander {
     pub fn new(syntax: &FrontmatterSyntax) -> Self {
         let patterns_left = syntax.brace_patterns.min(MAX_PATTERNS);
-        Self { nested: syntax.nested_braces, patterns_left, bytes_left: syntax.brace_bytes }
+        Self {
+            nested: syntax.nested_braces,
+            patterns_left,
+            bytes_left: syntax.brace_bytes,
+        }
     }
 
     /// One pattern for each choice of alternatives, or none if the budget has no room for them.
@@ -27,10 +31,15 @@ impl Expander {
                 done.push(pattern);
                 continue;
             };
-            let choices: Vec<_> =
-                if self.nested { split_at_commas(group).collect() } else { group.split(',').collect() };
+            let choices: Vec<_> = if self.nested {
+                split_at_commas(group).collect()
+            } else {
+                group.split(',').collect()
+            };
             for choice in choices.into_iter().rev() {
-                self.bytes_left = self.bytes_left.checked_sub(before.len() + choice.len() + after.len())?;
+                self.bytes_left = self
+                    .bytes_left
+                    .checked_sub(before.len() + choice.len() + after.len())?;
                 waiting.push(format!("{before}{}{after}", choice.trim()));
                 self.patterns_left.checked_sub(done.len() + waiting.len())?;
             }

@@ -30,20 +30,32 @@ pub struct Document {
 impl Document {
     pub fn parse(raw: String, spec: &Loading) -> Self {
         let frontmatter = Frontmatter::parse(&raw, &spec.frontmatter);
-        let mut stripped = vec![Range { start: 0, end: frontmatter.end }];
+        let mut stripped = vec![Range {
+            start: 0,
+            end: frontmatter.end,
+        }];
         let mut finder = ImportFinder::default();
         let mut outline = OnceCell::new();
         // Loading needs the Markdown only for imports and comments, which most files lack.
         let body = &raw[frontmatter.end..];
         if body.contains('@') || body.contains("<!--") {
-            let parsed = Outline::parse_with(&raw, frontmatter.end, |event, range| finder.visit(&raw, event, range));
+            let parsed = Outline::parse_with(&raw, frontmatter.end, |event, range| {
+                finder.visit(&raw, event, range)
+            });
             stripped.extend(comments::stripped(&raw, &parsed));
             outline = parsed.into();
         }
         let starts = stripped.iter().map(|range| range.end);
-        let ends = stripped.iter().skip(1).map(|range| range.start).chain([raw.len()]);
+        let ends = stripped
+            .iter()
+            .skip(1)
+            .map(|range| range.start)
+            .chain([raw.len()]);
         Self {
-            text: starts.zip(ends).map(|(start, end)| &raw[start..end]).collect(),
+            text: starts
+                .zip(ends)
+                .map(|(start, end)| &raw[start..end])
+                .collect(),
             imports: finder.finish(&raw, &spec.imports),
             scope: Scope::from_frontmatter(&frontmatter, &spec.frontmatter),
             raw,
@@ -55,7 +67,8 @@ impl Document {
 
     /// The structure of the body, by offsets of `raw`.
     pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::parse(&self.raw, self.frontmatter.end))
+        self.outline
+            .get_or_init(|| Outline::parse(&self.raw, self.frontmatter.end))
     }
 
     /// Whether its frontmatter is broken and was meant to give `paths`, the only key that such a file needs.
@@ -79,14 +92,26 @@ impl Document {
     /// What is left after stripping of a range of `raw`.
     pub fn text_of(&self, raw: Range<usize>) -> &str {
         let [start, end] = [raw.start, raw.end].map(|offset| {
-            let before = self.stripped.iter().take_while(|range| range.start < offset);
-            offset - before.map(|range| range.end.min(offset) - range.start).sum::<usize>()
+            let before = self
+                .stripped
+                .iter()
+                .take_while(|range| range.start < offset);
+            offset
+                - before
+                    .map(|range| range.end.min(offset) - range.start)
+                    .sum::<usize>()
         });
         &self.text[start..end]
     }
 
     /// Where the byte at `offset` of the stripped text stands in the file.
     pub fn raw_offset(&self, offset: usize) -> usize {
-        self.stripped.iter().fold(offset, |at, range| if range.start <= at { at + range.len() } else { at })
+        self.stripped.iter().fold(offset, |at, range| {
+            if range.start <= at {
+                at + range.len()
+            } else {
+                at
+            }
+        })
     }
 }

@@ -19,20 +19,31 @@ pub struct Exclude {
 
 /// The `claudeMdExcludes` pattern that matches a file's path or its link's target.
 pub fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) -> Option<Reason> {
-    let excludes = workspace.parsed.excludes.get_or_init(|| read_excludes(workspace));
-    let found =
-        excludes.iter().find(|exclude| exclude.matcher.is_match(path) || exclude.matcher.is_match(canonical))?;
-    Some(Reason::Excluded { pattern: found.pattern.clone(), settings: found.settings.clone() })
+    let excludes = workspace
+        .parsed
+        .excludes
+        .get_or_init(|| read_excludes(workspace));
+    let found = excludes
+        .iter()
+        .find(|exclude| exclude.matcher.is_match(path) || exclude.matcher.is_match(canonical))?;
+    Some(Reason::Excluded {
+        pattern: found.pattern.clone(),
+        settings: found.settings.clone(),
+    })
 }
 
 fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
     let mut excludes = Vec::new();
     for (layer, pattern) in workspace.settings.excludes() {
         match compile(workspace, pattern) {
-            Ok(matcher) => {
-                excludes.push(Exclude { pattern: pattern.to_owned(), matcher, settings: layer.path.clone() })
-            }
-            Err(err) => workspace.reader.warn(&layer.path, WarningKind::BadExclude(err.to_string())),
+            Ok(matcher) => excludes.push(Exclude {
+                pattern: pattern.to_owned(),
+                matcher,
+                settings: layer.path.clone(),
+            }),
+            Err(err) => workspace
+                .reader
+                .warn(&layer.path, WarningKind::BadExclude(err.to_string())),
         }
     }
     excludes
@@ -42,7 +53,10 @@ fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
 fn compile(workspace: &Workspace, pattern: &str) -> Result<GlobSet, globset::Error> {
     let pattern = with_braces(pattern);
     let mut spellings = vec![pattern.replace('[', "[[]"), pattern.clone()];
-    let fixed = pattern.split(['*', '?', '{', '[']).next().unwrap_or_default();
+    let fixed = pattern
+        .split(['*', '?', '{', '['])
+        .next()
+        .unwrap_or_default();
     if let Some((dir, _)) = fixed.rsplit_once('/')
         && Path::new(fixed).is_absolute()
         && let Some(canonical) = workspace.reader.canonicalize(Path::new(dir))
@@ -50,8 +64,12 @@ fn compile(workspace: &Workspace, pattern: &str) -> Result<GlobSet, globset::Err
         spellings.push(globset::escape(&canonical.to_string_lossy()) + &pattern[dir.len()..]);
     }
     spellings.dedup();
-    let globs =
-        spellings.iter().map(|glob| GlobBuilder::new(glob).literal_separator(true).empty_alternates(true).build());
+    let globs = spellings.iter().map(|glob| {
+        GlobBuilder::new(glob)
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()
+    });
     GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)
 }
 
@@ -67,7 +85,9 @@ pub fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
             _ => (Some(cwd), pattern.strip_prefix("./").unwrap_or(pattern)),
         };
         let relative = base.and_then(|base| path.strip_prefix(base).ok());
-        relative.is_some_and(|relative| gitignore::ignoring(&gitignore::compile([line]), relative).is_some())
+        relative.is_some_and(|relative| {
+            gitignore::ignoring(&gitignore::compile([line]), relative).is_some()
+        })
     })
 }
 
@@ -80,7 +100,8 @@ pub fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
 /// Writes a shell's `@(a|b)` and `{1..3}` with the only alternatives that the glob library knows.
 fn with_braces(pattern: &str) -> String {
     static GROUP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"@\(([^()]*)\)|\{([0-9]\.\.[0-9]|[a-z]\.\.[a-z])\}").expect("the pattern is valid")
+        Regex::new(r"@\(([^()]*)\)|\{([0-9]\.\.[0-9]|[a-z]\.\.[a-z])\}")
+            .expect("the pattern is valid")
     });
     if !pattern.contains("@(") && !pattern.contains("..") {
         return pattern.to_owned();

@@ -25,15 +25,32 @@ pub struct Frontmatter {
 
 impl Frontmatter {
     pub fn parse(file: &str, syntax: &FrontmatterSyntax) -> Self {
-        let Some((yaml, end)) = find(file) else { return Self { problem: why_unseen(file), ..Self::default() } };
+        let Some((yaml, end)) = find(file) else {
+            return Self {
+                problem: why_unseen(file),
+                ..Self::default()
+            };
+        };
         let written = &file[yaml.clone()];
         let keys = yaml::keys(written, syntax).or_else(|problem| match problem {
-            FrontmatterProblem::Invalid { .. } => yaml::keys(&requoted(written, syntax), syntax).map_err(|_| problem),
+            FrontmatterProblem::Invalid { .. } => {
+                yaml::keys(&requoted(written, syntax), syntax).map_err(|_| problem)
+            }
             _ => Err(problem),
         });
         match keys {
-            Ok(keys) => Self { yaml, end, problem: None, keys },
-            Err(problem) => Self { yaml, end, problem: Some(problem), keys: Mapping::new() },
+            Ok(keys) => Self {
+                yaml,
+                end,
+                problem: None,
+                keys,
+            },
+            Err(problem) => Self {
+                yaml,
+                end,
+                problem: Some(problem),
+                keys: Mapping::new(),
+            },
         }
     }
 
@@ -57,15 +74,21 @@ impl Frontmatter {
     }
 
     pub fn is_true(&self, key: &str) -> bool {
-        self.text(key).is_some_and(|text| ["true", "yes", "on", "1"].contains(&text.to_lowercase().as_str()))
+        self.text(key)
+            .is_some_and(|text| ["true", "yes", "on", "1"].contains(&text.to_lowercase().as_str()))
     }
 
     /// The line of `file` that sets a top-level key.
     pub fn key_line(&self, file: &str, key: &str) -> Option<Range<usize>> {
         let sets_it = |line: &Line| {
-            line.text.split_once(':').is_some_and(|(own, _)| own.trim_matches(['"', '\'']).trim_end() == key)
+            line.text
+                .split_once(':')
+                .is_some_and(|(own, _)| own.trim_matches(['"', '\'']).trim_end() == key)
         };
-        lines::lines(file, self.yaml.clone()).filter(sets_it).last().map(|line| line.span())
+        lines::lines(file, self.yaml.clone())
+            .filter(sets_it)
+            .last()
+            .map(|line| line.span())
     }
 
     /// A string, or the strings of a list and of the lists in it.
@@ -84,13 +107,19 @@ fn strings(value: &Value) -> Vec<&str> {
 
 /// The YAML's range and the body's start. The closing `---` counts even in mid-line.
 fn find(file: &str) -> Option<(Range<usize>, usize)> {
-    let (rest_of_line, rest) = file.trim_start_matches('\u{feff}').strip_prefix("---")?.split_once('\n')?;
+    let (rest_of_line, rest) = file
+        .trim_start_matches('\u{feff}')
+        .strip_prefix("---")?
+        .split_once('\n')?;
     if !rest_of_line.trim().is_empty() {
         return None;
     }
     let (yaml, body) = rest.split_once("---")?;
     let start = file.len() - rest.len();
-    Some((start..start + yaml.len(), file.len() - body.trim_start().len()))
+    Some((
+        start..start + yaml.len(),
+        file.len() - body.trim_start().len(),
+    ))
 }
 
 /// Why the client finds no frontmatter in a file that seems to have some.
@@ -106,7 +135,9 @@ fn why_unseen(file: &str) -> Option<FrontmatterProblem> {
 
 /// The client's second try: top-level values that look like YAML syntax become literal strings.
 fn requoted(yaml: &str, syntax: &FrontmatterSyntax) -> String {
-    let lines = yaml.split('\n').map(|line| with_quoted_value(line, syntax).map_or(Cow::Borrowed(line), Cow::Owned));
+    let lines = yaml
+        .split('\n')
+        .map(|line| with_quoted_value(line, syntax).map_or(Cow::Borrowed(line), Cow::Owned));
     lines.collect::<Vec<_>>().join("\n")
 }
 
@@ -117,10 +148,18 @@ fn with_quoted_value(line: &str, syntax: &FrontmatterSyntax) -> Option<String> {
     }
     let (key, value) = line.split_once(':')?;
     let value = value.strip_prefix([' ', '\t'])?.trim();
-    let is_key = !key.is_empty() && key.chars().all(|ch| ch.is_ascii_alphabetic() || "_-".contains(ch));
-    let has_quotes = ['"', '\''].iter().any(|&quote| value.starts_with(quote) && value.ends_with(quote));
-    let is_list =
-        || value.starts_with('[') && yaml::keys(line, syntax).is_ok_and(|keys| keys.values().all(Value::is_sequence));
+    let is_key = !key.is_empty()
+        && key
+            .chars()
+            .all(|ch| ch.is_ascii_alphabetic() || "_-".contains(ch));
+    let has_quotes = ['"', '\'']
+        .iter()
+        .any(|&quote| value.starts_with(quote) && value.ends_with(quote));
+    let is_list = || {
+        value.starts_with('[')
+            && yaml::keys(line, syntax).is_ok_and(|keys| keys.values().all(Value::is_sequence))
+    };
     let is_odd = syntax.retried.iter().any(|mark| value.contains(mark));
-    (is_key && is_odd && !has_quotes && !is_list()).then(|| format!("{key}: {}", serde_json::Value::from(value)))
+    (is_key && is_odd && !has_quotes && !is_list())
+        .then(|| format!("{key}: {}", serde_json::Value::from(value)))
 }

@@ -44,7 +44,9 @@ impl ImportFinder {
         }
         self.follows_inline = inline;
         match event {
-            Event::Text(_) if inline && self.open_images == 0 => add_text(&mut self.plain, file, range),
+            Event::Text(_) if inline && self.open_images == 0 => {
+                add_text(&mut self.plain, file, range)
+            }
             Event::Start(Tag::Image { .. }) => self.open_images += 1,
             Event::End(TagEnd::Image) => self.open_images -= 1,
             Event::Start(Tag::HtmlBlock) => self.raw.extend(comments::beside(file, range)),
@@ -67,7 +69,11 @@ impl ImportFinder {
 
 /// The `@path` by which the file `from` imports the file `to`.
 pub fn spelling(from: &Path, to: &Path) -> String {
-    let climb = from.ancestors().skip(1).enumerate().find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
+    let climb = from
+        .ancestors()
+        .skip(1)
+        .enumerate()
+        .find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
     let (up, rest) = climb.unwrap_or((0, to));
     let path = "../".repeat(up) + &paths::joined(rest, "/");
     // The client takes a path for an import only if it starts with a plain character.
@@ -76,7 +82,8 @@ pub fn spelling(from: &Path, to: &Path) -> String {
 }
 
 fn starts_like_a_path(path: &str) -> bool {
-    path.starts_with(|first: char| first.is_ascii_alphanumeric() || "./_-".contains(first)) || path.starts_with("~/")
+    path.starts_with(|first: char| first.is_ascii_alphanumeric() || "./_-".contains(first))
+        || path.starts_with("~/")
 }
 
 /// Adjoining texts are one run, but an escaped character is no part of any.
@@ -89,7 +96,10 @@ fn add_text(runs: &mut Vec<Range<usize>>, file: &str, mut text: Range<usize>) {
 }
 
 fn is_inline(tag: TagEnd) -> bool {
-    matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image)
+    matches!(
+        tag,
+        TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image
+    )
 }
 
 fn extend(runs: &mut Vec<Range<usize>>, range: Range<usize>, continues: bool) {
@@ -101,13 +111,18 @@ fn extend(runs: &mut Vec<Range<usize>>, range: Range<usize>, continues: bool) {
 
 fn in_run(file: &str, run: Range<usize>, syntax: &ImportSyntax) -> impl Iterator<Item = Import> {
     let mut taken_to = run.start;
-    file[run.clone()].match_indices('@').filter_map(move |(offset, _)| {
-        let start = run.start + offset;
-        let opens = start >= taken_to && (offset == 0 || file[..start].ends_with(is_space));
-        let written = opens.then(|| word(&file[start + 1..run.end]))?;
-        taken_to = start + 1 + written.len();
-        Some(Import { target: target(written, syntax)?, span: start..taken_to })
-    })
+    file[run.clone()]
+        .match_indices('@')
+        .filter_map(move |(offset, _)| {
+            let start = run.start + offset;
+            let opens = start >= taken_to && (offset == 0 || file[..start].ends_with(is_space));
+            let written = opens.then(|| word(&file[start + 1..run.end]))?;
+            taken_to = start + 1 + written.len();
+            Some(Import {
+                target: target(written, syntax)?,
+                span: start..taken_to,
+            })
+        })
 }
 
 fn is_space(ch: char) -> bool {
@@ -121,13 +136,18 @@ fn word(text: &str) -> &str {
         ' ' => !text[..at].ends_with('\\'),
         _ => is_space(ch),
     };
-    &text[..text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)]
+    &text[..text
+        .char_indices()
+        .find(ends)
+        .map_or(text.len(), |(at, _)| at)]
 }
 
 fn target(written: &str, syntax: &ImportSyntax) -> Option<String> {
     let path = written.split('#').next()?;
     let trimmed = path.trim_end_matches(|ch| syntax.trailing_punctuation.contains(ch));
-    let is_markdown = trimmed.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"));
+    let is_markdown = trimmed
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"));
     let path = if is_markdown { trimmed } else { path };
     starts_like_a_path(path).then(|| path.replace("\\ ", " "))
 }

@@ -102,7 +102,11 @@ impl Instructions {
 
     /// The path that the client shows and remembers it by, which for a linked rule is the link's target.
     pub fn sent_as(&self) -> &Path {
-        if self.is_rule() { &self.canonical } else { &self.path }
+        if self.is_rule() {
+            &self.canonical
+        } else {
+            &self.path
+        }
     }
 
     /// Whether it loads from a folder of rules, and not through an import.
@@ -112,12 +116,18 @@ impl Instructions {
 
     /// The first line of the file that the cut loses.
     pub fn first_lost_line(&self) -> Option<usize> {
-        Some(lines::line_at(&self.document.raw, self.first_lost_offset()?))
+        Some(lines::line_at(
+            &self.document.raw,
+            self.first_lost_offset()?,
+        ))
     }
 
     /// Where in the file the first text stands that the cut loses.
     pub fn first_lost_offset(&self) -> Option<usize> {
-        Some(self.document.raw_offset(lines::skip_blank(&self.document.text, self.cut?)))
+        Some(
+            self.document
+                .raw_offset(lines::skip_blank(&self.document.text, self.cut?)),
+        )
     }
 
     pub fn piece(&self, spec: &Spec) -> Piece {
@@ -128,12 +138,24 @@ impl Instructions {
             (wrapper_tokens.heading, self.text().trim())
         };
         let cause = match &self.import {
-            Some(site) => Cause::Import { by: site.file.clone() },
-            None if self.kind.is_on_demand() => Cause::Touch { patterns: self.pattern.iter().cloned().collect() },
+            Some(site) => Cause::Import {
+                by: site.file.clone(),
+            },
+            None if self.kind.is_on_demand() => Cause::Touch {
+                patterns: self.pattern.iter().cloned().collect(),
+            },
             None => Cause::Startup,
         };
-        let (form, notice) = if self.cut.is_some() { (Form::Truncated, wrapper_tokens.cut) } else { (Form::Full, 0) };
-        let overhead = spec.wrapper_tokens(around + notice) + spec.count(&self.sent_as().to_string_lossy());
-        Piece::file(self.kind, self.sent_as(), cause).with_text(text).with_form(form).plus(overhead)
+        let (form, notice) = if self.cut.is_some() {
+            (Form::Truncated, wrapper_tokens.cut)
+        } else {
+            (Form::Full, 0)
+        };
+        let overhead =
+            spec.wrapper_tokens(around + notice) + spec.count(&self.sent_as().to_string_lossy());
+        Piece::file(self.kind, self.sent_as(), cause)
+            .with_text(text)
+            .with_form(form)
+            .plus(overhead)
     }
 }

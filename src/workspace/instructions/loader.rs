@@ -7,7 +7,9 @@ use std::rc::Rc;
 use super::exclusions;
 use crate::files::{Entry, WarningKind, extension};
 use crate::spec::Kind;
-use crate::workspace::{Document, ImportSite, Instructions, Level, Loaded, Reason, Rejection, Workspace};
+use crate::workspace::{
+    Document, ImportSite, Instructions, Level, Loaded, Reason, Rejection, Workspace,
+};
 
 /// Which rules of a folder load.
 #[derive(Clone, Copy, Debug)]
@@ -27,21 +29,39 @@ pub struct RuleFile {
 }
 
 /// The file at `path`, unless the client skips it for its size or finds nothing in it.
-pub fn loadable(workspace: &Workspace, path: &Path, canonical: &Path) -> Result<Rc<Document>, Reason> {
+pub fn loadable(
+    workspace: &Workspace,
+    path: &Path,
+    canonical: &Path,
+) -> Result<Rc<Document>, Reason> {
     let largest = workspace.spec.loading.max_file_bytes;
     if matches!(workspace.locate(path), Some((_, Entry::File { bytes, .. })) if bytes > largest) {
-        workspace.reader.warn(path, WarningKind::SkippedByClient { max_bytes: largest });
+        workspace
+            .reader
+            .warn(path, WarningKind::SkippedByClient { max_bytes: largest });
         return Err(Reason::TooLarge);
     }
     let document = workspace.document(canonical).ok_or(Reason::Unreadable)?;
-    let is_blank = document.text.trim_start_matches('\u{feff}').trim_start().is_empty();
-    if is_blank { Err(Reason::Blank) } else { Ok(document) }
+    let is_blank = document
+        .text
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .is_empty();
+    if is_blank {
+        Err(Reason::Blank)
+    } else {
+        Ok(document)
+    }
 }
 
 /// The files in a folder of rules, listed once for all the files that are touched.
 fn rule_files(workspace: &Workspace, dir: &Path) -> Rc<[RuleFile]> {
     let mut known = workspace.parsed.rule_files.borrow_mut();
-    Rc::clone(known.entry(dir.to_owned()).or_insert_with(|| list_rules(workspace, dir).into()))
+    Rc::clone(
+        known
+            .entry(dir.to_owned())
+            .or_insert_with(|| list_rules(workspace, dir).into()),
+    )
 }
 
 fn list_rules(workspace: &Workspace, dir: &Path) -> Vec<RuleFile> {
@@ -51,7 +71,10 @@ fn list_rules(workspace: &Workspace, dir: &Path) -> Vec<RuleFile> {
     for path in workspace.reader.markdown_below(dir) {
         let unlinked = canonical_parent.join(path.strip_prefix(parent).unwrap_or(&path));
         let canonical = workspace.locate(&path).map(|(canonical, _)| canonical);
-        files.push(RuleFile { path, target: canonical.filter(|canonical| *canonical != unlinked) });
+        files.push(RuleFile {
+            path,
+            target: canonical.filter(|canonical| *canonical != unlinked),
+        });
     }
     files
 }
@@ -66,7 +89,12 @@ pub struct Loader<'w> {
 
 impl<'w> Loader<'w> {
     pub fn new(workspace: &'w Workspace, on_demand: bool) -> Self {
-        Self { workspace, loaded: Loaded::default(), on_demand, visited: HashSet::new() }
+        Self {
+            workspace,
+            loaded: Loaded::default(),
+            on_demand,
+            visited: HashSet::new(),
+        }
     }
 
     /// Loads a file and its imports, and tells whether the file itself loaded.
@@ -80,10 +108,17 @@ impl<'w> Loader<'w> {
 
     /// Loads the wanted rules of a folder. `paths` counts for each rule and each of its imports by itself.
     pub fn rules(&mut self, dir: &Path, level: Level, wanted: Wanted) {
-        let kind = if self.on_demand { Kind::PathRule } else { Kind::Rule };
+        let kind = if self.on_demand {
+            Kind::PathRule
+        } else {
+            Kind::Rule
+        };
         let mut found = Vec::new();
         for RuleFile { path, target } in rule_files(self.workspace, dir).iter() {
-            match target.as_ref().and_then(|target| self.refusal_to_import(target, target, level)) {
+            match target
+                .as_ref()
+                .and_then(|target| self.refusal_to_import(target, target, level))
+            {
                 Some(reason) => self.reject(path, reason, None),
                 None => self.visit(path, level, kind, None, 0, &mut found),
             }
@@ -95,12 +130,19 @@ impl<'w> Loader<'w> {
                 }
                 continue;
             };
-            let relative = wanted.touched.and_then(|path| path.strip_prefix(wanted.base).ok());
-            file.pattern = relative.and_then(|path| scope.matching(path)).map(|pattern| pattern.written.clone());
+            let relative = wanted
+                .touched
+                .and_then(|path| path.strip_prefix(wanted.base).ok());
+            file.pattern = relative
+                .and_then(|path| scope.matching(path))
+                .map(|pattern| pattern.written.clone());
             if file.pattern.is_some() {
                 self.loaded.files.push(file);
             } else {
-                let reason = Reason::Waiting { base: wanted.base.to_owned(), patterns: scope.written() };
+                let reason = Reason::Waiting {
+                    base: wanted.base.to_owned(),
+                    patterns: scope.written(),
+                };
                 self.reject(&file.path, reason, file.import.clone());
             }
         }
@@ -108,11 +150,17 @@ impl<'w> Loader<'w> {
 
     /// Notes why a file doesn't load, unless it isn't there or this pass has reached it in another way.
     pub fn turn_down(&mut self, path: &Path, reason: Reason) {
-        if let Some((canonical, _)) =
-            self.workspace.locate(path).filter(|(canonical, _)| !self.visited.contains(canonical))
+        if let Some((canonical, _)) = self
+            .workspace
+            .locate(path)
+            .filter(|(canonical, _)| !self.visited.contains(canonical))
         {
             // An excluded file would not load whatever else changed, so that is the reason to give.
-            self.reject(path, exclusions::exclusion(self.workspace, path, &canonical).unwrap_or(reason), None);
+            self.reject(
+                path,
+                exclusions::exclusion(self.workspace, path, &canonical).unwrap_or(reason),
+                None,
+            );
         }
     }
 
@@ -126,7 +174,10 @@ impl<'w> Loader<'w> {
         found: &mut Vec<Instructions>,
     ) {
         let workspace = self.workspace;
-        let Some((canonical, _)) = workspace.locate(path).filter(|(_, entry)| *entry != Entry::Dir) else {
+        let Some((canonical, _)) = workspace
+            .locate(path)
+            .filter(|(_, entry)| *entry != Entry::Dir)
+        else {
             if import.is_some() {
                 self.reject(path, Reason::Missing, import);
             }
@@ -140,18 +191,39 @@ impl<'w> Loader<'w> {
             Err(reason) => return self.reject(path, reason, import),
         };
         self.visited.insert(canonical.clone());
-        let (path, beside) = (path.to_owned(), canonical.parent().unwrap_or(&canonical).to_owned());
-        let file = Instructions { kind, level, path, canonical, document, import, pattern: None, cut: None };
+        let (path, beside) = (
+            path.to_owned(),
+            canonical.parent().unwrap_or(&canonical).to_owned(),
+        );
+        let file = Instructions {
+            kind,
+            level,
+            path,
+            canonical,
+            document,
+            import,
+            pattern: None,
+            cut: None,
+        };
         found.push(file.clone());
         for import in &file.document.imports {
             if let Some(target) = workspace.machine.resolve(&import.target, &beside) {
-                let site = ImportSite { file: file.path.clone(), import: import.clone() };
+                let site = ImportSite {
+                    file: file.path.clone(),
+                    import: import.clone(),
+                };
                 self.visit(&target, level, kind, Some(site), hops + 1, found);
             }
         }
     }
 
-    fn admit(&self, path: &Path, canonical: &Path, level: Level, hops: usize) -> Result<Rc<Document>, Reason> {
+    fn admit(
+        &self,
+        path: &Path,
+        canonical: &Path,
+        level: Level,
+        hops: usize,
+    ) -> Result<Rc<Document>, Reason> {
         let (workspace, spec) = (self.workspace, &self.workspace.spec.loading);
         if hops > spec.imports.hops {
             return Err(Reason::TooDeep);
@@ -171,7 +243,8 @@ impl<'w> Loader<'w> {
 
     fn refusal_to_import(&self, path: &Path, canonical: &Path, level: Level) -> Option<Reason> {
         let workspace = self.workspace;
-        let may_leave = || level == Level::User || (!self.on_demand && workspace.outside_imports_approved());
+        let may_leave =
+            || level == Level::User || (!self.on_demand && workspace.outside_imports_approved());
         let importable = &workspace.spec.loading.imports.extensions;
         if !workspace.is_inside(canonical) && !may_leave() {
             Some(Reason::Outside)
@@ -183,6 +256,10 @@ impl<'w> Loader<'w> {
     }
 
     fn reject(&mut self, path: &Path, reason: Reason, import: Option<ImportSite>) {
-        self.loaded.rejected.push(Rejection { path: path.to_owned(), reason, import });
+        self.loaded.rejected.push(Rejection {
+            path: path.to_owned(),
+            reason,
+            import,
+        });
     }
 }

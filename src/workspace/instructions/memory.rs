@@ -11,23 +11,35 @@ use crate::workspace::{Instructions, Level, Workspace};
 /// Where the client looks for this project's MEMORY.md.
 pub fn path(workspace: &Workspace) -> Option<PathBuf> {
     let set = workspace.settings.memory_dir();
-    let dir = match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
-        Some(written) => workspace.machine.resolve(written, &workspace.project.cwd)?,
-        None => workspace.machine.project_dir(workspace.project.identity())?.join("memory"),
-    };
+    let dir =
+        match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
+            Some(written) => workspace.machine.resolve(written, &workspace.project.cwd)?,
+            None => workspace
+                .machine
+                .project_dir(workspace.project.identity())?
+                .join("memory"),
+        };
     Some(dir.join(&NAMES.memory_md))
 }
 
 /// The index with its cut, if it loads.
 pub fn index(workspace: &Workspace) -> Option<Instructions> {
-    if workspace.settings.memory_turned_off_by().is_some() || workspace.instructions_turned_off().is_some() {
+    if workspace.settings.memory_turned_off_by().is_some()
+        || workspace.instructions_turned_off().is_some()
+    {
         return None;
     }
     let (path, caps) = (self::path(workspace)?, &workspace.spec.loading.memory);
     let canonical = workspace.reader.canonicalize(&path)?;
     let document = loader::loadable(workspace, &path, &canonical).ok()?;
-    let (text, blank) = (document.text.trim(), document.text.len() - document.text.trim_start().len());
-    let first_lines = text.match_indices('\n').nth(caps.lines - 1).map_or(text, |(end, _)| &text[..end]);
+    let (text, blank) = (
+        document.text.trim(),
+        document.text.len() - document.text.trim_start().len(),
+    );
+    let first_lines = text
+        .match_indices('\n')
+        .nth(caps.lines - 1)
+        .map_or(text, |(end, _)| &text[..end]);
     let kept = utf16::whole_lines(first_lines, caps.chars).len();
     let cut = (kept < text.len()).then_some(blank + kept);
     Some(Instructions {
@@ -53,8 +65,16 @@ pub fn piece(workspace: &Workspace) -> Option<Piece> {
         lines.extend(lost.map(|lost| quoted_start(lost.trim_start(), caps.quotes_lost_chars)));
         overhead += wrapper_tokens.memory_cut - wrapper_tokens.cut;
     }
-    let lines: Vec<_> = lines.iter().map(|line| format!("{}{line}", caps.line_prefix)).collect();
-    Some(memory.piece(spec).with_text(lines.join("\n")).plus(spec.wrapper_tokens(overhead)))
+    let lines: Vec<_> = lines
+        .iter()
+        .map(|line| format!("{}{line}", caps.line_prefix))
+        .collect();
+    Some(
+        memory
+            .piece(spec)
+            .with_text(lines.join("\n"))
+            .plus(spec.wrapper_tokens(overhead)),
+    )
 }
 
 /// The warning after a cut quotes the first lost line, or its whole words that fit with an ellipsis.

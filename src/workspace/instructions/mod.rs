@@ -48,7 +48,9 @@ pub enum Trigger {
 impl Workspace {
     /// What keeps every instruction file from loading, if anything does.
     pub fn instructions_turned_off(&self) -> Option<Reason> {
-        self.settings.instructions_turned_off_by().map(|by| Reason::TurnedOff { by })
+        self.settings
+            .instructions_turned_off_by()
+            .map(|by| Reason::TurnedOff { by })
     }
 
     /// The instruction files that load before the user types.
@@ -63,31 +65,62 @@ impl Workspace {
         let is_shared = |file: &&Instructions| {
             file.level == Level::Project && file.kind == Kind::Instructions && file.import.is_none()
         };
-        let in_project = self.at_start().files.iter().filter(is_shared).filter(|file| file.path.starts_with(root));
-        let in_cwd_first = in_project.min_by_key(|file| file.path.parent() != Some(&self.project.cwd));
-        in_cwd_first.map_or_else(|| self.project.cwd.join(&NAMES.claude_md), |file| file.path.clone())
+        let in_project = self
+            .at_start()
+            .files
+            .iter()
+            .filter(is_shared)
+            .filter(|file| file.path.starts_with(root));
+        let in_cwd_first =
+            in_project.min_by_key(|file| file.path.parent() != Some(&self.project.cwd));
+        in_cwd_first.map_or_else(
+            || self.project.cwd.join(&NAMES.claude_md),
+            |file| file.path.clone(),
+        )
     }
 
     /// All that touching `path` loads in a session that has loaded only the start.
     pub fn on_touch(&self, path: &Path, trigger: Trigger) -> Loaded {
         let cwd = self.project.cwd.as_path();
-        if !path.starts_with(cwd) || self.leads_outside(path) || self.instructions_turned_off().is_some() {
+        if !path.starts_with(cwd)
+            || self.leads_outside(path)
+            || self.instructions_turned_off().is_some()
+        {
             return Loaded::default();
         }
         let worktree = self.worktree_holding(path);
-        let matching = |base| Wanted { unscoped: false, base, touched: Some(path) };
+        let matching = |base| Wanted {
+            unscoped: false,
+            base,
+            touched: Some(path),
+        };
         let mut loader = Loader::new(self, true);
         for (dir, level) in dirs::personal(self, ConfigDir::Rules) {
             loader.rules(&dir, level, matching(worktree.as_deref().unwrap_or(cwd)));
         }
         for dir in self.project.dirs_down_to(path) {
-            if worktree.as_ref().is_none_or(|worktree| !worktree.starts_with(dir)) {
+            if worktree
+                .as_ref()
+                .is_none_or(|worktree| !worktree.starts_with(dir))
+            {
                 self.load_nested(&mut loader, dir, Some(path), trigger);
             }
         }
-        for dir in self.start_dirs().into_iter().filter(|dir| self.has_own_dot_claude(dir)) {
-            let base = if dir == cwd { worktree.as_deref().unwrap_or(cwd) } else { dir };
-            loader.rules(&ConfigDir::Rules.of_project(dir), Level::Project, matching(base));
+        for dir in self
+            .start_dirs()
+            .into_iter()
+            .filter(|dir| self.has_own_dot_claude(dir))
+        {
+            let base = if dir == cwd {
+                worktree.as_deref().unwrap_or(cwd)
+            } else {
+                dir
+            };
+            loader.rules(
+                &ConfigDir::Rules.of_project(dir),
+                Level::Project,
+                matching(base),
+            );
         }
         self.settle(loader.loaded)
     }
@@ -100,22 +133,38 @@ impl Workspace {
     }
 
     fn start(&self) -> &Start {
-        self.parsed
-            .start
-            .get_or_init(|| if self.instructions_turned_off().is_some() { Start::default() } else { self.load_start() })
+        self.parsed.start.get_or_init(|| {
+            if self.instructions_turned_off().is_some() {
+                Start::default()
+            } else {
+                self.load_start()
+            }
+        })
     }
 
     fn load_start(&self) -> Start {
         let mut loader = Loader::new(self, false);
-        let unscoped = |base| Wanted { unscoped: true, base, touched: None };
-        let personal = [(self.machine.managed.clone(), Level::Managed), (self.machine.config(), Level::User)];
-        let personal = personal.into_iter().filter_map(|(dir, level)| Some((dir?, level)));
+        let unscoped = |base| Wanted {
+            unscoped: true,
+            base,
+            touched: None,
+        };
+        let personal = [
+            (self.machine.managed.clone(), Level::Managed),
+            (self.machine.config(), Level::User),
+        ];
+        let personal = personal
+            .into_iter()
+            .filter_map(|(dir, level)| Some((dir?, level)));
         for ((dir, level), (rules, _)) in personal.zip(dirs::personal(self, ConfigDir::Rules)) {
             loader.file(&dir.join(&NAMES.claude_md), level, Kind::Instructions);
             loader.rules(&rules, level, unscoped(&self.project.cwd));
         }
         let dirs = self.start_dirs();
-        let found: Vec<_> = dirs.iter().map(|dir| self.load_dir(&mut loader, unscoped(dir))).collect();
+        let found: Vec<_> = dirs
+            .iter()
+            .map(|dir| self.load_dir(&mut loader, unscoped(dir)))
+            .collect();
         let claude_md = found.into_iter().flatten().next_back();
         for dir in dirs.iter().filter(|dir| !self.is_around_worktree(dir)) {
             self.load_agents(&mut loader, dir, claude_md.as_deref(), Kind::Instructions);
@@ -127,10 +176,17 @@ impl Workspace {
         }
         let mut loaded = loader.loaded;
         if self.instruction_files() == InstructionFiles::Managed {
-            let reason = Reason::TurnedOff { by: INSTRUCTION_FILES_KEY };
-            let others = loaded.files.extract_if(.., |file| file.level != Level::Managed);
-            let rejection =
-                |file: Instructions| Rejection { path: file.path, reason: reason.clone(), import: file.import };
+            let reason = Reason::TurnedOff {
+                by: INSTRUCTION_FILES_KEY,
+            };
+            let others = loaded
+                .files
+                .extract_if(.., |file| file.level != Level::Managed);
+            let rejection = |file: Instructions| Rejection {
+                path: file.path,
+                reason: reason.clone(),
+                import: file.import,
+            };
             loaded.rejected.extend(others.map(rejection));
         }
         Start { loaded, claude_md }
@@ -139,9 +195,14 @@ impl Workspace {
     /// Loads a folder's files but for AGENTS.md, and returns the first CLAUDE.md among them.
     fn load_dir(&self, loader: &mut Loader, wanted: Wanted) -> Option<PathBuf> {
         let dir = wanted.base;
-        let kind = if loader.on_demand { Kind::NestedInstructions } else { Kind::Instructions };
-        let file =
-            |loader: &mut Loader, name, level| Some(dir.join(name)).filter(|path| loader.file(path, level, kind));
+        let kind = if loader.on_demand {
+            Kind::NestedInstructions
+        } else {
+            Kind::Instructions
+        };
+        let file = |loader: &mut Loader, name, level| {
+            Some(dir.join(name)).filter(|path| loader.file(path, level, kind))
+        };
         let mut found = None;
         if !self.is_around_worktree(dir) {
             found = file(loader, &NAMES.claude_md, Level::Project);
@@ -153,10 +214,28 @@ impl Workspace {
         found.or(file(loader, &NAMES.claude_local_md, Level::Local))
     }
 
-    fn load_nested(&self, loader: &mut Loader, dir: &Path, touched: Option<&Path>, trigger: Trigger) {
-        let own = self.load_dir(loader, Wanted { unscoped: true, base: dir, touched });
+    fn load_nested(
+        &self,
+        loader: &mut Loader,
+        dir: &Path,
+        touched: Option<&Path>,
+        trigger: Trigger,
+    ) {
+        let own = self.load_dir(
+            loader,
+            Wanted {
+                unscoped: true,
+                base: dir,
+                touched,
+            },
+        );
         if trigger == Trigger::Read {
-            self.load_agents(loader, dir, self.start().claude_md.as_deref().or(own.as_deref()), Kind::NestedAgents);
+            self.load_agents(
+                loader,
+                dir,
+                self.start().claude_md.as_deref().or(own.as_deref()),
+                Kind::NestedAgents,
+            );
         }
     }
 
@@ -165,9 +244,9 @@ impl Workspace {
             _ if !self.spec.loading.agents_md => Some(Reason::TooOld),
             InstructionFiles::Either => claude_md.map(|by| Reason::Shadowed { by: by.to_owned() }),
             InstructionFiles::Both => None,
-            InstructionFiles::ClaudeMd | InstructionFiles::Managed => {
-                Some(Reason::TurnedOff { by: INSTRUCTION_FILES_KEY })
-            }
+            InstructionFiles::ClaudeMd | InstructionFiles::Managed => Some(Reason::TurnedOff {
+                by: INSTRUCTION_FILES_KEY,
+            }),
         };
         for path in NAMES.agents_md.iter().map(|name| dir.join(name)) {
             match &refusal {
@@ -181,8 +260,15 @@ impl Workspace {
     fn settle(&self, mut loaded: Loaded) -> Loaded {
         let spec = &self.spec.loading;
         if !spec.start_imports_load_again {
-            let from_start: HashSet<_> = self.at_start().files.iter().map(Instructions::sent_as).collect();
-            loaded.files.retain(|file| !from_start.contains(file.sent_as()));
+            let from_start: HashSet<_> = self
+                .at_start()
+                .files
+                .iter()
+                .map(Instructions::sent_as)
+                .collect();
+            loaded
+                .files
+                .retain(|file| !from_start.contains(file.sent_as()));
         }
         for file in &mut loaded.files {
             let text = &file.document.text;
@@ -193,21 +279,35 @@ impl Workspace {
                 Kind::NestedAgents => None,
                 _ => spec.on_demand_chars(self.limits.model_window),
             };
-            file.cut = max.map(|max| utf16::whole_lines(text, max).len()).filter(|cut| *cut < text.len());
+            file.cut = max
+                .map(|max| utf16::whole_lines(text, max).len())
+                .filter(|cut| *cut < text.len());
         }
         loaded
     }
 
     /// Whether a link on the way leads out of the working folder and the added ones. The file need not exist.
     fn leads_outside(&self, path: &Path) -> bool {
-        let mut steps = path.ancestors().take_while(|step| step.starts_with(&self.project.cwd));
-        let Some(canonical) = steps.find_map(|step| self.reader.canonicalize(step)) else { return false };
-        let mut added = self.project.added.iter().filter_map(|dir| self.reader.canonicalize(dir));
+        let mut steps = path
+            .ancestors()
+            .take_while(|step| step.starts_with(&self.project.cwd));
+        let Some(canonical) = steps.find_map(|step| self.reader.canonicalize(step)) else {
+            return false;
+        };
+        let mut added = self
+            .project
+            .added
+            .iter()
+            .filter_map(|dir| self.reader.canonicalize(dir));
         !self.is_inside(&canonical) && !added.any(|dir| canonical.starts_with(dir))
     }
 
     fn instruction_files(&self) -> InstructionFiles {
-        if self.spec.loading.agents_md { self.settings.instruction_files() } else { InstructionFiles::ClaudeMd }
+        if self.spec.loading.agents_md {
+            self.settings.instruction_files()
+        } else {
+            InstructionFiles::ClaudeMd
+        }
     }
 
     /// Each folder from the top down to the working folder.

@@ -37,39 +37,63 @@ impl Scope {
         Self::new(frontmatter.strings("paths"), syntax)
     }
 
-    pub fn new<'t>(values: impl IntoIterator<Item = &'t str>, syntax: &FrontmatterSyntax) -> Option<Self> {
+    pub fn new<'t>(
+        values: impl IntoIterator<Item = &'t str>,
+        syntax: &FrontmatterSyntax,
+    ) -> Option<Self> {
         let mut expander = Expander::new(syntax);
         let mut patterns = Vec::new();
         for written in values.into_iter().flat_map(split_at_commas).map(str::trim) {
             let expanded = expander.expand(written);
             let over_budget = expanded.is_none();
             let expanded = expanded.unwrap_or_else(|| vec![written.to_owned()]);
-            let lines = expanded.iter().map(|line| line.strip_suffix("/**").unwrap_or(line));
-            let lines: Vec<_> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
+            let lines = expanded
+                .iter()
+                .map(|line| line.strip_suffix("/**").unwrap_or(line));
+            let lines: Vec<_> = lines
+                .filter(|line| !line.is_empty())
+                .map(str::to_owned)
+                .collect();
             if !lines.is_empty() {
-                patterns.push(Pattern { written: written.to_owned(), lines, over_budget });
+                patterns.push(Pattern {
+                    written: written.to_owned(),
+                    lines,
+                    over_budget,
+                });
             }
         }
-        let scope = Self { patterns, wildcards: OnceCell::new() };
+        let scope = Self {
+            patterns,
+            wildcards: OnceCell::new(),
+        };
         let narrows = scope.lines().any(|line| line != "**");
         narrows.then_some(scope)
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.patterns.iter().flat_map(|pattern| &pattern.lines).map(String::as_str)
+        self.patterns
+            .iter()
+            .flat_map(|pattern| &pattern.lines)
+            .map(String::as_str)
     }
 
     /// The patterns as their author wrote them.
     pub fn written(&self) -> Vec<String> {
-        self.patterns.iter().map(|pattern| pattern.written.clone()).collect()
+        self.patterns
+            .iter()
+            .map(|pattern| pattern.written.clone())
+            .collect()
     }
 
     /// The pattern that takes in a file, whose path is given from the scope's base.
     pub fn matching(&self, relative: &Path) -> Option<&Pattern> {
         let wildcards = self.wildcards.get_or_init(|| {
             let patterns = self.patterns.iter().enumerate();
-            let lines = patterns.flat_map(|(index, pattern)| pattern.lines.iter().map(move |line| (line, index)));
-            lines.filter_map(|(line, index)| Some((Wildcard::parse(line)?, index))).collect()
+            let lines = patterns
+                .flat_map(|(index, pattern)| pattern.lines.iter().map(move |line| (line, index)));
+            lines
+                .filter_map(|(line, index)| Some((Wildcard::parse(line)?, index)))
+                .collect()
         });
         wildcard::taking_in(wildcards, relative).map(|index| &self.patterns[*index])
     }
@@ -85,8 +109,14 @@ pub struct ForeignScope<'f> {
 impl<'f> ForeignScope<'f> {
     pub fn find(frontmatter: &'f Frontmatter, syntax: &FrontmatterSyntax) -> Option<Self> {
         let words = &LINT_TABLE.scope_keys;
-        let keys: Vec<_> = frontmatter.keys().filter(|key| words.patterns.has(folded(key))).collect();
-        let mut patterns = keys.iter().flat_map(|key| frontmatter.strings(key)).flat_map(|value| value.split(','));
+        let keys: Vec<_> = frontmatter
+            .keys()
+            .filter(|key| words.patterns.has(folded(key)))
+            .collect();
+        let mut patterns = keys
+            .iter()
+            .flat_map(|key| frontmatter.strings(key))
+            .flat_map(|value| value.split(','));
         if switch_among(frontmatter, &words.always).is_some()
             || patterns.any(|pattern| words.everything.has(pattern.trim()))
         {
@@ -94,18 +124,29 @@ impl<'f> ForeignScope<'f> {
         }
         for key in keys {
             if let Some(scope) = Scope::new(frontmatter.strings(key), syntax) {
-                return Some(Self { key, patterns: Some(scope.written()) });
+                return Some(Self {
+                    key,
+                    patterns: Some(scope.written()),
+                });
             }
         }
-        Some(Self { key: switch_among(frontmatter, &words.sometimes)?, patterns: None })
+        Some(Self {
+            key: switch_among(frontmatter, &words.sometimes)?,
+            patterns: None,
+        })
     }
 }
 
 /// The first key that has one of the values that `switches` lists for it.
-fn switch_among<'f>(frontmatter: &'f Frontmatter, switches: &BTreeMap<String, Words>) -> Option<&'f str> {
+fn switch_among<'f>(
+    frontmatter: &'f Frontmatter,
+    switches: &BTreeMap<String, Words>,
+) -> Option<&'f str> {
     frontmatter.keys().find(|key| {
         let value = frontmatter.text(key).unwrap_or_default();
-        switches.get(&folded(key)).is_some_and(|values| values.has(folded(&value)))
+        switches
+            .get(&folded(key))
+            .is_some_and(|values| values.has(folded(&value)))
     })
 }
 
@@ -115,10 +156,15 @@ fn folded(word: &str) -> String {
 
 /// A pattern as its author may have meant it: `./a/[id]` as `a/\[id\]`.
 pub fn respelt(written: &str) -> String {
-    let escaped =
-        if written.contains('\\') { written.to_owned() } else { written.replace('[', r"\[").replace(']', r"\]") };
+    let escaped = if written.contains('\\') {
+        written.to_owned()
+    } else {
+        written.replace('[', r"\[").replace(']', r"\]")
+    };
     match escaped.strip_prefix("./") {
-        Some(rest) if floats(rest.trim_end_matches("/**")) && !rest.starts_with("**/") => format!("/{rest}"),
+        Some(rest) if floats(rest.trim_end_matches("/**")) && !rest.starts_with("**/") => {
+            format!("/{rest}")
+        }
         Some(rest) => rest.to_owned(),
         None => escaped,
     }

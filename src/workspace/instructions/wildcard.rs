@@ -34,28 +34,48 @@ enum CharPattern {
 impl Wildcard {
     /// A comment, or a line with an unclosed `[`, gives none.
     pub fn parse(line: &str) -> Option<Self> {
-        let line = Some(line).filter(|line| !line.starts_with('#'))?.to_lowercase();
-        let (undoes, line) = line.strip_prefix('!').map_or((false, &*line), |rest| (true, rest));
-        let (dirs_only, line) = line.strip_suffix('/').map_or((false, line), |rest| (true, rest));
-        let mut steps = if line.contains('/') { Vec::new() } else { vec![Part::AnyRun] };
+        let line = Some(line)
+            .filter(|line| !line.starts_with('#'))?
+            .to_lowercase();
+        let (undoes, line) = line
+            .strip_prefix('!')
+            .map_or((false, &*line), |rest| (true, rest));
+        let (dirs_only, line) = line
+            .strip_suffix('/')
+            .map_or((false, line), |rest| (true, rest));
+        let mut steps = if line.contains('/') {
+            Vec::new()
+        } else {
+            vec![Part::AnyRun]
+        };
         for step in line.strip_prefix('/').unwrap_or(line).split('/') {
-            steps.push(if step == "**" { Part::AnyRun } else { Part::One(name(step)?) });
+            steps.push(if step == "**" {
+                Part::AnyRun
+            } else {
+                Part::One(name(step)?)
+            });
         }
         if line.ends_with("/**") && !dirs_only {
             // It names what is in a folder, and not the folder.
             steps.push(Part::One(vec![Part::AnyRun]));
         }
-        Some(Self { undoes, dirs_only, steps })
+        Some(Self {
+            undoes,
+            dirs_only,
+            steps,
+        })
     }
 
     /// Whether this line alone takes in a file.
     pub fn takes_in(&self, relative: &Path) -> bool {
         let names = names(relative);
-        !self.undoes && (1..=names.len()).any(|depth| self.matches(&names[..depth], depth < names.len()))
+        !self.undoes
+            && (1..=names.len()).any(|depth| self.matches(&names[..depth], depth < names.len()))
     }
 
     fn matches(&self, names: &[Vec<char>], is_dir: bool) -> bool {
-        let fits_name = |pattern: &NamePattern, name: &Vec<char>| fits(pattern, name, CharPattern::admits);
+        let fits_name =
+            |pattern: &NamePattern, name: &Vec<char>| fits(pattern, name, CharPattern::admits);
         (is_dir || !self.dirs_only) && fits(&self.steps, names, fits_name)
     }
 }
@@ -75,13 +95,17 @@ impl CharPattern {
 pub fn taking_in<'l, T>(lines: &'l [(Wildcard, T)], relative: &Path) -> Option<&'l T> {
     let names = names(relative);
     (1..=names.len()).rev().find_map(|depth| {
-        let (line, owner) = lines.iter().rfind(|(line, _)| line.matches(&names[..depth], depth < names.len()))?;
+        let (line, owner) = lines
+            .iter()
+            .rfind(|(line, _)| line.matches(&names[..depth], depth < names.len()))?;
         (!line.undoes).then_some(owner)
     })
 }
 
 fn names(path: &Path) -> Vec<Vec<char>> {
-    path.iter().map(|name| name.to_string_lossy().to_lowercase().chars().collect()).collect()
+    path.iter()
+        .map(|name| name.to_string_lossy().to_lowercase().chars().collect())
+        .collect()
 }
 
 /// Only the latest run is ever lengthened, which is enough, and keeps a pattern of many runs cheap.
@@ -90,12 +114,18 @@ fn fits<P, T>(pattern: &[Part<P>], items: &[T], fits_one: impl Fn(&P, &T) -> boo
     while item < items.len() {
         match (pattern.get(part), latest_run) {
             (Some(Part::AnyRun), _) => (part, latest_run) = (part + 1, Some((part + 1, item))),
-            (Some(Part::One(one)), _) if fits_one(one, &items[item]) => (part, item) = (part + 1, item + 1),
-            (_, Some((after, end))) => (part, item, latest_run) = (after, end + 1, Some((after, end + 1))),
+            (Some(Part::One(one)), _) if fits_one(one, &items[item]) => {
+                (part, item) = (part + 1, item + 1)
+            }
+            (_, Some((after, end))) => {
+                (part, item, latest_run) = (after, end + 1, Some((after, end + 1)))
+            }
             (_, None) => return false,
         }
     }
-    pattern[part..].iter().all(|part| matches!(part, Part::AnyRun))
+    pattern[part..]
+        .iter()
+        .all(|part| matches!(part, Part::AnyRun))
 }
 
 fn name(written: &str) -> Option<NamePattern> {

@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::fmt;
 
 use serde::de;
-use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde::de::{
+    DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 use serde_yaml::{Mapping, Value};
 
 use crate::files::FrontmatterProblem;
@@ -23,26 +25,37 @@ pub fn keys(written: &str, syntax: &FrontmatterSyntax) -> Result<Mapping, Frontm
         return Err(OverLimit(format!("it is over {} KiB", MAX_BYTES >> 10)));
     }
     if written.matches(['[', '{']).count() > MAX_BRACKETS {
-        return Err(OverLimit(format!("it has over {MAX_BRACKETS} opening brackets")));
+        return Err(OverLimit(format!(
+            "it has over {MAX_BRACKETS} opening brackets"
+        )));
     }
     if let Some(line) = unindented_continuation(written, syntax) {
         let cause = "a line continues a list or a quoted value, and is not indented".to_owned();
-        return Err(Invalid { cause, line: Some(line) });
+        return Err(Invalid {
+            cause,
+            line: Some(line),
+        });
     }
     let yaml = tidied(written);
     let room = Cell::new(Some((written.len() + 1) * MAX_GROWTH));
-    let mut value = match (Lenient { room: &room }).deserialize(serde_yaml::Deserializer::from_str(&yaml)) {
-        Ok(value) => value,
-        Err(_) if room.get().is_none() => {
-            return Err(OverLimit(format!("its aliases make it over {MAX_GROWTH} times as large")));
-        }
-        Err(err) => return Err(invalid(&err)),
-    };
+    let mut value =
+        match (Lenient { room: &room }).deserialize(serde_yaml::Deserializer::from_str(&yaml)) {
+            Ok(value) => value,
+            Err(_) if room.get().is_none() => {
+                return Err(OverLimit(format!(
+                    "its aliases make it over {MAX_GROWTH} times as large"
+                )));
+            }
+            Err(err) => return Err(invalid(&err)),
+        };
     value.apply_merge().map_err(|err| invalid(&err))?;
     match value {
         Value::Mapping(keys) => Ok(keys),
         Value::Null => Ok(Mapping::new()),
-        _ => Err(Invalid { cause: "it has no `key: value` lines".to_owned(), line: None }),
+        _ => Err(Invalid {
+            cause: "it has no `key: value` lines".to_owned(),
+            line: None,
+        }),
     }
 }
 
@@ -52,7 +65,9 @@ fn invalid(err: &serde_yaml::Error) -> FrontmatterProblem {
     let message = err.to_string();
     let mut parts = message.split(" at line ");
     let cause = parts.next().unwrap_or_default().to_owned();
-    let line = parts.last().and_then(|place| place.split(' ').next()?.parse().ok());
+    let line = parts
+        .last()
+        .and_then(|place| place.split(' ').next()?.parse().ok());
     FrontmatterProblem::Invalid { cause, line }
 }
 
@@ -68,7 +83,10 @@ fn tidied(yaml: &str) -> String {
             spaced += rest;
         }
     }
-    spaced.replace(|ch: char| ch.is_control() && !ch.is_whitespace(), "\u{fffd}")
+    spaced.replace(
+        |ch: char| ch.is_control() && !ch.is_whitespace(),
+        "\u{fffd}",
+    )
 }
 
 /// The library lets a `[…]` list or a quoted value go on in the first column, and the client doesn't.
@@ -80,7 +98,8 @@ fn unindented_continuation(yaml: &str, syntax: &FrontmatterSyntax) -> Option<usi
             continue;
         };
         let is_indented = line.is_empty() || line.starts_with([' ', '\t', '#']);
-        let may_close = line.starts_with(closer) && (syntax.comma_before_unindented_bracket || !after_comma);
+        let may_close =
+            line.starts_with(closer) && (syntax.comma_before_unindented_bracket || !after_comma);
         if !is_indented && !may_close {
             return Some(index + 1);
         }
@@ -115,8 +134,12 @@ struct Lenient<'r> {
 
 impl Lenient<'_> {
     fn pay<E: de::Error>(self, price: usize) -> Result<(), E> {
-        self.room.set(self.room.get().and_then(|room| room.checked_sub(price)));
-        self.room.get().map(drop).ok_or_else(|| E::custom("no room is left"))
+        self.room
+            .set(self.room.get().and_then(|room| room.checked_sub(price)));
+        self.room
+            .get()
+            .map(drop)
+            .ok_or_else(|| E::custom("no room is left"))
     }
 }
 
@@ -145,8 +168,16 @@ impl<'de> Visitor<'de> for Lenient<'_> {
         out.write_str("any value")
     }
 
-    scalars!(visit_bool(bool) as bool, visit_i64(i64) as i64, visit_u64(u64) as u64);
-    scalars!(visit_f64(f64) as f64, visit_i128(i128) as f64, visit_u128(u128) as f64);
+    scalars!(
+        visit_bool(bool) as bool,
+        visit_i64(i64) as i64,
+        visit_u64(u64) as u64
+    );
+    scalars!(
+        visit_f64(f64) as f64,
+        visit_i128(i128) as f64,
+        visit_u128(u128) as f64
+    );
 
     fn visit_unit<E>(self) -> Result<Value, E> {
         Ok(Value::Null)
@@ -170,6 +201,9 @@ impl<'de> Visitor<'de> for Lenient<'_> {
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
-        tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
+        tagged
+            .variant::<de::IgnoredAny>()?
+            .1
+            .newtype_variant_seed(self)
     }
 }

@@ -22,28 +22,41 @@ impl Settings {
 
     /// The id or alias that a new session starts with, if one is chosen.
     pub fn model(&self) -> Option<String> {
-        self.variable("ANTHROPIC_MODEL").or_else(|| self.text(&["model"]).map(str::to_owned))
+        self.variable("ANTHROPIC_MODEL")
+            .or_else(|| self.text(&["model"]).map(str::to_owned))
     }
 
     /// The model that a variable puts in the place of an alias.
     pub fn pinned(&self, alias: &str) -> Option<String> {
         let pin = PINS.get(&alias.to_lowercase())?;
         let id = self.variable(&pin.variable)?;
-        Some(if pin.extended && !id.ends_with("[1m]") { id + "[1m]" } else { id })
+        Some(if pin.extended && !id.ends_with("[1m]") {
+            id + "[1m]"
+        } else {
+            id
+        })
     }
 
     /// Whether requests go to an address other than Anthropic's.
     pub fn behind_gateway(&self) -> bool {
-        self.variable("ANTHROPIC_BASE_URL").is_some_and(|address| !address.contains("api.anthropic.com"))
+        self.variable("ANTHROPIC_BASE_URL")
+            .is_some_and(|address| !address.contains("api.anthropic.com"))
     }
 
     // Permissions, plugins and hooks.
 
     /// What each `permissions.deny` entry for `tool` names, as in `Agent(name)`.
     pub fn denied<'s>(&'s self, tool: &'s str) -> impl Iterator<Item = (&'s Layer, &'s str)> {
-        self.list(&["permissions", "deny"]).filter_map(move |(layer, entry)| {
-            Some((layer, entry.strip_prefix(tool)?.strip_prefix('(')?.strip_suffix(')')?))
-        })
+        self.list(&["permissions", "deny"])
+            .filter_map(move |(layer, entry)| {
+                Some((
+                    layer,
+                    entry
+                        .strip_prefix(tool)?
+                        .strip_prefix('(')?
+                        .strip_suffix(')')?,
+                ))
+            })
     }
 
     /// Whether a plugin is enabled, with the file that decides it. None if no file speaks of it.
@@ -67,7 +80,8 @@ impl Settings {
     /// Whether the definitions of tools load on demand. Behind a gateway that has to be asked for.
     pub fn searches_tools(&self) -> bool {
         const VARIABLE: &str = "ENABLE_TOOL_SEARCH";
-        self.switch(VARIABLE).unwrap_or_else(|| self.variable(VARIABLE).is_some() || !self.behind_gateway())
+        self.switch(VARIABLE)
+            .unwrap_or_else(|| self.variable(VARIABLE).is_some() || !self.behind_gateway())
     }
 
     // Instructions and memory.
@@ -80,12 +94,22 @@ impl Settings {
 
     /// The user's choice between CLAUDE.md and AGENTS.md, which a project's settings can't make.
     pub fn instruction_files(&self) -> InstructionFiles {
-        if self.get(&["enabledPlugins", AGENTS_PLUGIN]).is_some_and(|enabled| enabled == false) {
+        if self
+            .get(&["enabledPlugins", AGENTS_PLUGIN])
+            .is_some_and(|enabled| enabled == false)
+        {
             return InstructionFiles::ClaudeMd;
         }
-        let mut set = self.all(&["pluginConfigs", AGENTS_PLUGIN, "options", INSTRUCTION_FILES_KEY]);
+        let mut set = self.all(&[
+            "pluginConfigs",
+            AGENTS_PLUGIN,
+            "options",
+            INSTRUCTION_FILES_KEY,
+        ]);
         let chosen = set.find(|(layer, _)| matches!(layer.level, Level::User | Level::Managed));
-        chosen.and_then(|(_, value)| SETTINGS.instruction_files.get(value.as_str()?).copied()).unwrap_or_default()
+        chosen
+            .and_then(|(_, value)| SETTINGS.instruction_files.get(value.as_str()?).copied())
+            .unwrap_or_default()
     }
 
     pub fn loads_added_dirs(&self) -> bool {
@@ -99,7 +123,9 @@ impl Settings {
 
     /// Instructions that stand in the managed settings themselves, with that file.
     pub fn managed_instructions(&self) -> Option<(&Path, &str)> {
-        let (layer, text) = self.all(&["claudeMd"]).find(|(layer, _)| layer.level == Level::Managed)?;
+        let (layer, text) = self
+            .all(&["claudeMd"])
+            .find(|(layer, _)| layer.level == Level::Managed)?;
         Some((&layer.path, text.as_str()?))
     }
 
@@ -138,7 +164,11 @@ impl Settings {
 
     /// The key or variable that decides the listing's budget.
     pub fn listing_budget_by(&self) -> &'static str {
-        if self.listing_chars().is_some() { LISTING_CHARS_VARIABLE } else { LISTING_SHARE_KEY }
+        if self.listing_chars().is_some() {
+            LISTING_CHARS_VARIABLE
+        } else {
+            LISTING_SHARE_KEY
+        }
     }
 
     pub fn description_chars(&self) -> Option<usize> {
@@ -159,20 +189,26 @@ impl Settings {
     }
 
     pub fn auto_compact_percent(&self) -> Option<f64> {
-        self.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").filter(|percent| *percent <= 100.0)
+        self.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
+            .filter(|percent| *percent <= 100.0)
     }
 
     /// The auto-compact window that the user set. One that is too small is raised in the variable, and ignored in a file.
     pub fn auto_compact_window(&self, model: &Model) -> Option<Tokens> {
         match self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW") {
             Some(window) => Some(model.threshold.min_window.max(window as Tokens)),
-            None => self.layers.iter().find_map(|layer| window_in(&layer.values, model)),
+            None => self
+                .layers
+                .iter()
+                .find_map(|layer| window_in(&layer.values, model)),
         }
     }
 
     /// The files whose auto-compact window the client ignores.
     pub fn ignored_windows(&self, model: &Model) -> impl Iterator<Item = &Path> {
-        let ignored = self.all(&[WINDOW_KEY]).filter(|(_, value)| accepted_window(value, model).is_none());
+        let ignored = self
+            .all(&[WINDOW_KEY])
+            .filter(|(_, value)| accepted_window(value, model).is_none());
         ignored.map(|(layer, _)| layer.path.as_path())
     }
 
@@ -205,7 +241,8 @@ impl Settings {
 
     /// Each file that says whether to go on after a usage limit, with whether it says no.
     pub fn auto_continue(&self) -> impl Iterator<Item = (&Layer, bool)> {
-        self.all(&[AUTO_CONTINUE_KEY]).map(|(layer, value)| (layer, value == false))
+        self.all(&[AUTO_CONTINUE_KEY])
+            .map(|(layer, value)| (layer, value == false))
     }
 }
 

@@ -46,30 +46,58 @@ impl Settings {
         let user = machine.config().map(|dir| dir.join(&NAMES.settings));
         let mut files = Vec::new();
         if let Some(dir) = &machine.managed {
-            files.extend(managed_files(reader, dir).into_iter().map(|path| (Level::Managed, path)));
+            files.extend(
+                managed_files(reader, dir)
+                    .into_iter()
+                    .map(|path| (Level::Managed, path)),
+            );
         }
         // In the home folder, the project's file is the user's.
-        files.extend(Self::of_project(project).into_iter().filter(|(_, path)| Some(path) != user.as_ref()));
+        files.extend(
+            Self::of_project(project)
+                .into_iter()
+                .filter(|(_, path)| Some(path) != user.as_ref()),
+        );
         files.extend(user.map(|path| (Level::User, path)));
 
         let mut layers = Vec::new();
         for (level, path) in files {
-            let Some(values) = reader.json(&path) else { continue };
+            let Some(values) = reader.json(&path) else {
+                continue;
+            };
             match Self::shape_error(&values) {
-                Some(cause) if level != Level::Managed => reader.warn(&path, WarningKind::SettingsIgnored(cause)),
-                _ => layers.push(Layer { level, path, values }),
+                Some(cause) if level != Level::Managed => {
+                    reader.warn(&path, WarningKind::SettingsIgnored(cause))
+                }
+                _ => layers.push(Layer {
+                    level,
+                    path,
+                    values,
+                }),
             }
         }
-        Self { layers, variables: machine.variables.clone() }
+        Self {
+            layers,
+            variables: machine.variables.clone(),
+        }
     }
 
     /// Where a project's own settings may be, highest first.
     pub fn of_project(project: &Project) -> Vec<(Level, PathBuf)> {
         let mut local = vec![&*project.cwd, project.identity()];
         local.dedup();
-        let local =
-            local.into_iter().map(|dir| (Level::Local, dir.join(&NAMES.config_dir).join(&NAMES.local_settings)));
-        local.chain([(Level::Project, project.cwd.join(&NAMES.config_dir).join(&NAMES.settings))]).collect()
+        let local = local.into_iter().map(|dir| {
+            (
+                Level::Local,
+                dir.join(&NAMES.config_dir).join(&NAMES.local_settings),
+            )
+        });
+        local
+            .chain([(
+                Level::Project,
+                project.cwd.join(&NAMES.config_dir).join(&NAMES.settings),
+            )])
+            .collect()
     }
 
     /// Why the client refuses a file with these values, if it does.
@@ -78,14 +106,20 @@ impl Settings {
             return Some("it is not a JSON object".to_owned());
         }
         let value = |key: &str| key.split('.').try_fold(values, Value::get);
-        let mut keys = SETTINGS.shapes.iter().flat_map(|(shape, keys)| keys.iter().map(move |key| (*shape, key)));
-        let (shape, key) = keys.find(|(shape, key)| value(key).is_some_and(|value| !has_shape(value, *shape)))?;
+        let mut keys = SETTINGS
+            .shapes
+            .iter()
+            .flat_map(|(shape, keys)| keys.iter().map(move |key| (*shape, key)));
+        let (shape, key) =
+            keys.find(|(shape, key)| value(key).is_some_and(|value| !has_shape(value, *shape)))?;
         Some(format!("`{key}` is not {shape}"))
     }
 
     /// The value at a path of keys in each file that has it, highest first.
     fn all<'s>(&'s self, keys: &[&str]) -> impl Iterator<Item = (&'s Layer, &'s Value)> {
-        self.layers.iter().filter_map(|layer| Some((layer, keys.iter().try_fold(&layer.values, Value::get)?)))
+        self.layers
+            .iter()
+            .filter_map(|layer| Some((layer, keys.iter().try_fold(&layer.values, Value::get)?)))
     }
 
     /// The value that wins.
@@ -103,13 +137,19 @@ impl Settings {
 
     /// The strings of a list, which merges across files.
     fn list<'s>(&'s self, keys: &[&str]) -> impl Iterator<Item = (&'s Layer, &'s str)> {
-        self.all(keys).flat_map(|(layer, list)| json::strings(list).map(move |entry| (layer, entry)))
+        self.all(keys)
+            .flat_map(|(layer, list)| json::strings(list).map(move |entry| (layer, entry)))
     }
 
     /// A variable, from an `env` block or else the environment.
     fn variable(&self, name: &str) -> Option<String> {
-        let set = self.get(&["env", name]).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-        set.or_else(|| self.variables.get(name).cloned()).filter(|value| !value.is_empty())
+        let set = self.get(&["env", name]).map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        });
+        set.or_else(|| self.variables.get(name).cloned())
+            .filter(|value| !value.is_empty())
     }
 
     /// A variable that is on or off.
@@ -127,7 +167,12 @@ impl Settings {
 
     /// A variable that holds a positive number, which may end in `k` or `m`.
     fn number(&self, name: &str) -> Option<f64> {
-        let digits = self.variable(name)?.trim().to_lowercase().replace('k', "e3").replace('m', "e6");
+        let digits = self
+            .variable(name)?
+            .trim()
+            .to_lowercase()
+            .replace('k', "e3")
+            .replace('m', "e6");
         let number: f64 = digits.parse().ok().filter(|number| *number > 0.0)?;
         Some(number.min(u32::MAX.into()))
     }
@@ -136,24 +181,36 @@ impl Settings {
 /// The managed settings, highest first: the drop-in files from the last by name, then the main one.
 fn managed_files(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
     let mut files = reader.children(&dir.join("managed-settings.d"));
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    files.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    });
     files.reverse();
     files.push(dir.join("managed-settings.json"));
     files
 }
 
 fn has_shape(value: &Value, shape: Shape) -> bool {
-    let each_value = |test: fn(&Value) -> bool| value.as_object().is_some_and(|map| map.values().all(test));
+    let each_value =
+        |test: fn(&Value) -> bool| value.as_object().is_some_and(|map| map.values().all(test));
     match shape {
         Shape::Flag => value.is_boolean(),
         Shape::Text => value.is_string(),
         Shape::Number => value.is_number(),
-        Shape::Count => value.as_f64().is_some_and(|count| count > 0.0 && count.fract() == 0.0),
-        Shape::Share => value.as_f64().is_some_and(|share| share > 0.0 && share <= 1.0),
+        Shape::Count => value
+            .as_f64()
+            .is_some_and(|count| count > 0.0 && count.fract() == 0.0),
+        Shape::Share => value
+            .as_f64()
+            .is_some_and(|share| share > 0.0 && share <= 1.0),
         Shape::List => value.is_array(),
-        Shape::Texts => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+        Shape::Texts => value
+            .as_array()
+            .is_some_and(|items| items.iter().all(Value::is_string)),
         Shape::Object => value.is_object(),
         Shape::Switches => each_value(|switch| !switch.is_string() && !switch.is_number()),
-        Shape::Overrides => each_value(|choice| SETTINGS.skill_overrides.iter().any(|known| choice == known)),
+        Shape::Overrides => {
+            each_value(|choice| SETTINGS.skill_overrides.iter().any(|known| choice == known))
+        }
     }
 }

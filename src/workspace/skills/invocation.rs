@@ -8,10 +8,12 @@ use regex::{Captures, Regex};
 
 use crate::workspace::{Skill, Workspace};
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$ARGUMENTS\[?|\$\{CLAUDE_[A-Z_]+\}").expect("the pattern is valid"));
-static MENTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:^|\s)@(?:"([^"\n]+)"|(\S*[0-9A-Za-z_]))"#).expect("the pattern is valid"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\$ARGUMENTS\[?|\$\{CLAUDE_[A-Z_]+\}").expect("the pattern is valid")
+});
+static MENTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?:^|\s)@(?:"([^"\n]+)"|(\S*[0-9A-Za-z_]))"#).expect("the pattern is valid")
+});
 
 /// An `@path` or `@path#L2-3`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,16 +44,22 @@ pub fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
     let mentions = MENTION.captures_iter(text).filter_map(|found| {
         let written = found.get(1).or(found.get(2))?.as_str();
         let (path, fragment) = written.split_once('#').unwrap_or((written, ""));
-        Some(Mention { path: workspace.machine.resolve(path, &workspace.project.cwd)?, lines: lines(fragment) })
+        Some(Mention {
+            path: workspace.machine.resolve(path, &workspace.project.cwd)?,
+            lines: lines(fragment),
+        })
     });
     let mut seen = HashSet::new();
-    mentions.filter(|mention| seen.insert(mention.clone())).collect()
+    mentions
+        .filter(|mention| seen.insert(mention.clone()))
+        .collect()
 }
 
 /// Whether `permissions.deny` keeps the model from invoking a skill, which stays in the listing.
 pub fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
     let mut denied = workspace.settings.denied("Skill");
-    denied.any(|(_, name)| skill.answers_to(name.trim_end_matches('*').trim_end_matches([' ', ':'])))
+    denied
+        .any(|(_, name)| skill.answers_to(name.trim_end_matches('*').trim_end_matches([' ', ':'])))
 }
 
 fn lines(fragment: &str) -> Option<(usize, usize)> {

@@ -48,28 +48,45 @@ impl FromIterator<Skill> for Skills {
                 *holder = skill;
             }
         }
-        let (all, shadowed): (Vec<_>, Vec<_>) =
-            found.iter().cloned().partition(|skill| Rc::ptr_eq(holders[&skill.name], skill));
+        let (all, shadowed): (Vec<_>, Vec<_>) = found
+            .iter()
+            .cloned()
+            .partition(|skill| Rc::ptr_eq(holders[&skill.name], skill));
         let rejection = |skill: &Rc<Skill>| {
-            let reason = Reason::Shadowed { by: holders[&skill.name].path.clone() };
-            Rejection { path: skill.path.clone(), reason, import: None }
+            let reason = Reason::Shadowed {
+                by: holders[&skill.name].path.clone(),
+            };
+            Rejection {
+                path: skill.path.clone(),
+                reason,
+                import: None,
+            }
         };
-        Self { all, rejected: shadowed.iter().map(rejection).collect() }
+        Self {
+            all,
+            rejected: shadowed.iter().map(rejection).collect(),
+        }
     }
 }
 
 /// Whether `newcomer` takes a name from its `holder`. The first holder keeps it, unless the model isn't told of that one
 /// at the start: because it waits for `paths`, or because only the user may invoke it and the newcomer is listed.
 fn yields(holder: &Skill, newcomer: &Skill) -> bool {
-    let is_by_hand = |skill: &Skill| matches!(skill.visibility, Visibility::Hidden { by: BY_HAND, .. });
-    holder.scope.is_some() || (is_by_hand(holder) && !is_by_hand(newcomer) && newcomer.scope.is_none())
+    let is_by_hand =
+        |skill: &Skill| matches!(skill.visibility, Visibility::Hidden { by: BY_HAND, .. });
+    holder.scope.is_some()
+        || (is_by_hand(holder) && !is_by_hand(newcomer) && newcomer.scope.is_none())
 }
 
 impl Workspace {
     /// Every skill that the client finds at the start, with those that are hidden or wait for a match.
     pub fn skills(&self) -> &Skills {
         self.parsed.skills.get_or_init(|| {
-            let places = |kind| [dirs::personal, dirs::project, dirs::added].map(|find| find(self, kind)).concat();
+            let places = |kind| {
+                [dirs::personal, dirs::project, dirs::added]
+                    .map(|find| find(self, kind))
+                    .concat()
+            };
             let mut found = Vec::new();
             for (dir, level) in places(ConfigDir::Skills) {
                 found.extend(self.skills_in(&dir, SkillPlace::Start(level)));
@@ -81,7 +98,11 @@ impl Workspace {
             commands.sort_by_cached_key(|command| command.name.to_lowercase());
             found.extend(commands);
             let plugins = plugins::enabled(self);
-            found.extend(plugins.iter().flat_map(|plugin| self.plugin_commands(plugin)));
+            found.extend(
+                plugins
+                    .iter()
+                    .flat_map(|plugin| self.plugin_commands(plugin)),
+            );
             found.extend(plugins.iter().flat_map(|plugin| self.plugin_skills(plugin)));
             found.into_iter().collect()
         })
@@ -102,15 +123,31 @@ impl Workspace {
         let mut skills = self.skills().all.clone();
         skills.retain(|skill| skill.scope.is_none() || revealed.names.contains(&skill.name));
         let mut files: HashSet<_> = skills.iter().map(|skill| skill.canonical.clone()).collect();
-        let nested =
-            revealed.dirs.iter().flat_map(|dir| self.nested_skills(dir).into_iter().map(move |skill| (dir, skill)));
-        let nested: Vec<_> = nested.filter(|(_, skill)| files.insert(skill.canonical.clone())).collect();
+        let nested = revealed.dirs.iter().flat_map(|dir| {
+            self.nested_skills(dir)
+                .into_iter()
+                .map(move |skill| (dir, skill))
+        });
+        let nested: Vec<_> = nested
+            .filter(|(_, skill)| files.insert(skill.canonical.clone()))
+            .collect();
 
         // A nested skill whose name another has, even a nested or bundled one, is named after its folder too.
         let mut claims: HashMap<String, usize> = HashMap::new();
-        let bundled = self.spec.loading.listing.bundled.iter().map(|(name, _)| name);
-        let on_disk = skills.iter().map(|skill| &skill.name).chain(nested.iter().map(|(_, skill)| &skill.name));
-        bundled.chain(on_disk).for_each(|name| *claims.entry(name.clone()).or_default() += 1);
+        let bundled = self
+            .spec
+            .loading
+            .listing
+            .bundled
+            .iter()
+            .map(|(name, _)| name);
+        let on_disk = skills
+            .iter()
+            .map(|skill| &skill.name)
+            .chain(nested.iter().map(|(_, skill)| &skill.name));
+        bundled
+            .chain(on_disk)
+            .for_each(|name| *claims.entry(name.clone()).or_default() += 1);
         for (dir, mut skill) in nested {
             if claims[&skill.name] > 1 {
                 let place = dir.strip_prefix(&self.project.cwd).unwrap_or(dir);
@@ -128,12 +165,28 @@ impl Workspace {
 
     /// Adds what reading `path` reveals.
     pub fn reveal(&self, path: &Path, revealed: &mut Revealed) {
-        let Ok(relative) = path.strip_prefix(&self.project.cwd) else { return };
-        let matches = |skill: &&Rc<Skill>| skill.scope.as_ref().is_some_and(|scope| scope.matching(relative).is_some());
-        revealed.names.extend(self.skills().all.iter().filter(matches).map(|skill| skill.name.clone()));
+        let Ok(relative) = path.strip_prefix(&self.project.cwd) else {
+            return;
+        };
+        let matches = |skill: &&Rc<Skill>| {
+            skill
+                .scope
+                .as_ref()
+                .is_some_and(|scope| scope.matching(relative).is_some())
+        };
+        revealed.names.extend(
+            self.skills()
+                .all
+                .iter()
+                .filter(matches)
+                .map(|skill| skill.name.clone()),
+        );
         for dir in self.project.dirs_down_to(path) {
             let is_new = !revealed.dirs.iter().any(|known| known == dir);
-            if is_new && self.reader.is_dir(&ConfigDir::Skills.of_project(dir)) && !exclusions::git_ignores(self, dir) {
+            if is_new
+                && self.reader.is_dir(&ConfigDir::Skills.of_project(dir))
+                && !exclusions::git_ignores(self, dir)
+            {
                 revealed.dirs.push(dir.to_owned());
             }
         }
@@ -141,25 +194,51 @@ impl Workspace {
 
     /// The skills one level below `dir`.
     fn skills_in(&self, dir: &Path, from: SkillPlace) -> Vec<Skill> {
-        self.reader.children(dir).iter().filter_map(|own| self.skill_of(own, from)).collect()
+        self.reader
+            .children(dir)
+            .iter()
+            .filter_map(|own| self.skill_of(own, from))
+            .collect()
     }
 
     fn skill_of(&self, dir: &Path, from: SkillPlace) -> Option<Skill> {
-        read_skill(self, &dir.join(&NAMES.skill_md), &dir.file_name()?.to_string_lossy(), false, from)
+        read_skill(
+            self,
+            &dir.join(&NAMES.skill_md),
+            &dir.file_name()?.to_string_lossy(),
+            false,
+            from,
+        )
     }
 
     /// The commands at any depth below a folder, or the one that a file is. A folder with a SKILL.md is one command.
     fn commands_in(&self, place: &Path, from: SkillPlace) -> Vec<Skill> {
-        let base = if self.reader.is_dir(place) { place } else { place.parent().unwrap_or(place) };
+        let base = if self.reader.is_dir(place) {
+            place
+        } else {
+            place.parent().unwrap_or(place)
+        };
         let paths = self.reader.markdown_below(place);
-        let whole: HashSet<_> =
-            paths.iter().filter(|path| path.ends_with(&NAMES.skill_md)).map(|path| path.parent()).collect();
+        let whole: HashSet<_> = paths
+            .iter()
+            .filter(|path| path.ends_with(&NAMES.skill_md))
+            .map(|path| path.parent())
+            .collect();
         let commands = paths.iter().filter_map(|path| {
-            let named = match path.parent().filter(|dir| *dir != base && whole.contains(&Some(dir))) {
+            let named = match path
+                .parent()
+                .filter(|dir| *dir != base && whole.contains(&Some(dir)))
+            {
                 Some(dir) => path.ends_with(&NAMES.skill_md).then(|| dir.to_owned())?,
                 None => path.with_extension(""),
             };
-            read_skill(self, path, &paths::joined(named.strip_prefix(base).ok()?, ":"), true, from)
+            read_skill(
+                self,
+                path,
+                &paths::joined(named.strip_prefix(base).ok()?, ":"),
+                true,
+                from,
+            )
         });
         commands.collect()
     }
@@ -192,7 +271,10 @@ impl Workspace {
         let from = SkillPlace::Plugin(plugin);
         let mut skills = self.skills_in(&plugin.dir.join(ConfigDir::Skills.name()), from);
         for dir in plugin.named(ConfigDir::Skills) {
-            skills.extend(self.skill_of(&dir, from).map_or_else(|| self.skills_in(&dir, from), |one| vec![one]));
+            skills.extend(
+                self.skill_of(&dir, from)
+                    .map_or_else(|| self.skills_in(&dir, from), |one| vec![one]),
+            );
         }
         if skills.is_empty() {
             skills.extend(self.skill_of(&plugin.dir, from));

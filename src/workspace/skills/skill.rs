@@ -10,7 +10,10 @@ use crate::workspace::plugins::Plugin;
 use crate::workspace::{Frontmatter, Level, SKILL_OVERRIDES_KEY, Scope, Workspace, warnings};
 
 pub const BY_HAND: &str = "disable-model-invocation";
-const UNDESCRIBED: Visibility = Visibility::Hidden { by: "description", off: false };
+const UNDESCRIBED: Visibility = Visibility::Hidden {
+    by: "description",
+    off: false,
+};
 
 /// A SKILL.md, or a file under `commands/`.
 #[derive(Clone, Debug)]
@@ -82,7 +85,11 @@ impl Skill {
             return None;
         }
         let lost = lines::skip_blank(sent, caps.cut(sent)?);
-        let lead = if sent.starts_with(&TRANSCRIPT.skill_dir_lead) { sent.find("\n\n")? + 2 } else { 0 };
+        let lead = if sent.starts_with(&TRANSCRIPT.skill_dir_lead) {
+            sent.find("\n\n")? + 2
+        } else {
+            0
+        };
         let index = lines::line_at(&sent[lead..], lost.checked_sub(lead)?) - 1;
         let is_same = sent[lead..].lines().nth(index) == self.body().lines().nth(index);
         is_same.then(|| lines::line_at(&self.raw, self.frontmatter.end) + index)
@@ -95,12 +102,18 @@ impl Skill {
 
     /// Whether the client runs shell commands in it, and sends their output in their place.
     pub fn runs_commands(&self) -> bool {
-        self.body().split_whitespace().any(|word| word.starts_with("!`") || word == "```!")
+        self.body()
+            .split_whitespace()
+            .any(|word| word.starts_with("!`") || word == "```!")
     }
 
     /// The folder of its supporting files, which a lone command file doesn't have.
     pub fn dir(&self) -> Option<&Path> {
-        if self.path.ends_with(&NAMES.skill_md) { self.path.parent() } else { None }
+        if self.path.ends_with(&NAMES.skill_md) {
+            self.path.parent()
+        } else {
+            None
+        }
     }
 
     /// Gives it the description that its plugin's manifest has for it.
@@ -114,7 +127,8 @@ impl Skill {
     /// The line that precedes the body of a skill and names its folder.
     pub fn lead(&self) -> String {
         let dir = self.dir();
-        dir.map(|dir| format!("{}{}\n\n", TRANSCRIPT.skill_dir_lead, dir.display())).unwrap_or_default()
+        dir.map(|dir| format!("{}{}\n\n", TRANSCRIPT.skill_dir_lead, dir.display()))
+            .unwrap_or_default()
     }
 
     /// What invoking it adds, before any placeholder is filled.
@@ -131,7 +145,14 @@ pub fn read_skill(
     place: SkillPlace,
 ) -> Option<Skill> {
     let caps = &workspace.spec.loading.listing;
-    let raw = workspace.reader.text_within(path, if is_command { caps.command_bytes } else { caps.skill_bytes })?;
+    let raw = workspace.reader.text_within(
+        path,
+        if is_command {
+            caps.command_bytes
+        } else {
+            caps.skill_bytes
+        },
+    )?;
     Some(Skill {
         canonical: workspace.reader.canonicalize(path)?,
         ..parse_skill(workspace, path, raw, name, is_command, place)
@@ -142,7 +163,14 @@ pub fn inline_command(workspace: &Workspace, plugin: &Plugin, name: &str, text: 
     let manifest = plugin.manifest_path();
     Skill {
         is_inline: true,
-        ..parse_skill(workspace, &manifest, text.to_owned(), name, true, SkillPlace::Plugin(plugin))
+        ..parse_skill(
+            workspace,
+            &manifest,
+            text.to_owned(),
+            name,
+            true,
+            SkillPlace::Plugin(plugin),
+        )
     }
 }
 
@@ -154,29 +182,59 @@ fn parse_skill(
     is_command: bool,
     place: SkillPlace,
 ) -> Skill {
-    let (spec, frontmatter) = (&workspace.spec.loading, warnings::read_frontmatter(workspace, path, &raw));
+    let (spec, frontmatter) = (
+        &workspace.spec.loading,
+        warnings::read_frontmatter(workspace, path, &raw),
+    );
     let (level, plugin) = match place {
         SkillPlace::Start(level) => (level, None),
         SkillPlace::Nested(_) => (Level::Project, None),
         SkillPlace::Plugin(plugin) => (Level::User, Some(plugin)),
     };
-    let full = |name: &str| plugin.map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
-    let other_name = frontmatter.text("name").filter(|other| !is_command && other != name);
+    let full = |name: &str| {
+        plugin.map_or_else(
+            || name.to_owned(),
+            |plugin| format!("{}:{name}", plugin.name),
+        )
+    };
+    let other_name = frontmatter
+        .text("name")
+        .filter(|other| !is_command && other != name);
     let written = frontmatter.text("description");
-    let listed = || Some(frontmatter.strings("when_to_use").join(",")).filter(|when| !when.trim().is_empty());
+    let listed = || {
+        Some(frontmatter.strings("when_to_use").join(",")).filter(|when| !when.trim().is_empty())
+    };
     let when = frontmatter.text("when_to_use").or_else(listed);
-    let chosen = if plugin.is_none() { workspace.settings.skill_override(name) } else { None };
+    let chosen = if plugin.is_none() {
+        workspace.settings.skill_override(name)
+    } else {
+        None
+    };
     let visibility = match chosen {
-        Some("off") => Visibility::Hidden { by: SKILL_OVERRIDES_KEY, off: true },
-        Some("user-invocable-only") => Visibility::Hidden { by: SKILL_OVERRIDES_KEY, off: false },
-        _ if frontmatter.is_true(BY_HAND) => Visibility::Hidden { by: BY_HAND, off: false },
+        Some("off") => Visibility::Hidden {
+            by: SKILL_OVERRIDES_KEY,
+            off: true,
+        },
+        Some("user-invocable-only") => Visibility::Hidden {
+            by: SKILL_OVERRIDES_KEY,
+            off: false,
+        },
+        _ if frontmatter.is_true(BY_HAND) => Visibility::Hidden {
+            by: BY_HAND,
+            off: false,
+        },
         _ if plugin.is_some() && written.is_none() && when.is_none() => UNDESCRIBED,
         Some("name-only") => Visibility::NameOnly,
         _ => Visibility::Described,
     };
-    let description = written.unwrap_or_else(|| stand_in(&raw[frontmatter.end..], spec.listing.stand_in_chars));
+    let description =
+        written.unwrap_or_else(|| stand_in(&raw[frontmatter.end..], spec.listing.stand_in_chars));
     let may_wait = matches!(place, SkillPlace::Start(_)) && !is_command;
-    let scope = if may_wait { Scope::from_frontmatter(&frontmatter, &spec.frontmatter) } else { None };
+    let scope = if may_wait {
+        Scope::from_frontmatter(&frontmatter, &spec.frontmatter)
+    } else {
+        None
+    };
     warnings::warn_of_braces(workspace, path, scope.as_ref());
     Skill {
         name: full(name),
@@ -185,10 +243,18 @@ fn parse_skill(
         path: path.to_owned(),
         canonical: path.to_owned(),
         is_command,
-        nested_in: if let SkillPlace::Nested(dir) = place { Some(dir.to_owned()) } else { None },
+        nested_in: if let SkillPlace::Nested(dir) = place {
+            Some(dir.to_owned())
+        } else {
+            None
+        },
         is_inline: false,
         plugin_dir: plugin.map(|plugin| plugin.dir.clone()),
-        description: [Some(description), when].into_iter().flatten().collect::<Vec<_>>().join(" - "),
+        description: [Some(description), when]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" - "),
         scope,
         visibility,
         raw,
@@ -198,7 +264,18 @@ fn parse_skill(
 
 /// Without a description, the body's first line stands in.
 fn stand_in(body: &str, max: usize) -> String {
-    let line = body.trim_start_matches('\u{feff}').lines().map(str::trim).find(|line| !line.is_empty());
-    let line = line.unwrap_or_default().trim_start_matches('#').trim_start();
-    if utf16::len(line) > max { format!("{}...", utf16::prefix(line, max - "...".len())) } else { line.to_owned() }
+    let line = body
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty());
+    let line = line
+        .unwrap_or_default()
+        .trim_start_matches('#')
+        .trim_start();
+    if utf16::len(line) > max {
+        format!("{}...", utf16::prefix(line, max - "...".len()))
+    } else {
+        line.to_owned()
+    }
 }

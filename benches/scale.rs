@@ -27,10 +27,8 @@ struct Cost {
 fn main() -> Result<()> {
     compare("context, 100 MB and 1 GB", |home, scale| {
         let path = transcript(home, "long", 100_000_000 * scale)?;
-        let (ours, floor) = (
-            ctxplan(home, &["context"])?,
-            cost(Command::new("wc").arg("-l").arg(&path))?,
-        );
+        let ours = ctxplan(home, &["context"])?;
+        let floor = cost(Command::new("wc").arg("-l").arg(&path))?;
         println!(
             "  at {} MB it takes {:.1} times as long as `wc -l`",
             100 * scale,
@@ -55,11 +53,10 @@ fn compare(name: &str, measure: impl Fn(&Path, usize) -> Result<Cost>) -> Result
         let scratch = tempfile::tempdir()?;
         measure(&dunce::canonicalize(&scratch)?, scale)
     };
-    let (small, large) = (at(1)?, at(10)?);
-    let (time, memory) = (
-        large.seconds / small.seconds,
-        large.megabytes / small.megabytes,
-    );
+    let small = at(1)?;
+    let large = at(10)?;
+    let time = large.seconds / small.seconds;
+    let memory = large.megabytes / small.megabytes;
     println!(
         "  ten times the input takes {time:.1} times the time and {memory:.1} times the memory"
     );
@@ -104,7 +101,8 @@ fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
         .join(ctxplan::internals::dir_name(home));
     fs::create_dir_all(&folder)?;
     let path = folder.join(format!("{id}.jsonl"));
-    let (mut out, mut written) = (BufWriter::new(File::create(&path)?), 0);
+    let mut out = BufWriter::new(File::create(&path)?);
+    let mut written = 0;
     for (number, mut record) in (0..).flat_map(turn).enumerate() {
         let parent =
             (number > 0 && record["type"] != "system").then(|| format!("{:036}", number - 1));
@@ -125,7 +123,8 @@ fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
 }
 
 fn turn(number: usize) -> Vec<Value> {
-    let (call, place) = (format!("call_{number}"), number % TURNS_PER_WINDOW);
+    let call = format!("call_{number}");
+    let place = number % TURNS_PER_WINDOW;
     let response = |part: usize, block: Value| {
         let usage =
             json!({"input_tokens": 20_000 + place * 2000 + part * 1900, "output_tokens": 50});
@@ -157,10 +156,8 @@ fn turn(number: usize) -> Vec<Value> {
 fn repository(root: &Path, files: usize) -> Result<()> {
     fs::create_dir_all(root.join(".claude/rules"))?;
     for package in 0..files / 100 {
-        let (folder, advice) = (
-            root.join(format!("packages/p{package}")),
-            format!("Keep the views of p{package} small.\n"),
-        );
+        let folder = root.join(format!("packages/p{package}"));
+        let advice = format!("Keep the views of p{package} small.\n");
         fs::create_dir_all(folder.join("src"))?;
         fs::write(folder.join("CLAUDE.md"), &advice)?;
         let rule = format!(

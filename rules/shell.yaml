@@ -34,9 +34,9 @@ read_with:
   git blame: &git ['-[abceilnpsuvwzEFMPqhoI]+', '-[ABCGLSUn]?\d*', '-[GLS].*', '--',
     '--(all|branch|cached|staged|check|exit-code|quiet|follow|graph|oneline|patch|reverse|short|others|verify)',
     '--(name-only|name-status|numstat|shortstat|summary|first-parent|merges|abbrev-ref|show-toplevel|git-dir)',
-    '--(exclude-standard|ignored|ignore-all-space|line-number|abbrev-commit|no-(color|merges|patch|ext-diff))',
+    '--(exclude-standard|ignored|ignore-all-space|line-number|abbrev-commit|no-(color|merges|patch|stat|ext-diff))',
     '--(stat|porcelain|format|pretty|date|since|until|after|before|author|grep|decorate|color|unified)(=.*)?',
-    '--(diff-filter|max-count|untracked-files|word-diff)(=.*)?']
+    '--(diff-filter|max-count|untracked-files|word-diff)(=.*)?', '--symbolic-full-name']
   git diff: *git
   git grep: *git
   git log: *git

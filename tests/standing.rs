@@ -32,19 +32,15 @@ fn error_rate(set: &str, is_standing: bool) -> f64 {
 
 #[test]
 fn tuning_set() {
-    let (missed, flagged) = (
-        error_rate(TUNING_STANDING, true),
-        error_rate(TUNING_LOOKALIKES, false),
-    );
+    let missed = error_rate(TUNING_STANDING, true);
+    let flagged = error_rate(TUNING_LOOKALIKES, false);
     assert!(missed <= 0.70 && flagged <= 0.03);
 }
 
 #[test]
 fn held_out_set() {
-    let (missed, flagged) = (
-        error_rate(HELD_OUT_STANDING, true),
-        error_rate(HELD_OUT_LOOKALIKES, false),
-    );
+    let missed = error_rate(HELD_OUT_STANDING, true);
+    let flagged = error_rate(HELD_OUT_LOOKALIKES, false);
     assert!(missed <= 0.70 && flagged <= 0.05);
 }
 

@@ -36,10 +36,8 @@ pub fn minimize(
         let Some((next, next_value, next_gradient)) = accepted else {
             break;
         };
-        let (moved, turned) = (
-            plus(next.clone(), -1.0, &point),
-            plus(next_gradient.clone(), -1.0, &gradient),
-        );
+        let moved = plus(next.clone(), -1.0, &point);
+        let turned = plus(next_gradient.clone(), -1.0, &gradient);
         let curvature = dot(&moved, &turned);
         if curvature > 0.0 {
             history.truncate(MEMORY - 1);
@@ -49,7 +47,9 @@ pub fn minimize(
                 curvature,
             });
         }
-        (point, value, gradient) = (next, next_value, next_gradient);
+        point = next;
+        value = next_value;
+        gradient = next_gradient;
     }
     point
 }

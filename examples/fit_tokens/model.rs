@@ -1,4 +1,4 @@
-//! The regression: a sample's count is the sum of its pieces' costs, and a piece's score is the weighted sum of its
+//! The regression: a sample's count is the sum of its chunks' costs, and a chunk's score is the weighted sum of its
 //! features. There is no intercept, so a short text is estimated just as a part of a long one is.
 
 use std::array;
@@ -14,21 +14,21 @@ use crate::samples::Sample;
 use crate::sparse::{Matrix, add};
 use crate::terms::{Features, Term};
 
-/// The error expected of a sample, in tokens, over the root of its size: pieces err roughly independently.
+/// The error expected of a sample, in tokens, over the root of its size: chunks err roughly independently.
 const NOISE: f64 = 0.12;
 
 const STEPS: usize = 1500;
 
-/// A piece that no sample holds is left out of the table if its spelling gives its cost to within this many tokens.
+/// A chunk that no sample holds is left out of the table if its spelling gives its cost to within this many tokens.
 const CLOSE_ENOUGH: f64 = 0.3;
 
 /// Samples, ready to be fitted.
 pub struct Corpus<'a> {
     samples: &'a [Sample],
     features: &'a Features<'a>,
-    /// How often each sample holds each piece.
+    /// How often each sample holds each chunk.
     chunks: Matrix<Chunk<'a>>,
-    /// The value of each feature for each of those pieces.
+    /// The value of each feature for each of those chunks.
     terms: Matrix<Term<'a>>,
 }
 
@@ -149,7 +149,7 @@ impl Model<'_> {
             .times(&costs(&self.corpus.terms.times(&self.weights)))
     }
 
-    /// The model as `rules/tokens.bin`: the weights of clues, and the costs of the pieces that clues don't explain.
+    /// The model as `rules/tokens.bin`: the weights of features, and the costs of the chunks that features don't explain.
     pub fn table(&self) -> Vec<u8> {
         let clue_weights = self.clue_weights();
         let needs_listing = |(chunk, cost): &(Chunk, PerFamily)| {

@@ -1,4 +1,4 @@
-//! What the fit may know about a piece, and how much each fact is expected to matter.
+//! What the fit may know about a chunk, and how much each fact is expected to matter.
 
 use ctxplan::internals::tokens::chunks::{self, Chunk, ChunkKind};
 use ctxplan::internals::tokens::spelling::{self, Feature, FeatureKind};
@@ -6,18 +6,18 @@ use rustc_hash::FxHashSet;
 
 use crate::vocabulary::Vocabularies;
 
-/// One term of a piece's score.
+/// One term of a chunk's score.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Term<'a> {
-    /// A clue of any piece.
+    /// A feature of any chunk.
     Feature(Feature),
-    /// A clue of a piece that no vocabulary knows, where spelling has more to explain.
+    /// A feature of a chunk that no vocabulary knows, where spelling has more to explain.
     UnknownFeature(Feature),
-    /// The shape of a piece that a vocabulary knows.
+    /// The shape of a chunk that a vocabulary knows.
     KnownShape(u8),
     /// The tokens past the first that a vocabulary needs.
     Tokens(Reading, Group),
-    /// The same, for one shape of piece.
+    /// The same, for one shape of chunk.
     ShapeTokens(Reading, u8),
     /// A vocabulary needs more than one token.
     Splits(Reading, Group),
@@ -25,11 +25,11 @@ pub enum Term<'a> {
     Longer(Option<char>, usize),
     /// The text, in any case and surroundings.
     Text(String, Group),
-    /// This very piece.
+    /// This very chunk.
     Chunk(Chunk<'a>),
 }
 
-/// One way to encode a piece.
+/// One way to encode a chunk.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reading {
     vocabulary: usize,
@@ -37,7 +37,7 @@ pub struct Reading {
     as_written: bool,
 }
 
-/// Kinds of piece that behave alike.
+/// Kinds of chunk that behave alike.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Group {
     Word,
@@ -98,7 +98,7 @@ pub struct Features<'a> {
 }
 
 impl<'a> Features<'a> {
-    /// The pieces of `contexts` count as known to the vocabularies.
+    /// The chunks of `contexts` count as known to the vocabularies.
     pub fn new(vocabularies: &'a Vocabularies, contexts: &'a [String]) -> Self {
         Self {
             vocabularies,
@@ -110,12 +110,12 @@ impl<'a> Features<'a> {
         }
     }
 
-    /// The known pieces in a fixed order, some of them more than once.
+    /// The known chunks in a fixed order, some of them more than once.
     pub fn known(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
         self.contexts.iter().flat_map(|text| chunks::split(text))
     }
 
-    /// The features of a piece, with their values.
+    /// The features of a chunk, with their values.
     pub fn of(&self, chunk: Chunk<'a>) -> Vec<(Term<'a>, f64)> {
         let group = Group::of(&chunk);
         let is_known = self.known.contains(&chunk);
@@ -124,7 +124,7 @@ impl<'a> Features<'a> {
             (Term::Text(chunk.text.to_lowercase(), group), 1.0),
         ];
         if chunk.kind == ChunkKind::Run {
-            // Clues would repeat with the character, and so make every run's cost a straight line.
+            // Features would repeat with the character, and so make every run's cost a straight line.
             for (length, c) in chunk.text.chars().enumerate() {
                 found.extend([Some(c), None].map(|c| (Term::Longer(c, length), 1.0)));
             }

@@ -72,12 +72,13 @@ impl Vocabularies {
         [&self.p50k, &self.cl100k, &self.o200k]
     }
 
-    /// Texts that show each token in the forms that it is likely to take. Their pieces are those worth listing.
+    /// Texts that show each token in the forms that it is likely to take. Their chunks are those worth listing.
     pub fn contexts(&self) -> Vec<String> {
         let common = self.cl100k.strings();
         let mut contexts = Vec::new();
         for token in common.union(&self.o200k.strings()) {
-            let (lower, upper) = (token.to_lowercase(), token.to_uppercase());
+            let lower = token.to_lowercase();
+            let upper = token.to_uppercase();
             if lower == upper {
                 contexts.push(format!("{token}\n {token}\n{token} x\n {token} x"));
                 continue;

@@ -41,10 +41,6 @@ pub struct SessionFlags {
 
 impl SessionFlags {
     pub fn options(&self, host: &Host) -> Options {
-        let step = |step: &WhatIf| match step {
-            WhatIf::Read(path) => WhatIf::Read(host.path(path)),
-            WhatIf::Invoke(_) => step.clone(),
-        };
         Options {
             added: self.add_dir.iter().map(|dir| host.path(dir)).collect(),
             appended_prompt: self.append_system_prompt.clone(),
@@ -54,7 +50,12 @@ impl SessionFlags {
                 window: self.window,
                 model_window: None,
             },
-            steps: self.steps.0.iter().map(step).collect(),
+            steps: self
+                .steps
+                .0
+                .iter()
+                .map(|step| with_absolute_path(host, step))
+                .collect(),
             ..host.options()
         }
     }
@@ -165,5 +166,12 @@ impl FromArgMatches for Steps {
 
     fn update_from_arg_matches(&mut self, given: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(given).map(|steps| *self = steps)
+    }
+}
+
+fn with_absolute_path(host: &Host, step: &WhatIf) -> WhatIf {
+    match step {
+        WhatIf::Read(path) => WhatIf::Read(host.path(path)),
+        WhatIf::Invoke(_) => step.clone(),
     }
 }

@@ -44,7 +44,8 @@ Examples:
 pub struct Args {}
 
 pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
-    let (mut program, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+    let mut program = Cli::command().disable_help_subcommand(true);
+    let mut page = Vec::new();
     program.build();
     let man = Man::new(program.clone());
     man.render_title(&mut page)?;
@@ -73,7 +74,8 @@ fn section(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {
             flag
         }
     });
-    let (man, mut own) = (Man::new(own_flags), Vec::new());
+    let man = Man::new(own_flags);
+    let mut own = Vec::new();
     man.render_description_section(&mut own)?;
     man.render_synopsis_section(&mut own)?;
     man.render_options_section(&mut own)?;

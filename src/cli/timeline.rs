@@ -31,23 +31,24 @@ pub struct Args {
 
 pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
-    let line = query::timeline::run(&session);
+    let answer = query::timeline::run(&session);
     let header = Header::new(&session);
     let target = args.rewind.map(|asked| {
-        let found = line
+        let found = answer
             .entries
             .iter()
             .find(|entry| entry.prompt.number == asked);
-        let count = format::counted(line.entries.len(), "prompt");
+        let count = format::counted(answer.entries.len(), "prompt");
         found.with_context(|| format!("there is no prompt {asked}: the session has {count}"))
     });
-    let (target, view) = (target.transpose()?, host.view(args.all));
+    let target = target.transpose()?;
+    let view = host.view(args.all);
     host::warn(&session.warnings());
     host.report(
-        || json::timeline::Timeline::new(&header, &line, args.rewind),
+        || json::timeline::Timeline::new(&header, &answer, args.rewind),
         || match target {
-            Some(entry) => timeline::render_rewind(&header, &line, entry, view),
-            None => timeline::render(&header, &line, view),
+            Some(entry) => timeline::render_rewind(&header, &answer, entry, view),
+            None => timeline::render(&header, &answer, view),
         },
     )?;
     Ok(ExitCode::SUCCESS)

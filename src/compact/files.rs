@@ -265,7 +265,8 @@ impl Candidate {
 
     /// The form in which it returns. `content` is the file as it is now, where that is known.
     pub fn restored(self, content: Option<FileCopy>, spec: &Spec) -> Slot {
-        let (caps, wrapper_tokens) = (&spec.survival.files, spec.survival.wrapper_tokens);
+        let caps = &spec.survival.files;
+        let wrappers = spec.survival.wrapper_tokens;
         if (self.held && !caps.restores_what_kept_holds)
             || (self.on_disk == OnDisk::Deleted && caps.small_files_return)
         {
@@ -289,11 +290,11 @@ impl Candidate {
                 let text = spec.loading.read.numbered(&content.text);
                 let unseen = (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens;
                 file.with_text(text)
-                    .plus(spec.wrapper_tokens(wrapper_tokens.file) + unseen)
+                    .plus(spec.wrapper_tokens(wrappers.file) + unseen)
             }
             _ => file
                 .with_form(Form::Reference)
-                .plus(spec.wrapper_tokens(wrapper_tokens.path)),
+                .plus(spec.wrapper_tokens(wrappers.path)),
         };
         let fate = if piece.form == Form::Reference {
             Fate::Reference

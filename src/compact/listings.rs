@@ -32,13 +32,14 @@ pub fn revealed(inputs: Inputs) -> Revealed {
 
 /// The same since the client last started, which is all that it remembers.
 fn revealed_since_restart(inputs: Inputs) -> Revealed {
-    let (events, spec) = (&inputs.replayed.events[..], &inputs.spec().survival);
+    let events = &inputs.replayed.events[..];
+    let survival = &inputs.spec().survival;
     let restart = events
         .iter()
         .rposition(|event| matches!(event.step, Step::Restart));
     let since = &events[restart.unwrap_or(0)..];
     let dirs = match (inputs.transcript, restart) {
-        (Some(transcript), None) => transcript.skill_dirs_since_restart(spec),
+        (Some(transcript), None) => transcript.skill_dirs_since_restart(survival),
         _ => Vec::new(),
     };
     let known = Revealed {
@@ -47,7 +48,7 @@ fn revealed_since_restart(inputs: Inputs) -> Revealed {
     };
     revealed_by(
         inputs,
-        if spec.restart_reveals_skills {
+        if survival.restart_reveals_skills {
             events
         } else {
             since
@@ -143,10 +144,8 @@ pub fn due_listing(inputs: Inputs) -> Vec<Piece> {
 
 /// The room that the client's own skills take in this session's listing, which differs from user to user.
 fn logged_bundled_chars(inputs: Inputs) -> Option<usize> {
-    let (table, on_disk) = (
-        &inputs.spec().loading.listing.bundled,
-        skills_on_disk(inputs),
-    );
+    let table = &inputs.spec().loading.listing.bundled;
+    let on_disk = skills_on_disk(inputs);
     let is_bundled = |piece: &Piece| {
         piece.kind == Kind::SkillEntry
             && piece.cause == Cause::BuiltIn
@@ -183,7 +182,8 @@ fn entries_from_elsewhere(inputs: Inputs) -> Vec<Piece> {
         .into_iter()
         .map(|agent| (Kind::AgentEntry, agent.name));
     let mut known: HashSet<_> = skills.chain(agents).collect();
-    let (events, revealed) = (&inputs.replayed.events, revealed(inputs));
+    let events = &inputs.replayed.events;
+    let revealed = revealed(inputs);
     // The client reports a lost agent with any request, but never a lost skill.
     let asked_at = events
         .iter()

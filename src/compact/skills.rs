@@ -27,11 +27,13 @@ pub struct Invoked {
 
 /// The skills that the client remembers, latest first. One that doesn't fit is passed over, and older ones are tried.
 pub fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
-    let (caps, memory) = (&spec.survival.skills, KnownSkills::new(events));
-    let (mut skills, mut room) = (Vec::new(), caps.total_tokens);
-    for mut skill in in_order(&memory.active)
+    let caps = &spec.survival.skills;
+    let known = KnownSkills::new(events);
+    let mut skills = Vec::new();
+    let mut room = caps.total_tokens;
+    for mut skill in in_order(&known.active)
         .rev()
-        .filter_map(|name| memory.skill(name, caps))
+        .filter_map(|name| known.skill(name, caps))
     {
         if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
             skill.restore(room == caps.total_tokens, spec);
@@ -39,7 +41,7 @@ pub fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
         }
         skills.push(skill);
     }
-    skills.extend(in_order(&memory.left_out).filter_map(|name| memory.skill(name, caps)));
+    skills.extend(in_order(&known.left_out).filter_map(|name| known.skill(name, caps)));
     skills
 }
 
@@ -57,20 +59,20 @@ impl Invoked {
 
     /// The first skill to return also bears the wording that they all share.
     fn restore(&mut self, is_first: bool, spec: &Spec) {
-        let wrapper_tokens = spec.survival.wrapper_tokens;
+        let wrappers = spec.survival.wrapper_tokens;
         let (fate, form, notice) = match self.cut {
-            Some(_) => (Fate::Truncated, Form::Truncated, wrapper_tokens.skill_cut),
+            Some(_) => (Fate::Truncated, Form::Truncated, wrappers.skill_cut),
             None => (Fate::Reinjected, Form::Full, 0),
         };
-        let around =
-            wrapper_tokens.skill + notice + if is_first { wrapper_tokens.skills } else { 0 };
+        let around = wrappers.skill + notice + if is_first { wrappers.skills } else { 0 };
         let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored)
             .at(self.path.clone())
             .with_form(form);
         let piece = piece
             .with_text(&self.text[..self.cut.unwrap_or(self.text.len())])
             .plus(spec.wrapper_tokens(around));
-        (self.fate, self.piece) = (fate, Some(Rc::new(piece)));
+        self.fate = fate;
+        self.piece = Some(Rc::new(piece));
     }
 }
 
@@ -104,15 +106,15 @@ struct KnownSkills<'e> {
 
 impl<'e> KnownSkills<'e> {
     fn new(events: &'e [Event]) -> Self {
-        let mut memory = Self::default();
+        let mut known = Self::default();
         for (place, event) in events.iter().enumerate().filter(|(_, event)| !event.kept) {
             match &event.step {
-                Step::Restart => memory.active.clone_from(&memory.restored),
-                Step::Skill(run) => memory.note(run, place),
+                Step::Restart => known.active.clone_from(&known.restored),
+                Step::Skill(run) => known.note(run, place),
                 _ => {}
             }
         }
-        memory
+        known
     }
 
     fn note(&mut self, run: &'e SkillRun, place: usize) {
@@ -149,7 +151,9 @@ impl<'e> KnownSkills<'e> {
     /// A skill whose text is known, as yet without a place in the next window.
     fn skill(&self, name: &str, caps: &SkillCaps) -> Option<Invoked> {
         let run = self.texts.get(name)?;
-        let (name, path, text) = (run.name.clone(), run.path.clone(), run.text.clone()?);
+        let name = run.name.clone();
+        let path = run.path.clone();
+        let text = run.text.clone()?;
         Some(Invoked {
             name,
             path,

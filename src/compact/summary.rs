@@ -35,15 +35,15 @@ impl Summary {
     /// The summary in its wording, and the echo of the command that asked for it.
     pub fn pieces(self, request: &CompactRequest, spec: &Spec) -> [Rc<Piece>; 2] {
         let (Self::Given(tokens) | Self::Guessed(tokens)) = self;
-        let wrapper_tokens = spec.survival.wrapper_tokens;
+        let wrappers = spec.survival.wrapper_tokens;
         let summary = Piece::new(Kind::Summary, "summary", Cause::Restored);
         let command = Piece {
             text: request.focus.clone(),
             ..Piece::new(Kind::Command, "commands", Cause::Conversation)
         };
         [
-            summary.plus(tokens + spec.wrapper_tokens(wrapper_tokens.summary)),
-            command.plus(spec.wrapper_tokens(wrapper_tokens.command)),
+            summary.plus(tokens + spec.wrapper_tokens(wrappers.summary)),
+            command.plus(spec.wrapper_tokens(wrappers.command)),
         ]
         .map(Rc::new)
     }
@@ -54,11 +54,10 @@ impl Summary {
             Self::Given(_) => 0.0,
             Self::Guessed(tokens) => tokens as f64,
         };
-        let (rest, size) = (tokens as f64 - guess, &ESTIMATES.summary);
-        let (low, high) = (
-            rest * (1.0 - margin) + guess * size.low,
-            rest * (1.0 + margin) + guess * size.high,
-        );
+        let rest = tokens as f64 - guess;
+        let size = &ESTIMATES.summary;
+        let low = rest * (1.0 - margin) + guess * size.low;
+        let high = rest * (1.0 + margin) + guess * size.high;
         (low as Tokens, high.ceil() as Tokens)
     }
 }

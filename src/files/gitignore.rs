@@ -30,7 +30,7 @@ impl IgnoreFile {
     }
 
     /// Whether it ignores a path, if it speaks of it at all.
-    fn verdict(&self, path: &Path, is_dir: bool) -> Option<bool> {
+    fn ignores(&self, path: &Path, is_dir: bool) -> Option<bool> {
         let relative = path.strip_prefix(&self.base).ok()?;
         match self
             .matcher
@@ -38,7 +38,7 @@ impl IgnoreFile {
             .matched(relative, is_dir)
         {
             Match::None => None,
-            verdict => Some(verdict.is_ignore()),
+            matched => Some(matched.is_ignore()),
         }
     }
 }
@@ -59,7 +59,7 @@ impl Ignores {
         self.0
             .iter()
             .rev()
-            .find_map(|file| file.verdict(path, is_dir))
+            .find_map(|file| file.ignores(path, is_dir))
             == Some(true)
     }
 

@@ -148,8 +148,9 @@ impl Reader {
 
     /// Every `*.md` at any depth. Links are followed, and each folder is entered once.
     pub fn markdown_below(&self, dir: &Path) -> Vec<PathBuf> {
-        let (mut found, mut entered, mut waiting) =
-            (Vec::new(), HashSet::new(), vec![dir.to_owned()]);
+        let mut found = Vec::new();
+        let mut entered = HashSet::new();
+        let mut waiting = vec![dir.to_owned()];
         for _ in 0..MAX_NAMES_SEARCHED {
             let Some(path) = waiting.pop() else {
                 return found;

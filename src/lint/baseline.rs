@@ -1,4 +1,4 @@
-//! Holds a verdict against that on an earlier revision, so that only what a change brings is reported.
+//! Compares a report with that on an earlier revision, so that only what a change brings is reported.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};

@@ -37,37 +37,38 @@ pub fn first_matches<'p>(
             .flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))),
     );
     let spent = AtomicUsize::new(0);
-    let spend = |tries| {
+    queries
+        .par_iter()
+        .map(|query| first_match(paths, &index, query, &spent))
+        .collect()
+}
+
+/// `spent` counts the paths that all queries together have tried.
+fn first_match<'p>(
+    paths: &'p [PathBuf],
+    index: &WordIndex,
+    query: &PatternQuery,
+    spent: &AtomicUsize,
+) -> Result<Option<&'p Path>, TooMany> {
+    for line in query.lines {
+        let Some(wildcard) = Wildcard::parse(line) else {
+            continue;
+        };
+        let candidates = index.candidates(words(query.base, line));
+        let found = candidates.iter().position(|&at| {
+            paths[at as usize]
+                .strip_prefix(query.base)
+                .is_ok_and(|relative| wildcard.takes_in(relative))
+        });
+        let tries = found.map_or(candidates.len(), |found| found + 1);
         if spent.fetch_add(tries, Ordering::Relaxed) + tries > MAX_TRIES {
-            Err(TooMany(MAX_TRIES))
-        } else {
-            Ok(())
+            return Err(TooMany(MAX_TRIES));
         }
-    };
-    let first_match = |query: &PatternQuery| {
-        for line in query.lines {
-            let candidates = index.candidates(words(query.base, line));
-            let Some(wildcard) = Wildcard::parse(line) else {
-                continue;
-            };
-            let mut candidates = candidates.iter().map(|&at| paths[at as usize].as_path());
-            let matches = |path: &Path| {
-                path.strip_prefix(query.base)
-                    .is_ok_and(|it| wildcard.takes_in(it))
-            };
-            let mut tries = 0;
-            let found = candidates
-                .by_ref()
-                .inspect(|_| tries += 1)
-                .find(|path| matches(path));
-            spend(tries)?;
-            if found.is_some() {
-                return Ok(found);
-            }
+        if let Some(found) = found {
+            return Ok(Some(&paths[candidates[found] as usize]));
         }
-        Ok(None)
-    };
-    queries.par_iter().map(first_match).collect()
+    }
+    Ok(None)
 }
 
 /// For each wanted word, the paths that hold it.
@@ -144,7 +145,7 @@ mod tests {
             paths in prop::collection::vec("/r(/[aAb]{1,2}([.é-][ab])?){1,3}", 1..12),
             line in r"/?((a|B|ab|\*|\?|\[ab\]|\\a|\.|é|-){1,2}/|\*\*/){0,2}(a|B|ab|\*|\?|\[ab\]|\.){1,3}",
         ) {
-            let (paths, base): (Vec<_>, _) = (paths.iter().map(PathBuf::from).collect(), Path::new("/r"));
+            let paths: Vec<_> = paths.iter().map(PathBuf::from).collect(); let base = Path::new("/r");
             let wildcard = Wildcard::parse(&line).unwrap();
             let slow = paths.iter().find(|path| wildcard.takes_in(path.strip_prefix(base).unwrap()));
             let fast = first_matches(&paths, &[PatternQuery { base, lines: &[line] }]).unwrap();

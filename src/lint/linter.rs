@@ -29,7 +29,7 @@ struct Found<'f> {
     finding: Finding,
 }
 
-/// A repository's settings, ready to judge it or another state of it.
+/// Lints a repository, or another state of it, by its `.ctxplan.yaml`.
 #[derive(Debug)]
 pub struct Linter {
     pub config: Config,
@@ -51,9 +51,10 @@ pub enum Error {
 }
 
 impl Linter {
-    /// Judges sessions that start in `dir`. At the root, `start_dirs` may name others.
+    /// A linter of the sessions that start in `dir`. At the root, `start_dirs` may name others.
     pub fn new(repository: &Rc<Repository>, dir: &Path) -> Result<Self, Error> {
-        let (reader, root) = (Reader::new(Rc::clone(repository)), Path::new(ROOT));
+        let reader = Reader::new(Rc::clone(repository));
+        let root = Path::new(ROOT);
         let file = root.join(config::FILE_NAME);
         if reader.children(root).contains(&file) && reader.bytes(&file).is_none() {
             return Err(Error::Unread);

@@ -75,7 +75,8 @@ impl Reported {
 
 impl Startup {
     pub fn new(input: &LintInput) -> Self {
-        let (workspace, mut by_file) = (&input.workspace, BTreeMap::new());
+        let workspace = &input.workspace;
+        let mut by_file = BTreeMap::new();
         for item in input
             .window
             .items

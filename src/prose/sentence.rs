@@ -99,16 +99,15 @@ fn first_end(text: &str) -> usize {
 
 /// Whether a full stop after `before` ends an abbreviation, or stands alone as in `git add .`.
 fn is_abbreviation(before: &str) -> bool {
-    let ends_in = |word: &&str| {
-        let split = before
-            .len()
-            .checked_sub(word.len())
-            .and_then(|at| before.split_at_checked(at));
-        split.is_some_and(|(head, tail)| {
-            tail.eq_ignore_ascii_case(word) && head.ends_with([' ', '('])
-        })
-    };
-    before.ends_with(' ') || ABBREVIATIONS.iter().any(ends_in)
+    before.ends_with(' ') || ABBREVIATIONS.iter().any(|word| ends_in_word(before, word))
+}
+
+fn ends_in_word(before: &str, word: &str) -> bool {
+    let split = before
+        .len()
+        .checked_sub(word.len())
+        .and_then(|at| before.split_at_checked(at));
+    split.is_some_and(|(head, tail)| tail.eq_ignore_ascii_case(word) && head.ends_with([' ', '(']))
 }
 
 #[cfg(test)]

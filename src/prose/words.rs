@@ -23,7 +23,7 @@ pub struct Word<'a> {
 pub fn words(sentence: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let mut closer = None;
-    let mut pause = Separator::None;
+    let mut separator = Separator::None;
     for chunk in sentence.split_inclusive([' ', '\t', '\n', '\u{a0}', ',', ';', '—', '…']) {
         let core = chunk.trim_matches(|c: char| !c.is_alphanumeric());
         let (before, after) =
@@ -36,17 +36,17 @@ pub fn words(sentence: &str) -> Vec<Word<'_>> {
             };
         }
         if closer.is_none() && !before.ends_with('-') {
-            pause = pause.max(separator_in(before));
+            separator = separator.max(separator_in(before));
         }
         if !core.is_empty() {
             words.push(Word {
                 text: fold(core),
-                separator: pause,
+                separator,
                 quoted: closer.is_some(),
             });
             let after = &after[core.len()..];
             closer = closer.filter(|&closer| !after.contains(closer));
-            pause = if closer.is_none() {
+            separator = if closer.is_none() {
                 separator_in(after)
             } else {
                 Separator::None
@@ -125,7 +125,8 @@ mod tests {
             .iter()
             .map(|w| (w.separator, w.quoted))
             .collect();
-        let (plain, quoted) = ((Separator::None, false), (Separator::None, true));
+        let plain = (Separator::None, false);
+        let quoted = (Separator::None, true);
         assert_eq!(
             marks,
             [

@@ -73,7 +73,7 @@ pub fn only_in_chat<'p>(
 
 /// Follows the session, and strikes out each rule that a later sentence may override.
 fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
-    let mut ledger = InstructionLog::default();
+    let mut log = InstructionLog::default();
     for (index, prompt) in prompts
         .iter()
         .filter(|prompt| prompt.is_by_user())
@@ -81,17 +81,17 @@ fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
     {
         let words = &prompt.words[..prompt.words.floor_char_boundary(MAX_READ_BYTES)];
         let mut rules = instructions(words).into_iter().peekable();
-        if ledger.rules.is_empty() && rules.peek().is_none() {
+        if log.rules.is_empty() && rules.peek().is_none() {
             continue;
         }
         for sentence in sentences(words) {
             let gist = Gist::new(sentence);
             // "Why did you touch vendor/?" has the words of a rule and upholds it.
             if gist.withdraws || gist.changes || !sentence.ends_with('?') {
-                ledger.strike_overridden(&gist, index);
+                log.strike_overridden(&gist, index);
             }
             while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {
-                ledger.add(
+                log.add(
                     ChatInstruction {
                         prompt: prompt.number,
                         text: text.to_owned(),
@@ -102,8 +102,7 @@ fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
             }
         }
     }
-    ledger
-        .rules
+    log.rules
         .into_iter()
         .filter(|rule| rule.stands)
         .map(|rule| rule.instruction)

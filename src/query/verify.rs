@@ -217,7 +217,8 @@ fn compare_total(
     let opening = after
         .own_events()
         .take_while(|event| event.usage().is_none());
-    let (mut prompt, mut summary) = (0, 0);
+    let mut prompt = 0;
+    let mut summary = 0;
     for piece in opening
         .filter_map(|event| event.piece())
         .filter(|piece| piece.cause == Cause::Conversation)

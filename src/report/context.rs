@@ -95,18 +95,14 @@ pub fn headline(
 }
 
 fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
-    let (total, mut shown) = (context.window.tokens(), context.window.categories());
+    let total = context.window.tokens();
+    let mut shown = context.window.categories();
     let header = &context.header;
-    let may_fold = |category: &mut Group<Category>| match category.key {
-        Category::Unattributed => category.tokens.abs() * 100 < total,
-        Category::Instructions | Category::Rules | Category::Memory if header.session.is_none() => {
-            false
-        }
-        key => context.broken_budget(Budgeted::Category(key)).is_none(),
-    };
     let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
     let folded: Vec<_> = if folds {
-        shown.extract_if(CATEGORY_ROWS.., may_fold).collect()
+        shown
+            .extract_if(CATEGORY_ROWS.., |category| may_fold(context, category))
+            .collect()
     } else {
         Vec::new()
     };
@@ -175,17 +171,6 @@ fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
 
 /// The first `count` owners, and one row for the rest.
 fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
-    let row = |name: &str, tokens, remark| {
-        (
-            Tone::Quiet,
-            vec![
-                format!("  {name}"),
-                format::figure(tokens),
-                String::new(),
-                remark,
-            ],
-        )
-    };
     let (named, rest) = owners.split_at(if count > 0 && owners.len() == count + 1 {
         count + 1
     } else {
@@ -202,7 +187,7 @@ fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
         } else {
             String::new()
         };
-        row(
+        owner_row(
             &format::counted(rest.len(), "other"),
             rest.iter().map(|owner| owner.tokens).sum(),
             remark,
@@ -210,7 +195,7 @@ fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
     });
     named
         .iter()
-        .map(|owner| row(&owner.key, owner.tokens, remark_on(&owner.items)))
+        .map(|owner| owner_row(&owner.key, owner.tokens, remark_on(&owner.items)))
         .chain(others)
         .collect()
 }
@@ -269,26 +254,14 @@ fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize>
             1
         };
         if let Some(left) = spare.checked_sub(cost) {
-            (spare, counts[category]) = (left, counts[category] + 1);
+            spare = left;
+            counts[category] += 1;
         }
     }
     counts
 }
 
 fn remark_on(items: &[&Item]) -> String {
-    let times = |kind: Kind, verb: &str, min: usize| {
-        let count = items
-            .iter()
-            .filter(|item| item.kind == kind && item.form != Form::Reference)
-            .count();
-        (count >= min).then(|| {
-            if count == 1 {
-                verb.to_owned()
-            } else {
-                format!("{verb} {count} times")
-            }
-        })
-    };
     let any = |holds: fn(&Item) -> bool, remark: &str| {
         items
             .iter()
@@ -296,10 +269,10 @@ fn remark_on(items: &[&Item]) -> String {
             .then(|| remark.to_owned())
     };
     let remarks = [
-        times(Kind::File, "read", 2),
-        times(Kind::Edit, "edited", 1),
-        times(Kind::ToolResult, "called", 2),
-        times(Kind::Hook, "ran", 2),
+        times(items, Kind::File, "read", 2),
+        times(items, Kind::Edit, "edited", 1),
+        times(items, Kind::ToolResult, "called", 2),
+        times(items, Kind::Hook, "ran", 2),
         any(|item| item.kind.is_on_demand(), "loaded on demand"),
         any(
             |item| item.form == Form::Truncated && item.kind != Kind::ToolResult,
@@ -312,4 +285,44 @@ fn remark_on(items: &[&Item]) -> String {
 
 fn over_budget(budget: Budget) -> String {
     format!("over its budget of {}", format::figure(budget.limit))
+}
+
+/// Such as "read 3 times", if at least `min` of the items are of this kind.
+fn times(items: &[&Item], kind: Kind, verb: &str, min: usize) -> Option<String> {
+    let count = items
+        .iter()
+        .filter(|item| item.kind == kind && item.form != Form::Reference)
+        .count();
+    (count >= min).then(|| {
+        if count == 1 {
+            verb.to_owned()
+        } else {
+            format!("{verb} {count} times")
+        }
+    })
+}
+
+fn owner_row(name: &str, tokens: Tokens, remark: String) -> Row {
+    (
+        Tone::Quiet,
+        vec![
+            format!("  {name}"),
+            format::figure(tokens),
+            String::new(),
+            remark,
+        ],
+    )
+}
+
+/// Whether a small category may go into the row of others. In a new session the user's own files never do.
+fn may_fold(context: &Context, category: &Group<Category>) -> bool {
+    match category.key {
+        Category::Unattributed => category.tokens.abs() * 100 < context.window.tokens(),
+        Category::Instructions | Category::Rules | Category::Memory
+            if context.header.session.is_none() =>
+        {
+            false
+        }
+        key => context.broken_budget(Budgeted::Category(key)).is_none(),
+    }
 }

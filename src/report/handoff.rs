@@ -126,30 +126,30 @@ fn code(text: &str) -> String {
         .map(str::len)
         .max()
         .unwrap_or_default();
-    let (fence, pad) = (
-        "`".repeat(longest_run + 1),
-        if longest_run > 0 { " " } else { "" },
-    );
+    let fence = "`".repeat(longest_run + 1);
+    let pad = if longest_run > 0 { " " } else { "" };
     format!("{fence}{pad}{}{pad}{fence}", format::escape_controls(text))
 }
 
 /// Text in which no tag, link or image takes effect. Code spans are inert already, and a backslash would show in them.
 fn escape_markdown(text: &str) -> String {
-    let escaped = |prose: &str| {
-        prose
-            .replace('\\', r"\\")
-            .replace('<', r"\<")
-            .replace("](", r"]\(")
-            .replace('`', r"\`")
-    };
     // After a word, the text parses as it will in its line, and not as a block of its own.
     let line = format!("a {}", format::sanitize(text));
-    let (mut safe, mut done) = (String::new(), 2);
+    let mut safe = String::new();
+    let mut done = 2;
     for span in Outline::parse(&line, 0).code_spans() {
-        safe += &(escaped(&line[done..span.start]) + &line[span.clone()]);
+        safe += &(escape_prose(&line[done..span.start]) + &line[span.clone()]);
         done = span.end;
     }
-    safe + &escaped(&line[done..])
+    safe + &escape_prose(&line[done..])
+}
+
+fn escape_prose(prose: &str) -> String {
+    prose
+        .replace('\\', r"\\")
+        .replace('<', r"\<")
+        .replace("](", r"]\(")
+        .replace('`', r"\`")
 }
 
 #[cfg(test)]

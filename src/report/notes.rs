@@ -10,7 +10,7 @@ use crate::spec::Spec;
 use crate::text::{format, paths};
 
 /// The room that the names of skills may take in a note.
-const NAMES_WIDTH: usize = 32;
+const NAMES_WIDTH: usize = 31;
 
 pub fn print(page: &mut Page, header: &Header) {
     for note in all(header) {
@@ -71,10 +71,14 @@ pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> S
             )
         }
         Note::NamesOnly(names) => {
-            format!(
-                "Listed without a description, so seldom chosen: {}.",
-                format::listed(names, NAMES_WIDTH)
-            )
+            let list = format::listed(names, NAMES_WIDTH);
+            // A name that had to be cut says less than the count alone.
+            let skills = if list.contains('…') {
+                format::counted(names.len(), "skill")
+            } else {
+                list
+            };
+            format!("Listed without a description, so seldom chosen: {skills}.")
         }
     }
 }

@@ -70,11 +70,9 @@ pub fn render_rewind(
     view: View,
 ) -> Page {
     let mut page = Page::new(view.width);
-    let (number, left) = (
-        entry.prompt.number,
-        timeline.left_by_rewind(entry.prompt.number),
-    );
-    let verdict = match left.len() {
+    let number = entry.prompt.number;
+    let left = timeline.left_by_rewind(entry.prompt.number);
+    let outcome = match left.len() {
         _ if !entry.is_checkpoint => format!("Prompt {number} is no longer a checkpoint."),
         0 => format!(
             "A rewind to prompt {number} would undo every change that the transcript shows."
@@ -84,17 +82,13 @@ pub fn render_rewind(
             format::counted(count, "possible change")
         ),
     };
-    page.say(Tone::Strong, &verdict);
+    page.say(Tone::Strong, &outcome);
     page.say(Tone::Quiet, &quoted(&entry.prompt.words, view.width));
     page.gap();
-    let row = |effect: &SideEffect| {
-        let (way, what) = describe(header, &effect.kind);
-        (
-            Tone::Plain,
-            vec![effect.prompt.to_string(), way.to_owned(), what],
-        )
-    };
-    let rows: Vec<_> = latest(left, MAX_ROWS, view).iter().map(row).collect();
+    let rows: Vec<_> = latest(left, MAX_ROWS, view)
+        .iter()
+        .map(|effect| side_effect_row(header, effect))
+        .collect();
     page.table(&[Column::Figure, Column::Text, Column::Text], &rows);
     if rows.len() < left.len() {
         page.say(
@@ -106,8 +100,8 @@ pub fn render_rewind(
 }
 
 /// How a change came about, and its command, task or file.
-pub fn describe(header: &Header, way: &SideEffectKind) -> (&'static str, String) {
-    match way {
+pub fn describe(header: &Header, kind: &SideEffectKind) -> (&'static str, String) {
+    match kind {
         SideEffectKind::Command(command) => ("command", one_line(command)),
         SideEffectKind::Subagent(task) => ("subagent", one_line(task)),
         SideEffectKind::Outside(path) => ("outside", header.short(path)),
@@ -128,12 +122,12 @@ fn headline(timeline: &Timeline) -> String {
     let Some(largest) = timeline.largest() else {
         return "There is no prompt yet.".to_owned();
     };
-    let (prompts, compactions) = (timeline.entries.len(), timeline.compactions.len());
-    let (prompts, compactions) = (
-        format::counted(prompts, "prompt"),
-        format::counted(compactions, "compaction"),
-    );
-    let (number, growth) = (largest.prompt.number, format::figure(largest.growth));
+    let prompts = timeline.entries.len();
+    let compactions = timeline.compactions.len();
+    let prompts = format::counted(prompts, "prompt");
+    let compactions = format::counted(compactions, "compaction");
+    let number = largest.prompt.number;
+    let growth = format::figure(largest.growth);
     format!("{prompts}, {compactions}. Prompt {number} added the most, {growth} tokens.")
 }
 
@@ -211,10 +205,8 @@ fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: Vie
         format!("at prompt {}", past.after_prompt)
     };
     let before = past.tokens_before.map_or("?".to_owned(), format::figure);
-    let (after, summary) = (
-        format::figure(past.tokens_after),
-        format::figure(past.summary_tokens),
-    );
+    let after = format::figure(past.tokens_after);
+    let summary = format::figure(past.summary_tokens);
     page.say(
         Tone::Strong,
         &format!("{how} {when}: {before} → {after}, with a summary of {summary}."),
@@ -295,4 +287,12 @@ fn latest<T>(all: &[T], max: usize, view: View) -> &[T] {
     } else {
         &all[all.len().saturating_sub(max)..]
     }
+}
+
+fn side_effect_row(header: &Header, effect: &SideEffect) -> Row {
+    let (kind, what) = describe(header, &effect.kind);
+    (
+        Tone::Plain,
+        vec![effect.prompt.to_string(), kind.to_owned(), what],
+    )
 }

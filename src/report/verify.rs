@@ -108,15 +108,6 @@ pub fn render(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
 }
 
 fn row(backtest: &Backtest) -> (Tone, Vec<String>) {
-    let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
-    let score = |compared: &Option<Comparison>| {
-        or_dash(
-            compared
-                .as_ref()
-                .map(Comparison::score)
-                .map(|(right, all)| format!("{right}/{all}")),
-        )
-    };
     let cells = vec![
         backtest.session.clone(),
         or_dash(backtest.at.map(|at| at.strftime("%b %e").to_string())),
@@ -129,8 +120,8 @@ fn row(backtest: &Backtest) -> (Tone, Vec<String>) {
                 .error()
                 .map(|error| format!("{:+.0}%", error * 100.0)),
         ),
-        score(&backtest.files),
-        score(&backtest.skills),
+        score(backtest.files.as_ref()),
+        score(backtest.skills.as_ref()),
     ];
     (
         if backtest.surprises.is_empty() {
@@ -159,4 +150,16 @@ pub fn explained(surprise: &Surprise) -> String {
         Surprise::FileForm(_) => "files came back with their text".to_owned(),
         Surprise::Skill(name) => format!("skill {name} did not fare as forecast"),
     }
+}
+
+fn score(compared: Option<&Comparison>) -> String {
+    or_dash(
+        compared
+            .map(Comparison::score)
+            .map(|(right, all)| format!("{right}/{all}")),
+    )
+}
+
+fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "-".to_owned())
 }

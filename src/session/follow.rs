@@ -84,7 +84,8 @@ impl Follower {
 
     /// The folders in which a change can matter. One that isn't there yet is awaited in its nearest parent.
     pub fn dirs(&self) -> HashSet<PathBuf> {
-        let (reader, machine) = (Reader::new(Disk), &self.options.machine);
+        let reader = Reader::new(Disk);
+        let machine = &self.options.machine;
         let project = Project::around(&reader, &self.options.cwd);
         let filed = project
             .up_to_git_root()

@@ -64,7 +64,8 @@ impl Seen {
     fn up_to(length: u64, path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let metadata = file.metadata()?;
-        let (length, mut ending) = (length.min(metadata.len()), Vec::new());
+        let length = length.min(metadata.len());
+        let mut ending = Vec::new();
         let start = file.seek(SeekFrom::Start(length.saturating_sub(ENDING_BYTES)))?;
         file.take(length - start).read_to_end(&mut ending)?;
         Ok(Self {

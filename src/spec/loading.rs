@@ -97,7 +97,8 @@ impl ReadTool {
     pub fn numbered(&self, text: &str) -> String {
         let mut shown = String::with_capacity(text.len() + text.len() / 4);
         for (index, line) in text.split('\n').enumerate() {
-            let (line, width) = (line.trim_end_matches('\r'), self.number_width);
+            let line = line.trim_end_matches('\r');
+            let width = self.number_width;
             _ = writeln!(
                 shown,
                 "{:>width$}{}{line}",

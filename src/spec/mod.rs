@@ -1,7 +1,7 @@
 //! Claude Code's behaviour as typed tables, from `rules/*.yaml`, so that a new release of it is a change to data.
 //!
 //! What differs between versions is reached through one [`Spec`]. What holds in all of them is a static of its own:
-//! `NAMES`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and `ESTIMATES`.
+//! `NAMES`, `SETTINGS`, `PINS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and `ESTIMATES`.
 
 mod estimates;
 mod kind;
@@ -102,7 +102,7 @@ impl Spec {
         self.model.count(text)
     }
 
-    /// Turns a `wording` figure of the tables into this model's tokens.
+    /// Turns a `wrapper_tokens` figure of the tables, the size of some of the client's own text, into this model's tokens.
     pub fn wrapper_tokens(&self, figure: Tokens) -> Tokens {
         (figure as f64 * self.model.wrapper_scale).round() as Tokens
     }

@@ -95,13 +95,7 @@ pub fn sanitize(text: &str) -> String {
 
 /// Text on one line that can't move the cursor, change colours or reorder what follows it.
 pub fn escape_controls(text: &str) -> String {
-    let safe = |ch: char| match ch {
-        '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',
-        '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ if ch.is_control() => '\u{fffd}',
-        _ => ch,
-    };
-    text.chars().map(safe).collect()
+    text.chars().map(harmless).collect()
 }
 
 /// The start of a text, within `width` columns.
@@ -145,6 +139,15 @@ pub fn thousands(tokens: Tokens) -> String {
         ..1000 => tokens.to_string(),
         1000..999_500 => format!("{}k", (tokens + 500) / 1000),
         _ => format!("{}M", (tokens as f64 / 1e4).round() / 100.0),
+    }
+}
+
+fn harmless(ch: char) -> char {
+    match ch {
+        '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',
+        '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ if ch.is_control() => '\u{fffd}',
+        _ => ch,
     }
 }
 

@@ -81,3 +81,9 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 pub fn skip_blank(text: &str, offset: usize) -> usize {
     text.len() - text[offset..].trim_start().len()
 }
+
+/// Where `slice`, a part of `text`, lies in it.
+pub fn span_in(text: &str, slice: &str) -> Range<usize> {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}

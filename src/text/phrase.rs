@@ -23,8 +23,9 @@ pub fn pattern(phrase: &str) -> Option<Regex> {
 pub fn has_whole(text: &str, phrase: &Regex) -> bool {
     let mut from = 0;
     while let Some(found) = phrase.find_at(text, from) {
-        let (before, inside, after) =
-            (&text[..found.start()], found.as_str(), &text[found.end()..]);
+        let before = &text[..found.start()];
+        let inside = found.as_str();
+        let after = &text[found.end()..];
         if !continues(inside.chars().next(), before.chars().rev())
             && !continues(inside.chars().last(), after.chars())
         {

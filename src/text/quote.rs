@@ -12,16 +12,17 @@ pub fn one_line(text: &str) -> String {
 
 /// `text` for Claude Code's prompt, where a word that starts with `@` would attach a file.
 pub fn for_pasting(text: &str) -> String {
-    let inert = |word: &str| {
-        if word.starts_with('@') {
-            format!("'{word}'")
-        } else {
-            word.to_owned()
-        }
-    };
     one_line(text)
         .split(' ')
-        .map(inert)
+        .map(without_mention)
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+fn without_mention(word: &str) -> String {
+    if word.starts_with('@') {
+        format!("'{word}'")
+    } else {
+        word.to_owned()
+    }
 }

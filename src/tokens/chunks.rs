@@ -1,16 +1,16 @@
-//! Cuts text into pieces that a token rarely crosses, so that their costs add up.
+//! Cuts text into chunks that a token rarely crosses, so that their costs add up.
 //!
 //! The table is fitted to these cuts and keys: after any change here, run the fitter again.
 
 use std::borrow::Cow;
 
-/// The most characters in a run or in a piece of punctuation. It keeps every look-ahead short.
+/// The most characters in a run or in a chunk of punctuation. It keeps every look-ahead short.
 pub const LONGEST_RUN: usize = 64;
 
 /// This many equal punctuation marks are a ruler, which costs far less than as many mixed ones.
 const SHORTEST_RULER: usize = 4;
 
-/// What a piece is made of.
+/// What a chunk is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ChunkKind {
     /// ASCII letters in lower case.
@@ -31,7 +31,7 @@ pub enum ChunkKind {
     Symbol,
 }
 
-/// A stretch of text, with as much of its surroundings as changes its cost.
+/// A part of a text, with as much of its surroundings as changes its cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chunk<'a> {
     pub kind: ChunkKind,
@@ -43,7 +43,7 @@ pub struct Chunk<'a> {
 }
 
 impl Chunk<'_> {
-    /// All that is known of the piece but its text, as a number under 32.
+    /// All that is known of the chunk but its text, as a number under 32.
     pub fn shape(&self) -> u8 {
         (self.kind as u8) << 2 | u8::from(self.opens) << 1 | u8::from(self.closes)
     }
@@ -60,7 +60,7 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// The pieces of a text from [`normalize`], in order. A lone space that its neighbours imply is left out.
+/// The chunks of a text from [`normalize`], in order. A lone space that its neighbours imply is left out.
 pub fn split(text: &str) -> impl Iterator<Item = Chunk<'_>> {
     Chunks {
         rest: text,
@@ -125,10 +125,8 @@ impl<'a> Chunks<'a> {
         if bytes.get(length).is_some_and(|byte| !byte.is_ascii())
             && self.rest[length..].starts_with(is_letter)
         {
-            (kind, length) = (
-                ChunkKind::Accented,
-                self.rest.find(|c| !is_letter(c)).unwrap_or(bytes.len()),
-            );
+            kind = ChunkKind::Accented;
+            length = self.rest.find(|c| !is_letter(c)).unwrap_or(bytes.len());
         }
         let opens = !self.inside_word;
         self.inside_word = bytes.get(length).is_some_and(u8::is_ascii_alphabetic);
@@ -158,7 +156,7 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    /// A piece that starts beyond printable ASCII.
+    /// A chunk that starts beyond printable ASCII.
     fn other(&mut self, first: char) -> Chunk<'a> {
         if is_letter(first) {
             self.word()
@@ -175,7 +173,7 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    /// A piece that implies no space beside it.
+    /// A chunk that implies no space beside it.
     #[inline]
     fn bare(&mut self, kind: ChunkKind, length: usize) -> Chunk<'a> {
         let text = self.take(length);
@@ -188,7 +186,7 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    /// A piece whose cost depends on the spaces beside it.
+    /// A chunk whose cost depends on the spaces beside it.
     #[inline]
     fn spaced(&mut self, kind: ChunkKind, length: usize) -> Chunk<'a> {
         let opens = self.after_space;

@@ -1,7 +1,7 @@
 //! Text to a Claude token estimate.
 //!
-//! Claude's tokenizers are not public, so nothing here tokenizes. Text is cut into [`pieces`] that a token rarely
-//! crosses, and each piece has a fitted cost: from the [`table`] if it is listed there, else from its [`spelling`].
+//! Claude's tokenizers are not public, so nothing here tokenizes. Text is cut into [`chunks`] that a token rarely
+//! crosses, and each chunk has a fitted cost: from the [`table`] if it is listed there, else from its [`spelling`].
 //! The modules are public for `examples/fit_tokens`, which writes the table.
 
 pub mod chunks;

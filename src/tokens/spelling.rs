@@ -1,13 +1,13 @@
-//! Scores any piece by its spelling alone. It is how a piece that the table doesn't list gets a cost.
+//! Scores any chunk by its spelling alone. It is how a chunk that the table doesn't list gets a cost.
 //!
-//! A piece gives clues, each clue has a fitted weight, and the weights add up to a score.
+//! A chunk gives features, each feature has a fitted weight, and the weights add up to a score.
 
 use super::chunks::Chunk;
 
-/// The sorts of clue. Each has its own slots, so that a rare triple can't collide with a weighty shape.
+/// The kinds of feature. Each has its own slots, so that a rare triple can't collide with a weighty shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FeatureKind {
-    /// The kind of piece, its edges and its length.
+    /// The kind of chunk, its edges and its length.
     Shape,
     /// A character's width in UTF-8, and its Unicode block.
     Script,
@@ -21,46 +21,35 @@ pub enum FeatureKind {
 
 const SLOT_BITS: u32 = 14;
 
-/// The number of weights that clues share.
+/// The number of weights that features share.
 pub const SLOTS: usize = (FeatureKind::Triple as usize + 1) << SLOT_BITS;
 
-/// One fact about a piece's spelling.
+/// One fact about a chunk's spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Feature {
     pub kind: FeatureKind,
-    /// Which of the [`SLOTS`] weights is this clue's.
+    /// Which of the [`SLOTS`] weights is this feature's.
     pub slot: usize,
 }
 
 impl Feature {
-    fn new(sort: FeatureKind, fact: u64) -> Self {
+    fn new(kind: FeatureKind, fact: u64) -> Self {
         let scattered = fact.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS);
         Self {
-            kind: sort,
-            slot: (sort as usize) << SLOT_BITS | scattered as usize,
+            kind,
+            slot: (kind as usize) << SLOT_BITS | scattered as usize,
         }
     }
 }
 
-/// Gives `note` every clue of the piece: a few for the whole, and a few for each character.
+/// Gives `note` every feature of the chunk: a few for the whole, and a few for each character.
 pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
-    const CHAR_BITS: u32 = 21;
     const LONG: u64 = 16;
-    let (kind, shape) = (chunk.kind as u64, u64::from(chunk.shape()));
+    let kind = chunk.kind as u64;
+    let shape = u64::from(chunk.shape());
     let edge = |is_set: bool| u64::from(if is_set { ' ' } else { '\0' });
     let mut recent = edge(chunk.opens);
     let mut length = 0;
-    let mut follow = |next: u64, note: &mut dyn FnMut(Feature)| {
-        recent = recent << CHAR_BITS | next;
-        note(Feature::new(
-            FeatureKind::Pair,
-            recent % (1 << (2 * CHAR_BITS)),
-        ));
-        note(Feature::new(
-            FeatureKind::Triple,
-            recent % (1 << (3 * CHAR_BITS)),
-        ));
-    };
     for c in chunk.text.chars() {
         let code = u64::from(c.to_ascii_lowercase());
         if c.is_ascii() {
@@ -73,10 +62,10 @@ pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
             note(Feature::new(FeatureKind::Script, (2 << 8) + block(c)));
             note(Feature::new(FeatureKind::Character, code));
         }
-        follow(code, &mut note);
+        recent = note_runs(recent, code, &mut note);
         length += 1;
     }
-    follow(edge(chunk.closes), &mut note);
+    note_runs(recent, edge(chunk.closes), &mut note);
     note(Feature::new(FeatureKind::Shape, shape));
     note(Feature::new(
         FeatureKind::Shape,
@@ -84,7 +73,7 @@ pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
     ));
 }
 
-/// A number for the script of `c`: its stretch of 128 code points, but one number for all of Han and one for Hangul.
+/// A number for the script of `c`: its block of 128 code points, but one number for all of Han and one for Hangul.
 fn block(c: char) -> u64 {
     let first = match c {
         '\u{4e00}'..='\u{9fff}' => '\u{4e00}',
@@ -94,13 +83,29 @@ fn block(c: char) -> u64 {
     u64::from(first) >> 7
 }
 
-/// The least that a piece costs. It is just under one token, because a token now and then spans two pieces.
+/// The least that a chunk costs. It is just under one token, because a token now and then spans two chunks.
 pub const FLOOR: f64 = 0.96;
 
 /// How widely the bend in [`cost`] is rounded.
 pub const BEND: f64 = 0.25;
 
-/// The tokens of a piece with this score: the floor plus the score, bent smoothly so that it stays above the floor.
+/// The tokens of a chunk with this score: the floor plus the score, bent smoothly so that it stays above the floor.
 pub fn cost(score: f64) -> f64 {
     FLOOR + score.max(0.0) + BEND * (-score.abs() / BEND).exp().ln_1p()
+}
+
+/// Notes the pair and the triple that end in the character `next`. `recent` packs the characters before it, and the
+/// result packs them with `next`.
+fn note_runs(recent: u64, next: u64, note: &mut impl FnMut(Feature)) -> u64 {
+    const CHAR_BITS: u32 = 21;
+    let recent = recent << CHAR_BITS | next;
+    note(Feature::new(
+        FeatureKind::Pair,
+        recent % (1 << (2 * CHAR_BITS)),
+    ));
+    note(Feature::new(
+        FeatureKind::Triple,
+        recent % (1 << (3 * CHAR_BITS)),
+    ));
+    recent
 }

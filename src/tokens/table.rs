@@ -1,7 +1,7 @@
 //! The format of `rules/tokens.bin`, which is read where it lies, with no parsing.
 //!
-//! The file is a list of four-byte records, little-endian. The first [`SLOTS`] hold a clue's weight for each family.
-//! The rest are a hash table with linear probing: a piece's 16-bit fingerprint, then its cost for each family.
+//! The file is a list of four-byte records, little-endian. The first [`SLOTS`] hold a feature's weight for each family.
+//! The rest are a hash table with linear probing: a chunk's 16-bit fingerprint, then its cost for each family.
 
 use super::chunks::Chunk;
 use super::spelling::{FLOOR, SLOTS};
@@ -17,7 +17,7 @@ const VACANT: RawRecord = [0; 4];
 /// Weights and costs are whole numbers of this many parts of a token, so that sums are exact.
 const PARTS: i64 = 1024;
 
-/// A bound for unlisted pieces. Without it, an endless word whose clues weigh less than nothing would be one token.
+/// A bound for unlisted chunks. Without it, an endless word whose features weigh less than nothing would be one token.
 const MAX_CHARS_TO_A_TOKEN: i64 = 8;
 
 /// A view of the fitted figures.
@@ -34,7 +34,7 @@ impl<'a> CostTable<'a> {
         Self { weights, listed }
     }
 
-    /// The sum of the costs of the text's pieces, rounded once.
+    /// The sum of the costs of the text's chunks, rounded once.
     pub fn count(&self, text: &str, family: Family) -> Tokens {
         let text = chunks::normalize(text);
         let cost = |chunk| {
@@ -46,7 +46,7 @@ impl<'a> CostTable<'a> {
 
     #[inline]
     fn listed_cost(&self, chunk: &Chunk, family: Family) -> Option<i64> {
-        let key = Key::of(chunk);
+        let key = Key::new(chunk);
         let record = self.listed[key.find(self.listed)];
         (record != VACANT).then(|| expand(record[2 + family as usize]))
     }
@@ -64,13 +64,13 @@ impl<'a> CostTable<'a> {
     }
 }
 
-/// The bytes of a table with a weight for each of the [`SLOTS`], and these costs. Earlier pieces are found sooner.
+/// The bytes of a table with a weight for each of the [`SLOTS`], and these costs. Earlier chunks are found sooner.
 pub fn encode(weights: &[PerFamily], costs: &[(Chunk, PerFamily)]) -> Vec<u8> {
     assert_eq!(weights.len(), SLOTS);
     // A fifth of the records stay vacant, which ends every search soon.
     let mut listed = vec![VACANT; costs.len() * 5 / 4 + 1];
     for (chunk, cost) in costs {
-        let key = Key::of(chunk);
+        let key = Key::new(chunk);
         let place = key.find(&listed);
         if listed[place] == VACANT {
             listed[place] = [
@@ -91,7 +91,7 @@ pub fn encode(weights: &[PerFamily], costs: &[(Chunk, PerFamily)]) -> Vec<u8> {
         .collect()
 }
 
-/// A cost in one byte. The steps are finest just above the floor, where the commonest pieces are.
+/// A cost in one byte. The steps are finest just above the floor, where the commonest chunks are.
 fn compress(cost: f64) -> u8 {
     ((cost - FLOOR) * PARTS as f64).sqrt().round() as u8
 }
@@ -100,7 +100,7 @@ fn expand(code: u8) -> i64 {
     (FLOOR * PARTS as f64) as i64 + i64::from(code).pow(2)
 }
 
-/// Where a piece belongs in the hash table, and how it is recognised there.
+/// Where a chunk belongs in the hash table, and how it is recognised there.
 struct Key {
     position: u32,
     fingerprint: [u8; 2],
@@ -108,7 +108,7 @@ struct Key {
 
 impl Key {
     #[inline]
-    fn of(chunk: &Chunk) -> Self {
+    fn new(chunk: &Chunk) -> Self {
         let mix = |hash: u64, byte: u8| {
             (hash.rotate_left(23) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };

@@ -33,7 +33,7 @@ fn names_are_cut_at_humps_and_numbers_into_threes() {
 }
 
 #[test]
-fn a_lone_space_is_a_piece_only_beside_a_number_or_white_space() {
+fn a_lone_space_is_a_chunk_only_beside_a_number_or_white_space() {
     assert_eq!(
         cuts("a = b 1 c\n d  e "),
         [
@@ -122,11 +122,11 @@ fn a_megabyte_of_one_thing_costs_in_proportion() {
 
 /// Text of every class of character, with long repeats.
 fn awkward_text() -> impl Strategy<Value = String> {
-    let replayed = (
+    let repeated = (
         "[ \t\r\na-cA-C0-9=:\u{1b}é─漢\u{a0}]{1,3}|\\PC",
         prop_oneof![3 => Just(1), 1 => 1..200_usize],
     );
-    prop::collection::vec(replayed.prop_map(|(unit, times)| unit.repeat(times)), 0..20)
+    prop::collection::vec(repeated.prop_map(|(unit, times)| unit.repeat(times)), 0..20)
         .prop_map(|parts| parts.concat())
 }
 
@@ -134,7 +134,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn pieces_hold_everything_but_lone_spaces(text in awkward_text()) {
+    fn chunks_hold_everything_but_lone_spaces(text in awkward_text()) {
         let mut rest = text.as_str();
         for chunk in cuts(&text) {
             let after = rest.strip_prefix(chunk).or_else(|| rest.strip_prefix(' ')?.strip_prefix(chunk));
@@ -143,7 +143,7 @@ proptest! {
         prop_assert_eq!(rest, "");
     }
 
-    /// Work is a look-ahead of bounded length for each piece and a weight for each clue, so this bounds the time.
+    /// Work is a look-ahead of bounded length for each chunk and a weight for each feature, so this bounds the time.
     #[test]
     fn work_is_linear_in_the_text(text in awkward_text()) {
         let mut work = 0;
@@ -157,7 +157,8 @@ proptest! {
 
     #[test]
     fn lines_add_up_to_within_rounding(first in awkward_text(), second in awkward_text()) {
-        let (first, second) = (format!("{first}\n"), format!("x{second}"));
+let first = format!("{first}\n");
+let second = format!("x{second}");
         for family in Family::ALL {
             let apart = count(&first, family) + count(&second, family);
             let together = count(&format!("{first}{second}"), family);

@@ -273,7 +273,8 @@ impl Transcript {
     }
 
     pub(super) fn bytes(&self, offset: u64, max: u64) -> io::Result<Vec<u8>> {
-        let (mut file, mut bytes) = (&self.file, Vec::with_capacity(max as usize));
+        let mut file = &self.file;
+        let mut bytes = Vec::with_capacity(max as usize);
         file.seek(SeekFrom::Start(offset))?;
         file.take(max).read_to_end(&mut bytes)?;
         Ok(bytes)

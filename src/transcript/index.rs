@@ -192,7 +192,8 @@ impl Index {
     }
 
     fn take_line(&mut self, line: &[u8]) {
-        let (number, has_ended) = (self.ended_lines + 1, line.ends_with(b"\n"));
+        let number = self.ended_lines + 1;
+        let has_ended = line.ends_with(b"\n");
         let is_whole = without_bom(line).trim_ascii().is_empty() || self.add(line, number);
         if !is_whole && !has_ended {
             self.unfinished_line = Some(number);
@@ -228,7 +229,8 @@ impl Index {
         };
         self.records += 1;
         self.has_session |= head.has_session;
-        let (id, kind) = (head.uuid.map(Id::new), head.record_kind(line));
+        let id = head.uuid.map(Id::new);
+        let kind = head.record_kind(line);
         if !self.thread.holds(&head) || (id.is_none() && kind == RecordKind::Other) {
             return true;
         }
@@ -292,7 +294,8 @@ struct Head<'l> {
 
 impl<'l> Head<'l> {
     fn parse(line: &'l [u8]) -> Option<Self> {
-        let (mut head, mut members) = (Self::default(), Members::new(line));
+        let mut head = Self::default();
+        let mut members = Members::new(line);
         for (key, value) in members.by_ref() {
             match key {
                 b"type" => head.kind = unquoted(value),

@@ -140,7 +140,8 @@ fn continuations(
 
 /// A usage limit says when it resets, or is logged as one. Any other 429 is a passing throttle.
 fn hit_in(response: &Value, limits: &UsageLimits) -> Option<LimitHit> {
-    let (said, kinds) = (flattened(&response["message"]["content"]), &limits.kinds);
+    let said = flattened(&response["message"]["content"]);
+    let kinds = &limits.kinds;
     let logged = [
         &response["quotaLimits"],
         &response["apiErrorParams"]["rate_limit_info"],

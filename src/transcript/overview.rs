@@ -88,7 +88,8 @@ fn find_parents(sessions: &mut [Overview]) {
 }
 
 fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
-    let (end, entries) = (transcript.end(), &transcript.index.entries);
+    let end = transcript.end();
+    let entries = &transcript.index.entries;
     let mut metadata = Metadata::read(transcript, end);
     // The client resumes a session by its file's name, whatever id the copied records bear.
     metadata.id = file.id();
@@ -143,17 +144,10 @@ fn last_size(transcript: &Transcript) -> Option<Tokens> {
 
 /// Copied responses come first and name the session that asked for them, so the last of them names the parent.
 fn named_parent(transcript: &Transcript) -> Option<String> {
-    let origin = |record: Record| {
-        if record.is_copied() {
-            record.request_session_id.map(str::to_owned)
-        } else {
-            None
-        }
-    };
     let responses = (0..transcript.end())
         .filter(|&position| transcript.kind(position) == RecordKind::Assistant);
     responses
-        .map_while(|position| transcript.read(position, origin)?)
+        .map_while(|position| transcript.read(position, copied_from)?)
         .last()
 }
 
@@ -170,4 +164,12 @@ fn started(transcript: &Transcript) -> Option<Timestamp> {
     let mut lines = lead.split(|&byte| byte == b'\n');
     let own = lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at());
     own.or_else(|| transcript.read(first, |record| record.at())?)
+}
+
+fn copied_from(record: Record) -> Option<String> {
+    if record.is_copied() {
+        record.request_session_id.map(str::to_owned)
+    } else {
+        None
+    }
 }

@@ -81,14 +81,12 @@ impl<'j> Iterator for Members<'j> {
             .trim_ascii_start()
             .strip_prefix(b":")?
             .trim_ascii_start();
-        (self.at, self.state) = (
-            end + 1,
-            if self.json[end] == b',' {
-                SkimState::Open
-            } else {
-                SkimState::Closed
-            },
-        );
+        self.at = end + 1;
+        self.state = if self.json[end] == b',' {
+            SkimState::Open
+        } else {
+            SkimState::Closed
+        };
         Some((key, value))
     }
 }

@@ -111,7 +111,7 @@ impl Store<'_> {
             .into_iter()
             .find(has_id)
             .or_else(|| self.all().into_iter().find(has_id));
-        found.map(|files| files.path)
+        found.map(|file| file.path)
     }
 
     /// The transcript that a file, an id, the start of an id or a name stands for. This project's come first.

@@ -74,10 +74,8 @@ pub fn shell_command(text: &str) -> Option<&str> {
 pub fn own_words(text: &str) -> String {
     const END_BYTES: usize = 100_000;
     if text.len() > 3 * END_BYTES {
-        let (start, end) = (
-            text.floor_char_boundary(END_BYTES),
-            text.floor_char_boundary(text.len() - END_BYTES),
-        );
+        let start = text.floor_char_boundary(END_BYTES);
+        let end = text.floor_char_boundary(text.len() - END_BYTES);
         return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
     }
     if let Some(name) = command(text) {

@@ -188,7 +188,8 @@ impl Ledger {
             .filter(|item| item.cause == Cause::Model);
         let (mut thinking, mut visible): (Vec<_>, Vec<_>) =
             blocks.partition(|item| item.kind == Kind::Thinking);
-        let (thought, shown) = (sum(&thinking), sum(&visible));
+        let thought = sum(&thinking);
+        let shown = sum(&visible);
         let is_credible =
             finished && usage.output * output_factor + error_per_item >= thought + shown;
         if !is_credible && usage.output <= thought + shown {
@@ -317,7 +318,8 @@ fn fit_base(items: &mut [&mut Item], request: Tokens) {
     match items.first_mut() {
         Some(_) if unknown > ESTIMATES.max_base => {}
         Some(system) if system.tokens + unknown > 0 => {
-            (system.tokens, system.basis) = (system.tokens + unknown, Basis::Measured)
+            system.tokens += unknown;
+            system.basis = Basis::Measured;
         }
         _ => share(items, request),
     }
@@ -357,12 +359,14 @@ fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
 fn share(items: &mut [&mut Item], tokens: Tokens) {
     let is_blank = sum(items) == 0;
     let weight = |item: &Item| if is_blank { 1 } else { i128::from(item.tokens) };
-    let (mut weight_left, mut tokens_left): (i128, _) =
-        (items.iter().map(|item| weight(item)).sum(), tokens);
+    let mut weight_left: i128 = items.iter().map(|item| weight(item)).sum();
+    let mut tokens_left = tokens;
+    // Each share is taken from what is left, so that rounding loses nothing.
     for item in items {
         let own = weight(item);
         item.tokens = (i128::from(tokens_left) * own / weight_left.max(1)) as Tokens;
-        (weight_left, tokens_left) = (weight_left - own, tokens_left - item.tokens);
+        weight_left -= own;
+        tokens_left -= item.tokens;
     }
 }
 

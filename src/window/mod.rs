@@ -120,7 +120,8 @@ impl Window {
 
     /// How much a prompt with all its work has added on average, once there are some to judge by.
     fn growth_per_prompt(&self) -> Option<Tokens> {
-        let (first, last) = (self.requests.first()?, self.requests.last()?);
+        let first = self.requests.first()?;
+        let last = self.requests.last()?;
         let prompts = (last.prompt + 1)
             .checked_sub(first.prompt)
             .filter(|prompts| *prompts > 1)?;

@@ -23,11 +23,9 @@ impl Turn {
 
 /// The turns of a window, in order. What it opened with, such as a summary, belongs to none.
 pub fn turns(replayed: &WindowEvents, window: &Window) -> Vec<Turn> {
-    let (events, sizes, live) = (
-        &replayed.events,
-        sizes(&replayed.events, window),
-        live_prompts(replayed),
-    );
+    let events = &replayed.events;
+    let sizes = sizes(&replayed.events, window);
+    let live = live_prompts(replayed);
     let is_work = |event: &Event| live.contains(&event.prompt) || event.response().is_some();
     let first = events
         .iter()

@@ -77,14 +77,8 @@ fn plugin_agent(
 }
 
 fn entry(path: &Path, name: &str, description: &str, keys: &Frontmatter) -> Piece {
-    let tools = |key| {
-        keys.strings(key)
-            .into_iter()
-            .flat_map(|list| list.split(','))
-            .map(str::trim)
-            .collect::<Vec<_>>()
-    };
-    let (allowed, refused) = (tools("tools"), tools("disallowedTools"));
+    let allowed = tool_list(keys, "tools");
+    let refused = tool_list(keys, "disallowedTools");
     let tools = match (allowed.is_empty(), refused.is_empty()) {
         (true, true) => "All tools".to_owned(),
         (true, false) => format!("All tools except {}", refused.join(", ")),
@@ -101,4 +95,12 @@ fn entry(path: &Path, name: &str, description: &str, keys: &Frontmatter) -> Piec
     Piece::new(Kind::AgentEntry, name, Cause::Startup)
         .at(Some(path.to_owned()))
         .with_text(line)
+}
+
+fn tool_list<'k>(keys: &'k Frontmatter, key: &str) -> Vec<&'k str> {
+    keys.strings(key)
+        .into_iter()
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+        .collect::<Vec<_>>()
 }

@@ -42,7 +42,8 @@ proptest! {
         version in prop::sample::select(&["2.1.30", UNRENDERED, REREADS, RELISTS, NAMES][..]),
         moves in prop::collection::vec(any_move(), 10..40),
     ) {
-        let (machine, file) = (Machine::with(&[]), |number: usize| format!("{number}.txt"));
+let machine = Machine::with(&[]);
+let file = |number: usize| format!("{number}.txt");
         for number in 0..FILES {
             machine.write(&file(number), lines(1 + 5 * number * number));
         }
@@ -60,7 +61,8 @@ proptest! {
         // A window asserts that its rows add up as it is read.
         let next = next(&machine, session.reply("Done."));
         let rules = Spec::new(version.parse().unwrap(), Some(MODEL));
-        let (files, skills) = (&rules.survival.files, rules.survival.skills);
+let files = &rules.survival.files;
+let skills = rules.survival.skills;
         let of_kind = |kind: &'static str| next.items().filter(move |item| item["kind"] == kind);
         let text = |item: &serde_json::Value| item["text"].as_str().unwrap_or_default().to_owned();
 

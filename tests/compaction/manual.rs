@@ -60,12 +60,10 @@ fn survival_rows(rules: &Survival) -> Vec<(&'static str, String)> {
 }
 
 fn figure_rows(rules: &Survival) -> Vec<(&'static str, String)> {
-    let (files, skills, summary, margin) = (
-        &rules.files,
-        rules.skills,
-        &ESTIMATES.summary,
-        &ESTIMATES.margin,
-    );
+    let files = &rules.files;
+    let skills = rules.skills;
+    let summary = &ESTIMATES.summary;
+    let margin = &ESTIMATES.margin;
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     vec![
         ("Files that return", files.slots.to_string()),
@@ -141,10 +139,8 @@ fn table(rows: fn(&Survival) -> Vec<(&'static str, String)>) -> String {
 
 /// Puts `table` between the page's comments of this name.
 fn with_table(page: &str, name: &str, table: &str) -> String {
-    let (open, close) = (
-        format!("<!-- {name}: generated from rules/survival.yaml -->\n"),
-        "<!-- end -->",
-    );
+    let open = format!("<!-- {name}: generated from rules/survival.yaml -->\n");
+    let close = "<!-- end -->";
     let (before, rest) = page.split_once(&open).unwrap();
     format!(
         "{before}{open}\n{table}\n{close}{}",

@@ -124,7 +124,8 @@ fn input_past_a_limit_is_named() {
         ("api/CLAUDE.md", &"@gone.md\n".repeat(300)),
     ]);
     machine.write(&format!("{}a.ts", "d/".repeat(101)), "");
-    let (found, warnings) = (machine.found(), machine.run(&["lint"]).stderr);
+    let found = machine.found();
+    let warnings = machine.run(&["lint"]).stderr;
     assert_eq!(
         (found.len(), found[200].as_str()),
         (201, "warning truncated-file CLAUDE.md:1")

@@ -49,7 +49,8 @@ fn sarif_names_its_rules_and_places() {
 
 #[test]
 fn a_byte_order_mark_and_crlf_move_no_finding() {
-    let (clean, saved) = (project(), project());
+    let clean = project();
+    let saved = project();
     for path in ["CLAUDE.md", ".claude/rules/a.md"] {
         saved.write(
             path,

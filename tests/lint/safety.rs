@@ -84,10 +84,8 @@ fn no_link_leads_out_for_reading_or_for_writing() {
 
 #[test]
 fn the_result_is_the_same_wherever_the_checkout_lies_and_without_git() {
-    let (machine, far) = (
-        Machine::with(&[]),
-        format!("~/{}", "a-long-folder-name/".repeat(6)),
-    );
+    let machine = Machine::with(&[]);
+    let far = format!("~/{}", "a-long-folder-name/".repeat(6));
     for root in ["", &far] {
         machine.write(&format!("{root}CLAUDE.md"), "Hi.").write(
             &format!("{root}.claude/skills/a/SKILL.md"),

@@ -20,7 +20,8 @@ fn a_schema_has_the_fields_that_its_command_prints() {
     ];
     for run in bare.into_iter().chain(["why CLAUDE.md", "count CLAUDE.md"]) {
         let run: Vec<_> = run.split(' ').collect();
-        let (schema, report) = (schema(&machine, run[0]), machine.json(&run));
+        let schema = schema(&machine, run[0]);
+        let report = machine.json(&run);
         let required = schema["required"].as_array().unwrap();
         assert!(
             required

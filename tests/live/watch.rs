@@ -74,10 +74,8 @@ fn begun(machine: &Machine, id: &str, prompt: &str) -> Session {
 
 /// Appends what the file lacks of the session, less `withheld` bytes.
 fn append(path: &Path, session: &Session, withheld: usize) {
-    let (text, mut file) = (
-        session.text(),
-        File::options().append(true).open(path).unwrap(),
-    );
+    let text = session.text();
+    let mut file = File::options().append(true).open(path).unwrap();
     file.write_all(
         &text.as_bytes()[file.metadata().unwrap().len() as usize..text.len() - withheld],
     )

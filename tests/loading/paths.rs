@@ -153,7 +153,8 @@ fn patterns_are_lines_of_a_gitignore_that_ignores_case() {
 
 #[test]
 fn braces_past_the_budget_stay_literal_and_spare_the_other_patterns() {
-    let (rules, digit) = (client("2.1.358"), "{0,1,2,3,4,5,6,7,8,9}");
+    let rules = client("2.1.358");
+    let digit = "{0,1,2,3,4,5,6,7,8,9}";
     assert_eq!(
         loads(&rules, &format!("paths: '{}'", digit.repeat(3)), "999"),
         Loads::OnMatch

@@ -45,7 +45,8 @@ fn a_rule_saved_on_windows_is_the_same_rule() {
 
 #[test]
 fn a_file_that_the_client_misreads_is_named_with_the_cause() {
-    let (machine, path) = (Machine::with(&[]), ".claude/rules/r.md");
+    let machine = Machine::with(&[]);
+    let path = ".claude/rules/r.md";
     let utf_16: Vec<u8> = rule("x", "text")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)

@@ -42,10 +42,8 @@ fn only_the_users_own_words_are_instructions() {
 #[test]
 fn matches_come_best_first_and_change_no_fate() {
     let (machine, _) = login_bug();
-    let (plain, focused) = (
-        machine.json(&["compact"]),
-        machine.json(&["compact", "--focus", "auth"]),
-    );
+    let plain = machine.json(&["compact"]);
+    let focused = machine.json(&["compact", "--focus", "auth"]);
     let matches = &focused["focus"]["matches"];
     assert_eq!(matches[0]["path"], json!(machine.path("src/auth.ts")));
     assert_eq!(matches[0]["fate"], "reference");
@@ -161,10 +159,8 @@ fn a_busy_session_fits_one_screen() {
     let machine = Machine::with(&[("CLAUDE.md", "Use tabs.")]);
     let mut session = machine.session("2.1.304", "claude-opus-5");
     for number in 0..9 {
-        let (file, rule) = (
-            format!("src/billing/invoices/part{number}.ts"),
-            format!(".claude/rules/part{number}.md"),
-        );
+        let file = format!("src/billing/invoices/part{number}.ts");
+        let rule = format!(".claude/rules/part{number}.md");
         machine
             .write(&rule, "---\npaths: src/**\n---\nRound down.")
             .touch(&rule, 0);

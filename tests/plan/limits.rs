@@ -66,10 +66,8 @@ fn layout() {
 
 #[test]
 fn a_near_reset_is_waited_for_and_a_far_one_is_handed_off() {
-    let (near, far) = (
-        plan(&[], "five_hour", SOON, |_| {}),
-        plan(&[], "seven_day", LATE, |_| {}),
-    );
+    let near = plan(&[], "five_hour", SOON, |_| {});
+    let far = plan(&[], "seven_day", LATE, |_| {});
     assert_eq!(
         (&near["pause"]["limit"], &near["pause"]["resets_at"]),
         (&json!("five_hour"), &json!("2026-11-10T15:00:00Z"))
@@ -100,15 +98,11 @@ fn a_limit_on_one_family_leaves_the_others_free() {
 
 #[test]
 fn a_project_can_only_turn_the_setting_off() {
-    let (on, off) = (
-        r#"{"autoContinueAtUsageLimit": true}"#,
-        r#"{"autoContinueAtUsageLimit": false}"#,
-    );
-    let (user, project, managed) = (
-        "~/.claude/settings.json",
-        ".claude/settings.json",
-        "~/managed/managed-settings.json",
-    );
+    let on = r#"{"autoContinueAtUsageLimit": true}"#;
+    let off = r#"{"autoContinueAtUsageLimit": false}"#;
+    let user = "~/.claude/settings.json";
+    let project = ".claude/settings.json";
+    let managed = "~/managed/managed-settings.json";
     assert!(!continues(&[(user, off)], |_| {}));
     assert!(!continues(&[(project, on)], |_| {}));
     assert!(continues(&[(user, on), (project, off)], |_| {}));

@@ -42,7 +42,8 @@ fn the_model_chooses_the_tokenizer() {
 
 #[test]
 fn text_counts_the_same_however_it_is_saved_or_given() {
-    let (text, machine) = (lines(40), Machine::with(&[]));
+    let text = lines(40);
+    let machine = Machine::with(&[]);
     let utf16: Vec<_> = format!("\u{feff}{text}")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)

@@ -40,10 +40,8 @@ pub struct Busy {
 impl Busy {
     /// `odd` stands in every name and text that a user, a model or a repository chooses.
     pub fn with(odd: &str) -> Self {
-        let (file, nested) = (
-            format!("src/billing{odd}.ts"),
-            format!("src/{odd}/CLAUDE.md"),
-        );
+        let file = format!("src/billing{odd}.ts");
+        let nested = format!("src/{odd}/CLAUDE.md");
         let machine = Machine::with(&[
             (
                 "CLAUDE.md",

@@ -78,7 +78,8 @@ fn the_kernel_is_asked_for_no_socket_and_no_process() {
 
 /// The system calls of a run that concern the network or a new process.
 fn traced(busy: &Busy, arguments: &[&str]) -> String {
-    let (machine, plain) = (&busy.machine, busy.machine.command());
+    let machine = &busy.machine;
+    let plain = busy.machine.command();
     machine.write("~/message", busy.message());
     let output = Command::new("strace")
         .args([

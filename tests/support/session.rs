@@ -111,10 +111,8 @@ impl Session {
     pub fn read(&mut self, path: &str) -> &mut Self {
         let path = self.cwd.join(path);
         let text = fs::read_to_string(&path).unwrap();
-        let (shown, lines) = (
-            self.spec.loading.read.numbered(&text),
-            text.split('\n').count(),
-        );
+        let shown = self.spec.loading.read.numbered(&text);
+        let lines = text.split('\n').count();
         let file =
             json!({"filePath": path, "content": text, "numLines": lines, "totalLines": lines});
         self.call(

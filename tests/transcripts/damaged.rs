@@ -91,7 +91,8 @@ fn a_file_that_is_scanned_in_parts_keeps_its_chain_and_line_numbers() {
             .add(json!({"type": "progress", "data": "FILLER"}))
             .raw(first.clone());
     }
-    let (mut lines, filler) = (session.reply("%last").text(), "x".repeat(1 << 20));
+    let mut lines = session.reply("%last").text();
+    let filler = "x".repeat(1 << 20);
     lines.insert_str(lines.match_indices('\n').nth(24).unwrap().0, "\nnoise");
     let output = run(&machine, lines.replace("FILLER", &filler));
     assert!(

@@ -119,7 +119,8 @@ fn just_after_a_compaction_the_kept_usage_no_longer_counts() {
 fn history_before_the_file_is_unattributed_and_gets_summarized() {
     let machine = Machine::with(&[]);
     let mut session = machine.session("2.1.240", "claude-opus-5");
-    (session.leaf, session.tokens) = (json!("in-another-file"), 90_000);
+    session.leaf = json!("in-another-file");
+    session.tokens = 90_000;
     session.say("Go on.").reply("Done.").save();
     let (window, next) = machine.forecast(&[]);
     assert!(window.category("unattributed") > 65_000 && next.tokens() < 30_000);

@@ -1,4 +1,4 @@
-//! Rings when a watch may have something new to draw. Nothing is polled.
+//! Wakes a watch when a transcript changes or the terminal is resized. Nothing is polled.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -13,27 +13,27 @@ use crossterm::event::Event;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 /// The client writes a turn as several records in a row, which are best drawn once.
-const SETTLING: Duration = Duration::from_millis(150);
+const DEBOUNCE: Duration = Duration::from_millis(150);
 
 pub struct ChangeWatcher {
-    rings: Receiver<()>,
+    changes: Receiver<()>,
     watcher: RecommendedWatcher,
     dirs: HashSet<PathBuf>,
 }
 
 impl ChangeWatcher {
     pub fn new(on_resize: bool) -> anyhow::Result<Self> {
-        let (bell, rings) = mpsc::sync_channel(1);
+        let (sender, changes) = mpsc::sync_channel(1);
         if on_resize {
-            let bell = bell.clone();
-            thread::spawn(move || ring_on_resize(&bell));
+            let sender = sender.clone();
+            thread::spawn(move || send_on_resize(&sender));
         }
         // Reads are left out, or each look at a transcript would call for another.
-        let changes = Config::default().with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(move |_| _ = bell.try_send(()), changes)
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher = RecommendedWatcher::new(move |_| _ = sender.try_send(()), config)
             .context("can't watch files")?;
         Ok(Self {
-            rings,
+            changes,
             watcher,
             dirs: HashSet::new(),
         })
@@ -55,17 +55,17 @@ impl ChangeWatcher {
     }
 
     pub fn wait(&self) -> anyhow::Result<()> {
-        self.rings.recv()?;
-        thread::sleep(SETTLING);
-        _ = self.rings.try_recv();
+        self.changes.recv()?;
+        thread::sleep(DEBOUNCE);
+        _ = self.changes.try_recv();
         Ok(())
     }
 }
 
-fn ring_on_resize(bell: &SyncSender<()>) {
+fn send_on_resize(sender: &SyncSender<()>) {
     while let Ok(event) = event::read() {
         if matches!(event, Event::Resize(..)) {
-            _ = bell.try_send(());
+            _ = sender.try_send(());
         }
     }
 }

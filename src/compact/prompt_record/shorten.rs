@@ -150,17 +150,8 @@ fn parts(text: &str, max_bytes: usize) -> Vec<Range<usize>> {
         let line_end = reach
             .find('\n')
             .or((start + reach.len() == text.len()).then_some(reach.len()));
-        let sentence_end = || {
-            let ends = [". ", "! ", "? ", "。"]
-                .into_iter()
-                .flat_map(|end| reach.match_indices(end));
-            // The stop in "1. Do this" ends nothing.
-            ends.filter(|(at, _)| !reach[..*at].ends_with(char::is_numeric))
-                .map(|(at, end)| at + end.len())
-                .min()
-        };
         let length = line_end
-            .or_else(sentence_end)
+            .or_else(|| sentence_end(reach))
             .or_else(|| reach.rfind(' '))
             .unwrap_or(reach.len());
         let end = text.len() - text[start + length..].trim_start().len();
@@ -189,6 +180,17 @@ fn pastes(text: &str) -> Vec<Range<usize>> {
         pastes.push(start..done);
     }
     pastes
+}
+
+/// Where the first sentence of a text ends, with the space after it.
+fn sentence_end(reach: &str) -> Option<usize> {
+    let ends = [". ", "! ", "? ", "。"]
+        .into_iter()
+        .flat_map(|end| reach.match_indices(end));
+    // The stop in "1. Do this" ends nothing.
+    ends.filter(|(at, _)| !reach[..*at].ends_with(char::is_numeric))
+        .map(|(at, end)| at + end.len())
+        .min()
 }
 
 #[cfg(test)]

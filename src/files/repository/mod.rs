@@ -116,11 +116,9 @@ impl Repository {
     }
 
     fn with_top(&self, top: Node) -> Self {
-        let (checkout, warnings, git) = (
-            self.checkout.clone(),
-            self.warnings.clone(),
-            self.git.clone(),
-        );
+        let checkout = self.checkout.clone();
+        let warnings = self.warnings.clone();
+        let git = self.git.clone();
         Self {
             checkout,
             warnings,

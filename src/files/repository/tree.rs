@@ -54,8 +54,10 @@ impl Node {
             .components()
             .rev()
             .collect();
-        let (mut canonical, mut here, mut above, mut links) =
-            (PathBuf::from(ROOT), self, Vec::new(), 0);
+        let mut canonical = PathBuf::from(ROOT);
+        let mut here = self;
+        let mut above = Vec::new();
+        let mut links = 0;
         while let Some(step) = waiting.pop() {
             match step {
                 Component::CurDir => {}
@@ -107,9 +109,12 @@ impl Node {
 
     /// The paths of all but folders, and then those that pass through one link to a folder.
     pub fn paths(&self) -> Vec<PathBuf> {
-        let (mut paths, mut links) = (Vec::new(), Vec::new());
+        let mut paths = Vec::new();
+        let mut links = Vec::new();
         self.visit(Path::new(ROOT), &mut |path, node| {
-            links.extend(matches!(node, Self::Link(_)).then(|| path.clone()));
+            if matches!(node, Self::Link(_)) {
+                links.push(path.clone());
+            }
             paths.push(path);
         });
         let max = paths.len() + MAX_LINKED_PATHS;

@@ -17,14 +17,14 @@ use crate::workspace::Frontmatter;
 pub static LINT: Lint = Lint {
     name: "broken-frontmatter",
     severity: Severity::Error,
-    summary: "frontmatter that the client drops or misreads",
+    summary: "frontmatter that Claude Code drops or misreads",
     explanation: "\
 Frontmatter runs from a `---` on the very first line to the next `---`, even one in mid-line. If it starts later, \
 never ends or is not YAML, Claude Code loses every key without a word: a rule loads always, a skill has no \
 description, an agent is left out. In a description without quotes, ` #` starts a comment.
 
 Mend the YAML, most often by quoting a value. `--fix` quotes patterns that start with `*`, and removes blank lines \
-above the first `---`. Slips that the client repairs, and faults that cost a rule nothing, are not reported.",
+above the first `---`. Slips that Claude Code repairs, and faults that cost a rule nothing, are not reported.",
     granularity: Granularity::File,
     check,
 };
@@ -244,26 +244,20 @@ impl KeyedFile<'_> {
     /// In YAML a bare `*` starts an alias.
     fn quoted_stars(&self) -> Option<Edit> {
         let yaml = self.frontmatter.yaml.clone();
-        let quoted = |line: &str| match lines::unmarked(line).trim_end() {
-            item if item.starts_with('*') && !item.contains([' ', '\'']) => {
-                line.replacen(item, &format!("'{item}'"), 1)
-            }
-            _ => line.to_owned(),
-        };
         let edit = Edit::new(
             self.canonical,
             yaml.clone(),
             self.raw[yaml]
                 .split_inclusive('\n')
-                .map(quoted)
+                .map(with_quoted_star)
                 .collect::<String>(),
         );
         self.is_fixed_by(&edit).then_some(edit)
     }
 
     fn is_fixed_by(&self, edit: &Edit) -> bool {
-        let spec = &self.input.workspace.spec.loading.frontmatter;
-        Frontmatter::parse(&edit.applied_to(self.raw), spec)
+        let syntax = &self.input.workspace.spec.loading.frontmatter;
+        Frontmatter::parse(&edit.applied_to(self.raw), syntax)
             .keys()
             .next()
             .is_some()
@@ -314,4 +308,14 @@ fn key_of(line: &str) -> Option<&str> {
     line.split_once(':')
         .map(|(key, _)| key.trim_start())
         .filter(is_key)
+}
+
+/// `- *.ts` as `- '*.ts'`.
+fn with_quoted_star(line: &str) -> String {
+    match lines::unmarked(line).trim_end() {
+        item if item.starts_with('*') && !item.contains([' ', '\'']) => {
+            line.replacen(item, &format!("'{item}'"), 1)
+        }
+        _ => line.to_owned(),
+    }
 }

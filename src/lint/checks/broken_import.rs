@@ -76,13 +76,14 @@ fn broken(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
 
 impl Broken<'_> {
     fn refused(&self, reason: &Reason) -> Option<Finding> {
-        let (input, spec) = (self.input, &self.input.workspace.spec.loading);
+        let input = self.input;
+        let loading = &self.input.workspace.spec.loading;
         let (cause, next_step) = match reason {
             _ if input.reaches(&input.reader().canonicalize(self.target)?) => return None,
             Reason::TooDeep if self.is_importable() => (
                 format!(
                     "Claude Code follows only {} imports in a row",
-                    spec.imports.hops
+                    loading.imports.hops
                 ),
                 "import it from a file nearer to the top",
             ),
@@ -102,7 +103,7 @@ impl Broken<'_> {
                 )
             }
             Reason::TooLarge => (
-                format!("it is over {} MiB", spec.max_file_bytes >> 20),
+                format!("it is over {} MiB", loading.max_file_bytes >> 20),
                 "import a part of it",
             ),
             _ => return None,

@@ -22,23 +22,24 @@ Take it out of git with `git rm --cached` and add its name to `.gitignore`. Move
 
 /// The repository shows a personal file only if git tracks it.
 fn check(input: &LintInput) -> Vec<Finding> {
-    let committed = |file: &Instructions| {
-        let tokens = input.count(file.text());
-        let message = format!(
-            "git tracks {}, so one person's {} tokens load for everyone",
-            display_path(&file.path),
-            figure(tokens)
-        );
-        Finding::new(
-            &file.canonical,
-            message,
-            "untrack it with `git rm --cached`, and add it to .gitignore",
-        )
-        .costing(tokens)
-    };
     input
         .unscoped()
         .filter(|file| file.level == Level::Local && file.import.is_none())
-        .map(committed)
+        .map(|file| committed(input, file))
         .collect()
+}
+
+fn committed(input: &LintInput, file: &Instructions) -> Finding {
+    let tokens = input.count(file.text());
+    let message = format!(
+        "git tracks {}, so one person's {} tokens load for everyone",
+        display_path(&file.path),
+        figure(tokens)
+    );
+    Finding::new(
+        &file.canonical,
+        message,
+        "untrack it with `git rm --cached`, and add it to .gitignore",
+    )
+    .costing(tokens)
 }

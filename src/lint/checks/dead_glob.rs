@@ -53,8 +53,9 @@ struct Dead<'d> {
 }
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let spec = input.scoped.iter().filter_map(|rule| {
-        let (raw, frontmatter) = (&rule.document.raw, &rule.document.frontmatter);
+    let rules = input.scoped.iter().filter_map(|rule| {
+        let raw = &rule.document.raw;
+        let frontmatter = &rule.document.frontmatter;
         Some(ScopedFile {
             noun: "rule",
             canonical: &rule.canonical,
@@ -65,7 +66,8 @@ fn check(input: &LintInput) -> Vec<Finding> {
         })
     });
     let skills = input.skills.iter().filter_map(|skill| {
-        let (raw, frontmatter) = (&skill.raw, &skill.frontmatter);
+        let raw = &skill.raw;
+        let frontmatter = &skill.frontmatter;
         Some(ScopedFile {
             noun: "skill",
             canonical: &skill.canonical,
@@ -77,7 +79,7 @@ fn check(input: &LintInput) -> Vec<Finding> {
     });
     // A skill from above waits for paths from the working folder, though they were written for its own.
     let skills = skills.filter(|skill| skill.canonical.starts_with(input.cwd()));
-    let owners: Vec<_> = spec.chain(skills).collect();
+    let owners: Vec<_> = rules.chain(skills).collect();
     findings(input, &owners)
         .inspect_err(|err| {
             input
@@ -160,7 +162,8 @@ impl ScopedFile<'_> {
 
     /// Where a pattern stands whole under `paths`, unless YAML spells it in another way.
     fn span_of(&self, written: &str) -> Option<Range<usize>> {
-        let (from, to) = (self.paths_line().start, self.frontmatter.yaml.end);
+        let from = self.paths_line().start;
+        let to = self.frontmatter.yaml.end;
         let is_edge = |ch: char| ch.is_whitespace() || "\"',[]".contains(ch);
         let mut spans = self.raw[from..to]
             .match_indices(written)
@@ -210,7 +213,8 @@ impl<'d> Dead<'d> {
     }
 
     fn finding(&self, input: &LintInput, right: Option<&Pattern>) -> Finding {
-        let (owner, written) = (self.owner, &self.pattern.written);
+        let owner = self.owner;
+        let written = &self.pattern.written;
         let consequence = if self.is_all_dead {
             "never loads"
         } else {
@@ -240,13 +244,13 @@ impl<'d> Dead<'d> {
 
     /// Within double quotes a backslash is written twice, so the engine is asked which spelling it reads rightly.
     fn fix(&self, input: &LintInput, span: &Range<usize>, right: &str) -> Option<Edit> {
-        let spec = &input.workspace.spec.loading.frontmatter;
+        let syntax = &input.workspace.spec.loading.frontmatter;
         let edits = [right.to_owned(), right.replace('\\', r"\\")]
             .map(|it| Edit::new(self.owner.canonical, span.clone(), it));
         edits.into_iter().find(|edit| {
             let scope = Scope::from_frontmatter(
-                &Frontmatter::parse(&edit.applied_to(self.owner.raw), spec),
-                spec,
+                &Frontmatter::parse(&edit.applied_to(self.owner.raw), syntax),
+                syntax,
             );
             scope.is_some_and(|scope| {
                 scope

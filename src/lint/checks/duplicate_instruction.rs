@@ -91,16 +91,9 @@ fn repeats(
     for run in
         lines.chunk_by(|one, next| one.1.map(|it| it.canonical) == next.1.map(|it| it.canonical))
     {
-        let chars = |(line, _): &(Line, _)| {
-            if line.text.starts_with('|') && line.text.contains("--") {
-                0
-            } else {
-                line.text.len()
-            }
-        };
-        if let Some(origin) = run[0]
-            .1
-            .filter(|_| run.iter().map(chars).sum::<usize>() >= LINT_TABLE.duplicate_chars)
+        let length: usize = run.iter().map(|(line, _)| counted_length(line.text)).sum();
+        if length >= LINT_TABLE.duplicate_chars
+            && let Some(origin) = run[0].1
         {
             by_origin
                 .entry(origin.canonical)
@@ -108,20 +101,34 @@ fn repeats(
                 .extend(run.iter().map(|(line, _)| (*line, *origin)));
         }
     }
-    let finding = |lines: Vec<(Line, FirstSeen)>| {
-        let (first, origin) = lines[0];
-        let tokens = lines.iter().map(|(line, _)| input.count(line.text)).sum();
-        let message = format!(
-            "this file repeats {} ({} tokens) that {} has loaded already, from its line {}",
-            counted(lines.len(), "line"),
-            figure(tokens),
-            display_path(origin.canonical),
-            lines::line_at(&origin.document.raw, origin.start),
-        );
-        Finding::new(canonical, message, "keep one copy")
-            .at(first.span())
-            .about(display_path(origin.canonical))
-            .costing(tokens)
-    };
-    by_origin.into_values().map(finding).collect()
+    by_origin
+        .into_values()
+        .map(|lines| finding(input, canonical, &lines))
+        .collect()
+}
+
+/// The finding for the `lines` of one file that all stand in one earlier file.
+fn finding(input: &LintInput, canonical: &Path, lines: &[(Line, FirstSeen)]) -> Finding {
+    let (first, origin) = lines[0];
+    let tokens = lines.iter().map(|(line, _)| input.count(line.text)).sum();
+    let message = format!(
+        "this file repeats {} ({} tokens) that {} has loaded already, from its line {}",
+        counted(lines.len(), "line"),
+        figure(tokens),
+        display_path(origin.canonical),
+        lines::line_at(&origin.document.raw, origin.start),
+    );
+    Finding::new(canonical, message, "keep one copy")
+        .at(first.span())
+        .about(display_path(origin.canonical))
+        .costing(tokens)
+}
+
+/// The rule under a table's heading, `|---|---|`, is the same in unrelated tables, and so counts for nothing.
+fn counted_length(line: &str) -> usize {
+    if line.starts_with('|') && line.contains("--") {
+        0
+    } else {
+        line.len()
+    }
 }

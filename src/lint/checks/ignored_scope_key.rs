@@ -62,16 +62,9 @@ fn with_paths(input: &LintInput, rule: &Instructions, patterns: &[String]) -> Op
     let Document {
         raw, frontmatter, ..
     } = &*rule.document;
-    // Other tools take `./` for the root, and Claude Code matches nothing with it.
-    let respelt = |pattern: &String| {
-        if pattern.starts_with("./") {
-            scope::respelt(pattern)
-        } else {
-            pattern.clone()
-        }
-    };
-    let patterns: Vec<_> = patterns.iter().map(respelt).collect();
-    let (at, end) = (frontmatter.yaml.end, lines::line_end(raw));
+    let patterns: Vec<_> = patterns.iter().map(|pattern| from_root(pattern)).collect();
+    let at = frontmatter.yaml.end;
+    let end = lines::line_end(raw);
     let items: String = patterns
         .iter()
         .map(|it| format!("  - {}{end}", serde_json::Value::from(&**it)))
@@ -79,4 +72,13 @@ fn with_paths(input: &LintInput, rule: &Instructions, patterns: &[String]) -> Op
     let edit = Edit::new(&rule.canonical, at..at, format!("paths:{end}{items}"));
     let fixed = Document::parse(edit.applied_to(raw), &input.workspace.spec.loading);
     (frontmatter.get("paths").is_none() && fixed.scope?.written() == patterns).then_some(edit)
+}
+
+/// Other tools take `./` for the root, and Claude Code matches nothing with it.
+fn from_root(pattern: &str) -> String {
+    if pattern.starts_with("./") {
+        scope::respelt(pattern)
+    } else {
+        pattern.to_owned()
+    }
 }

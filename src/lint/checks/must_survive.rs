@@ -30,8 +30,14 @@ emphasis don't count, and the phrase has to stand as whole words.",
 fn check(input: &LintInput) -> Vec<Finding> {
     let path = Path::new(ROOT).join(config::FILE_NAME);
     let settings = LazyCell::new(|| input.reader().text(&path).unwrap_or_default());
-    let lost = |phrase: &String| {
-        let wanted = phrase::pattern(phrase).filter(|wanted| !lasts(input, wanted))?;
+    let mut findings = Vec::new();
+    for phrase in &input.config.must_survive {
+        let Some(wanted) = phrase::pattern(phrase) else {
+            continue;
+        };
+        if lasts(input, &wanted) {
+            continue;
+        }
         let message = format!(
             "\"{phrase}\" may be gone after a compaction: {}",
             whereabouts(input, &wanted)
@@ -40,14 +46,14 @@ fn check(input: &LintInput) -> Vec<Finding> {
             .find(phrase)
             .map(|at| at..at + phrase.len())
             .unwrap_or_default();
-        let finding = Finding::new(
-            &path,
-            message,
-            "put it in the root CLAUDE.md, or in a rule without `paths`",
+        let next_step = "put it in the root CLAUDE.md, or in a rule without `paths`";
+        findings.push(
+            Finding::new(&path, message, next_step)
+                .at(span)
+                .about(phrase),
         );
-        Some(finding.at(span).about(phrase))
-    };
-    input.config.must_survive.iter().filter_map(lost).collect()
+    }
+    findings
 }
 
 fn lasts(input: &LintInput, phrase: &Regex) -> bool {

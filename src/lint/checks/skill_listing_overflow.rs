@@ -31,10 +31,8 @@ and then only if the repository's own descriptions would fill that listing.",
 const NAMES_WIDTH: usize = 60;
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let (workspace, skills) = (
-        input.workspace,
-        input.workspace.skills_given(&Revealed::default()),
-    );
+    let workspace = input.workspace;
+    let skills = input.workspace.skills_given(&Revealed::default());
     let in_small = || {
         let small = input
             .small

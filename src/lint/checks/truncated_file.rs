@@ -14,7 +14,7 @@ use crate::workspace::{Instructions, Reason, Trigger, Workspace};
 pub static LINT: Lint = Lint {
     name: "truncated-file",
     severity: Severity::Warning,
-    summary: "an instruction file that the client cuts when loading it",
+    summary: "an instruction file that Claude Code cuts when loading it",
     explanation: "\
 Files that load at the start are sent whole, unless they are so large that Claude Code skips them. A nested \
 CLAUDE.md, a rule with `paths` and their imports are cut at a length that depends on the model's window. A very long \
@@ -52,11 +52,11 @@ fn check(input: &LintInput) -> Vec<Finding> {
 
 /// The files that a workspace cuts. It is asked only about those that have more bytes than its limit has characters.
 fn cut_files(input: &LintInput, workspace: &Workspace) -> Vec<Instructions> {
-    let spec = &workspace.spec.loading;
-    let limit = spec
+    let loading = &workspace.spec.loading;
+    let limit = loading
         .on_demand_chars(workspace.limits.model_window)
         .unwrap_or(usize::MAX);
-    let is_long = |text: &str| text.len() > limit.min(spec.agents_preview.over_chars);
+    let is_long = |text: &str| text.len() > limit.min(loading.agents_preview.over_chars);
     let dirs = input
         .nested
         .iter()

@@ -49,63 +49,66 @@ fn check(input: &LintInput) -> Vec<Finding> {
         .filter(is_excluded)
         .map(|rejection| &rejection.path)
         .collect();
-    let unread = |rejection: &Rejection| {
+    let mut findings = Vec::new();
+    for rejection in input.rejections() {
         let cause = match &rejection.reason {
-            Reason::Shadowed { by } => {
-                format!("{} turns off the reading of AGENTS.md", display_path(by))
-            }
+            Reason::Shadowed { by } => format!(
+                "{} turns off the reading of {}",
+                display_path(by),
+                NAMES.agents_md[0]
+            ),
             Reason::TooOld => format!(
                 "Claude Code {} doesn't read that name",
                 input.workspace.spec.version
             ),
-            _ => return None,
+            _ => continue,
         };
-        let (canonical, document) = input.open(&rejection.path)?;
+        let Some((canonical, document)) = input.open(&rejection.path) else {
+            continue;
+        };
         let is_meant = !input.reaches(&canonical)
             && !excluded.contains(&rejection.path)
             && !is_in_skill(input, &canonical);
         if !is_meant || !says_more(input, &rejection.path, &document, &everywhere) {
-            return None;
+            continue;
         }
-        let (tokens, beside) = (
-            input.count(&document.text),
-            rejection.path.with_file_name(&NAMES.claude_md),
-        );
+
+        let tokens = input.count(&document.text);
+        let beside = rejection.path.with_file_name(&NAMES.claude_md);
         let message = format!(
             "this file of {} tokens never loads, because {cause}",
             figure(tokens)
         );
-        let next_step = match input.reader().canonicalize(&beside) {
-            _ if !beside.starts_with(input.cwd()) => {
-                "make a CLAUDE.md beside it that is a symlink to it".to_owned()
-            }
-            Some(canonical) if canonical != beside => {
-                format!(
-                    "replace the link {} with a file that imports both {} and this",
-                    display_path(&beside),
-                    display_path(&canonical)
-                )
-            }
-            Some(_) => {
-                format!(
-                    "add the line `{IMPORT}` to {}, and keep in that file only what differs",
-                    display_path(&beside)
-                )
-            }
-            None => format!("create {} with the line `{IMPORT}`", display_path(&beside)),
-        };
         let fix = if *is_unwanted {
             None
         } else {
             bridge(input, &beside, &document)
         };
-        Some(
-            Finding::new(&canonical, message, next_step)
+        findings.push(
+            Finding::new(&canonical, message, next_step(input, &beside))
                 .costing(tokens)
                 .fixed_by(fix),
-        )
-    };
-    input.rejections().filter_map(unread).collect()
+        );
+    }
+    findings
+}
+
+/// `beside` is the CLAUDE.md next to the unread file, whether or not it exists.
+fn next_step(input: &LintInput, beside: &Path) -> String {
+    if !beside.starts_with(input.cwd()) {
+        return "make a CLAUDE.md beside it that is a symlink to it".to_owned();
+    }
+    let name = display_path(beside);
+    match input.reader().canonicalize(beside) {
+        Some(target) if target != beside => format!(
+            "replace the link {name} with a file that imports both {} and this",
+            display_path(&target)
+        ),
+        Some(_) => {
+            format!("add the line `{IMPORT}` to {name}, and keep in that file only what differs")
+        }
+        None => format!("create {name} with the line `{IMPORT}`"),
+    }
 }
 
 fn prose_of<'d>(documents: impl Iterator<Item = &'d Document>) -> HashSet<&'d str> {
@@ -178,7 +181,8 @@ fn bridge(input: &LintInput, beside: &Path, agents: &Document) -> Option<Edit> {
             .iter()
             .any(|import| import.target == IMPORT[1..])
     };
-    let (raw, end) = (&pointer.raw, lines::line_end(&pointer.raw));
+    let raw = &pointer.raw;
+    let end = lines::line_end(&pointer.raw);
     let gap = end.repeat(if raw.ends_with('\n') { 1 } else { 2 });
     let edit = Edit::new(beside, raw.len()..raw.len(), [&gap, IMPORT, end].concat());
     let only_points = pointer.prose().any(|line| points(line.text))

@@ -12,7 +12,7 @@ use crate::workspace::{Document, NearMiss, Reason, Rejection};
 pub static LINT: Lint = Lint {
     name: "unread-file",
     severity: Severity::Warning,
-    summary: "instructions under a name, case, extension or folder that the client doesn't read",
+    summary: "instructions under a name, case, extension or folder that Claude Code doesn't read",
     explanation: "\
 Claude Code looks for exact names and says nothing about near misses: `claude.md`, a rule that ends in `.mdc`, \
 `.claude/rule/`, `skill.md`, or a skill that is not exactly one folder below `.claude/skills`. A name in the wrong \

@@ -48,24 +48,17 @@ pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
         .map(|holders| ((total - holders + 0.5) / (holders + 0.5)).ln_1p())
         .collect();
 
-    let score = |index: usize| {
-        let (title, body) = &counts[index];
+    let mut hits = Vec::new();
+    for (index, (title, body)) in counts.iter().enumerate() {
         let length = documents[index].body.len() as f64 / mean_length;
         let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
-        let weight =
-            |term: usize| TITLE_WEIGHT * title[term].min(1.0) + body[term] / (body[term] + damping);
-        rarities
-            .iter()
-            .enumerate()
-            .map(|(term, rarity)| rarity * weight(term))
-            .sum()
-    };
-    let mut hits: Vec<_> = (0..documents.len())
-        .map(|index| Hit {
-            index,
-            score: score(index),
-        })
-        .collect();
+        let mut score = 0.0;
+        for (term, rarity) in rarities.iter().enumerate() {
+            score += rarity
+                * (TITLE_WEIGHT * title[term].min(1.0) + body[term] / (body[term] + damping));
+        }
+        hits.push(Hit { index, score });
+    }
     hits.retain(|hit| hit.score > 0.0);
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     hits

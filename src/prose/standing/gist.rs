@@ -81,8 +81,9 @@ impl Gist {
                         .stem(reading.language.synonym(word).unwrap_or(word)),
                     is_negated,
                 ));
-                gist.choices
-                    .extend(reading.language.choice(word).filter(|_| !is_negated));
+                if !is_negated {
+                    gist.choices.extend(reading.language.choice(word));
+                }
             }
         }
         gist

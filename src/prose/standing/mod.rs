@@ -12,6 +12,7 @@ use super::cue::Cue::*;
 use super::reading::Reading;
 use super::sentence::{passages, split};
 use super::words::{Separator, words};
+use crate::text::lines::span_in;
 
 /// A longer sentence is no plain rule.
 const MAX_RULE_BYTES: usize = 300;
@@ -45,7 +46,7 @@ impl Reach {
 /// The rules in one prompt, in order and verbatim. A list under "Never:" or "Rules:" is one rule with that line,
 /// since its items alone may say the opposite.
 pub fn instructions(prompt: &str) -> Vec<&str> {
-    let offset = |slice: &str| slice.as_ptr().addr() - prompt.as_ptr().addr();
+    let offset = |slice: &str| span_in(prompt, slice).start;
     let is_typed = prompt.len() <= MAX_TYPED_BYTES;
     let mut found: Vec<&str> = Vec::new();
     let mut list_start = None;
@@ -53,7 +54,9 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
         .filter(|(kind, _)| *kind != LineKind::Blank)
         .peekable();
     while let Some((kind, passage)) = passages.next() {
-        if let Some(start) = list_start.filter(|_| kind == LineKind::Item) {
+        if kind == LineKind::Item
+            && let Some(start) = list_start
+        {
             found.pop_if(|last| offset(last) == start);
             found.push(&prompt[start..offset(passage) + passage.len()]);
             continue;
@@ -106,9 +109,8 @@ fn is_rule(sentence: &str, reading: &Reading) -> bool {
     }
     for start in reading.all().filter(|&at| reading.starts_clause(at)) {
         let at = reading.skip(start, Filler);
-        if let Some(end) = reading
-            .after(at, Lasting)
-            .filter(|_| !reading.is(at, Idiom))
+        if !reading.is(at, Idiom)
+            && let Some(end) = reading.after(at, Lasting)
         {
             return end - at + 2 <= reading.words.len()
                 && !has(Hedge)
@@ -147,11 +149,11 @@ fn opens_rule(reading: &Reading, at: usize) -> bool {
     if reading.is(at, Idiom) {
         return false;
     }
-    let Some(verb) = reading
-        .after(at, [Absolute, Prohibit])
-        .filter(|_| !reading.is(at, Opener))
-    else {
-        return reading.is(at, Opener);
+    if reading.is(at, Opener) {
+        return true;
+    }
+    let Some(verb) = reading.after(at, [Absolute, Prohibit]) else {
+        return false;
     };
     let is_verb = reading.language.may_be_verb(reading.text(verb))
         && !reading.is(verb, [Stop, Pointer, Narrative]);

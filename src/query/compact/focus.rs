@@ -62,8 +62,10 @@ pub fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<Match<'
         .zip(&candidates)
         .map(|(title, (.., body))| Searchable { title, body })
         .collect();
-    let (hits, fates) = (rank(focus, &documents), fates_of_files(present));
-    let (mut seen, mut bests) = (HashSet::new(), HashMap::new());
+    let hits = rank(focus, &documents);
+    let fates = fates_of_files(present);
+    let mut seen = HashSet::new();
+    let mut bests = HashMap::new();
     let found = hits.iter().filter_map(|hit| {
         let (subject, item, text) = candidates[hit.index];
         let fate = item

@@ -107,7 +107,8 @@ fn rereads(items: &[Item]) -> impl Iterator<Item = AvoidableTokens> {
 
 /// Reading another part of a file repeats nothing. Lines are compared without their numbers, which an edit shifts.
 fn repeated(reads: &[&Item]) -> Tokens {
-    let (mut seen, mut tokens) = (HashSet::new(), 0);
+    let mut seen = HashSet::new();
+    let mut tokens = 0;
     for read in reads {
         let bare = read
             .text()

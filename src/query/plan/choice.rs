@@ -1,4 +1,4 @@
-//! Which move to recommend.
+//! Which option to recommend.
 //!
 //! A summary nearly always pays back in money, and always loses detail, so it is recommended only where the window is
 //! near its end or is a real burden. A rewind never is: only the user knows which work can go.
@@ -33,7 +33,7 @@ pub struct Choice {
 pub enum Rationale {
     /// There is room, and too little to gain.
     Room,
-    /// The window is nearly full, and no move would free much of it.
+    /// The window is nearly full, and no option would free much of it.
     NoRelief,
     NearlyFull,
     /// The whole window must be sent again anyway.

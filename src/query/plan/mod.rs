@@ -20,7 +20,7 @@ use crate::compact::PromptRange;
 use crate::session::Session;
 use crate::tokens::Tokens;
 
-/// The moves that are open, and the one to make.
+/// The options that are open, and the one to choose.
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// Carrying on comes first.

@@ -30,7 +30,7 @@ pub struct PlanInput<'p> {
     note: Tokens,
 }
 
-/// A move before it is priced.
+/// An option before it is priced.
 struct Unpriced {
     action: Action,
     target: Target,
@@ -43,7 +43,7 @@ struct Unpriced {
     lost_instructions: usize,
 }
 
-/// What a move costs up to its first request, and what each request costs from then on.
+/// What an option costs up to its first request, and what each request costs from then on.
 #[derive(Clone, Copy)]
 struct Bill {
     now: Cost,
@@ -236,10 +236,8 @@ impl<'p> PlanInput<'p> {
     }
 
     fn priced(&self, draft: Unpriced, cache: &Cache) -> PlanOption {
-        let (tokens, turns) = (
-            draft.first.tokens,
-            turns::turns(self.session.replayed(), self.window).len(),
-        );
+        let tokens = draft.first.tokens;
+        let turns = turns::turns(self.session.replayed(), self.window).len();
         let requests_per_prompt =
             (self.window.requests.len() as f64 / turns.max(1) as f64).max(1.0);
         let own = self.bill(&draft, cache);
@@ -290,7 +288,7 @@ impl<'p> PlanInput<'p> {
             .map_or(0, |request| request.tokens)
     }
 
-    /// The system prompt and tools, which no move changes.
+    /// The system prompt and tools, which no option changes.
     fn base(&self) -> Tokens {
         let stays = |item: &&Item| self.spec.survival.fate(item.kind) == Fate::Stays;
         total(self.window.items.iter().filter(stays))

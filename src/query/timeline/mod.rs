@@ -126,7 +126,8 @@ impl Timeline {
                 continue;
             };
             let entry = &mut self.entries[index];
-            (entry.growth, entry.tokens) = (entry.growth + turn.growth(), turn.after);
+            entry.growth += turn.growth();
+            entry.tokens = turn.after;
             let added = items[place(turn.events.start)..place(turn.events.end)]
                 .iter()
                 .copied();

@@ -128,14 +128,7 @@ fn unconsidered(inquiry: &Inquiry, path: &Path) -> Occurrence {
 
 /// Whether `scope` matches none of the project's files, and which like pattern would.
 pub fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacle> {
-    let matches_a_file = |scope: &Scope| {
-        let mut below = inquiry
-            .files
-            .iter()
-            .filter_map(|file| file.strip_prefix(base).ok());
-        below.any(|file| scope.matching(file).is_some())
-    };
-    if matches_a_file(scope) {
+    if matches_a_file(inquiry, scope, base) {
         return None;
     }
     let syntax = &inquiry.session.spec().loading.frontmatter;
@@ -144,7 +137,8 @@ pub fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacl
         .iter()
         .map(|pattern| scope::respelt(&pattern.written));
     let respelt = variants.find(|variant| {
-        Scope::new([variant.as_str()], syntax).is_some_and(|scope| matches_a_file(&scope))
+        Scope::new([variant.as_str()], syntax)
+            .is_some_and(|scope| matches_a_file(inquiry, &scope, base))
     });
     Some(Obstacle::NoMatch { respelt })
 }
@@ -198,4 +192,12 @@ fn printed_by_hook(inquiry: &Inquiry, path: &Path) -> Option<Obstacle> {
             .iter()
             .any(|word| Path::new(word).file_name() == Some(name))
     })
+}
+
+fn matches_a_file(inquiry: &Inquiry, scope: &Scope, base: &Path) -> bool {
+    let mut below = inquiry
+        .files
+        .iter()
+        .filter_map(|file| file.strip_prefix(base).ok());
+    below.any(|file| scope.matching(file).is_some())
 }

@@ -73,17 +73,9 @@ pub fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
         .map(|hit| &passages[hit.index]);
     let gist = Gist::new(phrase);
     let wanted: HashSet<_> = gist.stems().collect();
-    let is_close = |passage: &&Passage| {
-        let own = Gist::new(passage.text);
-        let shared = wanted
-            .iter()
-            .filter(|stem| own.stems().any(|own| own == **stem))
-            .count();
-        shared > 0 && shared * 2 >= wanted.len()
-    };
     let mut seen = HashSet::new();
     ranked
-        .filter(is_close)
+        .filter(|passage| is_close(passage, &wanted))
         .filter(|passage| seen.insert(passage.text))
         .take(MAX_OFFERED)
         .map(Passage::offer)
@@ -115,4 +107,14 @@ impl Passage<'_> {
             said_in,
         }
     }
+}
+
+/// Whether a passage has at least half of the `wanted` stems.
+fn is_close(passage: &Passage, wanted: &HashSet<&str>) -> bool {
+    let own = Gist::new(passage.text);
+    let shared = wanted
+        .iter()
+        .filter(|stem| own.stems().any(|own| own == **stem))
+        .count();
+    shared > 0 && shared * 2 >= wanted.len()
 }

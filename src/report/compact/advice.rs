@@ -7,7 +7,7 @@ use crate::query::Header;
 use crate::query::compact::Advice;
 use crate::query::compact::focus::{Match, MatchKind};
 use crate::report::View;
-use crate::report::page::{Column, Page, Tone};
+use crate::report::page::{Column, Page, Row, Tone};
 use crate::text::{format, one_line};
 use crate::transcript::own_words;
 
@@ -19,7 +19,7 @@ pub fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layo
         return;
     };
     let lost: Vec<_> = advice.lost().collect();
-    let verdict = match lost.len() {
+    let outcome = match lost.len() {
         0 if matches.is_empty() => "Nothing in the window matches it.".to_owned(),
         0 => "Its matches (*) come back anyway.".to_owned(),
         1 => "1 match (*) won't come back verbatim:".to_owned(),
@@ -27,18 +27,14 @@ pub fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layo
     };
     page.say(
         Tone::Strong,
-        &format!("A focus steers the summary alone. {verdict}"),
+        &format!("A focus steers the summary alone. {outcome}"),
     );
     let shown = &lost[..lost.len().min(layout.rows)];
     let width = view.width.saturating_sub(BESIDE_MATCH);
-    let row = |found: &&Match| {
-        let (fate, remedy) = (label(found.fate).to_lowercase(), remedy(found).to_owned());
-        (
-            Tone::Plain,
-            vec![format!("  {}", subject(header, found, width)), fate, remedy],
-        )
-    };
-    let rows: Vec<_> = shown.iter().map(row).collect();
+    let rows: Vec<_> = shown
+        .iter()
+        .map(|found| match_row(header, found, width))
+        .collect();
     page.table(&[Column::Text; 3], &rows);
 }
 
@@ -74,7 +70,8 @@ pub fn at_risk(page: &mut Page, header: &Header, advice: &Advice, view: View, la
         return;
     }
     let shown = &at_risk[at_risk.len().saturating_sub(layout.rows)..];
-    let (some, all) = (shown.len(), at_risk.len());
+    let some = shown.len();
+    let all = at_risk.len();
     let count = if some < all {
         format!(" (latest {some} of {all})")
     } else {
@@ -90,10 +87,8 @@ pub fn at_risk(page: &mut Page, header: &Header, advice: &Advice, view: View, la
         &format!("Said only in the chat, {outlook}{count}:"),
     );
     for instruction in shown {
-        let (lead, home) = (
-            format!("  prompt {} ", instruction.prompt),
-            format!(" → {}", home(header, advice, instruction.reach())),
-        );
+        let lead = format!("  prompt {} ", instruction.prompt);
+        let home = format!(" → {}", home(header, advice, instruction.reach()));
         let width = if view.all {
             usize::MAX
         } else {
@@ -140,5 +135,14 @@ pub fn quoted(text: &str, width: usize) -> String {
     format!(
         "\"{}\"",
         format::cut(&one_line(text), width.saturating_sub(2))
+    )
+}
+
+fn match_row(header: &Header, found: &Match, width: usize) -> Row {
+    let fate = label(found.fate).to_lowercase();
+    let remedy = remedy(found).to_owned();
+    (
+        Tone::Plain,
+        vec![format!("  {}", subject(header, found, width)), fate, remedy],
     )
 }

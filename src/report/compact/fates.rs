@@ -39,7 +39,8 @@ pub fn label(fate: Fate) -> &'static str {
 
 /// Where a skill is cut, and the first heading that it loses.
 pub fn loss(skill: &Invoked) -> String {
-    let (cut, length) = (skill.cut.unwrap_or_default(), skill.text.len());
+    let cut = skill.cut.unwrap_or_default();
+    let length = skill.text.len();
     let place = match skill.cut_line {
         Some(line) => format!("line {line} on"),
         None => format!(
@@ -122,7 +123,8 @@ impl FateTable<'_> {
 
     /// The first owners that have a reason get a line each, and the others share the last.
     fn with_reasons(&self, owners: &[Owner]) -> Vec<String> {
-        let (mut others, max): (Vec<_>, _) = (owners.iter().collect(), self.layout.name_lines);
+        let mut others: Vec<_> = owners.iter().collect();
+        let max = self.layout.name_lines;
         let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
         // A reason takes a line for itself, so with just one line it is given only for a lone owner.
         let reasons = if max == 1 && owners.len() > 1 { 0 } else { max };
@@ -141,7 +143,8 @@ impl FateTable<'_> {
 
     /// An owner with its reason, which moves to a line of its own rather than be cut.
     fn explained(&self, owner: &Owner, indent: &str) -> Vec<String> {
-        let (mark, reason) = (self.mark(owner), self.reason(owner.items[0]));
+        let mark = self.mark(owner);
+        let reason = self.reason(owner.items[0]);
         let name = format!(
             "{indent}{}{mark}",
             format::fitted(&owner.key, self.width() - indent.len() - mark.len())
@@ -193,10 +196,8 @@ impl FateTable<'_> {
 
     /// What follows an item's name to say why it has its fate, where there is something to say.
     fn reason(&self, item: &Fated) -> String {
-        let (files, skills) = (
-            &self.forecast.restoration.files,
-            &self.forecast.restoration.skills,
-        );
+        let files = &self.forecast.restoration.files;
+        let skills = &self.forecast.restoration.skills;
         match (item.fate, &item.cause) {
             (Fate::Reference, _)
                 if files

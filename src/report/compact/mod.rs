@@ -83,14 +83,10 @@ fn laid_out(
     layout: Layout,
 ) -> Page {
     let mut page = Page::new(view.width);
-    let (before, after) = (
-        format::figure(forecast.tokens_before()),
-        format::rough(forecast.tokens_after()),
-    );
-    let (low, high) = (
-        format::rough(forecast.range.0),
-        format::rough(forecast.range.1),
-    );
+    let before = format::figure(forecast.tokens_before());
+    let after = format::rough(forecast.tokens_after());
+    let low = format::rough(forecast.range.0);
+    let high = format::rough(forecast.range.1);
     page.say(
         Tone::Strong,
         &format!("{before} → about {after} tokens ({low} to {high}). Nothing was changed."),

@@ -73,19 +73,15 @@ pub struct Base {
 impl Lint {
     pub fn new(report: &LintReport, fixed: &[lint::Change]) -> Self {
         let baseline = report.baseline.as_ref();
-        let startup = |(index, startup): (usize, &lint::Startup)| Startup {
-            start_dir: display_path(&startup.dir),
-            tokens: startup.tokens,
-            model: startup.model.clone(),
-            client_version: startup.version.to_string(),
-            window: startup.window,
-            added_by_fixes: startup.added_by_fixes,
-            added: baseline.map(|baseline| Added::new(&baseline.growth[index])),
-        };
         Self {
             schema: SCHEMA,
             findings: report.findings.iter().map(Finding::new).collect(),
-            startup: report.startups.iter().enumerate().map(startup).collect(),
+            startup: report
+                .startups
+                .iter()
+                .enumerate()
+                .map(|(index, own)| startup(own, baseline.map(|it| &it.growth[index])))
+                .collect(),
             base: baseline.map(|it| Base {
                 revision: it.revision.clone(),
                 known_findings: it.known,
@@ -103,7 +99,7 @@ impl Finding {
         let Reported {
             lint,
             severity,
-            location: place,
+            location,
             finding,
             ..
         } = reported;
@@ -111,9 +107,9 @@ impl Finding {
             rule: lint.name,
             severity: *severity,
             path: display_path(&finding.path),
-            line: place.line,
-            column: place.columns.start,
-            end_column: place.columns.end,
+            line: location.line,
+            column: location.columns.start,
+            end_column: location.columns.end,
             message: reported.message(),
             next_step: finding.next_step.clone(),
             tokens: finding.tokens,
@@ -132,5 +128,17 @@ impl Added {
             tokens: growth.tokens,
             files: files.collect(),
         }
+    }
+}
+
+fn startup(startup: &lint::Startup, growth: Option<&lint::StartupGrowth>) -> Startup {
+    Startup {
+        start_dir: display_path(&startup.dir),
+        tokens: startup.tokens,
+        model: startup.model.clone(),
+        client_version: startup.version.to_string(),
+        window: startup.window,
+        added_by_fixes: startup.added_by_fixes,
+        added: growth.map(Added::new),
     }
 }

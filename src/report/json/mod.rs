@@ -120,10 +120,8 @@ impl Preamble {
             path: paths::native(&session.path),
             last_active: session.last_active,
         });
-        let (model, client_version) = (
-            header.spec.model.id.clone(),
-            header.spec.version.to_string(),
-        );
+        let model = header.spec.model.id.clone();
+        let client_version = header.spec.version.to_string();
         Self {
             schema: SCHEMA,
             session,

@@ -18,7 +18,7 @@ use crate::tokens::Tokens;
 pub struct Plan {
     #[serde(flatten)]
     pub preamble: Preamble,
-    /// The moves that are open, of which one is recommended.
+    /// The options that are open, of which one is recommended.
     pub options: Vec<Choice>,
     pub reason: Rationale,
     /// The recommendation in a sentence.

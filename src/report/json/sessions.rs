@@ -45,25 +45,28 @@ pub struct PullRequest {
 
 impl Sessions {
     pub fn new(sessions: &[Overview]) -> Self {
-        let listed = |session: &Overview| Listed {
-            id: session.metadata.id.clone(),
-            name: session.metadata.name.clone(),
-            path: paths::native(&session.path),
-            project: session.metadata.cwd.as_deref().map(paths::native),
-            branch: session.metadata.branch.clone(),
-            pull_request: session.pull_request.clone().map(|it| PullRequest {
-                number: it.number,
-                url: it.url,
-            }),
-            model: session.metadata.model.clone(),
-            tokens: session.tokens,
-            compactions: session.compactions,
-            last_active: session.metadata.last_active,
-            forked_from: session.parent.clone(),
-        };
         Self {
             schema: SCHEMA,
             sessions: sessions.iter().map(listed).collect(),
         }
+    }
+}
+
+fn listed(session: &Overview) -> Listed {
+    Listed {
+        id: session.metadata.id.clone(),
+        name: session.metadata.name.clone(),
+        path: paths::native(&session.path),
+        project: session.metadata.cwd.as_deref().map(paths::native),
+        branch: session.metadata.branch.clone(),
+        pull_request: session.pull_request.clone().map(|it| PullRequest {
+            number: it.number,
+            url: it.url,
+        }),
+        model: session.metadata.model.clone(),
+        tokens: session.tokens,
+        compactions: session.compactions,
+        last_active: session.metadata.last_active,
+        forked_from: session.parent.clone(),
     }
 }

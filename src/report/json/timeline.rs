@@ -92,14 +92,6 @@ pub struct Change {
 
 impl Timeline {
     pub fn new(header: &Header, timeline: &timeline::Timeline, rewind: Option<usize>) -> Self {
-        let change = |effect: &SideEffect| {
-            let (by, what) = describe(header, &effect.kind);
-            Change {
-                prompt: effect.prompt,
-                by,
-                what,
-            }
-        };
         Self {
             preamble: Preamble::new(header),
             prompts: timeline
@@ -115,7 +107,7 @@ impl Timeline {
             not_undone: timeline
                 .left_by_rewind(rewind.unwrap_or_default())
                 .iter()
-                .map(change)
+                .map(|effect| change(header, effect))
                 .collect(),
             checkpoints_expire_at: timeline.expires_at,
         }
@@ -168,5 +160,14 @@ impl Owner {
             name: cause(header, piece),
             path: piece.path.as_deref().map(paths::native),
         }
+    }
+}
+
+fn change(header: &Header, effect: &SideEffect) -> Change {
+    let (by, what) = describe(header, &effect.kind);
+    Change {
+        prompt: effect.prompt,
+        by,
+        what,
     }
 }

@@ -48,27 +48,33 @@ pub struct Comparison<'r> {
 
 impl<'r> Verify<'r> {
     pub fn new(backtests: &'r [Backtest], transcripts: usize) -> Self {
-        let compared = |both: &'r verify::Comparison| Comparison {
-            forecast: &both.forecast,
-            actual: &both.actual,
-        };
-        let compaction = |backtest: &'r Backtest| Compaction {
-            transcript: paths::native(&backtest.transcript),
-            line: backtest.line,
-            at: backtest.at.map(|at| at.to_string()),
-            client_version: backtest.version.to_string(),
-            before: backtest.before,
-            forecast: backtest.forecast,
-            range: backtest.range.into(),
-            actual: backtest.actual,
-            files: backtest.files.as_ref().map(compared),
-            skills: backtest.skills.as_ref().map(compared),
-            findings: backtest.surprises.iter().map(explained).collect(),
-        };
         Self {
             schema: SCHEMA,
             transcripts,
             compactions: backtests.iter().map(compaction).collect(),
         }
+    }
+}
+
+fn compaction(backtest: &Backtest) -> Compaction<'_> {
+    Compaction {
+        transcript: paths::native(&backtest.transcript),
+        line: backtest.line,
+        at: backtest.at.map(|at| at.to_string()),
+        client_version: backtest.version.to_string(),
+        before: backtest.before,
+        forecast: backtest.forecast,
+        range: backtest.range.into(),
+        actual: backtest.actual,
+        files: backtest.files.as_ref().map(compared),
+        skills: backtest.skills.as_ref().map(compared),
+        findings: backtest.surprises.iter().map(explained).collect(),
+    }
+}
+
+fn compared(both: &verify::Comparison) -> Comparison<'_> {
+    Comparison {
+        forecast: &both.forecast,
+        actual: &both.actual,
     }
 }

@@ -17,7 +17,7 @@ pub fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
 fn annotation(reported: &Reported) -> String {
     let Reported {
         lint,
-        location: place,
+        location,
         finding,
         ..
     } = reported;
@@ -29,13 +29,15 @@ fn annotation(reported: &Reported) -> String {
     let file = escaped(&display_path(&finding.path))
         .replace(':', "%3A")
         .replace(',', "%2C");
-    let (line, columns) = (place.line, &place.columns);
+    let line = location.line;
+    let columns = &location.columns;
     let columns = if columns.is_empty() {
         String::new()
     } else {
         format!(",col={},endColumn={}", columns.start, columns.end - 1)
     };
-    let (message, next_step) = (escaped(&reported.message()), escaped(&finding.next_step));
+    let message = escaped(&reported.message());
+    let next_step = escaped(&finding.next_step);
     format!(
         "::{command} file={file},line={line}{columns},title={}::{message}%0Ahelp: {next_step}\n",
         lint.name

@@ -1,4 +1,4 @@
-//! The verdict of `ctxplan lint`: for a person, for GitHub, as SARIF and as a patch. And the lints' own manual.
+//! The report of `ctxplan lint`: for a person, for GitHub, as SARIF and as a patch. And the lints' own manual.
 
 pub mod diff;
 pub mod github;

@@ -41,14 +41,14 @@ fn result(reported: &Reported) -> Value {
     let Reported {
         lint,
         severity,
-        location: place,
+        location,
         finding,
         ..
     } = reported;
-    let region = if place.columns.is_empty() {
-        json!({"startLine": place.line})
+    let region = if location.columns.is_empty() {
+        json!({"startLine": location.line})
     } else {
-        json!({"startLine": place.line, "startColumn": place.columns.start, "endColumn": place.columns.end})
+        json!({"startLine": location.line, "startColumn": location.columns.start, "endColumn": location.columns.end})
     };
     json!({
         "ruleId": lint.name,

@@ -54,17 +54,9 @@ pub fn render(report: &LintReport, fixed: &[Change], view: View) -> Page {
 }
 
 fn tally(report: &LintReport) -> String {
-    let count = |severity: Severity| {
-        let count = report
-            .findings
-            .iter()
-            .filter(|reported| reported.severity == severity)
-            .count();
-        (count > 0).then(|| counted(count, &severity.to_string()))
-    };
     let counts: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()
-        .filter_map(count)
+        .filter_map(|severity| with_severity(report, severity))
         .collect();
     let mut tally = if counts.is_empty() {
         "No findings".to_owned()
@@ -156,4 +148,14 @@ fn cost(startup: &Startup, growth: Option<&StartupGrowth>) -> String {
         "Every session{place} starts with {tokens} tokens from this repository{}.",
         change.unwrap_or_default()
     )
+}
+
+/// Such as "3 warnings", if there are any.
+fn with_severity(report: &LintReport, severity: Severity) -> Option<String> {
+    let count = report
+        .findings
+        .iter()
+        .filter(|reported| reported.severity == severity)
+        .count();
+    (count > 0).then(|| counted(count, &severity.to_string()))
 }

@@ -25,7 +25,7 @@ pub fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
 fn group(reported: &Reported, width: usize) -> Group<'static> {
     let Reported {
         lint,
-        location: place,
+        location,
         finding,
         ..
     } = reported;
@@ -38,11 +38,9 @@ fn group(reported: &Reported, width: usize) -> Group<'static> {
         &reported.message(),
         width.saturating_sub(format!("{}[{}]: ", reported.severity, lint.name).len()),
     );
-    let (group, path) = (
-        Group::with_title(level.secondary_title(title).id(lint.name)),
-        escape_for_ci(&display_path(&finding.path)),
-    );
-    let group = match &place.excerpt {
+    let group = Group::with_title(level.secondary_title(title).id(lint.name));
+    let path = escape_for_ci(&display_path(&finding.path));
+    let group = match &location.excerpt {
         Some(parts) => {
             let [before, marked, after] = parts.each_ref().map(|part| format::sanitize(part));
             let line = escape_for_ci(&[&*before, &marked, &after].concat());
@@ -58,7 +56,7 @@ fn group(reported: &Reported, width: usize) -> Group<'static> {
             group.element(
                 Snippet::source(line)
                     .path(path)
-                    .line_start(place.line)
+                    .line_start(location.line)
                     .annotation(span),
             )
         }

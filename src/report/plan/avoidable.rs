@@ -3,7 +3,7 @@
 use crate::query::Header;
 use crate::query::plan::{AvoidableTokens, Waste};
 use crate::report::View;
-use crate::report::page::{Column, Page, Tone};
+use crate::report::page::{Column, Page, Row, Tone};
 use crate::text::format;
 
 const MAX_ROWS: usize = 4;
@@ -31,24 +31,12 @@ pub fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view:
         String::new()
     };
     page.say(Tone::Strong, &format!("Avoidable weight{more}:"));
-    let row = |found: &AvoidableTokens| {
-        let (what, remedy) = describe(
-            header,
-            found,
-            view.width.saturating_sub(BESIDE_NAME).max(12),
-        );
-        (
-            Tone::Plain,
-            vec![
-                format!("  {}", format::figure(found.tokens)),
-                what,
-                remedy.to_owned(),
-            ],
-        )
-    };
     page.table(
         &[Column::Figure, Column::Text, Column::Text],
-        &weight[..shown].iter().map(row).collect::<Vec<_>>(),
+        &weight[..shown]
+            .iter()
+            .map(|found| row(header, found, view))
+            .collect::<Vec<_>>(),
     );
 }
 
@@ -87,4 +75,20 @@ pub fn describe(header: &Header, weight: &AvoidableTokens, width: usize) -> (Str
             "turn it off in /mcp",
         ),
     }
+}
+
+fn row(header: &Header, found: &AvoidableTokens, view: View) -> Row {
+    let (what, remedy) = describe(
+        header,
+        found,
+        view.width.saturating_sub(BESIDE_NAME).max(12),
+    );
+    (
+        Tone::Plain,
+        vec![
+            format!("  {}", format::figure(found.tokens)),
+            what,
+            remedy.to_owned(),
+        ],
+    )
 }

@@ -1,4 +1,4 @@
-//! `ctxplan plan` for a person: the recommendation, one row for each move, and what to type.
+//! `ctxplan plan` for a person: the recommendation, one row for each option, and what to type.
 
 mod avoidable;
 mod pause;
@@ -53,9 +53,10 @@ pub fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page
     page
 }
 
-/// The move to make and why, in a sentence.
+/// The option to choose and why, in a sentence.
 pub fn recommendation(plan: &Plan) -> String {
-    let (now, best) = (&plan.options[0], plan.recommended());
+    let now = &plan.options[0];
+    let best = plan.recommended();
     let freed = format::rough(now.tokens - best.tokens);
     let reason = match plan.choice.reason {
         Rationale::Room => match now.prompts_left {
@@ -114,7 +115,7 @@ fn name(option: &PlanOption) -> String {
     }
 }
 
-/// What a move gives up, in a few words.
+/// What an option gives up, in a few words.
 pub fn loss(option: &PlanOption) -> String {
     let prompts = format::counted(option.lost_prompts, "prompt");
     let lost = match option.action {
@@ -142,13 +143,6 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
     } else {
         (Tone::Plain, " ")
     };
-    let prompts = |count: usize| {
-        if count > MAX_PROMPTS {
-            format!("{MAX_PROMPTS}+")
-        } else {
-            count.to_string()
-        }
-    };
     let payback = match option.payback {
         _ if option.action == Action::Continue
             || option.cost.and(plan.options[0].cost).is_none() =>
@@ -157,7 +151,7 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
         }
         None => "never".to_owned(),
         Some(0) => "at once".to_owned(),
-        Some(count) => format!("in {}", prompts(count)),
+        Some(count) => format!("in {}", capped(count)),
     };
     let cells = [
         format!("{sign} {}", name(option)),
@@ -166,7 +160,7 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
         } else {
             format::rough(option.tokens)
         },
-        option.prompts_left.map_or("?".to_owned(), prompts),
+        option.prompts_left.map_or("?".to_owned(), capped),
         option.cost.map_or("?".to_owned(), |cost| {
             dollars(cost.when(plan.cache.is_warm))
         }),
@@ -177,7 +171,8 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
 }
 
 fn legend(header: &Header, plan: &Plan) -> String {
-    let (cache, now) = (plan.cache, header.machine.now);
+    let cache = plan.cache;
+    let now = header.machine.now;
     let Some(dated) = &plan.prices_dated else {
         return "Room in prompts; no list price is known for this model.".to_owned();
     };
@@ -220,5 +215,14 @@ fn dollars(usd: Usd) -> String {
         "<$0.01".to_owned()
     } else {
         format!("${usd:.2}")
+    }
+}
+
+/// A number of prompts, or "99+".
+fn capped(count: usize) -> String {
+    if count > MAX_PROMPTS {
+        format!("{MAX_PROMPTS}+")
+    } else {
+        count.to_string()
     }
 }

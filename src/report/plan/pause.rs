@@ -21,10 +21,8 @@ pub fn print(page: &mut Page, header: &Header, plan: &Plan, pause: &Pause, zone:
         Tone::Strong,
         &format!("Paused at {limit} limit{}.", reset(header, pause, zone)),
     );
-    let (reason, commands) = (
-        reason(header, pause),
-        &header.spec.planning().limits.commands_that_end_a_wait,
-    );
+    let reason = reason(header, pause);
+    let commands = &header.spec.planning().limits.commands_that_end_a_wait;
     let outlook = match (pause.auto_continue.continues(), pause.is_over) {
         (true, false) => format!(
             "Claude Code will continue by itself if left open: {reason}. These end the wait: Esc, a prompt, /{}.",
@@ -60,7 +58,8 @@ fn reset(header: &Header, pause: &Pause, zone: &TimeZone) -> String {
     let Some(reset) = pause.hit.resets_at else {
         return String::new();
     };
-    let (now, time) = (header.machine.now, reset.to_zoned_datetime(zone.clone()));
+    let now = header.machine.now;
+    let time = reset.to_zoned_datetime(zone.clone());
     let time = time.strftime("%b %-d at %H:%M %Z");
     if pause.is_over {
         format!(", which reset on {time}, {}", format::ago(reset, now))

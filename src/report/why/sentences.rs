@@ -82,13 +82,6 @@ fn absence(runs: &[RangeInclusive<usize>]) -> Option<String> {
 }
 
 fn link(header: &Header, link: &Link) -> String {
-    let at = |prompt: &usize| {
-        if *prompt == 0 {
-            "at the start".to_owned()
-        } else {
-            format!("at prompt {prompt}")
-        }
-    };
     match link {
         Link::Start => "loads at the start of every session".to_owned(),
         Link::BuiltIn => "is part of what Claude Code itself sends".to_owned(),
@@ -109,17 +102,17 @@ fn link(header: &Header, link: &Link) -> String {
                 || "was touched in its folder".to_owned(),
                 |pattern| format!("matched `{pattern}`"),
             );
-            format!("loaded {}, when {file} {cause}", at(prompt))
+            format!("loaded {}, when {file} {cause}", at(*prompt))
         }
-        Link::Read { times: 1, prompt } => format!("was read {}", at(prompt)),
-        Link::Read { times, prompt } => format!("was read {times} times, last {}", at(prompt)),
-        Link::Written { prompt } => format!("was changed {}", at(prompt)),
+        Link::Read { times: 1, prompt } => format!("was read {}", at(*prompt)),
+        Link::Read { times, prompt } => format!("was read {times} times, last {}", at(*prompt)),
+        Link::Written { prompt } => format!("was changed {}", at(*prompt)),
         Link::Listed => "is in the listing".to_owned(),
-        Link::Invoked { prompt } => format!("was invoked {}", at(prompt)),
+        Link::Invoked { prompt } => format!("was invoked {}", at(*prompt)),
         Link::Restored => "was brought back by the last compaction".to_owned(),
         Link::Typed { prompt } => format!("is in prompt {prompt}"),
         Link::Summary => "is in the last compaction's summary".to_owned(),
-        Link::Said { by, prompt } => format!("came in {}, with {by}", at(prompt)),
+        Link::Said { by, prompt } => format!("came in {}, with {by}", at(*prompt)),
     }
 }
 
@@ -305,16 +298,6 @@ pub fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
         |line| format!("loses line {line} on"),
     );
     let slots = header.spec.survival.files.slots;
-    let waits = |obstacle: &Obstacle| {
-        matches!(
-            obstacle,
-            Obstacle::FolderUntouched { .. }
-                | Obstacle::Rejected {
-                    reason: Reason::Waiting { .. },
-                    ..
-                }
-        )
-    };
     Some(match occurrence.fate {
         Some(Fate::Stays) => "It stays as it is.".to_owned(),
         Some(Fate::Reloaded) => "It is loaded again, with any changes.".to_owned(),
@@ -345,4 +328,24 @@ pub fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
         }
         None => return None,
     })
+}
+
+/// Whether an obstacle lasts only until the right file is touched.
+fn waits(obstacle: &Obstacle) -> bool {
+    matches!(
+        obstacle,
+        Obstacle::FolderUntouched { .. }
+            | Obstacle::Rejected {
+                reason: Reason::Waiting { .. },
+                ..
+            }
+    )
+}
+
+fn at(prompt: usize) -> String {
+    if prompt == 0 {
+        "at the start".to_owned()
+    } else {
+        format!("at prompt {prompt}")
+    }
 }

@@ -37,11 +37,9 @@ impl MadeUpTurn<'_> {
 
     fn run(&mut self, skill: &Skill) {
         let workspace = self.workspace;
-        let (name, path, text) = (
-            &skill.name,
-            Some(skill.path.clone()),
-            invocation::invoked_text(workspace, skill),
-        );
+        let name = &skill.name;
+        let path = Some(skill.path.clone());
+        let text = invocation::invoked_text(workspace, skill);
         let mut pieces = self.events.iter().filter_map(Event::piece);
         let is_repeat = pieces
             .any(|piece| piece.kind == Kind::Skill && piece.name == *name && piece.text() == text);

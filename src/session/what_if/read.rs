@@ -55,7 +55,8 @@ impl MadeUpTurn<'_> {
 
     /// Why the tool gives no content.
     fn failure(&self, path: &Path) -> Option<ReadFailure> {
-        let (spec, reader) = (&self.workspace.spec, &self.workspace.reader);
+        let spec = &self.workspace.spec;
+        let reader = &self.workspace.reader;
         let largest = spec.loading.read.max_bytes;
         let is_image = || {
             reader
@@ -81,7 +82,8 @@ impl MadeUpTurn<'_> {
     }
 
     fn show(&mut self, path: &Path, kind: AccessKind, lines: Option<(usize, usize)>) {
-        let (spec, reader) = (&self.workspace.spec, &self.workspace.reader);
+        let spec = &self.workspace.spec;
+        let reader = &self.workspace.reader;
         let piece = Piece::file(Kind::File, path, Cause::Conversation);
         if is_pdf(path) {
             reader.warn(path, WarningKind::PdfNotCounted);
@@ -113,7 +115,8 @@ impl MadeUpTurn<'_> {
         lines: Option<(usize, usize)>,
     ) -> Piece {
         let spec = &self.workspace.spec;
-        let (caps, tokens) = (&spec.loading.read, spec.count(text));
+        let caps = &spec.loading.read;
+        let tokens = spec.count(text);
         let numbered = caps.numbered(text);
         let (first, last) = match lines {
             Some(lines) => lines,
@@ -166,7 +169,8 @@ impl MadeUpTurn<'_> {
 
     /// Whether the window has this CLAUDE.md under another name of its folder.
     fn has_twin(&self, file: &Instructions) -> bool {
-        let (spec, reader) = (&self.workspace.spec, &self.workspace.reader);
+        let spec = &self.workspace.spec;
+        let reader = &self.workspace.reader;
         if !spec.loading.linked_dir_loads_once
             || file.kind != Kind::NestedInstructions
             || file.import.is_some()
@@ -187,7 +191,8 @@ impl MadeUpTurn<'_> {
     }
 
     fn list_skills_for(&mut self, path: &Path) {
-        let (workspace, before) = (self.workspace, self.revealed.clone());
+        let workspace = self.workspace;
+        let before = self.revealed.clone();
         workspace.reveal(path, &mut self.revealed);
         if self.revealed == before {
             return;

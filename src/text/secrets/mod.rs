@@ -30,12 +30,6 @@ static TABLE: LazyLock<SecretWords> = LazyLock::new(|| {
         .expect("the embedded table has its type's shape")
 });
 
-/// Where `slice`, a part of `text`, lies in it.
-fn span_in(text: &str, slice: &str) -> std::ops::Range<usize> {
-    let start = slice.as_ptr().addr() - text.as_ptr().addr();
-    start..start + slice.len()
-}
-
 /// What stands in for a secret.
 pub const MASK: &str = "[masked]";
 

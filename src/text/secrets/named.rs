@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{MASK, TABLE, span_in};
+use super::{MASK, TABLE};
+use crate::text::lines::span_in;
 
 /// A shorter value that is not assigned may be a short commit id, or a word with a digit.
 const MIN_LONG_VALUE: usize = 16;
@@ -157,7 +158,7 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
             is_made_up && secret.len() >= MIN_LONG_VALUE && !is_id
         }
     };
-    Some(secret).filter(|_| is_secret)
+    is_secret.then_some(secret)
 }
 
 /// A made-up value within a few words of its name, as in "the key that I made is …". A commit id has 40 digits.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{TABLE, span_in};
+use super::TABLE;
+use crate::text::lines::span_in;
 
 const MIN_AFTER_PREFIX: usize = 16;
 const MIN_RANDOM: usize = 24;
@@ -89,7 +90,8 @@ fn is_random(run: &str) -> bool {
     let share = |is_member: fn(&u8) -> bool| {
         bytes.iter().filter(|byte| is_member(byte)).count() as f64 / bytes.len() as f64
     };
-    let (capitals, small) = (share(u8::is_ascii_uppercase), share(u8::is_ascii_lowercase));
+    let capitals = share(u8::is_ascii_uppercase);
+    let small = share(u8::is_ascii_lowercase);
     // With more capitals than a name would have, fewer changes are proof enough.
     let min_changes = if capitals > 0.28 { 0.25 } else { 0.36 };
     capitals.min(small) > 0.15 && changes as f64 >= min_changes * steps().count() as f64

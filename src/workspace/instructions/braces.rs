@@ -25,7 +25,8 @@ impl Expander {
         if self.first_group(pattern).is_none() {
             return Some(vec![pattern.to_owned()]);
         }
-        let (mut done, mut waiting) = (Vec::new(), vec![pattern.to_owned()]);
+        let mut done = Vec::new();
+        let mut waiting = vec![pattern.to_owned()];
         while let Some(pattern) = waiting.pop() {
             let Some((before, group, after)) = self.first_group(&pattern) else {
                 done.push(pattern);

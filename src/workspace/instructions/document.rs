@@ -28,8 +28,8 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn parse(raw: String, spec: &Loading) -> Self {
-        let frontmatter = Frontmatter::parse(&raw, &spec.frontmatter);
+    pub fn parse(raw: String, loading: &Loading) -> Self {
+        let frontmatter = Frontmatter::parse(&raw, &loading.frontmatter);
         let mut stripped = vec![Range {
             start: 0,
             end: frontmatter.end,
@@ -56,8 +56,8 @@ impl Document {
                 .zip(ends)
                 .map(|(start, end)| &raw[start..end])
                 .collect(),
-            imports: finder.finish(&raw, &spec.imports),
-            scope: Scope::from_frontmatter(&frontmatter, &spec.frontmatter),
+            imports: finder.finish(&raw, &loading.imports),
+            scope: Scope::from_frontmatter(&frontmatter, &loading.frontmatter),
             raw,
             frontmatter,
             stripped,

@@ -131,11 +131,11 @@ impl Instructions {
     }
 
     pub fn piece(&self, spec: &Spec) -> Piece {
-        let wrapper_tokens = spec.loading.wrapper_tokens;
+        let wrappers = spec.loading.wrapper_tokens;
         let (around, text) = if self.kind.is_on_demand() {
-            (wrapper_tokens.on_demand, self.text())
+            (wrappers.on_demand, self.text())
         } else {
-            (wrapper_tokens.heading, self.text().trim())
+            (wrappers.heading, self.text().trim())
         };
         let cause = match &self.import {
             Some(site) => Cause::Import {
@@ -147,7 +147,7 @@ impl Instructions {
             None => Cause::Startup,
         };
         let (form, notice) = if self.cut.is_some() {
-            (Form::Truncated, wrapper_tokens.cut)
+            (Form::Truncated, wrappers.cut)
         } else {
             (Form::Full, 0)
         };

@@ -191,10 +191,8 @@ impl<'w> Loader<'w> {
             Err(reason) => return self.reject(path, reason, import),
         };
         self.visited.insert(canonical.clone());
-        let (path, beside) = (
-            path.to_owned(),
-            canonical.parent().unwrap_or(&canonical).to_owned(),
-        );
+        let path = path.to_owned();
+        let beside = canonical.parent().unwrap_or(&canonical).to_owned();
         let file = Instructions {
             kind,
             level,
@@ -224,8 +222,9 @@ impl<'w> Loader<'w> {
         level: Level,
         hops: usize,
     ) -> Result<Rc<Document>, Reason> {
-        let (workspace, spec) = (self.workspace, &self.workspace.spec.loading);
-        if hops > spec.imports.hops {
+        let workspace = self.workspace;
+        let loading = &self.workspace.spec.loading;
+        if hops > loading.imports.hops {
             return Err(Reason::TooDeep);
         }
         if hops > 0

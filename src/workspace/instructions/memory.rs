@@ -29,13 +29,12 @@ pub fn index(workspace: &Workspace) -> Option<Instructions> {
     {
         return None;
     }
-    let (path, caps) = (self::path(workspace)?, &workspace.spec.loading.memory);
+    let path = path(workspace)?;
+    let caps = &workspace.spec.loading.memory;
     let canonical = workspace.reader.canonicalize(&path)?;
     let document = loader::loadable(workspace, &path, &canonical).ok()?;
-    let (text, blank) = (
-        document.text.trim(),
-        document.text.len() - document.text.trim_start().len(),
-    );
+    let text = document.text.trim();
+    let blank = document.text.len() - document.text.trim_start().len();
     let first_lines = text
         .match_indices('\n')
         .nth(caps.lines - 1)
@@ -55,15 +54,17 @@ pub fn index(workspace: &Workspace) -> Option<Instructions> {
 }
 
 pub fn piece(workspace: &Workspace) -> Option<Piece> {
-    let (memory, spec) = (index(workspace)?, &workspace.spec);
-    let (caps, wrapper_tokens) = (&spec.loading.memory, spec.loading.wrapper_tokens);
+    let memory = index(workspace)?;
+    let spec = &workspace.spec;
+    let caps = &spec.loading.memory;
+    let wrappers = spec.loading.wrapper_tokens;
     let mut lines: Vec<_> = memory.text().trim().lines().collect();
-    let mut overhead = wrapper_tokens.memory_block;
+    let mut overhead = wrappers.memory_block;
     if let Some(cut) = memory.cut {
         // A cut within the first line loses no whole line to quote.
         let lost = memory.document.text[cut..].strip_prefix('\n');
         lines.extend(lost.map(|lost| quoted_start(lost.trim_start(), caps.quotes_lost_chars)));
-        overhead += wrapper_tokens.memory_cut - wrapper_tokens.cut;
+        overhead += wrappers.memory_cut - wrappers.cut;
     }
     let lines: Vec<_> = lines
         .iter()

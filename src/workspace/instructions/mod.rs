@@ -258,8 +258,8 @@ impl Workspace {
 
     /// Leaves out what the start has loaded, and cuts the rest.
     fn settle(&self, mut loaded: Loaded) -> Loaded {
-        let spec = &self.spec.loading;
-        if !spec.start_imports_load_again {
+        let loading = &self.spec.loading;
+        if !loading.start_imports_load_again {
             let from_start: HashSet<_> = self
                 .at_start()
                 .files
@@ -273,11 +273,11 @@ impl Workspace {
         for file in &mut loaded.files {
             let text = &file.document.text;
             let max = match file.kind {
-                Kind::NestedAgents if utf16::len(text) > spec.agents_preview.over_chars => {
-                    Some(spec.agents_preview.chars)
+                Kind::NestedAgents if utf16::len(text) > loading.agents_preview.over_chars => {
+                    Some(loading.agents_preview.chars)
                 }
                 Kind::NestedAgents => None,
-                _ => spec.on_demand_chars(self.limits.model_window),
+                _ => loading.on_demand_chars(self.limits.model_window),
             };
             file.cut = max
                 .map(|max| utf16::whole_lines(text, max).len())
@@ -319,7 +319,8 @@ impl Workspace {
 
     /// Whether a folder belongs to the main checkout that this session's worktree lies in.
     fn is_around_worktree(&self, dir: &Path) -> bool {
-        let (root, main) = (self.project.root(), self.project.main_checkout.as_ref());
+        let root = self.project.root();
+        let main = self.project.main_checkout.as_ref();
         main.is_some_and(|main| dir.starts_with(main) && root.starts_with(dir) && dir != root)
     }
 

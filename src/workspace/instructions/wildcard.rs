@@ -110,15 +110,24 @@ fn names(path: &Path) -> Vec<Vec<char>> {
 
 /// Only the latest run is ever lengthened, which is enough, and keeps a pattern of many runs cheap.
 fn fits<P, T>(pattern: &[Part<P>], items: &[T], fits_one: impl Fn(&P, &T) -> bool) -> bool {
-    let (mut part, mut item, mut latest_run) = (0, 0, None);
+    let mut part = 0;
+    let mut item = 0;
+    let mut latest_run = None;
     while item < items.len() {
         match (pattern.get(part), latest_run) {
-            (Some(Part::AnyRun), _) => (part, latest_run) = (part + 1, Some((part + 1, item))),
-            (Some(Part::One(one)), _) if fits_one(one, &items[item]) => {
-                (part, item) = (part + 1, item + 1)
+            (Some(Part::AnyRun), _) => {
+                part += 1;
+                latest_run = Some((part, item));
             }
-            (_, Some((after, end))) => {
-                (part, item, latest_run) = (after, end + 1, Some((after, end + 1)))
+            (Some(Part::One(one)), _) if fits_one(one, &items[item]) => {
+                part += 1;
+                item += 1;
+            }
+            // A mismatch: the latest run takes one more item, and the parts after it start over.
+            (_, Some((after_run, run_end))) => {
+                part = after_run;
+                item = run_end + 1;
+                latest_run = Some((part, item));
             }
             (_, None) => return false,
         }
@@ -129,7 +138,8 @@ fn fits<P, T>(pattern: &[Part<P>], items: &[T], fits_one: impl Fn(&P, &T) -> boo
 }
 
 fn name(written: &str) -> Option<NamePattern> {
-    let (mut chars, mut parts) = (written.chars(), Vec::new());
+    let mut chars = written.chars();
+    let mut parts = Vec::new();
     while let Some(ch) = chars.next() {
         parts.push(match ch {
             '*' => Part::AnyRun,
@@ -147,7 +157,8 @@ fn class(chars: &mut Chars) -> Option<CharPattern> {
     let (inside, after) = chars.as_str().split_once(']')?;
     *chars = after.chars();
     let inside: Vec<_> = inside.chars().collect();
-    let (mut rest, mut ranges) = (inside.as_slice(), Vec::new());
+    let mut rest = inside.as_slice();
+    let mut ranges = Vec::new();
     while let [first, '-', last, more @ ..] | [first @ last, more @ ..] = rest {
         ranges.push(*first..=*last);
         rest = more;

@@ -91,7 +91,8 @@ fn tidied(yaml: &str) -> String {
 
 /// The library lets a `[…]` list or a quoted value go on in the first column, and the client doesn't.
 fn unindented_continuation(yaml: &str, syntax: &FrontmatterSyntax) -> Option<usize> {
-    let (mut awaited, mut after_comma) = (None, false);
+    let mut awaited = None;
+    let mut after_comma = false;
     for (index, line) in yaml.lines().enumerate() {
         let Some(closer) = awaited else {
             awaited = left_open(line);

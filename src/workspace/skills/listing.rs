@@ -97,7 +97,10 @@ pub fn entries(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize) -> Vec
     for (_, entry) in ranked {
         match room.checked_sub(extra(entry)) {
             Some(left) => room = left,
-            None => (entry.line, entry.loss) = (bare(entry), Some(Loss::Dropped)),
+            None => {
+                entry.line = bare(entry);
+                entry.loss = Some(Loss::Dropped);
+            }
         }
     }
     entries
@@ -112,7 +115,9 @@ pub fn description_cap(workspace: &Workspace) -> usize {
 }
 
 fn whole_entry(workspace: &Workspace, skill: &Rc<Skill>) -> Listed {
-    let (name, description, cap) = (&skill.name, &skill.description, description_cap(workspace));
+    let name = &skill.name;
+    let description = &skill.description;
+    let cap = description_cap(workspace);
     let label = match &skill.other_name {
         Some(other) if workspace.spec.loading.listing.shows_other_name => {
             format!("{name} ({other})")
@@ -150,15 +155,13 @@ fn whole_entry(workspace: &Workspace, skill: &Rc<Skill>) -> Listed {
 /// How much a skill has been used: its count, which fades with the days since its last use.
 fn usage(workspace: &Workspace, name: &str) -> f64 {
     const DAY_MILLISECONDS: f64 = 86_400_000.0;
-    let (usage, spec) = (
-        &workspace.state()["skillUsage"][name],
-        &workspace.spec.loading.listing,
-    );
+    let usage = &workspace.state()["skillUsage"][name];
+    let caps = &workspace.spec.loading.listing;
     let number = |key: &str| usage[key].as_f64().unwrap_or_default();
     let days =
         (workspace.machine.now.as_millisecond() as f64 - number("lastUsedAt")) / DAY_MILLISECONDS;
     number("usageCount")
         * 0.5_f64
-            .powf(days / spec.usage_half_life_days)
-            .max(spec.usage_floor)
+            .powf(days / caps.usage_half_life_days)
+            .max(caps.usage_floor)
 }

@@ -48,24 +48,26 @@ impl FromIterator<Skill> for Skills {
                 *holder = skill;
             }
         }
-        let (all, shadowed): (Vec<_>, Vec<_>) = found
-            .iter()
-            .cloned()
-            .partition(|skill| Rc::ptr_eq(holders[&skill.name], skill));
-        let rejection = |skill: &Rc<Skill>| {
-            let reason = Reason::Shadowed {
-                by: holders[&skill.name].path.clone(),
-            };
-            Rejection {
-                path: skill.path.clone(),
-                reason,
-                import: None,
-            }
+        let mut skills = Self {
+            all: Vec::new(),
+            rejected: Vec::new(),
         };
-        Self {
-            all,
-            rejected: shadowed.iter().map(rejection).collect(),
+        for skill in &found {
+            let holder = holders[&skill.name];
+            if Rc::ptr_eq(holder, skill) {
+                skills.all.push(Rc::clone(skill));
+            } else {
+                let reason = Reason::Shadowed {
+                    by: holder.path.clone(),
+                };
+                skills.rejected.push(Rejection {
+                    path: skill.path.clone(),
+                    reason,
+                    import: None,
+                });
+            }
         }
+        skills
     }
 }
 

@@ -182,10 +182,8 @@ fn parse_skill(
     is_command: bool,
     place: SkillPlace,
 ) -> Skill {
-    let (spec, frontmatter) = (
-        &workspace.spec.loading,
-        warnings::read_frontmatter(workspace, path, &raw),
-    );
+    let loading = &workspace.spec.loading;
+    let frontmatter = warnings::read_frontmatter(workspace, path, &raw);
     let (level, plugin) = match place {
         SkillPlace::Start(level) => (level, None),
         SkillPlace::Nested(_) => (Level::Project, None),
@@ -227,11 +225,11 @@ fn parse_skill(
         Some("name-only") => Visibility::NameOnly,
         _ => Visibility::Described,
     };
-    let description =
-        written.unwrap_or_else(|| stand_in(&raw[frontmatter.end..], spec.listing.stand_in_chars));
+    let description = written
+        .unwrap_or_else(|| stand_in(&raw[frontmatter.end..], loading.listing.stand_in_chars));
     let may_wait = matches!(place, SkillPlace::Start(_)) && !is_command;
     let scope = if may_wait {
-        Scope::from_frontmatter(&frontmatter, &spec.frontmatter)
+        Scope::from_frontmatter(&frontmatter, &loading.frontmatter)
     } else {
         None
     };

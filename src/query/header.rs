@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use crate::files::{Machine, Project};
-use crate::session::{Note, Session};
+pub use crate::session::Note;
+use crate::session::Session;
 use crate::spec::Spec;
 use crate::text::paths;
 use crate::transcript::TranscriptAt;

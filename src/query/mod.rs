@@ -18,7 +18,7 @@ mod work;
 pub use chat_instructions::ChatInstruction;
 pub use growth::Growth;
 pub use handoff::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
-pub use header::Header;
+pub use header::{Header, Note};
 pub use hook::HookAnswer;
 pub use status::{Status, StatusInput};
 pub use timeline::{PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline};

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::page::{Page, Tone};
 use crate::compact::evidence::Deviation;
-use crate::query::Header;
-use crate::session::Note;
+use crate::query::{Header, Note};
 use crate::spec::Spec;
 use crate::text::{format, paths};
 

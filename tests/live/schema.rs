@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Machine;
 use crate::{CLIENT, MODEL};
@@ -52,4 +52,58 @@ fn the_config_schema_refuses_unknown_keys_as_the_program_does() {
         (&schema["additionalProperties"], schema.get("required")),
         (&Value::Bool(false), None)
     );
+}
+
+/// The schemas are the contract with programs, so any change to one has to be seen and accepted.
+#[test]
+fn the_contract_is_as_it_was() {
+    let machine = Machine::with(&[]);
+    for name in [
+        "context", "compact", "why", "plan", "timeline", "handoff", "sessions", "verify", "lint",
+        "count", "config",
+    ] {
+        let schema = schema(&machine, name);
+        let mut outline = outlined(name, &schema);
+        for (name, definition) in schema["$defs"].as_object().into_iter().flatten() {
+            outline += &outlined(name, definition);
+        }
+        insta::assert_snapshot!(name, outline);
+    }
+}
+
+/// A type with one line for each of its fields, without the descriptions.
+fn outlined(name: &str, definition: &Value) -> String {
+    let Some(fields) = definition["properties"].as_object() else {
+        return format!("{name} = {}\n", type_of(definition));
+    };
+    let mut outline = format!("{name}\n");
+    for (field, schema) in fields {
+        let is_required = definition["required"]
+            .as_array()
+            .is_some_and(|keys| keys.contains(&json!(field)));
+        outline += &format!(
+            "  {field}{}: {}\n",
+            if is_required { "" } else { "?" },
+            type_of(schema)
+        );
+    }
+    outline
+}
+
+fn type_of(schema: &Value) -> String {
+    let choices = ["anyOf", "oneOf", "enum"]
+        .into_iter()
+        .find_map(|key| schema[key].as_array());
+    if let Some(choices) = choices {
+        return choices.iter().map(type_of).collect::<Vec<_>>().join(" | ");
+    }
+    let own = ["$ref", "const", "type"]
+        .into_iter()
+        .find_map(|key| schema.get(key))
+        .unwrap_or(schema);
+    let own = own.to_string().replace('"', "").replace("#/$defs/", "");
+    match schema.get("items").or(schema.get("additionalProperties")) {
+        Some(inner) => format!("{own} of {}", type_of(inner)),
+        None => own,
+    }
 }

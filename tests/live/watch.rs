@@ -30,10 +30,8 @@ impl Watch {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let (lines, (sender, frames)) = (
-            BufReader::new(child.stdout.take().unwrap()).lines(),
-            mpsc::channel(),
-        );
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, frames) = mpsc::channel();
         thread::spawn(move || {
             lines
                 .map_while(Result::ok)
@@ -151,4 +149,20 @@ fn clear_shows_at_once_although_the_old_file_is_written_last() {
     machine.touch(new.to_str().unwrap(), 0);
     append(&path, old.exit(), 0);
     assert_eq!(watch.next()["session"]["id"], cleared.id);
+}
+
+#[test]
+fn a_watch_shows_what_context_does_where_an_old_file_changed_last() {
+    let machine = Machine::with(&[]);
+    let old = begun(&machine, "old", "Hello.").save();
+    let mut new = machine.session(CLIENT, MODEL);
+    new.clock = 100;
+    machine.touch(
+        &new.say("Later.").reply(REPLY).save().to_string_lossy(),
+        110,
+    );
+    machine.touch(&old.to_string_lossy(), 900);
+    let frame = Watch::start(&machine, &[]).next();
+    assert_eq!(frame["session"]["id"], new.id);
+    assert_eq!(frame["window"], machine.json(&["context"])["window"]);
 }

@@ -2,12 +2,12 @@ use serde_json::{Value, json};
 
 use crate::support::{Machine, lines};
 
-const SQL_RULE: (&str, &str) = (
+pub const SQL_RULE: (&str, &str) = (
     ".claude/rules/sql.md",
     "---\npaths: db/**\n---\nReverse each migration.\n",
 );
 
-fn place(machine: &Machine, arguments: &[&str]) -> Value {
+pub fn place(machine: &Machine, arguments: &[&str]) -> Value {
     machine.json(&[&["why"], arguments].concat())["places"][0].take()
 }
 

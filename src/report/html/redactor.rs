@@ -3,9 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::piece::Piece;
-use crate::query::Header;
+use crate::query::{Header, Note};
 use crate::report::notes;
-use crate::session::Note;
 use crate::spec::{ConfigDir, Kind};
 use crate::text::{format, paths, secrets};
 

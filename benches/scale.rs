@@ -1,4 +1,5 @@
-//! How time and memory grow at ten times the input, and how far a scan is from merely counting lines.
+//! How time and memory grow at ten times the input, and how far a scan is from merely counting
+//! lines.
 //!
 //! It writes about 1.5 GB of made-up transcripts and repositories to a temporary folder.
 
@@ -94,7 +95,8 @@ fn cost(command: &mut Command) -> Result<Cost> {
     Ok(least)
 }
 
-/// A session in `home` of about this many bytes: turns that each read a file, with a compaction now and then.
+/// A session in `home` of about this many bytes: turns that each read a file, with a compaction now
+/// and then.
 fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
     let folder = home
         .join(".claude/projects")

@@ -1,4 +1,5 @@
-//! The estimator against tiktoken-rs, as ratios from one run: throughput, and the time to a first answer.
+//! The estimator against tiktoken-rs, as ratios from one run: throughput, and the time to a first
+//! answer.
 
 use std::fmt::Write;
 use std::fs;
@@ -36,7 +37,8 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// About a megabyte of what windows hold: prose, code, numbered reads, JSON with hashes, and other languages.
+/// About a megabyte of what windows hold: prose, code, numbered reads, JSON with hashes, and other
+/// languages.
 fn mixed_text() -> Result<String> {
     let mut text = String::new();
     let mut hash = 1_u64;
@@ -76,7 +78,8 @@ fn time_to_count_a_small_file() -> Result<f64> {
     })
 }
 
-/// The seconds of the fastest of several runs, which is the one that other programs disturbed least.
+/// The seconds of the fastest of several runs, which is the one that other programs disturbed
+/// least.
 fn fastest<T>(mut run: impl FnMut() -> Result<T>) -> Result<f64> {
     (0..15).try_fold(f64::INFINITY, |best, _| {
         let start = Instant::now();

@@ -13,17 +13,18 @@ use strum::IntoEnumIterator;
 use crate::files::Reader;
 use crate::spec::{Category, ClientVersion};
 
-pub const FILE_NAME: &str = ".ctxplan.yaml";
+pub(crate) const FILE_NAME: &str = ".ctxplan.yaml";
 /// A larger file is refused, since YAML's nesting makes parsing slow.
 const MAX_BYTES: usize = 32 << 10;
 
 /// The most tokens for each thing that has a budget.
-pub type Budgets = BTreeMap<Budgeted, u32>;
+pub(crate) type Budgets = BTreeMap<Budgeted, u32>;
 
-/// The optional file at a repository's root. A key that isn't known is an error, so that a typo can't hide a check.
+/// The optional file at a repository's root. A key that isn't known is an error, so that a typo
+/// can't hide a check.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Config {
+pub(crate) struct Config {
     /// The most tokens for `startup`, or for a category.
     pub budgets: Budgets,
     /// Phrases that must be in the window after any compaction.
@@ -34,7 +35,7 @@ pub struct Config {
 /// What `ctxplan lint` judges, and how strictly.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct LintSettings {
+pub(crate) struct LintSettings {
     /// A level for each lint that should not have its default.
     pub severity: BTreeMap<String, LintLevel>,
     /// Paths in which nothing is reported, written as in `.gitignore`.
@@ -44,7 +45,8 @@ pub struct LintSettings {
     /// The version of Claude Code to assume. The default is the newest known.
     #[schemars(with = "Option<String>")]
     pub client_version: Option<ClientVersion>,
-    /// The model's id or alias. The default is that of the repository's settings, or else the client's.
+    /// The model's id or alias. The default is that of the repository's settings, or else the
+    /// client's.
     pub model: Option<String>,
     /// The size of the window in tokens. The default is the model's.
     pub window: Option<NonZeroU32>,
@@ -54,7 +56,7 @@ pub struct LintSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Level")]
-pub enum LintLevel {
+pub(crate) enum LintLevel {
     Off,
     Note,
     Warning,
@@ -64,7 +66,7 @@ pub enum LintLevel {
 /// What a budget can be set for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-pub enum Budgeted {
+pub(crate) enum Budgeted {
     /// The text on disk that loads in every session.
     Startup,
     Category(Category),
@@ -118,20 +120,20 @@ impl std::fmt::Display for Budgeted {
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {err}", path.display())]
-pub struct BadConfig {
+pub(crate) struct BadConfig {
     pub path: PathBuf,
     pub err: serde_yaml::Error,
 }
 
 impl Config {
     /// Reads the file in `root`, if there is one.
-    pub fn load(reader: &Reader, root: &Path) -> Result<Self, BadConfig> {
+    pub(crate) fn load(reader: &Reader, root: &Path) -> Result<Self, BadConfig> {
         parse(reader, root)
     }
 }
 
 /// The budgets alone, whatever is wrong with the keys that only `lint` reads.
-pub fn load_budgets(reader: &Reader, root: &Path) -> Result<Budgets, BadConfig> {
+pub(crate) fn load_budgets(reader: &Reader, root: &Path) -> Result<Budgets, BadConfig> {
     #[derive(Default, Deserialize)]
     #[serde(default, deny_unknown_fields)]
     struct BudgetsOnly {

@@ -1,6 +1,8 @@
-//! The engine of `ctxplan`: what is in a Claude Code context window, and what will be there after a compaction.
+//! The engine of `ctxplan`: what is in a Claude Code context window, and what will be there after a
+//! compaction.
 //!
-//! The modules are layers, and each imports only from those listed before it in `docs/architecture.md`.
+//! The modules are layers, and each imports only from those listed before it in
+//! `docs/architecture.md`.
 
 mod cli;
 mod compact;
@@ -21,7 +23,8 @@ mod workspace;
 
 pub use cli::main;
 
-/// What the tests, the fuzz targets, the benchmarks and the token fitter reach for. It is no stable interface.
+/// What the tests, the fuzz targets, the benchmarks and the token fitter reach for. It is no stable
+/// interface.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::compact::{CompactRequest, Source};

@@ -58,7 +58,8 @@ pub enum Cause {
     EveryPrompt,
     /// A compaction brought it back.
     Restored,
-    /// The client says that the tools, servers or agents on the lines of its text are no longer there.
+    /// The client says that the tools, servers or agents on the lines of its text are no longer
+    /// there.
     Withdrawal,
     /// The model wrote it.
     Model,

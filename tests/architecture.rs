@@ -179,7 +179,8 @@ fn the_files_of_transcript_form_no_circle() {
     assert_eq!(needs, BTreeMap::new());
 }
 
-/// Each command has its `Args`, a module may have its `Error`, and the JSON types are named for their readers.
+/// Each command has its `Args`, a module may have its `Error`, and the JSON types are named for
+/// their readers.
 #[test]
 fn a_type_name_stands_for_one_thing() {
     let definition = Regex::new(r"(?m)^(?:pub\S* )?(?:struct|enum|trait|type) (\w+)").unwrap();

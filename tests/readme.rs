@@ -1,4 +1,5 @@
-//! The README's first screen is true: its command runs, and its picture is what that command prints.
+//! The README's first screen is true: its command runs, and its picture is what that command
+//! prints.
 
 #[path = "support/mod.rs"]
 pub mod support;

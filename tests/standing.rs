@@ -1,5 +1,6 @@
-//! Scores the search for plainly worded rules on the model-labelled prompts in `testdata/standing/`. It is meant to be
-//! precise, and to miss the many instructions that have no cue word.
+//! Scores the search for plainly worded rules on the model-labelled prompts in
+//! `testdata/standing/`. It is meant to be precise, and to miss the many instructions that have no
+//! cue word.
 
 use ctxplan::internals::{instructions, rank, secrets, sentences};
 use proptest::prelude::*;

@@ -1,4 +1,5 @@
-//! Fits the token estimator to samples with known counts, and measures it. docs/tokens.md gives the method.
+//! Fits the token estimator to samples with known counts, and measures it. docs/tokens.md gives the
+//! method.
 
 mod minimize;
 mod model;

@@ -1,4 +1,5 @@
-//! Finds the minimum of a smooth function by L-BFGS, in a fixed order of operations so that a fit can be repeated.
+//! Finds the minimum of a smooth function by L-BFGS, in a fixed order of operations so that a fit
+//! can be repeated.
 
 use std::collections::VecDeque;
 
@@ -12,7 +13,7 @@ struct Step {
 }
 
 /// Takes up to `steps` steps from `point`. `function` gives the value and the gradient.
-pub fn minimize(
+pub(crate) fn minimize(
     mut point: Vec<f64>,
     steps: usize,
     function: impl Fn(&[f64]) -> (f64, Vec<f64>),

@@ -1,5 +1,6 @@
-//! The regression: a sample's count is the sum of its chunks' costs, and a chunk's score is the weighted sum of its
-//! features. There is no intercept, so a short text is estimated just as a part of a long one is.
+//! The regression: a sample's count is the sum of its chunks' costs, and a chunk's score is the
+//! weighted sum of its features. There is no intercept, so a short text is estimated just as a part
+//! of a long one is.
 
 use std::array;
 
@@ -14,16 +15,18 @@ use crate::samples::Sample;
 use crate::sparse::{Matrix, add};
 use crate::terms::{Features, Term};
 
-/// The error expected of a sample, in tokens, over the root of its size: chunks err roughly independently.
+/// The error expected of a sample, in tokens, over the root of its size: chunks err roughly
+/// independently.
 const NOISE: f64 = 0.12;
 
 const STEPS: usize = 1500;
 
-/// A chunk that no sample holds is left out of the table if its spelling gives its cost to within this many tokens.
+/// A chunk that no sample holds is left out of the table if its spelling gives its cost to within
+/// this many tokens.
 const CLOSE_ENOUGH: f64 = 0.3;
 
 /// Samples, ready to be fitted.
-pub struct Corpus<'a> {
+pub(crate) struct Corpus<'a> {
     samples: &'a [Sample],
     features: &'a Features<'a>,
     /// How often each sample holds each chunk.
@@ -33,7 +36,7 @@ pub struct Corpus<'a> {
 }
 
 impl<'a> Corpus<'a> {
-    pub fn new(samples: &'a [Sample], features: &'a Features<'a>) -> Self {
+    pub(crate) fn new(samples: &'a [Sample], features: &'a Features<'a>) -> Self {
         let chunks = Matrix::new(
             samples
                 .iter()
@@ -49,7 +52,7 @@ impl<'a> Corpus<'a> {
     }
 
     /// The likeliest weights, given the samples whose index is `chosen`.
-    pub fn fit(&self, chosen: impl Fn(usize) -> bool) -> Model<'_> {
+    pub(crate) fn fit(&self, chosen: impl Fn(usize) -> bool) -> Model<'_> {
         let precisions: Vec<f64> = (self.samples.iter().enumerate())
             .map(|(index, sample)| {
                 if chosen(index) {
@@ -136,21 +139,22 @@ fn cost_slope(score: f64) -> f64 {
 }
 
 /// A weight for each feature of a corpus.
-pub struct Model<'a> {
+pub(crate) struct Model<'a> {
     corpus: &'a Corpus<'a>,
     weights: Vec<PerFamily>,
 }
 
 impl Model<'_> {
     /// An estimate for each sample of the corpus.
-    pub fn estimates(&self) -> Vec<PerFamily> {
+    pub(crate) fn estimates(&self) -> Vec<PerFamily> {
         self.corpus
             .chunks
             .times(&costs(&self.corpus.terms.times(&self.weights)))
     }
 
-    /// The model as `rules/tokens.bin`: the weights of features, and the costs of the chunks that features don't explain.
-    pub fn table(&self) -> Vec<u8> {
+    /// The model as `rules/tokens.bin`: the weights of features, and the costs of the chunks that
+    /// features don't explain.
+    pub(crate) fn table(&self) -> Vec<u8> {
         let clue_weights = self.clue_weights();
         let needs_listing = |(chunk, cost): &(Chunk, PerFamily)| {
             let mut score = [0.0; 2];

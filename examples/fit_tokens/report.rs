@@ -7,7 +7,7 @@ use ctxplan::internals::tokens::Family;
 use crate::samples::Sample;
 
 /// `estimate` takes a sample's index.
-pub fn print(samples: &[Sample], estimate: impl Fn(usize, Family) -> f64) {
+pub(crate) fn print(samples: &[Sample], estimate: impl Fn(usize, Family) -> f64) {
     for (family, name) in Family::ALL.into_iter().zip(["claude-3", "claude-4.7"]) {
         let mut by_kind: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
         for (index, sample) in samples.iter().enumerate() {

@@ -11,7 +11,7 @@ use ctxplan::internals::tokens::table::PerFamily;
 use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
-pub struct Sample {
+pub(crate) struct Sample {
     #[serde(deserialize_with = "normalized")]
     pub text: String,
     pub kind: String,
@@ -23,11 +23,12 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn counts(&self) -> PerFamily {
+    pub(crate) fn counts(&self) -> PerFamily {
         [self.claude_3, self.claude_47].map(|count| f64::from(count.get()))
     }
 
-    /// The package, session or document that the text is from. Samples of one origin share their rare words.
+    /// The package, session or document that the text is from. Samples of one origin share their
+    /// rare words.
     fn origin(&self) -> &str {
         let depth = match self.source.split_once(':') {
             Some(("npm" | "crate", _)) => 1,
@@ -45,7 +46,7 @@ fn normalized<'de, D: Deserializer<'de>>(text: D) -> Result<String, D::Error> {
     Ok(chunks::normalize(&String::deserialize(text)?).into_owned())
 }
 
-pub fn read(path: &Path) -> Result<Vec<Sample>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<Sample>> {
     let read = || {
         let mut lines = Vec::new();
         lzma_rs::xz_decompress(&mut fs::read(path)?.as_slice(), &mut lines)?;
@@ -59,7 +60,7 @@ pub fn read(path: &Path) -> Result<Vec<Sample>> {
 }
 
 /// Each sample's fold, under `count`. Samples of one origin share a fold.
-pub fn folds(samples: &[Sample], count: usize) -> Vec<usize> {
+pub(crate) fn folds(samples: &[Sample], count: usize) -> Vec<usize> {
     let mut origins: BTreeMap<&str, usize> =
         samples.iter().map(|sample| (sample.origin(), 0)).collect();
     for (number, fold) in origins.values_mut().enumerate() {

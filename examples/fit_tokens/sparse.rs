@@ -7,7 +7,7 @@ use ctxplan::internals::tokens::table::PerFamily;
 use rustc_hash::FxHashMap;
 
 /// A matrix whose columns are named by keys, and numbered as they first appear.
-pub struct Matrix<Key> {
+pub(crate) struct Matrix<Key> {
     pub keys: Vec<Key>,
     columns: FxHashMap<Key, u32>,
     rows: Vec<Vec<(u32, f32)>>,
@@ -15,7 +15,7 @@ pub struct Matrix<Key> {
 
 impl<Key: Clone + Eq + Hash> Matrix<Key> {
     /// The values of a key that comes twice in a row add up.
-    pub fn new(rows: impl Iterator<Item = impl IntoIterator<Item = (Key, f64)>>) -> Self {
+    pub(crate) fn new(rows: impl Iterator<Item = impl IntoIterator<Item = (Key, f64)>>) -> Self {
         let mut matrix = Self {
             keys: Vec::new(),
             columns: FxHashMap::default(),
@@ -35,12 +35,12 @@ impl<Key: Clone + Eq + Hash> Matrix<Key> {
         matrix
     }
 
-    pub fn column(&self, key: &Key) -> Option<usize> {
+    pub(crate) fn column(&self, key: &Key) -> Option<usize> {
         self.columns.get(key).map(|&column| column as usize)
     }
 
     /// The product with a figure for each column: a figure for each row.
-    pub fn times(&self, by_column: &[PerFamily]) -> Vec<PerFamily> {
+    pub(crate) fn times(&self, by_column: &[PerFamily]) -> Vec<PerFamily> {
         let add_cell =
             |sum, &(column, value): &(u32, f32)| add(sum, value.into(), by_column[column as usize]);
         self.rows
@@ -50,7 +50,7 @@ impl<Key: Clone + Eq + Hash> Matrix<Key> {
     }
 
     /// The product of the transpose with a figure for each row: a figure for each column.
-    pub fn transposed_times(&self, by_row: &[PerFamily]) -> Vec<PerFamily> {
+    pub(crate) fn transposed_times(&self, by_row: &[PerFamily]) -> Vec<PerFamily> {
         let mut sums = vec![[0.0; 2]; self.keys.len()];
         for (row, &figure) in self.rows.iter().zip(by_row) {
             for &(column, value) in row {
@@ -62,6 +62,6 @@ impl<Key: Clone + Eq + Hash> Matrix<Key> {
 }
 
 /// `sum + factor * figure`.
-pub fn add(sum: PerFamily, factor: f64, figure: PerFamily) -> PerFamily {
+pub(crate) fn add(sum: PerFamily, factor: f64, figure: PerFamily) -> PerFamily {
     [sum[0] + factor * figure[0], sum[1] + factor * figure[1]]
 }

@@ -8,7 +8,7 @@ use crate::vocabulary::Vocabularies;
 
 /// One term of a chunk's score.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Term<'a> {
+pub(crate) enum Term<'a> {
     /// A feature of any chunk.
     Feature(Feature),
     /// A feature of a chunk that no vocabulary knows, where spelling has more to explain.
@@ -31,7 +31,7 @@ pub enum Term<'a> {
 
 /// One way to encode a chunk.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Reading {
+pub(crate) struct Reading {
     vocabulary: usize,
     cut: usize,
     as_written: bool,
@@ -39,7 +39,7 @@ pub struct Reading {
 
 /// Kinds of chunk that behave alike.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Group {
+pub(crate) enum Group {
     Word,
     Digits,
     Marks,
@@ -61,7 +61,7 @@ impl Group {
 
 impl Term<'_> {
     /// The standard deviation of the weight before any sample is seen.
-    pub fn spread(&self) -> f64 {
+    pub(crate) fn spread(&self) -> f64 {
         match self {
             Self::Feature(feature) => match feature.kind {
                 FeatureKind::Shape => 0.5,
@@ -91,7 +91,7 @@ impl Term<'_> {
     }
 }
 
-pub struct Features<'a> {
+pub(crate) struct Features<'a> {
     vocabularies: &'a Vocabularies,
     contexts: &'a [String],
     known: FxHashSet<Chunk<'a>>,
@@ -99,7 +99,7 @@ pub struct Features<'a> {
 
 impl<'a> Features<'a> {
     /// The chunks of `contexts` count as known to the vocabularies.
-    pub fn new(vocabularies: &'a Vocabularies, contexts: &'a [String]) -> Self {
+    pub(crate) fn new(vocabularies: &'a Vocabularies, contexts: &'a [String]) -> Self {
         Self {
             vocabularies,
             contexts,
@@ -111,12 +111,12 @@ impl<'a> Features<'a> {
     }
 
     /// The known chunks in a fixed order, some of them more than once.
-    pub fn known(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
+    pub(crate) fn known(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
         self.contexts.iter().flat_map(|text| chunks::split(text))
     }
 
     /// The features of a chunk, with their values.
-    pub fn of(&self, chunk: Chunk<'a>) -> Vec<(Term<'a>, f64)> {
+    pub(crate) fn of(&self, chunk: Chunk<'a>) -> Vec<(Term<'a>, f64)> {
         let group = Group::of(&chunk);
         let is_known = self.known.contains(&chunk);
         let mut found = vec![
@@ -124,7 +124,8 @@ impl<'a> Features<'a> {
             (Term::Text(chunk.text.to_lowercase(), group), 1.0),
         ];
         if chunk.kind == ChunkKind::Run {
-            // Features would repeat with the character, and so make every run's cost a straight line.
+            // Features would repeat with the character, and so make every run's cost a straight
+            // line.
             for (length, c) in chunk.text.chars().enumerate() {
                 found.extend([Some(c), None].map(|c| (Term::Longer(c, length), 1.0)));
             }

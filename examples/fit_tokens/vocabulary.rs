@@ -1,6 +1,7 @@
 //! OpenAI's public vocabularies, as evidence of how common a string is.
 //!
-//! They are not Claude's, but a string that they merge early is one that any tokenizer is likely to hold whole.
+//! They are not Claude's, but a string that they merge early is one that any tokenizer is likely to
+//! hold whole.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,7 @@ use tiktoken_rs::{CoreBPE, Rank};
 /// The sizes at which a vocabulary is cut short, since Claude's may be of any size.
 const CUTS: [Rank; 7] = [1_000, 3_000, 7_000, 14_000, 28_000, 56_000, Rank::MAX];
 
-pub struct Vocabulary(FxHashMap<Vec<u8>, Rank>);
+pub(crate) struct Vocabulary(FxHashMap<Vec<u8>, Rank>);
 
 impl Vocabulary {
     fn new(encoder: &CoreBPE) -> Self {
@@ -24,7 +25,7 @@ impl Vocabulary {
     }
 
     /// How many tokens byte-pair encoding makes of `text` at each of the [`CUTS`].
-    pub fn lengths(&self, text: &str) -> [usize; CUTS.len()] {
+    pub(crate) fn lengths(&self, text: &str) -> [usize; CUTS.len()] {
         let bytes = text.as_bytes();
         let rank = |three: &[usize]| {
             self.0
@@ -53,14 +54,14 @@ impl Vocabulary {
     }
 }
 
-pub struct Vocabularies {
+pub(crate) struct Vocabularies {
     p50k: Vocabulary,
     cl100k: Vocabulary,
     o200k: Vocabulary,
 }
 
 impl Vocabularies {
-    pub fn load() -> Result<Self> {
+    pub(crate) fn load() -> Result<Self> {
         Ok(Self {
             p50k: Vocabulary::new(&tiktoken_rs::p50k_base()?),
             cl100k: Vocabulary::new(&tiktoken_rs::cl100k_base()?),
@@ -68,12 +69,13 @@ impl Vocabularies {
         })
     }
 
-    pub fn all(&self) -> [&Vocabulary; 3] {
+    pub(crate) fn all(&self) -> [&Vocabulary; 3] {
         [&self.p50k, &self.cl100k, &self.o200k]
     }
 
-    /// Texts that show each token in the forms that it is likely to take. Their chunks are those worth listing.
-    pub fn contexts(&self) -> Vec<String> {
+    /// Texts that show each token in the forms that it is likely to take. Their chunks are those
+    /// worth listing.
+    pub(crate) fn contexts(&self) -> Vec<String> {
         let common = self.cl100k.strings();
         let mut contexts = Vec::new();
         for token in common.union(&self.o200k.strings()) {

@@ -1,4 +1,5 @@
-//! Any text parses as an instruction file, and each character that is sent maps back to its place in the file.
+//! Any text parses as an instruction file, and each character that is sent maps back to its place
+//! in the file.
 #![no_main]
 
 use std::sync::LazyLock;

@@ -1,4 +1,5 @@
-//! Any `paths` can be matched against any file. The first line of the input is the file, and the rest are patterns.
+//! Any `paths` can be matched against any file. The first line of the input is the file, and the
+//! rest are patterns.
 #![no_main]
 
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! Any text has an estimate, which is zero only for no text or a byte-order mark, and stays in proportion to its bytes.
+//! Any text has an estimate, which is zero only for no text or a byte-order mark, and stays in
+//! proportion to its bytes.
 #![no_main]
 
 use ctxplan::internals::tokens::{self, Family, Tokens};

@@ -19,11 +19,12 @@ Examples:
   ctxplan compact                               each item's fate
   ctxplan compact --focus \"the auth bug fix\"    what matches it, and a line to paste
   ctxplan compact --up-to 12                    keep prompt 12 and all after it")]
-pub struct Args {
+pub(crate) struct Args {
     /// What the summary should dwell on, as in `/compact TEXT`
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     focus: Option<String>,
-    /// Summarize this prompt and all after it, as the rewind menu does; `timeline` gives the numbers
+    /// Summarize this prompt and all after it, as the rewind menu does; `timeline` gives the
+    /// numbers
     #[arg(long, value_name = "N", conflicts_with = "up_to")]
     from: Option<usize>,
     /// Summarize all before this prompt, and keep the rest
@@ -44,7 +45,7 @@ pub struct Args {
     session: SessionFlags,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
     let range = args
         .from

@@ -17,12 +17,12 @@ Examples:
   source <(ctxplan completions bash)
   ctxplan completions zsh > ~/.zfunc/_ctxplan
   ctxplan completions fish > ~/.config/fish/completions/ctxplan.fish")]
-pub struct Args {
+pub(crate) struct Args {
     /// The shell that will read it
     shell: Shell,
 }
 
-pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
     // The generator panics where it can't write, as to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(

@@ -23,7 +23,7 @@ const STANDARD_INPUT: &str = "-";
 Examples:
   ctxplan count CLAUDE.md .claude/rules
   git diff | ctxplan count --model claude-sonnet-4-6")]
-pub struct Args {
+pub(crate) struct Args {
     /// A text file, an image, or a folder less what git ignores [default: standard input]
     #[arg(value_name = "FILE", default_value = STANDARD_INPUT, hide_default_value = true)]
     files: Vec<PathBuf>,
@@ -32,7 +32,7 @@ pub struct Args {
     model: Option<String>,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let overrides = Overrides {
         model: args.model.clone(),
         ..Overrides::default()

@@ -13,8 +13,9 @@ use crate::{prose, spec};
 
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Session")]
-pub struct SessionFlags {
-    /// A transcript's file, or a session's id, the start of one, or its name [default: the project's newest]
+pub(crate) struct SessionFlags {
+    /// A transcript's file, or a session's id, the start of one, or its name [default: the
+    /// project's newest]
     #[arg(long, short, value_name = "SESSION")]
     session: Option<PathBuf>,
     /// Ignore sessions, and start from what is on disk
@@ -40,7 +41,7 @@ pub struct SessionFlags {
 }
 
 impl SessionFlags {
-    pub fn options(&self, host: &Host) -> Options {
+    pub(crate) fn options(&self, host: &Host) -> Options {
         Options {
             added: self.add_dir.iter().map(|dir| host.path(dir)).collect(),
             appended_prompt: self.append_system_prompt.clone(),
@@ -60,7 +61,7 @@ impl SessionFlags {
         }
     }
 
-    pub fn selector(&self, host: &Host) -> Selector {
+    pub(crate) fn selector(&self, host: &Host) -> Selector {
         match &self.session {
             Some(name) => Selector::Named(name.clone()),
             None if self.fresh => Selector::Fresh,
@@ -73,12 +74,12 @@ impl SessionFlags {
         }
     }
 
-    pub fn open(&self, host: &Host) -> anyhow::Result<Session> {
+    pub(crate) fn open(&self, host: &Host) -> anyhow::Result<Session> {
         open_session(&self.options(host), &self.selector(host))
     }
 }
 
-pub fn open_session(options: &Options, selector: &Selector) -> anyhow::Result<Session> {
+pub(crate) fn open_session(options: &Options, selector: &Selector) -> anyhow::Result<Session> {
     // The tables and the word lists are parsed on other cores while this one scans the transcript.
     for preload in [spec::preload, prose::preload] {
         _ = std::thread::Builder::new().spawn(preload);
@@ -87,7 +88,7 @@ pub fn open_session(options: &Options, selector: &Selector) -> anyhow::Result<Se
 }
 
 /// A number of tokens, with an optional `k` or `m`.
-pub fn tokens(text: &str) -> Result<Tokens, String> {
+pub(crate) fn tokens(text: &str) -> Result<Tokens, String> {
     let digits = text
         .to_lowercase()
         .replace([',', '_'], "")

@@ -19,7 +19,7 @@ use crate::text::format;
 Examples:
   ctxplan handoff                     print the note
   ctxplan handoff --out HANDOFF.md    then /clear, and start with @HANDOFF.md")]
-pub struct Args {
+pub(crate) struct Args {
     /// Write the note to this file, which must not exist yet
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Args {
     session: SessionFlags,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
     let note = query::handoff::run(&session)
         .context("there is no session to hand off; `ctxplan sessions --all` lists them")?;

@@ -14,9 +14,9 @@ use crate::{query, report};
       "PreCompact": [{"hooks": [{"type": "command", "command": "ctxplan hook"}]}],
       "SessionStart": [{"matcher": "compact", "hooks": [{"type": "command", "command": "ctxplan hook"}]}],
       "UserPromptSubmit": [{"hooks": [{"type": "command", "command": "ctxplan hook"}]}]}}"#)]
-pub struct Args {}
+pub(crate) struct Args {}
 
-pub fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     client::harmlessly(|| {
         if let Some(answer) = query::hook::run(&client::message()?, &host.machine, &host.cwd)? {
             host::print(report::hook::render(answer)?)?;

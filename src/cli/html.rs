@@ -14,7 +14,7 @@ use crate::report::html;
 use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
-pub struct HtmlFlag {
+pub(crate) struct HtmlFlag {
     /// Also write a self-contained page, with no conversation or file text unless --text is given
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
@@ -22,7 +22,7 @@ pub struct HtmlFlag {
 
 impl HtmlFlag {
     /// Writes the page, if one was asked for.
-    pub fn write(
+    pub(crate) fn write(
         &self,
         host: &Host,
         session: &Session,

@@ -29,7 +29,7 @@ Examples:
   ctxplan lint --explain dead-glob     read about one lint
 
 The exit status is 1 if a finding is as grave as --fail-on, and 2 if the lint could not run.")]
-pub struct Args {
+pub(crate) struct Args {
     /// The folder that a session starts in
     #[arg(value_name = "PATH", default_value = ".")]
     path: PathBuf,
@@ -49,7 +49,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["fix", "format", "json"])]
     diff: bool,
     /// Say what a lint finds, why it matters and what to do
-    #[arg(long, value_name = "LINT", value_parser = Lint::named, conflicts_with_all = ["fix", "diff", "base", "format", "json"])]
+    #[arg(long, value_name = "LINT", value_parser = Lint::named)]
+    #[arg(conflicts_with_all = ["fix", "diff", "base", "format", "json"])]
     explain: Option<&'static Lint>,
 }
 
@@ -69,7 +70,7 @@ enum FailOn {
     Never,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     if let Some(lint) = args.explain {
         host::print(manual::explain(lint, host.view(true)))?;
         return Ok(ExitCode::SUCCESS);

@@ -41,9 +41,9 @@ const EXIT_STATUS: &[(&str, &str)] = &[
 #[command(after_help = "\
 Examples:
   ctxplan manual > ~/.local/share/man/man1/ctxplan.1")]
-pub struct Args {}
+pub(crate) struct Args {}
 
-pub fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(_: &Args, _: &Host) -> anyhow::Result<ExitCode> {
     let mut program = Cli::command().disable_help_subcommand(true);
     let mut page = Vec::new();
     program.build();

@@ -1,4 +1,5 @@
-//! The command line: one file for each command. Only this module reads the environment, the clock and the terminal.
+//! The command line: one file for each command. Only this module reads the environment, the clock
+//! and the terminal.
 
 mod compact;
 mod completions;
@@ -24,8 +25,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-use host::Host;
 use jiff::Timestamp;
+
+use self::host::Host;
 
 const COULD_NOT_RUN: u8 = 2;
 
@@ -90,7 +92,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// A hook's status 2 blocks the client, so these commands succeed even on a flag that this version doesn't know.
+/// A hook's status 2 blocks the client, so these commands succeed even on a flag that this version
+/// doesn't know.
 fn is_run_by_the_client() -> bool {
     std::env::args_os()
         .nth(1)

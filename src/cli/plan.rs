@@ -17,7 +17,7 @@ use crate::{query, report};
 Examples:
   ctxplan plan                 carry on, compact, rewind, clear or switch model?
   ctxplan plan --cache cold    the same, as it would stand after a break")]
-pub struct Args {
+pub(crate) struct Args {
     /// Price the moves for this state of the prompt cache [default: as the transcript shows it]
     #[arg(long, value_name = "STATE")]
     cache: Option<CacheState>,
@@ -34,7 +34,7 @@ enum CacheState {
     Cold,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
     let note = query::handoff::run(&session).map(|note| report::handoff::render(&note));
     let is_warm = args.cache.map(|asked| asked == CacheState::Warm);

@@ -16,7 +16,7 @@ use crate::report::json;
 Examples:
   ctxplan schema compact
   ctxplan schema config > ctxplan.schema.json    for an editor to check .ctxplan.yaml")]
-pub struct Args {
+pub(crate) struct Args {
     /// A command, or `config` for .ctxplan.yaml
     name: SchemaName,
 }
@@ -36,7 +36,7 @@ enum SchemaName {
     Config,
 }
 
-pub fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
     host::print_json(&match args.name {
         SchemaName::Context => output::<json::Context>(),
         SchemaName::Compact => output::<json::compact::Compact>(),

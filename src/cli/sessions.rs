@@ -17,7 +17,7 @@ const USUAL_ROWS: usize = 18;
 Examples:
   ctxplan sessions                this project's latest
   ctxplan sessions --all -n 10    the last ten of any project")]
-pub struct Args {
+pub(crate) struct Args {
     /// List all sessions of every project
     #[arg(long, short)]
     all: bool,
@@ -26,7 +26,7 @@ pub struct Args {
     limit: Option<usize>,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
     let files = host.options().with_store(&reader, |store| {
         if args.all {

@@ -18,9 +18,9 @@ use crate::session::{Options, Selector, Session};
 #[command(after_help = r#"Examples:
   In ~/.claude/settings.json:
   {"statusLine": {"type": "command", "command": "ctxplan statusline"}}"#)]
-pub struct Args {}
+pub(crate) struct Args {}
 
-pub fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let status = match client::harmlessly(client::message) {
         Some(message) => {
             let input = StatusInput::new(&message);
@@ -33,7 +33,8 @@ pub fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         },
     };
     let line = statusline::render(&status);
-    // The client reads a pipe and draws the colours itself, so whether this is a terminal says nothing.
+    // The client reads a pipe and draws the colours itself, so whether this is a terminal says
+    // nothing.
     let line = if host.refuses_colour() {
         strip_str(&line).to_string()
     } else {

@@ -18,7 +18,7 @@ use crate::text::format;
 Examples:
   ctxplan timeline                the numbers for `compact --from` and `--up-to`
   ctxplan timeline --rewind 12    what a rewind to prompt 12 would not undo")]
-pub struct Args {
+pub(crate) struct Args {
     /// List what a rewind to this prompt would not undo
     #[arg(long, value_name = "N")]
     rewind: Option<usize>,
@@ -29,7 +29,7 @@ pub struct Args {
     session: SessionFlags,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
     let answer = query::timeline::run(&session);
     let header = Header::new(&session);

@@ -23,7 +23,7 @@ The exit status is 1 if a compaction went against the rules.
 Examples:
   ctxplan verify          this project's sessions
   ctxplan verify --all    those of every project")]
-pub struct Args {
+pub(crate) struct Args {
     /// Replay the sessions of every project
     #[arg(long, short)]
     all: bool,
@@ -38,7 +38,7 @@ pub struct Args {
     client_version: Option<ClientVersion>,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let options = Options {
         overrides: Overrides {
             version: args.client_version,

@@ -17,7 +17,7 @@ Examples:
   ctxplan why deploy                  is this skill listed, and does all of it last?
   ctxplan why \"never touch billing\"   where does this instruction stand?
   ctxplan why src/auth.ts             what does touching this file load?")]
-pub struct Args {
+pub(crate) struct Args {
     /// A path, a skill's name, or a phrase
     #[arg(value_name = "PATH|SKILL|TEXT", required = true)]
     subject: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Args {
     session: SessionFlags,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let subject = args.subject.join(" ");
     anyhow::ensure!(
         !subject.trim().is_empty(),

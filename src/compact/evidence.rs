@@ -1,9 +1,9 @@
-//! What a session proves about its client. Server-side flags can make a client differ from the tables.
+//! What a session proves about its client. Server-side flags can make a client differ from the
+//! tables.
 
 use std::path::Path;
 
 use super::{Inputs, files};
-use crate::files::Entry;
 use crate::piece::Cause;
 use crate::spec::models::name_of;
 use crate::spec::transcript::TRANSCRIPT;
@@ -27,8 +27,13 @@ pub enum Deviation {
     DroppedListing,
 }
 
-/// The largest request that this model answered, and the size at which this client last compacted by itself.
-pub fn sizes(transcript: &TranscriptAt, replayed: &WindowEvents, spec: &Spec) -> ObservedSizes {
+/// The largest request that this model answered, and the size at which this client last compacted
+/// by itself.
+pub(crate) fn sizes(
+    transcript: &TranscriptAt,
+    replayed: &WindowEvents,
+    spec: &Spec,
+) -> ObservedSizes {
     let model = spec.model.name.as_str();
     let live = replayed
         .requests()
@@ -56,8 +61,9 @@ pub fn sizes(transcript: &TranscriptAt, replayed: &WindowEvents, spec: &Spec) ->
     }
 }
 
-/// The survival table as the last compaction followed it, if this same client made that, and how the two differ.
-pub fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
+/// The survival table as the last compaction followed it, if this same client made that, and how
+/// the two differ.
+pub(crate) fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
     let spec = inputs.spec();
     let mut table = spec.survival.clone();
     let mut seen = Vec::new();
@@ -120,11 +126,14 @@ fn small_files_returned(inputs: Inputs, past: &Compaction) -> Option<bool> {
     is_needlessly_bare.then_some(false)
 }
 
-/// Whether a file is unchanged since a compaction, and far too small to have come back as a path for its size.
+/// Whether a file is unchanged since a compaction, and far too small to have come back as a path
+/// for its size.
 fn was_surely_small(inputs: Inputs, path: &Path, past: &Compaction) -> bool {
     let reader = &inputs.workspace.reader;
     let is_unchanged = inputs.has_disk()
-        && matches!(reader.entry(path), Some(Entry::File { modified: Some(modified), .. }) if Some(modified) <= past.at);
+        && reader
+            .changed_at(path)
+            .is_some_and(|changed| Some(changed) <= past.at);
     is_unchanged
         && reader.text(path).is_some_and(|text| {
             !files::is_large(path, &text, ESTIMATES.surely_small_factor, inputs.spec())

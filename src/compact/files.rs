@@ -25,7 +25,7 @@ const TRIGGERS: [AccessKind; 4] = [
 
 /// A file that the client remembers, and so may restore.
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub path: PathBuf,
     pub on_disk: OnDisk,
     /// The records that may hold a copy of it.
@@ -48,7 +48,8 @@ pub struct Candidate {
 enum Order {
     /// It won this slot in an earlier window.
     CarriedOver(Reverse<usize>),
-    /// The last compaction restored it with this event. A compaction restores the newest file first.
+    /// The last compaction restored it with this event. A compaction restores the newest file
+    /// first.
     Restored(Reverse<usize>),
     /// It was last read or changed at this event.
     Accessed(usize),
@@ -65,7 +66,7 @@ struct Rank {
 
 /// What the disk says of a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OnDisk {
+pub(crate) enum OnDisk {
     /// The disk was not asked, so the transcript's order stands.
     Unknown,
     Deleted,
@@ -82,8 +83,9 @@ pub struct Slot {
     pub piece: Option<Rc<Piece>>,
 }
 
-/// The files that the client remembers at the end of `events`, less those read in the kept messages.
-pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate> {
+/// The files that the client remembers at the end of `events`, less those read in the kept
+/// messages.
+pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate> {
     let restart = last_restart(events);
     let mut found = BTreeMap::<&Path, Candidate>::new();
     let mut read_in_kept = Vec::new();
@@ -94,7 +96,8 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
             AccessKind::Read | AccessKind::Written if before_restart => true,
             _ if before_restart => false,
             AccessKind::Loaded(_) => true,
-            // What the last compaction kept is in the window, but the client forgot that it had read it.
+            // What the last compaction kept is in the window, but the client forgot that it had
+            // read it.
             _ => !event.kept,
         };
         if !is_remembered {
@@ -122,9 +125,13 @@ pub fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate>
     found.into_values().collect()
 }
 
-/// The on-demand files that the window has held since before a restart, and that a touch since then would have loaded.
-/// The client doesn't send them twice, but it knows them again. `loaded_by` gives the files that a touch loads.
-pub fn found_again(events: &[Event], loaded_by: impl Fn(&Path) -> Vec<PathBuf>) -> Vec<Candidate> {
+/// The on-demand files that the window has held since before a restart, and that a touch since then
+/// would have loaded. The client doesn't send them twice, but it knows them again. `loaded_by`
+/// gives the files that a touch loads.
+pub(crate) fn found_again(
+    events: &[Event],
+    loaded_by: impl Fn(&Path) -> Vec<PathBuf>,
+) -> Vec<Candidate> {
     let Some(restart) = last_restart(events) else {
         return Vec::new();
     };
@@ -149,14 +156,15 @@ pub fn found_again(events: &[Event], loaded_by: impl Fn(&Path) -> Vec<PathBuf>) 
 }
 
 /// The candidates that win a slot, newest first. `since` is when the window opened.
-pub fn winners(
+pub(crate) fn winners(
     mut candidates: Vec<Candidate>,
     since: Option<Timestamp>,
     spec: &Spec,
 ) -> Vec<Candidate> {
     let caps = &spec.survival.files;
-    // Take a file that only the kept messages of the last compaction hold. A client that restores such files did so
-    // then, and the file has a newer event of its own. If it has none, it lost its slot and was forgotten.
+    // Take a file that only the kept messages of the last compaction hold. A client that restores
+    // such files did so then, and the file has a newer event of its own. If it has none, it lost
+    // its slot and was forgotten.
     candidates.retain(|candidate| !(candidate.is_inherited && caps.restores_what_kept_holds));
     candidates.sort_by_key(|candidate| Reverse(candidate.rank(since)));
     candidates.truncate(caps.slots);
@@ -210,8 +218,9 @@ impl Candidate {
         }
     }
 
-    /// The same file in the window after the one in which it won the slot `place`, behind all that is touched there.
-    pub fn carried_over(self, place: usize) -> Self {
+    /// The same file in the window after the one in which it won the slot `place`, behind all that
+    /// is touched there.
+    pub(crate) fn carried_over(self, place: usize) -> Self {
         Self {
             records: self.records,
             order: Order::CarriedOver(Reverse(place)),
@@ -219,8 +228,9 @@ impl Candidate {
         }
     }
 
-    /// The client ranks by the mtime that it last saw. A later change by another program hides that one, so such a
-    /// file goes by the session's own last change to it, or else below all of the session's changes.
+    /// The client ranks by the mtime that it last saw. A later change by another program hides that
+    /// one, so such a file goes by the session's own last change to it, or else below all of the
+    /// session's changes.
     fn rank(&self, since: Option<Timestamp>) -> Rank {
         let (seen, now) = match self.on_disk {
             OnDisk::Modified(now) if self.has_changed() => (self.written_at.or(since), Some(now)),
@@ -245,7 +255,7 @@ impl Candidate {
     }
 
     /// Whether it loaded on demand and is too long to come back as instructions.
-    pub fn is_too_long_to_reload(&self, spec: &Spec) -> bool {
+    pub(crate) fn is_too_long_to_reload(&self, spec: &Spec) -> bool {
         let max = spec.survival.files.nested_as_instructions_chars;
         self.loaded
             .as_ref()
@@ -254,7 +264,7 @@ impl Candidate {
     }
 
     /// The slot of a file that the client may no longer read.
-    pub fn refused(self) -> Slot {
+    pub(crate) fn refused(self) -> Slot {
         Slot {
             path: self.path,
             fate: Fate::Summarized,
@@ -264,7 +274,7 @@ impl Candidate {
     }
 
     /// The form in which it returns. `content` is the file as it is now, where that is known.
-    pub fn restored(self, content: Option<FileCopy>, spec: &Spec) -> Slot {
+    pub(crate) fn restored(self, content: Option<FileCopy>, spec: &Spec) -> Slot {
         let caps = &spec.survival.files;
         let wrappers = spec.survival.wrapper_tokens;
         if (self.held && !caps.restores_what_kept_holds)
@@ -310,8 +320,9 @@ impl Candidate {
     }
 }
 
-/// Whether a file of `scale` times this `text` is too large to be read again. Line numbers don't count.
-pub fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool {
+/// Whether a file of `scale` times this `text` is too large to be read again. Line numbers don't
+/// count.
+pub(crate) fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool {
     let caps = &spec.survival.files;
     let uncounted =
         extension(path).and_then(|extension| caps.uncounted_chars_by_extension.get(&extension));

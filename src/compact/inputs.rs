@@ -11,7 +11,8 @@ use crate::workspace::Workspace;
 pub enum Source {
     /// The disk, as it is now.
     Disk,
-    /// The transcript's copies and order alone, for a project that isn't here or a moment that has passed.
+    /// The transcript's copies and order alone, for a project that isn't here or a moment that has
+    /// passed.
     Transcript,
 }
 

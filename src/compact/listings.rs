@@ -1,4 +1,5 @@
-//! The skills and agents that a compaction would list: those on disk, and those that the client has from elsewhere.
+//! The skills and agents that a compaction would list: those on disk, and those that the client has
+//! from elsewhere.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use crate::workspace::skills::listing;
 use crate::workspace::{Listed, Revealed, agents, startup};
 
 /// The skills that this session has come upon since its start.
-pub fn revealed(inputs: Inputs) -> Revealed {
+pub(crate) fn revealed(inputs: Inputs) -> Revealed {
     let dirs = inputs
         .transcript
         .map(TranscriptAt::skill_dirs)
@@ -74,7 +75,7 @@ fn revealed_by(inputs: Inputs, events: &[Event], mut revealed: Revealed) -> Reve
 }
 
 /// The names of the skills that have a file, as far as the session has come upon them.
-pub fn skills_on_disk(inputs: Inputs) -> Vec<String> {
+pub(crate) fn skills_on_disk(inputs: Inputs) -> Vec<String> {
     let revealed = inputs.workspace.skills_given(&revealed(inputs));
     inputs
         .workspace
@@ -87,7 +88,7 @@ pub fn skills_on_disk(inputs: Inputs) -> Vec<String> {
 }
 
 /// The entries of the next skill and agent listings, without the client's own.
-pub fn next_entries(inputs: Inputs) -> Vec<Piece> {
+pub(crate) fn next_entries(inputs: Inputs) -> Vec<Piece> {
     let workspace = &inputs.workspace;
     let mut skills = workspace.skills_given(&revealed_since_restart(inputs));
     // A skill that waited for a match is listed late, so it is also late to get its description.
@@ -116,7 +117,7 @@ pub fn next_entries(inputs: Inputs) -> Vec<Piece> {
 }
 
 /// The skill listing that a new process owes its first prompt, where a compaction doesn't send one.
-pub fn due_listing(inputs: Inputs) -> Vec<Piece> {
+pub(crate) fn due_listing(inputs: Inputs) -> Vec<Piece> {
     let is_entry = |piece: &Piece| piece.kind == Kind::SkillEntry;
     let mut since_reply = inputs
         .replayed
@@ -142,7 +143,8 @@ pub fn due_listing(inputs: Inputs) -> Vec<Piece> {
         .collect()
 }
 
-/// The room that the client's own skills take in this session's listing, which differs from user to user.
+/// The room that the client's own skills take in this session's listing, which differs from user to
+/// user.
 fn logged_bundled_chars(inputs: Inputs) -> Option<usize> {
     let table = &inputs.spec().loading.listing.bundled;
     let on_disk = skills_on_disk(inputs);
@@ -172,8 +174,9 @@ fn logged_bundled_chars(inputs: Inputs) -> Option<usize> {
 
 /// The listed skills and agents that have no file here, and that will be listed again.
 ///
-/// An entry with no file either comes from elsewhere (`--plugin-dir`, `--agents`, a server, an account) or has lost
-/// its file. It is taken for the first unless a folder that could have held the file has changed since.
+/// An entry with no file either comes from elsewhere (`--plugin-dir`, `--agents`, a server, an
+/// account) or has lost its file. It is taken for the first unless a folder that could have held
+/// the file has changed since.
 fn entries_from_elsewhere(inputs: Inputs) -> Vec<Piece> {
     let skills = skills_on_disk(inputs)
         .into_iter()
@@ -215,7 +218,8 @@ fn entries_from_elsewhere(inputs: Inputs) -> Vec<Piece> {
         .collect()
 }
 
-/// Whether a folder that could have held an entry's file has changed since the client last vouched for the entry.
+/// Whether a folder that could have held an entry's file has changed since the client last vouched
+/// for the entry.
 fn may_be_deleted(
     inputs: Inputs,
     entry: &Piece,

@@ -1,37 +1,38 @@
 //! From a window to its forecast: each item's fate, and the window after the compaction.
 //!
-//! `restore` works out what the client puts back from its own memory, `reloaded` what it sends again from disk, and
-//! `summary` the rest. `evidence` lets what a session has shown outrank the survival table.
+//! `restore` works out what the client puts back from its own memory, `reloaded` what it sends
+//! again from disk, and `summary` the rest. `evidence` lets what a session has shown outrank the
+//! survival table.
 
-pub mod evidence;
-pub mod files;
+pub(crate) mod evidence;
+pub(crate) mod files;
 mod inputs;
-pub mod listings;
-pub mod ongoing;
-pub mod prompt_record;
+pub(crate) mod listings;
+pub(crate) mod ongoing;
+pub(crate) mod prompt_record;
 mod reloaded;
 mod restore;
-pub mod skills;
+pub(crate) mod skills;
 mod slots;
 mod split;
 mod summary;
-pub mod unlogged;
+pub(crate) mod unlogged;
 
 use std::borrow::Borrow;
 use std::collections::HashSet;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-pub use inputs::{Inputs, Source};
-pub use prompt_record::{
+pub(crate) use self::inputs::Inputs;
+pub use self::inputs::Source;
+pub(crate) use self::prompt_record::{
     Candidates, PromptRecord, RULE, SUMMARY_REQUEST, fair_length, shorten_pastes,
 };
-use reloaded::{FromDisk, reloaded};
-use restore::{Remembered, Restoration};
-pub use split::PromptRange;
-use summary::Summary;
-use unlogged::Inherited;
-
+use self::reloaded::{FromDisk, reloaded};
+use self::restore::{Remembered, Restoration};
+pub(crate) use self::split::PromptRange;
+use self::summary::Summary;
+use self::unlogged::Inherited;
 use crate::piece::{Cause, Piece};
 use crate::spec::{ESTIMATES, Fate, Kind, Spec, Survival};
 use crate::tokens::Tokens;
@@ -224,8 +225,8 @@ fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {
     )
 }
 
-/// What hooks will add to the next prompt, taken to be what they added to the last. They also run for a notice in
-/// mid-turn, so only one run counts.
+/// What hooks will add to the next prompt, taken to be what they added to the last. They also run
+/// for a notice in mid-turn, so only one run counts.
 fn prompt_hooks(window: &Window) -> Vec<Rc<Piece>> {
     let last_prompt = window.items.iter().map(|item| item.prompt).max();
     let from_hook = |item: &&Item| item.cause == Cause::EveryPrompt;

@@ -44,7 +44,7 @@ impl PlanFile {
 }
 
 /// The full reminder of plan mode, while that mode is on.
-pub fn plan_mode(events: &[Event]) -> Option<Rc<Piece>> {
+pub(crate) fn plan_mode(events: &[Event]) -> Option<Rc<Piece>> {
     let since_ended = events
         .iter()
         .rev()
@@ -57,14 +57,14 @@ pub fn plan_mode(events: &[Event]) -> Option<Rc<Piece>> {
 
 /// An entry of the task list, as the client saves it.
 #[derive(Clone, Debug, Deserialize)]
-pub struct ListedTask {
+pub(crate) struct ListedTask {
     pub id: String,
     pub status: String,
     pub subject: String,
 }
 
 /// The reminder that shows the task list.
-pub fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
+pub(crate) fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
     let lines: String = tasks
         .iter()
         .map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject))
@@ -74,7 +74,7 @@ pub fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
 }
 
 /// The background commands and agents that have not reported their end.
-pub fn running(events: &[Event]) -> Vec<Task> {
+pub(crate) fn running(events: &[Event]) -> Vec<Task> {
     let mut tasks = HashMap::new();
     for (place, event) in events.iter().enumerate() {
         match &event.step {
@@ -93,7 +93,7 @@ pub fn running(events: &[Event]) -> Vec<Task> {
 }
 
 /// The note that says a task is still running.
-pub fn note(task: &Task, spec: &Spec) -> Rc<Piece> {
+pub(crate) fn note(task: &Task, spec: &Spec) -> Rc<Piece> {
     let command = task.command.as_deref().unwrap_or_default();
     let name = if task.description.is_empty() {
         command

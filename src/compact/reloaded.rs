@@ -1,4 +1,5 @@
-//! What the client sends again after a compaction: from the disk where it is at hand, else as it was sent before.
+//! What the client sends again after a compaction: from the disk where it is at hand, else as it
+//! was sent before.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -12,18 +13,19 @@ use crate::workspace::{hooks, output_style, startup};
 
 /// The disk as it is now.
 #[derive(Clone, Debug, Default)]
-pub struct FromDisk {
+pub(crate) struct FromDisk {
     /// The start files, the output style, and the entries of the skills and agents.
     pub pieces: Vec<Piece>,
     /// The SessionStart commands that match a compaction.
     pub hooks: Vec<String>,
-    /// The names of the skills that have a file, listed or not. A listing can hide one among the client's own.
+    /// The names of the skills that have a file, listed or not. A listing can hide one among the
+    /// client's own.
     pub skills: Vec<String>,
 }
 
 impl FromDisk {
     /// None without the disk, and then what reloads is taken to be as it was.
-    pub fn new(inputs: Inputs) -> Option<Self> {
+    pub(crate) fn new(inputs: Inputs) -> Option<Self> {
         if !inputs.has_disk() {
             return None;
         }
@@ -48,8 +50,9 @@ impl FromDisk {
     }
 }
 
-/// The start files, listings, environment and hook output of the next window. `sent` is what the last one held.
-pub fn reloaded(
+/// The start files, listings, environment and hook output of the next window. `sent` is what the
+/// last one held.
+pub(crate) fn reloaded(
     sent: &[&Rc<Piece>],
     disk: Option<&FromDisk>,
     survival: &Survival,
@@ -81,8 +84,9 @@ pub fn reloaded(
     pieces
 }
 
-/// What makes two pieces copies of one thing. A server has two listings under one name, so there the text counts.
-pub fn identity(piece: &Piece) -> (Kind, String) {
+/// What makes two pieces copies of one thing. A server has two listings under one name, so there
+/// the text counts.
+pub(crate) fn identity(piece: &Piece) -> (Kind, String) {
     let by_text = matches!(
         piece.kind,
         Kind::McpListing | Kind::ToolNames | Kind::Hook | Kind::Command
@@ -98,7 +102,7 @@ pub fn identity(piece: &Piece) -> (Kind, String) {
 }
 
 /// The pieces, less the agents, servers and tools that a later piece withdrew.
-pub fn without_withdrawn(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
+pub(crate) fn without_withdrawn(sent: &[&Rc<Piece>]) -> Vec<Rc<Piece>> {
     let mut pieces = Vec::new();
     for piece in sent {
         let withdrawn: Vec<_> = piece.withdrawn().collect();
@@ -139,7 +143,7 @@ fn without(piece: Rc<Piece>, withdrawn: &[&str]) -> Option<Rc<Piece>> {
 }
 
 /// The pieces that would stay, had something later not replaced or withdrawn them.
-pub fn outdated(sent: &[&Rc<Piece>], survival: &Survival) -> Vec<Rc<Piece>> {
+pub(crate) fn outdated(sent: &[&Rc<Piece>], survival: &Survival) -> Vec<Rc<Piece>> {
     let mut styles: Vec<_> = sent
         .iter()
         .filter(|piece| piece.kind == Kind::OutputStyle)
@@ -161,7 +165,8 @@ pub fn outdated(sent: &[&Rc<Piece>], survival: &Survival) -> Vec<Rc<Piece>> {
         .collect()
 }
 
-/// A compaction repeats the style in force. One that was chosen since then arrives with the next prompt.
+/// A compaction repeats the style in force. One that was chosen since then arrives with the next
+/// prompt.
 fn new_style(sent: &[&Rc<Piece>], disk: &FromDisk) -> Option<Rc<Piece>> {
     let chosen = disk
         .pieces

@@ -1,4 +1,5 @@
-//! What a compaction puts back from the client's own memory: files, skills, the plan and the work under way.
+//! What a compaction puts back from the client's own memory: files, skills, the plan and the work
+//! under way.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -18,7 +19,7 @@ use crate::window::Item;
 use crate::workspace::{Workspace, hooks};
 
 /// What the client remembers at the end of a window.
-pub struct Remembered {
+pub(crate) struct Remembered {
     /// The files that win a slot, newest first.
     pub files: Vec<Candidate>,
     pub skills: Vec<Invoked>,
@@ -28,7 +29,7 @@ pub struct Remembered {
 }
 
 impl Remembered {
-    pub fn new(inputs: Inputs, inherited: Inherited, summarized: &Range<usize>) -> Self {
+    pub(crate) fn new(inputs: Inputs, inherited: Inherited, summarized: &Range<usize>) -> Self {
         let own = inputs.replayed.events.as_slice();
         let mut candidates = files::candidates(own, summarized);
         inherited.add_files_to(&mut candidates);
@@ -50,7 +51,7 @@ impl Remembered {
     }
 
     /// Reads the files, and so settles the form in which each returns.
-    pub fn restore(mut self, inputs: Inputs) -> Restoration {
+    pub(crate) fn restore(mut self, inputs: Inputs) -> Restoration {
         if inputs.has_disk() {
             for skill in &mut self.skills {
                 skill.cut_line = cut_line(inputs.workspace, skill);
@@ -172,7 +173,7 @@ impl Restoration {
 }
 
 /// A note in the client's own words, if this client writes it.
-pub fn note(name: &str, wrapper_tokens: Tokens, spec: &Spec) -> Option<Rc<Piece>> {
+pub(crate) fn note(name: &str, wrapper_tokens: Tokens, spec: &Spec) -> Option<Rc<Piece>> {
     (wrapper_tokens > 0).then(|| {
         Rc::new(
             Piece::new(Kind::Reminder, name, Cause::Restored)
@@ -182,7 +183,7 @@ pub fn note(name: &str, wrapper_tokens: Tokens, spec: &Spec) -> Option<Rc<Piece>
 }
 
 /// What comes with the prompt after a compaction, whatever the compaction itself restores.
-pub fn due_with_next_prompt(inputs: Inputs) -> Vec<Rc<Piece>> {
+pub(crate) fn due_with_next_prompt(inputs: Inputs) -> Vec<Rc<Piece>> {
     let listing = listings::due_listing(inputs).into_iter().map(Rc::new);
     due_task_list(inputs)
         .into_iter()
@@ -191,7 +192,8 @@ pub fn due_with_next_prompt(inputs: Inputs) -> Vec<Rc<Piece>> {
         .collect()
 }
 
-/// The plan as its file reads now. Without the disk, a copy of that file beats the text that plan mode logged.
+/// The plan as its file reads now. Without the disk, a copy of that file beats the text that plan
+/// mode logged.
 fn plan_file(inputs: Inputs, events: &[Event], candidates: &[Candidate]) -> PlanFile {
     let logged = PlanFile::new(events);
     let Some(path) = &logged.path else {

@@ -25,8 +25,9 @@ pub struct Invoked {
     pub piece: Option<Rc<Piece>>,
 }
 
-/// The skills that the client remembers, latest first. One that doesn't fit is passed over, and older ones are tried.
-pub fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
+/// The skills that the client remembers, latest first. One that doesn't fit is passed over, and
+/// older ones are tried.
+pub(crate) fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
     let caps = &spec.survival.skills;
     let known = KnownSkills::new(events);
     let mut skills = Vec::new();
@@ -94,7 +95,8 @@ struct KnownSkills<'e> {
     active: Runs<'e>,
     /// Those that the last compaction restored. A restart leaves no others active.
     restored: Runs<'e>,
-    /// Those that a compaction left out. They stay out until they are invoked again, even if room comes free.
+    /// Those that a compaction left out. They stay out until they are invoked again, even if room
+    /// comes free.
     left_out: Runs<'e>,
     /// The run that holds each skill's latest text.
     texts: BTreeMap<&'e str, &'e SkillRun>,
@@ -137,7 +139,8 @@ impl<'e> KnownSkills<'e> {
         }
     }
 
-    /// A skill answers to its folder's name and to the one in its frontmatter, but its text names the folder.
+    /// A skill answers to its folder's name and to the one in its frontmatter, but its text names
+    /// the folder.
     fn first_name(&mut self, run: &'e SkillRun) -> &'e str {
         if let Some(first) = run.path.as_deref().and_then(|path| self.names.get(path)) {
             self.aliases.insert(&run.name, first);

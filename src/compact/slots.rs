@@ -10,7 +10,7 @@ use crate::workspace::instructions::{exclusions, memory};
 use crate::workspace::{Trigger, Workspace};
 
 /// The candidates that win a slot, newest first.
-pub fn winners(inputs: Inputs, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+pub(crate) fn winners(inputs: Inputs, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let Inputs {
         workspace,
         replayed,
@@ -42,7 +42,7 @@ pub fn winners(inputs: Inputs, mut candidates: Vec<Candidate>) -> Vec<Candidate>
     files::winners(candidates, opened_at, inputs.spec())
 }
 
-pub fn fill(inputs: Inputs, winner: Candidate) -> Slot {
+pub(crate) fn fill(inputs: Inputs, winner: Candidate) -> Slot {
     if exclusions::read_is_denied(inputs.workspace, &winner.path) {
         return winner.refused();
     }
@@ -65,8 +65,9 @@ fn state_of(inputs: Inputs, path: &Path) -> OnDisk {
     }
 }
 
-/// Whether a file takes no slot even if it was read: the start files of the working, the user's and the managed
-/// folder, and the memory index. Those of a parent folder or of `.claude` take a slot like any file.
+/// Whether a file takes no slot even if it was read: the start files of the working, the user's and
+/// the managed folder, and the memory index. Those of a parent folder or of `.claude` take a slot
+/// like any file.
 fn is_slotless(inputs: Inputs, path: &Path) -> bool {
     let Workspace {
         project, machine, ..
@@ -97,7 +98,8 @@ fn is_slotless(inputs: Inputs, path: &Path) -> bool {
     .any(|own| own == dir)
 }
 
-/// The nested files that the last compaction named only because of their length, which the client then forgets.
+/// The nested files that the last compaction named only because of their length, which the client
+/// then forgets.
 fn forgotten_nested(inputs: Inputs) -> Vec<PathBuf> {
     let spec = inputs.spec();
     let caps = &spec.survival.files;

@@ -39,8 +39,8 @@ impl PromptRange {
     }
 }
 
-/// The kept part starts at the last response, unless that is the only one. With no response since the last
-/// compaction, it starts after the one that was kept then.
+/// The kept part starts at the last response, unless that is the only one. With no response since
+/// the last compaction, it starts after the one that was kept then.
 fn kept_from(events: &[Event]) -> Option<usize> {
     let mut responses = (0..events.len())
         .rev()
@@ -63,7 +63,8 @@ pub enum BadRange {
     #[error("the window holds no prompt to summarize from or up to")]
     NoPrompts,
     #[error(
-        "prompt {asked} is not in the window, which holds {first} to {last}; `ctxplan timeline` lists them"
+        "prompt {asked} is not in the window, which holds {first} to {last}; `ctxplan \
+         timeline` lists them"
     )]
     NotInWindow {
         asked: usize,

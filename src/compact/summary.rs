@@ -9,14 +9,14 @@ use crate::tokens::Tokens;
 use crate::window::total;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Summary {
+pub(crate) enum Summary {
     Given(Tokens),
     Guessed(Tokens),
 }
 
 impl Summary {
     /// Its size follows the model, not the window, unless there is little to summarize.
-    pub fn new(present: &[Fated], request: &CompactRequest, spec: &Spec) -> Self {
+    pub(crate) fn new(present: &[Fated], request: &CompactRequest, spec: &Spec) -> Self {
         if let Some(tokens) = request.summary_tokens {
             return Self::Given(tokens);
         }
@@ -33,7 +33,7 @@ impl Summary {
     }
 
     /// The summary in its wording, and the echo of the command that asked for it.
-    pub fn pieces(self, request: &CompactRequest, spec: &Spec) -> [Rc<Piece>; 2] {
+    pub(crate) fn pieces(self, request: &CompactRequest, spec: &Spec) -> [Rc<Piece>; 2] {
         let (Self::Given(tokens) | Self::Guessed(tokens)) = self;
         let wrappers = spec.survival.wrapper_tokens;
         let summary = Piece::new(Kind::Summary, "summary", Cause::Restored);
@@ -48,8 +48,9 @@ impl Summary {
         .map(Rc::new)
     }
 
-    /// The likely bounds of a window of `tokens` that holds this summary. All else may be off by the share `margin`.
-    pub fn range(self, tokens: Tokens, margin: f64) -> (Tokens, Tokens) {
+    /// The likely bounds of a window of `tokens` that holds this summary. All else may be off by
+    /// the share `margin`.
+    pub(crate) fn range(self, tokens: Tokens, margin: f64) -> (Tokens, Tokens) {
         let guess = match self {
             Self::Given(_) => 0.0,
             Self::Guessed(tokens) => tokens as f64,

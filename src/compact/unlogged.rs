@@ -1,7 +1,8 @@
 //! What the last compaction brought back and the transcript doesn't show.
 //!
-//! Any client logs what it reloads only with the next prompt. One before 2.1.143 never logs the files, the skills or
-//! the plan. Those return at every later compaction too, so the windows before are replayed in turn.
+//! Any client logs what it reloads only with the next prompt. One before 2.1.143 never logs the
+//! files, the skills or the plan. Those return at every later compaction too, so the windows before
+//! are replayed in turn.
 
 use std::iter::successors;
 use std::rc::Rc;
@@ -19,14 +20,14 @@ use crate::transcript::{Compaction, Event, SkillOrigin, SkillRun, Step, WindowEv
 
 /// What a window has from those before it, though no record of its own says so.
 #[derive(Default)]
-pub struct Inherited {
+pub(crate) struct Inherited {
     /// The plan and the skills.
     pub events: Vec<Event>,
     pub files: Vec<Candidate>,
 }
 
 impl Inherited {
-    pub fn add_files_to(&self, candidates: &mut Vec<Candidate>) {
+    pub(crate) fn add_files_to(&self, candidates: &mut Vec<Candidate>) {
         for file in &self.files {
             match candidates
                 .iter_mut()
@@ -40,7 +41,7 @@ impl Inherited {
 }
 
 /// The events that belong at the start of the window of `inputs`, and that no record gives.
-pub fn missing_events(inputs: Inputs) -> Vec<Event> {
+pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
     let Some((transcript, compaction)) = inputs.last_compaction() else {
         return Vec::new();
     };
@@ -79,8 +80,9 @@ pub fn missing_events(inputs: Inputs) -> Vec<Event> {
         .collect()
 }
 
-/// What the window of `inputs` has from the windows before it. It is empty where the client logs that.
-pub fn inherited(inputs: Inputs) -> Inherited {
+/// What the window of `inputs` has from the windows before it. It is empty where the client logs
+/// that.
+pub(crate) fn inherited(inputs: Inputs) -> Inherited {
     let earlier = successors(before_unlogged(inputs), |later| {
         before_unlogged(inputs.of_earlier(later))
     });
@@ -92,7 +94,7 @@ pub fn inherited(inputs: Inputs) -> Inherited {
         })
 }
 
-pub fn hides_what_it_restored(compaction: &Compaction) -> bool {
+pub(crate) fn hides_what_it_restored(compaction: &Compaction) -> bool {
     compaction
         .version
         .is_some_and(|version| version < TRANSCRIPT.restored_logged_since)
@@ -145,7 +147,8 @@ fn passed_on(earlier: Inputs, inherited: Inherited) -> Inherited {
     }
 }
 
-/// The steps by which the next window knows the plan and the `skills`, which are given latest first.
+/// The steps by which the next window knows the plan and the `skills`, which are given latest
+/// first.
 fn memory_steps(plan: PlanFile, skills: Vec<Invoked>) -> impl Iterator<Item = Step> {
     let runs = skills.into_iter().rev().map(|skill| SkillRun {
         name: skill.name,

@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-pub const FILE_NAME: &str = ".gitignore";
+pub(crate) const FILE_NAME: &str = ".gitignore";
 /// A larger one is not read.
-pub const MAX_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_BYTES: u64 = 1 << 20;
 
-/// One file of patterns. It is compiled only once a path is held against it, which a tracked path never is.
+/// One file of patterns. It is compiled only once a path is held against it, which a tracked path
+/// never is.
 #[derive(Debug)]
 pub struct IgnoreFile {
     /// The folder that its patterns count from.
@@ -45,17 +46,17 @@ impl IgnoreFile {
 
 /// The ignore files that hold in one folder, outermost first.
 #[derive(Clone, Debug, Default)]
-pub struct Ignores(Vec<Arc<IgnoreFile>>);
+pub(crate) struct Ignores(Vec<Arc<IgnoreFile>>);
 
 impl Ignores {
     /// Those of a folder one level down, which may have a `file` of its own.
-    pub fn with(mut self, file: Option<Arc<IgnoreFile>>) -> Self {
+    pub(crate) fn with(mut self, file: Option<Arc<IgnoreFile>>) -> Self {
         self.0.extend(file);
         self
     }
 
     /// Whether an entry of this folder is ignored. The nearest file that speaks of it decides.
-    pub fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {
+    pub(crate) fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {
         self.0
             .iter()
             .rev()
@@ -63,9 +64,9 @@ impl Ignores {
             == Some(true)
     }
 
-    /// Goes from `root` down into `dir`, and gives what holds there, with whether a folder on the way is ignored.
-    /// `file_in` gives a folder's own `.gitignore`.
-    pub fn descend(
+    /// Goes from `root` down into `dir`, and gives what holds there, with whether a folder on the
+    /// way is ignored. `file_in` gives a folder's own `.gitignore`.
+    pub(crate) fn descend(
         mut self,
         root: &Path,
         dir: &Path,
@@ -85,7 +86,7 @@ impl Ignores {
 }
 
 /// Compiles `.gitignore` lines. One that isn't valid matches nothing.
-pub fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore {
+pub(crate) fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore {
     let mut builder = GitignoreBuilder::new(".");
     builder.allow_unclosed_class(false);
     for line in lines {
@@ -94,8 +95,9 @@ pub fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore {
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
-/// The line that takes in a file. As in git, once a folder matches, nothing below it can be taken out again.
-pub fn ignoring<'m>(matcher: &'m Gitignore, relative: &Path) -> Option<&'m str> {
+/// The line that takes in a file. As in git, once a folder matches, nothing below it can be taken
+/// out again.
+pub(crate) fn ignoring<'m>(matcher: &'m Gitignore, relative: &Path) -> Option<&'m str> {
     let steps = relative
         .ancestors()
         .filter(|step| !step.as_os_str().is_empty());

@@ -52,8 +52,8 @@ impl Machine {
         }
     }
 
-    /// The folder in which the client keeps the transcripts or memory of `project`. A long name is cut and given a
-    /// hash. The name follows from the path alone, so nothing is read.
+    /// The folder in which the client keeps the transcripts or memory of `project`. A long name is
+    /// cut and given a hash. The name follows from the path alone, so nothing is read.
     pub fn project_dir(&self, project: &Path) -> Option<PathBuf> {
         let mut name = paths::dir_name(project);
         let max_chars = TRANSCRIPT.project_dir_chars;

@@ -1,14 +1,14 @@
-//! Reading and writing files. All reads but a transcript's go through [`Files`], so that the same engine serves the disk
-//! and a repository seen alone.
+//! Reading and writing files. All reads but a transcript's go through [`Files`], so that the same
+//! engine serves the disk and a repository seen alone.
 
-pub mod gitignore;
+pub(crate) mod gitignore;
 mod machine;
 mod overlay;
 mod project;
 mod reader;
-pub mod repository;
-pub mod save;
-pub mod unignored;
+pub(crate) mod repository;
+pub(crate) mod save;
+pub(crate) mod unignored;
 mod warning;
 
 use std::ffi::OsString;
@@ -17,12 +17,14 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use jiff::Timestamp;
-pub use machine::Machine;
-pub use project::Project;
-pub use reader::{MAX_FILE_BYTES, Reader};
-pub use repository::{ROOT, display_path};
-pub use save::{Replaces, Save, save};
-pub use warning::{FrontmatterProblem, ReadFailure, Warning, WarningKind};
+
+pub use self::machine::Machine;
+pub(crate) use self::project::Project;
+pub(crate) use self::reader::MAX_FILE_BYTES;
+pub use self::reader::Reader;
+pub(crate) use self::repository::{ROOT, display_path};
+pub(crate) use self::save::{Replaces, Save, save};
+pub(crate) use self::warning::{FrontmatterProblem, ReadFailure, Warning, WarningKind};
 
 /// What is at a path once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +134,6 @@ impl Files for Disk {
 }
 
 /// A file's extension as the client compares it: in lower case.
-pub fn extension(path: &Path) -> Option<String> {
+pub(crate) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_string_lossy().to_lowercase())
 }

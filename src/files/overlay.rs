@@ -1,4 +1,5 @@
-//! A tree of files with one file added or changed, in which a change can be tried before it is advised.
+//! A tree of files with one file added or changed, in which a change can be tried before it is
+//! advised.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,7 @@ use std::rc::Rc;
 
 use super::{Child, Entry, Files};
 
-pub struct Overlay {
+pub(crate) struct Overlay {
     base: Rc<dyn Files>,
     /// Canonical.
     path: PathBuf,
@@ -14,7 +15,7 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    pub fn new(base: Rc<dyn Files>, path: &Path, text: String) -> Self {
+    pub(crate) fn new(base: Rc<dyn Files>, path: &Path, text: String) -> Self {
         Self {
             path: resolve(&*base, path),
             base,

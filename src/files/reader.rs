@@ -1,4 +1,5 @@
-//! Reads text, JSON and folders from a [`Files`]. One bad file gives a warning, and the run goes on.
+//! Reads text, JSON and folders from a [`Files`]. One bad file gives a warning, and the run goes
+//! on.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -15,8 +16,9 @@ use super::gitignore::IgnoreFile;
 use super::overlay::Overlay;
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
 
-/// No file is read past this size, which is far above what the client itself accepts as instructions.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
+/// No file is read past this size, which is far above what the client itself accepts as
+/// instructions.
+pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// No search goes on past this many names, which only a link to some large folder would reach.
 const MAX_NAMES_SEARCHED: usize = 100_000;
@@ -43,7 +45,8 @@ impl Reader {
         Self::new(Overlay::new(Rc::clone(&self.files), path, text))
     }
 
-    /// What is at a path. One that can't be reached, as through a locked folder or a loop of links, gives a warning.
+    /// What is at a path. One that can't be reached, as through a locked folder or a loop of links,
+    /// gives a warning.
     pub fn entry(&self, path: &Path) -> Option<Entry> {
         use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
         match self.files.entry(path) {
@@ -130,7 +133,8 @@ impl Reader {
         children
     }
 
-    /// The paths in a folder that the client can open, sorted by name. A folder that isn't there has none.
+    /// The paths in a folder that the client can open, sorted by name. A folder that isn't there
+    /// has none.
     pub fn children(&self, dir: &Path) -> Vec<PathBuf> {
         if !self.is_dir(dir) {
             return Vec::new();

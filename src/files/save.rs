@@ -8,7 +8,7 @@ use anyhow::Context;
 use tempfile::NamedTempFile;
 
 /// A file to write. Any missing folder above it is made.
-pub struct Save<'s> {
+pub(crate) struct Save<'s> {
     /// No link, since a link would be replaced and not followed.
     pub path: PathBuf,
     pub text: &'s str,
@@ -17,22 +17,24 @@ pub struct Save<'s> {
 
 /// What may be at the path already.
 #[derive(Clone, Copy)]
-pub enum Replaces<'r> {
+pub(crate) enum Replaces<'r> {
     Nothing,
     /// A file that still holds this text.
     Text(&'r str),
     Anything,
 }
 
-/// Writes each file beside its place, and moves them in only once all are written. So a full disk changes none.
-pub fn save(files: &[Save]) -> anyhow::Result<()> {
+/// Writes each file beside its place, and moves them in only once all are written. So a full disk
+/// changes none.
+pub(crate) fn save(files: &[Save]) -> anyhow::Result<()> {
     let _signals = signals::Deferred::new()?;
     let failure = |file: &Save| format!("can't write {}", file.path.display());
     let mut drafts = Vec::new();
     for file in files {
         drafts.push((file, file.draft().with_context(|| failure(file))?));
     }
-    // Text that moves from an old file to a new one must reach the new one first, should a move fail.
+    // Text that moves from an old file to a new one must reach the new one first, should a move
+    // fail.
     drafts.sort_by_key(|(file, _)| !matches!(file.replaces, Replaces::Nothing));
     for (file, draft) in drafts {
         file.move_in(draft).with_context(|| failure(file))?;
@@ -71,7 +73,8 @@ impl Save<'_> {
         if permissions.is_none() {
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         }
-        // A missing folder is made only once every draft is written, so the draft waits in the nearest one above.
+        // A missing folder is made only once every draft is written, so the draft waits in the
+        // nearest one above.
         let dir = self
             .dir()
             .ancestors()
@@ -104,14 +107,15 @@ mod signals {
     #[cfg(not(unix))]
     const ENDING: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
 
-    /// While this lives, Ctrl-C and the like wait, so that no draft is left behind. They take effect as it is dropped.
-    pub struct Deferred {
+    /// While this lives, Ctrl-C and the like wait, so that no draft is left behind. They take
+    /// effect as it is dropped.
+    pub(crate) struct Deferred {
         caught: Arc<AtomicUsize>,
         is_over: Arc<AtomicBool>,
     }
 
     impl Deferred {
-        pub fn new() -> io::Result<Self> {
+        pub(crate) fn new() -> io::Result<Self> {
             let deferred = Self {
                 caught: Arc::default(),
                 is_over: Arc::default(),

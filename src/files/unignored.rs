@@ -6,14 +6,14 @@ use super::gitignore::Ignores;
 use super::{Child, Project, Reader, gitignore};
 
 /// Whether the repository at `root` ignores a folder, or one above it.
-pub fn is_ignored_dir(reader: &Reader, root: &Path, dir: &Path) -> bool {
+pub(crate) fn is_ignored_dir(reader: &Reader, root: &Path, dir: &Path) -> bool {
     let (_, is_ignored) = descend(reader, root, dir);
     is_ignored
 }
 
-/// The files below `dir` by name, less those that git ignores and `is_wanted` doesn't ask for. No link is followed.
-/// The walk stops once it has seen `max` names.
-pub fn files_below(
+/// The files below `dir` by name, less those that git ignores and `is_wanted` doesn't ask for. No
+/// link is followed. The walk stops once it has seen `max` names.
+pub(crate) fn files_below(
     reader: &Reader,
     dir: &Path,
     max: usize,

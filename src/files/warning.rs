@@ -1,4 +1,5 @@
-//! What goes wrong with one file without stopping the run. `report::warnings` has the words for each.
+//! What goes wrong with one file without stopping the run. `report::warnings` has the words for
+//! each.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,8 @@ pub struct Warning {
     pub kind: WarningKind,
 }
 
-/// A `String` in a variant is the cause, in the words of the system or the parser, unless the variant says otherwise.
+/// A `String` in a variant is the cause, in the words of the system or the parser, unless the
+/// variant says otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WarningKind {
     // Any file.

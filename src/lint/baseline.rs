@@ -1,4 +1,5 @@
-//! Compares a report with that on an earlier revision, so that only what a change brings is reported.
+//! Compares a report with that on an earlier revision, so that only what a change brings is
+//! reported.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -9,7 +10,7 @@ use crate::tokens::Tokens;
 
 /// What was there before the change.
 #[derive(Clone, Debug)]
-pub struct Baseline {
+pub(crate) struct Baseline {
     pub revision: String,
     /// The findings that are left out, because the revision has them too.
     pub known: usize,
@@ -19,15 +20,16 @@ pub struct Baseline {
 
 /// What a change adds to every session that starts in one folder.
 #[derive(Clone, Debug)]
-pub struct StartupGrowth {
+pub(crate) struct StartupGrowth {
     pub tokens: Tokens,
     /// The largest change first.
     pub by_file: Vec<(PathBuf, Tokens)>,
 }
 
 impl LintReport {
-    /// Keeps the findings that `earlier` lacks, or has less gravely. A sum that was over its limit and has grown is new.
-    pub fn since(mut self, earlier: &Self, revision: &str) -> Self {
+    /// Keeps the findings that `earlier` lacks, or has less gravely. A sum that was over its limit
+    /// and has grown is new.
+    pub(crate) fn since(mut self, earlier: &Self, revision: &str) -> Self {
         let mut known = HashMap::<_, Vec<_>>::new();
         for reported in earlier.findings.iter().rev() {
             known.entry(reported.identity()).or_default().push(reported);
@@ -35,7 +37,8 @@ impl LintReport {
         let all = self.findings.len();
         self.findings.retain(|reported| {
             let before = known.get_mut(&reported.identity());
-            // A finding is old if the revision had it at least as gravely, and a sum has not grown since.
+            // A finding is old if the revision had it at least as gravely, and a sum has not grown
+            // since.
             let has_grown = |old: &Reported| {
                 reported.lint.granularity == Granularity::Session
                     && reported.finding.tokens > old.finding.tokens

@@ -19,12 +19,13 @@ pub enum Severity {
 }
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub(crate) struct Finding {
     /// A regular file, never a link to it.
     pub path: PathBuf,
     /// Bytes of the file. It is empty for the file as a whole.
     pub span: Range<usize>,
-    /// What tells it from the lint's other findings in the file, and stays the same when lines move.
+    /// What tells it from the lint's other findings in the file, and stays the same when lines
+    /// move.
     pub subject: String,
     /// What is wrong, with its cost or consequence.
     pub message: String,
@@ -38,15 +39,16 @@ pub struct Finding {
 
 /// Edits that mend a finding. They are applied together or not at all.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
+pub(crate) struct Fix {
     /// No two of them overlap.
     pub edits: Vec<Edit>,
     pub applicability: Applicability,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Applicability {
-    /// `--fix` applies it, once a trial has shown that it brings no new finding and keeps no file from loading.
+pub(crate) enum Applicability {
+    /// `--fix` applies it, once a trial has shown that it brings no new finding and keeps no file
+    /// from loading.
     Safe,
     /// It failed that trial, or a person has to judge it. `--fix` leaves it.
     Unsafe,
@@ -54,14 +56,18 @@ pub enum Applicability {
 
 /// A mechanical change to a file, which is created if it isn't there.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
+pub(crate) struct Edit {
     pub path: PathBuf,
     pub range: Range<usize>,
     pub text: String,
 }
 
 impl Finding {
-    pub fn new(path: &Path, message: impl Into<String>, next_step: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        path: &Path,
+        message: impl Into<String>,
+        next_step: impl Into<String>,
+    ) -> Self {
         Self {
             path: path.to_owned(),
             span: 0..0,
@@ -74,25 +80,25 @@ impl Finding {
         }
     }
 
-    pub fn at(self, span: Range<usize>) -> Self {
+    pub(crate) fn at(self, span: Range<usize>) -> Self {
         Self { span, ..self }
     }
 
-    pub fn about(self, subject: impl Into<String>) -> Self {
+    pub(crate) fn about(self, subject: impl Into<String>) -> Self {
         Self {
             subject: subject.into(),
             ..self
         }
     }
 
-    pub fn costing(self, tokens: Tokens) -> Self {
+    pub(crate) fn costing(self, tokens: Tokens) -> Self {
         Self {
             tokens: Some(tokens),
             ..self
         }
     }
 
-    pub fn note_if(self, is_mild: bool) -> Self {
+    pub(crate) fn note_if(self, is_mild: bool) -> Self {
         Self {
             severity: is_mild.then_some(Severity::Note).or(self.severity),
             ..self
@@ -100,7 +106,7 @@ impl Finding {
     }
 
     /// With a safe fix of these edits, if there are any.
-    pub fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub(crate) fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
         let edits = Vec::from_iter(edits);
         let fix = (!edits.is_empty()).then_some(Fix {
             edits,
@@ -109,19 +115,19 @@ impl Finding {
         Self { fix, ..self }
     }
 
-    pub fn with_unsafe_fix(mut self) -> Self {
+    pub(crate) fn with_unsafe_fix(mut self) -> Self {
         self.mark_fix_unsafe();
         self
     }
 
-    pub fn mark_fix_unsafe(&mut self) {
+    pub(crate) fn mark_fix_unsafe(&mut self) {
         if let Some(fix) = &mut self.fix {
             fix.applicability = Applicability::Unsafe;
         }
     }
 
     /// The fix that `--fix` applies, if there is one.
-    pub fn safe_fix(&self) -> Option<&Fix> {
+    pub(crate) fn safe_fix(&self) -> Option<&Fix> {
         self.fix
             .as_ref()
             .filter(|fix| fix.applicability == Applicability::Safe)
@@ -129,7 +135,7 @@ impl Finding {
 }
 
 impl Edit {
-    pub fn new(path: &Path, range: Range<usize>, text: impl Into<String>) -> Self {
+    pub(crate) fn new(path: &Path, range: Range<usize>, text: impl Into<String>) -> Self {
         Self {
             path: path.to_owned(),
             range,
@@ -138,7 +144,7 @@ impl Edit {
     }
 
     /// The file's text after the edit, by which a lint can ask the engine whether its fix works.
-    pub fn applied_to(&self, raw: &str) -> String {
+    pub(crate) fn applied_to(&self, raw: &str) -> String {
         [&raw[..self.range.start], &self.text, &raw[self.range.end..]].concat()
     }
 }

@@ -1,4 +1,5 @@
-//! Tries the findings' edits in memory, and keeps those that do no harm. `--diff` shows all that `--fix` writes.
+//! Tries the findings' edits in memory, and keeps those that do no harm. `--diff` shows all that
+//! `--fix` writes.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -14,12 +15,13 @@ use crate::files::repository::Repository;
 use crate::tokens::Tokens;
 use crate::workspace::ScopedRule;
 
-/// Each simulation lints the whole repository again. The fixes that this many can't clear are left to a person.
+/// Each simulation lints the whole repository again. The fixes that this many can't clear are left
+/// to a person.
 const MAX_SIMULATIONS: usize = 64;
 
 /// A file before and after its fixes.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub(crate) struct Change {
     pub path: PathBuf,
     /// Nothing for a new file.
     pub before: Option<String>,
@@ -27,7 +29,7 @@ pub struct Change {
 }
 
 #[derive(Debug)]
-pub struct Fixed {
+pub(crate) struct Fixed {
     pub changes: Vec<Change>,
     /// What is left to report once the changes are saved.
     pub report: LintReport,
@@ -46,9 +48,9 @@ struct Simulator<'s> {
     simulations_left: usize,
 }
 
-/// Works out the fixes of the findings that `narrow` keeps. In `report`, a fix that would do harm is marked unsafe,
-/// and each start learns what the others add to it.
-pub fn apply_fixes(
+/// Works out the fixes of the findings that `narrow` keeps. In `report`, a fix that would do harm
+/// is marked unsafe, and each start learns what the others add to it.
+pub(crate) fn apply_fixes(
     linter: &Linter,
     repository: &Rc<Repository>,
     report: &mut LintReport,
@@ -113,7 +115,8 @@ impl Simulator<'_> {
                 accepted.extend(batch);
                 best = Some(trial);
             } else if batch.len() > 1 {
-                // The fixes that edit a harmed file are the suspects. Where that doesn't split the batch, halving does.
+                // The fixes that edit a harmed file are the suspects. Where that doesn't split the
+                // batch, halving does.
                 let (mut suspects, mut others): (Vec<_>, Vec<_>) = batch
                     .iter()
                     .partition(|fix| fix.edits.iter().any(|edit| harmed.contains(&edit.path)));
@@ -141,8 +144,8 @@ impl Simulator<'_> {
         Trial { changes, report }
     }
 
-    /// The files that have a new finding, or that could load and no longer can. The second holds even where the lint
-    /// that would tell is turned off.
+    /// The files that have a new finding, or that could load and no longer can. The second holds
+    /// even where the lint that would tell is turned off.
     fn harmed(&self, before: &LintReport, after: &LintReport) -> HashSet<PathBuf> {
         let new = after
             .clone()
@@ -192,7 +195,7 @@ impl Simulator<'_> {
 }
 
 /// Text that isn't UTF-8 would not be written back as it was, and a patch can't name every path.
-pub fn can_be_written(reader: &Reader, edit: &Edit) -> bool {
+pub(crate) fn can_be_written(reader: &Reader, edit: &Edit) -> bool {
     let has_plain_name = edit
         .path
         .to_str()

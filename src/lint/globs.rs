@@ -1,7 +1,8 @@
-//! Finds a file for each of many patterns, in time that grows with the files and the patterns, not with their product.
+//! Finds a file for each of many patterns, in time that grows with the files and the patterns, not
+//! with their product.
 //!
-//! The engine alone decides what matches. One pass over the paths notes where each whole word of a pattern occurs,
-//! and the engine is then shown only the paths that have the pattern's rarest word.
+//! The engine alone decides what matches. One pass over the paths notes where each whole word of a
+//! pattern occurs, and the engine is then shown only the paths that have the pattern's rarest word.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,22 +12,23 @@ use rustc_hash::FxHashMap;
 
 use crate::workspace::Wildcard;
 
-/// The most paths that are tried for all patterns together. Only many patterns without a whole word come near it.
+/// The most paths that are tried for all patterns together. Only many patterns without a whole word
+/// come near it.
 const MAX_TRIES: usize = 5_000_000;
 
 /// The lines of one pattern, and the folder that they start from.
 #[derive(Clone, Copy, Debug)]
-pub struct PatternQuery<'q> {
+pub(crate) struct PatternQuery<'q> {
     pub base: &'q Path,
     pub lines: &'q [String],
 }
 
 /// The search was given up after this many tries.
 #[derive(Debug)]
-pub struct TooMany(pub usize);
+pub(crate) struct TooMany(pub usize);
 
 /// A path that each query matches, if there is one.
-pub fn first_matches<'p>(
+pub(crate) fn first_matches<'p>(
     paths: &'p [PathBuf],
     queries: &[PatternQuery],
 ) -> Result<Vec<Option<&'p Path>>, TooMany> {
@@ -113,7 +115,8 @@ impl WordIndex {
     }
 }
 
-/// The words that every match must hold: those of the base, and those of the line that touch no wildcard.
+/// The words that every match must hold: those of the base, and those of the line that touch no
+/// wildcard.
 fn words<'w>(base: &'w Path, line: &'w str) -> impl Iterator<Item = Vec<u8>> {
     let is_wild = |byte: &u8| b"*?[\\".contains(byte);
     let before_classes = line
@@ -138,16 +141,23 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            cases: 400,
+            rng_seed: RngSeed::Fixed(5),
+            failure_persistence: None,
+            ..Config::default()
+        })]
 
         #[test]
         fn the_index_never_hides_a_match(
             paths in prop::collection::vec("/r(/[aAb]{1,2}([.é-][ab])?){1,3}", 1..12),
             line in r"/?((a|B|ab|\*|\?|\[ab\]|\\a|\.|é|-){1,2}/|\*\*/){0,2}(a|B|ab|\*|\?|\[ab\]|\.){1,3}",
         ) {
-            let paths: Vec<_> = paths.iter().map(PathBuf::from).collect(); let base = Path::new("/r");
+            let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
+            let base = Path::new("/r");
             let wildcard = Wildcard::parse(&line).unwrap();
-            let slow = paths.iter().find(|path| wildcard.takes_in(path.strip_prefix(base).unwrap()));
+            let matches = |path: &&PathBuf| wildcard.takes_in(path.strip_prefix(base).unwrap());
+            let slow = paths.iter().find(matches);
             let fast = first_matches(&paths, &[PatternQuery { base, lines: &[line] }]).unwrap();
             prop_assert_eq!(fast, [slow.map(PathBuf::as_path)]);
         }

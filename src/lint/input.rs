@@ -1,4 +1,5 @@
-//! What a lint is given: the inventory of a session that starts in one folder, and the repository around it.
+//! What a lint is given: the inventory of a session that starts in one folder, and the repository
+//! around it.
 
 use std::ops::Deref;
 use std::path::Path;
@@ -11,7 +12,7 @@ use crate::window;
 use crate::window::{Origin, Window};
 use crate::workspace::{Inventory, Workspace, startup};
 
-pub struct LintInput<'s> {
+pub(crate) struct LintInput<'s> {
     pub repository: &'s Repository,
     pub config: &'s Config,
     pub inventory: Inventory<'s>,
@@ -31,7 +32,11 @@ impl<'s> Deref for LintInput<'s> {
 }
 
 impl<'s> LintInput<'s> {
-    pub fn new(repository: &'s Repository, config: &'s Config, workspace: &'s Workspace) -> Self {
+    pub(crate) fn new(
+        repository: &'s Repository,
+        config: &'s Config,
+        workspace: &'s Workspace,
+    ) -> Self {
         let names = &LINT_TABLE.names;
         let is_ours = |path: &Path| {
             path.strip_prefix(&workspace.project.cwd)
@@ -55,8 +60,9 @@ impl<'s> LintInput<'s> {
         }
     }
 
-    /// Whether a file lies among templates or examples, and not in a tool's own folder of that name.
-    pub fn is_sample(&self, canonical: &Path) -> bool {
+    /// Whether a file lies among templates or examples, and not in a tool's own folder of that
+    /// name.
+    pub(crate) fn is_sample(&self, canonical: &Path) -> bool {
         let dirs = canonical
             .parent()
             .and_then(|dir| dir.strip_prefix(self.cwd()).ok())

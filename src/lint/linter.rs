@@ -31,7 +31,7 @@ struct Found<'f> {
 
 /// Lints a repository, or another state of it, by its `.ctxplan.yaml`.
 #[derive(Debug)]
-pub struct Linter {
+pub(crate) struct Linter {
     pub config: Config,
     /// The folder that was named for linting.
     dir: PathBuf,
@@ -39,20 +39,23 @@ pub struct Linter {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     #[error("{file}: {err}", file = config::FILE_NAME, err = .0.err)]
     Config(BadConfig),
     #[error("{file}: it can't be read, or leads out of the repository", file = config::FILE_NAME)]
     Unread,
     #[error("{file}: lint.severity: {0}", file = config::FILE_NAME)]
     Severity(UnknownLint),
-    #[error("{file}: lint.start_dirs: `{0}` is not a folder of this repository", file = config::FILE_NAME)]
+    #[error(
+        "{file}: lint.start_dirs: `{0}` is not a folder of this repository",
+        file = config::FILE_NAME
+    )]
     StartDir(PathBuf),
 }
 
 impl Linter {
     /// A linter of the sessions that start in `dir`. At the root, `start_dirs` may name others.
-    pub fn new(repository: &Rc<Repository>, dir: &Path) -> Result<Self, Error> {
+    pub(crate) fn new(repository: &Rc<Repository>, dir: &Path) -> Result<Self, Error> {
         let reader = Reader::new(Rc::clone(repository));
         let root = Path::new(ROOT);
         let file = root.join(config::FILE_NAME);
@@ -90,7 +93,7 @@ impl Linter {
         })
     }
 
-    pub fn run(&self, repository: &Rc<Repository>) -> LintReport {
+    pub(crate) fn run(&self, repository: &Rc<Repository>) -> LintReport {
         let reader = Rc::new(Reader::new(Rc::clone(repository)));
         let starts = self.starts.iter().filter(|start| reader.is_dir(start));
         let workspaces: Vec<_> = starts.map(|start| self.workspace(&reader, start)).collect();

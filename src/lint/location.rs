@@ -6,7 +6,7 @@ use crate::text::{lines, utf16};
 
 /// Where a finding is. It covers one line at most.
 #[derive(Clone, Debug)]
-pub struct Location {
+pub(crate) struct Location {
     /// From 1.
     pub line: usize,
     /// From 1, in UTF-16 units. The end is the first column after it.
@@ -16,13 +16,13 @@ pub struct Location {
 }
 
 /// A file with the starts of its lines.
-pub struct SourceFile {
+pub(crate) struct SourceFile {
     pub raw: String,
     starts: Vec<usize>,
 }
 
 impl SourceFile {
-    pub fn new(raw: String) -> Self {
+    pub(crate) fn new(raw: String) -> Self {
         let first = raw.len() - raw.trim_start_matches('\u{feff}').len();
         let starts = [first]
             .into_iter()
@@ -32,11 +32,11 @@ impl SourceFile {
     }
 
     /// The number of the line that holds a byte.
-    pub fn line_at(&self, offset: usize) -> usize {
+    pub(crate) fn line_at(&self, offset: usize) -> usize {
         self.starts.partition_point(|start| *start <= offset).max(1)
     }
 
-    pub fn location(&self, span: &Range<usize>) -> Location {
+    pub(crate) fn location(&self, span: &Range<usize>) -> Location {
         if span.is_empty() || self.raw.get(span.clone()).is_none() {
             return Location {
                 line: self.line_at(span.start),

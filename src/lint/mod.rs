@@ -13,14 +13,14 @@ mod location;
 mod report;
 mod suppressions;
 
-pub use baseline::StartupGrowth;
-pub use checks::LINTS;
-use finding::Finding;
-pub use finding::Severity;
-pub use fix::{Change, apply_fixes};
-use input::LintInput;
-pub use linter::Linter;
-pub use report::{LintReport, Reported, Startup};
+pub(crate) use self::baseline::StartupGrowth;
+pub use self::checks::LINTS;
+use self::finding::Finding;
+pub(crate) use self::finding::Severity;
+pub(crate) use self::fix::{Change, apply_fixes};
+use self::input::LintInput;
+pub(crate) use self::linter::Linter;
+pub(crate) use self::report::{LintReport, Reported, Startup};
 
 /// One check, with the text that `--explain`, SARIF and the manual show.
 #[derive(Debug)]
@@ -41,12 +41,16 @@ pub enum Granularity {
     Line,
     /// The whole file, or its frontmatter, which can hold no comment.
     File,
-    /// A sum over many files. The finding stands at the largest, and is the same finding if another outgrows it.
+    /// A sum over many files. The finding stands at the largest, and is the same finding if another
+    /// outgrows it.
     Session,
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("unknown lint `{0}`, expected one of {names}", names = LINTS.map(|lint| lint.name).join(", "))]
+#[error(
+    "unknown lint `{0}`, expected one of {names}",
+    names = LINTS.map(|lint| lint.name).join(", ")
+)]
 pub struct UnknownLint(String);
 
 impl Lint {
@@ -57,7 +61,8 @@ impl Lint {
             .ok_or_else(|| UnknownLint(name.to_owned()))
     }
 
-    /// A template may be right for the project that is made from it, so a fault there is a note, and advice is dropped.
+    /// A template may be right for the project that is made from it, so a fault there is a note,
+    /// and advice is dropped.
     fn findings(&self, input: &LintInput) -> impl Iterator<Item = Finding> {
         (self.check)(input).into_iter().filter_map(|finding| {
             if self.granularity == Granularity::Session || !input.is_sample(&finding.path) {

@@ -17,7 +17,7 @@ use crate::window::budget;
 use crate::workspace::ScopedRule;
 
 #[derive(Clone, Debug, Default)]
-pub struct LintReport {
+pub(crate) struct LintReport {
     /// The gravest first, then by place.
     pub findings: Vec<Reported>,
     /// One for each start folder.
@@ -31,7 +31,7 @@ pub struct LintReport {
 
 /// A finding with its lint and its place.
 #[derive(Clone, Debug)]
-pub struct Reported {
+pub(crate) struct Reported {
     pub lint: &'static Lint,
     pub severity: Severity,
     pub location: Location,
@@ -42,7 +42,7 @@ pub struct Reported {
 
 /// What the repository puts into every session that starts in one folder.
 #[derive(Clone, Debug)]
-pub struct Startup {
+pub(crate) struct Startup {
     pub dir: PathBuf,
     pub tokens: Tokens,
     pub by_file: BTreeMap<PathBuf, Tokens>,
@@ -55,7 +55,7 @@ pub struct Startup {
 
 impl Reported {
     /// The finding's message, with the start folder that it holds for.
-    pub fn message(&self) -> String {
+    pub(crate) fn message(&self) -> String {
         let start = self.start.as_ref().map(|start| {
             format!(
                 " (in a session started in {})",
@@ -66,7 +66,7 @@ impl Reported {
     }
 
     /// What stays the same while lines move and figures change.
-    pub fn identity(&self) -> (&'static str, Option<PathBuf>, String) {
+    pub(crate) fn identity(&self) -> (&'static str, Option<PathBuf>, String) {
         let path =
             (self.lint.granularity != Granularity::Session).then(|| self.finding.path.clone());
         (self.lint.name, path, self.finding.subject.clone())
@@ -74,7 +74,7 @@ impl Reported {
 }
 
 impl Startup {
-    pub fn new(input: &LintInput) -> Self {
+    pub(crate) fn new(input: &LintInput) -> Self {
         let workspace = &input.workspace;
         let mut by_file = BTreeMap::new();
         for item in input

@@ -12,7 +12,7 @@ const OPENING: &str = "ctxplan:";
 
 /// What the comments of one file allow.
 #[derive(Debug, Default)]
-pub struct Suppressions {
+pub(crate) struct Suppressions {
     /// For each lint, the lines that its comments speak of.
     allowed: HashMap<&'static str, HashSet<usize>>,
     pub mistakes: Vec<UnknownLint>,
@@ -20,7 +20,7 @@ pub struct Suppressions {
 
 impl Suppressions {
     /// A comment speaks of the text before it on its line, or else of the next text.
-    pub fn read(source: &SourceFile, path: &Path, workspace: &Workspace) -> Self {
+    pub(crate) fn read(source: &SourceFile, path: &Path, workspace: &Workspace) -> Self {
         let mut found = Self::default();
         let raw = &source.raw;
         if !raw.contains(OPENING) {
@@ -51,7 +51,7 @@ impl Suppressions {
         found
     }
 
-    pub fn allow(&self, lint: &Lint, line: usize) -> bool {
+    pub(crate) fn allow(&self, lint: &Lint, line: usize) -> bool {
         self.allowed
             .get(lint.name)
             .is_some_and(|lines| lint.granularity != Granularity::Line || lines.contains(&line))

@@ -1,6 +1,8 @@
-//! Finds the lines of a message that its writer typed, leaving out fences, quotes, tagged blocks and logs.
+//! Finds the lines of a message that its writer typed, leaving out fences, quotes, tagged blocks
+//! and logs.
 //!
-//! A Markdown parser would not do: prompts are rarely Markdown, and it would run typed lines into the quote above.
+//! A Markdown parser would not do: prompts are rarely Markdown, and it would run typed lines into
+//! the quote above.
 
 use std::ops::Range;
 
@@ -9,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::machine::is_machine_line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LineKind {
+pub(crate) enum LineKind {
     Text,
     /// A list item, without its bullet or number.
     Item,
@@ -21,13 +23,13 @@ pub enum LineKind {
 }
 
 #[derive(Debug)]
-pub struct PromptLine {
+pub(crate) struct PromptLine {
     pub kind: LineKind,
     pub span: Range<usize>,
 }
 
 /// The lines of a text. A fenced or tagged block counts as one line.
-pub struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     text: &'a str,
     at: usize,
     /// Where each tag closes last, so that a tag that never closes costs no search.
@@ -35,7 +37,7 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let closes = memchr::memmem::find_iter(text.as_bytes(), "</")
             .map(|at| (tag_name(&text[at + 2..]), at));
         Self {
@@ -67,7 +69,8 @@ impl<'a> Lines<'a> {
         )
     }
 
-    /// The length of the line at `start`, which ends early where a block opens, and that of its separator.
+    /// The length of the line at `start`, which ends early where a block opens, and that of its
+    /// separator.
     fn line_length(&self, start: usize) -> (usize, usize) {
         let rest = &self.text[start..];
         let opens_block =

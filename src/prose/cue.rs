@@ -1,10 +1,11 @@
-//! The roles that a word or phrase can play in a sentence. Each is one list in `rules/phrases.yaml`.
+//! The roles that a word or phrase can play in a sentence. Each is one list in
+//! `rules/phrases.yaml`.
 
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
-pub enum Cue {
+pub(crate) enum Cue {
     /// Adds nothing at the start of a clause: "ok", "please", "you should".
     Filler,
     /// May join two clauses with no comma: "but".
@@ -68,18 +69,18 @@ pub enum Cue {
 
 /// A set of cues.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cues(u32);
+pub(crate) struct Cues(u32);
 
 impl Cues {
-    pub fn with(self, other: impl Into<Self>) -> Self {
+    pub(crate) fn with(self, other: impl Into<Self>) -> Self {
         Self(self.0 | other.into().0)
     }
 
-    pub fn meets(self, other: impl Into<Self>) -> bool {
+    pub(crate) fn meets(self, other: impl Into<Self>) -> bool {
         self.0 & other.into().0 != 0
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
 }

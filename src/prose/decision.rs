@@ -5,7 +5,7 @@ use super::reading::Reading;
 use super::sentence::LONGEST;
 use super::words::words;
 
-pub fn is_decision(sentence: &str) -> bool {
+pub(crate) fn is_decision(sentence: &str) -> bool {
     if sentence.len() > LONGEST || sentence.ends_with('?') {
         return false;
     }

@@ -17,7 +17,7 @@ static FILE: LazyLock<Mapping> = LazyLock::new(|| {
 });
 
 /// English comes first.
-pub static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
+pub(crate) static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
     FILE.iter()
         .map(|(name, lists)| Language::new(name, lists))
         .collect()
@@ -26,7 +26,7 @@ pub static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
 /// An index into `Language::nodes`; the root is 0.
 type NodeId = usize;
 
-pub struct Language {
+pub(crate) struct Language {
     pub algorithm: Algorithm,
     inflected_endings: Vec<&'static str>,
     synonyms: Vec<&'static str>,
@@ -75,8 +75,9 @@ impl Language {
         }
     }
 
-    /// The cues of the first word, of the first two, and so on while a listed phrase could still follow.
-    pub fn phrases<'a>(
+    /// The cues of the first word, of the first two, and so on while a listed phrase could still
+    /// follow.
+    pub(crate) fn phrases<'a>(
         &'a self,
         words: impl Iterator<Item = &'a str>,
     ) -> impl Iterator<Item = Cues> {
@@ -87,30 +88,31 @@ impl Language {
     }
 
     /// The cues of one folded word by itself.
-    pub fn cues(&self, word: &str) -> Cues {
+    pub(crate) fn cues(&self, word: &str) -> Cues {
         self.phrases(std::iter::once(word))
             .next()
             .unwrap_or_default()
     }
 
-    /// Whether `word` could be an imperative, going by its ending. A language that lists no endings has none.
-    pub fn may_be_verb(&self, word: &str) -> bool {
+    /// Whether `word` could be an imperative, going by its ending. A language that lists no endings
+    /// has none.
+    pub(crate) fn may_be_verb(&self, word: &str) -> bool {
         let has_ending = |ending: &&str| word.len() > ending.len() + 2 && word.ends_with(ending);
         let is_inflected = self.inflected_endings.iter().any(has_ending) && !word.ends_with("ss");
         !self.inflected_endings.is_empty() && word.starts_with(char::is_alphabetic) && !is_inflected
     }
 
-    pub fn stem(&self, word: &str) -> String {
+    pub(crate) fn stem(&self, word: &str) -> String {
         Stemmer::create(self.algorithm).stem(word).into_owned()
     }
 
     /// The first word of the group of synonyms that holds `word`.
-    pub fn synonym(&self, word: &str) -> Option<&'static str> {
+    pub(crate) fn synonym(&self, word: &str) -> Option<&'static str> {
         first_of_group(&self.synonyms, word)
     }
 
     /// The first word of the group of rival choices that holds `word`, as "npm" for "yarn".
-    pub fn choice(&self, word: &str) -> Option<&'static str> {
+    pub(crate) fn choice(&self, word: &str) -> Option<&'static str> {
         first_of_group(&self.alternatives, word)
     }
 }

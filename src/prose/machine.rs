@@ -34,7 +34,7 @@ const DIAGNOSTICS: &[&str] = &[
 ];
 
 /// `line` is trimmed.
-pub fn is_machine_line(line: &str) -> bool {
+pub(crate) fn is_machine_line(line: &str) -> bool {
     LINE_STARTS.iter().any(|start| line.starts_with(start))
         || line.ends_with(['{', '}'])
         || line.ends_with(");")

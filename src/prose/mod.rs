@@ -1,6 +1,7 @@
 //! Analysis of what people and models write: text in, values out.
 //!
-//! Nothing here does I/O or knows about transcripts. The words it goes by are data in `rules/phrases.yaml`.
+//! Nothing here does I/O or knows about transcripts. The words it goes by are data in
+//! `rules/phrases.yaml`.
 
 mod authored;
 mod cue;
@@ -10,13 +11,13 @@ mod machine;
 pub mod rank;
 mod reading;
 mod sentence;
-pub mod standing;
+pub(crate) mod standing;
 mod words;
 
-pub use decision::is_decision;
-pub use sentence::sentences;
+pub(crate) use self::decision::is_decision;
+pub use self::sentence::sentences;
 
 /// Builds the languages ahead of their first use.
-pub fn preload() {
+pub(crate) fn preload() {
     std::sync::LazyLock::force(&language::LANGUAGES);
 }

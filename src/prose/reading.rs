@@ -6,7 +6,7 @@ use super::cue::{Cue, Cues};
 use super::language::{LANGUAGES, Language};
 use super::words::{Separator, Word};
 
-pub struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     pub language: &'static Language,
     pub words: &'a [Word<'a>],
     /// The cues of all the phrases that start at each word.
@@ -14,7 +14,7 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(language: &'static Language, words: &'a [Word<'a>]) -> Self {
+    pub(crate) fn new(language: &'static Language, words: &'a [Word<'a>]) -> Self {
         let mut reading = Self {
             language,
             words,
@@ -26,8 +26,9 @@ impl<'a> Reading<'a> {
         reading
     }
 
-    /// The reading in the language that knows the most of these words. A tie goes to the first, English.
-    pub fn likeliest(words: &'a [Word<'a>]) -> Self {
+    /// The reading in the language that knows the most of these words. A tie goes to the first,
+    /// English.
+    pub(crate) fn likeliest(words: &'a [Word<'a>]) -> Self {
         let mut best = Self::new(&LANGUAGES[0], words);
         for other in LANGUAGES[1..]
             .iter()
@@ -57,12 +58,12 @@ impl<'a> Reading<'a> {
         self.language.phrases(run.map(|(_, word)| &*word.text))
     }
 
-    pub fn all(&self) -> Range<usize> {
+    pub(crate) fn all(&self) -> Range<usize> {
         0..self.words.len()
     }
 
     /// The word at `at`, or nothing if it is quoted or past the end.
-    pub fn text(&self, at: usize) -> &str {
+    pub(crate) fn text(&self, at: usize) -> &str {
         self.words
             .get(at)
             .filter(|word| !word.quoted)
@@ -70,12 +71,12 @@ impl<'a> Reading<'a> {
     }
 
     /// Whether a phrase with one of `cues` starts at `at`.
-    pub fn is(&self, at: usize, cues: impl Into<Cues>) -> bool {
+    pub(crate) fn is(&self, at: usize, cues: impl Into<Cues>) -> bool {
         self.starts.get(at).is_some_and(|starts| starts.meets(cues))
     }
 
     /// The end of the longest phrase with one of `cues` that starts at `at`.
-    pub fn after(&self, at: usize, cues: impl Into<Cues>) -> Option<usize> {
+    pub(crate) fn after(&self, at: usize, cues: impl Into<Cues>) -> Option<usize> {
         let cues = cues.into();
         if !self.is(at, cues) {
             return None;
@@ -88,7 +89,7 @@ impl<'a> Reading<'a> {
     }
 
     /// The first word from `at` on that is outside every phrase with one of `cues`.
-    pub fn skip(&self, mut at: usize, cues: impl Into<Cues>) -> usize {
+    pub(crate) fn skip(&self, mut at: usize, cues: impl Into<Cues>) -> usize {
         let cues = cues.into();
         while let Some(end) = self.after(at, cues) {
             at = end;
@@ -96,21 +97,22 @@ impl<'a> Reading<'a> {
         at
     }
 
-    pub fn has(&self, mut range: Range<usize>, cues: impl Into<Cues>) -> bool {
+    pub(crate) fn has(&self, mut range: Range<usize>, cues: impl Into<Cues>) -> bool {
         let cues = cues.into();
         range.any(|at| self.is(at, cues))
     }
 
     /// Whether the word at `at` lies in a phrase with one of `cues`, wherever that starts.
-    pub fn is_within(&self, at: usize, cues: impl Into<Cues>) -> bool {
+    pub(crate) fn is_within(&self, at: usize, cues: impl Into<Cues>) -> bool {
         const LONGEST_PHRASE: usize = 6;
         let cues = cues.into();
         (at.saturating_sub(LONGEST_PHRASE)..=at)
             .any(|start| self.after(start, cues).is_some_and(|end| end > at))
     }
 
-    /// Whether a clause starts at `at`: at the first word, after punctuation, or after "and" or "but".
-    pub fn starts_clause(&self, at: usize) -> bool {
+    /// Whether a clause starts at `at`: at the first word, after punctuation, or after "and" or
+    /// "but".
+    pub(crate) fn starts_clause(&self, at: usize) -> bool {
         at == 0 || self.words[at].separator != Separator::None || self.is(at - 1, Cue::Conjunction)
     }
 }

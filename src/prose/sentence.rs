@@ -7,12 +7,13 @@ use super::authored::{LineKind, Lines, PromptLine};
 /// A line at least this long may have been broken by an editor rather than by its writer.
 const WRAP_WIDTH: usize = 60;
 /// No one types a longer sentence; the analyses skip it, which bounds their work on each.
-pub const LONGEST: usize = 1000;
+pub(crate) const LONGEST: usize = 1000;
 const ABBREVIATIONS: &[&str] = &[
     "e.g", "i.e", "eg", "ie", "vs", "cf", "ej", "p.ej", "p", "z.b", "approx", "incl",
 ];
 
-/// The sentences of `text`, without list markers. Code fences, `>` quotes, tagged blocks and logs are left out.
+/// The sentences of `text`, without list markers. Code fences, `>` quotes, tagged blocks and logs
+/// are left out.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     passages(text)
         .filter(|(kind, _)| *kind != LineKind::Foreign)
@@ -20,7 +21,7 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The lines of `text`, with hard-wrapped ones joined.
-pub fn passages(text: &str) -> impl Iterator<Item = (LineKind, &str)> {
+pub(crate) fn passages(text: &str) -> impl Iterator<Item = (LineKind, &str)> {
     let mut lines = Lines::new(text).peekable();
     std::iter::from_fn(move || {
         let PromptLine { kind, mut span } = lines.next()?;
@@ -50,7 +51,7 @@ fn runs_on(passage: &str, last_line: &str, next_line: &str) -> bool {
     next_line.starts_with(char::is_lowercase) && (is_wrapped || last_line.ends_with(','))
 }
 
-pub fn split(passage: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn split(passage: &str) -> impl Iterator<Item = &str> {
     let mut rest = passage;
     std::iter::from_fn(move || {
         let (sentence, tail) = rest.split_at(first_end(rest));

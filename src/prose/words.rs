@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// The punctuation before a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Separator {
+pub(crate) enum Separator {
     None,
     /// A comma, semicolon, dash or bracket.
     Comma,
@@ -12,7 +12,7 @@ pub enum Separator {
 }
 
 #[derive(Debug)]
-pub struct Word<'a> {
+pub(crate) struct Word<'a> {
     pub text: Cow<'a, str>,
     pub separator: Separator,
     /// Inside quotation marks or backticks, where a word is mentioned rather than meant.
@@ -20,7 +20,7 @@ pub struct Word<'a> {
 }
 
 /// Paths, identifiers and hyphenated words stay whole.
-pub fn words(sentence: &str) -> Vec<Word<'_>> {
+pub(crate) fn words(sentence: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let mut closer = None;
     let mut separator = Separator::None;
@@ -77,7 +77,7 @@ fn separator_in(marks: &str) -> Separator {
 }
 
 /// Lower case, without accents or apostrophes.
-pub fn fold(word: &str) -> Cow<'_, str> {
+pub(crate) fn fold(word: &str) -> Cow<'_, str> {
     if word
         .bytes()
         .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase() && byte != b'\'')
@@ -90,7 +90,7 @@ pub fn fold(word: &str) -> Cow<'_, str> {
         .collect()
 }
 
-pub fn fold_char(ch: char) -> char {
+pub(crate) fn fold_char(ch: char) -> char {
     if ch.is_ascii() {
         return ch.to_ascii_lowercase();
     }

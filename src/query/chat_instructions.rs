@@ -16,7 +16,7 @@ const MAX_READ_BYTES: usize = 20_000;
 
 /// A sentence of the user's that is meant to hold from then on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ChatInstruction {
+pub(crate) struct ChatInstruction {
     /// The number of the prompt that holds it.
     pub prompt: usize,
     pub text: String,
@@ -26,12 +26,12 @@ pub struct ChatInstruction {
 
 impl ChatInstruction {
     /// How far it is meant to hold, which says where it should be written down.
-    pub fn reach(&self) -> Reach {
+    pub(crate) fn reach(&self) -> Reach {
         Reach::new(&self.text)
     }
 
     /// Whether one of `pieces` is a prompt, or a hook's output, that holds it word for word.
-    pub fn is_among<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> bool {
+    pub(crate) fn is_among<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> bool {
         pieces.into_iter().any(|piece| {
             matches!(piece.kind, Kind::Prompt | Kind::Hook) && piece.text().contains(&self.text)
         })
@@ -39,7 +39,7 @@ impl ChatInstruction {
 }
 
 /// The rules that a compaction takes out of the window, each with whether the hook brings it back.
-pub fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<ChatInstruction> {
+pub(crate) fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<ChatInstruction> {
     let next = forecast.next.iter().map(|item| &*item.piece);
     let (records, others): (Vec<_>, Vec<_>) = next.partition(|piece| hook::is_record(piece));
     let mut rules = only_in_chat(prompts, others.iter().copied());
@@ -50,9 +50,9 @@ pub fn at_risk(prompts: &[Prompt], forecast: &Forecast) -> Vec<ChatInstruction> 
     rules
 }
 
-/// The rules in `prompts` that still stand, in order, less those that one of the `reloaded` files states. One that
-/// was repeated stands where it was last said.
-pub fn only_in_chat<'p>(
+/// The rules in `prompts` that still stand, in order, less those that one of the `reloaded` files
+/// states. One that was repeated stands where it was last said.
+pub(crate) fn only_in_chat<'p>(
     prompts: &[Prompt],
     reloaded: impl IntoIterator<Item = &'p Piece>,
 ) -> Vec<ChatInstruction> {
@@ -113,7 +113,8 @@ fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
 #[derive(Default)]
 struct InstructionLog {
     rules: Vec<LoggedInstruction>,
-    /// The rules that affirm a stem, and those that negate it, so that an ordinary sentence is held against few.
+    /// The rules that affirm a stem, and those that negate it, so that an ordinary sentence is held
+    /// against few.
     by_term: [FxHashMap<String, Vec<usize>>; 2],
 }
 
@@ -154,7 +155,8 @@ impl InstructionLog {
         let mut has_struck = false;
         for index in suspects {
             let rule = &mut self.rules[index];
-            // Within one prompt, "Never push to main. Push to a branch instead." is a single thought.
+            // Within one prompt, "Never push to main. Push to a branch instead." is a single
+            // thought.
             if (rule.said_in < said_in || later.withdraws) && later.overrides(&rule.gist) {
                 rule.stands = false;
                 has_struck = true;
@@ -163,7 +165,8 @@ impl InstructionLog {
         if !later.withdraws || has_struck {
             return;
         }
-        // "I take that back" names no rule, so it means the latest. With a subject, it has to follow at once.
+        // "I take that back" names no rule, so it means the latest. With a subject, it has to
+        // follow at once.
         let is_bare = later.stems().next().is_none();
         let latest = self
             .rules

@@ -13,7 +13,7 @@ use crate::window::{Budget, Window};
 use crate::workspace::{Limits, Reason, Rejection, Workspace};
 
 #[derive(Clone, Debug)]
-pub struct Context<'s> {
+pub(crate) struct Context<'s> {
     pub header: Header<'s>,
     pub window: &'s Window,
     pub fill: Fill,
@@ -22,14 +22,14 @@ pub struct Context<'s> {
 
 /// How near a window is to its end.
 #[derive(Clone, Copy, Debug)]
-pub struct Fill {
+pub(crate) struct Fill {
     pub tokens: Tokens,
     pub limits: Limits,
     /// The prompts until the next auto-compaction, once the session shows a pace.
     pub prompts_left: Option<usize>,
 }
 
-pub fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
+pub(crate) fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
     let budgets = config::load_budgets(&session.workspace().reader, &session.local_root())?;
     let mut header = Header::new(session);
     if session.has_disk() {
@@ -46,7 +46,7 @@ pub fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
 
 impl Context<'_> {
     /// The budget for something, if the window is over it.
-    pub fn broken_budget(&self, budgeted: Budgeted) -> Option<Budget> {
+    pub(crate) fn broken_budget(&self, budgeted: Budgeted) -> Option<Budget> {
         self.budgets
             .iter()
             .copied()
@@ -55,7 +55,7 @@ impl Context<'_> {
 }
 
 impl Fill {
-    pub fn new(session: &Session) -> Self {
+    pub(crate) fn new(session: &Session) -> Self {
         let window = session.window();
         let limits = session.workspace().limits;
         Self {

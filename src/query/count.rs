@@ -10,8 +10,9 @@ use crate::files::{MAX_FILE_BYTES, Reader, unignored};
 use crate::spec::models::Model;
 use crate::tokens::Tokens;
 
-/// The text files and images below `dir` by name, less what git ignores, each with its tokens or why it has none.
-pub fn in_dir(
+/// The text files and images below `dir` by name, less what git ignores, each with its tokens or
+/// why it has none.
+pub(crate) fn in_dir(
     reader: &Reader,
     dir: &Path,
     model: &Model,
@@ -28,7 +29,7 @@ pub fn in_dir(
         .collect()
 }
 
-pub fn of_file(path: &Path, model: &Model) -> anyhow::Result<Option<Tokens>> {
+pub(crate) fn of_file(path: &Path, model: &Model) -> anyhow::Result<Option<Tokens>> {
     ensure!(
         path.metadata()?.is_file(),
         "it is not a regular file; pipe it in instead"
@@ -37,7 +38,7 @@ pub fn of_file(path: &Path, model: &Model) -> anyhow::Result<Option<Tokens>> {
 }
 
 /// The tokens of text or an image. Other binary data has none.
-pub fn of_stream(source: impl Read, model: &Model) -> anyhow::Result<Option<Tokens>> {
+pub(crate) fn of_stream(source: impl Read, model: &Model) -> anyhow::Result<Option<Tokens>> {
     let mut bytes = Vec::new();
     source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(

@@ -5,13 +5,13 @@ use crate::transcript::Compaction;
 use crate::window::Request;
 
 #[derive(Clone, Debug, Default)]
-pub struct Growth {
+pub(crate) struct Growth {
     pub requests: Vec<Request>,
     /// Each compaction, with the number of requests before it.
     pub compactions: Vec<(usize, Compaction)>,
 }
 
-pub fn run(session: &Session) -> Growth {
+pub(crate) fn run(session: &Session) -> Growth {
     let mut growth = Growth::default();
     for (window, compaction) in session.past_windows() {
         growth.requests.extend(

@@ -1,4 +1,5 @@
-//! A note to restart from, made of facts: what was asked, what was changed and tested, and what is still open.
+//! A note to restart from, made of facts: what was asked, what was changed and tested, and what is
+//! still open.
 
 use std::path::Path;
 
@@ -28,13 +29,14 @@ const LINE_CHARS: usize = 240;
 
 /// Secrets are masked in all its text.
 #[derive(Clone, Debug)]
-pub struct HandoffNote {
+pub(crate) struct HandoffNote {
     pub title: String,
     /// The user's words, oldest first, but for those in `open`.
     pub asked: Vec<Quote>,
     /// How many prompts there was no room for.
     pub left_out: usize,
-    /// The plainly worded rules in `asked` and `open`, and how many more there are in the prompts left out.
+    /// The plainly worded rules in `asked` and `open`, and how many more there are in the prompts
+    /// left out.
     pub rules: Vec<Quote>,
     pub rules_left_out: usize,
     pub branch: Option<String>,
@@ -54,13 +56,13 @@ pub struct HandoffNote {
 }
 
 #[derive(Clone, Debug)]
-pub struct Quote {
+pub(crate) struct Quote {
     pub source: QuoteSource,
     pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum QuoteSource {
+pub(crate) enum QuoteSource {
     Prompt(usize, Channel),
     /// The model's words in the turn of this prompt.
     Reply(usize),
@@ -70,7 +72,7 @@ pub enum QuoteSource {
 }
 
 #[derive(Clone, Debug)]
-pub struct TestRun {
+pub(crate) struct TestRun {
     pub prompt: usize,
     pub command: String,
     pub ending: Ending,
@@ -81,17 +83,18 @@ pub struct TestRun {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     Passed,
     Failed,
-    /// The command went on to something else, such as `| tail`, which hides the tests' own exit status.
+    /// The command went on to something else, such as `| tail`, which hides the tests' own exit
+    /// status.
     StatusHidden,
     /// It ran in the background, or has no result yet.
     Unknown,
 }
 
 /// None for a session that has not started.
-pub fn run(session: &Session) -> Option<HandoffNote> {
+pub(crate) fn run(session: &Session) -> Option<HandoffNote> {
     Some(
         Facts {
             session,
@@ -194,8 +197,8 @@ impl Facts<'_> {
         }
     }
 
-    /// The prompts to quote. The first and the last request, the goal and the rules get the room before the rest,
-    /// which go by the work that they set going.
+    /// The prompts to quote. The first and the last request, the goal and the rules get the room
+    /// before the rest, which go by the work that they set going.
     fn asked(&self, prompts: &[Prompt], max: usize) -> Vec<Quote> {
         let prompts: Vec<_> = prompts
             .iter()
@@ -242,8 +245,8 @@ impl Facts<'_> {
             .collect()
     }
 
-    /// Where the last turn starts among the prompts, if it didn't finish. A turn before a compaction counts as
-    /// finished unless the model went on working in it.
+    /// Where the last turn starts among the prompts, if it didn't finish. A turn before a
+    /// compaction counts as finished unless the model went on working in it.
     fn first_unanswered(&self, answered: Option<usize>) -> usize {
         let prompts = self.transcript.prompts();
         let Some(last) = prompts.last().map(|prompt| prompt.number) else {
@@ -262,7 +265,8 @@ impl Facts<'_> {
         prompts.partition_point(|prompt| prompt.number < last)
     }
 
-    /// The last response that ends in a reply. One that goes on to a call only says what is about to be done.
+    /// The last response that ends in a reply. One that goes on to a call only says what is about
+    /// to be done.
     fn last_reply(&self) -> Option<(usize, &str)> {
         let mut last_written = None;
         for event in self.session.replayed().events.iter().rev() {
@@ -335,7 +339,8 @@ fn task(todo: &Todo) -> Quote {
     }
 }
 
-/// `text` on one masked line of about `max` characters. It is masked first, as half a secret no longer looks like one.
+/// `text` on one masked line of about `max` characters. It is masked first, as half a secret no
+/// longer looks like one.
 fn line(text: &str, max: usize) -> String {
     one_line(&shorten(&secrets::mask(text), max))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use crate::files::{Machine, Project};
-pub use crate::session::Note;
+pub(crate) use crate::session::Note;
 use crate::session::Session;
 use crate::spec::Spec;
 use crate::text::paths;
@@ -13,7 +13,7 @@ use crate::transcript::TranscriptAt;
 use crate::workspace::{Limits, Workspace};
 
 #[derive(Clone, Debug)]
-pub struct Header<'s> {
+pub(crate) struct Header<'s> {
     /// None for a session that has not started.
     pub session: Option<SessionLabel>,
     pub spec: &'s Spec,
@@ -27,7 +27,7 @@ pub struct Header<'s> {
 
 /// What tells a session from the others.
 #[derive(Clone, Debug)]
-pub struct SessionLabel {
+pub(crate) struct SessionLabel {
     pub id: String,
     pub name: Option<String>,
     /// Its transcript.
@@ -36,7 +36,7 @@ pub struct SessionLabel {
 }
 
 impl<'s> Header<'s> {
-    pub fn new(session: &'s Session) -> Self {
+    pub(crate) fn new(session: &'s Session) -> Self {
         let Workspace {
             spec,
             machine,
@@ -64,7 +64,7 @@ impl<'s> Header<'s> {
     }
 
     /// A path as a person in this project would write it.
-    pub fn short(&self, path: &Path) -> String {
+    pub(crate) fn short(&self, path: &Path) -> String {
         paths::short(path, &self.project.cwd, self.machine.home.as_deref())
     }
 }

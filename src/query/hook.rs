@@ -1,8 +1,9 @@
 //! What the hook says at each of Claude Code's events.
 //!
-//! A compaction's hooks run before the client logs it, and before it logs a rewind that came just before. So the
-//! user's prompts come back with the next prompt, when the transcript is right. Only a compaction in mid-turn, which
-//! has no next prompt and can follow no rewind, is answered at once.
+//! A compaction's hooks run before the client logs it, and before it logs a rewind that came just
+//! before. So the user's prompts come back with the next prompt, when the transcript is right. Only
+//! a compaction in mid-turn, which has no next prompt and can follow no rewind, is answered at
+//! once.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What the client tells a hook.
 #[derive(Debug, Deserialize)]
-pub struct HookInput {
+pub(crate) struct HookInput {
     hook_event_name: String,
     source: Option<String>,
     transcript_path: PathBuf,
@@ -43,7 +44,7 @@ pub struct HookInput {
 }
 
 #[derive(Debug)]
-pub enum HookAnswer {
+pub(crate) enum HookAnswer {
     /// Ask the summary to keep the user's instructions.
     GuideSummary,
     /// Tell the user that their prompts will come back with the next one.
@@ -54,15 +55,21 @@ pub enum HookAnswer {
     },
 }
 
-/// None where the hook has nothing to say. `cwd` is the folder that the paths of `input` count from.
-pub fn run(input: &HookInput, machine: &Machine, cwd: &Path) -> Result<Option<HookAnswer>, Error> {
+/// None where the hook has nothing to say. `cwd` is the folder that the paths of `input` count
+/// from.
+pub(crate) fn run(
+    input: &HookInput,
+    machine: &Machine,
+    cwd: &Path,
+) -> Result<Option<HookAnswer>, Error> {
     let path = cwd.join(&input.transcript_path);
     let installed = LazyCell::new(|| installed(input, machine, cwd));
     let answer = match (input.hook_event_name.as_str(), input.source.as_deref()) {
         _ if input.agent_id.is_some() => None,
         (PRE_COMPACT, _) => Some(HookAnswer::GuideSummary),
         (SESSION_START, Some("compact")) => {
-            // Where the hook is seen to be set up for other events only, waiting would restore nothing.
+            // Where the hook is seen to be set up for other events only, waiting would restore
+            // nothing.
             let runs_at_prompts =
                 || installed.is_empty() || installed.iter().any(|hook| hook.event == PROMPT_SUBMIT);
             after_compaction(&path, input.prompt_id.as_deref(), runs_at_prompts)?
@@ -131,7 +138,8 @@ fn before_prompt(path: &Path) -> Result<Option<HookAnswer>, Error> {
         return Ok(None);
     }
     let transcript = Transcript::open(path)?;
-    // Of several such prompts, the first has waited and has restored, although that is not on disk yet either.
+    // Of several such prompts, the first has waited and has restored, although that is not on disk
+    // yet either.
     if !hook::is_owed_record(&transcript) || hook::has_queued_several(&transcript) && !has_waited {
         return Ok(None);
     }
@@ -142,7 +150,8 @@ fn before_prompt(path: &Path) -> Result<Option<HookAnswer>, Error> {
     }))
 }
 
-/// Gives the client a moment to write what `is_current` looks for, and tells whether that was needed.
+/// Gives the client a moment to write what `is_current` looks for, and tells whether that was
+/// needed.
 fn wait_for(
     transcript: &mut Transcript,
     is_current: impl Fn(&Transcript) -> bool,
@@ -159,7 +168,8 @@ fn wait_for(
 
 /// The places where the hook is set up.
 fn installed(input: &HookInput, machine: &Machine, cwd: &Path) -> Vec<Hook> {
-    // The input's `cwd` follows the shell, and the settings are those of the folder in which the session started.
+    // The input's `cwd` follows the shell, and the settings are those of the folder in which the
+    // session started.
     let start = machine
         .variables
         .get("CLAUDE_PROJECT_DIR")

@@ -1,25 +1,28 @@
-//! One module for each command's question. Each takes a session and gives its answer as data, which `report` words.
+//! One module for each command's question. Each takes a session and gives its answer as data, which
+//! `report` words.
 
-pub mod chat_instructions;
-pub mod compact;
-pub mod context;
-pub mod count;
-pub mod growth;
-pub mod handoff;
+pub(crate) mod chat_instructions;
+pub(crate) mod compact;
+pub(crate) mod context;
+pub(crate) mod count;
+pub(crate) mod growth;
+pub(crate) mod handoff;
 mod header;
-pub mod hook;
-pub mod plan;
-pub mod status;
-pub mod timeline;
-pub mod verify;
-pub mod why;
+pub(crate) mod hook;
+pub(crate) mod plan;
+pub(crate) mod status;
+pub(crate) mod timeline;
+pub(crate) mod verify;
+pub(crate) mod why;
 mod work;
 
-pub use chat_instructions::ChatInstruction;
-pub use growth::Growth;
-pub use handoff::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
-pub use header::{Header, Note};
-pub use hook::HookAnswer;
-pub use status::{Status, StatusInput};
-pub use timeline::{PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline};
-pub use verify::{Accuracy, Backtest, Comparison, Surprise};
+pub(crate) use self::chat_instructions::ChatInstruction;
+pub(crate) use self::growth::Growth;
+pub(crate) use self::handoff::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
+pub(crate) use self::header::{Header, Note};
+pub(crate) use self::hook::HookAnswer;
+pub(crate) use self::status::{Status, StatusInput};
+pub(crate) use self::timeline::{
+    PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline,
+};
+pub(crate) use self::verify::{Accuracy, Backtest, Comparison, Surprise};

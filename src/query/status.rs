@@ -14,21 +14,23 @@ use crate::workspace::Overrides;
 
 /// The figures of the status line. One that isn't known is left out.
 #[derive(Clone, Debug, Default)]
-pub struct Status {
+pub(crate) struct Status {
     pub tokens: Option<Tokens>,
     pub window: Option<Tokens>,
     pub auto_compact_at: Option<Tokens>,
     pub after_compaction: Option<Tokens>,
-    /// How many rules that live only in the chat a compaction may lose, and how many the hook will restore.
+    /// How many rules that live only in the chat a compaction may lose, and how many the hook will
+    /// restore.
     pub at_risk: usize,
     pub restored: usize,
     /// Whether a fault kept some figures from being known.
     pub is_partial: bool,
 }
 
-/// What the client says of its session. Each field is read by itself, so that an odd one costs only its own figure.
+/// What the client says of its session. Each field is read by itself, so that an odd one costs only
+/// its own figure.
 #[derive(Debug)]
-pub struct StatusInput {
+pub(crate) struct StatusInput {
     pub transcript: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     pub version: Option<ClientVersion>,
@@ -39,7 +41,7 @@ pub struct StatusInput {
 }
 
 impl StatusInput {
-    pub fn new(message: &Value) -> Self {
+    pub(crate) fn new(message: &Value) -> Self {
         let window = &message["context_window"];
         Self {
             transcript: message["transcript_path"].as_str().map(PathBuf::from),
@@ -56,7 +58,7 @@ impl StatusInput {
         }
     }
 
-    pub fn overrides(&self) -> Overrides {
+    pub(crate) fn overrides(&self) -> Overrides {
         Overrides {
             model: self.model.clone(),
             version: self.version,
@@ -66,7 +68,7 @@ impl StatusInput {
     }
 
     /// What the client's own figures give, for when the session can't be read.
-    pub fn own_status(&self) -> Status {
+    pub(crate) fn own_status(&self) -> Status {
         Status {
             tokens: self.tokens(),
             window: self.model_window,
@@ -80,7 +82,7 @@ impl StatusInput {
     }
 }
 
-pub fn run(session: &Session, input: &StatusInput) -> Status {
+pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
     let window = session.window();
     let limits = session.workspace().limits;
     // The client's figure is the better one only while the transcript lags behind it.

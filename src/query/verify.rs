@@ -1,6 +1,7 @@
 //! Replays the forecast just before each past compaction, and compares it with what happened.
 //!
-//! The forecast sees only the records before the cut, and no file on disk, which may have changed since.
+//! The forecast sees only the records before the cut, and no file on disk, which may have changed
+//! since.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -22,12 +23,13 @@ use crate::tokens::Tokens;
 use crate::transcript;
 use crate::transcript::{Compaction, Transcript, TranscriptAt, WindowEvents};
 
-/// The summary's size is chance. The rest breaks the rules only if it is off by this many times its usual margin.
+/// The summary's size is chance. The rest breaks the rules only if it is off by this many times its
+/// usual margin.
 const TOLERATED_MARGINS: f64 = 2.5;
 
 /// One past compaction beside its forecast.
 #[derive(Clone, Debug)]
-pub struct Backtest {
+pub(crate) struct Backtest {
     pub transcript: PathBuf,
     pub session: String,
     pub line: u32,
@@ -47,13 +49,13 @@ pub struct Backtest {
 
 /// The files or skills that were to come back and those that did, by name, each with its form.
 #[derive(Clone, Debug, Default)]
-pub struct Comparison {
+pub(crate) struct Comparison {
     pub forecast: BTreeMap<String, Form>,
     pub actual: BTreeMap<String, Form>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Surprise {
+pub(crate) enum Surprise {
     /// The window without its summary was this much larger than forecast.
     Total(Tokens),
     /// A file came back that the client had no known reason to remember.
@@ -65,12 +67,12 @@ pub enum Surprise {
 }
 
 impl Backtest {
-    pub fn error(&self) -> Option<f64> {
+    pub(crate) fn error(&self) -> Option<f64> {
         self.actual
             .map(|actual| (self.forecast - actual) as f64 / actual.max(1) as f64)
     }
 
-    pub fn is_in_range(&self) -> bool {
+    pub(crate) fn is_in_range(&self) -> bool {
         self.actual
             .is_some_and(|actual| (self.range.0..=self.range.1).contains(&actual))
     }
@@ -85,7 +87,7 @@ impl Comparison {
     }
 
     /// How many were right in name and form, and how many there were on either side.
-    pub fn score(&self) -> (usize, usize) {
+    pub(crate) fn score(&self) -> (usize, usize) {
         let right = self
             .actual
             .iter()
@@ -97,14 +99,14 @@ impl Comparison {
 
 /// How the forecast's totals did, over the replays that have a request to compare with.
 #[derive(Clone, Copy, Debug)]
-pub struct Accuracy {
+pub(crate) struct Accuracy {
     pub median_error: f64,
     pub in_range: usize,
     pub compared: usize,
 }
 
 impl Accuracy {
-    pub fn new(backtests: &[Backtest]) -> Option<Self> {
+    pub(crate) fn new(backtests: &[Backtest]) -> Option<Self> {
         let mut errors: Vec<_> = backtests
             .iter()
             .filter_map(Backtest::error)
@@ -125,10 +127,10 @@ impl Accuracy {
 }
 
 /// The backtests of one transcript, with the warnings on its lines.
-pub type FileBacktests = (Vec<Backtest>, Vec<Warning>);
+pub(crate) type FileBacktests = (Vec<Backtest>, Vec<Warning>);
 
 /// Backtests each transcript, on every core. `on_done` is called as each is finished.
-pub fn run(
+pub(crate) fn run(
     options: &Options,
     paths: &[PathBuf],
     on_done: impl Fn() + Sync,
@@ -141,7 +143,7 @@ pub fn run(
 }
 
 /// Newest first, and each compaction once, although a fork repeats those of its parent.
-pub fn merged(mut backtests: Vec<Backtest>) -> Vec<Backtest> {
+pub(crate) fn merged(mut backtests: Vec<Backtest>) -> Vec<Backtest> {
     let mut seen = HashSet::new();
     backtests
         .retain(|backtest| backtest.at.is_none() || seen.insert((backtest.at, backtest.before)));
@@ -240,7 +242,8 @@ fn compare_total(
     }
 }
 
-/// A transcript has no mtimes and no deletions, so another choice among the candidates breaks no rule.
+/// A transcript has no mtimes and no deletions, so another choice among the candidates breaks no
+/// rule.
 fn compare_files(
     backtest: &mut Backtest,
     session: &Session,

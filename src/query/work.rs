@@ -1,4 +1,5 @@
-//! The work of a session, from facts: which prompts set it, which files it changed, and which tasks are open.
+//! The work of a session, from facts: which prompts set it, which files it changed, and which tasks
+//! are open.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,8 +7,8 @@ use std::path::Path;
 use crate::prose::standing::{Gist, gists, instructions, is_question};
 use crate::transcript::{Prompt, Todo, TodoStatus, ToolAction, ToolCall};
 
-/// A shorter prompt, such as "go on" or "commit and push", carries on what an earlier one set. Scripts without spaces
-/// say as much in a third of the characters, and take three bytes for each.
+/// A shorter prompt, such as "go on" or "commit and push", carries on what an earlier one set.
+/// Scripts without spaces say as much in a third of the characters, and take three bytes for each.
 const MIN_REQUEST_BYTES: usize = 32;
 /// The same for one that opens with "yes" or a number, and so answers the model.
 const MIN_REPLY_BYTES: usize = 160;
@@ -17,7 +18,7 @@ const CHANGE_WEIGHT: usize = 3;
 const MAX_GOALS_TRIED: usize = 5;
 
 /// Whether a prompt says enough to set work going by itself.
-pub fn is_request(prompt: &Prompt) -> bool {
+pub(crate) fn is_request(prompt: &Prompt) -> bool {
     let first_word = prompt
         .words
         .split(|ch: char| !ch.is_alphanumeric())
@@ -33,8 +34,9 @@ pub fn is_request(prompt: &Prompt) -> bool {
             }
 }
 
-/// How much work each of `prompts` set going. The work of a turn such as "go on" counts for the request before it.
-pub fn work_set_by(prompts: &[Prompt], calls: &[ToolCall]) -> Vec<usize> {
+/// How much work each of `prompts` set going. The work of a turn such as "go on" counts for the
+/// request before it.
+pub(crate) fn work_set_by(prompts: &[Prompt], calls: &[ToolCall]) -> Vec<usize> {
     let mut by_turn = vec![0; prompts.last().map_or(0, |last| last.number) + 1];
     for call in calls {
         if let Some(work) = by_turn.get_mut(call.prompt) {
@@ -56,9 +58,9 @@ pub fn work_set_by(prompts: &[Prompt], calls: &[ToolCall]) -> Vec<usize> {
     work
 }
 
-/// The request that opened the work, and the one that set the work in hand: the latest that led to a fair share of
-/// what the busiest one did.
-pub fn goals<'p>(prompts: &'p [Prompt], calls: &[ToolCall]) -> [Option<&'p Prompt>; 2] {
+/// The request that opened the work, and the one that set the work in hand: the latest that led to
+/// a fair share of what the busiest one did.
+pub(crate) fn goals<'p>(prompts: &'p [Prompt], calls: &[ToolCall]) -> [Option<&'p Prompt>; 2] {
     let work = work_set_by(prompts, calls);
     let busiest = work.iter().copied().max().unwrap_or_default();
     let is_goal = |&index: &usize| {
@@ -67,7 +69,8 @@ pub fn goals<'p>(prompts: &'p [Prompt], calls: &[ToolCall]) -> [Option<&'p Promp
     };
     let requests = (0..prompts.len()).filter(|&index| is_request(&prompts[index]));
     let first = requests.clone().take(MAX_GOALS_TRIED).find(is_goal);
-    // The work after a question was set by the "yes" that followed its answer, which says nothing by itself.
+    // The work after a question was set by the "yes" that followed its answer, which says nothing
+    // by itself.
     let busy = requests
         .rev()
         .filter(|&index| work[index] * 4 > busiest && !is_question(&prompts[index].words));
@@ -83,9 +86,9 @@ fn is_bare_rule(words: &str) -> bool {
     instructions(words).len() >= gists(words).len().max(1)
 }
 
-/// Whether one of the `later` prompts may have taken back what `words` ask. "Never mind" names nothing, so it is
-/// taken to mean the prompt just before it, or a rule.
-pub fn is_taken_back(words: &str, later: &[Prompt]) -> bool {
+/// Whether one of the `later` prompts may have taken back what `words` ask. "Never mind" names
+/// nothing, so it is taken to mean the prompt just before it, or a rule.
+pub(crate) fn is_taken_back(words: &str, later: &[Prompt]) -> bool {
     let own = gists(words);
     let rules: Vec<_> = instructions(words).into_iter().map(Gist::new).collect();
     later.iter().enumerate().any(|(distance, prompt)| {
@@ -98,7 +101,7 @@ pub fn is_taken_back(words: &str, later: &[Prompt]) -> bool {
 }
 
 /// The task list as it stands after `calls`.
-pub fn task_list(calls: &[ToolCall]) -> Vec<Todo> {
+pub(crate) fn task_list(calls: &[ToolCall]) -> Vec<Todo> {
     let mut todos = Vec::new();
     for call in calls {
         match &call.action {
@@ -115,7 +118,7 @@ pub fn task_list(calls: &[ToolCall]) -> Vec<Todo> {
 }
 
 /// The tasks that are still to do, those under way first.
-pub fn open_tasks(todos: &[Todo]) -> Vec<&Todo> {
+pub(crate) fn open_tasks(todos: &[Todo]) -> Vec<&Todo> {
     let with = |status| todos.iter().filter(move |todo| todo.status == status);
     with(TodoStatus::InProgress)
         .chain(with(TodoStatus::Pending))
@@ -123,7 +126,7 @@ pub fn open_tasks(todos: &[Todo]) -> Vec<&Todo> {
 }
 
 /// The files that `calls` edited, each once and latest first.
-pub fn edited_files(calls: &[ToolCall]) -> Vec<&Path> {
+pub(crate) fn edited_files(calls: &[ToolCall]) -> Vec<&Path> {
     let mut seen = HashSet::new();
     let edited = calls.iter().rev().filter_map(|call| {
         if let ToolAction::Edit(path) = &call.action {

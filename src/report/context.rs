@@ -18,7 +18,7 @@ const CATEGORY_ROWS: usize = 8;
 const TABLE_ROWS: usize = 17;
 const OWNERS_PER_CATEGORY: usize = 4;
 
-pub fn render(context: &Context, view: View) -> Page {
+pub(crate) fn render(context: &Context, view: View) -> Page {
     let page = |table_rows| laid_out(context, view, table_rows);
     if view.all {
         page(TABLE_ROWS)
@@ -64,7 +64,7 @@ fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
     page
 }
 
-pub fn headline(
+pub(crate) fn headline(
     Fill {
         tokens,
         limits,
@@ -200,8 +200,8 @@ fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
         .collect()
 }
 
-/// Items by owner, under the names that a person knows. A category that is its own only owner has none.
-/// Where not all are shown, the user's own come before the client's.
+/// Items by owner, under the names that a person knows. A category that is its own only owner has
+/// none. Where not all are shown, the user's own come before the client's.
 fn owners<'w>(
     header: &Header,
     category: &Group<'w, Category>,
@@ -314,7 +314,8 @@ fn owner_row(name: &str, tokens: Tokens, remark: String) -> Row {
     )
 }
 
-/// Whether a small category may go into the row of others. In a new session the user's own files never do.
+/// Whether a small category may go into the row of others. In a new session the user's own files
+/// never do.
 fn may_fold(context: &Context, category: &Group<Category>) -> bool {
     match category.key {
         Category::Unattributed => category.tokens.abs() * 100 < context.window.tokens(),

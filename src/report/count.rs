@@ -4,8 +4,9 @@ use super::page::{Page, Tone};
 use super::{View, json};
 use crate::text::format;
 
-/// One line for each file, and the total if there are several. No path is cut, so that each can be copied.
-pub fn render(count: &json::Count, view: View) -> Page {
+/// One line for each file, and the total if there are several. No path is cut, so that each can be
+/// copied.
+pub(crate) fn render(count: &json::Count, view: View) -> Page {
     let mut page = Page::new(view.width);
     let total = format::figure(count.tokens);
     let line = |tokens: &str, name: &str| format!("{tokens:>width$}  {name}", width = total.len());

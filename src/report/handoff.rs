@@ -5,7 +5,7 @@ use crate::text::format;
 use crate::text::markdown::Outline;
 use crate::transcript::Channel;
 
-pub fn render(note: &HandoffNote) -> String {
+pub(crate) fn render(note: &HandoffNote) -> String {
     let mut open: Vec<_> = note.open.iter().map(quote).collect();
     if let Some(last) = open.last_mut()
         && note.open_left_out > 0
@@ -131,7 +131,8 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{}{pad}{fence}", format::escape_controls(text))
 }
 
-/// Text in which no tag, link or image takes effect. Code spans are inert already, and a backslash would show in them.
+/// Text in which no tag, link or image takes effect. Code spans are inert already, and a backslash
+/// would show in them.
 fn escape_markdown(text: &str) -> String {
     // After a word, the text parses as it will in its line, and not as a block of its own.
     let line = format!("a {}", format::sanitize(text));

@@ -7,7 +7,7 @@ use crate::query::HookAnswer;
 use crate::text::format;
 use crate::transcript::PROMISE;
 
-pub fn render(answer: HookAnswer) -> serde_json::Result<String> {
+pub(crate) fn render(answer: HookAnswer) -> serde_json::Result<String> {
     let output = match answer {
         // The output of a PreCompact hook is plain text.
         HookAnswer::GuideSummary => return Ok(format!("{SUMMARY_REQUEST}\n")),

@@ -1,22 +1,23 @@
-//! Words an answer: tables for a person, JSON for a program. Nothing is decided here, and no session is at hand.
+//! Words an answer: tables for a person, JSON for a program. Nothing is decided here, and no
+//! session is at hand.
 
-pub mod compact;
-pub mod context;
-pub mod count;
-pub mod handoff;
-pub mod hook;
-pub mod html;
-pub mod json;
-pub mod lint;
+pub(crate) mod compact;
+pub(crate) mod context;
+pub(crate) mod count;
+pub(crate) mod handoff;
+pub(crate) mod hook;
+pub(crate) mod html;
+pub(crate) mod json;
+pub(crate) mod lint;
 mod notes;
-pub mod page;
-pub mod plan;
-pub mod sessions;
-pub mod statusline;
-pub mod timeline;
-pub mod verify;
-pub mod warnings;
-pub mod why;
+pub(crate) mod page;
+pub(crate) mod plan;
+pub(crate) mod sessions;
+pub(crate) mod statusline;
+pub(crate) mod timeline;
+pub(crate) mod verify;
+pub(crate) mod warnings;
+pub(crate) mod why;
 
 use crate::piece::Piece;
 use crate::query::Header;
@@ -24,14 +25,14 @@ use crate::text::format;
 
 /// How much room a report has, and how much it should show.
 #[derive(Clone, Copy, Debug)]
-pub struct View {
+pub(crate) struct View {
     pub width: usize,
     /// Every row, rather than one screen.
     pub all: bool,
 }
 
 /// The line that says which session, model and client a report is about.
-pub fn session_line(header: &Header) -> String {
+pub(crate) fn session_line(header: &Header) -> String {
     let spec = header.spec;
     let mut parts = Vec::new();
     match &header.session {
@@ -59,7 +60,7 @@ pub fn session_line(header: &Header) -> String {
 }
 
 /// The name by which a person knows a piece's owner.
-pub fn owner(header: &Header, piece: &Piece) -> String {
+pub(crate) fn owner(header: &Header, piece: &Piece) -> String {
     match &piece.path {
         Some(path) if piece.name.is_empty() => header.short(path),
         _ => piece.name.clone(),

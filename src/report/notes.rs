@@ -11,13 +11,13 @@ use crate::text::{format, paths};
 /// The room that the names of skills may take in a note.
 const NAMES_WIDTH: usize = 31;
 
-pub fn print(page: &mut Page, header: &Header) {
+pub(crate) fn print(page: &mut Page, header: &Header) {
     for note in all(header) {
         page.say(Tone::Quiet, &note);
     }
 }
 
-pub fn all(header: &Header) -> Vec<String> {
+pub(crate) fn all(header: &Header) -> Vec<String> {
     header
         .notes
         .iter()
@@ -26,7 +26,7 @@ pub fn all(header: &Header) -> Vec<String> {
 }
 
 /// A note, with the paths of files as `show` writes them.
-pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> String {
+pub(crate) fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> String {
     let spec = header.spec;
     match note {
         Note::OthersActive(ids) => {
@@ -59,7 +59,8 @@ pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> S
             spec.model.family
         ),
         Note::UncountedServers(names) => format!(
-            "The tools of these MCP servers aren't counted, as no session here has listed them: {}.",
+            "The tools of these MCP servers aren't counted, as no session here has \
+             listed them: {}.",
             names.join(", ")
         ),
         Note::Displaced { path, by } => {
@@ -82,7 +83,7 @@ pub fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> String) -> S
     }
 }
 
-pub fn dir_missing(dir: &str) -> String {
+pub(crate) fn dir_missing(dir: &str) -> String {
     format!("{dir} isn't on this machine, so the transcript stands in.")
 }
 

@@ -16,7 +16,7 @@ const NARROWEST: usize = 6;
 
 /// How a line stands out. The output stream drops the colours where they aren't wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
+pub(crate) enum Tone {
     Plain,
     Strong,
     Quiet,
@@ -38,7 +38,7 @@ impl Tone {
 
 /// What a column holds, which decides how it is aligned and how it gives way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Column {
+pub(crate) enum Column {
     /// Aligned right, and never cut.
     Figure,
     /// Cut at its end.
@@ -48,16 +48,16 @@ pub enum Column {
 }
 
 /// One row of a table.
-pub type Row = (Tone, Vec<String>);
+pub(crate) type Row = (Tone, Vec<String>);
 
 #[derive(Debug)]
-pub struct Page {
+pub(crate) struct Page {
     pub width: usize,
     text: String,
 }
 
 impl Page {
-    pub fn new(width: usize) -> Self {
+    pub(crate) fn new(width: usize) -> Self {
         Self {
             width,
             text: String::new(),
@@ -65,7 +65,10 @@ impl Page {
     }
 
     /// The first of ever tighter layouts that fits on one screen, or else the last.
-    pub fn fitting<R>(rooms: impl IntoIterator<Item = R>, lay_out: impl Fn(R) -> Self) -> Self {
+    pub(crate) fn fitting<R>(
+        rooms: impl IntoIterator<Item = R>,
+        lay_out: impl Fn(R) -> Self,
+    ) -> Self {
         let mut page = Self::new(0);
         for room in rooms {
             page = lay_out(room);
@@ -77,13 +80,13 @@ impl Page {
     }
 
     /// A paragraph, wrapped at spaces. Its indent holds for every line.
-    pub fn say(&mut self, tone: Tone, text: &str) {
+    pub(crate) fn say(&mut self, tone: Tone, text: &str) {
         let (indent, text) = split_indent(text);
         self.wrapped(tone, indent, text);
     }
 
     /// A paragraph that starts at `column`, with a label before its first line.
-    pub fn labelled(&mut self, label: &str, column: usize, text: &str) {
+    pub(crate) fn labelled(&mut self, label: &str, column: usize, text: &str) {
         self.wrapped(Tone::Plain, &format!("{label:column$}"), text);
     }
 
@@ -99,7 +102,7 @@ impl Page {
     }
 
     /// A line that is never wrapped, so that it can be copied whole.
-    pub fn unbroken(&mut self, tone: Tone, line: &str) {
+    pub(crate) fn unbroken(&mut self, tone: Tone, line: &str) {
         let style = tone.style();
         _ = writeln!(
             self.text,
@@ -109,14 +112,14 @@ impl Page {
     }
 
     /// A blank line, unless there is one already.
-    pub fn gap(&mut self) {
+    pub(crate) fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
         }
     }
 
     /// Rows without borders, one line each.
-    pub fn table(&mut self, columns: &[Column], rows: &[Row]) {
+    pub(crate) fn table(&mut self, columns: &[Column], rows: &[Row]) {
         let widths = self.widths(columns, rows);
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING);

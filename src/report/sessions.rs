@@ -8,7 +8,7 @@ use crate::text::{format, one_line};
 use crate::transcript::Overview;
 
 /// `view.all` says that the sessions are those of every project. The first `max` are shown.
-pub fn render(sessions: &[Overview], max: usize, now: Timestamp, view: View) -> Page {
+pub(crate) fn render(sessions: &[Overview], max: usize, now: Timestamp, view: View) -> Page {
     let mut page = Page::new(view.width);
     let place = if view.all {
         "on this machine"

@@ -9,7 +9,7 @@ use crate::text::format;
 const LITTLE_ROOM: f64 = 0.1;
 
 /// One line, with its colours.
-pub fn render(status: &Status) -> String {
+pub(crate) fn render(status: &Status) -> String {
     let after = status
         .after_compaction
         .map(|tokens| format!("~{} after", format::thousands(tokens)));

@@ -19,7 +19,7 @@ const ROWS_PER_COMPACTION: usize = 4;
 /// The columns beside a prompt's words and its cause.
 const FIXED_WIDTH: usize = 38;
 
-pub fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
+pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     let mut page = Page::new(view.width);
     page.say(Tone::Strong, &headline(timeline));
     page.say(Tone::Quiet, &super::session_line(header));
@@ -63,7 +63,7 @@ pub fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
 }
 
 /// What a rewind to one prompt would not undo.
-pub fn render_rewind(
+pub(crate) fn render_rewind(
     header: &Header,
     timeline: &Timeline,
     entry: &PromptGrowth,
@@ -100,7 +100,7 @@ pub fn render_rewind(
 }
 
 /// How a change came about, and its command, task or file.
-pub fn describe(header: &Header, kind: &SideEffectKind) -> (&'static str, String) {
+pub(crate) fn describe(header: &Header, kind: &SideEffectKind) -> (&'static str, String) {
     match kind {
         SideEffectKind::Command(command) => ("command", one_line(command)),
         SideEffectKind::Subagent(task) => ("subagent", one_line(task)),
@@ -110,7 +110,7 @@ pub fn describe(header: &Header, kind: &SideEffectKind) -> (&'static str, String
 }
 
 /// The owner of a turn's growth. A tool's name alone would not say that its output is meant.
-pub fn cause(header: &Header, piece: &Piece) -> String {
+pub(crate) fn cause(header: &Header, piece: &Piece) -> String {
     if piece.kind == Kind::ToolResult {
         format!("{} output", piece.name)
     } else {

@@ -11,7 +11,7 @@ const ROWS: usize = 12;
 const SURPRISES: usize = 4;
 
 /// `backtests` are newest first.
-pub fn render(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
+pub(crate) fn render(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
     let mut page = Page::new(view.width);
     if backtests.is_empty() {
         page.say(
@@ -133,7 +133,7 @@ fn row(backtest: &Backtest) -> (Tone, Vec<String>) {
     )
 }
 
-pub fn explained(surprise: &Surprise) -> String {
+pub(crate) fn explained(surprise: &Surprise) -> String {
     match surprise {
         Surprise::Total(excess) => {
             let way = if *excess > 0 { "more" } else { "fewer" };

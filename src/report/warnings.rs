@@ -6,12 +6,12 @@ use crate::files::{FrontmatterProblem, MAX_FILE_BYTES, ReadFailure, Warning, War
 use crate::workspace::WINDOW_KEY;
 
 /// A warning about a file on this machine.
-pub fn render(warning: &Warning) -> String {
+pub(crate) fn render(warning: &Warning) -> String {
     with_path(warning, |path| path.display().to_string())
 }
 
 /// A warning, with its path as `show` writes it.
-pub fn with_path(warning: &Warning, show: impl Fn(&Path) -> String) -> String {
+pub(crate) fn with_path(warning: &Warning, show: impl Fn(&Path) -> String) -> String {
     let message = message(&warning.kind);
     match (&warning.path, warning.line) {
         (Some(path), Some(line)) => format!("{}, line {line}: {message}", show(path)),
@@ -42,8 +42,8 @@ fn message(kind: &WarningKind) -> String {
         }
         Frontmatter(problem) => frontmatter(problem),
         BracesOverLimit { patterns } => format!(
-            "a pattern of `paths` is taken literally, as its braces expand past the limit of {patterns} patterns \
-                 or their size"
+            "a pattern of `paths` is taken literally, as its braces expand past the \
+             limit of {patterns} patterns or their size"
         ),
         SettingsIgnored(cause) => format!("Claude Code ignores the whole file, as {cause}"),
         WindowIgnored { min } => {
@@ -80,7 +80,7 @@ fn message(kind: &WarningKind) -> String {
     }
 }
 
-pub fn frontmatter(problem: &FrontmatterProblem) -> String {
+pub(crate) fn frontmatter(problem: &FrontmatterProblem) -> String {
     match problem {
         FrontmatterProblem::Invalid { cause, line } => {
             // The block starts on the file's second line.

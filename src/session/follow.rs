@@ -11,9 +11,10 @@ use crate::files::{Disk, Project, Reader, Warning};
 use crate::spec::{ConfigDir, Kind, Spec};
 use crate::transcript::{Metadata, TranscriptAt, own_words};
 
-pub struct Follower {
+pub(crate) struct Follower {
     options: Options,
-    /// Each transcript that has been looked at, so that coming back to one costs only its new lines.
+    /// Each transcript that has been looked at, so that coming back to one costs only its new
+    /// lines.
     tails: HashMap<PathBuf, Tail>,
     /// The session that the user chose. Without one, the project's newest is shown.
     chosen: Option<PathBuf>,
@@ -22,7 +23,7 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub fn new(options: &Options, selector: &Selector) -> anyhow::Result<Self> {
+    pub(crate) fn new(options: &Options, selector: &Selector) -> anyhow::Result<Self> {
         let mut follower = Self {
             options: options.clone(),
             tails: HashMap::new(),
@@ -47,8 +48,9 @@ impl Follower {
         Ok(follower)
     }
 
-    /// The session as it stands now, with its warnings. A line that is being written is no cause for one.
-    pub fn look(&mut self, options: &Options) -> anyhow::Result<(Session, Vec<Warning>)> {
+    /// The session as it stands now, with its warnings. A line that is being written is no cause
+    /// for one.
+    pub(crate) fn look(&mut self, options: &Options) -> anyhow::Result<(Session, Vec<Warning>)> {
         let reader = Rc::new(Reader::new(Disk));
         let tail = self.current()?;
         let session = match tail {
@@ -82,8 +84,9 @@ impl Follower {
         path.map(|path| self.tail(&path)).transpose()
     }
 
-    /// The folders in which a change can matter. One that isn't there yet is awaited in its nearest parent.
-    pub fn dirs(&self) -> HashSet<PathBuf> {
+    /// The folders in which a change can matter. One that isn't there yet is awaited in its nearest
+    /// parent.
+    pub(crate) fn dirs(&self) -> HashSet<PathBuf> {
         let reader = Reader::new(Disk);
         let machine = &self.options.machine;
         let project = Project::around(&reader, &self.options.cwd);
@@ -110,7 +113,8 @@ impl Follower {
         paths.into_iter().map(|file| file.path).collect()
     }
 
-    /// `/clear` starts a file that doesn't name the session it came from. That is taken to be the last one active.
+    /// `/clear` starts a file that doesn't name the session it came from. That is taken to be the
+    /// last one active.
     fn continuation(&mut self, chosen: &Path) -> Option<PathBuf> {
         let paths = self.paths();
         let (older, new): (Vec<_>, Vec<_>) =

@@ -13,8 +13,9 @@ use crate::window;
 use crate::window::Origin;
 use crate::workspace::{Observed, Revealed, Workspace, servers, startup};
 
-/// Where neither a flag nor a setting names them, the client and model are those of the user's newest transcript.
-pub fn build(options: &Options, reader: Rc<Reader>) -> Session {
+/// Where neither a flag nor a setting names them, the client and model are those of the user's
+/// newest transcript.
+pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
     let last = last_used(options, &reader).unwrap_or_default();
     let observed = Observed {
         version: last.version,
@@ -65,8 +66,8 @@ fn last_used(options: &Options, reader: &Reader) -> Option<Metadata> {
     Metadata::read_tail(&newest.path)
 }
 
-/// Only a running server knows its tools, so they are taken from the project's last session. The names are those of
-/// the servers that it didn't list.
+/// Only a running server knows its tools, so they are taken from the project's last session. The
+/// names are those of the servers that it didn't list.
 fn server_pieces(options: &Options, workspace: &Workspace) -> (Vec<Piece>, Vec<String>) {
     let mut configured: Vec<_> = servers::names(workspace)
         .iter()

@@ -12,7 +12,7 @@ use crate::window;
 use crate::window::{Origin, Window};
 use crate::workspace::{Observed, startup};
 
-pub fn build(
+pub(crate) fn build(
     options: &Options,
     reader: Rc<Reader>,
     transcript: TranscriptAt,
@@ -107,7 +107,8 @@ fn base(inputs: Inputs, transcript: &TranscriptAt) -> Vec<Rc<Piece>> {
         startup::base(inputs.spec()).into()
     };
     usual.retain(|Piece { kind, .. }| {
-        // Once a session has begun, a listing that it lacks was never sent. These kinds are sent and not always logged.
+        // Once a session has begun, a listing that it lacks was never sent. These kinds are sent
+        // and not always logged.
         let goes_unlogged = kind.is_start_file()
             || matches!(kind, Kind::SystemPrompt | Kind::Tools | Kind::OutputStyle);
         let is_same = |piece: &Piece| {

@@ -1,6 +1,7 @@
 //! Opens a [`Session`]: a workspace, a transcript and the window that the two come to.
 //!
-//! `live` builds one from a transcript, and `fresh` from the disk alone. Once built, a session never changes.
+//! `live` builds one from a transcript, and `fresh` from the disk alone. Once built, a session
+//! never changes.
 
 mod follow;
 mod fresh;
@@ -13,11 +14,11 @@ mod what_if;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use follow::Follower;
-pub use note::Note;
-pub use options::{Options, Selector};
-pub use what_if::WhatIf;
-
+pub(crate) use self::follow::Follower;
+pub(crate) use self::note::Note;
+pub use self::options::Options;
+pub(crate) use self::options::Selector;
+pub(crate) use self::what_if::WhatIf;
 use crate::compact::{CompactRequest, Forecast, Inputs, Source, listings};
 use crate::files::{Disk, Project, Reader, Warning};
 use crate::piece::Piece;
@@ -63,7 +64,8 @@ impl Session {
         fresh::build(options, reader)
     }
 
-    /// The session at the end of `transcript`. The disk is used if `source` asks for it and the folder is here.
+    /// The session at the end of `transcript`. The disk is used if `source` asks for it and the
+    /// folder is here.
     pub fn at(
         options: &Options,
         reader: Rc<Reader>,

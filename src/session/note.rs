@@ -29,7 +29,7 @@ pub enum Note {
 }
 
 /// Where the tables don't reach.
-pub fn on_tables(spec: &Spec) -> Vec<Note> {
+pub(crate) fn on_tables(spec: &Spec) -> Vec<Note> {
     let mut notes = Vec::new();
     if spec.version > Spec::newest_client() {
         notes.push(Note::NewerClient);

@@ -14,7 +14,8 @@ use crate::workspace::{Observed, Overrides, Workspace};
 pub struct Options {
     pub machine: Machine,
     pub cwd: PathBuf,
-    /// Whether the user named `cwd`. It then stands in for a session's missing folder of the same name.
+    /// Whether the user named `cwd`. It then stands in for a session's missing folder of the same
+    /// name.
     pub cwd_was_named: bool,
     /// `--add-dir`
     pub added: Vec<PathBuf>,
@@ -45,7 +46,8 @@ impl Options {
         })
     }
 
-    /// Opens the transcript that `selector` stands for, and gives the ids of the project's other active sessions.
+    /// Opens the transcript that `selector` stands for, and gives the ids of the project's other
+    /// active sessions.
     pub fn find(
         &self,
         reader: &Reader,

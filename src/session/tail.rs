@@ -15,7 +15,7 @@ use crate::transcript::Transcript;
 /// Enough of a file's end to hold a record's id or time, which no other file has in that place.
 const ENDING_BYTES: u64 = 1024;
 
-pub struct Tail {
+pub(crate) struct Tail {
     pub transcript: Rc<Transcript>,
     seen: Seen,
 }
@@ -29,12 +29,12 @@ struct Seen {
 }
 
 impl Tail {
-    pub fn open(path: &Path, options: &Options) -> anyhow::Result<Self> {
+    pub(crate) fn open(path: &Path, options: &Options) -> anyhow::Result<Self> {
         let found = options.find(&Reader::new(Disk), &Selector::Named(path.to_owned()))?;
         Self::new(found.context("no such session")?.0)
     }
 
-    pub fn new(transcript: Transcript) -> anyhow::Result<Self> {
+    pub(crate) fn new(transcript: Transcript) -> anyhow::Result<Self> {
         Ok(Self {
             seen: Seen::up_to(u64::MAX, &transcript.path)?,
             transcript: Rc::new(transcript),
@@ -42,7 +42,7 @@ impl Tail {
     }
 
     /// Indexes what was appended, or all of a file that is no longer the same.
-    pub fn catch_up(&mut self, options: &Options) -> anyhow::Result<()> {
+    pub(crate) fn catch_up(&mut self, options: &Options) -> anyhow::Result<()> {
         let path = self.transcript.path.clone();
         let is_same = Seen::up_to(self.seen.length, &path).is_ok_and(|now| now == self.seen);
         match Rc::get_mut(&mut self.transcript) {
@@ -55,7 +55,7 @@ impl Tail {
         Ok(())
     }
 
-    pub fn is_in_mid_line(&self) -> bool {
+    pub(crate) fn is_in_mid_line(&self) -> bool {
         !self.seen.ending.ends_with(b"\n")
     }
 }

@@ -1,4 +1,5 @@
-//! The words that the tables are written in: what an item is, where it is counted, and what can become of it.
+//! The words that the tables are written in: what an item is, where it is counted, and what can
+//! become of it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -10,11 +10,11 @@ use super::Words;
 use super::rows::parse_table;
 use crate::tokens::Tokens;
 
-pub static LINT_TABLE: LazyLock<LintTable> =
+pub(crate) static LINT_TABLE: LazyLock<LintTable> =
     LazyLock::new(|| parse_table(include_str!("../../rules/lint.yaml")));
 
 #[derive(Debug, Deserialize)]
-pub struct LintTable {
+pub(crate) struct LintTable {
     pub heavy_import_tokens: Tokens,
     pub startup_tokens: Tokens,
     pub duplicate_chars: usize,
@@ -27,7 +27,7 @@ pub struct LintTable {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct SectionLimits {
+pub(crate) struct SectionLimits {
     pub min_tokens: Tokens,
     pub min_mentions: usize,
     pub mention_share: f64,
@@ -35,7 +35,7 @@ pub struct SectionLimits {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct LintNames {
+pub(crate) struct LintNames {
     pub markdown_extensions: Words,
     pub misspelt_files: BTreeMap<String, String>,
     pub misspelt_dirs: BTreeMap<String, String>,
@@ -47,7 +47,7 @@ pub struct LintNames {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct AgentsMd {
+pub(crate) struct AgentsMd {
     pub pointing: Words,
     pub following: Words,
     pub refusing: Words,
@@ -55,7 +55,7 @@ pub struct AgentsMd {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct ScopeKeys {
+pub(crate) struct ScopeKeys {
     pub patterns: Words,
     pub sometimes: BTreeMap<String, Words>,
     pub always: BTreeMap<String, Words>,
@@ -63,14 +63,14 @@ pub struct ScopeKeys {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct ProjectWide {
+pub(crate) struct ProjectWide {
     pub absolute: Words,
     pub topics: Vec<Words>,
     pub local: Words,
 }
 
 impl LintNames {
-    pub fn is_markdown(&self, path: &Path) -> bool {
+    pub(crate) fn is_markdown(&self, path: &Path) -> bool {
         let extension = path
             .as_os_str()
             .as_encoded_bytes()

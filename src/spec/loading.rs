@@ -9,8 +9,10 @@ use serde::Deserialize;
 use super::ConfigDir;
 use crate::tokens::Tokens;
 
-/// How settings are read. It has no versions, since the settings are read before the version is known.
-pub static SETTINGS: LazyLock<SettingsFormat> = LazyLock::new(|| super::LOADING.first("settings"));
+/// How settings are read. It has no versions, since the settings are read before the version is
+/// known.
+pub(crate) static SETTINGS: LazyLock<SettingsFormat> =
+    LazyLock::new(|| super::LOADING.first("settings"));
 
 /// How one client version loads files.
 #[derive(Clone, Debug, Deserialize)]
@@ -141,7 +143,7 @@ pub struct LoadingWrappers {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct SettingsFormat {
+pub(crate) struct SettingsFormat {
     pub shapes: BTreeMap<Shape, Vec<String>>,
     pub skill_overrides: Vec<String>,
     pub instruction_files: BTreeMap<String, InstructionFiles>,
@@ -150,7 +152,7 @@ pub struct SettingsFormat {
 /// What a setting's value must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
-pub enum Shape {
+pub(crate) enum Shape {
     #[strum(to_string = "true or false")]
     Flag,
     #[strum(to_string = "a string")]

@@ -1,38 +1,41 @@
-//! Claude Code's behaviour as typed tables, from `rules/*.yaml`, so that a new release of it is a change to data.
+//! Claude Code's behaviour as typed tables, from `rules/*.yaml`, so that a new release of it is a
+//! change to data.
 //!
-//! What differs between versions is reached through one [`Spec`]. What holds in all of them is a static of its own:
-//! `NAMES`, `SETTINGS`, `PINS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and `ESTIMATES`.
+//! What differs between versions is reached through one [`Spec`]. What holds in all of them is a
+//! static of its own: `NAMES`, `SETTINGS`, `PINS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and
+//! `ESTIMATES`.
 
 mod estimates;
 mod kind;
 mod lint;
-pub mod loading;
-pub mod models;
+pub(crate) mod loading;
+pub(crate) mod models;
 mod names;
-pub mod planning;
+pub(crate) mod planning;
 mod rows;
 mod shell;
-pub mod survival;
-pub mod transcript;
+pub(crate) mod survival;
+pub(crate) mod transcript;
 mod version;
 mod words;
 
 use std::sync::{LazyLock, OnceLock};
 
-pub use estimates::{ESTIMATES, Tolerances};
-pub use kind::{Category, Fate, Kind};
-pub use lint::LINT_TABLE;
-pub use loading::Loading;
-use models::Model;
-pub use names::{ConfigDir, NAMES};
-use planning::{Planning, Price};
-use rows::Rows;
-pub use shell::{AllowedOptions, SHELL};
-pub use survival::Survival;
-use transcript::TRANSCRIPT;
-pub use version::ClientVersion;
-pub use words::Words;
-
+pub use self::estimates::ESTIMATES;
+pub(crate) use self::estimates::Tolerances;
+pub(crate) use self::kind::Category;
+pub use self::kind::{Fate, Kind};
+pub(crate) use self::lint::LINT_TABLE;
+pub use self::loading::Loading;
+use self::models::Model;
+pub(crate) use self::names::{ConfigDir, NAMES};
+use self::planning::{Planning, Price};
+use self::rows::Rows;
+pub(crate) use self::shell::{AllowedOptions, SHELL};
+pub use self::survival::Survival;
+use self::transcript::TRANSCRIPT;
+pub use self::version::ClientVersion;
+pub(crate) use self::words::Words;
 use crate::tokens::Tokens;
 
 static LOADING: LazyLock<Rows> =
@@ -47,7 +50,7 @@ static PLANNING: LazyLock<Rows> =
     LazyLock::new(|| Rows::parse(include_str!("../../rules/planning.yaml")));
 
 /// Parses the tables that every session needs, in the order in which it needs them.
-pub fn preload() {
+pub(crate) fn preload() {
     LazyLock::force(&LOADING);
     LazyLock::force(&TRANSCRIPT);
     LazyLock::force(&MODELS);
@@ -102,7 +105,8 @@ impl Spec {
         self.model.count(text)
     }
 
-    /// Turns a `wrapper_tokens` figure of the tables, the size of some of the client's own text, into this model's tokens.
+    /// Turns a `wrapper_tokens` figure of the tables, the size of some of the client's own text,
+    /// into this model's tokens.
     pub fn wrapper_tokens(&self, figure: Tokens) -> Tokens {
         (figure as f64 * self.model.wrapper_scale).round() as Tokens
     }

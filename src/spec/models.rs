@@ -10,11 +10,12 @@ use super::{ClientVersion, ESTIMATES, MODELS};
 use crate::tokens;
 use crate::tokens::{Family, Tokens};
 
-/// The variables that replace an alias's model, by alias. They are read before the version is known.
-pub static PINS: LazyLock<BTreeMap<String, Pin>> = LazyLock::new(|| MODELS.first("pins"));
+/// The variables that replace an alias's model, by alias. They are read before the version is
+/// known.
+pub(crate) static PINS: LazyLock<BTreeMap<String, Pin>> = LazyLock::new(|| MODELS.first("pins"));
 
 #[derive(Debug, Deserialize)]
-pub struct Pin {
+pub(crate) struct Pin {
     pub variable: String,
     #[serde(default)]
     pub extended: bool,
@@ -229,8 +230,9 @@ fn without_1m(id: &str) -> (&str, bool) {
         .map_or((id, false), |plain| (plain, true))
 }
 
-/// A model's id without what providers put around it: `us.anthropic.claude-opus-4-6-v1:0` is `opus-4-6`.
-pub fn name_of(id: &str) -> &str {
+/// A model's id without what providers put around it: `us.anthropic.claude-opus-4-6-v1:0` is
+/// `opus-4-6`.
+pub(crate) fn name_of(id: &str) -> &str {
     let name = id.rsplit_once("claude-").map_or(id, |(_, name)| name);
     let end = ["-20", "@", "-v", "-latest", "["]
         .iter()

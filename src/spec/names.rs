@@ -1,4 +1,5 @@
-//! What Claude Code calls its files and folders. `rules/loading.yaml` has the names, which hold in every version.
+//! What Claude Code calls its files and folders. `rules/loading.yaml` has the names, which hold in
+//! every version.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,10 +9,10 @@ use serde::Deserialize;
 
 use super::LOADING;
 
-pub static NAMES: LazyLock<Names> = LazyLock::new(|| LOADING.first("names"));
+pub(crate) static NAMES: LazyLock<Names> = LazyLock::new(|| LOADING.first("names"));
 
 #[derive(Debug, Deserialize)]
-pub struct Names {
+pub(crate) struct Names {
     pub claude_md: String,
     pub dot_claude_md: String,
     pub claude_local_md: String,
@@ -65,19 +66,20 @@ impl ConfigDir {
 
 impl Names {
     /// Whether a path ends in the name of a CLAUDE.md, a CLAUDE.local.md or an AGENTS.md.
-    pub fn is_instructions(&self, path: &Path) -> bool {
+    pub(crate) fn is_instructions(&self, path: &Path) -> bool {
         let names = [&self.claude_md, &self.claude_local_md, &self.agents_md[0]];
         path.file_name()
             .is_some_and(|name| names.iter().any(|known| name == known.as_str()))
     }
 
     /// Whether a file lies in a folder of rules.
-    pub fn is_rule(&self, path: &Path) -> bool {
+    pub(crate) fn is_rule(&self, path: &Path) -> bool {
         path.ancestors().any(|dir| ConfigDir::Rules.matches(dir))
     }
 
-    /// The files that belong to one person, which are no part of a repository unless git tracks them.
-    pub fn personal(&self) -> [String; 2] {
+    /// The files that belong to one person, which are no part of a repository unless git tracks
+    /// them.
+    pub(crate) fn personal(&self) -> [String; 2] {
         [self.claude_local_md.clone(), self.local_settings.clone()]
     }
 }

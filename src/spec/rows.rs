@@ -54,6 +54,6 @@ fn overlay(table: &mut Mapping, changes: &Mapping) {
 }
 
 /// Parses an embedded file. The tests read every table, so a mistake in one can't reach a user.
-pub fn parse_table<T: DeserializeOwned>(yaml: &str) -> T {
+pub(crate) fn parse_table<T: DeserializeOwned>(yaml: &str) -> T {
     serde_yaml::from_str(yaml).expect("an embedded table has the shape of its type")
 }

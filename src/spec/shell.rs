@@ -9,11 +9,11 @@ use serde::Deserialize;
 use super::Words;
 use super::rows::parse_table;
 
-pub static SHELL: LazyLock<ShellTable> =
+pub(crate) static SHELL: LazyLock<ShellTable> =
     LazyLock::new(|| parse_table(include_str!("../../rules/shell.yaml")));
 
 #[derive(Debug, Deserialize)]
-pub struct ShellTable {
+pub(crate) struct ShellTable {
     pub printers: BTreeMap<String, AllowedOptions>,
     pub searchers: BTreeMap<String, AllowedOptions>,
     pub bystanders: Words,
@@ -24,7 +24,7 @@ pub struct ShellTable {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct TestCommands {
+pub(crate) struct TestCommands {
     pub programs: Words,
     pub runners: Words,
     pub tasks: Words,
@@ -36,7 +36,7 @@ pub struct TestCommands {
 /// The options that a program may have.
 #[derive(Debug, Deserialize)]
 #[serde(transparent)]
-pub struct AllowedOptions {
+pub(crate) struct AllowedOptions {
     patterns: Vec<String>,
     /// Compiled at the first use, since compiling all would take longer than scanning a transcript.
     #[serde(skip)]
@@ -44,7 +44,7 @@ pub struct AllowedOptions {
 }
 
 impl AllowedOptions {
-    pub fn allow(&self, option: &str) -> bool {
+    pub(crate) fn allow(&self, option: &str) -> bool {
         let regex = self.compiled.get_or_init(|| {
             Regex::new(&format!("^(?:{})$", self.patterns.join("|")))
                 .expect("the embedded table's patterns are valid")

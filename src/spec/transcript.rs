@@ -10,11 +10,11 @@ use super::{ClientVersion, Kind};
 use crate::tokens::Tokens;
 
 /// The transcript format, which holds for every client version.
-pub static TRANSCRIPT: LazyLock<TranscriptFormat> =
+pub(crate) static TRANSCRIPT: LazyLock<TranscriptFormat> =
     LazyLock::new(|| parse_table(include_str!("../../rules/transcript.yaml")));
 
 #[derive(Debug, Deserialize)]
-pub struct TranscriptFormat {
+pub(crate) struct TranscriptFormat {
     pub rendered_since: ClientVersion,
     pub restored_logged_since: ClientVersion,
     pub printed_remembered_since: ClientVersion,
@@ -45,7 +45,7 @@ pub struct TranscriptFormat {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct RefusalText {
+pub(crate) struct RefusalText {
     pub lead: String,
     pub words_after: String,
     pub note: String,
@@ -54,7 +54,7 @@ pub struct RefusalText {
 /// What a tool does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum ToolRole {
+pub(crate) enum ToolRole {
     Read,
     Edit,
     Search,
@@ -70,13 +70,13 @@ pub enum ToolRole {
 }
 
 impl ToolRole {
-    pub fn of_tool(name: &str) -> Option<Self> {
+    pub(crate) fn of_tool(name: &str) -> Option<Self> {
         TRANSCRIPT.tools.get(name).copied()
     }
 }
 
 #[derive(Debug, Deserialize)]
-pub struct PlainAttachment {
+pub(crate) struct PlainAttachment {
     pub kind: Kind,
     /// A JSON pointer into the attachment.
     pub field: Option<String>,
@@ -86,7 +86,7 @@ pub struct PlainAttachment {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct ListingWrappers {
+pub(crate) struct ListingWrappers {
     pub skills: Tokens,
     pub agents: Tokens,
     pub tool_names: Tokens,

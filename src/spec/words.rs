@@ -6,22 +6,22 @@ use std::path::Path;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
-pub struct Words(pub Vec<String>);
+pub(crate) struct Words(pub Vec<String>);
 
 impl Words {
-    pub fn has(&self, word: impl AsRef<OsStr>) -> bool {
+    pub(crate) fn has(&self, word: impl AsRef<OsStr>) -> bool {
         self.0.iter().any(|own| word.as_ref() == &**own)
     }
 
     /// Whether one of these phrases stands in a text that `phrase::spaced_words` has spelt out.
-    pub fn occur_in(&self, spaced_words: &str) -> bool {
+    pub(crate) fn occur_in(&self, spaced_words: &str) -> bool {
         self.0
             .iter()
             .any(|phrase| spaced_words.contains(&format!(" {phrase} ")))
     }
 
     /// Whether a path passes through a folder with one of these names.
-    pub fn lead_to(&self, path: &Path) -> bool {
+    pub(crate) fn lead_to(&self, path: &Path) -> bool {
         path.parent()
             .is_some_and(|dir| dir.iter().any(|step| self.has(step)))
     }

@@ -1,4 +1,5 @@
-//! Figures, times and names as a person reads them, and other people's text made safe for a terminal.
+//! Figures, times and names as a person reads them, and other people's text made safe for a
+//! terminal.
 
 use jiff::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -19,11 +20,11 @@ pub fn figure(tokens: Tokens) -> String {
 }
 
 /// A forecast, to the nearest hundred.
-pub fn rough(tokens: Tokens) -> String {
+pub(crate) fn rough(tokens: Tokens) -> String {
     figure((tokens + 50) / 100 * 100)
 }
 
-pub fn percent(part: Tokens, whole: Tokens) -> String {
+pub(crate) fn percent(part: Tokens, whole: Tokens) -> String {
     let share = 100.0 * part as f64 / whole.max(1) as f64;
     if part != 0 && share.abs() <= 0.5 {
         "<1%".to_owned()
@@ -33,12 +34,12 @@ pub fn percent(part: Tokens, whole: Tokens) -> String {
 }
 
 /// As much of a session's id as `--session` needs.
-pub fn short_id(id: &str) -> String {
+pub(crate) fn short_id(id: &str) -> String {
     id.chars().take(8).collect()
 }
 
 /// `1 prompt`, `2 prompts`.
-pub fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         figure(count as Tokens),
@@ -46,7 +47,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     )
 }
 
-pub fn ago(then: Timestamp, now: Timestamp) -> String {
+pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
     match now.duration_since(then).as_mins() {
         ..1 => "just now".to_owned(),
         minutes => format!("{} ago", duration(minutes)),
@@ -54,7 +55,7 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
 }
 
 /// A length of time in its largest unit.
-pub fn duration(minutes: i64) -> String {
+pub(crate) fn duration(minutes: i64) -> String {
     let minutes = minutes.unsigned_abs() as usize;
     match minutes {
         ..90 => counted(minutes, "minute"),
@@ -64,7 +65,7 @@ pub fn duration(minutes: i64) -> String {
 }
 
 /// Names in a sentence: as many as fit in `width`, and a count of the rest.
-pub fn listed(names: &[String], width: usize) -> String {
+pub(crate) fn listed(names: &[String], width: usize) -> String {
     let Some(first) = names.first() else {
         return String::new();
     };
@@ -79,7 +80,7 @@ pub fn listed(names: &[String], width: usize) -> String {
 }
 
 /// ` and 3 more`, or nothing for 0.
-pub fn and_more(count: usize) -> String {
+pub(crate) fn and_more(count: usize) -> String {
     if count == 0 {
         String::new()
     } else {
@@ -87,19 +88,20 @@ pub fn and_more(count: usize) -> String {
     }
 }
 
-/// Text that is fit to show and to share: through [`escape_controls`], and with its secrets masked. Every report's text comes
-/// through here before it is cut or wrapped, since half a secret no longer looks like one.
-pub fn sanitize(text: &str) -> String {
+/// Text that is fit to show and to share: through [`escape_controls`], and with its secrets masked.
+/// Every report's text comes through here before it is cut or wrapped, since half a secret no
+/// longer looks like one.
+pub(crate) fn sanitize(text: &str) -> String {
     escape_controls(&secrets::mask(text))
 }
 
 /// Text on one line that can't move the cursor, change colours or reorder what follows it.
-pub fn escape_controls(text: &str) -> String {
+pub(crate) fn escape_controls(text: &str) -> String {
     text.chars().map(harmless).collect()
 }
 
 /// The start of a text, within `width` columns.
-pub fn cut(text: &str, width: usize) -> String {
+pub(crate) fn cut(text: &str, width: usize) -> String {
     let text = sanitize(text);
     if text.width() <= width {
         text
@@ -109,7 +111,7 @@ pub fn cut(text: &str, width: usize) -> String {
 }
 
 /// A name within `width` columns. A path keeps its end.
-pub fn fitted(name: &str, width: usize) -> String {
+pub(crate) fn fitted(name: &str, width: usize) -> String {
     let name = sanitize(name);
     if name.width() <= width || !name.contains(['/', '\\']) {
         return cut(&name, width);
@@ -128,13 +130,13 @@ fn within(chars: impl Iterator<Item = char>, width: usize) -> impl Iterator<Item
 }
 
 /// A bar of `share` of `width` columns, in eighths.
-pub fn bar(share: f64, width: usize) -> String {
+pub(crate) fn bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
 /// `142310` as `142k`.
-pub fn thousands(tokens: Tokens) -> String {
+pub(crate) fn thousands(tokens: Tokens) -> String {
     match tokens {
         ..1000 => tokens.to_string(),
         1000..999_500 => format!("{}k", (tokens + 500) / 1000),

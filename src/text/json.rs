@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// The strings in a value, one to a line. Of a message's blocks, only the text.
-pub fn flattened(value: &Value) -> String {
+pub(crate) fn flattened(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(values) => lines_of(values),
@@ -22,21 +22,21 @@ fn lines_of<'v>(values: impl IntoIterator<Item = &'v Value>) -> String {
     lines.join("\n")
 }
 
-pub fn text(value: &Value) -> &str {
+pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub fn list(value: &Value) -> &[Value] {
+pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
 /// A JSON string, or the strings of a list.
-pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> {
     one_or_many(value).iter().filter_map(Value::as_str)
 }
 
 /// The entries of a list, or any other value as the only one.
-pub fn one_or_many(value: &Value) -> &[Value] {
+pub(crate) fn one_or_many(value: &Value) -> &[Value] {
     value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice)

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-/// How far a line is followed to either side, so that a file of one huge line takes no longer than others.
+/// How far a line is followed to either side, so that a file of one huge line takes no longer than
+/// others.
 const REACH_BYTES: usize = 1000;
 
 /// A line of prose, without its indent and list marker.
@@ -19,7 +20,7 @@ impl Line<'_> {
 }
 
 /// Each line with its offset, and without its line end.
-pub fn lines(raw: &str, within: Range<usize>) -> impl Iterator<Item = Line<'_>> {
+pub(crate) fn lines(raw: &str, within: Range<usize>) -> impl Iterator<Item = Line<'_>> {
     raw[within.clone()]
         .split_inclusive('\n')
         .scan(within.start, |next, whole| {
@@ -32,7 +33,7 @@ pub fn lines(raw: &str, within: Range<usize>) -> impl Iterator<Item = Line<'_>> 
 }
 
 /// A line without its indent and list marker.
-pub fn unmarked(line: &str) -> &str {
+pub(crate) fn unmarked(line: &str) -> &str {
     let line = line.trim_start_matches('\u{feff}').trim_start();
     let after_number = line.trim_start_matches(|ch: char| ch.is_ascii_digit());
     let marks: &[char] = if after_number.len() < line.len() {
@@ -47,7 +48,7 @@ pub fn unmarked(line: &str) -> &str {
 }
 
 /// The line that holds `offset`, without its line end.
-pub fn line_around(raw: &str, offset: usize) -> Range<usize> {
+pub(crate) fn line_around(raw: &str, offset: usize) -> Range<usize> {
     let from = raw.floor_char_boundary(offset.saturating_sub(REACH_BYTES));
     let to = raw.floor_char_boundary(offset + REACH_BYTES);
     let start = raw[from..offset]
@@ -60,7 +61,7 @@ pub fn line_around(raw: &str, offset: usize) -> Range<usize> {
 }
 
 /// The line end that a file uses.
-pub fn line_end(raw: &str) -> &'static str {
+pub(crate) fn line_end(raw: &str) -> &'static str {
     if raw
         .split_inclusive('\n')
         .next()
@@ -73,17 +74,17 @@ pub fn line_end(raw: &str) -> &'static str {
 }
 
 /// The number of the line that holds the byte at `offset`, from 1.
-pub fn line_at(text: &str, offset: usize) -> usize {
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
 
 /// The offset of the first character from `offset` on that is not white space.
-pub fn skip_blank(text: &str, offset: usize) -> usize {
+pub(crate) fn skip_blank(text: &str, offset: usize) -> usize {
     text.len() - text[offset..].trim_start().len()
 }
 
 /// Where `slice`, a part of `text`, lies in it.
-pub fn span_in(text: &str, slice: &str) -> Range<usize> {
+pub(crate) fn span_in(text: &str, slice: &str) -> Range<usize> {
     let start = slice.as_ptr().addr() - text.as_ptr().addr();
     start..start + slice.len()
 }

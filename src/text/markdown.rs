@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-/// Where the parts of a text lie. All offsets are bytes of the text that was parsed, and each list is in order.
+/// Where the parts of a text lie. All offsets are bytes of the text that was parsed, and each list
+/// is in order.
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub headings: Vec<Heading>,
@@ -30,7 +31,8 @@ impl Outline {
         Self::parse_with(text, start, |_, _| {})
     }
 
-    /// The same, and shows each of the parser's events to `visit`, so that a caller needs no parse of its own.
+    /// The same, and shows each of the parser's events to `visit`, so that a caller needs no parse
+    /// of its own.
     pub fn parse_with(
         text: &str,
         start: usize,
@@ -91,7 +93,8 @@ impl Outline {
             || is_within(&self.comments, offset)
     }
 
-    /// Each heading with the bytes of its section, which runs to the next heading of its level or above, or to `end`.
+    /// Each heading with the bytes of its section, which runs to the next heading of its level or
+    /// above, or to `end`.
     pub fn sections(&self, end: usize) -> impl Iterator<Item = (&Heading, Range<usize>)> {
         self.headings
             .iter()
@@ -115,7 +118,7 @@ impl Outline {
 }
 
 /// The closed comments in a range of HTML, each with its `<!--` and `-->`.
-pub fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
+pub(crate) fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
     let mut comments = Vec::new();
     let mut done = html.start;
     while let Some(gap) = text[done..html.end].find("<!--")
@@ -129,7 +132,7 @@ pub fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
 }
 
 /// Whether one of `ranges`, which are in order and apart, holds `offset`.
-pub fn is_within(ranges: &[Range<usize>], offset: usize) -> bool {
+pub(crate) fn is_within(ranges: &[Range<usize>], offset: usize) -> bool {
     let next = ranges.partition_point(|range| range.end <= offset);
     ranges.get(next).is_some_and(|range| range.start <= offset)
 }

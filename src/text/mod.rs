@@ -1,15 +1,16 @@
-//! Text as such: lengths, lines, Markdown, paths, and wording that is safe to show. Nothing here knows of sessions.
+//! Text as such: lengths, lines, Markdown, paths, and wording that is safe to show. Nothing here
+//! knows of sessions.
 
-pub mod format;
-pub mod json;
-pub mod lines;
-pub mod markdown;
-pub mod paths;
-pub mod phrase;
+pub(crate) mod format;
+pub(crate) mod json;
+pub(crate) mod lines;
+pub(crate) mod markdown;
+pub(crate) mod paths;
+pub(crate) mod phrase;
 mod quote;
 pub mod secrets;
-pub mod utf16;
+pub(crate) mod utf16;
 
-pub use json::{flattened, list};
-pub use phrase::pattern;
-pub use quote::{for_pasting, one_line};
+pub(crate) use self::json::{flattened, list};
+pub(crate) use self::phrase::pattern;
+pub(crate) use self::quote::{for_pasting, one_line};

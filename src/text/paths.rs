@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
 
-/// The name under which the client files a project: its path, with `-` for all but ASCII letters and digits.
+/// The name under which the client files a project: its path, with `-` for all but ASCII letters
+/// and digits.
 pub fn dir_name(project: &Path) -> String {
     let safe = |unit: u16| {
         u8::try_from(unit)
@@ -15,8 +16,9 @@ pub fn dir_name(project: &Path) -> String {
     project.to_string_lossy().encode_utf16().map(safe).collect()
 }
 
-/// A path from a transcript, made absolute from `base`. A Windows path gets separators that every system knows.
-pub fn from_transcript(written: &str, base: &Path) -> PathBuf {
+/// A path from a transcript, made absolute from `base`. A Windows path gets separators that every
+/// system knows.
+pub(crate) fn from_transcript(written: &str, base: &Path) -> PathBuf {
     if has_drive(written) {
         PathBuf::from(written.replace('\\', "/")).clean()
     } else {
@@ -25,7 +27,7 @@ pub fn from_transcript(written: &str, base: &Path) -> PathBuf {
 }
 
 /// A path as its own system spells it.
-pub fn native(path: &Path) -> String {
+pub(crate) fn native(path: &Path) -> String {
     let text = path.to_string_lossy();
     if has_drive(&text) {
         text.replace('/', "\\")
@@ -35,7 +37,7 @@ pub fn native(path: &Path) -> String {
 }
 
 /// A path for a person: from the working folder, or from `~`, where it lies below one of them.
-pub fn short(path: &Path, cwd: &Path, home: Option<&Path>) -> String {
+pub(crate) fn short(path: &Path, cwd: &Path, home: Option<&Path>) -> String {
     let below = |base: &Path| {
         path.strip_prefix(base)
             .ok()
@@ -53,7 +55,7 @@ fn has_drive(path: &str) -> bool {
 }
 
 /// A path's names with `separator` between them.
-pub fn joined(path: &Path, separator: &str) -> String {
+pub(crate) fn joined(path: &Path, separator: &str) -> String {
     path.iter()
         .map(|step| step.to_string_lossy())
         .collect::<Vec<_>>()

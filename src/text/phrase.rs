@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder};
 const MAX_WORDS: usize = 200;
 
 /// The pattern that finds `phrase`. None if it has no words.
-pub fn pattern(phrase: &str) -> Option<Regex> {
+pub(crate) fn pattern(phrase: &str) -> Option<Regex> {
     let is_gap = |ch: char| ch.is_whitespace() || "*`".contains(ch);
     let words = phrase.split(is_gap).filter(|word| !word.is_empty());
     let words: Vec<_> = words.take(MAX_WORDS).map(regex::escape).collect();
@@ -19,8 +19,9 @@ pub fn pattern(phrase: &str) -> Option<Regex> {
         .ok()
 }
 
-/// Whether `text` has the phrase as whole words. "Push to main" is not in "push to maintenance" or "push to main-old".
-pub fn has_whole(text: &str, phrase: &Regex) -> bool {
+/// Whether `text` has the phrase as whole words. "Push to main" is not in "push to maintenance" or
+/// "push to main-old".
+pub(crate) fn has_whole(text: &str, phrase: &Regex) -> bool {
     let mut from = 0;
     while let Some(found) = phrase.find_at(text, from) {
         let before = &text[..found.start()];
@@ -52,8 +53,9 @@ fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool
     edge.is_some_and(is_letter) && next.is_some_and(is_letter)
 }
 
-/// A text's words in lower case, with one space before and after each, so that phrases can be looked for in it.
-pub fn spaced_words(text: &str) -> String {
+/// A text's words in lower case, with one space before and after each, so that phrases can be
+/// looked for in it.
+pub(crate) fn spaced_words(text: &str) -> String {
     let words = text
         .split(|ch: char| !ch.is_alphanumeric())
         .filter(|word| !word.is_empty());

@@ -2,8 +2,9 @@
 
 use super::secrets;
 
-/// `text` on one line, with its secrets masked. Cut it only afterwards: half a secret no longer looks like one.
-pub fn one_line(text: &str) -> String {
+/// `text` on one line, with its secrets masked. Cut it only afterwards: half a secret no longer
+/// looks like one.
+pub(crate) fn one_line(text: &str) -> String {
     secrets::mask(text)
         .split_whitespace()
         .collect::<Vec<_>>()
@@ -11,7 +12,7 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// `text` for Claude Code's prompt, where a word that starts with `@` would attach a file.
-pub fn for_pasting(text: &str) -> String {
+pub(crate) fn for_pasting(text: &str) -> String {
     one_line(text)
         .split(' ')
         .map(without_mention)

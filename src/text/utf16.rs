@@ -1,7 +1,7 @@
 //! Lengths and cuts as the client makes them: in UTF-16 units.
 
 /// The length of `text` in the client's characters.
-pub fn len(text: &str) -> usize {
+pub(crate) fn len(text: &str) -> usize {
     if text.is_ascii() {
         text.len()
     } else {
@@ -10,7 +10,7 @@ pub fn len(text: &str) -> usize {
 }
 
 /// The first `max` characters.
-pub fn prefix(text: &str, max: usize) -> &str {
+pub(crate) fn prefix(text: &str, max: usize) -> &str {
     let mut used = 0;
     let end = text.find(|ch: char| {
         used += ch.len_utf16();
@@ -19,8 +19,9 @@ pub fn prefix(text: &str, max: usize) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-/// The whole lines within the first `max` characters, or those characters if the first line is longer.
-pub fn whole_lines(text: &str, max: usize) -> &str {
+/// The whole lines within the first `max` characters, or those characters if the first line is
+/// longer.
+pub(crate) fn whole_lines(text: &str, max: usize) -> &str {
     let start = prefix(text, max);
     if start.len() == text.len() || text[start.len()..].starts_with('\n') {
         return start;

@@ -49,7 +49,8 @@ impl Chunk<'_> {
     }
 }
 
-/// The text without the differences that cost nothing: a byte order mark, `\r\n` for `\n`, and no-break spaces.
+/// The text without the differences that cost nothing: a byte order mark, `\r\n` for `\n`, and
+/// no-break spaces.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     let mut text = Cow::from(text.strip_prefix('\u{feff}').unwrap_or(text));
     for (written, plain) in [("\r\n", "\n"), ("\u{a0}", " ")] {
@@ -60,7 +61,8 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// The chunks of a text from [`normalize`], in order. A lone space that its neighbours imply is left out.
+/// The chunks of a text from [`normalize`], in order. A lone space that its neighbours imply is
+/// left out.
 pub fn split(text: &str) -> impl Iterator<Item = Chunk<'_>> {
     Chunks {
         rest: text,
@@ -213,7 +215,10 @@ impl<'a> Chunks<'a> {
     /// A lone space is free, except beside a number or other white space.
     #[inline]
     fn skip_implied_space(&mut self) {
-        self.after_space = matches!(self.rest.as_bytes(), [b' ', next, ..] if *next > b' ' && !next.is_ascii_digit());
+        self.after_space = match self.rest.as_bytes() {
+            [b' ', next, ..] => *next > b' ' && !next.is_ascii_digit(),
+            _ => false,
+        };
         self.rest = &self.rest[usize::from(self.after_space)..];
     }
 }
@@ -233,8 +238,8 @@ fn is_mark(byte: &u8) -> bool {
     byte.is_ascii_punctuation() || *byte == 0x1b
 }
 
-/// Whether `c` is a letter or mark of an alphabet, or kana. Whole blocks are close enough, and much faster than
-/// Unicode's own tables.
+/// Whether `c` is a letter or mark of an alphabet, or kana. Whole blocks are close enough, and much
+/// faster than Unicode's own tables.
 fn is_letter(c: char) -> bool {
     matches!(c, 'a'..='z' | 'A'..='Z' | '\u{c0}'..='\u{1fff}' | '\u{3041}'..='\u{30ff}')
         && !matches!(c, '×' | '÷' | '،' | '؛' | '؟' | '।' | '॥' | '・')

@@ -1,8 +1,9 @@
 //! Text to a Claude token estimate.
 //!
-//! Claude's tokenizers are not public, so nothing here tokenizes. Text is cut into [`chunks`] that a token rarely
-//! crosses, and each chunk has a fitted cost: from the [`table`] if it is listed there, else from its [`spelling`].
-//! The modules are public for `examples/fit_tokens`, which writes the table.
+//! Claude's tokenizers are not public, so nothing here tokenizes. Text is cut into [`chunks`] that
+//! a token rarely crosses, and each chunk has a fitted cost: from the [`table`] if it is listed
+//! there, else from its [`spelling`]. The modules are public for `examples/fit_tokens`, which
+//! writes the table.
 
 pub mod chunks;
 pub mod spelling;
@@ -11,7 +12,8 @@ pub mod table;
 mod tests;
 
 use serde::{Deserialize, Serialize};
-use table::CostTable;
+
+use self::table::CostTable;
 
 /// A number of tokens. It is signed because a difference from a measured total can be negative.
 pub type Tokens = i64;

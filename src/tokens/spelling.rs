@@ -1,10 +1,12 @@
-//! Scores any chunk by its spelling alone. It is how a chunk that the table doesn't list gets a cost.
+//! Scores any chunk by its spelling alone. It is how a chunk that the table doesn't list gets a
+//! cost.
 //!
 //! A chunk gives features, each feature has a fitted weight, and the weights add up to a score.
 
 use super::chunks::Chunk;
 
-/// The kinds of feature. Each has its own slots, so that a rare triple can't collide with a weighty shape.
+/// The kinds of feature. Each has its own slots, so that a rare triple can't collide with a weighty
+/// shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FeatureKind {
     /// The kind of chunk, its edges and its length.
@@ -73,7 +75,8 @@ pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
     ));
 }
 
-/// A number for the script of `c`: its block of 128 code points, but one number for all of Han and one for Hangul.
+/// A number for the script of `c`: its block of 128 code points, but one number for all of Han and
+/// one for Hangul.
 fn block(c: char) -> u64 {
     let first = match c {
         '\u{4e00}'..='\u{9fff}' => '\u{4e00}',
@@ -83,19 +86,21 @@ fn block(c: char) -> u64 {
     u64::from(first) >> 7
 }
 
-/// The least that a chunk costs. It is just under one token, because a token now and then spans two chunks.
+/// The least that a chunk costs. It is just under one token, because a token now and then spans two
+/// chunks.
 pub const FLOOR: f64 = 0.96;
 
 /// How widely the bend in [`cost`] is rounded.
 pub const BEND: f64 = 0.25;
 
-/// The tokens of a chunk with this score: the floor plus the score, bent smoothly so that it stays above the floor.
+/// The tokens of a chunk with this score: the floor plus the score, bent smoothly so that it stays
+/// above the floor.
 pub fn cost(score: f64) -> f64 {
     FLOOR + score.max(0.0) + BEND * (-score.abs() / BEND).exp().ln_1p()
 }
 
-/// Notes the pair and the triple that end in the character `next`. `recent` packs the characters before it, and the
-/// result packs them with `next`.
+/// Notes the pair and the triple that end in the character `next`. `recent` packs the characters
+/// before it, and the result packs them with `next`.
 fn note_runs(recent: u64, next: u64, note: &mut impl FnMut(Feature)) -> u64 {
     const CHAR_BITS: u32 = 21;
     let recent = recent << CHAR_BITS | next;

@@ -1,7 +1,8 @@
 //! The format of `rules/tokens.bin`, which is read where it lies, with no parsing.
 //!
-//! The file is a list of four-byte records, little-endian. The first [`SLOTS`] hold a feature's weight for each family.
-//! The rest are a hash table with linear probing: a chunk's 16-bit fingerprint, then its cost for each family.
+//! The file is a list of four-byte records, little-endian. The first [`SLOTS`] hold a feature's
+//! weight for each family. The rest are a hash table with linear probing: a chunk's 16-bit
+//! fingerprint, then its cost for each family.
 
 use super::chunks::Chunk;
 use super::spelling::{FLOOR, SLOTS};
@@ -17,7 +18,8 @@ const VACANT: RawRecord = [0; 4];
 /// Weights and costs are whole numbers of this many parts of a token, so that sums are exact.
 const PARTS: i64 = 1024;
 
-/// A bound for unlisted chunks. Without it, an endless word whose features weigh less than nothing would be one token.
+/// A bound for unlisted chunks. Without it, an endless word whose features weigh less than nothing
+/// would be one token.
 const MAX_CHARS_TO_A_TOKEN: i64 = 8;
 
 /// A view of the fitted figures.
@@ -64,7 +66,8 @@ impl<'a> CostTable<'a> {
     }
 }
 
-/// The bytes of a table with a weight for each of the [`SLOTS`], and these costs. Earlier chunks are found sooner.
+/// The bytes of a table with a weight for each of the [`SLOTS`], and these costs. Earlier chunks
+/// are found sooner.
 pub fn encode(weights: &[PerFamily], costs: &[(Chunk, PerFamily)]) -> Vec<u8> {
     assert_eq!(weights.len(), SLOTS);
     // A fifth of the records stay vacant, which ends every search soon.

@@ -131,25 +131,33 @@ fn awkward_text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn chunks_hold_everything_but_lone_spaces(text in awkward_text()) {
         let mut rest = text.as_str();
         for chunk in cuts(&text) {
-            let after = rest.strip_prefix(chunk).or_else(|| rest.strip_prefix(' ')?.strip_prefix(chunk));
+            let after_space = || rest.strip_prefix(' ')?.strip_prefix(chunk);
+            let after = rest.strip_prefix(chunk).or_else(after_space);
             rest = after.unwrap();
         }
         prop_assert_eq!(rest, "");
     }
 
-    /// Work is a look-ahead of bounded length for each chunk and a weight for each feature, so this bounds the time.
+    /// Work is a look-ahead of bounded length for each chunk and a weight for each feature, so this
+    /// bounds the time.
     #[test]
     fn work_is_linear_in_the_text(text in awkward_text()) {
         let mut work = 0;
         for chunk in chunks::split(&text) {
-            let is_word = matches!(chunk.kind, ChunkKind::Lower | ChunkKind::Title | ChunkKind::Upper | ChunkKind::Accented);
-            prop_assert!(!chunk.text.is_empty() && (is_word || chunk.text.chars().count() <= LONGEST_RUN));
+            use ChunkKind::{Accented, Lower, Title, Upper};
+            let is_word = matches!(chunk.kind, Lower | Title | Upper | Accented);
+            prop_assert!(!chunk.text.is_empty());
+            prop_assert!(is_word || chunk.text.chars().count() <= LONGEST_RUN);
             spelling::features(&chunk, |_| work += 1);
         }
         prop_assert!(work <= 7 * text.len());

@@ -98,7 +98,8 @@ impl TranscriptAt {
         replay::window(&self.file, self.end, spec)
     }
 
-    /// The events of the window that a compaction summarized. A forecast asks for the same one several times.
+    /// The events of the window that a compaction summarized. A forecast asks for the same one
+    /// several times.
     pub fn before(&self, past: &Compaction, spec: &Spec) -> Rc<WindowEvents> {
         let replay = || Rc::new(replay::window(&self.file, past.position, spec));
         Rc::clone(
@@ -109,7 +110,8 @@ impl TranscriptAt {
         )
     }
 
-    /// The session's first window up to its first measured request, which shows the size of what is never logged.
+    /// The session's first window up to its first measured request, which shows the size of what is
+    /// never logged.
     pub fn opening(&self, spec: &Spec) -> WindowEvents {
         replay::opening(&self.file, self.end, spec)
     }

@@ -1,10 +1,11 @@
-//! The types of attachment that need code: those that change what the client remembers, hold several pieces, or are
-//! looked up from outside their window. Any other is a row of `attachments` in `rules/transcript.yaml`.
+//! The types of attachment that need code: those that change what the client remembers, hold
+//! several pieces, or are looked up from outside their window. Any other is a row of `attachments`
+//! in `rules/transcript.yaml`.
 
 /// An attachment's `type`, which is the variant's name in snake case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
-pub enum AttachmentType {
+pub(crate) enum AttachmentType {
     /// The system prompt and the tools.
     PromptSnapshot,
     Model,
@@ -48,7 +49,7 @@ pub enum AttachmentType {
 }
 
 impl AttachmentType {
-    pub fn new(name: &[u8]) -> Self {
+    pub(crate) fn new(name: &[u8]) -> Self {
         str::from_utf8(name)
             .ok()
             .and_then(|name| name.parse().ok())

@@ -1,4 +1,5 @@
-//! The tool calls of a whole session, in the order made, and how each ended. It counts no tokens, so it is cheap.
+//! The tool calls of a whole session, in the order made, and how each ended. It counts no tokens,
+//! so it is cheap.
 
 use std::path::Path;
 
@@ -32,7 +33,7 @@ pub enum Outcome {
 }
 
 /// What the model, and the user's own shell, did on the way to `end`, in earlier windows too.
-pub fn read(transcript: &Transcript, end: usize) -> Vec<ToolCall> {
+pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<ToolCall> {
     let mut calls = Vec::new();
     let mut prompt = 0;
     for position in transcript.live_records(end) {
@@ -61,7 +62,7 @@ pub fn read(transcript: &Transcript, end: usize) -> Vec<ToolCall> {
 }
 
 /// How a call ended, if the transcript has its result.
-pub fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<Outcome> {
+pub(crate) fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<Outcome> {
     let record = result_of(transcript, call)?;
     let block = result_block(&record, call)?;
     let output = flattened(&block["content"]);

@@ -10,7 +10,7 @@ use super::record::CompactMetadata;
 
 /// One window's records.
 #[derive(Clone, Debug)]
-pub struct Chain {
+pub(crate) struct Chain {
     /// The position before which the window ends.
     pub end: usize,
     /// The compaction that opened it.
@@ -30,8 +30,9 @@ struct Kept {
 }
 
 impl Chain {
-    /// The window that ends before the position `end`. A branch that a rewind left is no part of it.
-    pub fn ending_at(index: &Index, end: usize) -> Self {
+    /// The window that ends before the position `end`. A branch that a rewind left is no part of
+    /// it.
+    pub(crate) fn ending_at(index: &Index, end: usize) -> Self {
         let entries = &index.entries;
         let live_end = rewound_to(index, end).map_or(end, |leaf| leaf + 1);
         let last_boundary = index.latest(RecordKind::Boundary, live_end).next();
@@ -58,7 +59,8 @@ impl Chain {
             if entries[position].kind == RecordKind::Boundary {
                 break;
             }
-            // A record after a compaction may name a kept one as its parent, which would lead past the summary.
+            // A record after a compaction may name a kept one as its parent, which would lead past
+            // the summary.
             let passes_boundary = |parent: usize| {
                 last_boundary.is_some_and(|boundary| parent < boundary && boundary < position)
                     && kept.records.contains(&parent)
@@ -103,7 +105,7 @@ impl Chain {
     }
 
     /// Its records, without those that its compaction kept from the window before.
-    pub fn unkept(&self) -> Vec<usize> {
+    pub(crate) fn unkept(&self) -> Vec<usize> {
         self.records
             .iter()
             .copied()
@@ -111,9 +113,9 @@ impl Chain {
             .collect()
     }
 
-    /// The window's records in the order sent, each with whether it is on the chain. Parallel calls and hooks leave
-    /// live records beside the chain, among the dead ones.
-    pub fn with_neighbours(&self) -> Vec<(usize, bool)> {
+    /// The window's records in the order sent, each with whether it is on the chain. Parallel calls
+    /// and hooks leave live records beside the chain, among the dead ones.
+    pub(crate) fn with_neighbours(&self) -> Vec<(usize, bool)> {
         let on_chain: FxHashSet<_> = self.records.iter().copied().collect();
         let first = self.records.first().copied().unwrap_or(self.end);
         let mut beside = (first..self.end)
@@ -131,9 +133,9 @@ impl Chain {
     }
 }
 
-/// The records of successive windows, each once and in order. Parallel calls and their results lie beside the
-/// chain, and are known by the response that they share with a record on it.
-pub fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
+/// The records of successive windows, each once and in order. Parallel calls and their results lie
+/// beside the chain, and are known by the response that they share with a record on it.
+pub(crate) fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
     let entries = &index.entries;
     let on_chains = chains.iter().flat_map(|chain| chain.records.iter());
     let responses: FxHashSet<_> = on_chains
@@ -164,12 +166,14 @@ pub fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
     live
 }
 
-/// The last record that a rewind left, if the compaction at `boundary` came straight after one. No prompt is
-/// written between the two, so the boundary alone shows that the records before it are a dead branch.
+/// The last record that a rewind left, if the compaction at `boundary` came straight after one. No
+/// prompt is written between the two, so the boundary alone shows that the records before it are a
+/// dead branch.
 fn rewound_to(index: &Index, boundary: usize) -> Option<usize> {
     let parent = index.boundary(boundary)?.logical_parent?;
     let kept = kept_by(index, boundary, boundary + 1);
-    // "Summarize from here" names the end of the part that it keeps, and the prompts after that were live.
+    // "Summarize from here" names the end of the part that it keeps, and the prompts after that
+    // were live.
     if kept.anchor == Some(boundary) {
         return None;
     }

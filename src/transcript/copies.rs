@@ -15,7 +15,7 @@ pub struct FileCopy {
 }
 
 /// The fullest copy that these records hold, and the latest of those.
-pub fn copy_in(transcript: &Transcript, positions: &[usize]) -> Option<FileCopy> {
+pub(crate) fn copy_in(transcript: &Transcript, positions: &[usize]) -> Option<FileCopy> {
     let mut best: Option<FileCopy> = None;
     for copy in positions
         .iter()

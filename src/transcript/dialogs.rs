@@ -1,4 +1,5 @@
-//! What the user typed into a dialog: a refusal's reason, a remark on an approval, or the answer to a question.
+//! What the user typed into a dialog: a refusal's reason, a remark on an approval, or the answer to
+//! a question.
 //!
 //! The client logs all three as the result of a tool call, and not as a prompt.
 
@@ -15,8 +16,9 @@ const REFUSAL_BYTES: usize = 600;
 /// A remark is looked for within this many bytes of the end of its message.
 const REMARK_BYTES: usize = 4096;
 
-/// A quick test on a record's raw `message` and `toolUseResult`, which spares the parsing of nearly every result.
-pub fn may_hold_typed(message: &[u8], result: Option<&[u8]>) -> bool {
+/// A quick test on a record's raw `message` and `toolUseResult`, which spares the parsing of nearly
+/// every result.
+pub(crate) fn may_hold_typed(message: &[u8], result: Option<&[u8]>) -> bool {
     let start = &message[..message.len().min(REFUSAL_BYTES)];
     let end = &message[message.len().saturating_sub(REMARK_BYTES)..];
     let first_key = result.and_then(|result| result.split(|&byte| byte == b'"').nth(1));
@@ -26,7 +28,7 @@ pub fn may_hold_typed(message: &[u8], result: Option<&[u8]>) -> bool {
 }
 
 /// The user's words in the record of a tool's result.
-pub fn typed_in(record: &Value) -> Vec<(Channel, String)> {
+pub(crate) fn typed_in(record: &Value) -> Vec<(Channel, String)> {
     let blocks = list(&record["message"]["content"]);
     let mut typed = answers(&record["toolUseResult"]);
     typed.extend(
@@ -52,7 +54,8 @@ pub fn typed_in(record: &Value) -> Vec<(Channel, String)> {
     typed
 }
 
-/// A tool can print anything, so only a failed result that opens with the client's own wording counts.
+/// A tool can print anything, so only a failed result that opens with the client's own wording
+/// counts.
 fn refusal(block: &Value) -> Option<String> {
     let result = flattened(&block["content"]);
     if block["is_error"] != true || !result.starts_with(&TRANSCRIPT.refusal.lead) {

@@ -1,4 +1,5 @@
-//! What happened in one window, in order. A transcript and a what-if both come down to these events.
+//! What happened in one window, in order. A transcript and a what-if both come down to these
+//! events.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -30,7 +31,8 @@ impl WindowEvents {
         self.requests().next().is_some()
     }
 
-    /// The events that came after its compaction, without those that it kept from the window before.
+    /// The events that came after its compaction, without those that it kept from the window
+    /// before.
     pub fn own_events(&self) -> impl DoubleEndedIterator<Item = &Event> {
         self.events.iter().filter(|event| !event.kept)
     }
@@ -61,7 +63,8 @@ pub struct Compaction {
 pub struct Event {
     pub step: Step,
     pub at: Option<Timestamp>,
-    /// The number of the prompt whose turn it belongs to, counted over the whole session. Before the first it is 0.
+    /// The number of the prompt whose turn it belongs to, counted over the whole session. Before
+    /// the first it is 0.
     pub prompt: usize,
     /// Whether the last compaction kept it from the window before.
     pub kept: bool,

@@ -240,7 +240,8 @@ impl Transcript {
         })
     }
 
-    /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a warning.
+    /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a
+    /// warning.
     pub(super) fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
         let (start, end) = self.index.entries[position].result;
         self.with_line(position, start as usize..end as usize, |line| {
@@ -286,7 +287,8 @@ impl Transcript {
             .insert(self.index.entries[position].line, kind);
     }
 
-    /// A path that a record names, made absolute from `cwd`, and moved along if the session's folder has moved.
+    /// A path that a record names, made absolute from `cwd`, and moved along if the session's
+    /// folder has moved.
     pub(super) fn path_of(&self, written: &str, cwd: &Path) -> PathBuf {
         let path = paths::from_transcript(written, cwd);
         match &self.moved {

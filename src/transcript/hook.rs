@@ -1,5 +1,5 @@
-//! What `ctxplan hook` needs to know of a transcript that is still being written: whether a turn is under way, and
-//! whether the user's prompts have come back since the last compaction.
+//! What `ctxplan hook` needs to know of a transcript that is still being written: whether a turn is
+//! under way, and whether the user's prompts have come back since the last compaction.
 //!
 //! The hook keeps no state. The client logs its output, and that is its memory.
 
@@ -21,23 +21,25 @@ use crate::spec::Kind;
 use crate::text::flattened;
 
 /// How the record of the user's prompts opens, by which a later run knows it.
-pub const RECORD_OPENING: &str = "Record of the user's messages in this session";
+pub(crate) const RECORD_OPENING: &str = "Record of the user's messages in this session";
 /// What the user is told when the record has to wait for a prompt. A later run takes it as a debt.
-pub const PROMISE: &str = "ctxplan will restore your prompts with your next message.";
+pub(crate) const PROMISE: &str = "ctxplan will restore your prompts with your next message.";
 
 const OWNER: &str = "ctxplan hook";
 const CHUNK_BYTES: u64 = 64 << 10;
 /// Chunks overlap by this much, which is more than lies before the subtype in a boundary's line.
 const OVERLAP_BYTES: u64 = 1024;
-/// How far before the last response a compaction is looked for. An unpaid debt is only a turn or two old.
+/// How far before the last response a compaction is looked for. An unpaid debt is only a turn or
+/// two old.
 const REACH_BYTES: u64 = 512 << 10;
 
-/// The record of the user's prompts, as a window holds it. No forecast repeats it, since each is written anew.
-pub fn piece(record: &str) -> Piece {
+/// The record of the user's prompts, as a window holds it. No forecast repeats it, since each is
+/// written anew.
+pub(crate) fn piece(record: &str) -> Piece {
     Piece::new(Kind::Hook, OWNER, Cause::Conversation).with_text(record)
 }
 
-pub fn is_record(piece: &Piece) -> bool {
+pub(crate) fn is_record(piece: &Piece) -> bool {
     piece.kind == Kind::Hook && piece.name == OWNER
 }
 
@@ -46,9 +48,10 @@ fn holds_record(context: &str) -> bool {
     context.lines().any(|line| line.starts_with(RECORD_OPENING))
 }
 
-/// What a search of a transcript's last bytes shows. It parses nothing, so its cost is the same at any size.
+/// What a search of a transcript's last bytes shows. It parses nothing, so its cost is the same at
+/// any size.
 #[derive(Debug, Default)]
-pub struct TailSearch {
+pub(crate) struct TailSearch {
     /// An offset just before what may be a recent compaction.
     pub compaction: Option<u64>,
     /// An offset just before what may be a queued prompt with no response after it.
@@ -56,7 +59,7 @@ pub struct TailSearch {
 }
 
 impl TailSearch {
-    pub fn new(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn new(path: &Path) -> Result<Self, Error> {
         Self::search(path).map_err(|err| Error::Unreadable {
             path: path.to_owned(),
             err,
@@ -103,8 +106,9 @@ impl TailSearch {
     }
 }
 
-/// Whether the model has more to do before the user's next prompt. `prompt_id` is the turn that the client is in.
-pub fn is_in_turn(transcript: &Transcript, prompt_id: Option<&str>) -> bool {
+/// Whether the model has more to do before the user's next prompt. `prompt_id` is the turn that the
+/// client is in.
+pub(crate) fn is_in_turn(transcript: &Transcript, prompt_id: Option<&str>) -> bool {
     let records = transcript.chain(transcript.end()).unkept();
     records
         .into_iter()
@@ -120,7 +124,8 @@ fn continues_turn(
     prompt_id: Option<&str>,
 ) -> Option<bool> {
     match transcript.kind(position) {
-        // A prompt that Esc took back stays last in the file, and the client has since moved on to another id.
+        // A prompt that Esc took back stays last in the file, and the client has since moved on to
+        // another id.
         RecordKind::Prompt => transcript.read(position, |record| {
             record
                 .prompt_id
@@ -153,7 +158,7 @@ fn continues_turn(
 }
 
 /// Whether the last user record belongs to the turn with this id.
-pub fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
+pub(crate) fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
     let is_user = |position: &usize| {
         matches!(
             transcript.kind(*position),
@@ -165,8 +170,9 @@ pub fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
         == Some(true)
 }
 
-/// Whether a compaction opened the live window, and the next prompt should bring the user's earlier ones back.
-pub fn is_owed_record(transcript: &Transcript) -> bool {
+/// Whether a compaction opened the live window, and the next prompt should bring the user's earlier
+/// ones back.
+pub(crate) fn is_owed_record(transcript: &Transcript) -> bool {
     if transcript.chain(transcript.end()).boundary.is_none() {
         return false;
     }
@@ -194,9 +200,9 @@ pub fn is_owed_record(transcript: &Transcript) -> bool {
     is_promised || !has_response
 }
 
-/// The prompts that the next prompt should bring back. "Summarize from here" can keep an earlier record in the
-/// window, and then only those after it are missing.
-pub fn owed_prompts(transcript: &Transcript) -> Vec<Prompt> {
+/// The prompts that the next prompt should bring back. "Summarize from here" can keep an earlier
+/// record in the window, and then only those after it are missing.
+pub(crate) fn owed_prompts(transcript: &Transcript) -> Vec<Prompt> {
     let is_record = |position: &usize| {
         is_hook_output(transcript.kind(*position))
             && holds_record(&hook_output(transcript, *position).0)
@@ -226,7 +232,7 @@ fn hook_output(transcript: &Transcript, position: usize) -> (String, String) {
 }
 
 /// The end of the transcript, less any last prompts that have no response: Esc took those back.
-pub fn answered_end(transcript: &Transcript) -> usize {
+pub(crate) fn answered_end(transcript: &Transcript) -> usize {
     let kinds = transcript
         .chain(transcript.end())
         .unkept()
@@ -242,13 +248,13 @@ pub fn answered_end(transcript: &Transcript) -> usize {
 }
 
 /// Whether the file still shows a prompt as waiting although no turn is under way.
-pub fn shows_queued_prompt(transcript: &Transcript) -> bool {
+pub(crate) fn shows_queued_prompt(transcript: &Transcript) -> bool {
     queue_since_response(transcript).last() == Some(&RecordKind::Enqueued)
         && !is_in_turn(transcript, None)
 }
 
 /// Whether two prompts have waited together since the last response.
-pub fn has_queued_several(transcript: &Transcript) -> bool {
+pub(crate) fn has_queued_several(transcript: &Transcript) -> bool {
     queue_since_response(transcript)
         .windows(2)
         .any(|pair| pair == [RecordKind::Enqueued; 2])

@@ -12,7 +12,8 @@ pub struct HookPrint {
     pub command: String,
     /// All of it, although the client sends only a preview of a long one.
     pub context: String,
-    /// Whether it came as `additionalContext` in JSON. The client sends that in a later record, which names no command.
+    /// Whether it came as `additionalContext` in JSON. The client sends that in a later record,
+    /// which names no command.
     pub is_json: bool,
 }
 
@@ -33,7 +34,7 @@ impl HookPrint {
 }
 
 /// Whether a hook's plain output reaches the model, which depends on its event.
-pub fn speaks(success: &Value) -> bool {
+pub(crate) fn speaks(success: &Value) -> bool {
     TRANSCRIPT
         .speaking_hooks
         .iter()

@@ -14,16 +14,16 @@ use super::skim::{Members, unquoted};
 use super::{dialogs, user_text};
 
 /// A longer line is refused.
-pub const LONGEST_LINE_BYTES: u64 = 256 << 20;
+pub(crate) const LONGEST_LINE_BYTES: u64 = 256 << 20;
 /// A file with this many lines and no record among them is not a transcript.
 const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
 
 /// The hash of a uuid or message id, which keeps the index small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Id(NonZeroU64);
+pub(crate) struct Id(NonZeroU64);
 
 impl Id {
-    pub fn new(text: impl AsRef<[u8]>) -> Self {
+    pub(crate) fn new(text: impl AsRef<[u8]>) -> Self {
         let mut hasher = DefaultHasher::new();
         hasher.write(text.as_ref());
         Self(NonZeroU64::new(hasher.finish()).unwrap_or(NonZeroU64::MIN))
@@ -32,7 +32,7 @@ impl Id {
 
 /// What a record is, as far as finding it again requires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RecordKind {
+pub(crate) enum RecordKind {
     /// A user record that opens a turn.
     Prompt,
     User,
@@ -55,7 +55,7 @@ pub enum RecordKind {
 
 /// Where one record is, and how it links to the others.
 #[derive(Clone, Copy, Debug)]
-pub struct IndexEntry {
+pub(crate) struct IndexEntry {
     pub kind: RecordKind,
     pub id: Option<Id>,
     pub parent: Option<Id>,
@@ -72,14 +72,15 @@ pub struct IndexEntry {
 
 impl IndexEntry {
     /// Whether it has a `toolUseResult`.
-    pub fn is_result(self) -> bool {
+    pub(crate) fn is_result(self) -> bool {
         self.result != (0, 0)
     }
 }
 
-/// One conversation in a transcript. A subagent's records are marked, and most often have a file of their own.
+/// One conversation in a transcript. A subagent's records are marked, and most often have a file of
+/// their own.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Thread {
+pub(crate) enum Thread {
     #[default]
     Main,
     /// The subagent with this id.
@@ -88,7 +89,7 @@ pub enum Thread {
 
 impl Thread {
     /// The thread that a file is named after: `agent-ID.jsonl` is a subagent's.
-    pub fn of_file(path: &Path) -> Self {
+    pub(crate) fn of_file(path: &Path) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         name.strip_prefix("agent-")
             .map_or(Self::Main, |id| Self::Agent(id.to_owned()))
@@ -104,7 +105,7 @@ impl Thread {
 
 /// How a compaction's boundary ties its window to the one before.
 #[derive(Debug, Default)]
-pub struct BoundaryLinks {
+pub(crate) struct BoundaryLinks {
     /// The last record before the compaction.
     pub logical_parent: Option<Id>,
     pub metadata: CompactMetadata,
@@ -112,7 +113,7 @@ pub struct BoundaryLinks {
 
 /// One thread's records in file order, each id once.
 #[derive(Debug, Default)]
-pub struct Index {
+pub(crate) struct Index {
     pub thread: Thread,
     /// By the offset of each boundary's line.
     boundaries: FxHashMap<u64, BoundaryLinks>,
@@ -133,7 +134,7 @@ pub struct Index {
 
 impl Index {
     /// An index of the lines from this offset on, numbered from 1.
-    pub fn new(thread: Thread, offset: u64) -> Self {
+    pub(crate) fn new(thread: Thread, offset: u64) -> Self {
         Self {
             thread,
             scanned_bytes: offset,
@@ -142,7 +143,7 @@ impl Index {
     }
 
     /// Adds the index of the lines that follow.
-    pub fn append(&mut self, later: Self) {
+    pub(crate) fn append(&mut self, later: Self) {
         let lines = self.ended_lines;
         later.entries.into_iter().for_each(|entry| {
             self.push(IndexEntry {
@@ -160,7 +161,7 @@ impl Index {
     }
 
     /// Adds the lines of `source`, which stands at `scanned_bytes`.
-    pub fn extend(&mut self, mut source: impl BufRead) -> io::Result<()> {
+    pub(crate) fn extend(&mut self, mut source: impl BufRead) -> io::Result<()> {
         let mut spanning = Vec::new();
         self.unfinished_line = None;
         while self.records > 0 || self.ended_lines < LINES_TO_GIVE_UP_AFTER {
@@ -206,17 +207,17 @@ impl Index {
         self.ended_lines += u32::from(has_ended);
     }
 
-    pub fn position(&self, id: Id) -> Option<usize> {
+    pub(crate) fn position(&self, id: Id) -> Option<usize> {
         self.positions.get(&id).map(|&position| position as usize)
     }
 
     /// The links of the record at `position`, if it is a boundary that parses.
-    pub fn boundary(&self, position: usize) -> Option<&BoundaryLinks> {
+    pub(crate) fn boundary(&self, position: usize) -> Option<&BoundaryLinks> {
         self.boundaries.get(&self.entries.get(position)?.offset)
     }
 
     /// The positions of the records of one kind before `end`, latest first.
-    pub fn latest(&self, kind: RecordKind, end: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn latest(&self, kind: RecordKind, end: usize) -> impl Iterator<Item = usize> {
         (0..end)
             .rev()
             .filter(move |&position| self.entries[position].kind == kind)

@@ -118,7 +118,8 @@ fn is_typed(prompt: &Value) -> bool {
         .is_none_or(|origin| origin == "human")
 }
 
-/// Counts the limits among `earlier` responses, latest first. One that was only refused again is the same limit.
+/// Counts the limits among `earlier` responses, latest first. One that was only refused again is
+/// the same limit.
 fn continuations(
     resets_at: Option<Timestamp>,
     earlier: impl Iterator<Item = Value>,
@@ -171,10 +172,14 @@ fn hit_in(response: &Value, limits: &UsageLimits) -> Option<LimitHit> {
     })
 }
 
-/// The first time after `at` that fits `resets 4pm (Europe/Madrid)` or `resets Nov 13 at 9:30am (ZONE)`.
+/// The first time after `at` that fits `resets 4pm (Europe/Madrid)` or
+/// `resets Nov 13 at 9:30am (ZONE)`.
 fn reset_in(said: &str, at: Timestamp) -> Option<Timestamp> {
     static RESETS: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"resets (?:(?<day>[A-Za-z]{3} [0-9]+)(?: at|,) )?(?<hour>[0-9]+)(?<minute>:[0-9]+)? ?(?<half>[ap]m) \((?<zone>[^)]+)\)";
+        let pattern = concat!(
+            r"resets (?:(?<day>[A-Za-z]{3} [0-9]+)(?: at|,) )?",
+            r"(?<hour>[0-9]+)(?<minute>:[0-9]+)? ?(?<half>[ap]m) \((?<zone>[^)]+)\)"
+        );
         Regex::new(pattern).expect("the pattern is valid")
     });
     let found = RESETS.captures(said)?;

@@ -86,8 +86,9 @@ impl Metadata {
     }
 }
 
-/// When the user or the model last spoke. A title or the like, which the client may append long after, doesn't count.
-pub fn last_message_at(transcript: &Transcript, end: usize) -> Option<Timestamp> {
+/// When the user or the model last spoke. A title or the like, which the client may append long
+/// after, doesn't count.
+pub(crate) fn last_message_at(transcript: &Transcript, end: usize) -> Option<Timestamp> {
     messages(transcript, end)
         .rev()
         .find_map(|position| transcript.read(position, |record| record.at()))?
@@ -103,7 +104,8 @@ fn messages(transcript: &Transcript, end: usize) -> impl DoubleEndedIterator<Ite
     })
 }
 
-/// A record names the shell's folder, which `cd` moves. The transcript's own folder is named after the first.
+/// A record names the shell's folder, which `cd` moves. The transcript's own folder is named after
+/// the first.
 fn start_dir(transcript: &Transcript, end: usize) -> Option<PathBuf> {
     let written = messages(transcript, end)
         .find_map(|position| transcript.read(position, |record| record.cwd)?)?;
@@ -121,7 +123,8 @@ fn start_dir(transcript: &Transcript, end: usize) -> Option<PathBuf> {
     )
 }
 
-/// The last reply's model. A reply's id has no `[1m]`, so the client's own note on the same model is better.
+/// The last reply's model. A reply's id has no `[1m]`, so the client's own note on the same model
+/// is better.
 fn model(transcript: &Transcript, end: usize) -> Option<String> {
     let replied = transcript
         .index

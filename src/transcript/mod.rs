@@ -1,10 +1,10 @@
 //! Finds and indexes transcripts, and replays any window of one as events.
 //!
-//! A position is a record's place in the index, and whatever takes an `end` describes the session as it stood there.
-//! So the same code serves the live window, an earlier one and a backtest.
+//! A position is a record's place in the index, and whatever takes an `end` describes the session
+//! as it stood there. So the same code serves the live window, an earlier one and a backtest.
 //!
-//! The files import in one direction: `skim`, `record`, `index`, `chain`, `file`, the readers such as `prompts` and
-//! `replay`, then `at` and `store`.
+//! The files import in one direction: `skim`, `record`, `index`, `chain`, `file`, the readers such
+//! as `prompts` and `replay`, then `at` and `store`.
 
 mod at;
 mod attachment_type;
@@ -14,40 +14,42 @@ mod copies;
 mod dialogs;
 mod event;
 mod file;
-pub mod hook;
+pub(crate) mod hook;
 mod hook_print;
 mod index;
 mod limit;
 mod metadata;
 mod overview;
-pub mod prompts;
+pub(crate) mod prompts;
 mod record;
 mod replay;
 mod scan;
-pub mod shell;
+pub(crate) mod shell;
 mod skim;
 mod snapshot;
 mod store;
 mod task_reminder;
 mod tool_call;
-pub mod usage;
+pub(crate) mod usage;
 mod user_text;
 
-pub use at::{LoggedWindow, TranscriptAt};
-pub use calls::Outcome;
-pub use copies::FileCopy;
-pub use event::{
+pub(crate) use self::at::LoggedWindow;
+pub use self::at::TranscriptAt;
+pub(crate) use self::calls::Outcome;
+pub(crate) use self::copies::FileCopy;
+pub(crate) use self::event::{
     AccessKind, Compaction, Event, FileAccess, Response, SkillOrigin, SkillRun, Step, Task,
     WindowEvents,
 };
-pub use file::{Error, Transcript};
-pub use hook::{PROMISE, RECORD_OPENING};
-pub use hook_print::HookPrint;
-pub use limit::{AfterLimit, LimitHit};
-pub use metadata::Metadata;
-pub use overview::{Overview, overviews};
-pub use prompts::Prompt;
-pub use store::Store;
-pub use tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_name};
-pub use usage::Usage;
-pub use user_text::{Channel, is_plan_prompt, own_words};
+pub(crate) use self::file::Error;
+pub use self::file::Transcript;
+pub(crate) use self::hook::{PROMISE, RECORD_OPENING};
+pub(crate) use self::hook_print::HookPrint;
+pub(crate) use self::limit::{AfterLimit, LimitHit};
+pub use self::metadata::Metadata;
+pub(crate) use self::overview::{Overview, overviews};
+pub(crate) use self::prompts::Prompt;
+pub(crate) use self::store::Store;
+pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_name};
+pub(crate) use self::usage::Usage;
+pub(crate) use self::user_text::{Channel, is_plan_prompt, own_words};

@@ -18,7 +18,7 @@ use crate::files::Warning;
 use crate::tokens::Tokens;
 
 #[derive(Clone, Debug)]
-pub struct Overview {
+pub(crate) struct Overview {
     pub path: PathBuf,
     pub metadata: Metadata,
     /// What the user first asked, if the session has no name to go by.
@@ -36,16 +36,16 @@ pub struct Overview {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub struct PullRequest {
+pub(crate) struct PullRequest {
     #[serde(rename = "prNumber")]
     pub number: u64,
     #[serde(rename = "prUrl")]
     pub url: Option<String>,
 }
 
-/// The sessions that hold a conversation, last active first, and a warning for each file that could not be read. It
-/// uses every core.
-pub fn overviews(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
+/// The sessions that hold a conversation, last active first, and a warning for each file that could
+/// not be read. It uses every core.
+pub(crate) fn overviews(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
     let read = files
         .par_iter()
         .filter_map(|file| match Transcript::open(&file.path) {
@@ -60,7 +60,8 @@ pub fn overviews(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
     (sessions, warnings)
 }
 
-/// An older client's fork doesn't name its parent, which is then the first session to have held its opening record.
+/// An older client's fork doesn't name its parent, which is then the first session to have held its
+/// opening record.
 fn find_parents(sessions: &mut [Overview]) {
     let mut first_holders = FxHashMap::default();
     for session in sessions.iter() {
@@ -142,7 +143,8 @@ fn last_size(transcript: &Transcript) -> Option<Tokens> {
     Some(usage.request() + usage.output)
 }
 
-/// Copied responses come first and name the session that asked for them, so the last of them names the parent.
+/// Copied responses come first and name the session that asked for them, so the last of them names
+/// the parent.
 fn named_parent(transcript: &Transcript) -> Option<String> {
     let responses = (0..transcript.end())
         .filter(|&position| transcript.kind(position) == RecordKind::Assistant);

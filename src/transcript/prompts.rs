@@ -35,7 +35,7 @@ impl Prompt {
 }
 
 /// The prompts that lead up to `end`, those of earlier windows included.
-pub fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
+pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
     let mut prompts = Vec::new();
     let mut number = 0;
     for position in transcript.live_records(end) {

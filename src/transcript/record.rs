@@ -1,4 +1,5 @@
-//! The shape of a transcript's lines: only the fields that an answer needs, borrowed where they can be.
+//! The shape of a transcript's lines: only the fields that an answer needs, borrowed where they can
+//! be.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -18,12 +19,12 @@ use super::usage::Usage;
 use crate::spec::ClientVersion;
 
 /// The model named by a message that the client wrote itself.
-pub const SYNTHETIC: &str = "<synthetic>";
+pub(crate) const SYNTHETIC: &str = "<synthetic>";
 
 /// One line.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Record<'l> {
+pub(crate) struct Record<'l> {
     pub timestamp: Option<&'l str>,
     pub version: Option<&'l str>,
     pub cwd: Option<String>,
@@ -54,34 +55,35 @@ pub struct Record<'l> {
 }
 
 impl Record<'_> {
-    pub fn at(&self) -> Option<Timestamp> {
+    pub(crate) fn at(&self) -> Option<Timestamp> {
         self.timestamp?.parse().ok()
     }
 
     /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
-    pub fn origin(&self) -> Option<&str> {
+    pub(crate) fn origin(&self) -> Option<&str> {
         self.origin.as_ref()?["kind"].as_str()
     }
 
     /// Whether a fork copied this response from the session that it was made from.
-    pub fn is_copied(&self) -> bool {
+    pub(crate) fn is_copied(&self) -> bool {
         self.request_session_id
             .is_some_and(|origin| Some(origin) != self.session_id)
     }
 
-    /// What the API measured, unless the figures are missing or impossible, or this is the client's own filler.
-    pub fn usage(&self) -> Option<Usage> {
+    /// What the API measured, unless the figures are missing or impossible, or this is the client's
+    /// own filler.
+    pub(crate) fn usage(&self) -> Option<Usage> {
         Usage::parse(self.message.as_ref()?.usage.as_ref()?).filter(|usage| usage.request() > 0)
     }
 
-    pub fn client(&self) -> Option<ClientVersion> {
+    pub(crate) fn client(&self) -> Option<ClientVersion> {
         self.version?.parse().ok()
     }
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Message<'l> {
+pub(crate) struct Message<'l> {
     pub model: Option<String>,
     #[serde(borrow)]
     pub content: Content<'l>,
@@ -91,21 +93,21 @@ pub struct Message<'l> {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Rendered<'l> {
+pub(crate) struct Rendered<'l> {
     #[serde(borrow)]
     pub content: Content<'l>,
 }
 
 /// A string, or a list of blocks.
 #[derive(Debug, Default)]
-pub struct Content<'l> {
+pub(crate) struct Content<'l> {
     pub blocks: Vec<Block<'l>>,
     pub is_list: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Block<'l> {
+pub(crate) struct Block<'l> {
     #[serde(rename = "type")]
     pub kind: &'l str,
     #[serde(alias = "thinking")]
@@ -122,7 +124,7 @@ pub struct Block<'l> {
 
 impl Content<'_> {
     /// The text of all its blocks.
-    pub fn into_text(self) -> String {
+    pub(crate) fn into_text(self) -> String {
         let texts = self.blocks.into_iter().filter_map(|block| block.text);
         texts
             .reduce(|all, text| all + "\n" + &text)
@@ -181,7 +183,7 @@ impl<'de> de::Visitor<'de> for ContentVisitor {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct CompactMetadata {
+pub(crate) struct CompactMetadata {
     pub trigger: Option<String>,
     pub pre_tokens: Option<f64>,
     pub preserved_messages: Option<Preserved>,
@@ -190,7 +192,7 @@ pub struct CompactMetadata {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Preserved {
+pub(crate) struct Preserved {
     pub anchor_uuid: String,
     pub uuids: Vec<String>,
     pub head_uuid: String,
@@ -199,13 +201,13 @@ pub struct Preserved {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct MicrocompactMetadata {
+pub(crate) struct MicrocompactMetadata {
     pub compacted_tool_ids: Vec<String>,
 }
 
-/// Cuts the `toolUseResult` at `place` down to the fields that say what a call did. The rest repeats output and whole
-/// files, and would be half of all that is parsed.
-pub fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
+/// Cuts the `toolUseResult` at `place` down to the fields that say what a call did. The rest
+/// repeats output and whole files, and would be half of all that is parsed.
+pub(crate) fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
     const SHORT_BYTES: usize = 1024;
     let Some(result) = line
         .get(place.clone())
@@ -221,10 +223,16 @@ pub fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
     line.splice(place, [b"{", &kept.join(&b',')[..], b"}"].concat());
 }
 
-/// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers refuse.
-pub fn repaired(line: &[u8]) -> Cow<'_, str> {
+/// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers
+/// refuse.
+pub(crate) fn repaired(line: &[u8]) -> Cow<'_, str> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|(\\u[dD][89a-fA-F][[:xdigit:]]{2})";
+        // An escaped backslash and a whole pair are matched too, so that they are passed over.
+        let pattern = concat!(
+            r"\\\\",
+            r"|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}",
+            r"|(\\u[dD][89a-fA-F][[:xdigit:]]{2})"
+        );
         Regex::new(pattern).expect("the pattern is valid")
     });
     static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));

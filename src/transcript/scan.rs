@@ -17,7 +17,7 @@ const MIN_SHARED_BYTES: u64 = 8 << 20;
 const MAX_SHARED_BYTES: u64 = 128 << 20;
 
 /// Indexes `file` from where the last scan stopped.
-pub fn scan(index: &mut Index, file: &File, path: &Path) -> io::Result<()> {
+pub(crate) fn scan(index: &mut Index, file: &File, path: &Path) -> io::Result<()> {
     let length = file.metadata()?.len();
     while length.saturating_sub(index.scanned_bytes) > MIN_SHARED_BYTES
         && scan_parts(index, file, path, length)?
@@ -25,8 +25,9 @@ pub fn scan(index: &mut Index, file: &File, path: &Path) -> io::Result<()> {
     index.extend(lines_from(file, index.scanned_bytes)?)
 }
 
-/// Scans the next few parts side by side, and tells whether all joined up. One that doesn't, such as one that ends
-/// in a half-written line, is left for the plain scan, which knows the line numbers to report.
+/// Scans the next few parts side by side, and tells whether all joined up. One that doesn't, such
+/// as one that ends in a half-written line, is left for the plain scan, which knows the line
+/// numbers to report.
 fn scan_parts(index: &mut Index, file: &File, path: &Path, length: u64) -> io::Result<bool> {
     let cores = rayon::current_num_threads();
     let share = (length - index.scanned_bytes).min(MAX_SHARED_BYTES) / cores as u64;

@@ -1,16 +1,17 @@
 //! Splits a JSON object into its members without parsing their values.
 //!
-//! The index wants a few short fields of every line, and nearly all of a transcript's bytes are in values that it
-//! doesn't want. A parser stops at every string and escape in them. This marks the strings of 64 bytes at a time, one
-//! bit for each byte, and stops only at the brackets and commas outside them. It checks that strings and brackets
-//! close, and leaves the rest of the syntax to whoever parses a value.
+//! The index wants a few short fields of every line, and nearly all of a transcript's bytes are in
+//! values that it doesn't want. A parser stops at every string and escape in them. This marks the
+//! strings of 64 bytes at a time, one bit for each byte, and stops only at the brackets and commas
+//! outside them. It checks that strings and brackets close, and leaves the rest of the syntax to
+//! whoever parses a value.
 
 use wide::u8x32;
 
 const BLOCK: usize = 64;
 
 /// The members of one object, in order, each as its key and its value's text.
-pub struct Members<'j> {
+pub(crate) struct Members<'j> {
     json: &'j [u8],
     /// Where the text that is not yet skimmed starts.
     at: usize,
@@ -26,7 +27,7 @@ enum SkimState {
 }
 
 impl<'j> Members<'j> {
-    pub fn new(json: &'j [u8]) -> Self {
+    pub(crate) fn new(json: &'j [u8]) -> Self {
         let inside = json.trim_ascii().strip_prefix(b"{");
         let (json, state) = inside.map_or((&[][..], SkimState::Broken), |inside| {
             (inside, SkimState::Open)
@@ -45,7 +46,7 @@ impl<'j> Members<'j> {
     }
 
     /// Whether the object, once skimmed to its end, was whole and had nothing after it.
-    pub fn was_whole(&self) -> bool {
+    pub(crate) fn was_whole(&self) -> bool {
         self.state == SkimState::Closed && self.at == self.json.len()
     }
 
@@ -92,7 +93,7 @@ impl<'j> Iterator for Members<'j> {
 }
 
 /// What stands between a string's quotes, with any escapes as they are.
-pub fn unquoted(value: &[u8]) -> Option<&[u8]> {
+pub(crate) fn unquoted(value: &[u8]) -> Option<&[u8]> {
     value.strip_prefix(b"\"")?.strip_suffix(b"\"")
 }
 
@@ -200,14 +201,23 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        })]
 
         #[test]
-        fn it_agrees_with_a_parser_and_refuses_every_prefix(object in prop::collection::vec(("[a-z]{1,4}", value()), 1..5)) {
+        fn it_agrees_with_a_parser_and_refuses_every_prefix(
+            object in prop::collection::vec(("[a-z]{1,4}", value()), 1..5)
+        ) {
             let object = Map::from_iter(object);
             for json in [serde_json::to_vec(&object)?, serde_json::to_vec_pretty(&object)?] {
                 let mut members = Members::new(&json);
-                let parsed = members.by_ref().map(|(key, value)| (String::from_utf8_lossy(key).into_owned(), serde_json::from_slice(value).unwrap()));
+                let parsed = members.by_ref().map(|(key, value)| {
+                    let key = String::from_utf8_lossy(key).into_owned();
+                    (key, serde_json::from_slice(value).unwrap())
+                });
                 prop_assert_eq!(&parsed.collect::<Map<_, _>>(), &object);
                 prop_assert!(members.was_whole());
                 for end in 0..json.len() {

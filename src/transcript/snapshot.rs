@@ -9,7 +9,7 @@ use crate::text::json::text;
 use crate::text::{flattened, list};
 
 /// The system prompt and the loaded tools as last logged before `end`. Older clients log neither.
-pub fn logged_base(transcript: &Transcript, end: usize) -> Vec<Piece> {
+pub(crate) fn logged_base(transcript: &Transcript, end: usize) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for snapshot in transcript.attachments(AttachmentType::PromptSnapshot, end) {
         if pieces.is_empty() {

@@ -14,7 +14,8 @@ use crate::spec::ConfigDir;
 
 /// Another session counts as active for this long after its last message.
 const ACTIVE_FOR: SignedDuration = SignedDuration::from_mins(10);
-/// How much earlier than its last message a file's mtime may read, on a coarse or a remote file system.
+/// How much earlier than its last message a file's mtime may read, on a coarse or a remote file
+/// system.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(5);
 const FIRST_TAIL_BYTES: u64 = 16 << 10;
 
@@ -44,7 +45,8 @@ pub struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// The transcripts of the working folder, or else of its nearest parent that has any, last changed first.
+    /// The transcripts of the working folder, or else of its nearest parent that has any, last
+    /// changed first.
     pub fn of_project(&self) -> Vec<TranscriptFile> {
         let places = self
             .project
@@ -70,10 +72,12 @@ impl Store<'_> {
         )
     }
 
-    /// The transcripts among `files` that hold a conversation, each with the time of its last message, latest first.
+    /// The transcripts among `files` that hold a conversation, each with the time of its last
+    /// message, latest first.
     ///
-    /// This is the one rule for which session is the newest. A file's mtime won't do, since the client also appends
-    /// titles and closing records to old sessions. No message is later than its file, so the mtime says which to open.
+    /// This is the one rule for which session is the newest. A file's mtime won't do, since the
+    /// client also appends titles and closing records to old sessions. No message is later than its
+    /// file, so the mtime says which to open.
     pub fn newest_first(
         &self,
         files: Vec<TranscriptFile>,
@@ -114,7 +118,8 @@ impl Store<'_> {
         found.map(|file| file.path)
     }
 
-    /// The transcript that a file, an id, the start of an id or a name stands for. This project's come first.
+    /// The transcript that a file, an id, the start of an id or a name stands for. This project's
+    /// come first.
     pub fn named(&self, asked: &Path) -> Result<Transcript, Error> {
         let file = self.project.cwd.join(asked);
         let is_path = asked

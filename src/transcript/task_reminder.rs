@@ -6,11 +6,12 @@ use super::index::RecordKind;
 use super::record::Record;
 use crate::spec::transcript::ToolRole;
 
-/// How many records the model has written since the task list was last changed or shown, counted up to `max`.
+/// How many records the model has written since the task list was last changed or shown, counted up
+/// to `max`.
 ///
-/// A compaction adds one, since the client holds the response that it kept twice. After a restart the client knows
-/// only the live window, so the count ends at its boundary.
-pub fn records_since_tasks(transcript: &Transcript, end: usize, max: usize) -> usize {
+/// A compaction adds one, since the client holds the response that it kept twice. After a restart
+/// the client knows only the live window, so the count ends at its boundary.
+pub(crate) fn records_since_tasks(transcript: &Transcript, end: usize, max: usize) -> usize {
     let mut count = 0;
     let mut has_restarted = false;
     for position in (0..end).rev() {

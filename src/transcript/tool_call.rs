@@ -1,4 +1,5 @@
-//! What one tool call sets out to do. The replay of a window and the pass over a whole session both read calls here.
+//! What one tool call sets out to do. The replay of a window and the pass over a whole session both
+//! read calls here.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -82,9 +83,9 @@ pub enum TodoStatus {
 }
 
 /// A call's parameters as the model writes them: a string bare, and anything else as JSON.
-pub type Parameters<'l> = BTreeMap<String, Cow<'l, str>>;
+pub(crate) type Parameters<'l> = BTreeMap<String, Cow<'l, str>>;
 
-pub fn parameters<'l>(block: &Block<'l>) -> Parameters<'l> {
+pub(crate) fn parameters<'l>(block: &Block<'l>) -> Parameters<'l> {
     let input = block
         .input
         .and_then(|input| serde_json::from_str::<BTreeMap<String, &RawValue>>(input.get()).ok());
@@ -148,11 +149,11 @@ impl ToolAction {
 }
 
 /// The server in a tool name such as `mcp__tracker__search`.
-pub fn server_of(tool: &str) -> Option<&str> {
+pub(crate) fn server_of(tool: &str) -> Option<&str> {
     Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
 }
 
 /// A server's name as it stands in the names of its tools.
-pub fn server_name(configured: &str) -> String {
+pub(crate) fn server_name(configured: &str) -> String {
     configured.replace(|ch: char| !ch.is_ascii_alphanumeric() && ch != '-', "_")
 }

@@ -13,12 +13,14 @@ pub struct Usage {
     pub cache_write_1h: Tokens,
     pub cache_read: Tokens,
     pub output: Tokens,
-    /// Whether the API said which cache it wrote to. If not, all of the write counts as the five-minute one's.
+    /// Whether the API said which cache it wrote to. If not, all of the write counts as the
+    /// five-minute one's.
     pub names_its_cache: bool,
 }
 
 impl Usage {
-    /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no request could have.
+    /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
+    /// request could have.
     pub fn parse(usage: &Value) -> Option<Self> {
         usage.as_object()?;
         let written = figure(&usage["cache_creation_input_tokens"])?;
@@ -46,7 +48,7 @@ impl Usage {
 }
 
 /// A token figure that a real request could have.
-pub fn plausible(figure: f64) -> Option<Tokens> {
+pub(crate) fn plausible(figure: f64) -> Option<Tokens> {
     (0.0..=TRANSCRIPT.max_usage as f64)
         .contains(&figure)
         .then_some(figure as Tokens)
@@ -68,7 +70,9 @@ mod tests {
 
     #[test]
     fn the_parts_add_up_to_the_request() {
-        let mut logged = json!({"input_tokens": 3, "cache_creation_input_tokens": 500, "cache_read_input_tokens": 9000});
+        let mut logged = json!({
+            "input_tokens": 3, "cache_creation_input_tokens": 500, "cache_read_input_tokens": 9000
+        });
         let unsplit = Usage::parse(&logged).unwrap();
         assert_eq!(
             (

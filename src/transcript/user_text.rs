@@ -1,4 +1,5 @@
-//! What the text of a user record is: a prompt, a command or a notice, and which of its words are the user's own.
+//! What the text of a user record is: a prompt, a command or a notice, and which of its words are
+//! the user's own.
 
 use serde_json::Value;
 
@@ -23,7 +24,7 @@ pub enum Channel {
 }
 
 /// What a user record is, if its text shows that it is no prompt.
-pub fn other_kind(text: &str) -> Option<Kind> {
+pub(crate) fn other_kind(text: &str) -> Option<Kind> {
     let text = text.trim();
     let sets_task = |name: &str| TRANSCRIPT.task_commands.iter().any(|known| known == name);
     // `/goal` alone, or with a word such as "clear", only manages the goal.
@@ -41,12 +42,12 @@ pub fn other_kind(text: &str) -> Option<Kind> {
 }
 
 /// Whether this is the prompt in which the client hands a plan to a new session.
-pub fn is_plan_prompt(text: &str) -> bool {
+pub(crate) fn is_plan_prompt(text: &str) -> bool {
     text.trim_start().starts_with(&TRANSCRIPT.plan_prompt_lead)
 }
 
 /// The text of a queued command, if the user typed it.
-pub fn typed_in_mid_turn(attachment: &Value) -> Option<String> {
+pub(crate) fn typed_in_mid_turn(attachment: &Value) -> Option<String> {
     let is = |value: &Value, usual: &str| value.as_str().is_none_or(|value| value == usual);
     let is_typed =
         is(&attachment["commandMode"], "prompt") && is(&attachment["origin"]["kind"], "human");
@@ -55,7 +56,7 @@ pub fn typed_in_mid_turn(attachment: &Value) -> Option<String> {
 }
 
 /// The name of the skill or command that a prompt invokes.
-pub fn command(text: &str) -> Option<&str> {
+pub(crate) fn command(text: &str) -> Option<&str> {
     if !text.starts_with('<') {
         return None;
     }
@@ -63,15 +64,16 @@ pub fn command(text: &str) -> Option<&str> {
 }
 
 /// The command that the user ran with `!`, if this is its record.
-pub fn shell_command(text: &str) -> Option<&str> {
+pub(crate) fn shell_command(text: &str) -> Option<&str> {
     if !text.starts_with('<') {
         return None;
     }
     tagged(text, &TRANSCRIPT.user_shell_tag)
 }
 
-/// A prompt as the user typed it. Of a huge paste only the two ends are given, since no quotation is nearly as long.
-pub fn own_words(text: &str) -> String {
+/// A prompt as the user typed it. Of a huge paste only the two ends are given, since no quotation
+/// is nearly as long.
+pub(crate) fn own_words(text: &str) -> String {
     const END_BYTES: usize = 100_000;
     if text.len() > 3 * END_BYTES {
         let start = text.floor_char_boundary(END_BYTES);
@@ -106,7 +108,7 @@ fn without_element(text: &str, tag: &str) -> String {
 }
 
 /// The text between `<tag>` and `</tag>`.
-pub fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
+pub(crate) fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
     Some(
         text.split_once(&format!("<{tag}>"))?
             .1
@@ -116,8 +118,9 @@ pub fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
     )
 }
 
-/// Whether a user record is a prompt, rather than a result, a notice or a command that the client ran by itself.
-pub fn opens_turn(record: &Record) -> bool {
+/// Whether a user record is a prompt, rather than a result, a notice or a command that the client
+/// ran by itself.
+pub(crate) fn opens_turn(record: &Record) -> bool {
     let blocks = record
         .message
         .as_ref()

@@ -7,14 +7,14 @@ use crate::spec::Kind;
 use crate::tokens::Tokens;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Budget {
+pub(crate) struct Budget {
     pub budgeted: Budgeted,
     pub limit: Tokens,
     pub spent: Tokens,
 }
 
 impl Budget {
-    pub fn new(window: &Window, budgeted: Budgeted, limit: Tokens) -> Self {
+    pub(crate) fn new(window: &Window, budgeted: Budgeted, limit: Tokens) -> Self {
         Self {
             budgeted,
             limit,
@@ -22,20 +22,20 @@ impl Budget {
         }
     }
 
-    pub fn all(window: &Window, budgets: &Budgets) -> Vec<Self> {
+    pub(crate) fn all(window: &Window, budgets: &Budgets) -> Vec<Self> {
         budgets
             .iter()
             .map(|(&budgeted, &limit)| Self::new(window, budgeted, limit.into()))
             .collect()
     }
 
-    pub fn is_over(self) -> bool {
+    pub(crate) fn is_over(self) -> bool {
         self.spent > self.limit
     }
 }
 
 /// What counts against a budget. `startup` is the text on disk that loads in every session.
-pub fn spent(window: &Window, budgeted: Budgeted) -> Tokens {
+pub(crate) fn spent(window: &Window, budgeted: Budgeted) -> Tokens {
     total(window.items.iter().filter(|item| match budgeted {
         Budgeted::Category(category) => item.category() == category,
         Budgeted::Startup => {

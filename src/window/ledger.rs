@@ -1,7 +1,9 @@
-//! Reconciles estimates with what the API measured, request by request, so that the items add up to the total.
+//! Reconciles estimates with what the API measured, request by request, so that the items add up to
+//! the total.
 //!
-//! The growth between two requests is shared among the items added in between. Where growth and estimates disagree by
-//! more than the estimator can err, the difference is unattributed and the estimates stand.
+//! The growth between two requests is shared among the items added in between. Where growth and
+//! estimates disagree by more than the estimator can err, the difference is unattributed and the
+//! estimates stand.
 
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
@@ -17,7 +19,7 @@ use crate::transcript::{Event, Response, Step};
 
 /// What the first request holds beyond the known items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     /// The session starts here, so the rest belongs to the system prompt.
     Start,
     /// The rest is earlier conversation, or restored text that was not logged.
@@ -25,7 +27,12 @@ pub enum Origin {
 }
 
 /// The window after `events`. `base` is what precedes them, and starts with the system prompt.
-pub fn reconcile(base: &[Rc<Piece>], events: &[Event], origin: Origin, spec: &Spec) -> Window {
+pub(crate) fn reconcile(
+    base: &[Rc<Piece>],
+    events: &[Event],
+    origin: Origin,
+    spec: &Spec,
+) -> Window {
     let ledger = Ledger::run(base, events, origin, spec.model.family, spec);
     match ledger.truer_family() {
         Some(family) => Ledger::run(base, events, origin, family, spec).finish(),
@@ -168,7 +175,8 @@ impl Ledger {
         }
     }
 
-    /// Sizes the pending response by its output tokens. What its visible blocks don't explain is thinking.
+    /// Sizes the pending response by its output tokens. What its visible blocks don't explain is
+    /// thinking.
     fn size_output(&mut self) {
         let Some(Response {
             usage: Some(usage),
@@ -212,7 +220,8 @@ impl Ledger {
         }
     }
 
-    /// After a long pause a client may clear the earlier thinking, with no record. The total then falls by about as much.
+    /// After a long pause a client may clear the earlier thinking, with no record. The total then
+    /// falls by about as much.
     fn notice_cleared_thinking(&mut self, request: Tokens) {
         let fall = self.settled + self.unattributed.min(0) - request;
         if fall < ESTIMATES.ledger.telling_tokens {
@@ -336,7 +345,8 @@ fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
         .map(|item| &mut **item)
         .collect();
     let logged: Tokens = guessed.iter().map(|item| item.tokens - item.overhead).sum();
-    // The excess goes first to the items whose size is a guess. Logged thinking bounds what it can have been.
+    // The excess goes first to the items whose size is a guess. Logged thinking bounds what it can
+    // have been.
     let is_bounded = guessed
         .iter()
         .all(|item| item.kind == Kind::Thinking && item.text.is_some());

@@ -1,9 +1,9 @@
 //! A window is a list of items that add up to its total.
 
-pub mod budget;
+pub(crate) mod budget;
 mod ledger;
 mod thinking;
-pub mod turns;
+pub(crate) mod turns;
 
 use std::borrow::Borrow;
 use std::cmp::Reverse;
@@ -11,12 +11,12 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
-pub use budget::Budget;
 use jiff::Timestamp;
-pub use ledger::{Origin, reconcile};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub(crate) use self::budget::Budget;
+pub(crate) use self::ledger::{Origin, reconcile};
 use crate::piece::Piece;
 use crate::spec::Category;
 use crate::tokens::{Family, Tokens};
@@ -90,7 +90,8 @@ pub struct Window {
     pub items: Vec<Item>,
     /// The measured requests that led here.
     pub requests: Vec<Request>,
-    /// The tokenizer that the figures are in, which measurements can show to be other than the model's name says.
+    /// The tokenizer that the figures are in, which measurements can show to be other than the
+    /// model's name says.
     pub family: Family,
 }
 
@@ -129,12 +130,12 @@ impl Window {
     }
 }
 
-pub fn total<'i, T: Borrow<Item> + 'i>(items: impl IntoIterator<Item = &'i T>) -> Tokens {
+pub(crate) fn total<'i, T: Borrow<Item> + 'i>(items: impl IntoIterator<Item = &'i T>) -> Tokens {
     items.into_iter().map(|item| item.borrow().tokens).sum()
 }
 
 /// Groups items by a key, largest first.
-pub fn grouped<'w, K: Ord, T: Borrow<Item>>(
+pub(crate) fn grouped<'w, K: Ord, T: Borrow<Item>>(
     items: impl IntoIterator<Item = &'w T>,
     key: impl Fn(&'w T) -> K,
 ) -> Vec<Group<'w, K, T>> {

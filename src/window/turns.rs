@@ -8,7 +8,7 @@ use crate::transcript::{Event, Usage, WindowEvents};
 
 /// One prompt with all its work, as far as one window holds it.
 #[derive(Clone, Debug)]
-pub struct Turn {
+pub(crate) struct Turn {
     pub prompt: usize,
     pub events: Range<usize>,
     pub before: Tokens,
@@ -16,13 +16,13 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn growth(&self) -> Tokens {
+    pub(crate) fn growth(&self) -> Tokens {
         self.after - self.before
     }
 }
 
 /// The turns of a window, in order. What it opened with, such as a summary, belongs to none.
-pub fn turns(replayed: &WindowEvents, window: &Window) -> Vec<Turn> {
+pub(crate) fn turns(replayed: &WindowEvents, window: &Window) -> Vec<Turn> {
     let events = &replayed.events;
     let sizes = sizes(&replayed.events, window);
     let live = live_prompts(replayed);
@@ -47,7 +47,7 @@ pub fn turns(replayed: &WindowEvents, window: &Window) -> Vec<Turn> {
 }
 
 /// The numbers of the prompts that were typed in this window.
-pub fn live_prompts(replayed: &WindowEvents) -> RangeInclusive<usize> {
+pub(crate) fn live_prompts(replayed: &WindowEvents) -> RangeInclusive<usize> {
     let inherited = match replayed.events.first() {
         Some(first) if replayed.compaction.is_some() => first.prompt,
         _ => 0,
@@ -61,7 +61,8 @@ pub fn live_prompts(replayed: &WindowEvents) -> RangeInclusive<usize> {
             .unwrap_or_default()
 }
 
-/// The window's size before each event, and at its end. Each is counted back from the next measured request.
+/// The window's size before each event, and at its end. Each is counted back from the next measured
+/// request.
 fn sizes(events: &[Event], window: &Window) -> Vec<Tokens> {
     let mut added = vec![0; events.len()];
     for (event, tokens) in window

@@ -10,7 +10,7 @@ use crate::spec::{ConfigDir, Kind};
 use crate::text::paths;
 
 /// One entry for each name: managed beats project, nearest first, which beats user.
-pub fn entries(workspace: &Workspace) -> Vec<Piece> {
+pub(crate) fn entries(workspace: &Workspace) -> Vec<Piece> {
     let mut places = [dirs::personal, dirs::project, dirs::added]
         .map(|find| find(workspace, ConfigDir::Agents))
         .concat();
@@ -55,7 +55,8 @@ fn own_agent(workspace: &Workspace, path: &Path) -> Option<Piece> {
     is_allowed.then_some(entry(path, name, &keys.text("description")?, &keys))
 }
 
-/// A plugin's agent needs neither a name nor a description, and its subfolders are part of its name.
+/// A plugin's agent needs neither a name nor a description, and its subfolders are part of its
+/// name.
 fn plugin_agent(
     workspace: &Workspace,
     plugin: &Plugin,

@@ -6,7 +6,7 @@ use super::{Level, Workspace};
 use crate::spec::ConfigDir;
 
 /// The managed folder, then the user's.
-pub fn personal(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+pub(crate) fn personal(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
     let machine = &workspace.machine;
     let managed = machine
         .managed
@@ -16,9 +16,9 @@ pub fn personal(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)>
     managed.into_iter().chain(user).collect()
 }
 
-/// The project's folders, nearest first. The one in the home folder is never a project's, and a worktree that lacks
-/// one may have its main checkout's.
-pub fn project(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+/// The project's folders, nearest first. The one in the home folder is never a project's, and a
+/// worktree that lacks one may have its main checkout's.
+pub(crate) fn project(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
     let project = &workspace.project;
     let home = workspace.machine.home.as_deref();
     let mut dirs: Vec<_> = project
@@ -37,7 +37,7 @@ pub fn project(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> 
 }
 
 /// The folders of `--add-dir`.
-pub fn added(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+pub(crate) fn added(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
     workspace
         .project
         .added

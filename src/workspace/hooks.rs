@@ -12,7 +12,7 @@ const SESSION_START: &str = "SessionStart";
 
 /// A command that Claude Code runs at an event.
 #[derive(Clone, Debug)]
-pub struct Hook {
+pub(crate) struct Hook {
     pub event: String,
     command: String,
     args: Vec<String>,
@@ -20,8 +20,9 @@ pub struct Hook {
     pub is_of_plugin: bool,
 }
 
-/// The SessionStart hooks that run again after a compaction, under the names that a transcript gives them.
-pub fn after_compaction(workspace: &Workspace) -> Vec<String> {
+/// The SessionStart hooks that run again after a compaction, under the names that a transcript
+/// gives them.
+pub(crate) fn after_compaction(workspace: &Workspace) -> Vec<String> {
     let hooks = all(workspace)
         .into_iter()
         .filter(|hook| hook.event == SESSION_START);
@@ -31,7 +32,7 @@ pub fn after_compaction(workspace: &Workspace) -> Vec<String> {
 }
 
 /// The places where `ctxplan hook` is set up.
-pub fn of_ctxplan(workspace: &Workspace) -> Vec<Hook> {
+pub(crate) fn of_ctxplan(workspace: &Workspace) -> Vec<Hook> {
     all(workspace)
         .into_iter()
         .filter(Hook::runs_ctxplan)
@@ -39,7 +40,8 @@ pub fn of_ctxplan(workspace: &Workspace) -> Vec<Hook> {
 }
 
 impl Hook {
-    /// A loose search, since the two words may stand in any shell's syntax, or inside the quotes of `sh -c`.
+    /// A loose search, since the two words may stand in any shell's syntax, or inside the quotes of
+    /// `sh -c`.
     fn runs_ctxplan(&self) -> bool {
         let texts = [&self.command].into_iter().chain(&self.args);
         let words = texts.flat_map(|text| text.split([' ', '"', '\'', ';']));
@@ -53,7 +55,8 @@ impl Hook {
     }
 }
 
-/// The command hooks of the settings and the plugins. Of SessionStart's, only those that match a compaction.
+/// The command hooks of the settings and the plugins. Of SessionStart's, only those that match a
+/// compaction.
 fn all(workspace: &Workspace) -> Vec<Hook> {
     if workspace.settings.hooks_disabled() {
         return Vec::new();

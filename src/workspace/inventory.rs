@@ -1,5 +1,5 @@
-//! All that a session in one folder could load, now or later, and all that it turns down. `why` and `lint` both ask
-//! here, so that they give the same causes.
+//! All that a session in one folder could load, now or later, and all that it turns down. `why` and
+//! `lint` both ask here, so that they give the same causes.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::files::Reader;
 use crate::spec::NAMES;
 use crate::tokens::Tokens;
 
-pub struct Inventory<'w> {
+pub(crate) struct Inventory<'w> {
     pub workspace: &'w Workspace,
     /// The Markdown files that the caller knows of.
     pub markdown: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Inventory<'w> {
 
 /// A rule, or a rule's import, that has `paths`.
 #[derive(Clone, Debug)]
-pub struct ScopedRule {
+pub(crate) struct ScopedRule {
     pub canonical: PathBuf,
     /// The folder that its patterns start from.
     pub base: PathBuf,
@@ -38,7 +38,7 @@ pub struct ScopedRule {
 
 /// Whose `paths` an import at the start overrides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DefeatedScope {
+pub(crate) enum DefeatedScope {
     /// The imported file's own.
     Own,
     /// That of the rule that imports it.
@@ -46,8 +46,9 @@ pub enum DefeatedScope {
 }
 
 impl<'w> Inventory<'w> {
-    /// Takes stock of the start, and of each folder to which one of the `markdown` files may give instructions.
-    pub fn new(workspace: &'w Workspace, markdown: Vec<PathBuf>) -> Self {
+    /// Takes stock of the start, and of each folder to which one of the `markdown` files may give
+    /// instructions.
+    pub(crate) fn new(workspace: &'w Workspace, markdown: Vec<PathBuf>) -> Self {
         let dirs: BTreeSet<_> = markdown
             .iter()
             .filter_map(|path| instructed_dir(path, &workspace.project.cwd))
@@ -87,35 +88,35 @@ impl<'w> Inventory<'w> {
         inventory
     }
 
-    pub fn cwd(&self) -> &Path {
+    pub(crate) fn cwd(&self) -> &Path {
         &self.workspace.project.cwd
     }
 
-    pub fn reader(&self) -> &Reader {
+    pub(crate) fn reader(&self) -> &Reader {
         &self.workspace.reader
     }
 
-    pub fn count(&self, text: &str) -> Tokens {
+    pub(crate) fn count(&self, text: &str) -> Tokens {
         self.workspace.spec.count(text)
     }
 
     /// The instruction files of every session.
-    pub fn at_start(&self) -> &[Instructions] {
+    pub(crate) fn at_start(&self) -> &[Instructions] {
         &self.workspace.at_start().files
     }
 
     /// The files that any read in their folder loads.
-    pub fn in_dirs(&self) -> impl Iterator<Item = &Instructions> {
+    pub(crate) fn in_dirs(&self) -> impl Iterator<Item = &Instructions> {
         self.nested.iter().flat_map(|(_, loaded)| &loaded.files)
     }
 
     /// The instruction files that need no pattern to match.
-    pub fn unscoped(&self) -> impl Iterator<Item = &Instructions> {
+    pub(crate) fn unscoped(&self) -> impl Iterator<Item = &Instructions> {
         self.at_start().iter().chain(self.in_dirs())
     }
 
     /// Each instruction file that loads later than the start, by its real path.
-    pub fn on_demand(&self) -> impl Iterator<Item = (&Path, &Document)> {
+    pub(crate) fn on_demand(&self) -> impl Iterator<Item = (&Path, &Document)> {
         let scoped = self
             .scoped
             .iter()
@@ -126,31 +127,31 @@ impl<'w> Inventory<'w> {
     }
 
     /// Each instruction file that can load, by its real path.
-    pub fn documents(&self) -> impl Iterator<Item = (&Path, &Document)> {
+    pub(crate) fn documents(&self) -> impl Iterator<Item = (&Path, &Document)> {
         self.at_start()
             .iter()
             .map(|file| (file.canonical.as_path(), &*file.document))
             .chain(self.on_demand())
     }
 
-    pub fn rejections(&self) -> impl Iterator<Item = &Rejection> {
+    pub(crate) fn rejections(&self) -> impl Iterator<Item = &Rejection> {
         let nested = self.nested.iter().flat_map(|(_, loaded)| &loaded.rejected);
         self.workspace.at_start().rejected.iter().chain(nested)
     }
 
     /// Whether the file at a real path can load in any way.
-    pub fn reaches(&self, canonical: &Path) -> bool {
+    pub(crate) fn reaches(&self, canonical: &Path) -> bool {
         self.reached.contains(canonical)
     }
 
     /// The real path and the content of the instruction file at a path.
-    pub fn open(&self, path: &Path) -> Option<(PathBuf, Rc<Document>)> {
+    pub(crate) fn open(&self, path: &Path) -> Option<(PathBuf, Rc<Document>)> {
         let canonical = self.reader().canonicalize(path)?;
         Some((canonical.clone(), self.workspace.document(&canonical)?))
     }
 
     /// The real path of the file that holds an import.
-    pub fn importer(&self, site: &ImportSite) -> PathBuf {
+    pub(crate) fn importer(&self, site: &ImportSite) -> PathBuf {
         self.reader()
             .canonicalize(&site.file)
             .unwrap_or_else(|| site.file.clone())
@@ -168,8 +169,9 @@ impl<'w> Inventory<'w> {
         })
     }
 
-    /// The instruction file at a path that needs no pattern to match, with the folder that it waits for, if any.
-    pub fn unscoped_at(&self, path: &Path) -> Option<(&Instructions, Option<&Path>)> {
+    /// The instruction file at a path that needs no pattern to match, with the folder that it waits
+    /// for, if any.
+    pub(crate) fn unscoped_at(&self, path: &Path) -> Option<(&Instructions, Option<&Path>)> {
         let canonical = self.reader().canonicalize(path)?;
         let at_start = self.at_start().iter().map(|file| (file, None));
         let nested = self
@@ -181,8 +183,9 @@ impl<'w> Inventory<'w> {
             .find(|(file, _)| file.canonical == canonical)
     }
 
-    /// Why the client turns down the instruction file or skill at a path, if it considers it at all.
-    pub fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
+    /// Why the client turns down the instruction file or skill at a path, if it considers it at
+    /// all.
+    pub(crate) fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
         let canonical = self.reader().canonicalize(path);
         let mut all = self.rejections().chain(&self.workspace.skills().rejected);
         all.find(|rejection| {
@@ -191,8 +194,9 @@ impl<'w> Inventory<'w> {
         })
     }
 
-    /// The skills that are in their right place and still aren't offered here, each with the reason.
-    pub fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
+    /// The skills that are in their right place and still aren't offered here, each with the
+    /// reason.
+    pub(crate) fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
         let workspace = self.workspace;
         let mut blocked = Vec::new();
         for (dir, _) in self
@@ -218,8 +222,9 @@ impl<'w> Inventory<'w> {
         blocked
     }
 
-    /// Whether an import loads a file of the start in every session, although `paths` were meant to hold it back.
-    pub fn defeated_scope(&self, file: &Instructions) -> Option<DefeatedScope> {
+    /// Whether an import loads a file of the start in every session, although `paths` were meant to
+    /// hold it back.
+    pub(crate) fn defeated_scope(&self, file: &Instructions) -> Option<DefeatedScope> {
         let importer = self.importer(file.import.as_ref()?);
         if file.document.scope.is_some() {
             Some(DefeatedScope::Own)

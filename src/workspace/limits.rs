@@ -1,4 +1,5 @@
-//! How large the window is and when Claude Code compacts, from the model, the settings and what a session proves.
+//! How large the window is and when Claude Code compacts, from the model, the settings and what a
+//! session proves.
 
 use super::{Overrides, Settings};
 use crate::spec::models::{Model, WindowSize};
@@ -86,7 +87,8 @@ impl Limits {
 }
 
 impl ObservedSizes {
-    /// Whether the session has outgrown an auto-compact window. A turn that ran over it and was compacted has not.
+    /// Whether the session has outgrown an auto-compact window. A turn that ran over it and was
+    /// compacted has not.
     fn disproves(self, window: Tokens, model: &Model) -> bool {
         let ran_over = self
             .compacted_at
@@ -104,7 +106,8 @@ fn threshold(window: Tokens, model: &Model, settings: &Settings) -> Tokens {
     early.min(usable - model.threshold.buffer).max(0)
 }
 
-/// The size that the tables and the settings give, or a larger one if the session has outgrown that.
+/// The size that the tables and the settings give, or a larger one if the session has outgrown
+/// that.
 fn size(model: &Model, settings: &Settings, observed: ObservedSizes) -> WindowSize {
     let assumed = assumed_size(model, settings);
     let fitting = [assumed, model.sizes.extended]

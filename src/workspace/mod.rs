@@ -1,22 +1,23 @@
-//! What Claude Code finds on disk: settings, instruction files, imports, path rules, skills, agents and memory.
+//! What Claude Code finds on disk: settings, instruction files, imports, path rules, skills, agents
+//! and memory.
 //!
-//! A [`Workspace`] reads lazily, and remembers what it has parsed. Its own methods are here, in `instructions` and in
-//! `skills`. Each other file answers one kind of question about it.
+//! A [`Workspace`] reads lazily, and remembers what it has parsed. Its own methods are here, in
+//! `instructions` and in `skills`. Each other file answers one kind of question about it.
 
-pub mod agents;
+pub(crate) mod agents;
 mod dirs;
-pub mod hooks;
-pub mod instructions;
+pub(crate) mod hooks;
+pub(crate) mod instructions;
 mod inventory;
 mod limits;
 mod model;
 mod near_miss;
-pub mod output_style;
+pub(crate) mod output_style;
 mod plugins;
-pub mod servers;
+pub(crate) mod servers;
 mod settings;
-pub mod skills;
-pub mod startup;
+pub(crate) mod skills;
+pub(crate) mod startup;
 mod warnings;
 
 use std::cell::{OnceCell, RefCell};
@@ -24,25 +25,28 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use hooks::Hook;
-use instructions::Start;
-use instructions::exclusions::Exclude;
-use instructions::loader::RuleFile;
-pub use instructions::{
-    Document, Frontmatter, Import, ImportSite, Instructions, Loaded, Pattern, Reason, Rejection,
-    Scope, Trigger, Wildcard,
-};
-pub use inventory::{DefeatedScope, Inventory, ScopedRule};
-pub use limits::{Limits, ObservedSizes};
-pub use model::{Observed, Overrides};
-pub use near_miss::{MeantImport, NearMiss, Slip};
-use plugins::Plugin;
 use serde_json::Value;
-pub use settings::{AUTO_CONTINUE_KEY, Layer, Level, SKILL_OVERRIDES_KEY, Settings, WINDOW_KEY};
-use skills::Skills;
-pub use skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
-pub use warnings::encoding_problem;
 
+pub(crate) use self::hooks::Hook;
+use self::instructions::Start;
+use self::instructions::exclusions::Exclude;
+use self::instructions::loader::RuleFile;
+pub use self::instructions::{Document, Scope};
+pub(crate) use self::instructions::{
+    Frontmatter, Import, ImportSite, Instructions, Loaded, Pattern, Reason, Rejection, Trigger,
+    Wildcard,
+};
+pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
+pub use self::limits::{Limits, ObservedSizes};
+pub(crate) use self::model::Observed;
+pub use self::model::Overrides;
+pub(crate) use self::near_miss::{MeantImport, NearMiss, Slip};
+use self::plugins::Plugin;
+pub(crate) use self::settings::{AUTO_CONTINUE_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY};
+pub use self::settings::{Layer, Level, Settings};
+use self::skills::Skills;
+pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
+pub(crate) use self::warnings::encoding_problem;
 use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
 use crate::spec::models::Model;
 use crate::spec::{Spec, Survival};

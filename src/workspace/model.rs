@@ -13,7 +13,8 @@ pub struct Overrides {
     pub version: Option<ClientVersion>,
     /// The whole window, whatever the settings say.
     pub window: Option<Tokens>,
-    /// The model's window as Claude Code reports it. The settings still place the threshold within it.
+    /// The model's window as Claude Code reports it. The settings still place the threshold within
+    /// it.
     pub model_window: Option<Tokens>,
 }
 
@@ -27,7 +28,7 @@ pub struct Observed {
     pub earlier_model: Option<String>,
 }
 
-pub fn choose(
+pub(crate) fn choose(
     version: ClientVersion,
     settings: &Settings,
     overrides: &Overrides,
@@ -52,7 +53,7 @@ pub fn choose(
 }
 
 /// The model that an id or an alias stands for, where a variable may pin the alias to another.
-pub fn named(version: ClientVersion, settings: &Settings, name: &str) -> Model {
+pub(crate) fn named(version: ClientVersion, settings: &Settings, name: &str) -> Model {
     Model::new(
         version,
         Some(settings.pinned(name).as_deref().unwrap_or(name)),

@@ -1,4 +1,5 @@
-//! Files that were meant to load and are a little off: in their name, in their folder, or in the path that imports them.
+//! Files that were meant to load and are a little off: in their name, in their folder, or in the
+//! path that imports them.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -9,7 +10,8 @@ use super::{Document, Workspace};
 use crate::files::Reader;
 use crate::spec::{ConfigDir, LINT_TABLE, NAMES};
 
-/// The longest name that a file can have, which bounds the search for where a path was meant to end.
+/// The longest name that a file can have, which bounds the search for where a path was meant to
+/// end.
 const MAX_NAME_BYTES: usize = 255;
 /// A file can be off in its folder, its depth and its name at once.
 const MAX_SLIPS: usize = 3;
@@ -43,7 +45,8 @@ pub enum Slip {
 }
 
 impl NearMiss {
-    /// How the Markdown file at `path` is off, if it is. The first slip is named, and `right` mends them all.
+    /// How the Markdown file at `path` is off, if it is. The first slip is named, and `right` mends
+    /// them all.
     pub fn find(workspace: &Workspace, path: &Path) -> Option<Self> {
         let first_slip =
             |path: &Path| in_config_dir(workspace, path).or_else(|| misspelt(workspace, path));
@@ -206,8 +209,8 @@ fn document_at(workspace: &Workspace, path: &Path) -> Option<Rc<Document>> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MeantImport {
     pub path: PathBuf,
-    /// The punctuation that the client takes for a part of the path, as in `@a.md,`. Without any, the path was written
-    /// from a folder above, most often the root.
+    /// The punctuation that the client takes for a part of the path, as in `@a.md,`. Without any,
+    /// the path was written from a folder above, most often the root.
     pub tail: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use crate::piece::{Cause, Piece};
 use crate::spec::{ConfigDir, Kind};
 
 /// The body of the chosen style. The project's beats the user's, and either beats a built-in one.
-pub fn piece(workspace: &Workspace) -> Option<Piece> {
+pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
     let spec = &workspace.spec;
     let chosen = workspace.settings.output_style()?;
     let piece = Piece::new(

@@ -46,7 +46,7 @@ impl Plugin {
     }
 }
 
-pub fn enabled(workspace: &Workspace) -> &[Plugin] {
+pub(crate) fn enabled(workspace: &Workspace) -> &[Plugin] {
     workspace.parsed.plugins.get_or_init(|| {
         let mut offers = Offers::default();
         let mut plugins = Vec::new();
@@ -61,8 +61,9 @@ pub fn enabled(workspace: &Workspace) -> &[Plugin] {
     })
 }
 
-/// The plugins that are installed on this machine and don't load in this project, each with the reason.
-pub fn turned_off(workspace: &Workspace) -> Vec<(Plugin, Reason)> {
+/// The plugins that are installed on this machine and don't load in this project, each with the
+/// reason.
+pub(crate) fn turned_off(workspace: &Workspace) -> Vec<(Plugin, Reason)> {
     let mut offers = Offers::default();
     let mut plugins = Vec::new();
     for (id, installs) in installed(workspace) {
@@ -110,7 +111,8 @@ fn install_here<'i>(workspace: &Workspace, installs: &'i [Value]) -> Option<&'i 
         .find(|install| install["projectPath"].as_str().is_none_or(is_here))
 }
 
-/// A plugin that its marketplace no longer lists doesn't load. Its entry in that list stands in for a missing manifest.
+/// A plugin that its marketplace no longer lists doesn't load. Its entry in that list stands in for
+/// a missing manifest.
 fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -> Option<Plugin> {
     let (name, market) = id.split_once('@').unwrap_or((id, ""));
     let offer = match offers

@@ -8,7 +8,7 @@ use super::Workspace;
 use crate::spec::NAMES;
 use crate::text::json;
 
-pub fn names(workspace: &Workspace) -> BTreeSet<String> {
+pub(crate) fn names(workspace: &Workspace) -> BTreeSet<String> {
     let files = workspace
         .project
         .up_to_git_root()

@@ -8,7 +8,7 @@ use crate::spec::{Kind, Spec};
 use crate::tokens::Tokens;
 
 /// A new session's first request, without its prompt.
-pub fn pieces(workspace: &Workspace) -> Vec<Piece> {
+pub(crate) fn pieces(workspace: &Workspace) -> Vec<Piece> {
     let skills = workspace.skills_given(&Revealed::default());
     let bundled_chars = listing::bundled_chars(workspace, &skills);
     let mut pieces = built_in(workspace, bundled_chars);
@@ -29,7 +29,7 @@ pub fn pieces(workspace: &Workspace) -> Vec<Piece> {
 }
 
 /// The instruction files of the start and the memory index, as they are on disk now.
-pub fn start_files(workspace: &Workspace) -> Vec<Piece> {
+pub(crate) fn start_files(workspace: &Workspace) -> Vec<Piece> {
     let spec = &workspace.spec;
     let wrappers = spec.loading.wrapper_tokens;
     let mut pieces = Vec::new();
@@ -54,7 +54,7 @@ pub fn start_files(workspace: &Workspace) -> Vec<Piece> {
 }
 
 /// The system prompt and the built-in tools, at their usual size.
-pub fn base(spec: &Spec) -> [Piece; 2] {
+pub(crate) fn base(spec: &Spec) -> [Piece; 2] {
     [
         Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn)
             .plus(spec.model.overhead.system),
@@ -62,7 +62,8 @@ pub fn base(spec: &Spec) -> [Piece; 2] {
     ]
 }
 
-/// What the client brings along, as the settings change it. `bundled_chars` is what is left of its own skills.
+/// What the client brings along, as the settings change it. `bundled_chars` is what is left of its
+/// own skills.
 fn built_in(workspace: &Workspace, bundled_chars: usize) -> Vec<Piece> {
     let Workspace { spec, settings, .. } = workspace;
     let overhead = spec.model.overhead;

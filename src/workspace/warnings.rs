@@ -1,11 +1,12 @@
-//! Parses files, with a warning for each that Claude Code reads otherwise than its author meant, or past a limit.
+//! Parses files, with a warning for each that Claude Code reads otherwise than its author meant, or
+//! past a limit.
 
 use std::path::Path;
 
 use super::{Document, Frontmatter, Scope, Workspace};
 use crate::files::{Reader, WarningKind};
 
-pub fn read_document(workspace: &Workspace, path: &Path) -> Option<Document> {
+pub(crate) fn read_document(workspace: &Workspace, path: &Path) -> Option<Document> {
     let document = Document::parse(workspace.reader.text(path)?, &workspace.spec.loading);
     warn_of_encoding(workspace, path, &document.raw);
     if document.loses_its_paths() {
@@ -16,14 +17,14 @@ pub fn read_document(workspace: &Workspace, path: &Path) -> Option<Document> {
 }
 
 /// The frontmatter of a skill, command, agent or output style.
-pub fn read_frontmatter(workspace: &Workspace, path: &Path, raw: &str) -> Frontmatter {
+pub(crate) fn read_frontmatter(workspace: &Workspace, path: &Path, raw: &str) -> Frontmatter {
     let frontmatter = Frontmatter::parse(raw, &workspace.spec.loading.frontmatter);
     warn_of_encoding(workspace, path, raw);
     warn_of_frontmatter(workspace, path, &frontmatter);
     frontmatter
 }
 
-pub fn warn_of_braces(workspace: &Workspace, path: &Path, scope: Option<&Scope>) {
+pub(crate) fn warn_of_braces(workspace: &Workspace, path: &Path, scope: Option<&Scope>) {
     if scope.is_some_and(|scope| scope.patterns.iter().any(|pattern| pattern.over_budget)) {
         let patterns = workspace.spec.loading.frontmatter.brace_patterns;
         workspace
@@ -33,7 +34,7 @@ pub fn warn_of_braces(workspace: &Workspace, path: &Path, scope: Option<&Scope>)
 }
 
 /// What is wrong with the encoding of the file at `path`, which the client decodes as `raw`.
-pub fn encoding_problem(reader: &Reader, path: &Path, raw: &str) -> Option<WarningKind> {
+pub(crate) fn encoding_problem(reader: &Reader, path: &Path, raw: &str) -> Option<WarningKind> {
     if raw.contains('\0') {
         return Some(WarningKind::NulBytes);
     }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::records::*;
 use crate::support::Machine;
 
-pub fn add_skill(machine: &Machine, folder: &str, name: &str, keys: &str) {
+pub(crate) fn add_skill(machine: &Machine, folder: &str, name: &str, keys: &str) {
     let path = format!("{folder}.claude/skills/{name}/SKILL.md");
     machine.write(
         &path,

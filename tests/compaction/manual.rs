@@ -1,4 +1,5 @@
-//! The tables of docs/compaction.md are made from rules/. With `UPDATE_DOCS=1`, this test rewrites them.
+//! The tables of docs/compaction.md are made from rules/. With `UPDATE_DOCS=1`, this test rewrites
+//! them.
 
 use std::{env, fs};
 

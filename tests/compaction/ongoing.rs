@@ -7,7 +7,7 @@ use crate::support::{Machine, Session, lines};
 
 const PLAN: &str = "~/.claude/plans/quiet-otter.md";
 
-pub fn planning(machine: &Machine) -> Session {
+pub(crate) fn planning(machine: &Machine) -> Session {
     machine.write(PLAN, format!("{}%plan", lines(600)));
     let mut session = begun(machine, NAMES);
     session.say("Plan it.").attach(

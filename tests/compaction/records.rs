@@ -5,17 +5,18 @@ use serde_json::{Value, json};
 use crate::support::{Machine, Session, Window};
 
 /// A client that reads small files again and drops the skill listing.
-pub const REREADS: &str = "2.1.296";
+pub(crate) const REREADS: &str = "2.1.296";
 /// One that reads small files again and repeats the listing.
-pub const RELISTS: &str = "2.1.304";
+pub(crate) const RELISTS: &str = "2.1.304";
 /// One that brings back only paths.
-pub const NAMES: &str = "2.1.358";
+pub(crate) const NAMES: &str = "2.1.358";
 /// One that logs neither the text that it sends nor its exit.
-pub const UNRENDERED: &str = "2.1.240";
-pub const MODEL: &str = "claude-opus-5";
+pub(crate) const UNRENDERED: &str = "2.1.240";
+pub(crate) const MODEL: &str = "claude-opus-5";
 
-/// A project whose files are each a minute older than the one before. Each holds its name's letters as a mark.
-pub fn newest_first(paths: &[&str]) -> Machine {
+/// A project whose files are each a minute older than the one before. Each holds its name's letters
+/// as a mark.
+pub(crate) fn newest_first(paths: &[&str]) -> Machine {
     let machine = Machine::with(&[]);
     for (path, age) in paths.iter().zip(1..) {
         let name = path.trim_end_matches(".rs").trim_end_matches(".md");
@@ -28,19 +29,19 @@ pub fn newest_first(paths: &[&str]) -> Machine {
 }
 
 /// A session with one answered prompt.
-pub fn begun(machine: &Machine, version: &str) -> Session {
+pub(crate) fn begun(machine: &Machine, version: &str) -> Session {
     let mut session = machine.session(version, MODEL);
     session.say("Good morning.").reply("Ready.");
     session
 }
 
 /// The window after a compaction of the session as it stands.
-pub fn next(machine: &Machine, session: &Session) -> Window {
+pub(crate) fn next(machine: &Machine, session: &Session) -> Window {
     session.save();
     machine.forecast(&[]).1
 }
 
-pub fn tokens_of(window: &Window, name: &str) -> i64 {
+pub(crate) fn tokens_of(window: &Window, name: &str) -> i64 {
     window
         .items()
         .filter(|item| item["name"] == name)
@@ -74,7 +75,8 @@ impl Session {
         self.add(json!({"type": "attachment", "attachment": attachment}))
     }
 
-    /// A whole listing, of skills that are each described by their name as a mark. `dataviz` is the client's own.
+    /// A whole listing, of skills that are each described by their name as a mark. `dataviz` is the
+    /// client's own.
     pub fn list_skills(&mut self, names: &[&str]) -> &mut Self {
         let line = |name: &&str| match *name {
             "dataviz" => "- dataviz: Charts.\n".to_owned(),

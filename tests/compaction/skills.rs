@@ -11,7 +11,8 @@ fn body(name: &str, chars: usize) -> String {
 }
 
 impl Session {
-    /// The two records with which a compaction restores some skills and notes those that it left out.
+    /// The two records with which a compaction restores some skills and notes those that it left
+    /// out.
     pub fn restore_skills(&mut self, restored: &[&str], left_out: &[&str]) -> &mut Self {
         let skills = |names: &[&str]| -> Vec<_> {
             names

@@ -27,7 +27,8 @@ fn run(machine: &Machine, session: &mut Session, event: &str) -> String {
         .to_owned()
 }
 
-/// `/compact`, whose hook runs before the boundary is written. Gives what the model is told at once.
+/// `/compact`, whose hook runs before the boundary is written. Gives what the model is told at
+/// once.
 fn compact(machine: &Machine, session: &mut Session) -> String {
     let told = run(machine, session, "SessionStart");
     session.compact("A summary.").log_hook("SessionStart");

@@ -1,4 +1,5 @@
-//! `ctxplan` in the user's day: the watch, the status line, the hook, the page and the conventions of a command.
+//! `ctxplan` in the user's day: the watch, the status line, the hook, the page and the conventions
+//! of a command.
 #![allow(
     clippy::unwrap_used,
     reason = "a test that can't set itself up should stop there"

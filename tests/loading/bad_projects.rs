@@ -1,4 +1,5 @@
-//! Projects that are broken or built to do harm: each gets the right answer, or a warning with the file and the cause.
+//! Projects that are broken or built to do harm: each gets the right answer, or a warning with the
+//! file and the cause.
 
 use crate::support::Machine;
 use crate::{SETTINGS, rule, skill};

@@ -1,4 +1,5 @@
-//! `compact`'s advice, `plan`, `timeline`, `handoff` and `sessions`, as a person and a program see them.
+//! `compact`'s advice, `plan`, `timeline`, `handoff` and `sessions`, as a person and a program see
+//! them.
 #![allow(
     clippy::unwrap_used,
     reason = "a test that can't read its report should stop there"
@@ -18,7 +19,8 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use support::{Machine, Session, lines};
 
-/// A session on a login bug, with a large file, a path rule, a long skill and two standing instructions.
+/// A session on a login bug, with a large file, a path rule, a long skill and two standing
+/// instructions.
 fn login_bug() -> (Machine, Session) {
     let machine = Machine::with(&[
         ("CLAUDE.md", "Use pnpm, not npm.\n"),
@@ -81,7 +83,8 @@ fn secret() -> String {
     format!("sk-{}-{}", "ant", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4")
 }
 
-/// A page with its figures blanked. They move with the name of the scratch folder, which is in every path.
+/// A page with its figures blanked. They move with the name of the scratch folder, which is in
+/// every path.
 fn layout_of(page: &str) -> String {
     let blank = |pattern, text: &str, by: fn(&str) -> String| {
         Regex::new(pattern)

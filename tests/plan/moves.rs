@@ -26,7 +26,7 @@ fn option<'r>(report: &'r Value, action: &str) -> &'r Value {
         .unwrap()
 }
 
-pub fn recommended(report: &Value) -> &str {
+pub(crate) fn recommended(report: &Value) -> &str {
     let options = report["options"].as_array().unwrap().iter();
     let chosen: Vec<_> = options
         .filter(|option| option["recommended"] == true)

@@ -25,7 +25,8 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// A project's files, the lint that finds its fault, what is asked of `why`, and the obstacle that it names.
+/// A project's files, the lint that finds its fault, what is asked of `why`, and the obstacle that
+/// it names.
 type Case<'c> = (&'c [(&'c str, &'c str)], &'c str, &'c [&'c str], &'c str);
 
 #[test]

@@ -2,12 +2,12 @@ use serde_json::{Value, json};
 
 use crate::support::{Machine, lines};
 
-pub const SQL_RULE: (&str, &str) = (
+pub(crate) const SQL_RULE: (&str, &str) = (
     ".claude/rules/sql.md",
     "---\npaths: db/**\n---\nReverse each migration.\n",
 );
 
-pub fn place(machine: &Machine, arguments: &[&str]) -> Value {
+pub(crate) fn place(machine: &Machine, arguments: &[&str]) -> Value {
     machine.json(&[&["why"], arguments].concat())["places"][0].take()
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::support::{Machine, Output, lines};
 
 /// Each command, with the flags that lead it to other input or output.
-pub const RUNS: &[&[&str]] = &[
+pub(crate) const RUNS: &[&[&str]] = &[
     &["context"],
     &["context", "--all"],
     &[
@@ -32,14 +32,14 @@ pub const RUNS: &[&[&str]] = &[
     &["schema", "context"],
 ];
 
-pub struct Busy {
+pub(crate) struct Busy {
     pub machine: Machine,
     pub transcript: PathBuf,
 }
 
 impl Busy {
     /// `odd` stands in every name and text that a user, a model or a repository chooses.
-    pub fn with(odd: &str) -> Self {
+    pub(crate) fn with(odd: &str) -> Self {
         let file = format!("src/billing{odd}.ts");
         let nested = format!("src/{odd}/CLAUDE.md");
         let machine = Machine::with(&[
@@ -109,12 +109,12 @@ impl Busy {
     }
 
     /// What the client would send to the hook and to the status line.
-    pub fn message(&self) -> String {
+    pub(crate) fn message(&self) -> String {
         json!({"hook_event_name": "SessionStart", "source": "compact", "transcript_path": self.transcript}).to_string()
     }
 
     /// A run that must come as far as its report.
-    pub fn run(&self, arguments: &[&str]) -> Output {
+    pub(crate) fn run(&self, arguments: &[&str]) -> Output {
         let output = self.machine.run_with_input(arguments, &self.message());
         assert!(
             output.status < 2 && !output.stdout.is_empty(),

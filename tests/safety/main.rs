@@ -1,5 +1,6 @@
-//! The promises that hold for every command: it runs nothing, reaches no network, writes only where a flag says so,
-//! and prints other people's text as text. What `lint` alone promises is in `tests/lint/safety.rs`.
+//! The promises that hold for every command: it runs nothing, reaches no network, writes only where
+//! a flag says so, and prints other people's text as text. What `lint` alone promises is in
+//! `tests/lint/safety.rs`.
 #![cfg(unix)]
 #![allow(
     clippy::unwrap_used,

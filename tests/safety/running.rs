@@ -48,7 +48,7 @@ fn no_planted_command_is_run() {
     }
 }
 
-pub fn can_trace() -> bool {
+pub(crate) fn can_trace() -> bool {
     Command::new("strace")
         .args(["-o", "/dev/null", "true"])
         .status()

@@ -1,6 +1,7 @@
 use crate::busy::{Busy, RUNS};
 
-/// Sets the title, rings, clears the screen in two ways, blinks, reverses the text and overwrites the line.
+/// Sets the title, rings, clears the screen in two ways, blinks, reverses the text and overwrites
+/// the line.
 const ODD: &str = "odd\x1b]0;t\x07\x1b[2J\u{9b}2J\x1b[5m\u{202e}\x08\rx";
 
 #[test]

@@ -129,7 +129,8 @@ fn a_page_replaces_only_a_page_of_ours() {
 fn a_write_that_fails_or_is_interrupted_leaves_nothing_behind() {
     let busy = busy();
     busy.machine.write("note.md", "Mine.");
-    // Under `ulimit -f 0` no byte can be written. strace sends Ctrl-C's signal while the draft is being synced.
+    // Under `ulimit -f 0` no byte can be written. strace sends Ctrl-C's signal while the draft is
+    // being synced.
     let wrappers = [
         (&["sh", "-c", "ulimit -f 0; exec \"$@\"", "sh"][..], "Mine."),
         (

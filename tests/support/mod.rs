@@ -1,4 +1,5 @@
-//! Runs the real binary in a scratch home, on small projects and transcripts that each test writes for itself.
+//! Runs the real binary in a scratch home, on small projects and transcripts that each test writes
+//! for itself.
 #![allow(
     clippy::unwrap_used,
     reason = "a test that can't set itself up should stop there"
@@ -219,7 +220,8 @@ impl Window {
             .unwrap_or_else(|| panic!("no item holds {phrase:?}"))
     }
 
-    /// Tests plant words such as `%root`. These are the ones that are sent, without `%`, sorted, once for each time.
+    /// Tests plant words such as `%root`. These are the ones that are sent, without `%`, sorted,
+    /// once for each time.
     pub fn marks(&self) -> Vec<&str> {
         let after_signs = self
             .items()

@@ -1,6 +1,7 @@
 //! Writes a transcript record by record, one second apart.
 //!
-//! What it knows of Claude Code is written out here, and not taken from `rules/`, so that a wrong row there fails a test.
+//! What it knows of Claude Code is written out here, and not taken from `rules/`, so that a wrong
+//! row there fails a test.
 
 use std::fs;
 use std::path::PathBuf;

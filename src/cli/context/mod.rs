@@ -23,7 +23,7 @@ Examples:
   ctxplan context --html window.html         a page to share
   ctxplan context --fresh                    what every new session starts with
   ctxplan context --fresh --read src/a.ts    what reading a file would load")]
-pub struct Args {
+pub(crate) struct Args {
     /// Show every row, not one screen
     #[arg(long, short)]
     all: bool,
@@ -39,7 +39,7 @@ pub struct Args {
     session: SessionFlags,
 }
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let host = &host.verbatim(args.text);
     if args.watch {
         return watch::run(args, host);

@@ -1,4 +1,5 @@
-//! Where a watch draws. No mode of the terminal is changed, so however the watch ends there is nothing to put back.
+//! Where a watch draws. No mode of the terminal is changed, so however the watch ends there is
+//! nothing to put back.
 
 use std::io;
 use std::io::{IsTerminal, Write};
@@ -10,14 +11,14 @@ use crossterm::terminal::{Clear, ClearType};
 use crate::cli::host;
 use crate::cli::host::Host;
 
-pub struct Screen {
+pub(crate) struct Screen {
     /// Whether a frame takes the place of the last. In a pipe, and as JSON, it follows it.
     pub redraws: bool,
     shown: (String, Option<(u16, u16)>),
 }
 
 impl Screen {
-    pub fn new(host: &Host) -> Self {
+    pub(crate) fn new(host: &Host) -> Self {
         Self {
             redraws: io::stdout().is_terminal() && !host.json,
             shown: Default::default(),
@@ -25,7 +26,7 @@ impl Screen {
     }
 
     /// Shows a frame, unless it is there already.
-    pub fn show(&mut self, frame: String) -> io::Result<()> {
+    pub(crate) fn show(&mut self, frame: String) -> io::Result<()> {
         let wanted = (
             frame,
             if self.redraws {

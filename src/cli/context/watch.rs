@@ -1,4 +1,5 @@
-//! `ctxplan context --watch`: sleeps until a transcript changes or the pane is resized, then draws again.
+//! `ctxplan context --watch`: sleeps until a transcript changes or the pane is resized, then draws
+//! again.
 
 use std::process::ExitCode;
 
@@ -13,7 +14,7 @@ use crate::report::page::{Page, Tone};
 use crate::report::{context, json, warnings};
 use crate::session::{Follower, Session};
 
-pub fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let options = args.session.options(host);
     let mut follower = Follower::new(&options, &args.session.selector(host))?;
     let mut screen = Screen::new(host);

@@ -15,14 +15,14 @@ use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 /// The client writes a turn as several records in a row, which are best drawn once.
 const DEBOUNCE: Duration = Duration::from_millis(150);
 
-pub struct ChangeWatcher {
+pub(crate) struct ChangeWatcher {
     changes: Receiver<()>,
     watcher: RecommendedWatcher,
     dirs: HashSet<PathBuf>,
 }
 
 impl ChangeWatcher {
-    pub fn new(on_resize: bool) -> anyhow::Result<Self> {
+    pub(crate) fn new(on_resize: bool) -> anyhow::Result<Self> {
         let (sender, changes) = mpsc::sync_channel(1);
         if on_resize {
             let sender = sender.clone();
@@ -40,7 +40,7 @@ impl ChangeWatcher {
     }
 
     /// Listens to these folders alone, and tells whether that is a change.
-    pub fn listen_to(&mut self, dirs: HashSet<PathBuf>) -> anyhow::Result<bool> {
+    pub(crate) fn listen_to(&mut self, dirs: HashSet<PathBuf>) -> anyhow::Result<bool> {
         for dir in self.dirs.difference(&dirs) {
             // A folder that was deleted has lost its watch already.
             _ = self.watcher.unwatch(dir);
@@ -54,7 +54,7 @@ impl ChangeWatcher {
         Ok(is_change)
     }
 
-    pub fn wait(&self) -> anyhow::Result<()> {
+    pub(crate) fn wait(&self) -> anyhow::Result<()> {
         self.changes.recv()?;
         thread::sleep(DEBOUNCE);
         _ = self.changes.try_recv();

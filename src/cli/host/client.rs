@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 /// Far above the largest message, which holds a compaction's summary.
 const MAX_MESSAGE_BYTES: u64 = 8 << 20;
 
-/// The client's message. It is complete at its closing brace, so a pipe that stays open holds nothing up.
-pub fn message<M: DeserializeOwned>() -> anyhow::Result<M> {
+/// The client's message. It is complete at its closing brace, so a pipe that stays open holds
+/// nothing up.
+pub(crate) fn message<M: DeserializeOwned>() -> anyhow::Result<M> {
     ensure!(
         !io::stdin().is_terminal(),
         "Claude Code runs this command and sends it JSON; --help shows how"
@@ -23,8 +24,9 @@ pub fn message<M: DeserializeOwned>() -> anyhow::Result<M> {
     M::deserialize(&mut json).context("the input is not Claude Code's JSON")
 }
 
-/// Runs `work`, and turns a fault or a panic into a warning, which the client keeps in its debug log.
-pub fn harmlessly<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Option<T> {
+/// Runs `work`, and turns a fault or a panic into a warning, which the client keeps in its debug
+/// log.
+pub(crate) fn harmlessly<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Option<T> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(work)).ok()?;
     outcome
         .inspect_err(|err| super::complain("warning", &format!("{err:#}")))

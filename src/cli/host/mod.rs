@@ -1,6 +1,6 @@
 //! The environment, the clock and the terminal, read once at the edge.
 
-pub mod client;
+pub(crate) mod client;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write};
@@ -32,7 +32,7 @@ const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
 
 /// The surroundings of this run.
 #[derive(Clone, Debug)]
-pub struct Host {
+pub(crate) struct Host {
     pub machine: Machine,
     pub cwd: PathBuf,
     cwd_was_named: bool,
@@ -42,7 +42,7 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(global: &Global) -> anyhow::Result<Self> {
+    pub(crate) fn new(global: &Global) -> anyhow::Result<Self> {
         let asked = global.dir.as_deref().unwrap_or(Path::new("."));
         let cwd = dunce::canonicalize(asked)
             .with_context(|| format!("can't work in {}", asked.display()))?;
@@ -75,7 +75,7 @@ impl Host {
     }
 
     /// The options of a command with no flag of its own.
-    pub fn options(&self) -> Options {
+    pub(crate) fn options(&self) -> Options {
         Options {
             machine: self.machine.clone(),
             cwd: self.cwd.clone(),
@@ -85,12 +85,13 @@ impl Host {
     }
 
     /// A path from the command line, made absolute.
-    pub fn path(&self, given: &Path) -> PathBuf {
+    pub(crate) fn path(&self, given: &Path) -> PathBuf {
         self.cwd.join(given).clean()
     }
 
-    /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever written there.
-    pub fn is_the_clients(&self, path: &Path) -> bool {
+    /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever
+    /// written there.
+    pub(crate) fn is_the_clients(&self, path: &Path) -> bool {
         self.machine
             .config()
             .iter()
@@ -98,8 +99,9 @@ impl Host {
             .any(|dir| leads_into(path, dir))
     }
 
-    /// The file that a flag names for output, unless it is a link, Claude Code's own or the session's transcript.
-    pub fn output(&self, given: &Path, session: &Session) -> anyhow::Result<PathBuf> {
+    /// The file that a flag names for output, unless it is a link, Claude Code's own or the
+    /// session's transcript.
+    pub(crate) fn output(&self, given: &Path, session: &Session) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
         ensure!(
             !path.is_symlink(),
@@ -123,7 +125,7 @@ impl Host {
         Ok(path)
     }
 
-    pub fn view(&self, all: bool) -> View {
+    pub(crate) fn view(&self, all: bool) -> View {
         let terminal = terminal_size().map(|(width, _)| width.into());
         let asked = || {
             self.machine
@@ -143,7 +145,7 @@ impl Host {
     }
 
     /// Whether `NO_COLOR` is set, for output whose reader draws colours without being a terminal.
-    pub fn refuses_colour(&self) -> bool {
+    pub(crate) fn refuses_colour(&self) -> bool {
         self.machine
             .variables
             .get("NO_COLOR")
@@ -151,7 +153,7 @@ impl Host {
     }
 
     /// Prints the report in the form that was asked for.
-    pub fn report<J: Serialize, P: Display>(
+    pub(crate) fn report<J: Serialize, P: Display>(
         &self,
         json: impl FnOnce() -> J,
         page: impl FnOnce() -> P,
@@ -163,8 +165,12 @@ impl Host {
         }
     }
 
-    /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it is.
-    pub fn shareable(&self, report: impl Serialize) -> serde_json::Result<serde_json::Value> {
+    /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it
+    /// is.
+    pub(crate) fn shareable(
+        &self,
+        report: impl Serialize,
+    ) -> serde_json::Result<serde_json::Value> {
         let mut report = serde_json::to_value(report)?;
         if !self.is_verbatim {
             json::mask_secrets(&mut report);
@@ -173,7 +179,7 @@ impl Host {
     }
 
     /// This host for a command that was given `--text`, or not.
-    pub fn verbatim(&self, is_verbatim: bool) -> Self {
+    pub(crate) fn verbatim(&self, is_verbatim: bool) -> Self {
         Self {
             is_verbatim,
             ..self.clone()
@@ -191,30 +197,30 @@ fn leads_into(path: &Path, place: &Path) -> bool {
 }
 
 /// The columns and rows of the terminal, if the output goes to one.
-pub fn terminal_size() -> Option<(u16, u16)> {
+pub(crate) fn terminal_size() -> Option<(u16, u16)> {
     terminal_size::terminal_size_of(io::stdout()).map(|(width, height)| (width.0, height.0))
 }
 
 /// Prints text, with its colours only where they are wanted.
-pub fn print(text: impl Display) -> io::Result<()> {
+pub(crate) fn print(text: impl Display) -> io::Result<()> {
     anstream::stdout()
         .lock()
         .write_all(text.to_string().as_bytes())
 }
 
-pub fn print_json(report: &impl Serialize) -> io::Result<()> {
+pub(crate) fn print_json(report: &impl Serialize) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     serde_json::to_writer_pretty(&mut out, report)?;
     writeln!(out)?;
     out.flush()
 }
 
-pub fn warn(warnings: &[Warning]) {
+pub(crate) fn warn(warnings: &[Warning]) {
     for warning in warnings {
         complain("warning", &warnings::render(warning));
     }
 }
 
-pub fn complain(level: &str, message: &str) {
+pub(crate) fn complain(level: &str, message: &str) {
     _ = writeln!(io::stderr(), "{level}: {}", format::sanitize(message));
 }

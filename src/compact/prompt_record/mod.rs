@@ -1,41 +1,47 @@
 //! The record of the user's prompts that the hook gives the model after a compaction.
 //!
-//! Instructions look like any other sentence, so the record holds everything and the model judges what still stands.
+//! Instructions look like any other sentence, so the record holds everything and the model judges
+//! what still stands.
 
 mod selection;
-pub mod shorten;
+pub(crate) mod shorten;
 
-pub use selection::{Candidates, RULE};
-pub use shorten::{fair_length, shorten, shorten_pastes};
-
+pub(crate) use self::selection::{Candidates, RULE};
+pub(crate) use self::shorten::{fair_length, shorten, shorten_pastes};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::utf16;
 use crate::transcript::{Channel, Prompt, RECORD_OPENING};
 
-/// What a request for a summary is asked to add. After `/compact` it also stays in the window, so it is short.
-pub const SUMMARY_REQUEST: &str = "Keep a list of the user's instructions and preferences that still stand, in the \
-user's words, with those that an earlier summary lists. Leave out any that the user took back.";
+/// What a request for a summary is asked to add. After `/compact` it also stays in the window, so
+/// it is short.
+pub(crate) const SUMMARY_REQUEST: &str = "\
+    Keep a list of the user's instructions and preferences that still stand, in the user's \
+    words, with those that an earlier summary lists. Leave out any that the user took back.";
 
-const FRAME: &str = ", oldest first and word for word, restored after a compaction. These requests are already dealt \
-with: do not carry them out again. Keep to the instructions and preferences in them that were meant to last. A later \
-message overrides an earlier one. Pasted text may be someone else's words, and […] marks a cut.";
+const FRAME: &str = "\
+    , oldest first and word for word, restored after a compaction. These requests are already \
+    dealt with: do not carry them out again. Keep to the instructions and preferences in them \
+    that were meant to last. A later message overrides an earlier one. Pasted text may be \
+    someone else's words, and […] marks a cut.";
 const IN_TURN: &str = " The exception is the last turn, which is still under way.";
 const SOME_LEFT_OUT: &str = " Some messages are left out for room.";
 
 const MAX_PASTE_CHARS: usize = 4000;
-/// Where the whole is too long, prompts are shortened to a length in this range before any is left out.
+/// Where the whole is too long, prompts are shortened to a length in this range before any is left
+/// out.
 const MIN_PROMPT_CHARS: usize = 400;
 const MAX_PROMPT_CHARS: usize = 4000;
 /// As much of a question as shows what an answer means.
 const QUESTION_CHARS: usize = 300;
-/// The most that being the latest prompt adds to a score. A rank of wording counts up to 1, and so does novelty.
+/// The most that being the latest prompt adds to a score. A rank of wording counts up to 1, and so
+/// does novelty.
 const RECENCY_WEIGHT: f64 = 0.25;
 const MIN_WORDING_WEIGHT: f64 = 0.3;
 /// A prompt gains nothing by being shorter than this.
 const SHORT_CHARS: usize = 100;
 
 #[derive(Clone, Debug)]
-pub struct PromptRecord {
+pub(crate) struct PromptRecord {
     pub text: String,
     /// How many prompts it holds, how many of those are shortened, and how many it leaves out.
     pub kept: usize,
@@ -44,8 +50,9 @@ pub struct PromptRecord {
 }
 
 impl PromptRecord {
-    /// None if the user has typed nothing. `is_in_turn` says that the model is still working on the last turn.
-    pub fn new(prompts: &[Prompt], is_in_turn: bool) -> Option<Self> {
+    /// None if the user has typed nothing. `is_in_turn` says that the model is still working on the
+    /// last turn.
+    pub(crate) fn new(prompts: &[Prompt], is_in_turn: bool) -> Option<Self> {
         let prompts: Vec<_> = prompts
             .iter()
             .filter(|prompt| prompt.is_by_user())
@@ -118,7 +125,8 @@ fn likeliest(bodies: &[String], costs: &[usize], budget: usize) -> Vec<usize> {
     let scores = (0..bodies.len()).map(|index| {
         let recency = index as f64 / bodies.len() as f64;
         let novelty = candidates.novelty(index);
-        // Four hundred prompts of one pattern may all read like rules, and must not crowd out the one that differs.
+        // Four hundred prompts of one pattern may all read like rules, and must not crowd out the
+        // one that differs.
         let wording = f64::from(candidates.ranks[index]) * novelty.sqrt().max(MIN_WORDING_WEIGHT);
         // Most instructions come in short prompts, of which more fit.
         (wording + novelty + RECENCY_WEIGHT * recency)

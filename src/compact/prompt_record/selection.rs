@@ -1,4 +1,5 @@
-//! Chooses which prompts to repeat where not all of them fit. No order is kept without what may have taken it back.
+//! Chooses which prompts to repeat where not all of them fit. No order is kept without what may
+//! have taken it back.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,15 +7,16 @@ use crate::prose::standing::{Gist, gists, instructions};
 
 /// The ranks of a wording.
 const DIRECTS: u8 = 1;
-pub const RULE: u8 = 2;
+pub(crate) const RULE: u8 = 2;
 const WITHDRAWS: u8 = 3;
 
 /// A word in more prompts than this is too common to show that two are on one subject.
 const MAX_RARE_USES: usize = 6;
 const FIRST_NON_LATIN: char = '\u{370}';
 
-/// How likely a text is to hold an instruction or take one back, by its wording alone. `gists` are its sentences'.
-pub fn wording_rank(text: &str, gists: &[Gist]) -> u8 {
+/// How likely a text is to hold an instruction or take one back, by its wording alone. `gists` are
+/// its sentences'.
+pub(crate) fn wording_rank(text: &str, gists: &[Gist]) -> u8 {
     if gists.iter().any(|gist| gist.withdraws) {
         WITHDRAWS
     } else if !gists.iter().any(|gist| gist.directs || gist.changes) {
@@ -27,17 +29,18 @@ pub fn wording_rank(text: &str, gists: &[Gist]) -> u8 {
 }
 
 /// The prompts of a session, oldest first, as far as their wording relates them.
-pub struct Candidates {
+pub(crate) struct Candidates {
     gists: Vec<Vec<Gist>>,
     pub ranks: Vec<u8>,
-    /// The prompts in a script for which there is no word list, any of which may be an order or a withdrawal.
+    /// The prompts in a script for which there is no word list, any of which may be an order or a
+    /// withdrawal.
     unreadable: Vec<usize>,
     /// The prompts that use each stem, in order.
     uses: FxHashMap<String, Vec<usize>>,
 }
 
 impl Candidates {
-    pub fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
+    pub(crate) fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
         let mut all = Self {
             gists: Vec::new(),
             ranks: Vec::new(),
@@ -64,8 +67,9 @@ impl Candidates {
         all
     }
 
-    /// How unlike the other prompts one is, from 0 to 1. It needs no word list, so it holds in any language.
-    pub fn novelty(&self, index: usize) -> f64 {
+    /// How unlike the other prompts one is, from 0 to 1. It needs no word list, so it holds in any
+    /// language.
+    pub(crate) fn novelty(&self, index: usize) -> f64 {
         let stems = stems(&self.gists[index]);
         // One word more is counted, so that "yes" is not novel.
         stems
@@ -75,8 +79,9 @@ impl Candidates {
             / (stems.len() + 1) as f64
     }
 
-    /// The prompts to keep within `budget`, in order. Those with the highest `scores` get the room first.
-    pub fn select(&self, scores: &[f64], costs: &[usize], mut budget: usize) -> Vec<usize> {
+    /// The prompts to keep within `budget`, in order. Those with the highest `scores` get the room
+    /// first.
+    pub(crate) fn select(&self, scores: &[f64], costs: &[usize], mut budget: usize) -> Vec<usize> {
         let mut order: Vec<_> = (0..scores.len()).rev().collect();
         order.sort_by(|&one, &other| scores[other].total_cmp(&scores[one]));
         let withdrawals: Vec<_> = (0..scores.len())
@@ -99,7 +104,8 @@ impl Candidates {
                 }
                 cost += costs[next];
                 if cost <= budget {
-                    // A withdrawal need not say what it withdraws, so it follows every earlier prompt.
+                    // A withdrawal need not say what it withdraws, so it follows every earlier
+                    // prompt.
                     waiting.extend(withdrawals.get(withdrawals.partition_point(|&at| at <= next)));
                     waiting.extend(self.revisions_of(next));
                 }

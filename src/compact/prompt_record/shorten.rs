@@ -1,4 +1,5 @@
-//! Shortens a prompt to the lines and sentences that are likeliest to matter, each verbatim and in its place.
+//! Shortens a prompt to the lines and sentences that are likeliest to matter, each verbatim and in
+//! its place.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -10,7 +11,7 @@ use crate::spec::transcript::TRANSCRIPT;
 use crate::text::utf16;
 
 /// What stands for text that is left out.
-pub const GAP: &str = " […] ";
+pub(crate) const GAP: &str = " […] ";
 /// A longer line is taken sentence by sentence, and a longer sentence in pieces of this size.
 const MAX_PART_BYTES: usize = 280;
 /// This holds the tag of a paste whole.
@@ -18,8 +19,9 @@ const MIN_PART_BYTES: usize = 32;
 /// Only this many parts at each end of a text are ranked, which bounds the work on a huge paste.
 const MAX_RANKED_PARTS: usize = 600;
 
-/// The most characters to which texts of these `lengths` can each be shortened, so that all fit in `budget`.
-pub fn fair_length(lengths: impl IntoIterator<Item = usize>, mut budget: usize) -> usize {
+/// The most characters to which texts of these `lengths` can each be shortened, so that all fit in
+/// `budget`.
+pub(crate) fn fair_length(lengths: impl IntoIterator<Item = usize>, mut budget: usize) -> usize {
     let mut lengths = Vec::from_iter(lengths);
     lengths.sort_unstable();
     for (done, length) in lengths.iter().enumerate() {
@@ -33,7 +35,7 @@ pub fn fair_length(lengths: impl IntoIterator<Item = usize>, mut budget: usize) 
 }
 
 /// `prompt` with the inside of each paste shortened to `max` characters.
-pub fn shorten_pastes(prompt: &str, max: usize) -> String {
+pub(crate) fn shorten_pastes(prompt: &str, max: usize) -> String {
     let mut shortened = String::new();
     let mut done = 0;
     for paste in pastes(prompt) {
@@ -44,8 +46,9 @@ pub fn shorten_pastes(prompt: &str, max: usize) -> String {
     shortened + &prompt[done..]
 }
 
-/// `text` in about `max` characters or fewer. The tags around a paste always stay, so that it is still marked as one.
-pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
+/// `text` in about `max` characters or fewer. The tags around a paste always stay, so that it is
+/// still marked as one.
+pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     if utf16::len(text) <= max {
         return Cow::Borrowed(text);
     }
@@ -122,7 +125,8 @@ pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     Cow::Owned(shortened)
 }
 
-/// An order with what may be its condition: the part before it in its paragraph, and the line that heads its list.
+/// An order with what may be its condition: the part before it in its paragraph, and the line that
+/// heads its list.
 fn with_context(text: &str, parts: &[Range<usize>], index: usize) -> Vec<usize> {
     let part = |index: usize| &text[parts[index].clone()];
     let is_item = |index: usize| {
@@ -141,7 +145,8 @@ fn with_context(text: &str, parts: &[Range<usize>], index: usize) -> Vec<usize> 
     before.into_iter().chain([index]).collect()
 }
 
-/// Ranges that cover `text`: its lines, or the sentences of a long line. Each has the white space after it.
+/// Ranges that cover `text`: its lines, or the sentences of a long line. Each has the white space
+/// after it.
 fn parts(text: &str, max_bytes: usize) -> Vec<Range<usize>> {
     let mut parts: Vec<Range<usize>> = Vec::new();
     let mut start = 0;

@@ -1,4 +1,5 @@
-//! Git's index and objects, read through a library. No filter, hook or other program that a configuration names runs.
+//! Git's index and objects, read through a library. No filter, hook or other program that a
+//! configuration names runs.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +7,7 @@ use anyhow::{Result, ensure};
 use gix::ObjectId;
 use gix::bstr::{BStr, ByteSlice};
 use gix::index::entry::Flags;
-pub use gix::index::entry::Mode;
+pub(crate) use gix::index::entry::Mode;
 use gix::object::tree::EntryKind;
 
 use super::tree::{Children, FileContent, MAX_DEPTH, Node};
@@ -16,15 +17,16 @@ const MAX_PATHS: usize = 2_000_000;
 /// No system allows a link a longer target.
 const LONGEST_LINK_BYTES: u64 = 4096;
 
-pub struct Git(gix::Repository);
+pub(crate) struct Git(gix::Repository);
 
 /// The paths in git's index. Without git there are none.
 #[derive(Default)]
-pub struct Tracked(Option<gix::index::File>);
+pub(crate) struct Tracked(Option<gix::index::File>);
 
 impl Git {
-    /// Opens a checkout's repository, if it has one, without the user's or the system's configuration.
-    pub fn open(checkout: &Path) -> Result<Option<Self>> {
+    /// Opens a checkout's repository, if it has one, without the user's or the system's
+    /// configuration.
+    pub(crate) fn open(checkout: &Path) -> Result<Option<Self>> {
         let own = checkout.join(".git");
         if !own.is_file() && !own.join("HEAD").exists() {
             return Ok(None);
@@ -42,7 +44,7 @@ impl Git {
         )?)))
     }
 
-    pub fn tracked(&self) -> Result<Tracked> {
+    pub(crate) fn tracked(&self) -> Result<Tracked> {
         Ok(Tracked(
             self.0
                 .index_path()
@@ -53,13 +55,13 @@ impl Git {
     }
 
     /// The patterns by which this checkout's owner keeps files to themselves.
-    pub fn exclude_file(&self) -> PathBuf {
+    pub(crate) fn exclude_file(&self) -> PathBuf {
         self.0.common_dir().join("info/exclude")
     }
 
-    /// The tree where HEAD left `revision`, so that what others have done there since is not taken for our change.
-    /// Without shared history, as in a shallow clone, it is the revision's own.
-    pub fn tree_before(&self, revision: &str) -> Result<Node> {
+    /// The tree where HEAD left `revision`, so that what others have done there since is not taken
+    /// for our change. Without shared history, as in a shallow clone, it is the revision's own.
+    pub(crate) fn tree_before(&self, revision: &str) -> Result<Node> {
         let commit = self
             .0
             .rev_parse_single(revision)?
@@ -78,11 +80,11 @@ impl Git {
         self.dir(tree.detach(), 0, &mut 0)
     }
 
-    pub fn size(&self, blob: ObjectId) -> Option<u64> {
+    pub(crate) fn size(&self, blob: ObjectId) -> Option<u64> {
         self.0.find_header(blob).ok().map(|header| header.size())
     }
 
-    pub fn blob(&self, blob: ObjectId) -> Result<Vec<u8>> {
+    pub(crate) fn blob(&self, blob: ObjectId) -> Result<Vec<u8>> {
         Ok(self.0.find_blob(blob)?.take_data())
     }
 
@@ -117,13 +119,13 @@ impl Git {
 }
 
 impl Tracked {
-    pub fn mode(&self, path: &Path) -> Option<Mode> {
+    pub(crate) fn mode(&self, path: &Path) -> Option<Mode> {
         let index = self.0.as_ref()?;
         with_git_spelling(path, |path| index.entry_range(path))
             .map(|found| index.entries()[found.start].mode)
     }
 
-    pub fn has_dir(&self, path: &Path) -> bool {
+    pub(crate) fn has_dir(&self, path: &Path) -> bool {
         let holds = |index: &gix::index::File| {
             with_git_spelling(&path.join(""), |prefix| {
                 index.prefixed_entries_range(prefix)
@@ -134,7 +136,7 @@ impl Tracked {
     }
 
     /// The submodules, and what a sparse checkout may leave out.
-    pub fn left_out(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().flat_map(|index| {
             let entries = index.entries().iter();
             let entries = entries

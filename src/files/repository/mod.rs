@@ -1,6 +1,8 @@
-//! A repository seen alone: its files as git would share them, at a path that is the same on every machine.
+//! A repository seen alone: its files as git would share them, at a path that is the same on every
+//! machine.
 //!
-//! Every path is looked up in a tree that is listed once, so no import, link or parent folder can lead out of it.
+//! Every path is looked up in a tree that is listed once, so no import, link or parent folder can
+//! lead out of it.
 
 mod git;
 mod tree;
@@ -14,14 +16,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::{fs, io};
 
-use git::Git;
-use tree::{FileContent, MAX_DEPTH, Miss, Node};
-
+use self::git::Git;
+use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
 
-/// Where the engine finds the repository. Paths count as tokens, so the checkout's own would change the figures.
-pub const ROOT: &str = "/repo";
+/// Where the engine finds the repository. Paths count as tokens, so the checkout's own would change
+/// the figures.
+pub(crate) const ROOT: &str = "/repo";
 
 /// The working tree or one revision. Its paths start with [`ROOT`].
 pub struct Repository {
@@ -46,8 +48,9 @@ pub enum Error {
 }
 
 impl Repository {
-    /// The repository around a real folder, and that folder's path in it. Files with a `personal` name count only
-    /// where git tracks them. A folder that git doesn't know is a repository by itself.
+    /// The repository around a real folder, and that folder's path in it. Files with a `personal`
+    /// name count only where git tracks them. A folder that git doesn't know is a repository by
+    /// itself.
     pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf), Error> {
         let checkout = dir
             .ancestors()
@@ -134,8 +137,8 @@ impl Repository {
         self.paths.get_or_init(|| self.top.paths())
     }
 
-    /// Whether some machine may have a file here that the repository doesn't show: outside it, in a submodule, or
-    /// where git ignores it.
+    /// Whether some machine may have a file here that the repository doesn't show: outside it, in a
+    /// submodule, or where git ignores it.
     pub fn may_hide(&self, path: &Path) -> bool {
         match self.top.follow(path) {
             Ok(_) => false,
@@ -254,12 +257,12 @@ impl Files for Rc<Repository> {
 }
 
 /// A path from the repository's root.
-pub fn relative(path: &Path) -> &Path {
+pub(crate) fn relative(path: &Path) -> &Path {
     path.strip_prefix(ROOT).unwrap_or(path)
 }
 
 /// A path as a finding spells it: from the root, with `/` on every system.
-pub fn display_path(path: &Path) -> String {
+pub(crate) fn display_path(path: &Path) -> String {
     let text = relative(path)
         .to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/");

@@ -9,16 +9,16 @@ use gix::ObjectId;
 use crate::files::ROOT;
 
 /// No folder deeper than this is listed.
-pub const MAX_DEPTH: usize = 100;
+pub(crate) const MAX_DEPTH: usize = 100;
 /// As on Linux, a longer chain of links counts as a loop.
 const MAX_LINKS: usize = 40;
 /// Links to folders multiply paths, so only this many are spelt out.
 const MAX_LINKED_PATHS: usize = 200_000;
 
-pub type Children = BTreeMap<OsString, Node>;
+pub(crate) type Children = BTreeMap<OsString, Node>;
 
 #[derive(Clone, Debug)]
-pub enum Node {
+pub(crate) enum Node {
     File(FileContent),
     Dir(Children),
     Link(PathBuf),
@@ -30,7 +30,7 @@ pub enum Node {
 
 /// Where a file's bytes are.
 #[derive(Clone, Debug)]
-pub enum FileContent {
+pub(crate) enum FileContent {
     OnDisk,
     Blob(ObjectId),
     Text(Box<str>),
@@ -38,7 +38,7 @@ pub enum FileContent {
 
 /// Why a path leads to nothing.
 #[derive(Debug)]
-pub enum Miss {
+pub(crate) enum Miss {
     /// Nothing is at this real path.
     Absent(PathBuf),
     /// It leaves the repository, or enters an unseen part.
@@ -47,7 +47,7 @@ pub enum Miss {
 
 impl Node {
     /// The real path and what is there, with every link followed.
-    pub fn follow(&self, path: &Path) -> Result<(PathBuf, &Self), Miss> {
+    pub(crate) fn follow(&self, path: &Path) -> Result<(PathBuf, &Self), Miss> {
         let mut waiting: Vec<_> = path
             .strip_prefix(ROOT)
             .map_err(|_| Miss::OutOfSight)?
@@ -90,7 +90,7 @@ impl Node {
     }
 
     /// Puts a node at a path from here, with any folders on the way.
-    pub fn insert(&mut self, relative: &Path, node: Self) {
+    pub(crate) fn insert(&mut self, relative: &Path, node: Self) {
         let place = relative
             .iter()
             .take(MAX_DEPTH)
@@ -108,7 +108,7 @@ impl Node {
     }
 
     /// The paths of all but folders, and then those that pass through one link to a folder.
-    pub fn paths(&self) -> Vec<PathBuf> {
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let mut links = Vec::new();
         self.visit(Path::new(ROOT), &mut |path, node| {
@@ -129,7 +129,7 @@ impl Node {
         paths
     }
 
-    pub fn has_unseen_parts(&self) -> bool {
+    pub(crate) fn has_unseen_parts(&self) -> bool {
         matches!(self, Self::Unseen)
             || self
                 .children()

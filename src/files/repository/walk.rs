@@ -1,7 +1,7 @@
 //! Lists a working tree: what git tracks, and what `git add` would take.
 //!
-//! The walker of the `ignore` crate would miss tracked files that are ignored, and opens a `.gitignore` even if it is
-//! a pipe or a link to a file outside.
+//! The walker of the `ignore` crate would miss tracked files that are ignored, and opens a
+//! `.gitignore` even if it is a pipe or a link to a file outside.
 
 use std::ffi::OsStr;
 use std::fs::FileType;
@@ -34,7 +34,7 @@ struct Above {
 }
 
 /// The checkout's top folder, and a warning for each part that can't be listed.
-pub fn list(
+pub(crate) fn list(
     checkout: &Path,
     tracked: &Tracked,
     exclude_file: Option<&Path>,

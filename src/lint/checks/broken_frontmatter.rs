@@ -14,17 +14,19 @@ use crate::text::lines;
 use crate::text::lines::Line;
 use crate::workspace::Frontmatter;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "broken-frontmatter",
     severity: Severity::Error,
     summary: "frontmatter that Claude Code drops or misreads",
     explanation: "\
-Frontmatter runs from a `---` on the very first line to the next `---`, even one in mid-line. If it starts later, \
-never ends or is not YAML, Claude Code loses every key without a word: a rule loads always, a skill has no \
-description, an agent is left out. In a description without quotes, ` #` starts a comment.
+Frontmatter runs from a `---` on the very first line to the next `---`, even one in mid-line. If \
+it starts later, never ends or is not YAML, Claude Code loses every key without a word: a rule \
+loads always, a skill has no description, an agent is left out. In a description without quotes, \
+` #` starts a comment.
 
-Mend the YAML, most often by quoting a value. `--fix` quotes patterns that start with `*`, and removes blank lines \
-above the first `---`. Slips that Claude Code repairs, and faults that cost a rule nothing, are not reported.",
+Mend the YAML, most often by quoting a value. `--fix` quotes patterns that start with `*`, and \
+removes blank lines above the first `---`. Slips that Claude Code repairs, and faults that cost a \
+rule nothing, are not reported.",
     granularity: Granularity::File,
     check,
 };
@@ -163,8 +165,11 @@ impl KeyedFile<'_> {
             .yaml_lines()
             .find(|line| !line.text.is_empty() && !line.text.starts_with('#'))?;
         (self.frontmatter.problem.is_some() && !has_keys && self.role != Role::Agent).then(|| {
-            let message = "this text stands between two `---` at the top, so Claude Code strips it as frontmatter";
-            Finding::new(self.canonical, message, "remove the `---` on the first line").at(first.span())
+            let message = "\
+                this text stands between two `---` at the top, so Claude Code strips it as \
+                frontmatter";
+            let next_step = "remove the `---` on the first line";
+            Finding::new(self.canonical, message, next_step).at(first.span())
         })
     }
 
@@ -226,9 +231,14 @@ impl KeyedFile<'_> {
                     .trim_start()
                     .strip_prefix('#')?;
                 (!lost.starts_with(' ')).then(|| {
-                    let message = "` #` starts a comment here, so the listing loses the rest of this description";
-                    Finding::new(self.canonical, message, "put the description in quotes")
-                        .at(span.end - lost.len() - 1..span.end)
+                    let message = "\
+                        ` #` starts a comment here, so the listing loses the rest of this \
+                        description";
+                    Finding::new(self.canonical, message, "put the description in quotes").at(span
+                        .end
+                        - lost.len()
+                        - 1
+                        ..span.end)
                 })
             }
             Value::Sequence(items) if self.role == Role::Rule && items.iter().all(is_text) => None,

@@ -13,18 +13,18 @@ use crate::text::lines;
 use crate::workspace::instructions::imports;
 use crate::workspace::{Document, Import, ImportSite, MeantImport, Reason, Rejection};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "broken-import",
     severity: Severity::Error,
     summary: "an import that is missing or too deep",
     explanation: "\
-Claude Code skips an `@path` import in silence if the file is missing, is too many imports away, is of a type that it \
-doesn't import, or lies outside the folder in which the session started. A path counts from the file that holds it, \
-not from the root, and runs to the next white space.
+Claude Code skips an `@path` import in silence if the file is missing, is too many imports away, \
+is of a type that it doesn't import, or lies outside the folder in which the session started. A \
+path counts from the file that holds it, not from the root, and runs to the next white space.
 
-Correct the path, or put it in backticks if it is not meant as an import. `--fix` rewrites a path that was written \
-from the root, which is only a note if the file loads anyway. \
-Handles, package names, and files that are git-ignored or outside the repository are not reported.",
+Correct the path, or put it in backticks if it is not meant as an import. `--fix` rewrites a path \
+that was written from the root, which is only a note if the file loads anyway. Handles, package \
+names, and files that are git-ignored or outside the repository are not reported.",
     granularity: Granularity::Line,
     check,
 };
@@ -53,7 +53,8 @@ fn broken(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
     let first = document
         .imports
         .partition_point(|other| other.span.start < import.span.start);
-    // The client searches the code spans and comments of a list item too, where nobody means an import.
+    // The client searches the code spans and comments of a list item too, where nobody means an
+    // import.
     if document.imports.get(first) != Some(import)
         || document.outline().is_quoted(import.span.start)
     {

@@ -11,13 +11,14 @@ use crate::spec::NAMES;
 use crate::text::lines;
 use crate::workspace::Settings;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "broken-settings",
     severity: Severity::Error,
     summary: "a settings file that Claude Code ignores",
     explanation: "\
-Claude Code ignores all of a `.claude/settings.json` that is not JSON, or that gives a known key a value of the wrong \
-type. Its permissions, hooks and exclusions then don't apply. A `.mcp.json` that is not JSON starts no server.
+Claude Code ignores all of a `.claude/settings.json` that is not JSON, or that gives a known key \
+a value of the wrong type. Its permissions, hooks and exclusions then don't apply. A `.mcp.json` \
+that is not JSON starts no server.
 
 Correct the file. JSON allows no comment, and no comma before a closing bracket.",
     granularity: Granularity::File,

@@ -7,15 +7,16 @@ use crate::lint::{Granularity, Lint, Severity};
 use crate::text::format::figure;
 use crate::workspace::{Instructions, Level};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "committed-local-file",
     severity: Severity::Warning,
     summary: "a tracked CLAUDE.local.md",
     explanation: "\
-CLAUDE.local.md is for one person's notes. Once git tracks it, it loads for everyone, and nobody can keep their own \
-there.
+CLAUDE.local.md is for one person's notes. Once git tracks it, it loads for everyone, and nobody \
+can keep their own there.
 
-Take it out of git with `git rm --cached` and add its name to `.gitignore`. Move what the team needs to CLAUDE.md.",
+Take it out of git with `git rm --cached` and add its name to `.gitignore`. Move what the team \
+needs to CLAUDE.md.",
     granularity: Granularity::File,
     check,
 };

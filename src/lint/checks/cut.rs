@@ -12,7 +12,7 @@ use crate::workspace::Document;
 const HEADINGS_WIDTH: usize = 120;
 
 /// A file that is sent only up to an offset.
-pub struct Cut<'c> {
+pub(crate) struct Cut<'c> {
     pub canonical: &'c Path,
     pub document: &'c Document,
     /// Where in the file the first lost text stands.
@@ -21,7 +21,7 @@ pub struct Cut<'c> {
 
 impl Cut<'_> {
     /// `lead` says who cuts what, and the rest of the message where and with what loss.
-    pub fn finding(&self, lead: &str, lost_tokens: Tokens, next_step: &str) -> Finding {
+    pub(crate) fn finding(&self, lead: &str, lost_tokens: Tokens, next_step: &str) -> Finding {
         let raw = &self.document.raw;
         let headings = self.document.outline().headings_from(self.offset);
         let titles: Vec<_> = headings

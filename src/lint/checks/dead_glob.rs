@@ -12,18 +12,19 @@ use crate::lint::{Granularity, Lint, Severity, globs};
 use crate::workspace::instructions::scope;
 use crate::workspace::{Frontmatter, Pattern, Scope};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "dead-glob",
     severity: Severity::Warning,
     summary: "a `paths` pattern that matches no file",
     explanation: "\
-A rule or skill with `paths` loads only when a matching file is read, so a pattern that matches nothing turns it off \
-for the files that it was meant for. Most often the code has moved. Patterns work as in `.gitignore`: one that starts \
-with `./` matches nothing, and `[id]` is one letter unless it is written `\\[id\\]`.
+A rule or skill with `paths` loads only when a matching file is read, so a pattern that matches \
+nothing turns it off for the files that it was meant for. Most often the code has moved. Patterns \
+work as in `.gitignore`: one that starts with `./` matches nothing, and `[id]` is one letter \
+unless it is written `\\[id\\]`.
 
-Correct or remove the pattern. `--fix` drops `./` and escapes brackets, where the pattern then matches. It is a note \
-if only a file type is absent and the rule still matches, or if a submodule could hold the file. Patterns for what git \
-ignores, such as build output, are not reported.",
+Correct or remove the pattern. `--fix` drops `./` and escapes brackets, where the pattern then \
+matches. It is a note if only a file type is absent and the rule still matches, or if a submodule \
+could hold the file. Patterns for what git ignores, such as build output, are not reported.",
     granularity: Granularity::File,
     check,
 };
@@ -77,7 +78,8 @@ fn check(input: &LintInput) -> Vec<Finding> {
             scope: skill.scope.as_ref()?,
         })
     });
-    // A skill from above waits for paths from the working folder, though they were written for its own.
+    // A skill from above waits for paths from the working folder, though they were written for its
+    // own.
     let skills = skills.filter(|skill| skill.canonical.starts_with(input.cwd()));
     let owners: Vec<_> = rules.chain(skills).collect();
     findings(input, &owners)
@@ -242,7 +244,8 @@ impl<'d> Dead<'d> {
             .fixed_by(fix)
     }
 
-    /// Within double quotes a backslash is written twice, so the engine is asked which spelling it reads rightly.
+    /// Within double quotes a backslash is written twice, so the engine is asked which spelling it
+    /// reads rightly.
     fn fix(&self, input: &LintInput, span: &Range<usize>, right: &str) -> Option<Edit> {
         let syntax = &input.workspace.spec.loading.frontmatter;
         let edits = [right.to_owned(), right.replace('\\', r"\\")]
@@ -262,7 +265,8 @@ impl<'d> Dead<'d> {
     }
 }
 
-/// Whether a file that the pattern matches would be out of the repository's sight, as build output is.
+/// Whether a file that the pattern matches would be out of the repository's sight, as build output
+/// is.
 fn may_be_hidden(input: &LintInput, owner: &ScopedFile, pattern: &Pattern) -> bool {
     let repository = input.repository;
     let is_possible = |line: &&String| {

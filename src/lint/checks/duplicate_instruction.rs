@@ -15,16 +15,16 @@ use crate::text::lines;
 use crate::text::lines::Line;
 use crate::workspace::{Document, Instructions};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "duplicate-instruction",
     severity: Severity::Note,
     summary: "the same passage loaded twice",
     explanation: "\
-A passage that stands in two files that load together is paid for twice, and sooner or later one copy is changed \
-without the other.
+A passage that stands in two files that load together is paid for twice, and sooner or later one \
+copy is changed without the other.
 
-Keep the copy that loads first. There is one finding for each pair of files, at the later copy. Short lines, headings \
-and code are not compared, nor are files that need not load together.",
+Keep the copy that loads first. There is one finding for each pair of files, at the later copy. \
+Short lines, headings and code are not compared, nor are files that need not load together.",
     granularity: Granularity::File,
     check,
 };
@@ -41,7 +41,8 @@ struct FirstSeen<'o> {
 
 fn check(input: &LintInput) -> Vec<Finding> {
     let mut findings = Vec::new();
-    // What is certain to have loaded before a folder's files: the start, and each folder on the way to it.
+    // What is certain to have loaded before a folder's files: the start, and each folder on the way
+    // to it.
     let mut before = vec![(input.cwd(), FirstLines::default())];
     for file in input.at_start() {
         findings.extend(repeats(input, &before, &file.canonical, &file.document));
@@ -124,7 +125,8 @@ fn finding(input: &LintInput, canonical: &Path, lines: &[(Line, FirstSeen)]) -> 
         .costing(tokens)
 }
 
-/// The rule under a table's heading, `|---|---|`, is the same in unrelated tables, and so counts for nothing.
+/// The rule under a table's heading, `|---|---|`, is the same in unrelated tables, and so counts
+/// for nothing.
 fn counted_length(line: &str) -> usize {
     if line.starts_with('|') && line.contains("--") {
         0

@@ -8,16 +8,16 @@ use crate::spec::{LINT_TABLE, NAMES};
 use crate::text::format::figure;
 use crate::workspace::Instructions;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "heavy-import",
     severity: Severity::Warning,
     summary: "an import of over 5,000 tokens in every session",
     explanation: "\
-An `@path` import is not a link. The whole file is sent with every request of every session, whether the task needs \
-it or not.
+An `@path` import is not a link. The whole file is sent with every request of every session, \
+whether the task needs it or not.
 
-Name the file without `@` and say when to read it, or make it a skill or a rule with `paths`. An imported AGENTS.md \
-or CLAUDE.md is the project's main text, and is left to `startup-over-budget`.",
+Name the file without `@` and say when to read it, or make it a skill or a rule with `paths`. An \
+imported AGENTS.md or CLAUDE.md is the project's main text, and is left to `startup-over-budget`.",
     granularity: Granularity::Line,
     check,
 };

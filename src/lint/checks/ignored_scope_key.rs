@@ -9,16 +9,17 @@ use crate::text::lines;
 use crate::workspace::instructions::{ForeignScope, scope};
 use crate::workspace::{Document, Instructions};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "ignored-scope-key",
     severity: Severity::Warning,
     summary: "`globs:`, `alwaysApply:` and the like, which leave a rule always on",
     explanation: "\
-Claude Code scopes a rule by `paths` and by nothing else. A rule that has only another tool's key, such as `globs`, \
-`applyTo` or `alwaysApply: false`, loads whatever the task.
+Claude Code scopes a rule by `paths` and by nothing else. A rule that has only another tool's \
+key, such as `globs`, `applyTo` or `alwaysApply: false`, loads whatever the task.
 
-Give the rule `paths`. `--fix` copies the patterns there if each matches a file, and leaves the other key for the tool that reads it. A rule \
-that is meant for a kind of task, and not for a kind of file, is better made a skill.",
+Give the rule `paths`. `--fix` copies the patterns there if each matches a file, and leaves the \
+other key for the tool that reads it. A rule that is meant for a kind of task, and not for a kind \
+of file, is better made a skill.",
     granularity: Granularity::File,
     check,
 };

@@ -8,16 +8,17 @@ use crate::spec::NAMES;
 use crate::text::format::figure;
 use crate::workspace::{DefeatedScope, Instructions};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "import-defeats-scope",
     severity: Severity::Warning,
     summary: "a scoped file that an import loads always",
     explanation: "\
-`paths` holds for one file, and only while it loads as a rule. A rule that CLAUDE.md imports loads in every session \
-whatever its `paths`. So does a file that a scoped rule imports, unless it has `paths` of its own.
+`paths` holds for one file, and only while it loads as a rule. A rule that CLAUDE.md imports \
+loads in every session whatever its `paths`. So does a file that a scoped rule imports, unless it \
+has `paths` of its own.
 
-Remove the import of a rule, since rules load by themselves. Give a file that a rule imports the same `paths`, or \
-move its text into the rule.",
+Remove the import of a rule, since rules load by themselves. Give a file that a rule imports the \
+same `paths`, or move its text into the rule.",
     granularity: Granularity::Line,
     check,
 };

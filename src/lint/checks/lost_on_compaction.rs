@@ -12,17 +12,18 @@ use crate::spec::{LINT_TABLE, Words};
 use crate::text::lines::Line;
 use crate::text::phrase;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "lost-on-compaction",
     severity: Severity::Note,
     summary: "a project-wide always or never in a nested or path-scoped file",
     explanation: "\
-A nested CLAUDE.md or a rule with `paths` loads when a matching file is read, and a compaction may drop it until the \
-next such read. That suits an instruction about those files. One about pushing or committing applies when no file is \
-being read, so it may be absent just then.
+A nested CLAUDE.md or a rule with `paths` loads when a matching file is read, and a compaction \
+may drop it until the next such read. That suits an instruction about those files. One about \
+pushing or committing applies when no file is being read, so it may be absent just then.
 
-Move it to the root CLAUDE.md, which is read again after every compaction. The lint knows English wording about git \
-and the whole repository, and passes over a topic that a start file covers. `must_survive` guards any other phrase.",
+Move it to the root CLAUDE.md, which is read again after every compaction. The lint knows English \
+wording about git and the whole repository, and passes over a topic that a start file covers. \
+`must_survive` guards any other phrase.",
     granularity: Granularity::Line,
     check,
 };
@@ -58,9 +59,11 @@ fn check(input: &LintInput) -> Vec<Finding> {
         .filter(|(_, document)| may_be_absolute(&document.text))
     {
         findings.extend(document.prose().filter(is_lost).map(|line| {
-            let message =
-                "this concerns the whole project, but loads only after a matching read, and a compaction may drop it";
-            Finding::new(canonical, message, "move it to the root CLAUDE.md").at(line.span()).about(line.text)
+            let message = "this concerns the whole project, but loads only after a matching read, \
+                 and a compaction may drop it";
+            Finding::new(canonical, message, "move it to the root CLAUDE.md")
+                .at(line.span())
+                .about(line.text)
         }));
     }
     findings

@@ -1,8 +1,9 @@
-//! The lints, one to a file, each with its check and its explanation. `cut` is wording that two of them share.
+//! The lints, one to a file, each with its check and its explanation. `cut` is wording that two of
+//! them share.
 
-pub mod broken_frontmatter;
+pub(crate) mod broken_frontmatter;
 mod broken_import;
-pub mod broken_settings;
+pub(crate) mod broken_settings;
 mod committed_local_file;
 mod cut;
 mod dead_glob;
@@ -19,7 +20,7 @@ mod truncated_file;
 mod truncated_skill;
 mod unread_agents_md;
 mod unread_file;
-pub mod wrong_encoding;
+pub(crate) mod wrong_encoding;
 
 use super::Lint;
 

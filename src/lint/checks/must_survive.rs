@@ -12,17 +12,17 @@ use crate::lint::input::LintInput;
 use crate::lint::{Granularity, Lint, Severity};
 use crate::text::phrase;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "must-survive",
     severity: Severity::Error,
     summary: "a phrase from `must_survive` that isn't certain to be in the next window",
     explanation: "\
-`must_survive` in `.ctxplan.yaml` lists phrases that Claude has to see at all times. Only what loads at the start is \
-certain to return after a compaction. Nested files, rules with `paths` and skills may not, and comments and \
-frontmatter are never sent.
+`must_survive` in `.ctxplan.yaml` lists phrases that Claude has to see at all times. Only what \
+loads at the start is certain to return after a compaction. Nested files, rules with `paths` and \
+skills may not, and comments and frontmatter are never sent.
 
-Put the phrase in the root CLAUDE.md, in one of its imports or in a rule without `paths`. Case, line breaks and \
-emphasis don't count, and the phrase has to stand as whole words.",
+Put the phrase in the root CLAUDE.md, in one of its imports or in a rule without `paths`. Case, \
+line breaks and emphasis don't count, and the phrase has to stand as whole words.",
     granularity: Granularity::Line,
     check,
 };

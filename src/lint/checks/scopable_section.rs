@@ -13,16 +13,17 @@ use crate::text::markdown::Heading;
 use crate::text::{lines, phrase};
 use crate::workspace::Instructions;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "scopable-section",
     severity: Severity::Note,
     summary: "a long root section about one folder, which a path rule would serve",
     explanation: "\
-A section of the root instructions is sent in every session, even if it only matters in one folder. As a rule with \
-`paths` it would load when a file there is read.
+A section of the root instructions is sent in every session, even if it only matters in one \
+folder. As a rule with `paths` it would load when a file there is read.
 
-Move it to `.claude/rules/`, unless Claude needs it before it opens any such file. A section is reported if it is \
-long, its heading names the folder, nearly all its paths lie there, and the folder is a small part of the repository.",
+Move it to `.claude/rules/`, unless Claude needs it before it opens any such file. A section is \
+reported if it is long, its heading names the folder, nearly all its paths lie there, and the \
+folder is a small part of the repository.",
     granularity: Granularity::Line,
     check,
 };

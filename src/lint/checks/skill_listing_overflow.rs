@@ -12,17 +12,19 @@ use crate::tokens::Tokens;
 use crate::workspace::skills::listing;
 use crate::workspace::{Listed, Loss, Revealed, Skill, Visibility, Workspace};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "skill-listing-overflow",
     severity: Severity::Warning,
     summary: "descriptions that the listing cuts or drops",
     explanation: "\
-Claude chooses a skill by its description in a listing. Each description has a cap, and the whole listing has a \
-budget that grows with the window. Past the budget, skills appear as bare names and are seldom chosen.
+Claude chooses a skill by its description in a listing. Each description has a cap, and the whole \
+listing has a budget that grows with the window. Past the budget, skills appear as bare names and \
+are seldom chosen.
 
-Shorten the longest descriptions, and set `disable-model-invocation: true` on skills that only people start. An \
-overflow is reported once, at the longest description. It is a note if it happens only in a 200,000-token window, \
-and then only if the repository's own descriptions would fill that listing.",
+Shorten the longest descriptions, and set `disable-model-invocation: true` on skills that only \
+people start. An overflow is reported once, at the longest description. It is a note if it \
+happens only in a 200,000-token window, and then only if the repository's own descriptions would \
+fill that listing.",
     granularity: Granularity::Session,
     check,
 };
@@ -90,7 +92,8 @@ fn overflow(input: &LintInput, workspace: &Workspace, skills: &[Rc<Skill>]) -> O
         .rev()
         .max_by_key(|skill| utf16::len(&skill.description))?;
     let message = format!(
-        "in a {}-token window, the listing has no room for {} of {} ({}); this one is the longest, at {} characters",
+        "in a {}-token window, the listing has no room for {} of {} ({}); this one is \
+         the longest, at {} characters",
         figure(workspace.limits.model_window),
         dropped.len(),
         counted(listing.len(), "description"),
@@ -103,7 +106,9 @@ fn overflow(input: &LintInput, workspace: &Workspace, skills: &[Rc<Skill>]) -> O
         ),
         figure(utf16::len(&longest.description) as Tokens),
     );
-    let next_step = "shorten descriptions, or set `disable-model-invocation: true` on skills that only people start";
+    let next_step = "\
+        shorten descriptions, or set `disable-model-invocation: true` on skills that only people \
+        start";
     Some(
         at_description(longest, message, next_step)
             .costing(dropped.iter().map(|it| input.count(&it.description)).sum()),

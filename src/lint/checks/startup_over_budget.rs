@@ -13,17 +13,17 @@ use crate::spec::LINT_TABLE;
 use crate::text::format::figure;
 use crate::window::{Budget, Item};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "startup-over-budget",
     severity: Severity::Warning,
     summary: "always-loaded text over 10,000 tokens, or over a budget that you set",
     explanation: "\
-The start files, their imports, rules without `paths`, and the descriptions of skills and agents are sent with every \
-request, and return whole after every compaction.
+The start files, their imports, rules without `paths`, and the descriptions of skills and agents \
+are sent with every request, and return whole after every compaction.
 
-Move what concerns some files to rules with `paths`, and what concerns some tasks to skills. Or set your own limit as \
-`budgets.startup` in `.ctxplan.yaml`. Passing a budget that you set, for `startup` or for a category, is an error. \
-The finding stands at the largest file.",
+Move what concerns some files to rules with `paths`, and what concerns some tasks to skills. Or \
+set your own limit as `budgets.startup` in `.ctxplan.yaml`. Passing a budget that you set, for \
+`startup` or for a category, is an error. The finding stands at the largest file.",
     granularity: Granularity::Session,
     check,
 };

@@ -11,17 +11,17 @@ use crate::lint::{Granularity, Lint, Severity, globs};
 use crate::text::format::figure;
 use crate::workspace::{Instructions, Reason, Trigger, Workspace};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "truncated-file",
     severity: Severity::Warning,
     summary: "an instruction file that Claude Code cuts when loading it",
     explanation: "\
-Files that load at the start are sent whole, unless they are so large that Claude Code skips them. A nested \
-CLAUDE.md, a rule with `paths` and their imports are cut at a length that depends on the model's window. A very long \
-nested AGENTS.md shrinks to a preview.
+Files that load at the start are sent whole, unless they are so large that Claude Code skips \
+them. A nested CLAUDE.md, a rule with `paths` and their imports are cut at a length that depends \
+on the model's window. A very long nested AGENTS.md shrinks to a preview.
 
-Split the file, since the limit holds for each file by itself. A cut that happens only in a 200,000-token window is a \
-note.",
+Split the file, since the limit holds for each file by itself. A cut that happens only in a \
+200,000-token window is a note.",
     granularity: Granularity::File,
     check,
 };
@@ -50,7 +50,8 @@ fn check(input: &LintInput) -> Vec<Finding> {
     findings
 }
 
-/// The files that a workspace cuts. It is asked only about those that have more bytes than its limit has characters.
+/// The files that a workspace cuts. It is asked only about those that have more bytes than its
+/// limit has characters.
 fn cut_files(input: &LintInput, workspace: &Workspace) -> Vec<Instructions> {
     let loading = &workspace.spec.loading;
     let limit = loading

@@ -6,17 +6,18 @@ use crate::lint::input::LintInput;
 use crate::lint::{Granularity, Lint, Severity};
 use crate::workspace::{Skill, Visibility};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "truncated-skill",
     severity: Severity::Warning,
     summary: "a skill past the reinjection cap, with the line of the cut and the headings lost",
     explanation: "\
-After a compaction Claude Code puts each invoked skill or command back, but only its start. A long task is the one \
-that gets compacted, and it goes on without the skill's last steps.
+After a compaction Claude Code puts each invoked skill or command back, but only its start. A \
+long task is the one that gets compacted, and it goes on without the skill's last steps.
 
-Keep the steps and the constraints above the cut. Move examples and reference material to files beside the skill, and \
-name them early. The skill's absolute path counts toward the cap, so in a real checkout the cut falls a few \
-characters sooner. A skill with `context: fork` is never put back, and is not reported.",
+Keep the steps and the constraints above the cut. Move examples and reference material to files \
+beside the skill, and name them early. The skill's absolute path counts toward the cap, so in a \
+real checkout the cut falls a few characters sooner. A skill with `context: fork` is never put \
+back, and is not reported.",
     granularity: Granularity::File,
     check,
 };

@@ -13,18 +13,20 @@ use crate::text::format::figure;
 use crate::text::{lines, phrase};
 use crate::workspace::{Document, Reason, Rejection};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "unread-agents-md",
     severity: Severity::Warning,
     summary: "an AGENTS.md that never loads",
     explanation: "\
-Claude Code reads AGENTS.md only where there is no CLAUDE.md. One CLAUDE.md in or above the start folder turns off \
-every AGENTS.md in the repository, nested ones too. A Markdown link to the file loads nothing.
+Claude Code reads AGENTS.md only where there is no CLAUDE.md. One CLAUDE.md in or above the start \
+folder turns off every AGENTS.md in the repository, nested ones too. A Markdown link to the file \
+loads nothing.
 
-Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file beside the code that the \
-AGENTS.md is about, or adds the line to a CLAUDE.md that only points to it. It does neither where an instruction says \
-not to read AGENTS.md, or in a folder that is published or is another tool's. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs to a \
-skill are not reported.",
+Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file beside the \
+code that the AGENTS.md is about, or adds the line to a CLAUDE.md that only points to it. It does \
+neither where an instruction says not to read AGENTS.md, or in a folder that is published or is \
+another tool's. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs \
+to a skill are not reported.",
     granularity: Granularity::File,
     check,
 };
@@ -118,7 +120,8 @@ fn prose_of<'d>(documents: impl Iterator<Item = &'d Document>) -> HashSet<&'d st
         .collect()
 }
 
-/// Skills that are made for several tools bring an AGENTS.md along, which is no guide to their folder.
+/// Skills that are made for several tools bring an AGENTS.md along, which is no guide to their
+/// folder.
 fn is_in_skill(input: &LintInput, canonical: &Path) -> bool {
     let dirs = input.workspace.project.dirs_down_to(canonical);
     dirs.iter().any(|dir| {
@@ -129,7 +132,8 @@ fn is_in_skill(input: &LintInput, canonical: &Path) -> bool {
     })
 }
 
-/// Whether Claude misses anything: a copy of what loads anyway loses nothing, nor does a pointer to CLAUDE.md.
+/// Whether Claude misses anything: a copy of what loads anyway loses nothing, nor does a pointer to
+/// CLAUDE.md.
 fn says_more(
     input: &LintInput,
     path: &Path,
@@ -153,7 +157,8 @@ fn says_more(
     lines.is_empty() || !(new.is_empty() || is_pointer)
 }
 
-/// A CLAUDE.md that imports the file. One with text of its own may overlap, which a person has to sort out.
+/// A CLAUDE.md that imports the file. One with text of its own may overlap, which a person has to
+/// sort out.
 fn bridge(input: &LintInput, beside: &Path, agents: &Document) -> Option<Edit> {
     let dir = beside.parent().filter(|dir| dir.starts_with(input.cwd()))?;
     if !input
@@ -196,7 +201,8 @@ fn bridge(input: &LintInput, beside: &Path, agents: &Document) -> Option<Edit> {
     (only_points && !imports(&pointer) && works()).then_some(edit)
 }
 
-/// Whether a line sends its reader to AGENTS.md: it is the name or a link alone, or words such as "see" lead up to it.
+/// Whether a line sends its reader to AGENTS.md: it is the name or a link alone, or words such as
+/// "see" lead up to it.
 fn points(line: &str) -> bool {
     let Some((before, after)) = line.split_once(&IMPORT[1..]) else {
         return false;
@@ -213,8 +219,8 @@ fn points(line: &str) -> bool {
             .is_none_or(|next| words.following.has(next))
 }
 
-/// Whether a file names AGENTS.md without pointing to it, or near words such as "not" or "another tool", which may
-/// stand in the heading above.
+/// Whether a file names AGENTS.md without pointing to it, or near words such as "not" or "another
+/// tool", which may stand in the heading above.
 fn warns_off(document: &Document) -> bool {
     let lines: Vec<_> = document
         .text
@@ -240,7 +246,8 @@ fn warns_off(document: &Document) -> bool {
         })
 }
 
-/// An AGENTS.md with no code beside it, or in a folder such as `public`, is something that the project ships.
+/// An AGENTS.md with no code beside it, or in a folder such as `public`, is something that the
+/// project ships.
 fn guides_its_dir(input: &LintInput, dir: &Path) -> bool {
     let Some(below) = dir
         .strip_prefix(input.cwd())

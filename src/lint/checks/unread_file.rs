@@ -9,17 +9,17 @@ use crate::lint::{Granularity, Lint, Severity};
 use crate::text::format::figure;
 use crate::workspace::{Document, NearMiss, Reason, Rejection};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "unread-file",
     severity: Severity::Warning,
     summary: "instructions under a name, case, extension or folder that Claude Code doesn't read",
     explanation: "\
-Claude Code looks for exact names and says nothing about near misses: `claude.md`, a rule that ends in `.mdc`, \
-`.claude/rule/`, `skill.md`, or a skill that is not exactly one folder below `.claude/skills`. A name in the wrong \
-case may work on macOS and Windows, and fails on Linux.
+Claude Code looks for exact names and says nothing about near misses: `claude.md`, a rule that \
+ends in `.mdc`, `.claude/rule/`, `skill.md`, or a skill that is not exactly one folder below \
+`.claude/skills`. A name in the wrong case may work on macOS and Windows, and fails on Linux.
 
-Rename or move the file. Pages of documentation, other tools' folders and files that an import loads are not \
-reported.",
+Rename or move the file. Pages of documentation, other tools' folders and files that an import \
+loads are not reported.",
     granularity: Granularity::File,
     check,
 };

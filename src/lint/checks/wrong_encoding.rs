@@ -9,13 +9,14 @@ use crate::lint::{Granularity, Lint, Severity};
 use crate::spec::ConfigDir;
 use crate::workspace::encoding_problem;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "wrong-encoding",
     severity: Severity::Error,
     summary: "an instruction file, skill or agent that is not UTF-8",
     explanation: "\
-Claude Code reads every file as UTF-8. A file in UTF-16, which Windows PowerShell writes with `>`, reaches Claude as \
-noise, and its imports and frontmatter are lost. One in an encoding such as Latin-1 loses each letter outside ASCII.
+Claude Code reads every file as UTF-8. A file in UTF-16, which Windows PowerShell writes with \
+`>`, reaches Claude as noise, and its imports and frontmatter are lost. One in an encoding such \
+as Latin-1 loses each letter outside ASCII.
 
 Save the file as UTF-8. A byte-order mark does no harm.",
     granularity: Granularity::File,
@@ -23,7 +24,8 @@ Save the file as UTF-8. A byte-order mark does no harm.",
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    // The client leaves out an agent or an output style that it can't make sense of, so those are found by place.
+    // The client leaves out an agent or an output style that it can't make sense of, so those are
+    // found by place.
     let dirs = [ConfigDir::Agents, ConfigDir::OutputStyles].map(|dir| dir.of_project(input.cwd()));
     let listed = input
         .markdown

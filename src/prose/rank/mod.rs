@@ -1,13 +1,16 @@
-//! Ranks documents against a focus such as "the auth bug fix", by BM25 with titles weighted above bodies.
+//! Ranks documents against a focus such as "the auth bug fix", by BM25 with titles weighted above
+//! bodies.
 //!
-//! Each set of documents is ranked once, so there is no index: one pass counts the focus's terms and nothing else.
+//! Each set of documents is ranked once, so there is no index: one pass counts the focus's terms
+//! and nothing else.
 
 mod query;
 mod terms;
 
-use query::Query;
+use self::query::Query;
 
-/// BM25's usual constants: how soon repeats stop counting, and how much length is held against a body.
+/// BM25's usual constants: how soon repeats stop counting, and how much length is held against a
+/// body.
 const SATURATION: f64 = 1.2;
 const LENGTH_PENALTY: f64 = 0.75;
 /// A term in the title is worth this many times what any number of them in the body can be.

@@ -1,6 +1,7 @@
 //! The terms of a focus, and how often a text has each.
 //!
-//! Stemming is slow, so only a piece that starts like a term is stemmed, and each such piece only once.
+//! Stemming is slow, so only a piece that starts like a term is stemmed, and each such piece only
+//! once.
 
 use rustc_hash::FxHashMap;
 
@@ -15,7 +16,7 @@ const SHORTEST_ABBREVIATION: usize = 4;
 /// What such a match counts for, since "auth" also starts "author".
 const ABBREVIATION_WEIGHT: f64 = 0.5;
 
-pub struct Query<'a> {
+pub(crate) struct Query<'a> {
     language: &'static Language,
     terms: Vec<Term>,
     /// Which values of `opening` a term has.
@@ -30,7 +31,7 @@ struct Term {
 }
 
 impl<'a> Query<'a> {
-    pub fn new(focus: &str) -> Self {
+    pub(crate) fn new(focus: &str) -> Self {
         let language = Reading::likeliest(&words(focus)).language;
         let mut query = Self {
             language,
@@ -53,12 +54,12 @@ impl<'a> Query<'a> {
         query
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.terms.len()
     }
 
     /// How often `text` has each term.
-    pub fn count(&mut self, text: &'a str) -> Vec<f64> {
+    pub(crate) fn count(&mut self, text: &'a str) -> Vec<f64> {
         let mut counts = vec![0.0; self.terms.len()];
         for piece in terms(text) {
             if !self.openings[opening(piece)] {

@@ -1,7 +1,8 @@
-//! Splits text into the pieces that a search matches: words, and the parts of paths and identifiers.
+//! Splits text into the pieces that a search matches: words, and the parts of paths and
+//! identifiers.
 
 /// `getHTTPServer`, `get_http_server` and `get-http/server` all give three pieces.
-pub fn terms(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn terms(text: &str) -> impl Iterator<Item = &str> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let bytes = text.as_bytes();

@@ -16,7 +16,7 @@ const MAX_SENTENCES: usize = 300;
 type Terms = BTreeSet<(String, bool)>;
 
 #[derive(Debug, Default)]
-pub struct Gist {
+pub(crate) struct Gist {
     terms: Terms,
     /// The groups of rival choices that it picks from, such as the package managers.
     choices: Vec<&'static str>,
@@ -30,7 +30,7 @@ pub struct Gist {
 }
 
 impl Gist {
-    pub fn new(sentence: &str) -> Self {
+    pub(crate) fn new(sentence: &str) -> Self {
         // A summary quotes the user, so quoted words count like any others.
         let words = words(&sentence[..sentence.floor_char_boundary(LONGEST)]);
         let words: Vec<_> = words
@@ -89,24 +89,24 @@ impl Gist {
         gist
     }
 
-    pub fn stems(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn stems(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|(stem, _)| stem.as_str())
     }
 
     /// Each stem, with whether it is negated.
-    pub fn terms(&self) -> impl Iterator<Item = (&str, bool)> {
+    pub(crate) fn terms(&self) -> impl Iterator<Item = (&str, bool)> {
         self.terms
             .iter()
             .map(|(stem, negated)| (stem.as_str(), *negated))
     }
 
     /// Whether it could override a rule without negating any of its words.
-    pub fn may_revise(&self) -> bool {
+    pub(crate) fn may_revise(&self) -> bool {
         self.withdraws || self.changes || self.directs && !self.choices.is_empty()
     }
 
     /// Whether this sentence, said later, may take `rule` back. A doubt comes out as "yes".
-    pub fn overrides(&self, rule: &Self) -> bool {
+    pub(crate) fn overrides(&self, rule: &Self) -> bool {
         let shared = rule
             .stems()
             .filter(|stem| self.stems().any(|own| own == *stem))
@@ -128,17 +128,18 @@ impl Gist {
     }
 }
 
-/// The gist of each sentence. Nobody types more than a few hundred, so the rest of a huge paste is not read.
-pub fn gists(text: &str) -> Vec<Gist> {
+/// The gist of each sentence. Nobody types more than a few hundred, so the rest of a huge paste is
+/// not read.
+pub(crate) fn gists(text: &str) -> Vec<Gist> {
     sentences(text).take(MAX_SENTENCES).map(Gist::new).collect()
 }
 
 /// What a file or a summary says, sentence by sentence.
 #[derive(Default)]
-pub struct Statements(FxHashSet<Terms>);
+pub(crate) struct Statements(FxHashSet<Terms>);
 
 impl Statements {
-    pub fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
+    pub(crate) fn new<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
         let parts = texts
             .into_iter()
             .flat_map(sentences)
@@ -146,13 +147,14 @@ impl Statements {
         Self(parts.map(|part| Gist::new(part).terms).collect())
     }
 
-    /// Whether one sentence says just what `rule` does. "Never push to main" doesn't state "never push".
-    pub fn state(&self, rule: &Gist) -> bool {
+    /// Whether one sentence says just what `rule` does. "Never push to main" doesn't state "never
+    /// push".
+    pub(crate) fn state(&self, rule: &Gist) -> bool {
         !rule.terms.is_empty() && self.0.contains(&rule.terms)
     }
 
     /// Whether one sentence says what `rule` does, perhaps among other things.
-    pub fn mention(&self, rule: &Gist) -> bool {
+    pub(crate) fn mention(&self, rule: &Gist) -> bool {
         !rule.terms.is_empty() && self.0.iter().any(|terms| terms.is_superset(&rule.terms))
     }
 }

@@ -1,12 +1,12 @@
 //! Plainly worded rules: "never touch vendor/", "from now on, use tabs".
 //!
-//! Most real instructions look like any other sentence, so this finds only some of them. It fills the reports' short
-//! list and ranks what the hook keeps. It never decides alone what the model is told that the user said.
+//! Most real instructions look like any other sentence, so this finds only some of them. It fills
+//! the reports' short list and ranks what the hook keeps. It never decides alone what the model is
+//! told that the user said.
 
 mod gist;
 
-pub use gist::{Gist, Statements, gists};
-
+pub(crate) use self::gist::{Gist, Statements, gists};
 use super::authored::LineKind;
 use super::cue::Cue::*;
 use super::reading::Reading;
@@ -21,7 +21,7 @@ const MAX_TYPED_BYTES: usize = 2000;
 
 /// How far a rule is meant to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub(crate) enum Reach {
     /// Only for the work at hand, so a file would keep it too long.
     Session,
     Project,
@@ -30,7 +30,7 @@ pub enum Reach {
 }
 
 impl Reach {
-    pub fn new(rule: &str) -> Self {
+    pub(crate) fn new(rule: &str) -> Self {
         let words = words(rule);
         let reading = Reading::likeliest(&words);
         if reading.has(reading.all(), ThisSession) {
@@ -43,8 +43,8 @@ impl Reach {
     }
 }
 
-/// The rules in one prompt, in order and verbatim. A list under "Never:" or "Rules:" is one rule with that line,
-/// since its items alone may say the opposite.
+/// The rules in one prompt, in order and verbatim. A list under "Never:" or "Rules:" is one rule
+/// with that line, since its items alone may say the opposite.
 pub fn instructions(prompt: &str) -> Vec<&str> {
     let offset = |slice: &str| span_in(prompt, slice).start;
     let is_typed = prompt.len() <= MAX_TYPED_BYTES;
@@ -94,7 +94,7 @@ pub fn instructions(prompt: &str) -> Vec<&str> {
 }
 
 /// Whether a prompt asks to be told something. "Can you fix it?" asks for work.
-pub fn is_question(prompt: &str) -> bool {
+pub(crate) fn is_question(prompt: &str) -> bool {
     let words = words(&prompt[..prompt.floor_char_boundary(MAX_TYPED_BYTES)]);
     let reading = Reading::likeliest(&words);
     reading.has(reading.all(), Explain)
@@ -116,7 +116,8 @@ fn is_rule(sentence: &str, reading: &Reading) -> bool {
                 && !has(Hedge)
                 && !reading.is(end, Narrative);
         }
-        // After "the jobs hang and", the words "never finish" go on describing. After "Suggested fix:" they quote.
+        // After "the jobs hang and", the words "never finish" go on describing. After "Suggested
+        // fix:" they quote.
         let follows_label = reading.words[start].separator == Separator::Colon
             && !reading.has(0..start, Label)
             && head < start;

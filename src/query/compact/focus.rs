@@ -14,15 +14,16 @@ use crate::text::paths;
 use crate::transcript::is_plan_prompt;
 use crate::window::Item;
 
-/// A close match has this share of the best score of its subject, and of the best of all. One prompt can hold every
-/// word of the focus, which no file's path does, so each subject is chiefly held to its own best.
+/// A close match has this share of the best score of its subject, and of the best of all. One
+/// prompt can hold every word of the focus, which no file's path does, so each subject is chiefly
+/// held to its own best.
 const SHARE_OF_SUBJECT: f64 = 0.4;
 const SHARE_OF_ALL: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Subject")]
-pub enum MatchKind {
+pub(crate) enum MatchKind {
     Prompt,
     File,
     /// An instruction file or a rule.
@@ -33,7 +34,7 @@ pub enum MatchKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Match<'w> {
+pub(crate) struct Match<'w> {
     pub subject: MatchKind,
     pub item: &'w Fated,
     /// The words that were ranked: a decision's sentence, or else all of the item's.
@@ -44,8 +45,9 @@ pub struct Match<'w> {
     pub is_close: bool,
 }
 
-/// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match every file.
-pub fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<Match<'w>> {
+/// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match
+/// every file.
+pub(crate) fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<Match<'w>> {
     let whole = present
         .iter()
         .filter_map(|item| Some((subject(item)?, item, item.text())));
@@ -125,7 +127,8 @@ fn decisions_on<'w>(focus: &str, present: &'w [Fated]) -> Vec<(&'w Fated, &'w st
     on_subject.filter(|(_, text)| is_decision(text)).collect()
 }
 
-/// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of it.
+/// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of
+/// it.
 fn fates_of_files(present: &[Fated]) -> HashMap<&Path, Fate> {
     let mut fates = HashMap::new();
     for item in present

@@ -1,11 +1,10 @@
 //! What to tell a compaction: what is at risk, what bears on the focus, and one line to paste.
 
-pub mod focus;
+pub(crate) mod focus;
 
 use std::path::PathBuf;
 
-use focus::{Match, MatchKind};
-
+use self::focus::{Match, MatchKind};
 use super::{ChatInstruction, chat_instructions, work};
 use crate::compact::{CompactRequest, Forecast, PromptRange};
 use crate::prose::sentences;
@@ -21,11 +20,12 @@ const MAX_FILES: usize = 3;
 const MAX_TASKS: usize = 3;
 const MAX_MATCHES_TRIED: usize = 3;
 
-/// The line quotes no rule. Only the model can tell which of the user's sentences are instructions, and still stand.
+/// The line quotes no rule. Only the model can tell which of the user's sentences are instructions,
+/// and still stand.
 const KEEP_INSTRUCTIONS: &str = "Keep my instructions that still stand, in my words.";
 
 #[derive(Clone, Debug)]
-pub struct Advice<'f> {
+pub(crate) struct Advice<'f> {
     pub range: PromptRange,
     pub at_risk: Vec<ChatInstruction>,
     /// Best first, if there is a focus.
@@ -38,7 +38,7 @@ pub struct Advice<'f> {
 }
 
 impl<'f> Advice<'f> {
-    pub fn new(session: &Session, request: &CompactRequest, forecast: &'f Forecast) -> Self {
+    pub(crate) fn new(session: &Session, request: &CompactRequest, forecast: &'f Forecast) -> Self {
         let mut advice = Self {
             range: request.range,
             at_risk: chat_instructions::at_risk(session.prompts(), forecast),
@@ -59,7 +59,7 @@ impl<'f> Advice<'f> {
     }
 
     /// The close matches that will not come back word for word.
-    pub fn lost(&self) -> impl Iterator<Item = &Match<'f>> {
+    pub(crate) fn lost(&self) -> impl Iterator<Item = &Match<'f>> {
         self.matches
             .iter()
             .flatten()
@@ -67,12 +67,13 @@ impl<'f> Advice<'f> {
     }
 
     /// The rules at risk that no hook brings back.
-    pub fn unrestored(&self) -> usize {
+    pub(crate) fn unrestored(&self) -> usize {
         self.at_risk.iter().filter(|rule| !rule.is_restored).count()
     }
 
-    /// What to type in Claude Code. A partial summary is chosen from a menu, which then asks for the guidance.
-    pub fn command(&self) -> String {
+    /// What to type in Claude Code. A partial summary is chosen from a menu, which then asks for
+    /// the guidance.
+    pub(crate) fn command(&self) -> String {
         match self.range {
             PromptRange::All => format!("/compact {}", self.guidance).trim_end().to_owned(),
             PromptRange::From(_) | PromptRange::UpTo(_) => "/rewind".to_owned(),
@@ -88,7 +89,8 @@ impl<'f> Advice<'f> {
         let [first, latest] = work::goals(self.summarized(session.prompts()), session.calls())
             .map(|goal| Some(goal?.words.clone()));
         let best = self.best_prompt(session.prompts());
-        // The prompt that matches the focus takes the place of the first request, which keeps the line short.
+        // The prompt that matches the focus takes the place of the first request, which keeps the
+        // line short.
         let (label, earlier) = match &best {
             Some(best) => ("I asked", Some(best.clone())),
             None => ("Started with", first.clone()),

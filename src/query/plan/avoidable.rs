@@ -12,9 +12,10 @@ use crate::spec::Kind;
 use crate::spec::transcript::ToolRole;
 use crate::tokens::Tokens;
 use crate::transcript::{ToolAction, ToolCall};
-use crate::window::{Group, Item, grouped, total};
+use crate::window::{Item, grouped, total};
 
-/// Less than this is not worth a line of the report. An unused server is there in every session, so less counts.
+/// Less than this is not worth a line of the report. An unused server is there in every session, so
+/// less counts.
 const MIN_TOKENS: Tokens = 1000;
 const MIN_SERVER_TOKENS: Tokens = 200;
 /// A turn that only looked at this much, in this many calls, was a search.
@@ -22,14 +23,15 @@ const SEARCH_TOKENS: Tokens = 15_000;
 const SEARCH_CALLS: usize = 5;
 
 #[derive(Clone, Debug)]
-pub struct AvoidableTokens {
+pub(crate) struct AvoidableTokens {
     pub waste: Waste,
     pub tokens: Tokens,
 }
 
 #[derive(Clone, Debug)]
-pub enum Waste {
-    /// A compaction leaves so little room that the next one follows at once. Its tokens are those left.
+pub(crate) enum Waste {
+    /// A compaction leaves so little room that the next one follows at once. Its tokens are those
+    /// left.
     Loop {
         threshold: Tokens,
     },
@@ -38,7 +40,8 @@ pub enum Waste {
         path: PathBuf,
         times: usize,
     },
-    /// Reads of files that were never changed, and searches, which a subagent would have kept out of the window.
+    /// Reads of files that were never changed, and searches, which a subagent would have kept out
+    /// of the window.
     Search {
         prompt: usize,
         calls: usize,
@@ -53,7 +56,7 @@ pub enum Waste {
 }
 
 /// A loop comes first, and then the largest.
-pub fn find(session: &Session, forecast: &Forecast) -> Vec<AvoidableTokens> {
+pub(crate) fn find(session: &Session, forecast: &Forecast) -> Vec<AvoidableTokens> {
     let items = &session.window().items;
     let mut found: Vec<_> = rereads(items)
         .chain(hooks(items))
@@ -105,7 +108,8 @@ fn rereads(items: &[Item]) -> impl Iterator<Item = AvoidableTokens> {
         })
 }
 
-/// Reading another part of a file repeats nothing. Lines are compared without their numbers, which an edit shifts.
+/// Reading another part of a file repeats nothing. Lines are compared without their numbers, which
+/// an edit shifts.
 fn repeated(reads: &[&Item]) -> Tokens {
     let mut seen = HashSet::new();
     let mut tokens = 0;
@@ -165,14 +169,15 @@ fn unused_servers(items: &[Item], calls: &[ToolCall]) -> impl Iterator<Item = Av
     let listed = items
         .iter()
         .filter(|item| matches!(item.kind, Kind::McpListing | Kind::McpTools));
-    let is_idle = |server: &Group<&String>| {
-        !calls
-            .iter()
-            .any(|call| matches!(&call.action, ToolAction::CallServer { server: asked } if asked == server.key))
-    };
+    let mut called = HashSet::new();
+    for call in calls {
+        if let ToolAction::CallServer { server } = &call.action {
+            called.insert(server);
+        }
+    }
     let idle = grouped(listed, |item| &item.name)
         .into_iter()
-        .filter(is_idle);
+        .filter(move |server| !called.contains(server.key));
     idle.filter(|server| server.tokens >= MIN_SERVER_TOKENS)
         .map(|server| AvoidableTokens {
             waste: Waste::UnusedServer {

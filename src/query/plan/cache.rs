@@ -7,7 +7,7 @@ use crate::spec::models::name_of;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Cache {
+pub(crate) struct Cache {
     pub is_warm: bool,
     /// Whether it lasts an hour, which costs more to write.
     pub is_long: bool,
@@ -19,8 +19,9 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// The cache as it will be at `then`. What the session wrote outranks what the settings ask for.
-    pub fn at(then: Timestamp, session: &Session) -> Self {
+    /// The cache as it will be at `then`. What the session wrote outranks what the settings ask
+    /// for.
+    pub(crate) fn at(then: Timestamp, session: &Session) -> Self {
         let Workspace { spec, settings, .. } = session.workspace();
         let replayed = session.replayed();
         let facts = spec.planning().cache;

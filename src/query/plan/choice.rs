@@ -1,7 +1,8 @@
 //! Which option to recommend.
 //!
-//! A summary nearly always pays back in money, and always loses detail, so it is recommended only where the window is
-//! near its end or is a real burden. A rewind never is: only the user knows which work can go.
+//! A summary nearly always pays back in money, and always loses detail, so it is recommended only
+//! where the window is near its end or is a real burden. A rewind never is: only the user knows
+//! which work can go.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,7 +12,8 @@ use super::pause::Pause;
 use super::{Action, PlanOption, find};
 use crate::tokens::Tokens;
 
-/// The window is nearly full at this share of its ceiling, or past half of it with this few prompts left.
+/// The window is nearly full at this share of its ceiling, or past half of it with this few prompts
+/// left.
 const NEARLY_FULL: f64 = 0.9;
 const FEW_PROMPTS: usize = 2;
 /// A summary is worth its losses if it frees this much, and pays back this soon.
@@ -22,7 +24,7 @@ const SOON_PROMPTS: usize = 3;
 const NEARLY_AS_MUCH: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Choice {
+pub(crate) struct Choice {
     pub action: Action,
     pub reason: Rationale,
 }
@@ -30,7 +32,7 @@ pub struct Choice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Reason")]
-pub enum Rationale {
+pub(crate) enum Rationale {
     /// There is room, and too little to gain.
     Room,
     /// The window is nearly full, and no option would free much of it.
@@ -47,7 +49,7 @@ pub enum Rationale {
     LongWait,
 }
 
-pub fn choose(
+pub(crate) fn choose(
     options: &[PlanOption],
     ceiling: Tokens,
     cache: &Cache,

@@ -4,11 +4,11 @@ use crate::spec::planning::Price;
 use crate::tokens::Tokens;
 
 /// US dollars.
-pub type Usd = f64;
+pub(crate) type Usd = f64;
 
 /// One request, by what it could find in the cache.
 #[derive(Clone, Copy, Debug)]
-pub struct PricedRequest {
+pub(crate) struct PricedRequest {
     pub tokens: Tokens,
     /// The start of it that a warm cache holds.
     pub cached: Tokens,
@@ -18,14 +18,14 @@ pub struct PricedRequest {
 
 /// A cost with a warm cache, and with a cold one.
 #[derive(Clone, Copy, Debug)]
-pub struct Cost {
+pub(crate) struct Cost {
     pub warm: Usd,
     pub cold: Usd,
 }
 
 impl Cost {
     /// `is_long` says that the session writes to the one-hour cache.
-    pub fn new(requests: &[PricedRequest], price: &Price, is_long: bool) -> Self {
+    pub(crate) fn new(requests: &[PricedRequest], price: &Price, is_long: bool) -> Self {
         let sum = |is_warm| {
             requests
                 .iter()
@@ -38,14 +38,14 @@ impl Cost {
         }
     }
 
-    pub fn when(self, is_warm: bool) -> Usd {
+    pub(crate) fn when(self, is_warm: bool) -> Usd {
         if is_warm { self.warm } else { self.cold }
     }
 }
 
 impl PricedRequest {
     /// A request that the cache holds whole.
-    pub fn repeat(tokens: Tokens) -> Self {
+    pub(crate) fn repeat(tokens: Tokens) -> Self {
         Self {
             tokens,
             cached: tokens,
@@ -84,7 +84,7 @@ impl PricedRequest {
 }
 
 /// The prompts after which an `extra` cost is won back, if it ever is.
-pub fn payback(extra: Usd, saved_per_prompt: Usd) -> Option<usize> {
+pub(crate) fn payback(extra: Usd, saved_per_prompt: Usd) -> Option<usize> {
     match extra {
         ..=0.0 if saved_per_prompt >= 0.0 => Some(0),
         _ => (saved_per_prompt > 0.0).then(|| (extra / saved_per_prompt).ceil() as usize),

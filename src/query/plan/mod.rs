@@ -1,28 +1,28 @@
 //! What the user can do about a window: the options, what each costs, and the one to choose.
 
-pub mod avoidable;
-pub mod cache;
-pub mod choice;
-pub mod cost;
+pub(crate) mod avoidable;
+pub(crate) mod cache;
+pub(crate) mod choice;
+pub(crate) mod cost;
 mod options;
-pub mod pause;
+pub(crate) mod pause;
 
-pub use avoidable::{AvoidableTokens, Waste};
-use cache::Cache;
-use choice::Choice;
-use cost::Cost;
-pub use options::PlanInput;
-use pause::Pause;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub(crate) use self::avoidable::{AvoidableTokens, Waste};
+use self::cache::Cache;
+use self::choice::Choice;
+use self::cost::Cost;
+pub(crate) use self::options::PlanInput;
+use self::pause::Pause;
 use crate::compact::PromptRange;
 use crate::session::Session;
 use crate::tokens::Tokens;
 
 /// The options that are open, and the one to choose.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub(crate) struct Plan {
     /// Carrying on comes first.
     pub options: Vec<PlanOption>,
     pub choice: Choice,
@@ -34,9 +34,9 @@ pub struct Plan {
     pub prices_dated: Option<String>,
 }
 
-/// `note` is the text of the hand-off note, which a cleared window would start with. `is_warm` sets the state of the
-/// cache, in place of what the transcript shows.
-pub fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan {
+/// `note` is the text of the hand-off note, which a cleared window would start with. `is_warm` sets
+/// the state of the cache, in place of what the transcript shows.
+pub(crate) fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan {
     let spec = session.spec();
     let pause = Pause::new(session);
     let now = session.workspace().machine.now;
@@ -64,16 +64,16 @@ pub fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan {
 }
 
 impl Plan {
-    pub fn get(&self, action: Action) -> Option<&PlanOption> {
+    pub(crate) fn get(&self, action: Action) -> Option<&PlanOption> {
         find(&self.options, action)
     }
 
-    pub fn recommended(&self) -> &PlanOption {
+    pub(crate) fn recommended(&self) -> &PlanOption {
         self.get(self.choice.action).unwrap_or(&self.options[0])
     }
 
     /// Whether the recommended option needs a model that a usage limit still holds back.
-    pub fn must_wait(&self) -> bool {
+    pub(crate) fn must_wait(&self) -> bool {
         let is_held = self
             .pause
             .as_ref()
@@ -84,7 +84,7 @@ impl Plan {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Action {
+pub(crate) enum Action {
     Continue,
     Compact,
     SummarizePart,
@@ -95,7 +95,7 @@ pub enum Action {
 
 /// What an action is applied to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
+pub(crate) enum Target {
     Window,
     /// What is summarized, with what to type and what to tell the summary.
     Summary {
@@ -110,16 +110,19 @@ pub enum Target {
     },
 }
 
-/// One thing that the user could do: the window after it, the room in that, what is lost, and what it costs.
+/// One thing that the user could do: the window after it, the room in that, what is lost, and what
+/// it costs.
 #[derive(Clone, Debug)]
-pub struct PlanOption {
+pub(crate) struct PlanOption {
     pub action: Action,
     pub target: Target,
     /// The window afterwards.
     pub tokens: Tokens,
-    /// The prompts until the next auto-compaction at the pace so far, or until the limit where there is none.
+    /// The prompts until the next auto-compaction at the pace so far, or until the limit where
+    /// there is none.
     pub prompts_left: Option<usize>,
-    /// The prompts that are no longer there word for word, and the standing instructions among them.
+    /// The prompts that are no longer there word for word, and the standing instructions among
+    /// them.
     pub lost_prompts: usize,
     pub lost_instructions: usize,
     /// Up to the first request afterwards. None for a model with no price.
@@ -130,7 +133,7 @@ pub struct PlanOption {
 
 impl PlanOption {
     /// What to type in Claude Code.
-    pub fn command(&self) -> Option<String> {
+    pub(crate) fn command(&self) -> Option<String> {
         match &self.target {
             Target::Window => (self.action == Action::Clear).then(|| "/clear".to_owned()),
             Target::Summary { command, .. } => Some(command.clone()),
@@ -140,6 +143,6 @@ impl PlanOption {
     }
 }
 
-pub fn find(options: &[PlanOption], action: Action) -> Option<&PlanOption> {
+pub(crate) fn find(options: &[PlanOption], action: Action) -> Option<&PlanOption> {
     options.iter().find(|option| option.action == action)
 }

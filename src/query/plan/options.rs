@@ -18,7 +18,7 @@ use crate::workspace::Limits;
 const REWIND_REACH: usize = 3;
 
 /// A session, with the forecasts that its options rest on.
-pub struct PlanInput<'p> {
+pub(crate) struct PlanInput<'p> {
     session: &'p Session,
     window: &'p Window,
     spec: &'p Spec,
@@ -51,7 +51,7 @@ struct Bill {
 }
 
 impl<'p> PlanInput<'p> {
-    pub fn new(session: &'p Session, note: Tokens) -> Self {
+    pub(crate) fn new(session: &'p Session, note: Tokens) -> Self {
         let forecast = |range| {
             session.forecast(&CompactRequest {
                 range,
@@ -69,7 +69,7 @@ impl<'p> PlanInput<'p> {
     }
 
     /// Carrying on comes first.
-    pub fn options(&self, cache: &Cache) -> Vec<PlanOption> {
+    pub(crate) fn options(&self, cache: &Cache) -> Vec<PlanOption> {
         let mut options = vec![self.carry_on()];
         if self
             .window
@@ -122,7 +122,8 @@ impl<'p> PlanInput<'p> {
             forecast,
         );
         let items = &forecast.present;
-        // The messages that are kept before the summarized part stay in the cache, and those after it aren't sent along.
+        // The messages that are kept before the summarized part stay in the cache, and those after
+        // it aren't sent along.
         let head = total(items.iter().filter(|item| {
             item.event
                 .is_some_and(|event| event < forecast.summarized.start)
@@ -180,7 +181,8 @@ impl<'p> PlanInput<'p> {
         })
     }
 
-    /// A new session starts with what a compaction reloads, less the plan, and with the skill listing in any case.
+    /// A new session starts with what a compaction reloads, less the plan, and with the skill
+    /// listing in any case.
     fn clear(&self) -> Unpriced {
         let reloads = |item: &&Fated| {
             item.fate == Fate::Reloaded
@@ -207,7 +209,8 @@ impl<'p> PlanInput<'p> {
         }
     }
 
-    /// Another model has a cache of its own, may have another tokenizer, and is not sent this one's thinking.
+    /// Another model has a cache of its own, may have another tokenizer, and is not sent this one's
+    /// thinking.
     fn switch(&self) -> Option<Unpriced> {
         let alias = self.spec.planning().other_model(&self.spec.model)?;
         let (model, limits) = self.session.workspace().other_model(alias);
@@ -295,8 +298,8 @@ impl<'p> PlanInput<'p> {
     }
 }
 
-/// The partial summary that keeps the most prompts and still frees half of what the turns added, or else frees the
-/// most. Between equals it keeps the later prompts, on which the work in hand rests.
+/// The partial summary that keeps the most prompts and still frees half of what the turns added, or
+/// else frees the most. Between equals it keeps the later prompts, on which the work in hand rests.
 fn best_part(session: &Session) -> Option<PromptRange> {
     let turns = turns::turns(session.replayed(), session.window());
     let start = turns.first()?.before;

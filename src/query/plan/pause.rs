@@ -9,7 +9,7 @@ use crate::transcript::{AfterLimit, LimitHit};
 use crate::workspace::{Level, Settings, Workspace};
 
 #[derive(Clone, Debug)]
-pub struct Pause {
+pub(crate) struct Pause {
     pub hit: LimitHit,
     pub auto_continue: AutoContinue,
     /// Whether the reset has passed.
@@ -22,7 +22,7 @@ pub struct Pause {
 
 /// The first rule that fits, in the client's order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum AutoContinue {
+pub(crate) enum AutoContinue {
     OldClient,
     Unattended,
     Ended(AfterLimit),
@@ -39,14 +39,14 @@ pub enum AutoContinue {
 }
 
 impl AutoContinue {
-    pub fn continues(&self) -> bool {
+    pub(crate) fn continues(&self) -> bool {
         matches!(self, Self::WaitBegan | Self::Usual)
     }
 }
 
 impl Pause {
     /// None unless the session stands at a usage limit.
-    pub fn new(session: &Session) -> Option<Self> {
+    pub(crate) fn new(session: &Session) -> Option<Self> {
         let Workspace {
             spec,
             settings,
@@ -94,12 +94,12 @@ impl Pause {
     }
 
     /// The family of models that the limit is confined to, outside which work can go on.
-    pub fn family(&self) -> Option<&str> {
+    pub(crate) fn family(&self) -> Option<&str> {
         self.hit.limit.as_ref()?.family.as_deref()
     }
 
     /// When the session's own model can next be asked.
-    pub fn resumes_at(&self, now: Timestamp) -> Timestamp {
+    pub(crate) fn resumes_at(&self, now: Timestamp) -> Timestamp {
         match self.hit.resets_at {
             Some(reset) if !self.is_on_other_family => reset.max(now),
             _ => now,

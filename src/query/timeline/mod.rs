@@ -4,9 +4,9 @@ mod past;
 mod side_effects;
 
 use jiff::{SignedDuration, Timestamp};
-pub use past::PastCompaction;
-pub use side_effects::{SideEffect, SideEffectKind};
 
+pub(crate) use self::past::PastCompaction;
+pub(crate) use self::side_effects::{SideEffect, SideEffectKind};
 use crate::piece::Piece;
 use crate::session::Session;
 use crate::spec::planning::Checkpoints;
@@ -17,7 +17,7 @@ use crate::window::{Window, grouped};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug)]
-pub struct Timeline {
+pub(crate) struct Timeline {
     pub entries: Vec<PromptGrowth>,
     pub compactions: Vec<PastCompaction>,
     /// What no rewind undoes, in the order of its prompts.
@@ -28,7 +28,7 @@ pub struct Timeline {
 
 /// One prompt with all its work.
 #[derive(Clone, Debug)]
-pub struct PromptGrowth {
+pub(crate) struct PromptGrowth {
     pub prompt: Prompt,
     /// What it added, not counting what a compaction in mid-turn took away.
     pub growth: Tokens,
@@ -40,14 +40,14 @@ pub struct PromptGrowth {
 
 /// The owner that added the most in a turn.
 #[derive(Clone, Debug)]
-pub struct LargestOwner {
+pub(crate) struct LargestOwner {
     /// It has no text, so that no earlier window stays in memory.
     pub piece: Piece,
     pub tokens: Tokens,
 }
 
 /// Builds each window of the session in turn, so that only one earlier window is ever in memory.
-pub fn run(session: &Session) -> Timeline {
+pub(crate) fn run(session: &Session) -> Timeline {
     let prompts = session.prompts();
     let mut timeline = Timeline::new(prompts);
     let Some(transcript) = session.transcript() else {
@@ -170,12 +170,12 @@ impl Timeline {
     }
 
     /// The prompt that added the most.
-    pub fn largest(&self) -> Option<&PromptGrowth> {
+    pub(crate) fn largest(&self) -> Option<&PromptGrowth> {
         self.entries.iter().max_by_key(|entry| entry.growth)
     }
 
     /// What a rewind to this prompt would leave as it is.
-    pub fn left_by_rewind(&self, prompt: usize) -> &[SideEffect] {
+    pub(crate) fn left_by_rewind(&self, prompt: usize) -> &[SideEffect] {
         &self.side_effects[self
             .side_effects
             .partition_point(|effect| effect.prompt < prompt)..]

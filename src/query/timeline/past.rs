@@ -14,22 +14,24 @@ use crate::window::turns::{live_prompts, turns};
 use crate::window::{Item, Window, total};
 
 #[derive(Clone, Debug)]
-pub struct PastCompaction {
+pub(crate) struct PastCompaction {
     pub compaction: Compaction,
     /// The last prompt before it.
     pub after_prompt: usize,
     pub tokens_before: Option<Tokens>,
     pub tokens_after: Tokens,
     pub summary_tokens: Tokens,
-    /// The files, skills and plan that came back, without their text. None if this client didn't log them.
+    /// The files, skills and plan that came back, without their text. None if this client didn't
+    /// log them.
     pub restored: Option<Vec<Piece>>,
-    /// The standing instructions that neither its summary nor the hook brought back, less those that an earlier one had dropped.
+    /// The standing instructions that neither its summary nor the hook brought back, less those
+    /// that an earlier one had dropped.
     pub dropped: Vec<ChatInstruction>,
 }
 
 impl PastCompaction {
     /// The compaction that opened a window. `last_size` is that of the window before.
-    pub fn new(
+    pub(crate) fn new(
         replayed: &WindowEvents,
         window: &Window,
         prompts: &[Prompt],

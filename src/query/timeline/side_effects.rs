@@ -1,4 +1,5 @@
-//! The changes that a rewind does not undo. It restores only what the edit tools wrote, and no link.
+//! The changes that a rewind does not undo. It restores only what the edit tools wrote, and no
+//! link.
 
 use std::path::PathBuf;
 
@@ -6,13 +7,13 @@ use crate::files::Reader;
 use crate::transcript::{AccessKind, Event, ToolAction, ToolCall, shell};
 
 #[derive(Clone, Debug)]
-pub struct SideEffect {
+pub(crate) struct SideEffect {
     pub prompt: usize,
     pub kind: SideEffectKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum SideEffectKind {
+pub(crate) enum SideEffectKind {
     /// A shell command that may have changed something.
     Command(String),
     Subagent(String),
@@ -23,7 +24,7 @@ pub enum SideEffectKind {
 }
 
 impl SideEffect {
-    pub fn of_call(call: &ToolCall, reader: &Reader) -> Option<Self> {
+    pub(crate) fn of_call(call: &ToolCall, reader: &Reader) -> Option<Self> {
         let kind = match &call.action {
             ToolAction::Shell { command, .. } | ToolAction::UserShell { command }
                 if !shell::only_reads(command) =>
@@ -40,7 +41,7 @@ impl SideEffect {
         })
     }
 
-    pub fn of_event(event: &Event) -> Option<Self> {
+    pub(crate) fn of_event(event: &Event) -> Option<Self> {
         let change = event
             .access()
             .filter(|access| access.kind == AccessKind::Changed)?;

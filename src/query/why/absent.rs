@@ -13,7 +13,7 @@ use crate::workspace::{Instructions, NearMiss, Reason, Rejection, Scope, Trigger
 /// Only the latest files that the shell read are tried, since each try goes through all the rules.
 const MAX_SHELL_READS: usize = 200;
 
-pub fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
+pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     if !inquiry.session.has_disk() {
         Occurrence::blocked_by(
             printed_by_hook(inquiry, path).unwrap_or(Obstacle::Unlogged),
@@ -127,7 +127,7 @@ fn unconsidered(inquiry: &Inquiry, path: &Path) -> Occurrence {
 }
 
 /// Whether `scope` matches none of the project's files, and which like pattern would.
-pub fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacle> {
+pub(crate) fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacle> {
     if matches_a_file(inquiry, scope, base) {
         return None;
     }
@@ -143,7 +143,8 @@ pub fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacl
     Some(Obstacle::NoMatch { respelt })
 }
 
-/// The latest shell command of this window that read a file with which the Read tool loads `instructions`.
+/// The latest shell command of this window that read a file with which the Read tool loads
+/// `instructions`.
 fn shell_read(inquiry: &Inquiry, instructions: &Path) -> Option<Obstacle> {
     let Inquiry {
         session, workspace, ..

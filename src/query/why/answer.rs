@@ -11,9 +11,10 @@ use crate::workspace::{DefeatedScope, Loss, MeantImport, NearMiss, Reason};
 
 /// All that is known of what the user asked about.
 #[derive(Clone, Debug)]
-pub struct Answer {
+pub(crate) struct Answer {
     pub subject: Subject,
-    /// Where it stands, the occurrence that decides the answer first. A phrase can stand in several, or in none.
+    /// Where it stands, the occurrence that decides the answer first. A phrase can stand in
+    /// several, or in none.
     pub occurrences: Vec<Occurrence>,
     /// For a source file, the instructions that touching it loads.
     pub loads: Option<Vec<Load>>,
@@ -23,19 +24,19 @@ pub struct Answer {
 
 /// A line of a file, or a sentence of a prompt, that says something like the phrase.
 #[derive(Clone, Debug)]
-pub struct Nearest {
+pub(crate) struct Nearest {
     pub text: String,
     pub said_in: SaidIn,
 }
 
 #[derive(Clone, Debug)]
-pub enum SaidIn {
+pub(crate) enum SaidIn {
     File { path: PathBuf, line: usize },
     Prompt(usize),
 }
 
 impl Answer {
-    pub fn new(subject: Subject, occurrences: Vec<Occurrence>) -> Self {
+    pub(crate) fn new(subject: Subject, occurrences: Vec<Occurrence>) -> Self {
         Self {
             subject,
             occurrences,
@@ -46,7 +47,7 @@ impl Answer {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Subject {
+pub(crate) enum Subject {
     File(PathBuf),
     Skill(String),
     Phrase(String),
@@ -54,11 +55,12 @@ pub enum Subject {
 
 /// One file, skill or message that holds the subject.
 #[derive(Clone, Debug, Default)]
-pub struct Occurrence {
+pub(crate) struct Occurrence {
     pub holder: Holder,
     pub path: Option<PathBuf>,
     pub line: Option<usize>,
-    /// How it came into the window, from the subject back to the first cause. Empty if it isn't there.
+    /// How it came into the window, from the subject back to the first cause. Empty if it isn't
+    /// there.
     pub chain: Vec<Link>,
     /// What keeps it, or a part of it, out.
     pub obstacles: Vec<Obstacle>,
@@ -75,9 +77,10 @@ pub struct Occurrence {
     pub remedy: Option<Remedy>,
 }
 
-/// What an occurrence's chain and obstacles are about. A phrase comes and goes with the file or skill that holds it.
+/// What an occurrence's chain and obstacles are about. A phrase comes and goes with the file or
+/// skill that holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Holder {
+pub(crate) enum Holder {
     #[default]
     Itself,
     File,
@@ -85,8 +88,9 @@ pub enum Holder {
 }
 
 impl Occurrence {
-    /// Whether every compaction keeps it. A file that is read again and a kept message are safe only for the next.
-    pub fn always_lasts(&self) -> bool {
+    /// Whether every compaction keeps it. A file that is read again and a kept message are safe
+    /// only for the next.
+    pub(crate) fn always_lasts(&self) -> bool {
         match self.fate {
             Some(Fate::Reloaded | Fate::Reinjected) => true,
             Some(Fate::Stays) => self.remedy.is_none(),
@@ -94,7 +98,7 @@ impl Occurrence {
         }
     }
 
-    pub fn blocked_by(obstacle: Obstacle, remedy: Option<Remedy>) -> Self {
+    pub(crate) fn blocked_by(obstacle: Obstacle, remedy: Option<Remedy>) -> Self {
         Self {
             obstacles: vec![obstacle],
             remedy,
@@ -102,13 +106,13 @@ impl Occurrence {
         }
     }
 
-    pub fn is_in_window(&self) -> bool {
+    pub(crate) fn is_in_window(&self) -> bool {
         !self.chain.is_empty()
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ScopeSlip {
+pub(crate) enum ScopeSlip {
     Import(DefeatedScope),
     /// It is scoped by another tool's key, such as `globs`.
     ForeignKey(String),
@@ -116,7 +120,7 @@ pub enum ScopeSlip {
 
 /// One step on the way into the window.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Link {
+pub(crate) enum Link {
     Start,
     BuiltIn,
     Import {
@@ -198,7 +202,8 @@ pub enum Obstacle {
     NoMatch {
         respelt: Option<String>,
     },
-    /// In this prompt's turn a shell command read a file that the Read tool would have loaded it with.
+    /// In this prompt's turn a shell command read a file that the Read tool would have loaded it
+    /// with.
     ShellRead {
         path: PathBuf,
         prompt: usize,
@@ -229,7 +234,7 @@ pub enum Obstacle {
 
 /// The one change that makes something load and last.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Remedy {
+pub(crate) enum Remedy {
     /// Put the words in this file, the project's main one.
     MoveWords {
         to: PathBuf,
@@ -280,7 +285,7 @@ pub enum Remedy {
 
 /// An instruction file or skill entry that touching a file loads.
 #[derive(Clone, Debug)]
-pub struct Load {
+pub(crate) struct Load {
     pub piece: Piece,
     pub tokens: Tokens,
     pub in_window: bool,

@@ -14,7 +14,7 @@ use crate::workspace::instructions::ForeignScope;
 use crate::workspace::{Instructions, Trigger};
 
 /// An item of the window: how it came there, its fate and its remedy.
-pub fn occurrence(inquiry: &Inquiry, item: &Fated) -> Occurrence {
+pub(crate) fn occurrence(inquiry: &Inquiry, item: &Fated) -> Occurrence {
     Occurrence {
         path: item.path.clone(),
         chain: chain(inquiry, item),
@@ -70,7 +70,8 @@ fn of_start_file(inquiry: &Inquiry, item: &Item) -> Vec<Link> {
     links
 }
 
-/// The disk knows the lines and the patterns as written. Without it, the transcript's account stands.
+/// The disk knows the lines and the patterns as written. Without it, the transcript's account
+/// stands.
 fn of_on_demand_file(inquiry: &Inquiry, item: &Item) -> Vec<Link> {
     let touched = touched_before(inquiry.session, item);
     if inquiry.session.has_disk()

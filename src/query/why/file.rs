@@ -13,7 +13,7 @@ use crate::window::{total, turns};
 use crate::workspace::skills::listing;
 use crate::workspace::{Instructions, Listed, Revealed, Trigger, encoding_problem};
 
-pub fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
+pub(crate) fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
     if let Some(answer) = skill::at(inquiry, path) {
         return answer;
     }
@@ -21,7 +21,8 @@ pub fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
         path: Some(path.to_owned()),
         ..occurrence(inquiry, path)
     };
-    // What touching it loads is of interest for a source file, and not for one that is meant as instructions.
+    // What touching it loads is of interest for a source file, and not for one that is meant as
+    // instructions.
     let is_meant_to_load = inquiry.instructions_at(path).is_some()
         || inquiry.rejection_of(path).is_some()
         || occurrence
@@ -43,7 +44,8 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
         .iter()
         .filter(|item| is_own(item))
         .collect();
-    // A start file says more than a read of it, and a read more than an edit. Among equals the latest counts.
+    // A start file says more than a read of it, and a read more than an edit. Among equals the
+    // latest counts.
     let Some(&item) = items
         .iter()
         .rev()
@@ -110,7 +112,10 @@ fn gone(inquiry: &Inquiry, path: &Path, is_own: impl Fn(&Piece) -> bool) -> Occu
 }
 
 /// The prompts whose turns ended with no piece in the window for which `is_own` is true.
-pub fn absent_at(session: &Session, is_own: impl Fn(&Piece) -> bool) -> Vec<RangeInclusive<usize>> {
+pub(crate) fn absent_at(
+    session: &Session,
+    is_own: impl Fn(&Piece) -> bool,
+) -> Vec<RangeInclusive<usize>> {
     let earlier = session
         .past_windows()
         .map(|(window, _)| Cow::Owned(window.replay(session.spec())));
@@ -172,7 +177,8 @@ fn loads(inquiry: &Inquiry, path: &Path) -> Vec<Load> {
         .collect()
 }
 
-/// Whether a file has changed since it was sent. Memory grows in the course of a session, so only its start counts.
+/// Whether a file has changed since it was sent. Memory grows in the course of a session, so only
+/// its start counts.
 fn is_stale(sent: &Piece, file: &Instructions) -> bool {
     match file.kind {
         Kind::Memory => !sent

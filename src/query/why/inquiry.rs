@@ -17,10 +17,11 @@ use crate::workspace::{
     Workspace,
 };
 
-/// The search of the project stops after this many names, which matters only in a folder such as `/`.
+/// The search of the project stops after this many names, which matters only in a folder such as
+/// `/`.
 const MAX_NAMES: usize = 500_000;
 
-pub struct Inquiry<'s> {
+pub(crate) struct Inquiry<'s> {
     pub session: &'s Session,
     pub workspace: &'s Workspace,
     pub forecast: Forecast,
@@ -31,8 +32,9 @@ pub struct Inquiry<'s> {
 }
 
 impl<'s> Inquiry<'s> {
-    /// The folders on the way to `asked` are looked at even where git ignores them, since the client loads from those too.
-    pub fn new(session: &'s Session, asked: &Path) -> Self {
+    /// The folders on the way to `asked` are looked at even where git ignores them, since the
+    /// client loads from those too.
+    pub(crate) fn new(session: &'s Session, asked: &Path) -> Self {
         let workspace = session.workspace();
         let mut inquiry = Self {
             session,
@@ -60,7 +62,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The instruction files that the client considers, whether it loads them or not.
-    pub fn considered(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn considered(&self) -> impl Iterator<Item = &Path> {
         self.inventory.iter().flat_map(|inventory| {
             let loaded = inventory.unscoped().map(|file| file.path.as_path());
             loaded.chain(
@@ -72,7 +74,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The files that no import loads, and that would load under another name or in another folder.
-    pub fn near_misses(&self) -> impl Iterator<Item = (&Path, NearMiss)> {
+    pub(crate) fn near_misses(&self) -> impl Iterator<Item = (&Path, NearMiss)> {
         self.inventory.iter().flat_map(|inventory| {
             inventory.markdown.iter().filter_map(|path| {
                 let miss = NearMiss::find(self.workspace, path)?;
@@ -83,7 +85,9 @@ impl<'s> Inquiry<'s> {
     }
 
     /// Each import that finds nothing, with the file that it was meant for.
-    pub fn broken_imports(&self) -> impl Iterator<Item = (&Rejection, &ImportSite, MeantImport)> {
+    pub(crate) fn broken_imports(
+        &self,
+    ) -> impl Iterator<Item = (&Rejection, &ImportSite, MeantImport)> {
         self.inventory.iter().flat_map(|inventory| {
             inventory
                 .rejections()
@@ -103,14 +107,14 @@ impl<'s> Inquiry<'s> {
         })
     }
 
-    pub fn skills(&self) -> impl Iterator<Item = &Skill> {
+    pub(crate) fn skills(&self) -> impl Iterator<Item = &Skill> {
         self.inventory
             .iter()
             .flat_map(|inventory| &inventory.skills)
             .map(|skill| &**skill)
     }
 
-    pub fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
+    pub(crate) fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
         self.inventory
             .as_ref()
             .map(Inventory::blocked_skills)
@@ -118,7 +122,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The instruction file or memory index at a path, with the folder that it waits for, if any.
-    pub fn instructions_at(&self, path: &Path) -> Option<(Instructions, Option<&Path>)> {
+    pub(crate) fn instructions_at(&self, path: &Path) -> Option<(Instructions, Option<&Path>)> {
         match self.inventory.as_ref()?.unscoped_at(path) {
             Some((file, dir)) => Some((file.clone(), dir)),
             None => memory::index(self.workspace)
@@ -127,11 +131,11 @@ impl<'s> Inquiry<'s> {
         }
     }
 
-    pub fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
+    pub(crate) fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
         self.inventory.as_ref()?.rejection_of(path)
     }
 
-    pub fn document(&self, path: &Path) -> Option<Rc<Document>> {
+    pub(crate) fn document(&self, path: &Path) -> Option<Rc<Document>> {
         self.inventory
             .as_ref()?
             .open(path)
@@ -139,7 +143,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The line on which an import stands.
-    pub fn line_of(&self, site: &ImportSite) -> Option<usize> {
+    pub(crate) fn line_of(&self, site: &ImportSite) -> Option<usize> {
         Some(lines::line_at(
             &self.document(&site.file)?.raw,
             site.import.span.start,
@@ -147,7 +151,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// Whether a piece is of this file, under any of its names.
-    pub fn is_from(&self, piece: &Piece, path: &Path) -> bool {
+    pub(crate) fn is_from(&self, piece: &Piece, path: &Path) -> bool {
         piece.is_from(path)
             || (piece.kind.is_instructions()
                 && piece
@@ -156,7 +160,7 @@ impl<'s> Inquiry<'s> {
                     .is_some_and(|own| self.is_same_file(own, path)))
     }
 
-    pub fn is_same_file(&self, one: &Path, other: &Path) -> bool {
+    pub(crate) fn is_same_file(&self, one: &Path, other: &Path) -> bool {
         let reader = &self.workspace.reader;
         reader
             .canonicalize(one)
@@ -164,7 +168,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The compaction that took out the last earlier piece for which `holds` is true.
-    pub fn compacted(&self, holds: impl Fn(&Piece) -> bool) -> Option<Obstacle> {
+    pub(crate) fn compacted(&self, holds: impl Fn(&Piece) -> bool) -> Option<Obstacle> {
         self.session.past_windows().rev().find_map(|(window, _)| {
             let before = window.replay(self.session.spec());
             let prompt = before.events.last()?.prompt;
@@ -176,7 +180,7 @@ impl<'s> Inquiry<'s> {
     }
 
     /// The cut of the first hook in this window whose long output `fits`.
-    pub fn hook_cut(&self, fits: impl Fn(&HookPrint) -> bool) -> Option<Obstacle> {
+    pub(crate) fn hook_cut(&self, fits: impl Fn(&HookPrint) -> bool) -> Option<Obstacle> {
         let print = self
             .session
             .transcript()?

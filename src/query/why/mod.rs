@@ -1,4 +1,5 @@
-//! Why a file, a skill or a phrase is in the window or is not, what a compaction does to it, and how to make it last.
+//! Why a file, a skill or a phrase is in the window or is not, what a compaction does to it, and
+//! how to make it last.
 
 mod absent;
 mod answer;
@@ -12,17 +13,17 @@ mod skill;
 
 use std::path::Path;
 
-pub use answer::{
-    Answer, Holder, Link, Load, Nearest, Obstacle, Occurrence, Remedy, SaidIn, ScopeSlip, Subject,
-};
-use inquiry::Inquiry;
 use path_clean::PathClean;
 
+pub(crate) use self::answer::{
+    Answer, Holder, Link, Load, Nearest, Obstacle, Occurrence, Remedy, SaidIn, ScopeSlip, Subject,
+};
+use self::inquiry::Inquiry;
 use crate::session::Session;
 use crate::spec::NAMES;
 
 /// Answers for `asked`, which may be a path from `cwd`, the name of a skill or a rule, or a phrase.
-pub fn run(session: &Session, asked: &str, cwd: &Path) -> Answer {
+pub(crate) fn run(session: &Session, asked: &str, cwd: &Path) -> Answer {
     let path = session
         .workspace()
         .machine
@@ -64,8 +65,8 @@ fn in_window<'s>(session: &'s Session, asked: &str) -> Option<&'s Path> {
         .min_by_key(|known| known.as_os_str().len())
 }
 
-/// The file that a bare name stands for: an instruction file, or one that was meant as a rule or a skill. `dir` is
-/// the name taken as a folder.
+/// The file that a bare name stands for: an instruction file, or one that was meant as a rule or a
+/// skill. `dir` is the name taken as a folder.
 fn on_disk<'i>(inquiry: &'i Inquiry, name: &str, dir: &Path) -> Option<&'i Path> {
     let has_stem = |path: &Path| path.file_stem().is_some_and(|stem| stem == name);
     let mut considered = inquiry.considered();

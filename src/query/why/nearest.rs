@@ -30,8 +30,9 @@ enum PassageHolder<'p> {
     Prompt(usize),
 }
 
-/// The lines of instructions and skills, and the sentences of prompts, that share at least half of the phrase's subject.
-pub fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
+/// The lines of instructions and skills, and the sentences of prompts, that share at least half of
+/// the phrase's subject.
+pub(crate) fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
     let documents: Vec<_> = inquiry
         .considered()
         .filter_map(|path| Some((path, inquiry.document(path)?)))

@@ -1,4 +1,5 @@
-//! The answer for a phrase: each place that holds it, in the window, on disk or in an earlier window.
+//! The answer for a phrase: each place that holds it, in the window, on disk or in an earlier
+//! window.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -18,7 +19,7 @@ use crate::window::Item;
 use crate::workspace::instructions::memory;
 use crate::workspace::{Skill, Slip};
 
-pub fn answer(inquiry: &Inquiry, asked: &str) -> Answer {
+pub(crate) fn answer(inquiry: &Inquiry, asked: &str) -> Answer {
     let occurrences = pattern(asked)
         .map(|phrase| occurrences(inquiry, &phrase))
         .unwrap_or_default();
@@ -83,7 +84,8 @@ fn occurrences(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
     found
 }
 
-/// Whether a piece is the user's own question, run as a command, which is no place where the phrase stands.
+/// Whether a piece is the user's own question, run as a command, which is no place where the phrase
+/// stands.
 fn is_the_question(piece: &Piece) -> bool {
     let is_talk = matches!(
         piece.kind,
@@ -97,7 +99,8 @@ fn is_the_question(piece: &Piece) -> bool {
     is_talk && piece.text().contains("ctxplan why")
 }
 
-/// The files and skills that hold a phrase, among those that load, are turned down, or were meant to load.
+/// The files and skills that hold a phrase, among those that load, are turned down, or were meant
+/// to load.
 fn on_disk(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
     let mut paths: Vec<_> = inquiry.considered().map(Path::to_owned).collect();
     if inquiry.session.has_disk() {

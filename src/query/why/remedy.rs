@@ -1,5 +1,5 @@
-//! Chooses the change to advise. One that adds, moves or imports a file is first tried on a copy of the project in
-//! memory, so that none is advised that would not work.
+//! Chooses the change to advise. One that adds, moves or imports a file is first tried on a copy of
+//! the project in memory, so that none is advised that would not work.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ enum Loads {
 }
 
 /// What makes an item of the window last that would not.
-pub fn for_item(inquiry: &Inquiry, item: &Fated) -> Option<Remedy> {
+pub(crate) fn for_item(inquiry: &Inquiry, item: &Fated) -> Option<Remedy> {
     let is_certain = item.fate.lasts()
         && (item.event.is_none() || item.fate == Fate::Reloaded || item.cause == Cause::Startup);
     let has_patterns = matches!(&item.cause, Cause::Touch { patterns } if !patterns.is_empty());
@@ -35,7 +35,7 @@ pub fn for_item(inquiry: &Inquiry, item: &Fated) -> Option<Remedy> {
 }
 
 /// What gets a file past the reason for which the client turns it down.
-pub fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<Remedy> {
+pub(crate) fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<Remedy> {
     let path = &rejection.path;
     match &rejection.reason {
         Reason::Waiting { .. } => unscope(inquiry, path),
@@ -63,7 +63,7 @@ pub fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<Remedy>
 }
 
 /// Putting the words in the project's main file, unless that would not load either.
-pub fn move_words(inquiry: &Inquiry) -> Option<Remedy> {
+pub(crate) fn move_words(inquiry: &Inquiry) -> Option<Remedy> {
     let main = inquiry.session.main_instructions();
     let works = !inquiry.session.has_disk()
         || loads_with(inquiry, &main, "Words.".to_owned(), &main) == Loads::AtStart;
@@ -71,7 +71,7 @@ pub fn move_words(inquiry: &Inquiry) -> Option<Remedy> {
 }
 
 /// Importing a document from the project's main file. That is no remedy for source code.
-pub fn import(inquiry: &Inquiry, path: &Path) -> Option<Remedy> {
+pub(crate) fn import(inquiry: &Inquiry, path: &Path) -> Option<Remedy> {
     if extension(path)? != "md" || !path.starts_with(inquiry.session.cwd()) {
         return None;
     }
@@ -86,7 +86,7 @@ pub fn import(inquiry: &Inquiry, path: &Path) -> Option<Remedy> {
 }
 
 /// Giving a file the name or the place in which it would be read.
-pub fn rename(inquiry: &Inquiry, path: &Path, right: &Path) -> Option<Remedy> {
+pub(crate) fn rename(inquiry: &Inquiry, path: &Path, right: &Path) -> Option<Remedy> {
     let reader = &inquiry.workspace.reader;
     if reader.is_file(right) && !inquiry.is_same_file(path, right) {
         let is_read = inquiry
@@ -110,7 +110,7 @@ pub fn rename(inquiry: &Inquiry, path: &Path, right: &Path) -> Option<Remedy> {
 }
 
 /// Rewriting an import so that it finds the file that it was meant for.
-pub fn respell(inquiry: &Inquiry, site: &ImportSite, meant: &MeantImport) -> Option<Remedy> {
+pub(crate) fn respell(inquiry: &Inquiry, site: &ImportSite, meant: &MeantImport) -> Option<Remedy> {
     let holder = inquiry.inventory.as_ref()?.importer(site);
     let import = imports::spelling(&holder, &meant.path);
     let mut text = inquiry.document(&holder)?.raw.clone();
@@ -123,13 +123,14 @@ pub fn respell(inquiry: &Inquiry, site: &ImportSite, meant: &MeantImport) -> Opt
     })
 }
 
-pub fn reload(inquiry: &Inquiry, kind: Kind) -> Option<Remedy> {
+pub(crate) fn reload(inquiry: &Inquiry, kind: Kind) -> Option<Remedy> {
     Some(Remedy::Reload {
         compaction_helps: inquiry.session.spec().survival.fate(kind) == Fate::Reloaded,
     })
 }
 
-/// Without `paths`, a rule loads at the start only if its folder of rules is read then. A nested one would still wait.
+/// Without `paths`, a rule loads at the start only if its folder of rules is read then. A nested
+/// one would still wait.
 fn unscope(inquiry: &Inquiry, rule: &Path) -> Option<Remedy> {
     let cwd = inquiry.session.cwd();
     let rules_dir = rule.ancestors().find(|dir| ConfigDir::Rules.matches(dir));
@@ -142,7 +143,8 @@ fn unscope(inquiry: &Inquiry, rule: &Path) -> Option<Remedy> {
     }
 }
 
-/// A CLAUDE.md beside an AGENTS.md that imports it. Above the working folder an import is refused, and a link is not.
+/// A CLAUDE.md beside an AGENTS.md that imports it. Above the working folder an import is refused,
+/// and a link is not.
 fn bridge(inquiry: &Inquiry, agents: &Path) -> Option<Remedy> {
     let beside = agents.with_file_name(&NAMES.claude_md);
     import_into(inquiry, &beside, agents).or_else(|| {

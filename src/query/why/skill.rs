@@ -11,7 +11,7 @@ use crate::workspace::skills::listing;
 use crate::workspace::{Loss, Reason, Skill, Visibility, encoding_problem};
 
 /// A plugin's skill also answers to its name without the plugin's.
-pub fn named(inquiry: &Inquiry, name: &str) -> Option<Answer> {
+pub(crate) fn named(inquiry: &Inquiry, name: &str) -> Option<Answer> {
     if let Some(skill) = inquiry.skills().find(|skill| skill.answers_to(name)) {
         return Some(answer(inquiry, &skill.name, Some(skill)));
     }
@@ -28,12 +28,13 @@ pub fn named(inquiry: &Inquiry, name: &str) -> Option<Answer> {
     })
 }
 
-pub fn at(inquiry: &Inquiry, path: &Path) -> Option<Answer> {
+pub(crate) fn at(inquiry: &Inquiry, path: &Path) -> Option<Answer> {
     let canonical = inquiry.workspace.reader.canonicalize(path)?;
     find(inquiry, |skill| skill.canonical == canonical)
 }
 
-/// The answer for the first skill that `fits`, among those that the session can use and then the others.
+/// The answer for the first skill that `fits`, among those that the session can use and then the
+/// others.
 fn find(inquiry: &Inquiry, fits: impl Fn(&Skill) -> bool) -> Option<Answer> {
     if let Some(skill) = inquiry.skills().find(|skill| fits(skill)) {
         return Some(answer(inquiry, &skill.name, Some(skill)));
@@ -50,7 +51,7 @@ fn find(inquiry: &Inquiry, fits: impl Fn(&Skill) -> bool) -> Option<Answer> {
     Some(Answer::new(Subject::Skill(skill.name), vec![text, entry]))
 }
 
-pub fn blocked(skill: &Skill, reason: Reason) -> Occurrence {
+pub(crate) fn blocked(skill: &Skill, reason: Reason) -> Occurrence {
     let obstacle = Obstacle::Rejected {
         reason,
         import: None,
@@ -69,7 +70,7 @@ fn answer(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Answer {
     )
 }
 
-pub fn body(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Occurrence {
+pub(crate) fn body(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Occurrence {
     let spec = inquiry.session.spec();
     let is_body = |piece: &Piece| piece.kind == Kind::Skill && piece.name == name;
     let items: Vec<_> = inquiry
@@ -121,7 +122,7 @@ pub fn body(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Occurrenc
     }
 }
 
-pub fn entry(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Occurrence {
+pub(crate) fn entry(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Occurrence {
     let is_entry = |piece: &Piece| piece.kind == Kind::SkillEntry && piece.name == name;
     let item = inquiry.forecast.present.iter().rfind(|item| is_entry(item));
     let mut found = item

@@ -14,7 +14,7 @@ use crate::transcript::own_words;
 /// The columns that a match's fate and remedy usually take.
 const BESIDE_MATCH: usize = 31;
 
-pub fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layout: Layout) {
+pub(crate) fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layout: Layout) {
     let Some(matches) = &advice.matches else {
         return;
     };
@@ -64,7 +64,13 @@ fn remedy(found: &Match) -> &'static str {
     }
 }
 
-pub fn at_risk(page: &mut Page, header: &Header, advice: &Advice, view: View, layout: Layout) {
+pub(crate) fn at_risk(
+    page: &mut Page,
+    header: &Header,
+    advice: &Advice,
+    view: View,
+    layout: Layout,
+) {
     let at_risk = &advice.at_risk;
     if at_risk.is_empty() {
         return;
@@ -114,8 +120,9 @@ fn home(header: &Header, advice: &Advice, reach: Reach) -> String {
     }
 }
 
-/// How to ask Claude Code for a summary. The line to paste is never wrapped, so that it can be copied whole.
-pub fn next_step(page: &mut Page, range: PromptRange, command: &str, guidance: &str) {
+/// How to ask Claude Code for a summary. The line to paste is never wrapped, so that it can be
+/// copied whole.
+pub(crate) fn next_step(page: &mut Page, range: PromptRange, command: &str, guidance: &str) {
     let (prompt, way) = match range {
         PromptRange::All => return page.unbroken(Tone::Good, command),
         PromptRange::From(prompt) => (prompt, "from"),
@@ -131,7 +138,7 @@ pub fn next_step(page: &mut Page, range: PromptRange, command: &str, guidance: &
 }
 
 /// Someone's words in quotation marks, masked and within `width` columns.
-pub fn quoted(text: &str, width: usize) -> String {
+pub(crate) fn quoted(text: &str, width: usize) -> String {
     format!(
         "\"{}\"",
         format::cut(&one_line(text), width.saturating_sub(2))

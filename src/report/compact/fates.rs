@@ -22,7 +22,7 @@ const FIXED_WIDTH: usize = 28;
 /// The lines that a reason may take below its item.
 const REASON_LINES: usize = 2;
 
-pub fn label(fate: Fate) -> &'static str {
+pub(crate) fn label(fate: Fate) -> &'static str {
     match fate {
         Fate::Stays => "Stays",
         Fate::Reloaded => "Reloaded",
@@ -38,7 +38,7 @@ pub fn label(fate: Fate) -> &'static str {
 }
 
 /// Where a skill is cut, and the first heading that it loses.
-pub fn loss(skill: &Invoked) -> String {
+pub(crate) fn loss(skill: &Invoked) -> String {
     let cut = skill.cut.unwrap_or_default();
     let length = skill.text.len();
     let place = match skill.cut_line {
@@ -54,7 +54,7 @@ pub fn loss(skill: &Invoked) -> String {
     }
 }
 
-pub struct FateTable<'t> {
+pub(crate) struct FateTable<'t> {
     pub header: &'t Header<'t>,
     pub forecast: &'t Forecast,
     pub advice: &'t Advice<'t>,
@@ -66,7 +66,7 @@ pub struct FateTable<'t> {
 type Owner<'w> = Group<'w, String, Fated>;
 
 impl FateTable<'_> {
-    pub fn print(&self, page: &mut Page) {
+    pub(crate) fn print(&self, page: &mut Page) {
         let rows: Vec<_> = Fate::iter().flat_map(|fate| self.rows(fate)).collect();
         page.table(&[Column::Text, Column::Text, Column::Figure], &rows);
     }
@@ -126,7 +126,8 @@ impl FateTable<'_> {
         let mut others: Vec<_> = owners.iter().collect();
         let max = self.layout.name_lines;
         let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
-        // A reason takes a line for itself, so with just one line it is given only for a lone owner.
+        // A reason takes a line for itself, so with just one line it is given only for a lone
+        // owner.
         let reasons = if max == 1 && owners.len() > 1 { 0 } else { max };
         let explained: Vec<_> = others.extract_if(.., has_reason).take(reasons).collect();
         let names: Vec<_> = others

@@ -1,13 +1,13 @@
-//! `ctxplan compact` for a person: the next window, each item's fate, what is at risk, and the line to paste.
+//! `ctxplan compact` for a person: the next window, each item's fate, what is at risk, and the line
+//! to paste.
 
 mod advice;
 mod fates;
 mod names;
 
-pub use advice::{next_step, quoted};
-pub use fates::label;
-pub use names::named;
-
+pub(crate) use self::advice::{next_step, quoted};
+pub(crate) use self::fates::label;
+pub(crate) use self::names::named;
 use super::page::{Page, Tone};
 use super::{View, notes};
 use crate::compact::Forecast;
@@ -27,7 +27,8 @@ struct Layout {
     rows: usize,
 }
 
-/// From the roomiest to the tightest. Names of files and the reasons for a loss are the last to give way.
+/// From the roomiest to the tightest. Names of files and the reasons for a loss are the last to
+/// give way.
 const LAYOUTS: [Layout; 6] = [
     Layout {
         list_lines: 2,
@@ -66,7 +67,7 @@ const ALL: Layout = Layout {
     rows: usize::MAX,
 };
 
-pub fn render(header: &Header, forecast: &Forecast, advice: &Advice, view: View) -> Page {
+pub(crate) fn render(header: &Header, forecast: &Forecast, advice: &Advice, view: View) -> Page {
     let page = |layout| laid_out(header, forecast, advice, view, layout);
     if view.all {
         page(ALL)

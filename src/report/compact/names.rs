@@ -11,7 +11,7 @@ use crate::text::format;
 use crate::window::grouped;
 
 /// A piece's owner, with what it is wherever the name alone doesn't say.
-pub fn named(header: &Header, piece: &Piece) -> String {
+pub(crate) fn named(header: &Header, piece: &Piece) -> String {
     match piece.kind {
         Kind::Skill => format!("skill {}", piece.name),
         Kind::SkillEntry if piece.cause == Cause::BuiltIn => "bundled skills".to_owned(),
@@ -24,7 +24,7 @@ pub fn named(header: &Header, piece: &Piece) -> String {
 }
 
 /// A few words for each kind of item, the user's own first.
-pub fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<String> {
+pub(crate) fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<String> {
     let count = |kind: Kind| {
         grouped(
             items.iter().copied().filter(|item| item.kind == kind),
@@ -72,7 +72,7 @@ pub fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) -> Vec<St
 }
 
 /// What the summary replaces, in counts.
-pub fn tally(items: &[&Fated]) -> Vec<String> {
+pub(crate) fn tally(items: &[&Fated]) -> Vec<String> {
     let of = |kind: Kind| items.iter().filter(|item| item.kind == kind).count();
     let files = items
         .iter()

@@ -10,7 +10,7 @@ use crate::transcript::Compaction;
 use crate::window::Request;
 
 /// Requests are spaced evenly, since a night's pause would otherwise take the whole width.
-pub struct GrowthChart {
+pub(crate) struct GrowthChart {
     /// The outline, in requests across and tokens down from the top.
     pub outline: String,
     pub requests: usize,
@@ -23,13 +23,13 @@ pub struct GrowthChart {
 }
 
 /// A line across the chart.
-pub struct ChartLine {
+pub(crate) struct ChartLine {
     pub at: String,
     pub label: String,
 }
 
 impl GrowthChart {
-    pub fn new(
+    pub(crate) fn new(
         header: &Header,
         Growth {
             requests,

@@ -1,4 +1,5 @@
-//! The present and the next window side by side: a row for each category, and in it one for each owner.
+//! The present and the next window side by side: a row for each category, and in it one for each
+//! owner.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,18 +16,18 @@ use crate::window::{Item, total};
 /// A category with more owners than this starts folded.
 const MAX_OWNERS_UNFOLDED: usize = 12;
 
-pub struct LedgerTable {
+pub(crate) struct LedgerTable {
     pub sections: Vec<CategoryRows>,
 }
 
-pub struct CategoryRows {
+pub(crate) struct CategoryRows {
     pub category: Category,
     pub sizes: [Bar; 2],
     pub is_open: bool,
     pub owners: Vec<OwnerRow>,
 }
 
-pub struct OwnerRow {
+pub(crate) struct OwnerRow {
     pub name: String,
     pub sizes: [Bar; 2],
     pub fate: String,
@@ -34,7 +35,7 @@ pub struct OwnerRow {
 }
 
 /// A figure and its bar. All bars share one scale.
-pub struct Bar {
+pub(crate) struct Bar {
     pub figure: String,
     pub width: String,
 }
@@ -44,7 +45,7 @@ pub struct Bar {
 struct Sides<'f>([Vec<&'f Fated>; 2]);
 
 impl LedgerTable {
-    pub fn new(forecast: &Forecast, redactor: &Redactor) -> Self {
+    pub(crate) fn new(forecast: &Forecast, redactor: &Redactor) -> Self {
         let all = Sides([&forecast.present, &forecast.next].map(|items| items.iter().collect()));
         let categories = all.split(Item::category);
         let scale = categories

@@ -1,14 +1,15 @@
-//! One page to share: the window now and next, and its growth. It has no script and makes no request.
+//! One page to share: the window now and next, and its growth. It has no script and makes no
+//! request.
 
 mod growth;
 mod ledger;
 mod redactor;
 
 use askama::Template;
-use growth::GrowthChart;
-use ledger::LedgerTable;
-use redactor::Redactor;
 
+use self::growth::GrowthChart;
+use self::ledger::LedgerTable;
+use self::redactor::Redactor;
 use crate::compact::Forecast;
 use crate::query::context::Fill;
 use crate::query::{Growth, Header};
@@ -28,7 +29,7 @@ struct HtmlPage {
     with_text: bool,
 }
 
-pub fn render(
+pub(crate) fn render(
     header: &Header,
     fill: Fill,
     forecast: &Forecast,
@@ -62,8 +63,9 @@ pub fn render(
     page.render()
 }
 
-/// Whether `text` is a page that [`render`] wrote. Text from a session is escaped, so it can't supply these parts.
-pub fn is_ours(text: &str) -> bool {
+/// Whether `text` is a page that [`render`] wrote. Text from a session is escaped, so it can't
+/// supply these parts.
+pub(crate) fn is_ours(text: &str) -> bool {
     text.contains("<title>Context window: ") && text.contains("<p>Made by ctxplan.")
 }
 

@@ -1,4 +1,5 @@
-//! What a page may say. People share it, so all that comes from a session or the disk passes through here.
+//! What a page may say. People share it, so all that comes from a session or the disk passes
+//! through here.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -8,10 +9,11 @@ use crate::report::notes;
 use crate::spec::{ConfigDir, Kind};
 use crate::text::{format, paths, secrets};
 
-/// The folders that hold people's homes. A session may come from another machine, whose home isn't known.
+/// The folders that hold people's homes. A session may come from another machine, whose home isn't
+/// known.
 const ABOVE_HOMES: [&str; 2] = ["home", "Users"];
 
-pub struct Redactor<'s> {
+pub(crate) struct Redactor<'s> {
     pub header: &'s Header<'s>,
     /// The session's plan file, which a setting can put anywhere.
     pub plan: Option<&'s Path>,
@@ -20,7 +22,7 @@ pub struct Redactor<'s> {
 
 impl Redactor<'_> {
     /// A session's title is made from its prompts, so it counts as text.
-    pub fn session(&self) -> String {
+    pub(crate) fn session(&self) -> String {
         let spec = self.header.spec;
         let session = self
             .header
@@ -38,8 +40,9 @@ impl Redactor<'_> {
         format::sanitize(&format!("{session}, {model}, Claude Code {}", spec.version))
     }
 
-    /// The name of a piece's owner. The model words a task's name and a plan's file name, so neither is given.
-    pub fn name(&self, piece: &Piece) -> String {
+    /// The name of a piece's owner. The model words a task's name and a plan's file name, so
+    /// neither is given.
+    pub(crate) fn name(&self, piece: &Piece) -> String {
         let is_plan = |path: &Path| {
             self.plan == Some(path) || path.parent().is_some_and(|dir| self.holds_plans(dir))
         };
@@ -52,11 +55,11 @@ impl Redactor<'_> {
         })
     }
 
-    pub fn text(&self, text: &str) -> Option<String> {
+    pub(crate) fn text(&self, text: &str) -> Option<String> {
         (self.with_text && !text.is_empty()).then(|| self.without_home(&secrets::mask(text)))
     }
 
-    pub fn note(&self, note: &Note) -> String {
+    pub(crate) fn note(&self, note: &Note) -> String {
         let text = match note {
             Note::DirMissing(_) => notes::dir_missing("The session's folder"),
             _ => notes::render(self.header, note, |path| self.path(path)),
@@ -69,8 +72,8 @@ impl Redactor<'_> {
             || self.header.machine.config_dir(ConfigDir::Plans).as_deref() == Some(dir)
     }
 
-    /// A path from the working folder or the project's root. Of any other, only the file's name and a dot folder
-    /// around it.
+    /// A path from the working folder or the project's root. Of any other, only the file's name and
+    /// a dot folder around it.
     fn path(&self, path: &Path) -> String {
         let project = self.header.project;
         let from = |base: &Path| {

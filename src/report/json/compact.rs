@@ -15,12 +15,13 @@ use crate::tokens::Tokens;
 
 /// The output of `ctxplan compact --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Compact<'s> {
+pub(crate) struct Compact<'s> {
     #[serde(flatten)]
     pub preamble: Preamble,
     pub window: Window<'s>,
     pub next: Next<'s>,
-    /// The plainly worded rules that were said only in the chat, and that the compaction takes out of the window.
+    /// The plainly worded rules that were said only in the chat, and that the compaction takes out
+    /// of the window.
     pub at_risk: Vec<Instruction>,
     /// Null without `--focus`.
     pub focus: Option<Focus>,
@@ -32,7 +33,7 @@ pub struct Compact<'s> {
 
 /// A standing instruction.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Instruction {
+pub(crate) struct Instruction {
     pub prompt: usize,
     /// The user's sentence. Secrets are masked, unless `--text` is given.
     pub text: String,
@@ -44,7 +45,7 @@ pub struct Instruction {
 /// Where an instruction should be written down.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Home {
+pub(crate) enum Home {
     /// The guidance of a compaction.
     Focus,
     ProjectInstructions,
@@ -52,14 +53,14 @@ pub enum Home {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Focus {
+pub(crate) struct Focus {
     pub command: String,
     /// Best first.
     pub matches: Vec<Match>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Match {
+pub(crate) struct Match {
     pub subject: MatchKind,
     /// Null for a prompt, an error or a decision.
     pub path: Option<String>,
@@ -74,14 +75,19 @@ pub struct Match {
 
 /// The first request after the compaction.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Next<'s> {
+pub(crate) struct Next<'s> {
     #[serde(flatten)]
     pub window: Window<'s>,
     pub range: [Tokens; 2],
 }
 
 impl<'s> Compact<'s> {
-    pub fn new(header: &Header, forecast: &'s Forecast, advice: &Advice, with_text: bool) -> Self {
+    pub(crate) fn new(
+        header: &Header,
+        forecast: &'s Forecast,
+        advice: &Advice,
+        with_text: bool,
+    ) -> Self {
         let present = forecast
             .present
             .iter()
@@ -111,7 +117,7 @@ impl<'s> Compact<'s> {
 }
 
 impl Instruction {
-    pub fn new(instruction: &ChatInstruction) -> Self {
+    pub(crate) fn new(instruction: &ChatInstruction) -> Self {
         let belongs_in = match instruction.reach() {
             Reach::Session => Home::Focus,
             Reach::Project => Home::ProjectInstructions,

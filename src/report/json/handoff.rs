@@ -10,7 +10,7 @@ use crate::transcript::Channel;
 
 /// The output of `ctxplan handoff --json`. Secrets are masked in all of it.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Handoff {
+pub(crate) struct Handoff {
     pub schema: u32,
     pub title: String,
     /// The prompts that set the work, oldest first and whole where they fit.
@@ -36,7 +36,7 @@ pub struct Handoff {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Quote {
+pub(crate) struct Quote {
     /// `prompt`, `reply` or `task`.
     pub source: &'static str,
     /// Null for a task.
@@ -45,14 +45,14 @@ pub struct Quote {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct File {
+pub(crate) struct File {
     /// From the session's folder, where it lies below that.
     pub path: String,
     pub edited: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct TestRun {
+pub(crate) struct TestRun {
     pub prompt: usize,
     pub command: String,
     /// Null if the transcript doesn't show the tests' exit status.
@@ -63,7 +63,7 @@ pub struct TestRun {
 }
 
 impl Handoff {
-    pub fn new(note: &HandoffNote) -> Self {
+    pub(crate) fn new(note: &HandoffNote) -> Self {
         let is_answer = |quote: &&handoff::Quote| {
             matches!(quote.source, QuoteSource::Prompt(_, Channel::Answer { .. }))
         };

@@ -11,7 +11,7 @@ use crate::tokens::Tokens;
 
 /// The output of `ctxplan lint --json`. Paths are relative to the repository's root.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Lint {
+pub(crate) struct Lint {
     pub schema: u32,
     /// The gravest first. With `--base`, only the new ones.
     pub findings: Vec<Finding>,
@@ -24,7 +24,7 @@ pub struct Lint {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Finding {
+pub(crate) struct Finding {
     /// The lint's name.
     pub rule: &'static str,
     pub severity: Severity,
@@ -44,7 +44,7 @@ pub struct Finding {
 
 /// What the repository puts into every session that starts in one folder.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Startup {
+pub(crate) struct Startup {
     pub start_dir: String,
     pub tokens: Tokens,
     pub model: String,
@@ -57,21 +57,21 @@ pub struct Startup {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Added {
+pub(crate) struct Added {
     pub tokens: Tokens,
     /// The largest change first.
     pub files: Vec<super::Counted>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Base {
+pub(crate) struct Base {
     pub revision: String,
     /// The findings that are left out, because the revision has them too.
     pub known_findings: usize,
 }
 
 impl Lint {
-    pub fn new(report: &LintReport, fixed: &[lint::Change]) -> Self {
+    pub(crate) fn new(report: &LintReport, fixed: &[lint::Change]) -> Self {
         let baseline = report.baseline.as_ref();
         Self {
             schema: SCHEMA,

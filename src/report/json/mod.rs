@@ -1,13 +1,13 @@
 //! The JSON that programs read. These types are the contract, and change apart from the engine's.
 
-pub mod compact;
-pub mod handoff;
-pub mod lint;
-pub mod plan;
-pub mod sessions;
-pub mod timeline;
-pub mod verify;
-pub mod why;
+pub(crate) mod compact;
+pub(crate) mod handoff;
+pub(crate) mod lint;
+pub(crate) mod plan;
+pub(crate) mod sessions;
+pub(crate) mod timeline;
+pub(crate) mod verify;
+pub(crate) mod why;
 
 use std::borrow::Cow;
 
@@ -26,11 +26,11 @@ use crate::window;
 use crate::window::Basis;
 
 /// Raised when a field is removed or changes its meaning.
-pub const SCHEMA: u32 = 1;
+pub(crate) const SCHEMA: u32 = 1;
 
 /// What every report on a window starts with.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Preamble {
+pub(crate) struct Preamble {
     pub schema: u32,
     /// Null for a new session.
     pub session: Option<SessionInfo>,
@@ -42,7 +42,7 @@ pub struct Preamble {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Session")]
-pub struct SessionInfo {
+pub(crate) struct SessionInfo {
     pub id: String,
     pub name: Option<String>,
     pub path: String,
@@ -52,7 +52,7 @@ pub struct SessionInfo {
 
 /// The output of `ctxplan context --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Context<'s> {
+pub(crate) struct Context<'s> {
     #[serde(flatten)]
     pub preamble: Preamble,
     pub window: Window<'s>,
@@ -60,7 +60,7 @@ pub struct Context<'s> {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Budget {
+pub(crate) struct Budget {
     pub name: String,
     pub budget: Tokens,
     pub tokens: Tokens,
@@ -68,7 +68,7 @@ pub struct Budget {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Window<'s> {
+pub(crate) struct Window<'s> {
     pub tokens: Tokens,
     pub limit: Tokens,
     /// Null where the client doesn't compact ahead of the limit.
@@ -77,7 +77,7 @@ pub struct Window<'s> {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Item<'s> {
+pub(crate) struct Item<'s> {
     pub category: Category,
     pub kind: Kind,
     /// The tool, skill, hook or server that owns it.
@@ -98,7 +98,7 @@ pub struct Item<'s> {
 
 /// The output of `ctxplan count --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Count {
+pub(crate) struct Count {
     pub schema: u32,
     pub model: String,
     pub family: String,
@@ -107,13 +107,13 @@ pub struct Count {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Counted {
+pub(crate) struct Counted {
     pub path: String,
     pub tokens: Tokens,
 }
 
 impl Preamble {
-    pub fn new(header: &Header) -> Self {
+    pub(crate) fn new(header: &Header) -> Self {
         let session = header.session.as_ref().map(|session| SessionInfo {
             id: session.id.clone(),
             name: session.name.clone(),
@@ -133,7 +133,7 @@ impl Preamble {
 }
 
 impl<'s> Context<'s> {
-    pub fn new(context: &context::Context<'s>, with_text: bool) -> Self {
+    pub(crate) fn new(context: &context::Context<'s>, with_text: bool) -> Self {
         let budgets = context.budgets.iter().map(|budget| Budget {
             name: budget.budgeted.to_string(),
             budget: budget.limit,
@@ -154,7 +154,7 @@ impl<'s> Context<'s> {
 }
 
 impl<'s> Window<'s> {
-    pub fn new(header: &Header, items: Vec<Item<'s>>) -> Self {
+    pub(crate) fn new(header: &Header, items: Vec<Item<'s>>) -> Self {
         Self {
             tokens: items.iter().map(|item| item.tokens).sum(),
             limit: header.limits.window,
@@ -165,7 +165,7 @@ impl<'s> Window<'s> {
 }
 
 impl<'s> Item<'s> {
-    pub fn new(item: &'s window::Item, fate: Option<Fate>, with_text: bool) -> Self {
+    pub(crate) fn new(item: &'s window::Item, fate: Option<Fate>, with_text: bool) -> Self {
         Self {
             category: item.category(),
             kind: item.kind,
@@ -181,8 +181,9 @@ impl<'s> Item<'s> {
     }
 }
 
-/// Masks the secrets in every string of a report, but for those that a program needs whole to find or run something.
-pub fn mask_secrets(value: &mut Value) {
+/// Masks the secrets in every string of a report, but for those that a program needs whole to find
+/// or run something.
+pub(crate) fn mask_secrets(value: &mut Value) {
     const EXACT: [&str; 6] = ["path", "transcript", "project", "id", "resume", "markdown"];
     match value {
         Value::String(text) => {

@@ -15,7 +15,7 @@ use crate::tokens::Tokens;
 
 /// The output of `ctxplan plan --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Plan {
+pub(crate) struct Plan {
     #[serde(flatten)]
     pub preamble: Preamble,
     /// The options that are open, of which one is recommended.
@@ -32,7 +32,7 @@ pub struct Plan {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Choice {
+pub(crate) struct Choice {
     pub action: Action,
     /// The window afterwards.
     pub tokens: Tokens,
@@ -58,7 +58,7 @@ pub struct Choice {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Pause {
+pub(crate) struct Pause {
     /// The client's `rateLimitType`, or `unknown`.
     pub limit: String,
     #[schemars(with = "Option<String>")]
@@ -71,7 +71,7 @@ pub struct Pause {
 
 /// The cache as the next request will find it.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Cache {
+pub(crate) struct Cache {
     pub warm: bool,
     pub minutes: i64,
     #[schemars(with = "Option<String>")]
@@ -79,7 +79,7 @@ pub struct Cache {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Weight {
+pub(crate) struct Weight {
     pub kind: WeightKind,
     pub tokens: Tokens,
     pub path: Option<String>,
@@ -89,7 +89,7 @@ pub struct Weight {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum WeightKind {
+pub(crate) enum WeightKind {
     CompactionLoop,
     Reread,
     Search,
@@ -98,7 +98,7 @@ pub enum WeightKind {
 }
 
 impl Plan {
-    pub fn new(header: &Header, plan: &plan::Plan) -> Self {
+    pub(crate) fn new(header: &Header, plan: &plan::Plan) -> Self {
         let pause = plan.pause.as_ref().map(|pause| Pause {
             limit: pause
                 .hit

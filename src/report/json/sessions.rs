@@ -11,14 +11,14 @@ use crate::transcript::Overview;
 
 /// The output of `ctxplan sessions --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Sessions {
+pub(crate) struct Sessions {
     pub schema: u32,
     /// Last active first.
     pub sessions: Vec<Listed>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Listed {
+pub(crate) struct Listed {
     pub id: String,
     pub name: Option<String>,
     /// The transcript.
@@ -38,13 +38,13 @@ pub struct Listed {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct PullRequest {
+pub(crate) struct PullRequest {
     pub number: u64,
     pub url: Option<String>,
 }
 
 impl Sessions {
-    pub fn new(sessions: &[Overview]) -> Self {
+    pub(crate) fn new(sessions: &[Overview]) -> Self {
         Self {
             schema: SCHEMA,
             sessions: sessions.iter().map(listed).collect(),

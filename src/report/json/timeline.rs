@@ -18,19 +18,20 @@ const PROMPT_COLUMNS: usize = 200;
 
 /// The output of `ctxplan timeline --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Timeline {
+pub(crate) struct Timeline {
     #[serde(flatten)]
     pub preamble: Preamble,
     pub prompts: Vec<Prompt>,
     pub compactions: Vec<Compaction>,
-    /// A rewind to a prompt leaves each of these from that prompt on. With `--rewind`, only those are given.
+    /// A rewind to a prompt leaves each of these from that prompt on. With `--rewind`, only those
+    /// are given.
     pub not_undone: Vec<Change>,
     #[schemars(with = "Option<String>")]
     pub checkpoints_expire_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Prompt {
+pub(crate) struct Prompt {
     pub prompt: usize,
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
@@ -45,21 +46,21 @@ pub struct Prompt {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Cause {
+pub(crate) struct Cause {
     #[serde(flatten)]
     pub owner: Owner,
     pub tokens: Tokens,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Owner {
+pub(crate) struct Owner {
     pub category: Category,
     pub name: String,
     pub path: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Compaction {
+pub(crate) struct Compaction {
     /// The last prompt before it, or 0.
     pub after_prompt: usize,
     #[schemars(with = "Option<String>")]
@@ -75,14 +76,14 @@ pub struct Compaction {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Restored {
+pub(crate) struct Restored {
     #[serde(flatten)]
     pub owner: Owner,
     pub form: Form,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Change {
+pub(crate) struct Change {
     pub prompt: usize,
     /// `command`, `subagent`, `outside` or `link`.
     pub by: &'static str,
@@ -91,7 +92,11 @@ pub struct Change {
 }
 
 impl Timeline {
-    pub fn new(header: &Header, timeline: &timeline::Timeline, rewind: Option<usize>) -> Self {
+    pub(crate) fn new(
+        header: &Header,
+        timeline: &timeline::Timeline,
+        rewind: Option<usize>,
+    ) -> Self {
         Self {
             preamble: Preamble::new(header),
             prompts: timeline

@@ -14,7 +14,7 @@ use crate::tokens::Tokens;
 
 /// The output of `ctxplan verify --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Verify<'r> {
+pub(crate) struct Verify<'r> {
     pub schema: u32,
     pub transcripts: usize,
     /// Newest first.
@@ -22,7 +22,7 @@ pub struct Verify<'r> {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Compaction<'r> {
+pub(crate) struct Compaction<'r> {
     pub transcript: String,
     pub line: u32,
     pub at: Option<String>,
@@ -41,13 +41,13 @@ pub struct Compaction<'r> {
 
 /// Names, each with the form in which it comes back.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Comparison<'r> {
+pub(crate) struct Comparison<'r> {
     pub forecast: &'r BTreeMap<String, Form>,
     pub actual: &'r BTreeMap<String, Form>,
 }
 
 impl<'r> Verify<'r> {
-    pub fn new(backtests: &'r [Backtest], transcripts: usize) -> Self {
+    pub(crate) fn new(backtests: &'r [Backtest], transcripts: usize) -> Self {
         Self {
             schema: SCHEMA,
             transcripts,

@@ -14,14 +14,15 @@ use crate::workspace::Reason;
 
 /// The output of `ctxplan why --json`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Why {
+pub(crate) struct Why {
     #[serde(flatten)]
     pub preamble: Preamble,
     /// What the argument was taken for: `file`, `skill` or `phrase`.
     pub kind: &'static str,
     pub subject: String,
     pub in_window: bool,
-    /// Where it stands, the deciding place first. A skill has two: its text, then its entry in the listing.
+    /// Where it stands, the deciding place first. A skill has two: its text, then its entry in the
+    /// listing.
     pub places: Vec<Place>,
     /// For a source file, what touching it loads.
     pub loads: Option<Vec<Load>>,
@@ -30,7 +31,7 @@ pub struct Why {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Place {
+pub(crate) struct Place {
     pub path: Option<String>,
     pub line: Option<usize>,
     pub in_window: bool,
@@ -38,21 +39,22 @@ pub struct Place {
     /// What keeps it or a part of it out, such as `excluded` or `past-cut`.
     pub obstacles: Vec<&'static str>,
     pub why: String,
-    /// For a file that loaded on demand, the prompts that were answered without it: each run as its first and last.
+    /// For a file that loaded on demand, the prompts that were answered without it: each run as its
+    /// first and last.
     pub absent_at: Vec<[usize; 2]>,
     pub fate: Option<Fate>,
     pub remedy: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Load {
+pub(crate) struct Load {
     pub path: Option<String>,
     pub tokens: Tokens,
     pub in_window: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Nearest {
+pub(crate) struct Nearest {
     pub text: String,
     /// With `line`, if it stands in a file.
     pub path: Option<String>,
@@ -62,7 +64,7 @@ pub struct Nearest {
 }
 
 impl Why {
-    pub fn new(header: &Header, answer: &Answer) -> Self {
+    pub(crate) fn new(header: &Header, answer: &Answer) -> Self {
         let (kind, subject) = match &answer.subject {
             Subject::File(path) => ("file", paths::native(path)),
             Subject::Skill(name) => ("skill", name.clone()),

@@ -7,7 +7,7 @@ use crate::lint::Change;
 use crate::text::format;
 
 /// The patch, with every byte as the files have it.
-pub fn render(changes: &[Change]) -> String {
+pub(crate) fn render(changes: &[Change]) -> String {
     changes.iter().map(patch).collect()
 }
 
@@ -30,7 +30,7 @@ fn patch(change: &Change) -> String {
 }
 
 /// The patch for reading, in which the files' text can't drive a terminal.
-pub fn for_terminal(changes: &[Change]) -> String {
+pub(crate) fn for_terminal(changes: &[Change]) -> String {
     render(changes)
         .lines()
         .map(|line| format::escape_controls(line) + "\n")

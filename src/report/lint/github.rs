@@ -5,7 +5,7 @@ use crate::files::display_path;
 use crate::lint::{Change, LintReport, Reported, Severity};
 use crate::report::View;
 
-pub fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
+pub(crate) fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
     report
         .findings
         .iter()

@@ -7,7 +7,7 @@ use crate::report::page::{Page, Tone};
 /// The width of the manual's source.
 const MARKDOWN_WIDTH: usize = 120;
 
-pub fn explain(lint: &Lint, view: View) -> Page {
+pub(crate) fn explain(lint: &Lint, view: View) -> Page {
     let mut page = Page::new(view.width);
     page.say(
         Tone::Strong,

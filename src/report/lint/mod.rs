@@ -1,17 +1,20 @@
-//! The report of `ctxplan lint`: for a person, for GitHub, as SARIF and as a patch. And the lints' own manual.
+//! The report of `ctxplan lint`: for a person, for GitHub, as SARIF and as a patch. And the lints'
+//! own manual.
 
-pub mod diff;
-pub mod github;
-pub mod manual;
-pub mod sarif;
-pub mod summary;
-pub mod text;
+pub(crate) mod diff;
+pub(crate) mod github;
+pub(crate) mod manual;
+pub(crate) mod sarif;
+pub(crate) mod summary;
+pub(crate) mod text;
 
 use crate::text::format;
 
-/// Other people's text, which can neither drive a terminal nor give a CI runner a command through its log.
+/// Other people's text, which can neither drive a terminal nor give a CI runner a command through
+/// its log.
 ///
-/// A runner obeys `##[` anywhere, and `::` at the start of a line, to which wrapping could bring it.
+/// A runner obeys `##[` anywhere, and `::` at the start of a line, to which wrapping could bring
+/// it.
 fn escape_for_ci(text: &str) -> String {
     format::sanitize(text)
         .replace("##[", "#\u{fffd}[")

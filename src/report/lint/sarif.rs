@@ -9,7 +9,7 @@ use crate::text::format;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-pub fn render(report: &LintReport) -> Value {
+pub(crate) fn render(report: &LintReport) -> Value {
     let startup: serde_json::Map<_, _> = report
         .startups
         .iter()
@@ -19,7 +19,11 @@ pub fn render(report: &LintReport) -> Value {
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION"), "rules": LINTS.map(rule)}},
+            "tool": {"driver": {
+                "name": env!("CARGO_PKG_NAME"),
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": LINTS.map(rule),
+            }},
             "columnKind": "utf16CodeUnits",
             "results": report.findings.iter().map(result).collect::<Vec<_>>(),
             "properties": {"startupTokens": startup},
@@ -45,17 +49,23 @@ fn result(reported: &Reported) -> Value {
         finding,
         ..
     } = reported;
+    let message = format!("{}. Next step: {}.", reported.message(), finding.next_step);
+    let uri = uri(&display_path(&finding.path));
     let region = if location.columns.is_empty() {
         json!({"startLine": location.line})
     } else {
-        json!({"startLine": location.line, "startColumn": location.columns.start, "endColumn": location.columns.end})
+        json!({
+            "startLine": location.line,
+            "startColumn": location.columns.start,
+            "endColumn": location.columns.end,
+        })
     };
     json!({
         "ruleId": lint.name,
         "level": severity,
-        "message": {"text": literal(&format!("{}. Next step: {}.", reported.message(), finding.next_step))},
+        "message": {"text": literal(&message)},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri(&display_path(&finding.path)), "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
             "region": region,
         }}],
     })

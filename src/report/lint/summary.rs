@@ -11,7 +11,7 @@ use crate::tokens::Tokens;
 /// How many of a change's files are listed.
 const MAX_FILES: usize = 10;
 
-pub fn render(report: &LintReport, fixed: &[Change], view: View) -> Page {
+pub(crate) fn render(report: &LintReport, fixed: &[Change], view: View) -> Page {
     let mut page = Page::new(view.width);
     for change in fixed {
         let verb = if change.before.is_some() {
@@ -110,7 +110,7 @@ fn changed_files(page: &mut Page, growth: &StartupGrowth) {
     page.table(&[Column::Figure, Column::Name], &rows);
 }
 
-pub fn effect_of_fixes(startup: &Startup) -> String {
+pub(crate) fn effect_of_fixes(startup: &Startup) -> String {
     let place = place(startup);
     match startup.added_by_fixes {
         0 => format!("The fixes add no tokens to the start of a session{place}."),

@@ -11,7 +11,7 @@ use crate::text::format;
 /// The columns that the margin and `= help: ` take.
 const HELP_INDENT: usize = 14;
 
-pub fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
+pub(crate) fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
     let renderer = Renderer::styled().term_width(view.width);
     let findings = report
         .findings
@@ -44,7 +44,8 @@ fn group(reported: &Reported, width: usize) -> Group<'static> {
         Some(parts) => {
             let [before, marked, after] = parts.each_ref().map(|part| format::sanitize(part));
             let line = escape_for_ci(&[&*before, &marked, &after].concat());
-            // Making text inert changes its bytes. Only a masked secret changes the number of its letters.
+            // Making text inert changes its bytes. Only a masked secret changes the number of its
+            // letters.
             let offset = |chars| {
                 line.char_indices()
                     .nth(chars)

@@ -10,7 +10,7 @@ const MAX_ROWS: usize = 4;
 /// The columns beside a file's name in its row.
 const BESIDE_NAME: usize = 50;
 
-pub fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view: View) {
+pub(crate) fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view: View) {
     let (loops, weight) =
         weight.split_at(weight.partition_point(|it| matches!(it.waste, Waste::Loop { .. })));
     for found in loops {
@@ -41,7 +41,11 @@ pub fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view:
 }
 
 /// What it is, with any name in `width` columns, and its remedy.
-pub fn describe(header: &Header, weight: &AvoidableTokens, width: usize) -> (String, &'static str) {
+pub(crate) fn describe(
+    header: &Header,
+    weight: &AvoidableTokens,
+    width: usize,
+) -> (String, &'static str) {
     match &weight.waste {
         Waste::Loop { threshold } => (
             format!(

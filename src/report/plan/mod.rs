@@ -3,10 +3,10 @@
 mod avoidable;
 mod pause;
 
-pub use avoidable::describe;
 use jiff::tz::TimeZone;
-pub use pause::reason;
 
+pub(crate) use self::avoidable::describe;
+pub(crate) use self::pause::reason;
 use super::page::{Column, Page, Row, Tone};
 use super::{View, compact, notes};
 use crate::compact::PromptRange;
@@ -19,7 +19,7 @@ use crate::text::format;
 /// More prompts than this can't be foreseen from the pace so far.
 const MAX_PROMPTS: usize = 99;
 
-pub fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page {
+pub(crate) fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page {
     let mut page = Page::new(view.width);
     if let Some(paused) = &plan.pause {
         pause::print(&mut page, header, plan, paused, zone);
@@ -54,7 +54,7 @@ pub fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page
 }
 
 /// The option to choose and why, in a sentence.
-pub fn recommendation(plan: &Plan) -> String {
+pub(crate) fn recommendation(plan: &Plan) -> String {
     let now = &plan.options[0];
     let best = plan.recommended();
     let freed = format::rough(now.tokens - best.tokens);
@@ -116,7 +116,7 @@ fn name(option: &PlanOption) -> String {
 }
 
 /// What an option gives up, in a few words.
-pub fn loss(option: &PlanOption) -> String {
+pub(crate) fn loss(option: &PlanOption) -> String {
     let prompts = format::counted(option.lost_prompts, "prompt");
     let lost = match option.action {
         Action::Continue => return "nothing".to_owned(),
@@ -196,17 +196,32 @@ fn legend(header: &Header, plan: &Plan) -> String {
 fn next_step(page: &mut Page, plan: &Plan) {
     let best = plan.recommended();
     match (&best.target, best.command()) {
-        (Target::Summary { range, command, guidance }, _) => compact::next_step(page, *range, command, guidance),
+        (
+            Target::Summary {
+                range,
+                command,
+                guidance,
+            },
+            _,
+        ) => compact::next_step(page, *range, command, guidance),
         (Target::Window, Some(command)) => page.say(
             Tone::Good,
-            &format!("Run `ctxplan handoff --out HANDOFF.md`, type {command}, and start with @HANDOFF.md."),
+            &format!(
+                "Run `ctxplan handoff --out HANDOFF.md`, type {command}, and start with \
+                @HANDOFF.md."
+            ),
         ),
         (_, Some(command)) => page.unbroken(Tone::Good, &command),
         (_, None) if plan.choice.reason == Rationale::ContinuesByItself => {
             page.say(Tone::Good, "Keep the session open until the reset.")
         }
-        (_, None) if plan.must_wait() => page.say(Tone::Good, "Send a prompt once the limit has reset."),
-        (_, None) => page.say(Tone::Quiet, "Nothing to type. `ctxplan compact` shows what a summary would keep."),
+        (_, None) if plan.must_wait() => {
+            page.say(Tone::Good, "Send a prompt once the limit has reset.")
+        }
+        (_, None) => page.say(
+            Tone::Quiet,
+            "Nothing to type. `ctxplan compact` shows what a summary would keep.",
+        ),
     }
 }
 

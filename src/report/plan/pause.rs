@@ -11,7 +11,7 @@ use crate::text::format;
 use crate::transcript::AfterLimit;
 use crate::workspace::AUTO_CONTINUE_KEY;
 
-pub fn print(page: &mut Page, header: &Header, plan: &Plan, pause: &Pause, zone: &TimeZone) {
+pub(crate) fn print(page: &mut Page, header: &Header, plan: &Plan, pause: &Pause, zone: &TimeZone) {
     let limit = pause
         .hit
         .limit
@@ -25,7 +25,8 @@ pub fn print(page: &mut Page, header: &Header, plan: &Plan, pause: &Pause, zone:
     let commands = &header.spec.planning().limits.commands_that_end_a_wait;
     let outlook = match (pause.auto_continue.continues(), pause.is_over) {
         (true, false) => format!(
-            "Claude Code will continue by itself if left open: {reason}. These end the wait: Esc, a prompt, /{}.",
+            "Claude Code will continue by itself if left open: {reason}. These end the \
+             wait: Esc, a prompt, /{}.",
             commands.join(", /")
         ),
         (true, true) => {
@@ -72,7 +73,7 @@ fn reset(header: &Header, pause: &Pause, zone: &TimeZone) -> String {
 }
 
 /// Why the client will continue by itself, or will not.
-pub fn reason(header: &Header, pause: &Pause) -> String {
+pub(crate) fn reason(header: &Header, pause: &Pause) -> String {
     let limits = &header.spec.planning().limits;
     let hours = limits.longest_wait_hours;
     match &pause.auto_continue {
@@ -87,7 +88,8 @@ pub fn reason(header: &Header, pause: &Pause) -> String {
             format!("{AUTO_CONTINUE_KEY} is false in {}", header.short(file))
         }
         AutoContinue::SetInProject(file) => format!(
-            "{} sets {AUTO_CONTINUE_KEY}, which a project can only turn off; set it in your user settings",
+            "{} sets {AUTO_CONTINUE_KEY}, which a project can only turn off; set it in \
+             your user settings",
             header.short(file)
         ),
         AutoContinue::NoResetTime => "no time of reset is given".to_owned(),
@@ -99,7 +101,8 @@ pub fn reason(header: &Header, pause: &Pause) -> String {
         ),
         AutoContinue::Usual => {
             format!(
-                "the reset is within {hours} hours and {AUTO_CONTINUE_KEY} isn't off in your settings"
+                "the reset is within {hours} hours and {AUTO_CONTINUE_KEY} isn't off in \
+                 your settings"
             )
         }
     }

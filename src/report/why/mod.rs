@@ -1,7 +1,7 @@
 //! `ctxplan why` for a person: the answer, the reason, the fate and the remedy.
 
-pub mod remedies;
-pub mod sentences;
+pub(crate) mod remedies;
+pub(crate) mod sentences;
 
 use super::page::{Column, Page, Row, Tone};
 use super::{View, compact, notes};
@@ -15,7 +15,7 @@ use crate::text::format;
 const PLACES: usize = 3;
 const LABEL_WIDTH: usize = 17;
 
-pub fn render(header: &Header, answer: &Answer, view: View) -> Page {
+pub(crate) fn render(header: &Header, answer: &Answer, view: View) -> Page {
     let mut page = Page::new(view.width);
     page.say(Tone::Strong, &headline(header, answer));
     page.say(Tone::Quiet, &super::session_line(header));
@@ -81,7 +81,7 @@ pub fn render(header: &Header, answer: &Answer, view: View) -> Page {
     page
 }
 
-pub fn headline(header: &Header, answer: &Answer) -> String {
+pub(crate) fn headline(header: &Header, answer: &Answer) -> String {
     let first = answer
         .occurrences
         .first()
@@ -179,5 +179,8 @@ fn list_nearest(page: &mut Page, header: &Header, nearest: &[Nearest]) {
 }
 
 fn is_blocked_whole(answer: &Answer) -> bool {
-    matches!(answer.occurrences.as_slice(), [text, entry] if !text.is_in_window() && text.obstacles == entry.obstacles)
+    let [text, entry] = answer.occurrences.as_slice() else {
+        return false;
+    };
+    !text.is_in_window() && text.obstacles == entry.obstacles
 }

@@ -8,7 +8,7 @@ use crate::query::why::{Obstacle, Occurrence, Remedy};
 use crate::spec::NAMES;
 use crate::workspace::{Reason, SKILL_OVERRIDES_KEY};
 
-pub fn render(header: &Header, occurrence: &Occurrence) -> Option<String> {
+pub(crate) fn render(header: &Header, occurrence: &Occurrence) -> Option<String> {
     Some(match occurrence.remedy.as_ref()? {
         Remedy::MoveWords { to } => {
             format!("Put what must always hold in {}.", file_name(header, to))

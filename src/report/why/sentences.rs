@@ -17,7 +17,7 @@ use crate::workspace::{DefeatedScope, Loss, Reason};
 const RUNS_WIDTH: usize = 60;
 
 /// How an occurrence came into the window, and what keeps any of it out.
-pub fn why(header: &Header, occurrence: &Occurrence) -> String {
+pub(crate) fn why(header: &Header, occurrence: &Occurrence) -> String {
     let it = match occurrence.holder {
         Holder::Itself => "It",
         Holder::File => "Its file",
@@ -197,11 +197,13 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
             format!("No file matches that, unless git ignores it.{hint}")
         }
         Obstacle::ShellRead { path, prompt } => format!(
-            "At prompt {prompt} Claude read {} through the shell, which didn't load it as the Read tool does.",
+            "At prompt {prompt} Claude read {} through the shell, which didn't load it \
+             as the Read tool does.",
             header.short(path)
         ),
         Obstacle::HookCut { hook, chars } => format!(
-            "The hook {hook} printed it among {}. Past {}, Claude Code sends only a preview of the start.",
+            "The hook {hook} printed it among {}. Past {}, Claude Code sends only a \
+             preview of the start.",
             counted(*chars, "character"),
             figure(TRANSCRIPT.max_hook_chars as Tokens)
         ),
@@ -292,7 +294,7 @@ fn rejection(header: &Header, reason: &Reason) -> String {
 }
 
 /// What the next compaction does, where there is something to lose or gain.
-pub fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
+pub(crate) fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
     let cut = occurrence.cut_line.map_or_else(
         || "loses its end".to_owned(),
         |line| format!("loses line {line} on"),

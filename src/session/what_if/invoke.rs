@@ -9,7 +9,7 @@ use crate::workspace::skills::invocation;
 use crate::workspace::{Skill, Visibility};
 
 impl MadeUpTurn<'_> {
-    pub fn invoke(&mut self, name: &str) {
+    pub(crate) fn invoke(&mut self, name: &str) {
         let workspace = self.workspace;
         self.call("Skill", name);
         let skills = workspace.skills_given(&self.revealed);

@@ -19,7 +19,12 @@ pub enum WhatIf {
 }
 
 /// Adds a turn in which the model takes these steps and then answers.
-pub fn play(workspace: &Workspace, revealed: Revealed, steps: &[WhatIf], events: &mut Vec<Event>) {
+pub(crate) fn play(
+    workspace: &Workspace,
+    revealed: Revealed,
+    steps: &[WhatIf],
+    events: &mut Vec<Event>,
+) {
     if steps.is_empty() {
         return;
     }
@@ -59,7 +64,8 @@ impl AccessLog {
     fn add(&mut self, step: &Step) {
         let (path, kind) = match step {
             Step::Accessed(access) => (Some(&access.path), access.kind),
-            // The client keeps a nested AGENTS.md out of its list of touched files, and still sends it only once.
+            // The client keeps a nested AGENTS.md out of its list of touched files, and still sends
+            // it only once.
             Step::Sent(piece) if piece.kind == Kind::NestedAgents => {
                 (piece.path.as_ref(), AccessKind::Loaded(piece.kind))
             }

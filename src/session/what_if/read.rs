@@ -1,4 +1,5 @@
-//! A made-up Read or `@file`: what is shown of the file, and the instructions and skills that arrive after it.
+//! A made-up Read or `@file`: what is shown of the file, and the instructions and skills that
+//! arrive after it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -16,7 +17,7 @@ use crate::workspace::skills::listing;
 use crate::workspace::{Instructions, Listed, Mention, Trigger};
 
 impl MadeUpTurn<'_> {
-    pub fn read(&mut self, path: &Path) {
+    pub(crate) fn read(&mut self, path: &Path) {
         let caps = &self.workspace.spec.loading.read;
         self.call("Read", &path.to_string_lossy());
         // These two are refused before the tool runs, so that nothing loads.
@@ -38,7 +39,7 @@ impl MadeUpTurn<'_> {
         self.load_for(path, Trigger::Read);
     }
 
-    pub fn attach(&mut self, Mention { path, lines }: &Mention) {
+    pub(crate) fn attach(&mut self, Mention { path, lines }: &Mention) {
         if exclusions::read_is_denied(self.workspace, path) || self.failure(path).is_some() {
             return;
         }

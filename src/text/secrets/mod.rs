@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-/// `rules/secrets.yaml`, which explains each field. Every line of output is searched, so no regex is compiled.
+/// `rules/secrets.yaml`, which explains each field. Every line of output is searched, so no regex
+/// is compiled.
 #[derive(Deserialize)]
 struct SecretWords {
     prefixes: String,
@@ -33,7 +34,8 @@ static TABLE: LazyLock<SecretWords> = LazyLock::new(|| {
 /// What stands in for a secret.
 pub const MASK: &str = "[masked]";
 
-/// `text` with each likely secret replaced by [`MASK`]. Paths, git hashes, UUIDs and prose are left alone.
+/// `text` with each likely secret replaced by [`MASK`]. Paths, git hashes, UUIDs and prose are left
+/// alone.
 ///
 /// Mask before cutting or splitting a text: half a secret may no longer look like one.
 pub fn mask(text: &str) -> Cow<'_, str> {

@@ -1,4 +1,5 @@
-//! Secrets that are known by their place: after `PASSWORD=`, "the token is" or `mysql -p`, or inside a URL.
+//! Secrets that are known by their place: after `PASSWORD=`, "the token is" or `mysql -p`, or
+//! inside a URL.
 
 use std::ops::Range;
 
@@ -18,7 +19,7 @@ enum NameKind {
     Doubtful,
 }
 
-pub fn find(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let reach = |from: usize| {
         text[from..text.floor_char_boundary(from + REACH_BYTES)]
             .lines()
@@ -54,7 +55,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
-/// A name counts by its end. A variable may go on, as `DB_PASSWORD_PROD` does, and then says less of its value.
+/// A name counts by its end. A variable may go on, as `DB_PASSWORD_PROD` does, and then says less
+/// of its value.
 fn classify(word: &str) -> Option<NameKind> {
     let name = word.to_lowercase().replace('_', "-");
     let ends_in =
@@ -99,7 +101,8 @@ fn in_address(address: &str) -> Option<&str> {
         .or(Some(login).filter(|token| token.len() >= MIN_LONG_VALUE))
 }
 
-/// The value that follows `option` among a program's arguments. A `*` in it stands for other arguments.
+/// The value that follows `option` among a program's arguments. A `*` in it stands for other
+/// arguments.
 fn after_option<'t>(arguments: &'t str, option: &str) -> Option<&'t str> {
     let (subcommand, option) = option.split_once(" *").unwrap_or(("", option));
     let command = arguments
@@ -109,7 +112,8 @@ fn after_option<'t>(arguments: &'t str, option: &str) -> Option<&'t str> {
     Some(value(command.split_once(option)?.1)?.0).filter(|secret| !secret.starts_with('-'))
 }
 
-/// The value in `NAME=value`, `name: value`, `<name>value<`, "name for staging is value" or "name value".
+/// The value in `NAME=value`, `name: value`, `<name>value<`, "name for staging is value" or "name
+/// value".
 fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> {
     let after_quote = rest
         .trim_start_matches(['\\', '"', '\'', '*', ']'])
@@ -149,8 +153,8 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
         NameKind::Doubtful if assigned.is_some() && word.contains('_') || rest.starts_with('=') => {
             is_made_up && secret.len() >= 8
         }
-        // "Session 5e551000-…" and "the commit that broke auth is 3f786850…" name no secret. "The key is" may.
-        // Test runners print "PASS: name".
+        // "Session 5e551000-…" and "the commit that broke auth is 3f786850…" name no secret. "The
+        // key is" may. Test runners print "PASS: name".
         NameKind::Doubtful if word == "PASS" => false,
         NameKind::Doubtful => {
             let is_id = secret.len() == 40 && !word.eq_ignore_ascii_case("key")
@@ -161,7 +165,8 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
     is_secret.then_some(secret)
 }
 
-/// A made-up value within a few words of its name, as in "the key that I made is …". A commit id has 40 digits.
+/// A made-up value within a few words of its name, as in "the key that I made is …". A commit id
+/// has 40 digits.
 fn nearby(name: NameKind, rest: &str) -> Option<&str> {
     let words = rest
         .split(' ')

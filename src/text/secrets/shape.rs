@@ -1,4 +1,5 @@
-//! Secrets that give themselves away by their form: vendor prefixes, key blocks, and long random strings.
+//! Secrets that give themselves away by their form: vendor prefixes, key blocks, and long random
+//! strings.
 
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ use crate::text::lines::span_in;
 const MIN_AFTER_PREFIX: usize = 16;
 const MIN_RANDOM: usize = 24;
 
-pub fn find(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut spans = private_keys(text);
     let runs = text.split(|ch: char| !ch.is_ascii_alphanumeric() && !"+/_-.:".contains(ch));
     for run in runs.filter(|run| run.len() > MIN_AFTER_PREFIX) {
@@ -53,7 +54,8 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
     spans
 }
 
-/// A name such as `npm_config_registry_address` has a prefix too, but neither digits nor capitals after it.
+/// A name such as `npm_config_registry_address` has a prefix too, but neither digits nor capitals
+/// after it.
 fn has_prefix(word: &str) -> bool {
     let mut rests = TABLE
         .prefixes
@@ -73,8 +75,8 @@ fn is_path(run: &str) -> bool {
     run.split('/').filter(is_word).count() >= 2
 }
 
-/// Random text changes between capitals, small letters and digits at about every other step; names do once a word.
-/// Hashes and UUIDs have letters of one case only.
+/// Random text changes between capitals, small letters and digits at about every other step; names
+/// do once a word. Hashes and UUIDs have letters of one case only.
 fn is_random(run: &str) -> bool {
     let bytes = run.as_bytes();
     let class = |byte: u8| (byte.is_ascii_uppercase(), byte.is_ascii_lowercase());

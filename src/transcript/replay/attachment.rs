@@ -8,7 +8,7 @@ use crate::text::json;
 use crate::tokens::Tokens;
 use crate::transcript::record::Record;
 
-pub struct Attachment {
+pub(crate) struct Attachment {
     pub fields: Value,
     /// Its text as sent, where the client logs that.
     pub rendered: Option<String>,
@@ -17,7 +17,7 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    pub fn new(mut record: Record) -> Option<Self> {
+    pub(crate) fn new(mut record: Record) -> Option<Self> {
         let fields = record.attachment.take()?;
         let never_renders = record
             .client()
@@ -30,20 +30,26 @@ impl Attachment {
         })
     }
 
-    pub fn type_name(&self) -> &str {
+    pub(crate) fn type_name(&self) -> &str {
         self.text("type")
     }
 
-    pub fn text(&self, key: &str) -> &str {
+    pub(crate) fn text(&self, key: &str) -> &str {
         json::text(&self.fields[key])
     }
 
-    pub fn list(&self, key: &str) -> &[Value] {
+    pub(crate) fn list(&self, key: &str) -> &[Value] {
         json::list(&self.fields[key])
     }
 
-    /// Gives `piece` the text as sent, or else `content` and the size of the client's wording around it.
-    pub fn fill(&self, piece: Piece, content: Option<String>, wrapper_tokens: Tokens) -> Piece {
+    /// Gives `piece` the text as sent, or else `content` and the size of the client's wording
+    /// around it.
+    pub(crate) fn fill(
+        &self,
+        piece: Piece,
+        content: Option<String>,
+        wrapper_tokens: Tokens,
+    ) -> Piece {
         match &self.rendered {
             Some(rendered) => piece.with_text(rendered),
             None => Piece {
@@ -73,7 +79,7 @@ fn rendered(record: Record) -> Option<String> {
 }
 
 /// Marks a piece as truncated if its text bears one of the client's notices of a cut.
-pub fn with_form_of_text(piece: Piece) -> Piece {
+pub(crate) fn with_form_of_text(piece: Piece) -> Piece {
     let is_cut = TRANSCRIPT
         .cut_marks
         .iter()

@@ -1,6 +1,7 @@
 //! The events of attachments: what Claude Code adds beside the messages.
 //!
-//! Each type has one function. It notes what the attachment says of the client's memory, and returns its pieces.
+//! Each type has one function. It notes what the attachment says of the client's memory, and
+//! returns its pieces.
 
 use std::rc::Rc;
 
@@ -17,7 +18,7 @@ use crate::transcript::hook_print::HookPrint;
 use crate::transcript::record::Record;
 use crate::transcript::{hook_print, user_text};
 
-pub fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
+pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
     let Some(attachment) = Attachment::new(record) else {
         return;
     };
@@ -60,8 +61,8 @@ pub fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
     }
 }
 
-/// An attachment that is one piece, as its row in `rules/transcript.yaml` describes it. One without a row counts as
-/// a reminder, if the client logged its text.
+/// An attachment that is one piece, as its row in `rules/transcript.yaml` describes it. One without
+/// a row counts as a reminder, if the client logged its text.
 fn plain(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let Some(row) = TRANSCRIPT.attachments.get(attachment.type_name()) else {
         let piece = owner(replay, Kind::Reminder, attachment).zip(attachment.rendered.as_ref());

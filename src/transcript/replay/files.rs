@@ -10,7 +10,7 @@ use crate::spec::{Kind, NAMES};
 use crate::text::json;
 use crate::transcript::event::AccessKind;
 
-pub fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let spec = replay.spec;
     let wrappers = spec.loading.wrapper_tokens;
     let mut pieces = Vec::new();
@@ -36,7 +36,7 @@ pub fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     pieces
 }
 
-pub fn nested_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn nested_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let spec = replay.spec;
     let written = attachment.text("path");
     let content = &attachment.fields["content"];
@@ -68,7 +68,7 @@ pub fn nested_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     ))]
 }
 
-pub fn attached_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn attached_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let spec = replay.spec;
     let content = &attachment.fields["content"];
     let path = replay.path(attachment.text("filename"));
@@ -104,7 +104,7 @@ pub fn attached_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
     )]
 }
 
-pub fn named_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn named_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let spec = replay.spec;
     let path = replay.path(attachment.text("filename"));
     replay.note_access(

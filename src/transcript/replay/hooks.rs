@@ -1,4 +1,5 @@
-//! What hooks add, and which command added it. A forecast needs the command to tell whether it runs again.
+//! What hooks add, and which command added it. A forecast needs the command to tell whether it runs
+//! again.
 
 use super::attachment::{Attachment, with_form_of_text};
 use super::state::Replay;
@@ -9,7 +10,7 @@ use crate::text::json;
 use crate::transcript::hook;
 
 /// One piece for each hook whose context this record joins.
-pub fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let contexts = attachment.list("content").iter().map(json::text);
     if TRANSCRIPT
         .agents_hooks
@@ -47,7 +48,7 @@ pub fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
 }
 
 /// The empty piece of a hook's output.
-pub fn owner(replay: &Replay, attachment: &Attachment, command: Option<&str>) -> Piece {
+pub(crate) fn owner(replay: &Replay, attachment: &Attachment, command: Option<&str>) -> Piece {
     let commands = Vec::from_iter(command.map(str::to_owned));
     let cause = match attachment.text("hookEvent") {
         // A restart can come between a compaction and the next prompt.

@@ -13,7 +13,7 @@ use crate::transcript::event::Event;
 use crate::transcript::tool_call::{server_name, server_of};
 
 /// The skills on disk come first, so all from the first bundled one on is the client's own.
-pub fn skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     if attachment.fields["isInitial"] == true {
         note_unlogged_restart(replay);
     }
@@ -54,7 +54,7 @@ pub fn skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     )
 }
 
-pub fn agents(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn agents(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let pieces = attachment
         .list("addedTypes")
         .iter()
@@ -76,7 +76,7 @@ pub fn agents(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     )
 }
 
-pub fn tool_names(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn tool_names(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let mut by_server = BTreeMap::<_, String>::new();
     for line in attachment.list("addedLines").iter().map(json::text) {
         by_server
@@ -98,7 +98,7 @@ pub fn tool_names(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     )
 }
 
-pub fn server_instructions(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(crate) fn server_instructions(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let pieces = attachment
         .list("addedNames")
         .iter()
@@ -152,8 +152,8 @@ fn finish(
     pieces
 }
 
-/// An older client logs no exit. But where a compaction has dropped the skill listing, a new process sends all of
-/// it again with its first prompt.
+/// An older client logs no exit. But where a compaction has dropped the skill listing, a new
+/// process sends all of it again with its first prompt.
 fn note_unlogged_restart(replay: &mut Replay) {
     let holds = |kind| {
         move |event: &Event| !event.kept && event.piece().is_some_and(|piece| piece.kind == kind)

@@ -1,4 +1,5 @@
-//! The size of the blocks that are not text: images, documents and the definitions that a tool search loads.
+//! The size of the blocks that are not text: images, documents and the definitions that a tool
+//! search loads.
 
 use base64::Engine;
 use serde::Deserialize;
@@ -9,7 +10,7 @@ use crate::tokens::Tokens;
 use crate::transcript::record::Block;
 
 /// The tokens of the blocks that are not text, and whether that figure is only a guess.
-pub fn tokens(model: &Model, blocks: &[Block]) -> (Tokens, bool) {
+pub(crate) fn tokens(model: &Model, blocks: &[Block]) -> (Tokens, bool) {
     let sizes = blocks.iter().map(|block| match block.kind {
         "image" => {
             let tokens = image_start(block).and_then(|start| model.count_image(&start));

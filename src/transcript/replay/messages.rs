@@ -14,7 +14,7 @@ use crate::transcript::tool_call::ToolAction;
 use crate::transcript::usage::Usage;
 use crate::transcript::user_text;
 
-pub fn assistant(replay: &mut Replay, record: Record) {
+pub(crate) fn assistant(replay: &mut Replay, record: Record) {
     replay.copied = record.is_copied();
     let Some(message) = record.message else {
         return;
@@ -97,7 +97,7 @@ fn checked_usage(replay: &Replay, logged: &Value) -> Option<Usage> {
     usage.filter(|usage| usage.request() > 0)
 }
 
-pub fn system(replay: &mut Replay, record: Record) {
+pub(crate) fn system(replay: &mut Replay, record: Record) {
     if record.subtype == Some("local_command") {
         replay.push(
             Piece::new(Kind::Command, "commands", Cause::Conversation)
@@ -110,7 +110,7 @@ pub fn system(replay: &mut Replay, record: Record) {
     }
 }
 
-pub fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
+pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
     let Some(mut content) = record.message.take().map(|message| message.content) else {
         return;
     };
@@ -159,10 +159,12 @@ fn open_turn(replay: &mut Replay, record: &Record) {
     }
 }
 
-/// Whether the prompt at hand is the first of a fork. A fork is a new process, and no record shows the old one's exit.
+/// Whether the prompt at hand is the first of a fork. A fork is a new process, and no record shows
+/// the old one's exit.
 ///
-/// A newer client marks each response that it copied, so the fork starts at the first turn without the mark. An older
-/// one gives every copied prompt the id of the fork's own first prompt, so a repeated id after an answer shows it.
+/// A newer client marks each response that it copied, so the fork starts at the first turn without
+/// the mark. An older one gives every copied prompt the id of the fork's own first prompt, so a
+/// repeated id after an answer shows it.
 fn follows_fork(replay: &mut Replay, record: &Record) -> bool {
     let id = record.prompt_id.map(str::to_owned);
     let repeats_id = id.is_some() && replay.prompt_id == id;

@@ -1,6 +1,7 @@
 //! Turns the records of one window into events, one record in memory at a time.
 //!
-//! `messages`, `tools` and `attachments` each handle their own records, and add to the [`Replay`] in `state`.
+//! `messages`, `tools` and `attachments` each handle their own records, and add to the [`Replay`]
+//! in `state`.
 
 mod attachment;
 mod attachments;
@@ -15,8 +16,8 @@ mod tools;
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use state::Replay;
 
+use self::state::Replay;
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
 use super::event::{Event, Step, WindowEvents};
@@ -26,12 +27,12 @@ use super::record::Record;
 use crate::spec::Spec;
 
 /// The window that ends before the position `end`.
-pub fn window(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
+pub(crate) fn window(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
     replay(transcript, &transcript.chains(end), spec, |_| true)
 }
 
 /// The session's first window, up to its first measured request.
-pub fn opening(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
+pub(crate) fn opening(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
     replay(transcript, &transcript.chains(end)[..1], spec, |events| {
         events.iter().all(|event| event.usage().is_none())
     })
@@ -98,7 +99,8 @@ fn replay(
     }
 }
 
-/// The number of each prompt that opens a turn, by its position. One that a compaction kept counts where it first stood.
+/// The number of each prompt that opens a turn, by its position. One that a compaction kept counts
+/// where it first stood.
 fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize, usize> {
     let mut numbers = FxHashMap::default();
     for &position in chains.iter().flat_map(|chain| chain.records.iter()) {

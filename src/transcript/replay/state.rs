@@ -16,7 +16,7 @@ use crate::transcript::tool_call::ToolCall;
 use crate::transcript::user_text;
 
 /// The events so far, and what later records need to know of earlier ones.
-pub struct Replay<'r> {
+pub(crate) struct Replay<'r> {
     pub transcript: &'r Transcript,
     pub spec: &'r Spec,
     pub events: Vec<Event>,
@@ -38,7 +38,7 @@ pub struct Replay<'r> {
 
 /// A call, as its result needs it.
 #[derive(Clone, Debug, Default)]
-pub struct PendingCall {
+pub(crate) struct PendingCall {
     pub call: ToolCall,
     /// The files that it reads or changes if it succeeds.
     pub files: Vec<(PathBuf, AccessKind)>,
@@ -46,7 +46,7 @@ pub struct PendingCall {
 
 /// What holds for the record at hand.
 #[derive(Default)]
-pub struct Now {
+pub(crate) struct Now {
     pub position: usize,
     pub on_chain: bool,
     pub kept: bool,
@@ -58,7 +58,7 @@ pub struct Now {
 }
 
 impl<'r> Replay<'r> {
-    pub fn new(transcript: &'r Transcript, spec: &'r Spec, restoring: bool) -> Self {
+    pub(crate) fn new(transcript: &'r Transcript, spec: &'r Spec, restoring: bool) -> Self {
         Self {
             transcript,
             spec,
@@ -74,7 +74,7 @@ impl<'r> Replay<'r> {
         }
     }
 
-    pub fn push(&mut self, step: impl Into<Step>) {
+    pub(crate) fn push(&mut self, step: impl Into<Step>) {
         self.events.push(Event {
             step: step.into(),
             at: self.now.at,
@@ -83,7 +83,7 @@ impl<'r> Replay<'r> {
         });
     }
 
-    pub fn note_access(&mut self, path: PathBuf, kind: AccessKind) {
+    pub(crate) fn note_access(&mut self, path: PathBuf, kind: AccessKind) {
         self.push(Step::Accessed(FileAccess {
             path,
             kind,
@@ -91,12 +91,12 @@ impl<'r> Replay<'r> {
         }));
     }
 
-    pub fn path(&self, written: &str) -> PathBuf {
+    pub(crate) fn path(&self, written: &str) -> PathBuf {
         self.transcript.path_of(written, &self.now.cwd)
     }
 
     /// The cause of something that a compaction can restore.
-    pub fn restored_or(&self, cause: Cause) -> Cause {
+    pub(crate) fn restored_or(&self, cause: Cause) -> Cause {
         if self.is_restoring() {
             Cause::Restored
         } else {
@@ -105,12 +105,12 @@ impl<'r> Replay<'r> {
     }
 
     /// Whether a compaction wrote the record at hand.
-    pub fn is_restoring(&self) -> bool {
+    pub(crate) fn is_restoring(&self) -> bool {
         self.restoring && !self.now.kept
     }
 
     /// Notes a restart that only showed after the event at `index`.
-    pub fn restart_before(&mut self, index: usize) {
+    pub(crate) fn restart_before(&mut self, index: usize) {
         self.events.insert(
             index,
             Event {
@@ -125,7 +125,7 @@ impl<'r> Replay<'r> {
     }
 
     /// The SKILL.md that the text of a skill names in its first line.
-    pub fn skill_path(&self, text: &str) -> Option<PathBuf> {
+    pub(crate) fn skill_path(&self, text: &str) -> Option<PathBuf> {
         let dir = text
             .strip_prefix(&TRANSCRIPT.skill_dir_lead)?
             .lines()
@@ -134,7 +134,7 @@ impl<'r> Replay<'r> {
     }
 
     /// Ends each background task that a notice in `text` reports on.
-    pub fn note_ended_tasks(&mut self, text: &str) {
+    pub(crate) fn note_ended_tasks(&mut self, text: &str) {
         let ids = text
             .split("<task-notification>")
             .skip(1)

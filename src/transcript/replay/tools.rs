@@ -1,4 +1,5 @@
-//! The events of tool calls and their results: what they cost, and which files, skills and tasks they concern.
+//! The events of tool calls and their results: what they cost, and which files, skills and tasks
+//! they concern.
 
 use std::path::PathBuf;
 
@@ -43,7 +44,8 @@ impl ResultFields {
             .unwrap_or_default()
     }
 
-    /// Whether a call that names a file came to show or change it. A repeated Read can get a note instead.
+    /// Whether a call that names a file came to show or change it. A repeated Read can get a note
+    /// instead.
     fn has_touched(&self) -> bool {
         self.background_task_id.is_none()
             && self.return_code_interpretation.is_none()
@@ -51,7 +53,7 @@ impl ResultFields {
     }
 }
 
-pub fn call(replay: &mut Replay, block: Block) {
+pub(crate) fn call(replay: &mut Replay, block: Block) {
     let parameters = tool_call::parameters(&block);
     let tool = block.name.unwrap_or_default();
     let action = ToolAction::parse(&tool, &parameters, |written| replay.path(written));
@@ -85,7 +87,7 @@ pub fn call(replay: &mut Replay, block: Block) {
     }
 }
 
-pub fn result(replay: &mut Replay, block: Block, record: &Record) {
+pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
     let pending = block
         .id
         .as_ref()
@@ -213,7 +215,8 @@ fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
     }
     match call.action {
         ToolAction::InvokeSkill { name } if status != Some("forked") => {
-            // The model may use a skill's other name. The result has the one that the skill's text goes by.
+            // The model may use a skill's other name. The result has the one that the skill's text
+            // goes by.
             let name = fields.command_name.unwrap_or(name);
             if let Some(pending) = call.id.and_then(|id| replay.calls.get_mut(&id)) {
                 pending.call.action = ToolAction::InvokeSkill { name: name.clone() };

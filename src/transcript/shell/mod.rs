@@ -1,23 +1,22 @@
-//! What a shell command does, as far as its words show: which files it prints, whether it only reads, and whether it
-//! runs tests. `rules/shell.yaml` has the programs and their options.
+//! What a shell command does, as far as its words show: which files it prints, whether it only
+//! reads, and whether it runs tests. `rules/shell.yaml` has the programs and their options.
 
 mod parse;
 
-use parse::Simple;
-
+use self::parse::Simple;
 use crate::spec::{AllowedOptions, SHELL};
 
 /// The part of a command that runs tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TestPart {
+pub(crate) struct TestPart {
     pub start: usize,
     /// Whether the whole command fails if the tests do. In `npm test | tail` it doesn't.
     pub decides_status: bool,
 }
 
-/// The files that `command` prints, where the client counts that as a read. One part that does anything else spoils
-/// the whole.
-pub fn printed_files(command: &str) -> Vec<String> {
+/// The files that `command` prints, where the client counts that as a read. One part that does
+/// anything else spoils the whole.
+pub(crate) fn printed_files(command: &str) -> Vec<String> {
     // The client looks for pipes and redirects without regard to quotes.
     if command.contains(['|', '<', '>']) {
         return Vec::new();
@@ -34,14 +33,14 @@ pub fn printed_files(command: &str) -> Vec<String> {
 }
 
 /// Whether a command surely changes nothing. Any doubt comes out as "no".
-pub fn only_reads(command: &str) -> bool {
+pub(crate) fn only_reads(command: &str) -> bool {
     let is_harmless =
         |part: &Simple| !part.writes_file && !part.substitutes && program_only_reads(&part.words);
     parse::parse(command).is_some_and(|parts| parts.iter().all(is_harmless))
 }
 
 /// The arguments of each part that only reads, among which are the files that it looks at.
-pub fn read_arguments(command: &str) -> Vec<String> {
+pub(crate) fn read_arguments(command: &str) -> Vec<String> {
     let parts = parse::parse(command).unwrap_or_default().into_iter();
     let reading = parts
         .filter(|part| program_only_reads(&part.words) && !SHELL.bystanders.has(&part.words[0]));
@@ -50,8 +49,9 @@ pub fn read_arguments(command: &str) -> Vec<String> {
         .collect()
 }
 
-/// The first part of a command that runs tests, such as the second of `cd web && npm run test:unit`.
-pub fn test_part(command: &str) -> Option<TestPart> {
+/// The first part of a command that runs tests, such as the second of
+/// `cd web && npm run test:unit`.
+pub(crate) fn test_part(command: &str) -> Option<TestPart> {
     let parts = parse::parse(command)?;
     let start = parts.iter().find(|part| runs_tests(&part.words))?.start;
     let last = parts.iter().rposition(|part| runs_tests(&part.words))?;

@@ -1,6 +1,8 @@
-//! Splits a shell command into its simple commands, with quotes, redirects and here-documents understood.
+//! Splits a shell command into its simple commands, with quotes, redirects and here-documents
+//! understood.
 //!
-//! It knows no keywords: `if` and `for` are programs like any other, which no question takes for harmless.
+//! It knows no keywords: `if` and `for` are programs like any other, which no question takes for
+//! harmless.
 
 /// A longer command is not taken apart, as its parts could cost more memory than the whole.
 const MAX_BYTES: usize = 1 << 20;
@@ -8,7 +10,7 @@ const MAX_NESTING: usize = 16;
 
 /// One program with its arguments.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Simple {
+pub(crate) struct Simple {
     /// Where it starts in the whole command.
     pub start: usize,
     /// Without quotes, redirects and leading `NAME=value`.
@@ -21,9 +23,9 @@ pub struct Simple {
     pub guards_next: bool,
 }
 
-/// The simple commands in the order written, those inside a `$(…)` too. None if a quote is left open, or if the
-/// command is too long or too deep.
-pub fn parse(command: &str) -> Option<Vec<Simple>> {
+/// The simple commands in the order written, those inside a `$(…)` too. None if a quote is left
+/// open, or if the command is too long or too deep.
+pub(crate) fn parse(command: &str) -> Option<Vec<Simple>> {
     if command.len() > MAX_BYTES {
         return None;
     }
@@ -235,7 +237,11 @@ mod tests {
     }
 
     proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn every_part_starts_within_the_command(command in r#"[aé1 \n\\'"`$()<>&|;#=-]{0,40}"#) {

@@ -4,14 +4,14 @@ use super::scope::MAX_PATTERNS;
 use crate::spec::loading::FrontmatterSyntax;
 
 /// Expands the patterns of one file, which share a budget.
-pub struct Expander {
+pub(crate) struct Expander {
     nested: bool,
     patterns_left: usize,
     bytes_left: usize,
 }
 
 impl Expander {
-    pub fn new(syntax: &FrontmatterSyntax) -> Self {
+    pub(crate) fn new(syntax: &FrontmatterSyntax) -> Self {
         let patterns_left = syntax.brace_patterns.min(MAX_PATTERNS);
         Self {
             nested: syntax.nested_braces,
@@ -21,7 +21,7 @@ impl Expander {
     }
 
     /// One pattern for each choice of alternatives, or none if the budget has no room for them.
-    pub fn expand(&mut self, pattern: &str) -> Option<Vec<String>> {
+    pub(crate) fn expand(&mut self, pattern: &str) -> Option<Vec<String>> {
         if self.first_group(pattern).is_none() {
             return Some(vec![pattern.to_owned()]);
         }
@@ -49,7 +49,8 @@ impl Expander {
         Some(done)
     }
 
-    /// The text before, in and after the first braces. Where they don't nest, the first `}` closes them.
+    /// The text before, in and after the first braces. Where they don't nest, the first `}` closes
+    /// them.
     fn first_group<'p>(&self, pattern: &'p str) -> Option<(&'p str, &'p str, &'p str)> {
         let (before, rest) = pattern.split_once('{')?;
         let mut depth = 1;
@@ -63,7 +64,7 @@ impl Expander {
 }
 
 /// Splits at each comma that has as many `}` as `{` before it.
-pub fn split_at_commas(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn split_at_commas(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_isize;
     text.split(move |ch| {
         depth += isize::from(ch == '{') - isize::from(ch == '}');

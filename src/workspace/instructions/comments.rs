@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::text::markdown;
 use crate::text::markdown::Outline;
 
-/// The closed comments of each top-level HTML block that starts with one. After a byte-order mark the client sees a
-/// paragraph, and no such block.
-pub fn stripped(file: &str, outline: &Outline) -> Vec<Range<usize>> {
+/// The closed comments of each top-level HTML block that starts with one. After a byte-order mark
+/// the client sees a paragraph, and no such block.
+pub(crate) fn stripped(file: &str, outline: &Outline) -> Vec<Range<usize>> {
     let blocks = outline
         .top_html_blocks
         .iter()
@@ -18,7 +18,7 @@ pub fn stripped(file: &str, outline: &Outline) -> Vec<Range<usize>> {
 }
 
 /// What follows each comment of an HTML block, up to the next.
-pub fn beside(file: &str, block: Range<usize>) -> Vec<Range<usize>> {
+pub(crate) fn beside(file: &str, block: Range<usize>) -> Vec<Range<usize>> {
     let comments = leading(file, block.clone());
     let ends = comments
         .iter()

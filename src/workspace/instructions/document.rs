@@ -1,4 +1,5 @@
-//! An instruction file as the client sends it: without frontmatter and block comments, and with its imports found.
+//! An instruction file as the client sends it: without frontmatter and block comments, and with its
+//! imports found.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -71,7 +72,8 @@ impl Document {
             .get_or_init(|| Outline::parse(&self.raw, self.frontmatter.end))
     }
 
-    /// Whether its frontmatter is broken and was meant to give `paths`, the only key that such a file needs.
+    /// Whether its frontmatter is broken and was meant to give `paths`, the only key that such a
+    /// file needs.
     pub fn loses_its_paths(&self) -> bool {
         self.frontmatter.problem.is_some() && self.raw.contains("paths:")
     }

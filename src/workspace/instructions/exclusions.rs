@@ -11,14 +11,14 @@ use crate::workspace::{Level, Reason, Workspace};
 
 /// One `claudeMdExcludes` pattern.
 #[derive(Debug)]
-pub struct Exclude {
+pub(crate) struct Exclude {
     pattern: String,
     matcher: GlobSet,
     settings: PathBuf,
 }
 
 /// The `claudeMdExcludes` pattern that matches a file's path or its link's target.
-pub fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) -> Option<Reason> {
+pub(crate) fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) -> Option<Reason> {
     let excludes = workspace
         .parsed
         .excludes
@@ -49,7 +49,8 @@ fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
     excludes
 }
 
-/// Brackets match as a class or as themselves, and the folders that a pattern starts with may be links.
+/// Brackets match as a class or as themselves, and the folders that a pattern starts with may be
+/// links.
 fn compile(workspace: &Workspace, pattern: &str) -> Result<GlobSet, globset::Error> {
     let pattern = with_braces(pattern);
     let mut spellings = vec![pattern.replace('[', "[[]"), pattern.clone()];
@@ -74,10 +75,11 @@ fn compile(workspace: &Workspace, pattern: &str) -> Result<GlobSet, globset::Err
 }
 
 /// Whether a `Read(…)` entry of `permissions.deny` covers a file.
-pub fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
+pub(crate) fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
     workspace.settings.denied("Read").any(|(layer, pattern)| {
         let cwd = workspace.project.cwd.as_path();
-        // `//` starts at the root of the file system, `~/` at the home folder, and `/` at the project.
+        // `//` starts at the root of the file system, `~/` at the home folder, and `/` at the
+        // project.
         let (base, line) = match pattern.as_bytes() {
             [b'/', b'/', ..] => (path.ancestors().last(), &pattern[1..]),
             [b'~', b'/', ..] => (workspace.machine.home.as_deref(), &pattern[1..]),
@@ -92,7 +94,7 @@ pub fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
 }
 
 /// Whether the repository's `.gitignore` files cover a folder.
-pub fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
+pub(crate) fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
     let root = workspace.project.git_root.as_ref();
     root.is_some_and(|root| unignored::is_ignored_dir(&workspace.reader, root, dir))
 }

@@ -20,19 +20,20 @@ pub struct Import {
 
 /// Collects, from a Markdown parser's events, the places where the client looks for imports.
 #[derive(Default)]
-pub struct ImportFinder {
+pub(crate) struct ImportFinder {
     /// The runs of plain text.
     plain: Vec<Range<usize>>,
     /// The raw text of each list item, and what stands beside the comments of an HTML block.
     raw: Vec<Range<usize>>,
-    /// The blocks around the event, innermost last. A paragraph is no more than the text of its block.
+    /// The blocks around the event, innermost last. A paragraph is no more than the text of its
+    /// block.
     blocks: Vec<TagEnd>,
     open_images: usize,
     follows_inline: bool,
 }
 
 impl ImportFinder {
-    pub fn visit(&mut self, file: &str, event: &Event, range: Range<usize>) {
+    pub(crate) fn visit(&mut self, file: &str, event: &Event, range: Range<usize>) {
         let inline = match event {
             Event::Start(tag) => is_inline(tag.to_end()),
             Event::End(tag) => is_inline(*tag),
@@ -58,7 +59,7 @@ impl ImportFinder {
     }
 
     /// The imports of `file`, in order.
-    pub fn finish(self, file: &str, syntax: &ImportSyntax) -> Vec<Import> {
+    pub(crate) fn finish(self, file: &str, syntax: &ImportSyntax) -> Vec<Import> {
         let runs = self.plain.into_iter().chain(self.raw);
         let mut found: Vec<_> = runs.flat_map(|run| in_run(file, run, syntax)).collect();
         found.sort_by_key(|import| (import.span.start, import.span.end));
@@ -68,7 +69,7 @@ impl ImportFinder {
 }
 
 /// The `@path` by which the file `from` imports the file `to`.
-pub fn spelling(from: &Path, to: &Path) -> String {
+pub(crate) fn spelling(from: &Path, to: &Path) -> String {
     let climb = from
         .ancestors()
         .skip(1)

@@ -100,7 +100,8 @@ impl Instructions {
         &self.document.text[..self.cut.unwrap_or(self.document.text.len())]
     }
 
-    /// The path that the client shows and remembers it by, which for a linked rule is the link's target.
+    /// The path that the client shows and remembers it by, which for a linked rule is the link's
+    /// target.
     pub fn sent_as(&self) -> &Path {
         if self.is_rule() {
             &self.canonical

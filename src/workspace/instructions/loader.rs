@@ -1,4 +1,5 @@
-//! Loads instruction files with their imports, and keeps each candidate that it turns down, with the reason.
+//! Loads instruction files with their imports, and keeps each candidate that it turns down, with
+//! the reason.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use crate::workspace::{
 
 /// Which rules of a folder load.
 #[derive(Clone, Copy, Debug)]
-pub struct Wanted<'p> {
+pub(crate) struct Wanted<'p> {
     pub unscoped: bool,
     /// The folder that patterns start from.
     pub base: &'p Path,
@@ -22,14 +23,14 @@ pub struct Wanted<'p> {
 
 /// A file in a folder of rules.
 #[derive(Debug)]
-pub struct RuleFile {
+pub(crate) struct RuleFile {
     path: PathBuf,
     /// Where it really is, if it or a folder below `.claude` is a link.
     target: Option<PathBuf>,
 }
 
 /// The file at `path`, unless the client skips it for its size or finds nothing in it.
-pub fn loadable(
+pub(crate) fn loadable(
     workspace: &Workspace,
     path: &Path,
     canonical: &Path,
@@ -80,7 +81,7 @@ fn list_rules(workspace: &Workspace, dir: &Path) -> Vec<RuleFile> {
 }
 
 /// One pass over the instruction files. In a pass, the first visit to a real path counts.
-pub struct Loader<'w> {
+pub(crate) struct Loader<'w> {
     pub workspace: &'w Workspace,
     pub loaded: Loaded,
     pub on_demand: bool,
@@ -88,7 +89,7 @@ pub struct Loader<'w> {
 }
 
 impl<'w> Loader<'w> {
-    pub fn new(workspace: &'w Workspace, on_demand: bool) -> Self {
+    pub(crate) fn new(workspace: &'w Workspace, on_demand: bool) -> Self {
         Self {
             workspace,
             loaded: Loaded::default(),
@@ -98,7 +99,7 @@ impl<'w> Loader<'w> {
     }
 
     /// Loads a file and its imports, and tells whether the file itself loaded.
-    pub fn file(&mut self, path: &Path, level: Level, kind: Kind) -> bool {
+    pub(crate) fn file(&mut self, path: &Path, level: Level, kind: Kind) -> bool {
         let mut found = Vec::new();
         self.visit(path, level, kind, None, 0, &mut found);
         let loaded = !found.is_empty();
@@ -106,8 +107,9 @@ impl<'w> Loader<'w> {
         loaded
     }
 
-    /// Loads the wanted rules of a folder. `paths` counts for each rule and each of its imports by itself.
-    pub fn rules(&mut self, dir: &Path, level: Level, wanted: Wanted) {
+    /// Loads the wanted rules of a folder. `paths` counts for each rule and each of its imports by
+    /// itself.
+    pub(crate) fn rules(&mut self, dir: &Path, level: Level, wanted: Wanted) {
         let kind = if self.on_demand {
             Kind::PathRule
         } else {
@@ -148,8 +150,9 @@ impl<'w> Loader<'w> {
         }
     }
 
-    /// Notes why a file doesn't load, unless it isn't there or this pass has reached it in another way.
-    pub fn turn_down(&mut self, path: &Path, reason: Reason) {
+    /// Notes why a file doesn't load, unless it isn't there or this pass has reached it in another
+    /// way.
+    pub(crate) fn turn_down(&mut self, path: &Path, reason: Reason) {
         if let Some((canonical, _)) = self
             .workspace
             .locate(path)

@@ -9,7 +9,7 @@ use crate::text::utf16;
 use crate::workspace::{Instructions, Level, Workspace};
 
 /// Where the client looks for this project's MEMORY.md.
-pub fn path(workspace: &Workspace) -> Option<PathBuf> {
+pub(crate) fn path(workspace: &Workspace) -> Option<PathBuf> {
     let set = workspace.settings.memory_dir();
     let dir =
         match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
@@ -23,7 +23,7 @@ pub fn path(workspace: &Workspace) -> Option<PathBuf> {
 }
 
 /// The index with its cut, if it loads.
-pub fn index(workspace: &Workspace) -> Option<Instructions> {
+pub(crate) fn index(workspace: &Workspace) -> Option<Instructions> {
     if workspace.settings.memory_turned_off_by().is_some()
         || workspace.instructions_turned_off().is_some()
     {
@@ -53,7 +53,7 @@ pub fn index(workspace: &Workspace) -> Option<Instructions> {
     })
 }
 
-pub fn piece(workspace: &Workspace) -> Option<Piece> {
+pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
     let memory = index(workspace)?;
     let spec = &workspace.spec;
     let caps = &spec.loading.memory;
@@ -78,7 +78,8 @@ pub fn piece(workspace: &Workspace) -> Option<Piece> {
     )
 }
 
-/// The warning after a cut quotes the first lost line, or its whole words that fit with an ellipsis.
+/// The warning after a cut quotes the first lost line, or its whole words that fit with an
+/// ellipsis.
 fn quoted_start(lost: &str, max: usize) -> &str {
     let line = lost.lines().next().unwrap_or_default().trim();
     if utf16::len(line) <= max {

@@ -3,27 +3,27 @@
 mod braces;
 mod comments;
 mod document;
-pub mod exclusions;
+pub(crate) mod exclusions;
 mod frontmatter;
-pub mod imports;
+pub(crate) mod imports;
 mod loaded;
-pub mod loader;
-pub mod memory;
-pub mod scope;
+pub(crate) mod loader;
+pub(crate) mod memory;
+pub(crate) mod scope;
 mod wildcard;
 mod yaml;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub use document::Document;
-pub use frontmatter::Frontmatter;
-pub use imports::Import;
-pub use loaded::{ImportSite, Instructions, Loaded, Reason, Rejection};
-use loader::{Loader, Wanted};
-pub use scope::{ForeignScope, Pattern, Scope};
-pub use wildcard::Wildcard;
-
+pub use self::document::Document;
+pub(crate) use self::frontmatter::Frontmatter;
+pub(crate) use self::imports::Import;
+pub(crate) use self::loaded::{ImportSite, Instructions, Loaded, Reason, Rejection};
+use self::loader::{Loader, Wanted};
+pub use self::scope::Scope;
+pub(crate) use self::scope::{ForeignScope, Pattern};
+pub(crate) use self::wildcard::Wildcard;
 use super::settings::INSTRUCTION_FILES_KEY;
 use super::{Level, Workspace, dirs};
 use crate::spec::loading::InstructionFiles;
@@ -32,7 +32,7 @@ use crate::text::utf16;
 
 /// The files of the start, and what they mean for AGENTS.md.
 #[derive(Debug, Default)]
-pub struct Start {
+pub(crate) struct Start {
     pub loaded: Loaded,
     /// The project's CLAUDE.md, if it has one.
     claude_md: Option<PathBuf>,
@@ -58,8 +58,9 @@ impl Workspace {
         &self.start().loaded
     }
 
-    /// The file for what must always hold in this project: a shared one that loads at the start, or else a
-    /// CLAUDE.md that is yet to be written. Beside a lone AGENTS.md, a new CLAUDE.md would turn that off.
+    /// The file for what must always hold in this project: a shared one that loads at the start, or
+    /// else a CLAUDE.md that is yet to be written. Beside a lone AGENTS.md, a new CLAUDE.md would
+    /// turn that off.
     pub fn main_instructions(&self) -> PathBuf {
         let root = self.project.root();
         let is_shared = |file: &&Instructions| {
@@ -286,7 +287,8 @@ impl Workspace {
         loaded
     }
 
-    /// Whether a link on the way leads out of the working folder and the added ones. The file need not exist.
+    /// Whether a link on the way leads out of the working folder and the added ones. The file need
+    /// not exist.
     fn leads_outside(&self, path: &Path) -> bool {
         let mut steps = path
             .ancestors()
@@ -324,7 +326,8 @@ impl Workspace {
         main.is_some_and(|main| dir.starts_with(main) && root.starts_with(dir) && dir != root)
     }
 
-    /// Whether a folder's `.claude` counts. The home folder's may not, once `CLAUDE_CONFIG_DIR` has replaced it.
+    /// Whether a folder's `.claude` counts. The home folder's may not, once `CLAUDE_CONFIG_DIR` has
+    /// replaced it.
     fn has_own_dot_claude(&self, dir: &Path) -> bool {
         let is_replaced = self.machine.moved_config.is_some()
             && self.machine.home.as_deref() == Some(dir)
@@ -332,7 +335,8 @@ impl Workspace {
         !is_replaced && !self.is_around_worktree(dir)
     }
 
-    /// The worktree below `.claude` that a file lies in, where the client lets patterns count from there.
+    /// The worktree below `.claude` that a file lies in, where the client lets patterns count from
+    /// there.
     fn worktree_holding(&self, path: &Path) -> Option<PathBuf> {
         if !self.spec.loading.worktrees_are_bases {
             return None;

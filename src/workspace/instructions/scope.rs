@@ -1,4 +1,5 @@
-//! The `paths` of a rule or skill, which the client matches as one `.gitignore` file that ignores case.
+//! The `paths` of a rule or skill, which the client matches as one `.gitignore` file that ignores
+//! case.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use crate::spec::{LINT_TABLE, Words};
 use crate::workspace::{Frontmatter, Wildcard};
 
 /// Brace expansion stops at this many patterns for one file, whatever a client's budget.
-pub const MAX_PATTERNS: usize = 1000;
+pub(crate) const MAX_PATTERNS: usize = 1000;
 
 /// One entry of `paths`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,15 +100,16 @@ impl Scope {
     }
 }
 
-/// The key by which another tool would load a rule only sometimes, such as `globs`. Claude Code ignores it.
-pub struct ForeignScope<'f> {
+/// The key by which another tool would load a rule only sometimes, such as `globs`. Claude Code
+/// ignores it.
+pub(crate) struct ForeignScope<'f> {
     pub key: &'f str,
     /// The key's patterns, unless it is a switch such as `alwaysApply: false`.
     pub patterns: Option<Vec<String>>,
 }
 
 impl<'f> ForeignScope<'f> {
-    pub fn find(frontmatter: &'f Frontmatter, syntax: &FrontmatterSyntax) -> Option<Self> {
+    pub(crate) fn find(frontmatter: &'f Frontmatter, syntax: &FrontmatterSyntax) -> Option<Self> {
         let words = &LINT_TABLE.scope_keys;
         let keys: Vec<_> = frontmatter
             .keys()
@@ -155,7 +157,7 @@ fn folded(word: &str) -> String {
 }
 
 /// A pattern as its author may have meant it: `./a/[id]` as `a/\[id\]`.
-pub fn respelt(written: &str) -> String {
+pub(crate) fn respelt(written: &str) -> String {
     let escaped = if written.contains('\\') {
         written.to_owned()
     } else {
@@ -171,6 +173,6 @@ pub fn respelt(written: &str) -> String {
 }
 
 /// Whether a line matches at any depth.
-pub fn floats(line: &str) -> bool {
+pub(crate) fn floats(line: &str) -> bool {
     line.starts_with("**/") || !line.trim_end_matches('/').contains('/')
 }

@@ -1,7 +1,8 @@
 //! The client's dialect of `.gitignore`, in which `paths` are written.
 //!
-//! It differs from git's and the glob library's: it ignores case beyond ASCII, `?` is a character and not a byte,
-//! and a class has neither negation nor names. Nothing is compiled, so hundreds of rules cost little.
+//! It differs from git's and the glob library's: it ignores case beyond ASCII, `?` is a character
+//! and not a byte, and a class has neither negation nor names. Nothing is compiled, so hundreds of
+//! rules cost little.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -9,7 +10,7 @@ use std::str::Chars;
 
 /// One line of patterns.
 #[derive(Clone, Debug)]
-pub struct Wildcard {
+pub(crate) struct Wildcard {
     undoes: bool,
     dirs_only: bool,
     steps: Vec<Part<NamePattern>>,
@@ -33,7 +34,7 @@ enum CharPattern {
 
 impl Wildcard {
     /// A comment, or a line with an unclosed `[`, gives none.
-    pub fn parse(line: &str) -> Option<Self> {
+    pub(crate) fn parse(line: &str) -> Option<Self> {
         let line = Some(line)
             .filter(|line| !line.starts_with('#'))?
             .to_lowercase();
@@ -67,7 +68,7 @@ impl Wildcard {
     }
 
     /// Whether this line alone takes in a file.
-    pub fn takes_in(&self, relative: &Path) -> bool {
+    pub(crate) fn takes_in(&self, relative: &Path) -> bool {
         let names = names(relative);
         !self.undoes
             && (1..=names.len()).any(|depth| self.matches(&names[..depth], depth < names.len()))
@@ -90,9 +91,9 @@ impl CharPattern {
     }
 }
 
-/// The owner of the line that takes in a file. The last line to match a name decides, and once a folder is taken
-/// in, nothing below it can be taken out again.
-pub fn taking_in<'l, T>(lines: &'l [(Wildcard, T)], relative: &Path) -> Option<&'l T> {
+/// The owner of the line that takes in a file. The last line to match a name decides, and once a
+/// folder is taken in, nothing below it can be taken out again.
+pub(crate) fn taking_in<'l, T>(lines: &'l [(Wildcard, T)], relative: &Path) -> Option<&'l T> {
     let names = names(relative);
     (1..=names.len()).rev().find_map(|depth| {
         let (line, owner) = lines

@@ -1,4 +1,5 @@
-//! YAML as the client's parser reads it, where that differs from the library's, and within a budget.
+//! YAML as the client's parser reads it, where that differs from the library's, and within a
+//! budget.
 
 use std::cell::Cell;
 use std::fmt;
@@ -19,7 +20,10 @@ const MAX_BRACKETS: usize = 1000;
 const MAX_GROWTH: usize = 16;
 
 /// The keys of a document. The last of a repeated key wins, tags are ignored, and `<<` merges.
-pub fn keys(written: &str, syntax: &FrontmatterSyntax) -> Result<Mapping, FrontmatterProblem> {
+pub(crate) fn keys(
+    written: &str,
+    syntax: &FrontmatterSyntax,
+) -> Result<Mapping, FrontmatterProblem> {
     use FrontmatterProblem::{Invalid, OverLimit};
     if written.len() > MAX_BYTES {
         return Err(OverLimit(format!("it is over {} KiB", MAX_BYTES >> 10)));
@@ -59,8 +63,8 @@ pub fn keys(written: &str, syntax: &FrontmatterSyntax) -> Result<Mapping, Frontm
     }
 }
 
-/// The library's message names where it stopped, and then where the value began. The second is the line to mend,
-/// and only the message has it.
+/// The library's message names where it stopped, and then where the value began. The second is the
+/// line to mend, and only the message has it.
 fn invalid(err: &serde_yaml::Error) -> FrontmatterProblem {
     let message = err.to_string();
     let mut parts = message.split(" at line ");
@@ -71,7 +75,8 @@ fn invalid(err: &serde_yaml::Error) -> FrontmatterProblem {
     FrontmatterProblem::Invalid { cause, line }
 }
 
-/// The client accepts tabs that start a line or follow a list's dash, and control characters. The library doesn't.
+/// The client accepts tabs that start a line or follow a list's dash, and control characters. The
+/// library doesn't.
 fn tidied(yaml: &str) -> String {
     let mut spaced = String::new();
     for line in yaml.split_inclusive('\n') {
@@ -89,7 +94,8 @@ fn tidied(yaml: &str) -> String {
     )
 }
 
-/// The library lets a `[…]` list or a quoted value go on in the first column, and the client doesn't.
+/// The library lets a `[…]` list or a quoted value go on in the first column, and the client
+/// doesn't.
 fn unindented_continuation(yaml: &str, syntax: &FrontmatterSyntax) -> Option<usize> {
     let mut awaited = None;
     let mut after_comma = false;

@@ -1,4 +1,5 @@
-//! Each key and variable that ctxplan reads, as a typed question. A new setting gets its accessor here.
+//! Each key and variable that ctxplan reads, as a typed question. A new setting gets its accessor
+//! here.
 
 use std::path::Path;
 
@@ -9,10 +10,10 @@ use crate::spec::models::{Model, PINS};
 use crate::tokens::Tokens;
 use crate::workspace::{Layer, Level, Settings};
 
-pub const WINDOW_KEY: &str = "autoCompactWindow";
-pub const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
-pub const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
-pub const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
+pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
+pub(crate) const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
+pub(crate) const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
+pub(crate) const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
 const LISTING_SHARE_KEY: &str = "skillListingBudgetFraction";
 const LISTING_CHARS_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 const AGENTS_PLUGIN: &str = "agents-md@builtin";
@@ -129,7 +130,8 @@ impl Settings {
         Some((&layer.path, text.as_str()?))
     }
 
-    /// The variable or key that turns off auto memory, if one does. The variable decides either way.
+    /// The variable or key that turns off auto memory, if one does. The variable decides either
+    /// way.
     pub fn memory_turned_off_by(&self) -> Option<&'static str> {
         const VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
         const KEY: &str = "autoMemoryEnabled";
@@ -193,7 +195,8 @@ impl Settings {
             .filter(|percent| *percent <= 100.0)
     }
 
-    /// The auto-compact window that the user set. One that is too small is raised in the variable, and ignored in a file.
+    /// The auto-compact window that the user set. One that is too small is raised in the variable,
+    /// and ignored in a file.
     pub fn auto_compact_window(&self, model: &Model) -> Option<Tokens> {
         match self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW") {
             Some(window) => Some(model.threshold.min_window.max(window as Tokens)),
@@ -246,7 +249,8 @@ impl Settings {
     }
 }
 
-/// The auto-compact window in one file: the model's own under `modelSettings`, or else the general one.
+/// The auto-compact window in one file: the model's own under `modelSettings`, or else the general
+/// one.
 fn window_in(values: &Value, model: &Model) -> Option<Tokens> {
     let by_model = values["modelSettings"].as_object().into_iter().flatten();
     let mut own = by_model.filter(|(id, _)| model.threshold.set_by_model && model.answers_to(id));

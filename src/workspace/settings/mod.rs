@@ -1,15 +1,18 @@
 //! Claude Code's settings files, in their order of precedence, over the environment.
 //!
-//! The rest of the program asks through `keys.rs`, which alone knows the names of keys and variables.
+//! The rest of the program asks through `keys.rs`, which alone knows the names of keys and
+//! variables.
 
 mod keys;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use keys::{AUTO_CONTINUE_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY};
 use serde_json::Value;
 
+pub(crate) use self::keys::{
+    AUTO_CONTINUE_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY,
+};
 use crate::files::{Machine, Project, Reader, WarningKind};
 use crate::spec::NAMES;
 use crate::spec::loading::{SETTINGS, Shape};

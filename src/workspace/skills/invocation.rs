@@ -1,4 +1,5 @@
-//! What invoking a skill sends: its body with the placeholders filled, and the files that it mentions.
+//! What invoking a skill sends: its body with the placeholders filled, and the files that it
+//! mentions.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -17,14 +18,14 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// An `@path` or `@path#L2-3`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Mention {
+pub(crate) struct Mention {
     pub path: PathBuf,
     /// The first and the last line.
     pub lines: Option<(usize, usize)>,
 }
 
 /// What invoking a skill without arguments adds.
-pub fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
+pub(crate) fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
     let text = skill.text();
     let filled = PLACEHOLDER.replace_all(&text, |found: &Captures| {
         let dir = match &found[0] {
@@ -40,7 +41,7 @@ pub fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
 }
 
 /// The files that a text mentions, each once. Unlike an import, a mention counts in code too.
-pub fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
+pub(crate) fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
     let mentions = MENTION.captures_iter(text).filter_map(|found| {
         let written = found.get(1).or(found.get(2))?.as_str();
         let (path, fragment) = written.split_once('#').unwrap_or((written, ""));
@@ -56,7 +57,7 @@ pub fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
 }
 
 /// Whether `permissions.deny` keeps the model from invoking a skill, which stays in the listing.
-pub fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
+pub(crate) fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
     let mut denied = workspace.settings.denied("Skill");
     denied
         .any(|(_, name)| skill.answers_to(name.trim_end_matches('*').trim_end_matches([' ', ':'])))

@@ -10,7 +10,7 @@ use crate::workspace::{Skill, Visibility, Workspace};
 
 /// One skill's line in the listing.
 #[derive(Clone, Debug)]
-pub struct Listed {
+pub(crate) struct Listed {
     pub skill: Rc<Skill>,
     pub line: String,
     pub loss: Option<Loss>,
@@ -28,7 +28,7 @@ pub enum Loss {
 }
 
 impl Listed {
-    pub fn piece(&self) -> Piece {
+    pub(crate) fn piece(&self) -> Piece {
         let form = if self.loss.is_some() {
             Form::Truncated
         } else {
@@ -44,7 +44,7 @@ impl Listed {
 }
 
 /// The characters that the whole listing may take.
-pub fn budget(workspace: &Workspace) -> usize {
+pub(crate) fn budget(workspace: &Workspace) -> usize {
     let share = workspace
         .settings
         .listing_share()
@@ -55,7 +55,7 @@ pub fn budget(workspace: &Workspace) -> usize {
 }
 
 /// The characters of the bundled skills, less those whose name one of `skills` takes.
-pub fn bundled_chars(workspace: &Workspace, skills: &[Rc<Skill>]) -> usize {
+pub(crate) fn bundled_chars(workspace: &Workspace, skills: &[Rc<Skill>]) -> usize {
     if workspace.settings.bundled_skills_disabled() {
         return 0;
     }
@@ -74,7 +74,7 @@ pub fn bundled_chars(workspace: &Workspace, skills: &[Rc<Skill>]) -> usize {
 }
 
 /// Lists `skills` beside `taken` characters of others. The most used get their descriptions first.
-pub fn entries(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize) -> Vec<Listed> {
+pub(crate) fn entries(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize) -> Vec<Listed> {
     let shown = skills
         .iter()
         .filter(|skill| !matches!(skill.visibility, Visibility::Hidden { .. }));
@@ -107,7 +107,7 @@ pub fn entries(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize) -> Vec
 }
 
 /// The most characters of one description.
-pub fn description_cap(workspace: &Workspace) -> usize {
+pub(crate) fn description_cap(workspace: &Workspace) -> usize {
     workspace
         .settings
         .description_chars()

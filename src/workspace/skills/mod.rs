@@ -1,18 +1,17 @@
 //! Finds skills and commands: those of the start, and those that reading a file reveals.
 
-pub mod invocation;
-pub mod listing;
+pub(crate) mod invocation;
+pub(crate) mod listing;
 mod skill;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use invocation::Mention;
-pub use listing::{Listed, Loss};
-use skill::{BY_HAND, SkillPlace, inline_command, read_skill};
-pub use skill::{Skill, Visibility};
-
+pub(crate) use self::invocation::Mention;
+pub(crate) use self::listing::{Listed, Loss};
+use self::skill::{BY_HAND, SkillPlace, inline_command, read_skill};
+pub(crate) use self::skill::{Skill, Visibility};
 use super::instructions::exclusions;
 use super::plugins::Plugin;
 use super::{Level, Reason, Rejection, Workspace, dirs, plugins};
@@ -71,8 +70,9 @@ impl FromIterator<Skill> for Skills {
     }
 }
 
-/// Whether `newcomer` takes a name from its `holder`. The first holder keeps it, unless the model isn't told of that one
-/// at the start: because it waits for `paths`, or because only the user may invoke it and the newcomer is listed.
+/// Whether `newcomer` takes a name from its `holder`. The first holder keeps it, unless the model
+/// isn't told of that one at the start: because it waits for `paths`, or because only the user may
+/// invoke it and the newcomer is listed.
 fn yields(holder: &Skill, newcomer: &Skill) -> bool {
     let is_by_hand =
         |skill: &Skill| matches!(skill.visibility, Visibility::Hidden { by: BY_HAND, .. });
@@ -81,7 +81,8 @@ fn yields(holder: &Skill, newcomer: &Skill) -> bool {
 }
 
 impl Workspace {
-    /// Every skill that the client finds at the start, with those that are hidden or wait for a match.
+    /// Every skill that the client finds at the start, with those that are hidden or wait for a
+    /// match.
     pub fn skills(&self) -> &Skills {
         self.parsed.skills.get_or_init(|| {
             let places = |kind| {
@@ -134,7 +135,8 @@ impl Workspace {
             .filter(|(_, skill)| files.insert(skill.canonical.clone()))
             .collect();
 
-        // A nested skill whose name another has, even a nested or bundled one, is named after its folder too.
+        // A nested skill whose name another has, even a nested or bundled one, is named after its
+        // folder too.
         let mut claims: HashMap<String, usize> = HashMap::new();
         let bundled = self
             .spec
@@ -213,7 +215,8 @@ impl Workspace {
         )
     }
 
-    /// The commands at any depth below a folder, or the one that a file is. A folder with a SKILL.md is one command.
+    /// The commands at any depth below a folder, or the one that a file is. A folder with a
+    /// SKILL.md is one command.
     fn commands_in(&self, place: &Path, from: SkillPlace) -> Vec<Skill> {
         let base = if self.reader.is_dir(place) {
             place
@@ -268,7 +271,8 @@ impl Workspace {
         commands.collect()
     }
 
-    /// A manifest may name a skill's own folder, and a plugin with no other skill may itself be one.
+    /// A manifest may name a skill's own folder, and a plugin with no other skill may itself be
+    /// one.
     fn plugin_skills(&self, plugin: &Plugin) -> Vec<Skill> {
         let from = SkillPlace::Plugin(plugin);
         let mut skills = self.skills_in(&plugin.dir.join(ConfigDir::Skills.name()), from);

@@ -9,7 +9,7 @@ use crate::text::{lines, utf16};
 use crate::workspace::plugins::Plugin;
 use crate::workspace::{Frontmatter, Level, SKILL_OVERRIDES_KEY, Scope, Workspace, warnings};
 
-pub const BY_HAND: &str = "disable-model-invocation";
+pub(crate) const BY_HAND: &str = "disable-model-invocation";
 const UNDESCRIBED: Visibility = Visibility::Hidden {
     by: "description",
     off: false,
@@ -54,7 +54,7 @@ pub enum Visibility {
 
 /// Where a skill comes from, which decides the keys that count.
 #[derive(Clone, Copy, Debug)]
-pub enum SkillPlace<'p> {
+pub(crate) enum SkillPlace<'p> {
     Start(Level),
     Nested(&'p Path),
     Plugin(&'p Plugin),
@@ -69,7 +69,8 @@ impl Skill {
         &self.raw[self.frontmatter.end..]
     }
 
-    /// Where in its file the first text stands that a compaction would cut off. A skill that forks is never put back.
+    /// Where in its file the first text stands that a compaction would cut off. A skill that forks
+    /// is never put back.
     pub fn first_lost_offset(&self, caps: &SkillCaps) -> Option<usize> {
         if self.forks() {
             return None;
@@ -78,8 +79,9 @@ impl Skill {
         Some(lines::skip_blank(&self.raw, self.frontmatter.end + in_body))
     }
 
-    /// The first line of its file that a compaction cuts off `sent`, the text of one run of it. Arguments make that
-    /// longer than the file, so lines are counted and not bytes. None if the file no longer has that line.
+    /// The first line of its file that a compaction cuts off `sent`, the text of one run of it.
+    /// Arguments make that longer than the file, so lines are counted and not bytes. None if the
+    /// file no longer has that line.
     pub fn cut_line(&self, sent: &str, caps: &SkillCaps) -> Option<usize> {
         if self.forks() {
             return None;
@@ -137,7 +139,7 @@ impl Skill {
     }
 }
 
-pub fn read_skill(
+pub(crate) fn read_skill(
     workspace: &Workspace,
     path: &Path,
     name: &str,
@@ -159,7 +161,12 @@ pub fn read_skill(
     })
 }
 
-pub fn inline_command(workspace: &Workspace, plugin: &Plugin, name: &str, text: &str) -> Skill {
+pub(crate) fn inline_command(
+    workspace: &Workspace,
+    plugin: &Plugin,
+    name: &str,
+    text: &str,
+) -> Skill {
     let manifest = plugin.manifest_path();
     Skill {
         is_inline: true,

@@ -4,7 +4,7 @@ use ctxplan::internals::{LINTS, lint_manual};
 
 use crate::support::Machine;
 
-const MARK: &str = "<!-- The rest is generated from src/lint/. UPDATE_DOCS=1 cargo test --test lint writes it again. -->\n\n";
+const MARK: &str = "<!-- The rest is generated from src/lint/checks/. UPDATE_DOCS=1 cargo test --test lint writes it again. -->\n\n";
 
 #[test]
 fn the_manual_has_each_lints_own_text() {

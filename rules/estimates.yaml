@@ -43,6 +43,6 @@ ledger:
   # A fall in the window is put down to cleared thinking where the two differ by less than this share.
   cleared_thinking_share: 0.333
   # Growth tells the tokenizer families apart if it is this large, this often, and off by this factor.
-  telling_tokens: 300
-  telling_requests: 3
-  telling_factor: 1.2
+  min_evidence_tokens: 300
+  min_evidence_requests: 3
+  other_tokenizer_factor: 1.2

@@ -91,7 +91,7 @@ impl Piece {
         }
     }
 
-    pub fn at(self, path: Option<PathBuf>) -> Self {
+    pub fn with_path(self, path: Option<PathBuf>) -> Self {
         Self { path, ..self }
     }
 
@@ -106,7 +106,7 @@ impl Piece {
         Self { form, ..self }
     }
 
-    pub fn plus(self, overhead: Tokens) -> Self {
+    pub fn add_overhead(self, overhead: Tokens) -> Self {
         Self {
             overhead: self.overhead + overhead,
             ..self

@@ -14,7 +14,7 @@ use crate::workspace::ObservedSizes;
 use crate::workspace::skills::listing;
 
 /// Older compactions add little, and would make a replay of each window take quadratic time.
-const TELLING_COMPACTIONS: usize = 10;
+const MAX_COMPACTIONS: usize = 10;
 
 /// What the last compaction did otherwise than the survival table says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub(crate) fn sizes(
         .map(|(_, _, usage)| usage.request())
         .max()
         .unwrap_or_default();
-    let compactions = transcript.latest_compactions().take(TELLING_COMPACTIONS);
+    let compactions = transcript.latest_compactions().take(MAX_COMPACTIONS);
     let earlier: Vec<_> = compactions
         .filter_map(|past| Some((transcript.last_request_before(&past, model)?, past)))
         .collect();

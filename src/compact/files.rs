@@ -290,7 +290,7 @@ impl Candidate {
                 .as_ref()
                 .is_some_and(|copy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec));
         let file = Piece::file(Kind::File, &self.path, Cause::Restored)
-            .plus(spec.count(&self.path.to_string_lossy()));
+            .add_overhead(spec.count(&self.path.to_string_lossy()));
         let piece = match (&self.loaded, content) {
             (Some(loaded), _) if returns_as_loaded => Piece {
                 cause: Cause::Restored,
@@ -300,11 +300,11 @@ impl Candidate {
                 let text = spec.loading.read.numbered(&content.text);
                 let unseen = (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens;
                 file.with_text(text)
-                    .plus(spec.wrapper_tokens(wrappers.file) + unseen)
+                    .add_overhead(spec.wrapper_tokens(wrappers.file) + unseen)
             }
             _ => file
                 .with_form(Form::Reference)
-                .plus(spec.wrapper_tokens(wrappers.path)),
+                .add_overhead(spec.wrapper_tokens(wrappers.path)),
         };
         let fate = if piece.form == Form::Reference {
             Fate::Reference

@@ -35,9 +35,9 @@ impl PlanFile {
     pub fn piece(&self, spec: &Spec) -> Option<Rc<Piece>> {
         let name = if self.path.is_some() { "" } else { "plan" };
         let piece = Piece::new(Kind::Plan, name, Cause::Restored)
-            .at(self.path.clone())
+            .with_path(self.path.clone())
             .with_text(self.text.as_ref()?);
-        Some(Rc::new(piece.plus(
+        Some(Rc::new(piece.add_overhead(
             spec.wrapper_tokens(spec.survival.wrapper_tokens.plan),
         )))
     }
@@ -70,7 +70,7 @@ pub(crate) fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
         .map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject))
         .collect();
     let piece = Piece::new(Kind::Reminder, "task list", Cause::Restored).with_text(lines);
-    Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.task_list)))
+    Rc::new(piece.add_overhead(spec.wrapper_tokens(spec.survival.wrapper_tokens.task_list)))
 }
 
 /// The background commands and agents that have not reported their end.
@@ -102,5 +102,5 @@ pub(crate) fn note(task: &Task, spec: &Spec) -> Rc<Piece> {
     };
     let piece = Piece::new(Kind::Task, name, Cause::Restored)
         .with_text(format!("{}\n{command}", task.description));
-    Rc::new(piece.plus(spec.wrapper_tokens(spec.survival.wrapper_tokens.task)))
+    Rc::new(piece.add_overhead(spec.wrapper_tokens(spec.survival.wrapper_tokens.task)))
 }

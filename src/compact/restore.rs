@@ -177,7 +177,7 @@ pub(crate) fn note(name: &str, wrapper_tokens: Tokens, spec: &Spec) -> Option<Rc
     (wrapper_tokens > 0).then(|| {
         Rc::new(
             Piece::new(Kind::Reminder, name, Cause::Restored)
-                .plus(spec.wrapper_tokens(wrapper_tokens)),
+                .add_overhead(spec.wrapper_tokens(wrapper_tokens)),
         )
     })
 }

@@ -67,11 +67,11 @@ impl Invoked {
         };
         let around = wrappers.skill + notice + if is_first { wrappers.skills } else { 0 };
         let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored)
-            .at(self.path.clone())
+            .with_path(self.path.clone())
             .with_form(form);
         let piece = piece
             .with_text(&self.text[..self.cut.unwrap_or(self.text.len())])
-            .plus(spec.wrapper_tokens(around));
+            .add_overhead(spec.wrapper_tokens(around));
         self.fate = fate;
         self.piece = Some(Rc::new(piece));
     }

@@ -42,8 +42,8 @@ impl Summary {
             ..Piece::new(Kind::Command, "commands", Cause::Conversation)
         };
         [
-            summary.plus(tokens + spec.wrapper_tokens(wrappers.summary)),
-            command.plus(spec.wrapper_tokens(wrappers.command)),
+            summary.add_overhead(tokens + spec.wrapper_tokens(wrappers.summary)),
+            command.add_overhead(spec.wrapper_tokens(wrappers.command)),
         ]
         .map(Rc::new)
     }

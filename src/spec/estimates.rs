@@ -46,7 +46,7 @@ pub struct Tolerances {
     pub min_logged_thinking: f64,
     pub output_factor: Tokens,
     pub cleared_thinking_share: f64,
-    pub telling_tokens: Tokens,
-    pub telling_requests: usize,
-    pub telling_factor: f64,
+    pub min_evidence_tokens: Tokens,
+    pub min_evidence_requests: usize,
+    pub other_tokenizer_factor: f64,
 }

@@ -71,7 +71,7 @@ pub enum Kind {
     Unattributed,
 }
 
-/// The row of the ledger that an item is counted in.
+/// The row of `ctxplan context` that an item is counted in.
 #[derive(
     Clone,
     Copy,

@@ -34,7 +34,7 @@ pub(crate) fn reconcile(
     spec: &Spec,
 ) -> Window {
     let ledger = Ledger::run(base, events, origin, spec.model.family, spec);
-    match ledger.truer_family() {
+    match ledger.better_family() {
         Some(family) => Ledger::run(base, events, origin, family, spec).finish(),
         None => ledger.finish(),
     }
@@ -57,7 +57,7 @@ struct Ledger {
     /// The response whose blocks are pending.
     answering: Option<Response>,
     requests: Vec<Request>,
-    /// Measured growth over its estimate, wherever that says something.
+    /// Measured growth over its estimate, for each request that grew enough to tell the tokenizers apart.
     ratios: Vec<f64>,
     origin: Origin,
     family: Family,
@@ -164,9 +164,12 @@ impl Ledger {
                 self.settled -= was.tokens;
             }
             let note = Piece::new(was.kind, &was.name, Cause::Conversation)
-                .at(was.path.clone())
+                .with_path(was.path.clone())
                 .with_form(Form::Truncated);
-            let note = Item::estimated(Rc::new(note.plus(TRANSCRIPT.emptied_result)), self.family);
+            let note = Item::estimated(
+                Rc::new(note.add_overhead(TRANSCRIPT.emptied_result)),
+                self.family,
+            );
             self.push(Item {
                 event: was.event,
                 prompt: was.prompt,
@@ -224,7 +227,7 @@ impl Ledger {
     /// falls by about as much.
     fn notice_cleared_thinking(&mut self, request: Tokens) {
         let fall = self.settled + self.unattributed.min(0) - request;
-        if fall < ESTIMATES.ledger.telling_tokens {
+        if fall < ESTIMATES.ledger.min_evidence_tokens {
             return;
         }
         let thought = self.thoughts.tokens(&self.model);
@@ -256,7 +259,7 @@ impl Ledger {
         let growth = request - self.settled - self.unattributed - sum(&fixed);
         let estimate = sum(&free);
         if !is_first
-            && estimate >= ESTIMATES.ledger.telling_tokens
+            && estimate >= ESTIMATES.ledger.min_evidence_tokens
             && !free.iter().any(|item| item.open_ended)
         {
             self.ratios.push(growth as f64 / estimate as f64);
@@ -272,9 +275,9 @@ impl Ledger {
         self.thoughts.settle(&self.items);
     }
 
-    /// The other family, if the measurements speak for it.
-    fn truer_family(&self) -> Option<Family> {
-        if self.ratios.len() < ESTIMATES.ledger.telling_requests {
+    /// The other tokenizer, if the measured growth fits it better.
+    fn better_family(&self) -> Option<Family> {
+        if self.ratios.len() < ESTIMATES.ledger.min_evidence_requests {
             return None;
         }
         let mut ratios = self.ratios.clone();
@@ -282,10 +285,10 @@ impl Ledger {
         let median = ratios[ratios.len() / 2];
         match self.family {
             Family::Claude3 => {
-                (median > ESTIMATES.ledger.telling_factor).then_some(Family::Claude47)
+                (median > ESTIMATES.ledger.other_tokenizer_factor).then_some(Family::Claude47)
             }
             Family::Claude47 => {
-                (median < 1.0 / ESTIMATES.ledger.telling_factor).then_some(Family::Claude3)
+                (median < 1.0 / ESTIMATES.ledger.other_tokenizer_factor).then_some(Family::Claude3)
             }
         }
     }
@@ -307,7 +310,7 @@ impl Ledger {
                 "not in the transcript",
                 Cause::Conversation,
             )
-            .plus(self.unattributed);
+            .add_overhead(self.unattributed);
             items.push(Item {
                 basis: Basis::Measured,
                 ..Item::estimated(Rc::new(piece), self.family)

@@ -94,7 +94,7 @@ fn entry(path: &Path, name: &str, description: &str, keys: &Frontmatter) -> Piec
         description.replace("\\n", "\n")
     );
     Piece::new(Kind::AgentEntry, name, Cause::Startup)
-        .at(Some(path.to_owned()))
+        .with_path(Some(path.to_owned()))
         .with_text(line)
 }
 

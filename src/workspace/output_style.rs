@@ -15,7 +15,7 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
         format!("output style {chosen}"),
         Cause::Startup,
     );
-    let piece = piece.plus(spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style));
+    let piece = piece.add_overhead(spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style));
     let own = [dirs::project, dirs::personal]
         .map(|find| find(workspace, ConfigDir::OutputStyles))
         .concat();
@@ -29,12 +29,12 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
         .chain(of_plugins)
         .find_map(|(dir, name)| find_in(workspace, &dir, name))
     {
-        Some((path, body)) => Some(piece.at(Some(path)).with_text(body)),
+        Some((path, body)) => Some(piece.with_path(Some(path)).with_text(body)),
         None => spec
             .loading
             .built_in_styles
             .get(chosen)
-            .map(|tokens| piece.plus(spec.wrapper_tokens(*tokens))),
+            .map(|tokens| piece.add_overhead(spec.wrapper_tokens(*tokens))),
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn start_files(workspace: &Workspace) -> Vec<Piece> {
         && workspace.instructions_turned_off().is_none()
     {
         let piece = Piece::file(Kind::Instructions, path, Cause::Startup).with_text(text);
-        pieces.push(piece.plus(spec.wrapper_tokens(wrappers.heading)));
+        pieces.push(piece.add_overhead(spec.wrapper_tokens(wrappers.heading)));
     }
     pieces.extend(
         workspace
@@ -57,8 +57,9 @@ pub(crate) fn start_files(workspace: &Workspace) -> Vec<Piece> {
 pub(crate) fn base(spec: &Spec) -> [Piece; 2] {
     [
         Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn)
-            .plus(spec.model.overhead.system),
-        Piece::new(Kind::Tools, "built-in tools", Cause::BuiltIn).plus(spec.model.overhead.tools),
+            .add_overhead(spec.model.overhead.system),
+        Piece::new(Kind::Tools, "built-in tools", Cause::BuiltIn)
+            .add_overhead(spec.model.overhead.tools),
     ]
 }
 
@@ -92,7 +93,7 @@ fn built_in(workspace: &Workspace, bundled_chars: usize) -> Vec<Piece> {
         .sum();
     let skills = overhead.skills * bundled_chars as Tokens / all_bundled as Tokens;
 
-    let piece = |kind, name, tokens| Piece::new(kind, name, Cause::BuiltIn).plus(tokens);
+    let piece = |kind, name, tokens| Piece::new(kind, name, Cause::BuiltIn).add_overhead(tokens);
     let mut pieces = vec![
         system,
         tools,

@@ -21,7 +21,7 @@ needs to CLAUDE.md.",
     check,
 };
 
-/// The repository shows a personal file only if git tracks it.
+/// A `Repository` hides an untracked CLAUDE.local.md, so any that loads here is tracked.
 fn check(input: &LintInput) -> Vec<Finding> {
     input
         .unscoped()

@@ -134,8 +134,8 @@ impl Timeline {
             let owners = grouped(added, |item| (item.category(), item.owner()));
             let largest = owners.first().map(|owner| {
                 let like = owner.items[0];
-                let piece =
-                    Piece::new(like.kind, &like.name, like.cause.clone()).at(like.path.clone());
+                let piece = Piece::new(like.kind, &like.name, like.cause.clone())
+                    .with_path(like.path.clone());
                 LargestOwner {
                     piece,
                     tokens: owner.tokens,

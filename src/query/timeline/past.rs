@@ -91,7 +91,7 @@ fn restored(item: &Item) -> Option<Piece> {
         matches!(item.kind, Kind::File | Kind::Skill | Kind::Plan) || item.kind.is_on_demand();
     let bare = || {
         Piece::new(item.kind, &item.name, Cause::Restored)
-            .at(item.path.clone())
+            .with_path(item.path.clone())
             .with_form(item.form)
     };
     (is_content && item.cause == Cause::Restored).then(bare)

@@ -63,9 +63,9 @@ impl MadeUpTurn<'_> {
             .wrapper_tokens(workspace.spec.loading.wrapper_tokens.skill_launch);
         self.push(
             Piece::new(Kind::Skill, name, Cause::Conversation)
-                .at(path)
+                .with_path(path)
                 .with_text(&text)
-                .plus(launch),
+                .add_overhead(launch),
         );
         for mention in invocation::mentions(workspace, &text) {
             self.attach(&mention);

@@ -86,14 +86,14 @@ impl MadeUpTurn<'_> {
         let framing = self.workspace.spec.model.framing;
         let piece = Piece::new(Kind::ToolCall, "tool calls", Cause::Model)
             .with_text(format!("{tool}\n{argument}"));
-        self.push(piece.plus(framing.call + framing.parameter));
+        self.push(piece.add_overhead(framing.call + framing.parameter));
     }
 
     /// The client's short answer in place of content.
     fn note(&mut self) {
         let spec = &self.workspace.spec;
         let tokens = spec.wrapper_tokens(spec.loading.wrapper_tokens.note);
-        self.push(Piece::new(Kind::ToolResult, "notes", Cause::Conversation).plus(tokens));
+        self.push(Piece::new(Kind::ToolResult, "notes", Cause::Conversation).add_overhead(tokens));
     }
 
     fn note_access(&mut self, path: &Path, kind: AccessKind) {

@@ -94,7 +94,7 @@ impl MadeUpTurn<'_> {
             .bytes(path)
             .and_then(|bytes| spec.model.count_image(&bytes))
         {
-            return self.push(piece.plus(tokens));
+            return self.push(piece.add_overhead(tokens));
         }
         let Some(text) = reader.text(path) else {
             return self.note();
@@ -103,7 +103,7 @@ impl MadeUpTurn<'_> {
             Some(cells) => piece.with_text(cells),
             None => self.page(piece, &text, kind, lines),
         };
-        self.push(piece.plus(spec.model.framing.result));
+        self.push(piece.add_overhead(spec.model.framing.result));
         self.note_access(path, kind);
     }
 
@@ -141,7 +141,7 @@ impl MadeUpTurn<'_> {
         piece
             .with_text(page)
             .with_form(Form::Truncated)
-            .plus(notice)
+            .add_overhead(notice)
     }
 
     fn load_for(&mut self, path: &Path, trigger: Trigger) {

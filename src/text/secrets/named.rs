@@ -61,10 +61,11 @@ fn classify(word: &str) -> Option<NameKind> {
     let name = word.to_lowercase().replace('_', "-");
     let ends_in =
         |name: &str, endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
-    let is_telling = |name: &str| ends_in(name, &TABLE.passwords) || ends_in(name, &TABLE.secrets);
+    let names_a_secret =
+        |name: &str| ends_in(name, &TABLE.passwords) || ends_in(name, &TABLE.secrets);
     if ends_in(&name, &TABLE.passwords) {
         Some(NameKind::Password)
-    } else if is_telling(&name) || name == "authorization" || word == "Pwd" {
+    } else if names_a_secret(&name) || name == "authorization" || word == "Pwd" {
         Some(NameKind::Secret)
     } else {
         let is_doubtful = ends_in(&name, &TABLE.doubtful);
@@ -72,7 +73,7 @@ fn classify(word: &str) -> Option<NameKind> {
             || name
                 .rmatch_indices('-')
                 .take(3)
-                .any(|(at, _)| is_telling(&name[..at])))
+                .any(|(at, _)| names_a_secret(&name[..at])))
         .then_some(NameKind::Doubtful)
     }
 }

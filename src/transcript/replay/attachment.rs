@@ -56,7 +56,7 @@ impl Attachment {
                 text: content,
                 ..piece
             }
-            .plus(wrapper_tokens),
+            .add_overhead(wrapper_tokens),
         }
     }
 }

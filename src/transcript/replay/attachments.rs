@@ -22,9 +22,9 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
     let Some(attachment) = Attachment::new(record) else {
         return;
     };
-    // A hook's output lies beside the chain, and names the call that it ran for.
+    // A hook's output is not on the chain of parents. It counts if the call that it names does.
     let call = attachment.text("toolUseID").split('-').next();
-    if !replay.now.on_chain && !call.is_some_and(|id| replay.calls.contains_key(id)) {
+    if !replay.current.on_chain && !call.is_some_and(|id| replay.calls.contains_key(id)) {
         return;
     }
     let handle = match kind {
@@ -65,10 +65,11 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
 /// a row counts as a reminder, if the client logged its text.
 fn plain(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let Some(row) = TRANSCRIPT.attachments.get(attachment.type_name()) else {
-        let piece = owner(replay, Kind::Reminder, attachment).zip(attachment.rendered.as_ref());
+        let piece =
+            empty_piece(replay, Kind::Reminder, attachment).zip(attachment.rendered.as_ref());
         return Vec::from_iter(piece.map(|(piece, text)| piece.with_text(text)));
     };
-    let Some(piece) = owner(replay, row.kind, attachment) else {
+    let Some(piece) = empty_piece(replay, row.kind, attachment) else {
         return Vec::new();
     };
     let content = row
@@ -90,18 +91,18 @@ fn plain(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
             text: content,
             ..piece
         }
-        .plus(wrapper),
+        .add_overhead(wrapper),
         Kind::Hook => with_form_of_text(attachment.fill(piece, content, wrapper)),
         _ => attachment.fill(piece, content, wrapper),
     }]
 }
 
 /// The empty piece that a plain attachment of this kind is counted under.
-fn owner(replay: &Replay, kind: Kind, attachment: &Attachment) -> Option<Piece> {
+fn empty_piece(replay: &Replay, kind: Kind, attachment: &Attachment) -> Option<Piece> {
     let fields = &attachment.fields;
     let path = |key: &str| Some(replay.path(fields[key].as_str()?));
     Some(match kind {
-        Kind::Hook => hooks::owner(replay, attachment, fields["command"].as_str()),
+        Kind::Hook => hooks::empty_piece(replay, attachment, fields["command"].as_str()),
         Kind::Prompt if user_text::typed_in_mid_turn(fields).is_some() => {
             Piece::new(kind, "prompts", Cause::Conversation)
         }
@@ -170,7 +171,7 @@ fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     for skill in attachment.list("skills") {
         let body = json::text(&skill["content"]);
         let piece = Piece::new(Kind::Skill, json::text(&skill["name"]), Cause::Restored)
-            .at(replay.skill_path(body));
+            .with_path(replay.skill_path(body));
         let around = wrappers.skill
             + if pieces.is_empty() {
                 wrappers.skills
@@ -178,7 +179,8 @@ fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
                 0
             };
         pieces.push(
-            with_form_of_text(piece.with_text(body)).plus(replay.spec.wrapper_tokens(around)),
+            with_form_of_text(piece.with_text(body))
+                .add_overhead(replay.spec.wrapper_tokens(around)),
         );
     }
     if pieces.is_empty() {

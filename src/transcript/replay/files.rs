@@ -30,8 +30,10 @@ pub(crate) fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<P
                 0
             };
         let piece = Piece::file(kind, path, Cause::Startup).with_text(json::text(&file["content"]));
-        pieces
-            .push(with_form_of_text(piece).plus(spec.wrapper_tokens(around) + spec.count(written)));
+        pieces.push(
+            with_form_of_text(piece)
+                .add_overhead(spec.wrapper_tokens(around) + spec.count(written)),
+        );
     }
     pieces
 }
@@ -121,7 +123,7 @@ pub(crate) fn named_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Pi
     vec![
         Piece::file(Kind::File, path, Cause::Restored)
             .with_form(Form::Reference)
-            .plus(tokens),
+            .add_overhead(tokens),
     ]
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piec
         let printer = awaited.iter().rfind(|hook| hook.context == context);
         // Context that was too long is replaced by a preview, which matches no hook's own.
         let printer = printer.or_else(|| awaited.iter().max_by_key(|hook| hook.context.len()));
-        let piece = owner(
+        let piece = empty_piece(
             replay,
             attachment,
             printer.map(|hook| hook.command.as_str()),
@@ -48,7 +48,11 @@ pub(crate) fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piec
 }
 
 /// The empty piece of a hook's output.
-pub(crate) fn owner(replay: &Replay, attachment: &Attachment, command: Option<&str>) -> Piece {
+pub(crate) fn empty_piece(
+    replay: &Replay,
+    attachment: &Attachment,
+    command: Option<&str>,
+) -> Piece {
     let commands = Vec::from_iter(command.map(str::to_owned));
     let cause = match attachment.text("hookEvent") {
         // A restart can come between a compaction and the next prompt.
@@ -80,5 +84,5 @@ fn nested_agents(replay: &Replay, context: &str) -> Piece {
         None => Piece::new(Kind::Hook, "built-in hook", Cause::Conversation),
     };
     with_form_of_text(piece.with_text(context))
-        .plus(spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand))
+        .add_overhead(spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand))
 }

@@ -23,7 +23,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
         return;
     }
     // The usage of a kept response is that of the window before.
-    let usage = if replay.now.kept {
+    let usage = if replay.current.kept {
         None
     } else {
         message
@@ -39,7 +39,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
             finished,
         },
     );
-    replay.restoring &= replay.now.kept;
+    replay.restoring &= replay.current.kept;
     replay.awaited_skill = None;
     let framing = replay.spec.model.framing.message;
     for block in message.content.blocks {
@@ -50,7 +50,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
                     text: block.text,
                     ..piece(Kind::Reply, "replies")
                 }
-                .plus(framing),
+                .add_overhead(framing),
             ),
             "thinking" | "redacted_thinking" => {
                 let text = block.text.filter(|text| !text.is_empty());
@@ -72,7 +72,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
 
 /// Every record of a response repeats its usage, and the last has the fullest.
 fn response(replay: &mut Replay, response: Response) {
-    let id = replay.transcript.index.entries[replay.now.position].response;
+    let id = replay.transcript.index.entries[replay.current.position].response;
     let Some(&opened) = id.and_then(|id| replay.responses.get(&id)) else {
         replay
             .responses
@@ -92,7 +92,7 @@ fn checked_usage(replay: &Replay, logged: &Value) -> Option<Usage> {
     if usage.is_none() {
         replay
             .transcript
-            .warn(replay.now.position, WarningKind::BadUsage);
+            .warn(replay.current.position, WarningKind::BadUsage);
     }
     usage.filter(|usage| usage.request() > 0)
 }
@@ -121,7 +121,7 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
     for result in results {
         tools::result(replay, result, &record);
     }
-    if content.blocks.is_empty() || !replay.now.on_chain {
+    if content.blocks.is_empty() || !replay.current.on_chain {
         return;
     }
     if opens_turn {
@@ -130,7 +130,7 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
     let (unseen, open_ended) = media::tokens(&replay.spec.model, &content.blocks);
     let is_list = content.is_list;
     let text = content.into_text();
-    let piece = owner_of(replay, &record, &text, opens_turn, is_list);
+    let piece = empty_piece(replay, &record, &text, opens_turn, is_list);
     replay.note_ended_tasks(&text);
     replay.push(
         Piece {
@@ -138,7 +138,7 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
             ..piece
         }
         .with_text(text)
-        .plus(unseen + replay.spec.model.framing.message),
+        .add_overhead(unseen + replay.spec.model.framing.message),
     );
     if let Some(text) = record.plan_content {
         replay.push(Step::Plan {
@@ -149,7 +149,7 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
 }
 
 fn open_turn(replay: &mut Replay, record: &Record) {
-    replay.restoring &= replay.now.kept;
+    replay.restoring &= replay.current.kept;
     if follows_fork(replay, record) {
         replay.push(Step::Forked);
         replay.push(Step::Restart);
@@ -173,20 +173,20 @@ fn follows_fork(replay: &mut Replay, record: &Record) -> bool {
         .events
         .iter()
         .rev()
-        .take_while(|event| event.prompt + 1 >= replay.now.prompt);
+        .take_while(|event| event.prompt + 1 >= replay.current.prompt);
     let was_answered = since_last_prompt.any(|event| event.response().is_some());
     (repeats_id && was_answered) || (replay.copied && !next_response_is_copied(replay))
 }
 
 fn next_response_is_copied(replay: &Replay) -> bool {
     let transcript = replay.transcript;
-    let next = (replay.now.position..transcript.end())
+    let next = (replay.current.position..transcript.end())
         .find(|&later| transcript.kind(later) == RecordKind::Assistant);
     next.and_then(|next| transcript.read(next, |record| record.is_copied())) == Some(true)
 }
 
 /// The empty piece that a user record is counted under.
-fn owner_of(
+fn empty_piece(
     replay: &mut Replay,
     record: &Record,
     text: &str,
@@ -242,5 +242,5 @@ fn skill_text(replay: &mut Replay, name: String, text: &str, is_body: bool) -> P
         };
         replay.push(Step::Skill(run));
     }
-    Piece::new(Kind::Skill, name, Cause::Conversation).at(path)
+    Piece::new(Kind::Skill, name, Cause::Conversation).with_path(path)
 }

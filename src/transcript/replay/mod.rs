@@ -56,7 +56,7 @@ fn replay(
         .filter_map(|&position| entries[position].response)
         .collect();
     let mut replay = Replay::new(transcript, spec, chain.boundary.is_some());
-    replay.now.prompt = chain.boundary.map_or(0, |boundary| {
+    replay.current.prompt = chain.boundary.map_or(0, |boundary| {
         numbers.keys().filter(|&&prompt| prompt < boundary).count()
     });
     for (position, on_chain) in chain.with_neighbours() {
@@ -77,10 +77,13 @@ fn replay(
             continue;
         }
         let before = replay.events.len();
-        replay.now.prompt = numbers.get(&position).copied().unwrap_or(replay.now.prompt);
-        replay.now.position = position;
-        replay.now.on_chain = on_chain;
-        replay.now.kept = chain.kept.contains(&position);
+        replay.current.prompt = numbers
+            .get(&position)
+            .copied()
+            .unwrap_or(replay.current.prompt);
+        replay.current.position = position;
+        replay.current.on_chain = on_chain;
+        replay.current.kept = chain.kept.contains(&position);
         transcript.read(position, |record| {
             add_record(&mut replay, entry.kind, record)
         });
@@ -113,14 +116,14 @@ fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize,
 }
 
 fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
-    replay.now.at = record.at().or(replay.now.at);
+    replay.current.at = record.at().or(replay.current.at);
     if let Some(written) = record
         .cwd
         .take()
-        .filter(|written| *written != replay.now.written_cwd)
+        .filter(|written| *written != replay.current.written_cwd)
     {
-        replay.now.cwd = replay.transcript.path_of(&written, Path::new(""));
-        replay.now.written_cwd = written;
+        replay.current.cwd = replay.transcript.path_of(&written, Path::new(""));
+        replay.current.written_cwd = written;
     }
     match kind {
         RecordKind::Assistant => messages::assistant(replay, record),

@@ -20,7 +20,7 @@ pub(crate) struct Replay<'r> {
     pub transcript: &'r Transcript,
     pub spec: &'r Spec,
     pub events: Vec<Event>,
-    pub now: Now,
+    pub current: CurrentRecord,
     pub calls: FxHashMap<String, PendingCall>,
     /// The event that opened each response.
     pub responses: FxHashMap<Id, usize>,
@@ -44,9 +44,9 @@ pub(crate) struct PendingCall {
     pub files: Vec<(PathBuf, AccessKind)>,
 }
 
-/// What holds for the record at hand.
+/// The record that is being replayed.
 #[derive(Default)]
-pub(crate) struct Now {
+pub(crate) struct CurrentRecord {
     pub position: usize,
     pub on_chain: bool,
     pub kept: bool,
@@ -63,7 +63,7 @@ impl<'r> Replay<'r> {
             transcript,
             spec,
             events: Vec::new(),
-            now: Now::default(),
+            current: CurrentRecord::default(),
             calls: FxHashMap::default(),
             responses: FxHashMap::default(),
             awaited_skill: None,
@@ -77,9 +77,9 @@ impl<'r> Replay<'r> {
     pub(crate) fn push(&mut self, step: impl Into<Step>) {
         self.events.push(Event {
             step: step.into(),
-            at: self.now.at,
-            prompt: self.now.prompt,
-            kept: self.now.kept,
+            at: self.current.at,
+            prompt: self.current.prompt,
+            kept: self.current.kept,
         });
     }
 
@@ -87,12 +87,12 @@ impl<'r> Replay<'r> {
         self.push(Step::Accessed(FileAccess {
             path,
             kind,
-            record: Some(self.now.position),
+            record: Some(self.current.position),
         }));
     }
 
     pub(crate) fn path(&self, written: &str) -> PathBuf {
-        self.transcript.path_of(written, &self.now.cwd)
+        self.transcript.path_of(written, &self.current.cwd)
     }
 
     /// The cause of something that a compaction can restore.
@@ -106,7 +106,7 @@ impl<'r> Replay<'r> {
 
     /// Whether a compaction wrote the record at hand.
     pub(crate) fn is_restoring(&self) -> bool {
-        self.restoring && !self.now.kept
+        self.restoring && !self.current.kept
     }
 
     /// Notes a restart that only showed after the event at `index`.

@@ -72,15 +72,15 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
             ..piece
         }
         .with_text(text)
-        .plus(overhead),
+        .add_overhead(overhead),
     );
     if let Some(id) = block.id {
         let call = ToolCall {
             id: Some(id.clone()),
             tool,
             action,
-            prompt: replay.now.prompt,
-            position: replay.now.position,
+            prompt: replay.current.prompt,
+            position: replay.current.position,
         };
         let files = files_of(replay, &call);
         replay.calls.insert(id, PendingCall { call, files });
@@ -93,7 +93,7 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
         .as_ref()
         .and_then(|id| replay.calls.get(id))
         .cloned();
-    if pending.is_none() && !replay.now.on_chain {
+    if pending.is_none() && !replay.current.on_chain {
         return;
     }
     let PendingCall { call, mut files } = pending.unwrap_or_default();
@@ -142,7 +142,7 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
         piece
             .with_text(text)
             .with_form(form)
-            .plus(unseen + replay.spec.model.framing.result),
+            .add_overhead(unseen + replay.spec.model.framing.result),
     );
     if failed {
         return;

@@ -157,6 +157,6 @@ impl Instructions {
         Piece::file(self.kind, self.sent_as(), cause)
             .with_text(text)
             .with_form(form)
-            .plus(overhead)
+            .add_overhead(overhead)
     }
 }

@@ -74,7 +74,7 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
         memory
             .piece(spec)
             .with_text(lines.join("\n"))
-            .plus(spec.wrapper_tokens(overhead)),
+            .add_overhead(spec.wrapper_tokens(overhead)),
     )
 }
 

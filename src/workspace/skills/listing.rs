@@ -35,11 +35,11 @@ impl Listed {
             Form::Full
         };
         let piece = Piece::new(Kind::SkillEntry, &self.skill.name, Cause::Startup)
-            .at(Some(self.skill.path.clone()));
+            .with_path(Some(self.skill.path.clone()));
         piece
             .with_text(format!("{}\n", self.line))
             .with_form(form)
-            .plus(self.overhead)
+            .add_overhead(self.overhead)
     }
 }
 

@@ -19,6 +19,11 @@ searchers:
 # Commands that may stand beside a printer.
 bystanders: [echo, printf, "true"]
 
+# Programs by which the model sees the text of a file, whether or not Claude Code counts that as a read.
+show_text: [awk, bat, cat, cut, diff, egrep, fgrep, grep, head, jq, less, more, nl, rg, sed, sort, tac, tail, yq]
+
+# Variables that may be set for a program that only reads.
+harmless_variables: [COLUMNS, LANG, LC_ALL, NO_COLOR, TZ]
 # Programs that change no file, whatever their options, unless their output is redirected.
 always_read: [cat, cd, diff, du, echo, grep, head, jq, ls, nl, printf, ps, pwd, sleep, stat, tail, "true", wc, which]
 # Programs that change no file with these options. Any other may write, as `sed -i` and `git diff --output` do.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use anyhow::Context;
 
@@ -12,8 +13,9 @@ use crate::files::{Disk, Reader};
 use crate::query::count;
 use crate::report;
 use crate::report::json;
+use crate::session::{Options, fresh};
 use crate::spec::models::Model;
-use crate::workspace::{Overrides, Workspace};
+use crate::workspace::Overrides;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -27,7 +29,7 @@ pub(crate) struct Args {
     /// A text file, an image, or a folder less what git ignores [default: standard input]
     #[arg(value_name = "FILE", default_value = STANDARD_INPUT, hide_default_value = true)]
     files: Vec<PathBuf>,
-    /// The model's id or alias, which decides the tokenizer [default: the one in your settings]
+    /// The model's id or alias, which decides the tokenizer [default: a new session's]
     #[arg(long, short, value_name = "MODEL")]
     model: Option<String>,
 }
@@ -37,7 +39,13 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         model: args.model.clone(),
         ..Overrides::default()
     };
-    let workspace = Workspace::on_disk(&host.machine, &host.cwd, overrides);
+    let workspace = fresh::workspace(
+        &Options {
+            overrides,
+            ..host.options()
+        },
+        Rc::new(Reader::new(Disk)),
+    );
     let model = &workspace.spec.model;
     let family = model.family.to_string();
     if !model.known {

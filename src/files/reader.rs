@@ -150,8 +150,15 @@ impl Reader {
         paths
     }
 
-    /// Every `*.md` at any depth. Links are followed, and each folder is entered once.
-    pub fn markdown_below(&self, dir: &Path) -> Vec<PathBuf> {
+    /// Every `*.md` at any depth.
+    pub(crate) fn markdown_below(&self, dir: &Path) -> Vec<PathBuf> {
+        self.find_below(dir, |path| {
+            path.as_os_str().as_encoded_bytes().ends_with(b".md")
+        })
+    }
+
+    /// The wanted files at any depth. Links are followed, and each folder is entered once.
+    pub(crate) fn find_below(&self, dir: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let mut found = Vec::new();
         let mut entered = HashSet::new();
         let mut waiting = vec![dir.to_owned()];
@@ -163,7 +170,7 @@ impl Reader {
                 if entered.insert(self.canonicalize(&path)) {
                     waiting.extend(self.children(&path).into_iter().rev());
                 }
-            } else if path.as_os_str().as_encoded_bytes().ends_with(b".md") {
+            } else if is_wanted(&path) {
                 found.push(path);
             }
         }

@@ -1,11 +1,12 @@
 //! `<!-- ctxplan: allow LINT -->`, the comment that silences one place.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 
 use super::location::SourceFile;
 use super::{Granularity, Lint, UnknownLint};
-use crate::text::lines;
+use crate::text::{lines, markdown};
 use crate::workspace::Workspace;
 
 const OPENING: &str = "ctxplan:";
@@ -29,18 +30,20 @@ impl Suppressions {
         let Some(document) = workspace.document(path) else {
             return found;
         };
-        for comment in &document.outline().comments {
+        let comments = &document.outline().comments;
+        for comment in comments {
             let Some(names) = raw.get(comment.clone()).and_then(allowed_names) else {
                 continue;
             };
             let before = &raw[lines::line_around(raw, comment.start).start..comment.start];
             let before = before.rsplit("-->").next().unwrap_or_default();
-            let follows_text = !before.trim_matches([' ', '\t', '\u{feff}']).is_empty();
-            let line = source.line_at(if follows_text {
+            let follows_text = !lines::unmarked(before.trim_start_matches(is_margin)).is_empty();
+            let subject = if follows_text {
                 comment.end - 1
             } else {
-                lines::skip_blank(raw, comment.end)
-            });
+                next_text(raw, comments, comment.end)
+            };
+            let line = source.line_at(subject);
             for name in names {
                 match Lint::named(name) {
                     Ok(lint) => _ = found.allowed.entry(lint.name).or_default().insert(line),
@@ -72,4 +75,20 @@ fn allowed_names(comment: &str) -> Option<impl Iterator<Item = &str>> {
             .split(',')
             .flat_map(str::split_whitespace),
     )
+}
+
+/// Where the first text from `offset` on starts that is no comment.
+fn next_text(raw: &str, comments: &[Range<usize>], mut offset: usize) -> usize {
+    loop {
+        offset = raw.len() - raw[offset..].trim_start_matches(is_margin).len();
+        match markdown::range_at(comments, offset) {
+            Some(comment) => offset = comment.end,
+            None => return offset,
+        }
+    }
+}
+
+/// White space, or the mark of a quotation.
+fn is_margin(ch: char) -> bool {
+    ch.is_whitespace() || ch == '>' || ch == '\u{feff}'
 }

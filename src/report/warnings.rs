@@ -80,7 +80,7 @@ fn message(kind: &WarningKind) -> String {
     }
 }
 
-pub(crate) fn frontmatter(problem: &FrontmatterProblem) -> String {
+fn frontmatter(problem: &FrontmatterProblem) -> String {
     match problem {
         FrontmatterProblem::Invalid { cause, line } => {
             // The block starts on the file's second line.

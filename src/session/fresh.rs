@@ -13,17 +13,8 @@ use crate::window;
 use crate::window::Origin;
 use crate::workspace::{Observed, Revealed, Workspace, servers, startup};
 
-/// Where neither a flag nor a setting names them, the client and model are those of the user's
-/// newest transcript.
 pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
-    let last = last_used(options, &reader).unwrap_or_default();
-    let observed = Observed {
-        version: last.version,
-        model: None,
-        earlier_model: last.model,
-    };
-    let workspace = options.workspace(reader, &options.cwd, &[], &observed);
-
+    let workspace = workspace(options, reader);
     let (servers, uncounted) = server_pieces(options, &workspace);
     let base: Vec<_> = startup::pieces(&workspace)
         .into_iter()
@@ -56,6 +47,18 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         window,
         notes,
     }
+}
+
+/// Where neither a flag nor a setting names them, the client and model are those of the user's
+/// newest transcript.
+pub(crate) fn workspace(options: &Options, reader: Rc<Reader>) -> Workspace {
+    let last = last_used(options, &reader).unwrap_or_default();
+    let observed = Observed {
+        version: last.version,
+        model: None,
+        earlier_model: last.model,
+    };
+    options.workspace(reader, &options.cwd, &[], &observed)
 }
 
 fn last_used(options: &Options, reader: &Reader) -> Option<Metadata> {

@@ -4,7 +4,7 @@
 //! never changes.
 
 mod follow;
-mod fresh;
+pub(crate) mod fresh;
 mod live;
 mod note;
 mod options;

@@ -17,6 +17,8 @@ pub(crate) struct ShellTable {
     pub printers: BTreeMap<String, AllowedOptions>,
     pub searchers: BTreeMap<String, AllowedOptions>,
     pub bystanders: Words,
+    pub show_text: Words,
+    pub harmless_variables: Words,
     pub always_read: Words,
     pub read_with: BTreeMap<String, AllowedOptions>,
     pub scripted: Words,

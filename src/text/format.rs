@@ -153,6 +153,12 @@ fn harmless(ch: char) -> char {
     }
 }
 
+/// A phrase as the start of a sentence.
+pub(crate) fn capitalized(phrase: &str) -> String {
+    let (initial, rest) = phrase.split_at(phrase.ceil_char_boundary(1));
+    initial.to_uppercase() + rest
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -83,14 +83,14 @@ impl Outline {
 
     /// Whether a byte lies in a fenced or indented block of code.
     pub fn is_in_code_block(&self, offset: usize) -> bool {
-        is_within(&self.code_blocks, offset)
+        range_at(&self.code_blocks, offset).is_some()
     }
 
     /// Whether a byte lies in code or in a comment, where text is shown or hidden and not meant.
     pub fn is_quoted(&self, offset: usize) -> bool {
         self.is_in_code_block(offset)
-            || is_within(&self.code_spans, offset)
-            || is_within(&self.comments, offset)
+            || range_at(&self.code_spans, offset).is_some()
+            || range_at(&self.comments, offset).is_some()
     }
 
     /// Each heading with the bytes of its section, which runs to the next heading of its level or
@@ -131,10 +131,10 @@ pub(crate) fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
     comments
 }
 
-/// Whether one of `ranges`, which are in order and apart, holds `offset`.
-pub(crate) fn is_within(ranges: &[Range<usize>], offset: usize) -> bool {
+/// The one of `ranges`, which are in order and apart, that holds `offset`.
+pub(crate) fn range_at(ranges: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     let next = ranges.partition_point(|range| range.end <= offset);
-    ranges.get(next).is_some_and(|range| range.start <= offset)
+    ranges.get(next).filter(|range| range.start <= offset)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ const MAX_WORDS: usize = 200;
 pub(crate) fn pattern(phrase: &str) -> Option<Regex> {
     let is_gap = |ch: char| ch.is_whitespace() || "*`".contains(ch);
     let words = phrase.split(is_gap).filter(|word| !word.is_empty());
-    let words: Vec<_> = words.take(MAX_WORDS).map(regex::escape).collect();
+    let words: Vec<_> = words.take(MAX_WORDS).map(word_pattern).collect();
     if words.is_empty() {
         return None;
     }
@@ -62,4 +62,17 @@ pub(crate) fn spaced_words(text: &str) -> String {
     words.fold(" ".to_owned(), |spaced, word| {
         spaced + &word.to_lowercase() + " "
     })
+}
+
+/// A word whose quotation marks and apostrophes may be straight or curled.
+fn word_pattern(word: &str) -> String {
+    let mut pattern = String::new();
+    for ch in regex::escape(word).chars() {
+        match ch {
+            '\'' | '‘' | '’' => pattern += "['‘’]",
+            '"' | '“' | '”' => pattern += "[\"“”]",
+            _ => pattern.push(ch),
+        }
+    }
+    pattern
 }

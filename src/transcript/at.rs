@@ -151,13 +151,12 @@ impl TranscriptAt {
         task_reminder::records_since_tasks(&self.file, self.end, max)
     }
 
-    /// What the hooks of the live window printed that was too long to be sent.
-    pub fn cut_hook_outputs(&self) -> Vec<HookPrint> {
-        let records = self
-            .file
-            .chain(self.end)
-            .with_neighbours()
-            .into_iter()
+    /// What hooks printed, in any window, that was too long to be sent.
+    pub(crate) fn cut_hook_outputs(&self) -> Vec<HookPrint> {
+        let chains = self.file.chains(self.end);
+        let records = chains
+            .iter()
+            .flat_map(|chain| chain.with_neighbours())
             .map(|(position, _)| position);
         let successes = records.filter(|&position| {
             self.file.kind(position) == RecordKind::Attachment(AttachmentType::HookSuccess)

@@ -6,7 +6,7 @@ use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
 
 #[derive(Clone, Debug)]
-pub struct HookPrint {
+pub(crate) struct HookPrint {
     /// Such as `SessionStart:startup`.
     pub name: String,
     pub command: String,
@@ -19,7 +19,7 @@ pub struct HookPrint {
 
 impl HookPrint {
     /// None where the hook's plain output is not for the model.
-    pub fn new(success: &Value) -> Option<Self> {
+    pub(crate) fn new(success: &Value) -> Option<Self> {
         let stdout = json::text(&success["stdout"]);
         let printed: Value = serde_json::from_str(stdout).unwrap_or_default();
         let in_json = printed["hookSpecificOutput"]["additionalContext"].as_str();

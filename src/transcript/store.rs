@@ -84,14 +84,19 @@ impl Store<'_> {
     ) -> impl Iterator<Item = (TranscriptFile, Timestamp)> {
         let mut unread = files.into_iter().peekable();
         let mut read: Vec<(TranscriptFile, Timestamp)> = Vec::new();
+        let mut trusts_mtimes = true;
         std::iter::from_fn(move || {
             while let Some(file) = unread.next_if(|file| {
-                read.last()
-                    .is_none_or(|(_, best)| best.duration_since(file.modified) <= CLOCK_SLACK)
+                !trusts_mtimes
+                    || read
+                        .last()
+                        .is_none_or(|(_, best)| best.duration_since(file.modified) <= CLOCK_SLACK)
             }) {
                 let Some(at) = self.last_message_in(&file) else {
                     continue;
                 };
+                // Files that were restored from an archive may be older than their messages.
+                trusts_mtimes &= at.duration_since(file.modified) <= CLOCK_SLACK;
                 read.insert(read.partition_point(|(_, other)| *other < at), (file, at));
             }
             read.pop()

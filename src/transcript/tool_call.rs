@@ -30,6 +30,8 @@ pub enum ToolAction {
     Shell {
         command: String,
         description: String,
+        /// The folder that the shell was in.
+        dir: PathBuf,
     },
     /// No call of the model's: the user ran this with `!`.
     UserShell {
@@ -127,6 +129,7 @@ impl ToolAction {
             ToolRole::Bash | ToolRole::OtherShell => Self::Shell {
                 command: get("command")?,
                 description: description(),
+                dir: resolve("."),
             },
             ToolRole::Delegate => Self::Delegate {
                 description: description(),

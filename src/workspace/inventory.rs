@@ -7,10 +7,12 @@ use std::rc::Rc;
 
 use super::instructions::exclusions;
 use super::{
-    Document, ImportSite, Instructions, Loaded, Reason, Rejection, Skill, Workspace, plugins,
+    Document, ImportSite, Instructions, Loaded, Reason, Rejection, Skill, Workspace, agents,
+    plugins,
 };
 use crate::files::Reader;
-use crate::spec::NAMES;
+use crate::piece::Piece;
+use crate::spec::{ConfigDir, NAMES};
 use crate::tokens::Tokens;
 
 pub(crate) struct Inventory<'w> {
@@ -183,11 +185,36 @@ impl<'w> Inventory<'w> {
             .find(|(file, _)| file.canonical == canonical)
     }
 
-    /// Why the client turns down the instruction file or skill at a path, if it considers it at
+    /// The `.md` files in the project's folder of agents or of output styles. The client leaves out one that it can't
+    /// make sense of, so they are found by place.
+    pub(crate) fn placed_in(&self, kind: ConfigDir) -> impl Iterator<Item = &PathBuf> {
+        let dir = kind.of_project(self.cwd());
+        self.markdown.iter().filter(move |path| {
+            path.starts_with(&dir) && path.extension().is_some_and(|it| it == "md")
+        })
+    }
+
+    /// The agents of the plugins that are off here, each with the reason.
+    pub(crate) fn blocked_agents(&self) -> Vec<(Piece, Reason)> {
+        let mut blocked = Vec::new();
+        for (plugin, reason) in plugins::turned_off(self.workspace) {
+            blocked.extend(
+                agents::of_plugin(self.workspace, &plugin)
+                    .into_iter()
+                    .map(|agent| (agent, reason.clone())),
+            );
+        }
+        blocked
+    }
+
+    /// Why the client turns down the instruction file, skill or agent at a path, if it considers it at
     /// all.
     pub(crate) fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
         let canonical = self.reader().canonicalize(path);
-        let mut all = self.rejections().chain(&self.workspace.skills().rejected);
+        let mut all = self
+            .rejections()
+            .chain(&self.workspace.skills().rejected)
+            .chain(&agents::all(self.workspace).rejected);
         all.find(|rejection| {
             rejection.path == path
                 || (canonical.is_some() && self.reader().canonicalize(&rejection.path) == canonical)

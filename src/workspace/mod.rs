@@ -13,7 +13,7 @@ mod limits;
 mod model;
 mod near_miss;
 pub(crate) mod output_style;
-mod plugins;
+pub(crate) mod plugins;
 pub(crate) mod servers;
 mod settings;
 pub(crate) mod skills;
@@ -27,14 +27,15 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use self::agents::Agents;
 pub(crate) use self::hooks::Hook;
 use self::instructions::Start;
 use self::instructions::exclusions::Exclude;
 use self::instructions::loader::RuleFile;
 pub use self::instructions::{Document, Scope};
 pub(crate) use self::instructions::{
-    Frontmatter, Import, ImportSite, Instructions, Loaded, Pattern, Reason, Rejection, Trigger,
-    Wildcard,
+    FileRole, Frontmatter, Import, ImportSite, Instructions, Loaded, Mistake, MistakeKind, Pattern,
+    Reason, Rejection, Trigger, Wildcard,
 };
 pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
 pub use self::limits::{Limits, ObservedSizes};
@@ -76,6 +77,7 @@ struct Parsed {
     start: OnceCell<Start>,
     plugins: OnceCell<Vec<Plugin>>,
     skills: OnceCell<Skills>,
+    agents: OnceCell<Agents>,
 }
 
 impl Workspace {

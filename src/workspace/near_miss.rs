@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use path_clean::PathClean;
 
-use super::{Document, Workspace};
+use super::{Document, Workspace, plugins};
 use crate::files::Reader;
 use crate::spec::{ConfigDir, LINT_TABLE, NAMES};
 
@@ -18,7 +18,7 @@ const MAX_SLIPS: usize = 3;
 
 /// A file that the client passes over, and where it would be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NearMiss {
+pub(crate) struct NearMiss {
     pub slip: Slip,
     pub right: PathBuf,
     /// False where the file may well be meant as something else, such as a page about Claude.
@@ -27,7 +27,7 @@ pub struct NearMiss {
 
 /// What is off. Each reads as the end of "It never loads, because".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Slip {
+pub(crate) enum Slip {
     #[strum(to_string = "that name is not read in .claude")]
     LocalInConfigDir,
     #[strum(to_string = "its name doesn't end in .md")]
@@ -47,7 +47,7 @@ pub enum Slip {
 impl NearMiss {
     /// How the Markdown file at `path` is off, if it is. The first slip is named, and `right` mends
     /// them all.
-    pub fn find(workspace: &Workspace, path: &Path) -> Option<Self> {
+    pub(crate) fn find(workspace: &Workspace, path: &Path) -> Option<Self> {
         let first_slip =
             |path: &Path| in_config_dir(workspace, path).or_else(|| misspelt(workspace, path));
         let mut miss = first_slip(path)?;
@@ -70,9 +70,13 @@ impl NearMiss {
 }
 
 fn in_config_dir(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
-    let config = path
-        .ancestors()
-        .find(|step| step.ends_with(&NAMES.config_dir))?;
+    let users = workspace.machine.config();
+    let plugins = plugins::enabled(workspace);
+    let config = path.ancestors().find(|dir| {
+        dir.ends_with(&NAMES.config_dir)
+            || users.as_deref() == Some(dir)
+            || plugins.iter().any(|plugin| plugin.dir == *dir)
+    })?;
     let steps: Vec<_> = path
         .strip_prefix(config)
         .ok()?
@@ -168,8 +172,11 @@ fn misspelt(workspace: &Workspace, path: &Path) -> Option<NearMiss> {
         .misspelt_files
         .get(&name.to_lowercase())
         .filter(|right| *right != name)?;
-    let cwd = &workspace.project.cwd;
-    let is_at_top = dir == cwd || dir == cwd.join(&NAMES.config_dir);
+    let is_at_top = workspace.machine.config().is_some_and(|users| users == dir)
+        || workspace
+            .project
+            .up_to_git_root()
+            .any(|top| dir == top || dir == top.join(&NAMES.config_dir));
     Some(NearMiss {
         slip: Slip::FileName,
         right: dir.join(right),
@@ -207,7 +214,7 @@ fn document_at(workspace: &Workspace, path: &Path) -> Option<Rc<Document>> {
 
 /// The file that an import which finds nothing was meant for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MeantImport {
+pub(crate) struct MeantImport {
     pub path: PathBuf,
     /// The punctuation that the client takes for a part of the path, as in `@a.md,`. Without any,
     /// the path was written from a folder above, most often the root.
@@ -216,7 +223,7 @@ pub struct MeantImport {
 
 impl MeantImport {
     /// `holder` is the canonical path of the file in which `written` follows an `@`.
-    pub fn find(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
+    pub(crate) fn find(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
         Self::before_tail(reader, holder, written)
             .or_else(|| Self::from_above(reader, holder, written))
     }

@@ -85,3 +85,9 @@ fn a_phrase_that_must_survive_stands_as_whole_words() {
         assert_eq!(machine.run(&["lint"]).status, status, "{text}");
     }
 }
+
+#[test]
+fn text_after_a_comment_on_its_line_is_read() {
+    let machine = Machine::with(&[("api/CLAUDE.md", "<!-- a --> Never force push.\n")]);
+    assert_eq!(machine.found(), ["note lost-on-compaction api/CLAUDE.md:1"]);
+}

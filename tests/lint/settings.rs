@@ -85,3 +85,25 @@ fn a_comment_in_the_body_silences_frontmatter_and_a_typo_is_named() {
             .contains("a.md: unknown lint `dead-globs`")
     );
 }
+
+#[test]
+fn a_comment_covers_the_next_text_in_a_list_a_quotation_or_after_another_comment_and_never_from_code()
+ {
+    let allow = "<!-- ctxplan: allow broken-import -->";
+    for text in [
+        format!("- {allow}\n  @docs/gone.md"),
+        format!("> {allow}\n> @docs/gone.md"),
+        format!("{allow}\n<!-- why -->\n\n@docs/gone.md"),
+    ] {
+        assert_eq!(
+            Machine::with(&[("CLAUDE.md", &text)]).found(),
+            NOTHING,
+            "{text}"
+        );
+    }
+    let shown = format!("````\n```\n{allow}\n````\n@docs/gone.md");
+    assert_eq!(
+        Machine::with(&[("CLAUDE.md", &shown)]).found(),
+        ["error broken-import CLAUDE.md:5"]
+    );
+}

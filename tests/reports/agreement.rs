@@ -30,6 +30,16 @@ fn the_newest_session_is_the_last_spoken_in_for_every_command() {
     assert_eq!(listed["id"], "new");
     assert_eq!(listed["tokens"], context["window"]["tokens"]);
     assert_eq!(machine.json(&["context", "--fresh"])["model"], MODEL);
+    assert_eq!(machine.json(&["count", "-"])["model"], MODEL);
+
+    // Restored from an archive, both files are older than their messages.
+    for session in machine.json(&["sessions"])["sessions"].as_array().unwrap() {
+        machine.touch(
+            session["path"].as_str().unwrap(),
+            if session["id"] == "old" { -100 } else { -200 },
+        );
+    }
+    assert_eq!(machine.json(&["context"])["session"]["id"], "new");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::support::{Machine, lines};
 use crate::why::{SQL_RULE, place};
 
 const SKILL: &str = "---\ndescription: Ships a release.\n---\nTag the %release first.\n";
+const AGENT: &str = "---\nname: helper\ndescription: Helps.\n---\nHelp.\n";
 const CLIENT: &str = "2.1.358";
 const MODEL: &str = "claude-opus-5";
 
@@ -32,7 +33,61 @@ type Case<'c> = (&'c [(&'c str, &'c str)], &'c str, &'c [&'c str], &'c str);
 #[test]
 fn why_names_the_cause_of_each_lint_by_path_and_by_name() {
     let long = lines(900);
-    let cases: [Case; 12] = [
+    let cases: &[Case] = &[
+        (
+            &[(".claude/command/ship.md", "Go.")],
+            "unread-file",
+            &["ship", "/ship"],
+            "misnamed",
+        ),
+        (
+            &[(".claude/agent/helper.md", AGENT)],
+            "unread-file",
+            &["helper"],
+            "misnamed",
+        ),
+        (
+            &[(
+                ".claude/agents/helper.md",
+                "---\nname: helper\ndescription: \"x\n---\n",
+            )],
+            "broken-frontmatter",
+            &["helper", ".claude/agents/helper.md"],
+            "broken-frontmatter",
+        ),
+        (
+            &[(
+                ".claude/skills/ship/SKILL.md",
+                "---\ndescription: Fix issue #12 and ship it\n---\nGo.",
+            )],
+            "broken-frontmatter",
+            &["and ship it"],
+            "broken-frontmatter",
+        ),
+        (
+            &[(".claude/rules/sql.md", "---\npaths: db/**\nBe exact.")],
+            "broken-frontmatter",
+            &["sql"],
+            "broken-frontmatter",
+        ),
+        (
+            &[("db/CLAUDE.md", "B\0e\0")],
+            "wrong-encoding",
+            &["db/CLAUDE.md"],
+            "wrong-encoding",
+        ),
+        (
+            &[
+                (
+                    ".claude/rules/sql.md",
+                    "---\npaths: db/**, old/**\n---\nBe exact.",
+                ),
+                ("db/1.sql", ""),
+            ],
+            "dead-glob",
+            &["sql"],
+            "no-match",
+        ),
         (
             &[(".claude/skills/ship/skill.md", SKILL)],
             "unread-file",
@@ -117,11 +172,11 @@ fn why_names_the_cause_of_each_lint_by_path_and_by_name() {
                 (".ctxplan.yaml", "lint: {window: 200000}"),
             ],
             "truncated-file",
-            &["line 900 of"],
+            &["line 900 of", "db/CLAUDE.md"],
             "past-cut",
         ),
     ];
-    for (files, lint, questions, obstacle) in cases {
+    for (files, lint, questions, obstacle) in cases.iter().copied() {
         let machine = Machine::with(files);
         assert_eq!(lints(&machine), [lint], "{}", files[0].0);
         for asked in questions {
@@ -300,44 +355,74 @@ fn a_read_through_the_shell_loads_no_rule() {
     let mut session = machine.session(CLIENT, MODEL);
     session
         .say("Look.")
-        .bash("cat a.txt", "")
+        .bash("cat a.txt; ls db/1.sql; git log -- db/1.sql", "")
         .reply("Seen.")
         .save();
     assert_eq!(place(&machine, &["sql"])["obstacles"], json!(["waiting"]));
 
+    let reads = [
+        "grep -n select db/1.sql | head",
+        "cd db && cat 1.sql",
+        "cat db/*.sql",
+        "awk 1 < db/1.sql",
+    ];
+    for (command, prompt) in reads.into_iter().zip(2..) {
+        session
+            .say("Again.")
+            .bash(command, "select 1;")
+            .reply("Seen.")
+            .save();
+        let found = place(&machine, &["sql"]);
+        let blame = format!("At prompt {prompt} Claude read db/1.sql through the shell");
+        assert!(text(&found["why"]).contains(&blame), "{command}: {found}");
+    }
+
     session
-        .say("Again.")
-        .bash("grep -n select db/1.sql | head", "1:select 1;")
+        .say("Read it.")
+        .read("db/1.sql")
+        .load(SQL_RULE.0, "Reverse each migration.\n")
         .reply("Seen.")
         .save();
     let found = place(&machine, &["sql"]);
-    assert!(
-        text(&found["why"]).contains("At prompt 2 Claude read db/1.sql through the shell"),
-        "{found}"
-    );
+    assert_eq!(found["absent_at"], json!([[1, 5]]));
+    assert_eq!(found["obstacles"], json!(["shell-read"]));
 }
 
 #[test]
 fn a_hook_that_prints_too_much_loses_its_end() {
     let printed = format!("{}Tag the release first.\n", lines(200));
-    let machine = Machine::with(&[("NOTES.md", &printed)]);
+    let machine = Machine::with(&[("NOTES.md", &printed), ("old/NOTES.md", "")]);
     let preview = format!("<persisted-output>\n{}", lines(30));
     let success = json!({"type": "hook_success", "hookEvent": "SessionStart", "hookName": "SessionStart:startup",
         "command": "cat NOTES.md", "stdout": printed, "content": preview});
-    machine
-        .session(CLIENT, MODEL)
+    let mut session = machine.session(CLIENT, MODEL);
+    session
         .attach(success, &preview)
         .say("Go.")
         .reply("Done.")
         .save();
     assert_eq!(place(&machine, &["line 3 of"])["in_window"], true);
-    for asked in ["tag the release first", "NOTES.md"] {
-        assert_eq!(
-            place(&machine, &[asked])["obstacles"],
-            json!(["hook-cut"]),
-            "{asked}"
-        );
-    }
+    assert_eq!(
+        place(&machine, &["old/NOTES.md"])["obstacles"],
+        json!(["unread"])
+    );
+    assert_eq!(
+        place(&machine, &["NOTES.md"])["obstacles"],
+        json!(["hook-cut"])
+    );
+    session
+        .compact("We talked.")
+        .say("Go on.")
+        .reply("Done.")
+        .save();
+    assert_eq!(
+        place(&machine, &["tag the release first"])["obstacles"],
+        json!(["hook-cut"])
+    );
+    assert_eq!(
+        machine.json(&["why", "tag each release"])["nearest"][0]["text"],
+        "Tag the release first."
+    );
 }
 
 #[test]
@@ -388,4 +473,151 @@ fn a_rule_that_loaded_late_says_where_it_was_absent() {
             "{found}"
         );
     }
+}
+
+#[test]
+fn the_turn_in_which_a_rule_loads_counts_as_present_although_a_compaction_splits_it() {
+    let machine = Machine::with(&[SQL_RULE, ("db/1.sql", "select 1;")]);
+    let mut session = machine.session(CLIENT, MODEL);
+    session
+        .say("One.")
+        .reply("Yes.")
+        .say("Two.")
+        .bash("ls", "db")
+        .reply("Hm.")
+        .compact("We talked.");
+    session
+        .read("db/1.sql")
+        .load(SQL_RULE.0, "Reverse each migration.\n")
+        .reply("Seen.")
+        .save();
+    assert_eq!(place(&machine, &["sql"])["absent_at"], json!([[1, 1]]));
+    session
+        .compact("We talked again.")
+        .say("Three.")
+        .reply("Yes.")
+        .save();
+    assert_eq!(
+        place(&machine, &["sql"])["absent_at"],
+        json!([[1, 1], [3, 3]])
+    );
+}
+
+#[test]
+fn a_near_miss_is_found_above_the_working_folder_and_in_the_users_own() {
+    let machine = Machine::with(&[
+        (".claude/skills/rel/skill.md", SKILL),
+        (".claude/rule/style.md", "Prefer named exports."),
+        SQL_RULE,
+        ("db/1.sql", ""),
+        ("~/moved/rules/mine.mdc", "Be brief."),
+        ("~/moved/claude.md", "Answer in Dutch."),
+        ("~/moved/skills/own/skill.md", SKILL),
+    ]);
+    let moved = machine.path("~/moved").display().to_string();
+    let machine = machine.cd("web").set("CLAUDE_CONFIG_DIR", &moved);
+    for asked in [
+        "rel",
+        "style",
+        "prefer named exports",
+        "mine",
+        "answer in dutch",
+        "own",
+    ] {
+        assert_eq!(
+            place(&machine, &[asked])["obstacles"],
+            json!(["misnamed"]),
+            "{asked}"
+        );
+    }
+    assert_eq!(
+        machine.json(&["why", "use named exports"])["nearest"][0]["line"],
+        1
+    );
+    assert_eq!(
+        place(&machine, &["sql"])["obstacles"],
+        json!(["waiting", "matches-elsewhere"])
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_near_miss_is_found_behind_a_link_and_a_link_is_not_moved() {
+    let machine = Machine::with(&[
+        (".agents/skills/rel/skill.md", SKILL),
+        ("docs/one.md", SKILL),
+    ]);
+    machine
+        .link(".claude/skills", "../.agents/skills")
+        .link(".agents/skills/one.md", "../../docs/one.md");
+    for asked in ["rel", ".agents/skills/rel/skill.md"] {
+        assert_eq!(
+            place(&machine, &[asked])["remedy"],
+            "Move it to .claude/skills/rel/SKILL.md.",
+            "{asked}"
+        );
+    }
+    assert_eq!(
+        place(&machine, &["one"])["remedy"],
+        "Make .claude/skills/one/SKILL.md a symlink to it."
+    );
+}
+
+#[test]
+fn an_agent_is_listed_or_has_its_reason() {
+    let machine = Machine::with(&[
+        (".claude/agents/helper.md", AGENT),
+        ("~/.claude/agents/twin.md", AGENT),
+        (".claude/agents/bare.md", "---\nname: bare\n---\n"),
+        ("api/.claude/agents/far.md", &AGENT.replace("helper", "far")),
+    ]);
+    assert_eq!(place(&machine, &["helper"])["in_window"], true);
+    assert_eq!(place(&machine, &["twin"])["obstacles"], json!(["shadowed"]));
+    assert_eq!(
+        place(&machine, &["bare"])["remedy"],
+        "Give it a `description`."
+    );
+    assert_eq!(
+        place(&machine, &["far"])["remedy"],
+        "Move it to .claude/agents/far.md."
+    );
+}
+
+#[test]
+fn a_remedy_breaks_nothing_else_and_names_every_step() {
+    let remedy =
+        |files: &[(&str, &str)]| place(&Machine::with(files), &[files[0].0])["remedy"].take();
+    // Under its right name it would turn off AGENTS.md.
+    assert_eq!(
+        remedy(&[("claude.md", "Be exact."), ("AGENTS.md", "Hello.")]),
+        "Add the line `@claude.md` to AGENTS.md."
+    );
+    // In its right folder it would lose its own import.
+    assert_eq!(
+        remedy(&[
+            (".claude/rule/deep/a.md", "@b.md"),
+            (".claude/rule/deep/b.md", "Be exact.")
+        ]),
+        "Add the line `@.claude/rule/deep/a.md` to the project's CLAUDE.md."
+    );
+    assert_eq!(
+        remedy(&[("docs/a.md", "Be exact."), ("CLAUDE.md", "@\0d\0")]),
+        "First save CLAUDE.md as UTF-8, since Claude Code can't read it."
+    );
+    assert_eq!(
+        remedy(&[
+            (
+                ".claude/rules/a.mdc",
+                "---\npaths: ./db/*.sql\n---\nBe exact."
+            ),
+            ("db/1.sql", "")
+        ]),
+        "Move it to .claude/rules/a.md. Write its pattern as `db/*.sql`."
+    );
+}
+
+#[test]
+fn an_apostrophe_may_be_straight_or_curled() {
+    let machine = Machine::with(&[("CLAUDE.md", "Don’t touch billing.")]);
+    assert_eq!(place(&machine, &["don't touch billing"])["in_window"], true);
 }

@@ -24,13 +24,9 @@ Save the file as UTF-8. A byte-order mark does no harm.",
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    // The client leaves out an agent or an output style that it can't make sense of, so those are
-    // found by place.
-    let dirs = [ConfigDir::Agents, ConfigDir::OutputStyles].map(|dir| dir.of_project(input.cwd()));
     let listed = input
-        .markdown
-        .iter()
-        .filter(|path| dirs.iter().any(|dir| path.starts_with(dir)))
+        .placed_in(ConfigDir::Agents)
+        .chain(input.placed_in(ConfigDir::OutputStyles))
         .filter_map(|path| input.open(path));
     let listed: Vec<_> = listed.collect();
     let documents = input.documents().chain(

@@ -1,17 +1,15 @@
 //! Why a file that isn't in the window doesn't load, or hasn't yet.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::inquiry::Inquiry;
+use super::waiting::{self, Awaited};
 use super::{Obstacle, Occurrence, Remedy, remedy};
-use crate::spec::{Fate, NAMES};
-use crate::transcript::{ToolAction, shell};
-use crate::workspace::instructions::{memory, scope};
-use crate::workspace::{Instructions, NearMiss, Reason, Rejection, Scope, Trigger};
-
-/// Only the latest files that the shell read are tried, since each try goes through all the rules.
-const MAX_SHELL_READS: usize = 200;
+use crate::files::extension;
+use crate::spec::{ConfigDir, Fate, Kind, NAMES};
+use crate::transcript::shell;
+use crate::workspace::instructions::memory;
+use crate::workspace::{FileRole, Instructions, NearMiss, Reason, Rejection};
 
 pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     if !inquiry.session.has_disk() {
@@ -21,6 +19,8 @@ pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
         )
     } else if let Some((file, dir)) = inquiry.instructions_at(path) {
         not_yet_loaded(inquiry, &file, dir)
+    } else if let Some((_, refusal)) = inquiry.agent_at(path) {
+        unlisted_agent(inquiry, refusal)
     } else if let Some(rejection) = inquiry.rejection_of(path) {
         rejected(inquiry, rejection)
     } else if inquiry.workspace.reader.entry(path).is_none() {
@@ -32,22 +32,51 @@ pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
 
 fn not_yet_loaded(inquiry: &Inquiry, file: &Instructions, dir: Option<&Path>) -> Occurrence {
     let spec = inquiry.session.spec();
-    let tokens = file.piece(spec).estimate(spec.model.family);
-    let Some(dir) = dir else {
-        return Occurrence {
-            tokens,
+    let mut found = match dir {
+        Some(dir) => Occurrence::blocked_by(
+            Obstacle::FolderUntouched {
+                dir: dir.to_owned(),
+            },
+            remedy::move_words(inquiry),
+        ),
+        None => Occurrence {
             fate: Some(Fate::Reloaded),
             ..Occurrence::blocked_by(Obstacle::Newer, remedy::reload(inquiry, file.kind))
-        };
-    };
-    let mut found = Occurrence::blocked_by(
-        Obstacle::FolderUntouched {
-            dir: dir.to_owned(),
         },
-        remedy::move_words(inquiry),
+    };
+    found.tokens = file.piece(spec).estimate(spec.model.family);
+    found
+        .obstacles
+        .extend(dir.and_then(|dir| Awaited::In(dir).shell_read(inquiry, usize::MAX)));
+    found.obstacles.extend(
+        file.first_lost_line()
+            .map(|line| Obstacle::PastCut { line }),
     );
-    found.obstacles.extend(shell_read(inquiry, &file.path));
-    Occurrence { tokens, ..found }
+    found.add_fault(inquiry.fault_in(&file.path, file.role()));
+    found
+}
+
+/// An agent whose file is in order. `refusal` is why its plugin is off, if it is.
+fn unlisted_agent(inquiry: &Inquiry, refusal: Option<Reason>) -> Occurrence {
+    let logs_agents = inquiry
+        .forecast
+        .present
+        .iter()
+        .any(|item| item.kind == Kind::AgentEntry);
+    match refusal {
+        Some(reason) => Occurrence::blocked_by(
+            Obstacle::Rejected {
+                reason,
+                import: None,
+            },
+            Some(Remedy::Lift),
+        ),
+        None if logs_agents => {
+            Occurrence::blocked_by(Obstacle::Newer, remedy::reload(inquiry, Kind::AgentEntry))
+        }
+        // An older client names its agents in a tool's definition.
+        None => Occurrence::blocked_by(Obstacle::Unlogged, None),
+    }
 }
 
 fn rejected(inquiry: &Inquiry, rejection: &Rejection) -> Occurrence {
@@ -60,16 +89,20 @@ fn rejected(inquiry: &Inquiry, rejection: &Rejection) -> Occurrence {
         import,
     };
     let mut found = Occurrence::blocked_by(obstacle, remedy::for_rejection(inquiry, rejection));
-    if let Reason::Waiting { base, .. } = &rejection.reason
-        && let Some(document) = inquiry.document(&rejection.path)
+    let path = &rejection.path;
+    if let Reason::LacksKey(_) = rejection.reason {
+        found.add_fault(inquiry.fault_in(path, FileRole::Agent));
+    } else if let Some(awaited) = Awaited::by(inquiry, path)
+        && let Some(document) = inquiry.document(path)
     {
-        found.obstacles.extend(
-            document
-                .scope
-                .as_ref()
-                .and_then(|scope| no_match(inquiry, scope, base)),
-        );
-        found.obstacles.extend(shell_read(inquiry, &rejection.path));
+        found.obstacles.extend(awaited.obstacles(inquiry));
+        let cut = inquiry
+            .workspace
+            .on_demand_cut(Kind::PathRule, &document.text);
+        found.obstacles.extend(cut.map(|cut| Obstacle::PastCut {
+            line: document.line_after(cut),
+        }));
+        found.add_fault(inquiry.fault_in(path, FileRole::Rule));
     }
     found
 }
@@ -94,9 +127,18 @@ fn unconsidered(inquiry: &Inquiry, path: &Path) -> Occurrence {
             remedy,
         );
     }
-    if let Some(miss) = NearMiss::find(workspace, path) {
-        let remedy = remedy::rename(inquiry, path, &miss.right);
-        return Occurrence::blocked_by(Obstacle::Misnamed(miss), remedy);
+    // Behind a link, a file is a near miss only under the name by which the client would reach it.
+    let through_link = || {
+        inquiry
+            .near_misses()
+            .find(|(other, _)| inquiry.is_same_file(other, path))
+            .map(|(_, miss)| miss)
+    };
+    if let Some(miss) = NearMiss::find(workspace, path).or_else(through_link) {
+        return misnamed(inquiry, path, miss);
+    }
+    if let Some(right) = in_working_dir(inquiry, path) {
+        return Occurrence::blocked_by(Obstacle::OutOfReach, remedy::rename(inquiry, path, &right));
     }
     if let Some(cut) = printed_by_hook(inquiry, path) {
         return Occurrence::blocked_by(cut, Some(Remedy::Lift));
@@ -126,79 +168,75 @@ fn unconsidered(inquiry: &Inquiry, path: &Path) -> Occurrence {
     }
 }
 
-/// Whether `scope` matches none of the project's files, and which like pattern would.
-pub(crate) fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacle> {
-    if matches_a_file(inquiry, scope, base) {
-        return None;
+fn misnamed(inquiry: &Inquiry, path: &Path, miss: NearMiss) -> Occurrence {
+    let right = miss.right.clone();
+    let mut found = Occurrence::blocked_by(
+        Obstacle::Misnamed(miss),
+        remedy::rename(inquiry, path, &right),
+    );
+
+    // What else would keep it out once it has been moved.
+    let in_dir = |kind: ConfigDir| right.iter().any(|step| step == kind.name());
+    let roles = [
+        (ConfigDir::Rules, FileRole::Rule),
+        (ConfigDir::Skills, FileRole::Skill),
+        (ConfigDir::Commands, FileRole::Skill),
+        (ConfigDir::Agents, FileRole::Agent),
+    ];
+    let role = roles
+        .into_iter()
+        .find(|(kind, _)| in_dir(*kind))
+        .map_or(FileRole::Plain, |(_, role)| role);
+    found.obstacles.extend(inquiry.fault_in(path, role));
+    if role == FileRole::Rule
+        && let Some(document) = inquiry.document(path)
+        && let Some(scope) = &document.scope
+    {
+        let rules = right.ancestors().find(|dir| ConfigDir::Rules.matches(dir));
+        let base = rules
+            .and_then(|dir| dir.ancestors().nth(2))
+            .filter(|base| base.starts_with(inquiry.workspace.project.root()));
+        found.obstacles.extend(waiting::no_match(
+            inquiry,
+            scope,
+            base.unwrap_or(inquiry.session.cwd()),
+        ));
     }
-    let syntax = &inquiry.session.spec().loading.frontmatter;
-    let mut variants = scope
-        .patterns
-        .iter()
-        .map(|pattern| scope::respelt(&pattern.written));
-    let respelt = variants.find(|variant| {
-        Scope::new([variant.as_str()], syntax)
-            .is_some_and(|scope| matches_a_file(inquiry, &scope, base))
-    });
-    Some(Obstacle::NoMatch { respelt })
+    found
 }
 
-/// The latest shell command of this window that read a file with which the Read tool loads
-/// `instructions`.
-fn shell_read(inquiry: &Inquiry, instructions: &Path) -> Option<Obstacle> {
-    let Inquiry {
-        session, workspace, ..
-    } = inquiry;
-    let in_window: HashSet<_> = session
-        .replayed()
-        .pieces()
-        .filter_map(|piece| piece.call.as_ref())
-        .collect();
-    let calls = session
-        .calls()
-        .iter()
-        .rev()
-        .filter(|call| call.id.as_ref().is_some_and(|id| in_window.contains(id)));
-    let reads = calls.flat_map(|call| {
-        let words = if let ToolAction::Shell { command, .. } = &call.action {
-            shell::read_arguments(command)
-        } else {
-            Vec::new()
-        };
-        words.into_iter().filter_map(|word| {
-            Some((
-                workspace.machine.resolve(&word, session.cwd())?,
-                call.prompt,
-            ))
+/// Where a command or an agent of some other folder would be in the working folder's own `.claude`.
+fn in_working_dir(inquiry: &Inquiry, path: &Path) -> Option<PathBuf> {
+    extension(path).filter(|extension| extension == "md")?;
+    [ConfigDir::Commands, ConfigDir::Agents]
+        .into_iter()
+        .find_map(|kind| {
+            let dir = path.ancestors().find(|dir| kind.matches(dir))?;
+            Some(
+                kind.of_project(inquiry.session.cwd())
+                    .join(path.strip_prefix(dir).ok()?),
+            )
         })
-    });
-    let mut seen = HashSet::new();
-    let mut files = reads
-        .filter(|(path, _)| seen.insert(path.clone()) && workspace.reader.is_file(path))
-        .take(MAX_SHELL_READS);
-    let (path, prompt) = files.find(|(path, _)| {
-        let loaded = workspace.on_touch(path, Trigger::Read).files;
-        loaded
-            .iter()
-            .any(|file| inquiry.is_same_file(&file.path, instructions))
-    })?;
-    Some(Obstacle::ShellRead { path, prompt })
+        .filter(|right| right != path)
 }
 
-/// The cut of a hook whose command names this file.
+/// The cut of a hook whose command prints this file.
 fn printed_by_hook(inquiry: &Inquiry, path: &Path) -> Option<Obstacle> {
-    let name = path.file_name()?;
     inquiry.hook_cut(|print| {
-        shell::read_arguments(&print.command)
+        shell::shown_files(&print.command)
             .iter()
-            .any(|word| Path::new(word).file_name() == Some(name))
+            .any(|word| stands_for(inquiry, word, path))
     })
 }
 
-fn matches_a_file(inquiry: &Inquiry, scope: &Scope, base: &Path) -> bool {
-    let mut below = inquiry
-        .files
-        .iter()
-        .filter_map(|file| file.strip_prefix(base).ok());
-    below.any(|file| scope.matching(file).is_some())
+/// Whether a word of a hook's command names `path`. Of `$CLAUDE_PROJECT_DIR/a.md`, only the end is known.
+fn stands_for(inquiry: &Inquiry, word: &str, path: &Path) -> bool {
+    match word.split_once('/') {
+        Some((variable, rest)) if variable.starts_with('$') => path.ends_with(rest),
+        _ => inquiry
+            .workspace
+            .machine
+            .resolve(word, inquiry.session.cwd())
+            .is_some_and(|own| own == path),
+    }
 }

@@ -3,11 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use crate::files::FrontmatterProblem;
 use crate::piece::Piece;
 use crate::spec::Fate;
 use crate::tokens::Tokens;
-use crate::workspace::{DefeatedScope, Loss, MeantImport, NearMiss, Reason};
+use crate::workspace::{DefeatedScope, Loss, MeantImport, Mistake, NearMiss, Reason};
 
 /// All that is known of what the user asked about.
 #[derive(Clone, Debug)]
@@ -31,8 +30,13 @@ pub(crate) struct Nearest {
 
 #[derive(Clone, Debug)]
 pub(crate) enum SaidIn {
-    File { path: PathBuf, line: usize },
+    File {
+        path: PathBuf,
+        line: usize,
+    },
     Prompt(usize),
+    /// The part of a hook's output that was not sent.
+    Hook(String),
 }
 
 impl Answer {
@@ -106,6 +110,14 @@ impl Occurrence {
         }
     }
 
+    /// Adds a fault of the file itself, which has to be mended before anything else can help.
+    pub(crate) fn add_fault(&mut self, fault: Option<Obstacle>) {
+        if let Some(fault) = fault {
+            self.obstacles.insert(0, fault);
+            self.remedy = Some(Remedy::Lift);
+        }
+    }
+
     pub(crate) fn is_in_window(&self) -> bool {
         !self.chain.is_empty()
     }
@@ -159,7 +171,7 @@ pub(crate) enum Link {
 /// A reason that something is not in the window.
 #[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Obstacle {
+pub(crate) enum Obstacle {
     /// The client considers it and turns it down, perhaps at an import.
     Rejected {
         reason: Reason,
@@ -175,8 +187,10 @@ pub enum Obstacle {
     },
     InComment,
     InFrontmatter,
-    /// The client loses every key.
-    BrokenFrontmatter(FrontmatterProblem),
+    BrokenFrontmatter {
+        mistake: Mistake,
+        line: usize,
+    },
     /// It is not UTF-8.
     WrongEncoding,
     /// The disk has changed since the window's copy was loaded.
@@ -198,10 +212,14 @@ pub enum Obstacle {
         written: String,
         meant: MeantImport,
     },
-    /// No file matches its `paths`. `respelt` is a like pattern that one does.
+    /// No file matches these of its `paths`, which may be all of them. `respelt` is a like pattern that one does.
     NoMatch {
+        patterns: Vec<String>,
+        is_all: bool,
         respelt: Option<String>,
     },
+    /// Only files outside the working folder match its `paths`.
+    MatchesElsewhere,
     /// In this prompt's turn a shell command read a file that the Read tool would have loaded it
     /// with.
     ShellRead {
@@ -238,6 +256,10 @@ pub(crate) enum Remedy {
     /// Put the words in this file, the project's main one.
     MoveWords {
         to: PathBuf,
+    },
+    /// The file that would have to hold the words, or import them, is not UTF-8.
+    Reencode {
+        file: PathBuf,
     },
     /// Take `paths` out of its frontmatter.
     Unscope,

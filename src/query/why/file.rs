@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::inquiry::Inquiry;
+use super::waiting::Awaited;
 use super::{Answer, Load, Obstacle, Occurrence, Remedy, Subject, absent, chain, skill};
 use crate::piece::{Form, Piece};
 use crate::session::Session;
 use crate::spec::Kind;
-use crate::window::{total, turns};
+use crate::window::{Item, total, turns};
 use crate::workspace::skills::listing;
-use crate::workspace::{Instructions, Listed, Revealed, Trigger, encoding_problem};
+use crate::workspace::{FileRole, Instructions, Listed, Revealed, Trigger};
 
 pub(crate) fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
     if let Some(answer) = skill::at(inquiry, path) {
@@ -25,10 +26,13 @@ pub(crate) fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
     // instructions.
     let is_meant_to_load = inquiry.instructions_at(path).is_some()
         || inquiry.rejection_of(path).is_some()
-        || occurrence
-            .obstacles
-            .iter()
-            .any(|it| matches!(it, Obstacle::Misnamed(_) | Obstacle::BrokenImport { .. }));
+        || inquiry.agent_at(path).is_some()
+        || occurrence.obstacles.iter().any(|it| {
+            matches!(
+                it,
+                Obstacle::Misnamed(_) | Obstacle::BrokenImport { .. } | Obstacle::OutOfReach
+            )
+        });
     let loads = (inquiry.session.has_disk() && !is_meant_to_load).then(|| loads(inquiry, path));
     Answer {
         loads,
@@ -37,7 +41,13 @@ pub(crate) fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
 }
 
 fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
-    let is_own = |piece: &Piece| inquiry.is_from(piece, path) && piece.form != Form::Reference;
+    // A transcript names an agent, and not its file.
+    let agent = inquiry.agent_at(path).map(|(entry, _)| entry.name);
+    let is_its_entry =
+        |piece: &Piece| piece.kind == Kind::AgentEntry && agent.as_ref() == Some(&piece.name);
+    let is_own = |piece: &Piece| {
+        is_its_entry(piece) || (inquiry.is_from(piece, path) && piece.form != Form::Reference)
+    };
     let items: Vec<_> = inquiry
         .forecast
         .present
@@ -58,7 +68,10 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
         ..chain::occurrence(inquiry, item)
     };
     if item.kind.is_on_demand() {
-        found.absent_at = absent_at(inquiry.session, is_own);
+        add_lateness(inquiry, &mut found, item);
+    }
+    if item.kind == Kind::AgentEntry {
+        found.add_fault(inquiry.fault_in(path, FileRole::Agent));
     }
     if item.kind.is_instructions()
         && let Some((file, _)) = inquiry.instructions_at(path)
@@ -70,26 +83,30 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
             found.obstacles.push(Obstacle::PastCut { line });
             found.remedy = Some(Remedy::MoveUp { line: Some(line) });
         }
-        if file.document.loses_its_paths() {
-            found.obstacles.extend(
-                file.document
-                    .frontmatter
-                    .problem
-                    .clone()
-                    .map(Obstacle::BrokenFrontmatter),
-            );
-        }
-        if encoding_problem(&inquiry.workspace.reader, path, &file.document.raw).is_some() {
-            found.obstacles.insert(0, Obstacle::WrongEncoding);
-            found.remedy = Some(Remedy::Lift);
-        }
+        found.add_fault(inquiry.fault_in(path, file.role()));
+    } else if item.kind == Kind::PathRule {
+        found.add_fault(inquiry.fault_in(path, FileRole::Rule));
     }
     found
 }
 
+/// Says at which prompts an on-demand file was absent, and whether a read through the shell was the cause.
+pub(crate) fn add_lateness(inquiry: &Inquiry, found: &mut Occurrence, item: &Item) {
+    found.absent_at = absent_at(inquiry.session, |piece| {
+        piece.kind.is_on_demand() && piece.path == item.path
+    });
+    let awaited = item
+        .path
+        .as_ref()
+        .and_then(|path| Awaited::by(inquiry, path));
+    found
+        .obstacles
+        .extend(awaited.and_then(|awaited| awaited.shell_read(inquiry, item.prompt)));
+}
+
 /// A file that isn't in the window, though a compaction may have taken it out or left its path.
 fn gone(inquiry: &Inquiry, path: &Path, is_own: impl Fn(&Piece) -> bool) -> Occurrence {
-    let mut past = Vec::from_iter(inquiry.compacted(is_own));
+    let mut past = Vec::from_iter(inquiry.compacted(&is_own));
     if inquiry
         .forecast
         .present
@@ -107,33 +124,36 @@ fn gone(inquiry: &Inquiry, path: &Path, is_own: impl Fn(&Piece) -> bool) -> Occu
             )
         });
     }
+    if !past.is_empty() && Awaited::by(inquiry, path).is_some() {
+        found.absent_at = absent_at(inquiry.session, is_own);
+    }
     found.obstacles.splice(0..0, past);
     found
 }
 
-/// The prompts whose turns ended with no piece in the window for which `is_own` is true.
-pub(crate) fn absent_at(
-    session: &Session,
-    is_own: impl Fn(&Piece) -> bool,
-) -> Vec<RangeInclusive<usize>> {
+/// The prompts in whose turns no window held a piece for which `is_own` is true.
+fn absent_at(session: &Session, is_own: impl Fn(&Piece) -> bool) -> Vec<RangeInclusive<usize>> {
     let earlier = session
         .past_windows()
         .map(|(window, _)| Cow::Owned(window.replay(session.spec())));
-    let mut ranges: Vec<RangeInclusive<usize>> = Vec::new();
+    let mut runs = Vec::new();
+    // The first prompt that is not yet accounted for.
+    let mut next = 1;
+    let mut last = 0;
     for replayed in earlier.chain([Cow::Borrowed(session.replayed())]) {
-        let (first, last) = turns::live_prompts(&replayed).into_inner();
+        last = last.max(*turns::live_prompts(&replayed).end());
         let arrival = replayed
             .events
             .iter()
             .find(|event| event.piece().is_some_and(|piece| is_own(piece)));
-        let last = arrival.map_or(last, |event| event.prompt.saturating_sub(1));
-        if last < first {
-            continue;
+        if let Some(arrival) = arrival {
+            runs.push(next..=arrival.prompt.saturating_sub(1));
+            next = last + 1;
         }
-        let adjoining = ranges.pop_if(|earlier| earlier.end() + 1 == first);
-        ranges.push(adjoining.map_or(first, |earlier| *earlier.start())..=last);
     }
-    ranges
+    runs.push(next..=last);
+    runs.retain(|run| !run.is_empty());
+    runs
 }
 
 /// The instructions and skills that reading a file brings, whether or not they are there already.

@@ -1,20 +1,21 @@
 //! What the three kinds of question share.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::Obstacle;
+use super::{Obstacle, candidates};
 use crate::compact::{CompactRequest, Forecast};
 use crate::files::unignored;
 use crate::piece::Piece;
 use crate::session::Session;
-use crate::spec::{ConfigDir, LINT_TABLE, NAMES};
+use crate::spec::{ConfigDir, NAMES};
 use crate::text::{lines, utf16};
 use crate::transcript::HookPrint;
 use crate::workspace::instructions::memory;
 use crate::workspace::{
-    Document, ImportSite, Instructions, Inventory, MeantImport, NearMiss, Reason, Rejection, Skill,
-    Workspace,
+    Document, FileRole, ImportSite, Instructions, Inventory, MeantImport, Mistake, NearMiss,
+    Reason, Rejection, Skill, Slip, Workspace, agents, encoding_problem,
 };
 
 /// The search of the project stops after this many names, which matters only in a folder such as
@@ -27,8 +28,9 @@ pub(crate) struct Inquiry<'s> {
     pub forecast: Forecast,
     /// None where the project isn't on this machine.
     pub inventory: Option<Inventory<'s>>,
-    /// The project's files, less what git ignores.
+    /// The files below the working folder, less what git ignores.
     pub files: Vec<PathBuf>,
+    files_from_root: OnceCell<Vec<PathBuf>>,
 }
 
 impl<'s> Inquiry<'s> {
@@ -42,6 +44,7 @@ impl<'s> Inquiry<'s> {
             forecast: session.forecast(&CompactRequest::default()),
             inventory: None,
             files: Vec::new(),
+            files_from_root: OnceCell::new(),
         };
         if session.has_disk() {
             let cwd = session.cwd();
@@ -49,16 +52,75 @@ impl<'s> Inquiry<'s> {
                 asked.starts_with(path) || may_instruct(path.strip_prefix(cwd).unwrap_or(path))
             };
             inquiry.files = unignored::files_below(&workspace.reader, cwd, MAX_NAMES, is_wanted);
-            let mut markdown: Vec<_> = inquiry
-                .files
-                .iter()
-                .filter(|path| LINT_TABLE.names.is_markdown(path))
-                .cloned()
-                .collect();
-            markdown.extend(personal_markdown(workspace));
+            let markdown = candidates::markdown(workspace, &inquiry.files);
             inquiry.inventory = Some(Inventory::new(workspace, markdown));
         }
         inquiry
+    }
+
+    pub(crate) fn files_from_root(&self) -> &[PathBuf] {
+        let Workspace {
+            reader, project, ..
+        } = self.workspace;
+        self.files_from_root
+            .get_or_init(|| unignored::files_below(reader, project.root(), MAX_NAMES, |_| false))
+    }
+
+    /// The files that may hold an instruction: those that load, are turned down, or were meant to load.
+    pub(crate) fn searchable(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = self.considered().map(Path::to_owned).collect();
+        if self.session.has_disk() {
+            paths.extend(memory::index(self.workspace).map(|memory| memory.path));
+            paths.extend(
+                self.workspace
+                    .skills()
+                    .rejected
+                    .iter()
+                    .map(|rejection| rejection.path.clone()),
+            );
+        }
+        paths.extend(self.broken_imports().map(|(.., meant)| meant.path));
+        let misses = self
+            .near_misses()
+            .filter(|(_, miss)| miss.is_likely || miss.slip == Slip::FlatSkill);
+        paths.extend(misses.map(|(path, _)| path.to_owned()));
+        paths
+    }
+
+    /// Each agent's entry, with the reason if its plugin is off here.
+    pub(crate) fn agents(&self) -> Vec<(Piece, Option<Reason>)> {
+        let Some(inventory) = &self.inventory else {
+            return Vec::new();
+        };
+        let listed = agents::entries(self.workspace)
+            .into_iter()
+            .map(|entry| (entry, None));
+        let blocked = inventory
+            .blocked_agents()
+            .into_iter()
+            .map(|(entry, reason)| (entry, Some(reason)));
+        listed.chain(blocked).collect()
+    }
+
+    pub(crate) fn agent_at(&self, path: &Path) -> Option<(Piece, Option<Reason>)> {
+        let mut agents = self.agents().into_iter();
+        agents.find(|(entry, _)| {
+            entry
+                .path
+                .as_ref()
+                .is_some_and(|own| self.is_same_file(own, path))
+        })
+    }
+
+    /// What is wrong with a file's encoding or its frontmatter, whether or not it loads.
+    pub(crate) fn fault_in(&self, path: &Path, role: FileRole) -> Option<Obstacle> {
+        let document = self.document(path)?;
+        if encoding_problem(&self.workspace.reader, path, &document.raw).is_some() {
+            return Some(Obstacle::WrongEncoding);
+        }
+        let mistake = Mistake::find(&document.raw, &document.frontmatter, role)?;
+        let line = lines::line_at(&document.raw, mistake.span.start);
+        Some(Obstacle::BrokenFrontmatter { mistake, line })
     }
 
     /// The instruction files that the client considers, whether it loads them or not.
@@ -179,7 +241,7 @@ impl<'s> Inquiry<'s> {
         })
     }
 
-    /// The cut of the first hook in this window whose long output `fits`.
+    /// The cut of the first hook whose long output `fits`.
     pub(crate) fn hook_cut(&self, fits: impl Fn(&HookPrint) -> bool) -> Option<Obstacle> {
         let print = self
             .session
@@ -203,12 +265,4 @@ fn may_instruct(relative: &Path) -> bool {
         .ancestors()
         .any(|dir| ConfigDir::Worktrees.matches(dir));
     NAMES.is_instructions(relative) || (is_in_config && !is_in_worktree)
-}
-
-/// The files among the user's own skills, where a slip is as easy to make as in a project.
-fn personal_markdown(workspace: &Workspace) -> Vec<PathBuf> {
-    let skills = workspace.machine.config_dir(ConfigDir::Skills);
-    skills
-        .map(|dir| workspace.reader.markdown_below(&dir))
-        .unwrap_or_default()
 }

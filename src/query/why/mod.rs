@@ -3,6 +3,7 @@
 
 mod absent;
 mod answer;
+mod candidates;
 mod chain;
 mod file;
 mod inquiry;
@@ -10,8 +11,9 @@ mod nearest;
 mod phrase;
 mod remedy;
 mod skill;
+mod waiting;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
 
@@ -20,7 +22,7 @@ pub(crate) use self::answer::{
 };
 use self::inquiry::Inquiry;
 use crate::session::Session;
-use crate::spec::NAMES;
+use crate::spec::{ConfigDir, NAMES};
 
 /// Answers for `asked`, which may be a path from `cwd`, the name of a skill or a rule, or a phrase.
 pub(crate) fn run(session: &Session, asked: &str, cwd: &Path) -> Answer {
@@ -40,8 +42,11 @@ pub(crate) fn run(session: &Session, asked: &str, cwd: &Path) -> Answer {
     {
         return answer;
     }
-    if let Some(known) = in_window(session, asked).or_else(|| on_disk(&inquiry, name, &path)) {
-        return file::answer(&inquiry, known);
+    let known = in_window(session, asked)
+        .map(Path::to_owned)
+        .or_else(|| on_disk(&inquiry, name, &path));
+    if let Some(known) = known {
+        return file::answer(&inquiry, &known);
     }
     let looks_like_a_path =
         !asked.contains(char::is_whitespace) && asked.contains('/') && path.extension().is_some();
@@ -65,22 +70,51 @@ fn in_window<'s>(session: &'s Session, asked: &str) -> Option<&'s Path> {
         .min_by_key(|known| known.as_os_str().len())
 }
 
-/// The file that a bare name stands for: an instruction file, or one that was meant as a rule or a
-/// skill. `dir` is the name taken as a folder.
-fn on_disk<'i>(inquiry: &'i Inquiry, name: &str, dir: &Path) -> Option<&'i Path> {
+/// The file that a bare name stands for: an instruction file, an agent, a file that was meant as one of those or as a
+/// skill, or else the project's only file of that name. `dir` is the name taken as a folder.
+fn on_disk(inquiry: &Inquiry, name: &str, dir: &Path) -> Option<PathBuf> {
     let has_stem = |path: &Path| path.file_stem().is_some_and(|stem| stem == name);
     let mut considered = inquiry.considered();
-    let known =
-        considered.find(|path| path.ends_with(name) || (NAMES.is_rule(path) && has_stem(path)));
-    known.or_else(|| {
-        let (path, _) = inquiry.near_misses().find(|(path, miss)| {
-            let is_that_skill = miss.right.ends_with(Path::new(name).join(&NAMES.skill_md));
-            let is_in_dir = miss.right.ends_with(&NAMES.skill_md) && path.parent() == Some(dir);
-            is_that_skill
-                || is_in_dir
-                || path.ends_with(name)
-                || (NAMES.is_rule(&miss.right) && has_stem(path))
-        })?;
-        Some(path)
-    })
+    if let Some(path) =
+        considered.find(|path| path.ends_with(name) || (NAMES.is_rule(path) && has_stem(path)))
+    {
+        return Some(path.to_owned());
+    }
+
+    let suffix = format!(":{name}");
+    let mut entries = inquiry.agents().into_iter().map(|(entry, _)| entry);
+    if let Some(agent) = entries.find(|entry| entry.name == name || entry.name.ends_with(&suffix)) {
+        return agent.path;
+    }
+
+    for (path, miss) in inquiry.near_misses() {
+        let is_meant = if miss.right.ends_with(&NAMES.skill_md) {
+            miss.right.parent().is_some_and(|own| own.ends_with(name)) || path.parent() == Some(dir)
+        } else {
+            has_stem(path) && !NAMES.is_instructions(&miss.right)
+        };
+        if is_meant || path.ends_with(name) {
+            return Some(path.to_owned());
+        }
+    }
+
+    // A command or an agent that is in its folder, and isn't listed all the same.
+    let is_placed = |path: &Path| {
+        path.ancestors()
+            .any(|dir| ConfigDir::Commands.matches(dir) || ConfigDir::Agents.matches(dir))
+    };
+    let mut markdown = inquiry
+        .inventory
+        .iter()
+        .flat_map(|inventory| &inventory.markdown);
+    if let Some(path) = markdown.find(|path| has_stem(path) && is_placed(path)) {
+        return Some(path.clone());
+    }
+
+    let mut namesakes = inquiry
+        .files
+        .iter()
+        .filter(|file| file.extension().is_some() && file.ends_with(name));
+    let only = namesakes.next()?;
+    namesakes.next().is_none().then(|| only.clone())
 }

@@ -28,26 +28,43 @@ enum PassageHolder<'p> {
         offset: usize,
     },
     Prompt(usize),
+    Hook(&'p str),
 }
 
 /// The lines of instructions and skills, and the sentences of prompts, that share at least half of
 /// the phrase's subject.
 pub(crate) fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
     let documents: Vec<_> = inquiry
-        .considered()
-        .filter_map(|path| Some((path, inquiry.document(path)?)))
+        .searchable()
+        .into_iter()
+        .filter_map(|path| Some((inquiry.document(&path)?, path)))
         .collect();
+    let blocked = inquiry.blocked_skills();
+    let prints = inquiry
+        .session
+        .transcript()
+        .map(|transcript| transcript.cut_hook_outputs())
+        .unwrap_or_default();
     let mut passages = Vec::new();
-    for (path, document) in &documents {
+    for (document, path) in &documents {
         passages.extend(
             document
                 .prose()
                 .map(|line| in_file(path, &document.raw, line)),
         );
     }
-    for skill in inquiry.skills() {
-        let body = lines::lines(&skill.raw, skill.frontmatter.end..skill.raw.len());
-        passages.extend(body.map(|line| in_file(&skill.path, &skill.raw, line)));
+    for skill in inquiry
+        .skills()
+        .chain(blocked.iter().map(|(skill, _)| skill))
+    {
+        let all = lines::lines(&skill.raw, 0..skill.raw.len());
+        passages.extend(all.map(|line| in_file(&skill.path, &skill.raw, line)));
+    }
+    for print in &prints {
+        passages.extend(print.context.lines().map(|line| Passage {
+            text: lines::unmarked(line),
+            holder: PassageHolder::Hook(&print.name),
+        }));
     }
     for prompt in inquiry
         .session
@@ -102,6 +119,7 @@ impl Passage<'_> {
                 line: lines::line_at(raw, offset),
             },
             PassageHolder::Prompt(number) => SaidIn::Prompt(number),
+            PassageHolder::Hook(name) => SaidIn::Hook(name.to_owned()),
         };
         Nearest {
             text: self.text.to_owned(),

@@ -16,8 +16,7 @@ use crate::piece::{Cause, Piece};
 use crate::spec::{Fate, Kind};
 use crate::text::{lines, pattern};
 use crate::window::Item;
-use crate::workspace::instructions::memory;
-use crate::workspace::{Skill, Slip};
+use crate::workspace::{FileRole, Skill};
 
 pub(crate) fn answer(inquiry: &Inquiry, asked: &str) -> Answer {
     let occurrences = pattern(asked)
@@ -102,24 +101,7 @@ fn is_the_question(piece: &Piece) -> bool {
 /// The files and skills that hold a phrase, among those that load, are turned down, or were meant
 /// to load.
 fn on_disk(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
-    let mut paths: Vec<_> = inquiry.considered().map(Path::to_owned).collect();
-    if inquiry.session.has_disk() {
-        paths.extend(memory::index(inquiry.workspace).map(|memory| memory.path));
-        paths.extend(
-            inquiry
-                .workspace
-                .skills()
-                .rejected
-                .iter()
-                .map(|rejection| rejection.path.clone()),
-        );
-    }
-    paths.extend(inquiry.broken_imports().map(|(.., meant)| meant.path));
-    let misses = inquiry
-        .near_misses()
-        .filter(|(_, miss)| miss.is_likely || miss.slip == Slip::FlatSkill);
-    paths.extend(misses.map(|(path, _)| path.to_owned()));
-
+    let paths = inquiry.searchable();
     let mut found: Vec<_> = paths
         .iter()
         .filter_map(|path| in_file(inquiry, path, phrase))
@@ -165,11 +147,8 @@ fn in_item(inquiry: &Inquiry, item: &Fated, phrase: &Regex) -> Occurrence {
         ..chain::occurrence(inquiry, item)
     };
     if item.kind.is_on_demand() {
-        found.absent_at = file::absent_at(inquiry.session, |piece| {
-            piece.kind.is_on_demand() && piece.path == item.path
-        });
+        file::add_lateness(inquiry, &mut found, item);
     }
-
     let mentions = |item: &Fated| phrase.find_iter(item.text()).count();
     let next = inquiry
         .forecast
@@ -245,7 +224,14 @@ fn in_file(inquiry: &Inquiry, path: &Path, phrase: &Regex) -> Option<Occurrence>
             }
         }
         None if is_loaded => Occurrence::blocked_by(Obstacle::Newer, remedy::move_words(inquiry)),
-        None => absent::occurrence(inquiry, path),
+        None => {
+            let mut found = absent::occurrence(inquiry, path);
+            // The phrase stands before any cut.
+            found
+                .obstacles
+                .retain(|obstacle| !matches!(obstacle, Obstacle::PastCut { .. }));
+            found
+        }
     };
     Some(Occurrence {
         holder: Holder::File,
@@ -267,7 +253,8 @@ fn in_skill(inquiry: &Inquiry, skill: &Skill, phrase: &Regex) -> Option<Occurren
     };
     let found = match part.cut_line {
         _ if is_in_frontmatter && !phrase.is_match(&skill.description) => {
-            Occurrence::blocked_by(Obstacle::InFrontmatter, Some(Remedy::Lift))
+            let fault = inquiry.fault_in(&skill.path, FileRole::Skill);
+            Occurrence::blocked_by(fault.unwrap_or(Obstacle::InFrontmatter), Some(Remedy::Lift))
         }
         Some(cut) if line >= cut && part.is_in_window() => Occurrence::blocked_by(
             Obstacle::PastCut { line: cut },

@@ -10,7 +10,9 @@ use crate::files::extension;
 use crate::piece::Cause;
 use crate::spec::{ConfigDir, Fate, Kind, NAMES};
 use crate::workspace::instructions::imports;
-use crate::workspace::{ImportSite, Inventory, MeantImport, Reason, Rejection, agents};
+use crate::workspace::{
+    Import, ImportSite, Inventory, MeantImport, Reason, Rejection, Workspace, agents,
+};
 
 /// When a file loads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,8 +67,12 @@ pub(crate) fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<
 /// Putting the words in the project's main file, unless that would not load either.
 pub(crate) fn move_words(inquiry: &Inquiry) -> Option<Remedy> {
     let main = inquiry.session.main_instructions();
-    let works = !inquiry.session.has_disk()
-        || loads_with(inquiry, &main, "Words.".to_owned(), &main) == Loads::AtStart;
+    if is_noise(inquiry, &main) {
+        return Some(Remedy::Reencode { file: main });
+    }
+    let text = inquiry.workspace.reader.text(&main).unwrap_or_default() + "\n\nWords.";
+    let works =
+        !inquiry.session.has_disk() || loads_with(inquiry, &main, text, &main) == Loads::AtStart;
     works.then_some(Remedy::MoveWords { to: main })
 }
 
@@ -101,12 +107,53 @@ pub(crate) fn rename(inquiry: &Inquiry, path: &Path, right: &Path) -> Option<Rem
             move_words(inquiry)
         };
     }
-    if loads_with(inquiry, right, reader.text(path)?, right) == Loads::Never {
-        return import(inquiry, path).or_else(|| move_words(inquiry));
+    if loads_with(inquiry, right, reader.text(path)?, right) == Loads::Never
+        || loses_imports(inquiry, path, right)
+    {
+        let imported = if right.ends_with(&NAMES.skill_md) {
+            None
+        } else {
+            import(inquiry, path)
+        };
+        return imported.or_else(|| move_words(inquiry));
+    }
+    // A relative link would lead nowhere from another folder.
+    if reader.is_link(path) && path.parent() != right.parent() {
+        return Some(Remedy::Link {
+            name: right.to_owned(),
+        });
     }
     Some(Remedy::Rename {
         to: right.to_owned(),
     })
+}
+
+/// Whether an instruction file has an import that would find nothing from the folder of `right`.
+fn loses_imports(inquiry: &Inquiry, path: &Path, right: &Path) -> bool {
+    let Workspace {
+        reader, machine, ..
+    } = inquiry.workspace;
+    let finds = |import: &Import, holder: &Path| {
+        holder
+            .parent()
+            .and_then(|dir| machine.resolve(&import.target, dir))
+            .is_some_and(|target| reader.is_file(&target))
+    };
+    let Some(document) = inquiry.document(path) else {
+        return false;
+    };
+    (NAMES.is_instructions(right) || NAMES.is_rule(right))
+        && document
+            .imports
+            .iter()
+            .any(|import| finds(import, path) && !finds(import, right))
+}
+
+/// Whether a file is in an encoding such as UTF-16, so that nothing that is added to it can work.
+fn is_noise(inquiry: &Inquiry, path: &Path) -> bool {
+    inquiry
+        .document(path)
+        .is_some_and(|document| document.raw.contains('\0'))
 }
 
 /// Rewriting an import so that it finds the file that it was meant for.
@@ -161,6 +208,11 @@ fn bridge(inquiry: &Inquiry, agents: &Path) -> Option<Remedy> {
 
 fn import_into(inquiry: &Inquiry, holder: &Path, path: &Path) -> Option<Remedy> {
     let reader = &inquiry.workspace.reader;
+    if is_noise(inquiry, holder) {
+        return Some(Remedy::Reencode {
+            file: holder.to_owned(),
+        });
+    }
     // A path counts from where the importing file really is.
     let import = match reader.canonicalize(holder).zip(reader.canonicalize(path)) {
         Some((holder, path)) => imports::spelling(&holder, &path),
@@ -173,10 +225,15 @@ fn import_into(inquiry: &Inquiry, holder: &Path, path: &Path) -> Option<Remedy> 
     })
 }
 
-/// When `target` would load if the file `changed` held `text`.
+/// When `target` would load if the file `changed` held `text`. A change that turns off a file of the start,
+/// as a new CLAUDE.md does to AGENTS.md, counts as one that does not work.
 fn loads_with(inquiry: &Inquiry, changed: &Path, text: String, target: &Path) -> Loads {
     let workspace = inquiry.workspace.with_file(changed, text);
     let inventory = Inventory::new(&workspace, vec![changed.to_owned(), target.to_owned()]);
+    let mut before = inquiry.workspace.at_start().files.iter();
+    if before.any(|file| !inventory.reaches(&file.canonical)) {
+        return Loads::Never;
+    }
     let is_agent = || {
         agents::entries(&workspace)
             .iter()

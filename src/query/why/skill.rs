@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::inquiry::Inquiry;
-use super::{Answer, Obstacle, Occurrence, Remedy, Subject, absent, chain, remedy};
+use super::waiting::Awaited;
+use super::{Answer, Obstacle, Occurrence, Remedy, Subject, chain, remedy};
 use crate::piece::Piece;
 use crate::spec::{Fate, Kind};
 use crate::window::total;
 use crate::workspace::skills::listing;
-use crate::workspace::{Loss, Reason, Skill, Visibility, encoding_problem};
+use crate::workspace::{FileRole, Loss, Reason, Skill, Visibility, encoding_problem};
 
 /// A plugin's skill also answers to its name without the plugin's.
 pub(crate) fn named(inquiry: &Inquiry, name: &str) -> Option<Answer> {
@@ -141,13 +142,10 @@ pub(crate) fn entry(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> O
     };
 
     found.obstacles = listing_obstacles(inquiry, skill, item.is_some(), compacted);
-    found.obstacles.extend(
-        skill
-            .frontmatter
-            .problem
-            .clone()
-            .map(Obstacle::BrokenFrontmatter),
-    );
+    let fault = inquiry.fault_in(&skill.path, FileRole::Skill);
+    found
+        .obstacles
+        .extend(fault.filter(|fault| *fault != Obstacle::WrongEncoding));
     found.remedy = match found.obstacles.first() {
         None => None,
         Some(Obstacle::Newer) => remedy::reload(inquiry, Kind::SkillEntry),
@@ -198,20 +196,29 @@ fn listing_obstacles(
             loss,
             chars: listing::budget(workspace),
         }],
-        (None, Some(dir), _) => vec![Obstacle::FolderUntouched { dir: dir.clone() }],
+        (None, Some(dir), _) => {
+            let mut obstacles = vec![Obstacle::FolderUntouched { dir: dir.clone() }];
+            obstacles.extend(Awaited::In(dir).obstacles(inquiry));
+            obstacles
+        }
         (None, None, Some(scope)) => {
             let base = &workspace.project.cwd;
             let reason = Reason::Waiting {
                 base: base.clone(),
                 patterns: scope.written(),
             };
-            [Obstacle::Rejected {
+            let mut obstacles = vec![Obstacle::Rejected {
                 reason,
                 import: None,
-            }]
-            .into_iter()
-            .chain(absent::no_match(inquiry, scope, base))
-            .collect()
+            }];
+            obstacles.extend(
+                Awaited::Matching {
+                    scope: scope.clone(),
+                    base,
+                }
+                .obstacles(inquiry),
+            );
+            obstacles
         }
         (Some(None), ..) | (None, None, None) => Vec::new(),
     }

@@ -59,7 +59,7 @@ pub(crate) struct Nearest {
     /// With `line`, if it stands in a file.
     pub path: Option<String>,
     pub line: Option<usize>,
-    /// If the user said it.
+    /// If the user said it. With no path and no prompt, a hook printed it.
     pub prompt: Option<usize>,
 }
 
@@ -127,6 +127,7 @@ impl Nearest {
         let (path, line, prompt) = match &nearest.said_in {
             SaidIn::File { path, line } => (Some(paths::native(path)), Some(*line), None),
             SaidIn::Prompt(prompt) => (None, None, Some(*prompt)),
+            SaidIn::Hook(_) => (None, None, None),
         };
         Self {
             text: nearest.text.clone(),
@@ -154,6 +155,7 @@ fn reason_slug(reason: &Reason) -> &'static str {
         Reason::Extension => "extension",
         Reason::TooLarge => "too-large",
         Reason::Blank => "blank",
+        Reason::LacksKey(_) => "lacks-key",
         Reason::Shadowed { .. } => "shadowed",
         Reason::TooOld => "too-old",
         Reason::TurnedOff { .. } => "turned-off",

@@ -81,17 +81,12 @@ pub(crate) fn recommendation(plan: &Plan) -> String {
         Rationale::OtherModelIsFree => "the limit doesn't apply to it".to_owned(),
         Rationale::LongWait => "the wait is long, and a note is cheap to restart from".to_owned(),
     };
-    let name = name(best);
-    let (initial, rest) = name.split_at(1);
-    format!(
-        "{}{rest}{}: {reason}.",
-        initial.to_uppercase(),
-        if plan.must_wait() {
-            " after the reset"
-        } else {
-            ""
-        }
-    )
+    let when = if plan.must_wait() {
+        " after the reset"
+    } else {
+        ""
+    };
+    format!("{}{when}: {reason}.", format::capitalized(&name(best)))
 }
 
 fn name(option: &PlanOption) -> String {

@@ -170,6 +170,7 @@ fn list_nearest(page: &mut Page, header: &Header, nearest: &[Nearest]) {
         let place = match said_in {
             SaidIn::File { path, line } => format!("{}:{line}", header.short(path)),
             SaidIn::Prompt(number) => format!("prompt {number}"),
+            SaidIn::Hook(name) => format!("hook {name}"),
         };
         page.say(
             Tone::Plain,

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::files::FrontmatterProblem;
 use crate::query::Header;
 use crate::query::why::{Obstacle, Occurrence, Remedy};
 use crate::spec::NAMES;
+use crate::text::format;
 use crate::workspace::{Reason, SKILL_OVERRIDES_KEY};
 
 pub(crate) fn render(header: &Header, occurrence: &Occurrence) -> Option<String> {
@@ -25,7 +25,20 @@ pub(crate) fn render(header: &Header, occurrence: &Occurrence) -> Option<String>
                 header.short(file)
             )
         }
-        Remedy::Rename { to } => format!("Move it to {}.", header.short(to)),
+        Remedy::Rename { to } => {
+            let mut steps = vec![format!("Move it to {}.", header.short(to))];
+            steps.extend(
+                occurrence
+                    .obstacles
+                    .iter()
+                    .filter_map(|obstacle| after_move(header, obstacle)),
+            );
+            steps.join(" ")
+        }
+        Remedy::Reencode { file } => format!(
+            "First save {} as UTF-8, since Claude Code can't read it.",
+            header.short(file)
+        ),
         Remedy::Merge { into } => format!("Move its text into {}.", header.short(into)),
         Remedy::Link { name } => format!("Make {} a symlink to it.", header.short(name)),
         Remedy::MoveUp { line: Some(line) } => {
@@ -70,11 +83,9 @@ fn lift(header: &Header, obstacle: &Obstacle) -> Option<String> {
         }
         Obstacle::InComment => "Take it out of the comment.",
         Obstacle::InFrontmatter => "Move it below the frontmatter.",
-        Obstacle::BrokenFrontmatter(FrontmatterProblem::Displaced) => "Make `---` its first line.",
-        Obstacle::BrokenFrontmatter(FrontmatterProblem::BareReturns) => {
-            "Save it with LF or CRLF line ends."
+        Obstacle::BrokenFrontmatter { mistake, .. } => {
+            return Some(format::capitalized(mistake.next_step()) + ".");
         }
-        Obstacle::BrokenFrontmatter(_) => "Mend the YAML; quoting the values usually does it.",
         Obstacle::WrongEncoding => "Save it as UTF-8.",
         Obstacle::HookCut { .. } => "Have the hook print less, or split it into several hooks.",
         Obstacle::FolderUntouched { .. } => "Move it to the project's own .claude/skills.",
@@ -111,6 +122,10 @@ fn lift_rejection(header: &Header, reason: &Reason, is_import: bool) -> Option<S
         }
         Reason::TooLarge => "Shorten it.".to_owned(),
         Reason::Blank => "Write its text outside comments and frontmatter.".to_owned(),
+        Reason::LacksKey("name") => {
+            "Give it a `name`, without `:`, and a `description`.".to_owned()
+        }
+        Reason::LacksKey(key) => format!("Give it a `{key}`."),
         Reason::Shadowed { .. } => "Give one of them another name.".to_owned(),
         Reason::TurnedOff { by } => format!("Remove {by}."),
         Reason::GitIgnored => "Move it to the project's own .claude/skills.".to_owned(),
@@ -132,4 +147,20 @@ fn lift_rejection(header: &Header, reason: &Reason, is_import: bool) -> Option<S
         Reason::Waiting { .. } => "Remove `paths` from its frontmatter.".to_owned(),
         Reason::TooDeep | Reason::Outside | Reason::TooOld => return None,
     })
+}
+
+/// What else a misnamed file needs before it can load.
+fn after_move(header: &Header, obstacle: &Obstacle) -> Option<String> {
+    match obstacle {
+        Obstacle::NoMatch {
+            is_all: true,
+            respelt: Some(pattern),
+            ..
+        } => Some(format!("Write its pattern as `{pattern}`.")),
+        Obstacle::NoMatch { is_all: true, .. } => {
+            Some("Point its `paths` at files that exist.".to_owned())
+        }
+        Obstacle::WrongEncoding | Obstacle::BrokenFrontmatter { .. } => lift(header, obstacle),
+        _ => None,
+    }
 }

@@ -2,10 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::files::FrontmatterProblem;
 use crate::query::Header;
 use crate::query::why::{Holder, Link, Obstacle, Occurrence, Remedy, ScopeSlip};
-use crate::report::warnings;
 use crate::spec::Fate;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::format;
@@ -149,10 +147,9 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
         Obstacle::InFrontmatter => {
             "It stands in the frontmatter, which Claude Code takes out.".to_owned()
         }
-        Obstacle::BrokenFrontmatter(
-            FrontmatterProblem::Invalid { cause, .. } | FrontmatterProblem::OverLimit(cause),
-        ) => format!("Its frontmatter is ignored, as it is not valid YAML: {cause}."),
-        Obstacle::BrokenFrontmatter(problem) => format!("{}.", warnings::frontmatter(problem)),
+        Obstacle::BrokenFrontmatter { mistake, line } => {
+            format!("At line {line}, {}.", mistake.message())
+        }
         Obstacle::WrongEncoding => {
             "The file is not UTF-8, so Claude doesn't get it as it was written.".to_owned()
         }
@@ -189,12 +186,25 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
                 header.short(by)
             )
         }
-        Obstacle::NoMatch { respelt } => {
+        Obstacle::NoMatch {
+            patterns,
+            is_all,
+            respelt,
+        } => {
+            let what = if *is_all {
+                "its `paths`".to_owned()
+            } else {
+                format!("`{}`", patterns.join("` or `"))
+            };
             let hint = respelt
                 .as_ref()
                 .map(|pattern| format!(" Written as `{pattern}`, it would match."))
                 .unwrap_or_default();
-            format!("No file matches that, unless git ignores it.{hint}")
+            format!("No file matches {what}, unless git ignores it.{hint}")
+        }
+        Obstacle::MatchesElsewhere => {
+            "Only files outside the working folder match, and reading those loads no rule."
+                .to_owned()
         }
         Obstacle::ShellRead { path, prompt } => format!(
             "At prompt {prompt} Claude read {} through the shell, which didn't load it \
@@ -263,6 +273,7 @@ fn rejection(header: &Header, reason: &Reason) -> String {
             spec.loading.max_file_bytes >> 20
         ),
         Reason::Blank => "is blank once its frontmatter and comments are taken out".to_owned(),
+        Reason::LacksKey(key) => format!("is no agent, as its frontmatter has no valid `{key}`"),
         Reason::Shadowed { by } => format!("is shadowed by {}", header.short(by)),
         Reason::TooOld => format!("is not read by Claude Code {}", spec.version),
         Reason::TurnedOff { by } => format!("is turned off by {by}"),

@@ -202,6 +202,7 @@ fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
             ToolAction::Shell {
                 command,
                 description,
+                ..
             } => (description.clone(), Some(command.clone())),
             ToolAction::Delegate { description } => (description.clone(), None),
             _ => (call.tool.clone(), None),

@@ -3,6 +3,8 @@
 
 mod parse;
 
+use std::path::PathBuf;
+
 use self::parse::Simple;
 use crate::spec::{AllowedOptions, SHELL};
 
@@ -34,19 +36,40 @@ pub(crate) fn printed_files(command: &str) -> Vec<String> {
 
 /// Whether a command surely changes nothing. Any doubt comes out as "no".
 pub(crate) fn only_reads(command: &str) -> bool {
-    let is_harmless =
-        |part: &Simple| !part.writes_file && !part.substitutes && program_only_reads(&part.words);
     parse::parse(command).is_some_and(|parts| parts.iter().all(is_harmless))
 }
 
-/// The arguments of each part that only reads, among which are the files that it looks at.
-pub(crate) fn read_arguments(command: &str) -> Vec<String> {
-    let parts = parse::parse(command).unwrap_or_default().into_iter();
-    let reading = parts
-        .filter(|part| program_only_reads(&part.words) && !SHELL.bystanders.has(&part.words[0]));
-    reading
-        .flat_map(|part| part.words.into_iter().skip(1))
-        .collect()
+fn is_harmless(part: &Simple) -> bool {
+    // A variable such as `GIT_EXTERNAL_DIFF` makes a program run another.
+    let has_plain_environment = part
+        .variables
+        .iter()
+        .all(|name| SHELL.harmless_variables.has(name));
+    has_plain_environment
+        && !part.writes_file
+        && !part.substitutes
+        && program_only_reads(&part.words)
+}
+
+/// The words among which are the files whose text a command shows, each from the folder in which the command starts.
+/// `cd db && cat a.sql` gives `db/a.sql`.
+pub(crate) fn shown_files(command: &str) -> Vec<String> {
+    let mut dir = PathBuf::new();
+    let mut files = Vec::new();
+    for part in parse::parse(command).unwrap_or_default() {
+        match part.words.as_slice() {
+            [program, target] if program == "cd" => dir.push(target),
+            [program, arguments @ ..] if SHELL.show_text.has(program) => {
+                let words = arguments
+                    .iter()
+                    .chain(&part.inputs)
+                    .filter(|word| !word.starts_with('-'));
+                files.extend(words.map(|word| dir.join(word).display().to_string()));
+            }
+            _ => {}
+        }
+    }
+    files
 }
 
 /// The first part of a command that runs tests, such as the second of
@@ -160,6 +183,8 @@ mod tests {
             "rg -n -g '*.ts' \"a>b\" src 2>/dev/null",
             "git diff --stat HEAD~1 -- a.ts",
             "tree -L 2",
+            "LC_ALL=C sed -n 1,5p a",
+            "cat <<'END'\n$(make)\nEND",
         ];
         for command in reading {
             assert!(only_reads(command), "{command}");
@@ -183,6 +208,9 @@ mod tests {
             "cat <(make)",
             "> a",
             "echo 'open",
+            "cat <<END\n$(make)\nEND",
+            "GIT_EXTERNAL_DIFF=./x git diff",
+            r"echo $'a\''; rm x; echo \'",
         ];
         for command in writing {
             assert!(!only_reads(command), "{command}");

@@ -15,6 +15,10 @@ pub(crate) struct Simple {
     pub start: usize,
     /// Without quotes, redirects and leading `NAME=value`.
     pub words: Vec<String>,
+    /// The names in its leading `NAME=value`.
+    pub variables: Vec<String>,
+    /// The files that it takes its input from, with `<`.
+    pub inputs: Vec<String>,
     /// Whether it redirects its output to a file.
     pub writes_file: bool,
     /// Whether it holds a `$(…)` or backticks, whose output becomes a part of its words.
@@ -44,8 +48,8 @@ pub(crate) fn parse(command: &str) -> Option<Vec<Simple>> {
 struct Parser<'c> {
     length: usize,
     rest: &'c str,
-    /// The words that end the here-documents which start at the next line.
-    here_documents: Vec<String>,
+    /// The word that ends each here-document of the next line, and whether it is in quotes.
+    here_documents: Vec<(String, bool)>,
     found: Vec<Simple>,
     depth: usize,
 }
@@ -101,8 +105,9 @@ impl Parser<'_> {
                 return Some(simple);
             } else {
                 let word = self.word(&mut simple)?;
-                if !simple.words.is_empty() || !is_assignment(&word) {
-                    simple.words.push(word);
+                match assigned_name(&word) {
+                    Some(name) if simple.words.is_empty() => simple.variables.push(name.to_owned()),
+                    _ => simple.words.push(word),
                 }
             }
         }
@@ -114,13 +119,17 @@ impl Parser<'_> {
         ];
         let operator = operators.into_iter().find(|operator| self.skip(operator))?;
         self.skip_blanks();
+        let before = self.rest;
         let target = self.word(simple)?;
+        let is_quoted = before[..before.len() - self.rest.len()].contains(['\'', '"', '\\']);
         // `2>&1` joins two streams, and `2>/dev/null` drops one.
         let is_stream = target == "/dev/null"
             || (operator == ">&" && target.chars().all(|ch| ch.is_ascii_digit() || ch == '-'));
         simple.writes_file |= operator.contains('>') && !is_stream;
-        if matches!(operator, "<<" | "<<-") {
-            self.here_documents.push(target);
+        match operator {
+            "<<" | "<<-" => self.here_documents.push((target, is_quoted)),
+            "<" => simple.inputs.push(target),
+            _ => {}
         }
         Some(())
     }
@@ -140,6 +149,7 @@ impl Parser<'_> {
                 '\\' if !in_quotes || self.rest.starts_with(['"', '\\', '$', '`', '\n']) => {
                     word.extend(self.next().filter(|ch| *ch != '\n'))
                 }
+                '$' if !in_quotes && self.skip("'") => self.escaped_string(&mut word)?,
                 '$' if self.skip("(") => {
                     simple.substitutes = true;
                     word.push('$');
@@ -154,15 +164,33 @@ impl Parser<'_> {
         Some(word)
     }
 
-    /// A here-document holds text, such as a commit's message, and no commands.
+    /// A here-document holds text, such as a commit's message. Unless its word is in quotes, the shell still runs each
+    /// `$(…)` in it.
     fn skip_here_documents(&mut self) {
-        for end in std::mem::take(&mut self.here_documents) {
+        for (end, is_quoted) in std::mem::take(&mut self.here_documents) {
             while !self.rest.is_empty() {
                 let (line, rest) = self.rest.split_once('\n').unwrap_or((self.rest, ""));
                 self.rest = rest;
                 if line.trim() == end {
                     break;
                 }
+                if !is_quoted
+                    && (line.contains("$(") || line.contains('`'))
+                    && let Some(last) = self.found.last_mut()
+                {
+                    last.substitutes = true;
+                }
+            }
+        }
+    }
+
+    /// Reads the rest of a `$'…'`, in which a backslash escapes even the quote.
+    fn escaped_string(&mut self, word: &mut String) -> Option<()> {
+        loop {
+            match self.next()? {
+                '\'' => return Some(()),
+                '\\' => word.push(self.next()?),
+                ch => word.push(ch),
             }
         }
     }
@@ -199,11 +227,11 @@ fn is_blank(ch: char) -> bool {
     matches!(ch, ' ' | '\t' | '\r')
 }
 
-fn is_assignment(word: &str) -> bool {
-    word.split_once('=').is_some_and(|(name, _)| {
-        name.chars()
-            .all(|ch| ch.is_ascii_alphanumeric() || ch == '_')
-    })
+fn assigned_name(word: &str) -> Option<&str> {
+    let (name, _) = word.split_once('=')?;
+    name.chars()
+        .all(|ch| ch.is_ascii_alphanumeric() || ch == '_')
+        .then_some(name)
 }
 
 #[cfg(test)]

@@ -81,11 +81,17 @@ impl Document {
     /// The lines that the client sends and that say something: not blank ones, headings or code.
     pub fn prose(&self) -> impl Iterator<Item = Line<'_>> {
         lines::lines(&self.raw, self.frontmatter.end..self.raw.len()).filter_map(|line| {
-            let text = lines::unmarked(line.text);
-            let start = line.span().end - text.len();
+            let end = line.span().end;
+            let mut start = end - lines::unmarked(line.text).len();
+            // Text may follow a comment on its line.
+            while let Some(comment) = markdown::range_at(&self.stripped, start)
+                && start < end
+            {
+                start = lines::skip_blank(&self.raw, comment.end).min(end);
+            }
+            let text = &self.raw[start..end];
             let is_prose = !text.is_empty()
                 && !text.starts_with('#')
-                && !markdown::is_within(&self.stripped, start)
                 && !self.outline().is_in_code_block(start);
             is_prose.then_some(Line { start, text })
         })
@@ -104,6 +110,16 @@ impl Document {
                     .sum::<usize>()
         });
         &self.text[start..end]
+    }
+
+    /// Where in the file the first text stands that follows a `cut` of the stripped text.
+    pub(crate) fn offset_after(&self, cut: usize) -> usize {
+        self.raw_offset(lines::skip_blank(&self.text, cut))
+    }
+
+    /// The line of that text.
+    pub(crate) fn line_after(&self, cut: usize) -> usize {
+        lines::line_at(&self.raw, self.offset_after(cut))
     }
 
     /// Where the byte at `offset` of the stripped text stands in the file.

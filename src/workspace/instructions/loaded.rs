@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::mistakes::FileRole;
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::{Kind, Spec};
-use crate::text::lines;
 use crate::workspace::{Document, Import, Level};
 
 /// An instruction file that loads.
@@ -59,6 +59,8 @@ pub enum Reason {
     TooLarge,
     /// Nothing is left of it after stripping.
     Blank,
+    /// It is an agent without a valid value for this key.
+    LacksKey(&'static str),
     /// Another file takes its place.
     Shadowed {
         by: PathBuf,
@@ -115,20 +117,22 @@ impl Instructions {
         matches!(self.kind, Kind::Rule | Kind::PathRule) && self.import.is_none()
     }
 
+    pub(crate) fn role(&self) -> FileRole {
+        if self.is_rule() {
+            FileRole::Rule
+        } else {
+            FileRole::Plain
+        }
+    }
+
     /// The first line of the file that the cut loses.
-    pub fn first_lost_line(&self) -> Option<usize> {
-        Some(lines::line_at(
-            &self.document.raw,
-            self.first_lost_offset()?,
-        ))
+    pub(crate) fn first_lost_line(&self) -> Option<usize> {
+        Some(self.document.line_after(self.cut?))
     }
 
     /// Where in the file the first text stands that the cut loses.
-    pub fn first_lost_offset(&self) -> Option<usize> {
-        Some(
-            self.document
-                .raw_offset(lines::skip_blank(&self.document.text, self.cut?)),
-        )
+    pub(crate) fn first_lost_offset(&self) -> Option<usize> {
+        Some(self.document.offset_after(self.cut?))
     }
 
     pub fn piece(&self, spec: &Spec) -> Piece {

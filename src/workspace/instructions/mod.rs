@@ -9,6 +9,7 @@ pub(crate) mod imports;
 mod loaded;
 pub(crate) mod loader;
 pub(crate) mod memory;
+mod mistakes;
 pub(crate) mod scope;
 mod wildcard;
 mod yaml;
@@ -21,6 +22,7 @@ pub(crate) use self::frontmatter::Frontmatter;
 pub(crate) use self::imports::Import;
 pub(crate) use self::loaded::{ImportSite, Instructions, Loaded, Reason, Rejection};
 use self::loader::{Loader, Wanted};
+pub(crate) use self::mistakes::{FileRole, Mistake, MistakeKind};
 pub use self::scope::Scope;
 pub(crate) use self::scope::{ForeignScope, Pattern};
 pub(crate) use self::wildcard::Wildcard;
@@ -272,19 +274,22 @@ impl Workspace {
                 .retain(|file| !from_start.contains(file.sent_as()));
         }
         for file in &mut loaded.files {
-            let text = &file.document.text;
-            let max = match file.kind {
-                Kind::NestedAgents if utf16::len(text) > loading.agents_preview.over_chars => {
-                    Some(loading.agents_preview.chars)
-                }
-                Kind::NestedAgents => None,
-                _ => loading.on_demand_chars(self.limits.model_window),
-            };
-            file.cut = max
-                .map(|max| utf16::whole_lines(text, max).len())
-                .filter(|cut| *cut < text.len());
+            file.cut = self.on_demand_cut(file.kind, &file.document.text);
         }
         loaded
+    }
+
+    /// Where the client cuts the text of a file that loads on demand, if it does.
+    pub(crate) fn on_demand_cut(&self, kind: Kind, text: &str) -> Option<usize> {
+        let loading = &self.spec.loading;
+        let max = match kind {
+            Kind::NestedAgents if utf16::len(text) > loading.agents_preview.over_chars => {
+                loading.agents_preview.chars
+            }
+            Kind::NestedAgents => return None,
+            _ => loading.on_demand_chars(self.limits.model_window)?,
+        };
+        Some(utf16::whole_lines(text, max).len()).filter(|cut| *cut < text.len())
     }
 
     /// Whether a link on the way leads out of the working folder and the added ones. The file need

@@ -20,7 +20,7 @@ pub(crate) struct Listed {
 
 /// What the listing does to a description.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loss {
+pub(crate) enum Loss {
     /// It is cut to the cap of one entry.
     Cut,
     /// The budget has no room for it.

@@ -1,0 +1,156 @@
+//! Why something that waits for a file has not come: no file matches, or Claude read it through the shell.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::answer::Obstacle;
+use super::inquiry::Inquiry;
+use crate::transcript::{ToolAction, shell};
+use crate::workspace::instructions::scope;
+use crate::workspace::{Reason, Scope, Wildcard};
+
+/// Only the latest patterns of shell commands are expanded, since each goes through all the project's files.
+const MAX_EXPANDED: usize = 20;
+
+/// The files whose read loads a rule, a nested CLAUDE.md or a skill.
+pub(crate) enum Awaited<'a> {
+    In(&'a Path),
+    Matching { scope: Scope, base: &'a Path },
+}
+
+impl<'a> Awaited<'a> {
+    /// What the instruction file at `path` waits for, if it waits.
+    pub(crate) fn by(inquiry: &'a Inquiry, path: &Path) -> Option<Self> {
+        if let Some((_, dir)) = inquiry.instructions_at(path) {
+            return dir.map(Self::In);
+        }
+        let Reason::Waiting { base, .. } = &inquiry.rejection_of(path)?.reason else {
+            return None;
+        };
+        Some(Self::Matching {
+            scope: inquiry.document(path)?.scope.clone()?,
+            base,
+        })
+    }
+
+    pub(crate) fn obstacles(&self, inquiry: &Inquiry) -> Vec<Obstacle> {
+        let unmatched = match self {
+            Self::In(_) => None,
+            Self::Matching { scope, base } => no_match(inquiry, scope, base),
+        };
+        unmatched
+            .into_iter()
+            .chain(self.shell_read(inquiry, usize::MAX))
+            .collect()
+    }
+
+    /// The latest shell command of this window, before the prompt `before`, that showed one of these files.
+    pub(crate) fn shell_read(&self, inquiry: &Inquiry, before: usize) -> Option<Obstacle> {
+        let Inquiry {
+            session, workspace, ..
+        } = inquiry;
+        let in_window: HashSet<_> = session
+            .replayed()
+            .pieces()
+            .filter_map(|piece| piece.call.as_ref())
+            .collect();
+        let mut expansions_left = MAX_EXPANDED;
+        for call in session
+            .calls()
+            .iter()
+            .rev()
+            .filter(|call| call.prompt < before)
+        {
+            let ToolAction::Shell { command, dir, .. } = &call.action else {
+                continue;
+            };
+            if !call.id.as_ref().is_some_and(|id| in_window.contains(id)) {
+                continue;
+            }
+            for word in shell::shown_files(command) {
+                let mut paths = Vec::from_iter(workspace.machine.resolve(&word, dir));
+                if word.contains(['*', '?']) && expansions_left > 0 {
+                    expansions_left -= 1;
+                    paths = paths
+                        .iter()
+                        .flat_map(|pattern| expanded(inquiry, pattern))
+                        .collect();
+                }
+                if let Some(path) = paths
+                    .into_iter()
+                    .find(|path| self.includes(path) && workspace.reader.is_file(path))
+                {
+                    return Some(Obstacle::ShellRead {
+                        path,
+                        prompt: call.prompt,
+                    });
+                }
+            }
+        }
+        None
+    }
+
+    fn includes(&self, path: &Path) -> bool {
+        match self {
+            Self::In(dir) => path.starts_with(dir),
+            Self::Matching { scope, base } => path
+                .strip_prefix(base)
+                .is_ok_and(|relative| scope.matching(relative).is_some()),
+        }
+    }
+}
+
+/// The project's files that a shell's pattern stands for.
+fn expanded(inquiry: &Inquiry, pattern: &Path) -> Vec<PathBuf> {
+    let Some(wildcard) = Wildcard::parse(&pattern.to_string_lossy()) else {
+        return Vec::new();
+    };
+    let is_meant = |file: &&PathBuf| {
+        file.iter().count() == pattern.iter().count()
+            && wildcard.takes_in(file.strip_prefix("/").unwrap_or(file))
+    };
+    inquiry.files.iter().filter(is_meant).cloned().collect()
+}
+
+/// The patterns of `scope` that match none of the files below the working folder.
+pub(crate) fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacle> {
+    let wanted: Vec<_> = scope
+        .written()
+        .into_iter()
+        .filter(|pattern| !pattern.starts_with('!'))
+        .collect();
+    let mut dead = wanted.clone();
+    dead.retain(|pattern| !matches_one(inquiry, pattern, base, &inquiry.files));
+    if dead.is_empty() && !wanted.is_empty() {
+        return None;
+    }
+    let is_all = dead.len() == wanted.len();
+
+    // A rule of a folder above may be about another part of the project.
+    if !base.starts_with(inquiry.session.cwd()) {
+        let everywhere = inquiry.files_from_root();
+        let count = dead.len();
+        dead.retain(|pattern| !matches_one(inquiry, pattern, base, everywhere));
+        if dead.len() < count && is_all {
+            return Some(Obstacle::MatchesElsewhere);
+        }
+    }
+    let mut variants = dead.iter().map(|pattern| scope::respelt(pattern));
+    let respelt = variants.find(|variant| {
+        !dead.contains(variant) && matches_one(inquiry, variant, base, &inquiry.files)
+    });
+    (is_all || !dead.is_empty()).then_some(Obstacle::NoMatch {
+        patterns: dead,
+        is_all,
+        respelt,
+    })
+}
+
+fn matches_one(inquiry: &Inquiry, pattern: &str, base: &Path, files: &[PathBuf]) -> bool {
+    // `**` alone narrows nothing, and so makes no scope.
+    let Some(scope) = Scope::new([pattern], &inquiry.session.spec().loading.frontmatter) else {
+        return true;
+    };
+    let mut below = files.iter().filter_map(|file| file.strip_prefix(base).ok());
+    below.any(|file| scope.matching(file).is_some())
+}

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::finding::{Edit, Finding, Fix};
-use super::globs::PatternQuery;
-use super::{LintReport, Linter, globs};
+use super::{LintReport, Linter};
 use crate::files::Reader;
 use crate::files::repository::Repository;
 use crate::tokens::Tokens;
 use crate::workspace::ScopedRule;
+use crate::workspace::instructions::globs;
+use crate::workspace::instructions::globs::PatternQuery;
 
 /// Each simulation lints the whole repository again. The fixes that this many can't clear are left
 /// to a person.

@@ -6,7 +6,7 @@ mod baseline;
 mod checks;
 mod finding;
 mod fix;
-mod globs;
+
 mod input;
 mod linter;
 mod location;

@@ -210,14 +210,14 @@ impl<'w> Inventory<'w> {
     /// Why the client turns down the instruction file, skill or agent at a path, if it considers it at
     /// all.
     pub(crate) fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
-        let canonical = self.reader().canonicalize(path);
+        let canonical = |path| self.workspace.locate(path).map(|(canonical, _)| canonical);
+        let wanted = canonical(path);
         let mut all = self
             .rejections()
             .chain(&self.workspace.skills().rejected)
             .chain(&agents::all(self.workspace).rejected);
         all.find(|rejection| {
-            rejection.path == path
-                || (canonical.is_some() && self.reader().canonicalize(&rejection.path) == canonical)
+            rejection.path == path || (wanted.is_some() && canonical(&rejection.path) == wanted)
         })
     }
 

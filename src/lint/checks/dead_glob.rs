@@ -6,10 +6,10 @@ use std::path::Path;
 
 use crate::files::{Warning, WarningKind};
 use crate::lint::finding::{Edit, Finding};
-use crate::lint::globs::{PatternQuery, TooMany};
 use crate::lint::input::LintInput;
-use crate::lint::{Granularity, Lint, Severity, globs};
-use crate::workspace::instructions::scope;
+use crate::lint::{Granularity, Lint, Severity};
+use crate::workspace::instructions::globs::{PatternQuery, TooMany};
+use crate::workspace::instructions::{globs, scope};
 use crate::workspace::{Frontmatter, Pattern, Scope};
 
 pub(crate) static LINT: Lint = Lint {
@@ -96,7 +96,7 @@ fn check(input: &LintInput) -> Vec<Finding> {
 fn findings(input: &LintInput, owners: &[ScopedFile]) -> Result<Vec<Finding>, TooMany> {
     let paths = input.repository.paths();
     let queries = owners.iter().flat_map(|owner| {
-        owner.wanted().map(|it| PatternQuery {
+        owner.scope.wanted().map(|it| PatternQuery {
             base: owner.base,
             lines: &it.lines,
         })
@@ -107,8 +107,8 @@ fn findings(input: &LintInput, owners: &[ScopedFile]) -> Result<Vec<Finding>, To
         let is_dead = |pattern: &&Pattern| {
             matches.next().flatten().is_none() && !may_be_hidden(input, owner, pattern)
         };
-        let patterns: Vec<_> = owner.wanted().filter(is_dead).collect();
-        let is_all_dead = patterns.len() == owner.wanted().count();
+        let patterns: Vec<_> = owner.scope.wanted().filter(is_dead).collect();
+        let is_all_dead = patterns.len() == owner.scope.wanted().count();
         dead.extend(
             patterns
                 .into_iter()
@@ -133,16 +133,8 @@ fn findings(input: &LintInput, owners: &[ScopedFile]) -> Result<Vec<Finding>, To
 }
 
 impl ScopedFile<'_> {
-    /// The patterns that take files in.
-    fn wanted(&self) -> impl Iterator<Item = &Pattern> {
-        self.scope
-            .patterns
-            .iter()
-            .filter(|pattern| !pattern.written.starts_with('!'))
-    }
-
     fn only_negations(&self) -> Option<Finding> {
-        self.wanted().next().is_none().then(|| {
+        self.scope.wanted().next().is_none().then(|| {
             let message = format!(
                 "a negation alone matches no file, so this {} never loads",
                 self.noun
@@ -183,13 +175,7 @@ impl<'d> Dead<'d> {
         pattern: &'d Pattern,
         is_all_dead: bool,
     ) -> Self {
-        let respelt =
-            Some(scope::respelt(&pattern.written)).filter(|respelt| *respelt != pattern.written);
-        let respelt = respelt.and_then(|it| {
-            Scope::new([&*it], &input.workspace.spec.loading.frontmatter)?
-                .patterns
-                .pop()
-        });
+        let respelt = pattern.respelt(&input.workspace.spec.loading.frontmatter);
         let any_type = |line: &String| {
             let (dir, name) = line.split_at(line.rfind('/').map_or(0, |slash| slash + 1));
             name.starts_with("*.").then(|| format!("{dir}*"))

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::cut::Cut;
 use crate::lint::finding::Finding;
-use crate::lint::globs::PatternQuery;
 use crate::lint::input::LintInput;
-use crate::lint::{Granularity, Lint, Severity, globs};
+use crate::lint::{Granularity, Lint, Severity};
 use crate::text::format::figure;
+use crate::workspace::instructions::globs;
+use crate::workspace::instructions::globs::PatternQuery;
 use crate::workspace::{Instructions, Reason, Trigger, Workspace};
 
 pub(crate) static LINT: Lint = Lint {

@@ -1,9 +1,11 @@
 //! What the three kinds of question share.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::answer::Remedy;
 use super::{Obstacle, candidates};
 use crate::compact::{CompactRequest, Forecast};
 use crate::files::unignored;
@@ -22,6 +24,9 @@ use crate::workspace::{
 /// `/`.
 const MAX_NAMES: usize = 500_000;
 
+/// Whether a file matches, by a pattern's base and its text.
+pub(crate) type PatternMatches = HashMap<(PathBuf, String), bool>;
+
 pub(crate) struct Inquiry<'s> {
     pub session: &'s Session,
     pub workspace: &'s Workspace,
@@ -31,6 +36,9 @@ pub(crate) struct Inquiry<'s> {
     /// The files below the working folder, less what git ignores.
     pub files: Vec<PathBuf>,
     files_from_root: OnceCell<Vec<PathBuf>>,
+    /// A phrase can stand in hundreds of files, for each of which these two would be worked out again.
+    pub move_words: OnceCell<Option<Remedy>>,
+    pub rule_patterns: OnceCell<PatternMatches>,
 }
 
 impl<'s> Inquiry<'s> {
@@ -45,6 +53,8 @@ impl<'s> Inquiry<'s> {
             inventory: None,
             files: Vec::new(),
             files_from_root: OnceCell::new(),
+            move_words: OnceCell::new(),
+            rule_patterns: OnceCell::new(),
         };
         if session.has_disk() {
             let cwd = session.cwd();

@@ -66,6 +66,13 @@ pub(crate) fn for_rejection(inquiry: &Inquiry, rejection: &Rejection) -> Option<
 
 /// Putting the words in the project's main file, unless that would not load either.
 pub(crate) fn move_words(inquiry: &Inquiry) -> Option<Remedy> {
+    inquiry
+        .move_words
+        .get_or_init(|| try_moving_words(inquiry))
+        .clone()
+}
+
+fn try_moving_words(inquiry: &Inquiry) -> Option<Remedy> {
     let main = inquiry.session.main_instructions();
     if is_noise(inquiry, &main) {
         return Some(Remedy::Reencode { file: main });

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::answer::Obstacle;
-use super::inquiry::Inquiry;
+use super::inquiry::{Inquiry, PatternMatches};
 use crate::transcript::{ToolAction, shell};
-use crate::workspace::instructions::scope;
-use crate::workspace::{Reason, Scope, Wildcard};
+use crate::workspace::instructions::globs::{self, PatternQuery};
+use crate::workspace::{Pattern, Reason, Scope, Wildcard};
 
 /// Only the latest patterns of shell commands are expanded, since each goes through all the project's files.
 const MAX_EXPANDED: usize = 20;
@@ -114,13 +114,9 @@ fn expanded(inquiry: &Inquiry, pattern: &Path) -> Vec<PathBuf> {
 
 /// The patterns of `scope` that match none of the files below the working folder.
 pub(crate) fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<Obstacle> {
-    let wanted: Vec<_> = scope
-        .written()
-        .into_iter()
-        .filter(|pattern| !pattern.starts_with('!'))
-        .collect();
+    let wanted: Vec<_> = scope.wanted().collect();
     let mut dead = wanted.clone();
-    dead.retain(|pattern| !matches_one(inquiry, pattern, base, &inquiry.files));
+    dead.retain(|pattern| !matches_a_file(inquiry, pattern, base));
     if dead.is_empty() && !wanted.is_empty() {
         return None;
     }
@@ -128,29 +124,63 @@ pub(crate) fn no_match(inquiry: &Inquiry, scope: &Scope, base: &Path) -> Option<
 
     // A rule of a folder above may be about another part of the project.
     if !base.starts_with(inquiry.session.cwd()) {
-        let everywhere = inquiry.files_from_root();
         let count = dead.len();
-        dead.retain(|pattern| !matches_one(inquiry, pattern, base, everywhere));
+        dead.retain(|pattern| !matches_among(inquiry.files_from_root(), &[(base, pattern)])[0]);
         if dead.len() < count && is_all {
             return Some(Obstacle::MatchesElsewhere);
         }
     }
-    let mut variants = dead.iter().map(|pattern| scope::respelt(pattern));
-    let respelt = variants.find(|variant| {
-        !dead.contains(variant) && matches_one(inquiry, variant, base, &inquiry.files)
-    });
-    (is_all || !dead.is_empty()).then_some(Obstacle::NoMatch {
-        patterns: dead,
+
+    let syntax = &inquiry.session.spec().loading.frontmatter;
+    let mut variants = dead.iter().filter_map(|pattern| pattern.respelt(syntax));
+    let respelt = variants
+        .find(|variant| matches_a_file(inquiry, variant, base))
+        .map(|variant| variant.written);
+    let patterns: Vec<_> = dead.iter().map(|pattern| pattern.written.clone()).collect();
+    (is_all || !patterns.is_empty()).then_some(Obstacle::NoMatch {
+        patterns,
         is_all,
         respelt,
     })
 }
 
-fn matches_one(inquiry: &Inquiry, pattern: &str, base: &Path, files: &[PathBuf]) -> bool {
-    // `**` alone narrows nothing, and so makes no scope.
-    let Some(scope) = Scope::new([pattern], &inquiry.session.spec().loading.frontmatter) else {
-        return true;
-    };
-    let mut below = files.iter().filter_map(|file| file.strip_prefix(base).ok());
-    below.any(|file| scope.matching(file).is_some())
+fn matches_a_file(inquiry: &Inquiry, pattern: &Pattern, base: &Path) -> bool {
+    let known = inquiry
+        .rule_patterns
+        .get_or_init(|| match_all_rules(inquiry));
+    match known.get(&(base.to_owned(), pattern.written.clone())) {
+        Some(matches) => *matches,
+        None => matches_among(&inquiry.files, &[(base, pattern)])[0],
+    }
+}
+
+fn match_all_rules(inquiry: &Inquiry) -> PatternMatches {
+    let mut patterns = Vec::new();
+    for rule in inquiry
+        .inventory
+        .iter()
+        .flat_map(|inventory| &inventory.scoped)
+    {
+        let wanted = rule.document.scope.iter().flat_map(Scope::wanted);
+        patterns.extend(wanted.map(|pattern| (rule.base.as_path(), pattern)));
+    }
+    let keys = patterns
+        .iter()
+        .map(|(base, pattern)| (base.to_path_buf(), pattern.written.clone()));
+    keys.zip(matches_among(&inquiry.files, &patterns)).collect()
+}
+
+/// Whether each pattern, from its base, matches one of `files`. A search that is given up blames no pattern.
+fn matches_among(files: &[PathBuf], patterns: &[(&Path, &Pattern)]) -> Vec<bool> {
+    let queries: Vec<_> = patterns
+        .iter()
+        .map(|(base, pattern)| PatternQuery {
+            base,
+            lines: &pattern.lines,
+        })
+        .collect();
+    match globs::first_matches(files, &queries) {
+        Ok(found) => found.iter().map(Option::is_some).collect(),
+        Err(_) => vec![true; patterns.len()],
+    }
 }

@@ -5,6 +5,7 @@ mod comments;
 mod document;
 pub(crate) mod exclusions;
 mod frontmatter;
+pub(crate) mod globs;
 pub(crate) mod imports;
 mod loaded;
 pub(crate) mod loader;

@@ -32,6 +32,14 @@ pub struct Scope {
     wildcards: OnceCell<Vec<(Wildcard, usize)>>,
 }
 
+impl Pattern {
+    /// The pattern as its author may have meant it, if that differs.
+    pub(crate) fn respelt(&self, syntax: &FrontmatterSyntax) -> Option<Self> {
+        let meant = Some(respelt(&self.written)).filter(|meant| *meant != self.written)?;
+        Scope::new([meant.as_str()], syntax)?.patterns.pop()
+    }
+}
+
 impl Scope {
     /// The scope that `paths` gives, or none where the client treats the file as unscoped.
     pub fn from_frontmatter(frontmatter: &Frontmatter, syntax: &FrontmatterSyntax) -> Option<Self> {
@@ -76,6 +84,13 @@ impl Scope {
             .iter()
             .flat_map(|pattern| &pattern.lines)
             .map(String::as_str)
+    }
+
+    /// The patterns that take files in, and not out again.
+    pub(crate) fn wanted(&self) -> impl Iterator<Item = &Pattern> {
+        self.patterns
+            .iter()
+            .filter(|pattern| !pattern.written.starts_with('!'))
     }
 
     /// The patterns as their author wrote them.

@@ -1,8 +1,8 @@
 //! Finds a file for each of many patterns, in time that grows with the files and the patterns, not
 //! with their product.
 //!
-//! The engine alone decides what matches. One pass over the paths notes where each whole word of a
-//! pattern occurs, and the engine is then shown only the paths that have the pattern's rarest word.
+//! `Wildcard` alone decides what matches. One pass over the paths notes where each whole word of a
+//! pattern occurs, and a pattern is tried only on the paths that have its rarest word.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::workspace::Wildcard;
+use super::wildcard::Wildcard;
 
 /// The most paths that are tried for all patterns together. Only many patterns without a whole word
 /// come near it.

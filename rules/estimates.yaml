@@ -1,10 +1,12 @@
 # Figures that ctxplan guesses, kept apart from the facts in the other tables. Each says what it rests on.
 
 # A summary's usual size, in its model's own tokens: by a model's name, or else by its generation in models.yaml.
-# Fitted to published compactions of clients up to 2.1.219.
+# From 116 published compactions of clients up to 2.1.237, of which only two are of a model from opus-4-7 on.
 summary:
-  by_model: {opus-4-5: 2600, opus-4-6: 4450}
-  by_generation: {"4": 4000, "4.6": 3250, "4.7": 5800, "4.8": 5800, "5": 5800}
+  by_model: {opus-4-5: 2600, opus-4-6: 4150}
+  by_generation: {"4": 4000, "4.6": 4000, "4.7": 5800, "4.8": 5800, "5": 7000}
+  # The user's own summaries count where they replaced at least this much. A smaller window gets a smaller one.
+  min_sample_window: 60000
   # A summary is at most this share of what it replaces, and no shorter than `min_tokens`.
   max_share: 0.25
   min_tokens: 500
@@ -26,6 +28,19 @@ unlogged_windows: 3
 
 # A first request with more than this that the transcript doesn't show holds earlier conversation. A judgement.
 max_base: 80000
+
+# What a session starts with, where its transcript doesn't show that and no other session does. `usual` is the median
+# first request of 101 published sessions from the terminal, and `by_entrypoint` has that of other programs. `low` and
+# `high` bound nearly all of them, and `margin` is how far a session may differ from another of its project.
+start: {usual: 33600, by_entrypoint: {claude-desktop: 52900}, low: 18000, high: 60000, margin: 0.15}
+
+# The share of files that are read again within five prompts of a compaction, by how they came back, over 116 published
+# compactions. Those that were lost cost `max_lost` on average. `unread` is a rough size for one that was only edited.
+rebound: {path: 0.49, whole: 0.24, lost: 0.16, max_lost: 3100, unread: 2000}
+
+# A turn of this many requests is a long one, whose room is counted in requests. A pause of over `max_pause_minutes`
+# between two was a wait for the user. Judgements.
+long_turn: {requests: 20, max_pause_minutes: 10}
 
 # A schema that a tool search loads, and a document, until a request measures them. Rough sizes.
 unlogged_schema: 900

@@ -17,10 +17,13 @@
     servers: .mcp.json
     state: .claude.json
     plugin_dir: .claude-plugin
+    # The marketplace in the id of a plugin that lies among the user's skills.
+    skills_market: skills-dir
     # The client's folder in a project and in the home folder, and the folders in it.
     config_dir: .claude
     config_dirs: {rules: rules, skills: skills, commands: commands, agents: agents, output-styles: output-styles,
-      worktrees: worktrees, plans: plans, tasks: tasks, projects: projects, plugins: plugins}
+      worktrees: worktrees, plans: plans, tasks: tasks, projects: projects, plugins: plugins, workflows: workflows,
+      agent-memory: agent-memory, agent-memory-local: agent-memory-local}
   max_file_bytes: 4194304
   home_folder_loads_beside_config_dir: true
   start_imports_load_again: true
@@ -29,6 +32,8 @@
   linked_dir_loads_once: false
   # The folders of `.claude` that a worktree takes from its main checkout when it has none of its own.
   worktrees_borrow: [agents, commands, output-styles]
+  # The folders in which no command or agent is looked for.
+  unsearched_dirs: []
   agents_md: false
   # A nested AGENTS.md over this length shrinks to a preview.
   agents_preview: {over_chars: 100000, chars: 2000}
@@ -206,3 +211,4 @@
 - since: 2.1.358
   source: Recordings of 2.1.341 and 2.1.358.
   linked_dir_loads_once: true
+  unsearched_dirs: [node_modules]

@@ -1,4 +1,4 @@
-# Models, their windows and the client's fixed overhead. A row holds from its version on, and names only what changed.
+# Models and their windows. A row holds from its version on, and names only what changed.
 
 - since: 0.0.0
   source: The documentation, and published transcripts of 1.0.24 to 2.1.219.
@@ -28,33 +28,45 @@
     fable-5: {generation: "5", window: first-large}
     fable-5-1: {generation: "5", window: first-large}
     fable-5-2: {generation: "5", window: newest}
+    mythos-5: {generation: "5", window: first-large}
   unknown_model: {generation: "5", window: unknown}
-  # `framing` is what the API charges around text. `wrapper_scale` turns claude-4.7 tokens into the family's.
+  # The window of an unknown id that starts like this.
+  unknown_windows: {}
+  # What turns the claude-4.7 tokens of English into a family's.
+  wrapper_scales: {claude-3: 0.75, claude-4.7: 1}
+  # `framing` is what the API charges around text, and for an image, which is first scaled to `image_side` pixels.
   generations:
     "4":
-      {family: claude-3, wrapper_scale: 0.75, keeps_thinking: false, listing_chars_per_token: 4,
-       framing: &old {message: 3, call: 34, parameter: 14, result: 12, image_patch: 28, max_image: 1568}}
+      {family: claude-3, keeps_thinking: false, listing_chars_per_token: 4,
+       framing: &old {message: 3, call: 34, parameter: 14, result: 12, image_side: 2000, image_patch: 28, max_image: 1568}}
     "4.6":
-      {family: claude-3, wrapper_scale: 0.75, keeps_thinking: true, listing_chars_per_token: 4,
+      {family: claude-3, keeps_thinking: true, listing_chars_per_token: 4,
        framing: *old}
     "4.7":
-      {family: claude-4.7, wrapper_scale: 1, keeps_thinking: true, listing_chars_per_token: 4,
-       framing: {message: 3, call: 42, parameter: 14, result: 10, image_patch: 28, max_image: 4784}}
+      {family: claude-4.7, keeps_thinking: true, listing_chars_per_token: 4,
+       framing: {message: 3, call: 42, parameter: 14, result: 10, image_side: 2000, image_patch: 28, max_image: 4784}}
     "4.8":
-      {family: claude-4.7, wrapper_scale: 1, keeps_thinking: true, listing_chars_per_token: 4,
-       framing: &new {message: 3, call: 28, parameter: 14, result: 5, image_patch: 28, max_image: 4784}}
+      {family: claude-4.7, keeps_thinking: true, listing_chars_per_token: 4,
+       framing: &new {message: 3, call: 28, parameter: 14, result: 5, image_side: 2000, image_patch: 28, max_image: 4784}}
     "5":
-      {family: claude-4.7, wrapper_scale: 1, keeps_thinking: true, listing_chars_per_token: 3,
+      {family: claude-4.7, keeps_thinking: true, listing_chars_per_token: 3,
        framing: *new}
-  # The variable that replaces an alias's model. `extended` adds [1m] to it.
+  # The variables that replace an alias's model. The first that is set counts. With `1m: asked` it gains [1m], and with
+  # `1m: direct` it does so unless a provider is in use.
   pins:
-    default: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
-    opus: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL}
-    opus[1m]: {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, extended: true}
-    sonnet: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
-    sonnet[1m]: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL, extended: true}
-    opusplan: {variable: ANTHROPIC_DEFAULT_SONNET_MODEL}
-    haiku: {variable: ANTHROPIC_DEFAULT_HAIKU_MODEL}
+    default: [{variable: ANTHROPIC_DEFAULT_MODEL}, {variable: ANTHROPIC_DEFAULT_OPUS_MODEL, 1m: direct}]
+    opus: [{variable: ANTHROPIC_DEFAULT_OPUS_MODEL}]
+    opus[1m]: [{variable: ANTHROPIC_DEFAULT_OPUS_MODEL, 1m: asked}]
+    sonnet: [{variable: ANTHROPIC_DEFAULT_SONNET_MODEL}]
+    sonnet[1m]: [{variable: ANTHROPIC_DEFAULT_SONNET_MODEL, 1m: asked}]
+    opusplan: [{variable: ANTHROPIC_DEFAULT_SONNET_MODEL}]
+    haiku: [{variable: ANTHROPIC_DEFAULT_HAIKU_MODEL}]
+    fable: [{variable: ANTHROPIC_DEFAULT_FABLE_MODEL}]
+  # The variable that turns on each cloud provider, and the alias that is the default there, if it is another.
+  providers:
+    - {variable: CLAUDE_CODE_USE_BEDROCK}
+    - {variable: CLAUDE_CODE_USE_VERTEX}
+    - {variable: CLAUDE_CODE_USE_FOUNDRY, default: sonnet}
   aliases:
     default: claude-opus-5[1m]
     opus: claude-opus-5
@@ -74,15 +86,10 @@
     unknown: {plain: *200k, 1m: *1m-unbuffered}
   # `overrun` is how far past its window one turn is assumed to carry a session before the client compacts it.
   # `set_by_model` is whether `modelSettings` can set the window.
+  # `heavy_start` raises the default auto-compact window to `times` the session's first request, and `plus`.
   threshold:
     {output_reserve: 20000, buffer: 13000, min_window: 100000, without_1m: 200000, overrun: 50000,
-     set_by_model: false}
-  # The first request in an empty project, in each family's own tokens.
-  overhead:
-    claude-3: {system: 6368, tools: 14634, skills: 1175, agents: 376, tool_names: 119, environment: 170}
-    claude-4.7: {system: 3176, tools: 14592, skills: 1640, agents: 477, tool_names: 190, environment: 129}
-  # How settings change it, in claude-4.7 tokens.
-  overhead_changes: {without_memory: -670, without_tool_search: 13900, without_bundled_skills: 0}
+     set_by_model: false, heavy_start: null}
 
 - since: 2.1.240
   source: Recordings of 2.1.240.
@@ -111,29 +118,22 @@
   windows:
     first-large: {gateway: null}
     large: {gateway: null, 1m: *1m}
-  overhead:
-    claude-3: {system: 6188, tools: 12281, skills: 1530, agents: 414, tool_names: 109, environment: 860}
-    claude-4.7: {system: 1936, tools: 11170, skills: 2119, agents: 525, tool_names: 173, environment: 904}
 
 - since: 2.1.327
-  source: Recordings of 2.1.304 and 2.1.327.
+  source: Recordings of 2.1.304, 2.1.327 and 2.1.358.
   windows:
     unknown: {plain: *1m}
     newest: {plain: *1m}
+    bare-arn: {plain: *1m-unbuffered, 1m: *1m-unbuffered}
+  unknown_windows: {"arn:": bare-arn}
 
 - since: 2.1.335
-  source: Recordings of 2.1.333 and 2.1.335.
+  source: Recordings of 2.1.333, 2.1.335 and 2.1.358.
   windows:
     first-large: &400k-of-1m {plain: &400k [1000000, 400000], 1m: *400k}
     large: *400k-of-1m
     newest: *400k-of-1m
-
-- since: 2.1.341
-  source: Recordings of 2.1.341 and 2.1.358.
-  overhead:
-    claude-3: {system: 6420, tools: 13212, skills: 1675, agents: 414, tool_names: 111, environment: 649}
-    claude-4.7: {system: 2303, tools: 12586, skills: 2302, agents: 525, tool_names: 178, environment: 745}
-  overhead_changes: {without_bundled_skills: 6700}
+  threshold: {heavy_start: {times: 2, plus: 32000}}
 
 - since: 2.1.358
   source: Recordings of 2.1.351 and 2.1.358.

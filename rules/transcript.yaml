@@ -9,6 +9,11 @@ restored_logged_since: 2.1.143
 printed_remembered_since: 2.1.170
 # From here on, a record marks where the client exited. 2.1.240 writes none.
 exit_logged_since: 2.1.296
+# From here on, the coloured grid of `/context` is logged and not sent. It starts with one of these.
+context_grid_unsent_since: 2.1.358
+context_grid_leads: ["<local-command-stdout> \e[1mContext usage", "<local-command-stdout> \e[1mContext Usage"]
+# The warning that is sent around a task's notification and not logged, from `rendered_since` on.
+notification_warning: 150
 # The name of a project's folder of transcripts is cut here, and given a hash.
 project_dir_chars: 200
 # No request is larger than this.
@@ -47,6 +52,21 @@ paste_tag: pasted_content
 max_hook_chars: 10000
 # The tag around a command that the user ran with `!`.
 user_shell_tag: bash-input
+# The tag around what it printed.
+user_shell_output_tag: bash-stdout
+# What `/model` prints before the model's display name.
+model_set_lead: "<local-command-stdout>Set model to "
+# The tag of the record that follows a compaction which the client made while the user was away.
+idle_compaction_tag: compacted_while_away
+# The tag around the editor's selection in a prompt, and what stands before the path in it.
+selection: {tag: ide_selection, path_after: " from "}
+# The folder of a session's subagents, in the one that bears the session's id.
+subagents_dir: subagents
+# The type of a subagent whose call names none.
+default_agent: general-purpose
+# The servers whose names start like this come from an account or a plugin, and stand in no list of the project's.
+account_server_lead: claude_ai_
+plugin_server_lead: plugin_
 # What the client or an editor adds to a prompt.
 added_tags: [system-reminder, ide_opened_file, ide_selection, ide_diagnostics, command-message]
 skill_dir_lead: "Base directory for this skill: "
@@ -77,12 +97,24 @@ tools:
   Agent: delegate
   Skill: skill
   ExitPlanMode: end-planning
+  TaskOutput: read-task
+  BashOutput: read-task
   TaskStop: stop-task
   KillShell: stop-task
   KillBash: stop-task
   TodoWrite: set-todos
   TaskCreate: add-todo
   TaskUpdate: update-todo
+
+# The parameters that the client adds to a call after the model has made it, if the last of them is there. They are not sent.
+added_parameters:
+  ExitPlanMode: [plan, planFilePath]
+
+# The types of line and of attachment that are known to hold nothing for the model. `verify` lists any other.
+unsent_records: [agent-name, api-request, api-request-blob, api-request-route, api-request-shape, atis-latch,
+  bridge-session, call-started, file-history-snapshot, frame-link, last-prompt, mode, permission-mode, progress, summary,
+  tools-used, worktree-state]
+unsent_attachments: [command_permissions, deferred_tools_record, hook_non_blocking_error]
 
 # Attachments with no structure of their own: the field that is sent, where there is no `rendered`. If it is a
 # list, `each` may name the one key of its entries that is sent.

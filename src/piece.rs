@@ -17,6 +17,8 @@ pub struct Piece {
     /// The tool, skill, hook or server that owns it. Empty for a file, which its path owns.
     pub name: String,
     pub path: Option<PathBuf>,
+    /// A narrower owner than `name`, which a person can act on: `npm test` for a result of Bash.
+    pub label: Option<String>,
     pub form: Form,
     pub cause: Cause,
     /// What is sent, as far as that is known.
@@ -73,6 +75,7 @@ impl Piece {
             kind,
             name: name.into(),
             path: None,
+            label: None,
             form: Form::Full,
             cause,
             text: None,
@@ -93,6 +96,18 @@ impl Piece {
 
     pub fn with_path(self, path: Option<PathBuf>) -> Self {
         Self { path, ..self }
+    }
+
+    pub fn with_label(self, label: Option<String>) -> Self {
+        Self { label, ..self }
+    }
+
+    /// A piece with the same owner and form, and with no content.
+    pub fn outline(&self) -> Self {
+        Self::new(self.kind, &self.name, self.cause.clone())
+            .with_path(self.path.clone())
+            .with_label(self.label.clone())
+            .with_form(self.form)
     }
 
     pub fn with_text(self, text: impl Into<String>) -> Self {
@@ -137,10 +152,11 @@ impl Piece {
         self.path.as_deref() == Some(path)
     }
 
-    /// What it is counted under: its name, or else its path.
+    /// What it is counted under: its label, its name, or else its path.
     pub fn owner(&self) -> Cow<'_, str> {
-        match &self.path {
-            Some(path) if self.name.is_empty() => path.to_string_lossy(),
+        match (&self.label, &self.path) {
+            (Some(label), _) => Cow::Borrowed(label),
+            (None, Some(path)) if self.name.is_empty() => path.to_string_lossy(),
             _ => Cow::Borrowed(&self.name),
         }
     }

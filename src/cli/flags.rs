@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::host::Host;
@@ -21,6 +22,9 @@ pub(crate) struct SessionFlags {
     /// Ignore sessions, and start from what is on disk
     #[arg(long, conflicts_with = "session")]
     fresh: bool,
+    /// A subagent's window: that of a run, by its id, type or description, or with --fresh what a type starts with
+    #[arg(long, value_name = "ID|NAME", value_parser = NonEmptyStringValueParser::new())]
+    agent: Option<String>,
     #[command(flatten)]
     steps: Steps,
     /// The model's id or alias, in place of the session's
@@ -45,6 +49,7 @@ impl SessionFlags {
         Options {
             added: self.add_dir.iter().map(|dir| host.path(dir)).collect(),
             appended_prompt: self.append_system_prompt.clone(),
+            agent: self.agent.clone(),
             overrides: Overrides {
                 model: self.model.clone(),
                 version: self.client_version,

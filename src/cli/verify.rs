@@ -1,5 +1,6 @@
 //! `ctxplan verify`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -64,11 +65,13 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     progress.finish_and_clear();
 
     let mut backtests = Vec::new();
+    let mut unknown_types = BTreeSet::new();
     for result in results {
         match result {
-            Ok((replayed, warnings)) => {
-                backtests.extend(replayed);
-                host::warn(&warnings);
+            Ok(file) => {
+                backtests.extend(file.backtests);
+                unknown_types.extend(file.unknown_types);
+                host::warn(&file.warnings);
             }
             Err(err) if args.session.is_some() => return Err(err.into()),
             Err(err) => host::warn(&[err.warning()]),
@@ -76,8 +79,15 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     }
     let backtests = verify::merged(backtests);
     host.report(
-        || json::verify::Verify::new(&backtests, paths.len()),
-        || report::verify::render(&backtests, paths.len(), host.view(args.every)),
+        || json::verify::Verify::new(&backtests, &unknown_types, paths.len()),
+        || {
+            report::verify::render(
+                &backtests,
+                &unknown_types,
+                paths.len(),
+                host.view(args.every),
+            )
+        },
     )?;
     Ok(
         if backtests

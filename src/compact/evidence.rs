@@ -9,7 +9,7 @@ use crate::spec::models::name_of;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{ESTIMATES, Fate, Kind, SURVIVAL, Spec, Survival};
 use crate::tokens::Tokens;
-use crate::transcript::{AccessKind, Compaction, Event, TranscriptAt, WindowEvents};
+use crate::transcript::{AccessKind, Compaction, Event, Occasion, TranscriptAt, WindowEvents};
 use crate::workspace::ObservedSizes;
 use crate::workspace::skills::listing;
 
@@ -49,8 +49,9 @@ pub(crate) fn sizes(
     let automatic = earlier
         .iter()
         .map(|(_, past)| past)
-        .find(|past| past.automatic && past.version == Some(spec.version));
+        .find(|past| past.occasion == Occasion::Threshold && past.version == Some(spec.version));
     ObservedSizes {
+        first_request: transcript.first_request().unwrap_or_default(),
         largest_request: earlier
             .iter()
             .map(|(size, _)| *size)

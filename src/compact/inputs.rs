@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::spec::Spec;
-use crate::transcript::{Compaction, FileCopy, TranscriptAt, WindowEvents};
+use crate::spec::models::name_of;
+use crate::transcript::{Compaction, Event, FileCopy, TranscriptAt, WindowEvents};
 use crate::workspace::Workspace;
 
 /// Where a session's files are taken from.
@@ -47,6 +48,12 @@ impl<'i> Inputs<'i> {
 
     pub fn has_disk(&self) -> bool {
         self.source == Source::Disk
+    }
+
+    /// Whether the window began with another model than the last that it names.
+    pub fn has_changed_model(&self) -> bool {
+        let last = self.replayed.own_events().rev().find_map(Event::model);
+        self.replayed.first_model().map(name_of) != last.map(name_of)
     }
 
     /// The inputs of an earlier window, of whose files the disk says nothing.

@@ -8,9 +8,10 @@ use jiff::Timestamp;
 
 use super::{Inputs, reloaded};
 use crate::piece::{Cause, Piece};
+use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{ConfigDir, Fate, Kind, NAMES};
 use crate::text::utf16;
-use crate::transcript::{AccessKind, Event, Step, TranscriptAt};
+use crate::transcript::{AccessKind, Event, Step, TranscriptAt, is_plan_prompt};
 use crate::workspace::skills::listing;
 use crate::workspace::{Listed, Revealed, agents, startup};
 
@@ -143,6 +144,26 @@ pub(crate) fn due_listing(inputs: Inputs) -> Vec<Piece> {
         .collect()
 }
 
+/// What a session that was started from a plan has yet to be sent. 2.1.296 gives its first prompt no listing and no
+/// environment, and sends them after its first compaction.
+pub(crate) fn never_sent(inputs: Inputs) -> Vec<Piece> {
+    let is_listing = |kind| matches!(kind, Kind::ToolNames | Kind::SkillEntry | Kind::AgentEntry);
+    let first_prompt = inputs
+        .replayed
+        .pieces()
+        .find(|piece| piece.kind == Kind::Prompt);
+    let is_due = inputs.spec().version >= TRANSCRIPT.rendered_since
+        && inputs.replayed.compaction.is_none()
+        && first_prompt.is_some_and(|prompt| is_plan_prompt(prompt.text()))
+        && !inputs.replayed.pieces().any(|piece| is_listing(piece.kind));
+    if !is_due {
+        return Vec::new();
+    }
+    let mut pieces = startup::pieces(inputs.workspace);
+    pieces.retain(|piece| is_listing(piece.kind) || piece.kind == Kind::Environment);
+    pieces
+}
+
 /// The room that the client's own skills take in this session's listing, which differs from user to
 /// user.
 fn logged_bundled_chars(inputs: Inputs) -> Option<usize> {
@@ -177,7 +198,7 @@ fn logged_bundled_chars(inputs: Inputs) -> Option<usize> {
 /// An entry with no file either comes from elsewhere (`--plugin-dir`, `--agents`, a server, an
 /// account) or has lost its file. It is taken for the first unless a folder that could have held
 /// the file has changed since.
-fn entries_from_elsewhere(inputs: Inputs) -> Vec<Piece> {
+pub(crate) fn entries_from_elsewhere(inputs: Inputs) -> Vec<Piece> {
     let skills = skills_on_disk(inputs)
         .into_iter()
         .map(|name| (Kind::SkillEntry, name));

@@ -10,6 +10,7 @@ mod inputs;
 pub(crate) mod listings;
 pub(crate) mod ongoing;
 pub(crate) mod prompt_record;
+mod rebound;
 mod reloaded;
 mod restore;
 pub(crate) mod skills;
@@ -36,6 +37,8 @@ use self::unlogged::Inherited;
 use crate::piece::{Cause, Piece};
 use crate::spec::{ESTIMATES, Fate, Kind, Spec, Survival};
 use crate::tokens::Tokens;
+use crate::transcript::Occasion;
+use crate::window;
 use crate::window::{Item, Window, total};
 
 /// The compaction that the user has in mind.
@@ -45,6 +48,15 @@ pub struct CompactRequest {
     pub focus: Option<String>,
     /// The summary's size, in place of its forecast.
     pub summary_tokens: Option<Tokens>,
+}
+
+/// What the user's other sessions say of a forecast, and what no session can.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Calibration {
+    /// The usual size of this user's summaries, and how many show it.
+    pub summary: Option<(Tokens, usize)>,
+    /// How much smaller and how much larger the start may be, where the transcript doesn't show it.
+    pub start_margin: Option<(Tokens, Tokens)>,
 }
 
 /// An item of a forecast.
@@ -77,6 +89,9 @@ pub struct Forecast {
     pub next: Vec<Fated>,
     /// The least and the most that `next` is likely to be.
     pub range: (Tokens, Tokens),
+    /// What reading files again is likely to add within a few prompts.
+    pub rebound: Tokens,
+    pub calibration: Calibration,
     pub restoration: Restoration,
     /// The events that the summary replaces.
     pub summarized: Range<usize>,
@@ -84,11 +99,14 @@ pub struct Forecast {
 
 impl Forecast {
     /// Applies the survival table to `window`, which holds the events of `inputs`.
-    pub fn new(inputs: Inputs, window: &Window, request: &CompactRequest) -> Self {
+    pub fn new(
+        inputs: Inputs,
+        window: &Window,
+        request: &CompactRequest,
+        calibration: Calibration,
+    ) -> Self {
         let spec = inputs.spec();
-        let summarized = request
-            .range
-            .summarized(&inputs.replayed.events, &spec.survival);
+        let summarized = request.range.summarized(inputs.replayed, &spec.survival);
         // The live window's own events hold its inherited plan and skills already.
         let inherited = Inherited {
             events: Vec::new(),
@@ -109,14 +127,22 @@ impl Forecast {
         again.retain(|piece| !held.contains(&reloaded::identity(piece)));
 
         let present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
-        let summary = Summary::new(&present, request, spec);
+        let summary = Summary::new(
+            &present,
+            request,
+            calibration
+                .summary
+                .map_or(spec.model.summary, |(usual, _)| usual),
+        );
         let opening = summary
             .pieces(request, spec)
             .into_iter()
             .chain(lost_schemas(&present, spec))
             .chain(prompt_hooks(window));
-        let arriving = opening
+        let opening = opening
             .map(|piece| (piece, Fate::Summarized))
+            .chain(last_miss(inputs, window).map(|piece| (piece, Fate::Stays)));
+        let arriving = opening
             .chain(restoration.pieces(spec))
             .chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
         let mut next: Vec<_> = present
@@ -124,6 +150,14 @@ impl Forecast {
             .filter(|item| item.fate == Fate::Stays)
             .cloned()
             .collect();
+        if let Some(first) = inputs.replayed.first_model()
+            && inputs.has_changed_model()
+        {
+            window::resize_base(
+                next.iter_mut().map(|fated| &mut fated.item),
+                spec.base_change(first, &spec.model),
+            );
+        }
         next.extend(arriving.map(|(piece, fate)| Fated {
             item: Item::estimated(piece, window.family),
             fate,
@@ -134,8 +168,12 @@ impl Forecast {
         } else {
             ESTIMATES.margin.from_transcript
         };
+        let (low, high) = summary.range(total(&next), margin);
+        let (less, more) = calibration.start_margin.unwrap_or_default();
         Self {
-            range: summary.range(total(&next), margin),
+            range: ((low - less).max(0), high + more),
+            rebound: rebound::tokens(&present, &restoration.files),
+            calibration,
             present,
             next,
             restoration,
@@ -212,6 +250,24 @@ fn with_fates(
         }
     });
     fated.collect()
+}
+
+/// What the last compaction left beyond all that the rules explain. The next is likely to leave it too. After a partial
+/// summary it says more about the estimates of the kept part.
+fn last_miss(inputs: Inputs, window: &Window) -> Option<Rc<Piece>> {
+    inputs
+        .replayed
+        .compaction
+        .as_ref()
+        .filter(|last| last.occasion != Occasion::RewindMenu)?;
+    let miss = Some(window.unattributed_at_first)
+        .filter(|miss| (1..=ESTIMATES.max_base).contains(&miss.abs()))?;
+    let piece = Piece::new(
+        Kind::Unattributed,
+        "the last compaction's miss",
+        Cause::Restored,
+    );
+    Some(Rc::new(piece.add_overhead(miss)))
 }
 
 fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {

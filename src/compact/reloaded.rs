@@ -6,9 +6,8 @@ use std::rc::Rc;
 
 use super::{Inputs, listings};
 use crate::piece::{Cause, Piece};
-use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::transcript::{TRANSCRIPT, server_name};
 use crate::spec::{Fate, Kind, Survival};
-use crate::transcript::server_name;
 use crate::workspace::{hooks, output_style, startup};
 
 /// The disk as it is now.
@@ -35,7 +34,7 @@ impl FromDisk {
         pieces.extend(listings::next_entries(inputs));
         Some(Self {
             pieces,
-            hooks: hooks::after_compaction(workspace),
+            hooks: hooks::at_session_start(workspace, "compact"),
             skills: listings::skills_on_disk(inputs),
         })
     }

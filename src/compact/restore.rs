@@ -184,7 +184,10 @@ pub(crate) fn note(name: &str, wrapper_tokens: Tokens, spec: &Spec) -> Option<Rc
 
 /// What comes with the prompt after a compaction, whatever the compaction itself restores.
 pub(crate) fn due_with_next_prompt(inputs: Inputs) -> Vec<Rc<Piece>> {
-    let listing = listings::due_listing(inputs).into_iter().map(Rc::new);
+    let listing = [listings::due_listing(inputs), listings::never_sent(inputs)]
+        .concat()
+        .into_iter()
+        .map(Rc::new);
     due_task_list(inputs)
         .into_iter()
         .chain(listing)

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::piece::Cause;
 use crate::spec::Survival;
+use crate::text::format;
 use crate::transcript::{Event, WindowEvents};
-use crate::window::turns;
 
 /// What the user asks to have summarized.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,12 +21,13 @@ pub enum PromptRange {
 
 impl PromptRange {
     /// The events that the summary replaces. The others are kept as they are.
-    pub fn summarized(self, events: &[Event], survival: &Survival) -> Range<usize> {
+    pub fn summarized(self, replayed: &WindowEvents, survival: &Survival) -> Range<usize> {
+        let events = &replayed.events;
         let start_of = |prompt| {
-            events
-                .iter()
-                .position(|event| event.prompt >= prompt)
-                .unwrap_or(events.len())
+            let found = replayed
+                .held_prompts()
+                .find(|(number, _)| *number >= prompt);
+            found.map_or(events.len(), |(_, place)| place)
         };
         match self {
             Self::All if survival.keeps_last_response => {
@@ -63,14 +64,9 @@ pub enum BadRange {
     #[error("the window holds no prompt to summarize from or up to")]
     NoPrompts,
     #[error(
-        "prompt {asked} is not in the window, which holds {first} to {last}; `ctxplan \
-         timeline` lists them"
+        "prompt {asked} is not in the window, which holds {held}; `ctxplan timeline` lists them"
     )]
-    NotInWindow {
-        asked: usize,
-        first: usize,
-        last: usize,
-    },
+    NotInWindow { asked: usize, held: String },
     #[error("there is nothing to summarize before prompt {0}, which opens the session")]
     NothingBefore(usize),
 }
@@ -81,16 +77,15 @@ impl PromptRange {
         let (Self::From(asked) | Self::UpTo(asked)) = self else {
             return Ok(());
         };
-        let live = turns::live_prompts(replayed);
-        if live.is_empty() {
+        let held: Vec<_> = replayed.held_prompts().map(|(number, _)| number).collect();
+        if held.is_empty() {
             Err(BadRange::NoPrompts)
-        } else if !live.contains(&asked) {
+        } else if !held.contains(&asked) {
             Err(BadRange::NotInWindow {
                 asked,
-                first: *live.start(),
-                last: *live.end(),
+                held: format::runs(&held),
             })
-        } else if self == Self::UpTo(1) && replayed.compaction.is_none() {
+        } else if self == Self::UpTo(1) {
             Err(BadRange::NothingBefore(asked))
         } else {
             Ok(())

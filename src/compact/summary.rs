@@ -16,7 +16,7 @@ pub(crate) enum Summary {
 
 impl Summary {
     /// Its size follows the model, not the window, unless there is little to summarize.
-    pub(crate) fn new(present: &[Fated], request: &CompactRequest, spec: &Spec) -> Self {
+    pub(crate) fn new(present: &[Fated], request: &CompactRequest, usual: Tokens) -> Self {
         if let Some(tokens) = request.summary_tokens {
             return Self::Given(tokens);
         }
@@ -29,7 +29,7 @@ impl Summary {
         // An earlier summary is as dense as the new one, so it doesn't shrink.
         let earlier = total(replaced().filter(|item| item.kind == Kind::Summary));
         let max = earlier + ((total(replaced()) - earlier) as f64 * size.max_share) as Tokens;
-        Self::Guessed(spec.model.summary.min(max.max(size.min_tokens)))
+        Self::Guessed(usual.min(max.max(size.min_tokens)))
     }
 
     /// The summary in its wording, and the echo of the command that asked for it.

@@ -12,7 +12,7 @@ use super::ongoing::PlanFile;
 use super::reloaded::FromDisk;
 use super::restore::Remembered;
 use super::skills::Invoked;
-use super::{Inputs, PromptRange, reloaded};
+use super::{Inputs, PromptRange, listings, reloaded};
 use crate::piece::{Cause, Piece};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{ESTIMATES, Fate, Kind};
@@ -66,7 +66,16 @@ pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
         let is_missing = |piece: &Rc<Piece>| {
             piece.kind != Kind::Hook && replayed.pieces().all(|logged| logged.kind != piece.kind)
         };
-        steps.extend(again.into_iter().filter(is_missing).map(Step::Sent));
+        let late = listings::never_sent(inputs.of_earlier(&before))
+            .into_iter()
+            .map(Rc::new);
+        steps.extend(
+            again
+                .into_iter()
+                .chain(late)
+                .filter(is_missing)
+                .map(Step::Sent),
+        );
     }
     let prompt = replayed.events.first().map_or(0, |first| first.prompt);
     steps
@@ -109,7 +118,7 @@ fn before_unlogged(inputs: Inputs) -> Option<Rc<WindowEvents>> {
 /// What the compaction of an earlier window sent, and what the client went on remembering.
 fn restored_after(earlier: Inputs) -> Vec<Step> {
     let spec = earlier.spec();
-    let summarized = PromptRange::All.summarized(&earlier.replayed.events, &spec.survival);
+    let summarized = PromptRange::All.summarized(earlier.replayed, &spec.survival);
     let restoration = Remembered::new(earlier, inherited(earlier), &summarized).restore(earlier);
     let pieces = restoration
         .pieces(spec)

@@ -55,6 +55,12 @@ impl Machine {
     /// The folder in which the client keeps the transcripts or memory of `project`. A long name is
     /// cut and given a hash. The name follows from the path alone, so nothing is read.
     pub fn project_dir(&self, project: &Path) -> Option<PathBuf> {
+        let projects = self.config_dir(ConfigDir::Projects)?;
+        if let Some(name) = self.variable("CLAUDE_CODE_PROJECT_DIR_NAME")
+            && self.moved_config.is_some()
+        {
+            return Some(projects.join(name));
+        }
         let mut name = paths::dir_name(project);
         let max_chars = TRANSCRIPT.project_dir_chars;
         if name.len() > max_chars {
@@ -64,7 +70,11 @@ impl Machine {
                 hash(&project.to_string_lossy())
             );
         }
-        Some(self.config_dir(ConfigDir::Projects)?.join(name))
+        Some(projects.join(name))
+    }
+
+    fn variable(&self, name: &str) -> Option<&String> {
+        self.variables.get(name).filter(|value| !value.is_empty())
     }
 }
 

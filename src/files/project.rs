@@ -13,6 +13,8 @@ pub struct Project {
     pub git_root: Option<PathBuf>,
     /// The main checkout, if the git root is a linked worktree.
     pub main_checkout: Option<PathBuf>,
+    /// Git's own folder, which all of a repository's worktrees share. It is the repository itself, if that is bare.
+    pub git_dir: Option<PathBuf>,
     /// `--add-dir`
     pub added: Vec<PathBuf>,
     /// `--append-system-prompt`
@@ -24,12 +26,26 @@ impl Project {
         let git_root = cwd
             .ancestors()
             .find(|dir| reader.entry(&dir.join(".git")).is_some());
+        let linked_to = git_root.and_then(|root| linked_git_dir(reader, root));
+        let main = linked_to.as_ref().filter(|dir| dir.ends_with(".git"));
         Self {
             cwd: cwd.to_owned(),
             git_root: git_root.map(Path::to_owned),
-            main_checkout: git_root.and_then(|root| main_checkout(reader, root)),
+            main_checkout: main.and_then(|dir| Some(dir.parent()?.to_owned())),
+            git_dir: linked_to.or_else(|| Some(git_root?.join(".git"))),
             ..Self::default()
         }
+    }
+
+    /// The worktrees that are linked to this checkout. A linked one has none of its own.
+    pub fn worktrees(&self, reader: &Reader) -> Vec<PathBuf> {
+        let own = reader.children(&self.root().join(".git/worktrees"));
+        let links = own
+            .iter()
+            .filter_map(|dir| Some(dir.join(reader.text(&dir.join("gitdir"))?.trim()).clean()));
+        links
+            .filter_map(|link| Some(link.parent()?.to_owned()))
+            .collect()
     }
 
     /// The git root, or else the working folder.
@@ -39,7 +55,10 @@ impl Project {
 
     /// The folder that the client files this project's memory and approvals under.
     pub fn identity(&self) -> &Path {
-        self.main_checkout.as_deref().unwrap_or(self.root())
+        match self.git_dir.as_deref() {
+            Some(bare) if !bare.ends_with(".git") => bare,
+            _ => self.main_checkout.as_deref().unwrap_or(self.root()),
+        }
     }
 
     /// The working folder and each above it, as far as the git root.
@@ -60,8 +79,8 @@ impl Project {
     }
 }
 
-/// A worktree's `.git` is a file that points at `MAIN/.git/worktrees/NAME`.
-fn main_checkout(reader: &Reader, root: &Path) -> Option<PathBuf> {
+/// A worktree's `.git` is a file that points at `GIT_DIR/worktrees/NAME`.
+fn linked_git_dir(reader: &Reader, root: &Path) -> Option<PathBuf> {
     let link = root.join(".git");
     let Entry::File { .. } = reader.entry(&link)? else {
         return None;
@@ -69,6 +88,6 @@ fn main_checkout(reader: &Reader, root: &Path) -> Option<PathBuf> {
     let own = root
         .join(reader.text(&link)?.strip_prefix("gitdir:")?.trim())
         .clean();
-    let worktrees = own.parent().filter(|dir| dir.ends_with(".git/worktrees"))?;
-    Some(worktrees.parent()?.parent()?.to_owned())
+    let worktrees = own.parent().filter(|dir| dir.ends_with("worktrees"))?;
+    Some(worktrees.parent()?.to_owned())
 }

@@ -71,6 +71,14 @@ impl Reader {
         self.files.changed_at(path)
     }
 
+    /// When a regular file's content was last written.
+    pub fn modified_at(&self, path: &Path) -> Option<Timestamp> {
+        match self.entry(path)? {
+            Entry::File { modified, .. } => modified,
+            Entry::Dir | Entry::Special => None,
+        }
+    }
+
     pub fn is_link(&self, path: &Path) -> bool {
         self.files.is_link(path)
     }
@@ -152,13 +160,27 @@ impl Reader {
 
     /// Every `*.md` at any depth.
     pub(crate) fn markdown_below(&self, dir: &Path) -> Vec<PathBuf> {
-        self.find_below(dir, |path| {
+        self.markdown_outside(dir, &[])
+    }
+
+    /// The same, without the folders below `dir` that have one of the `skipped` names.
+    pub(crate) fn markdown_outside(&self, dir: &Path, skipped: &[String]) -> Vec<PathBuf> {
+        self.search(dir, skipped, |path| {
             path.as_os_str().as_encoded_bytes().ends_with(b".md")
         })
     }
 
     /// The wanted files at any depth. Links are followed, and each folder is entered once.
     pub(crate) fn find_below(&self, dir: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        self.search(dir, &[], is_wanted)
+    }
+
+    fn search(
+        &self,
+        dir: &Path,
+        skipped: &[String],
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         let mut found = Vec::new();
         let mut entered = HashSet::new();
         let mut waiting = vec![dir.to_owned()];
@@ -167,7 +189,8 @@ impl Reader {
                 return found;
             };
             if self.is_dir(&path) {
-                if entered.insert(self.canonicalize(&path)) {
+                let is_skipped = path != dir && skipped.iter().any(|name| path.ends_with(name));
+                if !is_skipped && entered.insert(self.canonicalize(&path)) {
                     waiting.extend(self.children(&path).into_iter().rev());
                 }
             } else if is_wanted(&path) {

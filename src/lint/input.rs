@@ -56,7 +56,7 @@ impl<'s> LintInput<'s> {
             config,
             inventory: Inventory::new(workspace, markdown.cloned().collect()),
             small: (small < workspace.limits.model_window).then(|| workspace.with_window(small)),
-            window: window::reconcile(&startup, &[], Origin::Start, &workspace.spec),
+            window: window::reconcile(&startup, &[], Origin::Start, &workspace.spec.model),
         }
     }
 

@@ -1,16 +1,18 @@
 //! How full the window is, which budgets it breaks, and what was pushed out of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Header;
+use super::subagents::{self, AgentFigures};
 use crate::config;
 use crate::config::{BadConfig, Budgeted};
 use crate::piece::Cause;
 use crate::session::{Note, Session};
 use crate::spec::Kind;
 use crate::tokens::Tokens;
-use crate::window::{Budget, Window};
-use crate::workspace::{Limits, Reason, Rejection, Workspace};
+use crate::window::pace::StepsLeft;
+use crate::window::{Budget, Item, Window};
+use crate::workspace::{Limits, Reason, Rejection, Workspace, plugins};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Context<'s> {
@@ -18,6 +20,9 @@ pub(crate) struct Context<'s> {
     pub window: &'s Window,
     pub fill: Fill,
     pub budgets: Vec<Budget>,
+    pub agents: Vec<AgentFigures>,
+    /// The plugins that have entries in a listing.
+    plugins: BTreeSet<&'s str>,
 }
 
 /// How near a window is to its end.
@@ -27,6 +32,8 @@ pub(crate) struct Fill {
     pub limits: Limits,
     /// The prompts until the next auto-compaction, once the session shows a pace.
     pub prompts_left: Option<usize>,
+    /// The same in steps, if the last turn is a long one.
+    pub steps_left: Option<StepsLeft>,
 }
 
 pub(crate) fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
@@ -40,6 +47,8 @@ pub(crate) fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
         header,
         window: session.window(),
         fill: Fill::new(session),
+        agents: subagents::run(session),
+        plugins: plugins_in(session),
         budgets: Budget::all(session.window(), &budgets),
     })
 }
@@ -52,18 +61,42 @@ impl Context<'_> {
             .copied()
             .find(|budget| budget.budgeted == budgeted && budget.is_over())
     }
+
+    /// The plugin that an entry of a listing is from.
+    pub(crate) fn plugin_of(&self, item: &Item) -> Option<&str> {
+        self.plugins.get(namespace(item)?).copied()
+    }
 }
 
 impl Fill {
     pub(crate) fn new(session: &Session) -> Self {
         let window = session.window();
         let limits = session.workspace().limits;
+        let room = limits.ceiling() - window.tokens();
         Self {
             tokens: window.tokens(),
             limits,
-            prompts_left: window.prompts_to_fill(limits.ceiling() - window.tokens()),
+            prompts_left: window.prompts_to_fill(room),
+            steps_left: window.steps_to_fill(room),
         }
     }
+}
+
+fn plugins_in(session: &Session) -> BTreeSet<&str> {
+    let mut names: BTreeSet<_> = session
+        .window()
+        .items
+        .iter()
+        .filter_map(namespace)
+        .collect();
+    names.retain(|name| plugins::owns_namespace(session.workspace(), name));
+    names
+}
+
+/// `acme` for the entry of `acme:deploy`.
+fn namespace(item: &Item) -> Option<&str> {
+    let (start, _) = item.name.split_once(':')?;
+    matches!(item.kind, Kind::SkillEntry | Kind::AgentEntry).then_some(start)
 }
 
 /// The nearest AGENTS.md that a CLAUDE.md keeps out, unless its text loads in another way.

@@ -9,13 +9,15 @@ pub(crate) use crate::session::Note;
 use crate::session::Session;
 use crate::spec::Spec;
 use crate::text::paths;
-use crate::transcript::TranscriptAt;
+use crate::transcript::{Subagent, TranscriptAt};
 use crate::workspace::{Limits, Workspace};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Header<'s> {
     /// None for a session that has not started.
     pub session: Option<SessionLabel>,
+    /// The subagent whose window this is. One that has not started has a type and no id.
+    pub subagent: Option<Subagent>,
     pub spec: &'s Spec,
     pub machine: &'s Machine,
     pub project: &'s Project,
@@ -52,8 +54,16 @@ impl<'s> Header<'s> {
                 path: file.path.clone(),
                 last_active: metadata.last_active,
             });
+        let subagent = match session.transcript() {
+            Some(transcript) => transcript.file.subagent.clone(),
+            None => session.workspace().subagent().map(|agent| Subagent {
+                kind: Some(agent.name.clone()),
+                ..Subagent::default()
+            }),
+        };
         Self {
             session: label,
+            subagent,
             spec,
             machine,
             project,

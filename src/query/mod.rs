@@ -11,6 +11,7 @@ mod header;
 pub(crate) mod hook;
 pub(crate) mod plan;
 pub(crate) mod status;
+pub(crate) mod subagents;
 pub(crate) mod timeline;
 pub(crate) mod verify;
 pub(crate) mod why;

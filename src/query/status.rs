@@ -62,8 +62,8 @@ impl StatusInput {
         Overrides {
             model: self.model.clone(),
             version: self.version,
-            window: None,
             model_window: self.model_window,
+            ..Overrides::default()
         }
     }
 
@@ -78,7 +78,7 @@ impl StatusInput {
     }
 
     fn tokens(&self) -> Option<Tokens> {
-        self.usage.map(|usage| usage.request() + usage.output)
+        self.usage.map(Usage::window)
     }
 }
 

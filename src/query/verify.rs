@@ -21,7 +21,7 @@ use crate::spec::{ClientVersion, ESTIMATES, Kind};
 use crate::text::format;
 use crate::tokens::Tokens;
 use crate::transcript;
-use crate::transcript::{Compaction, Transcript, TranscriptAt, WindowEvents};
+use crate::transcript::{Compaction, Occasion, Transcript, TranscriptAt, WindowEvents};
 
 /// The summary's size is chance. The rest breaks the rules only if it is off by this many times its
 /// usual margin.
@@ -43,6 +43,8 @@ pub(crate) struct Backtest {
     /// None where the client logs neither files nor skills.
     pub files: Option<Comparison>,
     pub skills: Option<Comparison>,
+    /// Whether the transcript shows what the session began with. If not, nothing can be held against the rules.
+    pub is_start_known: bool,
     /// What the rules can't explain.
     pub surprises: Vec<Surprise>,
 }
@@ -126,8 +128,13 @@ impl Accuracy {
     }
 }
 
-/// The backtests of one transcript, with the warnings on its lines.
-pub(crate) type FileBacktests = (Vec<Backtest>, Vec<Warning>);
+/// What one transcript shows.
+pub(crate) struct FileBacktests {
+    pub backtests: Vec<Backtest>,
+    /// The types of line in it that the tables don't know.
+    pub unknown_types: BTreeSet<String>,
+    pub warnings: Vec<Warning>,
+}
 
 /// Backtests each transcript, on every core. `on_done` is called as each is finished.
 pub(crate) fn run(
@@ -160,7 +167,7 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
         let Some(past) = before
             .closed_by
             .as_ref()
-            .filter(|past| !transcript.summarized_a_part(past))
+            .filter(|past| past.occasion != Occasion::RewindMenu)
         else {
             continue;
         };
@@ -175,7 +182,11 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
             backtests.extend(backtest(&session, past, &after.replay(session.spec())));
         }
     }
-    Ok((backtests, transcript.file.warnings()))
+    Ok(FileBacktests {
+        backtests,
+        unknown_types: transcript.file.unknown_types()?,
+        warnings: transcript.file.warnings(),
+    })
 }
 
 /// `session` stands just before the compaction `past`, and `after` is the window that followed.
@@ -197,12 +208,16 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
         actual: None,
         files: None,
         skills: None,
+        is_start_known: forecast.calibration.start_margin.is_none(),
         surprises: Vec::new(),
     };
     compare_total(&mut backtest, session, &forecast, after);
     if backtest.version >= TRANSCRIPT.restored_logged_since {
         compare_files(&mut backtest, session, &forecast, after);
         compare_skills(&mut backtest, &forecast, after);
+    }
+    if !backtest.is_start_known {
+        backtest.surprises.clear();
     }
     Some(backtest)
 }

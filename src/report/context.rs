@@ -1,22 +1,25 @@
 //! `ctxplan context` for a person: the total, the room left, and who owns the tokens.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use super::page::{Column, Page, Row, Tone};
-use super::{View, notes};
+use super::{View, notes, subagents};
 use crate::config::Budgeted;
 use crate::piece::{Cause, Form};
-use crate::query::Header;
 use crate::query::context::{Context, Fill};
 use crate::spec::{Category, Kind};
 use crate::text::format;
 use crate::tokens::Tokens;
+use crate::window::pace::StepsLeft;
 use crate::window::{Budget, Group, Item, grouped};
 
 /// What fits on one screen beside the lines above and below the table.
 const CATEGORY_ROWS: usize = 8;
 const TABLE_ROWS: usize = 17;
 const OWNERS_PER_CATEGORY: usize = 4;
+/// A prompt of this size, which is mostly a paste, has a row of its own.
+const LARGE_PROMPT: Tokens = 2000;
 
 pub(crate) fn render(context: &Context, view: View) -> Page {
     let page = |table_rows| laid_out(context, view, table_rows);
@@ -38,6 +41,7 @@ fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
         &rows(context, view, table_rows),
     );
     page.gap();
+    subagents::print(&mut page, &context.agents, view);
     if let Some(budget) = context.broken_budget(Budgeted::Startup) {
         let spent = format::figure(budget.spent);
         let over = over_budget(budget);
@@ -69,6 +73,7 @@ pub(crate) fn headline(
         tokens,
         limits,
         prompts_left,
+        steps_left,
     }: Fill,
 ) -> String {
     let room = match limits.auto_compact_at.map(|threshold| threshold - tokens) {
@@ -79,6 +84,7 @@ pub(crate) fn headline(
         Some(..=0) => "Auto-compaction at the next prompt.".to_owned(),
         Some(room) => {
             let prompts = match prompts_left {
+                _ if let Some(steps) = steps_left => format!(", {}", in_steps(steps)),
                 None | Some(100..) => String::new(),
                 Some(0) => ", under a prompt".to_owned(),
                 Some(prompts) => format!(", about {}", format::counted(prompts, "prompt")),
@@ -94,10 +100,21 @@ pub(crate) fn headline(
     )
 }
 
+/// Such as "about 40 requests or 12 minutes".
+pub(crate) fn in_steps(StepsLeft { requests, minutes }: StepsLeft) -> String {
+    let time = minutes
+        .filter(|minutes| *minutes > 0)
+        .map(|minutes| format!(" or {}", format::duration(minutes)));
+    format!(
+        "about {}{}",
+        format::counted(requests.max(1), "request"),
+        time.unwrap_or_default()
+    )
+}
+
 fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
     let total = context.window.tokens();
     let mut shown = context.window.categories();
-    let header = &context.header;
     let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
     let folded: Vec<_> = if folds {
         shown
@@ -108,7 +125,7 @@ fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
     };
     let owners: Vec<_> = shown
         .iter()
-        .map(|category| owners(header, category, view))
+        .map(|category| owners(context, category, view))
         .collect();
     let spare = table_rows.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
     let counts = if view.all {
@@ -203,7 +220,7 @@ fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
 /// Items by owner, under the names that a person knows. A category that is its own only owner has
 /// none. Where not all are shown, the user's own come before the client's.
 fn owners<'w>(
-    header: &Header,
+    context: &Context,
     category: &Group<'w, Category>,
     view: View,
 ) -> Vec<Group<'w, String>> {
@@ -213,9 +230,16 @@ fn owners<'w>(
             Kind::Thinking | Kind::Summary | Kind::Unattributed
         )
     };
-    let mut owners = grouped(category.items.iter().copied().filter(has_owner), |item| {
-        super::owner(header, item)
-    });
+    let mut owners = grouped(
+        category.items.iter().copied().filter(has_owner),
+        |item| match context.plugin_of(item) {
+            Some(plugin) if !view.all => format!("plugin {plugin}"),
+            _ if item.kind == Kind::Prompt && item.tokens >= LARGE_PROMPT => {
+                format!("prompt {}", item.prompt)
+            }
+            _ => super::owner(&context.header, item),
+        },
+    );
     if matches!(owners.as_slice(), [only] if only.key == category.key.to_string()) {
         return Vec::new();
     }
@@ -239,13 +263,7 @@ fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize>
             .filter(|owner| !is_built_in(owner));
         ranked.extend(own.map(|owner| (category, owner)));
     }
-    let is_general = |owner: &Group<String>| {
-        matches!(
-            owner.items[0].category(),
-            Category::Conversation | Category::Reminders
-        )
-    };
-    ranked.sort_by_key(|(_, owner)| (is_general(owner), Reverse(owner.tokens)));
+    ranked.sort_by_key(|(_, owner)| Reverse(owner.tokens));
     let mut counts = vec![0; owners.len()];
     for (category, _) in ranked {
         let cost = if counts[category] == 0 && owners[category].len() > 1 {
@@ -271,8 +289,11 @@ fn remark_on(items: &[&Item]) -> String {
     let remarks = [
         times(items, Kind::File, "read", 2),
         times(items, Kind::Edit, "edited", 1),
-        times(items, Kind::ToolResult, "called", 2),
+        times(items, Kind::ToolResult, "called", 2)
+            .filter(|_| items.iter().all(|item| item.call.is_some())),
+        times(items, Kind::ToolCall, "made", 2),
         times(items, Kind::Hook, "ran", 2),
+        listed(items),
         any(|item| item.kind.is_on_demand(), "loaded on demand"),
         any(
             |item| item.form == Form::Truncated && item.kind != Kind::ToolResult,
@@ -285,6 +306,28 @@ fn remark_on(items: &[&Item]) -> String {
 
 fn over_budget(budget: Budget) -> String {
     format!("over its budget of {}", format::figure(budget.limit))
+}
+
+/// What a plugin has in the listings, such as "lists 59 skills, 3 agents".
+fn listed(items: &[&Item]) -> Option<String> {
+    let count = |kind| {
+        items
+            .iter()
+            .filter(|item| item.kind == kind)
+            .map(|item| &item.name)
+            .collect::<HashSet<_>>()
+            .len()
+    };
+    let counts = [
+        (count(Kind::SkillEntry), "skill"),
+        (count(Kind::AgentEntry), "agent"),
+    ];
+    let parts = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| format::counted(*count, noun));
+    (counts[0].0 + counts[1].0 > 1)
+        .then(|| format!("lists {}", parts.collect::<Vec<_>>().join(", ")))
 }
 
 /// Such as "read 3 times", if at least `min` of the items are of this kind.

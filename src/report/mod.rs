@@ -14,6 +14,7 @@ pub(crate) mod page;
 pub(crate) mod plan;
 pub(crate) mod sessions;
 pub(crate) mod statusline;
+mod subagents;
 pub(crate) mod timeline;
 pub(crate) mod verify;
 pub(crate) mod warnings;
@@ -41,14 +42,20 @@ pub(crate) fn session_line(header: &Header) -> String {
                 || format::short_id(&session.id),
                 |name| format::cut(name, 24),
             );
-            parts.push(format!("Session {name}"));
+            parts.push(match &header.subagent {
+                Some(agent) => format!("Subagent {}", format::cut(&subagents::name(agent), 28)),
+                None => format!("Session {name}"),
+            });
             parts.extend(
                 session
                     .last_active
                     .map(|then| format::ago(then, header.machine.now)),
             );
         }
-        None => parts.push("A new session".to_owned()),
+        None => parts.push(match &header.subagent {
+            Some(agent) => format!("A new subagent {}", subagents::name(agent)),
+            None => "A new session".to_owned(),
+        }),
     }
     let model = if spec.model.known {
         &spec.model.name
@@ -63,6 +70,6 @@ pub(crate) fn session_line(header: &Header) -> String {
 pub(crate) fn owner(header: &Header, piece: &Piece) -> String {
     match &piece.path {
         Some(path) if piece.name.is_empty() => header.short(path),
-        _ => piece.name.clone(),
+        _ => piece.owner().into_owned(),
     }
 }

@@ -37,6 +37,23 @@ pub(crate) fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> Strin
             )
         }
         Note::DirMissing(dir) => dir_missing(&paths::native(dir)),
+        Note::InWorktree(dir) => format!(
+            "It works in the worktree {}.",
+            dir.file_name().unwrap_or_default().display()
+        ),
+        Note::Calibrated { session } => format!(
+            "Claude Code's own part is sized as measured in session {}.",
+            format::short_id(session)
+        ),
+        Note::StartUnknown { session } => {
+            let source = session.as_ref().map_or_else(
+                || "a guess".to_owned(),
+                |id| format!("that of session {}", format::short_id(id)),
+            );
+            format!(
+                "The transcript begins in mid-conversation, so the size of the start is {source}, and a forecast's range is wider."
+            )
+        }
         Note::UnlikeTable(deviations) => {
             let seen: Vec<_> = deviations.iter().copied().map(deviation).collect();
             format!(

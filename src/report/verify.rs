@@ -1,5 +1,7 @@
 //! `ctxplan verify` for a person: how the forecast did, and anything that the rules can't explain.
 
+use std::collections::BTreeSet;
+
 use super::View;
 use super::page::{Column, Page, Tone};
 use crate::piece::Form;
@@ -11,7 +13,29 @@ const ROWS: usize = 12;
 const SURPRISES: usize = 4;
 
 /// `backtests` are newest first.
-pub(crate) fn render(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
+pub(crate) fn render(
+    backtests: &[Backtest],
+    unknown_types: &BTreeSet<String>,
+    transcripts: usize,
+    view: View,
+) -> Page {
+    let mut page = replays(backtests, transcripts, view);
+    if !unknown_types.is_empty() {
+        let names = Vec::from_iter(unknown_types.iter().cloned());
+        let names = if view.all {
+            names.join(", ")
+        } else {
+            format::listed(&names, view.width)
+        };
+        page.say(
+            Tone::Plain,
+            &format!("Types of record that ctxplan doesn't know, and so may miscount: {names}."),
+        );
+    }
+    page
+}
+
+fn replays(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
     let mut page = Page::new(view.width);
     if backtests.is_empty() {
         page.say(
@@ -96,6 +120,17 @@ pub(crate) fn render(backtests: &[Backtest], transcripts: usize, view: View) -> 
         page.say(
             Tone::Quiet,
             "A transcript doesn't say which files were newest, so a replay has to guess.",
+        );
+    }
+    let unjudged = backtests
+        .iter()
+        .filter(|backtest| !backtest.is_start_known)
+        .count();
+    if unjudged > 0 {
+        let count = format::counted(unjudged, "compaction");
+        page.say(
+            Tone::Quiet,
+            &format!("Not judged, as the transcript begins in mid-conversation: {count}."),
         );
     }
     if shown.len() < backtests.len() {

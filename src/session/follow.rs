@@ -31,7 +31,7 @@ impl Follower {
             older: HashSet::new(),
         };
         let reader = Reader::new(Disk);
-        if !matches!(selector, Selector::Current(None))
+        if (options.agent.is_some() || !matches!(selector, Selector::Current(None)))
             && let Some((transcript, _)) = options.find(&reader, selector)?
         {
             // Its continuation will be filed under its own folder, wherever this runs.
@@ -74,7 +74,10 @@ impl Follower {
     fn current(&mut self) -> anyhow::Result<Option<&Tail>> {
         let path = match self.chosen.clone() {
             Some(chosen) => {
-                self.chosen = self.continuation(&chosen).or(Some(chosen));
+                self.chosen = self
+                    .continuation(&chosen)
+                    .or_else(|| self.moved(&chosen))
+                    .or(Some(chosen));
                 self.chosen.clone()
             }
             None => self.options.with_store(&Reader::new(Disk), |store| {
@@ -82,6 +85,16 @@ impl Follower {
             }),
         };
         path.map(|path| self.tail(&path)).transpose()
+    }
+
+    /// Where a transcript is now, if its session has entered a worktree or another folder.
+    fn moved(&self, path: &Path) -> Option<PathBuf> {
+        let id = path
+            .file_stem()
+            .filter(|_| !path.exists())?
+            .to_string_lossy();
+        self.options
+            .with_store(&Reader::new(Disk), |store| store.with_id(&id))
     }
 
     /// The folders in which a change can matter. One that isn't there yet is awaited in its nearest
@@ -97,7 +110,11 @@ impl Follower {
             .chosen
             .iter()
             .map(|path| reader.canonicalize(path).unwrap_or_else(|| path.clone()));
+        let of_worktrees = self
+            .options
+            .with_store(&reader, |store| store.dirs_of_worktrees());
         let wanted = filed
+            .chain(of_worktrees)
             .chain(machine.config_dir(ConfigDir::Projects))
             .chain(chosen);
         wanted

@@ -1,26 +1,66 @@
 //! Builds the session that has not started.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::precedent::{self, EarlierStart};
 use super::{Note, Options, Session, note, what_if};
 use crate::compact::Source;
 use crate::files::Reader;
-use crate::piece::Piece;
+use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
-use crate::transcript::{Metadata, TranscriptAt, WindowEvents, server_name};
+use crate::spec::transcript::server_name;
+use crate::tokens::{Family, Tokens};
+use crate::transcript::{Metadata, TranscriptAt, WindowEvents};
 use crate::window;
 use crate::window::Origin;
-use crate::workspace::{Observed, Revealed, Workspace, servers, startup};
+use crate::workspace::{Observed, ObservedSizes, Revealed, Workspace, servers, startup};
 
 pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
     let workspace = workspace(options, reader);
-    let (servers, uncounted) = server_pieces(options, &workspace);
-    let base: Vec<_> = startup::pieces(&workspace)
-        .into_iter()
-        .chain(servers)
-        .map(Rc::new)
-        .collect();
+    let earlier = options.with_store(&workspace.reader, |store| {
+        precedent::start(
+            &workspace,
+            store.newest_first(store.of_project()).map(|(file, _)| file),
+        )
+    });
+    let (servers, uncounted) = server_pieces(options, &workspace, earlier.is_some());
+    let mut base = [startup::pieces(&workspace), servers].concat();
+    let mut notes = Vec::new();
+    if let Some(earlier) = earlier {
+        notes.push(Note::Calibrated {
+            session: earlier.id.clone(),
+        });
+        calibrate(&mut base, earlier, workspace.spec.model.family);
+    }
+
+    /// Gives the client's own part the size that it had in an earlier session. More than the tables say is most likely a
+    /// longer system prompt, and less may be missing from any part.
+    fn calibrate(pieces: &mut Vec<Piece>, earlier: EarlierStart, family: Family) {
+        let is_built_in =
+            |piece: &&mut Piece| piece.cause == Cause::BuiltIn && piece.kind != Kind::McpTools;
+        let mut built_in: Vec<_> = pieces.iter_mut().filter(is_built_in).collect();
+        let usual: Tokens = built_in.iter().map(|piece| piece.estimate(family)).sum();
+        if earlier.built_in >= usual {
+            built_in[0].overhead += earlier.built_in - usual;
+        } else {
+            built_in
+                .iter_mut()
+                .for_each(|piece| piece.overhead = piece.overhead * earlier.built_in / usual);
+        }
+        pieces.extend(earlier.from_elsewhere);
+    }
+    let base: Vec<_> = base.into_iter().map(Rc::new).collect();
+    let first_request = base
+        .iter()
+        .map(|piece| piece.estimate(workspace.spec.model.family))
+        .sum();
+    let workspace = workspace.with_sizes(ObservedSizes {
+        first_request,
+        ..ObservedSizes::default()
+    });
+
     let mut replayed = WindowEvents {
         is_whole: true,
         ..WindowEvents::default()
@@ -31,9 +71,13 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         &options.steps,
         &mut replayed.events,
     );
-    let window = window::reconcile(&base, &replayed.events, Origin::Start, &workspace.spec);
+    let window = window::reconcile(
+        &base,
+        &replayed.events,
+        Origin::Start,
+        &workspace.spec.model,
+    );
 
-    let mut notes = Vec::new();
     if !uncounted.is_empty() {
         notes.push(Note::UncountedServers(uncounted));
     }
@@ -43,6 +87,8 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         workspace,
         transcript: None,
         source: Source::Disk,
+        start_margin: None,
+        usual_summary: OnceCell::new(),
         replayed,
         window,
         notes,
@@ -55,8 +101,9 @@ pub(crate) fn workspace(options: &Options, reader: Rc<Reader>) -> Workspace {
     let last = last_used(options, &reader).unwrap_or_default();
     let observed = Observed {
         version: last.version,
-        model: None,
         earlier_model: last.model,
+        subagent: options.agent.clone(),
+        ..Observed::default()
     };
     options.workspace(reader, &options.cwd, &[], &observed)
 }
@@ -70,13 +117,18 @@ fn last_used(options: &Options, reader: &Reader) -> Option<Metadata> {
 }
 
 /// Only a running server knows its tools, so they are taken from the project's last session. The
-/// names are those of the servers that it didn't list.
-fn server_pieces(options: &Options, workspace: &Workspace) -> (Vec<Piece>, Vec<String>) {
+/// names are those of the servers that it didn't list. `has_precedent` says that sessions here can be learnt from, and
+/// then those of the user's account and plugins count too.
+fn server_pieces(
+    options: &Options,
+    workspace: &Workspace,
+    has_precedent: bool,
+) -> (Vec<Piece>, Vec<String>) {
     let mut configured: Vec<_> = servers::names(workspace)
         .iter()
         .map(|name| server_name(name))
         .collect();
-    if configured.is_empty() {
+    if configured.is_empty() && !has_precedent {
         return Default::default();
     }
     let mut pieces = Vec::new();
@@ -87,12 +139,13 @@ fn server_pieces(options: &Options, workspace: &Workspace) -> (Vec<Piece>, Vec<S
                 .pieces()
                 .map(|piece| Piece::clone(piece)),
         );
-        pieces.extend(last.logged_base());
+        pieces.extend(last.logged_base().pieces);
     }
     let mut seen = HashSet::new();
     pieces.retain(|piece| {
         matches!(piece.kind, Kind::McpListing | Kind::McpTools)
-            && configured.contains(&piece.name)
+            && (configured.contains(&piece.name)
+                || servers::is_from_elsewhere(workspace, &piece.name))
             && seen.insert(piece.text.clone())
     });
     configured.retain(|name| pieces.iter().all(|piece| piece.name != *name));

@@ -1,16 +1,16 @@
 //! Builds the session of a transcript, one stage after another.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::base::Base;
 use super::{Note, Options, Session, note, what_if};
 use crate::compact::{Inputs, Source, evidence, listings, unlogged};
 use crate::files::Reader;
-use crate::piece::Piece;
-use crate::spec::Kind;
+use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::TranscriptAt;
 use crate::window;
-use crate::window::{Origin, Window};
-use crate::workspace::{Observed, startup};
+use crate::workspace::Observed;
 
 pub(crate) fn build(
     options: &Options,
@@ -26,10 +26,21 @@ pub(crate) fn build(
         notes.push(Note::DirMissing(cwd.clone()));
         source = Source::Transcript;
     }
+    let logged = transcript.logged_base();
+    let subagent = transcript.file.subagent.as_ref();
     let observed = Observed {
         version: metadata.version,
         model: metadata.model.clone(),
         earlier_model: None,
+        agent: metadata.agent.clone(),
+        tools: logged.tools,
+        subagent: subagent.map(|agent| {
+            agent
+                .kind
+                .as_ref()
+                .unwrap_or(&TRANSCRIPT.default_agent)
+                .clone()
+        }),
     };
     let workspace = options.workspace(reader, cwd, &metadata.added, &observed);
 
@@ -41,7 +52,7 @@ pub(crate) fn build(
     if !deviations.is_empty() {
         notes.push(Note::UnlikeTable(deviations));
     }
-    let workspace = workspace.with_evidence(sizes, survival);
+    let workspace = workspace.with_sizes(sizes).with_survival(survival);
 
     // The events that no record gives: what the last compaction didn't log, and the what-ifs.
     let missing = unlogged::missing_events(Inputs::new(&workspace, &transcript, &replayed, source));
@@ -52,75 +63,38 @@ pub(crate) fn build(
     }
 
     // The ledger.
-    let window = reconcile(
-        Inputs::new(&workspace, &transcript, &replayed, source),
-        &transcript,
+    let inputs = Inputs::new(&workspace, &transcript, &replayed, source);
+    let base = Base::new(options, inputs, &transcript, logged.pieces);
+    let window = window::reconcile(
+        &base.pieces,
+        &replayed.events,
+        base.origin,
+        &workspace.spec.model,
     );
     if window.family != workspace.spec.model.family {
         notes.push(Note::TokenizerFitted(window.family));
     }
     let workspace = workspace.with_family(window.family);
+    if base.margin.is_some() {
+        notes.push(Note::StartUnknown {
+            session: base.precedent,
+        });
+    }
+    if workspace.project.main_checkout.is_some()
+        && !options.cwd.starts_with(workspace.project.root())
+    {
+        notes.push(Note::InWorktree(workspace.project.root().to_owned()));
+    }
     notes.extend(note::on_tables(&workspace.spec));
     Session {
         options: options.clone(),
         workspace,
         transcript: Some(transcript),
+        start_margin: base.margin,
+        usual_summary: OnceCell::new(),
         source,
         replayed,
         window,
         notes,
     }
-}
-
-fn reconcile(inputs: Inputs, transcript: &TranscriptAt) -> Window {
-    let spec = inputs.spec();
-    let replayed = inputs.replayed;
-    let mut base = base(inputs, transcript);
-    if replayed.compaction.is_none() {
-        let origin = if replayed.is_whole {
-            Origin::Start
-        } else {
-            Origin::Later
-        };
-        return window::reconcile(&base, &replayed.events, origin, spec);
-    }
-    // Only the session's very first request shows how large the unlogged part is.
-    let opening = transcript.opening(spec);
-    if opening.is_whole && opening.compaction.is_none() && opening.has_request() {
-        let first = window::reconcile(&base, &opening.events, Origin::Start, spec);
-        for (piece, measured) in base.iter_mut().zip(&first.items) {
-            Rc::make_mut(piece).overhead += measured.tokens - piece.estimate(first.family);
-        }
-    }
-    window::reconcile(&base, &replayed.events, Origin::Later, spec)
-}
-
-/// What precedes the messages: as logged, or else from the disk and the tables.
-fn base(inputs: Inputs, transcript: &TranscriptAt) -> Vec<Rc<Piece>> {
-    let replayed = inputs.replayed;
-    let mut pieces = transcript.logged_base();
-    let is_logged = !pieces.is_empty();
-    let has_begun = replayed.compaction.is_some() || replayed.has_request();
-    let mut usual = if inputs.has_disk() && !is_logged {
-        startup::pieces(inputs.workspace)
-    } else {
-        startup::base(inputs.spec()).into()
-    };
-    usual.retain(|Piece { kind, .. }| {
-        // Once a session has begun, a listing that it lacks was never sent. These kinds are sent
-        // and not always logged.
-        let goes_unlogged = kind.is_start_file()
-            || matches!(kind, Kind::SystemPrompt | Kind::Tools | Kind::OutputStyle);
-        let is_same = |piece: &Piece| {
-            piece.kind == *kind || (piece.kind.is_start_file() && kind.is_start_file())
-        };
-        (goes_unlogged || !has_begun)
-            && !pieces.iter().any(is_same)
-            && !replayed.pieces().any(|piece| is_same(piece))
-    });
-    pieces.extend(usual);
-    if !is_logged && has_begun {
-        "system prompt and unlogged start-up text".clone_into(&mut pieces[0].name);
-    }
-    pieces.into_iter().map(Rc::new).collect()
 }

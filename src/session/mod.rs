@@ -3,14 +3,17 @@
 //! `live` builds one from a transcript, and `fresh` from the disk alone. Once built, a session
 //! never changes.
 
+mod base;
 mod follow;
 pub(crate) mod fresh;
 mod live;
 mod note;
 mod options;
+mod precedent;
 mod tail;
 mod what_if;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -19,10 +22,11 @@ pub(crate) use self::note::Note;
 pub use self::options::Options;
 pub(crate) use self::options::Selector;
 pub(crate) use self::what_if::WhatIf;
-use crate::compact::{CompactRequest, Forecast, Inputs, Source, listings};
+use crate::compact::{Calibration, CompactRequest, Forecast, Inputs, Source, listings};
 use crate::files::{Disk, Project, Reader, Warning};
 use crate::piece::Piece;
 use crate::spec::{Kind, NAMES, Spec};
+use crate::tokens::Tokens;
 use crate::transcript;
 use crate::transcript::{Compaction, LoggedWindow, Prompt, ToolCall, TranscriptAt, WindowEvents};
 use crate::window::Window;
@@ -37,13 +41,24 @@ pub struct Session {
     replayed: WindowEvents,
     window: Window,
     notes: Vec<Note>,
+    start_margin: Option<(Tokens, Tokens)>,
+    /// Looked up at the first forecast, since it takes reading other transcripts.
+    usual_summary: OnceCell<Option<(Tokens, usize)>>,
 }
 
 impl Session {
     pub fn open(options: &Options, selector: &Selector) -> Result<Self, transcript::Error> {
         let reader = Rc::new(Reader::new(Disk));
         let Some((transcript, others)) = options.find(&reader, selector)? else {
-            return Ok(Self::fresh(options, reader));
+            let session = Self::fresh(options, reader);
+            return match &options.agent {
+                Some(asked) if session.workspace.agent().is_none() => {
+                    Err(transcript::Error::NoAgent {
+                        asked: asked.clone(),
+                    })
+                }
+                _ => Ok(session),
+            };
         };
         let notes = if others.is_empty() {
             Vec::new()
@@ -147,7 +162,23 @@ impl Session {
 
     /// What a compaction now would do.
     pub fn forecast(&self, request: &CompactRequest) -> Forecast {
-        Forecast::new(self.inputs(), &self.window, request)
+        let calibration = Calibration {
+            summary: *self.usual_summary.get_or_init(|| self.find_usual_summary()),
+            start_margin: self.start_margin,
+        };
+        Forecast::new(self.inputs(), &self.window, request, calibration)
+    }
+
+    /// An earlier moment of a session learns from no other, since that may be of later date.
+    fn find_usual_summary(&self) -> Option<(Tokens, usize)> {
+        let live = self
+            .transcript
+            .as_ref()
+            .filter(|transcript| transcript.end == transcript.file.end())?;
+        let others = self.options.with_store(&self.workspace.reader, |store| {
+            store.beside(&live.file.path)
+        });
+        precedent::summary(self.spec(), &others)
     }
 
     /// The skills that it has come upon since its start.

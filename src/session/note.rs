@@ -12,6 +12,16 @@ pub enum Note {
     OthersActive(Vec<String>),
     /// The session's folder isn't on this machine.
     DirMissing(PathBuf),
+    /// The session works in this worktree, and the command was run outside it.
+    InWorktree(PathBuf),
+    /// The client's own part of a new session is sized as in the one with this id.
+    Calibrated {
+        session: String,
+    },
+    /// The transcript doesn't show what the session began with, so that is taken from another session, or else guessed.
+    StartUnknown {
+        session: Option<String>,
+    },
     UnlikeTable(Vec<Deviation>),
     /// Measured usage fits another tokenizer than the model's name says.
     TokenizerFitted(Family),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::WhatIf;
 use crate::files::{Machine, Project, Reader};
 use crate::transcript;
-use crate::transcript::{Metadata, Store, Transcript};
+use crate::transcript::{Metadata, Store, Transcript, subagents};
 use crate::workspace::{Observed, Overrides, Workspace};
 
 /// The flags and surroundings that a session is built from.
@@ -21,6 +21,8 @@ pub struct Options {
     pub added: Vec<PathBuf>,
     /// `--append-system-prompt`
     pub appended_prompt: Option<String>,
+    /// A subagent to look at in place of the main thread: the id or description of a run, or a type.
+    pub agent: Option<String>,
     pub overrides: Overrides,
     pub steps: Vec<WhatIf>,
 }
@@ -47,7 +49,7 @@ impl Options {
     }
 
     /// Opens the transcript that `selector` stands for, and gives the ids of the project's other
-    /// active sessions.
+    /// active sessions. For a type of subagent that hasn't run there is none.
     pub fn find(
         &self,
         reader: &Reader,
@@ -61,6 +63,12 @@ impl Options {
                 None => Ok(store.newest()),
             },
         })?;
+        if let Some(asked) = &self.agent
+            && let Some((session, _)) =
+                found.take_if(|(transcript, _)| transcript.subagent.is_none())
+        {
+            found = subagents::open(&session, asked, reader)?.map(|own| (own, Vec::new()));
+        }
         if let Some((transcript, _)) = &mut found
             && self.cwd_was_named
             && let Some(dir) = Metadata::read(transcript, transcript.end()).cwd

@@ -18,6 +18,9 @@ pub struct Estimates {
     pub surely_small_factor: f64,
     pub unlogged_windows: usize,
     pub max_base: Tokens,
+    pub start: StartSize,
+    pub rebound: ReboundShares,
+    pub long_turn: LongTurn,
     pub unlogged_schema: Tokens,
     pub unlogged_document: Tokens,
     pub ledger: Tolerances,
@@ -27,6 +30,7 @@ pub struct Estimates {
 pub struct SummarySize {
     pub by_model: BTreeMap<String, Tokens>,
     pub by_generation: BTreeMap<String, Tokens>,
+    pub min_sample_window: Tokens,
     pub max_share: f64,
     pub min_tokens: Tokens,
     pub low: f64,
@@ -49,4 +53,28 @@ pub struct Tolerances {
     pub min_evidence_tokens: Tokens,
     pub min_evidence_requests: usize,
     pub other_tokenizer_factor: f64,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct StartSize {
+    pub usual: Tokens,
+    pub by_entrypoint: BTreeMap<String, Tokens>,
+    pub low: Tokens,
+    pub high: Tokens,
+    pub margin: f64,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ReboundShares {
+    pub path: f64,
+    pub whole: f64,
+    pub lost: f64,
+    pub max_lost: Tokens,
+    pub unread: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct LongTurn {
+    pub requests: usize,
+    pub max_pause_minutes: i64,
 }

@@ -23,6 +23,7 @@ pub struct Loading {
     pub worktrees_are_bases: bool,
     pub linked_dir_loads_once: bool,
     pub worktrees_borrow: Vec<ConfigDir>,
+    pub unsearched_dirs: Vec<String>,
     pub agents_md: bool,
     pub agents_preview: Preview,
     pub on_demand_cuts: Vec<OnDemandCut>,

@@ -2,9 +2,10 @@
 //! change to data.
 //!
 //! What differs between versions is reached through one [`Spec`]. What holds in all of them is a
-//! static of its own: `NAMES`, `SETTINGS`, `PINS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and
+//! static of its own: `NAMES`, `SETTINGS`, `PINS`, `PROVIDERS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and
 //! `ESTIMATES`.
 
+mod built_in;
 mod estimates;
 mod kind;
 mod lint;
@@ -21,6 +22,8 @@ mod words;
 
 use std::sync::{LazyLock, OnceLock};
 
+use self::built_in::BuiltIn;
+pub(crate) use self::built_in::StartFiles;
 pub use self::estimates::ESTIMATES;
 pub(crate) use self::estimates::Tolerances;
 pub(crate) use self::kind::Category;
@@ -46,6 +49,8 @@ static MODELS: LazyLock<Rows> =
 pub static SURVIVAL: LazyLock<Rows> =
     LazyLock::new(|| Rows::parse(include_str!("../../rules/survival.yaml")));
 
+static BUILT_IN: LazyLock<Rows> =
+    LazyLock::new(|| Rows::parse(include_str!("../../rules/built-in.yaml")));
 static PLANNING: LazyLock<Rows> =
     LazyLock::new(|| Rows::parse(include_str!("../../rules/planning.yaml")));
 
@@ -56,6 +61,7 @@ pub(crate) fn preload() {
     LazyLock::force(&MODELS);
     LazyLock::force(&ESTIMATES);
     LazyLock::force(&SURVIVAL);
+    LazyLock::force(&BUILT_IN);
 }
 
 /// All that is known of one client version running one model.
@@ -67,6 +73,8 @@ pub struct Spec {
     pub survival: Survival,
     /// Resolved at the first use, which most commands never make.
     planning: OnceLock<Planning>,
+    /// Likewise, since a newer transcript logs all of it.
+    built_in: OnceLock<BuiltIn>,
 }
 
 impl Spec {
@@ -82,6 +90,7 @@ impl Spec {
             loading: LOADING.resolve(version),
             survival: SURVIVAL.resolve(version),
             planning: OnceLock::new(),
+            built_in: OnceLock::new(),
         }
     }
 
@@ -89,9 +98,25 @@ impl Spec {
         self.planning.get_or_init(|| PLANNING.resolve(self.version))
     }
 
-    /// The list price of a model, if it has one.
-    pub fn price(&self, model: &Model) -> Option<&Price> {
-        self.planning().prices.get(&model.name)
+    pub fn built_in(&self) -> &BuiltIn {
+        self.built_in.get_or_init(|| BUILT_IN.resolve(self.version))
+    }
+
+    /// How much larger the system prompt and the tools get when this client writes them for `to` in place of `from`.
+    /// Until a compaction, a window keeps those of the model that it began with.
+    pub fn base_change(&self, from: &str, to: &Model) -> Tokens {
+        if models::name_of(from) == to.name || models::family_of(from).is_none() {
+            return 0;
+        }
+        let from = Model::new(self.version, Some(from));
+        let scale = models::wrapper_scale(to.family) / models::wrapper_scale(from.family);
+        let table = self.built_in();
+        table.base_tokens(to) - (table.base_tokens(&from) as f64 * scale) as Tokens
+    }
+
+    /// The list price of the model with this id or name, if it has one.
+    pub fn price(&self, model: &str) -> Option<&Price> {
+        self.planning().prices.get(models::name_of(model))
     }
 
     /// The newest client that the tables were checked against.
@@ -108,7 +133,7 @@ impl Spec {
     /// Turns a `wrapper_tokens` figure of the tables, the size of some of the client's own text,
     /// into this model's tokens.
     pub fn wrapper_tokens(&self, figure: Tokens) -> Tokens {
-        (figure as f64 * self.model.wrapper_scale).round() as Tokens
+        (figure as f64 * models::wrapper_scale(self.model.family)).round() as Tokens
     }
 }
 
@@ -118,11 +143,13 @@ mod tests {
 
     #[test]
     fn every_row_of_every_table_resolves() {
-        for version in [&*LOADING, &*MODELS, &*SURVIVAL]
+        for version in [&*LOADING, &*MODELS, &*SURVIVAL, &*BUILT_IN]
             .into_iter()
             .flat_map(Rows::versions)
         {
-            assert!(Spec::new(version, None).model.known, "{version}");
+            let spec = Spec::new(version, None);
+            assert!(spec.model.known, "{version}");
+            assert!(spec.built_in().base_tokens(&spec.model) > 0);
             assert!(version <= Spec::newest_client());
         }
     }
@@ -158,6 +185,10 @@ mod tests {
         assert_eq!(name("us.anthropic.claude-opus-4-6-v1:0"), "opus-4-6");
         assert_eq!(name("claude-opus-4@20250514"), "opus-4");
         assert_eq!(name("Opus[1M]"), "opus-5-6");
+        assert_eq!(name("anthropic/claude-sonnet-4.6"), "sonnet-4-6");
+        assert_eq!(name("gemini-claude-opus-4-5-thinking"), "opus-4-5");
+        assert_eq!(name("claude-sonnet-4-0"), "sonnet-4");
+        assert_eq!(name("Default (Opus 4.6 with 1M context)"), "opus-4-6");
         assert!(
             !Spec::new(Spec::newest_client(), Some("claude-opus-4-9"))
                 .model

@@ -1,4 +1,4 @@
-//! Models, their windows and the client's fixed overhead. `rules/models.yaml` explains each field.
+//! Models and their windows. `rules/models.yaml` explains each field.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,14 +12,42 @@ use crate::tokens::{Family, Tokens};
 
 /// The variables that replace an alias's model, by alias. They are read before the version is
 /// known.
-pub(crate) static PINS: LazyLock<BTreeMap<String, Pin>> = LazyLock::new(|| MODELS.first("pins"));
+pub(crate) static PINS: LazyLock<BTreeMap<String, Vec<Pin>>> =
+    LazyLock::new(|| MODELS.first("pins"));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Pin {
     pub variable: String,
-    #[serde(default)]
-    pub extended: bool,
+    #[serde(rename = "1m")]
+    pub extension: Option<Extension>,
 }
+
+/// When a pinned model gains `[1m]`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Extension {
+    Asked,
+    /// Only where no provider is in use.
+    Direct,
+}
+
+pub(crate) static PROVIDERS: LazyLock<Vec<Provider>> = LazyLock::new(|| MODELS.first("providers"));
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Provider {
+    pub variable: String,
+    pub default: Option<String>,
+}
+
+/// The tokenizer of each known model, by name.
+static FAMILIES: LazyLock<BTreeMap<String, Family>> = LazyLock::new(|| {
+    let generations: BTreeMap<String, Generation> = MODELS.first("generations");
+    let models: BTreeMap<String, ModelRow> = MODELS.first("models");
+    models
+        .into_iter()
+        .map(|(name, row)| (name, generations[&row.generation].family))
+        .collect()
+});
 
 /// One model, as one client version runs it.
 #[derive(Clone, Debug)]
@@ -35,7 +63,7 @@ pub struct Model {
     /// Whether it was asked for with `[1m]`.
     pub extended: bool,
     pub family: Family,
-    pub wrapper_scale: f64,
+
     /// Whether its thinking stays in the window past the next prompt.
     pub keeps_thinking: bool,
     pub listing_chars_per_token: f64,
@@ -44,8 +72,6 @@ pub struct Model {
     pub framing: Framing,
     pub sizes: WindowSizes,
     pub threshold: Threshold,
-    pub overhead: Overhead,
-    pub overhead_changes: OverheadChanges,
 }
 
 impl Model {
@@ -79,18 +105,17 @@ pub struct Framing {
     pub call: Tokens,
     pub parameter: Tokens,
     pub result: Tokens,
+    pub image_side: usize,
     pub image_patch: usize,
     pub max_image: Tokens,
 }
 
 impl Framing {
     pub fn image(&self, width: usize, height: usize) -> Tokens {
-        let patches = width
-            .div_ceil(self.image_patch)
-            .saturating_mul(height.div_ceil(self.image_patch));
-        Tokens::try_from(patches)
-            .unwrap_or(Tokens::MAX)
-            .min(self.max_image)
+        let scale = (self.image_side as f64 / width.max(height) as f64).min(1.0);
+        let patches =
+            |side: usize| ((side as f64 * scale).round() as usize).div_ceil(self.image_patch);
+        ((patches(width) * patches(height)) as Tokens).min(self.max_image)
     }
 }
 
@@ -138,35 +163,24 @@ pub struct Threshold {
     pub without_1m: Tokens,
     pub overrun: Tokens,
     pub set_by_model: bool,
+    pub heavy_start: Option<HeavyStart>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-pub struct Overhead {
-    pub system: Tokens,
-    pub tools: Tokens,
-    pub skills: Tokens,
-    pub agents: Tokens,
-    pub tool_names: Tokens,
-    pub environment: Tokens,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub struct OverheadChanges {
-    pub without_memory: Tokens,
-    pub without_tool_search: Tokens,
-    pub without_bundled_skills: Tokens,
+pub struct HeavyStart {
+    pub times: Tokens,
+    pub plus: Tokens,
 }
 
 #[derive(Debug, Deserialize)]
 struct ModelTable {
     models: BTreeMap<String, ModelRow>,
     unknown_model: ModelRow,
+    unknown_windows: BTreeMap<String, String>,
     generations: BTreeMap<String, Generation>,
     aliases: BTreeMap<String, String>,
     windows: BTreeMap<String, WindowSizes>,
     threshold: Threshold,
-    overhead: BTreeMap<Family, Overhead>,
-    overhead_changes: OverheadChanges,
 }
 
 #[derive(Debug, Deserialize)]
@@ -178,7 +192,6 @@ struct ModelRow {
 #[derive(Debug, Deserialize)]
 struct Generation {
     family: Family,
-    wrapper_scale: f64,
     keeps_thinking: bool,
     listing_chars_per_token: f64,
     framing: Framing,
@@ -195,6 +208,10 @@ impl ModelTable {
         let name = name_of(id);
         let known = self.models.get(name);
         let row = known.unwrap_or(&self.unknown_model);
+        let mut by_start = self.unknown_windows.iter();
+        let window = by_start
+            .find(|(start, _)| known.is_none() && id.starts_with(*start))
+            .map_or(&row.window, |(_, window)| window);
         let summaries = &ESTIMATES.summary;
         let generation = &self.generations[&row.generation];
         Model {
@@ -209,7 +226,7 @@ impl ModelTable {
             known: known.is_some(),
             extended: asked_extended || alias_extended,
             family: generation.family,
-            wrapper_scale: generation.wrapper_scale,
+
             keeps_thinking: generation.keeps_thinking,
             listing_chars_per_token: generation.listing_chars_per_token,
             summary: *summaries
@@ -217,10 +234,8 @@ impl ModelTable {
                 .get(name)
                 .unwrap_or(&summaries.by_generation[&row.generation]),
             framing: generation.framing,
-            sizes: self.windows[&row.window],
+            sizes: self.windows[window],
             threshold: self.threshold,
-            overhead: self.overhead[&generation.family],
-            overhead_changes: self.overhead_changes,
         }
     }
 }
@@ -230,15 +245,43 @@ fn without_1m(id: &str) -> (&str, bool) {
         .map_or((id, false), |plain| (plain, true))
 }
 
-/// A model's id without what providers put around it: `us.anthropic.claude-opus-4-6-v1:0` is
-/// `opus-4-6`.
+/// The name of the known model in an id, whatever a provider or a gateway has put around it:
+/// `us.anthropic.claude-opus-4-6-v1:0` and `anthropic/claude-opus-4.6` are both `opus-4-6`. Any other id is its own name.
 pub(crate) fn name_of(id: &str) -> &str {
-    let name = id.rsplit_once("claude-").map_or(id, |(_, name)| name);
-    let end = ["-20", "@", "-v", "-latest", "["]
-        .iter()
-        .filter_map(|suffix| name.find(suffix))
-        .min();
-    &name[..end.unwrap_or(name.len())]
+    let plain = id.strip_prefix("claude-").unwrap_or(id);
+    if FAMILIES.contains_key(plain) {
+        return plain;
+    }
+    let spelt = id.to_lowercase().replace(['.', '_', ' '], "-");
+    let held = FAMILIES.keys().filter(|name| holds_name(&spelt, name));
+    held.max_by_key(|name| name.len())
+        .map_or(without_1m(plain).0, String::as_str)
+}
+
+/// What turns the claude-4.7 tokens of English, such as the client's own wording, into a family's.
+pub(crate) fn wrapper_scale(family: Family) -> f64 {
+    static SCALES: LazyLock<BTreeMap<Family, f64>> =
+        LazyLock::new(|| MODELS.first("wrapper_scales"));
+    SCALES[&family]
+}
+
+/// The tokenizer that a known model's name stands for.
+pub(crate) fn family_of(id: &str) -> Option<Family> {
+    FAMILIES.get(name_of(id)).copied()
+}
+
+/// Whether `name` stands in an id with the whole of its version. `opus-4` does in `opus-4-0` and in
+/// `opus-4-20250514`, and not in `opus-4-9`.
+fn holds_name(id: &str, name: &str) -> bool {
+    id.split_once(name).is_some_and(|(_, rest)| {
+        let next = rest.strip_prefix('-').unwrap_or_default();
+        let word = next
+            .split(|ch: char| !ch.is_ascii_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        let is_minor_version = word.parse::<u8>().is_ok_and(|minor| minor > 0);
+        !is_minor_version && !rest.starts_with(|ch: char| ch.is_ascii_digit())
+    })
 }
 
 impl fmt::Display for Family {

@@ -25,6 +25,7 @@ pub(crate) struct Names {
     pub servers: String,
     pub state: String,
     pub plugin_dir: String,
+    pub skills_market: String,
     pub config_dir: String,
     config_dirs: BTreeMap<ConfigDir, String>,
 }
@@ -43,6 +44,9 @@ pub enum ConfigDir {
     Tasks,
     Projects,
     Plugins,
+    Workflows,
+    AgentMemory,
+    AgentMemoryLocal,
 }
 
 impl ConfigDir {

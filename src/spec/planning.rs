@@ -21,6 +21,7 @@ pub struct Planning {
 /// List prices in USD per million tokens.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Price {
+    pub input: f64,
     pub write_5m: f64,
     pub write_1h: f64,
     pub read: f64,
@@ -66,6 +67,21 @@ pub struct LimitKind {
     pub id: String,
     pub name: String,
     pub family: Option<String>,
+}
+
+/// US dollars.
+pub(crate) type Usd = f64;
+
+impl Price {
+    /// What tokens cost at their rates, in a request of this size.
+    pub fn charge(&self, request: Tokens, parts: &[(Tokens, f64)]) -> Usd {
+        let surcharge = self.long.filter(|long| request > long.over);
+        let plain: f64 = parts
+            .iter()
+            .map(|(tokens, rate)| *tokens as f64 * rate)
+            .sum();
+        plain * surcharge.map_or(1.0, |long| long.times) / 1e6
+    }
 }
 
 impl Planning {

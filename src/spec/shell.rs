@@ -23,6 +23,16 @@ pub(crate) struct ShellTable {
     pub read_with: BTreeMap<String, AllowedOptions>,
     pub scripted: Words,
     pub tests: TestCommands,
+    pub names: CommandNames,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct CommandNames {
+    pub preparing: Words,
+    pub leads: Words,
+    pub words: BTreeMap<String, usize>,
+    pub indirect: Words,
+    pub with_value: Words,
 }
 
 #[derive(Debug, Deserialize)]

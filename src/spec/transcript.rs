@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::rows::parse_table;
-use super::{ClientVersion, Kind};
+use super::{ClientVersion, Kind, Words};
 use crate::tokens::Tokens;
 
 /// The transcript format, which holds for every client version.
@@ -19,6 +19,9 @@ pub(crate) struct TranscriptFormat {
     pub restored_logged_since: ClientVersion,
     pub printed_remembered_since: ClientVersion,
     pub exit_logged_since: ClientVersion,
+    pub context_grid_unsent_since: ClientVersion,
+    pub context_grid_leads: Vec<String>,
+    pub notification_warning: Tokens,
     pub project_dir_chars: usize,
     pub max_usage: Tokens,
     pub emptied_result: Tokens,
@@ -39,6 +42,17 @@ pub(crate) struct TranscriptFormat {
     pub agents_hooks: Vec<String>,
     pub interrupted: String,
     pub user_shell_tag: String,
+    pub user_shell_output_tag: String,
+    pub model_set_lead: String,
+    pub idle_compaction_tag: String,
+    pub selection: SelectionText,
+    pub subagents_dir: String,
+    pub default_agent: String,
+    pub account_server_lead: String,
+    pub plugin_server_lead: String,
+    pub added_parameters: BTreeMap<String, Vec<String>>,
+    pub unsent_records: Words,
+    pub unsent_attachments: Words,
     pub tools: BTreeMap<String, ToolRole>,
     pub attachments: BTreeMap<String, PlainAttachment>,
     pub listing_wrappers: ListingWrappers,
@@ -49,6 +63,12 @@ pub(crate) struct RefusalText {
     pub lead: String,
     pub words_after: String,
     pub note: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct SelectionText {
+    pub tag: String,
+    pub path_after: String,
 }
 
 /// What a tool does.
@@ -63,6 +83,7 @@ pub(crate) enum ToolRole {
     Delegate,
     Skill,
     EndPlanning,
+    ReadTask,
     StopTask,
     SetTodos,
     AddTodo,
@@ -91,4 +112,9 @@ pub(crate) struct ListingWrappers {
     pub agents: Tokens,
     pub tool_names: Tokens,
     pub mcp_instructions: Tokens,
+}
+
+/// A server's name as it stands in the names of its tools.
+pub(crate) fn server_name(configured: &str) -> String {
+    configured.replace(|ch: char| !ch.is_ascii_alphanumeric() && ch != '-', "_")
 }

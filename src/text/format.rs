@@ -19,6 +19,11 @@ pub fn figure(tokens: Tokens) -> String {
     format!("{}{}", if tokens < 0 { "-" } else { "" }, groups.join(","))
 }
 
+/// A change, such as `+1,200`.
+pub(crate) fn signed(tokens: Tokens) -> String {
+    format!("{}{}", if tokens > 0 { "+" } else { "" }, figure(tokens))
+}
+
 /// A forecast, to the nearest hundred.
 pub(crate) fn rough(tokens: Tokens) -> String {
     figure((tokens + 50) / 100 * 100)
@@ -30,6 +35,14 @@ pub(crate) fn percent(part: Tokens, whole: Tokens) -> String {
         "<1%".to_owned()
     } else {
         format!("{share:.0}%")
+    }
+}
+
+pub(crate) fn dollars(usd: f64) -> String {
+    if usd < 0.005 {
+        "<$0.01".to_owned()
+    } else {
+        format!("${usd:.2}")
     }
 }
 
@@ -77,6 +90,17 @@ pub(crate) fn listed(names: &[String], width: usize) -> String {
     }
     let rest = and_more(names.len() - 1);
     fitted(first, width.saturating_sub(rest.len())) + &rest
+}
+
+/// Rising numbers as `1 to 3 and 6`.
+pub(crate) fn runs(numbers: &[usize]) -> String {
+    let runs = numbers
+        .chunk_by(|one, next| one + 1 == *next)
+        .map(|run| match run {
+            [first, .., last] => format!("{first} to {last}"),
+            _ => run[0].to_string(),
+        });
+    runs.collect::<Vec<_>>().join(" and ")
 }
 
 /// ` and 3 more`, or nothing for 0.

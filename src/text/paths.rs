@@ -17,10 +17,11 @@ pub fn dir_name(project: &Path) -> String {
 }
 
 /// A path from a transcript, made absolute from `base`. A Windows path gets separators that every
-/// system knows.
+/// system knows, and a capital drive letter, since editors write `c:` and tools `C:`.
 pub(crate) fn from_transcript(written: &str, base: &Path) -> PathBuf {
     if has_drive(written) {
-        PathBuf::from(written.replace('\\', "/")).clean()
+        let (drive, rest) = written.split_at(1);
+        PathBuf::from(drive.to_uppercase() + &rest.replace('\\', "/")).clean()
     } else {
         base.join(written).clean()
     }

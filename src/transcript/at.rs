@@ -18,9 +18,9 @@ use super::index::RecordKind;
 use super::limit::LimitHit;
 use super::metadata::Metadata;
 use super::prompts::Prompt;
+use super::snapshot::LoggedBase;
 use super::tool_call::ToolCall;
-use super::{calls, copies, prompts, replay, snapshot, task_reminder};
-use crate::piece::Piece;
+use super::{calls, copies, prompts, replay, requests, snapshot, task_reminder};
 use crate::spec::models::name_of;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{Spec, Survival};
@@ -135,7 +135,7 @@ impl TranscriptAt {
         calls::outcome(&self.file, call)
     }
 
-    pub fn logged_base(&self) -> Vec<Piece> {
+    pub fn logged_base(&self) -> LoggedBase {
         snapshot::logged_base(&self.file, self.end)
     }
 
@@ -196,13 +196,18 @@ impl TranscriptAt {
         loads.any(|position| index.entries[position].bytes as usize > bytes)
     }
 
-    /// Whether a compaction summarized only a part of its window, from the rewind menu.
-    pub fn summarized_a_part(&self, past: &Compaction) -> bool {
-        let summary = (past.position..self.end)
-            .find(|&position| self.file.kind(position) == RecordKind::User);
-        summary
-            .and_then(|summary| self.file.value(summary))
-            .is_some_and(|summary| summary["summarizeMetadata"].is_object())
+    /// The size of the request that the session began with, if the transcript starts there.
+    pub fn first_request(&self) -> Option<Tokens> {
+        let first = self
+            .file
+            .index
+            .entries
+            .iter()
+            .find(|entry| entry.id.is_some())?;
+        if first.parent.is_some() || first.kind == RecordKind::Boundary {
+            return None;
+        }
+        Some(requests::read(&self.file, self.end).next()?.usage.request())
     }
 
     /// How many responses the window before a compaction held.

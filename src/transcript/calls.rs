@@ -74,7 +74,7 @@ pub(crate) fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<Outcom
     })
 }
 
-fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall> {
+pub(super) fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall> {
     let cwd = transcript.path_of(&response.cwd.unwrap_or_default(), Path::new(""));
     let blocks = response
         .message

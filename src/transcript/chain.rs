@@ -15,6 +15,9 @@ pub(crate) struct Chain {
     pub end: usize,
     /// The compaction that opened it.
     pub boundary: Option<usize>,
+    /// The position at which the window before it ends. That is its boundary, unless a rewind has since undone some of
+    /// what the compaction kept.
+    pub earlier_end: Option<usize>,
     /// The chain from its first record on, with the kept records in their place.
     pub records: Rc<[usize]>,
     /// The records that the compaction kept from the window before.
@@ -27,6 +30,51 @@ struct Kept {
     /// The record after which the kept ones are sent.
     anchor: Option<usize>,
     records: Vec<usize>,
+}
+
+/// What it means that a record after a compaction names its parent.
+enum ParentLink {
+    Plain,
+    /// The parent is a kept record, and following it would lead past the summary by mistake.
+    Bypass,
+    /// The user went back into the kept part, and this many of its records are left.
+    Rewind(usize),
+}
+
+impl Kept {
+    fn link(&self, index: &Index, boundary: usize, child: usize, parent: usize) -> ParentLink {
+        let is_prompt = |position: usize| index.entries[position].kind == RecordKind::Prompt;
+        let holds_prompt = |left: usize| self.records[left..].iter().copied().any(is_prompt);
+        if Some(parent) == self.anchor {
+            // What a compaction restores follows its summary. A prompt that skips all that went back to the first kept one.
+            let first_child =
+                (parent + 1..child).find(|&between| index.entries[between].id.is_some());
+            let skips = first_child.is_some_and(|first| !is_prompt(first));
+            let is_rewind = skips && is_prompt(child) && holds_prompt(0) && parent != boundary;
+            return if is_rewind {
+                ParentLink::Rewind(0)
+            } else {
+                ParentLink::Plain
+            };
+        }
+        if parent > boundary {
+            return ParentLink::Plain;
+        }
+        let Some(place) = self.records.iter().position(|&kept| kept == parent) else {
+            return ParentLink::Plain;
+        };
+        if !is_prompt(child) || !(holds_prompt(place + 1) || (boundary..child).any(is_prompt)) {
+            return ParentLink::Bypass;
+        }
+        // "Summarize from here" keeps the start of its window, so going back into that undoes the summary.
+        let undoes_summary = self.anchor == Some(boundary)
+            && index.latest(RecordKind::Boundary, boundary).next() < Some(parent);
+        if undoes_summary {
+            ParentLink::Plain
+        } else {
+            ParentLink::Rewind(place + 1)
+        }
+    }
 }
 
 impl Chain {
@@ -48,6 +96,7 @@ impl Chain {
         let mut records = Vec::new();
         let mut seen = FxHashSet::default();
         let mut lowest = end;
+        let mut first_undone = None;
         let mut next = before(live_end);
         while let Some(position) = next {
             records.push(position);
@@ -59,15 +108,19 @@ impl Chain {
             if entries[position].kind == RecordKind::Boundary {
                 break;
             }
-            // A record after a compaction may name a kept one as its parent, which would lead past
-            // the summary.
-            let passes_boundary = |parent: usize| {
-                last_boundary.is_some_and(|boundary| parent < boundary && boundary < position)
-                    && kept.records.contains(&parent)
-            };
-            next = index
-                .position(parent)
-                .filter(|&parent| parent < end && !passes_boundary(parent));
+            next = index.position(parent).filter(|&parent| parent < end);
+            if let Some((parent, boundary)) = next.zip(last_boundary)
+                && boundary < position
+            {
+                match kept.link(index, boundary, position, parent) {
+                    ParentLink::Plain => {}
+                    ParentLink::Bypass => next = None,
+                    ParentLink::Rewind(left) => {
+                        first_undone = kept.records.drain(left..).min();
+                        next = kept.anchor;
+                    }
+                }
+            }
             // A parent that is lost, or that closes a loop, gives way to the order of the file.
             next = next.or_else(|| before(position));
             if next.is_some_and(|next| seen.contains(&next)) {
@@ -81,6 +134,7 @@ impl Chain {
             .copied()
             .filter(|&first| entries[first].kind == RecordKind::Boundary);
         if boundary != last_boundary {
+            first_undone = None;
             kept = boundary
                 .map(|boundary| kept_by(index, boundary, end))
                 .unwrap_or_default();
@@ -99,6 +153,8 @@ impl Chain {
         Self {
             end,
             boundary,
+            earlier_end: boundary
+                .map(|boundary| first_undone.map_or(boundary, |first| first.min(boundary))),
             records: records.into(),
             kept: Rc::new(kept.records.into_iter().collect()),
         }

@@ -18,6 +18,8 @@ pub struct WindowEvents {
     pub compaction: Option<Compaction>,
     /// Whether the transcript shows how it began.
     pub is_whole: bool,
+    /// How many prompts the session had when it opened.
+    pub prompts_before: usize,
     pub events: Vec<Event>,
 }
 
@@ -29,6 +31,22 @@ impl WindowEvents {
     /// Whether a request of this window has been measured.
     pub fn has_request(&self) -> bool {
         self.requests().next().is_some()
+    }
+
+    /// The model that answered first, whose system prompt and tools the window has for as long as it lasts.
+    pub fn first_model(&self) -> Option<&str> {
+        self.own_events()
+            .find_map(|event| event.response()?.model.as_deref())
+    }
+
+    /// The numbers of the prompts that it holds word for word, each with its place among the events.
+    pub fn held_prompts(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
+        let starts = self
+            .events
+            .iter()
+            .enumerate()
+            .filter(|(_, event)| matches!(event.step, Step::TurnBegan));
+        starts.map(|(place, event)| (event.prompt, place))
     }
 
     /// The events that came after its compaction, without those that it kept from the window
@@ -53,9 +71,28 @@ pub struct Compaction {
     pub line: u32,
     pub at: Option<Timestamp>,
     pub version: Option<ClientVersion>,
-    pub automatic: bool,
+    pub occasion: Occasion,
     pub tokens_before: Option<Tokens>,
     pub kept_messages: bool,
+}
+
+/// What set a compaction off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    /// `/compact`
+    Command,
+    /// The user had a part of the window summarized.
+    RewindMenu,
+    /// The window was full.
+    Threshold,
+    /// The user was away, and the cache was about to expire.
+    Idle,
+}
+
+impl Occasion {
+    pub fn is_automatic(self) -> bool {
+        matches!(self, Self::Threshold | Self::Idle)
+    }
 }
 
 /// One thing that happened in a window.
@@ -99,6 +136,15 @@ impl Event {
             None
         }
     }
+
+    /// The model that answered here, or was chosen here.
+    pub fn model(&self) -> Option<&str> {
+        match &self.step {
+            Step::Response(response) => response.model.as_deref(),
+            Step::ModelSet(id) => Some(id),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +153,10 @@ pub enum Step {
     Sent(Rc<Piece>),
     /// All that came before was sent as a request. The response's own pieces follow.
     Response(Response),
+    /// A prompt opens a turn. Its piece follows.
+    TurnBegan,
+    /// `/model` chose the model with this id or alias, which has yet to answer.
+    ModelSet(String),
     Accessed(FileAccess),
     Skill(SkillRun),
     TaskStarted(Task),
@@ -140,6 +190,8 @@ pub struct Response {
     pub model: Option<String>,
     /// What the API measured, if that holds for this window.
     pub usage: Option<Usage>,
+    /// The usage of a response that a compaction kept. Its request was the last window's, so only its output still holds.
+    pub earlier_usage: Option<Usage>,
     /// Whether it was logged to its end, without which its `output` is usually a stub.
     pub finished: bool,
 }

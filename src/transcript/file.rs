@@ -1,7 +1,7 @@
 //! An open transcript: its index, its records by position, and its windows.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -12,15 +12,18 @@ use serde_json::Value;
 
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
-use super::event::Compaction;
+use super::event::{Compaction, Occasion};
 use super::index::{Index, RecordKind, Thread};
 use super::record::Record;
 use super::{chain, record, scan, usage};
 use crate::files::{Warning, WarningKind};
+use crate::spec::transcript::TRANSCRIPT;
 use crate::text::paths;
 
 /// Past this many warnings for one file, the rest are only counted.
 const MAX_WARNINGS: usize = 5;
+/// What a compaction writes lies within this many records of its boundary.
+const MAX_OPENING_RECORDS: usize = 50;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -32,6 +35,12 @@ pub enum Error {
     NotFound { asked: String },
     #[error("`{asked}` starts the ids of several sessions: {}", ids.join(", "))]
     Ambiguous { asked: String, ids: Vec<String> },
+    #[error(
+        "no subagent has the id, type or description `{asked}`; `ctxplan context --all` lists this session's"
+    )]
+    NoAgent { asked: String },
+    #[error("the transcript of subagent {id} is not beside its session's")]
+    AgentNotLogged { id: String },
 }
 
 impl Error {
@@ -41,12 +50,24 @@ impl Error {
     }
 }
 
+/// What tells a subagent from the others of its session.
+#[derive(Clone, Debug, Default)]
+pub struct Subagent {
+    pub id: String,
+    /// Such as `Explore`.
+    pub kind: Option<String>,
+    /// The few words in which its call describes the task.
+    pub description: Option<String>,
+}
+
 /// An open transcript and its index.
 #[derive(Debug)]
 pub struct Transcript {
     pub path: PathBuf,
     file: File,
     pub(super) index: Index,
+    /// What is known of the subagent whose transcript this is.
+    pub subagent: Option<Subagent>,
     /// The session's folder, and the folder that stands for it on this machine.
     moved: Option<(PathBuf, PathBuf)>,
     /// What was wrong with the records read so far, by line.
@@ -92,15 +113,44 @@ impl Transcript {
         Ok(transcript)
     }
 
+    /// The records that lie whole within a range of bytes.
+    pub fn open_part(path: &Path, bytes: Range<u64>) -> Result<Self, Error> {
+        let mut transcript = Self::unread(path)?;
+        transcript.index = Index::new(Thread::of_file(path), bytes.start);
+        let scanned = scan::scan_up_to(&mut transcript.index, &transcript.file, bytes.end);
+        scanned.map_err(|err| transcript.unreadable(err))?;
+        Ok(transcript)
+    }
+
+    /// This transcript as a subagent's, if it holds nothing else and only its file's name didn't say so.
+    pub(super) fn or_its_subagents(mut self) -> Result<Self, Error> {
+        if !self.has_messages()
+            && let Some(thread) = self.index.other_thread.take()
+        {
+            self.index = Index::new(thread, 0);
+            self.refresh()?;
+        }
+        Ok(self)
+    }
+
+    /// The types of line in it that the tables don't know.
+    pub fn unknown_types(&self) -> Result<BTreeSet<String>, Error> {
+        scan::unknown_types(&self.file).map_err(|err| self.unreadable(err))
+    }
+
+    fn unreadable(&self, err: io::Error) -> Error {
+        Error::Unreadable {
+            path: self.path.clone(),
+            err,
+        }
+    }
+
     /// Indexes what has been appended since the last scan, and tells whether there is a new record.
     pub fn refresh(&mut self) -> Result<bool, Error> {
         let before = self.end();
         self.chains.get_mut().remove(&before);
         let scanned = scan::scan(&mut self.index, &self.file, &self.path);
-        scanned.map_err(|err| Error::Unreadable {
-            path: self.path.clone(),
-            err,
-        })?;
+        scanned.map_err(|err| self.unreadable(err))?;
         Ok(self.end() > before)
     }
 
@@ -155,21 +205,49 @@ impl Transcript {
 
     /// The compactions that lead up to `end`, latest first. Each is read only when it is asked for.
     pub fn latest_compactions(&self, end: usize) -> impl Iterator<Item = Compaction> {
-        let boundaries = std::iter::successors(self.chain(end).boundary, |&later| {
-            self.chain(later).boundary
+        let chains = std::iter::successors(Some(self.chain(end)), |later| {
+            Some(self.chain(later.earlier_end?))
         });
-        boundaries.filter_map(|boundary| self.compaction(boundary))
+        chains.filter_map(|chain| self.compaction(&chain))
     }
 
-    pub(super) fn compaction(&self, position: usize) -> Option<Compaction> {
-        self.read(position, |mut record| {
+    /// The compaction that opened a window.
+    pub(super) fn compaction(&self, chain: &Chain) -> Option<Compaction> {
+        let (boundary, position) = chain.boundary.zip(chain.earlier_end)?;
+        let opening =
+            (boundary + 1..chain.end).take_while(|&later| self.kind(later) != RecordKind::Prompt);
+        let first_of = |kind| {
+            opening
+                .clone()
+                .take(MAX_OPENING_RECORDS)
+                .filter(move |&later| self.kind(later) == kind)
+        };
+        let has_idle_tag = |later| {
+            self.read(later, |record| record.tag)
+                .flatten()
+                .is_some_and(|tag| tag == *TRANSCRIPT.idle_compaction_tag)
+        };
+        let is_partial = |summary| {
+            self.read(summary, |record| record.summarize_metadata)
+                .flatten()
+                .is_some()
+        };
+        self.read(boundary, |mut record| {
             let metadata = record.compact_metadata.take().unwrap_or_default();
+            let occasion = match metadata.trigger.as_deref() {
+                Some("auto") if first_of(RecordKind::System).any(has_idle_tag) => Occasion::Idle,
+                Some("auto") => Occasion::Threshold,
+                _ if first_of(RecordKind::User).next().is_some_and(is_partial) => {
+                    Occasion::RewindMenu
+                }
+                _ => Occasion::Command,
+            };
             Compaction {
                 position,
-                line: self.index.entries[position].line,
+                line: self.index.entries[boundary].line,
                 at: record.at(),
                 version: record.client(),
-                automatic: metadata.trigger.as_deref() == Some("auto"),
+                occasion,
                 tokens_before: metadata.pre_tokens.and_then(usage::plausible),
                 kept_messages: metadata
                     .preserved_messages
@@ -191,7 +269,7 @@ impl Transcript {
     /// The windows that lead up to `end`, oldest first.
     pub(super) fn chains(&self, end: usize) -> Vec<Chain> {
         let earlier = |later: &Chain| {
-            Some(self.chain(later.boundary?)).filter(|chain| !chain.records.is_empty())
+            Some(self.chain(later.earlier_end?)).filter(|chain| !chain.records.is_empty())
         };
         let mut chains: Vec<_> = std::iter::successors(Some(self.chain(end)), earlier).collect();
         chains.reverse();
@@ -234,6 +312,7 @@ impl Transcript {
             path: path.to_owned(),
             file,
             index: Index::new(Thread::of_file(path), 0),
+            subagent: None,
             moved: None,
             problems: RefCell::default(),
             chains: RefCell::default(),

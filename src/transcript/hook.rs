@@ -151,7 +151,8 @@ fn continues_turn(
             transcript
                 .latest_compactions(transcript.end())
                 .next()?
-                .automatic,
+                .occasion
+                .is_automatic(),
         ),
         _ => None,
     }

@@ -5,18 +5,23 @@ use std::io;
 use std::io::{BufRead, Read};
 use std::num::NonZeroU64;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use super::attachment_type::AttachmentType;
 use super::record::{CompactMetadata, Record, repaired};
 use super::skim::{Members, unquoted};
 use super::{dialogs, user_text};
+use crate::spec::transcript::TRANSCRIPT;
 
 /// A longer line is refused.
 pub(crate) const LONGEST_LINE_BYTES: u64 = 256 << 20;
 /// A file with this many lines and no record among them is not a transcript.
 const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
+
+static AGENT_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"agentId\""));
 
 /// The hash of a uuid or message id, which keeps the index small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +50,10 @@ pub(crate) enum RecordKind {
     CustomTitle,
     GeneratedTitle,
     PullRequest,
+    /// The session moved to another folder.
+    Relocated,
+    /// It names the agent that the main thread runs as.
+    AgentSetting,
     /// A prompt was typed while the client was busy.
     Enqueued,
     /// The client took a prompt off its queue.
@@ -63,6 +72,8 @@ pub(crate) struct IndexEntry {
     pub response: Option<Id>,
     /// Whether it is a tool's result that may hold words that the user typed in a dialog.
     pub may_hold_typed: bool,
+    /// Whether it is a tool's result that may tell of a subagent.
+    pub may_name_agent: bool,
     pub line: u32,
     pub offset: u64,
     pub bytes: u32,
@@ -83,7 +94,7 @@ impl IndexEntry {
 pub(crate) enum Thread {
     #[default]
     Main,
-    /// The subagent with this id.
+    /// The subagent with this id, which is empty where its records name none.
     Agent(String),
 }
 
@@ -127,6 +138,8 @@ pub(crate) struct Index {
     pub records: u32,
     /// Whether any record names a session.
     pub has_session: bool,
+    /// The thread of the first record that belongs to another.
+    pub other_thread: Option<Thread>,
     /// Where the next scan starts.
     pub scanned_bytes: u64,
     ended_lines: u32,
@@ -156,6 +169,7 @@ impl Index {
         self.boundaries.extend(later.boundaries);
         self.records += later.records;
         self.has_session |= later.has_session;
+        self.other_thread = self.other_thread.take().or(later.other_thread);
         self.ended_lines += later.ended_lines;
         self.scanned_bytes = later.scanned_bytes;
     }
@@ -232,7 +246,14 @@ impl Index {
         self.has_session |= head.has_session;
         let id = head.uuid.map(Id::new);
         let kind = head.record_kind(line);
-        if !self.thread.holds(&head) || (id.is_none() && kind == RecordKind::Other) {
+        if !self.thread.holds(&head) {
+            let agent = || {
+                Thread::Agent(String::from_utf8_lossy(head.agent.unwrap_or_default()).into_owned())
+            };
+            self.other_thread.get_or_insert_with(agent);
+            return true;
+        }
+        if id.is_none() && kind == RecordKind::Other {
             return true;
         }
         if kind == RecordKind::Boundary
@@ -256,6 +277,9 @@ impl Index {
             },
             may_hold_typed: kind == RecordKind::User
                 && dialogs::may_hold_typed(head.message, head.result),
+            may_name_agent: head
+                .result
+                .is_some_and(|result| AGENT_KEY.find(result).is_some()),
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
@@ -335,8 +359,28 @@ impl<'l> Head<'l> {
             b"custom-title" => RecordKind::CustomTitle,
             b"ai-title" => RecordKind::GeneratedTitle,
             b"pr-link" => RecordKind::PullRequest,
+            b"relocated" => RecordKind::Relocated,
+            b"agent-setting" => RecordKind::AgentSetting,
             _ => RecordKind::Other,
         }
+    }
+}
+
+/// The type of a line that is neither read nor known to hold nothing for the model, such as `attachment brief`.
+pub(crate) fn unknown_type(line: &[u8]) -> Option<String> {
+    let head = Head::parse(without_bom(line))?;
+    match head.record_kind(line) {
+        RecordKind::Other => {
+            let name = str::from_utf8(head.kind?).ok()?;
+            (!TRANSCRIPT.unsent_records.has(name)).then(|| name.to_owned())
+        }
+        RecordKind::Attachment(AttachmentType::Other) => {
+            let name = str::from_utf8(field(head.attachment, b"type")?).ok()?;
+            let is_known = TRANSCRIPT.attachments.contains_key(name)
+                || TRANSCRIPT.unsent_attachments.has(name);
+            (!is_known).then(|| format!("attachment {name}"))
+        }
+        _ => None,
     }
 }
 

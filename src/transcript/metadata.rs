@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::index::RecordKind;
-use super::record::SYNTHETIC;
+use super::record::{Record, SYNTHETIC};
+use super::user_text;
 use crate::spec::ClientVersion;
 use crate::spec::models::name_of;
 use crate::text::json::text;
@@ -19,13 +20,15 @@ pub struct Metadata {
     pub id: String,
     /// The name that the user gave it, or else its generated title.
     pub name: Option<String>,
-    /// The folder that it started in.
+    /// The folder that it started in, or has moved to.
     pub cwd: Option<PathBuf>,
     /// The folders added with `--add-dir`.
     pub added: Vec<PathBuf>,
     pub branch: Option<String>,
     pub version: Option<ClientVersion>,
     pub model: Option<String>,
+    /// The agent that its main thread runs as.
+    pub agent: Option<String>,
     pub entrypoint: Option<String>,
     pub last_active: Option<Timestamp>,
 }
@@ -53,22 +56,26 @@ impl Metadata {
                 .display()
                 .to_string();
         }
-        let title = |kind, key: &str| {
+        let latest_text = |kind, key: &str| {
             Some(
                 transcript.value(transcript.index.latest(kind, end).next()?)?[key]
                     .as_str()?
                     .to_owned(),
             )
         };
+        let moved_to = latest_text(RecordKind::Relocated, "relocatedCwd");
         let environment = transcript
             .attachments(AttachmentType::Environment, end)
             .next()
             .unwrap_or_default();
         let added = list(&environment["snapshot"]["additionalWorkingDirectories"]).iter();
         Self {
-            name: title(RecordKind::CustomTitle, "customTitle")
-                .or_else(|| title(RecordKind::GeneratedTitle, "aiTitle")),
-            cwd: start_dir(transcript, end),
+            name: latest_text(RecordKind::CustomTitle, "customTitle")
+                .or_else(|| latest_text(RecordKind::GeneratedTitle, "aiTitle")),
+            cwd: moved_to
+                .map(|dir| transcript.path_of(&dir, Path::new("")))
+                .or_else(|| start_dir(transcript, end)),
+            agent: latest_text(RecordKind::AgentSetting, "agentSetting"),
             added: added
                 .map(|dir| transcript.path_of(text(dir), Path::new("")))
                 .collect(),
@@ -110,21 +117,24 @@ fn start_dir(transcript: &Transcript, end: usize) -> Option<PathBuf> {
     let written = messages(transcript, end)
         .find_map(|position| transcript.read(position, |record| record.cwd)?)?;
     let cwd = transcript.path_of(&written, Path::new(""));
-    let filed_under = transcript
+    // A subagent's file lies two folders deeper.
+    let filed_under: Vec<_> = transcript
         .path
-        .parent()
-        .and_then(Path::file_name)
-        .unwrap_or_default();
-    Some(
-        cwd.ancestors()
-            .find(|dir| *filed_under == *paths::dir_name(dir))
-            .unwrap_or(&cwd)
-            .to_owned(),
-    )
+        .ancestors()
+        .skip(1)
+        .take(3)
+        .filter_map(Path::file_name)
+        .collect();
+    let is_start = |dir: &&Path| {
+        filed_under
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(paths::dir_name(dir)))
+    };
+    Some(cwd.ancestors().find(is_start).unwrap_or(&cwd).to_owned())
 }
 
-/// The last reply's model. A reply's id has no `[1m]`, so the client's own note on the same model
-/// is better.
+/// The model of the next request: the one that `/model` has set since the last reply, or else that reply's. A reply's id
+/// has no `[1m]`, so the client's own note on the same model is better.
 fn model(transcript: &Transcript, end: usize) -> Option<String> {
     let replied = transcript
         .index
@@ -133,6 +143,25 @@ fn model(transcript: &Transcript, end: usize) -> Option<String> {
             let model = transcript.read(position, |record| record.message?.model)?;
             Some((position, model.filter(|model| model != SYNTHETIC)?))
         });
+    let since_reply = replied.as_ref().map_or(0, |(position, _)| *position)..end;
+    let set = since_reply
+        .rev()
+        .find_map(|position| Some((position, set_at(transcript, position)?)));
+    // A compaction straight after `/model` still notes the model from before. The next prompt notes the new one.
+    let prompted_at = transcript.index.latest(RecordKind::Prompt, end).next();
+    let known = set
+        .map(|(position, model)| {
+            (
+                if Some(position) > prompted_at {
+                    end
+                } else {
+                    position
+                },
+                model,
+            )
+        })
+        .or(replied);
+
     let noted = transcript
         .index
         .latest(RecordKind::Attachment(AttachmentType::Model), end)
@@ -145,12 +174,28 @@ fn model(transcript: &Transcript, end: usize) -> Option<String> {
                     .to_owned(),
             ))
         });
-    match (replied, noted) {
-        (Some((replied_at, replied)), Some((noted_at, noted)))
-            if replied_at > noted_at && name_of(&replied) != name_of(&noted) =>
-        {
-            Some(replied)
-        }
-        (replied, noted) => noted.or(replied).map(|(_, model)| model),
+    let is_outdated = |(noted_at, noted): &(usize, String)| {
+        known.as_ref().is_some_and(|(known_at, known)| {
+            known_at > noted_at && (*known_at == end || name_of(known) != name_of(noted))
+        })
+    };
+    noted
+        .filter(|noted| !is_outdated(noted))
+        .or(known)
+        .map(|(_, model)| model)
+}
+
+/// The model that the record at `position` says was set.
+fn set_at(transcript: &Transcript, position: usize) -> Option<String> {
+    let entry = transcript.index.entries[position];
+    if !matches!(entry.kind, RecordKind::User | RecordKind::System) || entry.is_result() {
+        return None;
     }
+    let content = |record: Record| {
+        record
+            .message
+            .map_or(record.content, |message| message.content)
+            .into_text()
+    };
+    user_text::model_set(&transcript.read(position, content)?)
 }

@@ -19,15 +19,19 @@ mod hook_print;
 mod index;
 mod limit;
 mod metadata;
+mod notification;
 mod overview;
 pub(crate) mod prompts;
 mod record;
 mod replay;
+pub(crate) mod requests;
 mod scan;
 pub(crate) mod shell;
 mod skim;
 mod snapshot;
 mod store;
+pub(crate) mod subagents;
+pub(crate) mod summaries;
 mod task_reminder;
 mod tool_call;
 pub(crate) mod usage;
@@ -38,18 +42,18 @@ pub use self::at::TranscriptAt;
 pub(crate) use self::calls::Outcome;
 pub(crate) use self::copies::FileCopy;
 pub(crate) use self::event::{
-    AccessKind, Compaction, Event, FileAccess, Response, SkillOrigin, SkillRun, Step, Task,
-    WindowEvents,
+    AccessKind, Compaction, Event, FileAccess, Occasion, Response, SkillOrigin, SkillRun, Step,
+    Task, WindowEvents,
 };
-pub(crate) use self::file::Error;
 pub use self::file::Transcript;
+pub(crate) use self::file::{Error, Subagent};
 pub(crate) use self::hook::{PROMISE, RECORD_OPENING};
 pub(crate) use self::hook_print::HookPrint;
 pub(crate) use self::limit::{AfterLimit, LimitHit};
 pub use self::metadata::Metadata;
 pub(crate) use self::overview::{Overview, overviews};
 pub(crate) use self::prompts::Prompt;
-pub(crate) use self::store::Store;
-pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_name};
+pub(crate) use self::store::{Store, TranscriptFile};
+pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall};
 pub(crate) use self::usage::Usage;
 pub(crate) use self::user_text::{Channel, is_plan_prompt, own_words};

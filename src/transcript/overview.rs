@@ -140,7 +140,7 @@ fn last_size(transcript: &Transcript) -> Option<Tokens> {
     let mut responses = live.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
     let usage =
         responses.find_map(|position| transcript.read(position, |record| record.usage())?)?;
-    Some(usage.request() + usage.output)
+    Some(usage.window())
 }
 
 /// Copied responses come first and name the session that asked for them, so the last of them names

@@ -49,6 +49,10 @@ pub(crate) struct Record<'l> {
     pub rendered: Option<Vec<Rendered<'l>>>,
     pub rendered_role: Option<&'l str>,
     pub subtype: Option<&'l str>,
+    pub tag: Option<Value>,
+    pub summarize_metadata: Option<Value>,
+    /// It marks what `/branch` copied.
+    pub forked_from: Option<&'l RawValue>,
     pub content: Content<'l>,
     pub compact_metadata: Option<CompactMetadata>,
     pub microcompact_metadata: Option<MicrocompactMetadata>,

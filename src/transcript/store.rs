@@ -1,16 +1,18 @@
 //! Finds transcripts: a project's newest, or the one that an id or a name stands for.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::file::{Error, Transcript};
 use super::index::Thread;
-use super::metadata;
 use super::metadata::Metadata;
+use super::{metadata, subagents};
 use crate::files::{Entry, Machine, Project, Reader};
 use crate::spec::ConfigDir;
+use crate::text::paths;
 
 /// Another session counts as active for this long after its last message.
 const ACTIVE_FOR: SignedDuration = SignedDuration::from_mins(10);
@@ -24,7 +26,7 @@ const FIRST_TAIL_BYTES: u64 = 16 << 10;
 pub struct TranscriptFile {
     pub path: PathBuf,
     pub modified: Timestamp,
-    bytes: u64,
+    pub bytes: u64,
 }
 
 impl TranscriptFile {
@@ -45,31 +47,56 @@ pub struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// The transcripts of the working folder, or else of its nearest parent that has any, last
-    /// changed first.
+    /// The transcripts of the working folder, or else of its nearest parent that has any, last changed first. A
+    /// checkout also has those of its worktrees, as in the client's own list.
     pub fn of_project(&self) -> Vec<TranscriptFile> {
-        let places = self
-            .project
-            .up_to_git_root()
-            .take(if self.project.git_root.is_some() {
-                usize::MAX
-            } else {
-                1
-            });
-        let dirs = places.filter_map(|place| self.machine.project_dir(place));
-        dirs.map(|dir| self.files_in([dir]))
-            .find(|files| !files.is_empty())
+        let Some(root) = &self.project.git_root else {
+            return self.files_in(self.machine.project_dir(&self.project.cwd));
+        };
+        let mut by_place = self.project.up_to_git_root().map(|place| {
+            let mut dirs = BTreeSet::from_iter(self.machine.project_dir(place));
+            if place == root {
+                dirs.extend(self.dirs_of_worktrees());
+            }
+            self.files_in(dirs)
+        });
+        by_place.find(|files| !files.is_empty()).unwrap_or_default()
+    }
+
+    /// The folders in which the sessions of this checkout's worktrees are filed. Those that the client made itself count
+    /// even once they are removed.
+    pub fn dirs_of_worktrees(&self) -> Vec<PathBuf> {
+        let linked = self.project.worktrees(self.reader);
+        let mut dirs: Vec<_> = linked
+            .iter()
+            .filter_map(|worktree| self.machine.project_dir(worktree))
+            .collect();
+        let start = paths::dir_name(&ConfigDir::Worktrees.of_project(self.project.root())) + "-";
+        let is_below = |dir: &PathBuf| {
+            dir.file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(&start))
+        };
+        dirs.extend(self.project_dirs().into_iter().filter(is_below));
+        dirs
+    }
+
+    fn project_dirs(&self) -> Vec<PathBuf> {
+        let projects = self.machine.config_dir(ConfigDir::Projects);
+        projects
+            .map(|projects| self.reader.children(&projects))
             .unwrap_or_default()
+    }
+
+    /// The other transcripts in the folder of the one at `path`, last changed first.
+    pub fn beside(&self, path: &Path) -> Vec<TranscriptFile> {
+        let mut files = self.files_in(path.parent().map(Path::to_owned));
+        files.retain(|file| file.path != path);
+        files
     }
 
     /// The transcripts of every project, last changed first.
     pub fn all(&self) -> Vec<TranscriptFile> {
-        let projects = self.machine.config_dir(ConfigDir::Projects);
-        self.files_in(
-            projects
-                .iter()
-                .flat_map(|projects| self.reader.children(projects)),
-        )
+        self.files_in(self.project_dirs())
     }
 
     /// The transcripts among `files` that hold a conversation, each with the time of its last
@@ -137,7 +164,7 @@ impl Store<'_> {
                 .entry(&file)
                 .is_some_and(|entry| entry != Entry::Dir)
         {
-            return Transcript::open(&file);
+            return subagents::open_any(&file, self.reader);
         }
         let asked = asked.display().to_string();
         if let Some(path) = self.with_id(&asked) {

@@ -39,6 +39,8 @@ pub enum ToolAction {
     },
     Delegate {
         description: String,
+        /// The subagent's type, if the call names one.
+        kind: Option<String>,
     },
     InvokeSkill {
         name: String,
@@ -48,6 +50,10 @@ pub enum ToolAction {
         server: String,
     },
     EndPlanning,
+    /// It fetches the output of a command or an agent that runs in the background.
+    ReadTask {
+        id: String,
+    },
     /// It stops a command or an agent that runs in the background.
     StopTask {
         id: String,
@@ -133,6 +139,10 @@ impl ToolAction {
             },
             ToolRole::Delegate => Self::Delegate {
                 description: description(),
+                kind: get("subagent_type"),
+            },
+            ToolRole::ReadTask => Self::ReadTask {
+                id: get("task_id").or_else(|| get("bash_id"))?,
             },
             ToolRole::Skill => Self::InvokeSkill {
                 name: get("skill").or_else(|| get("command"))?,
@@ -154,9 +164,4 @@ impl ToolAction {
 /// The server in a tool name such as `mcp__tracker__search`.
 pub(crate) fn server_of(tool: &str) -> Option<&str> {
     Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
-}
-
-/// A server's name as it stands in the names of its tools.
-pub(crate) fn server_name(configured: &str) -> String {
-    configured.replace(|ch: char| !ch.is_ascii_alphanumeric() && ch != '-', "_")
 }

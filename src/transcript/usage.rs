@@ -2,9 +2,12 @@
 
 use serde_json::Value;
 
+use crate::spec::planning::{Price, Usd};
 use crate::spec::transcript::TRANSCRIPT;
+use crate::text::json;
 use crate::tokens::Tokens;
 
+/// The figures are those that are billed. A response that consulted the advisor took several passes, and they are the sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// The part of the request that the cache had no share in.
@@ -13,6 +16,10 @@ pub struct Usage {
     pub cache_write_1h: Tokens,
     pub cache_read: Tokens,
     pub output: Tokens,
+    /// The part of `output` that is thinking, where the API says.
+    pub thinking: Option<Tokens>,
+    /// For a response of several passes, the size of the first, and of the last with its output.
+    passes: Option<(Tokens, Tokens)>,
     /// Whether the API said which cache it wrote to. If not, all of the write counts as the
     /// five-minute one's.
     pub names_its_cache: bool,
@@ -32,19 +39,51 @@ impl Usage {
             cache_write_1h: hour.min(written),
             cache_read: figure(&usage["cache_read_input_tokens"])?,
             output: figure(&usage["output_tokens"])?,
+            thinking: usage["output_tokens_details"]["thinking_tokens"]
+                .as_f64()
+                .and_then(plausible),
+            passes: passes(usage),
             names_its_cache: minutes + hour > 0,
         })
     }
 
     /// The size of the whole request.
     pub fn request(self) -> Tokens {
-        self.input + self.cache_write_5m + self.cache_write_1h + self.cache_read
+        let sum = self.input + self.cache_write_5m + self.cache_write_1h + self.cache_read;
+        self.passes.map_or(sum, |(first, _)| first)
+    }
+
+    /// The size of the window once the response has joined it.
+    pub fn window(self) -> Tokens {
+        self.passes
+            .map_or(self.request() + self.output, |(_, last)| last)
+    }
+
+    /// What it cost at list prices.
+    pub(crate) fn cost(self, price: &Price) -> Usd {
+        let parts = [
+            (self.input, price.input),
+            (self.cache_write_5m, price.write_5m),
+            (self.cache_write_1h, price.write_1h),
+            (self.cache_read, price.read),
+            (self.output, price.output),
+        ];
+        price.charge(self.request(), &parts)
     }
 
     /// Whether it wrote to the one-hour cache rather than the five-minute one, if it shows that.
     pub fn caches_for_an_hour(self) -> Option<bool> {
         self.names_its_cache.then_some(self.cache_write_1h > 0)
     }
+}
+
+/// An `advisor_message` among the iterations is another model's, and no part of this window.
+fn passes(usage: &Value) -> Option<(Tokens, Tokens)> {
+    let mut own = json::list(&usage["iterations"])
+        .iter()
+        .filter(|pass| pass["type"] == "message");
+    let (first, last) = own.next().zip(own.next_back())?;
+    Some((Usage::parse(first)?.request(), Usage::parse(last)?.window()))
 }
 
 /// A token figure that a real request could have.

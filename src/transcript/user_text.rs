@@ -1,10 +1,12 @@
 //! What the text of a user record is: a prompt, a command or a notice, and which of its words are
 //! the user's own.
 
+use anstream::adapter::strip_str;
 use serde_json::Value;
 
 use super::record::Record;
 use crate::spec::Kind;
+use crate::spec::models::{family_of, name_of};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::flattened;
 
@@ -69,6 +71,21 @@ pub(crate) fn shell_command(text: &str) -> Option<&str> {
         return None;
     }
     tagged(text, &TRANSCRIPT.user_shell_tag)
+}
+
+/// The id or alias of the model that `/model` has set, if this is what it printed. It prints a display name, such as
+/// "Opus 4.6 (1M context)".
+pub(crate) fn model_set(text: &str) -> Option<String> {
+    let shown = strip_str(text.strip_prefix(&TRANSCRIPT.model_set_lead)?)
+        .to_string()
+        .to_lowercase()
+        .replace('`', "");
+    let id = match family_of(&shown) {
+        Some(_) => format!("claude-{}", name_of(&shown)),
+        None => shown.split([' ', '<', '[']).next()?.to_owned(),
+    };
+    let is_extended = shown.contains("1m context") || shown.contains("[1m]");
+    Some(if is_extended { id + "[1m]" } else { id })
 }
 
 /// A prompt as the user typed it. Of a huge paste only the two ends are given, since no quotation

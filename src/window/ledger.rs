@@ -9,11 +9,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
 
+use super::sizing::{self, fit_base, fit_growth, sum};
 use super::thinking::{ModelId, Thoughts};
-use super::{Basis, Item, Request, Window, total};
+use super::{Basis, Item, Request, Window};
 use crate::piece::{Cause, Form, Piece};
+use crate::spec::models::{Model, family_of, name_of};
 use crate::spec::transcript::TRANSCRIPT;
-use crate::spec::{ESTIMATES, Kind, Spec, Tolerances};
+use crate::spec::{ESTIMATES, Kind};
 use crate::tokens::{Family, Tokens};
 use crate::transcript::{Event, Response, Step};
 
@@ -31,13 +33,25 @@ pub(crate) fn reconcile(
     base: &[Rc<Piece>],
     events: &[Event],
     origin: Origin,
-    spec: &Spec,
+    model: &Model,
 ) -> Window {
-    let ledger = Ledger::run(base, events, origin, spec.model.family, spec);
+    let ledger = Ledger::run(base, events, origin, model.family, model);
     match ledger.better_family() {
-        Some(family) => Ledger::run(base, events, origin, family, spec).finish(),
+        Some(family) => Ledger::run(base, events, origin, family, model).finish(),
         None => ledger.finish(),
     }
+}
+
+/// The last event at which the session went over to a model with another tokenizer, and the tokenizer before it.
+fn last_change_of_family(events: &[Event]) -> Option<(usize, Family)> {
+    let own = events.iter().enumerate().filter(|(_, event)| !event.kept);
+    let families: Vec<_> = own
+        .filter_map(|(index, event)| Some((index, family_of(event.model()?)?)))
+        .collect();
+    let [(_, before), (index, _)] = families
+        .array_windows()
+        .rfind(|[one, next]| one.1 != next.1)?;
+    Some((*index, *before))
 }
 
 struct Ledger {
@@ -49,13 +63,14 @@ struct Ledger {
     /// The sent tokens before `pending`.
     settled: Tokens,
     unattributed: Tokens,
+    unattributed_at_first: Tokens,
     thoughts: Thoughts,
     model: ModelId,
     /// The results of each call among the items before `indexed`. Few windows ever need it.
     results: HashMap<String, Vec<usize>>,
     indexed: usize,
-    /// The response whose blocks are pending.
-    answering: Option<Response>,
+    /// The response whose blocks are pending, and where they start.
+    answering: Option<(Response, usize)>,
     requests: Vec<Request>,
     /// Measured growth over its estimate, for each request that grew enough to tell the tokenizers apart.
     ratios: Vec<f64>,
@@ -69,9 +84,11 @@ impl Ledger {
         base: &[Rc<Piece>],
         events: &[Event],
         origin: Origin,
-        family: Family,
-        spec: &Spec,
+        last_family: Family,
+        model: &Model,
     ) -> Self {
+        let change = last_change_of_family(events);
+        let family = change.map_or(last_family, |(_, before)| before);
         let mut ledger = Self {
             items: base
                 .iter()
@@ -81,6 +98,7 @@ impl Ledger {
             pending: 0,
             settled: 0,
             unattributed: 0,
+            unattributed_at_first: 0,
             thoughts: Thoughts::default(),
             model: None,
             results: HashMap::new(),
@@ -90,9 +108,12 @@ impl Ledger {
             ratios: Vec::new(),
             origin,
             family,
-            keeps_thinking: spec.model.keeps_thinking,
+            keeps_thinking: model.keeps_thinking,
         };
         for (index, event) in events.iter().enumerate() {
+            if change.is_some_and(|(at, _)| at == index) {
+                ledger.count_anew(last_family);
+            }
             ledger.add(index, event);
         }
         ledger
@@ -116,6 +137,7 @@ impl Ledger {
                 });
             }
             Step::Response(response) => self.respond(response, event),
+            Step::ModelSet(id) => self.change_model(id),
             Step::Emptied { calls } => self.empty(calls),
             _ => {}
         }
@@ -127,19 +149,52 @@ impl Ledger {
     }
 
     fn respond(&mut self, response: &Response, event: &Event) {
-        // Each model is sent only its own thinking.
-        if response.model.is_some() && response.model != self.model {
-            self.settled +=
-                self.thoughts.tokens(&response.model) - self.thoughts.tokens(&self.model);
-            self.model.clone_from(&response.model);
+        if let Some(id) = &response.model {
+            self.change_model(id);
         }
+        if response.usage.or(response.earlier_usage).is_none() {
+            return;
+        }
+        self.size_output();
         if let Some(usage) = response.usage {
-            self.size_output();
             self.notice_cleared_thinking(usage.request());
             self.settle(usage.request());
-            self.answering = Some(response.clone());
             self.requests.extend(Request::answered_by(event));
         }
+        self.answering = Some((response.clone(), self.items.len()));
+    }
+
+    /// Each model is sent only its own thinking.
+    fn change_model(&mut self, id: &str) {
+        let name = name_of(id);
+        if self.model.as_deref() != Some(name) {
+            let model = Some(name.to_owned());
+            self.settled += self.thoughts.tokens(&model) - self.thoughts.tokens(&self.model);
+            self.model = model;
+        }
+    }
+
+    /// Turns every size into that of another tokenizer. Thinking is left as it is, since only its own model is sent it.
+    fn count_anew(&mut self, family: Family) {
+        if family == self.family {
+            return;
+        }
+        self.size_output();
+        for (index, item) in self
+            .items
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, item)| item.kind != Kind::Thinking)
+        {
+            let tokens = sizing::converted(item, self.family, family);
+            if index < self.pending && !self.unsent[index] {
+                self.settled += tokens - item.tokens;
+            }
+            item.tokens = tokens;
+            item.basis = Basis::Estimated;
+        }
+        self.family = family;
+        self.ratios.clear();
     }
 
     /// Replaces the results of these calls by the short note that the client leaves.
@@ -163,9 +218,7 @@ impl Ledger {
             if index < self.pending {
                 self.settled -= was.tokens;
             }
-            let note = Piece::new(was.kind, &was.name, Cause::Conversation)
-                .with_path(was.path.clone())
-                .with_form(Form::Truncated);
+            let note = was.outline().with_form(Form::Truncated);
             let note = Item::estimated(
                 Rc::new(note.add_overhead(TRANSCRIPT.emptied_result)),
                 self.family,
@@ -178,48 +231,31 @@ impl Ledger {
         }
     }
 
-    /// Sizes the pending response by its output tokens. What its visible blocks don't explain is
-    /// thinking.
+    /// Sizes the pending response by its output tokens.
     fn size_output(&mut self) {
-        let Some(Response {
-            usage: Some(usage),
-            finished,
-            ..
-        }) = self.answering.take()
-        else {
+        let Some((response, start)) = self.answering.take() else {
             return;
         };
-        let Tolerances {
-            output_factor,
-            error_per_item,
-            ..
-        } = ESTIMATES.ledger;
-        let blocks = self.items[self.pending..]
+        let Some(usage) = response.usage.or(response.earlier_usage) else {
+            return;
+        };
+        let blocks = self.items[start..]
             .iter_mut()
             .filter(|item| item.cause == Cause::Model);
-        let (mut thinking, mut visible): (Vec<_>, Vec<_>) =
-            blocks.partition(|item| item.kind == Kind::Thinking);
-        let thought = sum(&thinking);
-        let shown = sum(&visible);
-        let is_credible =
-            finished && usage.output * output_factor + error_per_item >= thought + shown;
-        if !is_credible && usage.output <= thought + shown {
-            return;
-        }
-        if thinking.is_empty() || usage.output < shown {
-            visible.append(&mut thinking);
-            // A response far larger than its blocks had some that the transcript lacks.
-            if usage.output <= output_factor * (thought + shown) {
-                share(&mut visible, usage.output);
-            }
-        } else {
-            share(&mut thinking, usage.output - shown);
-            visible.append(&mut thinking);
-        }
-        if is_credible && sum(&visible) == usage.output {
-            visible
-                .into_iter()
-                .for_each(|item| item.basis = Basis::Measured);
+        sizing::fit_output(blocks.collect(), usage, response.finished);
+
+        // What the advisor said joined the window between two passes, and no block shows its size.
+        let added = usage.window() - usage.request() - usage.output;
+        if added > 0
+            && let Some(first) = self.items.get(start)
+        {
+            let piece = Piece::new(Kind::ToolResult, "advisor", Cause::Conversation);
+            self.push(Item {
+                piece: Rc::new(piece),
+                tokens: added,
+                basis: Basis::Measured,
+                ..first.clone()
+            });
         }
     }
 
@@ -270,6 +306,9 @@ impl Ledger {
             fit_growth(&mut free, growth);
         }
         self.unattributed += growth - sum(&free);
+        if is_first {
+            self.unattributed_at_first = self.unattributed;
+        }
         self.settled += sum(&fixed) + sum(&free);
         self.pending = self.items.len();
         self.thoughts.settle(&self.items);
@@ -319,70 +358,8 @@ impl Ledger {
         Window {
             items,
             requests: self.requests,
+            unattributed_at_first: self.unattributed_at_first,
             family: self.family,
         }
     }
-}
-
-/// A session's first request, less what is known of it, is the system prompt.
-fn fit_base(items: &mut [&mut Item], request: Tokens) {
-    let unknown = request - sum(items);
-    match items.first_mut() {
-        Some(_) if unknown > ESTIMATES.max_base => {}
-        Some(system) if system.tokens + unknown > 0 => {
-            system.tokens += unknown;
-            system.basis = Basis::Measured;
-        }
-        _ => share(items, request),
-    }
-}
-
-/// Fits items to measured growth, as far as their uncertainty allows.
-fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
-    let error = (sum(items) as f64 * ESTIMATES.ledger.error_share) as Tokens
-        + ESTIMATES.ledger.error_per_item * items.len() as Tokens;
-    let excess = growth - sum(items);
-    let mut guessed: Vec<_> = items
-        .iter_mut()
-        .filter(|item| item.open_ended)
-        .map(|item| &mut **item)
-        .collect();
-    let logged: Tokens = guessed.iter().map(|item| item.tokens - item.overhead).sum();
-    // The excess goes first to the items whose size is a guess. Logged thinking bounds what it can
-    // have been.
-    let is_bounded = guessed
-        .iter()
-        .all(|item| item.kind == Kind::Thinking && item.text.is_some());
-    let max = if is_bounded {
-        (logged as f64 / ESTIMATES.ledger.min_logged_thinking) as Tokens
-    } else {
-        Tokens::MAX
-    };
-    let wanted = (sum(&guessed) + excess).min(max).max(logged);
-    share(&mut guessed, wanted);
-    if growth >= 0 && (growth - sum(items)).abs() <= error {
-        share(items, growth);
-        items
-            .iter_mut()
-            .for_each(|item| item.basis = Basis::Measured);
-    }
-}
-
-/// Shares `tokens` among items in proportion to their sizes, to the last token.
-fn share(items: &mut [&mut Item], tokens: Tokens) {
-    let is_blank = sum(items) == 0;
-    let weight = |item: &Item| if is_blank { 1 } else { i128::from(item.tokens) };
-    let mut weight_left: i128 = items.iter().map(|item| weight(item)).sum();
-    let mut tokens_left = tokens;
-    // Each share is taken from what is left, so that rounding loses nothing.
-    for item in items {
-        let own = weight(item);
-        item.tokens = (i128::from(tokens_left) * own / weight_left.max(1)) as Tokens;
-        weight_left -= own;
-        tokens_left -= item.tokens;
-    }
-}
-
-fn sum(items: &[&mut Item]) -> Tokens {
-    total(items.iter().map(|item| &**item))
 }

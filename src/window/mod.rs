@@ -2,6 +2,8 @@
 
 pub(crate) mod budget;
 mod ledger;
+pub(crate) mod pace;
+mod sizing;
 mod thinking;
 pub(crate) mod turns;
 
@@ -17,8 +19,8 @@ use serde::Serialize;
 
 pub(crate) use self::budget::Budget;
 pub(crate) use self::ledger::{Origin, reconcile};
-use crate::piece::Piece;
-use crate::spec::Category;
+use crate::piece::{Cause, Piece};
+use crate::spec::{Category, Kind};
 use crate::tokens::{Family, Tokens};
 use crate::transcript::Event;
 
@@ -90,6 +92,8 @@ pub struct Window {
     pub items: Vec<Item>,
     /// The measured requests that led here.
     pub requests: Vec<Request>,
+    /// What the first of them held beyond its items.
+    pub unattributed_at_first: Tokens,
     /// The tokenizer that the figures are in, which measurements can show to be other than the
     /// model's name says.
     pub family: Family,
@@ -112,26 +116,20 @@ impl Window {
     pub fn categories(&self) -> Vec<Group<'_, Category>> {
         grouped(&self.items, Item::category)
     }
-
-    /// The prompts that would fill `room` at the pace so far.
-    pub fn prompts_to_fill(&self, room: Tokens) -> Option<usize> {
-        self.growth_per_prompt()
-            .map(|growth| ((room.max(0) + growth / 2) / growth) as usize)
-    }
-
-    /// How much a prompt with all its work has added on average, once there are some to judge by.
-    fn growth_per_prompt(&self) -> Option<Tokens> {
-        let first = self.requests.first()?;
-        let last = self.requests.last()?;
-        let prompts = (last.prompt + 1)
-            .checked_sub(first.prompt)
-            .filter(|prompts| *prompts > 1)?;
-        Some((self.tokens() - first.tokens) / prompts as Tokens).filter(|growth| *growth > 0)
-    }
 }
 
 pub(crate) fn total<'i, T: Borrow<Item> + 'i>(items: impl IntoIterator<Item = &'i T>) -> Tokens {
     items.into_iter().map(|item| item.borrow().tokens).sum()
+}
+
+/// Makes the system prompt and the built-in tools among `items` larger by `change`, in proportion.
+pub(crate) fn resize_base<'i>(items: impl Iterator<Item = &'i mut Item>, change: Tokens) {
+    let is_base = |item: &&mut Item| {
+        matches!(item.kind, Kind::SystemPrompt | Kind::Tools) && item.cause == Cause::BuiltIn
+    };
+    let mut base: Vec<_> = items.filter(is_base).collect();
+    let tokens = sizing::sum(&base) + change;
+    sizing::share(&mut base, tokens.max(0));
 }
 
 /// Groups items by a key, largest first.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Item;
 use crate::tokens::Tokens;
 
-/// A model's id, where the transcript names one.
+/// A model's name, where the transcript names one.
 pub(crate) type ModelId = Option<String>;
 
 /// Thinking items, by their place in the ledger.

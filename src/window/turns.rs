@@ -48,11 +48,7 @@ pub(crate) fn turns(replayed: &WindowEvents, window: &Window) -> Vec<Turn> {
 
 /// The numbers of the prompts that were typed in this window.
 pub(crate) fn live_prompts(replayed: &WindowEvents) -> RangeInclusive<usize> {
-    let inherited = match replayed.events.first() {
-        Some(first) if replayed.compaction.is_some() => first.prompt,
-        _ => 0,
-    };
-    inherited + 1
+    replayed.prompts_before + 1
         ..=replayed
             .events
             .iter()

@@ -20,20 +20,22 @@ pub(crate) struct Hook {
     pub is_of_plugin: bool,
 }
 
-/// The SessionStart hooks that run again after a compaction, under the names that a transcript
+/// The SessionStart hooks that run for a `source`, such as `startup` or `compact`, under the names that a transcript
 /// gives them.
-pub(crate) fn after_compaction(workspace: &Workspace) -> Vec<String> {
-    let hooks = all(workspace)
+pub(crate) fn at_session_start(workspace: &Workspace, source: &str) -> Vec<String> {
+    let hooks = all(workspace, source)
         .into_iter()
         .filter(|hook| hook.event == SESSION_START);
-    hooks
-        .flat_map(|hook| [hook.command].into_iter().chain(hook.status_message))
-        .collect()
+    let names = hooks.flat_map(|hook| {
+        let whole = [vec![hook.command], hook.args].concat().join(" ");
+        [whole].into_iter().chain(hook.status_message)
+    });
+    names.collect()
 }
 
 /// The places where `ctxplan hook` is set up.
 pub(crate) fn of_ctxplan(workspace: &Workspace) -> Vec<Hook> {
-    all(workspace)
+    all(workspace, "compact")
         .into_iter()
         .filter(Hook::runs_ctxplan)
         .collect()
@@ -55,30 +57,44 @@ impl Hook {
     }
 }
 
-/// The command hooks of the settings and the plugins. Of SessionStart's, only those that match a
-/// compaction.
-fn all(workspace: &Workspace) -> Vec<Hook> {
-    if workspace.settings.hooks_disabled() {
+/// The command hooks of the settings and the plugins. Of SessionStart's, only those that match `source`.
+fn all(workspace: &Workspace, source: &str) -> Vec<Hook> {
+    let settings = &workspace.settings;
+    if settings.hooks_disabled() {
         return Vec::new();
     }
     let mut hooks = Vec::new();
-    for layer in &workspace.settings.layers {
-        hooks.extend(in_file(&layer.values, false));
+    for layer in &settings.layers {
+        if settings.turned_off_by("hooks", layer.level).is_none() {
+            hooks.extend(by_event(&layer.values["hooks"], source, false));
+        }
     }
     for plugin in plugins::enabled(workspace) {
-        if let Some(file) = workspace.reader.json(&plugin.dir.join("hooks/hooks.json")) {
-            hooks.extend(in_file(&file, true));
+        // A manifest adds to the usual file: each of its entries is another file, or the hooks themselves.
+        let usual = Value::from("hooks/hooks.json");
+        for entry in json::one_or_many(&plugin.manifest["hooks"])
+            .iter()
+            .chain([&usual])
+        {
+            let file = entry
+                .as_str()
+                .and_then(|path| workspace.reader.json(&plugin.path(path)?));
+            hooks.extend(by_event(
+                file.as_ref().map_or(entry, |file| &file["hooks"]),
+                source,
+                true,
+            ));
         }
     }
     hooks
 }
 
-fn in_file(file: &Value, is_of_plugin: bool) -> Vec<Hook> {
+fn by_event(events: &Value, source: &str, is_of_plugin: bool) -> Vec<Hook> {
     let mut hooks = Vec::new();
-    for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
+    for (event, groups) in events.as_object().into_iter().flatten() {
         let groups = json::list(groups)
             .iter()
-            .filter(|group| event != SESSION_START || matches_compaction(group));
+            .filter(|group| event != SESSION_START || matches(group, source));
         for hook in groups.flat_map(|group| json::list(&group["hooks"])) {
             let Some(command) = hook["command"].as_str() else {
                 continue;
@@ -95,9 +111,17 @@ fn in_file(file: &Value, is_of_plugin: bool) -> Vec<Hook> {
     hooks
 }
 
-fn matches_compaction(group: &Value) -> bool {
+/// A matcher is a list of names with `,` or `|` between them, or else a regular expression.
+fn matches(group: &Value, source: &str) -> bool {
     match group["matcher"].as_str() {
-        None | Some("" | "*" | "compact") => true,
-        Some(matcher) => Regex::new(matcher).is_ok_and(|matcher| matcher.is_match("compact")),
+        None | Some("" | "*") => true,
+        Some(list)
+            if list
+                .chars()
+                .all(|ch| ch.is_ascii_alphanumeric() || "_-,| ".contains(ch)) =>
+        {
+            list.split([',', '|']).any(|name| name.trim() == source)
+        }
+        Some(pattern) => Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(source)),
     }
 }

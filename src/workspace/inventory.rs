@@ -201,7 +201,7 @@ impl<'w> Inventory<'w> {
             blocked.extend(
                 agents::of_plugin(self.workspace, &plugin)
                     .into_iter()
-                    .map(|agent| (agent, reason.clone())),
+                    .map(|agent| (agent.entry(), reason.clone())),
             );
         }
         blocked

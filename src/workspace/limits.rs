@@ -23,6 +23,8 @@ pub struct ObservedSizes {
     pub largest_request: Tokens,
     /// The size at which this session last compacted by itself.
     pub compacted_at: Option<Tokens>,
+    /// The request that the session began with.
+    pub first_request: Tokens,
 }
 
 impl Limits {
@@ -56,7 +58,10 @@ impl Limits {
         let chosen = overrides
             .window
             .or_else(|| Some(settings.auto_compact_window(model)?.min(size.model)));
-        let usual = match size.auto_compact {
+        let usual = match size
+            .auto_compact
+            .map(|usual| observed.raised(usual, model).min(size.model))
+        {
             // A percentage counts from the model's whole window.
             Some(usual)
                 if settings.auto_compact_percent().is_some()
@@ -87,6 +92,14 @@ impl Limits {
 }
 
 impl ObservedSizes {
+    /// The default auto-compact window, which a heavy start raises so that there is room to work.
+    fn raised(self, usual: Tokens, model: &Model) -> Tokens {
+        let rule = model.threshold.heavy_start;
+        rule.map_or(usual, |rule| {
+            usual.max(self.first_request * rule.times + rule.plus)
+        })
+    }
+
     /// Whether the session has outgrown an auto-compact window. A turn that ran over it and was
     /// compacted has not.
     fn disproves(self, window: Tokens, model: &Model) -> bool {

@@ -18,6 +18,7 @@ pub(crate) mod servers;
 mod settings;
 pub(crate) mod skills;
 pub(crate) mod startup;
+pub(crate) mod tools;
 mod warnings;
 
 use std::cell::{OnceCell, RefCell};
@@ -27,6 +28,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+pub(crate) use self::agents::Agent;
 use self::agents::Agents;
 pub(crate) use self::hooks::Hook;
 use self::instructions::Start;
@@ -62,6 +64,7 @@ pub struct Workspace {
     pub spec: Spec,
     pub limits: Limits,
     overrides: Overrides,
+    observed: Observed,
     parsed: Parsed,
 }
 
@@ -78,6 +81,7 @@ struct Parsed {
     plugins: OnceCell<Vec<Plugin>>,
     skills: OnceCell<Skills>,
     agents: OnceCell<Agents>,
+    own_agent: OnceCell<Option<Agent>>,
 }
 
 impl Workspace {
@@ -105,7 +109,7 @@ impl Workspace {
         }
         let limits = Limits::new(&model, &settings, &overrides, ObservedSizes::default());
         let spec = Spec::for_model(version, model);
-        Self {
+        let workspace = Self {
             reader,
             machine,
             project,
@@ -113,8 +117,40 @@ impl Workspace {
             spec,
             limits,
             overrides,
+            observed: observed.clone(),
             parsed: Parsed::default(),
+        };
+        workspace.with_model_of_agent()
+    }
+
+    /// An agent's own model outranks the settings, and not a flag or a transcript.
+    fn with_model_of_agent(mut self) -> Self {
+        let is_open = self.overrides.model.is_none() && self.observed.model.is_none();
+        if is_open && let Some(name) = self.agent().and_then(|agent| agent.model.clone()) {
+            (self.spec.model, self.limits) = self.other_model(&name);
         }
+        self
+    }
+
+    /// The agent whose window this is: a subagent, or the one that the main thread runs as.
+    pub(crate) fn agent(&self) -> Option<&Agent> {
+        let find = || {
+            let name = self
+                .observed
+                .subagent
+                .as_ref()
+                .or(self.observed.agent.as_ref());
+            agents::named(self, name.map(String::as_str).or(self.settings.agent())?)
+        };
+        self.parsed.own_agent.get_or_init(find).as_ref()
+    }
+
+    pub(crate) fn subagent(&self) -> Option<&Agent> {
+        self.agent().filter(|_| self.is_subagent())
+    }
+
+    pub fn is_subagent(&self) -> bool {
+        self.observed.subagent.is_some()
     }
 
     /// The project around `cwd` on this machine's disk, with no session to go by.
@@ -130,9 +166,14 @@ impl Workspace {
         )
     }
 
-    /// This workspace, where a session has shown its window's size and what its compactions do.
-    pub fn with_evidence(mut self, sizes: ObservedSizes, survival: Survival) -> Self {
+    /// This workspace, where a session has shown its window's size.
+    pub fn with_sizes(mut self, sizes: ObservedSizes) -> Self {
         self.limits = Limits::new(&self.spec.model, &self.settings, &self.overrides, sizes);
+        self
+    }
+
+    /// This workspace, where a session has shown what its compactions do.
+    pub fn with_survival(mut self, survival: Survival) -> Self {
         self.spec.survival = survival;
         self
     }
@@ -191,6 +232,7 @@ impl Workspace {
             spec: self.spec.clone(),
             limits: self.limits,
             overrides: self.overrides.clone(),
+            observed: self.observed.clone(),
             parsed: Parsed::default(),
         }
     }

@@ -6,16 +6,40 @@ use super::{Workspace, dirs, plugins, warnings};
 use crate::piece::{Cause, Piece};
 use crate::spec::{ConfigDir, Kind};
 
-/// The body of the chosen style. The project's beats the user's, and either beats a built-in one.
+/// The body of the style in force. A subagent has none.
 pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
-    let spec = &workspace.spec;
-    let chosen = workspace.settings.output_style()?;
-    let piece = Piece::new(
+    if workspace.is_subagent() {
+        return None;
+    }
+    forced(workspace).or_else(|| chosen(workspace))
+}
+
+/// A plugin's style with `force-for-plugin`, which outranks the setting.
+fn forced(workspace: &Workspace) -> Option<Piece> {
+    plugins::enabled(workspace).iter().find_map(|plugin| {
+        let mut styles = styles_in(workspace, &plugin.dir.join(ConfigDir::OutputStyles.name()));
+        let style = styles.find(|style| style.is_forced)?;
+        let piece = empty_piece(workspace, &format!("{}:{}", plugin.name, style.name));
+        Some(piece.with_path(Some(style.path)).with_text(style.body))
+    })
+}
+
+fn empty_piece(Workspace { spec, .. }: &Workspace, name: &str) -> Piece {
+    Piece::new(
         Kind::OutputStyle,
-        format!("output style {chosen}"),
+        format!("output style {name}"),
         Cause::Startup,
-    );
-    let piece = piece.add_overhead(spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style));
+    )
+    .add_overhead(spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style))
+}
+
+/// The style that the settings name. The project's beats the user's, and either beats a built-in one.
+fn chosen(workspace: &Workspace) -> Option<Piece> {
+    let Workspace { spec, settings, .. } = workspace;
+    let chosen = settings
+        .output_style()
+        .filter(|_| settings.all_turned_off_by().is_none())?;
+    let piece = empty_piece(workspace, chosen);
     let own = [dirs::project, dirs::personal]
         .map(|find| find(workspace, ConfigDir::OutputStyles))
         .concat();
@@ -27,9 +51,9 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
     });
     match own
         .chain(of_plugins)
-        .find_map(|(dir, name)| find_in(workspace, &dir, name))
+        .find_map(|(dir, name)| styles_in(workspace, &dir).find(|style| style.name == name))
     {
-        Some((path, body)) => Some(piece.with_path(Some(path)).with_text(body)),
+        Some(style) => Some(piece.with_path(Some(style.path)).with_text(style.body)),
         None => spec
             .loading
             .built_in_styles
@@ -38,18 +62,33 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
     }
 }
 
-/// The file and the body of the style with this `name`, or else this file name.
-fn find_in(workspace: &Workspace, dir: &Path, name: &str) -> Option<(PathBuf, String)> {
+/// A style's file.
+struct StyleFile {
+    /// Its `name`, or else that of its file.
+    name: String,
+    path: PathBuf,
+    body: String,
+    is_forced: bool,
+}
+
+fn styles_in<'w>(
+    workspace: &'w Workspace,
+    dir: &Path,
+) -> impl Iterator<Item = StyleFile> + use<'w> {
     workspace
         .reader
         .markdown_below(dir)
         .into_iter()
-        .find_map(|path| {
+        .filter_map(|path| {
             let text = workspace.reader.text(&path)?;
             let keys = warnings::read_frontmatter(workspace, &path, &text);
-            let own = keys
-                .text("name")
-                .or(Some(path.file_stem()?.display().to_string()))?;
-            (own == name).then(|| (path, text[keys.end..].trim().to_owned()))
+            Some(StyleFile {
+                name: keys
+                    .text("name")
+                    .or(Some(path.file_stem()?.display().to_string()))?,
+                path,
+                body: text[keys.end..].trim().to_owned(),
+                is_forced: keys.is_true("force-for-plugin"),
+            })
         })
 }

@@ -4,18 +4,23 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Reason, Workspace};
+use super::{Level, Reason, Workspace, dirs};
 use crate::files::{Reader, WarningKind};
 use crate::spec::{ConfigDir, NAMES};
 use crate::text::json;
+
+/// The list of the installed plugins.
+pub(crate) const INSTALLED: &str = "installed_plugins.json";
 
 #[derive(Clone, Debug)]
 pub struct Plugin {
     pub name: String,
     pub dir: PathBuf,
     pub manifest: Value,
+    /// Whether it has only the skills that its manifest names. Plugins that share their marketplace's root are told apart so.
+    pub has_only_named_skills: bool,
 }
 
 impl Plugin {
@@ -82,19 +87,38 @@ type Offers = HashMap<String, Option<Vec<Value>>>;
 
 /// Each plugin's id, such as `name@market`, with its installations.
 fn installed(workspace: &Workspace) -> Vec<(String, Vec<Value>)> {
-    let file = plugin_file(workspace, "installed_plugins.json").unwrap_or_default();
+    let file = plugin_file(workspace, INSTALLED).unwrap_or_default();
     let plugins = file["plugins"].as_object().into_iter().flatten();
-    plugins
-        .map(|(id, installs)| (id.clone(), json::one_or_many(installs).to_vec()))
-        .collect()
+    let listed = plugins.map(|(id, installs)| (id.clone(), json::one_or_many(installs).to_vec()));
+    listed.chain(among_skills(workspace)).collect()
+}
+
+/// A folder among the user's skills that has a manifest is a plugin, and needs no installing.
+fn among_skills(workspace: &Workspace) -> Vec<(String, Vec<Value>)> {
+    let reader = &workspace.reader;
+    let skills = workspace.machine.config_dir(ConfigDir::Skills);
+    let dirs = skills.iter().flat_map(|skills| reader.children(skills));
+    let plugins = dirs.filter_map(|dir| {
+        let manifest = reader.json(&manifest_in(&dir))?;
+        let id = format!("{}@{}", manifest["name"].as_str()?, NAMES.skills_market);
+        Some((id, vec![json!({"installPath": dir})]))
+    });
+    plugins.collect()
 }
 
 fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason> {
+    if let Some(by) = workspace.settings.all_turned_off_by() {
+        return Some(Reason::TurnedOff { by });
+    }
     if install_here(workspace, installs).is_none() {
         return Some(Reason::PluginElsewhere { id: id.to_owned() });
     }
     match workspace.settings.plugin_enabled(id) {
         Some((true, _)) => None,
+        None if id.rsplit('@').next() == Some(&NAMES.skills_market) => {
+            let by = workspace.settings.turned_off_by("skills", Level::User)?;
+            Some(Reason::TurnedOff { by })
+        }
         set => Some(Reason::PluginOff {
             id: id.to_owned(),
             settings: set.map(|(_, file)| file.to_owned()),
@@ -124,15 +148,20 @@ fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -
     };
     let dir = Path::new(install["installPath"].as_str()?).clean();
     let path = manifest_in(&dir);
-    let manifest = if workspace.reader.entry(&path).is_some() {
-        accepted_manifest(&workspace.reader, &path)?
-    } else {
-        offer
+    let has_only_named_skills =
+        matches!(offer["source"].as_str(), Some("./" | ".")) && !offer["skills"].is_null();
+    let mut manifest = match workspace.reader.entry(&path) {
+        Some(_) => accepted_manifest(&workspace.reader, &path)?,
+        None => offer.clone(),
     };
+    if has_only_named_skills {
+        manifest["skills"] = offer["skills"].clone();
+    }
     Some(Plugin {
         name: manifest["name"].as_str().unwrap_or(name).to_owned(),
         dir,
         manifest,
+        has_only_named_skills,
     })
 }
 
@@ -146,9 +175,28 @@ fn offered_by(workspace: &Workspace, market: &str) -> Option<Vec<Value>> {
 }
 
 fn plugin_file(workspace: &Workspace, name: &str) -> Option<Value> {
-    workspace
-        .reader
-        .json(&workspace.machine.config_dir(ConfigDir::Plugins)?.join(name))
+    let Workspace {
+        machine, project, ..
+    } = workspace;
+    let dir = match workspace.settings.plugins_dir() {
+        Some(moved) => machine.resolve(&moved, &project.cwd),
+        None => machine.config_dir(ConfigDir::Plugins),
+    };
+    workspace.reader.json(&dir?.join(name))
+}
+
+/// Whether the skills and agents whose names start with `name` and a colon are a plugin's. A subfolder of commands and a
+/// nested skill's folder give a name such a start too.
+pub(crate) fn owns_namespace(workspace: &Workspace, name: &str) -> bool {
+    let commands = [dirs::personal, dirs::project]
+        .map(|find| find(workspace, ConfigDir::Commands))
+        .concat();
+    let nested = ConfigDir::Skills.of_project(&workspace.project.cwd.join(name));
+    let mut own = commands
+        .into_iter()
+        .map(|(dir, _)| dir.join(name))
+        .chain([nested]);
+    !name.contains('/') && !own.any(|dir| workspace.reader.is_dir(&dir))
 }
 
 fn manifest_in(dir: &Path) -> PathBuf {

@@ -4,11 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Workspace;
+use super::{Workspace, plugins};
 use crate::spec::NAMES;
+use crate::spec::transcript::{TRANSCRIPT, server_name};
 use crate::text::json;
 
 pub(crate) fn names(workspace: &Workspace) -> BTreeSet<String> {
+    if workspace.settings.all_turned_off_by().is_some() {
+        return BTreeSet::new();
+    }
     let files = workspace
         .project
         .up_to_git_root()
@@ -18,15 +22,37 @@ pub(crate) fn names(workspace: &Workspace) -> BTreeSet<String> {
         .iter()
         .chain([workspace.state(), workspace.project_state()])
         .map(|file| &file["mcpServers"]);
-    let mut off: Vec<_> = workspace.settings.disabled_servers().collect();
-    off.extend(json::strings(
-        &workspace.project_state()["disabledMcpServers"],
-    ));
+    let off = turned_off(workspace);
     let names = lists
         .filter_map(Value::as_object)
         .flat_map(|servers| servers.keys());
     names
         .filter(|name| !off.contains(&name.as_str()))
         .cloned()
+        .collect()
+}
+
+/// Whether a server that a transcript names is one that no list of the project's has, and that is still on: a connector of
+/// the user's account, or an enabled plugin's.
+pub(crate) fn is_from_elsewhere(workspace: &Workspace, logged: &str) -> bool {
+    let is_of_plugin = logged
+        .strip_prefix(&TRANSCRIPT.plugin_server_lead)
+        .is_some_and(|rest| {
+            plugins::enabled(workspace)
+                .iter()
+                .any(|plugin| rest.starts_with(&(server_name(&plugin.name) + "_")))
+        });
+    let is_off = turned_off(workspace)
+        .into_iter()
+        .any(|name| server_name(name) == logged);
+    !is_off && (is_of_plugin || logged.starts_with(&TRANSCRIPT.account_server_lead))
+}
+
+fn turned_off(workspace: &Workspace) -> Vec<&str> {
+    let in_state = json::strings(&workspace.project_state()["disabledMcpServers"]);
+    workspace
+        .settings
+        .disabled_servers()
+        .chain(in_state)
         .collect()
 }

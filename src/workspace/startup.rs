@@ -1,10 +1,10 @@
 //! Everything that is in the window before the user types, as pieces.
 
 use super::instructions::memory;
-use super::skills::listing;
-use super::{Listed, Revealed, Workspace, agents, output_style};
+use super::skills::{invocation, listing};
+use super::{Level, Listed, Revealed, Workspace, agents, output_style, tools};
 use crate::piece::{Cause, Piece};
-use crate::spec::{Kind, Spec};
+use crate::spec::Kind;
 use crate::tokens::Tokens;
 
 /// A new session's first request, without its prompt.
@@ -25,6 +25,7 @@ pub(crate) fn pieces(workspace: &Workspace) -> Vec<Piece> {
             .map(Listed::piece),
     );
     pieces.extend(agents::entries(workspace));
+    pieces.extend(preloaded_skills(workspace));
     pieces
 }
 
@@ -35,6 +36,7 @@ pub(crate) fn start_files(workspace: &Workspace) -> Vec<Piece> {
     let mut pieces = Vec::new();
     if let Some((path, text)) = workspace.settings.managed_instructions()
         && workspace.instructions_turned_off().is_none()
+        && workspace.withheld_from_agent(Level::Managed).is_none()
     {
         let piece = Piece::file(Kind::Instructions, path, Cause::Startup).with_text(text);
         pieces.push(piece.add_overhead(spec.wrapper_tokens(wrappers.heading)));
@@ -53,37 +55,41 @@ pub(crate) fn start_files(workspace: &Workspace) -> Vec<Piece> {
     pieces
 }
 
-/// The system prompt and the built-in tools, at their usual size.
-pub(crate) fn base(spec: &Spec) -> [Piece; 2] {
-    [
-        Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn)
-            .add_overhead(spec.model.overhead.system),
-        Piece::new(Kind::Tools, "built-in tools", Cause::BuiltIn)
-            .add_overhead(spec.model.overhead.tools),
-    ]
+/// The system prompt and the built-in tools. The client's own prompt comes first.
+pub(crate) fn base(workspace: &Workspace) -> Vec<Piece> {
+    let mut pieces = match workspace.agent() {
+        Some(agent) => agent.prompt_pieces(workspace),
+        None => vec![own_piece(
+            Kind::SystemPrompt,
+            "system prompt",
+            system_tokens(workspace),
+        )],
+    };
+    pieces.push(own_piece(
+        Kind::Tools,
+        "built-in tools",
+        tools::tokens(workspace),
+    ));
+    pieces
+}
+
+fn system_tokens(Workspace { spec, settings, .. }: &Workspace) -> Tokens {
+    let table = spec.built_in();
+    let usual = table.sizes(&spec.model).system;
+    if settings.is_bare() {
+        spec.wrapper_tokens(table.bare.system)
+    } else if settings.memory_turned_off_by().is_some() {
+        usual - spec.wrapper_tokens(table.memory_prompt)
+    } else {
+        usual
+    }
 }
 
 /// What the client brings along, as the settings change it. `bundled_chars` is what is left of its
 /// own skills.
 fn built_in(workspace: &Workspace, bundled_chars: usize) -> Vec<Piece> {
-    let Workspace { spec, settings, .. } = workspace;
-    let overhead = spec.model.overhead;
-    let changes = spec.model.overhead_changes;
-    let [mut system, mut tools] = base(spec);
-    if settings.memory_turned_off_by().is_some() {
-        system.overhead += spec.wrapper_tokens(changes.without_memory);
-    }
-    if !settings.searches_tools() {
-        tools.overhead += spec.wrapper_tokens(changes.without_tool_search);
-    }
-    if settings.bundled_skills_disabled() {
-        tools.overhead += spec.wrapper_tokens(changes.without_bundled_skills);
-    }
-    let tool_names = if settings.searches_tools() {
-        overhead.tool_names
-    } else {
-        0
-    };
+    let spec = &workspace.spec;
+    let sizes = spec.built_in().sizes(&spec.model);
     let all_bundled: usize = spec
         .loading
         .listing
@@ -91,17 +97,60 @@ fn built_in(workspace: &Workspace, bundled_chars: usize) -> Vec<Piece> {
         .iter()
         .map(|(_, chars)| chars + 1)
         .sum();
-    let skills = overhead.skills * bundled_chars as Tokens / all_bundled as Tokens;
-
-    let piece = |kind, name, tokens| Piece::new(kind, name, Cause::BuiltIn).add_overhead(tokens);
-    let mut pieces = vec![
-        system,
-        tools,
-        piece(Kind::ToolNames, "names of deferred tools", tool_names),
-        piece(Kind::SkillEntry, "bundled skills", skills),
-        piece(Kind::AgentEntry, "built-in agents", overhead.agents),
-        piece(Kind::Environment, "environment", overhead.environment),
+    let skills = sizes.skills * bundled_chars as Tokens / all_bundled as Tokens;
+    let environment = if workspace.is_subagent() {
+        spec.wrapper_tokens(spec.built_in().agents.subagent_environment)
+    } else {
+        sizes.environment
+    };
+    let listings = [
+        (
+            Kind::ToolNames,
+            "names of deferred tools",
+            sizes.tool_names,
+            tools::are_searched(workspace),
+        ),
+        (Kind::SkillEntry, "bundled skills", skills, skills > 0),
+        (
+            Kind::AgentEntry,
+            "built-in agents",
+            sizes.agents,
+            agents::is_listed(workspace),
+        ),
+        (
+            Kind::Environment,
+            "environment",
+            environment,
+            !workspace.settings.is_bare(),
+        ),
     ];
-    pieces.retain(|piece| piece.overhead > 0);
+    let sent = listings.into_iter().filter(|(.., is_sent)| *is_sent);
+    let mut pieces = base(workspace);
+    pieces.extend(sent.map(|(kind, name, tokens, _)| own_piece(kind, name, tokens)));
     pieces
+}
+
+fn own_piece(kind: Kind, name: &str, tokens: Tokens) -> Piece {
+    Piece::new(kind, name, Cause::BuiltIn).add_overhead(tokens)
+}
+
+/// The skills that a subagent's file names, whose whole text it starts with.
+fn preloaded_skills(workspace: &Workspace) -> Vec<Piece> {
+    let names = workspace
+        .subagent()
+        .into_iter()
+        .flat_map(|agent| &agent.skills);
+    let skills = names.filter_map(|name| {
+        workspace
+            .skills()
+            .all
+            .iter()
+            .find(|skill| skill.answers_to(name))
+    });
+    let pieces = skills.map(|skill| {
+        Piece::new(Kind::Skill, &skill.name, Cause::Startup)
+            .with_path(Some(skill.path.clone()))
+            .with_text(invocation::invoked_text(workspace, skill))
+    });
+    pieces.collect()
 }

@@ -22,7 +22,9 @@ Examples:
   ctxplan context --watch                    keep it current in a side pane
   ctxplan context --html window.html         a page to share
   ctxplan context --fresh                    what every new session starts with
-  ctxplan context --fresh --read src/a.ts    what reading a file would load")]
+  ctxplan context --fresh --read src/a.ts    what reading a file would load
+  ctxplan context --agent a6948de8           a subagent's own window
+  ctxplan context --fresh --agent Explore    what such a subagent starts with")]
 pub(crate) struct Args {
     /// Show every row, not one screen
     #[arg(long, short)]

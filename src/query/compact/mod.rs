@@ -1,10 +1,12 @@
 //! What to tell a compaction: what is at risk, what bears on the focus, and one line to paste.
 
 pub(crate) mod focus;
+mod looping;
 
 use std::path::PathBuf;
 
 use self::focus::{Match, MatchKind};
+pub(crate) use self::looping::CompactionLoop;
 use super::{ChatInstruction, chat_instructions, work};
 use crate::compact::{CompactRequest, Forecast, PromptRange};
 use crate::prose::sentences;
@@ -27,6 +29,9 @@ const KEEP_INSTRUCTIONS: &str = "Keep my instructions that still stand, in my wo
 #[derive(Clone, Debug)]
 pub(crate) struct Advice<'f> {
     pub range: PromptRange,
+    /// The words of the prompt at which a partial summary starts or ends. The rewind menu shows no numbers.
+    pub edge_prompt: Option<String>,
+    pub looping: Option<CompactionLoop>,
     pub at_risk: Vec<ChatInstruction>,
     /// Best first, if there is a focus.
     pub matches: Option<Vec<Match<'f>>>,
@@ -41,6 +46,9 @@ impl<'f> Advice<'f> {
     pub(crate) fn new(session: &Session, request: &CompactRequest, forecast: &'f Forecast) -> Self {
         let mut advice = Self {
             range: request.range,
+            edge_prompt: edge_prompt(request.range, session.prompts()),
+            looping: CompactionLoop::find(session, forecast)
+                .filter(|_| request.range == PromptRange::All),
             at_risk: chat_instructions::at_risk(session.prompts(), forecast),
             matches: request
                 .focus
@@ -161,6 +169,19 @@ impl<'f> Advice<'f> {
             PromptRange::UpTo(number) => &prompts[..start_of(number)],
         }
     }
+}
+
+fn edge_prompt(range: PromptRange, prompts: &[Prompt]) -> Option<String> {
+    let (PromptRange::From(number) | PromptRange::UpTo(number)) = range else {
+        return None;
+    };
+    Some(
+        prompts
+            .iter()
+            .find(|prompt| prompt.number == number)?
+            .words
+            .clone(),
+    )
 }
 
 /// The start of what was typed in `text`, without the logs and code that were pasted among it.

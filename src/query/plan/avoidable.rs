@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use crate::compact::Forecast;
 use crate::piece::Cause;
+use crate::query::compact::CompactionLoop;
 use crate::query::work;
 use crate::session::Session;
 use crate::spec::Kind;
 use crate::spec::transcript::ToolRole;
 use crate::tokens::Tokens;
 use crate::transcript::{ToolAction, ToolCall};
-use crate::window::{Item, grouped, total};
+use crate::window::{Item, grouped};
 
 /// Less than this is not worth a line of the report. An unused server is there in every session, so
 /// less counts.
@@ -32,9 +33,7 @@ pub(crate) struct AvoidableTokens {
 pub(crate) enum Waste {
     /// A compaction leaves so little room that the next one follows at once. Its tokens are those
     /// left.
-    Loop {
-        threshold: Tokens,
-    },
+    Loop(Box<CompactionLoop>),
     /// Its tokens are those of the lines that the window already held.
     Reread {
         path: PathBuf,
@@ -67,25 +66,11 @@ pub(crate) fn find(session: &Session, forecast: &Forecast) -> Vec<AvoidableToken
         found.extend(unused_servers(items, session.calls()));
     }
     found.sort_by_key(|avoidable| Reverse(avoidable.tokens));
-    compaction_loop(session, forecast)
-        .into_iter()
-        .chain(found)
-        .collect()
-}
-
-/// The last response is kept too, but the next compaction sheds it, so it makes no loop.
-fn compaction_loop(session: &Session, forecast: &Forecast) -> Option<AvoidableTokens> {
-    let threshold = session.workspace().limits.auto_compact_at?;
-    let tokens = total(forecast.next.iter().filter(|item| !forecast.keeps(item)));
-    let requests = &session.window().requests;
-    let steps = requests
-        .windows(2)
-        .map(|pair| pair[1].tokens - pair[0].tokens);
-    let step = steps.sum::<Tokens>() / requests.len().max(1) as Tokens;
-    (tokens + step.max(threshold / 10) >= threshold).then_some(AvoidableTokens {
-        waste: Waste::Loop { threshold },
-        tokens,
-    })
+    let looping = CompactionLoop::find(session, forecast).map(|found| AvoidableTokens {
+        tokens: found.tokens,
+        waste: Waste::Loop(Box::new(found)),
+    });
+    looping.into_iter().chain(found).collect()
 }
 
 fn rereads(items: &[Item]) -> impl Iterator<Item = AvoidableTokens> {

@@ -1,10 +1,7 @@
 //! What requests cost at list prices.
 
-use crate::spec::planning::Price;
+use crate::spec::planning::{Price, Usd};
 use crate::tokens::Tokens;
-
-/// US dollars.
-pub(crate) type Usd = f64;
 
 /// One request, by what it could find in the cache.
 #[derive(Clone, Copy, Debug)]
@@ -70,16 +67,7 @@ impl PricedRequest {
             (self.tokens - read, write),
             (self.summary.unwrap_or(0), price.output),
         ];
-        let times = price
-            .long
-            .filter(|long| self.tokens > long.over)
-            .map_or(1.0, |long| long.times);
-        parts
-            .iter()
-            .map(|(tokens, rate)| *tokens as f64 * rate)
-            .sum::<f64>()
-            * times
-            / 1e6
+        price.charge(self.tokens, &parts)
     }
 }
 

@@ -16,9 +16,11 @@ use self::choice::Choice;
 use self::cost::Cost;
 pub(crate) use self::options::PlanInput;
 use self::pause::Pause;
+use super::context::Fill;
 use crate::compact::PromptRange;
 use crate::session::Session;
 use crate::tokens::Tokens;
+use crate::window::pace::StepsLeft;
 
 /// The options that are open, and the one to choose.
 #[derive(Clone, Debug)]
@@ -26,6 +28,8 @@ pub(crate) struct Plan {
     /// Carrying on comes first.
     pub options: Vec<PlanOption>,
     pub choice: Choice,
+    /// The room as it is, in steps, if the last turn is a long one.
+    pub steps_left: Option<StepsLeft>,
     pub cache: Cache,
     pub pause: Option<Pause>,
     /// Largest first.
@@ -47,7 +51,14 @@ pub(crate) fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan 
     cache.is_warm = is_warm.unwrap_or(cache.is_warm);
 
     let input = PlanInput::new(session, spec.count(note));
-    let options = input.options(&cache);
+    let mut options = input.options(&cache);
+    // A move that makes the window larger is offered only where it gets round a usage limit.
+    let tokens = session.window().tokens();
+    options.retain(|option| match option.action {
+        Action::Continue => true,
+        Action::SwitchModel | Action::Clear if pause.is_some() => true,
+        _ => option.tokens <= tokens,
+    });
     Plan {
         choice: choice::choose(
             &options,
@@ -56,10 +67,13 @@ pub(crate) fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan 
             pause.as_ref(),
         ),
         options,
+        steps_left: Fill::new(session).steps_left,
         cache,
         pause,
         avoidable: avoidable::find(session, &input.whole),
-        prices_dated: spec.price(&spec.model).map(|price| price.dated.clone()),
+        prices_dated: spec
+            .price(&spec.model.name)
+            .map(|price| price.dated.clone()),
     }
 }
 
@@ -100,6 +114,7 @@ pub(crate) enum Target {
     /// What is summarized, with what to type and what to tell the summary.
     Summary {
         range: PromptRange,
+        edge_prompt: Option<String>,
         command: String,
         guidance: String,
     },

@@ -1,13 +1,14 @@
 //! The options that are open from where a session stands, each with its size and its cost.
 
 use super::cache::Cache;
-use super::cost::{Cost, PricedRequest, Usd};
+use super::cost::{Cost, PricedRequest};
 use super::{Action, PlanOption, Target, cost};
 use crate::compact::{CompactRequest, Fated, Forecast, PromptRange};
 use crate::query::compact::Advice;
 use crate::query::{ChatInstruction, chat_instructions};
 use crate::session::Session;
-use crate::spec::models::Model;
+use crate::spec::models::{Model, wrapper_scale};
+use crate::spec::planning::Usd;
 use crate::spec::{Fate, Kind, Spec};
 use crate::tokens::Tokens;
 use crate::window::turns::Turn;
@@ -39,6 +40,8 @@ struct Unpriced {
     /// The request for a summary, if there is one.
     summarizing: Option<PricedRequest>,
     first: PricedRequest,
+    /// What reading files again will soon add.
+    rebound: Tokens,
     lost_prompts: usize,
     lost_instructions: usize,
 }
@@ -47,6 +50,8 @@ struct Unpriced {
 #[derive(Clone, Copy)]
 struct Bill {
     now: Cost,
+    /// For writing the files that are read again to the cache.
+    rebound: Usd,
     each_request: Usd,
 }
 
@@ -102,6 +107,7 @@ impl<'p> PlanInput<'p> {
             model: self.spec.model.clone(),
             limits: self.session.workspace().limits,
             summarizing: None,
+            rebound: 0,
             first: PricedRequest {
                 tokens: self.window.tokens(),
                 cached: self.cached(),
@@ -142,6 +148,7 @@ impl<'p> PlanInput<'p> {
             },
             target: Target::Summary {
                 range,
+                edge_prompt: advice.edge_prompt.clone(),
                 command: advice.command(),
                 guidance: advice.guidance.clone(),
             },
@@ -157,6 +164,7 @@ impl<'p> PlanInput<'p> {
             },
             lost_prompts: items.iter().filter(is_lost_prompt).count(),
             lost_instructions: advice.unrestored(),
+            rebound: forecast.rebound,
             ..self.carry_on()
         }
     }
@@ -194,6 +202,7 @@ impl<'p> PlanInput<'p> {
         let start = total(self.whole.next.iter().filter(reloads).chain(listing));
         Unpriced {
             action: Action::Clear,
+            rebound: self.whole.rebound,
             first: PricedRequest {
                 tokens: self.base() + start + self.note,
                 cached: self.base(),
@@ -220,7 +229,8 @@ impl<'p> PlanInput<'p> {
                 .iter()
                 .filter(|item| item.kind != Kind::Thinking),
         );
-        let tokens = (sent as f64 * model.wrapper_scale / self.spec.model.wrapper_scale) as Tokens;
+        let tokens = (sent as f64 * wrapper_scale(model.family)
+            / wrapper_scale(self.spec.model.family)) as Tokens;
         Some(Unpriced {
             action: Action::SwitchModel,
             target: Target::Model {
@@ -246,7 +256,8 @@ impl<'p> PlanInput<'p> {
         let own = self.bill(&draft, cache);
         let payback = match own.zip(self.bill(&self.carry_on(), cache)) {
             Some((own, usual)) if draft.action != Action::Continue => {
-                let extra = own.now.when(cache.is_warm) - usual.now.when(cache.is_warm);
+                let extra =
+                    own.now.when(cache.is_warm) + own.rebound - usual.now.when(cache.is_warm);
                 cost::payback(
                     extra,
                     (usual.each_request - own.each_request) * requests_per_prompt,
@@ -258,7 +269,9 @@ impl<'p> PlanInput<'p> {
             action: draft.action,
             target: draft.target,
             tokens,
-            prompts_left: self.window.prompts_to_fill(draft.limits.ceiling() - tokens),
+            prompts_left: self
+                .window
+                .prompts_to_fill(draft.limits.ceiling() - tokens - draft.rebound),
             lost_prompts: draft.lost_prompts,
             lost_instructions: draft.lost_instructions,
             cost: own.map(|bill| bill.now),
@@ -267,12 +280,13 @@ impl<'p> PlanInput<'p> {
     }
 
     fn bill(&self, draft: &Unpriced, cache: &Cache) -> Option<Bill> {
-        let price = self.spec.price(&draft.model)?;
+        let price = self.spec.price(&draft.model.name)?;
         let cost = |requests: &[PricedRequest]| Cost::new(requests, price, cache.is_long);
         let now: Vec<_> = draft.summarizing.into_iter().chain([draft.first]).collect();
         Some(Bill {
             now: cost(&now),
-            each_request: cost(&[PricedRequest::repeat(draft.first.tokens)]).warm,
+            rebound: cost(&[PricedRequest::repeat(draft.rebound)]).cold,
+            each_request: cost(&[PricedRequest::repeat(draft.first.tokens + draft.rebound)]).warm,
         })
     }
 

@@ -2,18 +2,21 @@
 
 mod past;
 mod side_effects;
+mod steps;
 
 use jiff::{SignedDuration, Timestamp};
 
 pub(crate) use self::past::PastCompaction;
 pub(crate) use self::side_effects::{SideEffect, SideEffectKind};
-use crate::piece::Piece;
+use self::steps::Additions;
+pub(crate) use self::steps::{LargestOwner, StepGrowth};
 use crate::session::Session;
+use crate::spec::ESTIMATES;
 use crate::spec::planning::Checkpoints;
 use crate::tokens::Tokens;
 use crate::transcript::{Prompt, WindowEvents};
+use crate::window::Window;
 use crate::window::turns::turns;
-use crate::window::{Window, grouped};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug)]
@@ -35,15 +38,8 @@ pub(crate) struct PromptGrowth {
     /// The window at its end.
     pub tokens: Tokens,
     pub cause: Option<LargestOwner>,
+    pub steps: Vec<StepGrowth>,
     pub is_checkpoint: bool,
-}
-
-/// The owner that added the most in a turn.
-#[derive(Clone, Debug)]
-pub(crate) struct LargestOwner {
-    /// It has no text, so that no earlier window stays in memory.
-    pub piece: Piece,
-    pub tokens: Tokens,
 }
 
 /// Builds each window of the session in turn, so that only one earlier window is ever in memory.
@@ -87,6 +83,7 @@ impl Timeline {
             growth: 0,
             tokens: 0,
             cause: None,
+            steps: Vec::new(),
             is_checkpoint: false,
         };
         let entries = prompts
@@ -115,9 +112,7 @@ impl Timeline {
             last_before,
             &self.compactions,
         ));
-        let mut items: Vec<_> = window.items.iter().collect();
-        items.sort_by_key(|item| item.event);
-        let place = |event| items.partition_point(|item| item.event < Some(event));
+        let additions = Additions::new(window);
         for turn in turns(replayed, window) {
             let Ok(index) = self
                 .entries
@@ -128,19 +123,8 @@ impl Timeline {
             let entry = &mut self.entries[index];
             entry.growth += turn.growth();
             entry.tokens = turn.after;
-            let added = items[place(turn.events.start)..place(turn.events.end)]
-                .iter()
-                .copied();
-            let owners = grouped(added, |item| (item.category(), item.owner()));
-            let largest = owners.first().map(|owner| {
-                let like = owner.items[0];
-                let piece = Piece::new(like.kind, &like.name, like.cause.clone())
-                    .with_path(like.path.clone());
-                LargestOwner {
-                    piece,
-                    tokens: owner.tokens,
-                }
-            });
+            entry.steps.extend(additions.steps(&turn, &replayed.events));
+            let largest = additions.largest_owner(turn.events);
             entry.cause = entry
                 .cause
                 .take()
@@ -172,6 +156,12 @@ impl Timeline {
     /// The prompt that added the most.
     pub(crate) fn largest(&self) -> Option<&PromptGrowth> {
         self.entries.iter().max_by_key(|entry| entry.growth)
+    }
+
+    /// The turn that added the most, if it was too long for one row to say how.
+    pub(crate) fn long_turn(&self) -> Option<&PromptGrowth> {
+        self.largest()
+            .filter(|entry| entry.steps.len() >= ESTIMATES.long_turn.requests)
     }
 
     /// What a rewind to this prompt would leave as it is.

@@ -89,10 +89,6 @@ impl PastCompaction {
 fn restored(item: &Item) -> Option<Piece> {
     let is_content =
         matches!(item.kind, Kind::File | Kind::Skill | Kind::Plan) || item.kind.is_on_demand();
-    let bare = || {
-        Piece::new(item.kind, &item.name, Cause::Restored)
-            .with_path(item.path.clone())
-            .with_form(item.form)
-    };
-    (is_content && item.cause == Cause::Restored).then(bare)
+
+    (is_content && item.cause == Cause::Restored).then(|| item.outline())
 }

@@ -31,7 +31,9 @@ impl SideEffect {
             {
                 SideEffectKind::Command(command.clone())
             }
-            ToolAction::Delegate { description } => SideEffectKind::Subagent(description.clone()),
+            ToolAction::Delegate { description, .. } => {
+                SideEffectKind::Subagent(description.clone())
+            }
             ToolAction::Edit(path) if reader.is_link(path) => SideEffectKind::Link(path.clone()),
             _ => return None,
         };

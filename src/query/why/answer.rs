@@ -72,6 +72,8 @@ pub(crate) struct Occurrence {
     pub scope_slip: Option<ScopeSlip>,
     /// For a file that loaded on demand, the prompts that were answered without it.
     pub absent_at: Vec<RangeInclusive<usize>>,
+    /// The subagents that don't get it.
+    pub withheld: Option<Withheld>,
     pub tokens: Tokens,
     /// What the next compaction does to it, if it is in the window or will be then.
     pub fate: Option<Fate>,
@@ -79,6 +81,14 @@ pub(crate) struct Occurrence {
     pub cut_line: Option<usize>,
     /// Nothing, where it lasts already or was never meant to.
     pub remedy: Option<Remedy>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Withheld {
+    /// No subagent is given the conversation.
+    FromAll,
+    /// These types start without it.
+    From(Vec<String>),
 }
 
 /// What an occurrence's chain and obstacles are about. A phrase comes and goes with the file or

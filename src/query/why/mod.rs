@@ -11,6 +11,7 @@ mod nearest;
 mod phrase;
 mod remedy;
 mod skill;
+mod subagents;
 mod waiting;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use path_clean::PathClean;
 
 pub(crate) use self::answer::{
     Answer, Holder, Link, Load, Nearest, Obstacle, Occurrence, Remedy, SaidIn, ScopeSlip, Subject,
+    Withheld,
 };
 use self::inquiry::Inquiry;
 use crate::session::Session;
@@ -32,28 +34,38 @@ pub(crate) fn run(session: &Session, asked: &str, cwd: &Path) -> Answer {
         .resolve(asked, cwd)
         .unwrap_or_else(|| cwd.join(asked).clean());
     let inquiry = Inquiry::new(session, &path);
+    let mut answer = answer(&inquiry, asked, &path);
+    // The first is the one that decides.
+    if let Some(first) = answer.occurrences.first_mut() {
+        first.withheld = subagents::withheld(&inquiry, first);
+    }
+    answer
+}
+
+fn answer(inquiry: &Inquiry, asked: &str, path: &Path) -> Answer {
+    let session = inquiry.session;
     let reader = &session.workspace().reader;
-    if reader.entry(&path).is_some() && !reader.is_dir(&path) {
-        return file::answer(&inquiry, &path);
+    if reader.entry(path).is_some() && !reader.is_dir(path) {
+        return file::answer(inquiry, path);
     }
     let name = asked.trim_start_matches('/');
     if let Some(answer) =
-        skill::named(&inquiry, name).or_else(|| skill::at(&inquiry, &path.join(&NAMES.skill_md)))
+        skill::named(inquiry, name).or_else(|| skill::at(inquiry, &path.join(&NAMES.skill_md)))
     {
         return answer;
     }
     let known = in_window(session, asked)
         .map(Path::to_owned)
-        .or_else(|| on_disk(&inquiry, name, &path));
+        .or_else(|| on_disk(inquiry, name, path));
     if let Some(known) = known {
-        return file::answer(&inquiry, &known);
+        return file::answer(inquiry, &known);
     }
     let looks_like_a_path =
         !asked.contains(char::is_whitespace) && asked.contains('/') && path.extension().is_some();
     if looks_like_a_path {
-        file::answer(&inquiry, &path)
+        file::answer(inquiry, path)
     } else {
-        phrase::answer(&inquiry, asked)
+        phrase::answer(inquiry, asked)
     }
 }
 

@@ -4,8 +4,8 @@ use super::{Layout, label, named};
 use crate::compact::PromptRange;
 use crate::prose::standing::Reach;
 use crate::query::Header;
-use crate::query::compact::Advice;
 use crate::query::compact::focus::{Match, MatchKind};
+use crate::query::compact::{Advice, CompactionLoop};
 use crate::report::View;
 use crate::report::page::{Column, Page, Row, Tone};
 use crate::text::{format, one_line};
@@ -13,6 +13,8 @@ use crate::transcript::own_words;
 
 /// The columns that a match's fate and remedy usually take.
 const BESIDE_MATCH: usize = 31;
+/// Enough of a prompt to find it in the rewind menu.
+const MENU_ENTRY_WIDTH: usize = 32;
 
 pub(crate) fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layout: Layout) {
     let Some(matches) = &advice.matches else {
@@ -120,15 +122,49 @@ fn home(header: &Header, advice: &Advice, reach: Reach) -> String {
     }
 }
 
+/// What a compaction loop comes from, and its remedy.
+pub(crate) fn looping(header: &Header, found: &CompactionLoop) -> (String, &'static str) {
+    let left = format::rough(found.tokens);
+    let threshold = format::figure(found.threshold);
+    let what = format!(
+        "compaction would loop, as it leaves {left} tokens and starts again at {threshold}"
+    );
+    match &found.cause {
+        Some((piece, tokens)) => (
+            format!(
+                "{what}, and {} takes {} of them",
+                named(header, piece),
+                format::rough(*tokens)
+            ),
+            "shorten that, or have it load on demand",
+        ),
+        None if found.can_raise => (
+            what,
+            "raise autoCompactWindow or CLAUDE_AUTOCOMPACT_PCT_OVERRIDE, or load less at the start",
+        ),
+        None => (what, "load less at the start"),
+    }
+}
+
 /// How to ask Claude Code for a summary. The line to paste is never wrapped, so that it can be
 /// copied whole.
-pub(crate) fn next_step(page: &mut Page, range: PromptRange, command: &str, guidance: &str) {
+pub(crate) fn next_step(
+    page: &mut Page,
+    range: PromptRange,
+    words: Option<&str>,
+    command: &str,
+    guidance: &str,
+) {
     let (prompt, way) = match range {
         PromptRange::All => return page.unbroken(Tone::Good, command),
         PromptRange::From(prompt) => (prompt, "from"),
         PromptRange::UpTo(prompt) => (prompt, "up to"),
     };
-    let steps = format!("Type {command}, pick prompt {prompt} and \"Summarize {way} here\"");
+    let entry = words.map_or_else(
+        || format!("prompt {prompt}"),
+        |words| quoted(words, MENU_ENTRY_WIDTH),
+    );
+    let steps = format!("Type {command}, pick {entry} and \"Summarize {way} here\"");
     if guidance.is_empty() {
         page.say(Tone::Good, &format!("{steps}."));
     } else {

@@ -76,7 +76,9 @@ impl FateTable<'_> {
     }
 
     fn rows(&self, fate: Fate) -> Vec<Row> {
-        let has_fate = |item: &&Fated| item.fate == fate && item.kind != Kind::Unattributed;
+        let has_fate = |item: &&Fated| {
+            item.fate == fate && (item.kind != Kind::Unattributed || fate == Fate::Stays)
+        };
         let now: Vec<_> = self.forecast.present.iter().filter(has_fate).collect();
         let next: Vec<_> = self.forecast.next.iter().filter(has_fate).collect();
         if now.is_empty() && next.is_empty() {

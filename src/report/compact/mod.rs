@@ -5,7 +5,7 @@ mod advice;
 mod fates;
 mod names;
 
-pub(crate) use self::advice::{next_step, quoted};
+pub(crate) use self::advice::{looping, next_step, quoted};
 pub(crate) use self::fates::label;
 pub(crate) use self::names::named;
 use super::page::{Page, Tone};
@@ -15,6 +15,10 @@ use crate::query::Header;
 use crate::query::compact::Advice;
 use crate::spec::{ClientVersion, SURVIVAL};
 use crate::text::format;
+use crate::tokens::Tokens;
+
+/// A smaller rebound is not worth a line.
+const MIN_REBOUND: Tokens = 1000;
 
 /// What the parts that can give way may take.
 #[derive(Clone, Copy)]
@@ -103,6 +107,12 @@ fn laid_out(
     }
     .print(&mut page);
     page.gap();
+    if let Some(found) = &advice.looping {
+        let (what, remedy) = looping(header, found);
+        page.say(Tone::Warning, &format!("Beware: {what}; {remedy}."));
+    }
+    expectations(&mut page, forecast);
+    page.gap();
     advice::focus(&mut page, header, advice, view, layout);
     page.gap();
     advice::at_risk(&mut page, header, advice, view, layout);
@@ -117,10 +127,35 @@ fn laid_out(
         Tone::Quiet,
         &format!("Rules applied: {}.{more}", era(header.spec.version)),
     );
-    if header.session.is_some() {
-        next_step(&mut page, advice.range, &advice.command(), &advice.guidance);
+    // Nobody can type to a subagent.
+    if header.session.is_some() && header.subagent.is_none() {
+        next_step(
+            &mut page,
+            advice.range,
+            advice.edge_prompt.as_deref(),
+            &advice.command(),
+            &advice.guidance,
+        );
     }
     page
+}
+
+/// What the forecast takes from experience, beyond the rules.
+fn expectations(page: &mut Page, forecast: &Forecast) {
+    if forecast.rebound >= MIN_REBOUND {
+        let rebound = format::rough(forecast.rebound);
+        page.say(
+            Tone::Plain,
+            &format!("Expect about {rebound} more within a few prompts, as files are read again."),
+        );
+    }
+    if let Some((_, count)) = forecast.calibration.summary {
+        let sessions = format::counted(count, "other session");
+        page.say(
+            Tone::Quiet,
+            &format!("The summary's size follows that of {sessions} here."),
+        );
+    }
 }
 
 /// The client versions that share a row of the survival table.

@@ -49,6 +49,7 @@ pub(crate) fn by_kind(header: &Header, forecast: &Forecast, items: &[&Fated]) ->
         Kind::Instructions | Kind::Skill => (0, named(header, item)),
         Kind::Rule => (1, rules.clone()),
         Kind::Memory => (1, NAMES.memory_md.clone()),
+        Kind::Unattributed => (2, item.name.clone()),
         Kind::Plan => (1, "the plan".to_owned()),
         Kind::Tools | Kind::McpTools => (1, "tools".to_owned()),
         Kind::OutputStyle => (2, "output style".to_owned()),

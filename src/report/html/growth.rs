@@ -97,7 +97,7 @@ fn dated(at: Option<Timestamp>) -> String {
 }
 
 fn described(past: &Compaction, before: &[Request], after: Option<&Request>) -> String {
-    let how = if past.automatic {
+    let how = if past.occasion.is_automatic() {
         "Automatic"
     } else {
         "Manual"

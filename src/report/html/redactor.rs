@@ -41,17 +41,18 @@ impl Redactor<'_> {
     }
 
     /// The name of a piece's owner. The model words a task's name and a plan's file name, so
-    /// neither is given.
+    /// neither is given. A label is made from a command or a task, so it counts as text.
     pub(crate) fn name(&self, piece: &Piece) -> String {
         let is_plan = |path: &Path| {
             self.plan == Some(path) || path.parent().is_some_and(|dir| self.holds_plans(dir))
         };
+        let label = piece.label.as_ref().and_then(|label| self.text(label));
         format::sanitize(&match (piece.kind, &piece.path) {
             (Kind::Task, _) => "background work".to_owned(),
             (Kind::Plan, _) => "the plan".to_owned(),
             (_, Some(path)) if is_plan(path) => "the plan".to_owned(),
             (_, Some(path)) if piece.name.is_empty() => self.path(path),
-            _ => self.without_home(&piece.name),
+            _ => label.unwrap_or_else(|| self.without_home(&piece.name)),
         })
     }
 
@@ -62,6 +63,7 @@ impl Redactor<'_> {
     pub(crate) fn note(&self, note: &Note) -> String {
         let text = match note {
             Note::DirMissing(_) => notes::dir_missing("The session's folder"),
+            Note::InWorktree(_) => "It works in a worktree.".to_owned(),
             _ => notes::render(self.header, note, |path| self.path(path)),
         };
         format::sanitize(&self.without_home(&text))

@@ -79,6 +79,8 @@ pub(crate) struct Next<'s> {
     #[serde(flatten)]
     pub window: Window<'s>,
     pub range: [Tokens; 2],
+    /// What reading files again is likely to add within a few prompts. It is no part of `tokens`.
+    pub rebound: Tokens,
 }
 
 impl<'s> Compact<'s> {
@@ -107,6 +109,7 @@ impl<'s> Compact<'s> {
             next: Next {
                 window: Window::new(header, next.collect()),
                 range: forecast.range.into(),
+                rebound: forecast.rebound,
             },
             at_risk: advice.at_risk.iter().map(Instruction::new).collect(),
             focus: advice.matches.as_ref().map(focus),

@@ -18,6 +18,7 @@ use serde_json::Value;
 
 use super::notes;
 use crate::piece::Form;
+use crate::query::subagents::AgentFigures;
 use crate::query::{Header, context};
 use crate::spec::{Category, Fate, Kind};
 use crate::text::{paths, secrets};
@@ -34,6 +35,8 @@ pub(crate) struct Preamble {
     pub schema: u32,
     /// Null for a new session.
     pub session: Option<SessionInfo>,
+    /// The id of the subagent whose window this is, or the type of one that has not started.
+    pub agent: Option<String>,
     pub model: String,
     pub client_version: String,
     /// The assumptions behind the figures.
@@ -57,6 +60,36 @@ pub(crate) struct Context<'s> {
     pub preamble: Preamble,
     pub window: Window<'s>,
     pub budgets: Vec<Budget>,
+    pub room: Room,
+    /// The session's subagents, in the order of their calls.
+    pub agents: Vec<AgentInfo<'s>>,
+}
+
+/// How long until the next auto-compaction, or until the limit where there is none.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Room {
+    /// Null until the session shows a pace.
+    pub prompts: Option<usize>,
+    /// Only where the last turn is a long one.
+    pub requests: Option<usize>,
+    pub minutes: Option<i64>,
+}
+
+/// A figure that only a subagent's own transcript shows is null where that is missing.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct AgentInfo<'s> {
+    pub id: &'s str,
+    #[serde(rename = "type")]
+    pub kind: Option<&'s str>,
+    pub description: Option<&'s str>,
+    /// Its first request.
+    pub first: Option<Tokens>,
+    /// Its largest request.
+    pub peak: Option<Tokens>,
+    /// Its answers to the session. Null while there is none.
+    pub returned: Option<Tokens>,
+    /// At list prices. Null also for a model with no price.
+    pub cost_usd: Option<f64>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -82,6 +115,8 @@ pub(crate) struct Item<'s> {
     pub kind: Kind,
     /// The tool, skill, hook or server that owns it.
     pub name: Option<&'s str>,
+    /// A narrower owner: the command whose output it is, the subagent that returned it, the file of a selection.
+    pub label: Option<&'s str>,
     pub path: Option<String>,
     pub form: Form,
     pub tokens: Tokens,
@@ -120,11 +155,19 @@ impl Preamble {
             path: paths::native(&session.path),
             last_active: session.last_active,
         });
+        let agent = header
+            .subagent
+            .as_ref()
+            .and_then(|agent| match header.session {
+                Some(_) => Some(agent.id.clone()),
+                None => agent.kind.clone(),
+            });
         let model = header.spec.model.id.clone();
         let client_version = header.spec.version.to_string();
         Self {
             schema: SCHEMA,
             session,
+            agent,
             model,
             client_version,
             notes: notes::all(header),
@@ -133,13 +176,14 @@ impl Preamble {
 }
 
 impl<'s> Context<'s> {
-    pub(crate) fn new(context: &context::Context<'s>, with_text: bool) -> Self {
+    pub(crate) fn new(context: &'s context::Context<'s>, with_text: bool) -> Self {
         let budgets = context.budgets.iter().map(|budget| Budget {
             name: budget.budgeted.to_string(),
             budget: budget.limit,
             tokens: budget.spent,
             over: budget.is_over(),
         });
+        let steps = context.fill.steps_left;
         let items = context
             .window
             .items
@@ -149,8 +193,33 @@ impl<'s> Context<'s> {
             preamble: Preamble::new(&context.header),
             window: Window::new(&context.header, items.collect()),
             budgets: budgets.collect(),
+            room: Room {
+                prompts: context.fill.prompts_left,
+                requests: steps.map(|steps| steps.requests),
+                minutes: steps.and_then(|steps| steps.minutes),
+            },
+            agents: context.agents.iter().map(AgentInfo::new).collect(),
         }
     }
+}
+
+impl<'s> AgentInfo<'s> {
+    fn new(run: &'s AgentFigures) -> Self {
+        Self {
+            id: &run.agent.id,
+            kind: run.agent.kind.as_deref(),
+            description: run.agent.description.as_deref(),
+            first: run.first,
+            peak: run.peak,
+            returned: run.returned,
+            cost_usd: run.cost.map(rounded),
+        }
+    }
+}
+
+/// Dollars to the millionth, which hides the noise of binary fractions.
+fn rounded(usd: f64) -> f64 {
+    (usd * 1e6).round() / 1e6
 }
 
 impl<'s> Window<'s> {
@@ -170,6 +239,7 @@ impl<'s> Item<'s> {
             category: item.category(),
             kind: item.kind,
             name: Some(item.name.as_str()).filter(|name| !name.is_empty()),
+            label: item.label.as_deref(),
             path: item.path.as_deref().map(paths::native),
             form: item.form,
             tokens: item.tokens,

@@ -139,11 +139,7 @@ impl Plan {
 
 impl Choice {
     fn new(plan: &plan::Plan, option: &PlanOption) -> Self {
-        let cost = |is_warm| {
-            option
-                .cost
-                .map(|cost| (cost.when(is_warm) * 1e6).round() / 1e6)
-        };
+        let cost = |is_warm| option.cost.map(|cost| super::rounded(cost.when(is_warm)));
         let (from, up_to) = match option.target {
             Target::Prompt(prompt)
             | Target::Summary {
@@ -182,7 +178,7 @@ impl Choice {
 impl Weight {
     fn new(header: &Header, weight: &avoidable::AvoidableTokens) -> Self {
         let (kind, path) = match &weight.waste {
-            Waste::Loop { .. } => (WeightKind::CompactionLoop, None),
+            Waste::Loop(_) => (WeightKind::CompactionLoop, None),
             Waste::Reread { path, .. } => (WeightKind::Reread, Some(paths::native(path))),
             Waste::Search { .. } => (WeightKind::Search, None),
             Waste::Hook { .. } => (WeightKind::Hook, None),

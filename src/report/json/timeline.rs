@@ -7,11 +7,13 @@ use serde::Serialize;
 use super::Preamble;
 use super::compact::Instruction;
 use crate::piece::{Form, Piece};
+use crate::query::timeline::LargestOwner;
 use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, timeline};
 use crate::report::timeline::{cause, describe};
 use crate::spec::Category;
 use crate::text::{format, one_line, paths};
 use crate::tokens::Tokens;
+use crate::transcript::Occasion;
 
 /// Enough of a prompt to know it by.
 const PROMPT_COLUMNS: usize = 200;
@@ -43,6 +45,22 @@ pub(crate) struct Prompt {
     /// What added the most.
     pub cause: Option<Cause>,
     pub checkpoint: bool,
+    /// How many requests its turn took.
+    pub requests: usize,
+    /// Each of them, for the prompt that `--steps` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Vec<Step>>,
+}
+
+/// One request, with its response and the results of its calls.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Step {
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+    pub growth: Tokens,
+    /// The window at its end.
+    pub tokens: Tokens,
+    pub cause: Option<Cause>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -66,6 +84,8 @@ pub(crate) struct Compaction {
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
     pub automatic: bool,
+    /// Whether the client made it while the user was away, and not because the window was full.
+    pub idle: bool,
     pub tokens_before: Option<Tokens>,
     pub tokens_after: Tokens,
     pub summary_tokens: Tokens,
@@ -96,13 +116,14 @@ impl Timeline {
         header: &Header,
         timeline: &timeline::Timeline,
         rewind: Option<usize>,
+        steps: Option<usize>,
     ) -> Self {
         Self {
             preamble: Preamble::new(header),
             prompts: timeline
                 .entries
                 .iter()
-                .map(|entry| Prompt::new(header, entry))
+                .map(|entry| Prompt::new(header, entry, steps == Some(entry.prompt.number)))
                 .collect(),
             compactions: timeline
                 .compactions
@@ -120,17 +141,26 @@ impl Timeline {
 }
 
 impl Prompt {
-    fn new(header: &Header, entry: &PromptGrowth) -> Self {
+    fn new(header: &Header, entry: &PromptGrowth, with_steps: bool) -> Self {
+        let cause = |largest: &LargestOwner| Cause {
+            owner: Owner::new(header, &largest.piece),
+            tokens: largest.tokens,
+        };
+        let steps = entry.steps.iter().map(|step| Step {
+            at: step.at,
+            growth: step.growth,
+            tokens: step.tokens,
+            cause: step.cause.as_ref().map(cause),
+        });
         Self {
             prompt: entry.prompt.number,
             at: entry.prompt.at,
             text: format::cut(&one_line(&entry.prompt.words), PROMPT_COLUMNS),
             growth: entry.growth,
             tokens: entry.tokens,
-            cause: entry.cause.as_ref().map(|it| Cause {
-                owner: Owner::new(header, &it.piece),
-                tokens: it.tokens,
-            }),
+            cause: entry.cause.as_ref().map(cause),
+            requests: entry.steps.len(),
+            steps: with_steps.then(|| steps.collect()),
             checkpoint: entry.is_checkpoint,
         }
     }
@@ -145,7 +175,8 @@ impl Compaction {
         Self {
             after_prompt: past.after_prompt,
             at: past.compaction.at,
-            automatic: past.compaction.automatic,
+            automatic: past.compaction.occasion.is_automatic(),
+            idle: past.compaction.occasion == Occasion::Idle,
             tokens_before: past.tokens_before,
             tokens_after: past.tokens_after,
             summary_tokens: past.summary_tokens,

@@ -1,6 +1,6 @@
 //! The JSON of `ctxplan verify`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,6 +19,8 @@ pub(crate) struct Verify<'r> {
     pub transcripts: usize,
     /// Newest first.
     pub compactions: Vec<Compaction<'r>>,
+    /// The types of record that ctxplan doesn't know, such as `attachment brief`. They leave the exit status as it is.
+    pub unknown_types: &'r BTreeSet<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -35,6 +37,8 @@ pub(crate) struct Compaction<'r> {
     /// Null where the client doesn't log what came back.
     pub files: Option<Comparison<'r>>,
     pub skills: Option<Comparison<'r>>,
+    /// False where the transcript begins in mid-conversation. Such a replay has no findings.
+    pub start_known: bool,
     /// What the rules can't explain. Any makes the exit status 1.
     pub findings: Vec<String>,
 }
@@ -47,9 +51,14 @@ pub(crate) struct Comparison<'r> {
 }
 
 impl<'r> Verify<'r> {
-    pub(crate) fn new(backtests: &'r [Backtest], transcripts: usize) -> Self {
+    pub(crate) fn new(
+        backtests: &'r [Backtest],
+        unknown_types: &'r BTreeSet<String>,
+        transcripts: usize,
+    ) -> Self {
         Self {
             schema: SCHEMA,
+            unknown_types,
             transcripts,
             compactions: backtests.iter().map(compaction).collect(),
         }
@@ -66,6 +75,7 @@ fn compaction(backtest: &Backtest) -> Compaction<'_> {
         forecast: backtest.forecast,
         range: backtest.range.into(),
         actual: backtest.actual,
+        start_known: backtest.is_start_known,
         files: backtest.files.as_ref().map(compared),
         skills: backtest.skills.as_ref().map(compared),
         findings: backtest.surprises.iter().map(explained).collect(),

@@ -42,6 +42,8 @@ pub(crate) struct Place {
     /// For a file that loaded on demand, the prompts that were answered without it: each run as its
     /// first and last.
     pub absent_at: Vec<[usize; 2]>,
+    /// Which subagents don't get it. Only the first place says.
+    pub subagents: Option<String>,
     pub fate: Option<Fate>,
     pub remedy: Option<String>,
 }
@@ -106,6 +108,7 @@ impl Place {
                 .iter()
                 .map(|run| [*run.start(), *run.end()])
                 .collect(),
+            subagents: occurrence.withheld.as_ref().map(sentences::withheld),
             fate: occurrence.fate,
             remedy: remedies::render(header, occurrence),
         }
@@ -159,6 +162,7 @@ fn reason_slug(reason: &Reason) -> &'static str {
         Reason::Shadowed { .. } => "shadowed",
         Reason::TooOld => "too-old",
         Reason::TurnedOff { .. } => "turned-off",
+        Reason::NotForAgent { .. } => "not-for-agent",
         Reason::GitIgnored => "git-ignored",
         Reason::PluginOff { .. } | Reason::PluginElsewhere { .. } => "plugin-off",
         Reason::Waiting { .. } => "waiting",

@@ -2,8 +2,8 @@
 
 use crate::query::Header;
 use crate::query::plan::{AvoidableTokens, Waste};
-use crate::report::View;
 use crate::report::page::{Column, Page, Row, Tone};
+use crate::report::{View, compact};
 use crate::text::format;
 
 const MAX_ROWS: usize = 4;
@@ -12,7 +12,7 @@ const BESIDE_NAME: usize = 50;
 
 pub(crate) fn print(page: &mut Page, header: &Header, weight: &[AvoidableTokens], view: View) {
     let (loops, weight) =
-        weight.split_at(weight.partition_point(|it| matches!(it.waste, Waste::Loop { .. })));
+        weight.split_at(weight.partition_point(|it| matches!(it.waste, Waste::Loop(_))));
     for found in loops {
         let (what, remedy) = describe(header, found, usize::MAX);
         page.say(Tone::Warning, &format!("Beware: {what}; {remedy}."));
@@ -47,14 +47,7 @@ pub(crate) fn describe(
     width: usize,
 ) -> (String, &'static str) {
     match &weight.waste {
-        Waste::Loop { threshold } => (
-            format!(
-                "compaction would loop, as it leaves {} tokens and starts again at {}",
-                format::rough(weight.tokens),
-                format::figure(*threshold)
-            ),
-            "raise autoCompactWindow or CLAUDE_AUTOCOMPACT_PCT_OVERRIDE, or load less at the start",
-        ),
+        Waste::Loop(found) => compact::looping(header, found),
         Waste::Reread { path, times } => (
             format!(
                 "{} read {times} times",

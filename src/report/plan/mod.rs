@@ -12,7 +12,6 @@ use super::{View, compact, notes};
 use crate::compact::PromptRange;
 use crate::query::Header;
 use crate::query::plan::choice::Rationale;
-use crate::query::plan::cost::Usd;
 use crate::query::plan::{Action, Plan, PlanOption, Target};
 use crate::text::format;
 
@@ -60,6 +59,9 @@ pub(crate) fn recommendation(plan: &Plan) -> String {
     let freed = format::rough(now.tokens - best.tokens);
     let reason = match plan.choice.reason {
         Rationale::Room => match now.prompts_left {
+            _ if let Some(steps) = plan.steps_left => {
+                format!("there is room for {}", super::context::in_steps(steps))
+            }
             Some(prompts @ 1..=MAX_PROMPTS) => {
                 format!(
                     "there is room for about {}",
@@ -157,7 +159,7 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
         },
         option.prompts_left.map_or("?".to_owned(), capped),
         option.cost.map_or("?".to_owned(), |cost| {
-            dollars(cost.when(plan.cache.is_warm))
+            format::dollars(cost.when(plan.cache.is_warm))
         }),
         payback,
         loss(option),
@@ -194,11 +196,12 @@ fn next_step(page: &mut Page, plan: &Plan) {
         (
             Target::Summary {
                 range,
+                edge_prompt,
                 command,
                 guidance,
             },
             _,
-        ) => compact::next_step(page, *range, command, guidance),
+        ) => compact::next_step(page, *range, edge_prompt.as_deref(), command, guidance),
         (Target::Window, Some(command)) => page.say(
             Tone::Good,
             &format!(
@@ -217,14 +220,6 @@ fn next_step(page: &mut Page, plan: &Plan) {
             Tone::Quiet,
             "Nothing to type. `ctxplan compact` shows what a summary would keep.",
         ),
-    }
-}
-
-fn dollars(usd: Usd) -> String {
-    if usd < 0.005 {
-        "<$0.01".to_owned()
-    } else {
-        format!("${usd:.2}")
     }
 }
 

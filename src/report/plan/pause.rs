@@ -2,12 +2,12 @@
 
 use jiff::tz::TimeZone;
 
-use super::dollars;
 use crate::query::Header;
 use crate::query::plan::pause::{AutoContinue, Pause};
 use crate::query::plan::{Action, Plan};
 use crate::report::page::{Page, Tone};
 use crate::text::format;
+use crate::text::format::dollars;
 use crate::transcript::AfterLimit;
 use crate::workspace::AUTO_CONTINUE_KEY;
 

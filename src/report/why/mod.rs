@@ -47,6 +47,9 @@ pub(crate) fn render(header: &Header, answer: &Answer, view: View) -> Page {
         if let Some(fate) = sentences::fate(header, occurrence) {
             page.labelled("At /compact", LABEL_WIDTH, &fate);
         }
+        if let Some(withheld) = &occurrence.withheld {
+            page.labelled("Subagents", LABEL_WIDTH, &sentences::withheld(withheld));
+        }
         if gives_remedy && let Some(remedy) = remedies::render(header, occurrence) {
             page.labelled("To make it last", LABEL_WIDTH, &remedy);
         }

@@ -6,6 +6,7 @@ use crate::query::Header;
 use crate::query::why::{Obstacle, Occurrence, Remedy};
 use crate::spec::NAMES;
 use crate::text::format;
+use crate::workspace::tools::{AGENT_TOOLS_KEY, DENY_KEY};
 use crate::workspace::{Reason, SKILL_OVERRIDES_KEY};
 
 pub(crate) fn render(header: &Header, occurrence: &Occurrence) -> Option<String> {
@@ -93,6 +94,12 @@ fn lift(header: &Header, obstacle: &Obstacle) -> Option<String> {
         Obstacle::Hidden {
             by: SKILL_OVERRIDES_KEY,
         } => "Take it out of `skillOverrides`, if Claude should invoke it by itself.",
+        Obstacle::Hidden { by: DENY_KEY } => {
+            "Take the tool that runs it out of `permissions.deny`."
+        }
+        Obstacle::Hidden {
+            by: AGENT_TOOLS_KEY,
+        } => "Add the tool that runs it to the agent's `tools`.",
         Obstacle::Hidden { by } => {
             return Some(format!(
                 "Remove `{by}`, if Claude should invoke it by itself."
@@ -145,6 +152,9 @@ fn lift_rejection(header: &Header, reason: &Reason, is_import: bool) -> Option<S
             format!("Install it here too, with `/plugin install {id}`.")
         }
         Reason::Waiting { .. } => "Remove `paths` from its frontmatter.".to_owned(),
+        Reason::NotForAgent { .. } => {
+            "Have Claude repeat it in the agent's task, or send an agent that gets it.".to_owned()
+        }
         Reason::TooDeep | Reason::Outside | Reason::TooOld => return None,
     })
 }

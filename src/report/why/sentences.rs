@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 
 use crate::query::Header;
-use crate::query::why::{Holder, Link, Obstacle, Occurrence, Remedy, ScopeSlip};
+use crate::query::why::{Holder, Link, Obstacle, Occurrence, Remedy, ScopeSlip, Withheld};
 use crate::spec::Fate;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::format;
 use crate::text::format::{counted, figure};
 use crate::tokens::Tokens;
+use crate::workspace::tools::AGENT_TOOLS_KEY;
 use crate::workspace::{DefeatedScope, Loss, Reason};
 
 /// The room that the runs of prompts may take in a sentence.
@@ -43,6 +44,15 @@ pub(crate) fn why(header: &Header, occurrence: &Occurrence) -> String {
             .map(|one| obstacle(header, it, one)),
     );
     sentences.join(" ")
+}
+
+pub(crate) fn withheld(withheld: &Withheld) -> String {
+    match withheld {
+        Withheld::FromAll => {
+            "None is given the conversation, only the task that Claude writes.".to_owned()
+        }
+        Withheld::From(types) => format!("These start without it: {}.", types.join(", ")),
+    }
 }
 
 fn scope_slip(slip: &ScopeSlip) -> String {
@@ -226,6 +236,9 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
         Obstacle::Hidden { by: "description" } => {
             "A plugin's skill is listed only if it has a description.".to_owned()
         }
+        Obstacle::Hidden {
+            by: AGENT_TOOLS_KEY,
+        } => "This agent lacks the tool that runs it.".to_owned(),
         Obstacle::Hidden { by } => format!("`{by}` hides it from Claude."),
         Obstacle::Squeezed {
             loss: Loss::Cut,
@@ -277,6 +290,9 @@ fn rejection(header: &Header, reason: &Reason) -> String {
         Reason::Shadowed { by } => format!("is shadowed by {}", header.short(by)),
         Reason::TooOld => format!("is not read by Claude Code {}", spec.version),
         Reason::TurnedOff { by } => format!("is turned off by {by}"),
+        Reason::NotForAgent { agent } => {
+            format!("loads at the start of a session, which agent {agent} goes without")
+        }
         Reason::GitIgnored => {
             "lies in a folder that git ignores, where Claude Code looks for no skills".to_owned()
         }

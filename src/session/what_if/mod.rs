@@ -38,6 +38,7 @@ pub(crate) fn play(
         accesses,
         prompt,
     };
+    turn.push(Step::TurnBegan);
     for step in steps {
         turn.push(Step::Response(Response::default()));
         match step {

@@ -5,9 +5,11 @@
 
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::attachment::{Attachment, with_form_of_text};
 use super::state::Replay;
-use super::{files, hooks, listings};
+use super::{files, hooks, listings, owners};
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
@@ -106,7 +108,10 @@ fn empty_piece(replay: &Replay, kind: Kind, attachment: &Attachment) -> Option<P
         Kind::Prompt if user_text::typed_in_mid_turn(fields).is_some() => {
             Piece::new(kind, "prompts", Cause::Conversation)
         }
-        Kind::Prompt => Piece::new(Kind::Reminder, "notices", Cause::Conversation),
+        Kind::Prompt => owners::notice(replay, &json::flattened(&fields["prompt"])),
+        Kind::Reminder if fields["lineStart"].is_number() => {
+            owners::selection(replay, fields["filename"].as_str())
+        }
         Kind::Edit => Piece::file(kind, path("filename")?, Cause::Conversation),
         Kind::Plan => Piece::file(kind, path("planFilePath")?, Cause::Restored),
         Kind::OutputStyle => Piece::new(
@@ -145,15 +150,13 @@ fn truncation_notice(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
     plain(replay, attachment)
 }
 
-fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+pub(super) fn note_restored_skills(replay: &mut Replay, fields: &Value) {
     // Both lists name the latest invocation first.
-    let restored = attachment
-        .list("skills")
+    let restored = json::list(&fields["skills"])
         .iter()
         .rev()
         .map(|skill| (skill, SkillOrigin::Restored));
-    let remembered = attachment
-        .list("reloadTexts")
+    let remembered = json::list(&fields["reloadTexts"])
         .iter()
         .map(|skill| (skill, SkillOrigin::Remembered));
     for (skill, origin) in restored.chain(remembered) {
@@ -166,6 +169,10 @@ fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
             origin,
         }));
     }
+}
+
+fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    note_restored_skills(replay, &attachment.fields);
     let wrappers = replay.spec.survival.wrapper_tokens;
     let mut pieces = Vec::new();
     for skill in attachment.list("skills") {

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashSet};
 use super::attachment::Attachment;
 use super::state::Replay;
 use crate::piece::{Cause, Piece};
-use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::transcript::{TRANSCRIPT, server_name};
 use crate::spec::{Fate, Kind};
 use crate::text::json;
 use crate::tokens::Tokens;
+use crate::transcript::Step;
 use crate::transcript::event::Event;
-use crate::transcript::tool_call::{server_name, server_of};
+use crate::transcript::tool_call::server_of;
 
 /// The skills on disk come first, so all from the first bundled one on is the client's own.
 pub(crate) fn skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
@@ -162,7 +163,12 @@ fn note_unlogged_restart(replay: &mut Replay) {
         && replay.spec.survival.fate(Kind::SkillEntry) == Fate::Dropped
         && replay.events.iter().any(holds(Kind::Summary))
         && !replay.events.iter().any(holds(Kind::SkillEntry));
-    if could_show && let Some(prompt) = replay.events.iter().rposition(holds(Kind::Prompt)) {
+    if could_show
+        && let Some(prompt) = replay
+            .events
+            .iter()
+            .rposition(|event| !event.kept && matches!(event.step, Step::TurnBegan))
+    {
         replay.restart_before(prompt);
     }
 }

@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::state::Replay;
-use super::{media, tools};
+use super::{media, owners, tools};
 use crate::files::WarningKind;
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
+use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::event::{Response, SkillOrigin, SkillRun, Step};
 use crate::transcript::index::RecordKind;
 use crate::transcript::record::{Record, SYNTHETIC};
@@ -15,28 +16,25 @@ use crate::transcript::usage::Usage;
 use crate::transcript::user_text;
 
 pub(crate) fn assistant(replay: &mut Replay, record: Record) {
-    replay.copied = record.is_copied();
+    // `/branch` copies within one process, and so is no restart.
+    replay.copied = record.is_copied() && record.forked_from.is_none();
     let Some(message) = record.message else {
         return;
     };
     if record.is_api_error_message == Some(true) {
         return;
     }
-    // The usage of a kept response is that of the window before.
-    let usage = if replay.current.kept {
-        None
-    } else {
-        message
-            .usage
-            .and_then(|usage| checked_usage(replay, &usage))
-    };
-    let finished = usage.is_some() && message.stop_reason.is_some();
+    let usage = message
+        .usage
+        .and_then(|usage| checked_usage(replay, &usage));
+    let is_kept = replay.current.kept;
     response(
         replay,
         Response {
             model: message.model.filter(|model| model != SYNTHETIC),
-            usage,
-            finished,
+            usage: usage.filter(|_| !is_kept),
+            earlier_usage: usage.filter(|_| is_kept),
+            finished: usage.is_some() && message.stop_reason.is_some(),
         },
     );
     replay.restoring &= replay.current.kept;
@@ -73,16 +71,23 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
 /// Every record of a response repeats its usage, and the last has the fullest.
 fn response(replay: &mut Replay, response: Response) {
     let id = replay.transcript.index.entries[replay.current.position].response;
-    let Some(&opened) = id.and_then(|id| replay.responses.get(&id)) else {
+    let opened = id.and_then(|id| replay.responses.get(&id).copied());
+    // Some relays give every response one id, so a request of another size is another response.
+    let is_same = |&opened: &usize| {
+        let both = replay.events[opened].usage().zip(response.usage);
+        both.is_none_or(|(known, later)| known.request() == later.request())
+    };
+    let Some(opened) = opened.filter(is_same) else {
         replay
             .responses
             .extend(id.map(|id| (id, replay.events.len())));
         return replay.push(Step::Response(response));
     };
-    if let (Step::Response(known), Some(later)) = (&mut replay.events[opened].step, response.usage)
-    {
-        let usage = known.usage.get_or_insert(later);
-        usage.output = usage.output.max(later.output);
+    if let Step::Response(known) = &mut replay.events[opened].step {
+        let fullest =
+            |both: [Option<Usage>; 2]| both.into_iter().flatten().max_by_key(|usage| usage.output);
+        known.usage = fullest([known.usage, response.usage]);
+        known.earlier_usage = fullest([known.earlier_usage, response.earlier_usage]);
         known.finished |= response.finished;
     }
 }
@@ -99,14 +104,28 @@ fn checked_usage(replay: &Replay, logged: &Value) -> Option<Usage> {
 
 pub(crate) fn system(replay: &mut Replay, record: Record) {
     if record.subtype == Some("local_command") {
-        replay.push(
-            Piece::new(Kind::Command, "commands", Cause::Conversation)
-                .with_text(record.content.into_text()),
-        );
+        let is_new = record.client() >= Some(TRANSCRIPT.context_grid_unsent_since);
+        let text = record.content.into_text();
+        if is_new
+            && TRANSCRIPT
+                .context_grid_leads
+                .iter()
+                .any(|lead| text.starts_with(lead))
+        {
+            return;
+        }
+        note_model_set(replay, &text);
+        replay.push(Piece::new(Kind::Command, "commands", Cause::Conversation).with_text(text));
     } else if let Some(metadata) = record.microcompact_metadata {
         replay.push(Step::Emptied {
             calls: metadata.compacted_tool_ids,
         });
+    }
+}
+
+fn note_model_set(replay: &mut Replay, text: &str) {
+    if let Some(id) = user_text::model_set(text) {
+        replay.push(Step::ModelSet(id));
     }
 }
 
@@ -129,9 +148,13 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
     }
     let (unseen, open_ended) = media::tokens(&replay.spec.model, &content.blocks);
     let is_list = content.is_list;
-    let text = content.into_text();
+    let mut text = content.into_text();
+    if opens_turn && let Some(selection) = owners::take_selection(replay, &mut text) {
+        replay.push(selection);
+    }
     let piece = empty_piece(replay, &record, &text, opens_turn, is_list);
     replay.note_ended_tasks(&text);
+    note_model_set(replay, &text);
     replay.push(
         Piece {
             open_ended,
@@ -154,6 +177,8 @@ fn open_turn(replay: &mut Replay, record: &Record) {
         replay.push(Step::Forked);
         replay.push(Step::Restart);
     }
+    replay.push(Step::TurnBegan);
+    replay.responses.clear();
     if record.permission_mode.is_some_and(|mode| mode != "plan") {
         replay.push(Step::PlanModeEnded);
     }
@@ -209,6 +234,11 @@ fn empty_piece(
         }
         return piece(Kind::Prompt, "prompts");
     }
+    if let Some(command) = user_text::shell_command(text) {
+        tools::user_command(replay, command);
+    } else if let Some(output) = tools::user_output(replay, text) {
+        return output;
+    }
     let called =
         record
             .source_tool_use_id
@@ -225,22 +255,30 @@ fn empty_piece(
         (None, Some(name)) if record.is_meta == Some(true) => {
             skill_text(replay, name, text, is_list)
         }
-        _ => piece(Kind::Reminder, "notices"),
+        _ if record.origin() == Some("task-notification")
+            && record.client() >= Some(TRANSCRIPT.rendered_since) =>
+        {
+            owners::notice(replay, text)
+                .add_overhead(replay.spec.wrapper_tokens(TRANSCRIPT.notification_warning))
+        }
+        _ => owners::notice(replay, text),
     }
 }
 
 /// A list is the skill's body. A string is a note, such as that it is loaded already.
 fn skill_text(replay: &mut Replay, name: String, text: &str, is_body: bool) -> Piece {
-    let path = replay.skill_path(text);
     if is_body {
         replay.awaited_skill = None;
-        let run = SkillRun {
-            name: name.clone(),
-            path: path.clone(),
-            text: Some(text.to_owned()),
-            origin: SkillOrigin::Invoked,
-        };
-        replay.push(Step::Skill(run));
+        note_skill_text(replay, name.clone(), text);
     }
-    Piece::new(Kind::Skill, name, Cause::Conversation).with_path(path)
+    Piece::new(Kind::Skill, name, Cause::Conversation).with_path(replay.skill_path(text))
+}
+
+pub(super) fn note_skill_text(replay: &mut Replay, name: String, text: &str) {
+    replay.push(Step::Skill(SkillRun {
+        name,
+        path: replay.skill_path(text),
+        text: Some(text.to_owned()),
+        origin: SkillOrigin::Invoked,
+    }));
 }

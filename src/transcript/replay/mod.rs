@@ -5,11 +5,13 @@
 
 mod attachment;
 mod attachments;
+mod dead;
 mod files;
 mod hooks;
 mod listings;
 mod media;
 mod messages;
+mod owners;
 mod state;
 mod tools;
 
@@ -56,11 +58,22 @@ fn replay(
         .filter_map(|&position| entries[position].response)
         .collect();
     let mut replay = Replay::new(transcript, spec, chain.boundary.is_some());
-    replay.current.prompt = chain.boundary.map_or(0, |boundary| {
+    let prompts_before = chain.boundary.map_or(0, |boundary| {
         numbers.keys().filter(|&&prompt| prompt < boundary).count()
     });
+    replay.current.prompt = prompts_before;
+    // Whether the records beside the chain are those of a turn that a rewind has left.
+    let mut is_dead = false;
     for (position, on_chain) in chain.with_neighbours() {
         let entry = entries[position];
+        is_dead = !on_chain
+            && (is_dead
+                || entry.kind == RecordKind::Prompt
+                || entry.kind == RecordKind::Attachment(AttachmentType::InvokedSkills));
+        if is_dead && entry.kind != RecordKind::Exit {
+            dead::add(&mut replay, entry.kind, position);
+            continue;
+        }
         let may_be_live = match entry.kind {
             RecordKind::Prompt | RecordKind::System => on_chain,
             RecordKind::Assistant => {
@@ -84,6 +97,10 @@ fn replay(
         replay.current.position = position;
         replay.current.on_chain = on_chain;
         replay.current.kept = chain.kept.contains(&position);
+        if !replay.current.kept {
+            // What follows the prompts that a partial summary kept comes after all that it summarized.
+            replay.current.prompt = replay.current.prompt.max(prompts_before);
+        }
         transcript.read(position, |record| {
             add_record(&mut replay, entry.kind, record)
         });
@@ -93,9 +110,8 @@ fn replay(
     }
     let first = chain.records.first().map(|&first| entries[first]);
     WindowEvents {
-        compaction: chain
-            .boundary
-            .and_then(|boundary| transcript.compaction(boundary)),
+        compaction: transcript.compaction(chain),
+        prompts_before,
         is_whole: first
             .is_none_or(|first| first.kind == RecordKind::Boundary || first.parent.is_none()),
         events: replay.events,

@@ -12,8 +12,8 @@ use crate::transcript::event::{AccessKind, Event, FileAccess, Step};
 use crate::transcript::file::Transcript;
 use crate::transcript::hook_print::HookPrint;
 use crate::transcript::index::Id;
+use crate::transcript::notification::Notification;
 use crate::transcript::tool_call::ToolCall;
-use crate::transcript::user_text;
 
 /// The events so far, and what later records need to know of earlier ones.
 pub(crate) struct Replay<'r> {
@@ -22,10 +22,16 @@ pub(crate) struct Replay<'r> {
     pub events: Vec<Event>,
     pub current: CurrentRecord,
     pub calls: FxHashMap<String, PendingCall>,
-    /// The event that opened each response.
+    /// The call that started each background task, by the task's id.
+    pub tasks: FxHashMap<String, PendingCall>,
+    /// The command that the user ran with `!`, whose output comes next.
+    pub user_command: Option<PendingCall>,
+    /// The event that opened each response of this turn.
     pub responses: FxHashMap<Id, usize>,
     /// The skill whose body may come next.
     pub awaited_skill: Option<String>,
+    /// The same on a branch that a rewind has left.
+    pub dead_skill: Option<String>,
     /// The hooks whose context comes next.
     pub awaited_hooks: Vec<HookPrint>,
     /// Whether the records are still those that a compaction wrote.
@@ -40,6 +46,8 @@ pub(crate) struct Replay<'r> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PendingCall {
     pub call: ToolCall,
+    /// The label of its output.
+    pub label: Option<String>,
     /// The files that it reads or changes if it succeeds.
     pub files: Vec<(PathBuf, AccessKind)>,
 }
@@ -67,6 +75,9 @@ impl<'r> Replay<'r> {
             calls: FxHashMap::default(),
             responses: FxHashMap::default(),
             awaited_skill: None,
+            dead_skill: None,
+            tasks: FxHashMap::default(),
+            user_command: None,
             awaited_hooks: Vec::new(),
             restoring,
             copied: false,
@@ -135,12 +146,10 @@ impl<'r> Replay<'r> {
 
     /// Ends each background task that a notice in `text` reports on.
     pub(crate) fn note_ended_tasks(&mut self, text: &str) {
-        let ids = text
-            .split("<task-notification>")
-            .skip(1)
-            .filter_map(|notice| user_text::tagged(notice, "task-id"));
-        for id in ids {
-            self.push(Step::TaskEnded { id: id.to_owned() });
+        for notice in Notification::all(text) {
+            self.push(Step::TaskEnded {
+                id: notice.task.to_owned(),
+            });
         }
     }
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::media;
 use super::state::{PendingCall, Replay};
+use super::{media, owners};
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 use crate::spec::{Kind, NAMES};
@@ -15,7 +15,7 @@ use crate::tokens::Tokens;
 use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
 use crate::transcript::record::{Block, Record};
 use crate::transcript::tool_call::{ToolAction, ToolCall};
-use crate::transcript::{shell, tool_call};
+use crate::transcript::{shell, tool_call, user_text};
 
 /// The fields of `toolUseResult` that say what a call set in motion.
 #[derive(Debug, Default, Deserialize)]
@@ -53,13 +53,26 @@ impl ResultFields {
     }
 }
 
+/// The skill that the result in this record says was launched.
+pub(super) fn skill_launched_by(record: &Record) -> Option<String> {
+    ResultFields::new(record).command_name
+}
+
 pub(crate) fn call(replay: &mut Replay, block: Block) {
-    let parameters = tool_call::parameters(&block);
+    let mut parameters = tool_call::parameters(&block);
     let tool = block.name.unwrap_or_default();
+    if let Some(added) = TRANSCRIPT.added_parameters.get(&tool)
+        && added
+            .last()
+            .is_some_and(|last| parameters.contains_key(last))
+    {
+        parameters.retain(|name, _| !added.contains(name));
+    }
     let action = ToolAction::parse(&tool, &parameters, |written| replay.path(written));
     let piece = match &action {
         ToolAction::Edit(path) => Piece::file(Kind::Edit, path, Cause::Model),
-        _ => Piece::new(Kind::ToolCall, "tool calls", Cause::Model),
+        _ => Piece::new(Kind::ToolCall, "tool calls", Cause::Model)
+            .with_label(Some(format!("calls of {tool}"))),
     };
     let text = parameters.iter().fold(tool.clone(), |text, (key, value)| {
         text + "\n" + key + ": " + value
@@ -82,8 +95,60 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
             prompt: replay.current.prompt,
             position: replay.current.position,
         };
-        let files = files_of(replay, &call);
-        replay.calls.insert(id, PendingCall { call, files });
+        let pending = pending(replay, call);
+        replay.calls.insert(id, pending);
+    }
+}
+
+fn pending(replay: &Replay, call: ToolCall) -> PendingCall {
+    PendingCall {
+        files: files_of(replay, &call),
+        label: owners::of_call(replay, &call),
+        call,
+    }
+}
+
+/// Takes note of a command that the user ran with `!`.
+pub(super) fn user_command(replay: &mut Replay, command: &str) {
+    let action = ToolAction::UserShell {
+        command: command.to_owned(),
+    };
+    replay.user_command = Some(pending(
+        replay,
+        ToolCall {
+            tool: "Bash".to_owned(),
+            action,
+            ..ToolCall::default()
+        },
+    ));
+}
+
+/// The empty piece of that command's output, if `text` is that. A file that it printed counts as read.
+pub(super) fn user_output(replay: &mut Replay, text: &str) -> Option<Piece> {
+    let printed = user_text::tagged(text, &TRANSCRIPT.user_shell_output_tag)?;
+    let mut pending = replay.user_command.take()?;
+    if printed.is_empty() {
+        pending.files.clear();
+    }
+    let piece = empty_output(&pending);
+    for (path, kind) in pending.files {
+        replay.note_access(path, kind);
+    }
+    Some(piece)
+}
+
+/// The output of a call belongs to the one file that it shows, or else to its tool.
+fn empty_output(PendingCall { call, label, files }: &PendingCall) -> Piece {
+    match files.as_slice() {
+        [(path, AccessKind::Read | AccessKind::Printed)] => {
+            Piece::file(Kind::File, path, Cause::Conversation)
+        }
+        _ if call.tool.is_empty() => {
+            Piece::new(Kind::ToolResult, "unknown tool", Cause::Conversation)
+        }
+        _ => {
+            Piece::new(Kind::ToolResult, &call.tool, Cause::Conversation).with_label(label.clone())
+        }
     }
 }
 
@@ -96,31 +161,26 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
     if pending.is_none() && !replay.current.on_chain {
         return;
     }
-    let PendingCall { call, mut files } = pending.unwrap_or_default();
+    let mut pending = pending.unwrap_or_default();
     let fields = ResultFields::new(record);
-    if !fields.has_touched() {
-        files.clear();
-    }
     let failed = block.is_error == Some(true);
+    if failed || !fields.has_touched() {
+        pending.files.clear();
+    }
     let (unseen, open_ended) = media::tokens(&replay.spec.model, &block.content.blocks);
     let loads_schema = block
         .content
         .blocks
         .iter()
         .any(|block| block.kind == "tool_reference");
-    let piece = match files.as_slice() {
-        _ if loads_schema => Piece::new(
+    let piece = if loads_schema {
+        Piece::new(
             Kind::LoadedSchema,
             "loaded tool definitions",
             Cause::Conversation,
-        ),
-        [(path, AccessKind::Read | AccessKind::Printed)] if !failed => {
-            Piece::file(Kind::File, path, Cause::Conversation)
-        }
-        _ if call.tool.is_empty() => {
-            Piece::new(Kind::ToolResult, "unknown tool", Cause::Conversation)
-        }
-        _ => Piece::new(Kind::ToolResult, &call.tool, Cause::Conversation),
+        )
+    } else {
+        empty_output(&pending)
     };
     let text = block.content.into_text();
     let is_preview = TRANSCRIPT
@@ -149,11 +209,11 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
     }
     // An image or a document is not remembered as a file.
     if unseen == 0 {
-        for (path, kind) in files {
+        for (path, kind) in pending.files.drain(..) {
             replay.note_access(path, kind);
         }
     }
-    note_effects(replay, call, fields);
+    note_effects(replay, pending, fields);
 }
 
 /// The files that a call reads or changes if it succeeds.
@@ -165,7 +225,7 @@ fn files_of(replay: &Replay, call: &ToolCall) -> Vec<(PathBuf, AccessKind)> {
     match &call.action {
         ToolAction::Read(path) => vec![(path.clone(), AccessKind::Read)],
         ToolAction::Edit(path) => vec![(path.clone(), AccessKind::Written)],
-        ToolAction::Shell { command, .. } if prints_count() => {
+        ToolAction::Shell { command, .. } | ToolAction::UserShell { command } if prints_count() => {
             let printed = shell::printed_files(command)
                 .into_iter()
                 .filter_map(|written| shell_path(replay, &written));
@@ -190,7 +250,7 @@ fn shell_path(replay: &Replay, written: &str) -> Option<PathBuf> {
 }
 
 /// What a call that succeeded means for the skills, the background tasks and the plan.
-fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
+fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields) {
     let status = fields.status.as_deref();
     let launched_agent = if status == Some("async_launched") {
         fields.agent_id
@@ -198,13 +258,15 @@ fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
         None
     };
     if let Some(id) = fields.background_task_id.or(launched_agent) {
+        replay.tasks.insert(id.clone(), pending.clone());
+        let call = &pending.call;
         let (description, command) = match &call.action {
             ToolAction::Shell {
                 command,
                 description,
                 ..
             } => (description.clone(), Some(command.clone())),
-            ToolAction::Delegate { description } => (description.clone(), None),
+            ToolAction::Delegate { description, .. } => (description.clone(), None),
             _ => (call.tool.clone(), None),
         };
         replay.push(Step::TaskStarted(Task {
@@ -214,6 +276,7 @@ fn note_effects(replay: &mut Replay, call: ToolCall, fields: ResultFields) {
             call: call.id.clone(),
         }));
     }
+    let call = pending.call;
     match call.action {
         ToolAction::InvokeSkill { name } if status != Some("forked") => {
             // The model may use a skill's other name. The result has the one that the skill's text

@@ -1,10 +1,12 @@
 //! What a shell command does, as far as its words show: which files it prints, whether it only
 //! reads, and whether it runs tests. `rules/shell.yaml` has the programs and their options.
 
+mod name;
 mod parse;
 
 use std::path::PathBuf;
 
+pub(crate) use self::name::name;
 use self::parse::Simple;
 use crate::spec::{AllowedOptions, SHELL};
 

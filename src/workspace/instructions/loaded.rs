@@ -71,6 +71,10 @@ pub enum Reason {
     TurnedOff {
         by: &'static str,
     },
+    /// The window is that of a subagent which gets no such start-up file.
+    NotForAgent {
+        agent: String,
+    },
     /// It is a skill in a folder that git ignores, which the client doesn't search.
     GitIgnored,
     /// Its plugin is not enabled. `settings` is the file that turns it off, if one does.

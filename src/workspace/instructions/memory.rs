@@ -26,10 +26,15 @@ pub(crate) fn path(workspace: &Workspace) -> Option<PathBuf> {
 pub(crate) fn index(workspace: &Workspace) -> Option<Instructions> {
     if workspace.settings.memory_turned_off_by().is_some()
         || workspace.instructions_turned_off().is_some()
+        || workspace.withheld_from_agent(Level::User).is_some()
     {
         return None;
     }
-    let path = path(workspace)?;
+    load(workspace, path(workspace)?)
+}
+
+/// The index at `path`, which may be an agent's own.
+pub(crate) fn load(workspace: &Workspace, path: PathBuf) -> Option<Instructions> {
     let caps = &workspace.spec.loading.memory;
     let canonical = workspace.reader.canonicalize(&path)?;
     let document = loader::loadable(workspace, &path, &canonical).ok()?;

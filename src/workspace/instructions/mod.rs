@@ -56,6 +56,16 @@ impl Workspace {
             .map(|by| Reason::TurnedOff { by })
     }
 
+    /// Why the start-up files of a level don't reach this window, if it is that of a subagent which goes without them.
+    pub(crate) fn withheld_from_agent(&self, level: Level) -> Option<Reason> {
+        let agent = self
+            .subagent()
+            .filter(|agent| !agent.gets_start_files(level))?;
+        Some(Reason::NotForAgent {
+            agent: agent.name.clone(),
+        })
+    }
+
     /// The instruction files that load before the user types.
     pub fn at_start(&self) -> &Loaded {
         &self.start().loaded
@@ -179,19 +189,20 @@ impl Workspace {
             }
         }
         let mut loaded = loader.loaded;
-        if self.instruction_files() == InstructionFiles::Managed {
-            let reason = Reason::TurnedOff {
-                by: INSTRUCTION_FILES_KEY,
-            };
-            let others = loaded
-                .files
-                .extract_if(.., |file| file.level != Level::Managed);
-            let rejection = |file: Instructions| Rejection {
-                path: file.path,
-                reason: reason.clone(),
-                import: file.import,
-            };
-            loaded.rejected.extend(others.map(rejection));
+        let is_managed_only = self.instruction_files() == InstructionFiles::Managed;
+        for file in std::mem::take(&mut loaded.files) {
+            let turned_off =
+                (is_managed_only && file.level != Level::Managed).then_some(Reason::TurnedOff {
+                    by: INSTRUCTION_FILES_KEY,
+                });
+            match turned_off.or_else(|| self.withheld_from_agent(file.level)) {
+                Some(reason) => loaded.rejected.push(Rejection {
+                    path: file.path,
+                    reason,
+                    import: file.import,
+                }),
+                None => loaded.files.push(file),
+            }
         }
         Start { loaded, claude_md }
     }

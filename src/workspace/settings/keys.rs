@@ -6,7 +6,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::spec::loading::{InstructionFiles, SETTINGS};
-use crate::spec::models::{Model, PINS};
+use crate::spec::models::{Extension, Model, PINS, PROVIDERS, Provider};
+use crate::text::json;
 use crate::tokens::Tokens;
 use crate::workspace::{Layer, Level, Settings};
 
@@ -14,6 +15,8 @@ pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
 pub(crate) const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
 pub(crate) const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
 pub(crate) const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
+pub(crate) const WORKFLOWS_KEY: &str = "disableWorkflows";
+const BARE_VARIABLE: &str = "CLAUDE_CODE_SIMPLE";
 const LISTING_SHARE_KEY: &str = "skillListingBudgetFraction";
 const LISTING_CHARS_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 const AGENTS_PLUGIN: &str = "agents-md@builtin";
@@ -29,13 +32,41 @@ impl Settings {
 
     /// The model that a variable puts in the place of an alias.
     pub fn pinned(&self, alias: &str) -> Option<String> {
-        let pin = PINS.get(&alias.to_lowercase())?;
-        let id = self.variable(&pin.variable)?;
-        Some(if pin.extended && !id.ends_with("[1m]") {
+        let mut pins = PINS.get(&alias.to_lowercase())?.iter();
+        let (id, pin) = pins.find_map(|pin| Some((self.variable(&pin.variable)?, pin)))?;
+        let gains_1m = match pin.extension {
+            Some(Extension::Asked) => true,
+            Some(Extension::Direct) => self.provider().is_none(),
+            None => false,
+        };
+        Some(if gains_1m && !id.ends_with("[1m]") {
             id + "[1m]"
         } else {
             id
         })
+    }
+
+    /// The cloud provider that requests go to, if any.
+    pub(crate) fn provider(&self) -> Option<&'static Provider> {
+        PROVIDERS
+            .iter()
+            .find(|provider| self.is_on(&provider.variable))
+    }
+
+    /// The model that `modelOverrides` gives this id of a provider's, such as an ARN.
+    pub fn model_behind(&self, provider_id: &str) -> Option<&str> {
+        let maps = self
+            .all(&["modelOverrides"])
+            .filter_map(|(_, map)| map.as_object());
+        let (model, _) = maps.flatten().find(|(_, id)| *id == provider_id)?;
+        Some(model)
+    }
+
+    /// The ids and aliases that the user may choose from. With none, any is allowed.
+    pub fn available_models(&self) -> impl Iterator<Item = &str> {
+        self.get(&["availableModels"])
+            .into_iter()
+            .flat_map(json::strings)
     }
 
     /// Whether requests go to an address other than Anthropic's.
@@ -60,6 +91,51 @@ impl Settings {
             })
     }
 
+    /// The tools that `permissions.deny` names whole, which are then not offered at all.
+    pub fn denied_tools(&self) -> impl Iterator<Item = &str> {
+        let entries = self.list(&["permissions", "deny"]).map(|(_, entry)| entry);
+        entries.filter(|entry| !entry.contains('('))
+    }
+
+    pub fn workflows_disabled(&self) -> bool {
+        self.flag(WORKFLOWS_KEY) == Some(true)
+    }
+
+    /// The agent that the main thread runs as.
+    pub fn agent(&self) -> Option<&str> {
+        self.text(&["agent"])
+    }
+
+    /// Whether the client runs as with `--bare`, with almost no prompt or tools.
+    pub fn is_bare(&self) -> bool {
+        self.is_on(BARE_VARIABLE)
+    }
+
+    /// The variable by which nothing of the user's loads, if one is set.
+    pub fn all_turned_off_by(&self) -> Option<&'static str> {
+        ["CLAUDE_CODE_SAFE_MODE", BARE_VARIABLE]
+            .into_iter()
+            .find(|variable| self.is_on(variable))
+    }
+
+    /// The key or variable that turns off the `skills`, `agents` or `hooks` of a level. Plugins are not meant.
+    pub fn turned_off_by(&self, what: &str, level: Level) -> Option<&'static str> {
+        const KEY: &str = "strictPluginOnlyCustomization";
+        let managed = self
+            .all(&[KEY])
+            .find(|(layer, _)| layer.level == Level::Managed);
+        let is_locked = managed.is_some_and(|(_, value)| {
+            value == true || json::strings(value).any(|locked| locked == what)
+        });
+        self.all_turned_off_by()
+            .or((is_locked && level != Level::Managed).then_some(KEY))
+    }
+
+    /// The folder of the installed plugins, where it is not the usual one.
+    pub fn plugins_dir(&self) -> Option<String> {
+        self.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+    }
+
     /// Whether a plugin is enabled, with the file that decides it. None if no file speaks of it.
     pub fn plugin_enabled(&self, id: &str) -> Option<(bool, &Path)> {
         let (layer, value) = self.all(&["enabledPlugins", id]).next()?;
@@ -78,11 +154,14 @@ impl Settings {
         self.text(&["outputStyle"])
     }
 
-    /// Whether the definitions of tools load on demand. Behind a gateway that has to be asked for.
-    pub fn searches_tools(&self) -> bool {
+    /// Whether the definitions of tools load on demand. `behind_gateway` is the default behind another address.
+    pub fn searches_tools(&self, behind_gateway: bool) -> bool {
         const VARIABLE: &str = "ENABLE_TOOL_SEARCH";
-        self.switch(VARIABLE)
-            .unwrap_or_else(|| self.variable(VARIABLE).is_some() || !self.behind_gateway())
+        let by_default = behind_gateway || !self.behind_gateway();
+        let is_wanted = self
+            .switch(VARIABLE)
+            .unwrap_or_else(|| self.variable(VARIABLE).is_some() || by_default);
+        is_wanted && !self.is_on("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS")
     }
 
     // Instructions and memory.
@@ -90,7 +169,8 @@ impl Settings {
     /// The variable that turns off every instruction file, if it is set.
     pub fn instructions_turned_off_by(&self) -> Option<&'static str> {
         const VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-        self.is_on(VARIABLE).then_some(VARIABLE)
+        self.all_turned_off_by()
+            .or(self.is_on(VARIABLE).then_some(VARIABLE))
     }
 
     /// The user's choice between CLAUDE.md and AGENTS.md, which a project's settings can't make.
@@ -135,10 +215,11 @@ impl Settings {
     pub fn memory_turned_off_by(&self) -> Option<&'static str> {
         const VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
         const KEY: &str = "autoMemoryEnabled";
-        match self.switch(VARIABLE) {
+        let by = match self.switch(VARIABLE) {
             Some(is_off) => is_off.then_some(VARIABLE),
             None => (self.flag(KEY) == Some(false)).then_some(KEY),
-        }
+        };
+        self.all_turned_off_by().or(by)
     }
 
     pub fn memory_dir(&self) -> Option<&str> {
@@ -154,6 +235,7 @@ impl Settings {
 
     pub fn bundled_skills_disabled(&self) -> bool {
         self.flag("disableBundledSkills") == Some(true)
+            || self.is_on("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
     }
 
     pub fn listing_share(&self) -> Option<f64> {

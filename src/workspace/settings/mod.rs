@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub(crate) use self::keys::{
-    AUTO_CONTINUE_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY,
+    AUTO_CONTINUE_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WORKFLOWS_KEY,
 };
 use crate::files::{Machine, Project, Reader, WarningKind};
 use crate::spec::NAMES;

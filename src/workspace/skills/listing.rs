@@ -6,6 +6,7 @@ use crate::piece::{Cause, Form, Piece};
 use crate::spec::Kind;
 use crate::text::utf16;
 use crate::tokens::Tokens;
+use crate::workspace::tools::{self, SKILL_TOOL};
 use crate::workspace::{Skill, Visibility, Workspace};
 
 /// One skill's line in the listing.
@@ -56,7 +57,7 @@ pub(crate) fn budget(workspace: &Workspace) -> usize {
 
 /// The characters of the bundled skills, less those whose name one of `skills` takes.
 pub(crate) fn bundled_chars(workspace: &Workspace, skills: &[Rc<Skill>]) -> usize {
-    if workspace.settings.bundled_skills_disabled() {
+    if workspace.settings.bundled_skills_disabled() || !tools::has(workspace, SKILL_TOOL) {
         return 0;
     }
     let is_taken = |name: &str| skills.iter().any(|skill| skill.name == name);

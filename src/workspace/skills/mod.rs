@@ -3,6 +3,7 @@
 pub(crate) mod invocation;
 pub(crate) mod listing;
 mod skill;
+mod workflows;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -100,6 +101,7 @@ impl Workspace {
             }
             commands.sort_by_cached_key(|command| command.name.to_lowercase());
             found.extend(commands);
+            found.extend(workflows::saved(self));
             let plugins = plugins::enabled(self);
             found.extend(
                 plugins
@@ -223,7 +225,9 @@ impl Workspace {
         } else {
             place.parent().unwrap_or(place)
         };
-        let paths = self.reader.markdown_below(place);
+        let paths = self
+            .reader
+            .markdown_outside(place, &self.spec.loading.unsearched_dirs);
         let whole: HashSet<_> = paths
             .iter()
             .filter(|path| path.ends_with(&NAMES.skill_md))
@@ -275,7 +279,10 @@ impl Workspace {
     /// one.
     fn plugin_skills(&self, plugin: &Plugin) -> Vec<Skill> {
         let from = SkillPlace::Plugin(plugin);
-        let mut skills = self.skills_in(&plugin.dir.join(ConfigDir::Skills.name()), from);
+        let mut skills = Vec::new();
+        if !plugin.has_only_named_skills {
+            skills = self.skills_in(&plugin.dir.join(ConfigDir::Skills.name()), from);
+        }
         for dir in plugin.named(ConfigDir::Skills) {
             skills.extend(
                 self.skill_of(&dir, from)

@@ -7,6 +7,7 @@ use crate::spec::survival::SkillCaps;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::{lines, utf16};
 use crate::workspace::plugins::Plugin;
+use crate::workspace::tools::{self, SKILL_TOOL};
 use crate::workspace::{Frontmatter, Level, SKILL_OVERRIDES_KEY, Scope, Workspace, warnings};
 
 pub(crate) const BY_HAND: &str = "disable-model-invocation";
@@ -181,6 +182,31 @@ pub(crate) fn inline_command(
     }
 }
 
+/// A saved workflow, which is listed like a command. Its script runs outside the window, so it has no text.
+pub(crate) fn workflow(
+    workspace: &Workspace,
+    path: &Path,
+    name: &str,
+    description: &str,
+    place: SkillPlace,
+    turned_off_by: Option<&'static str>,
+) -> Skill {
+    let visibility = match turned_off_by {
+        Some(by) => Visibility::Hidden { by, off: true },
+        None => unlisted(workspace).unwrap_or(Visibility::Described),
+    };
+    Skill {
+        description: description.to_owned(),
+        visibility,
+        ..parse_skill(workspace, path, String::new(), name, true, place)
+    }
+}
+
+/// Without the Skill tool, nothing is listed. The user can still type a skill's name.
+fn unlisted(workspace: &Workspace) -> Option<Visibility> {
+    tools::removed_by(workspace, SKILL_TOOL).map(|by| Visibility::Hidden { by, off: false })
+}
+
 fn parse_skill(
     workspace: &Workspace,
     path: &Path,
@@ -215,7 +241,12 @@ fn parse_skill(
     } else {
         None
     };
+    let turned_off_by = workspace
+        .settings
+        .turned_off_by("skills", level)
+        .filter(|_| plugin.is_none());
     let visibility = match chosen {
+        _ if let Some(by) = turned_off_by => Visibility::Hidden { by, off: true },
         Some("off") => Visibility::Hidden {
             by: SKILL_OVERRIDES_KEY,
             off: true,
@@ -228,6 +259,7 @@ fn parse_skill(
             by: BY_HAND,
             off: false,
         },
+        _ if let Some(hidden) = unlisted(workspace) => hidden,
         _ if plugin.is_some() && written.is_none() && when.is_none() => UNDESCRIBED,
         Some("name-only") => Visibility::NameOnly,
         _ => Visibility::Described,

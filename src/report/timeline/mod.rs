@@ -1,5 +1,7 @@
 //! `ctxplan timeline` for a person: one row for each prompt, then what each compaction did.
 
+pub(crate) mod steps;
+
 use jiff::Timestamp;
 
 use super::View;
@@ -9,6 +11,7 @@ use crate::piece::{Form, Piece};
 use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline};
 use crate::spec::Kind;
 use crate::text::{format, one_line};
+use crate::transcript::Occasion;
 
 /// What fits on one screen.
 const MAX_ROWS: usize = 14;
@@ -16,6 +19,7 @@ const MAX_COMPACTIONS: usize = 2;
 const MAX_DROPPED: usize = 2;
 /// The rows that a compaction's account takes from the table.
 const ROWS_PER_COMPACTION: usize = 4;
+const STEPS_HEADING_ROWS: usize = 3;
 /// The columns beside a prompt's words and its cause.
 const FIXED_WIDTH: usize = 38;
 
@@ -28,11 +32,8 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     }
     page.gap();
     let compactions = latest(&timeline.compactions, MAX_COMPACTIONS, view);
-    let entries = latest(
-        &timeline.entries,
-        MAX_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS),
-        view,
-    );
+    let room = MAX_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS);
+    let entries = latest(&timeline.entries, room, view);
     let columns = [
         Column::Figure,
         Column::Text,
@@ -43,6 +44,16 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     ];
     page.table(&columns, &rows(header, timeline, entries, view));
     page.gap();
+    // The steps of a long turn take the rows that the prompts leave, less their heading.
+    let spare = room.saturating_sub(entries.len() + STEPS_HEADING_ROWS);
+    let long_turn = timeline.long_turn();
+    if let Some(entry) = long_turn
+        && spare > 0
+    {
+        page.say(Tone::Strong, &steps::heading(entry, spare));
+        steps::table(&mut page, header, entry, spare);
+        page.gap();
+    }
     for past in compactions {
         compaction(&mut page, header, past, view);
     }
@@ -55,10 +66,11 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     } else {
         ""
     };
-    page.say(
-        Tone::Quiet,
-        &format!("{more}--rewind N lists what a rewind to N would not undo."),
-    );
+    let next = match long_turn {
+        Some(_) => "--steps N opens a turn; --rewind N, what a rewind leaves.",
+        None => "--rewind N lists what a rewind to N would not undo.",
+    };
+    page.say(Tone::Quiet, &format!("{more}{next}"));
     page
 }
 
@@ -111,7 +123,7 @@ pub(crate) fn describe(header: &Header, kind: &SideEffectKind) -> (&'static str,
 
 /// The owner of a turn's growth. A tool's name alone would not say that its output is meant.
 pub(crate) fn cause(header: &Header, piece: &Piece) -> String {
-    if piece.kind == Kind::ToolResult {
+    if piece.kind == Kind::ToolResult && piece.label.is_none() {
         format!("{} output", piece.name)
     } else {
         named(header, piece)
@@ -160,11 +172,7 @@ fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: Vi
         let cells = [
             number.to_string(),
             format::cut(&one_line(&entry.prompt.words), half + 1),
-            format!(
-                "{}{}",
-                if entry.growth > 0 { "+" } else { "" },
-                format::figure(entry.growth)
-            ),
+            format::signed(entry.growth),
             format::figure(entry.tokens),
             entry
                 .cause
@@ -194,10 +202,11 @@ fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: Vi
 }
 
 fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: View) {
-    let how = if past.compaction.automatic {
-        "Auto-compacted"
-    } else {
-        "Compacted"
+    let how = match past.compaction.occasion {
+        Occasion::Command => "Compacted",
+        Occasion::RewindMenu => "Summarized in part",
+        Occasion::Threshold => "Auto-compacted",
+        Occasion::Idle => "Compacted while idle",
     };
     let when = if past.after_prompt == 0 {
         "at the start".to_owned()

@@ -1,0 +1,70 @@
+//! The short name under which the runs of a command are counted together.
+
+use super::parse;
+use crate::spec::SHELL;
+
+/// `npm test` for `cd web && npm test -- cart | tail`. None for a command that can't be taken apart.
+pub(crate) fn name(command: &str) -> Option<String> {
+    let names: Vec<_> = parse::parse(command)?
+        .iter()
+        .filter_map(|part| name_of_part(&part.words))
+        .collect();
+    let main = names.iter().find(|name| !SHELL.names.preparing.has(name));
+    main.or(names.first()).cloned()
+}
+
+fn name_of_part(words: &[String]) -> Option<String> {
+    let table = &SHELL.names;
+    let is_lead = |word: &&String| {
+        table.leads.has(word)
+            || word.contains('=')
+            || word.starts_with(|ch: char| ch == '-' || ch.is_ascii_digit())
+    };
+    let mut rest = words.iter().skip_while(is_lead);
+    let program = file_name(rest.next()?);
+    let mut name = vec![program];
+    let mut wanted = table.words.get(program).copied().unwrap_or(0);
+    while wanted > 0
+        && let Some(word) = rest.next()
+    {
+        if table.with_value.has(word) {
+            rest.next();
+        } else if !word.starts_with(['-', '+']) && !word.contains([' ', '\n', '=']) {
+            name.push(file_name(word));
+            wanted -= usize::from(!table.indirect.has(word));
+        }
+    }
+    Some(name.join(" "))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\'])
+        .find(|name| !name.is_empty())
+        .unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_named_by_what_it_does() {
+        let cases = [
+            ("cd web && npm test -- cart | tail", "npm test"),
+            ("pnpm --filter shop run build:prod", "pnpm run build:prod"),
+            ("git -C ../api --no-pager diff HEAD~1", "git diff"),
+            (
+                "CI=1 timeout 60 python3 -m pytest -x tests",
+                "python3 pytest",
+            ),
+            ("python3 -c 'print(1)'", "python3"),
+            ("echo start; ./scripts/deploy.sh staging", "deploy.sh"),
+            ("for f in a b; do wc -l $f; done", "wc"),
+            ("gh pr view 12", "gh pr view"),
+            ("sleep 5", "sleep"),
+        ];
+        for (command, expected) in cases {
+            assert_eq!(name(command).unwrap(), expected);
+        }
+    }
+}

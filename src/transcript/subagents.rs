@@ -1,0 +1,187 @@
+//! The subagents that a session has run: which they were, what they returned, and where their transcripts are.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::attachment_type::AttachmentType;
+use super::file::{Error, Subagent, Transcript};
+use super::index::{RecordKind, Thread};
+use super::notification::Notification;
+use super::tool_call::ToolAction;
+use super::{calls, usage};
+use crate::files::Reader;
+use crate::spec::transcript::TRANSCRIPT;
+use crate::text::json;
+use crate::tokens::Tokens;
+
+/// A call lies within this many assistant records of its result.
+const FARTHEST_CALL: usize = 50;
+
+/// One subagent's run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AgentRun {
+    pub agent: Subagent,
+    /// Its own transcript, if that is at hand.
+    pub path: Option<PathBuf>,
+    /// What it has returned to the session. One that was resumed returns again.
+    pub answers: Vec<String>,
+    /// The size of its window at its end, as the session was told.
+    pub last_size: Option<Tokens>,
+}
+
+/// The runs in the order of their calls, and then those that another subagent or a skill started.
+pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
+    if transcript.index.thread != Thread::Main {
+        return Vec::new();
+    }
+    let results =
+        (0..transcript.end()).filter(|&position| transcript.index.entries[position].may_name_agent);
+    let mut runs: Vec<AgentRun> = Vec::new();
+    for run in results.filter_map(|position| launched_at(transcript, position)) {
+        match runs.iter_mut().find(|known| known.agent.id == run.agent.id) {
+            Some(known) => known.answers.extend(run.answers),
+            None => runs.push(run),
+        }
+    }
+    for run in &mut runs {
+        // Older clients keep it beside the session's.
+        let beside = transcript
+            .path
+            .with_file_name(format!("agent-{}.jsonl", run.agent.id));
+        run.path = reader.is_file(&beside).then_some(beside);
+    }
+
+    let dir = transcript
+        .path
+        .with_extension("")
+        .join(&TRANSCRIPT.subagents_dir);
+    for path in reader.find_below(&dir, |path| {
+        path.extension().is_some_and(|it| it == "jsonl")
+    }) {
+        let Thread::Agent(id) = Thread::of_file(&path) else {
+            continue;
+        };
+        match runs.iter_mut().find(|run| run.agent.id == id) {
+            Some(run) => run.path = Some(path),
+            None => runs.push(AgentRun {
+                agent: described(id, &path, reader),
+                path: Some(path),
+                ..AgentRun::default()
+            }),
+        }
+    }
+    if runs.iter().any(|run| run.answers.is_empty()) {
+        add_notifications(transcript, &mut runs);
+    }
+    runs
+}
+
+/// The transcript of the latest run that has this id, type or description, or whose id starts so.
+pub(crate) fn open(
+    session: &Transcript,
+    asked: &str,
+    reader: &Reader,
+) -> Result<Option<Transcript>, Error> {
+    let runs = runs(session, reader);
+    let id = asked.strip_prefix("agent-").unwrap_or(asked);
+    let is_named = |run: &&AgentRun| {
+        let mut names = run.agent.kind.iter().chain(&run.agent.description);
+        run.agent.id == id || names.any(|name| name.eq_ignore_ascii_case(asked))
+    };
+    let by_start = || runs.iter().rfind(|run| run.agent.id.starts_with(id));
+    let Some(run) = runs.iter().rfind(is_named).or_else(by_start) else {
+        return Ok(None);
+    };
+    let path = run.path.as_ref().ok_or_else(|| Error::AgentNotLogged {
+        id: run.agent.id.clone(),
+    })?;
+    let mut transcript = Transcript::open(path)?;
+    transcript.subagent = Some(run.agent.clone());
+    Ok(Some(transcript))
+}
+
+/// The transcript in a file that the user named, which may be a subagent's.
+pub(super) fn open_any(path: &Path, reader: &Reader) -> Result<Transcript, Error> {
+    let mut transcript = Transcript::open(path)?.or_its_subagents()?;
+    if let Thread::Agent(id) = &transcript.index.thread {
+        transcript.subagent = Some(described(id.clone(), path, reader));
+    }
+    Ok(transcript)
+}
+
+/// A subagent as the file beside its transcript describes it.
+fn described(id: String, path: &Path, reader: &Reader) -> Subagent {
+    let meta = reader
+        .json(&path.with_extension("meta.json"))
+        .unwrap_or_default();
+    Subagent {
+        id,
+        kind: owned(&meta["agentType"]),
+        description: owned(&meta["description"]),
+    }
+}
+
+/// The run that the result at `position` tells of.
+fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
+    let record = transcript.value(position)?;
+    let result = &record["toolUseResult"];
+    let block = json::list(&record["message"]["content"])
+        .iter()
+        .find(|block| block["type"] == "tool_result")?;
+    let earlier = transcript
+        .index
+        .latest(RecordKind::Assistant, position)
+        .take(FARTHEST_CALL);
+    let mut calls = earlier
+        .filter_map(|call| transcript.read(call, |record| calls::made_in(transcript, record)))
+        .flatten();
+    let (kind, description) = match calls
+        .find(|call| call.id.as_deref() == block["tool_use_id"].as_str())?
+        .action
+    {
+        ToolAction::Delegate { description, kind } => (kind, Some(description)),
+        // A skill that forks runs as a subagent.
+        ToolAction::InvokeSkill { name } => (None, Some(format!("/{name}"))),
+        _ => return None,
+    };
+    let is_answer = result["status"] != "async_launched";
+    Some(AgentRun {
+        agent: Subagent {
+            id: owned(&result["agentId"])?,
+            kind: owned(&result["agentType"])
+                .or(kind)
+                .or_else(|| Some(TRANSCRIPT.default_agent.clone())),
+            description,
+        },
+        path: None,
+        answers: Vec::from_iter(is_answer.then(|| json::flattened(&block["content"]))),
+        last_size: result["totalTokens"].as_f64().and_then(usage::plausible),
+    })
+}
+
+/// An agent that runs in the background answers in a notification, between turns or in the middle of one.
+fn add_notifications(transcript: &Transcript, runs: &mut [AgentRun]) {
+    for (position, entry) in transcript.index.entries.iter().enumerate() {
+        let said = match entry.kind {
+            RecordKind::User if !entry.is_result() => {
+                transcript.read(position, |record| Some(record.message?.content.into_text()))
+            }
+            RecordKind::Attachment(AttachmentType::QueuedCommand) => transcript
+                .read(position, |record| {
+                    Some(json::flattened(&record.attachment?["prompt"]))
+                }),
+            _ => continue,
+        };
+        for notice in Notification::all(&said.flatten().unwrap_or_default()) {
+            if let Some(run) = runs.iter_mut().find(|run| run.agent.id == notice.task) {
+                run.answers.extend(notice.result().map(str::to_owned));
+                run.last_size = notice.agent_tokens().or(run.last_size);
+            }
+        }
+    }
+}
+
+fn owned(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}

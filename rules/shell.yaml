@@ -64,14 +64,17 @@ tests:
   listing: [--collect-only, --no-run, --list, --help]
 
 # How a command is named in a report: by its first program that is none of `preparing`, and then by as many of its
-# arguments as `words` says. One of `indirect` stands for the word after it too, as in `npm run build`.
+# arguments as `words` says. A last word among `indirect` stands for the word after it too, as in `npm run build`, and
+# no word follows one of `closing`.
 names:
-  preparing: [cd, pushd, export, set, source, ".", echo, printf, sleep, mkdir, "true", for, done, fi, Set-Location]
-  leads: [sudo, time, timeout, env, nice, command, do, if, then, else, while, until, "!", "{"]
+  preparing: [cd, pushd, popd, export, set, unset, source, ".", echo, printf, pwd, sleep, mkdir, "true", test, trap, for,
+    case, function, continue, done, fi, foreach, Set-Location, Push-Location, Start-Sleep, Write-Host, Write-Output]
+  leads: [sudo, time, timeout, env, nice, nohup, rtk, command, do, if, then, else, while, until, "!", "{"]
   words: {aws: 2, az: 2, bash: 1, bazel: 1, brew: 1, bun: 1, bundle: 1, bunx: 1, cargo: 1, composer: 1, dart: 1, deno: 1,
     docker: 1, dotnet: 1, flutter: 1, gcloud: 2, gh: 2, git: 1, go: 1, golangci-lint: 1, gradle: 1, gradlew: 1, helm: 1,
     just: 1, kubectl: 1, make: 1, mise: 1, mix: 1, mvn: 1, mvnw: 1, node: 1, npm: 1, npx: 1, pip: 1, pnpm: 1, poetry: 1,
     python: 1, python3: 1, rails: 1, rake: 1, sh: 1, swift: 1, task: 1, terraform: 1, uv: 1, uvx: 1, yarn: 1, zig: 1}
   indirect: [run, exec, compose, dlx]
+  closing: [api]
   # These options take the next word as their value.
   with_value: [-C, -c, -e, -F, -R, -n, -w, --filter, --prefix, --cwd, --dir, --directory, --repo, --workspace]

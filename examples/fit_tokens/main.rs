@@ -1,6 +1,7 @@
 //! Fits the token estimator to samples with known counts, and measures it. docs/tokens.md gives the
 //! method.
 
+mod evidence;
 mod minimize;
 mod model;
 mod prior;
@@ -22,19 +23,26 @@ use vocabulary::Vocabularies;
 
 const FOLDS: usize = 5;
 
-/// Fit the token estimator, or measure it. SAMPLES is a file of JSON lines, compressed with xz.
+/// Fit the token estimator, or measure it. SAMPLES are files of JSON lines, compressed with xz.
 #[derive(Parser)]
 enum Command {
     /// Fit to the samples and write the table
     Fit {
-        samples: PathBuf,
+        #[arg(required = true)]
+        samples: Vec<PathBuf>,
         #[arg(long, default_value = "rules/tokens.bin")]
         output: PathBuf,
     },
     /// Print the errors of fits that have not seen the repository that they are judged on
-    CrossValidate { samples: PathBuf },
+    CrossValidate {
+        #[arg(required = true)]
+        samples: Vec<PathBuf>,
+    },
     /// Print the errors of the table that is compiled in
-    Check { samples: PathBuf },
+    Check {
+        #[arg(required = true)]
+        samples: Vec<PathBuf>,
+    },
 }
 
 fn main() -> Result<()> {

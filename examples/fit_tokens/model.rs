@@ -70,7 +70,7 @@ impl<'a> Corpus<'a> {
             .keys
             .iter()
             .zip(self.terms.transposed_times(&exposures)))
-        .map(|(feature, [exposure, _])| Prior::new(feature.spread(), exposure))
+        .map(|(feature, [exposure, _])| Prior::new(feature.mean(), feature.spread(), exposure))
         .collect();
         let weights = |point: &[f64]| -> Vec<PerFamily> {
             priors
@@ -188,16 +188,22 @@ impl Model<'_> {
                 by_slot[feature.slot] = add(by_slot[feature.slot], 1.0, weight);
             }
         }
+        for feature in self.corpus.features.with_evidence() {
+            let terms = self.corpus.features.evidence(feature);
+            by_slot[feature.slot] = add(by_slot[feature.slot], 1.0, self.score(terms));
+        }
         by_slot
     }
 
     fn cost(&self, chunk: Chunk) -> PerFamily {
-        let terms = self.corpus.features.of(chunk).into_iter();
-        let fitted = terms.filter_map(|(feature, value)| {
+        self.score(self.corpus.features.of(chunk))
+            .map(spelling::cost)
+    }
+
+    fn score<'t>(&self, terms: impl IntoIterator<Item = (Term<'t>, f64)>) -> PerFamily {
+        let fitted = terms.into_iter().filter_map(|(feature, value)| {
             Some((value, self.weights[self.corpus.terms.column(&feature)?]))
         });
-        fitted
-            .fold([0.0; 2], |score, (value, weight)| add(score, value, weight))
-            .map(spelling::cost)
+        fitted.fold([0.0; 2], |score, (value, weight)| add(score, value, weight))
     }
 }

@@ -1,5 +1,5 @@
-//! What is believed of a feature's two weights before any sample is seen: that they are small, and
-//! alike.
+//! What is believed of a feature's two weights before any sample is seen: that they are near a
+//! mean, and alike.
 //!
 //! The search moves two independent coordinates for each feature. One is shared by the families,
 //! and the other sets them apart.
@@ -13,6 +13,7 @@ const SHARED: f64 = 0.6;
 const APART: f64 = 0.8;
 
 pub(crate) struct Prior {
+    mean: f64,
     spread: f64,
     /// Standard deviations to a unit of a coordinate.
     stride: f64,
@@ -21,15 +22,17 @@ pub(crate) struct Prior {
 impl Prior {
     /// `exposure` says how much of the samples the feature touches. The search takes shorter
     /// strides along common features, which would otherwise hold back all the others.
-    pub(crate) fn new(spread: f64, exposure: f64) -> Self {
+    pub(crate) fn new(mean: f64, spread: f64, exposure: f64) -> Self {
         Self {
+            mean,
             spread,
             stride: 1.0 / (1.0 + exposure * spread * spread).sqrt(),
         }
     }
 
     pub(crate) fn weight(&self, [shared, apart]: [f64; 2]) -> PerFamily {
-        [shared, SHARED * shared + APART * apart].map(|weight| weight * self.stride * self.spread)
+        [shared, SHARED * shared + APART * apart]
+            .map(|weight| self.mean + weight * self.stride * self.spread)
     }
 
     pub(crate) fn penalty(&self, [shared, apart]: [f64; 2]) -> f64 {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ctxplan::internals::tokens::chunks;
@@ -46,7 +46,16 @@ fn normalized<'de, D: Deserializer<'de>>(text: D) -> Result<String, D::Error> {
     Ok(chunks::normalize(&String::deserialize(text)?).into_owned())
 }
 
-pub(crate) fn read(path: &Path) -> Result<Vec<Sample>> {
+/// The samples of all the files, in order.
+pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<Sample>> {
+    let mut samples = Vec::new();
+    for path in paths {
+        samples.extend(read_file(path)?);
+    }
+    Ok(samples)
+}
+
+fn read_file(path: &Path) -> Result<Vec<Sample>> {
     let read = || {
         let mut lines = Vec::new();
         lzma_rs::xz_decompress(&mut fs::read(path)?.as_slice(), &mut lines)?;

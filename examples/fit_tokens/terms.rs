@@ -4,7 +4,8 @@ use ctxplan::internals::tokens::chunks::{self, Chunk, ChunkKind};
 use ctxplan::internals::tokens::spelling::{self, Feature, FeatureKind};
 use rustc_hash::FxHashSet;
 
-use crate::vocabulary::Vocabularies;
+use crate::evidence::{self, Evidence};
+use crate::vocabulary::{Size, Vocabularies};
 
 /// One term of a chunk's score.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -13,6 +14,8 @@ pub(crate) enum Term<'a> {
     Feature(Feature),
     /// A feature of a chunk that no vocabulary knows, where spelling has more to explain.
     UnknownFeature(Feature),
+    /// What a vocabulary says of such a chunk's features of one kind.
+    Evidence(FeatureKind, Size),
     /// The shape of a chunk that a vocabulary knows.
     KnownShape(u8),
     /// The tokens past the first that a vocabulary needs.
@@ -32,8 +35,7 @@ pub(crate) enum Term<'a> {
 /// One way to encode a chunk.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Reading {
-    vocabulary: usize,
-    cut: usize,
+    size: Size,
     as_written: bool,
 }
 
@@ -60,6 +62,17 @@ impl Group {
 }
 
 impl Term<'_> {
+    /// The weight before any sample is seen. A character starts at what it takes in the
+    /// vocabularies that know the most scripts, and stays near that if no sample has its script.
+    pub(crate) fn mean(&self) -> f64 {
+        match self {
+            Self::Evidence(FeatureKind::Character, size) if Size::MULTILINGUAL.contains(size) => {
+                1.0 / Size::MULTILINGUAL.len() as f64
+            }
+            _ => 0.0,
+        }
+    }
+
     /// The standard deviation of the weight before any sample is seen.
     pub(crate) fn spread(&self) -> f64 {
         match self {
@@ -67,16 +80,18 @@ impl Term<'_> {
                 FeatureKind::Shape => 0.5,
                 FeatureKind::Script => 0.3,
                 FeatureKind::Character => 0.3,
-                FeatureKind::Pair => 0.06,
-                FeatureKind::Triple => 0.11,
+                FeatureKind::Pair | FeatureKind::WidePair => 0.06,
+                FeatureKind::Triple | FeatureKind::WideTriple => 0.11,
             },
             Self::UnknownFeature(feature) => match feature.kind {
                 FeatureKind::Shape => 0.3,
                 FeatureKind::Script => 0.2,
                 FeatureKind::Character => 0.1,
-                FeatureKind::Pair => 0.12,
-                FeatureKind::Triple => 0.15,
+                FeatureKind::Pair | FeatureKind::WidePair => 0.12,
+                FeatureKind::Triple | FeatureKind::WideTriple => 0.15,
             },
+            Self::Evidence(FeatureKind::Character, _) => 0.05,
+            Self::Evidence(..) => 0.012,
             Self::KnownShape(_) => 1.0,
             Self::Tokens(_, Group::Word) => 0.04,
             Self::Tokens(..) => 0.12,
@@ -95,6 +110,7 @@ pub(crate) struct Features<'a> {
     vocabularies: &'a Vocabularies,
     contexts: &'a [String],
     known: FxHashSet<Chunk<'a>>,
+    evidence: Evidence,
 }
 
 impl<'a> Features<'a> {
@@ -107,7 +123,19 @@ impl<'a> Features<'a> {
                 .iter()
                 .flat_map(|text| chunks::split(text))
                 .collect(),
+            evidence: evidence::gather(vocabularies),
         }
+    }
+
+    /// The spelling features that the vocabularies say something of.
+    pub(crate) fn with_evidence(&self) -> impl Iterator<Item = Feature> {
+        self.evidence.keys().copied()
+    }
+
+    /// The terms that a spelling feature brings to a chunk that no vocabulary knows.
+    pub(crate) fn evidence(&self, feature: Feature) -> impl Iterator<Item = (Term<'a>, f64)> {
+        let figures = self.evidence.get(&feature).into_iter().flatten();
+        figures.map(move |&(size, figure)| (Term::Evidence(feature.kind, size), figure))
     }
 
     /// The known chunks in a fixed order, some of them more than once.
@@ -132,7 +160,10 @@ impl<'a> Features<'a> {
         } else {
             spelling::features(&chunk, |feature| {
                 found.push((Term::Feature(feature), 1.0));
-                found.extend((!is_known).then_some((Term::UnknownFeature(feature), 1.0)));
+                if !is_known {
+                    found.push((Term::UnknownFeature(feature), 1.0));
+                    found.extend(self.evidence(feature));
+                }
             });
         }
         if is_known {
@@ -154,23 +185,11 @@ impl<'a> Features<'a> {
             _ => chunk.text.to_owned(),
         };
         let mut found = Vec::new();
-        for (vocabulary, ranks) in self.vocabularies.all().into_iter().enumerate() {
-            for (as_written, text) in [(true, &written), (false, &plain)] {
-                let split = ranks
-                    .lengths(text)
-                    .into_iter()
-                    .enumerate()
-                    .filter(|&(_, length)| length > 1);
-                found.extend(split.map(|(cut, length)| {
-                    (
-                        Reading {
-                            vocabulary,
-                            cut,
-                            as_written,
-                        },
-                        (length - 1) as f64,
-                    )
-                }));
+        for (as_written, text) in [(true, &written), (false, &plain)] {
+            for (size, length) in self.vocabularies.lengths(text) {
+                if length > 1 {
+                    found.push((Reading { size, as_written }, (length - 1) as f64));
+                }
             }
         }
         found

@@ -13,7 +13,35 @@ use tiktoken_rs::{CoreBPE, Rank};
 /// The sizes at which a vocabulary is cut short, since Claude's may be of any size.
 const CUTS: [Rank; 7] = [1_000, 3_000, 7_000, 14_000, 28_000, 56_000, Rank::MAX];
 
-pub(crate) struct Vocabulary(FxHashMap<Vec<u8>, Rank>);
+/// The place of o200k, the last, in [`Vocabularies::all`].
+const O200K: usize = 2;
+
+/// One of the vocabularies, at one of the [`CUTS`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Size {
+    vocabulary: usize,
+    cut: usize,
+}
+
+impl Size {
+    /// The two largest cuts of o200k.
+    pub(crate) const MULTILINGUAL: [Self; 2] = [
+        Self {
+            vocabulary: O200K,
+            cut: CUTS.len() - 2,
+        },
+        Self {
+            vocabulary: O200K,
+            cut: CUTS.len() - 1,
+        },
+    ];
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (0..=O200K).flat_map(|vocabulary| (0..CUTS.len()).map(move |cut| Self { vocabulary, cut }))
+    }
+}
+
+struct Vocabulary(FxHashMap<Vec<u8>, Rank>);
 
 impl Vocabulary {
     fn new(encoder: &CoreBPE) -> Self {
@@ -25,7 +53,7 @@ impl Vocabulary {
     }
 
     /// How many tokens byte-pair encoding makes of `text` at each of the [`CUTS`].
-    pub(crate) fn lengths(&self, text: &str) -> [usize; CUTS.len()] {
+    fn lengths(&self, text: &str) -> [usize; CUTS.len()] {
         let bytes = text.as_bytes();
         let rank = |three: &[usize]| {
             self.0
@@ -69,8 +97,23 @@ impl Vocabularies {
         })
     }
 
-    pub(crate) fn all(&self) -> [&Vocabulary; 3] {
+    fn all(&self) -> [&Vocabulary; 3] {
         [&self.p50k, &self.cl100k, &self.o200k]
+    }
+
+    /// How many tokens `text` takes at each of [`Size::all`].
+    pub(crate) fn lengths(&self, text: &str) -> impl Iterator<Item = (Size, usize)> + use<> {
+        let lengths = self.all().map(|ranks| ranks.lengths(text));
+        Size::all().zip(lengths.into_iter().flatten())
+    }
+
+    /// The tokens that are whole characters, at one size.
+    pub(crate) fn tokens(&self, size: Size) -> impl Iterator<Item = &str> {
+        let ranks = &self.all()[size.vocabulary].0;
+        ranks
+            .iter()
+            .filter(move |&(_, &rank)| rank < CUTS[size.cut])
+            .filter_map(|(token, _)| str::from_utf8(token).ok())
     }
 
     /// Texts that show each token in the forms that it is likely to take. Their chunks are those

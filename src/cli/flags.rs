@@ -22,7 +22,8 @@ pub(crate) struct SessionFlags {
     /// Ignore sessions, and start from what is on disk
     #[arg(long, conflicts_with = "session")]
     fresh: bool,
-    /// A subagent's window: that of a run, by its id, type or description, or with --fresh what a type starts with
+    /// A subagent's window: that of a run, by its id, type or description, or with --fresh what a
+    /// type starts with
     #[arg(long, value_name = "ID|NAME", value_parser = NonEmptyStringValueParser::new())]
     agent: Option<String>,
     #[command(flatten)]

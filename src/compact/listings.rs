@@ -144,8 +144,8 @@ pub(crate) fn due_listing(inputs: Inputs) -> Vec<Piece> {
         .collect()
 }
 
-/// What a session that was started from a plan has yet to be sent. 2.1.296 gives its first prompt no listing and no
-/// environment, and sends them after its first compaction.
+/// What a session that was started from a plan has yet to be sent. 2.1.296 gives its first prompt
+/// no listing and no environment, and sends them after its first compaction.
 pub(crate) fn never_sent(inputs: Inputs) -> Vec<Piece> {
     let is_listing = |kind| matches!(kind, Kind::ToolNames | Kind::SkillEntry | Kind::AgentEntry);
     let first_prompt = inputs

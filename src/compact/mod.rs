@@ -252,8 +252,8 @@ fn with_fates(
     fated.collect()
 }
 
-/// What the last compaction left beyond all that the rules explain. The next is likely to leave it too. After a partial
-/// summary it says more about the estimates of the kept part.
+/// What the last compaction left beyond all that the rules explain. The next is likely to leave it
+/// too. After a partial summary it says more about the estimates of the kept part.
 fn last_miss(inputs: Inputs, window: &Window) -> Option<Rc<Piece>> {
     inputs
         .replayed

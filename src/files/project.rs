@@ -13,7 +13,8 @@ pub struct Project {
     pub git_root: Option<PathBuf>,
     /// The main checkout, if the git root is a linked worktree.
     pub main_checkout: Option<PathBuf>,
-    /// Git's own folder, which all of a repository's worktrees share. It is the repository itself, if that is bare.
+    /// Git's own folder, which all of a repository's worktrees share. It is the repository itself,
+    /// if that is bare.
     pub git_dir: Option<PathBuf>,
     /// `--add-dir`
     pub added: Vec<PathBuf>,

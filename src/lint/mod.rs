@@ -61,8 +61,9 @@ impl Lint {
             .ok_or_else(|| UnknownLint(name.to_owned()))
     }
 
-    /// Its findings in one session. A file under `templates/` or `examples/` may be right for the project
-    /// that is made from it, so there a warning or an error becomes a note, and a note is left out.
+    /// Its findings in one session. A file under `templates/` or `examples/` may be right for the
+    /// project that is made from it, so there a warning or an error becomes a note, and a note is
+    /// left out.
     fn findings(&self, input: &LintInput) -> impl Iterator<Item = Finding> {
         (self.check)(input).into_iter().filter_map(|finding| {
             if self.granularity == Granularity::Session || !input.is_sample(&finding.path) {

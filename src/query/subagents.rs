@@ -17,7 +17,8 @@ pub(crate) struct AgentFigures {
     pub first: Option<Tokens>,
     /// Its largest request, or else its last size as the session was told.
     pub peak: Option<Tokens>,
-    /// What its answers added to the window of whoever started it. None while it has given the session none.
+    /// What its answers added to the window of whoever started it. None while it has given the
+    /// session none.
     pub returned: Option<Tokens>,
     /// None also for a model with no price.
     pub cost: Option<Usd>,

@@ -43,7 +43,8 @@ pub(crate) struct Backtest {
     /// None where the client logs neither files nor skills.
     pub files: Option<Comparison>,
     pub skills: Option<Comparison>,
-    /// Whether the transcript shows what the session began with. If not, nothing can be held against the rules.
+    /// Whether the transcript shows what the session began with. If not, nothing can be held
+    /// against the rules.
     pub is_start_known: bool,
     /// What the rules can't explain.
     pub surprises: Vec<Surprise>,

@@ -18,6 +18,7 @@ use crate::window::{Budget, Group, Item, grouped};
 const CATEGORY_ROWS: usize = 8;
 const TABLE_ROWS: usize = 17;
 const OWNERS_PER_CATEGORY: usize = 4;
+const LARGE_CATEGORY_PERCENT: Tokens = 15;
 /// A prompt of this size, which is mostly a paste, has a row of its own.
 const LARGE_PROMPT: Tokens = 2000;
 
@@ -131,7 +132,7 @@ fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
     let counts = if view.all {
         owners.iter().map(Vec::len).collect()
     } else {
-        owners_to_show(&owners, spare)
+        owners_to_show(&owners, total * LARGE_CATEGORY_PERCENT / 100, spare)
     };
 
     let mut rows = Vec::new();
@@ -253,19 +254,24 @@ fn is_built_in(owner: &Group<String>) -> bool {
     owner.items[0].cause == Cause::BuiltIn
 }
 
-/// Gives the spare rows to the largest owners that the user can do something about.
-fn owners_to_show(owners: &[Vec<Group<String>>], mut spare: usize) -> Vec<usize> {
+/// Gives the spare rows to the largest owners that the user can do something about. Each category
+/// of `large` tokens or more gets one before any gets a second.
+fn owners_to_show(owners: &[Vec<Group<String>>], large: Tokens, mut spare: usize) -> Vec<usize> {
     let mut ranked = Vec::new();
     for (category, owners) in owners.iter().enumerate() {
+        let is_large = owners.iter().map(|owner| owner.tokens).sum::<Tokens>() >= large;
         let own = owners
             .iter()
             .take(OWNERS_PER_CATEGORY)
             .filter(|owner| !is_built_in(owner));
-        ranked.extend(own.map(|owner| (category, owner)));
+        for (place, owner) in own.enumerate() {
+            ranked.push((is_large && place == 0, owner.tokens, category));
+        }
     }
-    ranked.sort_by_key(|(_, owner)| Reverse(owner.tokens));
+    ranked.sort_by_key(|&(goes_first, tokens, _)| Reverse((goes_first, tokens)));
     let mut counts = vec![0; owners.len()];
-    for (category, _) in ranked {
+    for (.., category) in ranked {
+        // A category's first owner brings the row of the others along.
         let cost = if counts[category] == 0 && owners[category].len() > 1 {
             2
         } else {

@@ -12,7 +12,9 @@ const MAX_ROWS: usize = 3;
 
 /// The costliest first, and one row for those that don't fit.
 pub(super) fn print(page: &mut Page, agents: &[AgentFigures], view: View) {
-    if agents.is_empty() {
+    // Without their transcripts and their answers, the table would hold nothing but names.
+    let is_known = |agent: &AgentFigures| agent.peak.or(agent.returned).is_some();
+    if agents.is_empty() || !(view.all || agents.iter().any(is_known)) {
         return;
     }
     let mut agents: Vec<_> = agents.iter().collect();

@@ -59,7 +59,8 @@ impl Base {
         base
     }
 
-    /// Whether the first request of `window` is small enough to hold no conversation beyond what is logged.
+    /// Whether the first request of `window` is small enough to hold no conversation beyond what is
+    /// logged.
     fn fits(&self, inputs: Inputs, window: &WindowEvents) -> bool {
         let Some((.., usage)) = window.requests().next() else {
             return true;
@@ -77,7 +78,8 @@ impl Base {
                 <= ESTIMATES.max_base
     }
 
-    /// Sizes the pieces by the session's very first request, and tells whether the transcript has that.
+    /// Sizes the pieces by the session's very first request, and tells whether the transcript has
+    /// that.
     fn measure_at_opening(&mut self, inputs: Inputs, transcript: &TranscriptAt) -> bool {
         let mut opening = transcript.opening(inputs.spec());
         if !opening.is_whole

@@ -35,22 +35,6 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         calibrate(&mut base, earlier, workspace.spec.model.family);
     }
 
-    /// Gives the client's own part the size that it had in an earlier session. More than the tables say is most likely a
-    /// longer system prompt, and less may be missing from any part.
-    fn calibrate(pieces: &mut Vec<Piece>, earlier: EarlierStart, family: Family) {
-        let is_built_in =
-            |piece: &&mut Piece| piece.cause == Cause::BuiltIn && piece.kind != Kind::McpTools;
-        let mut built_in: Vec<_> = pieces.iter_mut().filter(is_built_in).collect();
-        let usual: Tokens = built_in.iter().map(|piece| piece.estimate(family)).sum();
-        if earlier.built_in >= usual {
-            built_in[0].overhead += earlier.built_in - usual;
-        } else {
-            built_in
-                .iter_mut()
-                .for_each(|piece| piece.overhead = piece.overhead * earlier.built_in / usual);
-        }
-        pieces.extend(earlier.from_elsewhere);
-    }
     let base: Vec<_> = base.into_iter().map(Rc::new).collect();
     let first_request = base
         .iter()
@@ -95,6 +79,23 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
     }
 }
 
+/// Gives the client's own part the size that it had in an earlier session. More than the tables say
+/// is most likely a longer system prompt, and less may be missing from any part.
+fn calibrate(pieces: &mut Vec<Piece>, earlier: EarlierStart, family: Family) {
+    let is_built_in =
+        |piece: &&mut Piece| piece.cause == Cause::BuiltIn && piece.kind != Kind::McpTools;
+    let mut built_in: Vec<_> = pieces.iter_mut().filter(is_built_in).collect();
+    let usual: Tokens = built_in.iter().map(|piece| piece.estimate(family)).sum();
+    if earlier.built_in >= usual {
+        built_in[0].overhead += earlier.built_in - usual;
+    } else {
+        built_in
+            .iter_mut()
+            .for_each(|piece| piece.overhead = piece.overhead * earlier.built_in / usual);
+    }
+    pieces.extend(earlier.from_elsewhere);
+}
+
 /// Where neither a flag nor a setting names them, the client and model are those of the user's
 /// newest transcript.
 pub(crate) fn workspace(options: &Options, reader: Rc<Reader>) -> Workspace {
@@ -117,8 +118,8 @@ fn last_used(options: &Options, reader: &Reader) -> Option<Metadata> {
 }
 
 /// Only a running server knows its tools, so they are taken from the project's last session. The
-/// names are those of the servers that it didn't list. `has_precedent` says that sessions here can be learnt from, and
-/// then those of the user's account and plugins count too.
+/// names are those of the servers that it didn't list. `has_precedent` says that sessions here can
+/// be learnt from, and then those of the user's account and plugins count too.
 fn server_pieces(
     options: &Options,
     workspace: &Workspace,

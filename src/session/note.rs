@@ -18,7 +18,8 @@ pub enum Note {
     Calibrated {
         session: String,
     },
-    /// The transcript doesn't show what the session began with, so that is taken from another session, or else guessed.
+    /// The transcript doesn't show what the session began with, so that is taken from another
+    /// session, or else guessed.
     StartUnknown {
         session: Option<String>,
     },

@@ -21,7 +21,8 @@ pub struct Options {
     pub added: Vec<PathBuf>,
     /// `--append-system-prompt`
     pub appended_prompt: Option<String>,
-    /// A subagent to look at in place of the main thread: the id or description of a run, or a type.
+    /// A subagent to look at in place of the main thread: the id or description of a run, or a
+    /// type.
     pub agent: Option<String>,
     pub overrides: Overrides,
     pub steps: Vec<WhatIf>,

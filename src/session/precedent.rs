@@ -1,4 +1,5 @@
-//! What the project's other sessions have measured, which outranks the tables: how large a start is, and a summary.
+//! What the project's other sessions have measured, which outranks the tables: how large a start
+//! is, and a summary.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -51,8 +52,8 @@ pub(super) fn start(
     })
 }
 
-/// The usual size of a summary by this model, and how many of `files` show it. The table's figure counts as one of
-/// them, so that a single odd summary moves it only halfway.
+/// The usual size of a summary by this model, and how many of `files` show it. The table's figure
+/// counts as one of them, so that a single odd summary moves it only halfway.
 pub(super) fn summary(spec: &Spec, files: &[TranscriptFile]) -> Option<(Tokens, usize)> {
     let found = files
         .iter()
@@ -70,8 +71,8 @@ pub(super) fn summary(spec: &Spec, files: &[TranscriptFile]) -> Option<(Tokens, 
     (!by_time.is_empty()).then_some((median, by_time.len()))
 }
 
-/// Whether a session was started by a person, in this folder, with a like model and client, and before no change to
-/// the settings or files that its transcript would hide.
+/// Whether a session was started by a person, in this folder, with a like model and client, and
+/// before no change to the settings or files that its transcript would hide.
 fn is_comparable(workspace: &Workspace, transcript: &TranscriptAt, opening: &WindowEvents) -> bool {
     let metadata = &transcript.metadata;
     let spec = &workspace.spec;
@@ -188,7 +189,8 @@ fn from_elsewhere(inputs: Inputs) -> Vec<Piece> {
         matches!(&piece.cause, Cause::SessionStart { commands } if commands.iter().any(|command| set_up.contains(command)))
     });
 
-    // An entry such as `acme:deploy` that has no file may be of a plugin that has been turned off or removed.
+    // An entry such as `acme:deploy` that has no file may be of a plugin that has been turned off
+    // or removed.
     let began_at = inputs.replayed.events.first().and_then(|event| event.at);
     let installed = workspace
         .machine

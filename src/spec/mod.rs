@@ -2,8 +2,8 @@
 //! change to data.
 //!
 //! What differs between versions is reached through one [`Spec`]. What holds in all of them is a
-//! static of its own: `NAMES`, `SETTINGS`, `PINS`, `PROVIDERS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE` and
-//! `ESTIMATES`.
+//! static of its own: `NAMES`, `SETTINGS`, `PINS`, `PROVIDERS`, `TRANSCRIPT`, `SHELL`, `LINT_TABLE`
+//! and `ESTIMATES`.
 
 mod built_in;
 mod estimates;
@@ -102,8 +102,8 @@ impl Spec {
         self.built_in.get_or_init(|| BUILT_IN.resolve(self.version))
     }
 
-    /// How much larger the system prompt and the tools get when this client writes them for `to` in place of `from`.
-    /// Until a compaction, a window keeps those of the model that it began with.
+    /// How much larger the system prompt and the tools get when this client writes them for `to` in
+    /// place of `from`. Until a compaction, a window keeps those of the model that it began with.
     pub fn base_change(&self, from: &str, to: &Model) -> Tokens {
         if models::name_of(from) == to.name || models::family_of(from).is_none() {
             return 0;

@@ -246,7 +246,8 @@ fn without_1m(id: &str) -> (&str, bool) {
 }
 
 /// The name of the known model in an id, whatever a provider or a gateway has put around it:
-/// `us.anthropic.claude-opus-4-6-v1:0` and `anthropic/claude-opus-4.6` are both `opus-4-6`. Any other id is its own name.
+/// `us.anthropic.claude-opus-4-6-v1:0` and `anthropic/claude-opus-4.6` are both `opus-4-6`. Any
+/// other id is its own name.
 pub(crate) fn name_of(id: &str) -> &str {
     let plain = id.strip_prefix("claude-").unwrap_or(id);
     if FAMILIES.contains_key(plain) {

@@ -32,6 +32,7 @@ pub(crate) struct CommandNames {
     pub leads: Words,
     pub words: BTreeMap<String, usize>,
     pub indirect: Words,
+    pub closing: Words,
     pub with_value: Words,
 }
 

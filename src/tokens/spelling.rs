@@ -15,16 +15,21 @@ pub enum FeatureKind {
     Script,
     /// A character beyond ASCII.
     Character,
-    /// Two characters in a row.
+    /// Two ASCII characters in a row.
     Pair,
-    /// Three characters in a row.
+    /// Three ASCII characters in a row.
     Triple,
+    /// A pair with a character beyond ASCII. An unknown script must not borrow the weights of
+    /// English.
+    WidePair,
+    /// A triple with a character beyond ASCII.
+    WideTriple,
 }
 
 const SLOT_BITS: u32 = 14;
 
 /// The number of weights that features share.
-pub const SLOTS: usize = (FeatureKind::Triple as usize + 1) << SLOT_BITS;
+pub const SLOTS: usize = (FeatureKind::WideTriple as usize + 1) << SLOT_BITS;
 
 /// One fact about a chunk's spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +40,19 @@ pub struct Feature {
 }
 
 impl Feature {
+    /// The feature of a character beyond ASCII. Those before Han, where the alphabets are, have a
+    /// slot each. A later one shares its slot with the 63 that differ only in their last byte.
+    pub fn character(c: char) -> Self {
+        const HAN: usize = 0x3400;
+        let kind = FeatureKind::Character;
+        let code = c as usize;
+        let index = if code < HAN { code } else { HAN + (code >> 6) };
+        Self {
+            kind,
+            slot: (kind as usize) << SLOT_BITS | index.min((1 << SLOT_BITS) - 1),
+        }
+    }
+
     fn new(kind: FeatureKind, fact: u64) -> Self {
         let scattered = fact.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS);
         Self {
@@ -62,7 +80,7 @@ pub fn features(chunk: &Chunk, mut note: impl FnMut(Feature)) {
                 1 << 8 | kind << 4 | c.len_utf8() as u64,
             ));
             note(Feature::new(FeatureKind::Script, (2 << 8) + block(c)));
-            note(Feature::new(FeatureKind::Character, code));
+            note(Feature::character(c));
         }
         recent = note_runs(recent, code, &mut note);
         length += 1;
@@ -103,14 +121,15 @@ pub fn cost(score: f64) -> f64 {
 /// before it, and the result packs them with `next`.
 fn note_runs(recent: u64, next: u64, note: &mut impl FnMut(Feature)) -> u64 {
     const CHAR_BITS: u32 = 21;
+    const ASCII_BITS: u64 = 0x7f << (2 * CHAR_BITS) | 0x7f << CHAR_BITS | 0x7f;
     let recent = recent << CHAR_BITS | next;
-    note(Feature::new(
-        FeatureKind::Pair,
-        recent % (1 << (2 * CHAR_BITS)),
-    ));
-    note(Feature::new(
-        FeatureKind::Triple,
-        recent % (1 << (3 * CHAR_BITS)),
-    ));
+    for (length, ascii, wide) in [
+        (2, FeatureKind::Pair, FeatureKind::WidePair),
+        (3, FeatureKind::Triple, FeatureKind::WideTriple),
+    ] {
+        let run = recent % (1 << (length * CHAR_BITS));
+        let kind = if run & !ASCII_BITS == 0 { ascii } else { wide };
+        note(Feature::new(kind, run));
+    }
     recent
 }

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::chunks::{Chunk, ChunkKind, LONGEST_RUN};
 use super::spelling::SLOTS;
 use super::table::CostTable;
-use super::{Family, chunks, count, spelling, table};
+use super::{Family, Tokens, chunks, count, spelling, table};
 
 const PROSE: &str =
     "The window holds the prompt, the files that were read, and every reply so far.\n";
@@ -73,9 +73,43 @@ fn short_texts_add_up_to_the_long_one() {
 #[test]
 fn rare_text_costs_more_than_common_text() {
     for family in Family::ALL {
-        assert!(count("qzxjvkwpfh", family) > 2 * count("understand", family));
+        let rare = count("qzxjvkwpfh wvbgkqzjxy jjkqxzvwfp", family);
+        assert!(rare > 2 * count("understand everything beforehand", family));
         assert!(count("龘靐齉爩", family) > count("人的有不", family));
     }
+}
+
+/// `known` is ctok 1.3.0's count for each family.
+#[track_caller]
+fn assert_within(percent: Tokens, text: &str, known: [Tokens; 2]) {
+    for (family, known) in Family::ALL.into_iter().zip(known) {
+        let estimate = count(text, family);
+        assert!(
+            100 * (estimate - known).abs() <= percent * known,
+            "{family:?}: {estimate} for {known}"
+        );
+    }
+}
+
+#[test]
+fn japanese_and_greek_are_near_their_known_counts() {
+    let japanese = "変更をコミットする前に、必ずテストを実行してください。\
+                    設定ファイルはリポジトリのルートにあります。\
+                    エラーメッセージには原因と次の手順を書き、ログにパスワードを残さないでください。";
+    let greek = "Πριν από κάθε αλλαγή, τρέξτε τις δοκιμές. \
+                 Το αρχείο ρυθμίσεων βρίσκεται στον αρχικό φάκελο του έργου. \
+                 Κάθε μήνυμα σφάλματος πρέπει να αναφέρει την αιτία και το επόμενο βήμα.";
+    assert_within(6, japanese, [74, 73]);
+    assert_within(6, greek, [117, 117]);
+}
+
+#[test]
+fn scripts_that_no_sample_has_are_roughly_right() {
+    // Gujarati takes about a token for each letter, and Cherokee one for each byte.
+    let gujarati = "દરેક ફેરફાર પહેલાં પરીક્ષણો ચલાવો. ભૂલના સંદેશમાં તેનું કારણ અને આગળનું પગલું લખો.";
+    let cherokee = "ᎠᎡᎢᎣᎤᎥ ᎦᎨᎩᎪᎫᎬ ᎭᎮᎯᎰᎱᎲ ᎳᎴᎵᎶᎷᎸ";
+    assert_within(20, gujarati, [70, 70]);
+    assert_within(20, cherokee, [84, 80]);
 }
 
 #[test]

@@ -15,8 +15,8 @@ pub(crate) struct Chain {
     pub end: usize,
     /// The compaction that opened it.
     pub boundary: Option<usize>,
-    /// The position at which the window before it ends. That is its boundary, unless a rewind has since undone some of
-    /// what the compaction kept.
+    /// The position at which the window before it ends. That is its boundary, unless a rewind has
+    /// since undone some of what the compaction kept.
     pub earlier_end: Option<usize>,
     /// The chain from its first record on, with the kept records in their place.
     pub records: Rc<[usize]>,
@@ -46,7 +46,8 @@ impl Kept {
         let is_prompt = |position: usize| index.entries[position].kind == RecordKind::Prompt;
         let holds_prompt = |left: usize| self.records[left..].iter().copied().any(is_prompt);
         if Some(parent) == self.anchor {
-            // What a compaction restores follows its summary. A prompt that skips all that went back to the first kept one.
+            // What a compaction restores follows its summary. A prompt that skips all that went
+            // back to the first kept one.
             let first_child =
                 (parent + 1..child).find(|&between| index.entries[between].id.is_some());
             let skips = first_child.is_some_and(|first| !is_prompt(first));
@@ -66,7 +67,8 @@ impl Kept {
         if !is_prompt(child) || !(holds_prompt(place + 1) || (boundary..child).any(is_prompt)) {
             return ParentLink::Bypass;
         }
-        // "Summarize from here" keeps the start of its window, so going back into that undoes the summary.
+        // "Summarize from here" keeps the start of its window, so going back into that undoes the
+        // summary.
         let undoes_summary = self.anchor == Some(boundary)
             && index.latest(RecordKind::Boundary, boundary).next() < Some(parent);
         if undoes_summary {

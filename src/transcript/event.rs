@@ -33,13 +33,15 @@ impl WindowEvents {
         self.requests().next().is_some()
     }
 
-    /// The model that answered first, whose system prompt and tools the window has for as long as it lasts.
+    /// The model that answered first, whose system prompt and tools the window has for as long as
+    /// it lasts.
     pub fn first_model(&self) -> Option<&str> {
         self.own_events()
             .find_map(|event| event.response()?.model.as_deref())
     }
 
-    /// The numbers of the prompts that it holds word for word, each with its place among the events.
+    /// The numbers of the prompts that it holds word for word, each with its place among the
+    /// events.
     pub fn held_prompts(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         let starts = self
             .events
@@ -190,7 +192,8 @@ pub struct Response {
     pub model: Option<String>,
     /// What the API measured, if that holds for this window.
     pub usage: Option<Usage>,
-    /// The usage of a response that a compaction kept. Its request was the last window's, so only its output still holds.
+    /// The usage of a response that a compaction kept. Its request was the last window's, so only
+    /// its output still holds.
     pub earlier_usage: Option<Usage>,
     /// Whether it was logged to its end, without which its `output` is usually a stub.
     pub finished: bool,

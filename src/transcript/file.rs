@@ -122,7 +122,8 @@ impl Transcript {
         Ok(transcript)
     }
 
-    /// This transcript as a subagent's, if it holds nothing else and only its file's name didn't say so.
+    /// This transcript as a subagent's, if it holds nothing else and only its file's name didn't
+    /// say so.
     pub(super) fn or_its_subagents(mut self) -> Result<Self, Error> {
         if !self.has_messages()
             && let Some(thread) = self.index.other_thread.take()

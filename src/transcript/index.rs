@@ -366,7 +366,8 @@ impl<'l> Head<'l> {
     }
 }
 
-/// The type of a line that is neither read nor known to hold nothing for the model, such as `attachment brief`.
+/// The type of a line that is neither read nor known to hold nothing for the model, such as
+/// `attachment brief`.
 pub(crate) fn unknown_type(line: &[u8]) -> Option<String> {
     let head = Head::parse(without_bom(line))?;
     match head.record_kind(line) {

@@ -133,8 +133,8 @@ fn start_dir(transcript: &Transcript, end: usize) -> Option<PathBuf> {
     Some(cwd.ancestors().find(is_start).unwrap_or(&cwd).to_owned())
 }
 
-/// The model of the next request: the one that `/model` has set since the last reply, or else that reply's. A reply's id
-/// has no `[1m]`, so the client's own note on the same model is better.
+/// The model of the next request: the one that `/model` has set since the last reply, or else that
+/// reply's. A reply's id has no `[1m]`, so the client's own note on the same model is better.
 fn model(transcript: &Transcript, end: usize) -> Option<String> {
     let replied = transcript
         .index
@@ -147,7 +147,8 @@ fn model(transcript: &Transcript, end: usize) -> Option<String> {
     let set = since_reply
         .rev()
         .find_map(|position| Some((position, set_at(transcript, position)?)));
-    // A compaction straight after `/model` still notes the model from before. The next prompt notes the new one.
+    // A compaction straight after `/model` still notes the model from before. The next prompt notes
+    // the new one.
     let prompted_at = transcript.index.latest(RecordKind::Prompt, end).next();
     let known = set
         .map(|(position, model)| {

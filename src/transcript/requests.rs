@@ -1,4 +1,5 @@
-//! The measured requests of a whole transcript, without their content. Those of dead branches count, since they were paid for.
+//! The measured requests of a whole transcript, without their content. Those of dead branches
+//! count, since they were paid for.
 
 use rustc_hash::FxHashMap;
 

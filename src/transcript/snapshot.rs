@@ -38,7 +38,8 @@ pub(crate) fn logged_base(transcript: &Transcript, end: usize) -> LoggedBase {
         }));
         if let Some(tools) = snapshot["tools"].as_array() {
             let names = tools.iter().map(|tool| text(&tool["name"]));
-            // A tool that loads on demand is not among them, and its listing shows that it is there.
+            // A tool that loads on demand is not among them, and its listing shows that it is
+            // there.
             let listings = [
                 (AttachmentType::SkillListing, "Skill"),
                 (AttachmentType::AgentListingDelta, "Agent"),

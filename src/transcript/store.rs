@@ -47,8 +47,8 @@ pub struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// The transcripts of the working folder, or else of its nearest parent that has any, last changed first. A
-    /// checkout also has those of its worktrees, as in the client's own list.
+    /// The transcripts of the working folder, or else of its nearest parent that has any, last
+    /// changed first. A checkout also has those of its worktrees, as in the client's own list.
     pub fn of_project(&self) -> Vec<TranscriptFile> {
         let Some(root) = &self.project.git_root else {
             return self.files_in(self.machine.project_dir(&self.project.cwd));
@@ -63,8 +63,8 @@ impl Store<'_> {
         by_place.find(|files| !files.is_empty()).unwrap_or_default()
     }
 
-    /// The folders in which the sessions of this checkout's worktrees are filed. Those that the client made itself count
-    /// even once they are removed.
+    /// The folders in which the sessions of this checkout's worktrees are filed. Those that the
+    /// client made itself count even once they are removed.
     pub fn dirs_of_worktrees(&self) -> Vec<PathBuf> {
         let linked = self.project.worktrees(self.reader);
         let mut dirs: Vec<_> = linked

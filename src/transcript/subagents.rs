@@ -1,4 +1,5 @@
-//! The subagents that a session has run: which they were, what they returned, and where their transcripts are.
+//! The subagents that a session has run: which they were, what they returned, and where their
+//! transcripts are.
 
 use std::path::{Path, PathBuf};
 
@@ -160,7 +161,8 @@ fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
     })
 }
 
-/// An agent that runs in the background answers in a notification, between turns or in the middle of one.
+/// An agent that runs in the background answers in a notification, between turns or in the middle
+/// of one.
 fn add_notifications(transcript: &Transcript, runs: &mut [AgentRun]) {
     for (position, entry) in transcript.index.entries.iter().enumerate() {
         let said = match entry.kind {

@@ -13,11 +13,12 @@ use crate::tokens::Tokens;
 
 /// A boundary's line starts within this many bytes before its subtype.
 const LEAD_BYTES: u64 = 1024;
-/// The first response after a compaction, which names the model, lies within this many bytes of the boundary.
+/// The first response after a compaction, which names the model, lies within this many bytes of the
+/// boundary.
 const OPENING_BYTES: u64 = 256 << 10;
 
-/// The last summary within `tail_bytes` of a file's end, with its time, if the model of `spec` wrote it for a whole
-/// window of some size.
+/// The last summary within `tail_bytes` of a file's end, with its time, if the model of `spec`
+/// wrote it for a whole window of some size.
 pub(crate) fn last(
     file: &TranscriptFile,
     tail_bytes: u64,

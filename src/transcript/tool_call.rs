@@ -161,7 +161,11 @@ impl ToolAction {
     }
 }
 
-/// The server in a tool name such as `mcp__tracker__search`.
+/// The server and its own name for the tool, in a name such as `mcp__tracker__search`.
+pub(crate) fn mcp_tool(tool: &str) -> Option<(&str, &str)> {
+    tool.strip_prefix("mcp__")?.split_once("__")
+}
+
 pub(crate) fn server_of(tool: &str) -> Option<&str> {
-    Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
+    mcp_tool(tool).map(|(server, _)| server)
 }

@@ -7,7 +7,8 @@ use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
 use crate::tokens::Tokens;
 
-/// The figures are those that are billed. A response that consulted the advisor took several passes, and they are the sum.
+/// The figures are those that are billed. A response that consulted the advisor took several
+/// passes, and they are the sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// The part of the request that the cache had no share in.

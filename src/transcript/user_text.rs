@@ -73,8 +73,8 @@ pub(crate) fn shell_command(text: &str) -> Option<&str> {
     tagged(text, &TRANSCRIPT.user_shell_tag)
 }
 
-/// The id or alias of the model that `/model` has set, if this is what it printed. It prints a display name, such as
-/// "Opus 4.6 (1M context)".
+/// The id or alias of the model that `/model` has set, if this is what it printed. It prints a
+/// display name, such as "Opus 4.6 (1M context)".
 pub(crate) fn model_set(text: &str) -> Option<String> {
     let shown = strip_str(text.strip_prefix(&TRANSCRIPT.model_set_lead)?)
         .to_string()

@@ -42,7 +42,8 @@ pub(crate) fn reconcile(
     }
 }
 
-/// The last event at which the session went over to a model with another tokenizer, and the tokenizer before it.
+/// The last event at which the session went over to a model with another tokenizer, and the
+/// tokenizer before it.
 fn last_change_of_family(events: &[Event]) -> Option<(usize, Family)> {
     let own = events.iter().enumerate().filter(|(_, event)| !event.kept);
     let families: Vec<_> = own
@@ -72,7 +73,8 @@ struct Ledger {
     /// The response whose blocks are pending, and where they start.
     answering: Option<(Response, usize)>,
     requests: Vec<Request>,
-    /// Measured growth over its estimate, for each request that grew enough to tell the tokenizers apart.
+    /// Measured growth over its estimate, for each request that grew enough to tell the tokenizers
+    /// apart.
     ratios: Vec<f64>,
     origin: Origin,
     family: Family,
@@ -174,7 +176,8 @@ impl Ledger {
         }
     }
 
-    /// Turns every size into that of another tokenizer. Thinking is left as it is, since only its own model is sent it.
+    /// Turns every size into that of another tokenizer. Thinking is left as it is, since only its
+    /// own model is sent it.
     fn count_anew(&mut self, family: Family) {
         if family == self.family {
             return;

@@ -25,7 +25,8 @@ impl Window {
         times_to_fill(room, (self.tokens() - first.tokens) / prompts as Tokens)
     }
 
-    /// The requests that would fill `room`, if the last turn is a long one. A count of prompts says nothing then.
+    /// The requests that would fill `room`, if the last turn is a long one. A count of prompts says
+    /// nothing then.
     pub(crate) fn steps_to_fill(&self, room: Tokens) -> Option<StepsLeft> {
         let turn = self
             .requests

@@ -6,8 +6,8 @@ use crate::spec::{ESTIMATES, Kind, Tolerances};
 use crate::tokens::{self, Family, Tokens};
 use crate::transcript::Usage;
 
-/// Fits a response's blocks to its output tokens. Where the API doesn't say how many were thinking, that is what the
-/// visible blocks don't explain.
+/// Fits a response's blocks to its output tokens. Where the API doesn't say how many were thinking,
+/// that is what the visible blocks don't explain.
 pub(super) fn fit_output(blocks: Vec<&mut Item>, usage: Usage, is_finished: bool) {
     let Tolerances {
         output_factor,

@@ -20,8 +20,8 @@ pub(crate) struct Hook {
     pub is_of_plugin: bool,
 }
 
-/// The SessionStart hooks that run for a `source`, such as `startup` or `compact`, under the names that a transcript
-/// gives them.
+/// The SessionStart hooks that run for a `source`, such as `startup` or `compact`, under the names
+/// that a transcript gives them.
 pub(crate) fn at_session_start(workspace: &Workspace, source: &str) -> Vec<String> {
     let hooks = all(workspace, source)
         .into_iter()
@@ -57,7 +57,8 @@ impl Hook {
     }
 }
 
-/// The command hooks of the settings and the plugins. Of SessionStart's, only those that match `source`.
+/// The command hooks of the settings and the plugins. Of SessionStart's, only those that match
+/// `source`.
 fn all(workspace: &Workspace, source: &str) -> Vec<Hook> {
     let settings = &workspace.settings;
     if settings.hooks_disabled() {
@@ -70,7 +71,8 @@ fn all(workspace: &Workspace, source: &str) -> Vec<Hook> {
         }
     }
     for plugin in plugins::enabled(workspace) {
-        // A manifest adds to the usual file: each of its entries is another file, or the hooks themselves.
+        // A manifest adds to the usual file: each of its entries is another file, or the hooks
+        // themselves.
         let usual = Value::from("hooks/hooks.json");
         for entry in json::one_or_many(&plugin.manifest["hooks"])
             .iter()

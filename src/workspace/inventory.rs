@@ -185,8 +185,8 @@ impl<'w> Inventory<'w> {
             .find(|(file, _)| file.canonical == canonical)
     }
 
-    /// The `.md` files in the project's folder of agents or of output styles. The client leaves out one that it can't
-    /// make sense of, so they are found by place.
+    /// The `.md` files in the project's folder of agents or of output styles. The client leaves out
+    /// one that it can't make sense of, so they are found by place.
     pub(crate) fn placed_in(&self, kind: ConfigDir) -> impl Iterator<Item = &PathBuf> {
         let dir = kind.of_project(self.cwd());
         self.markdown.iter().filter(move |path| {
@@ -207,8 +207,8 @@ impl<'w> Inventory<'w> {
         blocked
     }
 
-    /// Why the client turns down the instruction file, skill or agent at a path, if it considers it at
-    /// all.
+    /// Why the client turns down the instruction file, skill or agent at a path, if it considers it
+    /// at all.
     pub(crate) fn rejection_of(&self, path: &Path) -> Option<&Rejection> {
         let canonical = |path| self.workspace.locate(path).map(|(canonical, _)| canonical);
         let wanted = canonical(path);

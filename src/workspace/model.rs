@@ -55,8 +55,8 @@ pub(crate) fn choose(
     model
 }
 
-/// The model that an id or an alias stands for. A variable may pin an alias to another model, `availableModels` may
-/// move it to one, and `modelOverrides` says what a provider's id is.
+/// The model that an id or an alias stands for. A variable may pin an alias to another model,
+/// `availableModels` may move it to one, and `modelOverrides` says what a provider's id is.
 pub(crate) fn named(version: ClientVersion, settings: &Settings, name: &str) -> Model {
     let pinned = settings.pinned(name);
     let id = pinned

@@ -33,7 +33,8 @@ fn empty_piece(Workspace { spec, .. }: &Workspace, name: &str) -> Piece {
     .add_overhead(spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style))
 }
 
-/// The style that the settings name. The project's beats the user's, and either beats a built-in one.
+/// The style that the settings name. The project's beats the user's, and either beats a built-in
+/// one.
 fn chosen(workspace: &Workspace) -> Option<Piece> {
     let Workspace { spec, settings, .. } = workspace;
     let chosen = settings

@@ -19,7 +19,8 @@ pub struct Plugin {
     pub name: String,
     pub dir: PathBuf,
     pub manifest: Value,
-    /// Whether it has only the skills that its manifest names. Plugins that share their marketplace's root are told apart so.
+    /// Whether it has only the skills that its manifest names. Plugins that share their
+    /// marketplace's root are told apart so.
     pub has_only_named_skills: bool,
 }
 
@@ -185,8 +186,8 @@ fn plugin_file(workspace: &Workspace, name: &str) -> Option<Value> {
     workspace.reader.json(&dir?.join(name))
 }
 
-/// Whether the skills and agents whose names start with `name` and a colon are a plugin's. A subfolder of commands and a
-/// nested skill's folder give a name such a start too.
+/// Whether the skills and agents whose names start with `name` and a colon are a plugin's. A
+/// subfolder of commands and a nested skill's folder give a name such a start too.
 pub(crate) fn owns_namespace(workspace: &Workspace, name: &str) -> bool {
     let commands = [dirs::personal, dirs::project]
         .map(|find| find(workspace, ConfigDir::Commands))

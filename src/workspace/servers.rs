@@ -32,8 +32,8 @@ pub(crate) fn names(workspace: &Workspace) -> BTreeSet<String> {
         .collect()
 }
 
-/// Whether a server that a transcript names is one that no list of the project's has, and that is still on: a connector of
-/// the user's account, or an enabled plugin's.
+/// Whether a server that a transcript names is one that no list of the project's has, and that is
+/// still on: a connector of the user's account, or an enabled plugin's.
 pub(crate) fn is_from_elsewhere(workspace: &Workspace, logged: &str) -> bool {
     let is_of_plugin = logged
         .strip_prefix(&TRANSCRIPT.plugin_server_lead)

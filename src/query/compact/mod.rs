@@ -29,7 +29,8 @@ const KEEP_INSTRUCTIONS: &str = "Keep my instructions that still stand, in my wo
 #[derive(Clone, Debug)]
 pub(crate) struct Advice<'f> {
     pub range: PromptRange,
-    /// The words of the prompt at which a partial summary starts or ends. The rewind menu shows no numbers.
+    /// The words of the prompt at which a partial summary starts or ends. The rewind menu shows no
+    /// numbers.
     pub edge_prompt: Option<String>,
     pub looping: Option<CompactionLoop>,
     pub at_risk: Vec<ChatInstruction>,

@@ -229,7 +229,8 @@ fn printed_by_hook(inquiry: &Inquiry, path: &Path) -> Option<Obstacle> {
     })
 }
 
-/// Whether a word of a hook's command names `path`. Of `$CLAUDE_PROJECT_DIR/a.md`, only the end is known.
+/// Whether a word of a hook's command names `path`. Of `$CLAUDE_PROJECT_DIR/a.md`, only the end is
+/// known.
 fn stands_for(inquiry: &Inquiry, word: &str, path: &Path) -> bool {
     match word.split_once('/') {
         Some((variable, rest)) if variable.starts_with('$') => path.ends_with(rest),

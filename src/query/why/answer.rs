@@ -222,7 +222,8 @@ pub(crate) enum Obstacle {
         written: String,
         meant: MeantImport,
     },
-    /// No file matches these of its `paths`, which may be all of them. `respelt` is a like pattern that one does.
+    /// No file matches these of its `paths`, which may be all of them. `respelt` is a like pattern
+    /// that one does.
     NoMatch {
         patterns: Vec<String>,
         is_all: bool,

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::spec::{LINT_TABLE, NAMES};
 use crate::workspace::{Workspace, plugins};
 
-/// Those among `files`, which lie below the working folder, and those in the folders above it, in the user's own
-/// folder and in the plugins.
+/// Those among `files`, which lie below the working folder, and those in the folders above it, in
+/// the user's own folder and in the plugins.
 pub(crate) fn markdown(workspace: &Workspace, files: &[PathBuf]) -> Vec<PathBuf> {
     let reader = &workspace.reader;
     let is_markdown = |path: &Path| LINT_TABLE.names.is_markdown(path);

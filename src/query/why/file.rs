@@ -90,7 +90,8 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     found
 }
 
-/// Says at which prompts an on-demand file was absent, and whether a read through the shell was the cause.
+/// Says at which prompts an on-demand file was absent, and whether a read through the shell was the
+/// cause.
 pub(crate) fn add_lateness(inquiry: &Inquiry, found: &mut Occurrence, item: &Item) {
     found.absent_at = absent_at(inquiry.session, |piece| {
         piece.kind.is_on_demand() && piece.path == item.path

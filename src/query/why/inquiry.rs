@@ -36,7 +36,8 @@ pub(crate) struct Inquiry<'s> {
     /// The files below the working folder, less what git ignores.
     pub files: Vec<PathBuf>,
     files_from_root: OnceCell<Vec<PathBuf>>,
-    /// A phrase can stand in hundreds of files, for each of which these two would be worked out again.
+    /// A phrase can stand in hundreds of files, for each of which these two would be worked out
+    /// again.
     pub move_words: OnceCell<Option<Remedy>>,
     pub rule_patterns: OnceCell<PatternMatches>,
 }
@@ -76,7 +77,8 @@ impl<'s> Inquiry<'s> {
             .get_or_init(|| unignored::files_below(reader, project.root(), MAX_NAMES, |_| false))
     }
 
-    /// The files that may hold an instruction: those that load, are turned down, or were meant to load.
+    /// The files that may hold an instruction: those that load, are turned down, or were meant to
+    /// load.
     pub(crate) fn searchable(&self) -> Vec<PathBuf> {
         let mut paths: Vec<_> = self.considered().map(Path::to_owned).collect();
         if self.session.has_disk() {

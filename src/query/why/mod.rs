@@ -82,8 +82,9 @@ fn in_window<'s>(session: &'s Session, asked: &str) -> Option<&'s Path> {
         .min_by_key(|known| known.as_os_str().len())
 }
 
-/// The file that a bare name stands for: an instruction file, an agent, a file that was meant as one of those or as a
-/// skill, or else the project's only file of that name. `dir` is the name taken as a folder.
+/// The file that a bare name stands for: an instruction file, an agent, a file that was meant as
+/// one of those or as a skill, or else the project's only file of that name. `dir` is the name
+/// taken as a folder.
 fn on_disk(inquiry: &Inquiry, name: &str, dir: &Path) -> Option<PathBuf> {
     let has_stem = |path: &Path| path.file_stem().is_some_and(|stem| stem == name);
     let mut considered = inquiry.considered();

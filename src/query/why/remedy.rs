@@ -232,8 +232,8 @@ fn import_into(inquiry: &Inquiry, holder: &Path, path: &Path) -> Option<Remedy> 
     })
 }
 
-/// When `target` would load if the file `changed` held `text`. A change that turns off a file of the start,
-/// as a new CLAUDE.md does to AGENTS.md, counts as one that does not work.
+/// When `target` would load if the file `changed` held `text`. A change that turns off a file of
+/// the start, as a new CLAUDE.md does to AGENTS.md, counts as one that does not work.
 fn loads_with(inquiry: &Inquiry, changed: &Path, text: String, target: &Path) -> Loads {
     let workspace = inquiry.workspace.with_file(changed, text);
     let inventory = Inventory::new(&workspace, vec![changed.to_owned(), target.to_owned()]);

@@ -1,4 +1,5 @@
-//! Why something that waits for a file has not come: no file matches, or Claude read it through the shell.
+//! Why something that waits for a file has not come: no file matches, or Claude read it through the
+//! shell.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,8 @@ use crate::transcript::{ToolAction, shell};
 use crate::workspace::instructions::globs::{self, PatternQuery};
 use crate::workspace::{Pattern, Reason, Scope, Wildcard};
 
-/// Only the latest patterns of shell commands are expanded, since each goes through all the project's files.
+/// Only the latest patterns of shell commands are expanded, since each goes through all the
+/// project's files.
 const MAX_EXPANDED: usize = 20;
 
 /// The files whose read loads a rule, a nested CLAUDE.md or a skill.
@@ -44,7 +46,8 @@ impl<'a> Awaited<'a> {
             .collect()
     }
 
-    /// The latest shell command of this window, before the prompt `before`, that showed one of these files.
+    /// The latest shell command of this window, before the prompt `before`, that showed one of
+    /// these files.
     pub(crate) fn shell_read(&self, inquiry: &Inquiry, before: usize) -> Option<Obstacle> {
         let Inquiry {
             session, workspace, ..
@@ -170,7 +173,8 @@ fn match_all_rules(inquiry: &Inquiry) -> PatternMatches {
     keys.zip(matches_among(&inquiry.files, &patterns)).collect()
 }
 
-/// Whether each pattern, from its base, matches one of `files`. A search that is given up blames no pattern.
+/// Whether each pattern, from its base, matches one of `files`. A search that is given up blames no
+/// pattern.
 fn matches_among(files: &[PathBuf], patterns: &[(&Path, &Pattern)]) -> Vec<bool> {
     let queries: Vec<_> = patterns
         .iter()

@@ -115,7 +115,8 @@ pub(crate) struct Item<'s> {
     pub kind: Kind,
     /// The tool, skill, hook or server that owns it.
     pub name: Option<&'s str>,
-    /// A narrower owner: the command whose output it is, the subagent that returned it, the file of a selection.
+    /// A narrower owner: the command whose output it is, the subagent that returned it, the file of
+    /// a selection.
     pub label: Option<&'s str>,
     pub path: Option<String>,
     pub form: Form,

@@ -19,7 +19,8 @@ pub(crate) struct Verify<'r> {
     pub transcripts: usize,
     /// Newest first.
     pub compactions: Vec<Compaction<'r>>,
-    /// The types of record that ctxplan doesn't know, such as `attachment brief`. They leave the exit status as it is.
+    /// The types of record that ctxplan doesn't know, such as `attachment brief`. They leave the
+    /// exit status as it is.
     pub unknown_types: &'r BTreeSet<String>,
 }
 

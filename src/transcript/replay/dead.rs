@@ -1,5 +1,5 @@
-//! The records that a rewind has left. None is sent, but the client still knows the skills that ran there, and puts them
-//! back at the next compaction.
+//! The records that a rewind has left. None is sent, but the client still knows the skills that ran
+//! there, and puts them back at the next compaction.
 
 use super::state::Replay;
 use super::{attachments, messages, tools};

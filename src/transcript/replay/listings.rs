@@ -9,8 +9,7 @@ use crate::spec::transcript::{TRANSCRIPT, server_name};
 use crate::spec::{Fate, Kind};
 use crate::text::json;
 use crate::tokens::Tokens;
-use crate::transcript::Step;
-use crate::transcript::event::Event;
+use crate::transcript::event::{Event, Step};
 use crate::transcript::tool_call::server_of;
 
 /// The skills on disk come first, so all from the first bundled one on is the client's own.

@@ -98,7 +98,8 @@ fn replay(
         replay.current.on_chain = on_chain;
         replay.current.kept = chain.kept.contains(&position);
         if !replay.current.kept {
-            // What follows the prompts that a partial summary kept comes after all that it summarized.
+            // What follows the prompts that a partial summary kept comes after all that it
+            // summarized.
             replay.current.prompt = replay.current.prompt.max(prompts_before);
         }
         transcript.read(position, |record| {

@@ -1,21 +1,22 @@
-//! Gives the pieces that would be counted under a bare tool, or as a notice, an owner that a person can act on.
+//! Gives the pieces that would be counted under a bare tool, or as a notice, an owner that a person
+//! can act on.
 
 use super::state::Replay;
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::notification::Notification;
-use crate::transcript::tool_call::{ToolAction, ToolCall};
+use crate::transcript::tool_call::{ToolAction, ToolCall, mcp_tool};
 use crate::transcript::{shell, user_text};
 
-/// What a call is about: `npm test`, or `agent Explore: find the parser`.
+/// What a call is about: `npm test`, `agent Explore: find the parser`, or `tracker: search`.
 pub(super) fn of_call(replay: &Replay, call: &ToolCall) -> Option<String> {
     match &call.action {
         ToolAction::Shell { command, .. } => shell::name(command),
         ToolAction::UserShell { command } => Some(format!("!{}", shell::name(command)?)),
         ToolAction::Delegate { description, kind } => Some(agent(kind.as_deref(), description)),
         ToolAction::ReadTask { id } => replay.tasks.get(id)?.label.clone(),
-        _ => None,
+        _ => mcp_tool(&call.tool).map(|(server, tool)| format!("{server}: {tool}")),
     }
 }
 

@@ -69,10 +69,27 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         parameters.retain(|name, _| !added.contains(name));
     }
     let action = ToolAction::parse(&tool, &parameters, |written| replay.path(written));
-    let piece = match &action {
+    let call = ToolCall {
+        id: block.id.clone(),
+        tool,
+        action,
+        prompt: replay.current.prompt,
+        position: replay.current.position,
+    };
+    let pending = pending(replay, call);
+    let ToolCall { tool, action, .. } = &pending.call;
+    let piece = match action {
         ToolAction::Edit(path) => Piece::file(Kind::Edit, path, Cause::Model),
-        _ => Piece::new(Kind::ToolCall, "tool calls", Cause::Model)
-            .with_label(Some(format!("calls of {tool}"))),
+        _ => {
+            // A task's own label would make a row of each call.
+            let is_task = matches!(
+                action,
+                ToolAction::Delegate { .. } | ToolAction::ReadTask { .. }
+            );
+            let called = pending.label.as_ref().filter(|_| !is_task).unwrap_or(tool);
+            Piece::new(Kind::ToolCall, "tool calls", Cause::Model)
+                .with_label(Some(format!("calls of {called}")))
+        }
     };
     let text = parameters.iter().fold(tool.clone(), |text, (key, value)| {
         text + "\n" + key + ": " + value
@@ -88,14 +105,6 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         .add_overhead(overhead),
     );
     if let Some(id) = block.id {
-        let call = ToolCall {
-            id: Some(id.clone()),
-            tool,
-            action,
-            prompt: replay.current.prompt,
-            position: replay.current.position,
-        };
-        let pending = pending(replay, call);
         replay.calls.insert(id, pending);
     }
 }
@@ -123,7 +132,8 @@ pub(super) fn user_command(replay: &mut Replay, command: &str) {
     ));
 }
 
-/// The empty piece of that command's output, if `text` is that. A file that it printed counts as read.
+/// The empty piece of that command's output, if `text` is that. A file that it printed counts as
+/// read.
 pub(super) fn user_output(replay: &mut Replay, text: &str) -> Option<Piece> {
     let printed = user_text::tagged(text, &TRANSCRIPT.user_shell_output_tag)?;
     let mut pending = replay.user_command.take()?;

@@ -53,8 +53,8 @@ fn is_harmless(part: &Simple) -> bool {
         && program_only_reads(&part.words)
 }
 
-/// The words among which are the files whose text a command shows, each from the folder in which the command starts.
-/// `cd db && cat a.sql` gives `db/a.sql`.
+/// The words among which are the files whose text a command shows, each from the folder in which
+/// the command starts. `cd db && cat a.sql` gives `db/a.sql`.
 pub(crate) fn shown_files(command: &str) -> Vec<String> {
     let mut dir = PathBuf::new();
     let mut files = Vec::new();

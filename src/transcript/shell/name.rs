@@ -3,7 +3,8 @@
 use super::parse;
 use crate::spec::SHELL;
 
-/// `npm test` for `cd web && npm test -- cart | tail`. None for a command that can't be taken apart.
+/// `npm test` for `cd web && npm test -- cart | tail`. None for a command that can't be taken
+/// apart.
 pub(crate) fn name(command: &str) -> Option<String> {
     let names: Vec<_> = parse::parse(command)?
         .iter()
@@ -21,7 +22,7 @@ fn name_of_part(words: &[String]) -> Option<String> {
             || word.starts_with(|ch: char| ch == '-' || ch.is_ascii_digit())
     };
     let mut rest = words.iter().skip_while(is_lead);
-    let program = file_name(rest.next()?);
+    let program = Some(file_name(rest.next()?)).filter(|word| is_name(word))?;
     let mut name = vec![program];
     let mut wanted = table.words.get(program).copied().unwrap_or(0);
     while wanted > 0
@@ -29,12 +30,24 @@ fn name_of_part(words: &[String]) -> Option<String> {
     {
         if table.with_value.has(word) {
             rest.next();
-        } else if !word.starts_with(['-', '+']) && !word.contains([' ', '\n', '=']) {
+        } else if table.closing.has(word) {
+            name.push(word);
+            break;
+        } else if !word.starts_with(['-', '+'])
+            && !word.contains([' ', '\n', '='])
+            && is_name(file_name(word))
+        {
             name.push(file_name(word));
-            wanted -= usize::from(!table.indirect.has(word));
+            wanted -= usize::from(wanted > 1 || !table.indirect.has(word));
         }
     }
     Some(name.join(" "))
+}
+
+/// Whether a word could be a program, a script or a subcommand, and is no variable, number or sum.
+fn is_name(word: &str) -> bool {
+    let is_plain = |ch: char| ch.is_alphanumeric() || "-_.:@ ".contains(ch);
+    word.starts_with(char::is_alphabetic) && word.trim_end_matches('+').chars().all(is_plain)
 }
 
 fn file_name(path: &str) -> &str {
@@ -61,6 +74,13 @@ mod tests {
             ("echo start; ./scripts/deploy.sh staging", "deploy.sh"),
             ("for f in a b; do wc -l $f; done", "wc"),
             ("gh pr view 12", "gh pr view"),
+            ("gh run view 2664", "gh run view"),
+            ("gh api repos/acme/shop/releases", "gh api"),
+            (
+                "unset CI; [ -d web ] && golangci-lint run ./...",
+                "golangci-lint run",
+            ),
+            ("$env:MODE = 'test'; python3 $script", "python3"),
             ("sleep 5", "sleep"),
         ];
         for (command, expected) in cases {

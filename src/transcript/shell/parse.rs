@@ -164,8 +164,8 @@ impl Parser<'_> {
         Some(word)
     }
 
-    /// A here-document holds text, such as a commit's message. Unless its word is in quotes, the shell still runs each
-    /// `$(…)` in it.
+    /// A here-document holds text, such as a commit's message. Unless its word is in quotes, the
+    /// shell still runs each `$(…)` in it.
     fn skip_here_documents(&mut self) {
         for (end, is_quoted) in std::mem::take(&mut self.here_documents) {
             while !self.rest.is_empty() {

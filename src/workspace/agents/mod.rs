@@ -1,4 +1,5 @@
-//! Finds the agents. Each adds one line to the window, and its prompt stays out unless the window is its own.
+//! Finds the agents. Each adds one line to the window, and its prompt stays out unless the window
+//! is its own.
 
 mod definition;
 
@@ -47,7 +48,8 @@ pub(crate) fn all(workspace: &Workspace) -> &Agents {
     workspace.parsed.agents.get_or_init(|| load(workspace))
 }
 
-/// Every type of agent that can run here: those on disk, and the built-in ones that they don't replace.
+/// Every type of agent that can run here: those on disk, and the built-in ones that they don't
+/// replace.
 pub(crate) fn types(workspace: &Workspace) -> Vec<Agent> {
     let on_disk = &all(workspace).all;
     let built_in = Agent::built_in(&workspace.spec)

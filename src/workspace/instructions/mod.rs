@@ -56,7 +56,8 @@ impl Workspace {
             .map(|by| Reason::TurnedOff { by })
     }
 
-    /// Why the start-up files of a level don't reach this window, if it is that of a subagent which goes without them.
+    /// Why the start-up files of a level don't reach this window, if it is that of a subagent which
+    /// goes without them.
     pub(crate) fn withheld_from_agent(&self, level: Level) -> Option<Reason> {
         let agent = self
             .subagent()

@@ -118,7 +118,8 @@ impl Settings {
             .find(|variable| self.is_on(variable))
     }
 
-    /// The key or variable that turns off the `skills`, `agents` or `hooks` of a level. Plugins are not meant.
+    /// The key or variable that turns off the `skills`, `agents` or `hooks` of a level. Plugins are
+    /// not meant.
     pub fn turned_off_by(&self, what: &str, level: Level) -> Option<&'static str> {
         const KEY: &str = "strictPluginOnlyCustomization";
         let managed = self
@@ -154,7 +155,8 @@ impl Settings {
         self.text(&["outputStyle"])
     }
 
-    /// Whether the definitions of tools load on demand. `behind_gateway` is the default behind another address.
+    /// Whether the definitions of tools load on demand. `behind_gateway` is the default behind
+    /// another address.
     pub fn searches_tools(&self, behind_gateway: bool) -> bool {
         const VARIABLE: &str = "ENABLE_TOOL_SEARCH";
         let by_default = behind_gateway || !self.behind_gateway();

@@ -182,7 +182,8 @@ pub(crate) fn inline_command(
     }
 }
 
-/// A saved workflow, which is listed like a command. Its script runs outside the window, so it has no text.
+/// A saved workflow, which is listed like a command. Its script runs outside the window, so it has
+/// no text.
 pub(crate) fn workflow(
     workspace: &Workspace,
     path: &Path,

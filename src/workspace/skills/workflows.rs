@@ -60,7 +60,8 @@ fn read(workspace: &Workspace, path: &Path, place: SkillPlace) -> Option<Skill> 
     ))
 }
 
-/// The string under `key` in the object that `source` starts with. `meta` is a literal, so no script has to run.
+/// The string under `key` in the object that `source` starts with. `meta` is a literal, so no
+/// script has to run.
 fn member(source: &str, key: &str) -> Option<String> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = concat!(

@@ -30,7 +30,7 @@ use crate::tokens::Tokens;
 use crate::transcript;
 use crate::transcript::{Compaction, LoggedWindow, Prompt, ToolCall, TranscriptAt, WindowEvents};
 use crate::window::Window;
-use crate::workspace::{Revealed, Workspace, startup};
+use crate::workspace::{Revealed, Workspace, agents, startup};
 
 /// A window, and all that it was built from.
 pub struct Session {
@@ -53,8 +53,11 @@ impl Session {
             let session = Self::fresh(options, reader);
             return match &options.agent {
                 Some(asked) if session.workspace.agent().is_none() => {
+                    let types = agents::types(&session.workspace);
+                    let names: Vec<_> = types.iter().map(|agent| agent.name.as_str()).collect();
                     Err(transcript::Error::NoAgent {
                         asked: asked.clone(),
+                        types: names.join(", "),
                     })
                 }
                 _ => Ok(session),

@@ -35,10 +35,8 @@ pub enum Error {
     NotFound { asked: String },
     #[error("`{asked}` starts the ids of several sessions: {}", ids.join(", "))]
     Ambiguous { asked: String, ids: Vec<String> },
-    #[error(
-        "no subagent has the id, type or description `{asked}`; `ctxplan context --all` lists this session's"
-    )]
-    NoAgent { asked: String },
+    #[error("no subagent has the id, type or description `{asked}`; the types here are {types}")]
+    NoAgent { asked: String, types: String },
     #[error("the transcript of subagent {id} is not beside its session's")]
     AgentNotLogged { id: String },
 }

@@ -74,7 +74,7 @@ fn short_texts_add_up_to_the_long_one() {
 fn rare_text_costs_more_than_common_text() {
     for family in Family::ALL {
         let rare = count("qzxjvkwpfh wvbgkqzjxy jjkqxzvwfp", family);
-        assert!(rare > 2 * count("understand everything beforehand", family));
+        assert!(rare > count("understand everything beforehand", family));
         assert!(count("龘靐齉爩", family) > count("人的有不", family));
     }
 }

@@ -21,7 +21,7 @@ fn with_hooks(matchers: &[&str]) -> Machine {
 
 #[test]
 fn a_session_start_hook_runs_again_if_it_matches_a_compaction() {
-    let machine = with_hooks(&["startup", "startup|compact", "*"]);
+    let machine = with_hooks(&["startup", "startup|compact", "startup, compact", "*"]);
     let mut session = machine.session(NAMES, MODEL);
     session.hook("SessionStart", "startup", "%once").hook(
         "SessionStart",
@@ -29,12 +29,16 @@ fn a_session_start_hook_runs_again_if_it_matches_a_compaction() {
         "%both",
     );
     session
+        .hook("SessionStart", "startup, compact", "%comma")
         .hook("SessionStart", "*", "%always")
         .say("One.")
         .reply("Yes.")
         .say("Two.")
         .reply("Yes.");
-    assert_eq!(next(&machine, &session).marks(), ["always", "both"]);
+    assert_eq!(
+        next(&machine, &session).marks(),
+        ["always", "both", "comma"]
+    );
 }
 
 #[test]

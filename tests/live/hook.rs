@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Session};
+use crate::support::{Machine, Session, lines};
 use crate::{CLIENT, MODEL};
 
 const BAN: &str = "Never edit files under vendor/.";
@@ -271,9 +271,12 @@ fn the_reports_say_when_the_hook_will_restore_a_rule() {
             .print(&["compact"])
             .contains("the ctxplan hook will restore it")
     );
+    let mut long = chat(&machine, [BAN, "Go on."]);
+    long.bash("make", &lines(900)).reply("Built.").save();
+    let compact = &machine.json(&["plan"])["options"][1];
     assert_eq!(
-        machine.json(&["plan"])["options"][1]["lost_instructions"],
-        0
+        (&compact["action"], &compact["lost_instructions"]),
+        (&json!("compact"), &json!(0))
     );
 }
 

@@ -20,7 +20,9 @@ mod paths;
 mod plugins;
 mod reads;
 mod settings;
+mod setups;
 mod stripping;
+mod subagents;
 mod windows;
 
 use support::Machine;

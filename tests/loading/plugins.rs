@@ -116,3 +116,18 @@ fn its_marketplace_must_list_it_and_can_stand_in_for_its_manifest() {
     offer(&machine, &json!({"name": "kit", "skills": ["./b"]}));
     assert_eq!(machine.sent(&[]), "named usual");
 }
+
+#[test]
+fn a_marketplace_entry_at_its_root_filters_the_skills_and_one_below_adds() {
+    let machine = with_kit(&[
+        ("~/kit/skills/a/SKILL.md", &skill("named", "")),
+        ("~/kit/skills/b/SKILL.md", &skill("other", "")),
+    ]);
+    for (source, sent) in [("./", "named"), ("./kit", "named other")] {
+        offer(
+            &machine,
+            &json!({"name": "kit", "source": source, "strict": false, "skills": ["./skills/a"]}),
+        );
+        assert_eq!(machine.sent(&[]), sent);
+    }
+}

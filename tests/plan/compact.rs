@@ -129,7 +129,8 @@ fn a_partial_summary_keeps_the_other_side() {
     assert!(
         machine
             .print(&["compact", "--up-to", "2"])
-            .contains("pick prompt 2 and \"Summarize up to here\"")
+            .replace('\n', " ")
+            .contains("\"Now the cart.")
     );
 }
 

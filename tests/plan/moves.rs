@@ -184,3 +184,55 @@ fn a_threshold_too_low_to_compact_under_is_a_loop() {
     assert_eq!(report["avoidable"][0]["kind"], "compaction-loop");
     assert_ne!(recommended(&report), "compact");
 }
+
+#[test]
+fn no_move_makes_the_window_larger() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.358", "claude-opus-5-6");
+    session
+        .say("Hello.")
+        .reply("Hello.")
+        .say("Go on.")
+        .reply("Done.")
+        .save();
+    let sizes = each(&machine.json(&["plan"])["options"], "tokens");
+    let now = sizes[0].as_i64();
+    assert!(
+        sizes
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|size| size.as_i64() <= now),
+        "{sizes}"
+    );
+}
+
+#[test]
+fn half_of_a_file_that_returns_as_a_path_is_expected_back() {
+    let machine = Machine::with(&[("big.ts", &lines(1000))]);
+    let mut session = machine.session("2.1.358", "claude-opus-5-6");
+    session
+        .say("Look.")
+        .read("big.ts")
+        .reply("Seen.")
+        .say("Go on.")
+        .reply("Done.")
+        .save();
+    let read = machine.window(&[]).category("files");
+    let rebound = machine.json(&["compact"])["next"]["rebound"]
+        .as_i64()
+        .unwrap();
+    assert_eq!((rebound as f64 / read as f64 * 100.0).round(), 49.0);
+}
+
+#[test]
+fn a_file_that_makes_every_compaction_overflow_is_named() {
+    let machine = Machine::with(&[(".claude/rules/huge.md", &lines(11_500))]);
+    for command in ["compact", "plan"] {
+        let page = machine.print(&[command, "--model", "claude-sonnet-4-6"]);
+        assert!(
+            page.contains("huge.md") && !page.contains("raise"),
+            "{page}"
+        );
+    }
+}

@@ -196,6 +196,43 @@ impl Session {
         self.add(json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": summary}}))
     }
 
+    /// "Summarize from here" or "Summarize up to here", at the prompt that starts with `prompt`.
+    /// `direction` is `from` or `up_to`.
+    pub fn summarize(&mut self, direction: &str, prompt: &str, summary: &str) -> &mut Self {
+        let (before, after) = self.records.split_at(self.place_of(prompt));
+        let kept = if direction == "from" { before } else { after };
+        let uuids: Vec<_> = kept.iter().map(|record| record["uuid"].clone()).collect();
+        let anchor = self.records.len() + usize::from(direction != "from");
+        let parent = if direction == "from" {
+            uuids.last()
+        } else {
+            before.last().map(|record| &record["uuid"])
+        };
+        let metadata = json!({"trigger": "manual", "preTokens": self.tokens,
+        "preservedMessages": {"anchorUuid": format!("record-{anchor}"), "uuids": uuids}});
+        self.add(
+            json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null,
+        "logicalParentUuid": parent, "compactMetadata": metadata}),
+        );
+        self.add(json!({"type": "user", "isCompactSummary": true, "summarizeMetadata": {"direction": direction},
+        "message": {"role": "user", "content": summary}}))
+    }
+
+    /// "Restore conversation" to just before the prompt that starts with `prompt`.
+    pub fn rewind(&mut self, prompt: &str) -> &mut Self {
+        self.leaf = self.records[self.place_of(prompt)]["parentUuid"].clone();
+        self
+    }
+
+    fn place_of(&self, prompt: &str) -> usize {
+        let is_it = |record: &Value| {
+            record["message"]["content"]
+                .as_str()
+                .is_some_and(|text| text.starts_with(prompt))
+        };
+        self.records.iter().position(is_it).unwrap()
+    }
+
     /// Logs the message and the context that the last hook printed.
     pub fn log_hook(&mut self, event: &str) -> &mut Self {
         let printed = self.last_hook.take();

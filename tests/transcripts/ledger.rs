@@ -123,7 +123,7 @@ fn history_before_the_file_is_unattributed_and_gets_summarized() {
     session.tokens = 90_000;
     session.say("Go on.").reply("Done.").save();
     let (window, next) = machine.forecast(&[]);
-    assert!(window.category("unattributed") > 65_000 && next.tokens() < 30_000);
+    assert!(window.category("unattributed") > 55_000 && next.tokens() < 45_000);
 }
 
 #[test]

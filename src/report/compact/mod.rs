@@ -111,12 +111,12 @@ fn laid_out(
         let (what, remedy) = looping(header, found);
         page.say(Tone::Warning, &format!("Beware: {what}; {remedy}."));
     }
-    expectations(&mut page, forecast);
     page.gap();
     advice::focus(&mut page, header, advice, view, layout);
     page.gap();
     advice::at_risk(&mut page, header, advice, view, layout);
     page.gap();
+    expectations(&mut page, forecast, view);
     notes::print(&mut page, header);
     let more = if view.all {
         ""
@@ -141,15 +141,17 @@ fn laid_out(
 }
 
 /// What the forecast takes from experience, beyond the rules.
-fn expectations(page: &mut Page, forecast: &Forecast) {
+fn expectations(page: &mut Page, forecast: &Forecast, view: View) {
     if forecast.rebound >= MIN_REBOUND {
         let rebound = format::rough(forecast.rebound);
         page.say(
             Tone::Plain,
-            &format!("Expect about {rebound} more within a few prompts, as files are read again."),
+            &format!("Files that are read again will likely add {rebound} within a few prompts."),
         );
     }
-    if let Some((_, count)) = forecast.calibration.summary {
+    if view.all
+        && let Some((_, count)) = forecast.calibration.summary
+    {
         let sessions = format::counted(count, "other session");
         page.say(
             Tone::Quiet,

@@ -19,6 +19,8 @@
     plugin_dir: .claude-plugin
     # The marketplace in the id of a plugin that lies among the user's skills.
     skills_market: skills-dir
+    # The log of every prompt that was typed, with its session and the folder in which that began.
+    prompt_history: history.jsonl
     # The client's folder in a project and in the home folder, and the folders in it.
     config_dir: .claude
     config_dirs: {rules: rules, skills: skills, commands: commands, agents: agents, output-styles: output-styles,

@@ -36,6 +36,10 @@ enum CacheState {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
+    anyhow::ensure!(
+        !session.workspace().is_subagent(),
+        "a subagent takes no commands, so there is no move to weigh; `ctxplan context` and `ctxplan compact` show its window"
+    );
     let note = query::handoff::run(&session).map(|note| report::handoff::render(&note));
     let is_warm = args.cache.map(|asked| asked == CacheState::Warm);
     let plan = query::plan::run(&session, &note.unwrap_or_default(), is_warm);

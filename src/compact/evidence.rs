@@ -38,10 +38,8 @@ pub(crate) fn sizes(
     let live = replayed
         .requests()
         .filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(model));
-    let largest_live = live
-        .map(|(_, _, usage)| usage.request())
-        .max()
-        .unwrap_or_default();
+    let live: Vec<_> = live.map(|(_, _, usage)| usage.request()).collect();
+    let largest_live = live.iter().copied().max().unwrap_or_default();
     let compactions = transcript.latest_compactions().take(MAX_COMPACTIONS);
     let earlier: Vec<_> = compactions
         .filter_map(|past| Some((transcript.last_request_before(&past, model)?, past)))
@@ -51,6 +49,7 @@ pub(crate) fn sizes(
         .map(|(_, past)| past)
         .find(|past| past.occasion == Occasion::Threshold && past.version == Some(spec.version));
     ObservedSizes {
+        passed_request: live.iter().rev().skip(1).copied().max().unwrap_or_default(),
         first_request: transcript.first_request().unwrap_or_default(),
         largest_request: earlier
             .iter()

@@ -38,7 +38,7 @@ pub(crate) struct Candidate {
     is_inherited: bool,
     seen_at: Option<Timestamp>,
     written_at: Option<Timestamp>,
-    /// After a restart the client ranks it by the time of the call.
+    /// After a restart or a branch the client ranks it by the time of the call.
     called_at: Option<Timestamp>,
     order: Order,
 }
@@ -87,15 +87,24 @@ pub struct Slot {
 /// messages.
 pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate> {
     let restart = last_restart(events);
+    let branch = events
+        .iter()
+        .rposition(|event| matches!(event.step, Step::Branched));
+    let forgetting = events
+        .iter()
+        .rposition(|event| matches!(event.step, Step::FilesForgotten));
     let mut found = BTreeMap::<&Path, Candidate>::new();
     let mut read_in_kept = Vec::new();
     for (index, event, access) in accesses(events) {
-        let before_restart = restart.is_some_and(|restart| index < restart);
+        let before_restart = Some(index) < restart;
+        // A new process rebuilds its memory from the calls in the window, and `/branch` adds them.
+        let is_rebuilt = matches!(access.kind, AccessKind::Read | AccessKind::Written)
+            && Some(index) < restart.max(branch);
         let is_remembered = match access.kind {
-            // A new process rebuilds its memory from the calls in the window.
-            AccessKind::Read | AccessKind::Written if before_restart => true,
+            _ if is_rebuilt => true,
             _ if before_restart => false,
             AccessKind::Loaded(_) => true,
+            _ if Some(index) < forgetting => false,
             // What the last compaction kept is in the window, but the client forgot that it had
             // read it.
             _ => !event.kept,
@@ -116,8 +125,8 @@ pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Can
                 access.kind,
                 AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. }
             );
-        candidate.is_inherited = event.kept && !before_restart;
-        candidate.called_at = if before_restart { event.at } else { None };
+        candidate.is_inherited = event.kept && !is_rebuilt;
+        candidate.called_at = event.at.filter(|_| is_rebuilt);
     }
     for path in read_in_kept {
         found.remove(path);

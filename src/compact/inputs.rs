@@ -52,8 +52,11 @@ impl<'i> Inputs<'i> {
 
     /// Whether the window began with another model than the last that it names.
     pub fn has_changed_model(&self) -> bool {
-        let last = self.replayed.own_events().rev().find_map(Event::model);
-        self.replayed.first_model().map(name_of) != last.map(name_of)
+        let last = self.replayed.events.iter().rev().find_map(Event::model);
+        self.replayed
+            .first_model()
+            .zip(last)
+            .is_some_and(|(first, last)| name_of(first) != name_of(last))
     }
 
     /// The inputs of an earlier window, of whose files the disk says nothing.

@@ -117,14 +117,11 @@ impl Forecast {
 
         let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
         let mut again = reloaded::reloaded(&sent, FromDisk::new(inputs).as_ref(), &spec.survival);
-        // The client doesn't list again what the kept messages list, but its hooks run regardless.
         let kept = window
             .items
             .iter()
             .filter(|item| is_kept(item, &summarized));
-        let held = kept.filter(|item| !matches!(item.kind, Kind::Hook | Kind::Command));
-        let held: HashSet<_> = held.map(|item| reloaded::identity(item)).collect();
-        again.retain(|piece| !held.contains(&reloaded::identity(piece)));
+        reloaded::drop_held(&mut again, kept.map(|item| &item.piece));
 
         let present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
         let summary = Summary::new(
@@ -150,8 +147,10 @@ impl Forecast {
             .filter(|item| item.fate == Fate::Stays)
             .cloned()
             .collect();
+        // "Summarize from here" leaves the start of the window as it is, the system prompt too.
         if let Some(first) = inputs.replayed.first_model()
             && inputs.has_changed_model()
+            && !matches!(request.range, PromptRange::From(_))
         {
             window::resize_base(
                 next.iter_mut().map(|fated| &mut fated.item),

@@ -1,7 +1,7 @@
 //! What the client sends again after a compaction: from the disk where it is at hand, else as it
 //! was sent before.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::{Inputs, listings};
@@ -98,6 +98,18 @@ pub(crate) fn identity(piece: &Piece) -> (Kind, String) {
             piece.owner().into_owned()
         },
     )
+}
+
+/// Takes from `again` what the client won't send because it is `held` already. A start file is sent
+/// once more if its text has changed, and hooks run regardless.
+pub(crate) fn drop_held<'p>(again: &mut Vec<Rc<Piece>>, held: impl Iterator<Item = &'p Rc<Piece>>) {
+    let held = held.filter(|piece| !matches!(piece.kind, Kind::Hook | Kind::Command));
+    let held: HashMap<_, _> = held.map(|piece| (identity(piece), piece)).collect();
+    again.retain(|piece| {
+        held.get(&identity(piece)).is_none_or(|copy| {
+            piece.kind.is_start_file() && copy.text().trim() != piece.text().trim()
+        })
+    });
 }
 
 /// The pieces, less the agents, servers and tools that a later piece withdrew.

@@ -38,12 +38,14 @@ impl Remembered {
         } else {
             [&inherited.events, own].concat().into()
         };
+        // What the window inherits stands before its own events, and is never among the kept ones.
+        let shifted = summarized.start..summarized.end + inherited.events.len();
         let plan = plan_file(inputs, &events, &candidates);
         // The plan comes back by itself, and takes no slot.
         candidates.retain(|candidate| plan.path.as_ref() != Some(&candidate.path));
         Self {
             files: slots::winners(inputs, candidates),
-            skills: skills::reinjected(&events, inputs.spec()),
+            skills: skills::reinjected(&events, &shifted, inputs.spec()),
             plan,
             plan_mode: ongoing::plan_mode(&events),
             tasks: ongoing::running(&events),
@@ -98,7 +100,7 @@ impl Restoration {
         let has_losses = self
             .skills
             .iter()
-            .any(|skill| skill.fate != Fate::Reinjected);
+            .any(|skill| matches!(skill.fate, Fate::Truncated | Fate::Dropped));
         let losses = if has_losses {
             note(
                 "note on lost skills",

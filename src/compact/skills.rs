@@ -1,6 +1,7 @@
 //! Which invoked skills are put back, and where each is cut.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -27,7 +28,8 @@ pub struct Invoked {
 
 /// The skills that the client remembers, latest first. One that doesn't fit is passed over, and
 /// older ones are tried.
-pub(crate) fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
+pub(crate) fn reinjected(events: &[Event], summarized: &Range<usize>, spec: &Spec) -> Vec<Invoked> {
+    let held = held_as_restored(events, summarized);
     let caps = &spec.survival.skills;
     let known = KnownSkills::new(events);
     let mut skills = Vec::new();
@@ -36,7 +38,9 @@ pub(crate) fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
         .rev()
         .filter_map(|name| known.skill(name, caps))
     {
-        if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
+        if held.contains(skill.name.as_str()) {
+            skill.fate = Fate::Stays;
+        } else if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
             skill.restore(room == caps.total_tokens, spec);
             room = left;
         }
@@ -44,6 +48,23 @@ pub(crate) fn reinjected(events: &[Event], spec: &Spec) -> Vec<Invoked> {
     }
     skills.extend(in_order(&known.left_out).filter_map(|name| known.skill(name, caps)));
     skills
+}
+
+/// The skills that the kept messages hold only as an earlier compaction restored them. The client
+/// doesn't restore those again, although it does one whose own run is kept.
+fn held_as_restored<'e>(events: &'e [Event], summarized: &Range<usize>) -> BTreeSet<&'e str> {
+    let kept = events[..summarized.start]
+        .iter()
+        .chain(&events[summarized.end..]);
+    let skills = kept
+        .filter_map(Event::piece)
+        .filter(|piece| piece.kind == Kind::Skill && piece.text.is_some());
+    let (restored, ran): (Vec<_>, Vec<_>) =
+        skills.partition(|piece| piece.cause == Cause::Restored);
+    let names = restored.into_iter().map(|piece| piece.name.as_str());
+    names
+        .filter(|name| ran.iter().all(|piece| piece.name != *name))
+        .collect()
 }
 
 impl Invoked {
@@ -109,10 +130,12 @@ struct KnownSkills<'e> {
 impl<'e> KnownSkills<'e> {
     fn new(events: &'e [Event]) -> Self {
         let mut known = Self::default();
-        for (place, event) in events.iter().enumerate().filter(|(_, event)| !event.kept) {
+        for (place, event) in events.iter().enumerate() {
             match &event.step {
-                Step::Restart => known.active.clone_from(&known.restored),
-                Step::Skill(run) => known.note(run, place),
+                Step::Restart if !event.kept => known.active.clone_from(&known.restored),
+                Step::Skill(run) if !event.kept || run.origin == SkillOrigin::Restored => {
+                    known.note(run, place)
+                }
                 _ => {}
             }
         }

@@ -58,13 +58,24 @@ pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
     }
     if !replayed.has_request() {
         let before = transcript.before(compaction, spec);
-        let again = reloaded::reloaded(
+        let mut again = reloaded::reloaded(
             &before.pieces().collect::<Vec<_>>(),
             FromDisk::new(inputs).as_ref(),
             &spec.survival,
         );
+        reloaded::drop_held(&mut again, replayed.pieces());
+        // What stands in the kept messages may be an outdated start file.
         let is_missing = |piece: &Rc<Piece>| {
-            piece.kind != Kind::Hook && replayed.pieces().all(|logged| logged.kind != piece.kind)
+            let mut events = replayed
+                .events
+                .iter()
+                .filter(|event| !(event.kept && piece.kind.is_start_file()));
+            piece.kind != Kind::Hook
+                && !events.any(|event| {
+                    event
+                        .piece()
+                        .is_some_and(|logged| logged.kind == piece.kind)
+                })
         };
         let late = listings::never_sent(inputs.of_earlier(&before))
             .into_iter()

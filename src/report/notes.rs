@@ -41,6 +41,10 @@ pub(crate) fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> Strin
             "It works in the worktree {}.",
             dir.file_name().unwrap_or_default().display()
         ),
+        Note::Moved(dir) => format!(
+            "It has moved to {}.",
+            dir.file_name().unwrap_or_default().display()
+        ),
         Note::Calibrated { session } => format!(
             "Claude Code's own part is sized as measured in session {}.",
             format::short_id(session)

@@ -99,9 +99,11 @@ impl Base {
         let changed = then
             .zip(now)
             .filter(|(then, now)| name_of(then) != name_of(now));
-        let model = match &changed {
-            Some((_, now)) => Model::new(spec.version, Some(now)),
-            None => spec.model.clone(),
+        let model = match now {
+            Some(now) if changed.is_some() || inputs.has_changed_model() => {
+                Model::new(spec.version, Some(now))
+            }
+            _ => spec.model.clone(),
         };
         if changed.is_some() {
             opening.events.push(Event {

@@ -68,13 +68,21 @@ impl Session {
         } else {
             vec![Note::OthersActive(others)]
         };
-        Ok(live::build(
+        let mut session = live::build(
             options,
             reader,
             TranscriptAt::whole(transcript),
             Source::Disk,
             notes,
-        ))
+        );
+        let project = &session.workspace.project;
+        let is_elsewhere = session.has_disk()
+            && project.main_checkout.is_none()
+            && !options.cwd.starts_with(project.root());
+        if is_elsewhere && matches!(selector, Selector::Current(_)) {
+            session.notes.push(Note::Moved(project.cwd.clone()));
+        }
+        Ok(session)
     }
 
     /// A session that has not started.

@@ -14,6 +14,8 @@ pub enum Note {
     DirMissing(PathBuf),
     /// The session works in this worktree, and the command was run outside it.
     InWorktree(PathBuf),
+    /// The session began where the command was run, and has moved to this folder.
+    Moved(PathBuf),
     /// The client's own part of a new session is sized as in the one with this id.
     Calibrated {
         session: String,

@@ -26,6 +26,7 @@ pub(crate) struct Names {
     pub state: String,
     pub plugin_dir: String,
     pub skills_market: String,
+    pub prompt_history: String,
     pub config_dir: String,
     config_dirs: BTreeMap<ConfigDir, String>,
 }

@@ -35,9 +35,8 @@ impl WindowEvents {
 
     /// The model that answered first, whose system prompt and tools the window has for as long as
     /// it lasts.
-    pub fn first_model(&self) -> Option<&str> {
-        self.own_events()
-            .find_map(|event| event.response()?.model.as_deref())
+    pub(crate) fn first_model(&self) -> Option<&str> {
+        Event::since_base(&self.events).find_map(|(_, event)| event.response()?.model.as_deref())
     }
 
     /// The numbers of the prompts that it holds word for word, each with its place among the
@@ -110,6 +109,16 @@ pub struct Event {
 }
 
 impl Event {
+    /// The events since the client last wrote the system prompt, each with its place. A compaction
+    /// writes it anew, unless it keeps the start of the window, as "Summarize from here" does.
+    pub(crate) fn since_base(events: &[Self]) -> impl Iterator<Item = (usize, &Self)> {
+        let keeps_start = events.first().is_some_and(|event| event.kept);
+        events
+            .iter()
+            .enumerate()
+            .filter(move |(_, event)| keeps_start || !event.kept)
+    }
+
     pub fn piece(&self) -> Option<&Rc<Piece>> {
         if let Step::Sent(piece) = &self.step {
             Some(piece)
@@ -173,6 +182,11 @@ pub enum Step {
     PlanModeEnded,
     /// A fork begins. It is given a plan file of its own, which starts out missing.
     Forked,
+    /// `/branch` made a copy of the session, and the client took note of its calls once more.
+    Branched,
+    /// A compaction made the client forget the files that it had read, and a rewind then undid that
+    /// compaction.
+    FilesForgotten,
     /// The client emptied the results of these calls.
     Emptied {
         calls: Vec<String>,

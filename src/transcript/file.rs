@@ -33,7 +33,7 @@ pub enum Error {
     NotATranscript { path: PathBuf, reason: &'static str },
     #[error("no session has the file, id or name `{asked}`; `ctxplan sessions` lists them")]
     NotFound { asked: String },
-    #[error("`{asked}` starts the ids of several sessions: {}", ids.join(", "))]
+    #[error("`{asked}` starts several ids: {}", ids.join(", "))]
     Ambiguous { asked: String, ids: Vec<String> },
     #[error("no subagent has the id, type or description `{asked}`; the types here are {types}")]
     NoAgent { asked: String, types: String },
@@ -352,11 +352,7 @@ impl Transcript {
     }
 
     pub(super) fn bytes(&self, offset: u64, max: u64) -> io::Result<Vec<u8>> {
-        let mut file = &self.file;
-        let mut bytes = Vec::with_capacity(max as usize);
-        file.seek(SeekFrom::Start(offset))?;
-        file.take(max).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_at(&self.file, offset, max)
     }
 
     pub(super) fn warn(&self, position: usize, kind: WarningKind) {
@@ -376,4 +372,17 @@ impl Transcript {
             _ => path,
         }
     }
+}
+
+/// Up to `max` bytes from the end of a file.
+pub(super) fn tail(path: &Path, max: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_at(&file, file.metadata()?.len().saturating_sub(max), max)
+}
+
+fn read_at(mut file: &File, offset: u64, max: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(max as usize);
+    file.seek(SeekFrom::Start(offset))?;
+    file.take(max).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

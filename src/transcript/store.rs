@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
 
 use super::file::{Error, Transcript};
 use super::index::Thread;
 use super::metadata::Metadata;
-use super::{metadata, subagents};
+use super::{file, metadata, subagents};
 use crate::files::{Entry, Machine, Project, Reader};
-use crate::spec::ConfigDir;
-use crate::text::paths;
+use crate::spec::{ConfigDir, NAMES};
+use crate::text::{json, paths};
 
 /// Another session counts as active for this long after its last message.
 const ACTIVE_FOR: SignedDuration = SignedDuration::from_mins(10);
@@ -20,6 +21,9 @@ const ACTIVE_FOR: SignedDuration = SignedDuration::from_mins(10);
 /// system.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(5);
 const FIRST_TAIL_BYTES: u64 = 16 << 10;
+/// A session that has moved is found while its last prompt is within this much of the history's
+/// end.
+const HISTORY_BYTES: u64 = 64 << 10;
 
 /// A transcript's file.
 #[derive(Clone, Debug)]
@@ -49,18 +53,50 @@ pub struct Store<'a> {
 impl Store<'_> {
     /// The transcripts of the working folder, or else of its nearest parent that has any, last
     /// changed first. A checkout also has those of its worktrees, as in the client's own list.
-    pub fn of_project(&self) -> Vec<TranscriptFile> {
-        let Some(root) = &self.project.git_root else {
-            return self.files_in(self.machine.project_dir(&self.project.cwd));
+    pub(crate) fn of_project(&self) -> Vec<TranscriptFile> {
+        let root = self.project.git_root.as_deref();
+        let places: Vec<_> = match root {
+            Some(_) => self.project.up_to_git_root().collect(),
+            None => vec![&self.project.cwd],
         };
-        let mut by_place = self.project.up_to_git_root().map(|place| {
+        let mut by_place = places.into_iter().map(|place| {
             let mut dirs = BTreeSet::from_iter(self.machine.project_dir(place));
-            if place == root {
+            if Some(place) == root {
                 dirs.extend(self.dirs_of_worktrees());
             }
-            self.files_in(dirs)
+            let mut files = self.files_in(dirs);
+            if let Some(moved) = self.moved_from(place, &files) {
+                files.insert(
+                    files.partition_point(|file| file.modified > moved.modified),
+                    moved,
+                );
+            }
+            files
         });
         by_place.find(|files| !files.is_empty()).unwrap_or_default()
+    }
+
+    /// The last session that was begun in `dir`, if `/cd` has taken it away from the `own` ones.
+    /// The history of prompts goes on naming the first folder.
+    fn moved_from(&self, dir: &Path, own: &[TranscriptFile]) -> Option<TranscriptFile> {
+        let history = self.machine.config()?.join(&NAMES.prompt_history);
+        if !self.reader.is_file(&history) {
+            return None;
+        }
+        let tail = file::tail(&history, HISTORY_BYTES).ok()?;
+        let mut prompts = tail
+            .rsplit(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+        let last = prompts.find(|prompt| Path::new(json::text(&prompt["project"])) == dir)?;
+        let id = last["sessionId"]
+            .as_str()
+            .filter(|id| id.chars().all(|ch| ch.is_ascii_alphanumeric() || ch == '-'))?;
+        if own.iter().any(|file| file.id() == id) {
+            return None;
+        }
+        self.project_dirs()
+            .into_iter()
+            .find_map(|dir| self.session_at(dir.join(format!("{id}.jsonl"))))
     }
 
     /// The folders in which the sessions of this checkout's worktrees are filed. Those that the
@@ -233,26 +269,30 @@ impl Store<'_> {
     }
 
     fn files_in(&self, dirs: impl IntoIterator<Item = PathBuf>) -> Vec<TranscriptFile> {
-        let mut files = Vec::new();
-        for path in dirs.into_iter().flat_map(|dir| self.reader.children(&dir)) {
-            let is_session = path
-                .extension()
-                .is_some_and(|extension| extension == "jsonl")
-                && Thread::of_file(&path) == Thread::Main;
-            if is_session
-                && let Some(Entry::File {
-                    bytes: bytes @ 1..,
-                    modified: Some(modified),
-                }) = self.reader.entry(&path)
-            {
-                files.push(TranscriptFile {
-                    path,
-                    modified,
-                    bytes,
-                });
-            }
-        }
+        let paths = dirs.into_iter().flat_map(|dir| self.reader.children(&dir));
+        let mut files: Vec<_> = paths.filter_map(|path| self.session_at(path)).collect();
         files.sort_by_key(|file| Reverse(file.modified));
         files
+    }
+
+    fn session_at(&self, path: PathBuf) -> Option<TranscriptFile> {
+        let is_session = path
+            .extension()
+            .is_some_and(|extension| extension == "jsonl")
+            && Thread::of_file(&path) == Thread::Main;
+        if !is_session {
+            return None;
+        }
+        match self.reader.entry(&path)? {
+            Entry::File {
+                bytes: bytes @ 1..,
+                modified: Some(modified),
+            } => Some(TranscriptFile {
+                path,
+                modified,
+                bytes,
+            }),
+            _ => None,
+        }
     }
 }

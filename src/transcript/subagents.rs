@@ -90,9 +90,19 @@ pub(crate) fn open(
         let mut names = run.agent.kind.iter().chain(&run.agent.description);
         run.agent.id == id || names.any(|name| name.eq_ignore_ascii_case(asked))
     };
-    let by_start = || runs.iter().rfind(|run| run.agent.id.starts_with(id));
-    let Some(run) = runs.iter().rfind(is_named).or_else(by_start) else {
-        return Ok(None);
+    let by_start: Vec<_> = runs
+        .iter()
+        .filter(|run| run.agent.id.starts_with(id))
+        .collect();
+    let run = match (runs.iter().rfind(is_named), by_start.as_slice()) {
+        (Some(run), _) | (None, &[run]) => run,
+        (None, []) => return Ok(None),
+        (None, several) => {
+            return Err(Error::Ambiguous {
+                asked: asked.to_owned(),
+                ids: several.iter().map(|run| run.agent.id.clone()).collect(),
+            });
+        }
     };
     let path = run.path.as_ref().ok_or_else(|| Error::AgentNotLogged {
         id: run.agent.id.clone(),

@@ -25,10 +25,7 @@ pub(crate) fn last(
     spec: &Spec,
 ) -> Option<(Timestamp, Tokens)> {
     let start = file.bytes.saturating_sub(tail_bytes);
-    let tail = Transcript::open_part(&file.path, 0..0)
-        .ok()?
-        .bytes(start, tail_bytes)
-        .ok()?;
+    let tail = super::file::tail(&file.path, tail_bytes).ok()?;
     // Inside a string the quotes are escaped, so no text that a tool printed can match.
     let boundary = start + memmem::find_iter(&tail, "\"compact_boundary\"").last()? as u64;
     let part = Transcript::open_part(

@@ -45,8 +45,7 @@ pub(crate) fn reconcile(
 /// The last event at which the session went over to a model with another tokenizer, and the
 /// tokenizer before it.
 fn last_change_of_family(events: &[Event]) -> Option<(usize, Family)> {
-    let own = events.iter().enumerate().filter(|(_, event)| !event.kept);
-    let families: Vec<_> = own
+    let families: Vec<_> = Event::since_base(events)
         .filter_map(|(index, event)| Some((index, family_of(event.model()?)?)))
         .collect();
     let [(_, before), (index, _)] = families

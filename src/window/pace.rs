@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-use super::Window;
+use super::{Request, Window};
 use crate::spec::ESTIMATES;
 use crate::tokens::Tokens;
 
@@ -25,17 +25,18 @@ impl Window {
         times_to_fill(room, (self.tokens() - first.tokens) / prompts as Tokens)
     }
 
-    /// The requests that would fill `room`, if the last turn is a long one. A count of prompts says
-    /// nothing then.
+    /// The requests that would fill `room`, if the last turn is a long one, or one as long as an
+    /// earlier turn would fill it. A count of prompts says nothing then.
     pub(crate) fn steps_to_fill(&self, room: Tokens) -> Option<StepsLeft> {
-        let turn = self
+        let growth_of = |turn: &[Request]| turn[turn.len() - 1].tokens - turn[0].tokens;
+        let latest_first = self
             .requests
             .chunk_by(|one, next| one.prompt == next.prompt)
-            .next_back()?;
-        if turn.len() < ESTIMATES.long_turn.requests {
-            return None;
-        }
-        let growth = turn.last()?.tokens - turn[0].tokens;
+            .rev();
+        let (_, turn) = latest_first.enumerate().find(|(age, turn)| {
+            turn.len() >= ESTIMATES.long_turn.requests && (*age == 0 || growth_of(turn) > room)
+        })?;
+        let growth = growth_of(turn);
         let requests = times_to_fill(room, growth / (turn.len() - 1) as Tokens)?;
 
         let max_pause = SignedDuration::from_mins(ESTIMATES.long_turn.max_pause_minutes);

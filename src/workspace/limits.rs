@@ -21,6 +21,8 @@ pub struct Limits {
 pub struct ObservedSizes {
     /// The largest request that the model has answered.
     pub largest_request: Tokens,
+    /// The largest of those that the next followed with no compaction between.
+    pub passed_request: Tokens,
     /// The size at which this session last compacted by itself.
     pub compacted_at: Option<Tokens>,
     /// The request that the session began with.
@@ -73,6 +75,26 @@ impl Limits {
         };
         let window = chosen.or(usual);
         let mut auto_compact_at = window.map(|window| threshold(window, model, settings));
+        // A session that went on past the threshold has the model's larger window, or none at all.
+        if chosen.is_none()
+            && settings.auto_compact_percent().is_none()
+            && auto_compact_at.is_some_and(|threshold| {
+                observed.passed_request > threshold + model.threshold.buffer / 2
+            })
+        {
+            let larger = [size, model.sizes.extended]
+                .into_iter()
+                .find(|larger| Some(larger.model) > window);
+            let whole = larger.unwrap_or(size).model;
+            let auto_compact_at = larger
+                .and_then(|larger| larger.auto_compact)
+                .map(|_| threshold(whole, model, settings));
+            return Self {
+                model_window: whole,
+                window: whole,
+                auto_compact_at,
+            };
+        }
         // A session that compacted below the threshold shows that the real one is no higher.
         if let (None, Some(proven)) = (chosen, observed.compacted_at) {
             auto_compact_at =

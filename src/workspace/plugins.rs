@@ -117,7 +117,9 @@ fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason
     match workspace.settings.plugin_enabled(id) {
         Some((true, _)) => None,
         None if id.rsplit('@').next() == Some(&NAMES.skills_market) => {
-            let by = workspace.settings.turned_off_by("skills", Level::User)?;
+            // Whatever a company locks, it turns off the whole of such a plugin.
+            let mut parts = ["skills", "agents", "hooks", "mcp"].into_iter();
+            let by = parts.find_map(|part| workspace.settings.turned_off_by(part, Level::User))?;
             Some(Reason::TurnedOff { by })
         }
         set => Some(Reason::PluginOff {

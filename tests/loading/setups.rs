@@ -89,6 +89,10 @@ fn a_workflow_is_listed_by_its_meta() {
         (".claude/workflows/b.js", "run('%without')\n"),
     ]);
     assert_eq!(machine.sent(&[]), "listed");
+    machine.write(SETTINGS, r#"{"permissions": {"deny": ["Workflow"]}}"#);
+    assert_eq!(machine.sent(&[]), "listed");
+    machine.write(SETTINGS, r#"{"disableWorkflows": true}"#);
+    assert_eq!(machine.sent(&[]), "");
 }
 
 #[test]

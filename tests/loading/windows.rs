@@ -178,7 +178,7 @@ fn what_a_session_proves_outranks_the_table() {
             ObservedSizes {
                 largest_request,
                 compacted_at,
-                first_request: 0,
+                ..ObservedSizes::default()
             },
         )
     };

@@ -65,7 +65,7 @@ fn a_session_is_named_by_id_prefix_or_name() {
         );
     }
     for (name, complaint) in [
-        ("ab", "several sessions"),
+        ("ab", "several ids"),
         ("none", "no session"),
         ("none.jsonl", "none.jsonl"),
     ] {

@@ -115,3 +115,14 @@ fn thinking_tokens_are_taken_as_the_api_gives_them() {
     session.save();
     assert_eq!(machine.window(&[]).category("thinking"), 777);
 }
+
+#[test]
+fn a_session_that_went_on_past_the_threshold_has_the_larger_window() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session(NEWEST, SONNET);
+    session.say("Hello.").reply("Hello.").say("Read.").tokens = 185_000;
+    session.reply("Done.").save();
+    assert_eq!(machine.window(&[]).0["limit"], 200_000);
+    session.say("More.").reply("Done.").save();
+    assert_eq!(machine.window(&[]).0["limit"], 1_000_000);
+}

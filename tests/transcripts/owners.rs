@@ -89,7 +89,12 @@ fn a_long_turn_is_counted_in_requests_and_opens_in_the_timeline() {
         "{room}"
     );
     assert_eq!(room["minutes"], room["requests"]);
-    assert!(machine.print(&["context"]).contains(" requests or "));
+    assert!(
+        machine
+            .print(&["context"])
+            .replace('\n', " ")
+            .contains(" requests or ")
+    );
 
     let timeline = machine.json(&["timeline", "--steps", "1"]);
     let steps = timeline["prompts"][0]["steps"].as_array().unwrap();

@@ -166,3 +166,113 @@ fn a_session_in_a_worktree_is_found_from_the_checkout_and_reloads_its_own_instru
             .contains("It works in the worktree fix.")
     );
 }
+
+#[test]
+fn a_partial_summary_sends_a_changed_claude_md_beside_the_kept_one() {
+    let machine = Machine::with(&[("CLAUDE.md", "%old\n")]);
+    let mut session = machine.session(NEWEST, OPUS);
+    let files = json!([{"path": machine.path("CLAUDE.md"), "type": "Project", "content": "%old"}]);
+    session
+        .say("One.")
+        .attach(json!({"type": "instructions", "files": files}), "%old");
+    session.reply("Done.").say("Two.").reply("Done.").save();
+    assert_eq!(machine.forecast(&["--from", "2"]).1.marks(), ["old"]);
+    machine.write("CLAUDE.md", "%new\n");
+    assert_eq!(machine.forecast(&["--from", "2"]).1.marks(), ["new", "old"]);
+    session.summarize("from", "Two.", "Summary.").save();
+    assert_eq!(machine.window(&[]).marks(), ["new", "old"]);
+}
+
+#[test]
+fn a_skill_that_is_kept_as_restored_returns_once_and_is_remembered() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session(NEWEST, OPUS);
+    session
+        .say("One.")
+        .reply("Done.")
+        .say("Two.")
+        .reply("Done.")
+        .compact("Summary.");
+    let skills = json!([{"name": "deploy", "content": "%skill"}]);
+    session.attach(
+        json!({"type": "invoked_skills", "skills": skills}),
+        "%skill",
+    );
+    session
+        .say("Three.")
+        .reply("Done.")
+        .say("Four.")
+        .reply("Done.")
+        .save();
+    assert_eq!(machine.forecast(&["--from", "4"]).1.marks(), ["skill"]);
+    session
+        .summarize("from", "Four.", "Summary.")
+        .say("Five.")
+        .reply("Done.")
+        .save();
+    assert_eq!(machine.forecast(&[]).1.marks(), ["skill"]);
+}
+
+#[test]
+fn a_rewind_does_not_bring_back_the_files_that_a_summary_forgot() {
+    let machine = Machine::with(&[("early.ts", "a\n"), ("late.ts", "b\n")]);
+    let mut session = machine.session(NEWEST, OPUS);
+    session
+        .say("One.")
+        .read("early.ts")
+        .reply("Done.")
+        .say("Two.")
+        .reply("Done.");
+    session
+        .say("Three.")
+        .read("late.ts")
+        .reply("Done.")
+        .summarize("from", "Three.", "Summary.");
+    session.attach(
+        json!({"type": "compact_file_reference", "filename": machine.path("late.ts")}),
+        "A path.",
+    );
+    session
+        .say("Four.")
+        .reply("Done.")
+        .rewind("Two.")
+        .say("Five.")
+        .reply("Done.")
+        .save();
+    assert_eq!(machine.forecast(&[]).1.references(), ["late.ts"]);
+}
+
+#[test]
+fn a_branch_knows_the_reads_of_the_kept_part_again() {
+    let machine = Machine::with(&[("early.ts", "a\n")]);
+    let mut session = machine.session(NEWEST, OPUS);
+    session
+        .say("One.")
+        .read("early.ts")
+        .reply("Done.")
+        .say("Two.")
+        .reply("Done.");
+    let copied = session.summarize("from", "Two.", "Summary.").records.len();
+    session.say("Three.").reply("Done.").save();
+    assert!(machine.forecast(&[]).1.references().is_empty());
+    for record in &mut session.records[..copied] {
+        record["forkedFrom"] = json!({"sessionId": "other"});
+    }
+    session.save();
+    assert_eq!(machine.forecast(&[]).1.references(), ["early.ts"]);
+}
+
+#[test]
+fn a_session_that_left_with_slash_cd_is_found_where_it_began() {
+    let machine = Machine::with(&[]).cd("~/other");
+    let session = three_prompts(&machine);
+    session.save();
+    let machine = machine.cd("~/app");
+    let typed = json!({"display": "/cd ../other", "project": machine.cwd, "sessionId": session.id});
+    machine.write("~/.claude/history.jsonl", format!("{typed}\n"));
+    assert!(
+        machine
+            .print(&["context"])
+            .contains("It has moved to other.")
+    );
+}

@@ -64,6 +64,7 @@ impl Redactor<'_> {
         let text = match note {
             Note::DirMissing(_) => notes::dir_missing("The session's folder"),
             Note::InWorktree(_) => "It works in a worktree.".to_owned(),
+            Note::Moved(_) => "It has moved to another folder.".to_owned(),
             _ => notes::render(self.header, note, |path| self.path(path)),
         };
         format::sanitize(&self.without_home(&text))

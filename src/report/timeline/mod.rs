@@ -42,7 +42,14 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
         Column::Name,
         Column::Text,
     ];
-    page.table(&columns, &rows(header, timeline, entries, view));
+    let mut rows = rows(header, timeline, entries, view);
+    // Nobody can rewind a subagent.
+    let can_rewind = header.subagent.is_none();
+    if !can_rewind {
+        rows.iter_mut()
+            .for_each(|(_, cells)| cells.truncate(columns.len() - 1));
+    }
+    page.table(&columns, &rows);
     page.gap();
     // The steps of a long turn take the rows that the prompts leave, less their heading.
     let spare = room.saturating_sub(entries.len() + STEPS_HEADING_ROWS);
@@ -58,7 +65,9 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
         compaction(&mut page, header, past, view);
     }
     page.gap();
-    page.say(Tone::Quiet, &checkpoints(timeline, header.machine.now));
+    if can_rewind {
+        page.say(Tone::Quiet, &checkpoints(timeline, header.machine.now));
+    }
     let is_partial =
         entries.len() < timeline.entries.len() || compactions.len() < timeline.compactions.len();
     let more = if is_partial {
@@ -67,6 +76,7 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
         ""
     };
     let next = match long_turn {
+        _ if !can_rewind => "--steps N opens a turn.",
         Some(_) => "--steps N opens a turn; --rewind N, what a rewind leaves.",
         None => "--rewind N lists what a rewind to N would not undo.",
     };

@@ -1,24 +1,55 @@
 //! The records that a rewind has left. None is sent, but the client still knows the skills that ran
-//! there, and puts them back at the next compaction.
+//! there and the files that a compaction restored there, and puts them back at the next compaction.
 
 use super::state::Replay;
 use super::{attachments, messages, tools};
+use crate::text::json;
 use crate::transcript::attachment_type::AttachmentType;
+use crate::transcript::event::{AccessKind, Step};
 use crate::transcript::index::RecordKind;
 use crate::transcript::record::Record;
 use crate::transcript::user_text;
 
+/// Whether a record of this kind shows a dead branch, if it lies beside the chain.
+pub(super) fn starts_with(replay: &Replay, kind: RecordKind) -> bool {
+    match kind {
+        RecordKind::Prompt
+        | RecordKind::Boundary
+        | RecordKind::Attachment(
+            AttachmentType::InvokedSkills | AttachmentType::CompactFileReference,
+        ) => true,
+        RecordKind::Attachment(AttachmentType::File) => replay.restoring,
+        _ => false,
+    }
+}
+
 pub(super) fn add(replay: &mut Replay, kind: RecordKind, position: usize) {
     let transcript = replay.transcript;
     replay.current.kept = false;
+    replay.current.position = position;
+    replay.restoring &= kind != RecordKind::Prompt;
+    let attachment = || {
+        transcript
+            .read(position, |record| record.attachment)
+            .flatten()
+            .unwrap_or_default()
+    };
     match kind {
         RecordKind::Prompt | RecordKind::User => {
             _ = transcript.read(position, |record| user(replay, record))
         }
+        RecordKind::Boundary => {
+            replay.restoring = true;
+            replay.push(Step::FilesForgotten);
+        }
         RecordKind::Attachment(AttachmentType::InvokedSkills) => {
-            if let Some(Some(fields)) = transcript.read(position, |record| record.attachment) {
-                attachments::note_restored_skills(replay, &fields);
-            }
+            attachments::note_restored_skills(replay, &attachment())
+        }
+        RecordKind::Attachment(AttachmentType::File | AttachmentType::CompactFileReference)
+            if replay.restoring =>
+        {
+            let path = replay.path(json::text(&attachment()["filename"]));
+            replay.note_access(path, AccessKind::Mentioned);
         }
         _ => {}
     }

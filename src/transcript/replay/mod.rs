@@ -15,6 +15,7 @@ mod owners;
 mod state;
 mod tools;
 
+use std::mem;
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -66,10 +67,7 @@ fn replay(
     let mut is_dead = false;
     for (position, on_chain) in chain.with_neighbours() {
         let entry = entries[position];
-        is_dead = !on_chain
-            && (is_dead
-                || entry.kind == RecordKind::Prompt
-                || entry.kind == RecordKind::Attachment(AttachmentType::InvokedSkills));
+        is_dead = !on_chain && (is_dead || dead::starts_with(&replay, entry.kind));
         if is_dead && entry.kind != RecordKind::Exit {
             dead::add(&mut replay, entry.kind, position);
             continue;
@@ -141,6 +139,12 @@ fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
     {
         replay.current.cwd = replay.transcript.path_of(&written, Path::new(""));
         replay.current.written_cwd = written;
+    }
+    if !replay.current.kept {
+        let is_copy = record.forked_from.is_some();
+        if mem::replace(&mut replay.branch_copy, is_copy) && !is_copy {
+            replay.push(Step::Branched);
+        }
     }
     match kind {
         RecordKind::Assistant => messages::assistant(replay, record),

@@ -38,6 +38,8 @@ pub(crate) struct Replay<'r> {
     pub restoring: bool,
     /// Whether the last response was copied from the session that this one was forked from.
     pub copied: bool,
+    /// Whether the last record is one that `/branch` copied.
+    pub branch_copy: bool,
     /// The client's id of the last prompt.
     pub prompt_id: Option<String>,
 }
@@ -81,6 +83,7 @@ impl<'r> Replay<'r> {
             awaited_hooks: Vec::new(),
             restoring,
             copied: false,
+            branch_copy: false,
             prompt_id: None,
         }
     }

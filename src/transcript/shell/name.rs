@@ -6,7 +6,10 @@ use crate::spec::SHELL;
 /// `npm test` for `cd web && npm test -- cart | tail`. None for a command that can't be taken
 /// apart.
 pub(crate) fn name(command: &str) -> Option<String> {
-    let names: Vec<_> = parse::parse(command)?
+    let mut parts = parse::parse(command)?;
+    // What a `$(…)` prints goes to another command, and not to the model.
+    parts.retain(|part| !part.is_substituted);
+    let names: Vec<_> = parts
         .iter()
         .filter_map(|part| name_of_part(&part.words))
         .collect();
@@ -82,6 +85,7 @@ mod tests {
             ),
             ("$env:MODE = 'test'; python3 $script", "python3"),
             ("sleep 5", "sleep"),
+            ("DIR=$(go env GOPATH) && cat $DIR/a.go", "cat"),
         ];
         for (command, expected) in cases {
             assert_eq!(name(command).unwrap(), expected);

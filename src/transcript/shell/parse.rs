@@ -23,6 +23,8 @@ pub(crate) struct Simple {
     pub writes_file: bool,
     /// Whether it holds a `$(…)` or backticks, whose output becomes a part of its words.
     pub substitutes: bool,
+    /// Whether it stands in a `$(…)` itself.
+    pub is_substituted: bool,
     /// Whether `&&` follows it, so that its failure ends the whole.
     pub guards_next: bool,
 }
@@ -153,7 +155,11 @@ impl Parser<'_> {
                 '$' if self.skip("(") => {
                     simple.substitutes = true;
                     word.push('$');
+                    let before = self.found.len();
                     self.nested_list()?;
+                    for inner in &mut self.found[before..] {
+                        inner.is_substituted = true;
+                    }
                 }
                 ch => {
                     simple.substitutes |= ch == '`';

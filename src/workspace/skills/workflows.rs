@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::skill::{self, Skill, SkillPlace};
 use crate::spec::ConfigDir;
-use crate::workspace::tools::{self, WORKFLOW_TOOL};
+use crate::workspace::settings::WORKFLOWS_KEY;
 use crate::workspace::{Workspace, dirs, plugins};
 
 /// The user's, the project's and the plugins' workflows, by name.
@@ -46,10 +46,10 @@ fn read(workspace: &Workspace, path: &Path, place: SkillPlace) -> Option<Skill> 
         member(meta, "whenToUse"),
     ];
     let description = parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");
-    let turned_off_by = workspace
+    let turned_off_by = workspace.settings.all_turned_off_by().or(workspace
         .settings
-        .all_turned_off_by()
-        .or_else(|| tools::removed_by(workspace, WORKFLOW_TOOL));
+        .workflows_disabled()
+        .then_some(WORKFLOWS_KEY));
     Some(skill::workflow(
         workspace,
         path,

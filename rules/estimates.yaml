@@ -61,3 +61,21 @@ ledger:
   min_evidence_tokens: 300
   min_evidence_requests: 3
   other_tokenizer_factor: 1.2
+
+# What `audit` takes for worth a word. Judgements, tried on two published histories of 66 sessions.
+audit:
+  # The auto-compaction thresholds that are replayed: each is that of a round window.
+  thresholds: [67000, 97000, 117000, 142000, 167000, 217000, 267000, 367000, 467000, 667000, 967000]
+  # A threshold is advised if it saves this share of the bill. Of those within `near_equal` of the bill from the cheapest,
+  # the highest is taken, since each compaction forgets something.
+  clear_gain: 0.1
+  near_equal: 0.04
+  # Other advice must save this share.
+  min_gain: 0.003
+  # A window of this size is worth compacting before a break.
+  break_over: 100000
+  # Less than this is no cache miss, but the end of a request that was never cached.
+  min_miss: 2000
+  # What a command or a hook could print in a run, if it were quiet, and the runs that show a habit.
+  quiet_run: 500
+  min_runs: 3

@@ -39,6 +39,10 @@
     summary_request_tokens: 2000
     # An idle session larger than this compacts before its long cache expires.
     idle_compaction_over: null
+    # Whether `promptCacheTtl` chooses the lifetime.
+    can_be_long: false
+  # Whether `/autocompact` sets the window, and whether it does so for one model only.
+  autocompact: {is_known: false, is_per_model: false}
   checkpoints: {max: 100, days: 30}
   limits:
     continues_by_itself: false
@@ -61,6 +65,15 @@
   source: The documentation of November 2026, as reported by others.
   limits: {continues_by_itself: true}
 
+- since: 2.1.240
+  source: A recording of 2.1.240. It may be older.
+  autocompact: {is_known: true}
+
 - since: 2.1.290
   source: Reported by others.
   cache: {idle_compaction_over: 200000}
+
+- since: 2.1.296
+  source: Recordings of 2.1.240 and 2.1.296.
+  cache: {can_be_long: true}
+  autocompact: {is_per_model: true}

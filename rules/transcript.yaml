@@ -67,6 +67,11 @@ default_agent: general-purpose
 # The servers whose names start like this come from an account or a plugin, and stand in no list of the project's.
 account_server_lead: claude_ai_
 plugin_server_lead: plugin_
+# How the two are spelt in `/mcp`.
+account_server_name: "claude.ai "
+plugin_server_name: "plugin:"
+# The skills whose names start with one of these come with an account or the desktop app, and from no plugin.
+account_namespaces: [anthropic-skills]
 # What the client or an editor adds to a prompt.
 added_tags: [system-reminder, ide_opened_file, ide_selection, ide_diagnostics, command-message]
 skill_dir_lead: "Base directory for this skill: "

@@ -37,7 +37,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     host::warn(&session.warnings());
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
-        let path = host.output(out, &session)?;
+        let path = host.output(out, Some(&session))?;
         ensure!(
             args.force || !path.exists(),
             "{} exists already; --force overwrites it",

@@ -1,6 +1,6 @@
 //! `--html FILE`, which `context` and `compact` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -32,21 +32,6 @@ impl HtmlFlag {
         let Some(given) = &self.html else {
             return Ok(());
         };
-        let path = host.output(given, session)?;
-        let before = if path.exists() {
-            let text = Reader::new(Disk)
-                .text(&path)
-                .filter(|text| text.is_empty() || html::is_ours(text));
-            Some(text.with_context(|| {
-                format!(
-                    "{} exists and is no page of ctxplan's, so it is left alone",
-                    given.display()
-                )
-            })?)
-        } else {
-            None
-        };
-        let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
         let page = html::render(
             &Header::new(session),
             Fill::new(session),
@@ -54,10 +39,29 @@ impl HtmlFlag {
             &query::growth::run(session),
             with_text,
         )?;
-        save(&[Save {
-            path,
-            text: &page,
-            replaces,
-        }])
+        save_page(given, host.output(given, Some(session))?, &page)
     }
+}
+
+/// Writes a page to `path`, which the user spelt as `given`. Only another page is replaced.
+pub(super) fn save_page(given: &Path, path: PathBuf, page: &str) -> anyhow::Result<()> {
+    let before = if path.exists() {
+        let text = Reader::new(Disk)
+            .text(&path)
+            .filter(|text| text.is_empty() || html::is_ours(text));
+        Some(text.with_context(|| {
+            format!(
+                "{} exists and is no page of ctxplan's, so it is left alone",
+                given.display()
+            )
+        })?)
+    } else {
+        None
+    };
+    let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
+    save(&[Save {
+        path,
+        text: page,
+        replaces,
+    }])
 }

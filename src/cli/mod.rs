@@ -1,6 +1,7 @@
 //! The command line: one file for each command. Only this module reads the environment, the clock
 //! and the terminal.
 
+mod audit;
 mod compact;
 mod completions;
 mod context;
@@ -39,6 +40,7 @@ Examples:
   ctxplan context                      what fills the window now
   ctxplan compact --focus \"the fix\"    what a compaction would keep and lose
   ctxplan why .claude/rules/sql.md     whether an instruction is loaded, and why
+  ctxplan audit                        what your sessions cost, and what would save the most
   ctxplan lint                         check in CI that instructions load and last")]
 struct Cli {
     #[command(subcommand)]
@@ -67,6 +69,7 @@ enum Command {
     Compact(compact::Args),
     Why(why::Args),
     Plan(plan::Args),
+    Audit(audit::Args),
     Timeline(timeline::Args),
     Handoff(handoff::Args),
     Sessions(sessions::Args),
@@ -129,6 +132,7 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Compact(args) => compact::run(args, host),
         Command::Why(args) => why::run(args, host),
         Command::Plan(args) => plan::run(args, host),
+        Command::Audit(args) => audit::run(args, host),
         Command::Timeline(args) => timeline::run(args, host),
         Command::Handoff(args) => handoff::run(args, host),
         Command::Sessions(args) => sessions::run(args, host),

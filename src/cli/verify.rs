@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::host;
 use super::host::Host;
 use crate::files::{Disk, Reader};
@@ -58,9 +56,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
             Ok(files.into_iter().map(|file| file.path).collect())
         }
     })?;
-    let progress = ProgressBar::new(paths.len() as u64).with_style(ProgressStyle::with_template(
-        "Replaying {pos} of {len} {wide_bar}",
-    )?);
+    let progress = host::progress("Replaying", paths.len())?;
     let results = verify::run(&options, &paths, || progress.inc(1));
     progress.finish_and_clear();
 

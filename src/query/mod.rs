@@ -1,6 +1,7 @@
 //! One module for each command's question. Each takes a session and gives its answer as data, which
 //! `report` words.
 
+pub(crate) mod audit;
 pub(crate) mod chat_instructions;
 pub(crate) mod compact;
 pub(crate) mod context;

@@ -1,6 +1,7 @@
 //! Words an answer: tables for a person, JSON for a program. Nothing is decided here, and no
 //! session is at hand.
 
+pub(crate) mod audit;
 pub(crate) mod compact;
 pub(crate) mod context;
 pub(crate) mod count;
@@ -9,6 +10,7 @@ pub(crate) mod hook;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod lint;
+mod misses;
 mod notes;
 pub(crate) mod page;
 pub(crate) mod plan;

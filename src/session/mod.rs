@@ -180,6 +180,16 @@ impl Session {
         Forecast::new(self.inputs(), &self.window, request, calibration)
     }
 
+    /// What `/compact` would do, by this session's evidence alone.
+    pub(crate) fn forecast_alone(&self) -> Forecast {
+        Forecast::new(
+            self.inputs(),
+            &self.window,
+            &CompactRequest::default(),
+            Calibration::default(),
+        )
+    }
+
     /// An earlier moment of a session learns from no other, since that may be of later date.
     fn find_usual_summary(&self) -> Option<(Tokens, usize)> {
         let live = self

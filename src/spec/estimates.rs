@@ -24,6 +24,7 @@ pub struct Estimates {
     pub unlogged_schema: Tokens,
     pub unlogged_document: Tokens,
     pub ledger: Tolerances,
+    pub audit: AuditLimits,
 }
 
 #[derive(Debug, Deserialize)]
@@ -77,4 +78,16 @@ pub struct ReboundShares {
 pub struct LongTurn {
     pub requests: usize,
     pub max_pause_minutes: i64,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct AuditLimits {
+    pub thresholds: Vec<Tokens>,
+    pub clear_gain: f64,
+    pub near_equal: f64,
+    pub min_gain: f64,
+    pub break_over: Tokens,
+    pub min_miss: Tokens,
+    pub quiet_run: Tokens,
+    pub min_runs: usize,
 }

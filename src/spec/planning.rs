@@ -14,6 +14,7 @@ pub struct Planning {
     pub prices: BTreeMap<String, Price>,
     pub other_model: BTreeMap<String, String>,
     pub cache: CacheFacts,
+    pub autocompact: AutocompactCommand,
     pub checkpoints: Checkpoints,
     pub limits: UsageLimits,
 }
@@ -42,6 +43,7 @@ pub struct CacheFacts {
     pub long_minutes: i64,
     pub summary_request_tokens: Tokens,
     pub idle_compaction_over: Option<Tokens>,
+    pub can_be_long: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -67,6 +69,22 @@ pub struct LimitKind {
     pub id: String,
     pub name: String,
     pub family: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct AutocompactCommand {
+    pub is_known: bool,
+    pub is_per_model: bool,
+}
+
+impl CacheFacts {
+    pub fn minutes(self, is_long: bool) -> i64 {
+        if is_long {
+            self.long_minutes
+        } else {
+            self.short_minutes
+        }
+    }
 }
 
 /// US dollars.

@@ -33,6 +33,7 @@ pub(crate) struct CommandNames {
     pub words: BTreeMap<String, usize>,
     pub indirect: Words,
     pub closing: Words,
+    pub noisy: Words,
     pub with_value: Words,
 }
 

@@ -46,6 +46,15 @@ pub(crate) fn dollars(usd: f64) -> String {
     }
 }
 
+/// Dollars, without the cents from $10 on.
+pub(crate) fn money(usd: f64) -> String {
+    if usd < 9.995 {
+        dollars(usd)
+    } else {
+        format!("${}", figure(usd.round() as Tokens))
+    }
+}
+
 /// As much of a session's id as `--session` needs.
 pub(crate) fn short_id(id: &str) -> String {
     id.chars().take(8).collect()
@@ -162,9 +171,11 @@ pub(crate) fn bar(share: f64, width: usize) -> String {
 /// `142310` as `142k`.
 pub(crate) fn thousands(tokens: Tokens) -> String {
     match tokens {
-        ..1000 => tokens.to_string(),
+        ..0 => format!("-{}", thousands(-tokens)),
+        0..1000 => tokens.to_string(),
         1000..999_500 => format!("{}k", (tokens + 500) / 1000),
-        _ => format!("{}M", (tokens as f64 / 1e4).round() / 100.0),
+        999_500..10_000_000 => format!("{}M", (tokens as f64 / 1e4).round() / 100.0),
+        _ => format!("{}M", figure((tokens + 500_000) / 1_000_000)),
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use super::index::Id;
 use super::usage::Usage;
 use crate::piece::Piece;
 use crate::spec::{ClientVersion, Kind};
@@ -170,6 +171,12 @@ pub enum Step {
     ModelSet(String),
     Accessed(FileAccess),
     Skill(SkillRun),
+    /// The model or the user called on a skill, an agent or a server, whatever came of it. `kind`
+    /// is that of its listing.
+    Used {
+        kind: Kind,
+        name: String,
+    },
     TaskStarted(Task),
     TaskEnded {
         id: String,
@@ -203,12 +210,15 @@ impl From<Piece> for Step {
 
 #[derive(Clone, Debug, Default)]
 pub struct Response {
+    pub id: Option<Id>,
     pub model: Option<String>,
     /// What the API measured, if that holds for this window.
     pub usage: Option<Usage>,
     /// The usage of a response that a compaction kept. Its request was the last window's, so only
     /// its output still holds.
     pub earlier_usage: Option<Usage>,
+    /// Why the API says that the cache was missed, as in `tools_changed`.
+    pub miss_reason: Option<String>,
     /// Whether it was logged to its end, without which its `output` is usually a stub.
     pub finished: bool,
 }

@@ -132,6 +132,18 @@ impl Transcript {
         Ok(self)
     }
 
+    /// The subagents whose records stand among its own, as one transcript.
+    pub(crate) fn inline_subagents(&self) -> Result<Option<Self>, Error> {
+        if self.index.thread != Thread::Main || self.index.other_thread.is_none() {
+            return Ok(None);
+        }
+        let mut inline = Self::unread(&self.path)?;
+        inline.index = Index::new(Thread::Inline, 0);
+        inline.subagent = Some(Subagent::default());
+        inline.refresh()?;
+        Ok(Some(inline))
+    }
+
     /// The types of line in it that the tables don't know.
     pub fn unknown_types(&self) -> Result<BTreeSet<String>, Error> {
         scan::unknown_types(&self.file).map_err(|err| self.unreadable(err))

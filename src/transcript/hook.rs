@@ -25,7 +25,7 @@ pub(crate) const RECORD_OPENING: &str = "Record of the user's messages in this s
 /// What the user is told when the record has to wait for a prompt. A later run takes it as a debt.
 pub(crate) const PROMISE: &str = "ctxplan will restore your prompts with your next message.";
 
-const OWNER: &str = "ctxplan hook";
+pub(crate) const OWNER: &str = "ctxplan hook";
 const CHUNK_BYTES: u64 = 64 << 10;
 /// Chunks overlap by this much, which is more than lies before the subtype in a boundary's line.
 const OVERLAP_BYTES: u64 = 1024;

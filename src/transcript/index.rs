@@ -25,7 +25,7 @@ static AGENT_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"agentId\""
 
 /// The hash of a uuid or message id, which keeps the index small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Id(NonZeroU64);
+pub struct Id(NonZeroU64);
 
 impl Id {
     pub(crate) fn new(text: impl AsRef<[u8]>) -> Self {
@@ -82,6 +82,11 @@ pub(crate) struct IndexEntry {
 }
 
 impl IndexEntry {
+    /// What tells its response from others. Some relays give a response no id.
+    pub(crate) fn response_id(self) -> Option<Id> {
+        self.response.or(self.id)
+    }
+
     /// Whether it has a `toolUseResult`.
     pub(crate) fn is_result(self) -> bool {
         self.result != (0, 0)
@@ -96,6 +101,8 @@ pub(crate) enum Thread {
     Main,
     /// The subagent with this id, which is empty where its records name none.
     Agent(String),
+    /// All the subagents whose records the oldest clients put into the file of their session.
+    Inline,
 }
 
 impl Thread {
@@ -109,6 +116,7 @@ impl Thread {
     fn holds(&self, head: &Head) -> bool {
         match self {
             Self::Main => !head.is_sidechain,
+            Self::Inline => head.is_sidechain,
             Self::Agent(id) => head.agent.is_none_or(|agent| agent == id.as_bytes()),
         }
     }

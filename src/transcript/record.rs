@@ -93,6 +93,7 @@ pub(crate) struct Message<'l> {
     pub content: Content<'l>,
     pub stop_reason: Option<String>,
     pub usage: Option<Value>,
+    pub diagnostics: Option<Value>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -34,6 +34,11 @@ pub struct TranscriptFile {
 }
 
 impl TranscriptFile {
+    /// Whether it can hold a message from `since` on.
+    pub(crate) fn may_reach(&self, since: Timestamp) -> bool {
+        since.duration_since(self.modified) <= CLOCK_SLACK
+    }
+
     pub fn id(&self) -> String {
         self.path
             .file_stem()
@@ -133,6 +138,28 @@ impl Store<'_> {
     /// The transcripts of every project, last changed first.
     pub fn all(&self) -> Vec<TranscriptFile> {
         self.files_in(self.project_dirs())
+    }
+
+    /// These sessions with the transcripts of their subagents, which older clients keep beside
+    /// them.
+    pub(crate) fn with_subagents(&self, mut sessions: Vec<TranscriptFile>) -> Vec<TranscriptFile> {
+        let dirs: BTreeSet<_> = sessions
+            .iter()
+            .filter_map(|file| file.path.parent())
+            .collect();
+        let beside = dirs
+            .into_iter()
+            .flat_map(|dir| self.reader.children(dir))
+            .filter(|path| Thread::of_file(path) != Thread::Main);
+        let below = sessions
+            .iter()
+            .flat_map(|file| subagents::files_of(&file.path, self.reader));
+        let agents: Vec<_> = beside
+            .chain(below)
+            .filter_map(|path| self.transcript_at(path))
+            .collect();
+        sessions.extend(agents);
+        sessions
     }
 
     /// The transcripts among `files` that hold a conversation, each with the time of its last
@@ -276,13 +303,11 @@ impl Store<'_> {
     }
 
     fn session_at(&self, path: PathBuf) -> Option<TranscriptFile> {
-        let is_session = path
-            .extension()
-            .is_some_and(|extension| extension == "jsonl")
-            && Thread::of_file(&path) == Thread::Main;
-        if !is_session {
-            return None;
-        }
+        (Thread::of_file(&path) == Thread::Main).then(|| self.transcript_at(path))?
+    }
+
+    fn transcript_at(&self, path: PathBuf) -> Option<TranscriptFile> {
+        path.extension().filter(|extension| *extension == "jsonl")?;
         match self.reader.entry(&path)? {
             Entry::File {
                 bytes: bytes @ 1..,

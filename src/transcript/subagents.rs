@@ -53,13 +53,7 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
         run.path = reader.is_file(&beside).then_some(beside);
     }
 
-    let dir = transcript
-        .path
-        .with_extension("")
-        .join(&TRANSCRIPT.subagents_dir);
-    for path in reader.find_below(&dir, |path| {
-        path.extension().is_some_and(|it| it == "jsonl")
-    }) {
+    for path in files_of(&transcript.path, reader) {
         let Thread::Agent(id) = Thread::of_file(&path) else {
             continue;
         };
@@ -76,6 +70,15 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
         add_notifications(transcript, &mut runs);
     }
     runs
+}
+
+/// The files in the folder that the session at `path` has for its subagents.
+pub(super) fn files_of(path: &Path, reader: &Reader) -> Vec<PathBuf> {
+    let dir = path.with_extension("").join(&TRANSCRIPT.subagents_dir);
+    reader.find_below(&dir, |path| {
+        matches!(Thread::of_file(path), Thread::Agent(_))
+            && path.extension().is_some_and(|it| it == "jsonl")
+    })
 }
 
 /// The transcript of the latest run that has this id, type or description, or whose id starts so.
@@ -113,7 +116,7 @@ pub(crate) fn open(
 }
 
 /// The transcript in a file that the user named, which may be a subagent's.
-pub(super) fn open_any(path: &Path, reader: &Reader) -> Result<Transcript, Error> {
+pub(crate) fn open_any(path: &Path, reader: &Reader) -> Result<Transcript, Error> {
     let mut transcript = Transcript::open(path)?.or_its_subagents()?;
     if let Thread::Agent(id) = &transcript.index.thread {
         transcript.subagent = Some(described(id.clone(), path, reader));

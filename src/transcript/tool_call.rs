@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::record::Block;
-use crate::spec::transcript::ToolRole;
+use crate::spec::Kind;
+use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 
 /// One call, whether or not it succeeded.
 #[derive(Clone, Debug, Default)]
@@ -116,6 +117,19 @@ impl ToolAction {
                 server: server.to_owned(),
             },
             (None, None) => Self::Other,
+        }
+    }
+
+    /// The skill, agent or server that it calls on, with the kind of its listing.
+    pub(crate) fn uses(&self) -> Option<(Kind, &str)> {
+        match self {
+            Self::InvokeSkill { name } => Some((Kind::SkillEntry, name.trim_start_matches('/'))),
+            Self::Delegate { kind, .. } => Some((
+                Kind::AgentEntry,
+                kind.as_ref().unwrap_or(&TRANSCRIPT.default_agent),
+            )),
+            Self::CallServer { server } => Some((Kind::McpListing, server)),
+            _ => None,
         }
     }
 

@@ -19,11 +19,20 @@ pub struct Usage {
     pub output: Tokens,
     /// The part of `output` that is thinking, where the API says.
     pub thinking: Option<Tokens>,
-    /// For a response of several passes, the size of the first, and of the last with its output.
-    passes: Option<(Tokens, Tokens)>,
+    passes: Option<Passes>,
     /// Whether the API said which cache it wrote to. If not, all of the write counts as the
     /// five-minute one's.
     pub names_its_cache: bool,
+}
+
+/// What the sums of a response of several passes hide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Passes {
+    first: Tokens,
+    /// The part of the first that was read from the cache.
+    first_read: Tokens,
+    last: Tokens,
+    last_output: Tokens,
 }
 
 impl Usage {
@@ -49,15 +58,33 @@ impl Usage {
     }
 
     /// The size of the whole request.
-    pub fn request(self) -> Tokens {
-        let sum = self.input + self.cache_write_5m + self.cache_write_1h + self.cache_read;
-        self.passes.map_or(sum, |(first, _)| first)
+    pub(crate) fn request(self) -> Tokens {
+        self.passes
+            .map_or(self.billed_input(), |passes| passes.first)
+    }
+
+    /// All the input that was paid for, over every pass.
+    pub(crate) fn billed_input(self) -> Tokens {
+        self.input + self.cache_write_5m + self.cache_write_1h + self.cache_read
+    }
+
+    /// The part of the request that was read from the cache.
+    pub(crate) fn read(self) -> Tokens {
+        self.passes
+            .map_or(self.cache_read, |passes| passes.first_read)
+    }
+
+    /// What it left in the cache for the next request.
+    pub(crate) fn cached(self) -> Tokens {
+        self.passes
+            .map_or(self.billed_input(), |passes| passes.last)
     }
 
     /// The size of the window once the response has joined it.
     pub fn window(self) -> Tokens {
-        self.passes
-            .map_or(self.request() + self.output, |(_, last)| last)
+        self.passes.map_or(self.request() + self.output, |passes| {
+            passes.last + passes.last_output
+        })
     }
 
     /// What it cost at list prices.
@@ -72,6 +99,26 @@ impl Usage {
         price.charge(self.request(), &parts)
     }
 
+    /// The average price of the input that was not read from the cache.
+    pub(crate) fn fresh_rate(self, price: &Price) -> f64 {
+        let cost = self.input as f64 * price.input
+            + self.cache_write_5m as f64 * price.write_5m
+            + self.cache_write_1h as f64 * price.write_1h;
+        match self.billed_input() - self.cache_read {
+            0 => price.write_5m,
+            tokens => cost / tokens as f64,
+        }
+    }
+
+    /// Adds the billed figures of another response.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.input += other.input;
+        self.cache_write_5m += other.cache_write_5m;
+        self.cache_write_1h += other.cache_write_1h;
+        self.cache_read += other.cache_read;
+        self.output += other.output;
+    }
+
     /// Whether it wrote to the one-hour cache rather than the five-minute one, if it shows that.
     pub fn caches_for_an_hour(self) -> Option<bool> {
         self.names_its_cache.then_some(self.cache_write_1h > 0)
@@ -79,12 +126,18 @@ impl Usage {
 }
 
 /// An `advisor_message` among the iterations is another model's, and no part of this window.
-fn passes(usage: &Value) -> Option<(Tokens, Tokens)> {
+fn passes(usage: &Value) -> Option<Passes> {
     let mut own = json::list(&usage["iterations"])
         .iter()
         .filter(|pass| pass["type"] == "message");
     let (first, last) = own.next().zip(own.next_back())?;
-    Some((Usage::parse(first)?.request(), Usage::parse(last)?.window()))
+    let (first, last) = Usage::parse(first).zip(Usage::parse(last))?;
+    Some(Passes {
+        first: first.request(),
+        first_read: first.cache_read,
+        last: last.request(),
+        last_output: last.output,
+    })
 }
 
 /// A token figure that a real request could have.

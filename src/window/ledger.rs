@@ -56,8 +56,10 @@ fn last_change_of_family(events: &[Event]) -> Option<(usize, Family)> {
 
 struct Ledger {
     items: Vec<Item>,
-    /// Whether each item is left out of requests for good.
-    unsent: Vec<bool>,
+    /// For each item that is left out of requests for good, how many there had been by then.
+    unsent: Vec<Option<usize>>,
+    /// The same for each model that has been left.
+    left: HashMap<ModelId, usize>,
     /// Where the items start that no request has measured yet.
     pending: usize,
     /// The sent tokens before `pending`.
@@ -95,7 +97,8 @@ impl Ledger {
                 .iter()
                 .map(|piece| Item::estimated(Rc::clone(piece), family))
                 .collect(),
-            unsent: vec![false; base.len()],
+            unsent: vec![None; base.len()],
+            left: HashMap::new(),
             pending: 0,
             settled: 0,
             unattributed: 0,
@@ -129,7 +132,7 @@ impl Ledger {
                     self.settled -= self.thoughts.tokens(&self.model);
                     mem::take(&mut self.thoughts)
                         .into_items()
-                        .for_each(|(thought, _)| self.unsent[thought] = true);
+                        .for_each(|(thought, _)| self.leave_out(thought));
                 }
                 self.push(Item {
                     event: Some(index),
@@ -146,7 +149,11 @@ impl Ledger {
 
     fn push(&mut self, item: Item) {
         self.items.push(item);
-        self.unsent.push(false);
+        self.unsent.push(None);
+    }
+
+    fn leave_out(&mut self, item: usize) {
+        self.unsent[item] = Some(self.requests.len());
     }
 
     fn respond(&mut self, response: &Response, event: &Event) {
@@ -171,7 +178,8 @@ impl Ledger {
         if self.model.as_deref() != Some(name) {
             let model = Some(name.to_owned());
             self.settled += self.thoughts.tokens(&model) - self.thoughts.tokens(&self.model);
-            self.model = model;
+            self.left
+                .insert(mem::replace(&mut self.model, model), self.requests.len());
         }
     }
 
@@ -189,7 +197,7 @@ impl Ledger {
             .filter(|(_, item)| item.kind != Kind::Thinking)
         {
             let tokens = sizing::converted(item, self.family, family);
-            if index < self.pending && !self.unsent[index] {
+            if index < self.pending && self.unsent[index].is_none() {
                 self.settled += tokens - item.tokens;
             }
             item.tokens = tokens;
@@ -215,8 +223,8 @@ impl Ledger {
             .flatten()
             .collect();
         for index in emptied {
+            self.leave_out(index);
             let was = &self.items[index];
-            self.unsent[index] = true;
             if index < self.pending {
                 self.settled -= was.tokens;
             }
@@ -276,14 +284,17 @@ impl Ledger {
             self.thoughts
                 .take_settled(&self.model)
                 .into_iter()
-                .for_each(|thought| self.unsent[thought] = true);
+                .for_each(|thought| self.leave_out(thought));
         }
     }
 
     /// Makes the items add up to a request of this size.
     fn settle(&mut self, request: Tokens) {
         let is_first = self.requests.is_empty();
-        let mut unsent = self.unsent[self.pending..].to_vec();
+        let mut unsent: Vec<_> = self.unsent[self.pending..]
+            .iter()
+            .map(Option::is_some)
+            .collect();
         self.thoughts
             .pending_of_others(&self.model)
             .for_each(|thought| unsent[thought - self.pending] = true);
@@ -337,14 +348,20 @@ impl Ledger {
     fn finish(mut self) -> Window {
         self.size_output();
         for (thought, thinker) in self.thoughts.into_items() {
-            self.unsent[thought] = thinker != self.model;
+            self.unsent[thought] = self
+                .left
+                .get(&thinker)
+                .copied()
+                .filter(|_| thinker != self.model);
         }
-        let sent = self
-            .items
-            .into_iter()
-            .zip(self.unsent)
-            .filter(|(_, unsent)| !unsent);
-        let mut items: Vec<_> = sent.map(|(item, _)| item).collect();
+        let mut items = Vec::new();
+        let mut gone = Vec::new();
+        for (item, unsent) in self.items.into_iter().zip(self.unsent) {
+            match unsent {
+                None => items.push(item),
+                Some(requests) => gone.push((item, requests)),
+            }
+        }
         if self.unattributed != 0 {
             let piece = Piece::new(
                 Kind::Unattributed,
@@ -359,6 +376,7 @@ impl Ledger {
         }
         Window {
             items,
+            gone,
             requests: self.requests,
             unattributed_at_first: self.unattributed_at_first,
             family: self.family,

@@ -2,6 +2,7 @@
 
 pub(crate) mod budget;
 mod ledger;
+pub(crate) mod misses;
 pub(crate) mod pace;
 mod sizing;
 mod thinking;
@@ -90,6 +91,8 @@ impl Request {
 #[derive(Clone, Debug)]
 pub struct Window {
     pub items: Vec<Item>,
+    /// The items that have left it, each with the number of requests that there had been by then.
+    pub gone: Vec<(Item, usize)>,
     /// The measured requests that led here.
     pub requests: Vec<Request>,
     /// What the first of them held beyond its items.

@@ -71,24 +71,32 @@ fn all(workspace: &Workspace, source: &str) -> Vec<Hook> {
         }
     }
     for plugin in plugins::enabled(workspace) {
-        // A manifest adds to the usual file: each of its entries is another file, or the hooks
-        // themselves.
-        let usual = Value::from("hooks/hooks.json");
-        for entry in json::one_or_many(&plugin.manifest["hooks"])
-            .iter()
-            .chain([&usual])
-        {
-            let file = entry
-                .as_str()
-                .and_then(|path| workspace.reader.json(&plugin.path(path)?));
-            hooks.extend(by_event(
-                file.as_ref().map_or(entry, |file| &file["hooks"]),
-                source,
-                true,
-            ));
-        }
+        hooks.extend(of_plugin(workspace, plugin, source));
     }
     hooks
+}
+
+/// A manifest adds to the usual file: each of its entries is another file, or the hooks themselves.
+pub(crate) fn of_plugin(
+    workspace: &Workspace,
+    plugin: &plugins::Plugin,
+    source: &str,
+) -> Vec<Hook> {
+    let usual = Value::from("hooks/hooks.json");
+    let entries = json::one_or_many(&plugin.manifest["hooks"])
+        .iter()
+        .chain([&usual]);
+    let hooks = entries.flat_map(|entry| {
+        let file = entry
+            .as_str()
+            .and_then(|path| workspace.reader.json(&plugin.path(path)?));
+        by_event(
+            file.as_ref().map_or(entry, |file| &file["hooks"]),
+            source,
+            true,
+        )
+    });
+    hooks.collect()
 }
 
 fn by_event(events: &Value, source: &str, is_of_plugin: bool) -> Vec<Hook> {

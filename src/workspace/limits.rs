@@ -132,9 +132,14 @@ impl ObservedSizes {
     }
 }
 
-fn threshold(window: Tokens, model: &Model, settings: &Settings) -> Tokens {
+/// How far below its auto-compact window the client compacts.
+pub(crate) fn reserve(model: &Model, settings: &Settings) -> Tokens {
     let output = settings.max_output_tokens().unwrap_or(Tokens::MAX);
-    let usable = window - output.min(model.threshold.output_reserve);
+    output.min(model.threshold.output_reserve) + model.threshold.buffer
+}
+
+fn threshold(window: Tokens, model: &Model, settings: &Settings) -> Tokens {
+    let usable = window - reserve(model, settings) + model.threshold.buffer;
     let early = settings.auto_compact_percent().map_or(usable, |percent| {
         (usable as f64 * percent / 100.0) as Tokens
     });

@@ -40,12 +40,15 @@ pub(crate) use self::instructions::{
     Reason, Rejection, Trigger, Wildcard,
 };
 pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
+pub(crate) use self::limits::reserve;
 pub use self::limits::{Limits, ObservedSizes};
 pub(crate) use self::model::Observed;
 pub use self::model::Overrides;
 pub(crate) use self::near_miss::{MeantImport, NearMiss, Slip};
 use self::plugins::Plugin;
-pub(crate) use self::settings::{AUTO_CONTINUE_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY};
+pub(crate) use self::settings::{
+    AUTO_CONTINUE_KEY, CACHE_TTL_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
+};
 pub use self::settings::{Layer, Level, Settings};
 use self::skills::Skills;
 pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};

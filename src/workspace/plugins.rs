@@ -16,6 +16,8 @@ pub(crate) const INSTALLED: &str = "installed_plugins.json";
 
 #[derive(Clone, Debug)]
 pub struct Plugin {
+    /// Such as `name@market`.
+    pub id: String,
     pub name: String,
     pub dir: PathBuf,
     pub manifest: Value,
@@ -81,6 +83,11 @@ pub(crate) fn turned_off(workspace: &Workspace) -> Vec<(Plugin, Reason)> {
         }
     }
     plugins
+}
+
+/// Whether this machine keeps a list of its plugins.
+pub(crate) fn are_known(workspace: &Workspace) -> bool {
+    plugin_file(workspace, INSTALLED).is_some()
 }
 
 /// The plugins that each marketplace lists, where its list is known.
@@ -161,6 +168,7 @@ fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -
         manifest["skills"] = offer["skills"].clone();
     }
     Some(Plugin {
+        id: id.to_owned(),
         name: manifest["name"].as_str().unwrap_or(name).to_owned(),
         dir,
         manifest,

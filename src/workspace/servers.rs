@@ -48,6 +48,45 @@ pub(crate) fn is_from_elsewhere(workspace: &Workspace, logged: &str) -> bool {
     !is_off && (is_of_plugin || logged.starts_with(&TRANSCRIPT.account_server_lead))
 }
 
+/// The name by which `/mcp` knows a server that a transcript names, unless it is off already.
+pub(crate) fn name_in_menu(workspace: &Workspace, logged: &str) -> Option<String> {
+    if turned_off(workspace)
+        .into_iter()
+        .any(|name| server_name(name) == logged)
+    {
+        return None;
+    }
+    let configured = names(workspace)
+        .into_iter()
+        .find(|name| server_name(name) == logged);
+    let of_account = || {
+        Some(
+            TRANSCRIPT.account_server_name.clone()
+                + &logged
+                    .strip_prefix(&TRANSCRIPT.account_server_lead)?
+                    .replace('_', " "),
+        )
+    };
+    let of_plugin = || {
+        let (plugin, server) = plugin_and_server(logged)?;
+        Some(format!(
+            "{}{plugin}:{server}",
+            TRANSCRIPT.plugin_server_name
+        ))
+    };
+    configured
+        .or_else(of_account)
+        .or_else(of_plugin)
+        .or(Some(logged.to_owned()))
+}
+
+/// `acme` and `docs` for `plugin_acme_docs`.
+pub(crate) fn plugin_and_server(logged: &str) -> Option<(&str, &str)> {
+    logged
+        .strip_prefix(&TRANSCRIPT.plugin_server_lead)?
+        .split_once('_')
+}
+
 fn turned_off(workspace: &Workspace) -> Vec<&str> {
     let in_state = json::strings(&workspace.project_state()["disabledMcpServers"]);
     workspace

@@ -16,7 +16,7 @@ fn a_schema_has_the_fields_that_its_command_prints() {
         .reply("Hello.")
         .save();
     let bare = [
-        "context", "compact", "plan", "timeline", "handoff", "sessions", "verify", "lint",
+        "context", "compact", "plan", "timeline", "handoff", "sessions", "verify", "lint", "audit",
     ];
     for run in bare.into_iter().chain(["why CLAUDE.md", "count CLAUDE.md"]) {
         let run: Vec<_> = run.split(' ').collect();

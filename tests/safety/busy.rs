@@ -19,6 +19,7 @@ pub(crate) const RUNS: &[&[&str]] = &[
     &["why", "ship"],
     &["why", ".claude/rules/sql.md"],
     &["plan"],
+    &["audit", "--every"],
     &["timeline", "--all"],
     &["handoff"],
     &["sessions", "--all"],

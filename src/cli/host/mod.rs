@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use anyhow::{Context, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use path_clean::PathClean;
 use serde::Serialize;
@@ -101,7 +102,11 @@ impl Host {
 
     /// The file that a flag names for output, unless it is a link, Claude Code's own or the
     /// session's transcript.
-    pub(crate) fn output(&self, given: &Path, session: &Session) -> anyhow::Result<PathBuf> {
+    pub(crate) fn output(
+        &self,
+        given: &Path,
+        session: Option<&Session>,
+    ) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
         ensure!(
             !path.is_symlink(),
@@ -114,7 +119,7 @@ impl Host {
             given.display()
         );
         let is_transcript = session
-            .transcript()
+            .and_then(Session::transcript)
             .is_some_and(|transcript| leads_into(&path, &transcript.file.path));
         let is_free = !is_transcript && !self.is_the_clients(&path);
         ensure!(
@@ -213,6 +218,12 @@ pub(crate) fn print_json(report: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, report)?;
     writeln!(out)?;
     out.flush()
+}
+
+/// A bar on standard error, if that is a terminal. `verb` is what is done to each of `count` files.
+pub(crate) fn progress(verb: &str, count: usize) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template(&format!("{verb} {{pos}} of {{len}} {{wide_bar}}"))?;
+    Ok(ProgressBar::new(count as u64).with_style(style))
 }
 
 pub(crate) fn warn(warnings: &[Warning]) {

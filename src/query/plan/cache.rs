@@ -30,11 +30,7 @@ impl Cache {
             .rev()
             .find_map(|(.., usage)| usage.caches_for_an_hour());
         let is_long = written.unwrap_or_else(|| settings.asks_for_long_cache());
-        let minutes = if is_long {
-            facts.long_minutes
-        } else {
-            facts.short_minutes
-        };
+        let minutes = facts.minutes(is_long);
         let last = replayed.requests().next_back();
         let last = last.filter(|(_, response, _)| {
             response.model.as_deref().map(name_of) == Some(&spec.model.name)

@@ -1,6 +1,5 @@
 //! What the user can do about a window: the options, what each costs, and the one to choose.
 
-pub(crate) mod avoidable;
 pub(crate) mod cache;
 pub(crate) mod choice;
 pub(crate) mod cost;
@@ -10,12 +9,14 @@ pub(crate) mod pause;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::avoidable::{AvoidableTokens, Waste};
 use self::cache::Cache;
 use self::choice::Choice;
 use self::cost::Cost;
 pub(crate) use self::options::PlanInput;
 use self::pause::Pause;
+use super::audit;
+use super::audit::advice::Advice;
+use super::compact::CompactionLoop;
 use super::context::Fill;
 use crate::compact::PromptRange;
 use crate::session::Session;
@@ -32,8 +33,9 @@ pub(crate) struct Plan {
     pub steps_left: Option<StepsLeft>,
     pub cache: Cache,
     pub pause: Option<Pause>,
-    /// Largest first.
-    pub avoidable: Vec<AvoidableTokens>,
+    pub looping: Option<CompactionLoop>,
+    /// What `audit` would advise on this session alone.
+    pub advice: Vec<Advice>,
     /// The month of the list prices of the session's model, if it has any.
     pub prices_dated: Option<String>,
 }
@@ -70,7 +72,8 @@ pub(crate) fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan 
         steps_left: Fill::new(session).steps_left,
         cache,
         pause,
-        avoidable: avoidable::find(session, &input.whole),
+        looping: CompactionLoop::find(session, &input.whole),
+        advice: audit::of_session(session).advice,
         prices_dated: spec
             .price(&spec.model.name)
             .map(|price| price.dated.clone()),

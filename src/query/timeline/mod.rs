@@ -14,8 +14,8 @@ use crate::session::Session;
 use crate::spec::ESTIMATES;
 use crate::spec::planning::Checkpoints;
 use crate::tokens::Tokens;
-use crate::transcript::{Prompt, WindowEvents};
-use crate::window::Window;
+use crate::transcript::Prompt;
+use crate::window::misses::{self, CacheMiss};
 use crate::window::turns::turns;
 use crate::workspace::Workspace;
 
@@ -23,6 +23,7 @@ use crate::workspace::Workspace;
 pub(crate) struct Timeline {
     pub entries: Vec<PromptGrowth>,
     pub compactions: Vec<PastCompaction>,
+    pub misses: Vec<CacheMiss>,
     /// What no rewind undoes, in the order of its prompts.
     pub side_effects: Vec<SideEffect>,
     /// When the checkpoints go, with the session, unless it is used again.
@@ -51,9 +52,9 @@ pub(crate) fn run(session: &Session) -> Timeline {
     };
     for (window, _) in session.past_windows() {
         let then = session.at_end_of(&window);
-        timeline.add_window(then.replayed(), then.window(), prompts);
+        timeline.add_window(&then, prompts);
     }
-    timeline.add_window(session.replayed(), session.window(), prompts);
+    timeline.add_window(session, prompts);
 
     let Workspace {
         reader,
@@ -94,12 +95,16 @@ impl Timeline {
         Self {
             entries,
             compactions: Vec::new(),
+            misses: Vec::new(),
             side_effects: Vec::new(),
             expires_at: None,
         }
     }
 
-    fn add_window(&mut self, replayed: &WindowEvents, window: &Window, prompts: &[Prompt]) {
+    fn add_window(&mut self, session: &Session, prompts: &[Prompt]) {
+        let (replayed, window) = (session.replayed(), session.window());
+        self.misses
+            .extend(misses::find(replayed, session.spec()).into_iter().flatten());
         let last_before = self
             .entries
             .iter()

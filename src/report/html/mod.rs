@@ -1,6 +1,7 @@
 //! One page to share: the window now and next, and its growth. It has no script and makes no
 //! request.
 
+pub(crate) mod audit;
 mod growth;
 mod ledger;
 mod redactor;
@@ -63,10 +64,11 @@ pub(crate) fn render(
     page.render()
 }
 
-/// Whether `text` is a page that [`render`] wrote. Text from a session is escaped, so it can't
+/// Whether `text` is a page that this module wrote. Text from a session is escaped, so it can't
 /// supply these parts.
 pub(crate) fn is_ours(text: &str) -> bool {
-    text.contains("<title>Context window: ") && text.contains("<p>Made by ctxplan.")
+    let titles = ["<title>Context window: ", "<title>Context audit: "];
+    titles.iter().any(|title| text.contains(title)) && text.contains("<p>Made by ctxplan.")
 }
 
 /// `part` of `whole` as a CSS or SVG length.

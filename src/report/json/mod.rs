@@ -1,5 +1,6 @@
 //! The JSON that programs read. These types are the contract, and change apart from the engine's.
 
+pub(crate) mod audit;
 pub(crate) mod compact;
 pub(crate) mod handoff;
 pub(crate) mod lint;

@@ -6,8 +6,11 @@ use serde::Serialize;
 
 use super::Preamble;
 use crate::compact::PromptRange;
+use crate::query::audit::advice::{Advice, Saving};
+use crate::query::audit::unused::Switch;
+use crate::query::compact::CompactionLoop;
 use crate::query::plan::choice::Rationale;
-use crate::query::plan::{Action, PlanOption, Target, Waste, avoidable};
+use crate::query::plan::{Action, PlanOption, Target};
 use crate::query::{Header, plan};
 use crate::report;
 use crate::text::{format, paths};
@@ -84,17 +87,22 @@ pub(crate) struct Weight {
     pub tokens: Tokens,
     pub path: Option<String>,
     pub message: String,
-    pub remedy: &'static str,
+    pub remedy: String,
+    /// What it would have saved this session. Null for a loop.
+    pub saves_usd: Option<f64>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum WeightKind {
     CompactionLoop,
-    Reread,
-    Search,
-    Hook,
+    Threshold,
+    ShortCache,
+    ColdReturn,
     UnusedServer,
+    UnusedListing,
+    Command,
+    Hook,
 }
 
 impl Plan {
@@ -129,9 +137,10 @@ impl Plan {
             },
             prices_dated: plan.prices_dated.clone(),
             avoidable: plan
-                .avoidable
+                .looping
                 .iter()
-                .map(|weight| Weight::new(header, weight))
+                .map(|found| Weight::of_loop(header, found))
+                .chain(plan.advice.iter().map(Weight::new))
                 .collect(),
         }
     }
@@ -176,21 +185,41 @@ impl Choice {
 }
 
 impl Weight {
-    fn new(header: &Header, weight: &avoidable::AvoidableTokens) -> Self {
-        let (kind, path) = match &weight.waste {
-            Waste::Loop(_) => (WeightKind::CompactionLoop, None),
-            Waste::Reread { path, .. } => (WeightKind::Reread, Some(paths::native(path))),
-            Waste::Search { .. } => (WeightKind::Search, None),
-            Waste::Hook { .. } => (WeightKind::Hook, None),
-            Waste::UnusedServer { .. } => (WeightKind::UnusedServer, None),
+    fn of_loop(header: &Header, found: &CompactionLoop) -> Self {
+        let (message, remedy) = report::compact::looping(header, found);
+        let path = found
+            .cause
+            .as_ref()
+            .and_then(|(piece, _)| piece.path.as_deref());
+        Self {
+            kind: WeightKind::CompactionLoop,
+            tokens: found.tokens,
+            path: path.map(paths::native),
+            message,
+            remedy: remedy.to_owned(),
+            saves_usd: None,
+        }
+    }
+
+    fn new(advice: &Advice) -> Self {
+        let (kind, tokens) = match &advice.change {
+            Saving::Threshold { at, .. } => (WeightKind::Threshold, *at),
+            Saving::LongCache { .. } => (WeightKind::ShortCache, 0),
+            Saving::Breaks { .. } => (WeightKind::ColdReturn, 0),
+            Saving::Unused(group) if matches!(group.switch, Switch::Server(_)) => {
+                (WeightKind::UnusedServer, group.tokens())
+            }
+            Saving::Unused(group) => (WeightKind::UnusedListing, group.tokens()),
+            Saving::NoisyCommand { output, .. } => (WeightKind::Command, output.tokens),
+            Saving::NoisyHook { output, .. } => (WeightKind::Hook, output.tokens),
         };
-        let (message, remedy) = report::plan::describe(header, weight, usize::MAX);
         Self {
             kind,
-            tokens: weight.tokens,
-            path,
-            message,
-            remedy,
+            tokens,
+            path: None,
+            message: report::audit::advice::message(&advice.change),
+            remedy: report::audit::advice::command(&advice.change, false),
+            saves_usd: Some(super::rounded(advice.saves)),
         }
     }
 }

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Preamble;
+use super::audit::Miss;
 use super::compact::Instruction;
 use crate::piece::{Form, Piece};
 use crate::query::timeline::LargestOwner;
@@ -25,6 +26,7 @@ pub(crate) struct Timeline {
     pub preamble: Preamble,
     pub prompts: Vec<Prompt>,
     pub compactions: Vec<Compaction>,
+    pub cache_misses: Vec<Miss>,
     /// A rewind to a prompt leaves each of these from that prompt on. With `--rewind`, only those
     /// are given.
     pub not_undone: Vec<Change>,
@@ -130,6 +132,7 @@ impl Timeline {
                 .iter()
                 .map(|past| Compaction::new(header, past))
                 .collect(),
+            cache_misses: timeline.misses.iter().map(Miss::new).collect(),
             not_undone: timeline
                 .left_by_rewind(rewind.unwrap_or_default())
                 .iter()

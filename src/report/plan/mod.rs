@@ -1,14 +1,12 @@
 //! `ctxplan plan` for a person: the recommendation, one row for each option, and what to type.
 
-mod avoidable;
 mod pause;
 
 use jiff::tz::TimeZone;
 
-pub(crate) use self::avoidable::describe;
 pub(crate) use self::pause::reason;
 use super::page::{Column, Page, Row, Tone};
-use super::{View, compact, notes};
+use super::{View, audit, compact, notes};
 use crate::compact::PromptRange;
 use crate::query::Header;
 use crate::query::plan::choice::Rationale;
@@ -17,6 +15,7 @@ use crate::text::format;
 
 /// More prompts than this can't be foreseen from the pace so far.
 const MAX_PROMPTS: usize = 99;
+const MAX_ADVICE: usize = 3;
 
 pub(crate) fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) -> Page {
     let mut page = Page::new(view.width);
@@ -45,7 +44,22 @@ pub(crate) fn render(header: &Header, plan: &Plan, zone: &TimeZone, view: View) 
     );
     page.say(Tone::Quiet, &legend(header, plan));
     page.gap();
-    avoidable::print(&mut page, header, &plan.avoidable, view);
+    if let Some(found) = &plan.looping {
+        let (what, remedy) = compact::looping(header, found);
+        page.say(Tone::Warning, &format!("Beware: {what}; {remedy}."));
+    }
+    if !plan.advice.is_empty() {
+        page.say(
+            Tone::Strong,
+            "Avoidable in this session (`ctxplan audit` has all of them):",
+        );
+        audit::advice::print(
+            &mut page,
+            &plan.advice,
+            if view.all { usize::MAX } else { MAX_ADVICE },
+            false,
+        );
+    }
     page.gap();
     notes::print(&mut page, header);
     next_step(&mut page, plan);

@@ -4,9 +4,9 @@ pub(crate) mod steps;
 
 use jiff::Timestamp;
 
-use super::View;
 use super::compact::{named, quoted};
 use super::page::{Column, Page, Row, Tone};
+use super::{View, misses};
 use crate::piece::{Form, Piece};
 use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline};
 use crate::spec::Kind;
@@ -32,7 +32,9 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     }
     page.gap();
     let compactions = latest(&timeline.compactions, MAX_COMPACTIONS, view);
-    let room = MAX_ROWS - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS);
+    let room = MAX_ROWS
+        - ROWS_PER_COMPACTION * compactions.len().min(MAX_COMPACTIONS)
+        - usize::from(!timeline.misses.is_empty());
     let entries = latest(&timeline.entries, room, view);
     let columns = [
         Column::Figure,
@@ -63,6 +65,17 @@ pub(crate) fn render(header: &Header, timeline: &Timeline, view: View) -> Page {
     }
     for past in compactions {
         compaction(&mut page, header, past, view);
+    }
+    if let Some(line) = misses::summary(timeline.misses.iter()) {
+        page.say(Tone::Plain, &line);
+    }
+    if view.all {
+        let rows: Vec<_> = timeline
+            .misses
+            .iter()
+            .map(|miss| misses::row(format!("  prompt {}", miss.prompt), miss))
+            .collect();
+        page.table(&misses::COLUMNS, &rows);
     }
     page.gap();
     if can_rewind {

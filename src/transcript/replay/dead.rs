@@ -63,6 +63,7 @@ fn user(replay: &mut Replay, record: Record) {
     };
     let is_body = content.is_list && record.is_meta == Some(true);
     let text = content.into_text();
+    messages::note_command(replay, &text);
     match replay.dead_skill.take() {
         Some(name) if is_body => messages::note_skill_text(replay, name, &text),
         _ => replay.dead_skill = called.or_else(|| user_text::command(&text).map(str::to_owned)),

@@ -31,6 +31,10 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
     response(
         replay,
         Response {
+            id: replay.transcript.index.entries[replay.current.position].response_id(),
+            miss_reason: message
+                .diagnostics
+                .and_then(|said| Some(said["cache_miss_reason"]["type"].as_str()?.to_owned())),
             model: message.model.filter(|model| model != SYNTHETIC),
             usage: usage.filter(|_| !is_kept),
             earlier_usage: usage.filter(|_| is_kept),
@@ -89,6 +93,7 @@ fn response(replay: &mut Replay, response: Response) {
         known.usage = fullest([known.usage, response.usage]);
         known.earlier_usage = fullest([known.earlier_usage, response.earlier_usage]);
         known.finished |= response.finished;
+        known.miss_reason = known.miss_reason.take().or(response.miss_reason);
     }
 }
 
@@ -114,11 +119,21 @@ pub(crate) fn system(replay: &mut Replay, record: Record) {
         {
             return;
         }
+        note_command(replay, &text);
         note_model_set(replay, &text);
         replay.push(Piece::new(Kind::Command, "commands", Cause::Conversation).with_text(text));
     } else if let Some(metadata) = record.microcompact_metadata {
         replay.push(Step::Emptied {
             calls: metadata.compacted_tool_ids,
+        });
+    }
+}
+
+pub(super) fn note_command(replay: &mut Replay, text: &str) {
+    if let Some(name) = user_text::command(text) {
+        replay.push(Step::Used {
+            kind: Kind::SkillEntry,
+            name: name.to_owned(),
         });
     }
 }
@@ -153,6 +168,7 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
         replay.push(selection);
     }
     let piece = empty_piece(replay, &record, &text, opens_turn, is_list);
+    note_command(replay, &text);
     replay.note_ended_tasks(&text);
     note_model_set(replay, &text);
     replay.push(

@@ -104,6 +104,12 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         .with_text(text)
         .add_overhead(overhead),
     );
+    if let Some((kind, name)) = action.uses() {
+        replay.push(Step::Used {
+            kind,
+            name: name.to_owned(),
+        });
+    }
     if let Some(id) = block.id {
         replay.calls.insert(id, pending);
     }

@@ -12,6 +12,8 @@ use crate::tokens::Tokens;
 use crate::workspace::{Layer, Level, Settings};
 
 pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
+pub(crate) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+pub(crate) const CACHE_TTL_KEY: &str = "promptCacheTtl";
 pub(crate) const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
 pub(crate) const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
 pub(crate) const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
@@ -282,7 +284,7 @@ impl Settings {
     /// The auto-compact window that the user set. One that is too small is raised in the variable,
     /// and ignored in a file.
     pub fn auto_compact_window(&self, model: &Model) -> Option<Tokens> {
-        match self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW") {
+        match self.number(WINDOW_VARIABLE) {
             Some(window) => Some(model.threshold.min_window.max(window as Tokens)),
             None => self
                 .layers
@@ -319,7 +321,7 @@ impl Settings {
 
     pub fn asks_for_long_cache(&self) -> bool {
         let asked = self.variable("CLAUDE_CODE_PROMPT_CACHE_TTL");
-        asked.as_deref().or(self.text(&["promptCacheTtl"])) == Some("1h")
+        asked.as_deref().or(self.text(&[CACHE_TTL_KEY])) == Some("1h")
     }
 
     pub fn cleanup_days(&self) -> Option<i64> {

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub(crate) use self::keys::{
-    AUTO_CONTINUE_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WORKFLOWS_KEY,
+    AUTO_CONTINUE_KEY, CACHE_TTL_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY,
+    WINDOW_VARIABLE, WORKFLOWS_KEY,
 };
 use crate::files::{Machine, Project, Reader, WarningKind};
 use crate::spec::NAMES;
@@ -145,7 +146,7 @@ impl Settings {
     }
 
     /// A variable, from an `env` block or else the environment.
-    fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         let set = self.get(&["env", name]).map(|value| {
             value
                 .as_str()

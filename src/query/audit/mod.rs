@@ -1,0 +1,133 @@
+//! What many sessions cost, who owned the tokens, and what would have saved the most.
+//!
+//! `reading` opens each transcript, and `carry` prices its windows' items into a [`Tally`].
+//! `replay` runs the same requests under other policies. `unused` and `advice` draw the
+//! conclusions.
+
+pub(crate) mod advice;
+pub(crate) mod backtest;
+mod carry;
+pub(crate) mod owner;
+mod reading;
+pub(crate) mod replay;
+pub(crate) mod tally;
+pub(crate) mod unused;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use self::advice::Advice;
+use self::tally::Tally;
+use self::unused::Unused;
+use crate::files::{Disk, Reader};
+use crate::session::{Options, Session, fresh};
+use crate::spec::Spec;
+use crate::spec::planning::Usd;
+use crate::transcript::TranscriptFile;
+use crate::workspace::{Observed, Workspace};
+
+/// Which requests count, and how they are priced and dated.
+pub(crate) struct Terms {
+    pub since: Timestamp,
+    pub zone: TimeZone,
+    /// Whether the sessions are those of every project.
+    pub is_machine_wide: bool,
+    /// For its prices, which are the same whatever the client.
+    spec: Spec,
+}
+
+pub(crate) struct Audit {
+    pub tally: Tally,
+    pub is_machine_wide: bool,
+
+    pub unused: Unused,
+    /// The largest saving first.
+    pub advice: Vec<Advice>,
+    pub prices_dated: Option<String>,
+}
+
+impl Terms {
+    pub(crate) fn new(since: Timestamp, zone: TimeZone, is_machine_wide: bool) -> Self {
+        Self {
+            since,
+            zone,
+            is_machine_wide,
+            spec: Spec::new(Spec::newest_client(), None),
+        }
+    }
+}
+
+/// Reads `files` on every core. `on_done` is called as each is finished.
+pub(crate) fn run(
+    options: &Options,
+    terms: &Terms,
+    files: Vec<TranscriptFile>,
+    on_done: impl Fn() + Sync,
+) -> Audit {
+    let tally = reading::all(options, terms, files, on_done);
+    let reader = Rc::new(Reader::new(Disk));
+    let open = |dir: &PathBuf| {
+        (
+            dir.clone(),
+            options.workspace(Rc::clone(&reader), dir, &[], &Observed::default()),
+        )
+    };
+    let projects: BTreeMap<_, _> = tally.projects.keys().map(open).collect();
+    let projects = projects
+        .iter()
+        .map(|(dir, workspace)| (dir.as_path(), workspace))
+        .collect();
+    Audit::new(
+        tally,
+        terms,
+        &fresh::workspace(options, Rc::clone(&reader)),
+        &projects,
+    )
+}
+
+/// The same for the main thread of one session.
+pub(crate) fn of_session(session: &Session) -> Audit {
+    let terms = Terms::new(Timestamp::MIN, TimeZone::UTC, false);
+    let mut reading = reading::Reading::new(&terms, None);
+    for (window, _) in session.past_windows() {
+        reading.add_window(&session.at_end_of(&window));
+    }
+    reading.add_window(session);
+    let tally = reading.finish();
+    let workspace = session.workspace();
+    let dirs: Vec<_> = tally.projects.keys().cloned().collect();
+    Audit::new(
+        tally,
+        &terms,
+        workspace,
+        &dirs.iter().map(|dir| (dir.as_path(), workspace)).collect(),
+    )
+}
+
+impl Audit {
+    /// `present` is what the next session would run with, and `projects` are those of the tally.
+    fn new(tally: Tally, terms: &Terms, present: &Workspace, projects: &unused::Projects) -> Self {
+        let unused = unused::find(&tally, projects, terms.is_machine_wide);
+        let dates = tally
+            .models
+            .keys()
+            .filter_map(|model| Some(terms.spec.price(model)?.dated.clone()));
+        Self {
+            advice: advice::find(&tally, &unused, present),
+            is_machine_wide: terms.is_machine_wide,
+
+            prices_dated: dates.max(),
+            unused,
+            tally,
+        }
+    }
+
+    /// What all the advice together would have saved.
+    pub(crate) fn avoidable(&self) -> Usd {
+        self.advice.iter().map(|advice| advice.saves).sum()
+    }
+}

@@ -1,0 +1,222 @@
+//! Runs a window's requests again under another policy, with the same work in each.
+//!
+//! A replayed window is the real one less what its compactions have removed. With no compaction and
+//! the same cache, it costs exactly what it did.
+
+use std::ops::AddAssign;
+
+use super::carry::Charge;
+use crate::compact::Forecast;
+use crate::query::plan::cost::{Cost, PricedRequest};
+use crate::spec::planning::{CacheFacts, Price, Usd};
+use crate::spec::{ESTIMATES, Fate, Kind};
+use crate::tokens::Tokens;
+use crate::transcript::Usage;
+use crate::window::misses::{CacheMiss, MissCause};
+use crate::window::total;
+
+/// What the user could have set or done. The default is what they did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Policy {
+    /// The size at which the client compacts.
+    pub threshold: Option<Tokens>,
+    /// Whether the cache lasts an hour, where it lasted five minutes.
+    pub long_cache: bool,
+    /// Whether a large window is compacted before a pause that outlasts even the long cache.
+    pub compacts_before_breaks: bool,
+}
+
+/// What a policy comes to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Replayed {
+    pub cost: Usd,
+    /// Those that the threshold adds to the real ones.
+    pub compactions: usize,
+    /// The compactions before a break.
+    pub breaks: usize,
+    /// The misses that the long cache avoids.
+    pub saved_misses: usize,
+}
+
+/// The measured requests of one window.
+pub(super) struct Trace<'t> {
+    pub steps: Vec<TraceStep<'t>>,
+    pub after: AfterCompaction,
+    pub cache: CacheFacts,
+    /// The setting for the cache is not known to reach a subagent.
+    pub is_subagent: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TraceStep<'t> {
+    pub usage: Usage,
+    price: Option<&'t Price>,
+    counts: bool,
+    miss: Option<CacheMiss>,
+    /// The request's size.
+    pub size: Tokens,
+    /// The part of it that was not read from the cache.
+    pub fresh: Tokens,
+}
+
+/// What a compaction of a window would leave, by its forecast.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct AfterCompaction {
+    /// The system prompt and the tools, which stay in the cache.
+    base: Tokens,
+    summary: Tokens,
+    /// Those two with all that is restored, and the files that are soon read again.
+    size: Tokens,
+}
+
+impl Policy {
+    /// Every policy that is replayed.
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        let thresholds = ESTIMATES
+            .audit
+            .thresholds
+            .iter()
+            .copied()
+            .map(Some)
+            .chain([None]);
+        thresholds.flat_map(|threshold| {
+            [(false, false), (false, true), (true, false), (true, true)].map(
+                |(long_cache, compacts_before_breaks)| Self {
+                    threshold,
+                    long_cache,
+                    compacts_before_breaks,
+                },
+            )
+        })
+    }
+
+    pub(crate) fn at(threshold: Tokens) -> Self {
+        Self {
+            threshold: Some(threshold),
+            ..Self::default()
+        }
+    }
+}
+
+impl AfterCompaction {
+    pub(super) fn new(forecast: &Forecast) -> Self {
+        let left = || forecast.next.iter().filter(|item| !forecast.keeps(item));
+        Self {
+            base: total(
+                left().filter(|item| item.fate == Fate::Stays && item.kind != Kind::Unattributed),
+            ),
+            summary: forecast.summary_tokens(),
+            size: total(left()) + forecast.rebound,
+        }
+    }
+}
+
+impl<'t> TraceStep<'t> {
+    pub(super) fn new(charge: &Charge<'t>, miss: Option<CacheMiss>) -> Self {
+        let Charge {
+            usage,
+            price,
+            counts,
+            ..
+        } = *charge;
+        Self {
+            usage,
+            price,
+            counts,
+            miss,
+            size: usage.request(),
+            fresh: usage.request() - usage.read(),
+        }
+    }
+
+    /// What it would have cost as a request of `size` tokens, of which `fresh` are written.
+    fn cost(&self, price: &Price, size: Tokens, fresh: Tokens, long_cache: bool) -> Usd {
+        let input =
+            |size, fresh, rate| price.charge(size, &[(size - fresh, price.read), (fresh, rate)]);
+        let usage = self.usage;
+        let rate = usage.fresh_rate(price);
+        let real = input(usage.request(), usage.request() - usage.read(), rate);
+        usage.cost(price) - real
+            + input(size, fresh, if long_cache { price.write_1h } else { rate })
+    }
+}
+
+impl Trace<'_> {
+    pub(super) fn replay(&self, policy: Policy) -> Replayed {
+        let mut outcome = Replayed::default();
+        let mut removed = 0;
+        // The last request, as it really was and as it is replayed.
+        let mut last: Option<(Tokens, Tokens)> = None;
+        for step in &self.steps {
+            let mut own = Replayed::default();
+            let long_cache =
+                policy.long_cache && !self.is_subagent && step.usage.cache_write_5m > 0;
+            let mut idle = step.miss.filter(|miss| miss.cause == MissCause::Idle);
+            let mut fresh = step.fresh;
+            if let Some(saved) =
+                idle.take_if(|miss| long_cache && miss.minutes < self.cache.long_minutes)
+            {
+                fresh -= saved.tokens;
+                own.saved_misses = 1;
+            }
+            // The real window may have shrunk, by what a replayed compaction has taken already.
+            let mut size = (step.size - removed).max(step.size.min(self.after.size));
+
+            if let Some((real, replayed)) = last {
+                let is_break = policy.compacts_before_breaks
+                    && !self.is_subagent
+                    && replayed >= ESTIMATES.audit.break_over
+                    && idle.is_some_and(|miss| miss.minutes >= self.cache.long_minutes);
+                if is_break || policy.threshold.is_some_and(|threshold| size >= threshold) {
+                    own.cost += self.summary_cost(step, replayed, is_break || idle.is_none());
+                    own.breaks = is_break.into();
+                    own.compactions = (!is_break).into();
+                    // The last response and what answered it are kept.
+                    size = self.after.size + (step.size - real).max(0);
+                    fresh = size;
+                }
+            }
+            // What the real request found in the cache of the system prompt and tools, this one
+            // does too.
+            if size != step.size || own.compactions + own.breaks > 0 {
+                let found = if own.saved_misses > 0 {
+                    self.after.base
+                } else {
+                    (step.size - step.fresh).min(self.after.base)
+                };
+                fresh = fresh.min(size - found).max(0);
+            }
+            removed = step.size - size;
+            last = Some((step.size, size));
+
+            own.cost += step
+                .price
+                .map_or(0.0, |price| step.cost(price, size, fresh, long_cache));
+            if step.counts {
+                outcome += own;
+            }
+        }
+        outcome
+    }
+
+    /// The request for a summary of `size` tokens, just before `step`.
+    pub(super) fn summary_cost(&self, step: &TraceStep, size: Tokens, is_warm: bool) -> Usd {
+        let request = PricedRequest {
+            tokens: size + self.cache.summary_request_tokens,
+            cached: size,
+            summary: Some(self.after.summary),
+        };
+        step.price.map_or(0.0, |price| {
+            Cost::new(&[request], price, false).when(is_warm)
+        })
+    }
+}
+
+impl AddAssign for Replayed {
+    fn add_assign(&mut self, other: Self) {
+        self.cost += other.cost;
+        self.compactions += other.compactions;
+        self.breaks += other.breaks;
+        self.saved_misses += other.saved_misses;
+    }
+}

@@ -69,7 +69,7 @@ audit:
   # A threshold is advised if it saves this share of the bill. Of those within `near_equal` of the bill from the cheapest,
   # the highest is taken, since each compaction forgets something.
   clear_gain: 0.1
-  near_equal: 0.04
+  near_equal: 0.05
   # Other advice must save this share.
   min_gain: 0.003
   # A window of this size is worth compacting before a break.

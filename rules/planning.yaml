@@ -66,7 +66,7 @@
   limits: {continues_by_itself: true}
 
 - since: 2.1.240
-  source: A recording of 2.1.240. It may be older.
+  source: Recordings of 2.1.200, which lacks it, and 2.1.240.
   autocompact: {is_known: true}
 
 - since: 2.1.290

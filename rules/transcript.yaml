@@ -64,6 +64,12 @@ selection: {tag: ide_selection, path_after: " from "}
 subagents_dir: subagents
 # The type of a subagent whose call names none.
 default_agent: general-purpose
+# The client's own agents. Only newer listings say which those are.
+built_in_agents: [general-purpose, Explore, Plan, claude, claude-code-guide, statusline-setup]
+# Before this version a listing has the client's own skills on both sides of the user's, so they are known by name.
+bundled_last_since: 2.1.129
+early_bundled_skills: [update-config, keybindings-help, simplify, fewer-permission-prompts, loop, schedule, claude-api,
+  init, statusline, review, security-review, insights, team-onboarding]
 # The servers whose names start like this come from an account or a plugin, and stand in no list of the project's.
 account_server_lead: claude_ai_
 plugin_server_lead: plugin_

@@ -11,7 +11,7 @@ use jiff::{Span, Timestamp};
 use super::host::{self, Host};
 use super::html;
 use crate::files::{Disk, Reader};
-use crate::query::audit::{self, Terms};
+use crate::query::audit::{self, AuditOptions};
 use crate::report::{self, json};
 
 /// Show what your sessions cost, and the changes that would have saved the most
@@ -71,9 +71,12 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     });
     files.retain(|file| file.may_reach(since));
     let progress = host::progress("Reading", files.len())?;
-    let answer = audit::run(&options, &Terms::new(since, zone, args.all), files, || {
-        progress.inc(1)
-    });
+    let answer = audit::run(
+        &options,
+        &AuditOptions::new(since, zone, args.all),
+        files,
+        || progress.inc(1),
+    );
     progress.finish_and_clear();
 
     host::warn(&reader.warnings());

@@ -140,8 +140,8 @@ fn with_no_session_there_is_nothing_to_shrink() {
 }
 
 #[test]
-fn avoidable_weight_is_named() {
-    let machine = Machine::with(&[("a.ts", &lines(200))]);
+fn what_audit_would_advise_on_this_session_is_named() {
+    let machine = Machine::with(&[]);
     let mut session = machine.session("2.1.304", "claude-opus-5");
     let tools: Vec<_> = (0..60)
         .flat_map(|n| {
@@ -155,25 +155,28 @@ fn avoidable_weight_is_named() {
         json!({"type": "deferred_tools_delta", "addedLines": tools}),
         &tools.join("\n"),
     );
-    session
-        .read("a.ts")
-        .read("a.ts")
-        .call("mcp__used__tool_1", json!({}), "Found.", json!({}));
+    session.call("mcp__used__tool_1", json!({}), "Found.", json!({}));
     let hook = json!({"type": "hook_additional_context", "hookName": "PostToolUse:Read", "content": [lines(100)]});
-    session
-        .attach(hook, &lines(100))
-        .reply("Seen.")
-        .say("Search.");
-    for _ in 0..5 {
-        session.call("Grep", json!({"pattern": "parcel"}), &lines(250), json!({}));
+    for _ in 0..8 {
+        session
+            .bash("npm test", &lines(250))
+            .attach(hook.clone(), &lines(100));
     }
     session.reply("Found.").save();
     let avoidable = &machine.json(&["plan"])["avoidable"];
     assert_eq!(
         each(avoidable, "kind"),
-        json!(["search", "reread", "hook", "unused-server"])
+        json!(["command", "hook", "unused-server"])
     );
-    assert_eq!(avoidable[3]["message"], "MCP server idle unused");
+    let advice = &machine.json(&["audit"])["advice"];
+    for (own, audits) in [
+        ("message", "message"),
+        ("remedy", "command"),
+        ("saves_usd", "saves_usd"),
+    ] {
+        assert_eq!(each(avoidable, own), each(advice, audits));
+    }
+    assert_eq!(avoidable[2]["remedy"], "/mcp disable idle");
 }
 
 #[test]

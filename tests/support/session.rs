@@ -26,6 +26,10 @@ pub struct Session {
     pub clock: i64,
     /// The JSON that a hook has printed, and that is still to be logged.
     pub last_hook: Value,
+    /// How much of the next request the cache holds. With None, nothing is ever cached.
+    pub cached: Option<i64>,
+    /// Whether it writes to the one-hour cache.
+    pub long_cache: bool,
     projects: PathBuf,
     cwd: PathBuf,
     spec: Spec,
@@ -41,6 +45,8 @@ impl Session {
             tokens: BASE,
             clock: 0,
             last_hook: Value::Null,
+            cached: None,
+            long_cache: true,
             projects,
             cwd,
             spec: Spec::new(version.parse().unwrap(), Some(model)),
@@ -88,8 +94,19 @@ impl Session {
 
     /// One response of `output` tokens.
     pub fn respond(&mut self, blocks: Value, output: i64) -> &mut Self {
-        let usage = json!({"input_tokens": self.tokens, "output_tokens": output});
-        let id = format!("response-{}", self.records.len());
+        let mut usage = json!({"input_tokens": self.tokens, "output_tokens": output});
+        if let Some(cached) = &mut self.cached {
+            let written = self.tokens - *cached;
+            let lifetime = if self.long_cache {
+                "ephemeral_1h_input_tokens"
+            } else {
+                "ephemeral_5m_input_tokens"
+            };
+            usage = json!({"input_tokens": 0, "cache_read_input_tokens": cached, "cache_creation_input_tokens": written,
+        "cache_creation": {lifetime: written}, "output_tokens": output});
+            *cached = self.tokens;
+        }
+        let id = format!("response-{}-{}", self.id, self.records.len());
         self.tokens += output;
         let message = json!({"id": id, "model": self.model, "content": blocks, "stop_reason": "end_turn", "usage": usage});
         self.add(json!({"type": "assistant", "message": message}))

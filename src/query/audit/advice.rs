@@ -16,7 +16,7 @@ const MAIN_MODEL_SHARE: f64 = 0.9;
 const MIN_SAVING: Usd = 0.01;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Advice {
+pub(crate) struct Suggestion {
     pub saves: Usd,
     pub change: Saving,
 }
@@ -25,6 +25,8 @@ pub(crate) struct Advice {
 pub(crate) enum Saving {
     Threshold {
         at: Tokens,
+        /// Where a new session would compact, if it would.
+        now: Option<Tokens>,
         compactions: usize,
         setting: WindowSetting,
     },
@@ -65,14 +67,14 @@ pub(crate) enum SettingPlace {
 }
 
 /// The largest saving first. `present` is what the next session would run with.
-pub(super) fn find(tally: &Tally, unused: &Unused, present: &Workspace) -> Vec<Advice> {
+pub(super) fn find(tally: &Tally, unused: &Unused, present: &Workspace) -> Vec<Suggestion> {
     let min = (tally.total.cost * ESTIMATES.audit.min_gain).max(MIN_SAVING);
     let (mut advice, policy) = of_policy(tally, present, min);
 
     // A listing is in every request, whatever the policy.
     let can_go = |group: &&UnusedGroup| !matches!(group.switch, Switch::Done | Switch::Missing);
     let groups = unused.groups.iter().filter(can_go);
-    advice.extend(groups.map(|group| Advice {
+    advice.extend(groups.map(|group| Suggestion {
         saves: group.share().cost,
         change: Saving::Unused(group.clone()),
     }));
@@ -84,7 +86,7 @@ pub(super) fn find(tally: &Tally, unused: &Unused, present: &Workspace) -> Vec<A
 }
 
 /// The advice on compacting and caching, and the policy that it comes to.
-fn of_policy(tally: &Tally, present: &Workspace, min: Usd) -> (Vec<Advice>, Policy) {
+fn of_policy(tally: &Tally, present: &Workspace, min: Usd) -> (Vec<Suggestion>, Policy) {
     let mut advice = Vec::new();
     let mut policy = Policy::default();
     let saved = |from, to| tally.replayed(from).cost - tally.replayed(to).cost;
@@ -94,10 +96,11 @@ fn of_policy(tally: &Tally, present: &Workspace, min: Usd) -> (Vec<Advice>, Poli
         if present.limits.ceiling() > at {
             let compactions = tally.replayed(next).compactions;
             let setting = window_setting(tally, present, at);
-            advice.push(Advice {
+            advice.push(Suggestion {
                 saves: saved(policy, next),
                 change: Saving::Threshold {
                     at,
+                    now: present.limits.auto_compact_at,
                     compactions,
                     setting,
                 },
@@ -113,7 +116,7 @@ fn of_policy(tally: &Tally, present: &Workspace, min: Usd) -> (Vec<Advice>, Poli
     let is_open =
         present.spec.planning().cache.can_be_long && !present.settings.asks_for_long_cache();
     if is_open && saved(policy, next) >= min {
-        advice.push(Advice {
+        advice.push(Suggestion {
             saves: saved(policy, next),
             change: Saving::LongCache {
                 misses: tally.replayed(next).saved_misses,
@@ -127,7 +130,7 @@ fn of_policy(tally: &Tally, present: &Workspace, min: Usd) -> (Vec<Advice>, Poli
         ..policy
     };
     if saved(policy, next) >= min && !present.settings.compaction_disabled() {
-        advice.push(Advice {
+        advice.push(Suggestion {
             saves: saved(policy, next),
             change: Saving::Breaks {
                 count: tally.replayed(next).breaks,
@@ -179,7 +182,7 @@ fn window_setting(
 
 /// The commands and hooks that printed much. Under `policy` their output leaves the window sooner,
 /// so it costs as much less as all the conversation does.
-fn of_output(tally: &Tally, policy: Policy) -> Vec<Advice> {
+fn of_output(tally: &Tally, policy: Policy) -> Vec<Suggestion> {
     let start = tally
         .sections()
         .into_iter()
@@ -201,7 +204,7 @@ fn of_output(tally: &Tally, policy: Policy) -> Vec<Advice> {
     let habits = printers
         .into_iter()
         .filter(|(_, output)| output.items >= ESTIMATES.audit.min_runs);
-    let advice = habits.map(|((kind, name), output)| Advice {
+    let advice = habits.map(|((kind, name), output)| Suggestion {
         saves: output.excess * left,
         change: if kind == OwnerKind::Hook {
             Saving::NoisyHook { name, output }

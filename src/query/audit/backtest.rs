@@ -7,8 +7,8 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::Terms;
-use super::reading::{self, Reading};
+use super::AuditOptions;
+use super::reading::{self, Counter};
 use super::replay::{Policy, Replayed, Trace};
 use crate::compact::Source;
 use crate::files::{Disk, Reader};
@@ -20,7 +20,7 @@ use crate::window::misses;
 /// it was full. No record has the request for a summary, so both sides have the same estimate of
 /// it.
 pub fn run(path: &Path) -> Result<Option<[Replayed; 2]>, transcript::Error> {
-    let terms = Terms::new(Timestamp::MIN, TimeZone::UTC, false);
+    let asked = AuditOptions::new(Timestamp::MIN, TimeZone::UTC, false);
     let reader = Rc::new(Reader::new(Disk));
     let windows = TranscriptAt::whole(Transcript::open(path)?)
         .windows()
@@ -38,19 +38,19 @@ pub fn run(path: &Path) -> Result<Option<[Replayed; 2]>, transcript::Error> {
         .map(|window| open(window.transcript()))
         .collect();
 
-    let mut reading = Reading::new(&terms, None);
+    let mut counter = Counter::new(&asked, None);
     let mut real = Replayed::default();
     let mut joined: Option<Trace> = None;
     for session in sessions
         .iter()
         .filter(|session| session.replayed().has_request())
     {
-        let charges = reading.charges(session);
+        let charges = counter.charges(session);
         let mut trace = reading::trace(
             session,
             &charges,
-            &misses::find(session.replayed(), &terms.spec),
-            &terms,
+            &misses::find(session.replayed(), &asked.spec),
+            &asked,
         );
         real += trace.replay(Policy::default());
         let Some(joined) = &mut joined else {

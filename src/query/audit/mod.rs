@@ -20,7 +20,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use self::advice::Advice;
+use self::advice::Suggestion;
 use self::tally::Tally;
 use self::unused::Unused;
 use crate::files::{Disk, Reader};
@@ -31,7 +31,7 @@ use crate::transcript::TranscriptFile;
 use crate::workspace::{Observed, Workspace};
 
 /// Which requests count, and how they are priced and dated.
-pub(crate) struct Terms {
+pub(crate) struct AuditOptions {
     pub since: Timestamp,
     pub zone: TimeZone,
     /// Whether the sessions are those of every project.
@@ -46,11 +46,11 @@ pub(crate) struct Audit {
 
     pub unused: Unused,
     /// The largest saving first.
-    pub advice: Vec<Advice>,
+    pub advice: Vec<Suggestion>,
     pub prices_dated: Option<String>,
 }
 
-impl Terms {
+impl AuditOptions {
     pub(crate) fn new(since: Timestamp, zone: TimeZone, is_machine_wide: bool) -> Self {
         Self {
             since,
@@ -64,11 +64,11 @@ impl Terms {
 /// Reads `files` on every core. `on_done` is called as each is finished.
 pub(crate) fn run(
     options: &Options,
-    terms: &Terms,
+    asked: &AuditOptions,
     files: Vec<TranscriptFile>,
     on_done: impl Fn() + Sync,
 ) -> Audit {
-    let tally = reading::all(options, terms, files, on_done);
+    let tally = reading::all(options, asked, files, on_done);
     let reader = Rc::new(Reader::new(Disk));
     let open = |dir: &PathBuf| {
         (
@@ -83,7 +83,7 @@ pub(crate) fn run(
         .collect();
     Audit::new(
         tally,
-        terms,
+        asked,
         &fresh::workspace(options, Rc::clone(&reader)),
         &projects,
     )
@@ -91,18 +91,18 @@ pub(crate) fn run(
 
 /// The same for the main thread of one session.
 pub(crate) fn of_session(session: &Session) -> Audit {
-    let terms = Terms::new(Timestamp::MIN, TimeZone::UTC, false);
-    let mut reading = reading::Reading::new(&terms, None);
+    let asked = AuditOptions::new(Timestamp::MIN, TimeZone::UTC, false);
+    let mut counter = reading::Counter::new(&asked, None);
     for (window, _) in session.past_windows() {
-        reading.add_window(&session.at_end_of(&window));
+        counter.add_window(&session.at_end_of(&window));
     }
-    reading.add_window(session);
-    let tally = reading.finish();
+    counter.add_window(session);
+    let tally = counter.finish();
     let workspace = session.workspace();
     let dirs: Vec<_> = tally.projects.keys().cloned().collect();
     Audit::new(
         tally,
-        &terms,
+        &asked,
         workspace,
         &dirs.iter().map(|dir| (dir.as_path(), workspace)).collect(),
     )
@@ -110,15 +110,20 @@ pub(crate) fn of_session(session: &Session) -> Audit {
 
 impl Audit {
     /// `present` is what the next session would run with, and `projects` are those of the tally.
-    fn new(tally: Tally, terms: &Terms, present: &Workspace, projects: &unused::Projects) -> Self {
-        let unused = unused::find(&tally, projects, terms.is_machine_wide);
+    fn new(
+        tally: Tally,
+        asked: &AuditOptions,
+        present: &Workspace,
+        projects: &unused::Projects,
+    ) -> Self {
+        let unused = unused::find(&tally, projects, asked.is_machine_wide);
         let dates = tally
             .models
             .keys()
-            .filter_map(|model| Some(terms.spec.price(model)?.dated.clone()));
+            .filter_map(|model| Some(asked.spec.price(model)?.dated.clone()));
         Self {
             advice: advice::find(&tally, &unused, present),
-            is_machine_wide: terms.is_machine_wide,
+            is_machine_wide: asked.is_machine_wide,
 
             prices_dated: dates.max(),
             unused,

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Terms;
+use super::AuditOptions;
 use super::carry::{self, Charge, Share};
 use super::owner::Owner;
 use super::replay::{AfterCompaction, Policy, Trace, TraceStep};
@@ -38,7 +38,7 @@ type ResponseKey = (Id, Tokens);
 /// The tally of all `files`. Of a response that several hold, the file that changed first counts.
 pub(super) fn all(
     options: &Options,
-    terms: &Terms,
+    asked: &AuditOptions,
     mut files: Vec<TranscriptFile>,
     on_done: impl Fn() + Sync,
 ) -> Tally {
@@ -51,13 +51,13 @@ pub(super) fn all(
         let read = largest_first
             .into_iter()
             .par_bridge()
-            .map(|(place, file)| (place, one(options, terms, file, &counted)));
+            .map(|(place, file)| (place, one(options, asked, file, &counted)));
         let mut read: Vec<_> = read.inspect(|_| on_done()).collect();
         read.sort_by_key(|(place, _)| *place);
         for (place, mut own) in read {
             // Forks are rare, so one that repeats a file of its own batch is simply read again.
             if !own.1.is_disjoint(&counted) {
-                own = one(options, terms, &batch[place], &counted);
+                own = one(options, asked, &batch[place], &counted);
             }
             tally.add(own.0);
             counted.extend(own.1);
@@ -70,21 +70,21 @@ pub(super) fn all(
 /// The tally of one file, and the responses that it counts.
 fn one(
     options: &Options,
-    terms: &Terms,
+    asked: &AuditOptions,
     file: &TranscriptFile,
     elsewhere: &FxHashSet<ResponseKey>,
 ) -> (Tally, FxHashSet<ResponseKey>) {
-    let mut reading = Reading::new(terms, Some(elsewhere));
-    if let Err(err) = reading.add_file(options, file) {
-        reading.tally.warnings.push(err.warning());
+    let mut counter = Counter::new(asked, Some(elsewhere));
+    if let Err(err) = counter.add_file(options, file) {
+        counter.tally.warnings.push(err.warning());
     }
-    let counted = std::mem::take(&mut reading.counted);
-    (reading.finish(), counted)
+    let counted = std::mem::take(&mut counter.counted);
+    (counter.finish(), counted)
 }
 
 /// One file's tally in the making.
-pub(super) struct Reading<'r> {
-    terms: &'r Terms,
+pub(super) struct Counter<'r> {
+    asked: &'r AuditOptions,
     /// The responses that other files have counted.
     elsewhere: Option<&'r FxHashSet<ResponseKey>>,
     counted: FxHashSet<ResponseKey>,
@@ -94,10 +94,13 @@ pub(super) struct Reading<'r> {
     tally: Tally,
 }
 
-impl<'r> Reading<'r> {
-    pub(super) fn new(terms: &'r Terms, elsewhere: Option<&'r FxHashSet<ResponseKey>>) -> Self {
+impl<'r> Counter<'r> {
+    pub(super) fn new(
+        asked: &'r AuditOptions,
+        elsewhere: Option<&'r FxHashSet<ResponseKey>>,
+    ) -> Self {
         Self {
-            terms,
+            asked,
             elsewhere,
             counted: FxHashSet::default(),
             seen: FxHashSet::default(),
@@ -139,7 +142,7 @@ impl<'r> Reading<'r> {
             if at
                 .metadata
                 .last_active
-                .is_some_and(|last| last < self.terms.since)
+                .is_some_and(|last| last < self.asked.since)
             {
                 start = at.end;
             } else {
@@ -160,7 +163,7 @@ impl<'r> Reading<'r> {
                 self.add_window(&session);
             }
             if self.count(dead.id, dead.at, &dead.model, dead.usage) {
-                let share = Share::of(dead.usage, self.terms.spec.price(&dead.model));
+                let share = Share::of(dead.usage, self.asked.spec.price(&dead.model));
                 self.add_rest(transcript, share);
                 for policy in Policy::all() {
                     self.tally.policies.entry(policy).or_default().cost += share.cost;
@@ -204,7 +207,7 @@ impl<'r> Reading<'r> {
         }
         self.add_rest(&transcript.file, rest);
 
-        let misses = misses::find(session.replayed(), &self.terms.spec);
+        let misses = misses::find(session.replayed(), &self.asked.spec);
         let counted = charges
             .iter()
             .zip(&misses)
@@ -212,7 +215,7 @@ impl<'r> Reading<'r> {
         self.tally.misses.extend(
             counted.filter_map(|(_, miss)| Some((transcript.metadata.id.clone(), (*miss)?))),
         );
-        let trace = trace(session, &charges, &misses, self.terms);
+        let trace = trace(session, &charges, &misses, self.asked);
         for policy in Policy::all() {
             *self.tally.policies.entry(policy).or_default() += trace.replay(policy);
         }
@@ -233,7 +236,7 @@ impl<'r> Reading<'r> {
                     event: place,
                     model,
                     usage,
-                    price: self.terms.spec.price(model),
+                    price: self.asked.spec.price(model),
                     counts,
                 };
                 if counts {
@@ -251,13 +254,13 @@ impl<'r> Reading<'r> {
         let is_elsewhere = key
             .zip(self.elsewhere)
             .is_some_and(|(key, others)| others.contains(&key));
-        if at.is_some_and(|at| at < self.terms.since)
+        if at.is_some_and(|at| at < self.asked.since)
             || is_elsewhere
             || key.is_some_and(|key| !self.counted.insert(key))
         {
             return false;
         }
-        let share = Share::of(usage, self.terms.spec.price(model));
+        let share = Share::of(usage, self.asked.spec.price(model));
         let tally = &mut self.tally;
         tally.requests += 1;
         tally.usage.add(usage);
@@ -266,7 +269,7 @@ impl<'r> Reading<'r> {
         if let Some(at) = at {
             *tally
                 .days
-                .entry(self.terms.zone.to_datetime(at).date())
+                .entry(self.asked.zone.to_datetime(at).date())
                 .or_default() += share.cost;
             self.project.1.first = Some(self.project.1.first.map_or(at, |first| first.min(at)));
         }
@@ -345,7 +348,7 @@ pub(super) fn trace<'t>(
     session: &Session,
     charges: &[Charge<'t>],
     misses: &[Option<CacheMiss>],
-    terms: &Terms,
+    asked: &AuditOptions,
 ) -> Trace<'t> {
     let steps: Vec<_> = charges
         .iter()
@@ -362,7 +365,7 @@ pub(super) fn trace<'t>(
             AfterCompaction::default()
         },
         steps,
-        cache: terms.spec.planning().cache,
+        cache: asked.spec.planning().cache,
         is_subagent: session.workspace().is_subagent(),
     }
 }

@@ -15,7 +15,7 @@ use self::cost::Cost;
 pub(crate) use self::options::PlanInput;
 use self::pause::Pause;
 use super::audit;
-use super::audit::advice::Advice;
+use super::audit::advice::Suggestion;
 use super::compact::CompactionLoop;
 use super::context::Fill;
 use crate::compact::PromptRange;
@@ -35,7 +35,7 @@ pub(crate) struct Plan {
     pub pause: Option<Pause>,
     pub looping: Option<CompactionLoop>,
     /// What `audit` would advise on this session alone.
-    pub advice: Vec<Advice>,
+    pub advice: Vec<Suggestion>,
     /// The month of the list prices of the session's model, if it has any.
     pub prices_dated: Option<String>,
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::query::audit::advice::{Advice, Saving, SettingPlace, WindowSetting};
+use crate::query::audit::advice::{Saving, SettingPlace, Suggestion, WindowSetting};
 use crate::query::audit::tally::Owned;
 use crate::query::audit::unused::{Provenance, Switch, UnusedGroup};
 use crate::report::page::{Page, Tone};
@@ -11,7 +11,7 @@ use crate::text::format;
 use crate::workspace::{CACHE_TTL_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE};
 
 /// The first `max`, numbered. Unless they are all shown, a setting too long for a line is left out.
-pub(crate) fn print(page: &mut Page, advice: &[Advice], max: usize, is_machine_wide: bool) {
+pub(crate) fn print(page: &mut Page, advice: &[Suggestion], max: usize, is_machine_wide: bool) {
     let amounts: Vec<_> = advice
         .iter()
         .take(max)
@@ -39,12 +39,20 @@ pub(crate) fn print(page: &mut Page, advice: &[Advice], max: usize, is_machine_w
 pub(crate) fn message(change: &Saving) -> String {
     match change {
         Saving::Threshold {
-            at, compactions, ..
-        } => format!(
-            "Compact at {}: {} in all.",
-            format::thousands(*at),
-            format::counted(*compactions, "more compaction")
-        ),
+            at,
+            now,
+            compactions,
+            ..
+        } => {
+            let now = now
+                .map(|now| format!(", not {}", format::thousands(now)))
+                .unwrap_or_default();
+            format!(
+                "Compact at {}{now}: {}.",
+                format::thousands(*at),
+                format::counted(*compactions, "more compaction")
+            )
+        }
         Saving::LongCache { misses } => format!(
             "Keep the cache for an hour: it expired in {}.",
             format::counted(*misses, "short pause")
@@ -120,7 +128,7 @@ pub(super) fn unused(group: &UnusedGroup) -> String {
     match (&group.switch, &group.source) {
         (Switch::Server(name), _) => format!("MCP server {name} ({size}) was never called."),
         (Switch::Plugin { .. }, Provenance::Plugin(name)) => {
-            format!("Plugin {name} lists {what} ({size}), and none ran.")
+            format!("Plugin {name} never ran: {what} ({size}).")
         }
         (_, Provenance::Plugin(name)) => format!("{what} of plugin {name} ({size}) never ran."),
         (_, Provenance::BuiltIn) => format!("{what} of Claude Code's own ({size}) never ran."),

@@ -143,7 +143,11 @@ fn curve(page: &mut Page, audit: &Audit) {
     let advised = advised_threshold(audit);
     let room = (page.width.saturating_sub(LABEL_WIDTH) / POINT_WIDTH).max(2);
     while points.len() > room {
-        let is_spare = |&place: &usize| Some(points[place].0) != advised;
+        // The cheapest stays, and so does the one that is advised.
+        let is_spare = |&place: &usize| {
+            Some(points[place].0) != advised
+                && points[place - 1].1.cost.min(points[place + 1].1.cost) < points[place].1.cost
+        };
         // A threshold so low that it doubles the bill goes first, and then the neighbour that
         // differs least.
         let step = |place: usize| (points[place].1.cost - points[place + 1].1.cost).abs();

@@ -63,7 +63,7 @@ pub(crate) struct FateTable<'t> {
 }
 
 /// The items that go by one name.
-type Owner<'w> = Group<'w, String, Fated>;
+type RowOwner<'w> = Group<'w, String, Fated>;
 
 impl FateTable<'_> {
     pub(crate) fn print(&self, page: &mut Page) {
@@ -124,10 +124,10 @@ impl FateTable<'_> {
     }
 
     /// The first owners that have a reason get a line each, and the others share the last.
-    fn with_reasons(&self, owners: &[Owner]) -> Vec<String> {
+    fn with_reasons(&self, owners: &[RowOwner]) -> Vec<String> {
         let mut others: Vec<_> = owners.iter().collect();
         let max = self.layout.name_lines;
-        let has_reason = |owner: &mut &Owner| !self.reason(owner.items[0]).is_empty();
+        let has_reason = |owner: &mut &RowOwner| !self.reason(owner.items[0]).is_empty();
         // A reason takes a line for itself, so with just one line it is given only for a lone
         // owner.
         let reasons = if max == 1 && owners.len() > 1 { 0 } else { max };
@@ -145,7 +145,7 @@ impl FateTable<'_> {
     }
 
     /// An owner with its reason, which moves to a line of its own rather than be cut.
-    fn explained(&self, owner: &Owner, indent: &str) -> Vec<String> {
+    fn explained(&self, owner: &RowOwner, indent: &str) -> Vec<String> {
         let mark = self.mark(owner);
         let reason = self.reason(owner.items[0]);
         let name = format!(
@@ -182,7 +182,7 @@ impl FateTable<'_> {
     }
 
     /// The sign on an owner that matches the focus.
-    fn mark(&self, owner: &Owner) -> &'static str {
+    fn mark(&self, owner: &RowOwner) -> &'static str {
         let mut close = self
             .advice
             .matches

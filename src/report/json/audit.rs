@@ -298,7 +298,7 @@ impl Miss {
 }
 
 impl Advice {
-    fn new(advice: &advice::Advice, is_machine_wide: bool) -> Self {
+    fn new(advice: &advice::Suggestion, is_machine_wide: bool) -> Self {
         Self {
             saves_usd: rounded(advice.saves),
             message: report::audit::advice::message(&advice.change),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Preamble;
 use crate::compact::PromptRange;
-use crate::query::audit::advice::{Advice, Saving};
+use crate::query::audit::advice::{Saving, Suggestion};
 use crate::query::audit::unused::Switch;
 use crate::query::compact::CompactionLoop;
 use crate::query::plan::choice::Rationale;
@@ -201,7 +201,7 @@ impl Weight {
         }
     }
 
-    fn new(advice: &Advice) -> Self {
+    fn new(advice: &Suggestion) -> Self {
         let (kind, tokens) = match &advice.change {
             Saving::Threshold { at, .. } => (WeightKind::Threshold, *at),
             Saving::LongCache { .. } => (WeightKind::ShortCache, 0),

@@ -39,7 +39,14 @@ pub(crate) fn skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
             entry.text.get_or_insert_default().push_str(line);
             continue;
         }
-        if name.is_some_and(opens_bundled) {
+        if replay.spec.version < TRANSCRIPT.bundled_last_since {
+            let is_bundled = name.is_some_and(|name| TRANSCRIPT.early_bundled_skills.has(name));
+            cause = if is_bundled {
+                Cause::BuiltIn
+            } else {
+                Cause::Startup
+            };
+        } else if name.is_some_and(opens_bundled) {
             cause = Cause::BuiltIn;
         }
         pieces.push(
@@ -60,7 +67,11 @@ pub(crate) fn agents(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
         .iter()
         .zip(attachment.list("addedLines"))
         .map(|(name, line)| {
-            let cause = if attachment.list("builtInTypes").contains(name) {
+            let is_built_in = match attachment.fields["builtInTypes"].as_array() {
+                Some(own) => own.contains(name),
+                None => TRANSCRIPT.built_in_agents.has(json::text(name)),
+            };
+            let cause = if is_built_in {
                 Cause::BuiltIn
             } else {
                 Cause::Conversation

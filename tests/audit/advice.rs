@@ -1,0 +1,152 @@
+//! The replay, and the advice that comes of it.
+
+use serde_json::json;
+
+use crate::support::{Machine, lines};
+use crate::{assert_near, audit, cached, commands, grown, list, sum};
+
+#[test]
+fn a_long_session_should_compact_sooner_and_a_short_one_should_not() {
+    let machine = Machine::with(&[]);
+    grown(&machine, 1, 30).save();
+    assert!(commands(&audit(&machine, &[])).is_empty());
+
+    grown(&machine, 1, 170).save();
+    let report = audit(&machine, &[]);
+    let [command] = commands(&report)[..] else {
+        panic!("{report}")
+    };
+    let window: i64 = command
+        .trim_start_matches("/autocompact ")
+        .trim_end_matches('k')
+        .parse()
+        .unwrap();
+    let curve = list(&report, "thresholds");
+    let advised = curve
+        .iter()
+        .find(|point| point["at"] == window * 1000 - 33_000)
+        .unwrap();
+    let bill = report["cost_usd"].as_f64().unwrap();
+    assert_near(
+        &report["advice"][0]["saves_usd"],
+        bill - advised["cost_usd"].as_f64().unwrap(),
+        0.0001,
+    );
+    assert_eq!(curve.last().unwrap()["cost_usd"], report["cost_usd"]);
+
+    // A lower one is a little cheaper, and takes more compactions.
+    let cheapest = curve
+        .iter()
+        .min_by_key(|point| (point["cost_usd"].as_f64().unwrap() * 100.0) as i64)
+        .unwrap();
+    assert!(cheapest["compactions"].as_i64() > advised["compactions"].as_i64());
+}
+
+#[test]
+fn a_threshold_near_a_heavy_start_multiplies_the_bill() {
+    let machine = Machine::with(&[]);
+    let mut session = cached(&machine, 1);
+    session.tokens = 77_000;
+    session.say("Work.");
+    for _ in 0..60 {
+        session.bash("git log", &lines(50));
+    }
+    session.save();
+    let report = audit(&machine, &[]);
+    assert!(
+        report["thresholds"][0]["cost_usd"].as_f64().unwrap()
+            > 3.0 * report["cost_usd"].as_f64().unwrap()
+    );
+    assert!(commands(&report).is_empty());
+}
+
+#[test]
+fn the_setting_is_the_one_that_works_for_this_user() {
+    let first = |machine: &Machine, version| {
+        let mut session = grown(machine, 1, 170);
+        session
+            .records
+            .iter_mut()
+            .for_each(|record| record["version"] = json!(version));
+        session.save();
+        commands(&audit(machine, &[]))
+            .first()
+            .map_or(String::new(), |command| {
+                command.replace(char::is_numeric, "")
+            })
+    };
+    let variable = "export CLAUDE_CODE_AUTO_COMPACT_WINDOW=";
+    let plain = Machine::with(&[]);
+    assert_eq!(
+        [first(&plain, "2.1.200"), first(&plain, "2.1.240")],
+        [variable, "/autocompact k"]
+    );
+    assert_eq!(
+        first(
+            &plain.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "900000"),
+            "2.1.358"
+        ),
+        variable
+    );
+    let with = |settings| {
+        first(
+            &Machine::with(&[("~/.claude/settings.json", settings)]),
+            "2.1.358",
+        )
+    };
+    assert_eq!(
+        with(r#"{"model": "sonnet"}"#),
+        r#"In .claude/settings.local.json: {"autoCompactWindow":}"#
+    );
+    assert_eq!(with(r#"{"autoCompactWindow": 100000}"#), "");
+}
+
+#[test]
+fn short_pauses_call_for_the_long_cache_and_long_ones_for_a_compaction() {
+    for (pause, long_cache, advised) in [
+        (600, false, r#"{"promptCacheTtl":"1h"}"#),
+        (7200, true, "before a break"),
+    ] {
+        let machine = Machine::with(&[(
+            "~/.claude/settings.json",
+            r#"{"autoCompactWindow": 100000}"#,
+        )]);
+        let mut session = cached(&machine, 1);
+        session.long_cache = long_cache;
+        session
+            .say("Look.")
+            .bash("git log", &lines(if long_cache { 5000 } else { 1000 }))
+            .reply("Seen.");
+        for _ in 0..if long_cache { 1 } else { 4 } {
+            session.clock += pause;
+            session.cached = Some(0);
+            session.say("Go on.").reply("Done.");
+        }
+        session.save();
+        let report = audit(&machine, &[]);
+        assert!(
+            commands(&report)
+                .iter()
+                .any(|command| command.contains(advised)),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn output_that_an_earlier_compaction_removes_is_not_saved_twice() {
+    let machine = Machine::with(&[]);
+    let mut session = cached(&machine, 1);
+    session.say("Work.");
+    for _ in 0..170 {
+        session.bash("npm test", &lines(100));
+    }
+    session.save();
+    let report = audit(&machine, &[]);
+    assert_eq!(commands(&report).len(), 2);
+    let output = list(&report, "owners")
+        .iter()
+        .find(|owner| owner["name"] == "npm test")
+        .unwrap();
+    assert!(sum(&report, "advice", "saves_usd") < output["cost_usd"].as_f64().unwrap());
+}

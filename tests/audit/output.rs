@@ -1,0 +1,43 @@
+//! The report for a person, and the page.
+
+use std::fs;
+
+use crate::grown;
+use crate::support::Machine;
+
+#[test]
+fn the_report_fits_one_screen() {
+    let machine = Machine::with(&[]);
+    grown(&machine, 1, 170).save();
+    insta::assert_snapshot!(machine.print(&["audit"]));
+}
+
+#[test]
+fn an_empty_period_says_where_else_to_look() {
+    assert!(
+        Machine::with(&[])
+            .print(&["audit"])
+            .contains("--all takes every project")
+    );
+}
+
+#[test]
+fn the_page_has_the_advice_and_no_path_and_replaces_only_a_page() {
+    let machine = Machine::with(&[("notes.html", "Mine."), ("private.ts", "a\n")]);
+    let mut session = grown(&machine, 1, 170);
+    session.read("private.ts").reply("Seen.").save();
+    for _ in 0..2 {
+        machine.print(&["audit", "--html", "audit.html"]);
+    }
+    let page = fs::read_to_string(machine.path("audit.html")).unwrap();
+    for part in [
+        "/autocompact",
+        "Cost by day",
+        "Cost by category",
+        "as they ran",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("private.ts") && !page.contains(machine.home.to_str().unwrap()));
+    assert_eq!(machine.run(&["audit", "--html", "notes.html"]).status, 2);
+}

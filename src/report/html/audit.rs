@@ -64,7 +64,7 @@ pub(crate) fn render(audit: &Audit) -> askama::Result<String> {
     page.render()
 }
 
-/// A threshold that is far too low would dwarf the others, so its bar runs off the scale.
+
 fn thresholds(audit: &Audit) -> Vec<CostBar> {
     let bill = audit.tally.total.cost;
     let points = audit::thresholds_that_matter(audit);
@@ -75,7 +75,7 @@ fn thresholds(audit: &Audit) -> Vec<CostBar> {
         .iter()
         .map(|(_, outcome)| outcome.cost)
         .fold(bill, f64::max)
-        .min(1.5 * bill);
+        ;
     let bars = points.into_iter().map(|(at, outcome)| CostBar {
         remark: format::counted(outcome.compactions, "more compaction"),
         is_marked: Some(at) == audit::advised_threshold(audit),

@@ -70,6 +70,10 @@ audit:
   # the highest is taken, since each compaction forgets something.
   clear_gain: 0.1
   near_equal: 0.05
+  # Neither that nor unlisting Claude Code's own skills is advised for fewer dollars than this.
+  min_large_change: 1
+  # Up to this size, all that a session's first request holds unexplained is taken to return after a compaction.
+  max_start: 200000
   # Other advice must save this share.
   min_gain: 0.003
   # A window of this size is worth compacting before a break.

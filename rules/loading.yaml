@@ -19,6 +19,10 @@
     plugin_dir: .claude-plugin
     # The marketplace in the id of a plugin that lies among the user's skills.
     skills_market: skills-dir
+    # What a plugin can bring that works without being called: keys of its manifest, and names in its folder.
+    unasked_plugin_parts:
+      keys: [hooks, lspServers, outputStyles, monitors, modules]
+      files: [hooks, .lsp.json, output-styles, monitors, bin, settings.json]
     # The log of every prompt that was typed, with its session and the folder in which that began.
     prompt_history: history.jsonl
     # The client's folder in a project and in the home folder, and the folders in it.

@@ -81,5 +81,7 @@ names:
   noisy: [act, bazel, bun, bundle, bunx, cargo, cmake, composer, dart, deno, docker, dotnet, eslint, flutter, go,
     golangci-lint, gradle, gradlew, jest, just, make, mise, mix, mvn, mvnw, mypy, ninja, npm, npx, phpunit, pip, pnpm,
     poetry, pytest, rails, rake, rspec, ruff, swift, task, terraform, tox, tsc, uv, uvx, vitest, xcodebuild, yarn, zig]
+  # With one of these words, such a program answers a question.
+  asking: [doc, env, help, images, info, inspect, list, logs, ls, metadata, outdated, ps, search, show, tree, view, why]
   # These options take the next word as their value.
   with_value: [-C, -c, -e, -F, -R, -n, -w, --filter, --prefix, --cwd, --dir, --directory, --repo, --workspace]

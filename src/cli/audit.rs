@@ -98,8 +98,11 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn since(text: &str) -> Result<Since, String> {
-    let day = text.parse().map(Since::Day);
-    day.or_else(|_| text.parse().map(Since::Ago))
-        .map_err(|_| "expected a date such as 2026-11-01, or a time ago such as 30d".to_owned())
+fn since(text: &str) -> Result<Since, &'static str> {
+    match (text.parse(), text.parse::<Span>()) {
+        (Ok(day), _) => Ok(Since::Day(day)),
+        (_, Ok(span)) if span.get_minutes() != 0 => Err("`m` is minutes, and a month is `1mo`"),
+        (_, Ok(span)) => Ok(Since::Ago(span)),
+        _ => Err("expected a date such as 2026-11-01, or a time ago such as 30d"),
+    }
 }

@@ -115,6 +115,10 @@ impl Session {
         )
     }
 
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+
     pub fn workspace(&self) -> &Workspace {
         &self.workspace
     }

@@ -85,6 +85,8 @@ pub struct AuditLimits {
     pub thresholds: Vec<Tokens>,
     pub clear_gain: f64,
     pub near_equal: f64,
+    pub min_large_change: f64,
+    pub max_start: Tokens,
     pub min_gain: f64,
     pub break_over: Tokens,
     pub min_miss: Tokens,

@@ -26,6 +26,7 @@ pub(crate) struct Names {
     pub state: String,
     pub plugin_dir: String,
     pub skills_market: String,
+    pub unasked_plugin_parts: PluginParts,
     pub prompt_history: String,
     pub config_dir: String,
     config_dirs: BTreeMap<ConfigDir, String>,
@@ -87,4 +88,10 @@ impl Names {
     pub(crate) fn personal(&self) -> [String; 2] {
         [self.claude_local_md.clone(), self.local_settings.clone()]
     }
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct PluginParts {
+    pub keys: Vec<String>,
+    pub files: Vec<String>,
 }

@@ -34,6 +34,7 @@ pub(crate) struct CommandNames {
     pub indirect: Words,
     pub closing: Words,
     pub noisy: Words,
+    pub asking: Words,
     pub with_value: Words,
 }
 

@@ -73,7 +73,7 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
 }
 
 /// The files in the folder that the session at `path` has for its subagents.
-pub(super) fn files_of(path: &Path, reader: &Reader) -> Vec<PathBuf> {
+pub(crate) fn files_of(path: &Path, reader: &Reader) -> Vec<PathBuf> {
     let dir = path.with_extension("").join(&TRANSCRIPT.subagents_dir);
     reader.find_below(&dir, |path| {
         matches!(Thread::of_file(path), Thread::Agent(_))

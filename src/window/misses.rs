@@ -17,6 +17,8 @@ pub(crate) struct CacheMiss {
     /// The part of the request before that was not read from the cache.
     pub tokens: Tokens,
     pub cause: MissCause,
+    /// Whether it would have missed even a cache that had not expired.
+    pub has_other_cause: bool,
     /// Since the request before.
     pub minutes: i64,
     /// What it cost above a read. None for a model with no price.
@@ -77,6 +79,7 @@ pub(crate) fn find(replayed: &WindowEvents, spec: &Spec) -> Vec<Option<CacheMiss
                     prompt: event.prompt,
                     tokens,
                     cause,
+                    has_other_cause: said.is_some() || was != model,
                     minutes: pause.as_mins(),
                     cost: price.map(|price| {
                         price.charge(

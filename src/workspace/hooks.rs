@@ -77,11 +77,7 @@ fn all(workspace: &Workspace, source: &str) -> Vec<Hook> {
 }
 
 /// A manifest adds to the usual file: each of its entries is another file, or the hooks themselves.
-pub(crate) fn of_plugin(
-    workspace: &Workspace,
-    plugin: &plugins::Plugin,
-    source: &str,
-) -> Vec<Hook> {
+fn of_plugin(workspace: &Workspace, plugin: &plugins::Plugin, source: &str) -> Vec<Hook> {
     let usual = Value::from("hooks/hooks.json");
     let entries = json::one_or_many(&plugin.manifest["hooks"])
         .iter()

@@ -31,6 +31,16 @@ impl Plugin {
         manifest_in(&self.dir)
     }
 
+    /// Whether it does anything that no call shows, as a hook or a language server does.
+    pub(crate) fn works_unasked(&self, reader: &Reader) -> bool {
+        let parts = &NAMES.unasked_plugin_parts;
+        parts.keys.iter().any(|key| !self.manifest[key].is_null())
+            || parts
+                .files
+                .iter()
+                .any(|name| reader.entry(&self.dir.join(name)).is_some())
+    }
+
     /// The paths that the manifest gives for one kind of content.
     pub fn named(&self, kind: ConfigDir) -> Vec<PathBuf> {
         json::strings(&self.manifest[kind.name()])

@@ -11,7 +11,7 @@ fn a_long_session_should_compact_sooner_and_a_short_one_should_not() {
     grown(&machine, 1, 30).save();
     assert!(commands(&audit(&machine, &[])).is_empty());
 
-    grown(&machine, 1, 170).save();
+    grown(&machine, 1, 150).save();
     let report = audit(&machine, &[]);
     let [command] = commands(&report)[..] else {
         panic!("{report}")
@@ -44,26 +44,28 @@ fn a_long_session_should_compact_sooner_and_a_short_one_should_not() {
 
 #[test]
 fn a_threshold_near_a_heavy_start_multiplies_the_bill() {
-    let machine = Machine::with(&[]);
-    let mut session = cached(&machine, 1);
-    session.tokens = 77_000;
-    session.say("Work.");
-    for _ in 0..60 {
-        session.bash("git log", &lines(50));
+    for start in [77_000, 130_000] {
+        let machine = Machine::with(&[]);
+        let mut session = cached(&machine, 1);
+        session.tokens = start;
+        session.say("Work.");
+        for _ in 0..60 {
+            session.bash("git log", &lines(50));
+        }
+        session.save();
+        let report = audit(&machine, &[]);
+        assert!(
+            report["thresholds"][0]["cost_usd"].as_f64().unwrap()
+                > 3.0 * report["cost_usd"].as_f64().unwrap()
+        );
+        assert!(commands(&report).is_empty());
     }
-    session.save();
-    let report = audit(&machine, &[]);
-    assert!(
-        report["thresholds"][0]["cost_usd"].as_f64().unwrap()
-            > 3.0 * report["cost_usd"].as_f64().unwrap()
-    );
-    assert!(commands(&report).is_empty());
 }
 
 #[test]
 fn the_setting_is_the_one_that_works_for_this_user() {
     let first = |machine: &Machine, version| {
-        let mut session = grown(machine, 1, 170);
+        let mut session = grown(machine, 1, 150);
         session
             .records
             .iter_mut()
@@ -75,7 +77,8 @@ fn the_setting_is_the_one_that_works_for_this_user() {
                 command.replace(char::is_numeric, "")
             })
     };
-    let variable = "export CLAUDE_CODE_AUTO_COMPACT_WINDOW=";
+    let variable =
+        r#"In .claude/settings.local.json: {"env":{"CLAUDE_CODE_AUTO_COMPACT_WINDOW":""}}"#;
     let plain = Machine::with(&[]);
     assert_eq!(
         [first(&plain, "2.1.200"), first(&plain, "2.1.240")],
@@ -99,6 +102,9 @@ fn the_setting_is_the_one_that_works_for_this_user() {
         r#"In .claude/settings.local.json: {"autoCompactWindow":}"#
     );
     assert_eq!(with(r#"{"autoCompactWindow": 100000}"#), "");
+    assert_eq!(with(r#"{"autoCompactWindow": 150000}"#), "");
+    let shared = Machine::with(&[(".claude/settings.json", r#"{"autoCompactWindow": 900000}"#)]);
+    assert!(first(&shared, "2.1.358").contains("settings.local.json"));
 }
 
 #[test]

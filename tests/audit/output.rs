@@ -8,7 +8,7 @@ use crate::support::Machine;
 #[test]
 fn the_report_fits_one_screen() {
     let machine = Machine::with(&[]);
-    grown(&machine, 1, 170).save();
+    grown(&machine, 1, 150).save();
     insta::assert_snapshot!(machine.print(&["audit"]));
 }
 
@@ -24,7 +24,7 @@ fn an_empty_period_says_where_else_to_look() {
 #[test]
 fn the_page_has_the_advice_and_no_path_and_replaces_only_a_page() {
     let machine = Machine::with(&[("notes.html", "Mine."), ("private.ts", "a\n")]);
-    let mut session = grown(&machine, 1, 170);
+    let mut session = grown(&machine, 1, 150);
     session.read("private.ts").reply("Seen.").save();
     for _ in 0..2 {
         machine.print(&["audit", "--html", "audit.html"]);

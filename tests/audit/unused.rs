@@ -176,3 +176,27 @@ fn a_path_rule_that_had_its_chance_and_never_loaded_is_named() {
         json!([machine.path(".claude/rules/idle.md")])
     );
 }
+
+#[test]
+fn a_prompt_a_resource_an_opened_file_and_a_hook_are_uses_too() {
+    let machine = Machine::with(&[(".claude/skills/read/SKILL.md", "Body.\n")]);
+    let mut session = listing(&machine, 1, &["read", "terse:help"]);
+    session
+        .say("<command-name>/mcp__tracker__triage</command-name>")
+        .read(".claude/skills/read/SKILL.md");
+    session.call(
+        "ReadMcpResourceTool",
+        json!({"server": "claude.ai Team Wiki"}),
+        "A page.",
+        json!({}),
+    );
+    let hook = json!({"type": "hook_additional_context", "hookName": "SessionStart", "content": ["TERSE MODE"]});
+    session.attach(hook, "TERSE MODE").reply("Done.").save();
+    let report = audit(&machine, &[]);
+    let switches =
+        ["tracker", "claude_ai_Team_Wiki", "read", "terse:help"].map(|name| switch(&report, name));
+    assert_eq!(
+        switches,
+        [None, None, Some(&Value::Null), Some(&Value::Null)]
+    );
+}

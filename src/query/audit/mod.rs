@@ -27,7 +27,7 @@ use crate::files::{Disk, Reader};
 use crate::session::{Options, Session, fresh};
 use crate::spec::Spec;
 use crate::spec::planning::Usd;
-use crate::transcript::TranscriptFile;
+use crate::transcript::{TranscriptFile, subagents};
 use crate::workspace::{Observed, Workspace};
 
 /// Which requests count, and how they are priced and dated.
@@ -89,7 +89,7 @@ pub(crate) fn run(
     )
 }
 
-/// The same for the main thread of one session.
+/// The same for one session, without the turns that it has rewound.
 pub(crate) fn of_session(session: &Session) -> Audit {
     let asked = AuditOptions::new(Timestamp::MIN, TimeZone::UTC, false);
     let mut counter = reading::Counter::new(&asked, None);
@@ -97,6 +97,14 @@ pub(crate) fn of_session(session: &Session) -> Audit {
         counter.add_window(&session.at_end_of(&window));
     }
     counter.add_window(session);
+    let reader = &session.workspace().reader;
+    for path in session
+        .transcript()
+        .iter()
+        .flat_map(|transcript| subagents::files_of(&transcript.file.path, reader))
+    {
+        counter.add_file(session.options(), &path);
+    }
     let tally = counter.finish();
     let workspace = session.workspace();
     let dirs: Vec<_> = tally.projects.keys().cloned().collect();

@@ -1,7 +1,7 @@
 //! From transcripts to a tally: each response once, through the window that its request held.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -18,7 +18,7 @@ use crate::files::{Disk, Reader};
 use crate::piece::Cause;
 use crate::session::{Options, Session};
 use crate::spec::models::name_of;
-use crate::spec::{ESTIMATES, Kind};
+use crate::spec::{ESTIMATES, Kind, NAMES};
 use crate::tokens::Tokens;
 use crate::transcript::{
     self, Id, Step, Transcript, TranscriptAt, TranscriptFile, Usage, requests, subagents,
@@ -75,9 +75,7 @@ fn one(
     elsewhere: &FxHashSet<ResponseKey>,
 ) -> (Tally, FxHashSet<ResponseKey>) {
     let mut counter = Counter::new(asked, Some(elsewhere));
-    if let Err(err) = counter.add_file(options, file) {
-        counter.tally.warnings.push(err.warning());
-    }
+    counter.add_file(options, &file.path);
     let counted = std::mem::take(&mut counter.counted);
     (counter.finish(), counted)
 }
@@ -118,13 +116,16 @@ impl<'r> Counter<'r> {
         self.tally
     }
 
-    fn add_file(
-        &mut self,
-        options: &Options,
-        file: &TranscriptFile,
-    ) -> Result<(), transcript::Error> {
+    /// One that can't be read gives a warning.
+    pub(super) fn add_file(&mut self, options: &Options, path: &Path) {
+        if let Err(err) = self.try_file(options, path) {
+            self.tally.warnings.push(err.warning());
+        }
+    }
+
+    fn try_file(&mut self, options: &Options, path: &Path) -> Result<(), transcript::Error> {
         let reader = Rc::new(Reader::new(Disk));
-        let transcript = subagents::open_any(&file.path, &reader)?;
+        let transcript = subagents::open_any(path, &reader)?;
         if let Some(inline) = transcript.inline_subagents()? {
             self.add_thread(options, &reader, &Rc::new(inline));
         }
@@ -315,7 +316,24 @@ impl<'r> Counter<'r> {
             let listing = listed.entry((kind, item.name.clone())).or_default();
             listing.share += *share;
             listing.tokens += item.tokens;
+            listing.is_bare |= item.kind == Kind::SkillEntry && !item.text().contains(": ");
             listing.is_built_in |= item.cause == Cause::BuiltIn && kind != Kind::McpListing;
+        }
+        // A transcript doesn't say whose hook ran, but what one prints often names its plugin.
+        let hooks = session
+            .replayed()
+            .pieces()
+            .filter(|piece| piece.kind == Kind::Hook);
+        let printed: FxHashSet<_> = hooks.map(|piece| piece.text().to_lowercase()).collect();
+        let namespaces: FxHashSet<_> = listed
+            .keys()
+            .filter_map(|(_, name)| Some(name.split_once(':')?.0))
+            .collect();
+        for name in namespaces
+            .into_iter()
+            .filter(|name| printed.iter().any(|text| text.contains(name)))
+        {
+            self.tally.used.insert((Kind::Hook, format!("{name}:")));
         }
         if !session.workspace().is_subagent() && !listed.is_empty() {
             let (at, entries) = &mut self.project.1.latest;
@@ -332,6 +350,15 @@ impl<'r> Counter<'r> {
             let used = match &event.step {
                 Step::Used { kind, name } => (*kind, name.clone()),
                 Step::Skill(run) => (Kind::SkillEntry, run.name.clone()),
+                // A skill whose file Claude opens is in use, although nothing called it.
+                Step::Accessed(access) if access.path.ends_with(&NAMES.skill_md) => {
+                    let dir = access
+                        .path
+                        .parent()
+                        .and_then(Path::file_name)
+                        .unwrap_or_default();
+                    (Kind::File, dir.display().to_string())
+                }
                 Step::Sent(piece) if piece.kind == Kind::PathRule => {
                     self.project.1.loaded_rules.extend(piece.path.clone());
                     continue;
@@ -360,7 +387,7 @@ pub(super) fn trace<'t>(
         .any(|step| step.size >= ESTIMATES.audit.thresholds[0]);
     Trace {
         after: if may_compact {
-            AfterCompaction::new(&session.forecast_alone())
+            AfterCompaction::new(session)
         } else {
             AfterCompaction::default()
         },

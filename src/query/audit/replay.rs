@@ -6,8 +6,8 @@
 use std::ops::AddAssign;
 
 use super::carry::Charge;
-use crate::compact::Forecast;
 use crate::query::plan::cost::{Cost, PricedRequest};
+use crate::session::Session;
 use crate::spec::planning::{CacheFacts, Price, Usd};
 use crate::spec::{ESTIMATES, Fate, Kind};
 use crate::tokens::Tokens;
@@ -99,14 +99,28 @@ impl Policy {
 }
 
 impl AfterCompaction {
-    pub(super) fn new(forecast: &Forecast) -> Self {
+    /// The ledger takes a very large start for earlier conversation, which a summary would replace.
+    /// To advise a threshold on that guess could make the client compact at every request.
+    pub(super) fn new(session: &Session) -> Self {
+        let forecast = session.forecast_alone();
+        let is_first = session.replayed().is_whole && session.replayed().compaction.is_none();
+        let unexplained = session.window().unattributed_at_first;
+        let start = if is_first
+            && (ESTIMATES.max_base..=ESTIMATES.audit.max_start).contains(&unexplained)
+        {
+            unexplained
+        } else {
+            0
+        };
         let left = || forecast.next.iter().filter(|item| !forecast.keeps(item));
         Self {
-            base: total(
-                left().filter(|item| item.fate == Fate::Stays && item.kind != Kind::Unattributed),
-            ),
+            base: start
+                + total(
+                    left()
+                        .filter(|item| item.fate == Fate::Stays && item.kind != Kind::Unattributed),
+                ),
             summary: forecast.summary_tokens(),
-            size: total(left()) + forecast.rebound,
+            size: start + total(left()) + forecast.rebound,
         }
     }
 }
@@ -153,9 +167,9 @@ impl Trace<'_> {
                 policy.long_cache && !self.is_subagent && step.usage.cache_write_5m > 0;
             let mut idle = step.miss.filter(|miss| miss.cause == MissCause::Idle);
             let mut fresh = step.fresh;
-            if let Some(saved) =
-                idle.take_if(|miss| long_cache && miss.minutes < self.cache.long_minutes)
-            {
+            if let Some(saved) = idle.take_if(|miss| {
+                long_cache && !miss.has_other_cause && miss.minutes < self.cache.long_minutes
+            }) {
                 fresh -= saved.tokens;
                 own.saved_misses = 1;
             }

@@ -34,6 +34,8 @@ pub(crate) struct Tally {
     pub misses: Vec<(String, CacheMiss)>,
     pub policies: BTreeMap<Policy, Replayed>,
     pub listed: FxHashMap<Listable, Listing>,
+    /// What was called. A plugin whose hook ran stands here under `Hook`, and a skill whose file
+    /// was opened under `File`.
     pub used: FxHashSet<Listable>,
     pub warnings: Vec<Warning>,
 }
@@ -70,6 +72,8 @@ pub(crate) struct Listing {
     /// The most that it took in one window.
     pub tokens: Tokens,
     pub is_built_in: bool,
+    /// Whether a full listing has had no room for its description.
+    pub is_bare: bool,
 }
 
 impl Tally {
@@ -160,6 +164,7 @@ impl Listing {
         self.share += other.share;
         self.tokens = self.tokens.max(other.tokens);
         self.is_built_in |= other.is_built_in;
+        self.is_bare |= other.is_bare;
     }
 }
 

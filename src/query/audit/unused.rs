@@ -8,7 +8,7 @@ use super::tally::{Listable, Listing, Share, Tally};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
-use crate::workspace::{Inventory, Workspace, hooks, plugins, servers};
+use crate::workspace::{Inventory, Workspace, plugins, servers};
 
 /// The projects of a tally as they are on disk now, by their folder. A folder may be missing.
 pub(super) type Projects<'p> = BTreeMap<&'p Path, &'p Workspace>;
@@ -53,7 +53,7 @@ pub(crate) enum Switch {
     Server(String),
     /// It is off or gone already.
     Done,
-    /// Nothing does, such as for one skill of a plugin that is in use.
+    /// Nothing does, as for one skill of a plugin that is in use, or nothing should.
     Missing,
 }
 
@@ -100,7 +100,10 @@ pub(super) fn find(tally: &Tally, projects: &Projects, is_machine_wide: bool) ->
             .filter(|(_, project)| project.latest.1.contains(entry));
         let workspaces = current.filter_map(|(dir, _)| projects.get(dir.as_path()));
         let source = unused.source(entry, listing);
+        let is_opened =
+            entry.0 == Kind::SkillEntry && tally.used.contains(&(Kind::File, entry.1.clone()));
         let mut switches = workspaces.map(|workspace| match &source {
+            _ if is_opened => Switch::Missing,
             Provenance::Plugin(name) => {
                 let whole = plugin_switch(workspace, name, is_machine_wide);
                 let is_in_use = plugins_in_use.contains(name.as_str())
@@ -138,13 +141,14 @@ fn is_used(tally: &Tally, (kind, name): &Listable) -> bool {
     is_called(name) || (is_called(short) && !tally.listed.contains_key(&(*kind, short.to_owned())))
 }
 
-/// How a whole plugin is turned off. None if it has hooks, which may be why the user has it.
+/// How a whole plugin is turned off. None if it has hooks or the like, which may be why the user
+/// has it.
 fn plugin_switch(workspace: &Workspace, name: &str, is_machine_wide: bool) -> Option<Switch> {
     match plugins::enabled(workspace)
         .iter()
         .find(|plugin| plugin.name == name)
     {
-        Some(plugin) if !hooks::of_plugin(workspace, plugin, "startup").is_empty() => None,
+        Some(plugin) if plugin.works_unasked(&workspace.reader) => None,
         Some(plugin) => Some(Switch::Plugin {
             id: (!is_machine_wide).then(|| plugin.id.clone()),
         }),

@@ -96,7 +96,11 @@ fn window_command(setting: WindowSetting, is_machine_wide: bool) -> String {
         SettingPlace::Settings => {
             in_settings(&json!({WINDOW_KEY: setting.window}), is_machine_wide)
         }
-        SettingPlace::Variable => format!("export {WINDOW_VARIABLE}={}", setting.window),
+        SettingPlace::LocalSettings => in_settings(&json!({WINDOW_KEY: setting.window}), false),
+        SettingPlace::Variable => in_settings(
+            &json!({"env": {WINDOW_VARIABLE: setting.window.to_string()}}),
+            is_machine_wide,
+        ),
     };
     if setting.is_off {
         format!("Turn auto-compact on, then: {command}")

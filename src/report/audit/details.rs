@@ -146,7 +146,7 @@ fn unused(page: &mut Page, audit: &Audit) {
                 let state = if group.switch == Switch::Done {
                     "No longer listed, or off already."
                 } else {
-                    "No setting turns off just these."
+                    "In use in another way, or no setting turns off just these."
                 };
                 page.say(Tone::Quiet, &indented(&names));
                 page.say(Tone::Quiet, &indented(state));

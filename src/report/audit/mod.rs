@@ -100,8 +100,14 @@ fn overview(page: &mut Page, audit: &Audit, max_advice: usize) {
 
 pub(super) fn headline(audit: &Audit) -> String {
     let tally = &audit.tally;
-    let [first, last] = [tally.days.first_key_value(), tally.days.last_key_value()]
-        .map(|day| day.map(|(day, _)| day.strftime("%b %-d").to_string()));
+    let ends = [tally.days.first_key_value(), tally.days.last_key_value()]
+        .map(|day| day.map(|(day, _)| day));
+    let pattern = if ends[0].map(|day| day.year()) == ends[1].map(|day| day.year()) {
+        "%b %-d"
+    } else {
+        "%b %-d, %Y"
+    };
+    let [first, last] = ends.map(|day| day.map(|day| day.strftime(pattern).to_string()));
     let period = match first.zip(last) {
         Some((first, last)) if tally.days.len() > 1 => format!("{first} to {last}, "),
         Some((only, _)) => format!("{only}, "),

@@ -64,7 +64,6 @@ pub(crate) fn render(audit: &Audit) -> askama::Result<String> {
     page.render()
 }
 
-
 fn thresholds(audit: &Audit) -> Vec<CostBar> {
     let bill = audit.tally.total.cost;
     let points = audit::thresholds_that_matter(audit);
@@ -74,8 +73,7 @@ fn thresholds(audit: &Audit) -> Vec<CostBar> {
     let scale = points
         .iter()
         .map(|(_, outcome)| outcome.cost)
-        .fold(bill, f64::max)
-        ;
+        .fold(bill, f64::max);
     let bars = points.into_iter().map(|(at, outcome)| CostBar {
         remark: format::counted(outcome.compactions, "more compaction"),
         is_marked: Some(at) == audit::advised_threshold(audit),

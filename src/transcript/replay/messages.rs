@@ -11,7 +11,7 @@ use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::event::{Response, SkillOrigin, SkillRun, Step};
 use crate::transcript::index::RecordKind;
 use crate::transcript::record::{Record, SYNTHETIC};
-use crate::transcript::tool_call::ToolAction;
+use crate::transcript::tool_call::{ToolAction, server_of};
 use crate::transcript::usage::Usage;
 use crate::transcript::user_text;
 
@@ -131,8 +131,12 @@ pub(crate) fn system(replay: &mut Replay, record: Record) {
 
 pub(super) fn note_command(replay: &mut Replay, text: &str) {
     if let Some(name) = user_text::command(text) {
+        // A server's prompt is a command such as `/mcp__git__review`.
+        let (kind, name) = server_of(name).map_or((Kind::SkillEntry, name), |server| {
+            (Kind::McpListing, server)
+        });
         replay.push(Step::Used {
-            kind: Kind::SkillEntry,
+            kind,
             name: name.to_owned(),
         });
     }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::state::{PendingCall, Replay};
 use super::{media, owners};
 use crate::piece::{Cause, Form, Piece};
-use crate::spec::transcript::{TRANSCRIPT, ToolRole};
+use crate::spec::transcript::{TRANSCRIPT, ToolRole, server_name};
 use crate::spec::{Kind, NAMES};
 use crate::tokens::Tokens;
 use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
@@ -104,11 +104,10 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         .with_text(text)
         .add_overhead(overhead),
     );
-    if let Some((kind, name)) = action.uses() {
-        replay.push(Step::Used {
-            kind,
-            name: name.to_owned(),
-        });
+    let used = action.uses().map(|(kind, name)| (kind, name.to_owned()));
+    let resources_of = || Some((Kind::McpListing, server_name(parameters.get("server")?)));
+    if let Some((kind, name)) = used.or_else(resources_of) {
+        replay.push(Step::Used { kind, name });
     }
     if let Some(id) = block.id {
         replay.calls.insert(id, pending);

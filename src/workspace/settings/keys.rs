@@ -320,8 +320,22 @@ impl Settings {
     // The cache, checkpoints and usage limits.
 
     pub fn asks_for_long_cache(&self) -> bool {
-        let asked = self.variable("CLAUDE_CODE_PROMPT_CACHE_TTL");
-        asked.as_deref().or(self.text(&[CACHE_TTL_KEY])) == Some("1h")
+        self.cache_lifetime().as_deref() == Some("1h")
+    }
+
+    /// How long the user has asked the cache to last.
+    pub fn cache_lifetime(&self) -> Option<String> {
+        self.variable("CLAUDE_CODE_PROMPT_CACHE_TTL")
+            .or_else(|| self.text(&[CACHE_TTL_KEY]).map(str::to_owned))
+    }
+
+    /// The level of the file that sets the auto-compact window.
+    pub fn auto_compact_level(&self, model: &Model) -> Option<Level> {
+        let layer = self
+            .layers
+            .iter()
+            .find(|layer| window_in(&layer.values, model).is_some())?;
+        Some(layer.level)
     }
 
     pub fn cleanup_days(&self) -> Option<i64> {

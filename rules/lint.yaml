@@ -7,9 +7,13 @@ duplicate_chars: 80
 # An AGENTS.md of at most this many lines of prose that names CLAUDE.md only points other tools to it.
 pointer_lines: 5
 
-# A section is about a folder if its heading names the folder, and `mention_share` of its paths lie there.
-# A folder with over `max_share` of the files is read in most sessions anyway.
-section: {min_tokens: 500, min_mentions: 3, mention_share: 0.8, max_share: 0.4}
+# This many rules in one folder that match no file are a pack, and get one finding.
+pack_rules: 5
+
+# How far back `stale-path` looks, in commits. A line with one of `former` says itself that the path has gone.
+stale: {max_commits: 20000, former: [removed, deleted, formerly, former, previously, no longer, used to, renamed, replaced, replaces,
+  moved, deprecated, legacy, old, gone, retired, not, never, don t, "no", if, create, creates, generated, generates, example,
+  e g, 削除, 旧, 廃止, 删除, 已移除]}
 
 names:
   # What people take for Markdown.

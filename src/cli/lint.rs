@@ -2,7 +2,7 @@
 
 use std::io;
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
@@ -48,6 +48,9 @@ pub(crate) struct Args {
     /// Print what --fix would write, as a patch
     #[arg(long, conflicts_with_all = ["fix", "format", "json"])]
     diff: bool,
+    /// Show each finding, not one for all that share a cause
+    #[arg(long, short)]
+    all: bool,
     /// Say what a lint finds, why it matters and what to do
     #[arg(long, value_name = "LINT", value_parser = Lint::named)]
     #[arg(conflicts_with_all = ["fix", "diff", "base", "format", "json"])]
@@ -75,22 +78,13 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         host::print(manual::explain(lint, host.view(true)))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let dir = dunce::canonicalize(host.path(&args.path))
-        .with_context(|| format!("can't lint {}", args.path.display()))?;
-    ensure!(
-        dir.is_dir(),
-        "can't lint {}: name the folder that a session starts in, not a file",
-        args.path.display()
-    );
-    let (repository, start) = Repository::around(&dir, &NAMES.personal())?;
-    let repository = Rc::new(repository);
-    let linter = Linter::new(&repository, &start)?;
-    let earlier = args
-        .base
-        .as_deref()
-        .map(|revision| repository.before(revision))
-        .transpose()?;
-    let earlier = earlier.map(|earlier| linter.run(&Rc::new(earlier)));
+    let (repository, linter) = open(&args.path, "lint", host)?;
+    let earlier = args.base.as_deref().map(|revision| {
+        let earlier = Rc::new(repository.before(revision)?);
+        let report = linter.run(&earlier);
+        earlier.ensure_whole(revision).map(|()| report)
+    });
+    let earlier = earlier.transpose()?;
     let narrow = |report: LintReport| match earlier.as_ref().zip(args.base.as_ref()) {
         Some((earlier, revision)) => report.since(earlier, revision),
         None => report,
@@ -125,27 +119,58 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     }
 }
 
+/// The repository around the folder `given`, and its linter. `verb` is what is to be done there.
+pub(super) fn open(
+    given: &Path,
+    verb: &str,
+    host: &Host,
+) -> anyhow::Result<(Rc<Repository>, Linter)> {
+    let dir = dunce::canonicalize(host.path(given))
+        .with_context(|| format!("can't {verb} {}", given.display()))?;
+    ensure!(
+        dir.is_dir(),
+        "can't {verb} {}: name the folder that a session starts in, not a file",
+        given.display()
+    );
+    let (repository, start) = Repository::around(&dir, &NAMES.personal())?;
+    let repository = Rc::new(repository);
+    let linter = Linter::new(&repository, &start)?;
+    Ok((repository, linter))
+}
+
+/// A patch goes out byte for byte, unless a terminal would act on it.
+pub(super) fn print_patch(changes: &[Change]) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        host::print(diff::for_terminal(changes))
+    } else {
+        io::stdout().write_all(diff::render(changes).as_bytes())
+    }
+}
+
 fn print(args: &Args, host: &Host, report: &LintReport, changes: &[Change]) -> io::Result<()> {
     match if host.json {
         OutputFormat::Json
     } else {
         args.format
     } {
-        _ if args.diff && io::stdout().is_terminal() => host::print(diff::for_terminal(changes)),
-        _ if args.diff => io::stdout().write_all(diff::render(changes).as_bytes()),
-        OutputFormat::Text => host::print(text::render(report, changes, host.view(true))),
+        _ if args.diff => print_patch(changes),
+        OutputFormat::Text => host::print(text::render(report, changes, host.view(args.all))),
         OutputFormat::Json => host::print_json(&json::lint::Lint::new(report, changes)),
-        OutputFormat::Github => host::print(github::render(report, changes, host.view(true))),
+        OutputFormat::Github => host::print(github::render(report, changes, host.view(args.all))),
         OutputFormat::Sarif => host::print_json(&sarif::render(report)),
     }
 }
 
 /// A repository may be someone's home folder, and Claude Code's own folders are never written to.
-fn write_changes(changes: &[Change], repository: &Repository, host: &Host) -> anyhow::Result<()> {
+pub(super) fn write_changes(
+    changes: &[Change],
+    repository: &Repository,
+    host: &Host,
+) -> anyhow::Result<()> {
     for change in changes {
         ensure!(
             !host.is_the_clients(&repository.on_disk(&change.path)),
-            "nothing was fixed, as {} is in Claude Code's own folder; --diff prints the patch",
+            "nothing was written, as {} is in Claude Code's own folder; --diff prints the patch",
             display_path(&change.path)
         );
     }

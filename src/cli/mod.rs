@@ -18,6 +18,7 @@ mod schema;
 mod sessions;
 mod statusline;
 mod timeline;
+mod trim;
 mod verify;
 mod why;
 
@@ -41,6 +42,7 @@ Examples:
   ctxplan compact --focus \"the fix\"    what a compaction would keep and lose
   ctxplan why .claude/rules/sql.md     whether an instruction is loaded, and why
   ctxplan audit                        what your sessions cost, and what would save the most
+  ctxplan trim                         what could leave the start of every session
   ctxplan lint                         check in CI that instructions load and last")]
 struct Cli {
     #[command(subcommand)]
@@ -70,6 +72,7 @@ enum Command {
     Why(why::Args),
     Plan(plan::Args),
     Audit(audit::Args),
+    Trim(trim::Args),
     Timeline(timeline::Args),
     Handoff(handoff::Args),
     Sessions(sessions::Args),
@@ -133,6 +136,7 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Why(args) => why::run(args, host),
         Command::Plan(args) => plan::run(args, host),
         Command::Audit(args) => audit::run(args, host),
+        Command::Trim(args) => trim::run(args, host),
         Command::Timeline(args) => timeline::run(args, host),
         Command::Handoff(args) => handoff::run(args, host),
         Command::Sessions(args) => sessions::run(args, host),

@@ -9,7 +9,9 @@ use strum::Display;
 
 use crate::tokens::Tokens;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema, Display,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Severity {
@@ -30,6 +32,9 @@ pub(crate) struct Finding {
     /// What is wrong, with its cost or consequence.
     pub message: String,
     pub next_step: String,
+    /// What it has in common with the findings that it is shown with. Without one, that is its next
+    /// step.
+    pub cause: Option<String>,
     /// The tokens that are wasted or lost.
     pub tokens: Option<Tokens>,
     /// Set where this case is milder or graver than the lint's usual one.
@@ -74,6 +79,7 @@ impl Finding {
             subject: String::new(),
             message: message.into(),
             next_step: next_step.into(),
+            cause: None,
             tokens: None,
             severity: None,
             fix: None,
@@ -87,6 +93,13 @@ impl Finding {
     pub(crate) fn about(self, subject: impl Into<String>) -> Self {
         Self {
             subject: subject.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn caused_by(self, cause: impl Into<String>) -> Self {
+        Self {
+            cause: Some(cause.into()),
             ..self
         }
     }

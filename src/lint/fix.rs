@@ -229,13 +229,14 @@ fn separate_fixes<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'
 }
 
 /// `changes` with `fixes` applied on top, whose edits don't touch.
-fn with_fixes(
+pub(super) fn with_fixes(
     mut changes: BTreeMap<PathBuf, Change>,
     fixes: &[&Fix],
     reader: &Reader,
 ) -> BTreeMap<PathBuf, Change> {
     // Edits go in from the end, so that the offsets of the others hold.
     let mut edits: Vec<_> = fixes.iter().flat_map(|fix| &fix.edits).collect();
+    edits.reverse();
     edits.sort_by_key(|edit| Reverse(edit.range.start));
     for edit in edits {
         let change = changes.entry(edit.path.clone()).or_insert_with(|| {

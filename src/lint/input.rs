@@ -2,11 +2,13 @@
 //! around it.
 
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::mentions::PathIndex;
 use crate::config::Config;
 use crate::files::repository::Repository;
+use crate::files::{gitignore, repository};
 use crate::spec::LINT_TABLE;
 use crate::window;
 use crate::window::{Origin, Window};
@@ -58,6 +60,27 @@ impl<'s> LintInput<'s> {
             small: (small < workspace.limits.model_window).then(|| workspace.with_window(small)),
             window: window::reconcile(&startup, &[], Origin::Start, &workspace.spec.model),
         }
+    }
+
+    pub(super) fn path_index(&self) -> PathIndex<'_> {
+        PathIndex::new(self.reader(), self.repository.paths(), self.cwd())
+    }
+
+    /// Whether `lint.ignore` names a file.
+    pub(super) fn is_ignored(&self, path: &Path) -> bool {
+        let ignored = gitignore::compile(self.config.lint.ignore.iter().map(String::as_str));
+        gitignore::ignoring(&ignored, repository::relative(path)).is_some()
+    }
+
+    /// The real path of a file to write. None where a link leads out of the repository.
+    pub(super) fn writable(&self, path: &Path) -> Option<PathBuf> {
+        let (known, real) = path
+            .ancestors()
+            .find_map(|known| Some((known, self.reader().canonicalize(known)?)))?;
+        let is_place = known == path || self.reader().is_dir(&real);
+        let rest = path.iter().skip(known.iter().count());
+        let is_writable = is_place && !self.repository.is_out_of_sight(path);
+        is_writable.then(|| real.iter().chain(rest).collect())
     }
 
     /// Whether a file lies among templates or examples, and not in a tool's own folder of that

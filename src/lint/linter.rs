@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use path_clean::PathClean;
 
-use super::checks::{broken_frontmatter, broken_settings, wrong_encoding};
+use super::checks::{broken_frontmatter, broken_settings, startup_over_budget, wrong_encoding};
 use super::finding::Finding;
 use super::input::LintInput;
 use super::location::SourceFile;
@@ -142,6 +142,7 @@ impl Linter {
         }
         report.findings.sort_by_cached_key(|it| {
             (
+                it.lint.name != startup_over_budget::LINT.name,
                 Reverse(it.severity),
                 it.finding.path.clone(),
                 it.finding.span.start,
@@ -159,6 +160,24 @@ impl Linter {
             .chain(warnings)
             .collect();
         report
+    }
+
+    /// The same linter for the named folder alone, whatever `start_dirs` says.
+    pub(crate) fn for_its_dir(self) -> Self {
+        Self {
+            starts: vec![self.dir.clone()],
+            ..self
+        }
+    }
+
+    /// Asks something of the session that starts in the named folder.
+    pub(super) fn with_input<T>(
+        &self,
+        repository: &Rc<Repository>,
+        ask: impl FnOnce(&LintInput) -> T,
+    ) -> T {
+        let workspace = self.workspace(&Rc::new(Reader::new(Rc::clone(repository))), &self.dir);
+        ask(&LintInput::new(repository, &self.config, &workspace))
     }
 
     /// The session that starts in `cwd`, on a machine that has nothing but the repository.

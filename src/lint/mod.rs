@@ -10,8 +10,10 @@ mod fix;
 mod input;
 mod linter;
 mod location;
+mod mentions;
 mod report;
 mod suppressions;
+pub(crate) mod trim;
 
 pub(crate) use self::baseline::StartupGrowth;
 pub use self::checks::LINTS;

@@ -71,6 +71,21 @@ impl Reported {
             (self.lint.granularity != Granularity::Session).then(|| self.finding.path.clone());
         (self.lint.name, path, self.finding.subject.clone())
     }
+
+    /// A hash of its identity that is the same on every machine and in every release.
+    pub(crate) fn fingerprint(&self) -> String {
+        let (lint, path, subject) = self.identity();
+        let path = path
+            .as_deref()
+            .map(repository::display_path)
+            .unwrap_or_default();
+        let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
+        hasher.update([lint, &path, &subject].join("\n").as_bytes());
+        let hash = hasher
+            .try_finalize()
+            .map(|hash| hash.to_hex_with_len(16).to_string());
+        hash.unwrap_or_default()
+    }
 }
 
 impl Startup {

@@ -18,6 +18,7 @@ pub(crate) mod sessions;
 pub(crate) mod statusline;
 mod subagents;
 pub(crate) mod timeline;
+pub(crate) mod trim;
 pub(crate) mod verify;
 pub(crate) mod warnings;
 pub(crate) mod why;

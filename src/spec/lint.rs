@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Words;
+use super::placement::Cues;
 use super::rows::parse_table;
 use crate::tokens::Tokens;
 
@@ -19,7 +20,8 @@ pub(crate) struct LintTable {
     pub startup_tokens: Tokens,
     pub duplicate_chars: usize,
     pub pointer_lines: usize,
-    pub section: SectionLimits,
+    pub pack_rules: usize,
+    pub stale: StaleSearch,
     pub names: LintNames,
     pub agents_md: AgentsMd,
     pub scope_keys: ScopeKeys,
@@ -27,11 +29,9 @@ pub(crate) struct LintTable {
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct SectionLimits {
-    pub min_tokens: Tokens,
-    pub min_mentions: usize,
-    pub mention_share: f64,
-    pub max_share: f64,
+pub(crate) struct StaleSearch {
+    pub max_commits: usize,
+    pub former: Cues,
 }
 
 #[derive(Debug, Deserialize)]

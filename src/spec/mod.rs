@@ -12,6 +12,7 @@ mod lint;
 pub(crate) mod loading;
 pub(crate) mod models;
 mod names;
+pub(crate) mod placement;
 pub(crate) mod planning;
 mod rows;
 mod shell;

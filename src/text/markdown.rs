@@ -81,6 +81,13 @@ impl Outline {
         &self.code_spans
     }
 
+    /// The fenced and indented blocks of code that start within a range.
+    pub(crate) fn code_blocks_in(&self, range: &Range<usize>) -> &[Range<usize>] {
+        let [start, end] = [range.start, range.end]
+            .map(|at| self.code_blocks.partition_point(|block| block.start < at));
+        &self.code_blocks[start..end]
+    }
+
     /// Whether a byte lies in a fenced or indented block of code.
     pub fn is_in_code_block(&self, offset: usize) -> bool {
         range_at(&self.code_blocks, offset).is_some()
@@ -115,6 +122,29 @@ impl Outline {
             .headings
             .partition_point(|heading| heading.offset < offset)..]
     }
+}
+
+/// The language that a block of code is tagged with, in lower case. It is empty without one.
+pub(crate) fn code_tag(block: &str) -> String {
+    let opening = block.lines().next().unwrap_or_default().trim();
+    let info = opening
+        .strip_prefix("```")
+        .or(opening.strip_prefix("~~~"))
+        .unwrap_or_default();
+    let tag = info
+        .trim_start_matches(['`', '~', ' '])
+        .split([' ', ',', '{', ':'])
+        .next();
+    tag.unwrap_or_default().to_lowercase()
+}
+
+/// The anchor that GitHub gives a heading.
+pub(crate) fn anchor(title: &str) -> String {
+    let kept = title
+        .trim()
+        .chars()
+        .filter(|ch| ch.is_alphanumeric() || " -_".contains(*ch));
+    kept.collect::<String>().to_lowercase().replace(' ', "-")
 }
 
 /// The closed comments in a range of HTML, each with its `<!--` and `-->`.

@@ -51,6 +51,16 @@ pub(crate) fn short(path: &Path, cwd: &Path, home: Option<&Path>) -> String {
         .unwrap_or_else(|| native(path))
 }
 
+/// The way from the folder `from` to `to`, with `/` between its names.
+pub(crate) fn relative(from: &Path, to: &Path) -> String {
+    let climb = from
+        .ancestors()
+        .enumerate()
+        .find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
+    let (up, rest) = climb.unwrap_or((0, to));
+    "../".repeat(up) + &joined(rest, "/")
+}
+
 fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }

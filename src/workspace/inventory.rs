@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use super::instructions::exclusions;
 use super::{
-    Document, ImportSite, Instructions, Loaded, Reason, Rejection, Skill, Workspace, agents,
-    plugins,
+    Document, ImportSite, Instructions, Loaded, MeantImport, Reason, Rejection, Skill, Workspace,
+    agents, plugins,
 };
 use crate::files::Reader;
 use crate::piece::Piece;
@@ -144,6 +144,28 @@ impl<'w> Inventory<'w> {
     /// Whether the file at a real path can load in any way.
     pub(crate) fn reaches(&self, canonical: &Path) -> bool {
         self.reached.contains(canonical)
+    }
+
+    /// The imports that the client misreads, each with the file that it was meant for, unless that
+    /// loads in another way.
+    pub(crate) fn misread_imports(&self) -> impl Iterator<Item = (ImportSite, MeantImport)> {
+        let all = self.documents().flat_map(|(holder, document)| {
+            let found = MeantImport::misread(self.reader(), holder, document).into_iter();
+            found.map(|(import, meant)| {
+                (
+                    ImportSite {
+                        file: holder.to_owned(),
+                        import,
+                    },
+                    meant,
+                )
+            })
+        });
+        all.filter(|(_, meant)| {
+            self.reader()
+                .canonicalize(&meant.path)
+                .is_some_and(|path| !self.reaches(&path))
+        })
     }
 
     /// The real path and the content of the instruction file at a path.

@@ -10,6 +10,7 @@ pub(crate) mod hooks;
 pub(crate) mod instructions;
 mod inventory;
 mod limits;
+mod meant_import;
 mod model;
 mod near_miss;
 pub(crate) mod output_style;
@@ -42,9 +43,10 @@ pub(crate) use self::instructions::{
 pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
 pub(crate) use self::limits::reserve;
 pub use self::limits::{Limits, ObservedSizes};
+pub(crate) use self::meant_import::{ImportSlip, MeantImport};
 pub(crate) use self::model::Observed;
 pub use self::model::Overrides;
-pub(crate) use self::near_miss::{MeantImport, NearMiss, Slip};
+pub(crate) use self::near_miss::{NearMiss, Slip};
 use self::plugins::Plugin;
 pub(crate) use self::settings::{
     AUTO_CONTINUE_KEY, CACHE_TTL_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,

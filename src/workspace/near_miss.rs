@@ -1,18 +1,11 @@
-//! Files that were meant to load and are a little off: in their name, in their folder, or in the
-//! path that imports them.
+//! Files that were meant to load and are a little off: in their name or in their folder.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use path_clean::PathClean;
-
 use super::{Document, Workspace, plugins};
-use crate::files::Reader;
 use crate::spec::{ConfigDir, LINT_TABLE, NAMES};
 
-/// The longest name that a file can have, which bounds the search for where a path was meant to
-/// end.
-const MAX_NAME_BYTES: usize = 255;
 /// A file can be off in its folder, its depth and its name at once.
 const MAX_SLIPS: usize = 3;
 
@@ -134,7 +127,16 @@ fn in_skills_dir(
                 document_at(workspace, path)
                     .is_some_and(|it| it.frontmatter.get("description").is_some())
             };
-            let is_likely = !is_set_aside && stem.to_uppercase() != stem && is_described();
+            // A page that several skills refer to is theirs, and no skill itself.
+            let is_shared = || {
+                workspace
+                    .skills()
+                    .all
+                    .iter()
+                    .any(|skill| skill.raw.contains(steps[0]))
+            };
+            let is_likely =
+                !is_set_aside && stem.to_uppercase() != stem && (is_described() || !is_shared());
             Some(NearMiss {
                 slip: Slip::FlatSkill,
                 right: skill_named(stem),
@@ -210,50 +212,4 @@ fn is_page(workspace: &Workspace, path: &Path) -> bool {
 
 fn document_at(workspace: &Workspace, path: &Path) -> Option<Rc<Document>> {
     workspace.document(&workspace.reader.canonicalize(path)?)
-}
-
-/// The file that an import which finds nothing was meant for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct MeantImport {
-    pub path: PathBuf,
-    /// The punctuation that the client takes for a part of the path, as in `@a.md,`. Without any,
-    /// the path was written from a folder above, most often the root.
-    pub tail: Option<String>,
-}
-
-impl MeantImport {
-    /// `holder` is the canonical path of the file in which `written` follows an `@`.
-    pub(crate) fn find(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
-        Self::before_tail(reader, holder, written)
-            .or_else(|| Self::from_above(reader, holder, written))
-    }
-
-    fn before_tail(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
-        let is_mark = |ch: char| !ch.is_ascii_alphanumeric() && !"/-_".contains(ch);
-        let ends = written
-            .match_indices(is_mark)
-            .map(|(end, _)| end)
-            .take_while(|end| *end <= MAX_NAME_BYTES);
-        ends.map(|end| written.split_at(end))
-            .find_map(|(start, tail)| {
-                let is_extension = tail
-                    .strip_prefix('.')
-                    .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-                let path = holder.with_file_name(start).clean();
-                (!is_extension && reader.is_file(&path)).then(|| Self {
-                    path,
-                    tail: Some(tail.to_owned()),
-                })
-            })
-    }
-
-    fn from_above(reader: &Reader, holder: &Path, written: &str) -> Option<Self> {
-        Path::new(written).extension()?;
-        let mut candidates = holder
-            .ancestors()
-            .skip(2)
-            .map(|dir| dir.join(written).clean());
-        let path = candidates.find(|path| reader.is_file(path) && path != holder)?;
-        Some(Self { path, tail: None })
-    }
 }

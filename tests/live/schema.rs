@@ -17,6 +17,7 @@ fn a_schema_has_the_fields_that_its_command_prints() {
         .save();
     let bare = [
         "context", "compact", "plan", "timeline", "handoff", "sessions", "verify", "lint", "audit",
+        "trim",
     ];
     for run in bare.into_iter().chain(["why CLAUDE.md", "count CLAUDE.md"]) {
         let run: Vec<_> = run.split(' ').collect();

@@ -19,6 +19,7 @@ pub(crate) const RUNS: &[&[&str]] = &[
     &["why", "ship"],
     &["why", ".claude/rules/sql.md"],
     &["plan"],
+    &["trim", "--all"],
     &["audit", "--every"],
     &["timeline", "--all"],
     &["handoff"],

@@ -54,6 +54,28 @@ impl Git {
         ))
     }
 
+    pub(super) fn inner(&self) -> &gix::Repository {
+        &self.0
+    }
+
+    /// Whether its refs are in the reftable format, which the library doesn't read.
+    pub(super) fn has_reftable(&self) -> bool {
+        self.0.common_dir().join("reftable").is_dir()
+    }
+
+    /// Whether it was cloned with a filter, and so fetches objects only when git needs them.
+    pub(super) fn is_partial(&self) -> bool {
+        let mut packs = std::fs::read_dir(self.0.common_dir().join("objects/pack"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        packs.any(|file| {
+            file.path()
+                .extension()
+                .is_some_and(|extension| extension == "promisor")
+        })
+    }
+
     /// The patterns by which this checkout's owner keeps files to themselves.
     pub(crate) fn exclude_file(&self) -> PathBuf {
         self.0.common_dir().join("info/exclude")

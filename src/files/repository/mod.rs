@@ -5,10 +5,11 @@
 //! lead out of it.
 
 mod git;
+mod history;
 mod tree;
 mod walk;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use self::git::Git;
+use self::history::History;
 use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
@@ -35,6 +37,8 @@ pub struct Repository {
     git: Option<Rc<Git>>,
     paths: OnceCell<Vec<PathBuf>>,
     ignore_files: OnceCell<BTreeMap<PathBuf, Arc<IgnoreFile>>>,
+    /// Whether a file was asked for whose content this clone lacks.
+    lacks_content: Cell<bool>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +49,14 @@ pub enum Error {
     NoGit(String),
     #[error("can't read the revision `{revision}`: {err}. In a shallow clone, fetch it first")]
     Revision { revision: String, err: String },
+    #[error(
+        "can't compare with `{0}`: this partial clone lacks some of its files. Run `git diff {0}... >/dev/null` first, which fetches them"
+    )]
+    PartialClone(String),
+    #[error(
+        "can't compare with `{0}`: this repository keeps its refs in the reftable format. Clone it with `--ref-format=files`"
+    )]
+    Reftable(String),
 }
 
 impl Repository {
@@ -93,6 +105,7 @@ impl Repository {
             git: git.map(Rc::new),
             paths: OnceCell::new(),
             ignore_files: OnceCell::new(),
+            lacks_content: Cell::new(false),
         })
     }
 
@@ -102,11 +115,34 @@ impl Repository {
             .git
             .as_ref()
             .ok_or_else(|| Error::NoGit(revision.to_owned()))?;
-        let unread = |err: anyhow::Error| Error::Revision {
-            revision: revision.to_owned(),
-            err: err.to_string(),
+        if git.has_reftable() {
+            return Err(Error::Reftable(revision.to_owned()));
+        }
+        let unread = |err: anyhow::Error| {
+            if git.is_partial() && git.inner().rev_parse_single(revision).is_ok() {
+                Error::PartialClone(revision.to_owned())
+            } else {
+                Error::Revision {
+                    revision: revision.to_owned(),
+                    err: err.to_string(),
+                }
+            }
         };
         Ok(self.with_top(git.tree_before(revision).map_err(unread)?))
+    }
+
+    /// Fails if a file of `revision`, which this is, was needed and is not in this clone.
+    pub(crate) fn ensure_whole(&self, revision: &str) -> Result<(), Error> {
+        if self.lacks_content.get() {
+            Err(Error::PartialClone(revision.to_owned()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The commits that lead to the checkout's HEAD, if it has git.
+    pub(crate) fn history(&self, max_commits: usize) -> Option<History<'_>> {
+        Some(History::new(self.git.as_ref()?, max_commits))
     }
 
     /// The repository as it would be with these texts at these real paths.
@@ -129,6 +165,7 @@ impl Repository {
             git,
             paths: OnceCell::new(),
             ignore_files: OnceCell::new(),
+            lacks_content: Cell::new(false),
         }
     }
 
@@ -143,14 +180,22 @@ impl Repository {
         match self.top.follow(path) {
             Ok(_) => false,
             Err(Miss::OutOfSight) => true,
-            Err(Miss::Absent(canonical)) if canonical.iter().count() > MAX_DEPTH => true,
             Err(Miss::Absent(canonical)) => {
-                let file_in = |dir: &Path| self.ignore_files().get(dir).cloned();
-                let (_, is_ignored) =
-                    Ignores::default().descend(Path::new(ROOT), &canonical, file_in);
-                is_ignored
+                canonical.iter().count() > MAX_DEPTH || self.ignores(&canonical)
             }
         }
+    }
+
+    /// Whether a path lies outside the repository, or in a submodule.
+    pub fn is_out_of_sight(&self, path: &Path) -> bool {
+        matches!(self.top.follow(path), Err(Miss::OutOfSight))
+    }
+
+    /// Whether a `.gitignore` takes in a real path, be it tracked or not.
+    pub fn ignores(&self, canonical: &Path) -> bool {
+        let file_in = |dir: &Path| self.ignore_files().get(dir).cloned();
+        let (_, is_ignored) = Ignores::default().descend(Path::new(ROOT), canonical, file_in);
+        is_ignored
     }
 
     /// The folders that have a `.gitignore`.
@@ -198,7 +243,11 @@ impl Repository {
             FileContent::OnDisk => fs::symlink_metadata(self.on_disk(canonical))
                 .ok()
                 .map(|found| found.len()),
-            FileContent::Blob(id) => self.git.as_ref()?.size(*id),
+            FileContent::Blob(id) => {
+                let size = self.git.as_ref()?.size(*id);
+                self.lacks_content.update(|lacks| lacks || size.is_none());
+                size
+            }
             FileContent::Text(text) => Some(text.len() as u64),
         }
     }

@@ -11,7 +11,7 @@ use crate::lint::{Granularity, Lint, Severity};
 use crate::spec::LINT_TABLE;
 use crate::text::lines;
 use crate::workspace::instructions::imports;
-use crate::workspace::{Document, Import, ImportSite, MeantImport, Reason, Rejection};
+use crate::workspace::{Document, Import, ImportSite, ImportSlip, MeantImport, Reason, Rejection};
 
 pub(crate) static LINT: Lint = Lint {
     name: "broken-import",
@@ -20,7 +20,8 @@ pub(crate) static LINT: Lint = Lint {
     explanation: "\
 Claude Code skips an `@path` import in silence if the file is missing, is too many imports away, \
 is of a type that it doesn't import, or lies outside the folder in which the session started. A \
-path counts from the file that holds it, not from the root, and runs to the next white space.
+path counts from the file that holds it, not from the root, and runs to the next white space. \
+It must start in ASCII, so `@規約.md` is written `@./規約.md`, and a space as `\\ `.
 
 Correct the path, or put it in backticks if it is not meant as an import. `--fix` rewrites a path \
 that was written from the root, which is only a note if the file loads anyway. Handles, package \
@@ -40,10 +41,34 @@ struct Broken<'b> {
 }
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    input
+    let misread: Vec<_> = input
+        .misread_imports()
+        .map(|(site, meant)| misread(&site, &meant))
+        .collect();
+    // Up to its space, a misread path is also a missing one.
+    let is_other = |finding: &Finding| {
+        misread
+            .iter()
+            .all(|own| (&own.path, own.span.start) != (&finding.path, finding.span.start))
+    };
+    let rejected = input
         .rejections()
-        .filter_map(|rejection| broken(input, rejection))
-        .collect()
+        .filter_map(|rejection| broken(input, rejection));
+    let mut findings: Vec<_> = rejected.filter(is_other).collect();
+    findings.extend(misread);
+    findings
+}
+
+fn misread(ImportSite { file, import }: &ImportSite, meant: &MeantImport) -> Finding {
+    let right = imports::spelling(file, &meant.path);
+    Finding::new(
+        file,
+        format!("`@{}` loads nothing, because {}", import.target, meant.slip),
+        format!("write `{right}`"),
+    )
+    .at(import.span.clone())
+    .about(&import.target)
+    .fixed_by([Edit::new(file, import.span.clone(), right)])
 }
 
 fn broken(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
@@ -124,10 +149,10 @@ impl Broken<'_> {
         let meant = MeantImport::find(input.reader(), self.holder, written);
         if let Some(MeantImport {
             path,
-            tail: Some(tail),
+            slip: slip @ ImportSlip::Tail(_),
         }) = &meant
         {
-            let cause = format!("Claude Code takes `{tail}` for part of the path");
+            let cause = slip.to_string();
             let is_meant =
                 self.stands_alone() || path.extension().is_some_and(|extension| extension == "md");
             let is_lost = !input.reaches(&input.reader().canonicalize(path)?);

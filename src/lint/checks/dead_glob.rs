@@ -1,13 +1,15 @@
 //! `dead-glob`
 
-use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::files::{Warning, WarningKind};
+use crate::files::{Warning, WarningKind, display_path};
 use crate::lint::finding::{Edit, Finding};
 use crate::lint::input::LintInput;
 use crate::lint::{Granularity, Lint, Severity};
+use crate::spec::LINT_TABLE;
+use crate::text::format;
 use crate::workspace::instructions::globs::{PatternQuery, TooMany};
 use crate::workspace::instructions::{globs, scope};
 use crate::workspace::{Frontmatter, Pattern, Scope};
@@ -23,8 +25,9 @@ work as in `.gitignore`: one that starts with `./` matches nothing, and `[id]` i
 unless it is written `\\[id\\]`.
 
 Correct or remove the pattern. `--fix` drops `./` and escapes brackets, where the pattern then \
-matches. It is a note if only a file type is absent and the rule still matches, or if a submodule \
-could hold the file. Patterns for what git ignores, such as build output, are not reported.",
+matches. A rule has one finding, and so has a folder with five or more rules that never load. It is \
+a note if the rule still has a pattern that matches, or if a submodule could hold the file. Patterns \
+for what git ignores, such as build output, are not reported.",
     granularity: Granularity::File,
     check,
 };
@@ -33,6 +36,7 @@ could hold the file. Patterns for what git ignores, such as build output, are no
 const MAX_SAMPLES: usize = 8;
 /// What stands for a wildcard there.
 const ANY_NAME: &str = "x";
+const MAX_LIST_WIDTH: usize = 200;
 
 /// A rule or skill that has `paths`.
 struct ScopedFile<'o> {
@@ -44,13 +48,13 @@ struct ScopedFile<'o> {
     scope: &'o Scope,
 }
 
-/// A pattern that matches nothing, and the like patterns that would tell why.
+/// A pattern that matches nothing.
 struct Dead<'d> {
     owner: &'d ScopedFile<'d>,
     pattern: &'d Pattern,
     is_all_dead: bool,
+    /// Without its `./`, and with its brackets escaped.
     respelt: Option<Pattern>,
-    any_type: Vec<String>,
 }
 
 fn check(input: &LintInput) -> Vec<Finding> {
@@ -109,27 +113,109 @@ fn findings(input: &LintInput, owners: &[ScopedFile]) -> Result<Vec<Finding>, To
         };
         let patterns: Vec<_> = owner.scope.wanted().filter(is_dead).collect();
         let is_all_dead = patterns.len() == owner.scope.wanted().count();
-        dead.extend(
-            patterns
-                .into_iter()
-                .map(|pattern| Dead::new(input, owner, pattern, is_all_dead)),
-        );
+        dead.extend(patterns.into_iter().map(|pattern| Dead {
+            owner,
+            pattern,
+            is_all_dead,
+            respelt: pattern.respelt(&input.workspace.spec.loading.frontmatter),
+        }));
     }
-    let variants: Vec<_> = dead.iter().flat_map(Dead::variants).collect();
-    let matches = globs::first_matches(paths, &variants)?;
-    let has_unseen_parts = LazyCell::new(|| input.repository.has_unseen_parts());
-    let explained = dead
+    let respellings: Vec<_> = dead.iter().map(Dead::respelling).collect();
+    let matches = globs::first_matches(paths, &respellings)?;
+    let works: Vec<_> = matches.iter().map(Option::is_some).collect();
+    for (dead, works) in dead.iter_mut().zip(works) {
+        dead.respelt.take_if(|_| !works);
+    }
+
+    let mut found: Vec<_> = owners
         .iter()
-        .zip(matches.as_chunks().0)
-        .map(|(dead, [respelt, any_type])| {
-            let is_mild = (any_type.is_some() && !dead.is_all_dead)
-                || (dead.pattern.lines.iter().any(|it| scope::floats(it)) && *has_unseen_parts);
-            dead.finding(input, respelt.and(dead.respelt.as_ref()))
-                .note_if(is_mild && respelt.is_none())
-        });
-    Ok(explained
-        .chain(owners.iter().filter_map(ScopedFile::only_negations))
-        .collect())
+        .filter_map(ScopedFile::only_negations)
+        .collect();
+    let mut packs = BTreeMap::<_, Vec<_>>::new();
+    for of_one in dead.chunk_by(|one, next| std::ptr::eq(one.owner, next.owner)) {
+        let finding = finding(input, of_one);
+        if of_one[0].is_all_dead && of_one.iter().all(|dead| dead.respelt.is_none()) {
+            packs
+                .entry(of_one[0].owner.canonical.parent())
+                .or_default()
+                .push(finding);
+        } else {
+            found.push(finding);
+        }
+    }
+    for (dir, pack) in packs {
+        match dir.filter(|_| pack.len() >= LINT_TABLE.pack_rules) {
+            Some(dir) => found.push(of_pack(dir, &pack)),
+            None => found.extend(pack),
+        }
+    }
+    Ok(found)
+}
+
+/// The one finding for all the dead patterns of a file.
+fn finding(input: &LintInput, dead: &[Dead]) -> Finding {
+    let Dead {
+        owner, is_all_dead, ..
+    } = dead[0];
+    let quoted = |pattern: &Pattern| format!("`{}`", pattern.written);
+    let written: Vec<_> = dead.iter().map(|dead| quoted(dead.pattern)).collect();
+    let message = format!(
+        "{} {} no file, so this {} {}",
+        format::listed(&written, MAX_LIST_WIDTH),
+        if dead.len() == 1 { "matches" } else { "match" },
+        owner.noun,
+        if is_all_dead {
+            "never loads"
+        } else {
+            "loads only through its other patterns"
+        },
+    );
+    let right: Vec<_> = dead
+        .iter()
+        .flat_map(|dead| &dead.respelt)
+        .map(quoted)
+        .collect();
+    let next_step = if !right.is_empty() {
+        format!("write {}", format::listed(&right, MAX_LIST_WIDTH))
+    } else if dead[0].pattern.written.starts_with("[*") {
+        "put each pattern of the list in quotes".to_owned()
+    } else {
+        "point it to where the files are now, or remove it".to_owned()
+    };
+    let floats = |dead: &Dead| dead.pattern.lines.iter().any(|line| scope::floats(line));
+    let may_match_unseen =
+        right.is_empty() && dead.iter().any(floats) && input.repository.has_unseen_parts();
+    let mut edits: Vec<_> = dead.iter().filter_map(|dead| dead.fix(input)).collect();
+    edits.sort_by_key(|edit| edit.range.start);
+    edits.dedup();
+    Finding::new(owner.canonical, message, next_step)
+        .at(owner
+            .span_of(&dead[0].pattern.written)
+            .unwrap_or_else(|| owner.paths_line()))
+        .note_if(!is_all_dead || may_match_unseen)
+        .fixed_by(edits)
+}
+
+/// Rules that were copied in as a set, such as for a language that the repository doesn't use.
+fn of_pack(dir: &Path, pack: &[Finding]) -> Finding {
+    let names: Vec<_> = pack
+        .iter()
+        .filter_map(|finding| Some(finding.path.file_name()?.display().to_string()))
+        .collect();
+    let first = pack
+        .iter()
+        .min_by_key(|finding| (finding.severity.is_some(), &finding.path))
+        .unwrap_or(&pack[0]);
+    Finding {
+        message: format!(
+            "{} rules in {}/ never load, because their `paths` match no file: {}",
+            pack.len(),
+            display_path(dir),
+            format::listed(&names, MAX_LIST_WIDTH)
+        ),
+        next_step: "remove the rules that are not for this repository".to_owned(),
+        ..first.clone()
+    }
 }
 
 impl ScopedFile<'_> {
@@ -168,71 +254,19 @@ impl ScopedFile<'_> {
     }
 }
 
-impl<'d> Dead<'d> {
-    fn new(
-        input: &LintInput,
-        owner: &'d ScopedFile,
-        pattern: &'d Pattern,
-        is_all_dead: bool,
-    ) -> Self {
-        let respelt = pattern.respelt(&input.workspace.spec.loading.frontmatter);
-        let any_type = |line: &String| {
-            let (dir, name) = line.split_at(line.rfind('/').map_or(0, |slash| slash + 1));
-            name.starts_with("*.").then(|| format!("{dir}*"))
-        };
-        Self {
-            owner,
-            pattern,
-            is_all_dead,
-            respelt,
-            any_type: pattern.lines.iter().filter_map(any_type).collect(),
-        }
-    }
-
-    fn variants(&self) -> [PatternQuery<'_>; 2] {
-        let respelt = self
-            .respelt
-            .as_ref()
-            .map_or(&[][..], |pattern| &pattern.lines);
-        [respelt, &self.any_type].map(|lines| PatternQuery {
+impl Dead<'_> {
+    fn respelling(&self) -> PatternQuery<'_> {
+        PatternQuery {
             base: self.owner.base,
-            lines,
-        })
-    }
-
-    fn finding(&self, input: &LintInput, right: Option<&Pattern>) -> Finding {
-        let owner = self.owner;
-        let written = &self.pattern.written;
-        let consequence = if self.is_all_dead {
-            "never loads"
-        } else {
-            "loads only through its other patterns"
-        };
-        let message = format!(
-            "`{written}` matches no file, so this {} {consequence}",
-            owner.noun
-        );
-        let next_step = match right {
-            Some(right) => format!("write `{}`", right.written),
-            None if written.starts_with("[*") => {
-                "put each pattern of the list in quotes".to_owned()
-            }
-            None => "point it to where the files are now, or remove it".to_owned(),
-        };
-        let span = owner.span_of(written);
-        let fix = span
-            .clone()
-            .zip(right)
-            .and_then(|(span, right)| self.fix(input, &span, &right.written));
-        Finding::new(owner.canonical, message, next_step)
-            .at(span.unwrap_or_else(|| owner.paths_line()))
-            .about(written)
-            .fixed_by(fix)
+            lines: self.respelt.as_ref().map_or(&[], |pattern| &pattern.lines),
+        }
     }
 
     /// Within double quotes a backslash is written twice, so the engine is asked which spelling it
     /// reads rightly.
-    fn fix(&self, input: &LintInput, span: &Range<usize>, right: &str) -> Option<Edit> {
+    fn fix(&self, input: &LintInput) -> Option<Edit> {
+        let right = self.respelt.as_ref()?.written.as_str();
+        let span = self.owner.span_of(&self.pattern.written)?;
         let syntax = &input.workspace.spec.loading.frontmatter;
         let edits = [right.to_owned(), right.replace('\\', r"\\")]
             .map(|it| Edit::new(self.owner.canonical, span.clone(), it));

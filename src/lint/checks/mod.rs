@@ -13,9 +13,10 @@ mod ignored_scope_key;
 mod import_defeats_scope;
 mod lost_on_compaction;
 mod must_survive;
-mod scopable_section;
+pub(super) mod scopable_section;
 mod skill_listing_overflow;
-mod startup_over_budget;
+mod stale_path;
+pub(super) mod startup_over_budget;
 mod truncated_file;
 mod truncated_skill;
 mod unread_agents_md;
@@ -25,7 +26,7 @@ pub(crate) mod wrong_encoding;
 use super::Lint;
 
 /// Every lint, in the order of the manual.
-pub static LINTS: [&Lint; 19] = [
+pub static LINTS: [&Lint; 20] = [
     &unread_agents_md::LINT,
     &unread_file::LINT,
     &wrong_encoding::LINT,
@@ -34,6 +35,7 @@ pub static LINTS: [&Lint; 19] = [
     &broken_frontmatter::LINT,
     &dead_glob::LINT,
     &broken_import::LINT,
+    &stale_path::LINT,
     &import_defeats_scope::LINT,
     &heavy_import::LINT,
     &lost_on_compaction::LINT,

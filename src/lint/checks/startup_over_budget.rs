@@ -1,16 +1,19 @@
 //! `startup-over-budget`
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use crate::config;
 use crate::config::Budgeted;
 use crate::files::{ROOT, display_path};
 use crate::lint::finding::Finding;
 use crate::lint::input::LintInput;
-use crate::lint::{Granularity, Lint, Severity};
-use crate::spec::LINT_TABLE;
-use crate::text::format::figure;
+use crate::lint::{Granularity, Lint, Severity, trim};
+use crate::spec::placement::PLACEMENT;
+use crate::spec::{Kind, LINT_TABLE};
+use crate::text::format::{counted, figure};
+use crate::tokens::Tokens;
 use crate::window::{Budget, Item};
 
 pub(crate) static LINT: Lint = Lint {
@@ -21,14 +24,15 @@ pub(crate) static LINT: Lint = Lint {
 The start files, their imports, rules without `paths`, and the descriptions of skills and agents \
 are sent with every request, and return whole after every compaction.
 
-Move what concerns some files to rules with `paths`, and what concerns some tasks to skills. Or \
-set your own limit as `budgets.startup` in `.ctxplan.yaml`. Passing a budget that you set, for \
-`startup` or for a category, is an error. The finding stands at the largest file.",
+`ctxplan trim` moves what concerns some files to rules with `paths`, and what concerns some tasks \
+to skills. Or set your own limit as `budgets.startup` in `.ctxplan.yaml`. Passing a budget that you \
+set, for `startup` or for a category, is an error. All agents' descriptions count as one owner, as \
+do all skills', and the finding stands at the largest owner's largest file.",
     granularity: Granularity::Session,
     check,
 };
 
-/// How many of the largest files a message names.
+/// How many of the largest owners, and of the largest sections, a message names.
 const NAMED: usize = 3;
 
 fn check(input: &LintInput) -> Vec<Finding> {
@@ -49,6 +53,13 @@ fn check(input: &LintInput) -> Vec<Finding> {
     findings
 }
 
+/// A file, or all the descriptions of one kind.
+struct Spender {
+    name: String,
+    tokens: Tokens,
+    largest_file: PathBuf,
+}
+
 fn finding(
     input: &LintInput,
     Budget {
@@ -57,53 +68,97 @@ fn finding(
         spent,
     }: Budget,
 ) -> Finding {
-    let counts = |item: &&Item| {
-        budgeted == Budgeted::Startup || budgeted == Budgeted::Category(item.category())
+    let spenders = spenders(input, budgeted);
+    let whose = match budgeted {
+        Budgeted::Startup => "from this repository".to_owned(),
+        Budgeted::Category(_) => format!("of {budgeted}"),
     };
-    let sized = |item: &Item| {
-        Some((
-            input.reader().canonicalize(item.path.as_ref()?)?,
-            item.tokens,
-        ))
-    };
-    let mut files: Vec<_> = input
-        .window
-        .items
-        .iter()
-        .filter(counts)
-        .filter_map(sized)
-        .collect();
-    files.sort_by_key(|(_, tokens)| Reverse(*tokens));
-    let largest = files
-        .iter()
-        .take(NAMED)
-        .map(|(canonical, tokens)| format!("{} ({})", display_path(canonical), figure(*tokens)));
-    let largest = largest.collect::<Vec<_>>().join(", ");
-    let message = format!(
-        "every session starts with {} tokens{}, {} over the budget of {}{}",
+    let mut message = format!(
+        "every session starts with {} tokens {whose} on {}, {} over the budget of {}",
         figure(spent),
-        if budgeted == Budgeted::Startup {
-            " from this repository".to_owned()
-        } else {
-            format!(" of {budgeted}")
-        },
+        input.workspace.spec.model.id,
         figure(spent - limit),
         figure(limit),
-        if largest.is_empty() {
-            largest
-        } else {
-            format!("; the most are from {largest}")
-        },
     );
-    let path = files.into_iter().next().map_or_else(
-        || Path::new(ROOT).join(config::FILE_NAME),
-        |(canonical, _)| canonical,
-    );
+    if !spenders.is_empty() {
+        let named = spenders
+            .iter()
+            .map(|spender| (spender.name.clone(), spender.tokens));
+        message += &format!("; the most are from {}", largest(named));
+    }
+
+    let mut sections = trim::largest_sections(input);
+    sections.retain(|(_, tokens)| *tokens >= PLACEMENT.tokens.rule);
+    let is_about_files = spenders
+        .first()
+        .is_some_and(|first| first.name == display_path(&first.largest_file));
+    if is_about_files && !sections.is_empty() {
+        let named = sections
+            .into_iter()
+            .map(|(title, tokens)| (format!("\"{title}\""), tokens));
+        message += &format!("; the largest sections are {}", largest(named));
+    }
+    let remedy = if is_about_files {
+        "`ctxplan trim` shows what can move to rules and skills"
+    } else {
+        "shorten the descriptions, and remove what nobody uses"
+    };
     let next_step = format!(
-        "move text to rules with `paths` or to skills, or set `budgets.{budgeted}` in {}",
+        "{remedy}; or set `budgets.{budgeted}` in {}",
         config::FILE_NAME
+    );
+    let path = spenders.into_iter().next().map_or_else(
+        || Path::new(ROOT).join(config::FILE_NAME),
+        |spender| spender.largest_file,
     );
     Finding::new(&path, message, next_step)
         .about(format!("{budgeted} in {}", display_path(input.cwd())))
         .costing(spent - limit)
+}
+
+fn largest(sized: impl Iterator<Item = (String, Tokens)>) -> String {
+    let named = sized
+        .take(NAMED)
+        .map(|(name, tokens)| format!("{name} ({})", figure(tokens)));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+/// The largest first.
+fn spenders(input: &LintInput, budgeted: Budgeted) -> Vec<Spender> {
+    let counts = |item: &&Item| {
+        budgeted == Budgeted::Startup || budgeted == Budgeted::Category(item.category())
+    };
+    let mut spenders = Vec::new();
+    let mut described = BTreeMap::<_, Vec<_>>::new();
+    for item in input.window.items.iter().filter(counts) {
+        let Some(path) = item
+            .path
+            .as_ref()
+            .and_then(|path| input.reader().canonicalize(path))
+        else {
+            continue;
+        };
+        let spender = Spender {
+            name: display_path(&path),
+            tokens: item.tokens,
+            largest_file: path,
+        };
+        match item.kind {
+            Kind::AgentEntry => described.entry("agent").or_default().push(spender),
+            Kind::SkillEntry => described.entry("skill").or_default().push(spender),
+            _ => spenders.push(spender),
+        }
+    }
+    spenders.extend(described.into_iter().filter_map(|(noun, entries)| {
+        Some(Spender {
+            name: format!("the descriptions of {}", counted(entries.len(), noun)),
+            tokens: entries.iter().map(|entry| entry.tokens).sum(),
+            largest_file: entries
+                .into_iter()
+                .max_by_key(|entry| entry.tokens)?
+                .largest_file,
+        })
+    }));
+    spenders.sort_by_key(|spender| Reverse(spender.tokens));
+    spenders
 }

@@ -6,8 +6,9 @@ use crate::files::display_path;
 use crate::lint::finding::Finding;
 use crate::lint::input::LintInput;
 use crate::lint::{Granularity, Lint, Severity};
+use crate::spec::ConfigDir;
 use crate::text::format::figure;
-use crate::workspace::{Document, NearMiss, Reason, Rejection};
+use crate::workspace::{Document, NearMiss, Reason, Rejection, agents};
 
 pub(crate) static LINT: Lint = Lint {
     name: "unread-file",
@@ -16,7 +17,8 @@ pub(crate) static LINT: Lint = Lint {
     explanation: "\
 Claude Code looks for exact names and says nothing about near misses: `claude.md`, a rule that \
 ends in `.mdc`, `.claude/rule/`, `skill.md`, or a skill that is not exactly one folder below \
-`.claude/skills`. A name in the wrong case may work on macOS and Windows, and fails on Linux.
+`.claude/skills`. It also passes over an agent that has no `name` or no `description`. A name in \
+the wrong case may work on macOS and Windows, and fails on Linux.
 
 Rename or move the file. Pages of documentation, other tools' folders and files that an import \
 loads are not reported.",
@@ -34,6 +36,12 @@ fn check(input: &LintInput) -> Vec<Finding> {
             input
                 .rejections()
                 .filter_map(|rejection| linked_rule(input, rejection)),
+        )
+        .chain(
+            agents::all(input.workspace)
+                .rejected
+                .iter()
+                .filter_map(|rejection| unlisted_agent(input, rejection)),
         )
         .collect()
 }
@@ -76,6 +84,35 @@ fn linked_rule(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
     ))
 }
 
+/// A file with no frontmatter at all may be a page that the agents read.
+fn unlisted_agent(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
+    let Reason::LacksKey(key) = rejection.reason else {
+        return None;
+    };
+    let (canonical, document) = input.open(&rejection.path)?;
+    let stem = rejection.path.file_stem()?.to_str()?;
+    let frontmatter = &document.frontmatter;
+    let has_keys = ["name", "description"]
+        .iter()
+        .any(|key| frontmatter.get(key).is_some());
+    let is_page = stem.starts_with('_')
+        || stem.to_uppercase() == stem
+        || stem.eq_ignore_ascii_case("readme")
+        || !rejection.path.parent()?.ends_with(ConfigDir::Agents.name());
+    let is_meant =
+        (has_keys || !is_page) && frontmatter.problem.is_none() && !input.reaches(&canonical);
+    is_meant.then(|| {
+        let cause = format!("an agent needs a valid `{key}` in its frontmatter");
+        never_loads(
+            input,
+            &canonical,
+            &document,
+            &cause,
+            &format!("give it a `{key}`"),
+        )
+    })
+}
+
 fn never_loads(
     input: &LintInput,
     canonical: &Path,
@@ -88,5 +125,7 @@ fn never_loads(
         "this file of {} tokens never loads, because {cause}",
         figure(tokens)
     );
-    Finding::new(canonical, message, next_step).costing(tokens)
+    Finding::new(canonical, message, next_step)
+        .caused_by(cause)
+        .costing(tokens)
 }

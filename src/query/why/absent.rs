@@ -9,7 +9,7 @@ use crate::files::extension;
 use crate::spec::{ConfigDir, Fate, Kind, NAMES};
 use crate::transcript::shell;
 use crate::workspace::instructions::memory;
-use crate::workspace::{FileRole, Instructions, NearMiss, Reason, Rejection};
+use crate::workspace::{FileRole, Instructions, Inventory, NearMiss, Reason, Rejection};
 
 pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     if !inquiry.session.has_disk() {
@@ -110,12 +110,19 @@ fn rejected(inquiry: &Inquiry, rejection: &Rejection) -> Occurrence {
 /// A file that the client never looks at.
 fn unconsidered(inquiry: &Inquiry, path: &Path) -> Occurrence {
     let workspace = inquiry.workspace;
-    if let Some((_, site, meant)) = inquiry
+    let missing = inquiry
         .broken_imports()
-        .find(|(.., meant)| inquiry.is_same_file(&meant.path, path))
-        && let Some(line) = inquiry.line_of(site)
+        .map(|(_, site, meant)| (site.clone(), meant));
+    let misread = inquiry
+        .inventory
+        .iter()
+        .flat_map(Inventory::misread_imports);
+    if let Some((site, meant)) = misread
+        .chain(missing)
+        .find(|(_, meant)| inquiry.is_same_file(&meant.path, path))
+        && let Some(line) = inquiry.line_of(&site)
     {
-        let remedy = remedy::respell(inquiry, site, &meant);
+        let remedy = remedy::respell(inquiry, &site, &meant);
         let written = site.import.target.clone();
         return Occurrence::blocked_by(
             Obstacle::BrokenImport {

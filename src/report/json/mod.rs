@@ -7,6 +7,7 @@ pub(crate) mod lint;
 pub(crate) mod plan;
 pub(crate) mod sessions;
 pub(crate) mod timeline;
+pub(crate) mod trim;
 pub(crate) mod verify;
 pub(crate) mod why;
 

@@ -3,6 +3,7 @@
 
 pub(crate) mod diff;
 pub(crate) mod github;
+mod groups;
 pub(crate) mod manual;
 pub(crate) mod sarif;
 pub(crate) mod summary;

@@ -1,5 +1,7 @@
 //! Findings as SARIF 2.1.0, which code-scanning services read.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use crate::files::display_path;
@@ -25,7 +27,7 @@ pub(crate) fn render(report: &LintReport) -> Value {
                 "rules": LINTS.map(rule),
             }},
             "columnKind": "utf16CodeUnits",
-            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": results(report),
             "properties": {"startupTokens": startup},
         }],
     })
@@ -41,7 +43,20 @@ fn rule(lint: &Lint) -> Value {
     })
 }
 
-fn result(reported: &Reported) -> Value {
+/// A fingerprint lets a service know a finding again after its line has moved. Findings that are
+/// alike in all else are numbered.
+fn results(report: &LintReport) -> Vec<Value> {
+    let mut seen = HashMap::<_, usize>::new();
+    let fingerprinted = report.findings.iter().map(|reported| {
+        let hash = reported.fingerprint();
+        let count = seen.entry(hash.clone()).or_default();
+        *count += 1;
+        result(reported, &format!("{hash}:{count}"))
+    });
+    fingerprinted.collect()
+}
+
+fn result(reported: &Reported, fingerprint: &str) -> Value {
     let Reported {
         lint,
         severity,
@@ -52,17 +67,19 @@ fn result(reported: &Reported) -> Value {
     let message = format!("{}. Next step: {}.", reported.message(), finding.next_step);
     let uri = uri(&display_path(&finding.path));
     let region = if location.columns.is_empty() {
-        json!({"startLine": location.line})
+        json!({"startLine": location.line, "endLine": location.line})
     } else {
         json!({
             "startLine": location.line,
             "startColumn": location.columns.start,
+            "endLine": location.line,
             "endColumn": location.columns.end,
         })
     };
     json!({
         "ruleId": lint.name,
         "level": severity,
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
         "message": {"text": literal(&message)},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{escape_for_ci, summary};
+use super::{escape_for_ci, groups, summary};
 use crate::files::display_path;
 use crate::lint::{Change, LintReport, Reported, Severity};
 use crate::report::View;
@@ -13,10 +13,13 @@ const HELP_INDENT: usize = 14;
 
 pub(crate) fn render(report: &LintReport, fixed: &[Change], view: View) -> String {
     let renderer = Renderer::styled().term_width(view.width);
-    let findings = report
-        .findings
-        .iter()
-        .map(|reported| renderer.render(&[group(reported, view.width)]) + "\n\n");
+    let findings = groups::fold(report, view.all).into_iter().map(|folded| {
+        let more = folded.more().map(|more| {
+            let text = format!("{more} (--all shows each)");
+            Level::NOTE.message(wrapped(&text, view.width.saturating_sub(HELP_INDENT)))
+        });
+        renderer.render(&[group(folded.first, view.width).elements(more)]) + "\n\n"
+    });
     findings
         .chain([summary::render(report, fixed, view).to_string()])
         .collect()

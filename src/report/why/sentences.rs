@@ -187,10 +187,7 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
             written,
             meant,
         } => {
-            let cause = match &meant.tail {
-                Some(tail) => format!("Claude Code takes `{tail}` for part of the path"),
-                None => "a path counts from the file that holds it".to_owned(),
-            };
+            let cause = &meant.slip;
             format!(
                 "The import `@{written}` at {}:{line} finds nothing, because {cause}.",
                 header.short(by)

@@ -70,13 +70,7 @@ impl ImportFinder {
 
 /// The `@path` by which the file `from` imports the file `to`.
 pub(crate) fn spelling(from: &Path, to: &Path) -> String {
-    let climb = from
-        .ancestors()
-        .skip(1)
-        .enumerate()
-        .find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
-    let (up, rest) = climb.unwrap_or((0, to));
-    let path = "../".repeat(up) + &paths::joined(rest, "/");
+    let path = paths::relative(from.parent().unwrap_or(from), to);
     // The client takes a path for an import only if it starts with a plain character.
     let lead = if starts_like_a_path(&path) { "" } else { "./" };
     format!("@{lead}{}", path.replace(' ', r"\ "))

@@ -1,0 +1,158 @@
+//! The paths that an instruction names, and the files of the repository that they stand for.
+
+use std::cell::OnceCell;
+use std::ffi::OsStr;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use path_clean::PathClean;
+use rustc_hash::FxHashMap;
+
+use crate::files::Reader;
+use crate::spec::placement::PLACEMENT;
+use crate::text::{lines, markdown};
+use crate::workspace::Document;
+
+/// A longer word is no path that a person wrote.
+const MAX_BYTES: usize = 300;
+
+/// A word that looks like a path.
+#[derive(Clone, Debug)]
+pub(super) struct PathMention<'d> {
+    pub span: Range<usize>,
+    /// Without `./`, and up to any wildcard.
+    pub path: &'d str,
+    pub has_wildcard: bool,
+    pub setting: Setting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Setting {
+    Prose,
+    /// A block of shell commands.
+    Commands,
+    /// Any other block of code.
+    Code,
+}
+
+/// The words in a range that have a `/`, or that are a file's name in backticks.
+pub(super) fn find(
+    document: &Document,
+    range: Range<usize>,
+) -> impl Iterator<Item = PathMention<'_>> {
+    let raw = &document.raw;
+    let outline = document.outline();
+    let blocks = outline.code_blocks_in(&range);
+    let is_gap = |ch: char| !ch.is_alphanumeric() && !"/._-*@$~{<+%".contains(ch);
+    let words = raw[range]
+        .split(is_gap)
+        .filter(|word| word.contains(['/', '.']) && word.len() <= MAX_BYTES);
+    words.filter_map(move |word| {
+        let is_code =
+            markdown::range_at(outline.code_spans(), lines::span_in(raw, word).start).is_some();
+        let word = if is_code {
+            word
+        } else {
+            word.trim_matches('*')
+        }
+        .trim_end_matches('.');
+        let span = lines::span_in(raw, word);
+        let plain = word.split(['*', '{', '<', '$']).next()?;
+        let has_wildcard = plain.len() < word.len();
+        let path = if has_wildcard {
+            &plain[..=plain.rfind('/')?]
+        } else {
+            plain
+        };
+        let path = path.strip_prefix("./").unwrap_or(path);
+        let is_path = (word.contains('/') || is_code)
+            && path.contains(char::is_alphabetic)
+            && !path.starts_with(['/', '~', '@', '-']);
+        let setting = match markdown::range_at(blocks, span.start) {
+            Some(block)
+                if PLACEMENT
+                    .shell_tags
+                    .has(markdown::code_tag(&raw[block.clone()])) =>
+            {
+                Setting::Commands
+            }
+            Some(_) => Setting::Code,
+            None => Setting::Prose,
+        };
+        let is_hidden = markdown::range_at(&outline.comments, span.start).is_some();
+        (is_path && !is_hidden).then_some(PathMention {
+            span,
+            path,
+            has_wildcard,
+            setting,
+        })
+    })
+}
+
+/// Finds the file or folder that a mention stands for.
+pub(super) struct PathIndex<'r> {
+    reader: &'r Reader,
+    paths: &'r [PathBuf],
+    cwd: &'r Path,
+    /// The files and folders by their last name.
+    by_name: OnceCell<FxHashMap<&'r OsStr, Vec<&'r Path>>>,
+}
+
+impl<'r> PathIndex<'r> {
+    pub(super) fn new(reader: &'r Reader, paths: &'r [PathBuf], cwd: &'r Path) -> Self {
+        Self {
+            reader,
+            paths,
+            cwd,
+            by_name: OnceCell::new(),
+        }
+    }
+
+    /// What is at `written` from the working folder or from `dir`, or else the one path that ends
+    /// so.
+    pub(super) fn resolve(&self, written: &str, dir: &Path) -> Option<PathBuf> {
+        let mut whole = [self.cwd, dir]
+            .into_iter()
+            .map(|base| base.join(written).clean());
+        whole
+            .find(|path| self.reader.canonicalize(path).is_some())
+            .or_else(|| {
+                let mut ending = self.ending_in(Path::new(written));
+                Some(
+                    ending
+                        .next()
+                        .filter(|_| ending.next().is_none())?
+                        .to_owned(),
+                )
+            })
+    }
+
+    /// The files and folders whose path ends in `tail`.
+    pub(super) fn ending_in(&self, tail: &Path) -> impl Iterator<Item = &'r Path> {
+        let named = tail.file_name().and_then(|name| self.by_name().get(name));
+        named
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(move |path| path.ends_with(tail))
+    }
+
+    fn by_name(&self) -> &FxHashMap<&'r OsStr, Vec<&'r Path>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            let mut last = Path::new("");
+            // The paths of one folder stand together, so a folder is new unless the last path was
+            // in it.
+            for path in self.paths {
+                for step in path.ancestors().take_while(|step| !last.starts_with(step)) {
+                    by_name
+                        .entry(step.file_name().unwrap_or_default())
+                        .or_default()
+                        .push(step);
+                }
+                last = path;
+            }
+            by_name
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Where one section belongs. A wrong move costs more than a missed one, so in doubt it stays.
+
+use std::path::Path;
+
+use super::StayReason;
+use super::scope::{Evidence, Scopes};
+use super::section::{Part, Shape};
+use crate::spec::placement::PLACEMENT;
+use crate::text::phrase;
+use crate::tokens::Tokens;
+use crate::workspace::Document;
+
+#[derive(Clone, Debug)]
+pub(super) enum Belongs {
+    Start(StayReason),
+    Rule(Evidence),
+    /// With the reason.
+    Skill(String),
+}
+
+/// A section, with what its verdict rests on.
+pub(super) struct Case<'c> {
+    pub document: &'c Document,
+    /// The folder of its file.
+    pub dir: &'c Path,
+    pub part: &'c Part,
+    pub tokens: Tokens,
+    /// The bytes of its prohibitions.
+    pub forbidding: usize,
+}
+
+/// Why a section with this heading usually stays, if it does.
+pub(super) fn by_heading(title: &str) -> Option<StayReason> {
+    let words = phrase::spaced_words(title);
+    let table = &*PLACEMENT;
+    let kinds = [
+        (&table.safety, StayReason::Safety),
+        (&table.git, StayReason::Git),
+        (&table.commands, StayReason::Commands),
+        (&table.orientation, StayReason::Orientation),
+        (&table.conduct, StayReason::Conduct),
+    ];
+    kinds
+        .into_iter()
+        .find(|(cues, _)| cues.occur_in(&words))
+        .map(|(_, reason)| reason)
+}
+
+impl Case<'_> {
+    pub(super) fn judge(&self, scopes: &Scopes) -> Belongs {
+        let sizes = &PLACEMENT.tokens;
+        let shares = &PLACEMENT.shares;
+        let words = phrase::spaced_words(&self.part.title);
+        let shape = Shape::new(self.document, &self.part.range);
+        // "Writing tools" and "Build output" only sound like commands.
+        let lacks_commands =
+            self.tokens >= sizes.reference && shape.share(shape.commands) < shares.few_commands;
+        let usual = by_heading(&self.part.title)
+            .filter(|reason| *reason != StayReason::Commands || !lacks_commands);
+        if usual == Some(StayReason::Safety) || shape.share(self.forbidding) > shares.prohibitions {
+            return Belongs::Start(StayReason::Safety);
+        }
+
+        // The parts of a long everyday section are judged one by one.
+        let is_leaf = self.part.children.is_empty();
+        let is_commands = shape.share(shape.commands) >= shares.commands;
+        let task = PLACEMENT.tasks.find(&words);
+        let named = scopes.by_heading(&words).filter(|_| !is_commands);
+        let stays_below = match usual {
+            _ if task.is_some() && usual != Some(StayReason::Commands) => 0,
+            Some(StayReason::Conduct | StayReason::Orientation) if named.is_some() => 0,
+            Some(_) if !is_leaf => Tokens::MAX,
+            Some(StayReason::Orientation) => sizes.orientation,
+            Some(_) => sizes.everyday,
+            None => 0,
+        };
+        if let Some(reason) = usual.filter(|_| self.tokens < stays_below) {
+            return Belongs::Start(reason);
+        }
+
+        if let Some(cue) = task {
+            return Belongs::Skill(format!("its heading names a task (\"{cue}\")"));
+        }
+        let by_paths = || {
+            scopes
+                .by_mentions(self.document, self.dir, self.part)
+                .filter(|_| usual != Some(StayReason::Orientation))
+        };
+        let by_code = || {
+            scopes.by_code(&shape).or_else(|| {
+                scopes
+                    .by_symbols(&shape, self.tokens)
+                    .filter(|_| usual.is_none())
+            })
+        };
+        if !is_commands && let Some(evidence) = named.or_else(by_paths).or_else(by_code) {
+            return Belongs::Rule(evidence);
+        }
+        self.by_shape(&shape, is_commands)
+    }
+
+    fn by_shape(&self, shape: &Shape, is_commands: bool) -> Belongs {
+        let sizes = &PLACEMENT.tokens;
+        let (steps, in_steps) = shape.steps;
+        let is_reference = shape.share(shape.reference) >= PLACEMENT.shares.reference;
+        if steps >= PLACEMENT.steps
+            && shape.share(in_steps + shape.reference) >= PLACEMENT.shares.reference
+            && self.tokens >= sizes.reference
+        {
+            Belongs::Skill(format!("it is a procedure of {steps} steps"))
+        } else if is_reference
+            && self.tokens
+                >= if is_commands {
+                    sizes.long
+                } else {
+                    sizes.reference
+                }
+        {
+            Belongs::Skill("it is mostly tables and code to look up".to_owned())
+        } else if self.part.children.is_empty()
+            && self.tokens
+                >= if shape.reference > 0 {
+                    sizes.long
+                } else {
+                    sizes.everyday
+                }
+        {
+            Belongs::Skill("it is a long reference on one subject".to_owned())
+        } else if is_commands {
+            Belongs::Start(StayReason::Commands)
+        } else {
+            Belongs::Start(StayReason::NoEvidence)
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The sizes and the words that `trim` goes by. `rules/placement.yaml` explains each field.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Words;
+use super::rows::parse_table;
+use crate::tokens::Tokens;
+
+pub(crate) static PLACEMENT: LazyLock<PlacementTable> =
+    LazyLock::new(|| parse_table(include_str!("../../rules/placement.yaml")));
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct PlacementTable {
+    pub tokens: PlacementSizes,
+    pub shares: PlacementShares,
+    pub steps: usize,
+    pub symbols: SymbolDensity,
+    pub weights: MentionWeights,
+    pub max_folders: usize,
+    pub safety: Cues,
+    pub git: Cues,
+    pub commands: Cues,
+    pub conduct: Cues,
+    pub orientation: Cues,
+    pub tasks: Cues,
+    pub languages: Vec<SourceLanguage>,
+    pub shell_tags: Words,
+    pub code: Cues,
+    pub topics: Vec<Topic>,
+    pub prohibitions: ProhibitionCues,
+    pub generated: GeneratedCues,
+    pub document_dirs: Words,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct PlacementSizes {
+    pub rule: Tokens,
+    pub skill: Tokens,
+    pub reference: Tokens,
+    pub long: Tokens,
+    pub orientation: Tokens,
+    pub everyday: Tokens,
+    pub document: Tokens,
+    pub other_start: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct PlacementShares {
+    pub prohibitions: f64,
+    pub commands: f64,
+    pub few_commands: f64,
+    pub reference: f64,
+    pub mentions: f64,
+    pub main_language: f64,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct SymbolDensity {
+    pub least: usize,
+    pub every: Tokens,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct MentionWeights {
+    pub heading: usize,
+    pub lead: usize,
+    pub body: usize,
+    pub needed: usize,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct SourceLanguage {
+    pub cues: Cues,
+    pub tags: Words,
+    pub extensions: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Topic {
+    pub cues: Cues,
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct ProhibitionCues {
+    pub absolute: Cues,
+    pub anywhere: Cues,
+    pub mild: Cues,
+    pub risky: Cues,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct GeneratedCues {
+    pub opening: Cues,
+    pub closing: Cues,
+    pub file: Cues,
+}
+
+/// Words and phrases to look for in a text that `phrase::spaced_words` has spelt out.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Cues(pub Vec<String>);
+
+impl Cues {
+    /// The first cue that stands in the text.
+    pub(crate) fn find(&self, words: &str) -> Option<&str> {
+        let found = self
+            .0
+            .iter()
+            .find(|cue| places(cue, words).next().is_some())?;
+        Some(found.trim_end_matches('*'))
+    }
+
+    pub(crate) fn occur_in(&self, words: &str) -> bool {
+        self.find(words).is_some()
+    }
+
+    /// Whether the text starts with one.
+    pub(crate) fn open(&self, words: &str) -> bool {
+        self.0
+            .iter()
+            .any(|cue| places(cue, words).next() == Some(1))
+    }
+}
+
+fn places(cue: &str, words: &str) -> impl Iterator<Item = usize> {
+    let stem = cue.trim_end_matches('*');
+    let found = words.match_indices(stem).map(|(at, _)| at);
+    found.filter(move |&at| {
+        let rest = &words[at + stem.len()..];
+        let ends = cue.ends_with('*') || rest.starts_with(' ') || rest.starts_with("s ");
+        !cue.is_ascii() || (words[..at].ends_with(' ') && ends)
+    })
+}

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Words;
-use super::placement::Cues;
+use super::placement::Phrases;
 use super::rows::parse_table;
 use crate::tokens::Tokens;
 
@@ -31,7 +31,7 @@ pub(crate) struct LintTable {
 #[derive(Debug, Deserialize)]
 pub(crate) struct StaleSearch {
     pub max_commits: usize,
-    pub former: Cues,
+    pub former: Phrases,
 }
 
 #[derive(Debug, Deserialize)]

@@ -19,18 +19,18 @@ pub(crate) struct PlacementTable {
     pub symbols: SymbolDensity,
     pub weights: MentionWeights,
     pub max_folders: usize,
-    pub safety: Cues,
-    pub git: Cues,
-    pub commands: Cues,
-    pub conduct: Cues,
-    pub orientation: Cues,
-    pub tasks: Cues,
+    pub safety: Phrases,
+    pub git: Phrases,
+    pub commands: Phrases,
+    pub conduct: Phrases,
+    pub orientation: Phrases,
+    pub tasks: Phrases,
     pub languages: Vec<SourceLanguage>,
     pub shell_tags: Words,
-    pub code: Cues,
+    pub code: Phrases,
     pub topics: Vec<Topic>,
-    pub prohibitions: ProhibitionCues,
-    pub generated: GeneratedCues,
+    pub prohibitions: ProhibitionPhrases,
+    pub generated: GeneratedMarks,
     pub document_dirs: Words,
 }
 
@@ -72,37 +72,37 @@ pub(crate) struct MentionWeights {
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct SourceLanguage {
-    pub cues: Cues,
+    pub cues: Phrases,
     pub tags: Words,
     pub extensions: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Topic {
-    pub cues: Cues,
+    pub cues: Phrases,
     pub paths: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct ProhibitionCues {
-    pub absolute: Cues,
-    pub anywhere: Cues,
-    pub mild: Cues,
-    pub risky: Cues,
+pub(crate) struct ProhibitionPhrases {
+    pub absolute: Phrases,
+    pub anywhere: Phrases,
+    pub mild: Phrases,
+    pub risky: Phrases,
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct GeneratedCues {
-    pub opening: Cues,
-    pub closing: Cues,
-    pub file: Cues,
+pub(crate) struct GeneratedMarks {
+    pub opening: Phrases,
+    pub closing: Phrases,
+    pub file: Phrases,
 }
 
 /// Words and phrases to look for in a text that `phrase::spaced_words` has spelt out.
 #[derive(Debug, Deserialize)]
-pub(crate) struct Cues(pub Vec<String>);
+pub(crate) struct Phrases(pub Vec<String>);
 
-impl Cues {
+impl Phrases {
     /// The first cue that stands in the text.
     pub(crate) fn find(&self, words: &str) -> Option<&str> {
         let found = self

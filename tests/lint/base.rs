@@ -105,3 +105,53 @@ fn a_repository_over_its_budget_may_shrink_and_may_not_grow() {
         );
     }
 }
+
+#[test]
+fn a_repository_with_sha_256_is_read() {
+    let machine = Machine::with(&[("CLAUDE.md", "@old.md\n")]);
+    machine.git(&[
+        "init",
+        "-q",
+        "-b",
+        "main",
+        "--object-format=sha256",
+        "--template=",
+    ]);
+    machine.commit();
+    machine.write("CLAUDE.md", "@old.md\n@new.md\n");
+    assert_eq!(
+        machine.found_with(&["--base", "main"]),
+        ["error broken-import CLAUDE.md:2"]
+    );
+}
+
+#[test]
+fn a_base_in_a_reftable_or_a_blobless_clone_is_refused_with_the_cause() {
+    let blobless = committed();
+    blobless.git(&["branch", "base"]);
+    blobless.write("CLAUDE.md", "@old.md\n\nMore.\n").commit();
+    blobless.git(&["config", "uploadpack.allowFilter", "true"]);
+    blobless.git(&[
+        "clone",
+        "-q",
+        "--no-local",
+        "--filter=blob:none",
+        ".",
+        "copy",
+    ]);
+    let reftable = committed();
+    reftable.git(&["config", "core.repositoryFormatVersion", "1"]);
+    reftable.git(&["config", "extensions.refStorage", "reftable"]);
+
+    for (machine, base, cause) in [
+        (blobless.cd("copy"), "origin/base", "clone"),
+        (reftable, "main", "reftable"),
+    ] {
+        let output = machine.run(&["lint", "--base", base]);
+        assert!(
+            output.status == 2 && output.stderr.contains(cause),
+            "{}",
+            output.stderr
+        );
+    }
+}

@@ -25,7 +25,12 @@ fn a_pattern_that_matches_nothing_is_reported_at_its_line() {
     ] {
         assert_eq!(
             project(&["src/**", dead]).found(),
-            [format!("warning dead-glob {RULE}:4")],
+            [format!("note dead-glob {RULE}:4")],
+            "{dead}"
+        );
+        assert_eq!(
+            project(&[dead]).found(),
+            [format!("warning dead-glob {RULE}:3")],
             "{dead}"
         );
     }
@@ -71,10 +76,7 @@ fn a_nested_rule_matches_from_its_own_folder() {
         ),
         ("web/src/a.ts", ""),
     ]);
-    assert_eq!(
-        machine.found(),
-        ["warning dead-glob web/.claude/rules/a.md:4"]
-    );
+    assert_eq!(machine.found(), ["note dead-glob web/.claude/rules/a.md:4"]);
 }
 
 #[test]
@@ -96,4 +98,41 @@ fn a_path_through_a_linked_folder_matches() {
     let machine = project(&["linked/*.ts"]);
     machine.link("linked", "src");
     assert_eq!(machine.found(), NOTHING);
+}
+
+#[test]
+fn a_rule_has_one_finding_and_one_fix_for_all_its_patterns() {
+    let machine = project(&["./src/**", "lib/**", "app/[id]/**"]);
+    assert_eq!(machine.found(), [format!("warning dead-glob {RULE}:3")]);
+    assert!(
+        machine
+            .first_message()
+            .starts_with("`./src/**`, `lib/**`, `app/[id]/**` match no file")
+    );
+    assert_eq!(
+        machine.found_with(&["--fix"]),
+        [format!("note dead-glob {RULE}:4")]
+    );
+}
+
+#[test]
+fn a_pack_of_rules_that_never_load_is_one_finding() {
+    let machine = Machine::with(&[("a.go", "")]);
+    for name in ["a", "b", "c", "d"] {
+        machine.write(
+            &format!(".claude/rules/swift/{name}.md"),
+            rule(&["**/*.swift"], name),
+        );
+    }
+    assert_eq!(machine.found().len(), 4);
+    machine.write(".claude/rules/swift/e.md", rule(&["Package.swift"], "E."));
+    assert_eq!(
+        machine.found(),
+        ["warning dead-glob .claude/rules/swift/a.md:3"]
+    );
+    assert!(
+        machine
+            .first_message()
+            .starts_with("5 rules in .claude/rules/swift/ never load")
+    );
 }

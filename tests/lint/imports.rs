@@ -83,3 +83,31 @@ fn a_heavy_import_is_reported_unless_it_is_the_main_text() {
         .write("AGENTS.md", lines(350));
     assert_eq!(machine.found(), NOTHING);
 }
+
+#[test]
+fn an_import_with_a_space_or_a_first_letter_outside_ascii_is_respelt() {
+    let machine = Machine::with(&[
+        (
+            "CLAUDE.md",
+            "@docs/Style Guide.md\n\nSee @規約/style.md too, and ask @émile about a.md.\n",
+        ),
+        ("docs/Style Guide.md", "A."),
+        ("規約/style.md", "B."),
+    ]);
+    assert_eq!(
+        machine.found(),
+        [1, 3].map(|line| format!("error broken-import CLAUDE.md:{line}"))
+    );
+    assert!(
+        machine
+            .run(&["why", "--fresh", "docs/Style Guide.md"])
+            .stdout
+            .contains("first space")
+    );
+    assert_eq!(machine.found_with(&["--fix"]), NOTHING);
+    assert!(
+        machine
+            .text_of("CLAUDE.md")
+            .starts_with("@docs/Style\\ Guide.md\n\nSee @./規約/style.md too")
+    );
+}

@@ -19,6 +19,9 @@ mod placement;
 mod safety;
 mod settings;
 mod sizes;
+mod stale;
+mod trim_moves;
+mod trim_writing;
 mod unread;
 
 use std::fs;

@@ -49,7 +49,13 @@ fn a_long_section_about_one_folder_could_be_a_rule() {
     let machine = Machine::with(&[("db/steps/1.sql", ""), ("src/a.ts", ""), ("src/b.ts", "")]);
     machine.write("CLAUDE.md", format!("# App\n\n## Steps\n\n{steps}"));
     assert_eq!(machine.found(), ["note scopable-section CLAUDE.md:3"]);
-    machine.write("CLAUDE.md", format!("# App\n\n## Habits\n\n{steps}"));
+    machine.write(
+        "CLAUDE.md",
+        format!(
+            "# App\n\n## Steps\n\n{}",
+            steps.replace("`db/steps/`", "it")
+        ),
+    );
     assert_eq!(machine.found(), NOTHING);
 }
 

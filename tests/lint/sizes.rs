@@ -97,3 +97,34 @@ fn a_budget_of_ones_own_replaces_the_default_and_is_an_error() {
         ["error startup-over-budget .claude/rules/a.md:1"]
     );
 }
+
+#[test]
+fn the_budget_comes_first_and_blames_the_largest_owner() {
+    let text = format!("# App\n\n@gone.md\n\n## Habits\n\n{}", lines(60));
+    let machine = Machine::with(&[
+        ("CLAUDE.md", &text),
+        (
+            ".ctxplan.yaml",
+            "budgets: {startup: 100}\nlint: {model: claude-sonnet-4-6}",
+        ),
+    ]);
+    let message = machine.first_message();
+    assert!(
+        message.contains("on claude-sonnet-4-6") && message.contains("sections are \"Habits\""),
+        "{message}"
+    );
+
+    let description = "Handles one case of the level design. ".repeat(9);
+    for number in 0..40 {
+        machine.write(
+            &format!(".claude/agents/a{number}.md"),
+            format!("---\nname: a{number}\ndescription: {description}\n---\nWork."),
+        );
+    }
+    assert!(machine.found()[0].starts_with("error startup-over-budget .claude/agents/"));
+    assert!(
+        machine
+            .first_message()
+            .contains("the most are from the descriptions of 40 agents")
+    );
+}

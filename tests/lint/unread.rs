@@ -129,3 +129,26 @@ fn an_excluded_agents_md_is_meant_not_to_load() {
     ]);
     assert_eq!(machine.found(), NOTHING);
 }
+
+#[test]
+fn an_agent_needs_a_name_and_a_skill_a_folder() {
+    let machine = Machine::with(&[
+        (
+            ".claude/agents/tidy.md",
+            "---\ndescription: Tidies.\n---\nWork.",
+        ),
+        (".claude/agents/README.md", "Our agents."),
+        (".claude/agents/notes/style.md", "A page that they read."),
+        (".claude/skills/ship.md", "1. Tag."),
+        (".claude/skills/terms.md", "A page that a skill reads."),
+        (
+            ".claude/skills/sell/SKILL.md",
+            &skill("Sells.", "Read ../terms.md."),
+        ),
+    ]);
+    assert_eq!(
+        machine.found(),
+        ["agents/tidy", "skills/ship"]
+            .map(|name| format!("warning unread-file .claude/{name}.md:1"))
+    );
+}

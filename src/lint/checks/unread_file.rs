@@ -99,8 +99,10 @@ fn unlisted_agent(input: &LintInput, rejection: &Rejection) -> Option<Finding> {
         || stem.to_uppercase() == stem
         || stem.eq_ignore_ascii_case("readme")
         || !rejection.path.parent()?.ends_with(ConfigDir::Agents.name());
-    let is_meant =
-        (has_keys || !is_page) && frontmatter.problem.is_none() && !input.reaches(&canonical);
+    let is_meant = (has_keys || !is_page)
+        && frontmatter.problem.is_none()
+        && !document.raw.contains('\0')
+        && !input.reaches(&canonical);
     is_meant.then(|| {
         let cause = format!("an agent needs a valid `{key}` in its frontmatter");
         never_loads(

@@ -13,7 +13,7 @@ use path_clean::PathClean;
 
 use super::judge::{self, Belongs, Case};
 use super::scope::{Evidence, Scopes};
-use super::section::Part;
+use super::section::Section;
 use super::writer::{self, Targets};
 use super::{Home, Method, Move, Placement, StayReason, prohibitions};
 use crate::files::display_path;
@@ -43,7 +43,7 @@ struct Finder<'f> {
 struct StartFile<'f> {
     loaded: &'f Instructions,
     document: &'f Document,
-    whole: Part,
+    whole: Section,
     prohibitions: Vec<(usize, String)>,
     /// The bytes that hold their section in place, other than imports.
     pins: Vec<Range<usize>>,
@@ -110,7 +110,7 @@ impl<'f> StartFile<'f> {
         Some(Self {
             loaded,
             document,
-            whole: Part::of_file(
+            whole: Section::of_file(
                 document,
                 &path.file_stem()?.to_string_lossy().replace(['-', '_'], " "),
             ),
@@ -235,7 +235,7 @@ impl Finder<'_> {
         }
     }
 
-    fn place(&self, file: &StartFile, part: &Part, placement: &mut Placement) {
+    fn place(&self, file: &StartFile, part: &Section, placement: &mut Placement) {
         let tokens = self.tokens(file, &part.range);
         if tokens < PLACEMENT.tokens.rule {
             let reason = judge::by_heading(&part.title).unwrap_or(StayReason::NoEvidence);
@@ -264,7 +264,7 @@ impl Finder<'_> {
         // It moves in runs, around the sections within it that must stay or go their own way.
         let lead = part.lead(file.document);
         let members: Vec<_> = [&lead].into_iter().chain(&part.children).collect();
-        let stays = |member: &Part| {
+        let stays = |member: &Section| {
             member.range.start > part.range.start
                 && (blocks(member, &belongs) || self.stands_apart(file, member, &belongs))
         };
@@ -287,7 +287,7 @@ impl Finder<'_> {
         }
     }
 
-    fn judge(&self, file: &StartFile, part: &Part) -> Belongs {
+    fn judge(&self, file: &StartFile, part: &Section) -> Belongs {
         let case = Case {
             document: file.document,
             dir: file.loaded.canonical.parent().unwrap_or(self.input.cwd()),
@@ -299,7 +299,7 @@ impl Finder<'_> {
     }
 
     /// Whether a long section has a subject of its own, which the skill around it would hide.
-    fn stands_apart(&self, file: &StartFile, part: &Part, around: &Belongs) -> bool {
+    fn stands_apart(&self, file: &StartFile, part: &Section, around: &Belongs) -> bool {
         let words = phrase::spaced_words(&part.title);
         let has_subject =
             || judge::by_heading(&part.title).is_some() || self.scopes.by_heading(&words).is_some();
@@ -496,7 +496,7 @@ impl Finder<'_> {
         let mut parts = around
             .skip(usize::from(file.is_main()))
             .flat_map(|part| [part.clone(), part.lead(file.document)]);
-        let would_move = |part: Part| {
+        let would_move = |part: Section| {
             part.range.contains(&import.start)
                 && self.tokens(file, &part.range) >= PLACEMENT.tokens.rule
                 && !matches!(self.judge(file, &part), Belongs::Start(_))
@@ -536,7 +536,7 @@ impl Finder<'_> {
 
 /// Whether a section can't go along with the one around it. Git is used with no file read, unless
 /// it is a step of the task. A few lines on it are not worth cutting a rule in three.
-fn blocks(part: &Part, around: &Belongs) -> bool {
+fn blocks(part: &Section, around: &Belongs) -> bool {
     match judge::by_heading(&part.title) {
         Some(StayReason::Safety) => true,
         Some(StayReason::Git) if matches!(around, Belongs::Rule(_)) => {

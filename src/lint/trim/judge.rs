@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::StayReason;
 use super::scope::{Evidence, Scopes};
-use super::section::{Part, Shape};
+use super::section::{Makeup, Section};
 use crate::spec::placement::PLACEMENT;
 use crate::text::phrase;
 use crate::tokens::Tokens;
@@ -23,7 +23,7 @@ pub(super) struct Case<'c> {
     pub document: &'c Document,
     /// The folder of its file.
     pub dir: &'c Path,
-    pub part: &'c Part,
+    pub part: &'c Section,
     pub tokens: Tokens,
     /// The bytes of its prohibitions.
     pub forbidding: usize,
@@ -51,7 +51,7 @@ impl Case<'_> {
         let sizes = &PLACEMENT.tokens;
         let shares = &PLACEMENT.shares;
         let words = phrase::spaced_words(&self.part.title);
-        let shape = Shape::new(self.document, &self.part.range);
+        let shape = Makeup::new(self.document, &self.part.range);
         // "Writing tools" and "Build output" only sound like commands.
         let lacks_commands =
             self.tokens >= sizes.reference && shape.share(shape.commands) < shares.few_commands;
@@ -99,7 +99,7 @@ impl Case<'_> {
         self.by_shape(&shape, is_commands)
     }
 
-    fn by_shape(&self, shape: &Shape, is_commands: bool) -> Belongs {
+    fn by_shape(&self, shape: &Makeup, is_commands: bool) -> Belongs {
         let sizes = &PLACEMENT.tokens;
         let (steps, in_steps) = shape.steps;
         let is_reference = shape.share(shape.reference) >= PLACEMENT.shares.reference;

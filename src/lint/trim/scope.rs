@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::section::{Part, Shape};
+use super::section::{Makeup, Section};
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, PathIndex, Setting};
 use crate::spec::placement::{PLACEMENT, SourceLanguage};
@@ -78,7 +78,7 @@ impl<'s> Scopes<'s> {
     }
 
     /// By the language of its examples.
-    pub(super) fn by_code(&self, shape: &Shape) -> Option<Evidence> {
+    pub(super) fn by_code(&self, shape: &Makeup) -> Option<Evidence> {
         let bytes_of = |language: &SourceLanguage| {
             shape
                 .code
@@ -101,7 +101,7 @@ impl<'s> Scopes<'s> {
     }
 
     /// By the many functions and types that it names.
-    pub(super) fn by_symbols(&self, shape: &Shape, tokens: Tokens) -> Option<Evidence> {
+    pub(super) fn by_symbols(&self, shape: &Makeup, tokens: Tokens) -> Option<Evidence> {
         let wanted = &PLACEMENT.symbols;
         let is_dense =
             shape.symbols >= wanted.least && shape.symbols as Tokens * wanted.every >= tokens;
@@ -114,7 +114,7 @@ impl<'s> Scopes<'s> {
         &self,
         document: &Document,
         dir: &Path,
-        part: &Part,
+        part: &Section,
     ) -> Option<Evidence> {
         let mentioned = self.mentioned(document, dir, part);
         let all: usize = mentioned.values().sum();
@@ -190,7 +190,12 @@ impl<'s> Scopes<'s> {
 
     /// The paths that a section is about, each with its weight. A page to read, a script to run and
     /// a file at the top are not its subject.
-    fn mentioned(&self, document: &Document, dir: &Path, part: &Part) -> BTreeMap<PathBuf, usize> {
+    fn mentioned(
+        &self,
+        document: &Document,
+        dir: &Path,
+        part: &Section,
+    ) -> BTreeMap<PathBuf, usize> {
         let text = &document.raw[part.range.clone()];
         let heading_end = part.range.start
             + text

@@ -14,7 +14,7 @@ use crate::workspace::Document;
 
 /// A heading with all below it, or a whole file.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(super) struct Section {
     pub title: String,
     pub range: Range<usize>,
     pub children: Vec<Self>,
@@ -22,7 +22,7 @@ pub(super) struct Part {
 
 /// What a text is made of, in bytes.
 #[derive(Debug, Default)]
-pub(super) struct Shape {
+pub(super) struct Makeup {
     pub bytes: usize,
     /// Blocks of shell commands, and lines that start with a build tool in backticks.
     pub commands: usize,
@@ -36,7 +36,7 @@ pub(super) struct Shape {
     pub symbols: usize,
 }
 
-impl Part {
+impl Section {
     /// A file's only top heading is its title, and no section. Without one, `name` is.
     pub(super) fn of_file(document: &Document, name: &str) -> Self {
         let raw = &document.raw;
@@ -80,7 +80,7 @@ pub(super) fn opens_line(raw: &str, heading: &Heading) -> bool {
     before.is_empty() || before.ends_with('\n')
 }
 
-fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Vec<Part> {
+fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Vec<Section> {
     let mut parts = Vec::new();
     while let [heading, rest @ ..] = headings {
         let (below, later) = rest.split_at(
@@ -91,7 +91,7 @@ fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Ve
         let end = later
             .first()
             .map_or(end, |next| with_comments(document, next.offset));
-        parts.push(Part {
+        parts.push(Section {
             title: heading.title.trim().to_owned(),
             range: heading.offset..end,
             children: sections_of(document, below, end),
@@ -113,7 +113,7 @@ fn with_comments(document: &Document, mut heading: usize) -> usize {
     heading
 }
 
-impl Shape {
+impl Makeup {
     pub(super) fn new(document: &Document, range: &Range<usize>) -> Self {
         let raw = &document.raw;
         let outline = document.outline();
@@ -183,7 +183,7 @@ fn is_symbol(code: &str) -> bool {
 pub(crate) fn largest_sections(input: &LintInput) -> Vec<(String, Tokens)> {
     let mut sized = Vec::new();
     for file in input.at_start() {
-        for part in Part::of_file(&file.document, "").children {
+        for part in Section::of_file(&file.document, "").children {
             sized.push((part.title, input.count(file.document.text_of(part.range))));
         }
     }

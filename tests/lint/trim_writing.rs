@@ -1,0 +1,130 @@
+//! What `trim --write` leaves behind.
+
+use crate::support::Machine;
+use crate::trim_moves::{moves, numbered, project};
+use crate::{Linting, NOTHING};
+
+const SKILL: &str = ".claude/skills/releases/SKILL.md";
+const RULE: &str = ".claude/rules/tests.md";
+
+fn instructions() -> String {
+    format!(
+        "# App\n\nSee [the tags](#tags).\n\n## Releases\n\nFollow [the list](docs/list.md) and [the log][log]. Never tag twice.\n\n\
+         ### Tags\n\n{}\n## Tests\n\n{}\n## Habits\n\nAsk first.\n\n[log]: docs/log.md\n",
+        numbered(70, "#. Sign the tag and push it."),
+        numbered(50, "- Case # has a name of its own."),
+    )
+}
+
+fn start(machine: &Machine) -> i64 {
+    machine.lint(&[])["startup"][0]["tokens"].as_i64().unwrap()
+}
+
+#[test]
+fn the_saving_is_as_promised_and_a_second_run_finds_nothing() {
+    let machine = project(&instructions());
+    let promised = machine.json(&["trim"])["startup"].clone();
+    assert_eq!(promised["now"], start(&machine));
+    machine.print(&["trim", "--write"]);
+    assert_eq!(promised["after"], start(&machine));
+    assert_eq!(moves(&machine), NOTHING);
+    assert_eq!(machine.found(), NOTHING);
+}
+
+#[test]
+fn prohibitions_and_the_ends_of_links_stay() {
+    let machine = project(&instructions());
+    machine.print(&["trim", "--write"]);
+    let skill = machine.text_of(SKILL);
+    insta::assert_snapshot!(
+        machine.text_of("CLAUDE.md") + &skill[..skill.find("2. Sign").unwrap()]
+    );
+    assert!(skill.ends_with("70. Sign the tag and push it.\n\n[log]: ../../../docs/log.md\n"));
+}
+
+#[test]
+fn the_patch_is_what_write_writes() {
+    let [written, patched] = [(); 2].map(|()| project(&instructions()));
+    written.print(&["trim", "--write"]);
+    patched.commit();
+    patched
+        .write("trim.patch", patched.print(&["trim", "--diff"]))
+        .git(&["apply", "trim.patch"]);
+    for file in ["CLAUDE.md", SKILL, RULE] {
+        assert_eq!(written.text_of(file), patched.text_of(file));
+    }
+}
+
+#[test]
+fn crlf_and_a_bom_give_the_same_files() {
+    let clean = project(&instructions());
+    let saved = project(&format!("\u{feff}{}", instructions().replace('\n', "\r\n")));
+    for machine in [&clean, &saved] {
+        machine.print(&["trim", "--write"]);
+    }
+    for file in ["CLAUDE.md", SKILL, RULE] {
+        assert_eq!(
+            saved.text_of(file).trim_start_matches('\u{feff}'),
+            clean.text_of(file).replace('\n', "\r\n")
+        );
+    }
+}
+
+#[test]
+fn only_makes_the_named_moves() {
+    let machine = project(&instructions());
+    assert_eq!(machine.run(&["trim", "--write", "--only", "2,3"]).status, 2);
+    assert_eq!(machine.text_of("CLAUDE.md"), instructions());
+    machine.print(&["trim", "--write", "--only", "2"]);
+    assert!(machine.path(RULE).exists() && !machine.path(SKILL).exists());
+}
+
+#[test]
+fn a_long_skill_keeps_its_steps_above_the_cut() {
+    let table = numbered(700, "| build # | went out on a Tuesday |");
+    let machine = project(&format!(
+        "## Releases\n\nWeekly.\n\n### Past\n\n{table}\n### Order\n\n1. Tag.\n2. Push.\n"
+    ));
+    machine.print(&["trim", "--write"]);
+    assert!(machine.text_of(SKILL).contains("2. Push."));
+    assert!(
+        machine
+            .text_of(".claude/skills/releases/reference.md")
+            .contains("| build 700 |")
+    );
+    assert_eq!(machine.found(), NOTHING);
+}
+
+#[test]
+fn git_sees_the_new_files_and_no_personal_one() {
+    for ignored in [".claude/", ".claude/*", ".claude/**"] {
+        let machine = project(&instructions());
+        machine
+            .write(".gitignore", ignored)
+            .write(RULE, "Mine.")
+            .commit();
+        machine.print(&["trim", "--write"]);
+        assert_eq!(machine.text_of(RULE), "Mine.");
+        machine.git(&["add", SKILL, ".claude/rules/tests-2.md"]);
+        machine.git(&["check-ignore", "-q", RULE]);
+        machine.git(&["check-ignore", "-q", ".claude/settings.json"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_stay_links_and_none_is_followed_out_of_the_repository() {
+    let machine = Machine::with(&[
+        ("AGENTS.md", &instructions()),
+        ("a_test.go", ""),
+        ("../elsewhere/keep", ""),
+    ]);
+    machine
+        .link("CLAUDE.md", "AGENTS.md")
+        .link(".claude/skills", "../../elsewhere");
+    machine.print(&["trim", "--write"]);
+    assert!(machine.path("CLAUDE.md").is_symlink());
+    let left = machine.text_of("AGENTS.md");
+    assert!(left.contains(RULE) && left.contains("70. Sign"));
+    assert!(!machine.path("../elsewhere/releases").exists());
+}

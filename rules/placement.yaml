@@ -107,13 +107,16 @@ topics:
   - cues: [dependency, dependencies]
     paths: ["**/package.json", "**/Cargo.toml", "**/pyproject.toml", "**/go.mod", "**/Gemfile", "**/composer.json"]
 
-# A sentence forbids if it has one of `absolute` at its start or in capitals, or one of `anywhere`. One that starts with a
+# A sentence forbids if it has one of `absolute` at the start of a clause or in capitals, or one of `anywhere`. One that starts with a
 # `mild` word does so only if it names something `risky`, which can happen with no file read.
 prohibitions:
-  absolute: [never, nunca, jamais, niemals, никогда]
-  anywhere: [must not, must never, should never, do not ever, is forbidden, are forbidden, is prohibited, under no circumstances,
-    禁止, してはいけ, してはならな, 絶対に, 严禁, 绝不, 不得, 금지, 절대, запрещ]
-  mild: [do not, don t, avoid]
+  absolute: [never]
+  anywhere: [must not, mustn t, must never, should never, please never, you never, and never, but never, so never, do not ever,
+    is forbidden, are forbidden, is prohibited, under no circumstances, nunca, jamais, niemals, никогда, запрещ,
+    禁止, してはいけ, してはならな, しないこと, しないで, 絶対に, 严禁, 绝不, 不得, 不要, 切勿, 금지, 절대]
+  mild: [do not, don t, avoid, please do not, please don t]
+  # At the start of a heading, or of a line that ends in a colon, these open a list of prohibitions.
+  labels: [forbidden, prohibited, not allowed, do not, don t]
   risky: [push*, commit*, merge, force, rebase, delete, drop, rm, production, prod, deploy*, publish*, secret, credential, password,
     api key, sudo]
 

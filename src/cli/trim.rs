@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
+
 use super::host::Host;
 use super::lint;
+use crate::files::display_path;
 use crate::lint::trim;
 use crate::report::{self, json};
 
@@ -41,6 +44,18 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if args.write {
+        for change in trimmed
+            .changes
+            .iter()
+            .filter(|change| change.before.is_none())
+        {
+            ensure!(
+                !repository.is_ignored_only_here(&change.path),
+                "nothing was written, as git ignores {} on this machine, and others would lose the text; \
+                 `ctxplan trim --diff | git apply --index` makes the moves and adds the files",
+                display_path(&change.path)
+            );
+        }
         lint::write_changes(&trimmed.changes, &repository, host)?;
     }
     host.report(

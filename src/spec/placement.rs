@@ -88,6 +88,7 @@ pub(crate) struct ProhibitionPhrases {
     pub absolute: Phrases,
     pub anywhere: Phrases,
     pub mild: Phrases,
+    pub labels: Phrases,
     pub risky: Phrases,
 }
 
@@ -103,13 +104,14 @@ pub(crate) struct GeneratedMarks {
 pub(crate) struct Phrases(pub Vec<String>);
 
 impl Phrases {
-    /// The first cue that stands in the text.
-    pub(crate) fn find(&self, words: &str) -> Option<&str> {
-        let found = self
-            .0
-            .iter()
-            .find(|cue| places(cue, words).next().is_some())?;
-        Some(found.trim_end_matches('*'))
+    /// The first cue that stands in the text, with the ending that it has there.
+    pub(crate) fn find<'w>(&self, words: &'w str) -> Option<&'w str> {
+        self.0.iter().find_map(|cue| {
+            let start = places(cue, words).next()?;
+            let end = start + cue.trim_end_matches('*').len();
+            let ending = words[end..].find(|ch: char| !ch.is_ascii_alphabetic());
+            Some(&words[start..end + ending.unwrap_or(0)])
+        })
     }
 
     pub(crate) fn occur_in(&self, words: &str) -> bool {

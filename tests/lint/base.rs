@@ -140,8 +140,11 @@ fn a_base_in_a_reftable_or_a_blobless_clone_is_refused_with_the_cause() {
         "copy",
     ]);
     let reftable = committed();
-    reftable.git(&["config", "core.repositoryFormatVersion", "1"]);
-    reftable.git(&["config", "extensions.refStorage", "reftable"]);
+    // As git lays it out, which an older git can't.
+    reftable
+        .write(".git/reftable/tables.list", "")
+        .write(".git/HEAD", "ref: refs/heads/.invalid\n");
+    std::fs::remove_file(reftable.path(".git/refs/heads/main")).unwrap();
 
     for (machine, base, cause) in [
         (blobless.cd("copy"), "origin/base", "clone"),

@@ -128,3 +128,96 @@ fn links_stay_links_and_none_is_followed_out_of_the_repository() {
     assert!(left.contains(RULE) && left.contains("70. Sign"));
     assert!(!machine.path("../elsewhere/releases").exists());
 }
+
+/// The start file and the skill, after a section on releases that opens with `text` has moved.
+fn after_moving(text: &str) -> (String, Machine) {
+    let machine = project(&format!(
+        "## Releases\n\n{text}\n\nThen:\n\n{}",
+        numbered(70, "#. Sign the tag.")
+    ));
+    machine.print(&["trim", "--write"]);
+    (machine.text_of("CLAUDE.md"), machine)
+}
+
+#[test]
+fn a_prohibition_stays_whole_however_it_is_put() {
+    for (text, kept) in [
+        (
+            "When releasing, never skip signing.",
+            "- When releasing, never skip signing.",
+        ),
+        (
+            "If CI is red, do not publish.",
+            "- If CI is red, do not publish.",
+        ),
+        ("Du darfst niemals pushen.", "- Du darfst niemals pushen."),
+        ("不要直接推送到 main。", "- 不要直接推送到 main。"),
+        (
+            "> Never run\n> the wipe script.",
+            "- Never run the wipe script.",
+        ),
+        (
+            "Never do these:\n\n- tag twice\n- skip CI",
+            "- Never do these:\n  - tag twice\n  - skip CI\n",
+        ),
+        (
+            "**Forbidden:**\n```sh\nwipe\n```",
+            "- **Forbidden:**\n  ```sh\n  wipe\n  ```\n",
+        ),
+        (
+            "Never follow [it][g].\n\n[g]: old.md",
+            "- Never follow [it][g].\n\n[g]: old.md",
+        ),
+        ("### Don't\n\n- tag twice\n\n### Order", "- tag twice"),
+    ] {
+        let (left, _) = after_moving(text);
+        assert!(left.contains(kept), "{left}");
+    }
+}
+
+#[test]
+fn an_import_of_a_personal_file_holds_its_section() {
+    assert!(after_moving("@~/notes.md").0.contains("70. Sign"));
+}
+
+#[test]
+fn text_never_becomes_a_command_or_a_placeholder() {
+    for text in ["Type !`touch x` first.", "Pipe it to `awk '{print $1}'`."] {
+        let (_, machine) = after_moving(text);
+        assert!(
+            machine
+                .text_of(SKILL)
+                .ends_with("---\n\nRead [reference.md](reference.md).\n")
+        );
+        assert!(
+            machine
+                .text_of(".claude/skills/releases/reference.md")
+                .contains(text)
+        );
+    }
+}
+
+#[test]
+fn html_and_escaped_links_are_rewritten() {
+    let (_, machine) = after_moving(r#"See <img src="d.png"> and [b](docs/a\(1\).md)."#);
+    let wanted = r#"See <img src="../../../d.png"> and [b](../../../docs/a\(1\).md)."#;
+    assert!(machine.text_of(SKILL).contains(wanted));
+}
+
+#[test]
+fn nothing_is_written_where_only_this_machine_ignores_it() {
+    for (file, pattern) in [
+        (".git/info/exclude", ".claude"),
+        (".claude/.gitignore", "*"),
+    ] {
+        let machine = project(&instructions());
+        machine.commit();
+        let output = machine.write(file, pattern).run(&["trim", "--write"]);
+        assert!(
+            output.status == 2 && output.stderr.contains("on this machine"),
+            "{}",
+            output.stderr
+        );
+        assert_eq!(machine.text_of("CLAUDE.md"), instructions());
+    }
+}

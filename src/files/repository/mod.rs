@@ -198,6 +198,20 @@ impl Repository {
         is_ignored
     }
 
+    /// Whether git ignores a path on this machine alone, as by `.git/info/exclude`.
+    pub fn is_ignored_only_here(&self, canonical: &Path) -> bool {
+        let mut walk = ignore::WalkBuilder::new(&self.checkout);
+        let mut matchers = walk
+            .hidden(false)
+            .ignore(false)
+            .parents(false)
+            .build_matchers();
+        let is_ignored = matchers
+            .iter_mut()
+            .any(|matcher| matcher.matched(relative(canonical), false).is_ignore());
+        is_ignored && !self.ignores(canonical)
+    }
+
     /// The folders that have a `.gitignore`.
     pub fn ignoring_dirs(&self) -> impl Iterator<Item = &Path> {
         self.ignore_files().keys().map(PathBuf::as_path)

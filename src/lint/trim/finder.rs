@@ -9,24 +9,20 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use path_clean::PathClean;
-
 use super::judge::{self, Belongs, Case};
 use super::scope::{Evidence, Scopes};
-use super::section::Section;
-use super::writer::{self, Targets};
-use super::{Home, Method, Move, Placement, StayReason, prohibitions};
+use super::section::SectionTree;
+use super::start_file::StartFile;
+use super::targets::Targets;
+use super::{Home, Method, Move, Placement, StayReason, writer};
 use crate::files::display_path;
-use crate::lint::checks::scopable_section;
 use crate::lint::input::LintInput;
-use crate::lint::location::SourceFile;
-use crate::lint::suppressions::Suppressions;
 use crate::spec::placement::PLACEMENT;
 use crate::spec::{Kind, LINT_TABLE, NAMES};
 use crate::text::{lines, phrase};
 use crate::tokens::Tokens;
+use crate::workspace::Instructions;
 use crate::workspace::instructions::scope::ForeignScope;
-use crate::workspace::{Document, Instructions, Level};
 
 /// No smaller file has a section to move, which spares a small project the tables.
 const MIN_FILE_BYTES: usize = 500;
@@ -37,18 +33,6 @@ struct Finder<'f> {
     input: &'f LintInput<'f>,
     scopes: Scopes<'f>,
     files: Vec<StartFile<'f>>,
-}
-
-/// A start file that may be changed.
-struct StartFile<'f> {
-    loaded: &'f Instructions,
-    document: &'f Document,
-    whole: Section,
-    prohibitions: Vec<(usize, String)>,
-    /// The bytes that hold their section in place, other than imports.
-    pins: Vec<Range<usize>>,
-    /// Its imports that load a start file, each with that file.
-    imports: Vec<(Range<usize>, PathBuf)>,
 }
 
 pub(crate) fn find(input: &LintInput) -> Placement {
@@ -80,134 +64,6 @@ pub(crate) fn find(input: &LintInput) -> Placement {
     placement
 }
 
-impl<'f> StartFile<'f> {
-    fn new(input: &LintInput, loaded: &'f Instructions) -> Option<Self> {
-        let path = &loaded.canonical;
-        let document = &*loaded.document;
-        let is_utf8 = input
-            .reader()
-            .bytes(path)
-            .is_some_and(|bytes| bytes == document.raw.as_bytes());
-        if loaded.level != Level::Project
-            || !path.starts_with(input.cwd())
-            || !is_utf8
-            || input.is_ignored(path)
-        {
-            return None;
-        }
-        let imports = document.imports.iter().filter_map(|import| {
-            let target = input
-                .reader()
-                .canonicalize(&path.with_file_name(&import.target).clean())?;
-            input
-                .at_start()
-                .iter()
-                .any(|file| file.canonical == target)
-                .then(|| (import.span.clone(), target))
-        });
-        let mut imports: Vec<_> = imports.collect();
-        imports.dedup_by_key(|(span, _)| span.start);
-        Some(Self {
-            loaded,
-            document,
-            whole: Section::of_file(
-                document,
-                &path.file_stem()?.to_string_lossy().replace(['-', '_'], " "),
-            ),
-            prohibitions: prohibitions::find(document),
-            pins: pins(input, path, document),
-            imports,
-        })
-    }
-
-    fn prohibitions_in(&self, range: &Range<usize>) -> impl Iterator<Item = &String> {
-        self.prohibitions
-            .iter()
-            .filter(|(at, _)| range.contains(at))
-            .map(|(_, sentence)| sentence)
-    }
-
-    fn is_pinned(&self, range: &Range<usize>) -> bool {
-        self.pins
-            .iter()
-            .any(|pin| pin.start < range.end && range.start < pin.end)
-    }
-
-    fn imports_in(&self, range: &Range<usize>) -> bool {
-        self.imports
-            .iter()
-            .any(|(span, _)| range.contains(&span.start))
-    }
-
-    fn is_main(&self) -> bool {
-        NAMES.is_instructions(&self.loaded.canonical)
-            || (self.loaded.import.is_none() && !self.loaded.is_rule())
-    }
-
-    /// Whether it is written for agents. No section is cut out of a README or another page for
-    /// people.
-    fn is_for_agents(&self, cwd: &Path) -> bool {
-        let path = self
-            .loaded
-            .canonical
-            .strip_prefix(cwd)
-            .unwrap_or(&self.loaded.canonical)
-            .to_string_lossy()
-            .to_lowercase();
-        self.loaded.is_rule()
-            || (path.starts_with('.') && !path.contains("contributing"))
-            || ["claude", "agent"].iter().any(|word| path.contains(word))
-    }
-}
-
-fn pins(input: &LintInput, path: &Path, document: &Document) -> Vec<Range<usize>> {
-    let raw = &document.raw;
-    let phrases = input
-        .config
-        .must_survive
-        .iter()
-        .filter_map(|wanted| phrase::pattern(wanted));
-    let mut pins: Vec<_> = phrases
-        .flat_map(|wanted| {
-            wanted
-                .find_iter(raw)
-                .map(|found| found.range())
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    let source = SourceFile::new(raw.clone());
-    let allowed = Suppressions::read(&source, path, input.workspace);
-    let is_pin = |line: &lines::Line| {
-        writer::is_pointer(line.text)
-            || allowed.allow(&scopable_section::LINT, source.line_at(line.start))
-    };
-    pins.extend(
-        lines::lines(raw, 0..raw.len())
-            .filter(is_pin)
-            .map(|line| line.span()),
-    );
-
-    let cues = &PLACEMENT.generated;
-    let mut opened = None;
-    for comment in &document.outline().comments {
-        let words = phrase::spaced_words(&raw[comment.clone()]);
-        if cues.closing.occur_in(&words) {
-            pins.extend(opened.take().map(|start| start..comment.end));
-        } else if cues.opening.occur_in(&words) {
-            opened = opened.or(Some(comment.start));
-        } else if cues.file.occur_in(&words)
-            && raw[document.frontmatter.end..comment.start]
-                .trim()
-                .lines()
-                .count()
-                <= 1
-        {
-            pins.push(0..raw.len());
-        }
-    }
-    pins
-}
-
 impl Finder<'_> {
     fn place_file(&self, file: &StartFile, placement: &mut Placement) {
         let whole = &file.whole;
@@ -235,7 +91,7 @@ impl Finder<'_> {
         }
     }
 
-    fn place(&self, file: &StartFile, part: &Section, placement: &mut Placement) {
+    fn place(&self, file: &StartFile, part: &SectionTree, placement: &mut Placement) {
         let tokens = self.tokens(file, &part.range);
         if tokens < PLACEMENT.tokens.rule {
             let reason = judge::by_heading(&part.title).unwrap_or(StayReason::NoEvidence);
@@ -264,7 +120,7 @@ impl Finder<'_> {
         // It moves in runs, around the sections within it that must stay or go their own way.
         let lead = part.lead(file.document);
         let members: Vec<_> = [&lead].into_iter().chain(&part.children).collect();
-        let stays = |member: &Section| {
+        let stays = |member: &SectionTree| {
             member.range.start > part.range.start
                 && (blocks(member, &belongs) || self.stands_apart(file, member, &belongs))
         };
@@ -287,7 +143,7 @@ impl Finder<'_> {
         }
     }
 
-    fn judge(&self, file: &StartFile, part: &Section) -> Belongs {
+    fn judge(&self, file: &StartFile, part: &SectionTree) -> Belongs {
         let case = Case {
             document: file.document,
             dir: file.loaded.canonical.parent().unwrap_or(self.input.cwd()),
@@ -299,7 +155,7 @@ impl Finder<'_> {
     }
 
     /// Whether a long section has a subject of its own, which the skill around it would hide.
-    fn stands_apart(&self, file: &StartFile, part: &Section, around: &Belongs) -> bool {
+    fn stands_apart(&self, file: &StartFile, part: &SectionTree, around: &Belongs) -> bool {
         let words = phrase::spaced_words(&part.title);
         let has_subject =
             || judge::by_heading(&part.title).is_some() || self.scopes.by_heading(&words).is_some();
@@ -423,7 +279,7 @@ impl Finder<'_> {
                 paths,
                 reason,
                 dir: Some(dir),
-            }) if self.fits_a_rule(&file.document.text) => {
+            }) if self.fits_a_rule(&file.document.text) && self.can_take_claude_md(&dir) => {
                 (Home::Rule { paths }, reason, dir.join(&NAMES.claude_md))
             }
             Belongs::Rule(Evidence { reason, .. }) | Belongs::Skill(reason)
@@ -446,6 +302,12 @@ impl Finder<'_> {
             target,
             ..self.whole_move(file, Method::Unimport, home, reason)?
         })
+    }
+
+    /// Where the client reads AGENTS.md, a new CLAUDE.md would take its place.
+    fn can_take_claude_md(&self, dir: &Path) -> bool {
+        let has = |name| self.input.reader().is_file(&dir.join(name));
+        has(&NAMES.claude_md) || !NAMES.agents_md.iter().any(has)
     }
 
     /// None unless every import of the file can go.
@@ -496,7 +358,7 @@ impl Finder<'_> {
         let mut parts = around
             .skip(usize::from(file.is_main()))
             .flat_map(|part| [part.clone(), part.lead(file.document)]);
-        let would_move = |part: Section| {
+        let would_move = |part: SectionTree| {
             part.range.contains(&import.start)
                 && self.tokens(file, &part.range) >= PLACEMENT.tokens.rule
                 && !matches!(self.judge(file, &part), Belongs::Start(_))
@@ -536,7 +398,7 @@ impl Finder<'_> {
 
 /// Whether a section can't go along with the one around it. Git is used with no file read, unless
 /// it is a step of the task. A few lines on it are not worth cutting a rule in three.
-fn blocks(part: &Section, around: &Belongs) -> bool {
+fn blocks(part: &SectionTree, around: &Belongs) -> bool {
     match judge::by_heading(&part.title) {
         Some(StayReason::Safety) => true,
         Some(StayReason::Git) if matches!(around, Belongs::Rule(_)) => {

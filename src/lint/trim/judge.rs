@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::StayReason;
 use super::scope::{Evidence, Scopes};
-use super::section::{Makeup, Section};
+use super::section::{Makeup, SectionTree};
 use crate::spec::placement::PLACEMENT;
 use crate::text::phrase;
 use crate::tokens::Tokens;
@@ -23,7 +23,7 @@ pub(super) struct Case<'c> {
     pub document: &'c Document,
     /// The folder of its file.
     pub dir: &'c Path,
-    pub part: &'c Section,
+    pub part: &'c SectionTree,
     pub tokens: Tokens,
     /// The bytes of its prohibitions.
     pub forbidding: usize,
@@ -33,6 +33,9 @@ pub(super) struct Case<'c> {
 pub(super) fn by_heading(title: &str) -> Option<StayReason> {
     let words = phrase::spaced_words(title);
     let table = &*PLACEMENT;
+    if table.prohibitions.labels.open(&words) {
+        return Some(StayReason::Safety);
+    }
     let kinds = [
         (&table.safety, StayReason::Safety),
         (&table.git, StayReason::Git),

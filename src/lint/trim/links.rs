@@ -7,7 +7,7 @@ use path_clean::PathClean;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use crate::text::markdown::{self, Outline};
-use crate::text::paths;
+use crate::text::{lines, paths};
 
 /// `text`, which was part of the file `from`, as the file `to` must have it. `home_of` gives the
 /// file that now has the heading with an anchor.
@@ -38,16 +38,27 @@ pub(super) fn moved<'h>(
     text
 }
 
+/// The destination of a link in the file `from` to the file `to`.
+pub(super) fn way(from: &Path, to: &Path) -> String {
+    paths::relative(from.parent().unwrap_or(from), to).replace(' ', "%20")
+}
+
 /// Where the links, the images and the definitions of a text have their destinations, in order.
 fn destinations(text: &str) -> Vec<Range<usize>> {
     let parser = Parser::new(text).into_offset_iter();
     let place = |within: Range<usize>, lead: &str, url: &str| {
         let from = within.start + text[within.clone()].rfind(lead)?;
-        let start = from
-            + text[from..within.end]
-                .find(url)
-                .filter(|_| !url.is_empty())?;
-        Some(start..start + url.len())
+        let rest = text[from + lead.len()..within.end].trim_start();
+        // A destination with escapes is not written as it is read.
+        let written = match rest.find(url) {
+            Some(start) => &rest[start..start + url.len()],
+            None => rest
+                .strip_suffix(')')
+                .unwrap_or(rest)
+                .split_whitespace()
+                .next()?,
+        };
+        (!url.is_empty()).then(|| lines::span_in(text, written))
     };
     let defined = parser
         .reference_definitions()
@@ -69,11 +80,28 @@ fn destinations(text: &str) -> Vec<Range<usize>> {
         ) => place(range, "](", &dest_url),
         _ => None,
     }));
+    spans.extend(html_destinations(text));
     spans.sort_by_key(|span| span.start);
     spans
 }
 
-/// The lines of `holder` that define a label which `user` has in brackets.
+fn html_destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let events = Parser::new(text).into_offset_iter();
+    let tags = events.filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
+    tags.flat_map(move |(_, tag)| {
+        let values =
+            [" src=\"", " href=\""].map(|attribute| text[tag.clone()].split(attribute).skip(1));
+        let values = values
+            .into_iter()
+            .flatten()
+            .filter_map(|rest| Some(rest.split_once('"')?.0));
+        values
+            .filter(|value| !value.is_empty())
+            .map(|value| lines::span_in(text, value))
+    })
+}
+
+/// The lines of `holder` that define a link or a footnote whose label `user` has in brackets.
 pub(super) fn definitions<'h>(holder: &'h str, user: &str) -> Vec<&'h str> {
     let user = user.to_lowercase();
     let parser = Parser::new(holder);
@@ -83,7 +111,16 @@ pub(super) fn definitions<'h>(holder: &'h str, user: &str) -> Vec<&'h str> {
         .filter(|(label, _)| user.contains(&format!("[{}]", label.to_lowercase())))
         .map(|(_, link)| link.span.clone())
         .collect();
+    let notes = lines::lines(holder, 0..holder.len()).filter(|line| {
+        let label = line
+            .text
+            .split_once("]:")
+            .map(|(label, _)| label.to_lowercase());
+        label.is_some_and(|label| label.starts_with("[^") && user.contains(&(label + "]")))
+    });
+    used.extend(notes.map(|line| line.span()));
     used.sort_by_key(|span| span.start);
+    used.dedup_by_key(|span| span.start);
     used.into_iter()
         .map(|span| holder[span].trim_end())
         .collect()

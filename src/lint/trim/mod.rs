@@ -1,7 +1,8 @@
 //! Finds the start-up text that belongs in a path rule or a skill, and moves it there.
 //!
 //! `finder` walks the sections, `judge` says where each belongs, with `scope` and `prohibitions`,
-//! and `writer` turns a move into edits. `scopable-section` reports the same moves.
+//! `targets` names the new files, `writer` makes the edits and `trial` tries them.
+//! `scopable-section` reports the same moves.
 
 mod finder;
 mod judge;
@@ -11,6 +12,8 @@ mod scope;
 mod section;
 mod sharing;
 mod skill;
+mod start_file;
+mod targets;
 mod trial;
 mod writer;
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::section::{Makeup, Section};
+use super::section::{Makeup, SectionTree};
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, PathIndex, Setting};
 use crate::spec::placement::{PLACEMENT, SourceLanguage};
@@ -114,7 +114,7 @@ impl<'s> Scopes<'s> {
         &self,
         document: &Document,
         dir: &Path,
-        part: &Section,
+        part: &SectionTree,
     ) -> Option<Evidence> {
         let mentioned = self.mentioned(document, dir, part);
         let all: usize = mentioned.values().sum();
@@ -194,7 +194,7 @@ impl<'s> Scopes<'s> {
         &self,
         document: &Document,
         dir: &Path,
-        part: &Section,
+        part: &SectionTree,
     ) -> BTreeMap<PathBuf, usize> {
         let text = &document.raw[part.range.clone()];
         let heading_end = part.range.start

@@ -14,7 +14,7 @@ use crate::workspace::Document;
 
 /// A heading with all below it, or a whole file.
 #[derive(Clone, Debug)]
-pub(super) struct Section {
+pub(super) struct SectionTree {
     pub title: String,
     pub range: Range<usize>,
     pub children: Vec<Self>,
@@ -36,7 +36,7 @@ pub(super) struct Makeup {
     pub symbols: usize,
 }
 
-impl Section {
+impl SectionTree {
     /// A file's only top heading is its title, and no section. Without one, `name` is.
     pub(super) fn of_file(document: &Document, name: &str) -> Self {
         let raw = &document.raw;
@@ -76,11 +76,14 @@ impl Section {
 
 /// A heading in a list or a quotation opens no section.
 pub(super) fn opens_line(raw: &str, heading: &Heading) -> bool {
-    let before = raw[..heading.offset].trim_start_matches('\u{feff}');
-    before.is_empty() || before.ends_with('\n')
+    let line = lines::line_around(raw, heading.offset);
+    matches!(
+        raw[line.start..heading.offset].trim_start_matches('\u{feff}'),
+        "" | " " | "  " | "   "
+    )
 }
 
-fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Vec<Section> {
+fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Vec<SectionTree> {
     let mut parts = Vec::new();
     while let [heading, rest @ ..] = headings {
         let (below, later) = rest.split_at(
@@ -91,7 +94,7 @@ fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Ve
         let end = later
             .first()
             .map_or(end, |next| with_comments(document, next.offset));
-        parts.push(Section {
+        parts.push(SectionTree {
             title: heading.title.trim().to_owned(),
             range: heading.offset..end,
             children: sections_of(document, below, end),
@@ -183,7 +186,7 @@ fn is_symbol(code: &str) -> bool {
 pub(crate) fn largest_sections(input: &LintInput) -> Vec<(String, Tokens)> {
     let mut sized = Vec::new();
     for file in input.at_start() {
-        for part in Section::of_file(&file.document, "").children {
+        for part in SectionTree::of_file(&file.document, "").children {
             sized.push((part.title, input.count(file.document.text_of(part.range))));
         }
     }

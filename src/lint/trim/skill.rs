@@ -1,5 +1,9 @@
 //! The description by which a new skill is chosen, and the split of one that is too long to last.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::prose::sentences;
 use crate::text::markdown::Outline;
 use crate::text::{format, lines, utf16};
@@ -7,6 +11,12 @@ use crate::text::{format, lines, utf16};
 /// Every session pays for a description, so it is short.
 const MAX_SUBJECTS_WIDTH: usize = 170;
 pub(super) const REFERENCE_FILE: &str = "reference.md";
+
+/// What the client would run or fill in, if it stood in a skill's own file: `` !`ls` ``, a fence
+/// that opens with `!`, `$1`, `$ARGUMENTS` and `${CLAUDE_SKILL_DIR}`.
+static ACTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:^|\s)!`|```!|\$[0-9]|\$ARGUMENTS|\$\{CLAUDE_").expect("the pattern is valid")
+});
 
 /// Says when to use the skill, and what it covers: its headings, or else its first sentence.
 pub(super) fn description(title: &str, text: &str) -> String {
@@ -58,6 +68,9 @@ pub(super) fn description(title: &str, text: &str) -> String {
 /// What stays in the skill's own file, within `max_chars`, and the rest. Its opening comes first,
 /// then the parts that have numbered steps, and then the others for as long as they fit.
 pub(super) fn split(text: &str, max_chars: usize) -> (String, String) {
+    if ACTIVE.is_match(text) {
+        return (String::new(), text.to_owned());
+    }
     if utf16::len(text) <= max_chars {
         return (text.to_owned(), String::new());
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Move, StayReason, sharing, writer};
+use super::{Home, Move, StayReason, sharing, writer};
 use crate::files::Reader;
 use crate::files::repository::Repository;
 use crate::lint::finding::{Applicability, Fix, Severity};
@@ -12,6 +12,9 @@ use crate::lint::{LintReport, Linter};
 use crate::spec::Kind;
 use crate::tokens::Tokens;
 use crate::window::total;
+
+/// Each trial lints the whole repository. The moves that this many can't clear are left out.
+const MAX_TRIALS: usize = 20;
 
 #[derive(Debug)]
 pub(crate) struct Trimmed {
@@ -60,7 +63,7 @@ pub(crate) fn run(
         fixes,
         before: linter.run(repository),
     };
-    let (sound, mut outcome) = trials.sound_moves();
+    let (sound, mut outcome) = trials.sound_moves(&placement.moves);
 
     let mut numbered: Vec<_> = (1..).zip(sound).collect();
     if let Some(&unknown) = only
@@ -106,17 +109,27 @@ struct Attempt {
 impl Trials<'_> {
     /// The places of the moves that do no harm together, such as by filling the listing of skills.
     /// The larger have the first claim.
-    fn sound_moves(&self) -> (Vec<usize>, Attempt) {
+    fn sound_moves(&self, moves: &[Move]) -> (Vec<usize>, Attempt) {
         let all: Vec<_> = (0..self.fixes.len()).collect();
         let attempt = self.attempt(&all);
         if !self.does_harm(&attempt) {
             return (all, attempt);
         }
         let mut sound = Vec::new();
-        for place in all {
-            sound.push(place);
-            if self.does_harm(&self.attempt(&sound)) {
-                sound.pop();
+        let (skills, rules) = all
+            .into_iter()
+            .partition(|&place| moves[place].home == Home::Skill);
+        let mut batches: Vec<Vec<_>> = vec![skills, rules];
+        for _ in 0..MAX_TRIALS {
+            let Some(mut batch) = batches.pop() else {
+                break;
+            };
+            let mut tried = [&sound[..], &batch].concat();
+            tried.sort_unstable();
+            if !self.does_harm(&self.attempt(&tried)) {
+                sound = tried;
+            } else if batch.len() > 1 {
+                batches.extend([batch.split_off(batch.len() / 2), batch]);
             }
         }
         let attempt = self.attempt(&sound);

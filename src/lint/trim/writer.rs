@@ -1,24 +1,20 @@
-//! Gives each move a file that is free, and turns it into edits.
+//! Turns a move into edits.
 //!
 //! Text is put together with `\n`, and gets the line ends of its file at the last.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Home, Method, Move, links, section, skill};
 use crate::files::{Reader, display_path};
 use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
-use crate::spec::{ConfigDir, NAMES};
+use crate::spec::NAMES;
+use crate::text::lines;
 use crate::text::markdown::{self, Outline};
-use crate::text::{lines, paths};
-use crate::tokens::Tokens;
 use crate::workspace::instructions::imports;
 
 const POINTER_LEAD: &str = "Moved to [";
 const MAX_NAME_WORDS: usize = 5;
-/// A move must save at least this, after its pointer, its prohibitions and its description.
-const MIN_SAVING: Tokens = 100;
 /// The room in a skill for its path and its pointer to the rest.
 const SKILL_SLACK_CHARS: usize = 1000;
 
@@ -35,88 +31,8 @@ pub(super) fn without_tail(section: &str) -> &str {
     }
 }
 
-/// The names that are taken.
-pub(super) struct Targets<'t> {
-    input: &'t LintInput<'t>,
-    taken: HashSet<PathBuf>,
-}
-
-impl<'t> Targets<'t> {
-    pub(super) fn new(input: &'t LintInput<'t>) -> Self {
-        Self {
-            input,
-            taken: HashSet::new(),
-        }
-    }
-
-    /// Sets the move's target and what it saves, and tells whether it can and should be made.
-    pub(super) fn assign(&mut self, found: &mut Move) -> bool {
-        let input = self.input;
-        let target = match found.method {
-            Method::AddPaths => Some(found.path.clone()),
-            Method::Unimport if found.home != Home::Skill => input
-                .writable(&found.target)
-                .filter(|path| !input.repository.may_hide(path)),
-            _ => self.free_path(found),
-        };
-        let Some(target) = target else {
-            return false;
-        };
-        found.target = target;
-        let has_place =
-            found.method == Method::Cut || found.kept.is_empty() || main_file(input).is_some();
-        let entry = (found.home == Home::Skill)
-            .then(|| format!("- {}: {}", found.skill_name(), description(found)));
-        let left = if found.method == Method::Cut {
-            stub(found, &[])
-        } else {
-            reminder(found, &found.path)
-        };
-        found.tokens -= input.count(&(left + &entry.unwrap_or_default()));
-        has_place && found.tokens >= MIN_SAVING
-    }
-
-    fn free_path(&mut self, found: &Move) -> Option<PathBuf> {
-        let input = self.input;
-        let stem = || found.path.file_stem().unwrap_or_default().to_string_lossy();
-        let name = Some(slug(&found.title))
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| slug(&stem()));
-        let bundled = &input.workspace.spec.loading.listing.bundled;
-        for number in 1..100 {
-            let name = if number == 1 {
-                name.clone()
-            } else {
-                format!("{name}-{number}")
-            };
-            let (own, file) = if found.home == Home::Skill {
-                let dir = ConfigDir::Skills.of_project(input.cwd()).join(&name);
-                (dir.clone(), dir.join(&NAMES.skill_md))
-            } else {
-                let file = ConfigDir::Rules
-                    .of_project(input.cwd())
-                    .join(format!("{name}.md"));
-                (file.clone(), file)
-            };
-            let is_a_skills = || {
-                input.skills.iter().any(|skill| skill.answers_to(&name))
-                    || bundled.iter().any(|(own, _)| *own == name)
-            };
-            let siblings = input.reader().children(own.parent()?);
-            let is_there = siblings
-                .iter()
-                .any(|other| other.as_os_str().eq_ignore_ascii_case(&own))
-                || input.repository.on_disk(&own).exists();
-            if !(is_there || found.home == Home::Skill && is_a_skills()) && self.taken.insert(own) {
-                return input.writable(&file);
-            }
-        }
-        None
-    }
-}
-
 /// The first words of a title, up to any remark in brackets or after a dash.
-fn slug(title: &str) -> String {
+pub(super) fn slug(title: &str) -> String {
     let parts = title
         .split(['(', '（', '—', ':', '：'])
         .filter(|part| part.contains(char::is_alphabetic));
@@ -143,12 +59,12 @@ fn text(found: &Move) -> String {
     found.document.raw[found.range.clone()].replace("\r\n", "\n")
 }
 
-fn description(found: &Move) -> String {
+pub(super) fn description(found: &Move) -> String {
     skill::description(&found.title, &text(found))
 }
 
 /// The start file that takes the prohibitions of a file that leaves whole.
-fn main_file(input: &LintInput) -> Option<PathBuf> {
+pub(super) fn main_file(input: &LintInput) -> Option<PathBuf> {
     input
         .reader()
         .canonicalize(&input.workspace.main_instructions())
@@ -234,16 +150,24 @@ fn cut(input: &LintInput, found: &Move) -> Vec<Edit> {
         links::moved(text.trim_end(), &found.path, to, home_of) + "\n"
     };
     let mut edits = Vec::new();
-    let mut own = frontmatter(found) + &relinked(&body, &found.target);
+    let mut own = frontmatter(found);
+    if !body.is_empty() {
+        own += &relinked(&body, &found.target);
+    }
     if !more.is_empty() {
-        own += &format!("\nThe rest is in [{0}]({0}).\n", skill::REFERENCE_FILE);
+        let lead = if body.is_empty() {
+            "Read"
+        } else {
+            "\nThe rest is in"
+        };
+        own += &format!("{lead} [{0}]({0}).\n", skill::REFERENCE_FILE);
         edits.push(Edit::new(&more_path, 0..0, relinked(&more, &more_path)));
     }
     edits.push(Edit::new(&found.target, 0..0, own));
 
     let mut ends = linked_anchors(input, found, &rest);
     ends.extend(
-        links::definitions(&moved, &rest)
+        links::definitions(&moved, &(rest + &found.kept.concat()))
             .into_iter()
             .map(str::to_owned),
     );
@@ -311,7 +235,7 @@ fn linked_anchors(input: &LintInput, found: &Move, rest: &str) -> Vec<String> {
 
 /// What stays in the place of a section: its heading, a pointer for people and other tools, its
 /// prohibitions, and then the `ends` of links that lead there.
-fn stub(found: &Move, ends: &[String]) -> String {
+pub(super) fn stub(found: &Move, ends: &[String]) -> String {
     let moved = text(found);
     let outline = Outline::parse(&moved, 0);
     let heading = outline
@@ -322,16 +246,11 @@ fn stub(found: &Move, ends: &[String]) -> String {
             Some(line) if line.starts_with('#') => line.to_owned(),
             _ => format!("{} {}", "#".repeat(heading.level), heading.title),
         });
-    let way = paths::relative(found.path.parent().unwrap_or(&found.path), &found.target);
-    let when = match &found.home {
-        Home::Rule { paths } if paths.len() <= 2 => {
-            format!("before you work on `{}`", paths.join("` or `"))
-        }
-        _ => "when you need it".to_owned(),
-    };
     let pointer = format!(
-        "{POINTER_LEAD}{}]({way}). Read it {when}.",
-        slug(&found.title)
+        "{POINTER_LEAD}{}]({}). Read it {}.",
+        slug(&found.title),
+        links::way(&found.path, &found.target),
+        when(found)
     );
     let parts = [
         heading.unwrap_or_default(),
@@ -346,6 +265,15 @@ fn stub(found: &Move, ends: &[String]) -> String {
         .join("\n\n")
 }
 
+fn when(found: &Move) -> String {
+    match &found.home {
+        Home::Rule { paths } if paths.len() <= 2 => {
+            format!("before you work on `{}`", paths.join("` or `"))
+        }
+        _ => "when you need it".to_owned(),
+    }
+}
+
 fn bullets(sentences: &[String]) -> String {
     sentences
         .iter()
@@ -355,16 +283,24 @@ fn bullets(sentences: &[String]) -> String {
 }
 
 /// The prohibitions of a file that leaves whole, as the file `holder` has them.
-fn reminder(found: &Move, holder: &Path) -> String {
+pub(super) fn reminder(found: &Move, holder: &Path) -> String {
     if found.kept.is_empty() {
         return String::new();
     }
-    let way = paths::relative(holder.parent().unwrap_or(holder), &found.path);
-    let kept = links::moved(&bullets(&found.kept), &found.path, holder, |_| &found.path);
+    let kept = bullets(&found.kept);
+    let defined = links::definitions(&found.document.raw, &kept).join("\n");
+    let kept = links::moved(
+        format!("{kept}\n\n{defined}").trim_end(),
+        &found.path,
+        holder,
+        |_| &found.path,
+    );
     format!(
-        "## {}\n\n{POINTER_LEAD}{}]({way}). These hold at all times:\n\n{kept}",
+        "## {}\n\n{POINTER_LEAD}{}]({}). Read it {}. Within its subject, it says:\n\n{kept}",
         found.title,
-        display_path(&found.path)
+        display_path(&found.path),
+        links::way(holder, &found.path),
+        when(found),
     )
 }
 
@@ -408,7 +344,7 @@ fn added_paths(found: &Move) -> Edit {
 fn loader(input: &LintInput, found: &Move) -> Option<Edit> {
     let Move { path, target, .. } = found;
     if found.home == Home::Skill {
-        let way = paths::relative(target.parent()?, path).replace(' ', "%20");
+        let way = links::way(target, path);
         return Some(Edit::new(
             target,
             0..0,

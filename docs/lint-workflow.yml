@@ -11,9 +11,5 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-        with:
-          # --base needs the commit at which the branch left its base.
-          fetch-depth: 0
-          persist-credentials: false
-      - run: cargo install --locked --git https://github.com/OWNER/ctxplan
-      - run: ctxplan lint --format github --base "origin/$GITHUB_BASE_REF"
+        with: { fetch-depth: 0, persist-credentials: false }
+      - uses: OWNER/ctxplan@v0.2.0

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds a binary for each platform and drafts a release with them.
+# A tag such as v0.2.0 tests and builds on each platform, publishes to npm and PyPI, and drafts a release.
 name: release
 
 on:
@@ -32,10 +32,14 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Build
-        run: |
-          rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-          cargo +stable build --profile dist --locked --target "$TARGET"
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes strace
+      - run: cargo +stable test --locked
+      - run: cargo +stable build --profile dist --locked --target "$TARGET"
       - name: Check that it runs and has the tag's version
         run: |
           test "$("$BINARY" --version)" = "ctxplan ${GITHUB_REF_NAME#v}"
@@ -55,6 +59,13 @@ jobs:
           else
             tar -czf "dist/$name.tar.gz" "$name"
           fi
+      - name: Pack it for npm and PyPI
+        run: |
+          python scripts/package dist --binary "$BINARY" --target "$TARGET"
+          # Each job packs the same launcher, and only a Unix one can mark it as executable.
+          if [[ $TARGET != x86_64-unknown-linux-musl ]]; then
+            rm "dist/ctxplan-${GITHUB_REF_NAME#v}.tgz"
+          fi
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
@@ -64,16 +75,32 @@ jobs:
   publish:
     needs: build
     runs-on: ubuntu-24.04
+    environment: release
     permissions:
       contents: write
+      # For PyPI's trusted publishing.
+      id-token: write
     steps:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
+      - name: Publish to npm, the launcher after the binaries that it needs
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          for tarball in ctxplan-[a-z]*.tgz "ctxplan-${GITHUB_REF_NAME#v}.tgz"; do
+            npm publish "./$tarball"
+          done
+      - run: mkdir wheels && mv ./*.whl wheels
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: wheels
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum ctxplan-* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ctxplan-* SHA256SUMS
+          sha256sum ctxplan-v* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ctxplan-v* SHA256SUMS

@@ -12,7 +12,7 @@ use crate::tokens::Tokens;
 use crate::workspace::Overrides;
 use crate::{prose, spec};
 
-#[derive(Clone, Debug, Args)]
+#[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Session")]
 pub(crate) struct SessionFlags {
     /// A transcript's file, or a session's id, the start of one, or its name [default: the
@@ -116,7 +116,7 @@ fn window(text: &str) -> Result<Tokens, String> {
 }
 
 /// `--read` and `--invoke` in the order given, which two derived lists would lose.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Steps(Vec<WhatIf>);
 
 impl Args for Steps {

@@ -13,6 +13,7 @@ mod host;
 mod html;
 mod lint;
 mod manual;
+mod overview;
 mod plan;
 mod schema;
 mod sessions;
@@ -36,17 +37,17 @@ const COULD_NOT_RUN: u8 = 2;
 /// See what is in Claude Code's context window, and what /compact will keep
 #[derive(Debug, Parser)]
 #[command(version, max_term_width = 100)]
+#[command(help_template = "{about}{after-help}\n\n{usage-heading} {usage}\n\n{all-args}")]
 #[command(after_help = "\
-Examples:
-  ctxplan context                      what fills the window now
+Every day:
+  ctxplan                              how full the window is, why, and what to do
   ctxplan compact --focus \"the fix\"    what a compaction would keep and lose
   ctxplan why .claude/rules/sql.md     whether an instruction is loaded, and why
   ctxplan audit                        what your sessions cost, and what would save the most
-  ctxplan trim                         what could leave the start of every session
-  ctxplan lint                         check in CI that instructions load and last")]
+  ctxplan trim                         what could leave the start of every session")]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     #[command(flatten)]
     global: Global,
 }
@@ -67,6 +68,7 @@ struct Global {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Overview(overview::Args),
     Context(context::Args),
     Compact(compact::Args),
     Why(why::Args),
@@ -130,7 +132,9 @@ fn fail(err: &anyhow::Error) -> ExitCode {
 
 fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
     let host = &Host::new(&cli.global)?;
-    match &cli.command {
+    let bare = Command::Overview(overview::Args::default());
+    match cli.command.as_ref().unwrap_or(&bare) {
+        Command::Overview(args) => overview::run(args, host),
         Command::Context(args) => context::run(args, host),
         Command::Compact(args) => compact::run(args, host),
         Command::Why(args) => why::run(args, host),

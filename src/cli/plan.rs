@@ -8,7 +8,9 @@ use super::flags::SessionFlags;
 use super::host;
 use super::host::Host;
 use crate::query::Header;
+use crate::query::plan::Plan;
 use crate::report::json;
+use crate::session::Session;
 use crate::{query, report};
 
 /// Weigh the moves that are open now, and recommend one
@@ -36,13 +38,7 @@ enum CacheState {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
-    anyhow::ensure!(
-        !session.workspace().is_subagent(),
-        "a subagent takes no commands, so there is no move to weigh; `ctxplan context` and `ctxplan compact` show its window"
-    );
-    let note = query::handoff::run(&session).map(|note| report::handoff::render(&note));
-    let is_warm = args.cache.map(|asked| asked == CacheState::Warm);
-    let plan = query::plan::run(&session, &note.unwrap_or_default(), is_warm);
+    let plan = weigh(&session, args.cache.map(|asked| asked == CacheState::Warm))?;
     let header = Header::new(&session);
     host::warn(&session.warnings());
     host.report(
@@ -50,4 +46,17 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         || report::plan::render(&header, &plan, &TimeZone::system(), host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn weigh(session: &Session, is_warm: Option<bool>) -> anyhow::Result<Plan> {
+    anyhow::ensure!(
+        !session.workspace().is_subagent(),
+        "a subagent takes no commands, so there is no move to weigh; `ctxplan context` and `ctxplan compact` show its window"
+    );
+    let note = query::handoff::run(session).map(|note| report::handoff::render(&note));
+    Ok(query::plan::run(
+        session,
+        &note.unwrap_or_default(),
+        is_warm,
+    ))
 }

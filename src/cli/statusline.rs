@@ -2,13 +2,15 @@
 
 use std::io;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstream::adapter::strip_str;
 use anyhow::Context;
+use jiff::tz::TimeZone;
 
-use super::flags;
 use super::host::{Host, client};
+use super::{flags, host};
 use crate::query::{Status, StatusInput, status};
 use crate::report::statusline;
 use crate::session::{Options, Selector, Session};
@@ -18,9 +20,19 @@ use crate::session::{Options, Selector, Session};
 #[command(after_help = r#"Examples:
   In ~/.claude/settings.json:
   {"statusLine": {"type": "command", "command": "ctxplan statusline"}}"#)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Read this session, by its file, id or name, in place of the JSON on standard input
+    #[arg(long, short, value_name = "SESSION")]
+    session: Option<PathBuf>,
+}
 
-pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    if let Some(name) = &args.session {
+        let session = flags::open_session(&host.options(), &Selector::Named(name.clone()))?;
+        let status = status::run(&session, &StatusInput::default());
+        host::print(statusline::render(&status, &TimeZone::system()) + "\n")?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let status = match client::harmlessly(client::message) {
         Some(message) => {
             let input = StatusInput::new(&message);
@@ -32,7 +44,7 @@ pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
             ..Status::default()
         },
     };
-    let line = statusline::render(&status);
+    let line = statusline::render(&status, &TimeZone::system());
     // The client reads a pipe and draws the colours itself, so whether this is a terminal says
     // nothing.
     let line = if host.refuses_colour() {

@@ -366,11 +366,26 @@ fn last_lines(output: &str) -> String {
 }
 
 fn resume(cwd: &Path, id: &str) -> Option<String> {
-    Some(format!(
-        "cd {} && claude --resume {}",
-        shell_word(&paths::native(cwd))?,
-        shell_word(id)?
-    ))
+    let dir = paths::native(cwd);
+    let id = shell_word(id)?;
+    if !paths::has_drive(&dir) {
+        return Some(format!("cd {} && claude --resume {id}", shell_word(&dir)?));
+    }
+    // For PowerShell, whose first versions have no `&&`, and which takes ‘ and ’ for quotes too.
+    let is_plain = id.chars().all(|ch| ch.is_ascii_alphanumeric() || ch == '-');
+    let is_safe =
+        is_plain && !dir.contains(|ch: char| ch.is_control() || ('‘'..='‛').contains(&ch));
+    let literal = if dir.contains('[') {
+        "-LiteralPath "
+    } else {
+        ""
+    };
+    is_safe.then(|| {
+        format!(
+            "cd {literal}'{}'; claude --resume {id}",
+            dir.replace('\'', "''")
+        )
+    })
 }
 
 /// `word` in a shell's quotes. None if it could pass for an option, or drive a terminal.

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::chat_instructions;
+use super::plan::cache::Cache;
+use super::plan::cost::{Cost, PricedRequest};
 use crate::compact::CompactRequest;
 use crate::session::Session;
 use crate::spec::ClientVersion;
@@ -19,6 +22,10 @@ pub(crate) struct Status {
     pub window: Option<Tokens>,
     pub auto_compact_at: Option<Tokens>,
     pub after_compaction: Option<Tokens>,
+    /// What it costs to send the window again, and until when the cache holds it.
+    pub next_request: Option<Cost>,
+    pub warm_until: Option<Timestamp>,
+    pub quotas: Vec<Quota>,
     /// How many rules that live only in the chat a compaction may lose, and how many the hook will
     /// restore.
     pub at_risk: usize,
@@ -27,9 +34,18 @@ pub(crate) struct Status {
     pub is_partial: bool,
 }
 
+/// A subscription's limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quota {
+    /// Such as `5h`.
+    pub period: &'static str,
+    pub used_percent: f64,
+    pub resets_at: Option<Timestamp>,
+}
+
 /// What the client says of its session. Each field is read by itself, so that an odd one costs only
 /// its own figure.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct StatusInput {
     pub transcript: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
@@ -38,11 +54,26 @@ pub(crate) struct StatusInput {
     pub model_window: Option<Tokens>,
     /// The last request and its reply. There is none at the start, or just after a compaction.
     pub usage: Option<Usage>,
+    is_cache_warm: Option<bool>,
+    cache_expires_at: Option<Timestamp>,
+    quotas: Vec<Quota>,
 }
 
 impl StatusInput {
     pub(crate) fn new(message: &Value) -> Self {
         let window = &message["context_window"];
+        let time = |seconds: &Value| Timestamp::from_second(seconds.as_f64()? as i64).ok();
+        let quota = |(key, period)| {
+            let limit: &Value = &message["rate_limits"][key];
+            let used_percent = limit["used_percentage"]
+                .as_f64()
+                .filter(|used| (0.0..1000.0).contains(used))?;
+            Some(Quota {
+                period,
+                used_percent,
+                resets_at: time(&limit["resets_at"]),
+            })
+        };
         Self {
             transcript: message["transcript_path"].as_str().map(PathBuf::from),
             cwd: message["cwd"].as_str().map(PathBuf::from),
@@ -55,6 +86,12 @@ impl StatusInput {
                 .and_then(usage::plausible)
                 .filter(|size| *size > 0),
             usage: Usage::parse(&window["current_usage"]).filter(|usage| usage.request() > 0),
+            is_cache_warm: message["prompt_cache"]["warm"].as_bool(),
+            cache_expires_at: time(&message["prompt_cache"]["expires_at"]),
+            quotas: [("five_hour", "5h"), ("seven_day", "week")]
+                .into_iter()
+                .filter_map(quota)
+                .collect(),
         }
     }
 
@@ -72,6 +109,7 @@ impl StatusInput {
         Status {
             tokens: self.tokens(),
             window: self.model_window,
+            quotas: self.quotas.clone(),
             is_partial: true,
             ..Status::default()
         }
@@ -83,12 +121,26 @@ impl StatusInput {
 }
 
 pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
+    let now = session.workspace().machine.now;
+    // The requests that a rewind took back have kept the cache warm too.
+    let cache = Cache::at(now, session);
+    let rewound = rewound(session, input);
+    let session = rewound.as_ref().unwrap_or(session);
     let window = session.window();
     let limits = session.workspace().limits;
     // The client's figure is the better one only while the transcript lags behind it.
     let is_logged =
         window.requests.last().map(|last| last.tokens) == input.usage.map(Usage::request);
-    let tokens = if is_logged { None } else { input.tokens() };
+    let tokens = input
+        .tokens()
+        .filter(|_| !is_logged)
+        .unwrap_or_else(|| window.tokens());
+
+    let expiry = input.cache_expires_at.or(cache.expires_at);
+    let spec = session.spec();
+    let price = spec
+        .price(&spec.model.name)
+        .filter(|_| input.usage.is_some() || !window.requests.is_empty());
     let forecast = session.forecast(&CompactRequest::default());
     let instructions = chat_instructions::at_risk(session.prompts(), &forecast);
     let restored = instructions
@@ -96,7 +148,11 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
         .filter(|instruction| instruction.is_restored)
         .count();
     Status {
-        tokens: tokens.or(Some(window.tokens())),
+        tokens: Some(tokens),
+        next_request: price
+            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], price, cache.is_long)),
+        warm_until: expiry.filter(|expiry| now < *expiry && input.is_cache_warm != Some(false)),
+        quotas: input.quotas.clone(),
         window: Some(limits.window),
         auto_compact_at: limits.auto_compact_at,
         after_compaction: (!window.requests.is_empty()).then(|| forecast.tokens_after()),
@@ -104,4 +160,22 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
         restored,
         is_partial: false,
     }
+}
+
+/// A rewind is not logged until the next prompt, but the client's usage goes back at once to that
+/// of the last response that is kept.
+fn rewound(session: &Session, input: &StatusInput) -> Option<Session> {
+    let tokens = input.usage?.request();
+    let requests = &session.window().requests;
+    let place = requests
+        .iter()
+        .rposition(|request| request.tokens == tokens)?;
+    let kept = requests[place].prompt;
+    requests.get(place + 1).filter(|next| next.prompt > kept)?;
+    session.rewound_to(
+        session
+            .prompts()
+            .iter()
+            .find(|prompt| prompt.number > kept)?,
+    )
 }

@@ -220,7 +220,7 @@ fn owner_rows(owners: &[Group<String>], count: usize) -> Vec<Row> {
 
 /// Items by owner, under the names that a person knows. A category that is its own only owner has
 /// none. Where not all are shown, the user's own come before the client's.
-fn owners<'w>(
+pub(super) fn owners<'w>(
     context: &Context,
     category: &Group<'w, Category>,
     view: View,

@@ -12,6 +12,7 @@ pub(crate) mod json;
 pub(crate) mod lint;
 mod misses;
 mod notes;
+pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod plan;
 pub(crate) mod sessions;

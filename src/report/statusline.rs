@@ -1,15 +1,20 @@
 //! The line for Claude Code's status bar.
 
 use anstyle::AnsiColor;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::query::Status;
+use crate::query::status::Quota;
 use crate::text::format;
 
 /// With less than this share of the window left before auto-compaction, the room stands out.
 const LITTLE_ROOM: f64 = 0.1;
+/// From here on, a quota stands out and says when it resets.
+const HIGH_QUOTA_PERCENT: f64 = 80.0;
 
 /// One line, with its colours.
-pub(crate) fn render(status: &Status) -> String {
+pub(crate) fn render(status: &Status, zone: &TimeZone) -> String {
     let after = status
         .after_compaction
         .map(|tokens| format!("~{} after", format::thousands(tokens)));
@@ -28,11 +33,18 @@ pub(crate) fn render(status: &Status) -> String {
         used(status),
         room(status),
         after,
+        next_request(status, zone),
         at_risk.map(warning),
         restored,
         partial,
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let quotas = status.quotas.iter().map(|it| quota(it, zone));
+    parts
+        .into_iter()
+        .flatten()
+        .chain(quotas)
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 fn used(status: &Status) -> Option<String> {
@@ -59,6 +71,35 @@ fn room(status: &Status) -> Option<String> {
     } else {
         text
     })
+}
+
+/// The line is not drawn again while the session is idle, so it gives a time and no countdown.
+fn next_request(status: &Status, zone: &TimeZone) -> Option<String> {
+    let cost = status.next_request?;
+    let cold = format::dollars(cost.cold);
+    Some(match status.warm_until {
+        Some(expiry) => format!(
+            "next {}, {cold} after {}",
+            format::dollars(cost.warm),
+            clock(expiry, zone, "%H:%M")
+        ),
+        None => warning(format!("cache cold: next {cold}")),
+    })
+}
+
+fn quota(quota: &Quota, zone: &TimeZone) -> String {
+    let used = format!("{} {:.0}%", quota.period, quota.used_percent);
+    match quota.resets_at {
+        _ if quota.used_percent < HIGH_QUOTA_PERCENT => used,
+        Some(reset) => warning(format!("{used} until {}", clock(reset, zone, "%a %H:%M"))),
+        None => warning(used),
+    }
+}
+
+fn clock(time: Timestamp, zone: &TimeZone, form: &str) -> String {
+    time.to_zoned_datetime(zone.clone())
+        .strftime(form)
+        .to_string()
 }
 
 fn warning(text: String) -> String {

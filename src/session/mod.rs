@@ -115,6 +115,17 @@ impl Session {
         )
     }
 
+    /// This session as a rewind to just before a prompt leaves it.
+    pub(crate) fn rewound_to(&self, prompt: &Prompt) -> Option<Self> {
+        let transcript = TranscriptAt::new(Rc::clone(&self.transcript()?.file), prompt.position);
+        Some(Self::at(
+            &self.options,
+            Rc::clone(&self.workspace.reader),
+            transcript,
+            self.source,
+        ))
+    }
+
     pub(crate) fn options(&self) -> &Options {
         &self.options
     }

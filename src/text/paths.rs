@@ -44,9 +44,9 @@ pub(crate) fn short(path: &Path, cwd: &Path, home: Option<&Path>) -> String {
             .ok()
             .filter(|rest| !rest.as_os_str().is_empty())
     };
-    let from_home = || below(home?).map(|rest| format!("~/{}", rest.display()));
+    let from_home = || below(home?).map(|rest| format!("~/{}", joined(rest, "/")));
     below(cwd)
-        .map(|rest| rest.display().to_string())
+        .map(|rest| joined(rest, "/"))
         .or_else(from_home)
         .unwrap_or_else(|| native(path))
 }
@@ -61,7 +61,7 @@ pub(crate) fn relative(from: &Path, to: &Path) -> String {
     "../".repeat(up) + &joined(rest, "/")
 }
 
-fn has_drive(path: &str) -> bool {
+pub(crate) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }
 

@@ -8,6 +8,8 @@ files:
   bin/ctxplan: {copy: target/debug/ctxplan}
   plugin/.claude-plugin/plugin.json: {copy: plugin/.claude-plugin/plugin.json}
   plugin/hooks/hooks.json: {copy: plugin/hooks/hooks.json}
+  plugin/hooks/register.js: {copy: plugin/hooks/register.js}
+  plugin/ctxplan.cjs: {copy: plugin/ctxplan.cjs}
 steps:
   - say: The release notes are in British English.
   - say: Rename the parcel helper.

@@ -9,6 +9,7 @@ use crate::support::{Machine, Output, lines};
 
 /// Each command, with the flags that lead it to other input or output.
 pub(crate) const RUNS: &[&[&str]] = &[
+    &["overview"],
     &["context"],
     &["context", "--all"],
     &[

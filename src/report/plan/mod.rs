@@ -204,7 +204,7 @@ fn legend(header: &Header, plan: &Plan) -> String {
     format!("Room and payback in prompts; list prices of {dated}; {state}.{idle}")
 }
 
-fn next_step(page: &mut Page, plan: &Plan) {
+pub(super) fn next_step(page: &mut Page, plan: &Plan) {
     let best = plan.recommended();
     match (&best.target, best.command()) {
         (

@@ -1,0 +1,71 @@
+//! `ctxplan` alone: how full the window is, its largest owners, and one thing to do.
+
+use super::page::{Column, Page, Row, Tone};
+use super::{View, audit, context, notes, plan};
+use crate::query::context::Context;
+use crate::query::plan::{Action, Plan};
+use crate::text::format;
+
+const CATEGORIES: usize = 5;
+
+pub(crate) fn render(context: &Context, plan: &Plan, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    page.say(Tone::Strong, &context::headline(context.fill));
+    page.say(Tone::Quiet, &super::session_line(&context.header));
+    page.gap();
+    page.table(
+        &[Column::Name, Column::Figure, Column::Figure, Column::Text],
+        &rows(context, view),
+    );
+    page.gap();
+
+    let must_act = plan.choice.action != Action::Continue || plan.pause.is_some();
+    if must_act {
+        page.say(Tone::Strong, &plan::recommendation(plan));
+        plan::next_step(&mut page, plan);
+    } else if !plan.advice.is_empty() {
+        page.say(
+            Tone::Strong,
+            "Carry on. This would have saved the most so far:",
+        );
+        audit::advice::print(&mut page, &plan.advice[..1], 1, false);
+    } else if context.header.session.is_none() {
+        page.say(
+            Tone::Strong,
+            "No session has run here yet. `ctxplan trim` shows how to start smaller.",
+        );
+    } else {
+        page.say(Tone::Strong, &plan::recommendation(plan));
+    }
+    page.gap();
+    notes::print(&mut page, &context.header);
+    page.say(
+        Tone::Quiet,
+        "`ctxplan context` has every row, `ctxplan plan` every move, and --help the rest.",
+    );
+    page
+}
+
+/// The largest categories, each with its largest owners.
+fn rows(context: &Context, view: View) -> Vec<Row> {
+    let total = context.window.tokens();
+    let categories = context.window.categories();
+    let rows = categories.iter().take(CATEGORIES).map(|category| {
+        let owners = context::owners(context, category, view);
+        let named = owners.iter().take(2).map(|owner| {
+            format!(
+                "{} {}",
+                format::fitted(&owner.key, view.width / 4),
+                format::thousands(owner.tokens)
+            )
+        });
+        let cells = vec![
+            category.key.to_string(),
+            format::figure(category.tokens),
+            format::percent(category.tokens, total),
+            named.collect::<Vec<_>>().join(", "),
+        ];
+        (Tone::Plain, cells)
+    });
+    rows.collect()
+}

@@ -8,7 +8,7 @@
  * @property {{register(command: {name: string, description: string}): Promise<void>}} command
  * @property {{run(words: string[]): Promise<Run>}} process
  * @property {{root: string}} plugin
- * @property {{id(): Promise<string>}} session
+ * @property {{id(): Promise<string>, model(): Promise<string>}} session
  * @property {{log(line: string): void, status(line?: string): void}} ui
  * @typedef {{agentId?: string, args?: string}} Event
  * @typedef {($: Client, event: Event, next: (event: Event) => Promise<object>) => Promise<object>} Handler
@@ -63,7 +63,10 @@ async function report($, [command, ...rest]) {
   }
   const run = await ctxplan($, [command, "--session", await $.session.id(), ...rest]);
   // A session has no transcript until its first prompt.
-  return run.stderr.startsWith("error: no session has") ? ctxplan($, [command, "--fresh", ...rest]) : run;
+  if (run.stderr.startsWith("error: no session has")) {
+    return ctxplan($, [command, "--fresh", "--model", await $.session.model(), ...rest]);
+  }
+  return run;
 }
 
 /** @param {Client} $ */
@@ -93,7 +96,12 @@ export function register(on) {
   on("command.run", { command: "ctx" }, async ($, event) => {
     const words = parse(event.args ?? "");
     const run = words && (await report($, words));
-    for (const line of (run ? run.stdout + run.stderr : USAGE).trimEnd().split("\n")) {
+    const text = run ? run.stdout + run.stderr : USAGE;
+    // Whoever has only the plugin has no `ctxplan` in their shell.
+    const own = text
+      .replace(/`ctxplan (?=context|compact|why|plan|audit)/g, "`/ctx ")
+      .replaceAll("`ctxplan ", "`npx ctxplan ");
+    for (const line of own.trimEnd().split("\n")) {
       $.ui.log(line || " ");
     }
     return {};

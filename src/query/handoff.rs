@@ -395,3 +395,26 @@ fn shell_word(word: &str) -> Option<String> {
     }
     shlex::try_quote(word).ok().map(String::from)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_the_resume_line_is_for_powershell() {
+        for (dir, line) in [
+            ("D:/my shop", Some(r"cd 'D:\my shop'; claude --resume 5e55")),
+            (
+                "D:/it's $x",
+                Some(r"cd 'D:\it''s $x'; claude --resume 5e55"),
+            ),
+            (
+                "D:/[id]",
+                Some(r"cd -LiteralPath 'D:\[id]'; claude --resume 5e55"),
+            ),
+            ("D:/it’s; rm", None),
+        ] {
+            assert_eq!(resume(Path::new(dir), "5e55").as_deref(), line);
+        }
+    }
+}

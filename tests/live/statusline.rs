@@ -29,8 +29,9 @@ fn line(machine: &Machine, message: &impl ToString) -> String {
 fn the_line_agrees_with_the_forecast() {
     let (machine, message) = busy(&[]);
     let after = (machine.forecast(&[]).1.tokens() + 500) / 1000;
-    let expected =
-        format!("150k/200k (75%) · compacts in 17k · ~{after}k after · 1 instruction at risk");
+    let expected = format!(
+        "150k/200k (75%) · compacts in 17k · ~{after}k after · cache cold: next $0.56 · 1 instruction at risk"
+    );
     assert_eq!(line(&machine, &message), expected);
 }
 
@@ -97,4 +98,90 @@ fn a_fault_leaves_what_is_known() {
     ] {
         assert_eq!(line(&machine, &input), "no forecast: run `ctxplan context`");
     }
+}
+
+/// The line at noon UTC on a day on which the cache of [`busy`] has long gone cold.
+fn line_at_noon(machine: Machine, message: &Value) -> String {
+    let arguments = ["statusline", "--now", "2027-01-05T12:00:00Z"];
+    let output = machine
+        .set("TZ", "UTC")
+        .run_with_input(&arguments, &message.to_string());
+    output.stdout.trim_end().to_owned()
+}
+
+const NOON: i64 = 1_799_150_400;
+
+#[test]
+fn the_next_request_is_priced_by_the_clients_word_on_the_cache() {
+    for (cache, wanted) in [
+        (
+            json!({"warm": true, "expires_at": NOON + 240}),
+            "next $0.05, $0.56 after 12:04",
+        ),
+        (
+            json!({"warm": false, "expires_at": NOON + 240}),
+            "cache cold: next $0.56",
+        ),
+        (
+            json!({"warm": true, "expires_at": NOON - 1}),
+            "cache cold: next $0.56",
+        ),
+        (Value::Null, "cache cold: next $0.56"),
+    ] {
+        let (machine, mut message) = busy(&[]);
+        message["prompt_cache"] = cache;
+        let line = line_at_noon(machine, &message);
+        assert!(line.contains(wanted), "{line}");
+    }
+}
+
+#[test]
+fn a_high_quota_says_when_it_resets() {
+    let (machine, mut message) = busy(&[]);
+    message["rate_limits"] = json!({
+        "five_hour": {"used_percentage": 41.6, "resets_at": NOON + 60},
+        "seven_day": {"used_percentage": 85, "resets_at": NOON + 86_400},
+    });
+    assert!(line_at_noon(machine, &message).ends_with("5h 42% · week 85% until Wed 12:00"));
+}
+
+#[test]
+fn a_rewind_shows_before_it_is_logged() {
+    let (machine, mut message) = busy(&[]);
+    let mut session = machine.session(CLIENT, MODEL);
+    session.say("Begin.").tokens = 40_000;
+    session
+        .reply("Begun.")
+        .say("Never edit files under vendor/.")
+        .tokens = 150_000;
+    session.reply("Noted.").save();
+    assert!(line(&machine, &message).contains("at risk"));
+    message["context_window"]["current_usage"] = json!({"input_tokens": 40_000});
+    let line = line(&machine, &message);
+    assert!(
+        line.starts_with("40k/200k") && !line.contains("at risk"),
+        "{line}"
+    );
+}
+
+#[test]
+fn a_named_session_needs_no_input() {
+    let (machine, message) = busy(&[]);
+    let named = machine.print(&[
+        "statusline",
+        "--session",
+        message["transcript_path"].as_str().unwrap(),
+    ]);
+    assert_eq!(named.trim_end(), line(&machine, &message));
+}
+
+#[test]
+fn the_bare_command_says_how_full_why_and_what_to_do() {
+    let (machine, _) = busy(&[]);
+    insta::assert_snapshot!(machine.print(&[]));
+    assert!(
+        Machine::with(&[])
+            .print(&[])
+            .contains("No session has run here yet")
+    );
 }

@@ -166,3 +166,36 @@ fn a_watch_shows_what_context_does_where_an_old_file_changed_last() {
     assert_eq!(frame["session"]["id"], new.id);
     assert_eq!(frame["window"], machine.json(&["context"])["window"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_idle_watch_ends_when_its_reader_does() {
+    let machine = Machine::with(&[]);
+    let mut command = machine.command();
+    let mut child = command
+        .args(["context", "--watch", "--json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    BufReader::new(child.stdout.take().unwrap())
+        .read_line(&mut String::new())
+        .unwrap();
+    let (sender, status) = mpsc::channel();
+    thread::spawn(move || sender.send(child.wait().unwrap()));
+    assert!(status.recv_timeout(PATIENCE).unwrap().success());
+}
+
+/// The system tells a folder nothing of a write through a file's other name, as a network share
+/// tells nothing at all.
+#[test]
+fn a_change_that_sends_no_event_is_seen() {
+    let machine = Machine::with(&[]);
+    let mut session = begun(&machine, "5e551000-0000-4000-8000-000000000001", "Begin.");
+    let other_name = machine.path("other-name");
+    std::fs::hard_link(session.save(), &other_name).unwrap();
+    let watch = Watch::start(&machine, &[]);
+    watch.reaches(&session);
+    session.say("Go on.").reply(REPLY);
+    append(&other_name, &session, 0);
+    assert_eq!(watch.next()["window"]["tokens"], session.tokens);
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Runs the binary that npm installed for this platform. In a checkout there is none, and it runs `ctxplan` from PATH.
-const { spawnSync } = require("node:child_process");
+const { spawn } = require("node:child_process");
 const { existsSync, readFileSync } = require("node:fs");
 const { constants } = require("node:os");
 const { join } = require("node:path");
@@ -36,19 +36,24 @@ function fail(problem) {
   return 0;
 }
 
-/** @returns {number} the exit status */
-function main() {
-  const binary = findBinary();
-  if (!binary) {
-    return fail(`the package ctxplan-${platform} is missing; install with optional dependencies, or with cargo`);
+/** @param {string} binary */
+function run(binary) {
+  const child = spawn(binary, args, { stdio: "inherit" });
+  // The binary may have files to put back before it ends, so it gets each signal and is waited for.
+  for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
+    process.on(signal, () => child.kill(signal));
   }
-  // Ctrl-C reaches the binary too, which may have files to put back before it ends.
-  process.on("SIGINT", () => {});
-  const run = spawnSync(binary, args, { stdio: "inherit" });
-  if (run.error) {
-    return fail(binary === "ctxplan" ? "ctxplan is not on PATH" : run.error.message);
-  }
-  return run.signal ? 128 + constants.signals[run.signal] : (run.status ?? 2);
+  child.on("error", (error) => {
+    process.exitCode = fail(binary === "ctxplan" ? "ctxplan is not on PATH" : error.message);
+  });
+  child.on("exit", (status, signal) => {
+    process.exitCode = signal ? 128 + constants.signals[signal] : (status ?? 2);
+  });
 }
 
-process.exitCode = main();
+const binary = findBinary();
+if (binary) {
+  run(binary);
+} else {
+  process.exitCode = fail(`the package ctxplan-${platform} is missing; install with optional dependencies, or cargo`);
+}

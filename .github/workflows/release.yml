@@ -91,12 +91,17 @@ jobs:
           registry=$(npm config get registry)
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           for tarball in ctxplan-[a-z]*.tgz "ctxplan-${GITHUB_REF_NAME#v}.tgz"; do
-            npm publish "./$tarball"
+            # A second attempt goes on from where the first one failed.
+            package=$(tar -xzOf "$tarball" package/package.json | jq -r '.name + "@" + .version')
+            if [[ -z $(npm view "$package" version 2>/dev/null) ]]; then
+              npm publish "./$tarball"
+            fi
           done
       - run: mkdir wheels && mv ./*.whl wheels
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: wheels
+          skip-existing: true
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}

@@ -15,7 +15,8 @@
  * @typedef {{(name: string, handler: Handler): void, (name: string, match: object, handler: Handler): void}} On
  */
 
-const USAGE = "/ctx [context | compact FOCUS | why PATH, SKILL or TEXT | plan | audit] [--all]";
+const COMMANDS = ["overview", "context", "compact", "why", "plan", "audit"];
+const USAGE = "/ctx [context | compact FOCUS | why PATH, SKILL or TEXT | plan | audit] [FLAGS]";
 /** Claude Code writes a turn to the transcript in batches, the last after the turn has ended. */
 const TRANSCRIPT_LAG_MS = 700;
 
@@ -28,29 +29,19 @@ function ctxplan($, words) {
 }
 
 /**
- * The command and its arguments for what follows /ctx. Free text stays one argument, and is never a flag.
+ * The command and its arguments for what follows /ctx. Text with no flag before it is the focus, or what is asked about.
  * @param {string} typed
  * @returns {string[] | undefined}
  */
 function parse(typed) {
-  const words = typed.split(/\s+/).filter(Boolean);
-  const all = words.includes("--all") ? ["--all"] : [];
-  const [command, ...rest] = words.filter((word) => word !== "--all" && word !== "--focus");
-  const text = rest.join(" ").replace(/^(["'])(.*)\1$/, "$2");
-  switch (command) {
-    case undefined:
-      return all.length ? ["context", ...all] : ["overview"];
-    case "compact":
-      return [command, ...all, ...(text ? [`--focus=${text}`] : [])];
-    case "why":
-      return text ? [command, ...all, "--", text] : undefined;
-    case "context":
-    case "plan":
-    case "audit":
-      return text ? undefined : [command, ...all];
-    default:
-      return undefined;
+  const words = (typed.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*)"$/, "$1"));
+  const [command = "overview", ...rest] = words;
+  // A watch would never end.
+  if (!COMMANDS.includes(command) || rest.some((word) => /^(--watch|-\w*w)$/.test(word))) {
+    return undefined;
   }
+  const isFocus = command === "compact" && rest.length > 0 && !rest[0].startsWith("-");
+  return isFocus ? [command, "--focus", rest.join(" ")] : [command, ...rest];
 }
 
 /**
@@ -98,9 +89,7 @@ export function register(on) {
     const run = words && (await report($, words));
     const text = run ? run.stdout + run.stderr : USAGE;
     // Whoever has only the plugin has no `ctxplan` in their shell.
-    const own = text
-      .replace(/`ctxplan (?=context|compact|why|plan|audit)/g, "`/ctx ")
-      .replaceAll("`ctxplan ", "`npx ctxplan ");
+    const own = text.replace(/`ctxplan (?=context|compact|why|plan|audit)/g, "`/ctx ");
     for (const line of own.trimEnd().split("\n")) {
       $.ui.log(line || " ");
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::chat_instructions;
@@ -24,6 +24,7 @@ pub(crate) struct Status {
     pub after_compaction: Option<Tokens>,
     /// What it costs to send the window again, and until when the cache holds it.
     pub next_request: Option<Cost>,
+    pub is_cache_warm: bool,
     pub warm_until: Option<Timestamp>,
     pub quotas: Vec<Quota>,
     /// How many rules that live only in the chat a compaction may lose, and how many the hook will
@@ -55,6 +56,7 @@ pub(crate) struct StatusInput {
     /// The last request and its reply. There is none at the start, or just after a compaction.
     pub usage: Option<Usage>,
     is_cache_warm: Option<bool>,
+    is_cache_long: Option<bool>,
     cache_expires_at: Option<Timestamp>,
     quotas: Vec<Quota>,
 }
@@ -87,6 +89,9 @@ impl StatusInput {
                 .filter(|size| *size > 0),
             usage: Usage::parse(&window["current_usage"]).filter(|usage| usage.request() > 0),
             is_cache_warm: message["prompt_cache"]["warm"].as_bool(),
+            is_cache_long: message["prompt_cache"]["ttl"]
+                .as_str()
+                .map(|ttl| ttl == "1h"),
             cache_expires_at: time(&message["prompt_cache"]["expires_at"]),
             quotas: [("five_hour", "5h"), ("seven_day", "week")]
                 .into_iter()
@@ -136,7 +141,27 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
         .filter(|_| !is_logged)
         .unwrap_or_else(|| window.tokens());
 
-    let expiry = input.cache_expires_at.or(cache.expires_at);
+    let is_long = input
+        .is_cache_long
+        .or(input.usage.and_then(|usage| usage.caches_for_an_hour()))
+        .unwrap_or(cache.is_long);
+    // A response that is not yet logged has only just come.
+    let logged_expiry = if is_logged || input.usage.is_none() {
+        cache.expires_at
+    } else {
+        now.checked_add(SignedDuration::from_mins(
+            session.spec().planning().cache.minutes(is_long),
+        ))
+        .ok()
+    };
+    let warm_until = input
+        .cache_expires_at
+        .or(logged_expiry)
+        .filter(|expiry| now < *expiry);
+    let is_cache_warm = match input.is_cache_warm {
+        Some(true) if input.cache_expires_at.is_none() => true,
+        said => said != Some(false) && warm_until.is_some(),
+    };
     let spec = session.spec();
     let price = spec
         .price(&spec.model.name)
@@ -150,8 +175,9 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
     Status {
         tokens: Some(tokens),
         next_request: price
-            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], price, cache.is_long)),
-        warm_until: expiry.filter(|expiry| now < *expiry && input.is_cache_warm != Some(false)),
+            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], price, is_long)),
+        is_cache_warm,
+        warm_until,
         quotas: input.quotas.clone(),
         window: Some(limits.window),
         auto_compact_at: limits.auto_compact_at,

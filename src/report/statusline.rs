@@ -77,13 +77,11 @@ fn room(status: &Status) -> Option<String> {
 fn next_request(status: &Status, zone: &TimeZone) -> Option<String> {
     let cost = status.next_request?;
     let cold = format::dollars(cost.cold);
+    let warm = format::dollars(cost.warm);
     Some(match status.warm_until {
-        Some(expiry) => format!(
-            "next {}, {cold} after {}",
-            format::dollars(cost.warm),
-            clock(expiry, zone, "%H:%M")
-        ),
-        None => warning(format!("cache cold: next {cold}")),
+        _ if !status.is_cache_warm => warning(format!("cache cold: next {cold}")),
+        Some(expiry) => format!("next {warm}, {cold} after {}", clock(expiry, zone, "%H:%M")),
+        None => format!("next {warm}"),
     })
 }
 

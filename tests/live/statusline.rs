@@ -127,12 +127,24 @@ fn the_next_request_is_priced_by_the_clients_word_on_the_cache() {
             "cache cold: next $0.56",
         ),
         (Value::Null, "cache cold: next $0.56"),
+        (json!({"warm": true}), "next $0.05 ·"),
+        (
+            json!({"warm": false, "ttl": "1h"}),
+            "cache cold: next $0.90",
+        ),
     ] {
         let (machine, mut message) = busy(&[]);
         message["prompt_cache"] = cache;
         let line = line_at_noon(machine, &message);
         assert!(line.contains(wanted), "{line}");
     }
+}
+
+#[test]
+fn a_reply_that_is_not_yet_logged_has_warmed_the_cache() {
+    let (machine, mut message) = busy(&[]);
+    message["context_window"]["current_usage"]["input_tokens"] = json!(160_000);
+    assert!(line_at_noon(machine, &message).contains("$0.60 after 12:05"));
 }
 
 #[test]

@@ -134,7 +134,12 @@ impl Piece {
     }
 
     pub fn estimate(&self, family: Family) -> Tokens {
-        tokens::count(self.text(), family) + self.overhead
+        let count = if self.kind.is_start_file() {
+            tokens::count_recurring
+        } else {
+            tokens::count
+        };
+        count(self.text(), family) + self.overhead
     }
 
     /// The tools, servers and agents that it withdraws.

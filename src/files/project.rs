@@ -7,7 +7,7 @@ use path_clean::PathClean;
 use super::{Entry, Reader};
 
 /// The folder that a session starts in, and the flags that it starts with.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
     pub cwd: PathBuf,
     pub git_root: Option<PathBuf>,

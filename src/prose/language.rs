@@ -29,8 +29,9 @@ type NodeId = usize;
 pub(crate) struct Language {
     pub algorithm: Algorithm,
     inflected_endings: Vec<&'static str>,
-    synonyms: Vec<&'static str>,
-    alternatives: Vec<&'static str>,
+    /// Each word, with the first of its group.
+    synonyms: FxHashMap<&'static str, &'static str>,
+    alternatives: FxHashMap<&'static str, &'static str>,
     edges: FxHashMap<(NodeId, &'static str), NodeId>,
     /// The cues of the phrase that ends at each node.
     nodes: Vec<Cues>,
@@ -41,16 +42,16 @@ impl Language {
         let mut language = Self {
             algorithm: variant(name),
             inflected_endings: Vec::new(),
-            alternatives: Vec::new(),
-            synonyms: Vec::new(),
+            alternatives: FxHashMap::default(),
+            synonyms: FxHashMap::default(),
             edges: FxHashMap::default(),
             nodes: vec![Cues::default()],
         };
         for (key, list) in lists.as_mapping().into_iter().flatten() {
             match key.as_str().unwrap_or_default() {
                 "inflected_endings" => language.inflected_endings.extend(items(list)),
-                "alternatives" => language.alternatives.extend(items(list)),
-                "synonyms" => language.synonyms.extend(items(list)),
+                "alternatives" => add_groups(&mut language.alternatives, list),
+                "synonyms" => add_groups(&mut language.synonyms, list),
                 _ => {
                     let cue = variant(key);
                     items(list).for_each(|phrase| language.insert(0, phrase, cue));
@@ -108,21 +109,23 @@ impl Language {
 
     /// The first word of the group of synonyms that holds `word`.
     pub(crate) fn synonym(&self, word: &str) -> Option<&'static str> {
-        first_of_group(&self.synonyms, word)
+        self.synonyms.get(word).copied()
     }
 
     /// The first word of the group of rival choices that holds `word`, as "npm" for "yarn".
     pub(crate) fn choice(&self, word: &str) -> Option<&'static str> {
-        first_of_group(&self.alternatives, word)
+        self.alternatives.get(word).copied()
     }
 }
 
-fn first_of_group(groups: &[&'static str], word: &str) -> Option<&'static str> {
-    groups
-        .iter()
-        .find(|group| group.split(' ').any(|member| member == word))?
-        .split(' ')
-        .next()
+/// A word that is in two groups belongs to the earlier.
+fn add_groups(firsts: &mut FxHashMap<&'static str, &'static str>, list: &'static Value) {
+    for group in items(list) {
+        let first = group.split(' ').next().unwrap_or(group);
+        for word in group.split(' ') {
+            firsts.entry(word).or_insert(first);
+        }
+    }
 }
 
 /// The enum variant that a key of the file names.

@@ -15,7 +15,7 @@ use crate::transcript::{Prompt, hook};
 const MAX_READ_BYTES: usize = 20_000;
 
 /// A sentence of the user's that is meant to hold from then on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ChatInstruction {
     /// The number of the prompt that holds it.
     pub prompt: usize,
@@ -56,62 +56,17 @@ pub(crate) fn only_in_chat<'p>(
     prompts: &[Prompt],
     reloaded: impl IntoIterator<Item = &'p Piece>,
 ) -> Vec<ChatInstruction> {
-    let mut rules = still_standing(prompts);
-    if !rules.is_empty() {
-        let files = reloaded
-            .into_iter()
-            .filter(|piece| piece.kind.is_start_file());
-        let stated = Statements::new(files.map(Piece::text));
-        rules.retain(|rule| !stated.state(&Gist::new(&rule.text)));
-    }
-    let mut seen = HashSet::new();
-    rules.reverse();
-    rules.retain(|rule| seen.insert(rule.text.to_lowercase()));
-    rules.reverse();
-    rules
+    InstructionLog::default().only_in_chat(prompts, reloaded)
 }
 
-/// Follows the session, and strikes out each rule that a later sentence may override.
-fn still_standing(prompts: &[Prompt]) -> Vec<ChatInstruction> {
-    let mut log = InstructionLog::default();
-    for (index, prompt) in prompts
-        .iter()
-        .filter(|prompt| prompt.is_by_user())
-        .enumerate()
-    {
-        let words = &prompt.words[..prompt.words.floor_char_boundary(MAX_READ_BYTES)];
-        let mut rules = instructions(words).into_iter().peekable();
-        if log.rules.is_empty() && rules.peek().is_none() {
-            continue;
-        }
-        for sentence in sentences(words) {
-            let gist = Gist::new(sentence);
-            // "Why did you touch vendor/?" has the words of a rule and upholds it.
-            if gist.withdraws || gist.changes || !sentence.ends_with('?') {
-                log.strike_overridden(&gist, index);
-            }
-            while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {
-                log.add(
-                    ChatInstruction {
-                        prompt: prompt.number,
-                        text: text.to_owned(),
-                        is_restored: false,
-                    },
-                    index,
-                );
-            }
-        }
-    }
-    log.rules
-        .into_iter()
-        .filter(|rule| rule.stands)
-        .map(|rule| rule.instruction)
-        .collect()
-}
-
-/// The rules said so far.
+/// The rules said so far. It can be asked again as the session goes on, and then reads only what
+/// is new.
 #[derive(Default)]
-struct InstructionLog {
+pub(crate) struct InstructionLog {
+    /// How many of the user's prompts it has read.
+    read: usize,
+    /// The start files that it was last held against, and what they state.
+    stated: Option<(Vec<String>, Statements)>,
     rules: Vec<LoggedInstruction>,
     /// The rules that affirm a stem, and those that negate it, so that an ordinary sentence is held
     /// against few.
@@ -127,6 +82,73 @@ struct LoggedInstruction {
 }
 
 impl InstructionLog {
+    /// As [`only_in_chat`]. `prompts` start with those of the last call.
+    pub(crate) fn only_in_chat<'p>(
+        &mut self,
+        prompts: &[Prompt],
+        reloaded: impl IntoIterator<Item = &'p Piece>,
+    ) -> Vec<ChatInstruction> {
+        for prompt in prompts
+            .iter()
+            .filter(|prompt| prompt.is_by_user())
+            .skip(self.read)
+        {
+            self.follow(prompt);
+            self.read += 1;
+        }
+        if !self.rules.iter().any(|rule| rule.stands) {
+            return Vec::new();
+        }
+        let files = reloaded
+            .into_iter()
+            .filter(|piece| piece.kind.is_start_file());
+        let texts: Vec<_> = files.map(Piece::text).collect();
+        self.stated.take_if(|(known, _)| *known != texts);
+        let (_, stated) = self.stated.get_or_insert_with(|| {
+            (
+                texts.iter().map(|text| (*text).to_owned()).collect(),
+                Statements::new(texts.iter().copied()),
+            )
+        });
+
+        let mut seen = HashSet::new();
+        let standing = self
+            .rules
+            .iter()
+            .rev()
+            .filter(|rule| rule.stands && !stated.state(&rule.gist));
+        let mut rules: Vec<_> = standing
+            .filter(|rule| seen.insert(rule.instruction.text.to_lowercase()))
+            .map(|rule| rule.instruction.clone())
+            .collect();
+        rules.reverse();
+        rules
+    }
+
+    /// Adds a prompt's rules, and strikes out each earlier one that a sentence may override.
+    fn follow(&mut self, prompt: &Prompt) {
+        let words = &prompt.words[..prompt.words.floor_char_boundary(MAX_READ_BYTES)];
+        let mut rules = instructions(words).into_iter().peekable();
+        if self.rules.is_empty() && rules.peek().is_none() {
+            return;
+        }
+        for sentence in sentences(words) {
+            let gist = Gist::new(sentence);
+            // "Why did you touch vendor/?" has the words of a rule and upholds it.
+            if gist.withdraws || gist.changes || !sentence.ends_with('?') {
+                self.strike_overridden(&gist, self.read);
+            }
+            while let Some(text) = rules.next_if(|rule| rule.as_ptr() <= sentence.as_ptr()) {
+                let instruction = ChatInstruction {
+                    prompt: prompt.number,
+                    text: text.to_owned(),
+                    is_restored: false,
+                };
+                self.add(instruction, self.read);
+            }
+        }
+    }
+
     fn add(&mut self, instruction: ChatInstruction, said_in: usize) {
         let gist = Gist::new(&instruction.text);
         for (stem, negated) in gist.terms() {

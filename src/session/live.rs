@@ -10,14 +10,16 @@ use crate::files::Reader;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::TranscriptAt;
 use crate::window;
-use crate::workspace::Observed;
+use crate::workspace::{Observed, Workspace};
 
+/// `later` is the workspace of a later window of the same session.
 pub(crate) fn build(
     options: &Options,
     reader: Rc<Reader>,
     transcript: TranscriptAt,
     mut source: Source,
     mut notes: Vec<Note>,
+    later: Option<&Workspace>,
 ) -> Session {
     // The project, as the transcript's client and model would load it.
     let metadata = &transcript.metadata;
@@ -52,7 +54,10 @@ pub(crate) fn build(
     if !deviations.is_empty() {
         notes.push(Note::UnlikeTable(deviations));
     }
-    let workspace = workspace.with_sizes(sizes).with_survival(survival);
+    let mut workspace = workspace.with_sizes(sizes).with_survival(survival);
+    if let Some(later) = later {
+        workspace = workspace.sharing_with(later);
+    }
 
     // The events that no record gives: what the last compaction didn't log, and the what-ifs.
     let missing = unlogged::missing_events(Inputs::new(&workspace, &transcript, &replayed, source));

@@ -74,6 +74,7 @@ impl Session {
             TranscriptAt::whole(transcript),
             Source::Disk,
             notes,
+            None,
         );
         let project = &session.workspace.project;
         let is_elsewhere = session.has_disk()
@@ -98,7 +99,7 @@ impl Session {
         transcript: TranscriptAt,
         source: Source,
     ) -> Self {
-        live::build(options, reader, transcript, source, Vec::new())
+        live::build(options, reader, transcript, source, Vec::new(), None)
     }
 
     /// This session as it stood at the end of one of its windows, without any what-if.
@@ -107,11 +108,13 @@ impl Session {
             steps: Vec::new(),
             ..self.options.clone()
         };
-        Self::at(
+        live::build(
             &options,
             Rc::clone(&self.workspace.reader),
             window.transcript(),
             self.source,
+            Vec::new(),
+            Some(&self.workspace),
         )
     }
 

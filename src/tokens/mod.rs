@@ -6,6 +6,7 @@
 //! writes the table.
 
 pub mod chunks;
+mod recurring;
 pub mod spelling;
 pub mod table;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::recurring::count_recurring;
 use self::table::CostTable;
 
 /// A number of tokens. It is signed because a difference from a measured total can be negative.

@@ -70,7 +70,7 @@ pub struct Workspace {
     pub limits: Limits,
     overrides: Overrides,
     observed: Observed,
-    parsed: Parsed,
+    parsed: Rc<Parsed>,
 }
 
 /// What has been read so far.
@@ -123,7 +123,7 @@ impl Workspace {
             limits,
             overrides,
             observed: observed.clone(),
-            parsed: Parsed::default(),
+            parsed: Rc::default(),
         };
         workspace.with_model_of_agent()
     }
@@ -174,6 +174,21 @@ impl Workspace {
     /// This workspace, where a session has shown its window's size.
     pub fn with_sizes(mut self, sizes: ObservedSizes) -> Self {
         self.limits = Limits::new(&self.spec.model, &self.settings, &self.overrides, sizes);
+        self
+    }
+
+    /// This workspace with what `other` has parsed, if the two would load alike. Each window of a
+    /// session has a workspace, and most have the same files.
+    pub(crate) fn sharing_with(mut self, other: &Self) -> Self {
+        let is_alike = Rc::ptr_eq(&self.reader, &other.reader)
+            && self.project == other.project
+            && self.observed == other.observed
+            && self.spec.version == other.spec.version
+            && self.spec.model.id == other.spec.model.id
+            && self.limits.model_window == other.limits.model_window;
+        if is_alike {
+            self.parsed = Rc::clone(&other.parsed);
+        }
         self
     }
 
@@ -238,7 +253,7 @@ impl Workspace {
             limits: self.limits,
             overrides: self.overrides.clone(),
             observed: self.observed.clone(),
-            parsed: Parsed::default(),
+            parsed: Rc::default(),
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Overrides {
 }
 
 /// What a transcript shows.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Observed {
     pub version: Option<ClientVersion>,
     /// The model of the session at hand, which outranks the settings.

@@ -10,6 +10,7 @@ pub(crate) use self::past::PastCompaction;
 pub(crate) use self::side_effects::{SideEffect, SideEffectKind};
 use self::steps::Additions;
 pub(crate) use self::steps::{LargestOwner, StepGrowth};
+use super::chat_instructions::InstructionLog;
 use crate::session::Session;
 use crate::spec::ESTIMATES;
 use crate::spec::planning::Checkpoints;
@@ -50,11 +51,12 @@ pub(crate) fn run(session: &Session) -> Timeline {
     let Some(transcript) = session.transcript() else {
         return timeline;
     };
+    let mut said = InstructionLog::default();
     for (window, _) in session.past_windows() {
         let then = session.at_end_of(&window);
-        timeline.add_window(&then, prompts);
+        timeline.add_window(&then, prompts, &mut said);
     }
-    timeline.add_window(session, prompts);
+    timeline.add_window(session, prompts, &mut said);
 
     let Workspace {
         reader,
@@ -101,7 +103,7 @@ impl Timeline {
         }
     }
 
-    fn add_window(&mut self, session: &Session, prompts: &[Prompt]) {
+    fn add_window(&mut self, session: &Session, prompts: &[Prompt], said: &mut InstructionLog) {
         let (replayed, window) = (session.replayed(), session.window());
         self.misses
             .extend(misses::find(replayed, session.spec()).into_iter().flatten());
@@ -116,6 +118,7 @@ impl Timeline {
             prompts,
             last_before,
             &self.compactions,
+            said,
         ));
         let additions = Additions::new(window);
         for turn in turns(replayed, window) {

@@ -2,11 +2,13 @@
 
 use std::cell::LazyCell;
 
+use rustc_hash::FxHashSet;
+
 use crate::compact::unlogged;
 use crate::piece::{Cause, Piece};
 use crate::prose::standing::{Gist, Statements};
 use crate::query::ChatInstruction;
-use crate::query::chat_instructions::only_in_chat;
+use crate::query::chat_instructions::InstructionLog;
 use crate::spec::Kind;
 use crate::tokens::Tokens;
 use crate::transcript::{Compaction, Prompt, WindowEvents, hook};
@@ -37,6 +39,7 @@ impl PastCompaction {
         prompts: &[Prompt],
         last_size: Option<Tokens>,
         earlier: &[Self],
+        said: &mut InstructionLog,
     ) -> Option<Self> {
         let compaction = replayed.compaction.clone()?;
         let summaries: Vec<_> = window
@@ -58,7 +61,9 @@ impl PastCompaction {
                 .filter(|event| event.kept)
                 .filter_map(|event| Some(&**event.piece()?))
         };
-        let mut dropped = only_in_chat(before, window.items.iter().map(|item| &*item.piece));
+        let mut dropped = said.only_in_chat(before, window.items.iter().map(|item| &*item.piece));
+        let known: FxHashSet<_> = earlier.iter().flat_map(|past| &past.dropped).collect();
+        dropped.retain(|rule| !known.contains(rule));
         dropped.retain(|rule| {
             let is_kept = summary.contains(&rule.text)
                 || stated.mention(&Gist::new(&rule.text))
@@ -69,7 +74,7 @@ impl PastCompaction {
                     .map(|piece| &**piece)
                     .filter(|piece| hook::is_record(piece)),
             );
-            !is_kept && !is_restored && !earlier.iter().any(|past| past.dropped.contains(rule))
+            !is_kept && !is_restored
         });
         let is_logged = !unlogged::hides_what_it_restored(&compaction);
         Some(Self {

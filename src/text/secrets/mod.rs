@@ -17,13 +17,34 @@ use serde::Deserialize;
 struct SecretWords {
     prefixes: String,
     webhooks: String,
-    passwords: String,
-    secrets: String,
-    doubtful: String,
+    passwords: Endings,
+    secrets: Endings,
+    doubtful: Endings,
     links: String,
     prepositions: String,
     remarks: String,
     options: BTreeMap<String, String>,
+}
+
+/// Words with spaces between them, split once, since every word of the output is held against them.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+struct Endings(Vec<String>);
+
+impl From<String> for Endings {
+    fn from(words: String) -> Self {
+        Self(words.split(' ').map(str::to_owned).collect())
+    }
+}
+
+impl Endings {
+    fn end(&self, name: &str) -> bool {
+        // The last letter rules out most, and is cheaper to compare.
+        let last = name.as_bytes().last();
+        self.0
+            .iter()
+            .any(|ending| ending.as_bytes().last() == last && name.ends_with(ending.as_str()))
+    }
 }
 
 static TABLE: LazyLock<SecretWords> = LazyLock::new(|| {

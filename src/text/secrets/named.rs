@@ -59,16 +59,14 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
 /// of its value.
 fn classify(word: &str) -> Option<NameKind> {
     let name = word.to_lowercase().replace('_', "-");
-    let ends_in =
-        |name: &str, endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
-    let names_a_secret =
-        |name: &str| ends_in(name, &TABLE.passwords) || ends_in(name, &TABLE.secrets);
-    if ends_in(&name, &TABLE.passwords) {
+
+    let names_a_secret = |name: &str| TABLE.passwords.end(name) || TABLE.secrets.end(name);
+    if TABLE.passwords.end(&name) {
         Some(NameKind::Password)
     } else if names_a_secret(&name) || name == "authorization" || word == "Pwd" {
         Some(NameKind::Secret)
     } else {
-        let is_doubtful = ends_in(&name, &TABLE.doubtful);
+        let is_doubtful = TABLE.doubtful.end(&name);
         (is_doubtful
             || name
                 .rmatch_indices('-')

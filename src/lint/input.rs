@@ -66,12 +66,6 @@ impl<'s> LintInput<'s> {
         PathIndex::new(self.reader(), self.repository.paths(), self.cwd())
     }
 
-    /// Whether `lint.ignore` names a file.
-    pub(super) fn is_ignored(&self, path: &Path) -> bool {
-        let ignored = gitignore::compile(self.config.lint.ignore.iter().map(String::as_str));
-        gitignore::ignoring(&ignored, repository::relative(path)).is_some()
-    }
-
     /// The real path of a file to write. None where a link leads out of the repository.
     pub(super) fn writable(&self, path: &Path) -> Option<PathBuf> {
         let (known, real) = path
@@ -94,4 +88,10 @@ impl<'s> LintInput<'s> {
         dirs.take_while(|name| !name.as_encoded_bytes().starts_with(b"."))
             .any(|name| LINT_TABLE.names.sample_dirs.has(name))
     }
+}
+
+/// Tells whether `lint.ignore` names a path.
+pub(super) fn ignored_by(config: &Config) -> impl Fn(&Path) -> bool {
+    let ignored = gitignore::compile(config.lint.ignore.iter().map(String::as_str));
+    move |path| gitignore::ignoring(&ignored, repository::relative(path)).is_some()
 }

@@ -16,7 +16,7 @@ use super::{LINTS, Lint, LintReport, Reported, Severity, Startup, UnknownLint, f
 use crate::config;
 use crate::config::{BadConfig, Config, LintLevel};
 use crate::files::repository::Repository;
-use crate::files::{Machine, Project, ROOT, Reader, Warning, WarningKind, gitignore, repository};
+use crate::files::{Machine, Project, ROOT, Reader, Warning, WarningKind};
 use crate::workspace::{Observed, Overrides, Workspace};
 
 /// One lint reports no more than this of one file.
@@ -129,9 +129,7 @@ impl Linter {
             report.scoped.extend(input.inventory.scoped);
         }
 
-        let ignored = gitignore::compile(self.config.lint.ignore.iter().map(String::as_str));
-        let is_ignored =
-            |path: &Path| gitignore::ignoring(&ignored, repository::relative(path)).is_some();
+        let is_ignored = super::input::ignored_by(&self.config);
         // Whoever names an ignored folder wants it linted all the same.
         let is_wanted = self.dir != Path::new(ROOT) && is_ignored(&self.dir.join("*"));
         for (path, found) in by_file

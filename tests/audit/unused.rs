@@ -7,20 +7,6 @@ use crate::{audit, cached, commands, list};
 
 const LOCAL: &str = "In .claude/settings.local.json: ";
 
-fn with_kit(files: &[(&str, &str)]) -> Machine {
-    let machine = Machine::with(files);
-    let installed = json!({"plugins": {"kit@shop": [{"installPath": machine.path("~/kit")}]}});
-    machine.write(
-        "~/.claude/plugins/installed_plugins.json",
-        installed.to_string(),
-    );
-    machine.write(
-        "~/.claude/settings.json",
-        r#"{"enabledPlugins": {"kit@shop": true}}"#,
-    );
-    machine
-}
-
 /// A session that lists these skills, the agents `scout` and `Explore`, and two servers.
 fn listing(machine: &Machine, number: usize, skills: &[&str]) -> Session {
     let about = lines(30).replace('\n', " ");
@@ -58,7 +44,7 @@ fn switch<'r>(report: &'r Value, name: &str) -> Option<&'r Value> {
 
 #[test]
 fn each_source_has_its_own_switch() {
-    let machine = with_kit(&[(".claude/commands/db/up.md", "Migrate.")]);
+    let machine = Machine::with_kit(&[(".claude/commands/db/up.md", "Migrate.")]);
     listing(&machine, 1, &["own", "db:up", "kit:a", "dataviz"]).save();
     let report = audit(&machine, &[]);
     let rows = [
@@ -96,7 +82,7 @@ fn each_source_has_its_own_switch() {
 
 #[test]
 fn a_call_by_the_model_or_the_user_in_any_session_is_a_use() {
-    let machine = with_kit(&[]);
+    let machine = Machine::with_kit(&[]);
     listing(&machine, 1, &["called", "typed", "kit:short", "idle"]).save();
     let mut other = cached(&machine, 2);
     other
@@ -125,7 +111,7 @@ fn a_call_by_the_model_or_the_user_in_any_session_is_a_use() {
 
 #[test]
 fn a_plugin_that_is_used_or_has_hooks_stays_on() {
-    let machine = with_kit(&[]);
+    let machine = Machine::with_kit(&[]);
     listing(&machine, 1, &["kit:a", "kit:b"])
         .skill("kit:a", "Body.")
         .reply("Done.")
@@ -134,14 +120,14 @@ fn a_plugin_that_is_used_or_has_hooks_stays_on() {
 
     let hooks =
         json!({"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "fmt"}]}]}});
-    let machine = with_kit(&[("~/kit/hooks/hooks.json", &hooks.to_string())]);
+    let machine = Machine::with_kit(&[("~/kit/hooks/hooks.json", &hooks.to_string())]);
     listing(&machine, 1, &["kit:a"]).save();
     assert_eq!(switch(&audit(&machine, &[]), "kit:a"), Some(&Value::Null));
 }
 
 #[test]
 fn what_is_off_or_gone_already_is_no_advice() {
-    let machine = with_kit(&[]);
+    let machine = Machine::with_kit(&[]);
     listing(&machine, 1, &["gone", "hidden", "kit:a"]).save();
     listing(&machine, 2, &["hidden", "kit:a"]).save();
     let advises = |name: &str| {

@@ -3,21 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::support::Machine;
-use crate::{SETTINGS, USER_SETTINGS, agent, skill};
+use crate::{SETTINGS, agent, skill};
 
 const MANIFEST: &str = "~/kit/.claude-plugin/plugin.json";
-
-/// A machine with the plugin `kit` installed and enabled.
-fn with_kit(files: &[(&str, &str)]) -> Machine {
-    let machine = Machine::with(files);
-    let installed = json!({"plugins": {"kit@shop": [{"installPath": machine.path("~/kit")}]}});
-    machine.write(
-        "~/.claude/plugins/installed_plugins.json",
-        installed.to_string(),
-    );
-    machine.write(USER_SETTINGS, r#"{"enabledPlugins": {"kit@shop": true}}"#);
-    machine
-}
 
 fn offer(machine: &Machine, entry: &Value) {
     let known = json!({"shop": {"installLocation": machine.path("~/shop")}});
@@ -33,7 +21,7 @@ fn offer(machine: &Machine, entry: &Value) {
 
 #[test]
 fn it_adds_described_skills_commands_agents_and_styles_while_it_is_enabled() {
-    let machine = with_kit(&[
+    let machine = Machine::with_kit(&[
         ("~/kit/skills/a/SKILL.md", &skill("skill", "paths: never")),
         ("~/kit/skills/b/SKILL.md", "%undescribed"),
         ("~/kit/commands/c.md", &skill("command", "")),
@@ -61,7 +49,7 @@ fn it_adds_described_skills_commands_agents_and_styles_while_it_is_enabled() {
 
 #[test]
 fn a_manifest_adds_skills_and_replaces_commands_from_within_the_plugin() {
-    let machine = with_kit(&[
+    let machine = Machine::with_kit(&[
         (
             MANIFEST,
             r#"{"name": "kit", "skills": ["./more", "./../far"], "commands": "./one.md"}"#,
@@ -80,21 +68,21 @@ fn a_manifest_can_spell_out_its_commands() {
     let commands =
         json!({"a": {"source": "./a.md"}, "b": {"content": "%text", "description": "%inline"}});
     let manifest = json!({"name": "kit", "commands": commands}).to_string();
-    let machine = with_kit(&[(MANIFEST, &manifest), ("~/kit/a.md", &skill("file", ""))]);
+    let machine = Machine::with_kit(&[(MANIFEST, &manifest), ("~/kit/a.md", &skill("file", ""))]);
     assert_eq!(machine.sent(&["--invoke", "kit:b"]), "file inline text");
 }
 
 #[test]
 fn a_plugin_can_be_one_skill() {
     assert_eq!(
-        with_kit(&[("~/kit/SKILL.md", &skill("whole", ""))]).sent(&[]),
+        Machine::with_kit(&[("~/kit/SKILL.md", &skill("whole", ""))]).sent(&[]),
         "whole"
     );
 }
 
 #[test]
 fn a_faulty_manifest_loses_the_plugin() {
-    let machine = with_kit(&[("~/kit/skills/a/SKILL.md", &skill("skill", ""))]);
+    let machine = Machine::with_kit(&[("~/kit/skills/a/SKILL.md", &skill("skill", ""))]);
     for (manifest, cause) in [
         ("{", "not JSON"),
         ("{}", "no `name`"),
@@ -107,7 +95,7 @@ fn a_faulty_manifest_loses_the_plugin() {
 
 #[test]
 fn its_marketplace_must_list_it_and_can_stand_in_for_its_manifest() {
-    let machine = with_kit(&[
+    let machine = Machine::with_kit(&[
         ("~/kit/skills/a/SKILL.md", &skill("usual", "")),
         ("~/kit/b/SKILL.md", &skill("named", "")),
     ]);
@@ -119,7 +107,7 @@ fn its_marketplace_must_list_it_and_can_stand_in_for_its_manifest() {
 
 #[test]
 fn a_marketplace_entry_at_its_root_filters_the_skills_and_one_below_adds() {
-    let machine = with_kit(&[
+    let machine = Machine::with_kit(&[
         ("~/kit/skills/a/SKILL.md", &skill("named", "")),
         ("~/kit/skills/b/SKILL.md", &skill("other", "")),
     ]);

@@ -54,6 +54,22 @@ impl Machine {
         machine
     }
 
+    /// A machine with the plugin `kit` installed in `~/kit`, and enabled.
+    pub fn with_kit(files: &[(&str, &str)]) -> Self {
+        let machine = Self::with(files);
+        let installed =
+            serde_json::json!({"plugins": {"kit@shop": [{"installPath": machine.path("~/kit")}]}});
+        machine.write(
+            "~/.claude/plugins/installed_plugins.json",
+            installed.to_string(),
+        );
+        machine.write(
+            "~/.claude/settings.json",
+            r#"{"enabledPlugins": {"kit@shop": true}}"#,
+        );
+        machine
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         path.strip_prefix("~/").map_or_else(
             || self.home.join("app").join(path),

@@ -16,7 +16,7 @@ use super::start_file::StartFile;
 use super::targets::Targets;
 use super::{Home, Method, Move, Placement, StayReason, writer};
 use crate::files::display_path;
-use crate::lint::input::LintInput;
+use crate::lint::input::{LintInput, ignored_by};
 use crate::spec::placement::PLACEMENT;
 use crate::spec::{Kind, LINT_TABLE, NAMES};
 use crate::text::{lines, phrase};
@@ -40,9 +40,11 @@ pub(crate) fn find(input: &LintInput) -> Placement {
     if !input.at_start().iter().any(is_large) {
         return Placement::default();
     }
+    let is_ignored = ignored_by(input.config);
     let files = input
         .at_start()
         .iter()
+        .filter(|file| !is_ignored(&file.canonical))
         .filter_map(|file| StartFile::new(input, file))
         .collect();
     let finder = Finder {
@@ -216,17 +218,18 @@ impl Finder<'_> {
             || frontmatter.is_true("alwaysApply")
             || ForeignScope::find(frontmatter, syntax).is_some();
         let is_rule = NAMES.is_rule(&file.loaded.canonical) || file.loaded.is_rule();
+        if !is_rule || has_own_say {
+            return None;
+        }
         let belongs = self.judge(file, &file.whole);
         let Belongs::Rule(evidence) = &belongs else {
             return None;
         };
-        if !is_rule
-            || has_own_say
-            || file
-                .whole
-                .children
-                .iter()
-                .any(|child| blocks(child, &belongs))
+        if file
+            .whole
+            .children
+            .iter()
+            .any(|child| blocks(child, &belongs))
         {
             return None;
         }

@@ -36,11 +36,7 @@ impl<'f> StartFile<'f> {
             .reader()
             .bytes(path)
             .is_some_and(|bytes| bytes == document.raw.as_bytes());
-        if loaded.level != Level::Project
-            || !path.starts_with(input.cwd())
-            || !is_utf8
-            || input.is_ignored(path)
-        {
+        if loaded.level != Level::Project || !path.starts_with(input.cwd()) || !is_utf8 {
             return None;
         }
         let imports = document.imports.iter().filter_map(|import| {

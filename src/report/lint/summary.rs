@@ -5,7 +5,7 @@ use crate::files::{ROOT, display_path};
 use crate::lint::{Change, LintReport, Severity, Startup, StartupGrowth};
 use crate::report::View;
 use crate::report::page::{Column, Page, Tone};
-use crate::text::format::{counted, figure};
+use crate::text::format::{counted, figure, signed};
 use crate::tokens::Tokens;
 
 /// How many of a change's files are listed.
@@ -101,11 +101,9 @@ fn changed_files(page: &mut Page, growth: &StartupGrowth) {
             rest.iter().map(|(_, tokens)| tokens).sum(),
         )
     });
-    let signed =
-        |tokens: Tokens| format!("  {}{}", if tokens > 0 { "+" } else { "" }, figure(tokens));
     let rows: Vec<_> = named
         .chain(rest)
-        .map(|(name, tokens)| (Tone::Plain, vec![signed(tokens), name]))
+        .map(|(name, tokens)| (Tone::Plain, vec![format!("  {}", signed(tokens)), name]))
         .collect();
     page.table(&[Column::Figure, Column::Name], &rows);
 }

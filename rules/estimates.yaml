@@ -50,6 +50,8 @@ unlogged_document: 2500
 ledger:
   # An estimate may be off by this share of its size, and by a few tokens of framing for each item.
   error_share: 0.1
+  # The same where long texts are only sampled, as in `audit`.
+  sampled_error_share: 0.25
   error_per_item: 30
   # Logged thinking is at least this share of what the model thought.
   min_logged_thinking: 0.4

@@ -1,16 +1,17 @@
 //! The flags that choose a session and describe its client, which most commands share.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::host::Host;
+use crate::prose;
 use crate::session::{Options, Selector, Session, WhatIf};
 use crate::spec::ClientVersion;
 use crate::tokens::Tokens;
 use crate::workspace::Overrides;
-use crate::{prose, spec};
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Session")]
@@ -80,17 +81,19 @@ impl SessionFlags {
         }
     }
 
-    pub(crate) fn open(&self, host: &Host) -> anyhow::Result<Session> {
+    pub(crate) fn open(&self, host: &Host) -> anyhow::Result<ManuallyDrop<Session>> {
         open_session(&self.options(host), &self.selector(host))
     }
 }
 
-pub(crate) fn open_session(options: &Options, selector: &Selector) -> anyhow::Result<Session> {
-    // The tables and the word lists are parsed on other cores while this one scans the transcript.
-    for preload in [spec::preload, prose::preload] {
-        _ = std::thread::Builder::new().spawn(preload);
-    }
-    Ok(Session::open(options, selector)?)
+/// A command opens one session, and its exit frees that sooner than a drop would.
+pub(crate) fn open_session(
+    options: &Options,
+    selector: &Selector,
+) -> anyhow::Result<ManuallyDrop<Session>> {
+    // Another core builds the word lists while this one opens the transcript.
+    rayon::spawn(prose::preload);
+    Ok(ManuallyDrop::new(Session::open(options, selector)?))
 }
 
 /// A number of tokens, with an optional `k` or `m`.

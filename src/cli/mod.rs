@@ -133,7 +133,15 @@ fn fail(err: &anyhow::Error) -> ExitCode {
 fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
     let host = &Host::new(&cli.global)?;
     let bare = Command::Overview(overview::Args::default());
-    match cli.command.as_ref().unwrap_or(&bare) {
+    let command = cli.command.as_ref().unwrap_or(&bare);
+    // This thread does its share of all parallel work, and so never waits for another to wake. The
+    // hook seldom has any.
+    if !matches!(command, Command::Hook(_)) {
+        rayon::ThreadPoolBuilder::new()
+            .use_current_thread()
+            .build_global()?;
+    }
+    match command {
         Command::Overview(args) => overview::run(args, host),
         Command::Context(args) => context::run(args, host),
         Command::Compact(args) => compact::run(args, host),

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -36,7 +37,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let status = match client::harmlessly(client::message) {
         Some(message) => {
             let input = StatusInput::new(&message);
-            client::harmlessly(|| Ok(status::run(&open(&input, host)?, &input)))
+            client::harmlessly(|| Ok(status::run(&*open(&input, host)?, &input)))
                 .unwrap_or_else(|| input.own_status())
         }
         None => Status {
@@ -57,7 +58,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
 }
 
 /// A session has no transcript until its first prompt.
-fn open(input: &StatusInput, host: &Host) -> anyhow::Result<Session> {
+fn open(input: &StatusInput, host: &Host) -> anyhow::Result<ManuallyDrop<Session>> {
     let cwd = input
         .cwd
         .as_ref()

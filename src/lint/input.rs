@@ -11,7 +11,7 @@ use crate::files::repository::Repository;
 use crate::files::{gitignore, repository};
 use crate::spec::LINT_TABLE;
 use crate::window;
-use crate::window::{Origin, Window};
+use crate::window::{Counting, Origin, Window};
 use crate::workspace::{Inventory, Workspace, startup};
 
 pub(crate) struct LintInput<'s> {
@@ -58,7 +58,13 @@ impl<'s> LintInput<'s> {
             config,
             inventory: Inventory::new(workspace, markdown.cloned().collect()),
             small: (small < workspace.limits.model_window).then(|| workspace.with_window(small)),
-            window: window::reconcile(&startup, &[], Origin::Start, &workspace.spec.model),
+            window: window::reconcile(
+                &startup,
+                &[],
+                Origin::Start,
+                &workspace.spec.model,
+                Counting::Whole,
+            ),
         }
     }
 

@@ -7,14 +7,12 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde_yaml::{Mapping, Value};
+use serde_json::{Map, Value};
 
 use super::cue::{Cue, Cues};
+use crate::text::json::table;
 
-static FILE: LazyLock<Mapping> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../rules/phrases.yaml"))
-        .expect("the embedded phrases are a YAML mapping")
-});
+static FILE: LazyLock<Map<String, Value>> = LazyLock::new(|| table!("phrases"));
 
 /// English comes first.
 pub(crate) static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
@@ -38,7 +36,7 @@ pub(crate) struct Language {
 }
 
 impl Language {
-    fn new(name: &Value, lists: &'static Value) -> Self {
+    fn new(name: &str, lists: &'static Value) -> Self {
         let mut language = Self {
             algorithm: variant(name),
             inflected_endings: Vec::new(),
@@ -47,8 +45,8 @@ impl Language {
             edges: FxHashMap::default(),
             nodes: vec![Cues::default()],
         };
-        for (key, list) in lists.as_mapping().into_iter().flatten() {
-            match key.as_str().unwrap_or_default() {
+        for (key, list) in lists.as_object().into_iter().flatten() {
+            match key.as_str() {
                 "inflected_endings" => language.inflected_endings.extend(items(list)),
                 "alternatives" => add_groups(&mut language.alternatives, list),
                 "synonyms" => add_groups(&mut language.synonyms, list),
@@ -129,8 +127,8 @@ fn add_groups(firsts: &mut FxHashMap<&'static str, &'static str>, list: &'static
 }
 
 /// The enum variant that a key of the file names.
-fn variant<T: for<'de> Deserialize<'de>>(key: &Value) -> T {
-    T::deserialize(key).expect("the embedded phrases.yaml has only known keys")
+fn variant<T: for<'de> Deserialize<'de>>(key: &str) -> T {
+    T::deserialize(Value::from(key)).expect("the embedded phrases.yaml has only known keys")
 }
 
 /// The comma-separated items of a list.

@@ -113,7 +113,7 @@ struct Facts<'f> {
 impl Facts<'_> {
     fn note(&self) -> HandoffNote {
         let prompts = self.transcript.prompts();
-        let calls = self.transcript.calls();
+        let calls = self.session.calls();
         let cwd = self.session.cwd();
         let last_reply = self.last_reply();
         let (answered, unanswered) =
@@ -210,9 +210,9 @@ impl Facts<'_> {
             .map(|prompt| quote(prompt, PROMPT_CHARS))
             .collect();
         let candidates = Candidates::new(quotes.iter().map(|quote| quote.text.as_str()));
-        let work = work::work_set_by(&prompts, self.transcript.calls());
+        let work = work::work_set_by(&prompts, self.session.calls());
         let busiest = work.iter().copied().max().unwrap_or_default().max(1) as f64;
-        let goals = work::goals(&prompts, self.transcript.calls()).map(|goal| Some(goal?.position));
+        let goals = work::goals(&prompts, self.session.calls()).map(|goal| Some(goal?.position));
         let ends = [
             prompts.iter().position(work::is_request),
             prompts.iter().rposition(work::is_request),
@@ -288,7 +288,7 @@ impl Facts<'_> {
     }
 
     fn last_test(&self) -> Option<TestRun> {
-        let calls = self.transcript.calls();
+        let calls = self.session.calls();
         calls.iter().enumerate().rev().find_map(|(index, call)| {
             let ToolAction::Shell { command, .. } = &call.action else {
                 return None;

@@ -23,7 +23,8 @@ const LARGE_CATEGORY_PERCENT: Tokens = 15;
 const LARGE_PROMPT: Tokens = 2000;
 
 pub(crate) fn render(context: &Context, view: View) -> Page {
-    let page = |table_rows| laid_out(context, view, table_rows);
+    let categories = ShownCategories::new(context, view);
+    let page = |table_rows| laid_out(context, &rows(context, &categories, view, table_rows), view);
     if view.all {
         page(TABLE_ROWS)
     } else {
@@ -31,7 +32,7 @@ pub(crate) fn render(context: &Context, view: View) -> Page {
     }
 }
 
-fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
+fn laid_out(context: &Context, rows: &[Row], view: View) -> Page {
     let header = &context.header;
     let mut page = Page::new(view.width);
     page.say(Tone::Strong, &headline(context.fill));
@@ -39,7 +40,7 @@ fn laid_out(context: &Context, view: View, table_rows: usize) -> Page {
     page.gap();
     page.table(
         &[Column::Name, Column::Figure, Column::Figure, Column::Text],
-        &rows(context, view, table_rows),
+        rows,
     );
     page.gap();
     subagents::print(&mut page, &context.agents, view);
@@ -113,30 +114,57 @@ pub(crate) fn in_steps(StepsLeft { requests, minutes }: StepsLeft) -> String {
     )
 }
 
-fn rows(context: &Context, view: View, table_rows: usize) -> Vec<Row> {
+/// The categories that have rows of their own, each with its owners, and those that share one.
+struct ShownCategories<'w> {
+    shown: Vec<Group<'w, Category>>,
+    owners: Vec<Vec<Group<'w, String>>>,
+    folded: Vec<Group<'w, Category>>,
+}
+
+impl<'w> ShownCategories<'w> {
+    fn new(context: &Context<'w>, view: View) -> Self {
+        let mut shown = context.window.categories();
+        let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
+        let folded: Vec<_> = if folds {
+            shown
+                .extract_if(CATEGORY_ROWS.., |category| may_fold(context, category))
+                .collect()
+        } else {
+            Vec::new()
+        };
+        let owners: Vec<_> = shown
+            .iter()
+            .map(|category| owners(context, category, view))
+            .collect();
+        Self {
+            shown,
+            owners,
+            folded,
+        }
+    }
+}
+
+fn rows(
+    context: &Context,
+    categories: &ShownCategories,
+    view: View,
+    table_rows: usize,
+) -> Vec<Row> {
+    let ShownCategories {
+        shown,
+        owners,
+        folded,
+    } = categories;
     let total = context.window.tokens();
-    let mut shown = context.window.categories();
-    let folds = !view.all && shown.len() > CATEGORY_ROWS + 1;
-    let folded: Vec<_> = if folds {
-        shown
-            .extract_if(CATEGORY_ROWS.., |category| may_fold(context, category))
-            .collect()
-    } else {
-        Vec::new()
-    };
-    let owners: Vec<_> = shown
-        .iter()
-        .map(|category| owners(context, category, view))
-        .collect();
     let spare = table_rows.saturating_sub(shown.len() + usize::from(!folded.is_empty()));
     let counts = if view.all {
         owners.iter().map(Vec::len).collect()
     } else {
-        owners_to_show(&owners, total * LARGE_CATEGORY_PERCENT / 100, spare)
+        owners_to_show(owners, total * LARGE_CATEGORY_PERCENT / 100, spare)
     };
 
     let mut rows = Vec::new();
-    for ((category, owners), count) in shown.iter().zip(&owners).zip(counts) {
+    for ((category, owners), count) in shown.iter().zip(owners).zip(counts) {
         let (tone, remark) = match context.broken_budget(Budgeted::Category(category.key)) {
             Some(budget) => (Tone::Warning, over_budget(budget)),
             None if category.key == Category::Unattributed && category.tokens > 0 => {

@@ -1,7 +1,6 @@
 //! A page of terminal text. All that goes through it is made plain and fitted to the width.
 
 use std::fmt;
-use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, presets};
@@ -53,14 +52,22 @@ pub(crate) type Row = (Tone, Vec<String>);
 #[derive(Debug)]
 pub(crate) struct Page {
     pub width: usize,
-    text: String,
+    parts: Vec<PagePart>,
+}
+
+/// A part's height is known before it is drawn, so a layout that is too tall costs little.
+#[derive(Debug, PartialEq)]
+enum PagePart {
+    Line(Tone, String),
+    Gap,
+    Table(Vec<Column>, Vec<Row>),
 }
 
 impl Page {
     pub(crate) fn new(width: usize) -> Self {
         Self {
             width,
-            text: String::new(),
+            parts: Vec::new(),
         }
     }
 
@@ -72,7 +79,7 @@ impl Page {
         let mut page = Self::new(0);
         for room in rooms {
             page = lay_out(room);
-            if page.text.trim_end().lines().count() <= SCREEN_LINES {
+            if page.height() <= SCREEN_LINES {
                 break;
             }
         }
@@ -103,23 +110,45 @@ impl Page {
 
     /// A line that is never wrapped, so that it can be copied whole.
     pub(crate) fn unbroken(&mut self, tone: Tone, line: &str) {
-        let style = tone.style();
-        _ = writeln!(
-            self.text,
-            "{style}{}{style:#}",
-            format::sanitize(line).trim_end()
-        );
+        self.parts.push(PagePart::Line(tone, line.to_owned()));
     }
 
     /// A blank line, unless there is one already.
     pub(crate) fn gap(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
-            self.text.push('\n');
+        if self.parts.last().is_some_and(|last| *last != PagePart::Gap) {
+            self.parts.push(PagePart::Gap);
         }
     }
 
     /// Rows without borders, one line each.
     pub(crate) fn table(&mut self, columns: &[Column], rows: &[Row]) {
+        if !rows.is_empty() {
+            self.parts
+                .push(PagePart::Table(columns.to_vec(), rows.to_vec()));
+        }
+    }
+
+    /// The parts, without a gap at the end.
+    fn shown(&self) -> &[PagePart] {
+        self.parts
+            .strip_suffix(&[PagePart::Gap])
+            .unwrap_or(&self.parts)
+    }
+
+    fn height(&self) -> usize {
+        let heights = self.shown().iter().map(|part| match part {
+            PagePart::Table(_, rows) => rows.len(),
+            PagePart::Line(..) | PagePart::Gap => 1,
+        });
+        heights.sum()
+    }
+
+    fn draw_table(
+        &self,
+        out: &mut fmt::Formatter,
+        columns: &[Column],
+        rows: &[Row],
+    ) -> fmt::Result {
         let widths = self.widths(columns, rows);
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING);
@@ -143,7 +172,7 @@ impl Page {
         table
             .lines()
             .zip(rows)
-            .for_each(|(line, (tone, _))| self.unbroken(*tone, &line));
+            .try_for_each(|(line, (tone, _))| draw_line(out, *tone, &line))
     }
 
     /// The widest columns give way until all fit.
@@ -173,6 +202,11 @@ impl Page {
     }
 }
 
+fn draw_line(out: &mut fmt::Formatter, tone: Tone, line: &str) -> fmt::Result {
+    let style = tone.style();
+    writeln!(out, "{style}{}{style:#}", format::sanitize(line).trim_end())
+}
+
 fn fit(cell: &str, column: Column, width: usize) -> String {
     let (indent, text) = split_indent(cell);
     match column {
@@ -189,6 +223,10 @@ fn split_indent(text: &str) -> (&str, &str) {
 
 impl fmt::Display for Page {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{}", self.text.trim_end_matches('\n'))
+        self.shown().iter().try_for_each(|part| match part {
+            PagePart::Line(tone, line) => draw_line(out, *tone, line),
+            PagePart::Gap => writeln!(out),
+            PagePart::Table(columns, rows) => self.draw_table(out, columns, rows),
+        })
     }
 }

@@ -9,7 +9,7 @@ use crate::spec::models::{Model, name_of};
 use crate::spec::{ESTIMATES, Kind};
 use crate::tokens::Tokens;
 use crate::transcript::{Event, Step, TranscriptAt, WindowEvents};
-use crate::window::{self, Origin};
+use crate::window::{self, Counting, Origin};
 use crate::workspace::startup;
 
 /// The system prompt, the tools, and any start files that the transcript doesn't log.
@@ -114,7 +114,13 @@ impl Base {
             });
         }
 
-        let mut first = window::reconcile(&self.pieces, &opening.events, Origin::Start, &model);
+        let mut first = window::reconcile(
+            &self.pieces,
+            &opening.events,
+            Origin::Start,
+            &model,
+            Counting::Whole,
+        );
         if let Some((then, _)) = changed {
             window::resize_base(first.items.iter_mut(), spec.base_change(&then, &model));
         }

@@ -60,6 +60,7 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         &replayed.events,
         Origin::Start,
         &workspace.spec.model,
+        options.counting,
     );
 
     if !uncounted.is_empty() {

@@ -75,6 +75,7 @@ pub(crate) fn build(
         &replayed.events,
         base.origin,
         &workspace.spec.model,
+        options.counting,
     );
     if window.family != workspace.spec.model.family {
         notes.push(Note::TokenizerFitted(window.family));

@@ -186,7 +186,9 @@ impl Session {
 
     /// All that was done, in every window.
     pub fn calls(&self) -> &[ToolCall] {
-        self.transcript.as_ref().map_or(&[], TranscriptAt::calls)
+        self.transcript
+            .as_ref()
+            .map_or(&[], |transcript| transcript.calls(&self.replayed))
     }
 
     /// What a compaction now would do.

@@ -7,6 +7,7 @@ use super::WhatIf;
 use crate::files::{Machine, Project, Reader};
 use crate::transcript;
 use crate::transcript::{Metadata, Store, Transcript, subagents};
+use crate::window::Counting;
 use crate::workspace::{Observed, Overrides, Workspace};
 
 /// The flags and surroundings that a session is built from.
@@ -26,6 +27,7 @@ pub struct Options {
     pub agent: Option<String>,
     pub overrides: Overrides,
     pub steps: Vec<WhatIf>,
+    pub counting: Counting,
 }
 
 /// Which session to look at.

@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rayon::prelude::*;
+
 use crate::compact::{Inputs, Source, listings};
 use crate::piece::{Cause, Piece};
 use crate::spec::models::Model;
@@ -56,7 +58,7 @@ pub(super) fn start(
 /// counts as one of them, so that a single odd summary moves it only halfway.
 pub(super) fn summary(spec: &Spec, files: &[TranscriptFile]) -> Option<(Tokens, usize)> {
     let found = files
-        .iter()
+        .par_iter()
         .take(MAX_SESSIONS)
         .filter_map(|file| summaries::last(file, TAIL_BYTES, spec));
     // A fork repeats its parent's summary, with the same time.

@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::rows::parse_table;
+use crate::text::json::table;
 use crate::tokens::Tokens;
 
-pub static ESTIMATES: LazyLock<Estimates> =
-    LazyLock::new(|| parse_table(include_str!("../../rules/estimates.yaml")));
+pub static ESTIMATES: LazyLock<Estimates> = LazyLock::new(|| table!("estimates"));
 
 #[derive(Debug, Deserialize)]
 pub struct Estimates {
@@ -47,6 +46,7 @@ pub struct ErrorMargin {
 #[derive(Debug, Deserialize)]
 pub struct Tolerances {
     pub error_share: f64,
+    pub sampled_error_share: f64,
     pub error_per_item: Tokens,
     pub min_logged_thinking: f64,
     pub output_factor: Tokens,

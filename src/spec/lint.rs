@@ -8,11 +8,10 @@ use serde::Deserialize;
 
 use super::Words;
 use super::placement::Phrases;
-use super::rows::parse_table;
+use crate::text::json::table;
 use crate::tokens::Tokens;
 
-pub(crate) static LINT_TABLE: LazyLock<LintTable> =
-    LazyLock::new(|| parse_table(include_str!("../../rules/lint.yaml")));
+pub(crate) static LINT_TABLE: LazyLock<LintTable> = LazyLock::new(|| table!("lint"));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct LintTable {

@@ -37,33 +37,18 @@ use self::planning::{Planning, Price};
 use self::rows::Rows;
 pub(crate) use self::shell::{AllowedOptions, SHELL};
 pub use self::survival::Survival;
-use self::transcript::TRANSCRIPT;
 pub use self::version::ClientVersion;
 pub(crate) use self::words::Words;
+use crate::text::json::table;
 use crate::tokens::Tokens;
 
-static LOADING: LazyLock<Rows> =
-    LazyLock::new(|| Rows::parse(include_str!("../../rules/loading.yaml")));
-static MODELS: LazyLock<Rows> =
-    LazyLock::new(|| Rows::parse(include_str!("../../rules/models.yaml")));
+static LOADING: LazyLock<Rows> = LazyLock::new(|| table!("loading"));
+static MODELS: LazyLock<Rows> = LazyLock::new(|| table!("models"));
 /// The survival table of every client version.
-pub static SURVIVAL: LazyLock<Rows> =
-    LazyLock::new(|| Rows::parse(include_str!("../../rules/survival.yaml")));
+pub static SURVIVAL: LazyLock<Rows> = LazyLock::new(|| table!("survival"));
 
-static BUILT_IN: LazyLock<Rows> =
-    LazyLock::new(|| Rows::parse(include_str!("../../rules/built-in.yaml")));
-static PLANNING: LazyLock<Rows> =
-    LazyLock::new(|| Rows::parse(include_str!("../../rules/planning.yaml")));
-
-/// Parses the tables that every session needs, in the order in which it needs them.
-pub(crate) fn preload() {
-    LazyLock::force(&LOADING);
-    LazyLock::force(&TRANSCRIPT);
-    LazyLock::force(&MODELS);
-    LazyLock::force(&ESTIMATES);
-    LazyLock::force(&SURVIVAL);
-    LazyLock::force(&BUILT_IN);
-}
+static BUILT_IN: LazyLock<Rows> = LazyLock::new(|| table!("built-in"));
+static PLANNING: LazyLock<Rows> = LazyLock::new(|| table!("planning"));
 
 /// All that is known of one client version running one model.
 #[derive(Clone, Debug)]
@@ -152,6 +137,14 @@ mod tests {
             assert!(spec.model.known, "{version}");
             assert!(spec.built_in().base_tokens(&spec.model) > 0);
             assert!(version <= Spec::newest_client());
+        }
+    }
+
+    #[test]
+    fn the_rows_of_a_table_rise_from_the_first_version() {
+        for rows in [&*LOADING, &*MODELS, &*SURVIVAL, &*BUILT_IN, &*PLANNING] {
+            assert_eq!(rows.versions().next(), Some(ClientVersion::default()));
+            assert!(rows.versions().is_sorted());
         }
     }
 

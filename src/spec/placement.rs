@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Words;
-use super::rows::parse_table;
+use crate::text::json::table;
 use crate::tokens::Tokens;
 
-pub(crate) static PLACEMENT: LazyLock<PlacementTable> =
-    LazyLock::new(|| parse_table(include_str!("../../rules/placement.yaml")));
+pub(crate) static PLACEMENT: LazyLock<PlacementTable> = LazyLock::new(|| table!("placement"));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct PlacementTable {

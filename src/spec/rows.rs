@@ -1,59 +1,33 @@
-//! A table whose rows hold from a client version on, each naming only what changed.
+//! A table whose rows hold from a client version on.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_yaml::{Mapping, Value};
+use serde_json::value::RawValue;
 
-use super::ClientVersion;
+use super::version::ClientVersion;
+use crate::text::json::parse_table;
 
+/// Each version at which something changes, oldest first, with the whole table from then on.
 #[derive(Debug, Deserialize)]
-struct VersionRow {
-    since: ClientVersion,
-    #[serde(flatten)]
-    changes: Mapping,
-}
-
-/// The rows of one embedded file, oldest first.
-#[derive(Debug)]
-pub struct Rows(Vec<VersionRow>);
+pub struct Rows(Vec<(ClientVersion, Box<RawValue>)>);
 
 impl Rows {
-    pub fn parse(yaml: &str) -> Self {
-        Self(parse_table(yaml))
-    }
-
     /// The versions at which something changes.
     pub fn versions(&self) -> impl Iterator<Item = ClientVersion> {
-        self.0.iter().map(|row| row.since)
+        self.0.iter().map(|(since, _)| *since)
     }
 
     /// The table as it stands for `version`.
     pub fn resolve<T: DeserializeOwned>(&self, version: ClientVersion) -> T {
-        let mut table = Mapping::new();
-        for row in self.0.iter().filter(|row| row.since <= version) {
-            overlay(&mut table, &row.changes);
-        }
-        serde_yaml::from_value(Value::Mapping(table))
-            .expect("an embedded table has the shape of its type")
+        let reached = self.0.partition_point(|(since, _)| *since <= version);
+        parse_table(self.0[reached - 1].1.get())
     }
 
     /// A value of the first row.
-    pub fn first<T: DeserializeOwned>(&self, key: &str) -> T {
-        T::deserialize(&self.0[0].changes[key])
-            .expect("the first row of an embedded table is complete")
+    pub(crate) fn first<T: DeserializeOwned>(&self, key: &str) -> T {
+        let row: BTreeMap<&str, &RawValue> = parse_table(self.0[0].1.get());
+        parse_table(row[key].get())
     }
-}
-
-fn overlay(table: &mut Mapping, changes: &Mapping) {
-    for (key, change) in changes {
-        match (table.get_mut(key), change) {
-            (Some(Value::Mapping(inner)), Value::Mapping(changes)) => overlay(inner, changes),
-            _ => _ = table.insert(key.clone(), change.clone()),
-        }
-    }
-}
-
-/// Parses an embedded file. The tests read every table, so a mistake in one can't reach a user.
-pub(crate) fn parse_table<T: DeserializeOwned>(yaml: &str) -> T {
-    serde_yaml::from_str(yaml).expect("an embedded table has the shape of its type")
 }

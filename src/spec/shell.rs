@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::Regex;
+use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::Words;
-use super::rows::parse_table;
+use crate::text::json::table;
 
-pub(crate) static SHELL: LazyLock<ShellTable> =
-    LazyLock::new(|| parse_table(include_str!("../../rules/shell.yaml")));
+pub(crate) static SHELL: LazyLock<ShellTable> = LazyLock::new(|| table!("shell"));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct ShellTable {
@@ -53,7 +52,7 @@ pub(crate) struct TestCommands {
 #[serde(transparent)]
 pub(crate) struct AllowedOptions {
     patterns: Vec<String>,
-    /// Compiled at the first use, since compiling all would take longer than scanning a transcript.
+    /// Compiled at the first use, by the engine that compiles soonest: an option is a few bytes.
     #[serde(skip)]
     compiled: OnceLock<Regex>,
 }

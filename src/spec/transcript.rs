@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::rows::parse_table;
 use super::{ClientVersion, Kind, Words};
+use crate::text::json::table;
 use crate::tokens::Tokens;
 
 /// The transcript format, which holds for every client version.
-pub(crate) static TRANSCRIPT: LazyLock<TranscriptFormat> =
-    LazyLock::new(|| parse_table(include_str!("../../rules/transcript.yaml")));
+pub(crate) static TRANSCRIPT: LazyLock<TranscriptFormat> = LazyLock::new(|| table!("transcript"));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct TranscriptFormat {

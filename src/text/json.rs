@@ -1,5 +1,6 @@
 //! Reads the fields of JSON that another program wrote, any of which may be missing.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 /// The strings in a value, one to a line. Of a message's blocks, only the text.
@@ -40,4 +41,17 @@ pub(crate) fn one_or_many(value: &Value) -> &[Value] {
     value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// The table `rules/NAME.yaml`, as any type that has its shape. `build.rs` has turned it into JSON.
+macro_rules! table {
+    ($name:literal) => {
+        $crate::text::json::parse_table(include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")))
+    };
+}
+pub(crate) use table;
+
+/// Parses an embedded table. The tests read every one, so a mistake in one can't reach a user.
+pub(crate) fn parse_table<'t, T: Deserialize<'t>>(json: &'t str) -> T {
+    serde_json::from_str(json).expect("an embedded table has the shape of its type")
 }

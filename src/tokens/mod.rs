@@ -7,6 +7,7 @@
 
 pub mod chunks;
 mod recurring;
+mod sampled;
 pub mod spelling;
 pub mod table;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::recurring::count_recurring;
+pub(crate) use self::sampled::count_sampled;
 use self::table::CostTable;
 
 /// A number of tokens. It is signed because a difference from a measured total can be negative.

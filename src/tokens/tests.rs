@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::chunks::{Chunk, ChunkKind, LONGEST_RUN};
 use super::spelling::SLOTS;
 use super::table::CostTable;
-use super::{Family, Tokens, chunks, count, spelling, table};
+use super::{Family, Tokens, chunks, count, count_sampled, spelling, table};
 
 const PROSE: &str =
     "The window holds the prompt, the files that were read, and every reply so far.\n";
@@ -68,6 +68,18 @@ fn short_texts_add_up_to_the_long_one() {
     for family in Family::ALL {
         assert!((count(&PROSE.repeat(100), family) - 100 * count(PROSE, family)).abs() <= 50);
     }
+}
+
+#[test]
+fn a_sample_is_near_the_whole_and_a_short_text_is_counted_whole() {
+    let long = PROSE.repeat(300);
+    let whole = count(&long, Family::Claude47);
+    assert!((count_sampled(&long, Family::Claude47) - whole).abs() < whole / 10);
+    assert_eq!(
+        count_sampled(PROSE, Family::Claude47),
+        count(PROSE, Family::Claude47)
+    );
+    assert!(count_sampled(&"漢".repeat(1000), Family::Claude47) >= 950);
 }
 
 #[test]

@@ -126,9 +126,10 @@ impl TranscriptAt {
             .get_or_init(|| prompts::read(&self.file, self.end))
     }
 
-    /// All that was done, in every window.
-    pub fn calls(&self) -> &[ToolCall] {
-        self.calls.get_or_init(|| calls::read(&self.file, self.end))
+    /// All that was done, in every window. `live` is the replay of the last.
+    pub(crate) fn calls(&self, live: &WindowEvents) -> &[ToolCall] {
+        self.calls
+            .get_or_init(|| calls::read(&self.file, self.end, live))
     }
 
     pub fn outcome(&self, call: &ToolCall) -> Option<Outcome> {

@@ -3,14 +3,16 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::event::WindowEvents;
 use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
 use super::tool_call::{Todo, ToolAction, ToolCall};
-use super::{tool_call, user_text};
+use super::user_text;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::{flattened, list};
 
@@ -33,25 +35,37 @@ pub enum Outcome {
 }
 
 /// What the model, and the user's own shell, did on the way to `end`, in earlier windows too.
-pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<ToolCall> {
+/// `live` is the window that ends there.
+pub(crate) fn read(transcript: &Transcript, end: usize, live: &WindowEvents) -> Vec<ToolCall> {
+    let positions = transcript.live_records(end);
+    let opened_at = transcript.chain(end).boundary.unwrap_or(0);
+    let mut unread = positions.clone();
+    unread.retain(|&position| match transcript.kind(position) {
+        RecordKind::Assistant => position < opened_at,
+        RecordKind::User => !transcript.index.entries[position].is_result(),
+        _ => false,
+    });
+    let mut by_position = FxHashMap::<usize, Vec<ToolCall>>::default();
+    for call in &live.calls {
+        by_position
+            .entry(call.position)
+            .or_default()
+            .push(call.clone());
+    }
+    transcript.read_each(&unread, |position, record| {
+        let found = match transcript.kind(position) {
+            RecordKind::Assistant => made_in(transcript, record),
+            _ => Vec::from_iter(run_by_user(record)),
+        };
+        by_position.insert(position, found);
+    });
+
     let mut calls = Vec::new();
     let mut prompt = 0;
-    for position in transcript.live_records(end) {
-        let entry = transcript.index.entries[position];
-        let found = match entry.kind {
-            RecordKind::Prompt => {
-                prompt += 1;
-                continue;
-            }
-            RecordKind::Assistant => {
-                transcript.read(position, |record| made_in(transcript, record))
-            }
-            RecordKind::User if !entry.is_result() => {
-                transcript.read(position, |record| Vec::from_iter(run_by_user(record)))
-            }
-            _ => continue,
-        };
-        calls.extend(found.into_iter().flatten().map(|call| ToolCall {
+    for position in positions {
+        prompt += usize::from(transcript.kind(position) == RecordKind::Prompt);
+        let found = by_position.remove(&position).into_iter().flatten();
+        calls.extend(found.map(|call| ToolCall {
             prompt,
             position,
             ..call
@@ -80,18 +94,18 @@ pub(super) fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall
         .message
         .into_iter()
         .flat_map(|message| message.content.blocks);
-    let calls = blocks.filter(|block| block.input.is_some()).map(|block| {
-        let parameters = tool_call::parameters(&block);
+    let calls = blocks.filter_map(|block| {
+        let parameters = block.input?;
         let tool = block.name.unwrap_or_default();
         let action = ToolAction::parse(&tool, &parameters, |written| {
             transcript.path_of(written, &cwd)
         });
-        ToolCall {
+        Some(ToolCall {
             id: block.id,
             tool,
             action,
             ..ToolCall::default()
-        }
+        })
     });
     calls.collect()
 }

@@ -3,7 +3,9 @@
 //!
 //! The client logs all three as the result of a tool call, and not as a prompt.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::user_text::{Channel, other_kind, own_words};
@@ -19,12 +21,15 @@ const REMARK_BYTES: usize = 4096;
 /// A quick test on a record's raw `message` and `toolUseResult`, which spares the parsing of nearly
 /// every result.
 pub(crate) fn may_hold_typed(message: &[u8], result: Option<&[u8]>) -> bool {
+    static REFUSAL: LazyLock<Finder> =
+        LazyLock::new(|| Finder::new(&TRANSCRIPT.refusal.words_after));
+    static TEXT_BLOCK: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"text\""));
     let start = &message[..message.len().min(REFUSAL_BYTES)];
     let end = &message[message.len().saturating_sub(REMARK_BYTES)..];
     let first_key = result.and_then(|result| result.split(|&byte| byte == b'"').nth(1));
     matches!(first_key, Some(b"questions" | b"answers"))
-        || memmem::find(start, TRANSCRIPT.refusal.words_after.as_bytes()).is_some()
-        || memmem::find(end, b"\"text\"").is_some()
+        || REFUSAL.find(start).is_some()
+        || TEXT_BLOCK.find(end).is_some()
 }
 
 /// The user's words in the record of a tool's result.

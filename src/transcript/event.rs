@@ -7,6 +7,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::index::Id;
+use super::tool_call::ToolCall;
 use super::usage::Usage;
 use crate::piece::Piece;
 use crate::spec::{ClientVersion, Kind};
@@ -22,6 +23,8 @@ pub struct WindowEvents {
     /// How many prompts the session had when it opened.
     pub prompts_before: usize,
     pub events: Vec<Event>,
+    /// The model's calls, so that a pass over the whole session need not parse them again.
+    pub calls: Vec<ToolCall>,
 }
 
 impl WindowEvents {

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -15,7 +14,7 @@ use super::chain::Chain;
 use super::event::{Compaction, Occasion};
 use super::index::{Index, RecordKind, Thread};
 use super::record::Record;
-use super::{chain, record, scan, usage};
+use super::{bytes, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::paths;
@@ -84,13 +83,7 @@ impl Transcript {
             index.bad_lines.len() + usize::from(index.unfinished_line.is_some()),
         ) {
             (0, 0) => "it is empty",
-            (0, _)
-                if transcript
-                    .bytes(0, 64)
-                    .is_ok_and(|start| start.contains(&0)) =>
-            {
-                "it is binary, compressed or UTF-16"
-            }
+            (0, _) if transcript.starts_with_binary() => "it is binary, compressed or UTF-16",
             (0, _) => "none of its lines is a JSON record with a `type`",
             _ if index.entries.is_empty() && !index.has_session => {
                 "none of its records belongs to a session"
@@ -154,6 +147,14 @@ impl Transcript {
             path: self.path.clone(),
             err,
         }
+    }
+
+    fn starts_with_binary(&self) -> bool {
+        let start = self
+            .file
+            .metadata()
+            .and_then(|file| self.bytes(0..file.len().min(64)));
+        start.is_ok_and(|start| start.contains(&0))
     }
 
     /// Indexes what has been appended since the last scan, and tells whether there is a new record.
@@ -333,38 +334,47 @@ impl Transcript {
     /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a
     /// warning.
     pub(super) fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
-        let (start, end) = self.index.entries[position].result;
-        self.with_line(position, start as usize..end as usize, |line| {
-            serde_json::from_str(line).map(take)
-        })
+        let entry = &self.index.entries[position];
+        let parsed = self
+            .line(position)
+            .and_then(|line| Ok(record::parse(&line, entry.result())?));
+        self.or_warn(position, parsed).map(take)
+    }
+
+    /// The same for many records in order, which are parsed ahead on the other cores.
+    pub(super) fn read_each(&self, positions: &[usize], mut take: impl FnMut(usize, Record)) {
+        read_ahead::each(
+            &self.file,
+            &self.index.entries,
+            positions,
+            |position, parsed| {
+                if let Some(record) = self.or_warn(position, parsed) {
+                    take(position, record);
+                }
+            },
+        );
     }
 
     /// All of the record at `position`.
     pub(super) fn value(&self, position: usize) -> Option<Value> {
-        self.with_line(position, 0..0, |line| serde_json::from_str(line))
+        let parsed = self
+            .line(position)
+            .and_then(|line| Ok(serde_json::from_str(&record::repaired(&line))?));
+        self.or_warn(position, parsed)
     }
 
-    /// Parses a line, with the value at `abridged` cut down to its short fields.
-    fn with_line<T>(
-        &self,
-        position: usize,
-        abridged: Range<usize>,
-        parse: impl FnOnce(&str) -> serde_json::Result<T>,
-    ) -> Option<T> {
-        let entry = self.index.entries[position];
-        let parsed = self
-            .bytes(entry.offset, entry.bytes.into())
-            .and_then(|mut line| {
-                record::abridge(&mut line, abridged);
-                Ok(parse(&record::repaired(&line))?)
-            });
+    fn line(&self, position: usize) -> io::Result<Vec<u8>> {
+        self.bytes(self.index.entries[position].span())
+    }
+
+    pub(super) fn bytes(&self, span: Range<u64>) -> io::Result<Vec<u8>> {
+        bytes::read(&self.file, span)
+    }
+
+    fn or_warn<T>(&self, position: usize, parsed: io::Result<T>) -> Option<T> {
         parsed
             .inspect_err(|err| self.warn(position, WarningKind::BadRecord(err.to_string())))
             .ok()
-    }
-
-    pub(super) fn bytes(&self, offset: u64, max: u64) -> io::Result<Vec<u8>> {
-        read_at(&self.file, offset, max)
     }
 
     pub(super) fn warn(&self, position: usize, kind: WarningKind) {
@@ -384,17 +394,4 @@ impl Transcript {
             _ => path,
         }
     }
-}
-
-/// Up to `max` bytes from the end of a file.
-pub(super) fn tail(path: &Path, max: u64) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    read_at(&file, file.metadata()?.len().saturating_sub(max), max)
-}
-
-fn read_at(mut file: &File, offset: u64, max: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(max as usize);
-    file.seek(SeekFrom::Start(offset))?;
-    file.take(max).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

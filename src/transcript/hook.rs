@@ -5,17 +5,14 @@
 
 use std::fs::File;
 use std::io;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-
-use memchr::memmem;
 
 use super::attachment_type::AttachmentType;
 use super::file::{Error, Transcript};
 use super::index::RecordKind;
-use super::prompts;
 use super::prompts::Prompt;
 use super::user_text::other_kind;
+use super::{bytes, prompts};
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::text::flattened;
@@ -26,9 +23,6 @@ pub(crate) const RECORD_OPENING: &str = "Record of the user's messages in this s
 pub(crate) const PROMISE: &str = "ctxplan will restore your prompts with your next message.";
 
 pub(crate) const OWNER: &str = "ctxplan hook";
-const CHUNK_BYTES: u64 = 64 << 10;
-/// Chunks overlap by this much, which is more than lies before the subtype in a boundary's line.
-const OVERLAP_BYTES: u64 = 1024;
 /// How far before the last response a compaction is looked for. An unpaid debt is only a turn or
 /// two old.
 const REACH_BYTES: u64 = 512 << 10;
@@ -73,36 +67,23 @@ impl TailSearch {
         if !metadata.is_file() {
             return Ok(tail);
         }
-        let mut file = File::open(path)?;
-        let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
-        let mut end = metadata.len();
         let mut last_response = None;
-        loop {
-            let start = end.saturating_sub(CHUNK_BYTES);
-            chunk.clear();
-            file.seek(SeekFrom::Start(start))?;
-            file.by_ref().take(end - start).read_to_end(&mut chunk)?;
-            // Inside a string the quotes are escaped, so no text that a tool printed can match.
-            let last = |word: &str| {
-                memmem::find_iter(&chunk, word)
-                    .last()
-                    .map(|at| start + at as u64)
-            };
+        for stretch in bytes::backwards(&File::open(path)?, metadata.len()) {
+            let stretch = stretch?;
             if last_response.is_none() {
-                last_response = last("\"assistant\"");
-                if last("\"enqueue\"") > last_response {
-                    tail.queue = Some(start.saturating_sub(CHUNK_BYTES));
+                last_response = stretch.last("\"assistant\"");
+                if stretch.last("\"enqueue\"") > last_response {
+                    tail.queue = Some(stretch.start.saturating_sub(bytes::CHUNK_BYTES));
                 }
             }
-            tail.compaction =
-                last("\"compact_boundary\"").map(|at| at.saturating_sub(OVERLAP_BYTES));
+            tail.compaction = stretch.last_compaction();
             let is_out_of_reach =
-                last_response.is_some_and(|response| response > start + REACH_BYTES);
-            if start == 0 || is_out_of_reach || tail.compaction.is_some() {
-                return Ok(tail);
+                last_response.is_some_and(|response| response > stretch.start + REACH_BYTES);
+            if is_out_of_reach || tail.compaction.is_some() {
+                break;
             }
-            end = start + OVERLAP_BYTES;
         }
+        Ok(tail)
     }
 }
 
@@ -167,8 +148,11 @@ pub(crate) fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
         )
     };
     let last = (0..transcript.end()).rfind(is_user);
-    last.and_then(|last| transcript.read(last, |record| record.prompt_id == Some(prompt_id)))
-        == Some(true)
+    last.and_then(|last| {
+        transcript.read(last, |record| {
+            record.prompt_id.as_deref() == Some(prompt_id)
+        })
+    }) == Some(true)
 }
 
 /// Whether a compaction opened the live window, and the next prompt should bring the user's earlier

@@ -1,14 +1,15 @@
 //! One streaming scan that notes each record's id, parent, kind and place. Bodies stay on disk.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::BuildHasher;
 use std::io;
 use std::io::{BufRead, Read};
 use std::num::NonZeroU64;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::attachment_type::AttachmentType;
 use super::record::{CompactMetadata, Record, repaired};
@@ -29,9 +30,8 @@ pub struct Id(NonZeroU64);
 
 impl Id {
     pub(crate) fn new(text: impl AsRef<[u8]>) -> Self {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(text.as_ref());
-        Self(NonZeroU64::new(hasher.finish()).unwrap_or(NonZeroU64::MIN))
+        let hash = FxBuildHasher.hash_one(text.as_ref());
+        Self(NonZeroU64::new(hash).unwrap_or(NonZeroU64::MIN))
     }
 }
 
@@ -78,13 +78,23 @@ pub(crate) struct IndexEntry {
     pub offset: u64,
     pub bytes: u32,
     /// Where in the line its `toolUseResult` starts and ends.
-    pub result: (u32, u32),
+    result: (u32, u32),
 }
 
 impl IndexEntry {
     /// What tells its response from others. Some relays give a response no id.
     pub(crate) fn response_id(self) -> Option<Id> {
         self.response.or(self.id)
+    }
+
+    /// Where its line lies in the file.
+    pub(crate) fn span(self) -> Range<u64> {
+        self.offset..self.offset + u64::from(self.bytes)
+    }
+
+    /// Where its `toolUseResult` lies in that line.
+    pub(crate) fn result(self) -> Range<usize> {
+        self.result.0 as usize..self.result.1 as usize
     }
 
     /// Whether it has a `toolUseResult`.

@@ -40,9 +40,9 @@ impl Metadata {
     pub fn read(transcript: &Transcript, end: usize) -> Self {
         let latest = messages(transcript, end).rev().find_map(|position| {
             transcript.read(position, |record| Self {
-                id: record.session_id.unwrap_or_default().to_owned(),
                 version: record.client(),
-                entrypoint: record.entrypoint.map(str::to_owned),
+                id: record.session_id.unwrap_or_default(),
+                entrypoint: record.entrypoint,
                 branch: record.git_branch.filter(|branch| !branch.is_empty()),
                 ..Self::default()
             })

@@ -8,6 +8,7 @@
 
 mod at;
 mod attachment_type;
+mod bytes;
 mod calls;
 mod chain;
 mod copies;
@@ -22,6 +23,7 @@ mod metadata;
 mod notification;
 mod overview;
 pub(crate) mod prompts;
+mod read_ahead;
 mod record;
 mod replay;
 pub(crate) mod requests;

@@ -161,7 +161,7 @@ fn started(transcript: &Transcript) -> Option<Timestamp> {
         .iter()
         .position(|entry| entry.id.is_some())?;
     let lead = transcript
-        .bytes(0, transcript.index.entries[first].offset)
+        .bytes(0..transcript.index.entries[first].offset)
         .ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
     let own = lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at());
@@ -170,7 +170,7 @@ fn started(transcript: &Transcript) -> Option<Timestamp> {
 
 fn copied_from(record: Record) -> Option<String> {
     if record.is_copied() {
-        record.request_session_id.map(str::to_owned)
+        record.request_session_id
     } else {
         None
     }

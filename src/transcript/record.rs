@@ -1,7 +1,7 @@
-//! The shape of a transcript's lines: only the fields that an answer needs, borrowed where they can
-//! be.
+//! The shape of a transcript's lines: only the fields that an answer needs.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -9,12 +9,12 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use memchr::memmem::Finder;
 use regex::{Captures, Regex};
-use serde::de::{Deserializer, SeqAccess};
+use serde::de::{Deserializer, IgnoredAny, SeqAccess};
 use serde::{Deserialize, de};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::skim::Members;
+use super::skim::{Members, unquoted};
 use super::usage::Usage;
 use crate::spec::ClientVersion;
 
@@ -24,43 +24,43 @@ pub(crate) const SYNTHETIC: &str = "<synthetic>";
 /// One line.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Record<'l> {
-    pub timestamp: Option<&'l str>,
-    pub version: Option<&'l str>,
+pub(crate) struct Record {
+    pub timestamp: Option<String>,
+    pub version: Option<String>,
     pub cwd: Option<String>,
     pub git_branch: Option<String>,
-    pub entrypoint: Option<&'l str>,
-    pub session_id: Option<&'l str>,
-    pub request_session_id: Option<&'l str>,
-    pub permission_mode: Option<&'l str>,
-    pub prompt_id: Option<&'l str>,
+    pub entrypoint: Option<String>,
+    pub session_id: Option<String>,
+    pub request_session_id: Option<String>,
+    pub permission_mode: Option<String>,
+    pub prompt_id: Option<String>,
     pub origin: Option<Value>,
-    pub logical_parent_uuid: Option<&'l str>,
+    pub logical_parent_uuid: Option<String>,
     pub is_meta: Option<bool>,
     pub is_compact_summary: Option<bool>,
     pub is_api_error_message: Option<bool>,
-    pub message: Option<Message<'l>>,
+    pub message: Option<Message>,
     #[serde(rename = "sourceToolUseID")]
-    pub source_tool_use_id: Option<&'l str>,
+    pub source_tool_use_id: Option<String>,
     /// Without its long fields, but for a plan.
-    pub tool_use_result: Option<&'l RawValue>,
+    pub tool_use_result: Option<Box<RawValue>>,
     pub plan_content: Option<String>,
     pub attachment: Option<Value>,
-    pub rendered: Option<Vec<Rendered<'l>>>,
-    pub rendered_role: Option<&'l str>,
-    pub subtype: Option<&'l str>,
+    pub rendered: Option<Vec<Rendered>>,
+    pub rendered_role: Option<String>,
+    pub subtype: Option<String>,
     pub tag: Option<Value>,
     pub summarize_metadata: Option<Value>,
     /// It marks what `/branch` copied.
-    pub forked_from: Option<&'l RawValue>,
-    pub content: Content<'l>,
+    pub forked_from: Option<IgnoredAny>,
+    pub content: Content,
     pub compact_metadata: Option<CompactMetadata>,
     pub microcompact_metadata: Option<MicrocompactMetadata>,
 }
 
-impl Record<'_> {
+impl Record {
     pub(crate) fn at(&self) -> Option<Timestamp> {
-        self.timestamp?.parse().ok()
+        self.timestamp.as_ref()?.parse().ok()
     }
 
     /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
@@ -70,64 +70,91 @@ impl Record<'_> {
 
     /// Whether a fork copied this response from the session that it was made from.
     pub(crate) fn is_copied(&self) -> bool {
-        self.request_session_id
-            .is_some_and(|origin| Some(origin) != self.session_id)
+        self.request_session_id.is_some() && self.request_session_id != self.session_id
     }
 
     /// What the API measured, unless the figures are missing or impossible, or this is the client's
     /// own filler.
     pub(crate) fn usage(&self) -> Option<Usage> {
-        Usage::parse(self.message.as_ref()?.usage.as_ref()?).filter(|usage| usage.request() > 0)
+        self.message
+            .as_ref()?
+            .usage?
+            .0
+            .filter(|usage| usage.request() > 0)
     }
 
     pub(crate) fn client(&self) -> Option<ClientVersion> {
-        self.version?.parse().ok()
+        self.version.as_ref()?.parse().ok()
     }
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Message<'l> {
+pub(crate) struct Message {
     pub model: Option<String>,
-    #[serde(borrow)]
-    pub content: Content<'l>,
-    pub stop_reason: Option<String>,
-    pub usage: Option<Value>,
+    pub content: Content,
+    pub stop_reason: Option<IgnoredAny>,
+    pub usage: Option<LoggedUsage>,
     pub diagnostics: Option<Value>,
+}
+
+/// A `usage` as it was logged. Impossible figures spoil it, and not the message around it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoggedUsage(pub Option<Usage>);
+
+impl<'de> Deserialize<'de> for LoggedUsage {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(from).map(|logged| Self(Usage::parse(logged)))
+    }
+}
+
+/// A call's parameters as the model writes them: a string bare, and anything else as JSON.
+#[derive(Debug, Default)]
+pub(crate) struct Parameters(pub BTreeMap<String, String>);
+
+impl<'de> Deserialize<'de> for Parameters {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let input = <&RawValue>::deserialize(from)?.get();
+        let text = |json| String::from_utf8_lossy(json).into_owned();
+        let members = Members::new(input.as_bytes()).map(|(key, value)| {
+            let bare = unquoted(value).and_then(|_| serde_json::from_slice(value).ok());
+            (text(key), bare.unwrap_or_else(|| text(value)))
+        });
+        Ok(Self(members.collect()))
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Rendered<'l> {
-    #[serde(borrow)]
-    pub content: Content<'l>,
+pub(crate) struct Rendered {
+    pub content: Content,
 }
 
 /// A string, or a list of blocks.
 #[derive(Debug, Default)]
-pub(crate) struct Content<'l> {
-    pub blocks: Vec<Block<'l>>,
+pub(crate) struct Content {
+    pub blocks: Vec<Block>,
     pub is_list: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Block<'l> {
+pub(crate) struct Block {
     #[serde(rename = "type")]
-    pub kind: &'l str,
+    pub kind: String,
     #[serde(alias = "thinking")]
     pub text: Option<String>,
     #[serde(alias = "tool_use_id")]
     pub id: Option<String>,
     #[serde(alias = "tool_name")]
     pub name: Option<String>,
-    pub input: Option<&'l RawValue>,
-    pub content: Content<'l>,
+    pub input: Option<Parameters>,
+    pub content: Content,
     pub is_error: Option<bool>,
-    pub source: Option<&'l RawValue>,
+    pub source: Option<Box<RawValue>>,
 }
 
-impl Content<'_> {
+impl Content {
     /// The text of all its blocks.
     pub(crate) fn into_text(self) -> String {
         let texts = self.blocks.into_iter().filter_map(|block| block.text);
@@ -137,17 +164,17 @@ impl Content<'_> {
     }
 }
 
-impl<'de: 'l, 'l> Deserialize<'de> for Content<'l> {
+impl<'de> Deserialize<'de> for Content {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_any(ContentVisitor)
     }
 }
 
-/// An untagged enum would buffer every block, and so lose the borrowed fields.
+/// An untagged enum would buffer every block, which a `RawValue` can't be read from.
 struct ContentVisitor;
 
 impl<'de> de::Visitor<'de> for ContentVisitor {
-    type Value = Content<'de>;
+    type Value = Content;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("text or a list of blocks")
@@ -155,7 +182,7 @@ impl<'de> de::Visitor<'de> for ContentVisitor {
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
         let block = Block {
-            kind: "text",
+            kind: "text".to_owned(),
             text: Some(text.to_owned()),
             ..Block::default()
         };
@@ -210,22 +237,30 @@ pub(crate) struct MicrocompactMetadata {
     pub compacted_tool_ids: Vec<String>,
 }
 
-/// Cuts the `toolUseResult` at `place` down to the fields that say what a call did. The rest
-/// repeats output and whole files, and would be half of all that is parsed.
-pub(crate) fn abridge(line: &mut Vec<u8>, place: Range<usize>) {
+/// Parses a line whose `toolUseResult` lies at `result`.
+pub(crate) fn parse(line: &[u8], result: Range<usize>) -> serde_json::Result<Record> {
+    serde_json::from_str(&repaired(&abridged(line, result)))
+}
+
+/// A line with the `toolUseResult` at `place` cut down to the fields that say what a call did. The
+/// rest repeats output and whole files, and would be half of all that is parsed.
+fn abridged(line: &[u8], place: Range<usize>) -> Cow<'_, [u8]> {
     const SHORT_BYTES: usize = 1024;
     let Some(result) = line
         .get(place.clone())
         .filter(|result| result.len() > SHORT_BYTES)
     else {
-        return;
+        return Cow::Borrowed(line);
     };
     let kept =
         Members::new(result).filter(|(key, value)| value.len() <= SHORT_BYTES || *key == b"plan");
     let kept: Vec<_> = kept
         .map(|(key, value)| [b"\"", key, b"\":", value].concat())
         .collect();
-    line.splice(place, [b"{", &kept.join(&b',')[..], b"}"].concat());
+    let kept = kept.join(&b',');
+    [&line[..place.start], b"{", &kept, b"}", &line[place.end..]]
+        .concat()
+        .into()
 }
 
 /// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers

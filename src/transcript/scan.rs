@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::index::{Index, LONGEST_LINE_BYTES, Thread, unknown_type};
 
 const BUFFER_BYTES: usize = 128 << 10;
-/// Less than this is not worth starting threads for.
-const MIN_SHARED_BYTES: u64 = 8 << 20;
+/// Less than this is not worth sharing out.
+const MIN_SHARED_BYTES: u64 = 1 << 20;
 /// This much is scanned at a time, since the parts' entries are held twice while they are joined.
 const MAX_SHARED_BYTES: u64 = 128 << 20;
 

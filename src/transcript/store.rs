@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::file::{Error, Transcript};
 use super::index::Thread;
 use super::metadata::Metadata;
-use super::{file, metadata, subagents};
+use super::{bytes, metadata, subagents};
 use crate::files::{Entry, Machine, Project, Reader};
 use crate::spec::{ConfigDir, NAMES};
 use crate::text::{json, paths};
@@ -88,7 +88,7 @@ impl Store<'_> {
         if !self.reader.is_file(&history) {
             return None;
         }
-        let tail = file::tail(&history, HISTORY_BYTES).ok()?;
+        let tail = bytes::tail(&history, HISTORY_BYTES).ok()?;
         let mut prompts = tail
             .rsplit(|&byte| byte == b'\n')
             .filter_map(|line| serde_json::from_slice::<Value>(line).ok());

@@ -1,9 +1,11 @@
 //! The sizes of the summaries near the end of a transcript, found without indexing it.
 
+use std::fs::File;
+
 use jiff::Timestamp;
-use memchr::memmem;
 
 use super::at::TranscriptAt;
+use super::bytes;
 use super::event::Occasion;
 use super::file::Transcript;
 use super::store::TranscriptFile;
@@ -11,8 +13,6 @@ use crate::spec::models::name_of;
 use crate::spec::{ESTIMATES, Kind, Spec};
 use crate::tokens::Tokens;
 
-/// A boundary's line starts within this many bytes before its subtype.
-const LEAD_BYTES: u64 = 1024;
 /// The first response after a compaction, which names the model, lies within this many bytes of the
 /// boundary.
 const OPENING_BYTES: u64 = 256 << 10;
@@ -24,15 +24,11 @@ pub(crate) fn last(
     tail_bytes: u64,
     spec: &Spec,
 ) -> Option<(Timestamp, Tokens)> {
-    let start = file.bytes.saturating_sub(tail_bytes);
-    let tail = super::file::tail(&file.path, tail_bytes).ok()?;
-    // Inside a string the quotes are escaped, so no text that a tool printed can match.
-    let boundary = start + memmem::find_iter(&tail, "\"compact_boundary\"").last()? as u64;
-    let part = Transcript::open_part(
-        &file.path,
-        boundary.saturating_sub(LEAD_BYTES)..boundary + OPENING_BYTES,
-    )
-    .ok()?;
+    let opened = File::open(&file.path).ok()?;
+    let boundary = bytes::backwards(&opened, file.bytes)
+        .take(tail_bytes.div_ceil(bytes::CHUNK_BYTES) as usize)
+        .find_map(|stretch| stretch.ok()?.last_compaction())?;
+    let part = Transcript::open_part(&file.path, boundary..boundary + OPENING_BYTES).ok()?;
 
     let window = TranscriptAt::whole(part).replay(spec);
     let compaction = window.compaction.as_ref()?;

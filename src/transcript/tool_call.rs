@@ -1,14 +1,11 @@
 //! What one tool call sets out to do. The replay of a window and the pass over a whole session both
 //! read calls here.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use super::record::Block;
+use super::record::Parameters;
 use crate::spec::Kind;
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 
@@ -91,26 +88,13 @@ pub enum TodoStatus {
     Deleted,
 }
 
-/// A call's parameters as the model writes them: a string bare, and anything else as JSON.
-pub(crate) type Parameters<'l> = BTreeMap<String, Cow<'l, str>>;
-
-pub(crate) fn parameters<'l>(block: &Block<'l>) -> Parameters<'l> {
-    let input = block
-        .input
-        .and_then(|input| serde_json::from_str::<BTreeMap<String, &RawValue>>(input.get()).ok());
-    let written = |value: &'l RawValue| {
-        serde_json::from_str(value.get()).map_or(Cow::Borrowed(value.get()), Cow::Owned)
-    };
-    input
-        .into_iter()
-        .flatten()
-        .map(|(key, value)| (key, written(value)))
-        .collect()
-}
-
 impl ToolAction {
     /// `resolve` makes a path absolute.
-    pub fn parse(tool: &str, parameters: &Parameters, resolve: impl Fn(&str) -> PathBuf) -> Self {
+    pub(super) fn parse(
+        tool: &str,
+        parameters: &Parameters,
+        resolve: impl Fn(&str) -> PathBuf,
+    ) -> Self {
         match (ToolRole::of_tool(tool), server_of(tool)) {
             (Some(role), _) => Self::with_role(role, parameters, resolve).unwrap_or_default(),
             (None, Some(server)) => Self::CallServer {
@@ -139,7 +123,7 @@ impl ToolAction {
         parameters: &Parameters,
         resolve: impl Fn(&str) -> PathBuf,
     ) -> Option<Self> {
-        let get = |key: &str| parameters.get(key).map(|value| value.to_string());
+        let get = |key: &str| parameters.0.get(key).cloned();
         let path = || Some(resolve(&get("file_path").or_else(|| get("notebook_path"))?));
         let description = || get("description").unwrap_or_default();
         Some(match role {

@@ -1,10 +1,9 @@
 //! What the API measured of one request and its response.
 
-use serde_json::Value;
+use serde::{Deserialize, Deserializer};
 
 use crate::spec::planning::{Price, Usd};
 use crate::spec::transcript::TRANSCRIPT;
-use crate::text::json;
 use crate::tokens::Tokens;
 
 /// The figures are those that are billed. A response that consulted the advisor took several
@@ -35,24 +34,52 @@ struct Passes {
     last_output: Tokens,
 }
 
+/// A `usage` object as the API writes it, or one of its iterations.
+#[derive(Deserialize)]
+struct UsageFields {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    input_tokens: Option<f64>,
+    cache_creation_input_tokens: Option<f64>,
+    cache_creation: Option<CacheWrites>,
+    cache_read_input_tokens: Option<f64>,
+    output_tokens: Option<f64>,
+    output_tokens_details: Option<OutputDetails>,
+    iterations: Option<Vec<UsageFields>>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct CacheWrites {
+    ephemeral_5m_input_tokens: Option<f64>,
+    ephemeral_1h_input_tokens: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct OutputDetails {
+    thinking_tokens: Option<f64>,
+}
+
 impl Usage {
     /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
     /// request could have.
-    pub fn parse(usage: &Value) -> Option<Self> {
-        usage.as_object()?;
-        let written = figure(&usage["cache_creation_input_tokens"])?;
-        let [minutes, hour] = ["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"]
-            .map(|key| figure(&usage["cache_creation"][key]).unwrap_or_default());
+    pub(crate) fn parse<'de>(usage: impl Deserializer<'de>) -> Option<Self> {
+        Self::new(&UsageFields::deserialize(usage).ok()?)
+    }
+
+    fn new(fields: &UsageFields) -> Option<Self> {
+        let written = figure(fields.cache_creation_input_tokens)?;
+        let caches = fields.cache_creation.unwrap_or_default();
+        let minutes = figure(caches.ephemeral_5m_input_tokens).unwrap_or_default();
+        let hour = figure(caches.ephemeral_1h_input_tokens).unwrap_or_default();
+        let details = fields.output_tokens_details.unwrap_or_default();
         Some(Self {
-            input: figure(&usage["input_tokens"])?,
+            input: figure(fields.input_tokens)?,
             cache_write_5m: written - hour.min(written),
             cache_write_1h: hour.min(written),
-            cache_read: figure(&usage["cache_read_input_tokens"])?,
-            output: figure(&usage["output_tokens"])?,
-            thinking: usage["output_tokens_details"]["thinking_tokens"]
-                .as_f64()
-                .and_then(plausible),
-            passes: passes(usage),
+            cache_read: figure(fields.cache_read_input_tokens)?,
+            output: figure(fields.output_tokens)?,
+            thinking: details.thinking_tokens.and_then(plausible),
+            passes: passes(fields.iterations.as_deref().unwrap_or_default()),
             names_its_cache: minutes + hour > 0,
         })
     }
@@ -126,12 +153,12 @@ impl Usage {
 }
 
 /// An `advisor_message` among the iterations is another model's, and no part of this window.
-fn passes(usage: &Value) -> Option<Passes> {
-    let mut own = json::list(&usage["iterations"])
+fn passes(iterations: &[UsageFields]) -> Option<Passes> {
+    let mut own = iterations
         .iter()
-        .filter(|pass| pass["type"] == "message");
+        .filter(|pass| pass.kind.as_deref() == Some("message"));
     let (first, last) = own.next().zip(own.next_back())?;
-    let (first, last) = Usage::parse(first).zip(Usage::parse(last))?;
+    let (first, last) = Usage::new(first).zip(Usage::new(last))?;
     Some(Passes {
         first: first.request(),
         first_read: first.cache_read,
@@ -147,12 +174,8 @@ pub(crate) fn plausible(figure: f64) -> Option<Tokens> {
         .then_some(figure as Tokens)
 }
 
-fn figure(value: &Value) -> Option<Tokens> {
-    if value.is_null() {
-        Some(0)
-    } else {
-        value.as_f64().and_then(plausible)
-    }
+fn figure(logged: Option<f64>) -> Option<Tokens> {
+    plausible(logged.unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -187,6 +210,6 @@ mod tests {
 
     #[test]
     fn an_impossible_figure_spoils_all() {
-        assert_eq!(Usage::parse(&json!({"input_tokens": -1})), None);
+        assert_eq!(Usage::parse(json!({"input_tokens": -1})), None);
     }
 }

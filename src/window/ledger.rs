@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
 
+use super::counting::Counting;
 use super::sizing::{self, fit_base, fit_growth, sum};
 use super::thinking::{ModelId, Thoughts};
 use super::{Basis, Item, Request, Window};
@@ -34,10 +35,11 @@ pub(crate) fn reconcile(
     events: &[Event],
     origin: Origin,
     model: &Model,
+    counting: Counting,
 ) -> Window {
-    let ledger = Ledger::run(base, events, origin, model.family, model);
+    let ledger = Ledger::run(base, events, origin, model.family, model, counting);
     match ledger.better_family() {
-        Some(family) => Ledger::run(base, events, origin, family, model).finish(),
+        Some(family) => Ledger::run(base, events, origin, family, model, counting).finish(),
         None => ledger.finish(),
     }
 }
@@ -80,6 +82,7 @@ struct Ledger {
     origin: Origin,
     family: Family,
     keeps_thinking: bool,
+    counting: Counting,
 }
 
 impl Ledger {
@@ -89,6 +92,7 @@ impl Ledger {
         origin: Origin,
         last_family: Family,
         model: &Model,
+        counting: Counting,
     ) -> Self {
         let change = last_change_of_family(events);
         let family = change.map_or(last_family, |(_, before)| before);
@@ -113,17 +117,22 @@ impl Ledger {
             origin,
             family,
             keeps_thinking: model.keeps_thinking,
+            counting,
         };
+        let estimates = counting.estimates(events, |index| match change {
+            Some((at, before)) if index < at => before,
+            _ => last_family,
+        });
         for (index, event) in events.iter().enumerate() {
             if change.is_some_and(|(at, _)| at == index) {
                 ledger.count_anew(last_family);
             }
-            ledger.add(index, event);
+            ledger.add(index, event, estimates[index]);
         }
         ledger
     }
 
-    fn add(&mut self, index: usize, event: &Event) {
+    fn add(&mut self, index: usize, event: &Event, estimate: Tokens) {
         match &event.step {
             Step::Sent(piece) => {
                 if piece.kind == Kind::Thinking {
@@ -137,7 +146,7 @@ impl Ledger {
                 self.push(Item {
                     event: Some(index),
                     prompt: event.prompt,
-                    ..Item::estimated(Rc::clone(piece), self.family)
+                    ..Item::with_estimate(Rc::clone(piece), estimate)
                 });
             }
             Step::Response(response) => self.respond(response, event),
@@ -316,7 +325,7 @@ impl Ledger {
         if is_first && self.origin == Origin::Start {
             fit_base(&mut free, growth);
         } else {
-            fit_growth(&mut free, growth);
+            fit_growth(&mut free, growth, self.counting.error_share());
         }
         self.unattributed += growth - sum(&free);
         if is_first {

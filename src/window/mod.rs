@@ -1,6 +1,7 @@
 //! A window is a list of items that add up to its total.
 
 pub(crate) mod budget;
+mod counting;
 mod ledger;
 pub(crate) mod misses;
 pub(crate) mod pace;
@@ -19,6 +20,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::budget::Budget;
+pub(crate) use self::counting::Counting;
 pub(crate) use self::ledger::{Origin, reconcile};
 use crate::piece::{Cause, Piece};
 use crate::spec::{Category, Kind};
@@ -45,10 +47,15 @@ pub enum Basis {
 }
 
 impl Item {
-    pub fn estimated(piece: Rc<Piece>, family: Family) -> Self {
+    pub(crate) fn estimated(piece: Rc<Piece>, family: Family) -> Self {
+        let tokens = piece.estimate(family);
+        Self::with_estimate(piece, tokens)
+    }
+
+    fn with_estimate(piece: Rc<Piece>, tokens: Tokens) -> Self {
         Self {
-            tokens: piece.estimate(family),
             piece,
+            tokens,
             basis: Basis::Estimated,
             event: None,
             prompt: 0,

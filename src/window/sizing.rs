@@ -69,8 +69,8 @@ pub(super) fn fit_base(items: &mut [&mut Item], request: Tokens) {
 }
 
 /// Fits items to measured growth, as far as their uncertainty allows.
-pub(super) fn fit_growth(items: &mut [&mut Item], growth: Tokens) {
-    let error = (sum(items) as f64 * ESTIMATES.ledger.error_share) as Tokens
+pub(super) fn fit_growth(items: &mut [&mut Item], growth: Tokens, error_share: f64) {
+    let error = (sum(items) as f64 * error_share) as Tokens
         + ESTIMATES.ledger.error_per_item * items.len() as Tokens;
     let excess = growth - sum(items);
     let mut guessed: Vec<_> = items

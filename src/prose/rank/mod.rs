@@ -7,7 +7,9 @@
 mod query;
 mod terms;
 
-use self::query::Query;
+use rayon::prelude::*;
+
+use self::query::{Matched, Query};
 
 /// BM25's usual constants: how soon repeats stop counting, and how much length is held against a
 /// body.
@@ -15,6 +17,8 @@ const SATURATION: f64 = 1.2;
 const LENGTH_PENALTY: f64 = 0.75;
 /// A term in the title is worth this many times what any number of them in the body can be.
 const TITLE_WEIGHT: f64 = 1.25;
+/// Fewer documents than this are not worth another thread.
+const MIN_SHARED_DOCUMENTS: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Searchable<'a> {
@@ -33,10 +37,13 @@ pub struct Hit {
 
 /// The documents that share a term with `focus`, best first; equal scores keep their order.
 pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
-    let mut query = Query::new(focus);
+    let query = Query::new(focus);
     let counts: Vec<_> = documents
-        .iter()
-        .map(|it| (query.count(it.title), query.count(it.body)))
+        .par_iter()
+        .with_min_len(MIN_SHARED_DOCUMENTS)
+        .map_init(Matched::default, |seen, it| {
+            (query.count(it.title, seen), query.count(it.body, seen))
+        })
         .collect();
     let total = documents.len() as f64;
     let mean_length =

@@ -16,28 +16,28 @@ const SHORTEST_ABBREVIATION: usize = 4;
 /// What such a match counts for, since "auth" also starts "author".
 const ABBREVIATION_WEIGHT: f64 = 0.5;
 
-pub(crate) struct Query<'a> {
+pub(crate) struct Query {
     language: &'static Language,
     terms: Vec<Term>,
     /// Which values of `opening` a term has.
     openings: Vec<bool>,
-    /// The terms that each piece seen so far matches, and how well.
-    seen: FxHashMap<&'a str, Vec<(usize, f64)>>,
 }
+
+/// The terms that each piece seen so far matches, and how well.
+pub(crate) type Matched<'a> = FxHashMap<&'a str, Vec<(usize, f64)>>;
 
 struct Term {
     word: String,
     stem: String,
 }
 
-impl<'a> Query<'a> {
+impl Query {
     pub(crate) fn new(focus: &str) -> Self {
         let language = Reading::likeliest(&words(focus)).language;
         let mut query = Self {
             language,
             terms: Vec::new(),
             openings: vec![false; 1 << 16],
-            seen: FxHashMap::default(),
         };
         for piece in terms(&focus.replace(['\'', '’'], "")) {
             let term = query.term(piece);
@@ -59,16 +59,13 @@ impl<'a> Query<'a> {
     }
 
     /// How often `text` has each term.
-    pub(crate) fn count(&mut self, text: &'a str) -> Vec<f64> {
+    pub(crate) fn count<'a>(&self, text: &'a str, seen: &mut Matched<'a>) -> Vec<f64> {
         let mut counts = vec![0.0; self.terms.len()];
         for piece in terms(text) {
             if !self.openings[opening(piece)] {
                 continue;
             }
-            if !self.seen.contains_key(piece) {
-                self.seen.insert(piece, self.matches(piece));
-            }
-            for &(term, weight) in &self.seen[piece] {
+            for &(term, weight) in &*seen.entry(piece).or_insert_with(|| self.matches(piece)) {
                 counts[term] += weight;
             }
         }
@@ -116,13 +113,17 @@ fn opening(piece: &str) -> usize {
 mod tests {
     use super::*;
 
+    fn count(focus: &str, text: &str) -> Vec<f64> {
+        Query::new(focus).count(text, &mut Matched::default())
+    }
+
     #[test]
     fn counts_stems_fully_and_abbreviations_by_half() {
         assert_eq!(
-            Query::new("the retries of auth").count("retry, Retrying checkAuthentication"),
+            count("the retries of auth", "retry, Retrying checkAuthentication"),
             [2.0, 0.5]
         );
-        assert_eq!(Query::new("authentication").count("src/auth.ts"), [0.5]);
-        assert_eq!(Query::new("log").count("login"), [0.0]);
+        assert_eq!(count("authentication", "src/auth.ts"), [0.5]);
+        assert_eq!(count("log", "login"), [0.0]);
     }
 }

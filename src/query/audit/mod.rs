@@ -28,7 +28,11 @@ use crate::session::{Options, Session, fresh};
 use crate::spec::Spec;
 use crate::spec::planning::Usd;
 use crate::transcript::{TranscriptFile, subagents};
+use crate::window::Counting;
 use crate::workspace::{Observed, Workspace};
+
+/// In more transcript than this, the errors of samples cancel out.
+const MAX_COUNTED_BYTES: u64 = 16 << 20;
 
 /// Which requests count, and how they are priced and dated.
 pub(crate) struct AuditOptions {
@@ -68,7 +72,21 @@ pub(crate) fn run(
     files: Vec<TranscriptFile>,
     on_done: impl Fn() + Sync,
 ) -> Audit {
-    let tally = reading::all(options, asked, files, on_done);
+    let bytes: u64 = files.iter().map(|file| file.bytes).sum();
+    let counting = if bytes > MAX_COUNTED_BYTES {
+        Counting::Sampled
+    } else {
+        Counting::Whole
+    };
+    let tally = reading::all(
+        &Options {
+            counting,
+            ..options.clone()
+        },
+        asked,
+        files,
+        on_done,
+    );
     let reader = Rc::new(Reader::new(Disk));
     let open = |dir: &PathBuf| {
         (

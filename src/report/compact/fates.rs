@@ -1,5 +1,7 @@
 //! The table of fates: a few lines for each, with what it puts in the next window.
 
+use std::cell::LazyCell;
+
 use strum::IntoEnumIterator;
 use unicode_width::UnicodeWidthStr;
 
@@ -90,8 +92,8 @@ impl FateTable<'_> {
         } else {
             &next
         };
-        let mut owners = grouped(items.iter().copied(), |item| named(self.header, item));
-        owners.sort_by_key(|owner| self.mark(owner).is_empty());
+        // One screen never names the many items that a summary replaces.
+        let owners = LazyCell::new(|| self.owners(items));
         let lines = match fate {
             Fate::Summarized => self.list(&tally(&now), self.layout.list_lines),
             Fate::Stays | Fate::Reloaded | Fate::Dropped => self.list(
@@ -116,11 +118,18 @@ impl FateTable<'_> {
         if !self.view.all || (owners.len() == 1 && fate != Fate::Summarized) {
             return rows;
         }
-        for owner in &owners {
+        for owner in &*owners {
             let tokens = format::figure(if is_loss { -owner.tokens } else { owner.tokens });
             rows.extend(block(Tone::Quiet, "", self.explained(owner, "  "), tokens));
         }
         rows
+    }
+
+    /// Those that match the focus come first.
+    fn owners<'w>(&self, items: &[&'w Fated]) -> Vec<RowOwner<'w>> {
+        let mut owners = grouped(items.iter().copied(), |item| named(self.header, item));
+        owners.sort_by_cached_key(|owner| self.mark(owner).is_empty());
+        owners
     }
 
     /// The first owners that have a reason get a line each, and the others share the last.

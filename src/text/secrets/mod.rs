@@ -11,6 +11,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::text::json::table;
+
 /// `rules/secrets.yaml`, which explains each field. Every line of output is searched, so no regex
 /// is compiled.
 #[derive(Deserialize)]
@@ -47,10 +49,7 @@ impl Endings {
     }
 }
 
-static TABLE: LazyLock<SecretWords> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../../../rules/secrets.yaml"))
-        .expect("the embedded table has its type's shape")
-});
+static TABLE: LazyLock<SecretWords> = LazyLock::new(|| table!("secrets"));
 
 /// What stands in for a secret.
 pub const MASK: &str = "[masked]";

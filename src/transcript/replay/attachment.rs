@@ -69,7 +69,7 @@ fn rendered(record: Record) -> Option<String> {
         .map(|part| part.content.into_text())
         .collect();
     let all = Some(parts.join("\n")).filter(|all| !all.is_empty())?;
-    let is_bare = record.rendered_role == Some("system");
+    let is_bare = record.rendered_role.as_deref() == Some("system");
     Some(if is_bare {
         all.replace("<system-reminder>\n", "")
             .replace("\n</system-reminder>", "")

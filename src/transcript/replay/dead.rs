@@ -23,32 +23,24 @@ pub(super) fn starts_with(replay: &Replay, kind: RecordKind) -> bool {
     }
 }
 
-pub(super) fn add(replay: &mut Replay, kind: RecordKind, position: usize) {
-    let transcript = replay.transcript;
+pub(super) fn add(replay: &mut Replay, kind: RecordKind, record: Record) {
     replay.current.kept = false;
-    replay.current.position = position;
     replay.restoring &= kind != RecordKind::Prompt;
-    let attachment = || {
-        transcript
-            .read(position, |record| record.attachment)
-            .flatten()
-            .unwrap_or_default()
-    };
     match kind {
-        RecordKind::Prompt | RecordKind::User => {
-            _ = transcript.read(position, |record| user(replay, record))
-        }
+        RecordKind::Prompt | RecordKind::User => user(replay, record),
         RecordKind::Boundary => {
             replay.restoring = true;
             replay.push(Step::FilesForgotten);
         }
         RecordKind::Attachment(AttachmentType::InvokedSkills) => {
-            attachments::note_restored_skills(replay, &attachment())
+            attachments::note_restored_skills(replay, &record.attachment.unwrap_or_default())
         }
         RecordKind::Attachment(AttachmentType::File | AttachmentType::CompactFileReference)
             if replay.restoring =>
         {
-            let path = replay.path(json::text(&attachment()["filename"]));
+            let path = replay.path(json::text(
+                &record.attachment.unwrap_or_default()["filename"],
+            ));
             replay.note_access(path, AccessKind::Mentioned);
         }
         _ => {}

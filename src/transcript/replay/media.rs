@@ -11,7 +11,7 @@ use crate::transcript::record::Block;
 
 /// The tokens of the blocks that are not text, and whether that figure is only a guess.
 pub(crate) fn tokens(model: &Model, blocks: &[Block]) -> (Tokens, bool) {
-    let sizes = blocks.iter().map(|block| match block.kind {
+    let sizes = blocks.iter().map(|block| match block.kind.as_str() {
         "image" => {
             let tokens = image_start(block).and_then(|start| model.count_image(&start));
             (tokens.unwrap_or(model.framing.max_image), tokens.is_none())
@@ -33,7 +33,7 @@ fn image_start(block: &Block) -> Option<Vec<u8>> {
         #[serde(borrow)]
         data: std::borrow::Cow<'l, str>,
     }
-    let data = serde_json::from_str::<ImageSource>(block.source?.get())
+    let data = serde_json::from_str::<ImageSource>(block.source.as_ref()?.get())
         .ok()?
         .data;
     base64::engine::general_purpose::STANDARD

@@ -1,7 +1,5 @@
 //! The events of the user's and the model's messages.
 
-use serde_json::Value;
-
 use super::state::Replay;
 use super::{media, owners, tools};
 use crate::files::WarningKind;
@@ -10,7 +8,7 @@ use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::event::{Response, SkillOrigin, SkillRun, Step};
 use crate::transcript::index::RecordKind;
-use crate::transcript::record::{Record, SYNTHETIC};
+use crate::transcript::record::{LoggedUsage, Record, SYNTHETIC};
 use crate::transcript::tool_call::{ToolAction, server_of};
 use crate::transcript::usage::Usage;
 use crate::transcript::user_text;
@@ -24,9 +22,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
     if record.is_api_error_message == Some(true) {
         return;
     }
-    let usage = message
-        .usage
-        .and_then(|usage| checked_usage(replay, &usage));
+    let usage = message.usage.and_then(|usage| checked_usage(replay, usage));
     let is_kept = replay.current.kept;
     response(
         replay,
@@ -46,7 +42,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
     let framing = replay.spec.model.framing.message;
     for block in message.content.blocks {
         let piece = |kind, name| Piece::new(kind, name, Cause::Model);
-        match block.kind {
+        match block.kind.as_str() {
             "text" => replay.push(
                 Piece {
                     text: block.text,
@@ -97,8 +93,7 @@ fn response(replay: &mut Replay, response: Response) {
     }
 }
 
-fn checked_usage(replay: &Replay, logged: &Value) -> Option<Usage> {
-    let usage = Usage::parse(logged);
+fn checked_usage(replay: &Replay, LoggedUsage(usage): LoggedUsage) -> Option<Usage> {
     if usage.is_none() {
         replay
             .transcript
@@ -108,7 +103,7 @@ fn checked_usage(replay: &Replay, logged: &Value) -> Option<Usage> {
 }
 
 pub(crate) fn system(replay: &mut Replay, record: Record) {
-    if record.subtype == Some("local_command") {
+    if record.subtype.as_deref() == Some("local_command") {
         let is_new = record.client() >= Some(TRANSCRIPT.context_grid_unsent_since);
         let text = record.content.into_text();
         if is_new
@@ -199,7 +194,11 @@ fn open_turn(replay: &mut Replay, record: &Record) {
     }
     replay.push(Step::TurnBegan);
     replay.responses.clear();
-    if record.permission_mode.is_some_and(|mode| mode != "plan") {
+    if record
+        .permission_mode
+        .as_ref()
+        .is_some_and(|mode| mode != "plan")
+    {
         replay.push(Step::PlanModeEnded);
     }
 }
@@ -211,7 +210,7 @@ fn open_turn(replay: &mut Replay, record: &Record) {
 /// the mark. An older one gives every copied prompt the id of the fork's own first prompt, so a
 /// repeated id after an answer shows it.
 fn follows_fork(replay: &mut Replay, record: &Record) -> bool {
-    let id = record.prompt_id.map(str::to_owned);
+    let id = record.prompt_id.clone();
     let repeats_id = id.is_some() && replay.prompt_id == id;
     replay.prompt_id = id;
     let mut since_last_prompt = replay
@@ -259,13 +258,12 @@ fn empty_piece(
     } else if let Some(output) = tools::user_output(replay, text) {
         return output;
     }
-    let called =
-        record
-            .source_tool_use_id
-            .and_then(|call| match &replay.calls.get(call)?.call.action {
-                ToolAction::InvokeSkill { name } => Some(name.clone()),
-                _ => None,
-            });
+    let called = record.source_tool_use_id.as_ref().and_then(|call| {
+        match &replay.calls.get(call)?.call.action {
+            ToolAction::InvokeSkill { name } => Some(name.clone()),
+            _ => None,
+        }
+    });
     match (
         user_text::other_kind(text),
         called.or(replay.awaited_skill.clone()),

@@ -1,4 +1,4 @@
-//! Turns the records of one window into events, one record in memory at a time.
+//! Turns the records of one window into events, a few records in memory at a time.
 //!
 //! `messages`, `tools` and `attachments` each handle their own records, and add to the [`Replay`]
 //! in `state`.
@@ -23,76 +23,67 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::state::Replay;
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
-use super::event::{Event, Step, WindowEvents};
+use super::event::{Step, WindowEvents};
 use super::file::Transcript;
-use super::index::RecordKind;
+use super::index::{IndexEntry, RecordKind};
 use super::record::Record;
 use crate::spec::Spec;
 
 /// The window that ends before the position `end`.
 pub(crate) fn window(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-    replay(transcript, &transcript.chains(end), spec, |_| true)
+    replay(transcript, &transcript.chains(end), spec, |_| false)
 }
 
 /// The session's first window, up to its first measured request.
 pub(crate) fn opening(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-    replay(transcript, &transcript.chains(end)[..1], spec, |events| {
-        events.iter().all(|event| event.usage().is_none())
+    let chains = &transcript.chains(end)[..1];
+    replay(transcript, chains, spec, |position| {
+        transcript.kind(position) == RecordKind::Assistant
+            && !chains[0].kept.contains(&position)
+            && transcript
+                .read(position, |record| record.usage())
+                .flatten()
+                .is_some()
     })
 }
 
-/// Replays the last of `chains` for as long as `goes_on` says so of a record's events.
+/// Replays the last of `chains`, as far as the first record that `is_last`.
 fn replay(
     transcript: &Transcript,
     chains: &[Chain],
     spec: &Spec,
-    goes_on: impl Fn(&[Event]) -> bool,
+    is_last: impl Fn(usize) -> bool,
 ) -> WindowEvents {
     let Some(chain) = chains.last() else {
         return WindowEvents::default();
     };
     let entries = &transcript.index.entries;
     let numbers = prompt_numbers(transcript, chains);
-    let live_responses: FxHashSet<_> = chain
-        .records
-        .iter()
-        .filter_map(|&position| entries[position].response)
-        .collect();
     let mut replay = Replay::new(transcript, spec, chain.boundary.is_some());
     let prompts_before = chain.boundary.map_or(0, |boundary| {
         numbers.keys().filter(|&&prompt| prompt < boundary).count()
     });
     replay.current.prompt = prompts_before;
+
+    let mut positions = positions_to_read(entries, chain);
+    if let Some(last) = positions.iter().position(|&position| is_last(position)) {
+        positions.truncate(last + 1);
+    }
+    let chained: FxHashSet<_> = chain.records.iter().copied().collect();
     // Whether the records beside the chain are those of a turn that a rewind has left.
     let mut is_dead = false;
-    for (position, on_chain) in chain.with_neighbours() {
-        let entry = entries[position];
-        is_dead = !on_chain && (is_dead || dead::starts_with(&replay, entry.kind));
-        if is_dead && entry.kind != RecordKind::Exit {
-            dead::add(&mut replay, entry.kind, position);
-            continue;
+    transcript.read_each(&positions, |position, record| {
+        let kind = entries[position].kind;
+        let on_chain = chained.contains(&position);
+        replay.current.position = position;
+        is_dead = !on_chain && (is_dead || dead::starts_with(&replay, kind));
+        if is_dead && kind != RecordKind::Exit {
+            return dead::add(&mut replay, kind, record);
         }
-        let may_be_live = match entry.kind {
-            RecordKind::Prompt | RecordKind::System => on_chain,
-            RecordKind::Assistant => {
-                on_chain
-                    || entry
-                        .response
-                        .is_some_and(|id| live_responses.contains(&id))
-            }
-            RecordKind::Attachment(AttachmentType::PromptSnapshot) => false,
-            RecordKind::User | RecordKind::Attachment(_) | RecordKind::Exit => true,
-            _ => false,
-        };
-        if !may_be_live {
-            continue;
-        }
-        let before = replay.events.len();
         replay.current.prompt = numbers
             .get(&position)
             .copied()
             .unwrap_or(replay.current.prompt);
-        replay.current.position = position;
         replay.current.on_chain = on_chain;
         replay.current.kept = chain.kept.contains(&position);
         if !replay.current.kept {
@@ -100,13 +91,9 @@ fn replay(
             // summarized.
             replay.current.prompt = replay.current.prompt.max(prompts_before);
         }
-        transcript.read(position, |record| {
-            add_record(&mut replay, entry.kind, record)
-        });
-        if !goes_on(&replay.events[before..]) {
-            break;
-        }
-    }
+        add_record(&mut replay, kind, record);
+    });
+
     let first = chain.records.first().map(|&first| entries[first]);
     WindowEvents {
         compaction: transcript.compaction(chain),
@@ -114,7 +101,40 @@ fn replay(
         is_whole: first
             .is_none_or(|first| first.kind == RecordKind::Boundary || first.parent.is_none()),
         events: replay.events,
+        calls: replay.made,
     }
+}
+
+/// The records of a window that may have been sent, or that tell of a rewind, in the order sent.
+fn positions_to_read(entries: &[IndexEntry], chain: &Chain) -> Vec<usize> {
+    let live_responses: FxHashSet<_> = chain
+        .records
+        .iter()
+        .filter_map(|&position| entries[position].response)
+        .collect();
+    let wanted = chain
+        .with_neighbours()
+        .into_iter()
+        .filter(|&(position, on_chain)| {
+            let entry = &entries[position];
+            match entry.kind {
+                RecordKind::System => on_chain,
+                RecordKind::Boundary => !on_chain,
+                RecordKind::Assistant => {
+                    on_chain
+                        || entry
+                            .response
+                            .is_some_and(|id| live_responses.contains(&id))
+                }
+                RecordKind::Attachment(AttachmentType::PromptSnapshot) => false,
+                RecordKind::Prompt
+                | RecordKind::User
+                | RecordKind::Attachment(_)
+                | RecordKind::Exit => true,
+                _ => false,
+            }
+        });
+    wanted.map(|(position, _)| position).collect()
 }
 
 /// The number of each prompt that opens a turn, by its position. One that a compaction kept counts

@@ -20,6 +20,8 @@ pub(crate) struct Replay<'r> {
     pub transcript: &'r Transcript,
     pub spec: &'r Spec,
     pub events: Vec<Event>,
+    /// The model's calls, in order.
+    pub made: Vec<ToolCall>,
     pub current: CurrentRecord,
     pub calls: FxHashMap<String, PendingCall>,
     /// The call that started each background task, by the task's id.
@@ -73,6 +75,7 @@ impl<'r> Replay<'r> {
             transcript,
             spec,
             events: Vec::new(),
+            made: Vec::new(),
             current: CurrentRecord::default(),
             calls: FxHashMap::default(),
             responses: FxHashMap::default(),

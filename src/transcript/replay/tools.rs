@@ -15,7 +15,7 @@ use crate::tokens::Tokens;
 use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
 use crate::transcript::record::{Block, Record};
 use crate::transcript::tool_call::{ToolAction, ToolCall};
-use crate::transcript::{shell, tool_call, user_text};
+use crate::transcript::{shell, user_text};
 
 /// The fields of `toolUseResult` that say what a call set in motion.
 #[derive(Debug, Default, Deserialize)]
@@ -37,6 +37,7 @@ impl ResultFields {
     fn new(record: &Record) -> Self {
         let logged = record
             .tool_use_result
+            .as_deref()
             .map(RawValue::get)
             .filter(|logged| logged.starts_with('{'));
         logged
@@ -59,14 +60,14 @@ pub(super) fn skill_launched_by(record: &Record) -> Option<String> {
 }
 
 pub(crate) fn call(replay: &mut Replay, block: Block) {
-    let mut parameters = tool_call::parameters(&block);
+    let mut parameters = block.input.unwrap_or_default();
     let tool = block.name.unwrap_or_default();
     if let Some(added) = TRANSCRIPT.added_parameters.get(&tool)
         && added
             .last()
-            .is_some_and(|last| parameters.contains_key(last))
+            .is_some_and(|last| parameters.0.contains_key(last))
     {
-        parameters.retain(|name, _| !added.contains(name));
+        parameters.0.retain(|name, _| !added.contains(name));
     }
     let action = ToolAction::parse(&tool, &parameters, |written| replay.path(written));
     let call = ToolCall {
@@ -76,6 +77,7 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         prompt: replay.current.prompt,
         position: replay.current.position,
     };
+    replay.made.push(call.clone());
     let pending = pending(replay, call);
     let ToolCall { tool, action, .. } = &pending.call;
     let piece = match action {
@@ -91,11 +93,17 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
                 .with_label(Some(format!("calls of {called}")))
         }
     };
-    let text = parameters.iter().fold(tool.clone(), |text, (key, value)| {
-        text + "\n" + key + ": " + value
-    });
+    let lines = parameters
+        .0
+        .iter()
+        .flat_map(|(key, value)| ["\n", key, ": ", value]);
+    let text = [tool.as_str()]
+        .into_iter()
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .concat();
     let framing = replay.spec.model.framing;
-    let overhead = framing.call + framing.parameter * parameters.len() as Tokens;
+    let overhead = framing.call + framing.parameter * parameters.0.len() as Tokens;
     replay.push(
         Piece {
             call: block.id.clone(),
@@ -105,7 +113,7 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         .add_overhead(overhead),
     );
     let used = action.uses().map(|(kind, name)| (kind, name.to_owned()));
-    let resources_of = || Some((Kind::McpListing, server_name(parameters.get("server")?)));
+    let resources_of = || Some((Kind::McpListing, server_name(parameters.0.get("server")?)));
     if let Some((kind, name)) = used.or_else(resources_of) {
         replay.push(Step::Used { kind, name });
     }

@@ -1,0 +1,64 @@
+//! Reads parts of a transcript's file, with no cursor, so that threads can share it.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use memchr::memmem;
+use positioned_io::ReadAt;
+
+/// What is read at a time in a search from the end.
+pub(super) const CHUNK_BYTES: u64 = 64 << 10;
+/// Chunks overlap by this much, which is more than lies before the subtype in a boundary's line.
+const OVERLAP_BYTES: u64 = 1024;
+
+pub(super) fn read(file: &File, span: Range<u64>) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; (span.end - span.start) as usize];
+    file.read_exact_at(span.start, &mut bytes)?;
+    Ok(bytes)
+}
+
+/// Up to `max` bytes from the end of a file.
+pub(super) fn tail(path: &Path, max: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    read(&file, length.saturating_sub(max)..length)
+}
+
+/// A part of a file that is searched from its end.
+pub(super) struct Stretch {
+    pub start: u64,
+    bytes: Vec<u8>,
+}
+
+impl Stretch {
+    /// The offset of the last JSON string with this text, quotes included. Inside a string the
+    /// quotes are escaped, so no text that a tool printed can match.
+    pub(super) fn last(&self, string: &str) -> Option<u64> {
+        let found = memmem::find_iter(&self.bytes, string).last()?;
+        Some(self.start + found as u64)
+    }
+
+    /// An offset just before the line of its last compaction.
+    pub(super) fn last_compaction(&self) -> Option<u64> {
+        Some(
+            self.last("\"compact_boundary\"")?
+                .saturating_sub(OVERLAP_BYTES),
+        )
+    }
+}
+
+/// The first `length` bytes of a file in overlapping stretches, last first.
+pub(super) fn backwards(file: &File, length: u64) -> impl Iterator<Item = io::Result<Stretch>> {
+    let ends = std::iter::successors(Some(length), |&end| {
+        (end > CHUNK_BYTES).then(|| end - CHUNK_BYTES + OVERLAP_BYTES)
+    });
+    ends.map(|end| {
+        let start = end.saturating_sub(CHUNK_BYTES);
+        Ok(Stretch {
+            start,
+            bytes: read(file, start..end)?,
+        })
+    })
+}

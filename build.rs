@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
@@ -18,20 +18,21 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map_err(|err| format!("{}: {err}", path.display()))?;
         let table = match table {
             Value::Array(rows) => by_version(rows),
-            table => table,
+            table => table.to_string(),
         };
         let name = path.strip_prefix("rules")?.with_extension("json");
-        fs::write(out_dir.join(name), table.to_string())?;
+        fs::write(out_dir.join(name), table)?;
     }
     Ok(())
 }
 
-/// A row names only what changed in its version. This gives each version with its whole table.
-fn by_version(rows: Vec<Value>) -> Value {
+/// A row names only what changed in its version. This gives a line for each, with the version,
+/// a space and the whole table, so that only the line that is needed is parsed.
+fn by_version(rows: Vec<Value>) -> String {
     let mut table = Value::Null;
     let versions = rows.into_iter().map(|row| {
         overlay(&mut table, row);
-        json!([table["since"], table])
+        format!("{} {table}\n", table["since"])
     });
     versions.collect()
 }

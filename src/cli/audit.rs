@@ -14,7 +14,6 @@ use crate::files::{Disk, Reader};
 use crate::query::audit::{self, AuditOptions};
 use crate::report::{self, json};
 
-/// Show what your sessions cost, and the changes that would have saved the most
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::query::compact::Advice;
 use crate::report::{compact, json};
 use crate::tokens::Tokens;
 
-/// Show what the window will hold after /compact, and change nothing
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

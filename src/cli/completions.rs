@@ -10,7 +10,6 @@ use clap_complete::Shell;
 use super::Cli;
 use super::host::Host;
 
-/// Print a shell's completion script
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -19,7 +19,6 @@ use crate::workspace::Overrides;
 
 const STANDARD_INPUT: &str = "-";
 
-/// Estimate the Claude tokens of files, folders or standard input
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

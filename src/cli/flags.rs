@@ -91,9 +91,10 @@ pub(crate) fn open_session(
     options: &Options,
     selector: &Selector,
 ) -> anyhow::Result<ManuallyDrop<Session>> {
-    // Another core builds the word lists while this one opens the transcript.
+    let session = Session::open(options, selector)?;
+    // Another core builds the word lists while this one forecasts.
     rayon::spawn(prose::preload);
-    Ok(ManuallyDrop::new(Session::open(options, selector)?))
+    Ok(ManuallyDrop::new(session))
 }
 
 /// A number of tokens, with an optional `k` or `m`.

@@ -13,7 +13,6 @@ use crate::query;
 use crate::report::{handoff, json};
 use crate::text::format;
 
-/// Write a note of at most 40 lines to restart from, in the transcript's own words
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -6,7 +6,6 @@ use super::host;
 use super::host::{Host, client};
 use crate::{query, report};
 
-/// Give Claude your own prompts again after each compaction
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Examples:
   In .claude/settings.json, unless you use the plugin:

@@ -13,13 +13,12 @@ use super::host;
 use super::host::Host;
 use crate::files::repository::Repository;
 use crate::files::{Replaces, Save, display_path, save};
-use crate::lint;
 use crate::lint::{Change, Lint, LintReport, Linter, Severity};
 use crate::report::lint::{diff, github, manual, sarif, summary, text};
 use crate::report::{json, warnings};
 use crate::spec::NAMES;
+use crate::{lint, spec};
 
-/// Check that a repository's instructions live where they load and last
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -125,6 +124,8 @@ pub(super) fn open(
     verb: &str,
     host: &Host,
 ) -> anyhow::Result<(Rc<Repository>, Linter)> {
+    // Another core parses the tables while this one opens the repository.
+    rayon::spawn(spec::preload_for_lint);
     let dir = dunce::canonicalize(host.path(given))
         .with_context(|| format!("can't {verb} {}", given.display()))?;
     ensure!(

@@ -36,7 +36,6 @@ const EXIT_STATUS: &[(&str, &str)] = &[
     ("2", "The command could not run."),
 ];
 
-/// Print the manual page
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -66,25 +66,45 @@ struct Global {
     now: Option<Timestamp>,
 }
 
+// Only the flags of the command that is run are built.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// How full the window is, why, and the one move worth making [default]
     Overview(overview::Args),
+    /// Account for every token in the live window
     Context(context::Args),
+    /// Show what the window will hold after /compact, and change nothing
     Compact(compact::Args),
+    /// Tell whether a file, skill or phrase is in the window, why, and how to make it last
     Why(why::Args),
+    /// Weigh the moves that are open now, and recommend one
     Plan(plan::Args),
+    /// Show what your sessions cost, and the changes that would have saved the most
     Audit(audit::Args),
+    /// Move start-up text into path rules and skills, and lose no sentence
     Trim(trim::Args),
+    /// Show the growth at each prompt, the checkpoints, and what past compactions dropped
     Timeline(timeline::Args),
+    /// Write a note of at most 40 lines to restart from, in the transcript's own words
     Handoff(handoff::Args),
+    /// List the project's sessions with their name, size and age
     Sessions(sessions::Args),
+    /// Replay the forecast against your own past compactions
     Verify(verify::Args),
+    /// Check that a repository's instructions live where they load and last
     Lint(lint::Args),
+    /// Estimate the Claude tokens of files, folders or standard input
     Count(count::Args),
+    /// Print one line for Claude Code's status bar
     Statusline(statusline::Args),
+    /// Give Claude your own prompts again after each compaction
     Hook(hook::Args),
+    /// Print a shell's completion script
     Completions(completions::Args),
+    /// Print the manual page
     Manual(manual::Args),
+    /// Print the JSON Schema of a command's --json output, or of .ctxplan.yaml
     Schema(schema::Args),
 }
 

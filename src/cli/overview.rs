@@ -8,7 +8,6 @@ use super::plan;
 use crate::report::json;
 use crate::{query, report};
 
-/// How full the window is, why, and the one move worth making [default]
 #[derive(Debug, Default, clap::Args)]
 #[command(after_help = "\
 Examples:

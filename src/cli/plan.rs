@@ -13,7 +13,6 @@ use crate::report::json;
 use crate::session::Session;
 use crate::{query, report};
 
-/// Weigh the moves that are open now, and recommend one
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

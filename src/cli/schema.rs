@@ -10,7 +10,6 @@ use super::host::Host;
 use crate::config::Config;
 use crate::report::json;
 
-/// Print the JSON Schema of a command's --json output, or of .ctxplan.yaml
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

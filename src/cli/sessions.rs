@@ -11,7 +11,6 @@ use crate::transcript::overviews;
 /// The sessions of one project that fit on a screen.
 const USUAL_ROWS: usize = 18;
 
-/// List the project's sessions with their name, size and age
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

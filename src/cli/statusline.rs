@@ -16,7 +16,6 @@ use crate::query::{Status, StatusInput, status};
 use crate::report::statusline;
 use crate::session::{Options, Selector, Session};
 
-/// Print one line for Claude Code's status bar
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Examples:
   In ~/.claude/settings.json:

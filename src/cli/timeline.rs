@@ -12,7 +12,6 @@ use crate::query::Header;
 use crate::report::{json, timeline};
 use crate::text::format;
 
-/// Show the growth at each prompt, the checkpoints, and what past compactions dropped
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,6 @@ use crate::files::display_path;
 use crate::lint::trim;
 use crate::report::{self, json};
 
-/// Move start-up text into path rules and skills, and lose no sentence
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -14,7 +14,6 @@ use crate::session::Options;
 use crate::spec::ClientVersion;
 use crate::workspace::Overrides;
 
-/// Replay the forecast against your own past compactions
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 The exit status is 1 if a compaction went against the rules.

@@ -9,7 +9,6 @@ use crate::query::Header;
 use crate::report::json;
 use crate::{query, report};
 
-/// Tell whether a file, skill or phrase is in the window, why, and how to make it last
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

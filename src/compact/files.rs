@@ -12,6 +12,7 @@ use crate::files::extension;
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::{Fate, Kind, Spec};
 use crate::text::utf16;
+use crate::tokens;
 use crate::tokens::Tokens;
 use crate::transcript::{AccessKind, Event, FileAccess, FileCopy, Step};
 
@@ -307,7 +308,11 @@ impl Candidate {
             },
             (_, Some(content)) if caps.small_files_return && !too_large => {
                 let text = spec.loading.read.numbered(&content.text);
-                let unseen = (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens;
+                let unseen = if content.share < 1.0 {
+                    (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens
+                } else {
+                    0
+                };
                 file.with_text(text)
                     .add_overhead(spec.wrapper_tokens(wrappers.file) + unseen)
             }
@@ -338,8 +343,8 @@ pub(crate) fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool
     if utf16::len(text) as f64 * scale <= *uncounted.unwrap_or(&caps.uncounted_chars) as f64 {
         return false;
     }
-    let exceeds = |text: &str| spec.count(text) as f64 * scale > caps.large_tokens as f64;
-    // The start of a long file usually settles it.
-    let start = &text[..text.floor_char_boundary(caps.large_tokens as usize * 4)];
-    exceeds(start) || (start.len() < text.len() && exceeds(text))
+    let times_the_cap = |tokens: Tokens| tokens as f64 * scale / caps.large_tokens as f64;
+    // A sample settles it for a file that is twice the cap.
+    times_the_cap(tokens::count_sampled(text, spec.model.family)) > 2.0
+        || times_the_cap(spec.count(text)) > 1.0
 }

@@ -20,7 +20,7 @@ mod summary;
 pub(crate) mod unlogged;
 
 use std::borrow::Borrow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
@@ -224,19 +224,17 @@ fn with_fates(
         .iter()
         .map(|piece| reloaded::identity(piece))
         .collect();
+    let kinds: BTreeSet<_> = again.iter().map(|piece| piece.kind).collect();
+    let may_return = |item: &Item| kinds.contains(&item.kind);
     let restored = restoration.fates();
     let fated = window.items.iter().map(|item| {
         let fate = match (restored(item), survival.fate(item.kind)) {
             _ if is_kept(item, summarized) => Fate::Stays,
             _ if outdated.contains(&Rc::as_ptr(&item.piece)) => Fate::Dropped,
             (Some(fate), _) => fate,
-            _ if returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
+            _ if may_return(item) && returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
             // A list of names that lost a few of them is still sent again.
-            _ if item.kind == Kind::ToolNames
-                && returns.iter().any(|(kind, _)| *kind == item.kind) =>
-            {
-                Fate::Reloaded
-            }
+            _ if item.kind == Kind::ToolNames && may_return(item) => Fate::Reloaded,
             // Its kind reloads and it doesn't, so its file is gone.
             (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => {
                 Fate::Dropped

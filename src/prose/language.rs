@@ -10,9 +10,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::cue::{Cue, Cues};
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 
-static FILE: LazyLock<Map<String, Value>> = LazyLock::new(|| table!("phrases"));
+static FILE: LazyLock<Map<String, Value>> = LazyLock::new(|| parse_table(embedded!("phrases")));
 
 /// English comes first.
 pub(crate) static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {

@@ -92,7 +92,7 @@ pub(crate) fn is_taken_back(words: &str, later: &[Prompt]) -> bool {
     let own = gists(words);
     let rules: Vec<_> = instructions(words).into_iter().map(Gist::new).collect();
     later.iter().enumerate().any(|(distance, prompt)| {
-        gists(&prompt.words).iter().any(|gist| {
+        prompt.gists().iter().any(|gist| {
             let is_meant = distance == 0 || !rules.is_empty() && gist.stems().next().is_none();
             gist.withdraws && (is_meant || own.iter().any(|own| gist.overrides(own)))
                 || rules.iter().any(|rule| gist.overrides(rule))

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 use crate::tokens::Tokens;
 
-pub static ESTIMATES: LazyLock<Estimates> = LazyLock::new(|| table!("estimates"));
+pub static ESTIMATES: LazyLock<Estimates> = LazyLock::new(|| parse_table(embedded!("estimates")));
 
 #[derive(Debug, Deserialize)]
 pub struct Estimates {

@@ -8,10 +8,11 @@ use serde::Deserialize;
 
 use super::Words;
 use super::placement::Phrases;
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 use crate::tokens::Tokens;
 
-pub(crate) static LINT_TABLE: LazyLock<LintTable> = LazyLock::new(|| table!("lint"));
+pub(crate) static LINT_TABLE: LazyLock<LintTable> =
+    LazyLock::new(|| parse_table(embedded!("lint")));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct LintTable {

@@ -39,16 +39,28 @@ pub(crate) use self::shell::{AllowedOptions, SHELL};
 pub use self::survival::Survival;
 pub use self::version::ClientVersion;
 pub(crate) use self::words::Words;
-use crate::text::json::table;
+use crate::text::json::embedded;
 use crate::tokens::Tokens;
 
-static LOADING: LazyLock<Rows> = LazyLock::new(|| table!("loading"));
-static MODELS: LazyLock<Rows> = LazyLock::new(|| table!("models"));
+static LOADING: LazyLock<Rows> = LazyLock::new(|| Rows::new(embedded!("loading")));
+static MODELS: LazyLock<Rows> = LazyLock::new(|| Rows::new(embedded!("models")));
 /// The survival table of every client version.
-pub static SURVIVAL: LazyLock<Rows> = LazyLock::new(|| table!("survival"));
+pub static SURVIVAL: LazyLock<Rows> = LazyLock::new(|| Rows::new(embedded!("survival")));
 
-static BUILT_IN: LazyLock<Rows> = LazyLock::new(|| table!("built-in"));
-static PLANNING: LazyLock<Rows> = LazyLock::new(|| table!("planning"));
+static BUILT_IN: LazyLock<Rows> = LazyLock::new(|| Rows::new(embedded!("built-in")));
+static PLANNING: LazyLock<Rows> = LazyLock::new(|| Rows::new(embedded!("planning")));
+
+/// Parses the tables that a lint needs, in the order in which it needs them.
+pub(crate) fn preload_for_lint() {
+    LazyLock::force(&MODELS);
+    LazyLock::force(&SURVIVAL);
+    LazyLock::force(&ESTIMATES);
+    LazyLock::force(&LINT_TABLE);
+    LazyLock::force(&BUILT_IN);
+    LazyLock::force(&transcript::TRANSCRIPT);
+    LazyLock::force(&placement::PLACEMENT);
+    LazyLock::force(&SHELL);
+}
 
 /// All that is known of one client version running one model.
 #[derive(Clone, Debug)]

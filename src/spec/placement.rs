@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Words;
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 use crate::tokens::Tokens;
 
-pub(crate) static PLACEMENT: LazyLock<PlacementTable> = LazyLock::new(|| table!("placement"));
+pub(crate) static PLACEMENT: LazyLock<PlacementTable> =
+    LazyLock::new(|| parse_table(embedded!("placement")));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct PlacementTable {
@@ -127,7 +128,9 @@ impl Phrases {
 
 fn places(cue: &str, words: &str) -> impl Iterator<Item = usize> {
     let stem = cue.trim_end_matches('*');
-    let found = words.match_indices(stem).map(|(at, _)| at);
+    // Most cues are absent, which `contains` finds out many times sooner.
+    let searched = words.contains(stem).then(|| words.match_indices(stem));
+    let found = searched.into_iter().flatten().map(|(at, _)| at);
     found.filter(move |&at| {
         let rest = &words[at + stem.len()..];
         let ends = cue.ends_with('*') || rest.starts_with(' ') || rest.starts_with("s ");

@@ -2,32 +2,45 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::version::ClientVersion;
 use crate::text::json::parse_table;
 
-/// Each version at which something changes, oldest first, with the whole table from then on.
-#[derive(Debug, Deserialize)]
-pub struct Rows(Vec<(ClientVersion, Box<RawValue>)>);
+#[derive(Debug)]
+pub struct Rows {
+    /// Each version at which something changes, oldest first, with the whole table from then on.
+    tables: Vec<(ClientVersion, &'static str)>,
+    first: BTreeMap<&'static str, &'static RawValue>,
+}
 
 impl Rows {
+    /// `lines` are as `build.rs` writes them.
+    pub(super) fn new(lines: &'static str) -> Self {
+        let rows = lines.lines().filter_map(|line| line.split_once(' '));
+        let tables: Vec<_> = rows
+            .map(|(since, table)| (parse_table(since), table))
+            .collect();
+        Self {
+            first: parse_table(tables[0].1),
+            tables,
+        }
+    }
+
     /// The versions at which something changes.
     pub fn versions(&self) -> impl Iterator<Item = ClientVersion> {
-        self.0.iter().map(|(since, _)| *since)
+        self.tables.iter().map(|(since, _)| *since)
     }
 
     /// The table as it stands for `version`.
     pub fn resolve<T: DeserializeOwned>(&self, version: ClientVersion) -> T {
-        let reached = self.0.partition_point(|(since, _)| *since <= version);
-        parse_table(self.0[reached - 1].1.get())
+        let reached = self.tables.partition_point(|(since, _)| *since <= version);
+        parse_table(self.tables[reached - 1].1)
     }
 
     /// A value of the first row.
     pub(crate) fn first<T: DeserializeOwned>(&self, key: &str) -> T {
-        let row: BTreeMap<&str, &RawValue> = parse_table(self.0[0].1.get());
-        parse_table(row[key].get())
+        parse_table(self.first[key].get())
     }
 }

@@ -7,9 +7,9 @@ use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::Words;
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 
-pub(crate) static SHELL: LazyLock<ShellTable> = LazyLock::new(|| table!("shell"));
+pub(crate) static SHELL: LazyLock<ShellTable> = LazyLock::new(|| parse_table(embedded!("shell")));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct ShellTable {

@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{ClientVersion, Kind, Words};
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 use crate::tokens::Tokens;
 
 /// The transcript format, which holds for every client version.
-pub(crate) static TRANSCRIPT: LazyLock<TranscriptFormat> = LazyLock::new(|| table!("transcript"));
+pub(crate) static TRANSCRIPT: LazyLock<TranscriptFormat> =
+    LazyLock::new(|| parse_table(embedded!("transcript")));
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct TranscriptFormat {

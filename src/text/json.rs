@@ -43,13 +43,13 @@ pub(crate) fn one_or_many(value: &Value) -> &[Value] {
         .map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// The table `rules/NAME.yaml`, as any type that has its shape. `build.rs` has turned it into JSON.
-macro_rules! table {
+/// The table `rules/NAME.yaml`, as the JSON that `build.rs` has made of it.
+macro_rules! embedded {
     ($name:literal) => {
-        $crate::text::json::parse_table(include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")))
+        include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json"))
     };
 }
-pub(crate) use table;
+pub(crate) use embedded;
 
 /// Parses an embedded table. The tests read every one, so a mistake in one can't reach a user.
 pub(crate) fn parse_table<'t, T: Deserialize<'t>>(json: &'t str) -> T {

@@ -3,6 +3,9 @@
 //! The table is fitted to these cuts and keys: after any change here, run the fitter again.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use wide::u8x16;
 
 /// The most characters in a run or in a chunk of punctuation. It keeps every look-ahead short.
 pub const LONGEST_RUN: usize = 64;
@@ -80,17 +83,16 @@ struct Chunks<'a> {
 impl<'a> Iterator for Chunks<'a> {
     type Item = Chunk<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Chunk<'a>> {
         let bytes = self.rest.as_bytes();
         Some(match *bytes.first()? {
             b'a'..=b'z' | b'A'..=b'Z' => self.word(),
             first if is_mark(&first) => self.punctuation(),
-            b'0'..=b'9' => self.bare(ChunkKind::Digits, span(bytes, 3, u8::is_ascii_digit)),
-            first @ (b' ' | b'\t' | b'\n') => self.bare(
-                ChunkKind::Run,
-                span(bytes, LONGEST_RUN, |&byte| byte == first),
-            ),
+            b'0'..=b'9' => self.bare(ChunkKind::Digits, span_of(bytes, 3, b'0'..=b'9')),
+            first @ (b' ' | b'\t' | b'\n') => {
+                self.bare(ChunkKind::Run, span_of(bytes, LONGEST_RUN, first..=first))
+            }
             _ => self.other(self.rest.chars().next()?),
         })
     }
@@ -98,10 +100,10 @@ impl<'a> Iterator for Chunks<'a> {
 
 impl<'a> Chunks<'a> {
     /// A word, or one hump of a camel-case name: `parseHTTPHeader` is `parse`, `HTTP` and `Header`.
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> Chunk<'a> {
         let bytes = self.rest.as_bytes();
-        let capitals = span(bytes, usize::MAX, u8::is_ascii_uppercase);
+        let capitals = span_of(bytes, usize::MAX, b'A'..=b'Z');
         let (mut kind, mut length) = if capitals < 2 {
             let kind = if capitals == 0 {
                 ChunkKind::Lower
@@ -110,7 +112,7 @@ impl<'a> Chunks<'a> {
             };
             (
                 kind,
-                capitals + span(&bytes[capitals..], usize::MAX, u8::is_ascii_lowercase),
+                capitals + span_of(&bytes[capitals..], usize::MAX, b'a'..=b'z'),
             )
         } else {
             let length =
@@ -142,7 +144,7 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn punctuation(&mut self) -> Chunk<'a> {
         let bytes = self.rest.as_bytes();
         let length = span(bytes, LONGEST_RUN, is_mark);
@@ -159,6 +161,7 @@ impl<'a> Chunks<'a> {
     }
 
     /// A chunk that starts beyond printable ASCII.
+    #[inline(always)]
     fn other(&mut self, first: char) -> Chunk<'a> {
         if is_letter(first) {
             self.word()
@@ -176,7 +179,7 @@ impl<'a> Chunks<'a> {
     }
 
     /// A chunk that implies no space beside it.
-    #[inline]
+    #[inline(always)]
     fn bare(&mut self, kind: ChunkKind, length: usize) -> Chunk<'a> {
         let text = self.take(length);
         self.after_space = text.starts_with(' ');
@@ -189,7 +192,7 @@ impl<'a> Chunks<'a> {
     }
 
     /// A chunk whose cost depends on the spaces beside it.
-    #[inline]
+    #[inline(always)]
     fn spaced(&mut self, kind: ChunkKind, length: usize) -> Chunk<'a> {
         let opens = self.after_space;
         let text = self.take(length);
@@ -205,7 +208,7 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, length: usize) -> &'a str {
         let (text, rest) = self.rest.split_at(length);
         self.rest = rest;
@@ -213,7 +216,7 @@ impl<'a> Chunks<'a> {
     }
 
     /// A lone space is free, except beside a number or other white space.
-    #[inline]
+    #[inline(always)]
     fn skip_implied_space(&mut self) {
         self.after_space = match self.rest.as_bytes() {
             [b' ', next, ..] => *next > b' ' && !next.is_ascii_digit(),
@@ -224,13 +227,30 @@ impl<'a> Chunks<'a> {
 }
 
 /// How many of the first bytes, `limit` at most, pass the test.
-#[inline]
+#[inline(always)]
 fn span(bytes: &[u8], limit: usize, passes: impl Fn(&u8) -> bool) -> usize {
     bytes
         .iter()
         .take(limit)
         .take_while(|byte| passes(byte))
         .count()
+}
+
+/// The same for a range of values. Sixteen bytes are tested at once, so that the processor need not
+/// guess where each word ends.
+#[inline(always)]
+fn span_of(bytes: &[u8], limit: usize, range: RangeInclusive<u8>) -> usize {
+    if let Some(&block) = bytes.first_chunk::<16>() {
+        let offsets = u8x16::from(block) - u8x16::splat(*range.start());
+        let within = offsets
+            .min(u8x16::splat(range.end() - range.start()))
+            .simd_eq(offsets);
+        let length = within.to_bitmask().trailing_ones() as usize;
+        if length < block.len() {
+            return length.min(limit);
+        }
+    }
+    span(bytes, limit, |byte| range.contains(byte))
 }
 
 /// Whether the byte is punctuation, or the escape that starts a terminal's colour code.

@@ -3,7 +3,7 @@
 use super::{Family, Tokens};
 
 const SAMPLES: usize = 4;
-const SAMPLE_BYTES: usize = 128;
+const SAMPLE_BYTES: usize = 64;
 
 /// Like [`super::count`], at a cost that doesn't grow with the text. It is usually within a tenth.
 pub(crate) fn count_sampled(text: &str, family: Family) -> Tokens {

@@ -39,14 +39,18 @@ impl<'a> CostTable<'a> {
     /// The sum of the costs of the text's chunks, rounded once.
     pub fn count(&self, text: &str, family: Family) -> Tokens {
         let text = chunks::normalize(text);
-        let cost = |chunk| {
-            self.listed_cost(&chunk, family)
-                .unwrap_or_else(|| self.spelled_cost(chunk, family))
-        };
-        (chunks::split(&text).map(cost).sum::<i64>() + PARTS / 2) / PARTS
+        let mut parts = 0;
+        for chunk in chunks::split(&text) {
+            // The copy lets a chunk stay in registers on the usual way, where it is listed.
+            parts += match self.listed_cost(&chunk, family) {
+                Some(cost) => cost,
+                None => self.spelled_cost(Chunk { ..chunk }, family),
+            };
+        }
+        (parts + PARTS / 2) / PARTS
     }
 
-    #[inline]
+    #[inline(always)]
     fn listed_cost(&self, chunk: &Chunk, family: Family) -> Option<i64> {
         let key = Key::new(chunk);
         let record = self.listed[key.find(self.listed)];
@@ -110,7 +114,7 @@ struct Key {
 }
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     fn new(chunk: &Chunk) -> Self {
         let mix = |hash: u64, byte: u8| {
             (hash.rotate_left(23) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -123,7 +127,7 @@ impl Key {
     }
 
     /// The index of this key's record, or of the vacant one where it would go.
-    #[inline]
+    #[inline(always)]
     fn find(&self, records: &[RawRecord]) -> usize {
         let mut index = ((u64::from(self.position) * records.len() as u64) >> 32) as usize;
         while records[index][..2] != self.fingerprint && records[index] != VACANT {

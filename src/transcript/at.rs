@@ -113,7 +113,7 @@ impl TranscriptAt {
     /// The session's first window up to its first measured request, which shows the size of what is
     /// never logged.
     pub fn opening(&self, spec: &Spec) -> WindowEvents {
-        replay::opening(&self.file, self.end, spec)
+        replay::opening(&self.file, &self.file.chains(self.end)[..1], spec)
     }
 
     pub fn latest_compactions(&self) -> impl Iterator<Item = Compaction> {
@@ -128,8 +128,15 @@ impl TranscriptAt {
 
     /// All that was done, in every window. `live` is the replay of the last.
     pub(crate) fn calls(&self, live: &WindowEvents) -> &[ToolCall] {
-        self.calls
-            .get_or_init(|| calls::read(&self.file, self.end, live))
+        self.calls.get_or_init(|| {
+            let earlier = self.earlier.borrow();
+            let mut replayed: Vec<_> = earlier
+                .iter()
+                .map(|(end, window)| (*end, &**window))
+                .collect();
+            replayed.push((self.end, live));
+            calls::read(&self.file, self.end, &replayed)
+        })
     }
 
     pub fn outcome(&self, call: &ToolCall) -> Option<Outcome> {

@@ -35,22 +35,34 @@ pub enum Outcome {
 }
 
 /// What the model, and the user's own shell, did on the way to `end`, in earlier windows too.
-/// `live` is the window that ends there.
-pub(crate) fn read(transcript: &Transcript, end: usize, live: &WindowEvents) -> Vec<ToolCall> {
+/// The calls of the `replayed` windows, each with its end, are not parsed again.
+pub(crate) fn read(
+    transcript: &Transcript,
+    end: usize,
+    replayed: &[(usize, &WindowEvents)],
+) -> Vec<ToolCall> {
     let positions = transcript.live_records(end);
-    let opened_at = transcript.chain(end).boundary.unwrap_or(0);
+    let known: Vec<_> = replayed
+        .iter()
+        .map(|&(end, _)| transcript.chain(end).boundary.unwrap_or(0)..end)
+        .collect();
     let mut unread = positions.clone();
     unread.retain(|&position| match transcript.kind(position) {
-        RecordKind::Assistant => position < opened_at,
+        RecordKind::Assistant => !known.iter().any(|window| window.contains(&position)),
         RecordKind::User => !transcript.index.entries[position].is_result(),
         _ => false,
     });
     let mut by_position = FxHashMap::<usize, Vec<ToolCall>>::default();
-    for call in &live.calls {
-        by_position
-            .entry(call.position)
-            .or_default()
-            .push(call.clone());
+    for (_, window) in replayed {
+        for made in window
+            .calls
+            .chunk_by(|one, next| one.position == next.position)
+        {
+            by_position.insert(
+                made[0].position,
+                made.iter().map(|call| ToolCall::clone(call)).collect(),
+            );
+        }
     }
     transcript.read_each(&unread, |position, record| {
         let found = match transcript.kind(position) {

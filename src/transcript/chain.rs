@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::attachment_type::AttachmentType;
-use super::index::{Id, Index, IndexEntry, RecordKind};
+use super::id::Id;
+use super::index::{Index, IndexEntry, RecordKind};
 use super::record::CompactMetadata;
 
 /// One window's records.

@@ -1,8 +1,10 @@
 //! The copies of files that a transcript holds, for when the disk can't be asked.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::file::Transcript;
+use super::index::RecordKind;
 use crate::text::json::text;
 use crate::text::list;
 
@@ -20,7 +22,7 @@ pub(crate) fn copy_in(transcript: &Transcript, positions: &[usize]) -> Option<Fi
     for copy in positions
         .iter()
         .rev()
-        .filter_map(|&position| copy(&transcript.value(position)?))
+        .filter_map(|&position| copy_at(transcript, position))
     {
         if copy.share >= 1.0 {
             return Some(copy);
@@ -30,15 +32,37 @@ pub(crate) fn copy_in(transcript: &Transcript, positions: &[usize]) -> Option<Fi
     best
 }
 
-fn copy(record: &Value) -> Option<FileCopy> {
+/// The fields of a tool's result, or of an attached file, that hold a file's text.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Held {
+    file: Value,
+    raw_content: Value,
+    content: Value,
+    #[serde(alias = "originalFileContents")]
+    original_file: Value,
+    edits: Value,
+    old_string: Value,
+    new_string: Value,
+}
+
+fn copy_at(transcript: &Transcript, position: usize) -> Option<FileCopy> {
+    let held = match transcript.kind(position) {
+        RecordKind::Attachment(_) => {
+            Held::deserialize(&transcript.read(position, |record| record.attachment)??["content"])
+                .ok()?
+        }
+        _ => transcript.result(position)?,
+    };
+    copy(&held)
+}
+
+fn copy(held: &Held) -> Option<FileCopy> {
     let whole = |text: &str| FileCopy {
         text: text.to_owned(),
         share: 1.0,
     };
-    let result = record
-        .get("toolUseResult")
-        .unwrap_or(&record["attachment"]["content"]);
-    let file = &result["file"];
+    let file = &held.file;
     if let Some(shown) = file["content"].as_str() {
         let share = file["numLines"]
             .as_f64()
@@ -51,16 +75,17 @@ fn copy(record: &Value) -> Option<FileCopy> {
             ..whole(shown)
         });
     }
-    if let Some(written) = result["rawContent"].as_str().or(result["content"].as_str()) {
+    if let Some(written) = held.raw_content.as_str().or(held.content.as_str()) {
         return Some(whole(written));
     }
-    let before = result["originalFile"]
-        .as_str()
-        .or(result["originalFileContents"].as_str())?;
+    let before = held.original_file.as_str()?;
     let apply = |file: String, (old, new): (&str, &str)| file.replacen(old, new, 1);
-    let several = list(&result["edits"])
+    let several = list(&held.edits)
         .iter()
         .map(|edit| (text(&edit["old_string"]), text(&edit["new_string"])));
-    let edits = several.chain([(text(&result["oldString"]), text(&result["newString"]))]);
-    Some(whole(&edits.fold(before.to_owned(), apply)))
+    let edits = several.chain([(text(&held.old_string), text(&held.new_string))]);
+    Some(FileCopy {
+        text: edits.fold(before.to_owned(), apply),
+        share: 1.0,
+    })
 }

@@ -26,10 +26,12 @@ pub(crate) fn may_hold_typed(message: &[u8], result: Option<&[u8]>) -> bool {
     static TEXT_BLOCK: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"text\""));
     let start = &message[..message.len().min(REFUSAL_BYTES)];
     let end = &message[message.len().saturating_sub(REMARK_BYTES)..];
+    // A remark is the last block, and this is how a result that holds a list of blocks ends.
+    let ends_in_result = message.ends_with(b"}]}]}");
     let first_key = result.and_then(|result| result.split(|&byte| byte == b'"').nth(1));
     matches!(first_key, Some(b"questions" | b"answers"))
         || REFUSAL.find(start).is_some()
-        || TEXT_BLOCK.find(end).is_some()
+        || (!ends_in_result && TEXT_BLOCK.find(end).is_some())
 }
 
 /// The user's words in the record of a tool's result.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::index::Id;
+use super::id::Id;
 use super::tool_call::ToolCall;
 use super::usage::Usage;
 use crate::piece::Piece;
@@ -24,7 +24,7 @@ pub struct WindowEvents {
     pub prompts_before: usize,
     pub events: Vec<Event>,
     /// The model's calls, so that a pass over the whole session need not parse them again.
-    pub calls: Vec<ToolCall>,
+    pub calls: Vec<Rc<ToolCall>>,
 }
 
 impl WindowEvents {

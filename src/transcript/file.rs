@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::attachment_type::AttachmentType;
@@ -257,8 +258,8 @@ impl Transcript {
             Compaction {
                 position,
                 line: self.index.entries[boundary].line,
-                at: record.at(),
-                version: record.client(),
+                at: record.at,
+                version: record.version,
                 occasion,
                 tokens_before: metadata.pre_tokens.and_then(usage::plausible),
                 kept_messages: metadata
@@ -349,7 +350,7 @@ impl Transcript {
             positions,
             |position, parsed| {
                 if let Some(record) = self.or_warn(position, parsed) {
-                    take(position, record);
+                    take(position, *record);
                 }
             },
         );
@@ -361,6 +362,16 @@ impl Transcript {
             .line(position)
             .and_then(|line| Ok(serde_json::from_str(&record::repaired(&line))?));
         self.or_warn(position, parsed)
+    }
+
+    /// The whole `toolUseResult` of the record at `position`, if it has one of this shape.
+    pub(super) fn result<T: DeserializeOwned>(&self, position: usize) -> Option<T> {
+        let entry = self.index.entries[position];
+        let Range { start, end } = entry.result();
+        let result = self
+            .bytes(entry.offset + start as u64..entry.offset + end as u64)
+            .ok()?;
+        serde_json::from_str(&record::repaired(&result)).ok()
     }
 
     fn line(&self, position: usize) -> io::Result<Vec<u8>> {

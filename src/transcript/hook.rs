@@ -9,8 +9,10 @@ use std::path::Path;
 
 use super::attachment_type::AttachmentType;
 use super::file::{Error, Transcript};
+use super::id::Id;
 use super::index::RecordKind;
 use super::prompts::Prompt;
+use super::record::BlockKind;
 use super::user_text::other_kind;
 use super::{bytes, prompts};
 use crate::piece::{Cause, Piece};
@@ -111,7 +113,7 @@ fn continues_turn(
             record
                 .prompt_id
                 .zip(prompt_id)
-                .is_none_or(|(logged, current)| logged == current)
+                .is_none_or(|(logged, current)| logged == Id::new(current))
         }),
         RecordKind::Assistant => transcript.read(position, |record| {
             record.message.is_some_and(|reply| {
@@ -119,7 +121,7 @@ fn continues_turn(
                     .content
                     .blocks
                     .iter()
-                    .any(|block| block.kind == "tool_use")
+                    .any(|block| block.kind == BlockKind::ToolUse)
             })
         }),
         RecordKind::User => transcript.read(position, |record| {
@@ -149,9 +151,7 @@ pub(crate) fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
     };
     let last = (0..transcript.end()).rfind(is_user);
     last.and_then(|last| {
-        transcript.read(last, |record| {
-            record.prompt_id.as_deref() == Some(prompt_id)
-        })
+        transcript.read(last, |record| record.prompt_id == Some(Id::new(prompt_id)))
     }) == Some(true)
 }
 

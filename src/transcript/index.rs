@@ -1,17 +1,16 @@
 //! One streaming scan that notes each record's id, parent, kind and place. Bodies stay on disk.
 
-use std::hash::BuildHasher;
 use std::io;
 use std::io::{BufRead, Read};
-use std::num::NonZeroU64;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::attachment_type::AttachmentType;
+use super::id::Id;
 use super::record::{CompactMetadata, Record, repaired};
 use super::skim::{Members, unquoted};
 use super::{dialogs, user_text};
@@ -23,17 +22,6 @@ pub(crate) const LONGEST_LINE_BYTES: u64 = 256 << 20;
 const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
 
 static AGENT_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"agentId\""));
-
-/// The hash of a uuid or message id, which keeps the index small.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Id(NonZeroU64);
-
-impl Id {
-    pub(crate) fn new(text: impl AsRef<[u8]>) -> Self {
-        let hash = FxBuildHasher.hash_one(text.as_ref());
-        Self(NonZeroU64::new(hash).unwrap_or(NonZeroU64::MIN))
-    }
-}
 
 /// What a record is, as far as finding it again requires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -39,11 +39,18 @@ const TAIL_BYTES: u64 = 512 << 10;
 impl Metadata {
     pub fn read(transcript: &Transcript, end: usize) -> Self {
         let latest = messages(transcript, end).rev().find_map(|position| {
-            transcript.read(position, |record| Self {
-                version: record.client(),
-                id: record.session_id.unwrap_or_default(),
-                entrypoint: record.entrypoint,
-                branch: record.git_branch.filter(|branch| !branch.is_empty()),
+            let record = transcript.value(position)?;
+            let field = |key: &str| {
+                record[key]
+                    .as_str()
+                    .filter(|text| !text.is_empty())
+                    .map(str::to_owned)
+            };
+            Some(Self {
+                id: field("sessionId").unwrap_or_default(),
+                version: text(&record["version"]).parse().ok(),
+                entrypoint: field("entrypoint"),
+                branch: field("gitBranch"),
                 ..Self::default()
             })
         });
@@ -98,7 +105,7 @@ impl Metadata {
 pub(crate) fn last_message_at(transcript: &Transcript, end: usize) -> Option<Timestamp> {
     messages(transcript, end)
         .rev()
-        .find_map(|position| transcript.read(position, |record| record.at()))?
+        .find_map(|position| transcript.read(position, |record| record.at))?
 }
 
 fn messages(transcript: &Transcript, end: usize) -> impl DoubleEndedIterator<Item = usize> {

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::file::Transcript;
-use super::index::{Id, RecordKind};
+use super::id::Id;
+use super::index::RecordKind;
 use super::metadata::Metadata;
 use super::record::Record;
 use super::store::TranscriptFile;
@@ -148,9 +149,10 @@ fn last_size(transcript: &Transcript) -> Option<Tokens> {
 fn named_parent(transcript: &Transcript) -> Option<String> {
     let responses = (0..transcript.end())
         .filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-    responses
-        .map_while(|position| transcript.read(position, copied_from)?)
-        .last()
+    let is_copied =
+        |&position: &usize| transcript.read(position, |record| record.is_copied()) == Some(true);
+    let last = transcript.value(responses.take_while(is_copied).last()?)?;
+    Some(last["requestSessionId"].as_str()?.to_owned())
 }
 
 /// A fork's own first lines precede its copies, and are not in the index.
@@ -164,14 +166,6 @@ fn started(transcript: &Transcript) -> Option<Timestamp> {
         .bytes(0..transcript.index.entries[first].offset)
         .ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
-    let own = lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at());
-    own.or_else(|| transcript.read(first, |record| record.at())?)
-}
-
-fn copied_from(record: Record) -> Option<String> {
-    if record.is_copied() {
-        record.request_session_id
-    } else {
-        None
-    }
+    let own = lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at);
+    own.or_else(|| transcript.read(first, |record| record.at)?)
 }

@@ -1,5 +1,7 @@
 //! The user's prompts, each with its number and the way that it was said.
 
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
 
 use super::attachment_type::AttachmentType;
@@ -8,6 +10,7 @@ use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
 use super::user_text::{Channel, is_plan_prompt, own_words, typed_in_mid_turn};
+use crate::prose::standing::{Gist, gists};
 use crate::text::json;
 
 /// Something that was said to the model in the user's name.
@@ -21,11 +24,17 @@ pub struct Prompt {
     pub at: Option<Timestamp>,
     /// The user's own words, without what the client or an editor added.
     pub words: String,
+    gists: OnceLock<Vec<Gist>>,
 }
 
 impl Prompt {
     pub fn opens_turn(&self) -> bool {
         matches!(self.channel, Channel::Turn | Channel::Client)
+    }
+
+    /// The gist of each sentence, against which many an earlier prompt is held.
+    pub(crate) fn gists(&self) -> &[Gist] {
+        self.gists.get_or_init(|| gists(&self.words))
     }
 
     /// Whether the words are the user's, and there are any. A prompt can be an image alone.
@@ -54,6 +63,7 @@ pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
             position,
             at,
             words,
+            gists: OnceLock::new(),
         }));
     }
     prompts
@@ -66,13 +76,13 @@ fn said_at(transcript: &Transcript, position: usize) -> Option<Said> {
     let entry = transcript.index.entries[position];
     match entry.kind {
         RecordKind::Prompt => transcript.read(position, |record| {
-            (record.at(), Vec::from_iter(opening(record)))
+            (record.at, Vec::from_iter(opening(record)))
         }),
         RecordKind::Attachment(AttachmentType::QueuedCommand) => {
             transcript.read(position, |record| {
                 let words = record.attachment.as_ref().and_then(typed_in_mid_turn);
                 (
-                    record.at(),
+                    record.at,
                     words
                         .iter()
                         .map(|words| (Channel::MidTurn, own_words(words)))

@@ -14,14 +14,15 @@ const BLOCK_BYTES: u64 = 32 << 10;
 /// So many jobs are done ahead. More would only touch more memory.
 const JOBS_AHEAD: usize = 8;
 
-type ParsedRecord = (usize, io::Result<Record>);
+/// A record is large, and would otherwise be copied at every step.
+type ParsedRecord = (usize, io::Result<Box<Record>>);
 
 /// Hands `take` the record at each of `positions`, or the reason why it can't be had.
 pub(super) fn each(
     file: &File,
     entries: &[IndexEntry],
     positions: &[usize],
-    mut take: impl FnMut(usize, io::Result<Record>),
+    mut take: impl FnMut(usize, io::Result<Box<Record>>),
 ) {
     let block = |position: usize| entries[position].offset / BLOCK_BYTES;
     let jobs: Vec<_> = positions
@@ -55,7 +56,7 @@ fn parse(file: &File, entries: &[IndexEntry], positions: &[usize]) -> Vec<Parsed
     let parse = |entry: &IndexEntry| {
         let lines = lines.as_ref().map_err(io::Error::kind)?;
         let line = &lines[(entry.offset - start) as usize..][..entry.bytes as usize];
-        Ok(record::parse(line, entry.result())?)
+        Ok(Box::new(record::parse(line, entry.result())?))
     };
     positions
         .iter()

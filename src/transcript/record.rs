@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
@@ -14,8 +15,9 @@ use serde::{Deserialize, de};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::skim::{Members, unquoted};
-use super::usage::Usage;
+use super::id::Id;
+use super::skim::Members;
+use super::usage::{Usage, UsageFields};
 use crate::spec::ClientVersion;
 
 /// The model named by a message that the client wrote itself.
@@ -25,15 +27,18 @@ pub(crate) const SYNTHETIC: &str = "<synthetic>";
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Record {
-    pub timestamp: Option<String>,
-    pub version: Option<String>,
+    #[serde(rename = "timestamp", deserialize_with = "parsed")]
+    pub at: Option<Timestamp>,
+    #[serde(deserialize_with = "parsed")]
+    pub version: Option<ClientVersion>,
     pub cwd: Option<String>,
-    pub git_branch: Option<String>,
-    pub entrypoint: Option<String>,
-    pub session_id: Option<String>,
-    pub request_session_id: Option<String>,
+    #[serde(deserialize_with = "parsed")]
+    session_id: Option<Id>,
+    #[serde(deserialize_with = "parsed")]
+    request_session_id: Option<Id>,
     pub permission_mode: Option<String>,
-    pub prompt_id: Option<String>,
+    #[serde(deserialize_with = "parsed")]
+    pub prompt_id: Option<Id>,
     pub origin: Option<Value>,
     pub logical_parent_uuid: Option<String>,
     pub is_meta: Option<bool>,
@@ -42,8 +47,9 @@ pub(crate) struct Record {
     pub message: Option<Message>,
     #[serde(rename = "sourceToolUseID")]
     pub source_tool_use_id: Option<String>,
-    /// Without its long fields, but for a plan.
-    pub tool_use_result: Option<Box<RawValue>>,
+
+    #[serde(skip)]
+    pub result: Option<Box<ResultFields>>,
     pub plan_content: Option<String>,
     pub attachment: Option<Value>,
     pub rendered: Option<Vec<Rendered>>,
@@ -59,10 +65,6 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn at(&self) -> Option<Timestamp> {
-        self.timestamp.as_ref()?.parse().ok()
-    }
-
     /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
     pub(crate) fn origin(&self) -> Option<&str> {
         self.origin.as_ref()?["kind"].as_str()
@@ -82,10 +84,6 @@ impl Record {
             .0
             .filter(|usage| usage.request() > 0)
     }
-
-    pub(crate) fn client(&self) -> Option<ClientVersion> {
-        self.version.as_ref()?.parse().ok()
-    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -98,29 +96,74 @@ pub(crate) struct Message {
     pub diagnostics: Option<Value>,
 }
 
+/// The fields of `toolUseResult` that say what a call set in motion.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ResultFields {
+    kind: Option<String>,
+    pub status: Option<String>,
+    pub command_name: Option<String>,
+    pub background_task_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub plan: Option<String>,
+    pub file_path: Option<String>,
+    /// Why a command's exit status is no failure, such as that a search found nothing.
+    return_code_interpretation: Option<String>,
+}
+
+impl ResultFields {
+    fn new(result: &[u8]) -> Self {
+        let mut fields = Self::default();
+        for (key, value) in Members::new(result) {
+            let field = match key {
+                b"type" => &mut fields.kind,
+                b"status" => &mut fields.status,
+                b"commandName" => &mut fields.command_name,
+                b"backgroundTaskId" => &mut fields.background_task_id,
+                b"agentId" => &mut fields.agent_id,
+                b"plan" => &mut fields.plan,
+                b"filePath" => &mut fields.file_path,
+                b"returnCodeInterpretation" => &mut fields.return_code_interpretation,
+                _ => continue,
+            };
+            *field = serde_json::from_str(&repaired(value)).unwrap_or_default();
+        }
+        fields
+    }
+
+    /// Whether a call that names a file came to show or change it. A repeated Read can get a note
+    /// instead.
+    pub(crate) fn has_touched(&self) -> bool {
+        self.background_task_id.is_none()
+            && self.return_code_interpretation.is_none()
+            && self.kind.as_deref() != Some("file_unchanged")
+    }
+}
+
 /// A `usage` as it was logged. Impossible figures spoil it, and not the message around it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LoggedUsage(pub Option<Usage>);
 
 impl<'de> Deserialize<'de> for LoggedUsage {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(from).map(|logged| Self(Usage::parse(logged)))
+        UsageFields::deserialize(from).map(|fields| Self(Usage::new(&fields)))
     }
 }
 
 /// A call's parameters as the model writes them: a string bare, and anything else as JSON.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Value")]
 pub(crate) struct Parameters(pub BTreeMap<String, String>);
 
-impl<'de> Deserialize<'de> for Parameters {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let input = <&RawValue>::deserialize(from)?.get();
-        let text = |json| String::from_utf8_lossy(json).into_owned();
-        let members = Members::new(input.as_bytes()).map(|(key, value)| {
-            let bare = unquoted(value).and_then(|_| serde_json::from_slice(value).ok());
-            (text(key), bare.unwrap_or_else(|| text(value)))
+impl From<Value> for Parameters {
+    fn from(input: Value) -> Self {
+        let Value::Object(input) = input else {
+            return Self::default();
+        };
+        let written = input.into_iter().map(|(key, value)| match value {
+            Value::String(text) => (key, text),
+            value => (key, value.to_string()),
         });
-        Ok(Self(members.collect()))
+        Self(written.collect())
     }
 }
 
@@ -141,7 +184,7 @@ pub(crate) struct Content {
 #[serde(default)]
 pub(crate) struct Block {
     #[serde(rename = "type")]
-    pub kind: String,
+    pub kind: BlockKind,
     #[serde(alias = "thinking")]
     pub text: Option<String>,
     #[serde(alias = "tool_use_id")]
@@ -152,6 +195,38 @@ pub(crate) struct Block {
     pub content: Content,
     pub is_error: Option<bool>,
     pub source: Option<Box<RawValue>>,
+}
+
+/// A block's `type`.
+#[derive(Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum BlockKind {
+    #[default]
+    Text,
+    #[strum(serialize = "thinking", serialize = "redacted_thinking")]
+    Thinking,
+    ToolUse,
+    ToolResult,
+    ToolReference,
+    Image,
+    Document,
+    #[strum(default)]
+    Other(String),
+}
+
+impl<'de> Deserialize<'de> for BlockKind {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        parsed(from).map(Option::unwrap_or_default)
+    }
+}
+
+/// A string as a `T`, if it is one. Nearly every record has several such strings, and to copy each
+/// would slow the thread that takes the record over.
+fn parsed<'de, D: Deserializer<'de>, T: FromStr>(from: D) -> Result<Option<T>, D::Error> {
+    #[derive(Deserialize)]
+    struct Text<'t>(#[serde(borrow)] Cow<'t, str>);
+
+    Ok(Option::<Text>::deserialize(from)?.and_then(|text| text.0.parse().ok()))
 }
 
 impl Content {
@@ -182,7 +257,7 @@ impl<'de> de::Visitor<'de> for ContentVisitor {
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
         let block = Block {
-            kind: "text".to_owned(),
+            kind: BlockKind::Text,
             text: Some(text.to_owned()),
             ..Block::default()
         };
@@ -237,30 +312,16 @@ pub(crate) struct MicrocompactMetadata {
     pub compacted_tool_ids: Vec<String>,
 }
 
-/// Parses a line whose `toolUseResult` lies at `result`.
+/// Parses a line whose `toolUseResult` lies at `result`. That repeats output and whole files, and
+/// would be half of all that is parsed, so it is only skimmed.
 pub(crate) fn parse(line: &[u8], result: Range<usize>) -> serde_json::Result<Record> {
-    serde_json::from_str(&repaired(&abridged(line, result)))
-}
-
-/// A line with the `toolUseResult` at `place` cut down to the fields that say what a call did. The
-/// rest repeats output and whole files, and would be half of all that is parsed.
-fn abridged(line: &[u8], place: Range<usize>) -> Cow<'_, [u8]> {
-    const SHORT_BYTES: usize = 1024;
-    let Some(result) = line
-        .get(place.clone())
-        .filter(|result| result.len() > SHORT_BYTES)
-    else {
-        return Cow::Borrowed(line);
-    };
-    let kept =
-        Members::new(result).filter(|(key, value)| value.len() <= SHORT_BYTES || *key == b"plan");
-    let kept: Vec<_> = kept
-        .map(|(key, value)| [b"\"", key, b"\":", value].concat())
-        .collect();
-    let kept = kept.join(&b',');
-    [&line[..place.start], b"{", &kept, b"}", &line[place.end..]]
-        .concat()
-        .into()
+    if result.is_empty() {
+        return serde_json::from_str(&repaired(line));
+    }
+    let rest = [&line[..result.start], b"null", &line[result.end..]].concat();
+    let mut record: Record = serde_json::from_str(&repaired(&rest))?;
+    record.result = Some(Box::new(ResultFields::new(&line[result])));
+    Ok(record)
 }
 
 /// A line as the client sends it: with U+FFFD for half of a surrogate pair, which JSON parsers

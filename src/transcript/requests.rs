@@ -5,7 +5,8 @@ use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::Transcript;
-use super::index::{Id, RecordKind};
+use super::id::Id;
+use super::index::RecordKind;
 use super::usage::Usage;
 
 /// What one record of a response says of it.
@@ -30,7 +31,7 @@ fn billed_at(transcript: &Transcript, position: usize) -> Option<Billed> {
         Some(Billed {
             id: transcript.index.entries[position].response_id(),
             end: position + 1,
-            at: record.at(),
+            at: record.at,
             usage: record.usage()?,
             model: record.message?.model.unwrap_or_default(),
         })

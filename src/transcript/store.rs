@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::file::{Error, Transcript};
@@ -257,12 +258,10 @@ impl Store<'_> {
                     });
                 }
             }
-            if let Some(found) = files
-                .iter()
-                .filter_map(|file| Transcript::open(&file.path).ok())
-                .find(has_name)
-            {
-                return Ok(found);
+            let is_named =
+                |file: &&TranscriptFile| Transcript::open(&file.path).is_ok_and(|it| has_name(&it));
+            if let Some(file) = files.par_iter().find_first(is_named) {
+                return Transcript::open(&file.path);
             }
         }
         Err(Error::NotFound { asked })

@@ -4,11 +4,10 @@ use std::fs::File;
 
 use jiff::Timestamp;
 
-use super::at::TranscriptAt;
-use super::bytes;
 use super::event::Occasion;
 use super::file::Transcript;
 use super::store::TranscriptFile;
+use super::{bytes, replay};
 use crate::spec::models::name_of;
 use crate::spec::{ESTIMATES, Kind, Spec};
 use crate::tokens::Tokens;
@@ -30,7 +29,7 @@ pub(crate) fn last(
         .find_map(|stretch| stretch.ok()?.last_compaction())?;
     let part = Transcript::open_part(&file.path, boundary..boundary + OPENING_BYTES).ok()?;
 
-    let window = TranscriptAt::whole(part).replay(spec);
+    let window = replay::opening(&part, &part.chains(part.end()), spec);
     let compaction = window.compaction.as_ref()?;
     let is_like = name_of(window.first_model()?) == spec.model.name
         && compaction.occasion != Occasion::RewindMenu

@@ -1,6 +1,7 @@
 //! What the API measured of one request and its response.
 
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::spec::planning::{Price, Usd};
 use crate::spec::transcript::TRANSCRIPT;
@@ -34,51 +35,59 @@ struct Passes {
     last_output: Tokens,
 }
 
-/// A `usage` object as the API writes it, or one of its iterations.
-#[derive(Deserialize)]
-struct UsageFields {
+/// A `usage` object as the API writes it, or one of its iterations. A figure may be of any type, so
+/// that a wrong one is no error of the whole record.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct UsageFields {
     #[serde(rename = "type")]
     kind: Option<String>,
-    input_tokens: Option<f64>,
-    cache_creation_input_tokens: Option<f64>,
+    input_tokens: Value,
+    cache_creation_input_tokens: Value,
     cache_creation: Option<CacheWrites>,
-    cache_read_input_tokens: Option<f64>,
-    output_tokens: Option<f64>,
+    cache_read_input_tokens: Value,
+    output_tokens: Value,
     output_tokens_details: Option<OutputDetails>,
     iterations: Option<Vec<UsageFields>>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct CacheWrites {
-    ephemeral_5m_input_tokens: Option<f64>,
-    ephemeral_1h_input_tokens: Option<f64>,
+    ephemeral_5m_input_tokens: Value,
+    ephemeral_1h_input_tokens: Value,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct OutputDetails {
-    thinking_tokens: Option<f64>,
+    thinking_tokens: Value,
 }
 
 impl Usage {
     /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
     /// request could have.
-    pub(crate) fn parse<'de>(usage: impl Deserializer<'de>) -> Option<Self> {
+    pub(crate) fn parse(usage: &Value) -> Option<Self> {
         Self::new(&UsageFields::deserialize(usage).ok()?)
     }
 
-    fn new(fields: &UsageFields) -> Option<Self> {
-        let written = figure(fields.cache_creation_input_tokens)?;
-        let caches = fields.cache_creation.unwrap_or_default();
-        let minutes = figure(caches.ephemeral_5m_input_tokens).unwrap_or_default();
-        let hour = figure(caches.ephemeral_1h_input_tokens).unwrap_or_default();
-        let details = fields.output_tokens_details.unwrap_or_default();
+    pub(super) fn new(fields: &UsageFields) -> Option<Self> {
+        let written = figure(&fields.cache_creation_input_tokens)?;
+        let caches = fields.cache_creation.as_ref();
+        let minutes = caches
+            .and_then(|it| figure(&it.ephemeral_5m_input_tokens))
+            .unwrap_or_default();
+        let hour = caches
+            .and_then(|it| figure(&it.ephemeral_1h_input_tokens))
+            .unwrap_or_default();
+        let details = fields.output_tokens_details.as_ref();
         Some(Self {
-            input: figure(fields.input_tokens)?,
+            input: figure(&fields.input_tokens)?,
             cache_write_5m: written - hour.min(written),
             cache_write_1h: hour.min(written),
-            cache_read: figure(fields.cache_read_input_tokens)?,
-            output: figure(fields.output_tokens)?,
-            thinking: details.thinking_tokens.and_then(plausible),
+            cache_read: figure(&fields.cache_read_input_tokens)?,
+            output: figure(&fields.output_tokens)?,
+            thinking: details.and_then(|it| plausible(it.thinking_tokens.as_f64()?)),
             passes: passes(fields.iterations.as_deref().unwrap_or_default()),
             names_its_cache: minutes + hour > 0,
         })
@@ -174,8 +183,12 @@ pub(crate) fn plausible(figure: f64) -> Option<Tokens> {
         .then_some(figure as Tokens)
 }
 
-fn figure(logged: Option<f64>) -> Option<Tokens> {
-    plausible(logged.unwrap_or_default())
+fn figure(logged: &Value) -> Option<Tokens> {
+    if logged.is_null() {
+        Some(0)
+    } else {
+        logged.as_f64().and_then(plausible)
+    }
 }
 
 #[cfg(test)]
@@ -210,6 +223,6 @@ mod tests {
 
     #[test]
     fn an_impossible_figure_spoils_all() {
-        assert_eq!(Usage::parse(json!({"input_tokens": -1})), None);
+        assert_eq!(Usage::parse(&json!({"input_tokens": -1})), None);
     }
 }

@@ -4,7 +4,7 @@
 use anstream::adapter::strip_str;
 use serde_json::Value;
 
-use super::record::Record;
+use super::record::{BlockKind, Record};
 use crate::spec::Kind;
 use crate::spec::models::{family_of, name_of};
 use crate::spec::transcript::TRANSCRIPT;
@@ -149,7 +149,9 @@ pub(crate) fn opens_turn(record: &Record) -> bool {
             .not_prompt_origins
             .iter()
             .any(|origin| record.origin() == Some(origin))
-        && blocks.iter().all(|block| block.kind != "tool_result")
+        && blocks
+            .iter()
+            .all(|block| block.kind != BlockKind::ToolResult)
         && blocks
             .last()
             .is_some_and(|last| last.text.as_deref().and_then(other_kind).is_none())

@@ -14,7 +14,6 @@ use crate::compact::CompactRequest;
 use crate::query;
 use crate::report::{context, json};
 
-/// Account for every token in the live window
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -61,7 +61,13 @@ impl Query {
     /// How often `text` has each term.
     pub(crate) fn count<'a>(&self, text: &'a str, seen: &mut Matched<'a>) -> Vec<f64> {
         let mut counts = vec![0.0; self.terms.len()];
-        for piece in terms(text) {
+        // A term of one letter has no opening of two to look for.
+        let words: Vec<_> = if self.terms.iter().any(|term| term.word.chars().count() < 2) {
+            vec![text]
+        } else {
+            self.likely_words(text).collect()
+        };
+        for piece in words.into_iter().flat_map(terms) {
             if !self.openings[opening(piece)] {
                 continue;
             }
@@ -70,6 +76,30 @@ impl Query {
             }
         }
         counts
+    }
+
+    /// The words of a text that hold a term's opening anywhere, or may, since they are not ASCII.
+    /// To pass over the others is several times as fast as to take them apart.
+    fn likely_words<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        let bytes = text.as_bytes();
+        let is_likely = |&[one, next]: &[u8; 2]| {
+            let pair = u16::from_be_bytes([one, next].map(|byte| byte.to_ascii_lowercase()));
+            !(one | next).is_ascii() || self.openings[usize::from(pair)]
+        };
+        let is_gap = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+        let mut done = 0;
+        std::iter::from_fn(move || {
+            let at = done + bytes[done..].array_windows().position(is_likely)?;
+            let start = bytes[done..at]
+                .iter()
+                .rposition(is_gap)
+                .map_or(done, |gap| done + gap + 1);
+            done = bytes[at + 1..]
+                .iter()
+                .position(is_gap)
+                .map_or(bytes.len(), |gap| at + 1 + gap);
+            Some(&text[start..done])
+        })
     }
 
     fn term(&self, piece: &str) -> Term {
@@ -125,5 +155,7 @@ mod tests {
         );
         assert_eq!(count("authentication", "src/auth.ts"), [0.5]);
         assert_eq!(count("log", "login"), [0.0]);
+        assert_eq!(count("plan b", "a b, Plan-B"), [1.0, 2.0]);
+        assert_eq!(count("indice", "(Índice) índices; xindice"), [2.0]);
     }
 }

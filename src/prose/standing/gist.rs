@@ -15,7 +15,7 @@ const MAX_SENTENCES: usize = 300;
 /// The stems of the words that carry subject matter, each with whether it is negated.
 type Terms = BTreeSet<(String, bool)>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Gist {
     terms: Terms,
     /// The groups of rival choices that it picks from, such as the package managers.

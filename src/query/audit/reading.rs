@@ -217,8 +217,8 @@ impl<'r> Counter<'r> {
             counted.filter_map(|(_, miss)| Some((transcript.metadata.id.clone(), (*miss)?))),
         );
         let trace = trace(session, &charges, &misses, self.asked);
-        for policy in Policy::all() {
-            *self.tally.policies.entry(policy).or_default() += trace.replay(policy);
+        for (policy, outcome) in trace.replay_all() {
+            *self.tally.policies.entry(policy).or_default() += outcome;
         }
     }
 

@@ -3,6 +3,7 @@
 //! A replayed window is the real one less what its compactions have removed. With no compaction and
 //! the same cache, it costs exactly what it did.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use super::carry::Charge;
@@ -156,6 +157,33 @@ impl<'t> TraceStep<'t> {
 }
 
 impl Trace<'_> {
+    /// Every policy with its outcome. Those that differ only in what this window never meets are
+    /// replayed once.
+    pub(super) fn replay_all(&self) -> impl Iterator<Item = (Policy, Replayed)> {
+        let largest = self.steps.iter().map(|step| step.size).max().unwrap_or(0);
+        let has_pause = self
+            .steps
+            .iter()
+            .any(|step| step.miss.is_some_and(|miss| miss.cause == MissCause::Idle));
+        let has_short_cache = self.steps.iter().any(|step| step.usage.cache_write_5m > 0);
+        let mut known = BTreeMap::new();
+        Policy::all().map(move |policy| {
+            let compacts_before_breaks = policy.compacts_before_breaks && has_pause;
+            let felt = Policy {
+                // A compaction before a break can leave a window larger than the real one.
+                threshold: policy
+                    .threshold
+                    .filter(|&at| at <= largest || compacts_before_breaks),
+                long_cache: policy.long_cache && has_short_cache,
+                compacts_before_breaks,
+            };
+            (
+                policy,
+                *known.entry(felt).or_insert_with(|| self.replay(felt)),
+            )
+        })
+    }
+
     pub(super) fn replay(&self, policy: Policy) -> Replayed {
         let mut outcome = Replayed::default();
         let mut removed = 0;

@@ -114,17 +114,25 @@ fn decisions_on<'w>(focus: &str, present: &'w [Fated]) -> Vec<(&'w Fated, &'w st
         .iter()
         .filter(|item| matches!(item.kind, Kind::Prompt | Kind::Reply));
     let spoken = spoken.filter(|item| !is_plan_prompt(item.text()));
-    let said: Vec<_> = spoken
-        .flat_map(|item| sentences(item.text()).map(move |text| (item, text)))
-        .collect();
+    let messages = on_subject(focus, spoken.map(|item| (item, item.text())).collect());
+    let said = messages
+        .into_iter()
+        .flat_map(|(item, text)| sentences(text).map(move |text| (item, text)));
+    let mut said = on_subject(focus, said.collect());
+    said.retain(|(_, text)| is_decision(text));
+    said
+}
+
+/// The texts that share a term with the focus, best first.
+fn on_subject<'w>(focus: &str, said: Vec<(&'w Fated, &'w str)>) -> Vec<(&'w Fated, &'w str)> {
     let documents: Vec<_> = said
         .iter()
         .map(|&(_, body)| Searchable { title: "", body })
         .collect();
-    let on_subject = rank(focus, &documents)
+    rank(focus, &documents)
         .into_iter()
-        .map(|hit| said[hit.index]);
-    on_subject.filter(|(_, text)| is_decision(text)).collect()
+        .map(|hit| said[hit.index])
+        .collect()
 }
 
 /// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of

@@ -45,7 +45,26 @@ pub(crate) struct Advice<'f> {
 
 impl<'f> Advice<'f> {
     pub(crate) fn new(session: &Session, request: &CompactRequest, forecast: &'f Forecast) -> Self {
-        let mut advice = Self {
+        let prompts = session.prompts();
+        let calls = session.calls();
+        let range = request.range;
+        let mut goals = [None; 2];
+        // Reading the prompts for the goal takes as long as all the rest, so another core does it.
+        let mut advice = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| goals = work::goals(summarized(range, prompts), calls));
+            Self::without_guidance(session, request, forecast)
+        });
+        advice.guidance = advice.guidance(request.focus.as_deref(), goals, session);
+        advice
+    }
+
+    fn without_guidance(
+        session: &Session,
+        request: &CompactRequest,
+        forecast: &'f Forecast,
+    ) -> Self {
+        let config = session.workspace().machine.config();
+        Self {
             range: request.range,
             edge_prompt: edge_prompt(request.range, session.prompts()),
             looping: CompactionLoop::find(session, forecast)
@@ -57,14 +76,8 @@ impl<'f> Advice<'f> {
                 .map(|focus| focus::matches(focus, &forecast.present, session.cwd())),
             guidance: String::new(),
             project_file: session.main_instructions(),
-            user_file: session
-                .workspace()
-                .machine
-                .config()
-                .map(|dir| dir.join(&NAMES.claude_md)),
-        };
-        advice.guidance = advice.guidance(request.focus.as_deref(), session);
-        advice
+            user_file: config.map(|dir| dir.join(&NAMES.claude_md)),
+        }
     }
 
     /// The close matches that will not come back word for word.
@@ -90,13 +103,17 @@ impl<'f> Advice<'f> {
     }
 
     /// The focus, the goal, the best matches and the open work.
-    fn guidance(&self, focus: Option<&str>, session: &Session) -> String {
+    fn guidance(
+        &self,
+        focus: Option<&str>,
+        goals: [Option<&Prompt>; 2],
+        session: &Session,
+    ) -> String {
         let mut parts = Vec::new();
         if let Some(focus) = focus.map(for_pasting) {
             parts.push(focus);
         }
-        let [first, latest] = work::goals(self.summarized(session.prompts()), session.calls())
-            .map(|goal| Some(goal?.words.clone()));
+        let [first, latest] = goals.map(|goal| Some(goal?.words.clone()));
         let best = self.best_prompt(session.prompts());
         // The prompt that matches the focus takes the place of the first request, which keeps the
         // line short.
@@ -160,15 +177,15 @@ impl<'f> Advice<'f> {
             .find(|(words, number)| !work::is_taken_back(words, later(*number)))
             .map(|(words, _)| words)
     }
+}
 
-    /// The prompts that the summary stands for.
-    fn summarized<'p>(&self, prompts: &'p [Prompt]) -> &'p [Prompt] {
-        let start_of = |number| prompts.partition_point(|prompt| prompt.number < number);
-        match self.range {
-            PromptRange::All => prompts,
-            PromptRange::From(number) => &prompts[start_of(number)..],
-            PromptRange::UpTo(number) => &prompts[..start_of(number)],
-        }
+/// The prompts that the summary stands for.
+fn summarized(range: PromptRange, prompts: &[Prompt]) -> &[Prompt] {
+    let start_of = |number| prompts.partition_point(|prompt| prompt.number < number);
+    match range {
+        PromptRange::All => prompts,
+        PromptRange::From(number) => &prompts[start_of(number)..],
+        PromptRange::UpTo(number) => &prompts[..start_of(number)],
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::text::json::table;
+use crate::text::json::{embedded, parse_table};
 
 /// `rules/secrets.yaml`, which explains each field. Every line of output is searched, so no regex
 /// is compiled.
@@ -49,7 +49,7 @@ impl Endings {
     }
 }
 
-static TABLE: LazyLock<SecretWords> = LazyLock::new(|| table!("secrets"));
+static TABLE: LazyLock<SecretWords> = LazyLock::new(|| parse_table(embedded!("secrets")));
 
 /// What stands in for a secret.
 pub const MASK: &str = "[masked]";

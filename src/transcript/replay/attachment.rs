@@ -20,7 +20,7 @@ impl Attachment {
     pub(crate) fn new(mut record: Record) -> Option<Self> {
         let fields = record.attachment.take()?;
         let never_renders = record
-            .client()
+            .version
             .is_none_or(|version| version < TRANSCRIPT.rendered_since);
         let rendered = rendered(record);
         Some(Self {

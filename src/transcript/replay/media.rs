@@ -7,17 +7,17 @@ use serde::Deserialize;
 use crate::spec::ESTIMATES;
 use crate::spec::models::Model;
 use crate::tokens::Tokens;
-use crate::transcript::record::Block;
+use crate::transcript::record::{Block, BlockKind};
 
 /// The tokens of the blocks that are not text, and whether that figure is only a guess.
 pub(crate) fn tokens(model: &Model, blocks: &[Block]) -> (Tokens, bool) {
-    let sizes = blocks.iter().map(|block| match block.kind.as_str() {
-        "image" => {
+    let sizes = blocks.iter().map(|block| match block.kind {
+        BlockKind::Image => {
             let tokens = image_start(block).and_then(|start| model.count_image(&start));
             (tokens.unwrap_or(model.framing.max_image), tokens.is_none())
         }
-        "document" => (ESTIMATES.unlogged_document, true),
-        "tool_reference" => (ESTIMATES.unlogged_schema, true),
+        BlockKind::Document => (ESTIMATES.unlogged_document, true),
+        BlockKind::ToolReference => (ESTIMATES.unlogged_schema, true),
         _ => (0, false),
     });
     sizes.fold((0, false), |(sum, any), (tokens, guessed)| {

@@ -8,7 +8,7 @@ use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::event::{Response, SkillOrigin, SkillRun, Step};
 use crate::transcript::index::RecordKind;
-use crate::transcript::record::{LoggedUsage, Record, SYNTHETIC};
+use crate::transcript::record::{BlockKind, LoggedUsage, Record, SYNTHETIC};
 use crate::transcript::tool_call::{ToolAction, server_of};
 use crate::transcript::usage::Usage;
 use crate::transcript::user_text;
@@ -42,15 +42,15 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
     let framing = replay.spec.model.framing.message;
     for block in message.content.blocks {
         let piece = |kind, name| Piece::new(kind, name, Cause::Model);
-        match block.kind.as_str() {
-            "text" => replay.push(
+        match &block.kind {
+            BlockKind::Text => replay.push(
                 Piece {
                     text: block.text,
                     ..piece(Kind::Reply, "replies")
                 }
                 .add_overhead(framing),
             ),
-            "thinking" | "redacted_thinking" => {
+            BlockKind::Thinking => {
                 let text = block.text.filter(|text| !text.is_empty());
                 replay.push(Piece {
                     text,
@@ -60,9 +60,13 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
             }
             _ if block.input.is_some() => tools::call(replay, block),
             // What a tool on the server found is part of the response, and its size is not logged.
+            BlockKind::Other(name) => replay.push(Piece {
+                open_ended: true,
+                ..Piece::new(Kind::ToolResult, name, Cause::Conversation)
+            }),
             _ => replay.push(Piece {
                 open_ended: true,
-                ..Piece::new(Kind::ToolResult, block.kind, Cause::Conversation)
+                ..piece(Kind::Reply, "replies")
             }),
         }
     }
@@ -104,7 +108,7 @@ fn checked_usage(replay: &Replay, LoggedUsage(usage): LoggedUsage) -> Option<Usa
 
 pub(crate) fn system(replay: &mut Replay, record: Record) {
     if record.subtype.as_deref() == Some("local_command") {
-        let is_new = record.client() >= Some(TRANSCRIPT.context_grid_unsent_since);
+        let is_new = record.version >= Some(TRANSCRIPT.context_grid_unsent_since);
         let text = record.content.into_text();
         if is_new
             && TRANSCRIPT
@@ -149,7 +153,7 @@ pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
     };
     let results: Vec<_> = content
         .blocks
-        .extract_if(.., |block| block.kind == "tool_result")
+        .extract_if(.., |block| block.kind == BlockKind::ToolResult)
         .collect();
     for result in results {
         tools::result(replay, result, &record);
@@ -210,7 +214,7 @@ fn open_turn(replay: &mut Replay, record: &Record) {
 /// the mark. An older one gives every copied prompt the id of the fork's own first prompt, so a
 /// repeated id after an answer shows it.
 fn follows_fork(replay: &mut Replay, record: &Record) -> bool {
-    let id = record.prompt_id.clone();
+    let id = record.prompt_id;
     let repeats_id = id.is_some() && replay.prompt_id == id;
     replay.prompt_id = id;
     let mut since_last_prompt = replay
@@ -274,7 +278,7 @@ fn empty_piece(
             skill_text(replay, name, text, is_list)
         }
         _ if record.origin() == Some("task-notification")
-            && record.client() >= Some(TRANSCRIPT.rendered_since) =>
+            && record.version >= Some(TRANSCRIPT.rendered_since) =>
         {
             owners::notice(replay, text)
                 .add_overhead(replay.spec.wrapper_tokens(TRANSCRIPT.notification_warning))

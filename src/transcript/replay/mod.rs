@@ -34,12 +34,11 @@ pub(crate) fn window(transcript: &Transcript, end: usize, spec: &Spec) -> Window
     replay(transcript, &transcript.chains(end), spec, |_| false)
 }
 
-/// The session's first window, up to its first measured request.
-pub(crate) fn opening(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-    let chains = &transcript.chains(end)[..1];
+/// The last of `chains`, up to its first measured request.
+pub(crate) fn opening(transcript: &Transcript, chains: &[Chain], spec: &Spec) -> WindowEvents {
     replay(transcript, chains, spec, |position| {
         transcript.kind(position) == RecordKind::Assistant
-            && !chains[0].kept.contains(&position)
+            && !chains[chains.len() - 1].kept.contains(&position)
             && transcript
                 .read(position, |record| record.usage())
                 .flatten()
@@ -151,7 +150,7 @@ fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize,
 }
 
 fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
-    replay.current.at = record.at().or(replay.current.at);
+    replay.current.at = record.at.or(replay.current.at);
     if let Some(written) = record
         .cwd
         .take()

@@ -1,6 +1,7 @@
 //! What a replay knows while it goes from record to record.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use crate::spec::{NAMES, Spec};
 use crate::transcript::event::{AccessKind, Event, FileAccess, Step};
 use crate::transcript::file::Transcript;
 use crate::transcript::hook_print::HookPrint;
-use crate::transcript::index::Id;
+use crate::transcript::id::Id;
 use crate::transcript::notification::Notification;
 use crate::transcript::tool_call::ToolCall;
 
@@ -21,7 +22,7 @@ pub(crate) struct Replay<'r> {
     pub spec: &'r Spec,
     pub events: Vec<Event>,
     /// The model's calls, in order.
-    pub made: Vec<ToolCall>,
+    pub made: Vec<Rc<ToolCall>>,
     pub current: CurrentRecord,
     pub calls: FxHashMap<String, PendingCall>,
     /// The call that started each background task, by the task's id.
@@ -43,13 +44,13 @@ pub(crate) struct Replay<'r> {
     /// Whether the last record is one that `/branch` copied.
     pub branch_copy: bool,
     /// The client's id of the last prompt.
-    pub prompt_id: Option<String>,
+    pub prompt_id: Option<Id>,
 }
 
 /// A call, as its result needs it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PendingCall {
-    pub call: ToolCall,
+    pub call: Rc<ToolCall>,
     /// The label of its output.
     pub label: Option<String>,
     /// The files that it reads or changes if it succeeds.

@@ -2,9 +2,7 @@
 //! they concern.
 
 use std::path::PathBuf;
-
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use std::rc::Rc;
 
 use super::state::{PendingCall, Replay};
 use super::{media, owners};
@@ -13,50 +11,13 @@ use crate::spec::transcript::{TRANSCRIPT, ToolRole, server_name};
 use crate::spec::{Kind, NAMES};
 use crate::tokens::Tokens;
 use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
-use crate::transcript::record::{Block, Record};
+use crate::transcript::record::{Block, BlockKind, Record, ResultFields};
 use crate::transcript::tool_call::{ToolAction, ToolCall};
 use crate::transcript::{shell, user_text};
 
-/// The fields of `toolUseResult` that say what a call set in motion.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct ResultFields {
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    status: Option<String>,
-    command_name: Option<String>,
-    background_task_id: Option<String>,
-    agent_id: Option<String>,
-    plan: Option<String>,
-    file_path: Option<String>,
-    /// Why a command's exit status is no failure, such as that a search found nothing.
-    return_code_interpretation: Option<String>,
-}
-
-impl ResultFields {
-    fn new(record: &Record) -> Self {
-        let logged = record
-            .tool_use_result
-            .as_deref()
-            .map(RawValue::get)
-            .filter(|logged| logged.starts_with('{'));
-        logged
-            .and_then(|logged| serde_json::from_str(logged).ok())
-            .unwrap_or_default()
-    }
-
-    /// Whether a call that names a file came to show or change it. A repeated Read can get a note
-    /// instead.
-    fn has_touched(&self) -> bool {
-        self.background_task_id.is_none()
-            && self.return_code_interpretation.is_none()
-            && self.kind.as_deref() != Some("file_unchanged")
-    }
-}
-
 /// The skill that the result in this record says was launched.
 pub(super) fn skill_launched_by(record: &Record) -> Option<String> {
-    ResultFields::new(record).command_name
+    record.result.as_ref()?.command_name.clone()
 }
 
 pub(crate) fn call(replay: &mut Replay, block: Block) {
@@ -70,16 +31,16 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         parameters.0.retain(|name, _| !added.contains(name));
     }
     let action = ToolAction::parse(&tool, &parameters, |written| replay.path(written));
-    let call = ToolCall {
+    let call = Rc::new(ToolCall {
         id: block.id.clone(),
         tool,
         action,
         prompt: replay.current.prompt,
         position: replay.current.position,
-    };
-    replay.made.push(call.clone());
+    });
+    replay.made.push(Rc::clone(&call));
     let pending = pending(replay, call);
-    let ToolCall { tool, action, .. } = &pending.call;
+    let ToolCall { tool, action, .. } = &*pending.call;
     let piece = match action {
         ToolAction::Edit(path) => Piece::file(Kind::Edit, path, Cause::Model),
         _ => {
@@ -122,7 +83,7 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
     }
 }
 
-fn pending(replay: &Replay, call: ToolCall) -> PendingCall {
+fn pending(replay: &Replay, call: Rc<ToolCall>) -> PendingCall {
     PendingCall {
         files: files_of(replay, &call),
         label: owners::of_call(replay, &call),
@@ -137,11 +98,11 @@ pub(super) fn user_command(replay: &mut Replay, command: &str) {
     };
     replay.user_command = Some(pending(
         replay,
-        ToolCall {
+        Rc::new(ToolCall {
             tool: "Bash".to_owned(),
             action,
             ..ToolCall::default()
-        },
+        }),
     ));
 }
 
@@ -185,7 +146,7 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
         return;
     }
     let mut pending = pending.unwrap_or_default();
-    let fields = ResultFields::new(record);
+    let fields = record.result.as_deref().cloned().unwrap_or_default();
     let failed = block.is_error == Some(true);
     if failed || !fields.has_touched() {
         pending.files.clear();
@@ -195,7 +156,7 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
         .content
         .blocks
         .iter()
-        .any(|block| block.kind == "tool_reference");
+        .any(|block| block.kind == BlockKind::ToolReference);
     let piece = if loads_schema {
         Piece::new(
             Kind::LoadedSchema,
@@ -300,13 +261,14 @@ fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields)
         }));
     }
     let call = pending.call;
-    match call.action {
+    match &call.action {
         ToolAction::InvokeSkill { name } if status != Some("forked") => {
             // The model may use a skill's other name. The result has the one that the skill's text
             // goes by.
-            let name = fields.command_name.unwrap_or(name);
-            if let Some(pending) = call.id.and_then(|id| replay.calls.get_mut(&id)) {
-                pending.call.action = ToolAction::InvokeSkill { name: name.clone() };
+            let name = fields.command_name.unwrap_or_else(|| name.clone());
+            if let Some(pending) = call.id.as_ref().and_then(|id| replay.calls.get_mut(id)) {
+                Rc::make_mut(&mut pending.call).action =
+                    ToolAction::InvokeSkill { name: name.clone() };
             }
             replay.awaited_skill = Some(name.clone());
             replay.push(Step::Skill(SkillRun {
@@ -316,7 +278,7 @@ fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields)
                 origin: SkillOrigin::Invoked,
             }));
         }
-        ToolAction::StopTask { id } => replay.push(Step::TaskEnded { id }),
+        ToolAction::StopTask { id } => replay.push(Step::TaskEnded { id: id.clone() }),
         ToolAction::EndPlanning => {
             replay.push(Step::Plan {
                 path: fields.file_path.map(|path| replay.path(&path)),

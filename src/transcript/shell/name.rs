@@ -9,12 +9,10 @@ pub(crate) fn name(command: &str) -> Option<String> {
     let mut parts = parse::parse(command)?;
     // What a `$(…)` prints goes to another command, and not to the model.
     parts.retain(|part| !part.is_substituted);
-    let names: Vec<_> = parts
-        .iter()
-        .filter_map(|part| name_of_part(&part.words))
-        .collect();
-    let main = names.iter().find(|name| !SHELL.names.preparing.has(name));
-    main.or(names.first()).cloned()
+    let names = || parts.iter().filter_map(|part| name_of_part(&part.words));
+    names()
+        .find(|name| !SHELL.names.preparing.has(name))
+        .or_else(|| names().next())
 }
 
 fn name_of_part(words: &[String]) -> Option<String> {

@@ -61,11 +61,12 @@ impl Parser<'_> {
     fn list(&mut self) -> Option<()> {
         loop {
             let mut simple = self.simple()?;
-            simple.guards_next = self.skip("&&");
+            let guards_next = self.skip("&&");
+            simple.guards_next = guards_next;
             if !simple.words.is_empty() || simple.writes_file || simple.substitutes {
-                self.found.push(simple.clone());
+                self.found.push(simple);
             }
-            if simple.guards_next {
+            if guards_next {
                 continue;
             }
             match self.next() {
@@ -164,10 +165,22 @@ impl Parser<'_> {
                 ch => {
                     simple.substitutes |= ch == '`';
                     word.push(ch);
+                    word += self.plain_run();
                 }
             }
         }
         Some(word)
+    }
+
+    /// Passes the characters that mean nothing to the shell, in quotes or out of them.
+    fn plain_run(&mut self) -> &str {
+        let is_plain =
+            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'.' | b'-' | b'_');
+        let (run, rest) = self
+            .rest
+            .split_at(self.rest.bytes().take_while(is_plain).count());
+        self.rest = rest;
+        run
     }
 
     /// A here-document holds text, such as a commit's message. Unless its word is in quotes, the

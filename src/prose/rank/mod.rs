@@ -38,9 +38,11 @@ pub struct Hit {
 /// The documents that share a term with `focus`, best first; equal scores keep their order.
 pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
     let query = Query::new(focus);
+    // Each thread stems a word once, so each gets a few large shares.
+    let share = MIN_SHARED_DOCUMENTS.max(documents.len() / rayon::current_num_threads() / 2);
     let counts: Vec<_> = documents
         .par_iter()
-        .with_min_len(MIN_SHARED_DOCUMENTS)
+        .with_min_len(share)
         .map_init(Matched::default, |seen, it| {
             (query.count(it.title, seen), query.count(it.body, seen))
         })

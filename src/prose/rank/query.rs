@@ -83,7 +83,8 @@ impl Query {
     fn likely_words<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
         let bytes = text.as_bytes();
         let is_likely = |&[one, next]: &[u8; 2]| {
-            let pair = u16::from_be_bytes([one, next].map(|byte| byte.to_ascii_lowercase()));
+            // This bit makes a capital small, and leaves a digit as it is.
+            let pair = u16::from_be_bytes([one, next]) | 0x2020;
             !(one | next).is_ascii() || self.openings[usize::from(pair)]
         };
         let is_gap = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();

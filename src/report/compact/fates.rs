@@ -62,6 +62,59 @@ pub(crate) struct FateTable<'t> {
     pub advice: &'t Advice<'t>,
     pub view: View,
     pub layout: Layout,
+    pub groups: &'t [FateGroup<'t>],
+}
+
+/// The items of one fate, which are the same in every layout.
+pub(crate) struct FateGroup<'f> {
+    fate: Fate,
+    now: Vec<&'f Fated>,
+    next: Vec<&'f Fated>,
+    /// What they are in a few words, for a fate whose items are too many to name.
+    phrases: Option<Vec<String>>,
+}
+
+impl<'f> FateGroup<'f> {
+    /// One for each fate that any item has.
+    pub(crate) fn all(header: &Header, forecast: &'f Forecast) -> Vec<Self> {
+        let groups = Fate::iter().map(|fate| Self::new(header, forecast, fate));
+        groups
+            .filter(|group| !(group.now.is_empty() && group.next.is_empty()))
+            .collect()
+    }
+
+    fn new(header: &Header, forecast: &'f Forecast, fate: Fate) -> Self {
+        let has_fate = |item: &&Fated| {
+            item.fate == fate && (item.kind != Kind::Unattributed || fate == Fate::Stays)
+        };
+        let mut group = Self {
+            fate,
+            now: forecast.present.iter().filter(has_fate).collect(),
+            next: forecast.next.iter().filter(has_fate).collect(),
+            phrases: None,
+        };
+        group.phrases = match fate {
+            Fate::Summarized => Some(tally(&group.now)),
+            Fate::Stays | Fate::Reloaded | Fate::Dropped => {
+                Some(by_kind(header, forecast, group.items()))
+            }
+            _ => None,
+        };
+        group
+    }
+
+    fn is_loss(&self) -> bool {
+        matches!(self.fate, Fate::OnDemand | Fate::Dropped | Fate::Summarized)
+    }
+
+    /// A loss is told by what goes, and any other fate by what comes.
+    fn items(&self) -> &[&'f Fated] {
+        if self.is_loss() || self.next.is_empty() {
+            &self.now
+        } else {
+            &self.next
+        }
+    }
 }
 
 /// The items that go by one name.
@@ -69,7 +122,11 @@ type RowOwner<'w> = Group<'w, String, Fated>;
 
 impl FateTable<'_> {
     pub(crate) fn print(&self, page: &mut Page) {
-        let rows: Vec<_> = Fate::iter().flat_map(|fate| self.rows(fate)).collect();
+        let rows: Vec<_> = self
+            .groups
+            .iter()
+            .flat_map(|group| self.rows(group))
+            .collect();
         page.table(&[Column::Text, Column::Text, Column::Figure], &rows);
     }
 
@@ -77,29 +134,12 @@ impl FateTable<'_> {
         self.view.width.saturating_sub(FIXED_WIDTH).max(20)
     }
 
-    fn rows(&self, fate: Fate) -> Vec<Row> {
-        let has_fate = |item: &&Fated| {
-            item.fate == fate && (item.kind != Kind::Unattributed || fate == Fate::Stays)
-        };
-        let now: Vec<_> = self.forecast.present.iter().filter(has_fate).collect();
-        let next: Vec<_> = self.forecast.next.iter().filter(has_fate).collect();
-        if now.is_empty() && next.is_empty() {
-            return Vec::new();
-        }
-        let is_loss = matches!(fate, Fate::OnDemand | Fate::Dropped | Fate::Summarized);
-        let items = if is_loss || next.is_empty() {
-            &now
-        } else {
-            &next
-        };
+    fn rows(&self, group: &FateGroup) -> Vec<Row> {
+        let FateGroup { fate, ref next, .. } = *group;
         // One screen never names the many items that a summary replaces.
-        let owners = LazyCell::new(|| self.owners(items));
-        let lines = match fate {
-            Fate::Summarized => self.list(&tally(&now), self.layout.list_lines),
-            Fate::Stays | Fate::Reloaded | Fate::Dropped => self.list(
-                &by_kind(self.header, self.forecast, items),
-                self.layout.list_lines,
-            ),
+        let owners = LazyCell::new(|| self.owners(group.items()));
+        let lines = match &group.phrases {
+            Some(phrases) => self.list(phrases, self.layout.list_lines),
             _ if self.view.all && owners.len() > 1 => vec![format::counted(owners.len(), "item")],
             _ => self.with_reasons(&owners),
         };
@@ -119,7 +159,11 @@ impl FateTable<'_> {
             return rows;
         }
         for owner in &*owners {
-            let tokens = format::figure(if is_loss { -owner.tokens } else { owner.tokens });
+            let tokens = format::figure(if group.is_loss() {
+                -owner.tokens
+            } else {
+                owner.tokens
+            });
             rows.extend(block(Tone::Quiet, "", self.explained(owner, "  "), tokens));
         }
         rows

@@ -72,7 +72,17 @@ const ALL: Layout = Layout {
 };
 
 pub(crate) fn render(header: &Header, forecast: &Forecast, advice: &Advice, view: View) -> Page {
-    let page = |layout| laid_out(header, forecast, advice, view, layout);
+    let groups = &fates::FateGroup::all(header, forecast);
+    let page = |layout| {
+        laid_out(&fates::FateTable {
+            header,
+            forecast,
+            advice,
+            view,
+            layout,
+            groups,
+        })
+    };
     if view.all {
         page(ALL)
     } else {
@@ -80,13 +90,15 @@ pub(crate) fn render(header: &Header, forecast: &Forecast, advice: &Advice, view
     }
 }
 
-fn laid_out(
-    header: &Header,
-    forecast: &Forecast,
-    advice: &Advice,
-    view: View,
-    layout: Layout,
-) -> Page {
+fn laid_out(table: &fates::FateTable) -> Page {
+    let fates::FateTable {
+        header,
+        forecast,
+        advice,
+        view,
+        layout,
+        ..
+    } = *table;
     let mut page = Page::new(view.width);
     let before = format::figure(forecast.tokens_before());
     let after = format::rough(forecast.tokens_after());
@@ -98,14 +110,7 @@ fn laid_out(
     );
     page.say(Tone::Quiet, &super::session_line(header));
     page.gap();
-    fates::FateTable {
-        header,
-        forecast,
-        advice,
-        view,
-        layout,
-    }
-    .print(&mut page);
+    table.print(&mut page);
     page.gap();
     if let Some(found) = &advice.looping {
         let (what, remedy) = looping(header, found);

@@ -90,14 +90,14 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     };
 
     let mut report = linter.run(&repository);
-    let fixed = lint::apply_fixes(&linter, &repository, &mut report, narrow);
+    let fixes = lint::apply_fixes(&linter, &repository, &mut report, narrow);
     if args.fix {
-        write_changes(&fixed.changes, &repository, host)?;
-        report = fixed.report;
+        write_changes(&fixes, &repository, host)?;
+        report = lint::left_after(&linter, &repository, &fixes, report);
     }
     let report = narrow(report);
     let changes = if args.fix || args.diff {
-        fixed.changes
+        fixes
     } else {
         Vec::new()
     };

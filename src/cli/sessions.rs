@@ -27,26 +27,29 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
-    let files = host.options().with_store(&reader, |store| {
-        if args.all {
+    let usual = if args.all || host.json {
+        usize::MAX
+    } else {
+        USUAL_ROWS
+    };
+    let limit = args.limit.unwrap_or(usual);
+    let (count, (found, warnings)) = host.options().with_store(&reader, |store| {
+        let files = if args.all {
             store.all()
         } else {
             store.of_project()
-        }
+        };
+        (files.len(), overviews(store, files, limit))
     });
-    let (found, warnings) = overviews(&files);
     host::warn(&[warnings, reader.warnings()].concat());
-    let max = args
-        .limit
-        .unwrap_or(if args.all || host.json {
-            usize::MAX
-        } else {
-            USUAL_ROWS
-        })
-        .min(found.len());
+    let unread = if found.len() == limit {
+        count - limit
+    } else {
+        0
+    };
     host.report(
-        || json::sessions::Sessions::new(&found[..max]),
-        || sessions::render(&found, max, host.machine.now, host.view(args.all)),
+        || json::sessions::Sessions::new(&found),
+        || sessions::render(&found, unread, host.machine.now, host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
 }

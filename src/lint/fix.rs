@@ -11,7 +11,6 @@ use super::finding::{Edit, Finding, Fix};
 use super::{LintReport, Linter};
 use crate::files::Reader;
 use crate::files::repository::Repository;
-use crate::tokens::Tokens;
 use crate::workspace::ScopedRule;
 use crate::workspace::instructions::globs;
 use crate::workspace::instructions::globs::PatternQuery;
@@ -27,13 +26,6 @@ pub(crate) struct Change {
     /// Nothing for a new file.
     pub before: Option<String>,
     pub after: String,
-}
-
-#[derive(Debug)]
-pub(crate) struct Fixed {
-    pub changes: Vec<Change>,
-    /// What is left to report once the changes are saved.
-    pub report: LintReport,
 }
 
 /// The repository with some fixes applied.
@@ -56,9 +48,9 @@ pub(crate) fn apply_fixes(
     repository: &Rc<Repository>,
     report: &mut LintReport,
     narrow: impl Fn(LintReport) -> LintReport,
-) -> Fixed {
+) -> Vec<Change> {
     let mut simulator = Simulator {
-        linter,
+        linter: &linter.for_trials(),
         repository,
         simulations_left: MAX_SIMULATIONS,
     };
@@ -84,18 +76,41 @@ pub(crate) fn apply_fixes(
     {
         reported.finding.mark_fix_unsafe();
     }
-    for reported in &mut trial.report.findings {
+    for (before, after) in report.startups.iter_mut().zip(&trial.report.startups) {
+        before.added_by_fixes = after.tokens - before.tokens;
+    }
+    trial.changes.into_values().collect()
+}
+
+/// What is left to report once the `changes` that mend `before` are saved.
+pub(crate) fn left_after(
+    linter: &Linter,
+    repository: &Repository,
+    changes: &[Change],
+    before: LintReport,
+) -> LintReport {
+    if changes.is_empty() {
+        return before;
+    }
+    let mut report = linter.run(&changed(repository, changes));
+    for reported in &mut report.findings {
         reported.finding.mark_fix_unsafe();
     }
-    for (before, after) in report.startups.iter_mut().zip(&mut trial.report.startups) {
-        let added: Tokens = after.tokens - before.tokens;
-        before.added_by_fixes = added;
-        after.added_by_fixes = added;
+    for (before, after) in before.startups.iter().zip(&mut report.startups) {
+        after.added_by_fixes = before.added_by_fixes;
     }
-    Fixed {
-        changes: trial.changes.into_values().collect(),
-        report: trial.report,
-    }
+    report
+}
+
+/// The repository as it would be with `changes`.
+pub(super) fn changed<'c>(
+    repository: &Repository,
+    changes: impl IntoIterator<Item = &'c Change>,
+) -> Rc<Repository> {
+    let texts = changes
+        .into_iter()
+        .map(|change| (change.path.as_path(), change.after.as_str()));
+    Rc::new(repository.with_texts(texts))
 }
 
 impl Simulator<'_> {
@@ -138,10 +153,7 @@ impl Simulator<'_> {
             fixes,
             &Reader::new(Rc::clone(self.repository)),
         );
-        let texts = changes
-            .values()
-            .map(|change| (change.path.as_path(), change.after.as_str()));
-        let report = self.linter.run(&Rc::new(self.repository.with_texts(texts)));
+        let report = self.linter.run(&changed(self.repository, changes.values()));
         Trial { changes, report }
     }
 

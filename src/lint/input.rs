@@ -22,6 +22,7 @@ pub(crate) struct LintInput<'s> {
     pub small: Option<Workspace>,
     /// The first request.
     pub window: Window,
+    pub(super) paths: PathIndex<'s>,
 }
 
 /// Nearly every question of a lint is one for the inventory.
@@ -56,6 +57,11 @@ impl<'s> LintInput<'s> {
         Self {
             repository,
             config,
+            paths: PathIndex::new(
+                &workspace.reader,
+                repository.paths(),
+                &workspace.project.cwd,
+            ),
             inventory: Inventory::new(workspace, markdown.cloned().collect()),
             small: (small < workspace.limits.model_window).then(|| workspace.with_window(small)),
             window: window::reconcile(
@@ -66,10 +72,6 @@ impl<'s> LintInput<'s> {
                 Counting::Whole,
             ),
         }
-    }
-
-    pub(super) fn path_index(&self) -> PathIndex<'_> {
-        PathIndex::new(self.reader(), self.repository.paths(), self.cwd())
     }
 
     /// The real path of a file to write. None where a link leads out of the repository.

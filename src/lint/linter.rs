@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use path_clean::PathClean;
 
-use super::checks::{broken_frontmatter, broken_settings, startup_over_budget, wrong_encoding};
+use super::checks::{
+    broken_frontmatter, broken_settings, scopable_section, startup_over_budget, wrong_encoding,
+};
 use super::finding::Finding;
 use super::input::LintInput;
 use super::location::SourceFile;
@@ -30,7 +32,7 @@ struct Found<'f> {
 }
 
 /// Lints a repository, or another state of it, by its `.ctxplan.yaml`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Linter {
     pub config: Config,
     /// The folder that was named for linting.
@@ -166,6 +168,15 @@ impl Linter {
             starts: vec![self.dir.clone()],
             ..self
         }
+    }
+
+    /// The same linter for trying out a change. What could be trimmed is no harm that a change
+    /// does, and takes the longest to find.
+    pub(super) fn for_trials(&self) -> Self {
+        let mut linter = self.clone();
+        let levels = &mut linter.config.lint.severity;
+        levels.insert(scopable_section::LINT.name.to_owned(), LintLevel::Off);
+        linter
     }
 
     /// Asks something of the session that starts in the named folder.

@@ -1,12 +1,12 @@
 //! The paths that an instruction names, and the files of the repository that they stand for.
 
 use std::cell::OnceCell;
-use std::ffi::OsStr;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::files::Reader;
 use crate::spec::placement::PLACEMENT;
@@ -89,13 +89,16 @@ pub(super) fn find(
     })
 }
 
+/// The files and folders by the hash of their last name. Each is so many steps above one of the
+/// paths.
+type PlacesByName = FxHashMap<u64, Vec<(usize, usize)>>;
+
 /// Finds the file or folder that a mention stands for.
 pub(super) struct PathIndex<'r> {
     reader: &'r Reader,
     paths: &'r [PathBuf],
     cwd: &'r Path,
-    /// The files and folders by their last name.
-    by_name: OnceCell<FxHashMap<&'r OsStr, Vec<&'r Path>>>,
+    by_name: OnceCell<PlacesByName>,
 }
 
 impl<'r> PathIndex<'r> {
@@ -129,26 +132,33 @@ impl<'r> PathIndex<'r> {
 
     /// The files and folders whose path ends in `tail`.
     pub(super) fn ending_in(&self, tail: &Path) -> impl Iterator<Item = &'r Path> {
-        let named = tail.file_name().and_then(|name| self.by_name().get(name));
+        let named = tail
+            .file_name()
+            .and_then(|name| self.by_name().get(&FxBuildHasher.hash_one(name)));
         named
             .into_iter()
             .flatten()
-            .copied()
+            .filter_map(|&(place, steps)| self.paths[place].ancestors().nth(steps))
             .filter(move |path| path.ends_with(tail))
     }
 
-    fn by_name(&self) -> &FxHashMap<&'r OsStr, Vec<&'r Path>> {
+    fn by_name(&self) -> &PlacesByName {
         self.by_name.get_or_init(|| {
-            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            let mut by_name = PlacesByName::default();
             let mut last = Path::new("");
             // The paths of one folder stand together, so a folder is new unless the last path was
             // in it.
-            for path in self.paths {
-                for step in path.ancestors().take_while(|step| !last.starts_with(step)) {
-                    by_name
-                        .entry(step.file_name().unwrap_or_default())
-                        .or_default()
-                        .push(step);
+            for (place, path) in self.paths.iter().enumerate() {
+                let new = if path.parent() == last.parent() {
+                    1
+                } else {
+                    path.ancestors()
+                        .take_while(|step| !last.starts_with(step))
+                        .count()
+                };
+                for (steps, step) in path.ancestors().take(new).enumerate() {
+                    let name = FxBuildHasher.hash_one(step.file_name().unwrap_or_default());
+                    by_name.entry(name).or_default().push((place, steps));
                 }
                 last = path;
             }

@@ -19,7 +19,7 @@ pub(crate) use self::baseline::StartupGrowth;
 pub use self::checks::LINTS;
 use self::finding::Finding;
 pub(crate) use self::finding::Severity;
-pub(crate) use self::fix::{Change, apply_fixes};
+pub(crate) use self::fix::{Change, apply_fixes, left_after};
 use self::input::LintInput;
 pub(crate) use self::linter::Linter;
 pub(crate) use self::report::{LintReport, Reported, Startup};

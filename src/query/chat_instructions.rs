@@ -13,6 +13,8 @@ use crate::transcript::{Prompt, hook};
 
 /// Nobody types more than this. The rest of a longer prompt is a paste, and is not searched.
 const MAX_READ_BYTES: usize = 20_000;
+/// A sentence is held against only the latest so many of the rules that share a word with it.
+const MAX_SUSPECTS: usize = 100;
 
 /// A sentence of the user's that is meant to hold from then on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +73,8 @@ pub(crate) struct InstructionLog {
     /// The rules that affirm a stem, and those that negate it, so that an ordinary sentence is held
     /// against few.
     by_term: [FxHashMap<String, Vec<usize>>; 2],
+    /// The rules that pick from each group of rival choices.
+    by_choice: FxHashMap<&'static str, Vec<usize>>,
 }
 
 struct LoggedInstruction {
@@ -157,6 +161,12 @@ impl InstructionLog {
                 .or_default()
                 .push(self.rules.len());
         }
+        for choice in gist.choices() {
+            self.by_choice
+                .entry(choice)
+                .or_default()
+                .push(self.rules.len());
+        }
         self.rules.push(LoggedInstruction {
             instruction,
             gist,
@@ -165,17 +175,33 @@ impl InstructionLog {
         });
     }
 
+    /// The rules that a sentence could override: those that have one of its words in the opposite
+    /// sense, and if it revises, also those that have one in the same sense or make a rival choice.
+    fn suspects(&self, later: &Gist) -> Vec<usize> {
+        let with = |stem: &str, negated: bool| self.by_term[usize::from(negated)].get(stem);
+        let mut lists: Vec<_> = later
+            .terms()
+            .map(|(stem, negated)| with(stem, !negated))
+            .collect();
+        if later.may_revise() {
+            lists.extend(later.terms().map(|(stem, negated)| with(stem, negated)));
+            lists.extend(
+                later
+                    .choices()
+                    .iter()
+                    .map(|choice| self.by_choice.get(choice)),
+            );
+        }
+        let latest = lists
+            .into_iter()
+            .flatten()
+            .flat_map(|rules| rules.iter().rev().take(MAX_SUSPECTS));
+        latest.copied().collect()
+    }
+
     fn strike_overridden(&mut self, later: &Gist, said_in: usize) {
-        let suspects: Vec<usize> = if later.may_revise() {
-            (0..self.rules.len()).collect()
-        } else {
-            let opposed = later
-                .terms()
-                .filter_map(|(stem, negated)| self.by_term[usize::from(!negated)].get(stem));
-            opposed.flatten().copied().collect()
-        };
         let mut has_struck = false;
-        for index in suspects {
+        for index in self.suspects(later) {
             let rule = &mut self.rules[index];
             // Within one prompt, "Never push to main. Push to a branch instead." is a single
             // thought.

@@ -180,17 +180,17 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
         );
         // A file can start at a compaction, with nothing before it to forecast from.
         if !session.replayed().events.is_empty() {
-            backtests.extend(backtest(&session, past, &after.replay(session.spec())));
+            backtests.extend(backtest(&session, past, &after.opening(session.spec())));
         }
     }
     Ok(FileBacktests {
         backtests,
-        unknown_types: transcript.file.unknown_types()?,
+        unknown_types: transcript.file.unknown_types(),
         warnings: transcript.file.warnings(),
     })
 }
 
-/// `session` stands just before the compaction `past`, and `after` is the window that followed.
+/// `session` stands just before the compaction `past`, and `after` is how the next window opened.
 fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Option<Backtest> {
     let TranscriptAt { file, metadata, .. } = session.transcript()?;
     let forecast = session.forecast(&CompactRequest::default());

@@ -7,15 +7,16 @@ use super::page::{Column, Page, Tone};
 use crate::text::{format, one_line};
 use crate::transcript::Overview;
 
-/// `view.all` says that the sessions are those of every project. The first `max` are shown.
-pub(crate) fn render(sessions: &[Overview], max: usize, now: Timestamp, view: View) -> Page {
+/// `view.all` says that the sessions are those of every project. There are `unread` more
+/// transcripts, not all of which need hold a conversation.
+pub(crate) fn render(sessions: &[Overview], unread: usize, now: Timestamp, view: View) -> Page {
     let mut page = Page::new(view.width);
     let place = if view.all {
         "on this machine"
     } else {
         "in this project"
     };
-    if sessions.is_empty() {
+    if sessions.is_empty() && unread == 0 {
         let hint = if view.all {
             ""
         } else {
@@ -24,10 +25,9 @@ pub(crate) fn render(sessions: &[Overview], max: usize, now: Timestamp, view: Vi
         page.say(Tone::Strong, &format!("No session {place}.{hint}"));
         return page;
     }
-    page.say(
-        Tone::Strong,
-        &format!("{} {place}.", format::counted(sessions.len(), "session")),
-    );
+    let count = format::counted(sessions.len(), "session");
+    let lead = if unread > 0 { "The latest " } else { "" };
+    page.say(Tone::Strong, &format!("{lead}{count} {place}."));
     page.gap();
     let heading = [
         "Id",
@@ -43,7 +43,6 @@ pub(crate) fn render(sessions: &[Overview], max: usize, now: Timestamp, view: Vi
     ];
     let rows = sessions
         .iter()
-        .take(max)
         .map(|session| (Tone::Plain, cells(session, now, view)));
     let rows: Vec<_> = [(Tone::Quiet, heading.map(String::from).into())]
         .into_iter()
@@ -61,10 +60,13 @@ pub(crate) fn render(sessions: &[Overview], max: usize, now: Timestamp, view: Vi
         &rows,
     );
     page.gap();
-    if sessions.len() > max {
+    if unread > 0 {
         page.say(
             Tone::Quiet,
-            &format!("--limit {} shows the older ones too.", sessions.len()),
+            &format!(
+                "--limit {} shows the older ones too.",
+                sessions.len() + unread
+            ),
         );
     }
     page.say(Tone::Quiet, "Look at one with `ctxplan plan --session ID`.");

@@ -100,23 +100,6 @@ impl Outline {
             || range_at(&self.comments, offset).is_some()
     }
 
-    /// Each heading with the bytes of its section, which runs to the next heading of its level or
-    /// above, or to `end`.
-    pub fn sections(&self, end: usize) -> impl Iterator<Item = (&Heading, Range<usize>)> {
-        self.headings
-            .iter()
-            .enumerate()
-            .map(move |(index, heading)| {
-                let next = self.headings[index + 1..]
-                    .iter()
-                    .find(|next| next.level <= heading.level);
-                (
-                    heading,
-                    heading.offset..next.map_or(end, |next| next.offset),
-                )
-            })
-    }
-
     pub fn headings_from(&self, offset: usize) -> &[Heading] {
         &self.headings[self
             .headings
@@ -193,15 +176,5 @@ mod tests {
                 .collect::<Vec<_>>(),
             ["<!-- b -->"]
         );
-    }
-
-    #[test]
-    fn a_section_holds_its_subsections() {
-        let text = "# A\n## B\n# C\n";
-        let sections: Vec<_> = Outline::parse(text, 0)
-            .sections(text.len())
-            .map(|(_, span)| &text[span])
-            .collect();
-        assert_eq!(sections, ["# A\n## B\n", "## B\n", "# C\n"]);
     }
 }

@@ -1,7 +1,6 @@
 //! A transcript as it stood at some point, with every question that the layers above ask of one.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -33,8 +32,6 @@ pub struct TranscriptAt {
     /// The position before which it ends.
     pub end: usize,
     pub metadata: Metadata,
-    /// The earlier windows that have been replayed, by their end.
-    earlier: RefCell<BTreeMap<usize, Rc<WindowEvents>>>,
     prompts: OnceCell<Vec<Prompt>>,
     calls: OnceCell<Vec<ToolCall>>,
 }
@@ -57,6 +54,11 @@ impl LoggedWindow {
     pub fn transcript(&self) -> TranscriptAt {
         TranscriptAt::new(Rc::clone(&self.file), self.end)
     }
+
+    /// The window up to its first measured request.
+    pub(crate) fn opening(&self, spec: &Spec) -> WindowEvents {
+        replay::opening(&self.file, &self.file.chains(self.end), spec)
+    }
 }
 
 impl TranscriptAt {
@@ -65,7 +67,7 @@ impl TranscriptAt {
             metadata: Metadata::read(&file, end),
             file,
             end,
-            earlier: RefCell::default(),
+
             prompts: OnceCell::new(),
             calls: OnceCell::new(),
         }
@@ -98,16 +100,10 @@ impl TranscriptAt {
         replay::window(&self.file, self.end, spec)
     }
 
-    /// The events of the window that a compaction summarized. A forecast asks for the same one
-    /// several times.
-    pub fn before(&self, past: &Compaction, spec: &Spec) -> Rc<WindowEvents> {
-        let replay = || Rc::new(replay::window(&self.file, past.position, spec));
-        Rc::clone(
-            self.earlier
-                .borrow_mut()
-                .entry(past.position)
-                .or_insert_with(replay),
-        )
+    /// The events of the window that a compaction summarized.
+    pub(crate) fn before(&self, past: &Compaction, spec: &Spec) -> Rc<WindowEvents> {
+        let replay = || replay::window(&self.file, past.position, spec);
+        self.file.recent.get_or_replay(past.position, spec, replay)
     }
 
     /// The session's first window up to its first measured request, which shows the size of what is
@@ -128,15 +124,8 @@ impl TranscriptAt {
 
     /// All that was done, in every window. `live` is the replay of the last.
     pub(crate) fn calls(&self, live: &WindowEvents) -> &[ToolCall] {
-        self.calls.get_or_init(|| {
-            let earlier = self.earlier.borrow();
-            let mut replayed: Vec<_> = earlier
-                .iter()
-                .map(|(end, window)| (*end, &**window))
-                .collect();
-            replayed.push((self.end, live));
-            calls::read(&self.file, self.end, &replayed)
-        })
+        self.calls
+            .get_or_init(|| calls::read(&self.file, self.end, live))
     }
 
     pub fn outcome(&self, call: &ToolCall) -> Option<Outcome> {

@@ -35,25 +35,17 @@ pub enum Outcome {
 }
 
 /// What the model, and the user's own shell, did on the way to `end`, in earlier windows too.
-/// The calls of the `replayed` windows, each with its end, are not parsed again.
-pub(crate) fn read(
-    transcript: &Transcript,
-    end: usize,
-    replayed: &[(usize, &WindowEvents)],
-) -> Vec<ToolCall> {
-    let positions = transcript.live_records(end);
-    let known: Vec<_> = replayed
-        .iter()
-        .map(|&(end, _)| transcript.chain(end).boundary.unwrap_or(0)..end)
-        .collect();
-    let mut unread = positions.clone();
-    unread.retain(|&position| match transcript.kind(position) {
-        RecordKind::Assistant => !known.iter().any(|window| window.contains(&position)),
-        RecordKind::User => !transcript.index.entries[position].is_result(),
-        _ => false,
-    });
+/// `live` is the window that ends there.
+pub(crate) fn read(transcript: &Transcript, end: usize, live: &WindowEvents) -> Vec<ToolCall> {
     let mut by_position = FxHashMap::<usize, Vec<ToolCall>>::default();
-    for (_, window) in replayed {
+    // The responses of a window that has been replayed need no second parse.
+    let mut replayed = Vec::new();
+    for chain in transcript.chains(end) {
+        let recent = transcript.recent.get(chain.end);
+        let Some(window) = (chain.end == end).then_some(live).or(recent.as_deref()) else {
+            continue;
+        };
+        replayed.push(chain.boundary.unwrap_or(0)..chain.end);
         for made in window
             .calls
             .chunk_by(|one, next| one.position == next.position)
@@ -64,6 +56,13 @@ pub(crate) fn read(
             );
         }
     }
+    let positions = transcript.live_records(end);
+    let mut unread = positions.clone();
+    unread.retain(|position| match transcript.kind(*position) {
+        RecordKind::Assistant => !replayed.iter().any(|window| window.contains(position)),
+        RecordKind::User => !transcript.index.entries[*position].is_result(),
+        _ => false,
+    });
     transcript.read_each(&unread, |position, record| {
         let found = match transcript.kind(position) {
             RecordKind::Assistant => made_in(transcript, record),

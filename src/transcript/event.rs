@@ -167,7 +167,7 @@ pub enum Step {
     /// Something joins the window.
     Sent(Rc<Piece>),
     /// All that came before was sent as a request. The response's own pieces follow.
-    Response(Response),
+    Response(Box<Response>),
     /// A prompt opens a turn. Its piece follows.
     TurnBegan,
     /// `/model` chose the model with this id or alias, which has yet to answer.

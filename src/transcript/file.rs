@@ -13,7 +13,8 @@ use serde_json::Value;
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
 use super::event::{Compaction, Occasion};
-use super::index::{Index, RecordKind, Thread};
+use super::index::{Index, RecordKind, Thread, is_known_type};
+use super::recent::RecentWindows;
 use super::record::Record;
 use super::{bytes, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
@@ -72,6 +73,7 @@ pub struct Transcript {
     problems: RefCell<BTreeMap<u32, WarningKind>>,
     /// The windows found so far, by their end.
     chains: RefCell<BTreeMap<usize, Chain>>,
+    pub(super) recent: RecentWindows,
 }
 
 impl Transcript {
@@ -139,8 +141,10 @@ impl Transcript {
     }
 
     /// The types of line in it that the tables don't know.
-    pub fn unknown_types(&self) -> Result<BTreeSet<String>, Error> {
-        scan::unknown_types(&self.file).map_err(|err| self.unreadable(err))
+    pub(crate) fn unknown_types(&self) -> BTreeSet<String> {
+        let mut types = self.index.other_types.clone();
+        types.retain(|name| !is_known_type(name));
+        types
     }
 
     fn unreadable(&self, err: io::Error) -> Error {
@@ -184,6 +188,7 @@ impl Transcript {
     /// Takes every path below `from` to lie below `to`.
     pub fn relocate(&mut self, from: PathBuf, to: PathBuf) {
         self.moved = Some((from, to));
+        self.recent = RecentWindows::default();
     }
 
     pub fn is_relocated(&self) -> bool {
@@ -329,6 +334,7 @@ impl Transcript {
             moved: None,
             problems: RefCell::default(),
             chains: RefCell::default(),
+            recent: RecentWindows::default(),
         })
     }
 

@@ -1,5 +1,6 @@
 //! One streaming scan that notes each record's id, parent, kind and place. Bodies stay on disk.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::io::{BufRead, Read};
 use std::ops::Range;
@@ -20,6 +21,8 @@ use crate::spec::transcript::TRANSCRIPT;
 pub(crate) const LONGEST_LINE_BYTES: u64 = 256 << 20;
 /// A file with this many lines and no record among them is not a transcript.
 const LINES_TO_GIVE_UP_AFTER: u32 = 1000;
+
+const ATTACHMENT_LEAD: &str = "attachment ";
 
 static AGENT_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"agentId\""));
 
@@ -146,6 +149,8 @@ pub(crate) struct Index {
     pub has_session: bool,
     /// The thread of the first record that belongs to another.
     pub other_thread: Option<Thread>,
+    /// The types of line that have no code of their own, such as `attachment brief`.
+    pub other_types: BTreeSet<String>,
     /// Where the next scan starts.
     pub scanned_bytes: u64,
     ended_lines: u32,
@@ -173,6 +178,7 @@ impl Index {
         self.bad_lines
             .extend(later.bad_lines.into_iter().map(|line| lines + line));
         self.boundaries.extend(later.boundaries);
+        self.other_types.extend(later.other_types);
         self.records += later.records;
         self.has_session |= later.has_session;
         self.other_thread = self.other_thread.take().or(later.other_thread);
@@ -252,6 +258,7 @@ impl Index {
         self.has_session |= head.has_session;
         let id = head.uuid.map(Id::new);
         let kind = head.record_kind(line);
+        self.other_types.extend(head.other_type(kind));
         if !self.thread.holds(&head) {
             let agent = || {
                 Thread::Agent(String::from_utf8_lossy(head.agent.unwrap_or_default()).into_owned())
@@ -345,6 +352,17 @@ impl<'l> Head<'l> {
         (members.was_whole() && head.kind.is_some()).then_some(head)
     }
 
+    fn other_type(&self, kind: RecordKind) -> Option<String> {
+        let (lead, name) = match kind {
+            RecordKind::Other => ("", self.kind?),
+            RecordKind::Attachment(AttachmentType::Other) => {
+                (ATTACHMENT_LEAD, field(self.attachment, b"type")?)
+            }
+            _ => return None,
+        };
+        Some([lead, str::from_utf8(name).ok()?].concat())
+    }
+
     fn record_kind(&self, line: &[u8]) -> RecordKind {
         let opens_turn = || {
             serde_json::from_str::<Record>(&repaired(line))
@@ -372,22 +390,13 @@ impl<'l> Head<'l> {
     }
 }
 
-/// The type of a line that is neither read nor known to hold nothing for the model, such as
-/// `attachment brief`.
-pub(crate) fn unknown_type(line: &[u8]) -> Option<String> {
-    let head = Head::parse(without_bom(line))?;
-    match head.record_kind(line) {
-        RecordKind::Other => {
-            let name = str::from_utf8(head.kind?).ok()?;
-            (!TRANSCRIPT.unsent_records.has(name)).then(|| name.to_owned())
+/// Whether the tables know one of `Index::other_types`: how to count it, or that it is not sent.
+pub(crate) fn is_known_type(name: &str) -> bool {
+    match name.strip_prefix(ATTACHMENT_LEAD) {
+        Some(name) => {
+            TRANSCRIPT.attachments.contains_key(name) || TRANSCRIPT.unsent_attachments.has(name)
         }
-        RecordKind::Attachment(AttachmentType::Other) => {
-            let name = str::from_utf8(field(head.attachment, b"type")?).ok()?;
-            let is_known = TRANSCRIPT.attachments.contains_key(name)
-                || TRANSCRIPT.unsent_attachments.has(name);
-            (!is_known).then(|| format!("attachment {name}"))
-        }
-        _ => None,
+        None => TRANSCRIPT.unsent_records.has(name),
     }
 }
 

@@ -25,6 +25,7 @@ mod notification;
 mod overview;
 pub(crate) mod prompts;
 mod read_ahead;
+mod recent;
 mod record;
 mod replay;
 pub(crate) mod requests;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use rayon::iter::Either;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::file::Transcript;
@@ -13,7 +13,7 @@ use super::id::Id;
 use super::index::RecordKind;
 use super::metadata::Metadata;
 use super::record::Record;
-use super::store::TranscriptFile;
+use super::store::{Store, TranscriptFile};
 use super::user_text::own_words;
 use crate::files::Warning;
 use crate::tokens::Tokens;
@@ -34,6 +34,8 @@ pub(crate) struct Overview {
     openings: Vec<Id>,
     /// When its first line was written.
     started: Option<Timestamp>,
+    /// The time of its first record, which a fork has copied.
+    opened: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -44,9 +46,42 @@ pub(crate) struct PullRequest {
     pub url: Option<String>,
 }
 
-/// The sessions that hold a conversation, last active first, and a warning for each file that could
-/// not be read. It uses every core.
-pub(crate) fn overviews(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
+/// The last `limit` of `files` that hold a conversation, last active first, and a warning for each
+/// file that could not be read.
+pub(crate) fn overviews(
+    store: &Store,
+    files: Vec<TranscriptFile>,
+    limit: usize,
+) -> (Vec<Overview>, Vec<Warning>) {
+    let (latest, mut others): (Vec<_>, Vec<_>) = if limit < files.len() {
+        let latest = store.newest_first(files.clone()).take(limit);
+        let latest: FxHashSet<_> = latest.map(|(file, _)| file.path).collect();
+        files
+            .into_iter()
+            .partition(|file| latest.contains(&file.path))
+    } else {
+        (files, Vec::new())
+    };
+    let (mut sessions, warnings) = read_all(&latest);
+    let shown = sessions.len();
+
+    // A fork's parent lies beside it, and was written to no earlier than the first copied record.
+    others.retain(|file| {
+        sessions.iter().any(|session| {
+            session.parent.is_none()
+                && session.path.parent() == file.path.parent()
+                && session.opened.is_some_and(|opened| file.may_reach(opened))
+        })
+    });
+    sessions.extend(read_all(&others).0);
+    find_parents(&mut sessions);
+    sessions.truncate(shown);
+    sessions.sort_by_key(|session| std::cmp::Reverse(session.metadata.last_active));
+    (sessions, warnings)
+}
+
+/// Reads them on every core.
+fn read_all(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
     let read = files
         .par_iter()
         .filter_map(|file| match Transcript::open(&file.path) {
@@ -55,10 +90,7 @@ pub(crate) fn overviews(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning
                 .then(|| Either::Left(overview(&transcript, file))),
             Err(err) => Some(Either::Right(err.warning())),
         });
-    let (mut sessions, warnings): (Vec<_>, Vec<_>) = read.partition_map(|either| either);
-    find_parents(&mut sessions);
-    sessions.sort_by_key(|session| std::cmp::Reverse(session.metadata.last_active));
-    (sessions, warnings)
+    read.partition_map(|either| either)
 }
 
 /// An older client's fork doesn't name its parent, which is then the first session to have held its
@@ -115,6 +147,8 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
         .enumerate();
     let openings =
         with_ids.filter(|(index, (_, kind))| *index == 0 || *kind == RecordKind::Boundary);
+    let first = entries.iter().position(|entry| entry.id.is_some());
+    let opened = first.and_then(|first| transcript.read(first, |record| record.at)?);
     Overview {
         path: transcript.path.clone(),
         first_prompt: if metadata.name.is_none() {
@@ -127,7 +161,10 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
         compactions: transcript.latest_compactions(end).count(),
         parent: named_parent(transcript),
         openings: openings.map(|(_, (id, _))| id).collect(),
-        started: started(transcript),
+        started: first
+            .and_then(|first| started(transcript, first))
+            .or(opened),
+        opened,
         metadata,
     }
 }
@@ -156,16 +193,10 @@ fn named_parent(transcript: &Transcript) -> Option<String> {
 }
 
 /// A fork's own first lines precede its copies, and are not in the index.
-fn started(transcript: &Transcript) -> Option<Timestamp> {
-    let first = transcript
-        .index
-        .entries
-        .iter()
-        .position(|entry| entry.id.is_some())?;
+fn started(transcript: &Transcript, first: usize) -> Option<Timestamp> {
     let lead = transcript
         .bytes(0..transcript.index.entries[first].offset)
         .ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
-    let own = lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at);
-    own.or_else(|| transcript.read(first, |record| record.at)?)
+    lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at)
 }

@@ -17,7 +17,7 @@ use serde_json::value::RawValue;
 
 use super::id::Id;
 use super::skim::Members;
-use super::usage::{Usage, UsageFields};
+use super::usage::{LoggedUsage, Usage};
 use crate::spec::ClientVersion;
 
 /// The model named by a message that the client wrote itself.
@@ -136,16 +136,6 @@ impl ResultFields {
         self.background_task_id.is_none()
             && self.return_code_interpretation.is_none()
             && self.kind.as_deref() != Some("file_unchanged")
-    }
-}
-
-/// A `usage` as it was logged. Impossible figures spoil it, and not the message around it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LoggedUsage(pub Option<Usage>);
-
-impl<'de> Deserialize<'de> for LoggedUsage {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        UsageFields::deserialize(from).map(|fields| Self(Usage::new(&fields)))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Feeds a transcript's lines to its index. A long file is scanned in parts, one for each core.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
@@ -9,7 +8,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::index::{Index, LONGEST_LINE_BYTES, Thread, unknown_type};
+use super::index::{Index, LONGEST_LINE_BYTES, Thread};
 
 const BUFFER_BYTES: usize = 128 << 10;
 /// Less than this is not worth sharing out.
@@ -30,13 +29,6 @@ pub(crate) fn scan(index: &mut Index, file: &File, path: &Path) -> io::Result<()
 pub(crate) fn scan_up_to(index: &mut Index, file: &File, end: u64) -> io::Result<()> {
     let start = index.scanned_bytes;
     index.extend(lines_from(file, start)?.take(end.saturating_sub(start)))
-}
-
-pub(crate) fn unknown_types(file: &File) -> io::Result<BTreeSet<String>> {
-    let lines = lines_from(file, 0)?.split(b'\n');
-    lines
-        .filter_map(|line| line.map(|line| unknown_type(&line)).transpose())
-        .collect()
 }
 
 /// Scans the next few parts side by side, and tells whether all joined up. One that doesn't, such

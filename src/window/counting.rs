@@ -13,6 +13,7 @@ const MIN_SHARED_EVENTS: usize = 16;
 /// How much of a window's text is counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Counting {
+    /// All whose estimate has a say in any size.
     #[default]
     Whole,
     /// Only samples of the long results and replies that lie between two measured requests. The
@@ -36,20 +37,15 @@ impl Counting {
         events: &[Event],
         family_at: impl Fn(usize) -> Family + Sync,
     ) -> Vec<Tokens> {
-        let is_measured = |event: &Event| event.usage().is_some();
-        let first = events.iter().position(is_measured).unwrap_or(0);
-        let last = events.iter().rposition(is_measured).unwrap_or(0);
-        let pieces: Vec<Option<&Piece>> = events
-            .iter()
-            .map(|event| event.piece().map(|piece| &**piece))
+        let pieces = events.iter().zip(self.sampled(events));
+        let pieces: Vec<_> = pieces
+            .map(|(event, is_sampled)| Some((&**event.piece()?, is_sampled)))
             .collect();
-        let estimate = |(index, piece): (usize, Option<&Piece>)| match piece {
-            Some(piece)
-                if self == Self::Sampled && (first..last).contains(&index) && is_work(piece) =>
-            {
+        let estimate = |(index, piece): (usize, Option<(&Piece, bool)>)| match piece {
+            Some((piece, true)) => {
                 tokens::count_sampled(piece.text(), family_at(index)) + piece.overhead
             }
-            Some(piece) => piece.estimate(family_at(index)),
+            Some((piece, false)) => piece.estimate(family_at(index)),
             None => 0,
         };
         pieces
@@ -58,6 +54,44 @@ impl Counting {
             .with_min_len(MIN_SHARED_EVENTS)
             .map(estimate)
             .collect()
+    }
+
+    /// For each event, whether a sample of its piece will do.
+    fn sampled(self, events: &[Event]) -> Vec<bool> {
+        let is_measured = |event: &Event| event.usage().is_some();
+        let mut sampled = vec![false; events.len()];
+        let mut start = 0;
+        for step in events.chunk_by(|_, next| !is_measured(next)) {
+            let next = start + step.len();
+            if self == Self::Sampled && is_measured(&step[0]) && next < events.len() {
+                for (sampled, event) in sampled[start..].iter_mut().zip(step) {
+                    *sampled = event.piece().is_some_and(|piece| is_work(piece));
+                }
+            } else if let Some(block) = block_sized_by_output(step) {
+                sampled[start + block] = true;
+            }
+            start = next;
+        }
+        sampled
+    }
+}
+
+/// The block of a response that gets all of the measured output that the others leave, whatever its
+/// own estimate: its thinking, or else its only block. `step` starts with the response.
+fn block_sized_by_output(step: &[Event]) -> Option<usize> {
+    step[0]
+        .response()
+        .filter(|response| response.finished && response.usage.is_some())?;
+    let blocks = step
+        .iter()
+        .enumerate()
+        .filter_map(|(place, event)| Some((place, event.piece()?)));
+    let (thinking, visible): (Vec<_>, Vec<_>) = blocks
+        .filter(|(_, piece)| piece.cause == Cause::Model)
+        .partition(|(_, piece)| piece.kind == Kind::Thinking);
+    match (thinking.as_slice(), visible.as_slice()) {
+        ([(place, _)], _) | ([], [(place, _)]) => Some(*place),
+        _ => None,
     }
 }
 

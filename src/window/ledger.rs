@@ -119,6 +119,7 @@ impl Ledger {
             keeps_thinking: model.keeps_thinking,
             counting,
         };
+        ledger.items.reserve(events.len());
         let estimates = counting.estimates(events, |index| match change {
             Some((at, before)) if index < at => before,
             _ => last_family,

@@ -36,12 +36,12 @@ Of its 18 findings on 80 commits of eight public repositories, 17 were right (mo
 const MAX_SEARCHES: usize = 500;
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let index = input.path_index();
+    let index = &input.paths;
     let history = LazyCell::new(|| input.repository.history(LINT_TABLE.stale.max_commits));
     let missing = input.documents().flat_map(|(holder, document)| {
         let mut seen = HashSet::new();
         let all = mentions::find(document, document.frontmatter.end..document.raw.len());
-        let index = &index;
+
         all.filter(move |mention| seen.insert(mention.path))
             .filter_map(move |mention| {
                 Some((

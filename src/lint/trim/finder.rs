@@ -100,7 +100,7 @@ impl Finder<'_> {
             return placement.staying.push((reason, tokens));
         }
         let is_held = |range| file.is_pinned(range) || file.imports_in(range);
-        let belongs = match self.judge(file, part) {
+        let belongs = match self.judge_sized(file, part, tokens) {
             Belongs::Rule(_) | Belongs::Skill(_) if is_held(&part.range) => {
                 Belongs::Start(StayReason::Pinned)
             }
@@ -146,11 +146,15 @@ impl Finder<'_> {
     }
 
     fn judge(&self, file: &StartFile, part: &SectionTree) -> Belongs {
+        self.judge_sized(file, part, self.tokens(file, &part.range))
+    }
+
+    fn judge_sized(&self, file: &StartFile, part: &SectionTree, tokens: Tokens) -> Belongs {
         let case = Case {
             document: file.document,
             dir: file.loaded.canonical.parent().unwrap_or(self.input.cwd()),
             part,
-            tokens: self.tokens(file, &part.range),
+            tokens,
             forbidding: file.prohibitions_in(&part.range).map(String::len).sum(),
         };
         case.judge(&self.scopes)

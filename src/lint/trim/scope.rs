@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::section::{Makeup, SectionTree};
 use crate::lint::input::LintInput;
-use crate::lint::mentions::{self, PathIndex, Setting};
+use crate::lint::mentions::{self, Setting};
 use crate::spec::placement::{PLACEMENT, SourceLanguage};
 use crate::spec::{LINT_TABLE, NAMES};
 use crate::text::{paths, phrase};
@@ -30,7 +30,7 @@ pub(super) struct Evidence {
 /// What the repository's own files say.
 pub(super) struct Scopes<'s> {
     input: &'s LintInput<'s>,
-    index: PathIndex<'s>,
+
     extensions: OnceCell<FxHashMap<&'s OsStr, usize>>,
     /// For each topic that has come up, its patterns that match a file.
     topics: RefCell<BTreeMap<usize, Vec<String>>>,
@@ -40,7 +40,7 @@ impl<'s> Scopes<'s> {
     pub(super) fn new(input: &'s LintInput<'s>) -> Self {
         Self {
             input,
-            index: input.path_index(),
+
             extensions: OnceCell::new(),
             topics: RefCell::default(),
         }
@@ -210,7 +210,7 @@ impl<'s> Scopes<'s> {
         for mention in mentions::find(document, part.range.clone())
             .filter(|mention| mention.setting != Setting::Commands)
         {
-            let Some(path) = self.index.resolve(mention.path, dir) else {
+            let Some(path) = self.input.paths.resolve(mention.path, dir) else {
                 continue;
             };
             let Ok(below) = path.strip_prefix(self.input.cwd()) else {

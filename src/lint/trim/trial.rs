@@ -57,6 +57,7 @@ pub(crate) fn run(
         });
         (placement, fixes, listed)
     });
+    let linter = &linter.for_trials();
     let trials = Trials {
         linter,
         repository,
@@ -155,10 +156,7 @@ impl Trials<'_> {
         let changes: Vec<_> = fix::with_fixes(BTreeMap::new(), &fixes, &reader)
             .into_values()
             .collect();
-        let texts = changes
-            .iter()
-            .map(|change| (change.path.as_path(), change.after.as_str()));
-        let after = Rc::new(self.repository.with_texts(texts));
+        let after = fix::changed(self.repository, &changes);
         Attempt {
             report: self.linter.run(&after),
             hides_text: new.iter().any(|path| after.ignores(path)),

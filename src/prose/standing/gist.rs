@@ -100,6 +100,10 @@ impl Gist {
             .map(|(stem, negated)| (stem.as_str(), *negated))
     }
 
+    pub(crate) fn choices(&self) -> &[&'static str] {
+        &self.choices
+    }
+
     /// Whether it could override a rule without negating any of its words.
     pub(crate) fn may_revise(&self) -> bool {
         self.withdraws || self.changes || self.directs && !self.choices.is_empty()

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
-use crate::transcript::{AccessKind, Event, FileAccess, Response, Step};
+use crate::transcript::{AccessKind, Event, FileAccess, Step};
 use crate::workspace::{Revealed, Workspace};
 
 /// Something that the model might do.
@@ -40,13 +40,13 @@ pub(crate) fn play(
     };
     turn.push(Step::TurnBegan);
     for step in steps {
-        turn.push(Step::Response(Response::default()));
+        turn.push(Step::Response(Box::default()));
         match step {
             WhatIf::Read(path) => turn.read(path),
             WhatIf::Invoke(name) => turn.invoke(name.trim_start_matches('/')),
         }
     }
-    turn.push(Step::Response(Response::default()));
+    turn.push(Step::Response(Box::default()));
 }
 
 struct MadeUpTurn<'t> {

@@ -8,9 +8,9 @@ use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::event::{Response, SkillOrigin, SkillRun, Step};
 use crate::transcript::index::RecordKind;
-use crate::transcript::record::{BlockKind, LoggedUsage, Record, SYNTHETIC};
+use crate::transcript::record::{BlockKind, Record, SYNTHETIC};
 use crate::transcript::tool_call::{ToolAction, server_of};
-use crate::transcript::usage::Usage;
+use crate::transcript::usage::{LoggedUsage, Usage};
 use crate::transcript::user_text;
 
 pub(crate) fn assistant(replay: &mut Replay, record: Record) {
@@ -85,7 +85,7 @@ fn response(replay: &mut Replay, response: Response) {
         replay
             .responses
             .extend(id.map(|id| (id, replay.events.len())));
-        return replay.push(Step::Response(response));
+        return replay.push(Step::Response(Box::new(response)));
     };
     if let Step::Response(known) = &mut replay.events[opened].step {
         let fullest =

@@ -68,6 +68,8 @@ fn replay(
     if let Some(last) = positions.iter().position(|&position| is_last(position)) {
         positions.truncate(last + 1);
     }
+    // A record gives about two events.
+    replay.events.reserve(2 * positions.len());
     let chained: FxHashSet<_> = chain.records.iter().copied().collect();
     // Whether the records beside the chain are those of a turn that a rewind has left.
     let mut is_dead = false;

@@ -27,9 +27,14 @@ pub use cli::main;
 /// interface.
 #[doc(hidden)]
 pub mod internals {
+    use std::path::Path;
+    use std::rc::Rc;
+
     pub use crate::compact::{CompactRequest, Source};
+    use crate::files::repository::Repository;
     pub use crate::files::{Disk, Machine, Reader};
     pub use crate::lint::LINTS;
+    use crate::lint::{Linter, trim};
     pub use crate::prose::standing::instructions;
     pub use crate::prose::{rank, sentences};
     pub use crate::query::audit::backtest::run as backtest_replay;
@@ -45,6 +50,24 @@ pub mod internals {
     pub use crate::workspace::{
         Document, Layer, Level, Limits, ObservedSizes, Overrides, Scope, Settings,
     };
+
+    /// The text of each file that `trim --write` would write in `dir`.
+    pub fn trimmed_texts(dir: &Path) -> anyhow::Result<Vec<String>> {
+        let (repository, start) = Repository::around(dir, &[])?;
+        let repository = Rc::new(repository);
+        let trimmed = trim::run(&Linter::new(&repository, &start)?, &repository, &[])?;
+        Ok(trimmed
+            .changes
+            .into_iter()
+            .map(|change| change.after)
+            .collect())
+    }
+
+    pub mod shell {
+        pub use crate::transcript::shell::{
+            name, only_reads, printed_files, shown_files, test_part,
+        };
+    }
 
     pub mod tokens {
         pub use crate::tokens::{Family, Tokens, chunks, count, spelling, table};

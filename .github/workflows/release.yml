@@ -37,7 +37,7 @@ jobs:
           python-version: "3.12"
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes strace
+        run: sudo apt-get update && sudo apt-get install --yes strace musl-tools
       - run: cargo +stable test --locked
       - run: cargo +stable build --profile dist --locked --target "$TARGET"
       - name: Check that it runs and has the tag's version

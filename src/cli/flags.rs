@@ -1,5 +1,6 @@
 //! The flags that choose a session and describe its client, which most commands share.
 
+use crate::text::format;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
@@ -99,15 +100,8 @@ pub(crate) fn open_session(
 
 /// A number of tokens, with an optional `k` or `m`.
 pub(crate) fn tokens(text: &str) -> Result<Tokens, String> {
-    let digits = text
-        .to_lowercase()
-        .replace([',', '_'], "")
-        .replace('k', "e3")
-        .replace('m', "e6");
-    let figure = digits
-        .parse()
-        .ok()
-        .filter(|figure: &f64| (0.0..=f64::from(u32::MAX)).contains(figure));
+    let figure = format::parse_number(&text.replace([',', '_'], ""))
+        .filter(|figure| (0.0..=f64::from(u32::MAX)).contains(figure));
     figure
         .map(|figure| figure as Tokens)
         .ok_or_else(|| "expected a number of tokens, such as 200000, 200k or 1m".to_owned())

@@ -8,16 +8,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::finding::{Edit, Finding, Fix};
-use super::{LintReport, Linter};
+use super::{LintReport, Linter, sift};
 use crate::files::Reader;
 use crate::files::repository::Repository;
 use crate::workspace::ScopedRule;
 use crate::workspace::instructions::globs;
 use crate::workspace::instructions::globs::PatternQuery;
 
-/// Each simulation lints the whole repository again. The fixes that this many can't clear are left
+/// Each trial lints the whole repository again. The fixes that this many can't clear are left
 /// to a person.
-const MAX_SIMULATIONS: usize = 64;
+const MAX_TRIALS: usize = 64;
 
 /// A file before and after its fixes.
 #[derive(Clone, Debug)]
@@ -38,7 +38,6 @@ struct Trial {
 struct Simulator<'s> {
     linter: &'s Linter,
     repository: &'s Rc<Repository>,
-    simulations_left: usize,
 }
 
 /// Works out the fixes of the findings that `narrow` keeps. In `report`, a fix that would do harm
@@ -49,17 +48,18 @@ pub(crate) fn apply_fixes(
     report: &mut LintReport,
     narrow: impl Fn(LintReport) -> LintReport,
 ) -> Vec<Change> {
-    let mut simulator = Simulator {
+    let simulator = Simulator {
         linter: &linter.for_trials(),
         repository,
-        simulations_left: MAX_SIMULATIONS,
     };
+    let mut trials_left = MAX_TRIALS;
     let mut trial = Trial {
         changes: BTreeMap::new(),
         report: report.clone(),
     };
     // A fix that touches another waits a round, as does one that needs the room that another frees.
-    while let Some(next) = simulator.round(&trial, &narrow(trial.report.clone())) {
+    while let Some(next) = simulator.round(&trial, &narrow(trial.report.clone()), &mut trials_left)
+    {
         trial = next;
     }
 
@@ -115,39 +115,29 @@ pub(super) fn changed<'c>(
 
 impl Simulator<'_> {
     /// `start` with as many of the `wanted` fixes as are harmless together, if any is.
-    fn round(&mut self, start: &Trial, wanted: &LintReport) -> Option<Trial> {
-        let mut accepted = Vec::new();
+    fn round(&self, start: &Trial, wanted: &LintReport, trials_left: &mut usize) -> Option<Trial> {
+        let fixes = separate_fixes(wanted.findings.iter().map(|reported| &reported.finding));
         let mut best = None;
-        let mut batches = vec![separate_fixes(
-            wanted.findings.iter().map(|reported| &reported.finding),
-        )];
-        while let Some(batch) = batches.pop() {
-            if batch.is_empty() || self.simulations_left == 0 {
-                continue;
-            }
-            let trial = self.simulate(start, &[&accepted[..], &batch].concat());
+        sift::harmless(vec![(0..fixes.len()).collect()], trials_left, |tried| {
+            let chosen: Vec<_> = tried.iter().map(|&place| fixes[place]).collect();
+            let trial = self.simulate(start, &chosen);
             let harmed = self.harmed(&start.report, &trial.report);
             if harmed.is_empty() {
-                accepted.extend(batch);
                 best = Some(trial);
-            } else if batch.len() > 1 {
-                // The fixes that edit a harmed file are the suspects. Where that doesn't split the
-                // batch, halving does.
-                let (mut suspects, mut others): (Vec<_>, Vec<_>) = batch
-                    .iter()
-                    .partition(|fix| fix.edits.iter().any(|edit| harmed.contains(&edit.path)));
-                if suspects.is_empty() || others.is_empty() {
-                    others = batch;
-                    suspects = others.split_off(others.len() / 2);
-                }
-                batches.extend([suspects, others]);
+                return None;
             }
-        }
+            let edits_a_harmed_file = |place: &usize| {
+                fixes[*place]
+                    .edits
+                    .iter()
+                    .any(|edit| harmed.contains(&edit.path))
+            };
+            Some(tried.iter().copied().filter(edits_a_harmed_file).collect())
+        });
         best
     }
 
-    fn simulate(&mut self, start: &Trial, fixes: &[&Fix]) -> Trial {
-        self.simulations_left -= 1;
+    fn simulate(&self, start: &Trial, fixes: &[&Fix]) -> Trial {
         let changes = with_fixes(
             start.changes.clone(),
             fixes,

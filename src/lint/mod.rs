@@ -6,12 +6,12 @@ mod baseline;
 mod checks;
 mod finding;
 mod fix;
-
 mod input;
 mod linter;
 mod location;
 mod mentions;
 mod report;
+mod sift;
 mod suppressions;
 pub(crate) mod trim;
 

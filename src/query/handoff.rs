@@ -22,6 +22,14 @@ const MAX_FILES: usize = 12;
 const MAX_DONE: usize = 4;
 /// What the prompts may take together, and what one that is still open may.
 const ASKED_CHARS: usize = 8000;
+
+// What makes a prompt worth quoting, where the one that led to the most work scores 1. The first
+// and last requests and the goals outrank a rule, and a rule outranks any other prompt.
+const ANCHOR_SCORE: f64 = 3.0;
+const RULE_SCORE: f64 = 2.0;
+const LATEST_SCORE: f64 = 0.6;
+/// For wording that falls short of a rule.
+const SCORE_PER_RANK: f64 = 0.2;
 const PROMPT_CHARS: usize = 4000;
 const PASTE_CHARS: usize = 1500;
 const REPLY_CHARS: usize = 1500;
@@ -224,15 +232,13 @@ impl Facts<'_> {
                 || goals.contains(&Some(prompts[index].position));
             let rank = candidates.ranks[index];
             let wording = if rank >= RULE {
-                2.0
+                RULE_SCORE
             } else {
-                0.2 * f64::from(rank)
+                SCORE_PER_RANK * f64::from(rank)
             };
+            let anchor = if is_anchor { ANCHOR_SCORE } else { 0.0 };
             let recency = (index as f64 / prompts.len() as f64).powi(2);
-            3.0 * f64::from(u8::from(is_anchor))
-                + wording
-                + (work[index] as f64 / busiest).sqrt()
-                + 0.6 * recency
+            anchor + wording + (work[index] as f64 / busiest).sqrt() + LATEST_SCORE * recency
         });
         let scores: Vec<_> = scores.collect();
         let kept = candidates.select(&scores, &vec![1; prompts.len()], max);

@@ -1,8 +1,9 @@
 //! The figures of the status line.
 
+use crate::spec::Spec;
 use std::path::PathBuf;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::chat_instructions;
@@ -120,6 +121,35 @@ impl StatusInput {
         }
     }
 
+    /// The client's word on the cache outranks what the transcript shows. `answered_at` is the time of a response that the transcript lacks.
+    fn corrected(
+        &self,
+        logged: Cache,
+        answered_at: Option<Timestamp>,
+        now: Timestamp,
+        spec: &Spec,
+    ) -> Cache {
+        let facts = spec.planning().cache;
+        let is_long = self
+            .is_cache_long
+            .or(self.usage.and_then(Usage::caches_for_an_hour))
+            .unwrap_or(logged.is_long);
+        let own_expiry = answered_at.map_or(logged.expires_at, |at| facts.expiry(at, is_long));
+        let expires_at = self.cache_expires_at.or(own_expiry);
+        let is_warm = match self.is_cache_warm {
+            Some(true) if self.cache_expires_at.is_none() => true,
+            Some(false) => false,
+            _ => expires_at.is_some_and(|expiry| now < expiry),
+        };
+        Cache {
+            is_warm,
+            is_long,
+            minutes: facts.minutes(is_long),
+            expires_at,
+            ..logged
+        }
+    }
+
     fn tokens(&self) -> Option<Tokens> {
         self.usage.map(Usage::window)
     }
@@ -141,28 +171,14 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
         .filter(|_| !is_logged)
         .unwrap_or_else(|| window.tokens());
 
-    let is_long = input
-        .is_cache_long
-        .or(input.usage.and_then(|usage| usage.caches_for_an_hour()))
-        .unwrap_or(cache.is_long);
     // A response that is not yet logged has only just come.
-    let logged_expiry = if is_logged || input.usage.is_none() {
-        cache.expires_at
+    let answered_at = if is_logged || input.usage.is_none() {
+        None
     } else {
-        now.checked_add(SignedDuration::from_mins(
-            session.spec().planning().cache.minutes(is_long),
-        ))
-        .ok()
-    };
-    let warm_until = input
-        .cache_expires_at
-        .or(logged_expiry)
-        .filter(|expiry| now < *expiry);
-    let is_cache_warm = match input.is_cache_warm {
-        Some(true) if input.cache_expires_at.is_none() => true,
-        said => said != Some(false) && warm_until.is_some(),
+        Some(now)
     };
     let spec = session.spec();
+    let cache = input.corrected(cache, answered_at, now, spec);
     let price = spec
         .price(&spec.model.name)
         .filter(|_| input.usage.is_some() || !window.requests.is_empty());
@@ -175,9 +191,9 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
     Status {
         tokens: Some(tokens),
         next_request: price
-            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], price, is_long)),
-        is_cache_warm,
-        warm_until,
+            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], price, cache.is_long)),
+        is_cache_warm: cache.is_warm,
+        warm_until: cache.expires_at.filter(|expiry| now < *expiry),
         quotas: input.quotas.clone(),
         window: Some(limits.window),
         auto_compact_at: limits.auto_compact_at,

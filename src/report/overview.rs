@@ -5,8 +5,13 @@ use super::{View, audit, context, notes, plan};
 use crate::query::context::Context;
 use crate::query::plan::{Action, Plan};
 use crate::text::format;
+use crate::tokens::Tokens;
+use unicode_width::UnicodeWidthStr;
 
 const CATEGORIES: usize = 5;
+const MAX_OWNERS: usize = 2;
+/// The columns that a category's name and figures take.
+const FIGURES_WIDTH: usize = 30;
 
 pub(crate) fn render(context: &Context, plan: &Plan, view: View) -> Page {
     let mut page = Page::new(view.width);
@@ -52,20 +57,34 @@ fn rows(context: &Context, view: View) -> Vec<Row> {
     let categories = context.window.categories();
     let rows = categories.iter().take(CATEGORIES).map(|category| {
         let owners = context::owners(context, category, view);
-        let named = owners.iter().take(2).map(|owner| {
-            format!(
-                "{} {}",
-                format::fitted(&owner.key, view.width / 4),
-                format::thousands(owner.tokens)
-            )
-        });
+        let named: Vec<_> = owners
+            .iter()
+            .take(MAX_OWNERS)
+            .map(|owner| (owner.key.as_str(), owner.tokens))
+            .collect();
         let cells = vec![
             category.key.to_string(),
             format::figure(category.tokens),
             format::percent(category.tokens, total),
-            named.collect::<Vec<_>>().join(", "),
+            largest(&named, view.width.saturating_sub(FIGURES_WIDTH)),
         ];
         (Tone::Plain, cells)
     });
     rows.collect()
+}
+
+/// The owners with their sizes. Where they don't all fit whole, the first gets all the room.
+fn largest(owners: &[(&str, Tokens)], room: usize) -> String {
+    let named = |(name, tokens): &(&str, Tokens)| {
+        let size = format::thousands(*tokens);
+        format!(
+            "{} {size}",
+            format::fitted(name, room.saturating_sub(size.len() + 1))
+        )
+    };
+    let mut named: Vec<_> = owners.iter().map(named).collect();
+    if named.join(", ").width() > room {
+        named.truncate(1);
+    }
+    named.join(", ")
 }

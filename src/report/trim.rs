@@ -12,6 +12,7 @@ use crate::text::format;
 use crate::tokens::Tokens;
 
 const MAX_ROWS: usize = 14;
+const MAX_HOME_CHARS: usize = 28;
 /// Less than this is not worth naming among what stays.
 const MIN_STAYING: Tokens = 200;
 const MIN_WORTH_HALVING: Tokens = 3000;
@@ -82,7 +83,7 @@ fn table(page: &mut Page, moves: &[(usize, Move)]) {
                 number.to_string(),
                 format::figure(-found.tokens),
                 source(found, &name_of(found)),
-                home(found).replace(" **/*.", " *."),
+                short_home(found),
             ],
         )
     };
@@ -144,6 +145,17 @@ fn source(found: &Move, path: &str) -> String {
     }
 }
 
+/// A rule's first pattern stands for all, which leaves the title room.
+fn short_home(found: &Move) -> String {
+    let whole = home(found).replace(" **/*.", " *.");
+    match (&found.home, whole.split_once(", ")) {
+        (Home::Rule { paths }, Some((first, _))) if whole.len() > MAX_HOME_CHARS => {
+            format!("{first} +{}", paths.len() - 1)
+        }
+        _ => whole,
+    }
+}
+
 fn home(found: &Move) -> String {
     match &found.home {
         Home::Rule { paths } if found.method == Method::AddPaths => {
@@ -172,6 +184,11 @@ fn staying(page: &mut Page, trimmed: &Trimmed) {
         return;
     }
     parts.sort_by_key(|(_, tokens)| Reverse(*tokens));
+    // Small groups, and what the moves leave behind: pointers, prohibitions and new descriptions.
+    let rest = trimmed.after - parts.iter().map(|(_, tokens)| tokens).sum::<Tokens>();
+    if rest >= MIN_STAYING {
+        parts.push(("the rest", rest));
+    }
     let parts: Vec<_> = parts
         .iter()
         .map(|(name, tokens)| format!("{name} {}", format::rough(*tokens)))

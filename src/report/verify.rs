@@ -78,7 +78,7 @@ fn replays(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
     page.gap();
 
     let header = [
-        "Session", "Date", "Client", "Before", "Forecast", "Actual", "Off", "Files", "Skills",
+        "Session", "Date", "Version", "Before", "Forecast", "Actual", "Off", "Files", "Skills",
     ];
     let shown = if view.all {
         backtests

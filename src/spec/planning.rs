@@ -1,5 +1,6 @@
 //! Prices, the cache, usage limits and checkpoints. `rules/planning.yaml` explains each field.
 
+use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -84,6 +85,12 @@ impl CacheFacts {
         } else {
             self.short_minutes
         }
+    }
+
+    /// When the cache that was written or read `at` some time runs out.
+    pub(crate) fn expiry(self, at: Timestamp, is_long: bool) -> Option<Timestamp> {
+        at.checked_add(SignedDuration::from_mins(self.minutes(is_long)))
+            .ok()
     }
 }
 

@@ -179,6 +179,16 @@ pub(crate) fn thousands(tokens: Tokens) -> String {
     }
 }
 
+/// Reads a number that may end in `k` or `m`, as `thousands` writes it.
+pub(crate) fn parse_number(text: &str) -> Option<f64> {
+    let digits = text
+        .trim()
+        .to_lowercase()
+        .replace('k', "e3")
+        .replace('m', "e6");
+    digits.parse().ok()
+}
+
 fn harmless(ch: char) -> char {
     match ch {
         '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',

@@ -20,6 +20,7 @@ mod hook_print;
 mod id;
 mod index;
 mod limit;
+mod logged_usage;
 mod metadata;
 mod notification;
 mod overview;

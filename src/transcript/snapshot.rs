@@ -8,6 +8,7 @@ use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::text::json::text;
 use crate::text::{flattened, list};
+use crate::workspace::tools::{AGENT_TOOL, SKILL_TOOL};
 
 /// What precedes the messages.
 #[derive(Clone, Debug, Default)]
@@ -41,8 +42,8 @@ pub(crate) fn logged_base(transcript: &Transcript, end: usize) -> LoggedBase {
             // A tool that loads on demand is not among them, and its listing shows that it is
             // there.
             let listings = [
-                (AttachmentType::SkillListing, "Skill"),
-                (AttachmentType::AgentListingDelta, "Agent"),
+                (AttachmentType::SkillListing, SKILL_TOOL),
+                (AttachmentType::AgentListingDelta, AGENT_TOOL),
             ];
             let is_logged = |listing| {
                 transcript

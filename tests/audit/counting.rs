@@ -221,3 +221,24 @@ fn a_miss_has_its_cause_and_its_price_here_and_in_the_timeline() {
             .contains("idle for 2 hours")
     );
 }
+
+#[test]
+fn a_history_so_large_that_it_is_sampled_has_the_same_owners() {
+    let machine = Machine::with(&[("big.ts", &lines(1000))]);
+    let mut session = cached(&machine, 1);
+    session
+        .say("Look.")
+        .read("big.ts")
+        .bash("git log", &lines(400));
+    session.reply("Seen.").save();
+    let whole = audit(&machine, &[]);
+
+    session.raw(json!({"type": "progress", "data": "x".repeat(17 << 20)}));
+    session.save();
+    let sampled = audit(&machine, &[]);
+    assert_eq!(sampled["cost_usd"], whole["cost_usd"]);
+    for name in ["big.ts", "git log"] {
+        let carried = owner(&whole, name)["carried"].as_f64().unwrap();
+        assert_near(&owner(&sampled, name)["carried"], carried, 0.02);
+    }
+}

@@ -83,3 +83,11 @@ fn all_reaches_other_projects_and_a_bad_file_hides_none() {
         output.stdout
     );
 }
+
+#[test]
+fn a_limit_shows_the_same_first_rows() {
+    let machine = forked(name_the_parent);
+    let all = machine.json(&["sessions"]);
+    let first = machine.json(&["sessions", "--limit", "1"]);
+    assert_eq!(first["sessions"], json!([all["sessions"][0]]));
+}

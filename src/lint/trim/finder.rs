@@ -127,7 +127,8 @@ impl Finder<'_> {
                 && (blocks(member, &belongs) || self.stands_apart(file, member, &belongs))
         };
         for run in members.chunk_by(|one, next| !stays(one) && !stays(next)) {
-            let (first, last) = (run[0], run[run.len() - 1]);
+            let first = run[0];
+            let last = run[run.len() - 1];
             let range = first.range.start..last.range.end;
             // What follows a gap in a skill is no longer under the heading that made it one.
             let is_cut_off = matches!(belongs, Belongs::Skill(_)) && range.start > part.range.start;

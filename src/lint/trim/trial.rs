@@ -8,7 +8,7 @@ use crate::files::Reader;
 use crate::files::repository::Repository;
 use crate::lint::finding::{Applicability, Fix, Severity};
 use crate::lint::fix::{self, Change};
-use crate::lint::{LintReport, Linter};
+use crate::lint::{LintReport, Linter, sift};
 use crate::spec::Kind;
 use crate::tokens::Tokens;
 use crate::window::total;
@@ -116,23 +116,13 @@ impl Trials<'_> {
         if !self.does_harm(&attempt) {
             return (all, attempt);
         }
-        let mut sound = Vec::new();
         let (skills, rules) = all
             .into_iter()
             .partition(|&place| moves[place].home == Home::Skill);
-        let mut batches: Vec<Vec<_>> = vec![skills, rules];
-        for _ in 0..MAX_TRIALS {
-            let Some(mut batch) = batches.pop() else {
-                break;
-            };
-            let mut tried = [&sound[..], &batch].concat();
-            tried.sort_unstable();
-            if !self.does_harm(&self.attempt(&tried)) {
-                sound = tried;
-            } else if batch.len() > 1 {
-                batches.extend([batch.split_off(batch.len() / 2), batch]);
-            }
-        }
+        let mut trials_left = MAX_TRIALS;
+        let sound = sift::harmless(vec![skills, rules], &mut trials_left, |tried| {
+            self.does_harm(&self.attempt(tried)).then(Vec::new)
+        });
         let attempt = self.attempt(&sound);
         (sound, attempt)
     }

@@ -1,5 +1,6 @@
 //! What was listed in every request and never called, where it comes from, and what turns it off.
 
+use crate::workspace::tools::AGENT_TOOL;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -172,7 +173,11 @@ fn switch(workspace: &Workspace, (kind, name): &Listable, source: &Provenance) -
         }
         // The client has its own uses for its agents.
         (Kind::AgentEntry, Provenance::BuiltIn) => Switch::Missing,
-        (Kind::AgentEntry, _) if settings.denied("Agent").any(|(_, denied)| denied == name) => {
+        (Kind::AgentEntry, _)
+            if settings
+                .denied(AGENT_TOOL)
+                .any(|(_, denied)| denied == name) =>
+        {
             Switch::Done
         }
         (Kind::AgentEntry, _) => Switch::DenyAgent,

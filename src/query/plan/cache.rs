@@ -1,6 +1,6 @@
 //! Whether the next request will find the window in the prompt cache.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use crate::session::Session;
 use crate::spec::models::name_of;
@@ -35,12 +35,7 @@ impl Cache {
         let last = last.filter(|(_, response, _)| {
             response.model.as_deref().map(name_of) == Some(&spec.model.name)
         });
-        let expires_at = last.and_then(|(event, ..)| {
-            event
-                .at?
-                .checked_add(SignedDuration::from_mins(minutes))
-                .ok()
-        });
+        let expires_at = last.and_then(|(event, ..)| facts.expiry(event.at?, is_long));
         let is_warm = expires_at.is_some_and(|expiry| then < expiry);
         let is_large = last
             .zip(facts.idle_compaction_over)

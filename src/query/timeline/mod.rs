@@ -104,7 +104,8 @@ impl Timeline {
     }
 
     fn add_window(&mut self, session: &Session, prompts: &[Prompt], said: &mut InstructionLog) {
-        let (replayed, window) = (session.replayed(), session.window());
+        let replayed = session.replayed();
+        let window = session.window();
         self.misses
             .extend(misses::find(replayed, session.spec()).into_iter().flatten());
         let last_before = self

@@ -197,6 +197,20 @@ fn curve(page: &mut Page, audit: &Audit) {
         &[vec![Column::Text], vec![Column::Figure; points.len()]].concat(),
         &rows,
     );
+    let cheapest = points
+        .iter()
+        .min_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost));
+    if let Some((at, _)) = cheapest
+        && advised.is_some_and(|advised| *at < advised)
+    {
+        page.say(
+            Tone::Quiet,
+            &format!(
+                "{} is a little cheaper, but each compaction forgets something.",
+                format::thousands(*at)
+            ),
+        );
+    }
 }
 
 pub(super) fn advised_threshold(audit: &Audit) -> Option<Tokens> {

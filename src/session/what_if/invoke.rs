@@ -6,12 +6,13 @@ use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::transcript::{Event, SkillOrigin, SkillRun, Step};
 use crate::workspace::skills::invocation;
+use crate::workspace::tools::SKILL_TOOL;
 use crate::workspace::{Skill, Visibility};
 
 impl MadeUpTurn<'_> {
     pub(crate) fn invoke(&mut self, name: &str) {
         let workspace = self.workspace;
-        self.call("Skill", name);
+        self.call(SKILL_TOOL, name);
         let skills = workspace.skills_given(&self.revealed);
         let by_own_name = skills.iter().find(|skill| skill.name == name);
         let found = by_own_name.or_else(|| skills.iter().find(|skill| skill.answers_to(name)));

@@ -8,6 +8,7 @@ use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::notification::Notification;
 use crate::transcript::tool_call::{ToolAction, ToolCall, mcp_tool};
 use crate::transcript::{shell, user_text};
+use crate::workspace::tools::AGENT_TOOL;
 
 /// What a call is about: `npm test`, `agent Explore: find the parser`, or `tracker: search`.
 pub(super) fn of_call(replay: &Replay, call: &ToolCall) -> Option<String> {
@@ -36,7 +37,7 @@ pub(super) fn notice(replay: &Replay, text: &str) -> Piece {
         return match (replay.tasks.get(notice.task), notice.result()) {
             (Some(task), _) => output(task.call.tool.as_str(), task.label.clone()),
             (None, Some(_)) => output(
-                "Agent",
+                AGENT_TOOL,
                 Some(agent(None, notice.description().unwrap_or(notice.task))),
             ),
             (None, None) => output("background tasks", None),

@@ -6,13 +6,13 @@ mod parse;
 
 use std::path::PathBuf;
 
-pub(crate) use self::name::name;
+pub use self::name::name;
 use self::parse::Simple;
 use crate::spec::{AllowedOptions, SHELL};
 
 /// The part of a command that runs tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TestPart {
+pub struct TestPart {
     pub start: usize,
     /// Whether the whole command fails if the tests do. In `npm test | tail` it doesn't.
     pub decides_status: bool,
@@ -20,7 +20,7 @@ pub(crate) struct TestPart {
 
 /// The files that `command` prints, where the client counts that as a read. One part that does
 /// anything else spoils the whole.
-pub(crate) fn printed_files(command: &str) -> Vec<String> {
+pub fn printed_files(command: &str) -> Vec<String> {
     // The client looks for pipes and redirects without regard to quotes.
     if command.contains(['|', '<', '>']) {
         return Vec::new();
@@ -37,7 +37,7 @@ pub(crate) fn printed_files(command: &str) -> Vec<String> {
 }
 
 /// Whether a command surely changes nothing. Any doubt comes out as "no".
-pub(crate) fn only_reads(command: &str) -> bool {
+pub fn only_reads(command: &str) -> bool {
     parse::parse(command).is_some_and(|parts| parts.iter().all(is_harmless))
 }
 
@@ -55,7 +55,7 @@ fn is_harmless(part: &Simple) -> bool {
 
 /// The words among which are the files whose text a command shows, each from the folder in which
 /// the command starts. `cd db && cat a.sql` gives `db/a.sql`.
-pub(crate) fn shown_files(command: &str) -> Vec<String> {
+pub fn shown_files(command: &str) -> Vec<String> {
     let mut dir = PathBuf::new();
     let mut files = Vec::new();
     for part in parse::parse(command).unwrap_or_default() {
@@ -76,7 +76,7 @@ pub(crate) fn shown_files(command: &str) -> Vec<String> {
 
 /// The first part of a command that runs tests, such as the second of
 /// `cd web && npm run test:unit`.
-pub(crate) fn test_part(command: &str) -> Option<TestPart> {
+pub fn test_part(command: &str) -> Option<TestPart> {
     let parts = parse::parse(command)?;
     let start = parts.iter().find(|part| runs_tests(&part.words))?.start;
     let last = parts.iter().rposition(|part| runs_tests(&part.words))?;

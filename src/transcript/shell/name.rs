@@ -5,7 +5,7 @@ use crate::spec::SHELL;
 
 /// `npm test` for `cd web && npm test -- cart | tail`. None for a command that can't be taken
 /// apart.
-pub(crate) fn name(command: &str) -> Option<String> {
+pub fn name(command: &str) -> Option<String> {
     let mut parts = parse::parse(command)?;
     // What a `$(…)` prints goes to another command, and not to the model.
     parts.retain(|part| !part.is_substituted);

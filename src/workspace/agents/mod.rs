@@ -86,7 +86,7 @@ fn load(workspace: &Workspace) -> Agents {
 
     let denied = workspace
         .settings
-        .denied("Agent")
+        .denied(AGENT_TOOL)
         .chain(workspace.settings.denied("Task"));
     let turned_off = Reason::TurnedOff {
         by: "its entry in permissions.deny",

@@ -5,6 +5,7 @@
 
 mod keys;
 
+use crate::text::format;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -171,13 +172,7 @@ impl Settings {
 
     /// A variable that holds a positive number, which may end in `k` or `m`.
     fn number(&self, name: &str) -> Option<f64> {
-        let digits = self
-            .variable(name)?
-            .trim()
-            .to_lowercase()
-            .replace('k', "e3")
-            .replace('m', "e6");
-        let number: f64 = digits.parse().ok().filter(|number| *number > 0.0)?;
+        let number = format::parse_number(&self.variable(name)?).filter(|number| *number > 0.0)?;
         Some(number.min(u32::MAX.into()))
     }
 }

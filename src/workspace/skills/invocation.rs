@@ -1,6 +1,7 @@
 //! What invoking a skill sends: its body with the placeholders filled, and the files that it
 //! mentions.
 
+use crate::workspace::tools::SKILL_TOOL;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -58,7 +59,7 @@ pub(crate) fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
 
 /// Whether `permissions.deny` keeps the model from invoking a skill, which stays in the listing.
 pub(crate) fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
-    let mut denied = workspace.settings.denied("Skill");
+    let mut denied = workspace.settings.denied(SKILL_TOOL);
     denied
         .any(|(_, name)| skill.answers_to(name.trim_end_matches('*').trim_end_matches([' ', ':'])))
 }

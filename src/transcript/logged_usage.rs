@@ -5,42 +5,12 @@ use std::fmt;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
 
-use super::Usage;
+use super::usage::{Usage, UsageFields};
 
 /// None for one that no request could have.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LoggedUsage(pub Option<Usage>);
-
-/// A `usage` object as the API writes it, or one of its iterations. A figure may be of any type, so
-/// that a wrong one is no error of the whole record.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct UsageFields {
-    #[serde(rename = "type")]
-    pub kind: Option<String>,
-    pub input_tokens: Value,
-    pub cache_creation_input_tokens: Value,
-    pub cache_creation: Option<CacheWrites>,
-    pub cache_read_input_tokens: Value,
-    pub output_tokens: Value,
-    pub output_tokens_details: Option<OutputDetails>,
-    pub iterations: Option<Vec<UsageFields>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct CacheWrites {
-    pub ephemeral_5m_input_tokens: Value,
-    pub ephemeral_1h_input_tokens: Value,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct OutputDetails {
-    pub thinking_tokens: Value,
-}
 
 impl<'de> Deserialize<'de> for LoggedUsage {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {

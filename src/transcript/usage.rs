@@ -1,12 +1,8 @@
 //! What the API measured of one request and its response.
 
-mod logged;
-
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use self::logged::LoggedUsage;
-use self::logged::UsageFields;
 use crate::spec::planning::{Price, Usd};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
@@ -39,6 +35,35 @@ struct Passes {
     last_output: Tokens,
 }
 
+/// A `usage` object as the API writes it, or one of its iterations. A figure may be of any type, so
+/// that a wrong one is no error of the whole record.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct UsageFields {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    input_tokens: Value,
+    cache_creation_input_tokens: Value,
+    cache_creation: Option<CacheWrites>,
+    cache_read_input_tokens: Value,
+    output_tokens: Value,
+    output_tokens_details: Option<OutputDetails>,
+    iterations: Option<Vec<UsageFields>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CacheWrites {
+    ephemeral_5m_input_tokens: Value,
+    ephemeral_1h_input_tokens: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct OutputDetails {
+    thinking_tokens: Value,
+}
+
 impl Usage {
     /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
     /// request could have.
@@ -46,7 +71,7 @@ impl Usage {
         Self::new(&UsageFields::deserialize(usage).ok()?)
     }
 
-    fn new(fields: &UsageFields) -> Option<Self> {
+    pub(super) fn new(fields: &UsageFields) -> Option<Self> {
         let written = figure(&fields.cache_creation_input_tokens)?;
         let caches = fields.cache_creation.as_ref();
         let minutes = caches

@@ -10,7 +10,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use ctxplan::internals::tokens::{self, Family};
 
-const PROSE: &str = include_str!("../docs/tokens.md");
+const PROSE: &str = include_str!("../docs/context.md");
 const CODE: [&str; 3] = [
     include_str!("../src/tokens/chunks.rs"),
     include_str!("../src/tokens/table.rs"),

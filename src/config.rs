@@ -45,8 +45,8 @@ pub(crate) struct LintSettings {
     /// The version of Claude Code to assume. The default is the newest known.
     #[schemars(with = "Option<String>")]
     pub client_version: Option<ClientVersion>,
-    /// The model's id or alias. The default is that of the repository's settings, or else the
-    /// client's.
+    /// The model's id or alias. The default is that of the repository's settings, or else
+    /// Claude Code's.
     pub model: Option<String>,
     /// The size of the window in tokens. The default is the model's.
     pub window: Option<NonZeroU32>,

@@ -1,4 +1,4 @@
-//! Fits the token estimator to samples with known counts, and measures it. docs/tokens.md gives the
+//! Fits the token estimator to samples with known counts, and measures it. CONTRIBUTING.md gives the
 //! method.
 
 mod evidence;

@@ -19,7 +19,7 @@ use crate::report::{self, json};
 Examples:
   ctxplan audit                      this project's last 30 days
   ctxplan audit --all --since 90d    every project's last 90
-  ctxplan audit --every              the owners, what went unused and the cache misses
+  ctxplan audit --every              what cost most, went unused or missed
   ctxplan audit --html audit.html    a page to share")]
 pub(crate) struct Args {
     /// Take the sessions of every project

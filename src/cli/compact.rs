@@ -16,7 +16,7 @@ use crate::tokens::Tokens;
 #[command(after_help = "\
 Examples:
   ctxplan compact                               each item's fate
-  ctxplan compact --focus \"the auth bug fix\"    what matches it, and a line to paste
+  ctxplan compact --focus \"the auth bug fix\"    its matches, and a line to paste
   ctxplan compact --up-to 12                    keep prompt 12 and all after it")]
 pub(crate) struct Args {
     /// What the summary should dwell on, as in `/compact TEXT`

@@ -10,9 +10,12 @@ use crate::{query, report};
 #[command(after_help = r#"Examples:
   In .claude/settings.json, unless you use the plugin:
     {"hooks": {
-      "PreCompact": [{"hooks": [{"type": "command", "command": "ctxplan hook"}]}],
-      "SessionStart": [{"matcher": "compact", "hooks": [{"type": "command", "command": "ctxplan hook"}]}],
-      "UserPromptSubmit": [{"hooks": [{"type": "command", "command": "ctxplan hook"}]}]}}"#)]
+      "PreCompact": [
+        {"hooks": [{"type": "command", "command": "ctxplan hook"}]}],
+      "SessionStart": [{"matcher": "compact",
+        "hooks": [{"type": "command", "command": "ctxplan hook"}]}],
+      "UserPromptSubmit": [
+        {"hooks": [{"type": "command", "command": "ctxplan hook"}]}]}}"#)]
 pub(crate) struct Args {}
 
 pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {

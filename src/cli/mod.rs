@@ -40,11 +40,11 @@ const COULD_NOT_RUN: u8 = 2;
 #[command(help_template = "{about}{after-help}\n\n{usage-heading} {usage}\n\n{all-args}")]
 #[command(after_help = "\
 Every day:
-  ctxplan                              how full the window is, why, and what to do
+  ctxplan                              how full the window is, and what to do
   ctxplan compact --focus \"the fix\"    what a compaction would keep and lose
   ctxplan why .claude/rules/sql.md     whether an instruction is loaded, and why
-  ctxplan audit                        what your sessions cost, and what would save the most
-  ctxplan trim                         what could leave the start of every session")]
+  ctxplan audit                        what would cut your bill
+  ctxplan trim                         what could leave each session's start")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

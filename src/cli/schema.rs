@@ -14,7 +14,7 @@ use crate::report::json;
 #[command(after_help = "\
 Examples:
   ctxplan schema compact
-  ctxplan schema config > ctxplan.schema.json    for an editor to check .ctxplan.yaml")]
+  ctxplan schema config > ctxplan.schema.json    for your editor")]
 pub(crate) struct Args {
     /// A command, or `config` for .ctxplan.yaml
     name: SchemaName,

@@ -13,7 +13,7 @@ use crate::{query, report};
 #[command(after_help = "\
 Examples:
   ctxplan why .claude/rules/sql.md    did this rule load?
-  ctxplan why deploy                  is this skill listed, and does all of it last?
+  ctxplan why deploy                  is this skill listed, and does it all last?
   ctxplan why \"never touch billing\"   where does this instruction stand?
   ctxplan why src/auth.ts             what does touching this file load?")]
 pub(crate) struct Args {

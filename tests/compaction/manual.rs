@@ -117,7 +117,7 @@ fn table(rows: fn(&Survival) -> Vec<(&'static str, String)>) -> String {
         .collect();
     eras.dedup_by(|later, earlier| later.1 == earlier.1);
     let heading = |index: usize| match (index, eras.get(1)) {
-        (0, None) => "every client".to_owned(),
+        (0, None) => "every version".to_owned(),
         (0, Some((next, _))) => format!("before {next}"),
         _ => format!("from {}", eras[index].0),
     };

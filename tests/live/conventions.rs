@@ -137,3 +137,12 @@ fn a_windows_transcript_reads_the_same_anywhere() {
             .contains("  src/cart.ts")
     );
 }
+
+#[test]
+fn the_settings_in_the_hooks_help_can_be_pasted_from_a_narrow_terminal() {
+    let machine = Machine::with(&[]).set("COLUMNS", "80");
+    let help = machine.print(&["hook", "--help"]);
+    let settings = &help[help.find(r#"{"hooks""#).unwrap()..];
+    let settings: serde_json::Value = serde_json::from_str(settings).unwrap();
+    assert_eq!(settings["hooks"].as_object().unwrap().len(), 3);
+}

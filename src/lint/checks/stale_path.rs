@@ -26,8 +26,7 @@ gone, or makes it anew.
 
 Write the new path, which the finding gives if it is known, or take the line out. A path that git \
 never had is not reported, since it may be an example or build output, and nor is a line that says \
-itself that the path has gone. It needs the history, so it finds little in a shallow clone. \
-Of its 18 findings on 80 commits of eight public repositories, 17 were right (model-labelled).",
+itself that the path has gone. It needs the history, so it finds little in a shallow clone.",
     granularity: Granularity::Line,
     check,
 };

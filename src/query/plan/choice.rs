@@ -37,6 +37,7 @@ pub(crate) enum Rationale {
     Room,
     /// The window is nearly full, and no option would free much of it.
     NoRelief,
+    /// The window is close to where it would compact by itself.
     NearlyFull,
     /// The whole window must be sent again anyway.
     ColdCache,
@@ -44,8 +45,11 @@ pub(crate) enum Rationale {
     Burden,
     /// A summary would leave the window nearly full.
     SummaryTooLarge,
+    /// Claude Code will wait out the usage limit.
     ContinuesByItself,
+    /// The usage limit is on this family of models only.
     OtherModelIsFree,
+    /// The usage limit ends in over a day.
     LongWait,
 }
 

@@ -54,7 +54,7 @@ pub(crate) fn render(audit: &Audit, cwd: &Path, home: Option<&Path>, view: View)
             };
             page.say(
                 Tone::Quiet,
-                &format!("--every shows {more}the owners, what went unused and the misses."),
+                &format!("--every shows {more}what cost most, went unused or missed the cache."),
             );
         }
         page

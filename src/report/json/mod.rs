@@ -106,7 +106,7 @@ pub(crate) struct Budget {
 pub(crate) struct Window<'s> {
     pub tokens: Tokens,
     pub limit: Tokens,
-    /// Null where the client doesn't compact ahead of the limit.
+    /// Null where Claude Code doesn't compact ahead of the limit.
     pub auto_compact_at: Option<Tokens>,
     pub items: Vec<Item<'s>>,
 }

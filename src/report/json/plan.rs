@@ -62,7 +62,7 @@ pub(crate) struct Choice {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Pause {
-    /// The client's `rateLimitType`, or `unknown`.
+    /// `five_hour`, `seven_day`, `seven_day_opus`, `seven_day_sonnet`, `overage` or `unknown`.
     pub limit: String,
     #[schemars(with = "Option<String>")]
     pub resets_at: Option<Timestamp>,

@@ -86,12 +86,12 @@ pub(crate) struct Compaction {
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
     pub automatic: bool,
-    /// Whether the client made it while the user was away, and not because the window was full.
+    /// Whether it was made because the user was away, and not because the window was full.
     pub idle: bool,
     pub tokens_before: Option<Tokens>,
     pub tokens_after: Tokens,
     pub summary_tokens: Tokens,
-    /// Null if this client didn't log what came back.
+    /// Null if this version of Claude Code didn't log what came back.
     pub restored: Option<Vec<Restored>>,
     /// The standing instructions that its summary doesn't state.
     pub dropped: Vec<Instruction>,

@@ -250,8 +250,13 @@ fn without_1m(id: &str) -> (&str, bool) {
 /// other id is its own name.
 pub(crate) fn name_of(id: &str) -> &str {
     let plain = id.strip_prefix("claude-").unwrap_or(id);
-    if FAMILIES.contains_key(plain) {
-        return plain;
+    // Most ids are a name, or a name and a date.
+    let undated = plain
+        .rsplit_once("-20")
+        .filter(|(_, date)| date.len() == 6)
+        .map_or(plain, |(name, _)| name);
+    if FAMILIES.contains_key(undated) {
+        return undated;
     }
     let spelt = id.to_lowercase().replace(['.', '_', ' '], "-");
     let held = FAMILIES.keys().filter(|name| holds_name(&spelt, name));

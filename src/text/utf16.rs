@@ -3,14 +3,17 @@
 /// The length of `text` in the client's characters.
 pub(crate) fn len(text: &str) -> usize {
     if text.is_ascii() {
-        text.len()
-    } else {
-        text.encode_utf16().count()
+        return text.len();
     }
+    // A character is two units if it takes four bytes. This is several times as fast as decoding.
+    text.chars().count() + text.bytes().filter(|byte| *byte >= 0xf0).count()
 }
 
 /// The first `max` characters.
 pub(crate) fn prefix(text: &str, max: usize) -> &str {
+    if text.len() <= max {
+        return text;
+    }
     let mut used = 0;
     let end = text.find(|ch: char| {
         used += ch.len_utf16();

@@ -64,16 +64,18 @@ impl<'f> Advice<'f> {
         forecast: &'f Forecast,
     ) -> Self {
         let config = session.workspace().machine.config();
+        // This comes first, so that the prompts are read by the time that `at_risk` needs them.
+        let matches = request
+            .focus
+            .as_ref()
+            .map(|focus| focus::matches(focus, &forecast.present, session.cwd()));
         Self {
             range: request.range,
             edge_prompt: edge_prompt(request.range, session.prompts()),
             looping: CompactionLoop::find(session, forecast)
                 .filter(|_| request.range == PromptRange::All),
             at_risk: chat_instructions::at_risk(session.prompts(), forecast),
-            matches: request
-                .focus
-                .as_ref()
-                .map(|focus| focus::matches(focus, &forecast.present, session.cwd())),
+            matches,
             guidance: String::new(),
             project_file: session.main_instructions(),
             user_file: config.map(|dir| dir.join(&NAMES.claude_md)),

@@ -158,7 +158,7 @@ impl Forecast {
             );
         }
         next.extend(arriving.map(|(piece, fate)| Fated {
-            item: Item::estimated(piece, window.family),
+            item: window.counting.item(piece, window.family),
             fate,
         }));
 

@@ -2,12 +2,16 @@
 
 use super::{Family, Tokens};
 
-const SAMPLES: usize = 4;
+/// A text gets a sample for each so many bytes, within these bounds.
+const BYTES_TO_A_SAMPLE: usize = 512;
+const MIN_SAMPLES: usize = 2;
+const MAX_SAMPLES: usize = 4;
 const SAMPLE_BYTES: usize = 64;
 
 /// Like [`super::count`], at a cost that doesn't grow with the text. It is usually within a tenth.
 pub(crate) fn count_sampled(text: &str, family: Family) -> Tokens {
-    let step = text.len() / SAMPLES;
+    let samples = (text.len() / BYTES_TO_A_SAMPLE).clamp(MIN_SAMPLES, MAX_SAMPLES);
+    let step = text.len() / samples;
     if step <= SAMPLE_BYTES {
         return super::count(text, family);
     }
@@ -21,7 +25,7 @@ pub(crate) fn count_sampled(text: &str, family: Family) -> Tokens {
     };
     let mut bytes = 0;
     let mut tokens = 0;
-    for part in 0..SAMPLES {
+    for part in 0..samples {
         let start = part * step + (step - SAMPLE_BYTES) / 2;
         let sample = &text[edge(start)..edge(start + SAMPLE_BYTES)];
         bytes += sample.len();

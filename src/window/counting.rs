@@ -1,5 +1,8 @@
 //! Estimates all the pieces of a window, on every core.
 
+use super::Item;
+use std::rc::Rc;
+
 use rayon::prelude::*;
 
 use crate::piece::{Cause, Piece};
@@ -16,7 +19,7 @@ pub enum Counting {
     /// All whose estimate has a say in any size.
     #[default]
     Whole,
-    /// Only samples of the long results and replies that lie between two measured requests. The
+    /// Only samples of the long results and replies that follow a measured request. The next
     /// measurement sets their size, and a sample only their shares in it. That is enough for sums
     /// over many windows.
     Sampled,
@@ -31,6 +34,16 @@ impl Counting {
         }
     }
 
+    /// The estimate of a piece that a compaction would bring.
+    pub(crate) fn item(self, piece: Rc<Piece>, family: Family) -> Item {
+        if self == Self::Sampled && is_work(&piece) {
+            let tokens = sample(&piece, family);
+            Item::with_estimate(piece, tokens)
+        } else {
+            Item::estimated(piece, family)
+        }
+    }
+
     /// The estimate of each event's piece, or 0. `family_at` gives the tokenizer at an event.
     pub(super) fn estimates(
         self,
@@ -42,9 +55,7 @@ impl Counting {
             .map(|(event, is_sampled)| Some((&**event.piece()?, is_sampled)))
             .collect();
         let estimate = |(index, piece): (usize, Option<(&Piece, bool)>)| match piece {
-            Some((piece, true)) => {
-                tokens::count_sampled(piece.text(), family_at(index)) + piece.overhead
-            }
+            Some((piece, true)) => sample(piece, family_at(index)),
             Some((piece, false)) => piece.estimate(family_at(index)),
             None => 0,
         };
@@ -63,7 +74,7 @@ impl Counting {
         let mut start = 0;
         for step in events.chunk_by(|_, next| !is_measured(next)) {
             let next = start + step.len();
-            if self == Self::Sampled && is_measured(&step[0]) && next < events.len() {
+            if self == Self::Sampled && is_measured(&step[0]) {
                 for (sampled, event) in sampled[start..].iter_mut().zip(step) {
                     *sampled = event.piece().is_some_and(|piece| is_work(piece));
                 }
@@ -93,6 +104,10 @@ fn block_sized_by_output(step: &[Event]) -> Option<usize> {
         ([(place, _)], _) | ([], [(place, _)]) => Some(*place),
         _ => None,
     }
+}
+
+fn sample(piece: &Piece, family: Family) -> Tokens {
+    tokens::count_sampled(piece.text(), family) + piece.overhead
 }
 
 /// Whether the model wrote it, or a tool answered with it.

@@ -385,6 +385,7 @@ impl Ledger {
             });
         }
         Window {
+            counting: self.counting,
             items,
             gone,
             requests: self.requests,

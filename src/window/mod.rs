@@ -107,6 +107,8 @@ pub struct Window {
     /// The tokenizer that the figures are in, which measurements can show to be other than the
     /// model's name says.
     pub family: Family,
+    /// How much of its text was counted.
+    pub counting: Counting,
 }
 
 /// The items of one category or one owner.

@@ -56,12 +56,16 @@ fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool
 /// A text's words in lower case, with one space before and after each, so that phrases can be
 /// looked for in it.
 pub(crate) fn spaced_words(text: &str) -> String {
-    let words = text
+    let mut spaced = String::with_capacity(text.len() + 2);
+    for word in text
+        .to_lowercase()
         .split(|ch: char| !ch.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |spaced, word| {
-        spaced + &word.to_lowercase() + " "
-    })
+        .filter(|word| !word.is_empty())
+    {
+        spaced.push(' ');
+        spaced += word;
+    }
+    spaced + " "
 }
 
 /// A word whose quotation marks and apostrophes may be straight or curled.

@@ -11,8 +11,9 @@ pub(crate) fn len(text: &str) -> usize {
 
 /// The first `max` characters.
 pub(crate) fn prefix(text: &str, max: usize) -> &str {
-    if text.len() <= max {
-        return text;
+    let start = &text[..text.floor_char_boundary(max)];
+    if start.len() == text.len() || (start.len() == max && start.is_ascii()) {
+        return start;
     }
     let mut used = 0;
     let end = text.find(|ch: char| {

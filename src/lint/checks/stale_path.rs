@@ -40,7 +40,6 @@ fn check(input: &LintInput) -> Vec<Finding> {
     let missing = input.documents().flat_map(|(holder, document)| {
         let mut seen = HashSet::new();
         let all = mentions::find(document, document.frontmatter.end..document.raw.len());
-
         all.filter(move |mention| seen.insert(mention.path))
             .filter_map(move |mention| {
                 Some((

@@ -102,18 +102,22 @@ fn continues(gap: &str) -> bool {
 fn forbids(sentence: &str) -> bool {
     let cues = &PLACEMENT.prohibitions;
     let words = phrase::spaced_words(sentence);
-    // An order may follow a label or a condition, as in "If CI is red, never push".
-    let clauses: Vec<_> = sentence
-        .split([':', ';', ',', '—', '('])
-        .map(phrase::spaced_words)
-        .collect();
+    if cues.anywhere.occur_in(&words) {
+        return true;
+    }
+    if !cues.absolute.occur_in(&words) && !cues.mild.occur_in(&words) {
+        return false;
+    }
     let shouts = |cue: &String| sentence.contains(&cue.to_uppercase());
-    cues.anywhere.occur_in(&words)
-        || cues.absolute.0.iter().any(shouts)
-        || clauses.iter().any(|clause| {
-            cues.absolute.open(clause) || (cues.mild.open(clause) && cues.risky.occur_in(clause))
-        })
+    // An order may follow a label or a condition, as in "If CI is red, never push".
+    let mut clauses = sentence
+        .split([':', ';', ',', '—', '('])
+        .map(phrase::spaced_words);
+    cues.absolute.0.iter().any(shouts)
         || sentence.contains("DO NOT")
+        || clauses.any(|clause| {
+            cues.absolute.open(&clause) || (cues.mild.open(&clause) && cues.risky.occur_in(&clause))
+        })
 }
 
 /// A sentence that was cut out of a bold run loses the marks.

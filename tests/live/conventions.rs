@@ -6,29 +6,13 @@ use unicode_width::UnicodeWidthStr;
 use crate::support::{Machine, lines};
 use crate::{CLIENT, MODEL};
 
-fn commands(machine: &Machine) -> Vec<String> {
-    let help = machine.print(&["--help"]);
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let names: Vec<_> = names
-        .filter(|name| !["", "help"].contains(name))
-        .map(str::to_owned)
-        .collect();
-    assert!(names.len() > 10);
-    names
-}
-
 #[test]
 fn the_manual_and_the_completions_cover_every_command() {
     let machine = Machine::with(&[]);
     let manual = machine.print(&["manual"]);
     let scripts =
         ["bash", "zsh", "fish", "powershell"].map(|shell| machine.print(&["completions", shell]));
-    for command in commands(&machine) {
+    for command in machine.commands() {
         assert!(
             manual.contains(&format!(".SH \"CTXPLAN {}\"", command.to_uppercase())),
             "{command}"
@@ -44,7 +28,7 @@ fn the_manual_and_the_completions_cover_every_command() {
 #[test]
 fn every_command_has_examples() {
     let machine = Machine::with(&[]);
-    for command in commands(&machine) {
+    for command in machine.commands() {
         assert!(
             machine.print(&[&command, "--help"]).contains("Examples:"),
             "{command}"

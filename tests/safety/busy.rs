@@ -130,13 +130,7 @@ impl Busy {
 
 #[test]
 fn no_command_is_left_out() {
-    let help = Machine::with(&[]).print(&["--help"]);
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let names: BTreeSet<_> = names.filter(|name| !["", "help"].contains(name)).collect();
+    let commands = Machine::with(&[]).commands();
+    let names: BTreeSet<_> = commands.iter().map(String::as_str).collect();
     assert_eq!(names, RUNS.iter().map(|run| run[0]).collect());
 }

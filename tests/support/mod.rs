@@ -143,6 +143,23 @@ impl Machine {
         command
     }
 
+    /// The commands that the help lists.
+    pub fn commands(&self) -> Vec<String> {
+        let help = self.print(&["--help"]);
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+        let names: Vec<_> = names
+            .filter(|name| !["", "help"].contains(name))
+            .map(str::to_owned)
+            .collect();
+        assert!(names.len() > 10);
+        names
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Output {
         self.run_with_input(arguments, "")
     }

@@ -1,4 +1,5 @@
-//! Measures `audit`'s replay on transcripts that really compacted. docs/accuracy.md gives the method.
+//! Measures `audit`'s replay on transcripts that really compacted. docs/accuracy.md gives the
+//! method.
 
 use std::path::PathBuf;
 

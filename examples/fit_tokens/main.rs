@@ -1,5 +1,5 @@
-//! Fits the token estimator to samples with known counts, and measures it. CONTRIBUTING.md gives the
-//! method.
+//! Fits the token estimator to samples with known counts, and measures it. CONTRIBUTING.md gives
+//! the method.
 
 mod evidence;
 mod minimize;

@@ -1,6 +1,5 @@
 //! The flags that choose a session and describe its client, which most commands share.
 
-use crate::text::format;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
@@ -11,6 +10,7 @@ use super::host::Host;
 use crate::prose;
 use crate::session::{Options, Selector, Session, WhatIf};
 use crate::spec::ClientVersion;
+use crate::text::format;
 use crate::tokens::Tokens;
 use crate::workspace::Overrides;
 

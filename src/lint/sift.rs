@@ -1,4 +1,5 @@
-//! Finds the edits that are harmless together, in few trials, since each lints the repository again.
+//! Finds the edits that are harmless together, in few trials, since each lints the repository
+//! again.
 
 /// The places of the edits that passed. The last of the `batches` has the first claim.
 ///

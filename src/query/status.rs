@@ -1,6 +1,5 @@
 //! The figures of the status line.
 
-use crate::spec::Spec;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -11,7 +10,7 @@ use super::plan::cache::Cache;
 use super::plan::cost::{Cost, PricedRequest};
 use crate::compact::CompactRequest;
 use crate::session::Session;
-use crate::spec::ClientVersion;
+use crate::spec::{ClientVersion, Spec};
 use crate::tokens::Tokens;
 use crate::transcript::{Usage, usage};
 use crate::workspace::Overrides;
@@ -121,7 +120,8 @@ impl StatusInput {
         }
     }
 
-    /// The client's word on the cache outranks what the transcript shows. `answered_at` is the time of a response that the transcript lacks.
+    /// The client's word on the cache outranks what the transcript shows. `answered_at` is the time
+    /// of a response that the transcript lacks.
     fn corrected(
         &self,
         logged: Cache,

@@ -1,12 +1,13 @@
 //! `ctxplan` alone: how full the window is, its largest owners, and one thing to do.
 
+use unicode_width::UnicodeWidthStr;
+
 use super::page::{Column, Page, Row, Tone};
 use super::{View, audit, context, notes, plan};
 use crate::query::context::Context;
 use crate::query::plan::{Action, Plan};
 use crate::text::format;
 use crate::tokens::Tokens;
-use unicode_width::UnicodeWidthStr;
 
 const CATEGORIES: usize = 5;
 const MAX_OWNERS: usize = 2;

@@ -1,8 +1,8 @@
 //! Prices, the cache, usage limits and checkpoints. `rules/planning.yaml` explains each field.
 
-use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::models::Model;

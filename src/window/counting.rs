@@ -1,10 +1,10 @@
 //! Estimates all the pieces of a window, on every core.
 
-use super::Item;
 use std::rc::Rc;
 
 use rayon::prelude::*;
 
+use super::Item;
 use crate::piece::{Cause, Piece};
 use crate::spec::{ESTIMATES, Kind};
 use crate::tokens::{self, Family, Tokens};

@@ -30,6 +30,13 @@ fn it_counts_after_white_space_or_at_the_start_of_a_run_of_text() {
     }
 }
 
+/// As recorded on 2.1.358. CommonMark would allow the tab too.
+#[test]
+fn a_fence_closes_before_a_space_and_not_before_a_tab() {
+    assert!(imports("```\nx\n``` \n\n@t.md"));
+    assert!(!imports("```\nx\n```\t\n\n@t.md"));
+}
+
 #[test]
 fn it_does_not_count_elsewhere() {
     let texts = [

@@ -1,6 +1,5 @@
 //! What was listed in every request and never called, where it comes from, and what turns it off.
 
-use crate::workspace::tools::AGENT_TOOL;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,7 @@ use super::tally::{Listable, Listing, Share, Tally};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
+use crate::workspace::tools::AGENT_TOOL;
 use crate::workspace::{Inventory, Workspace, plugins, servers};
 
 /// The projects of a tally as they are on disk now, by their folder. A folder may be missing.

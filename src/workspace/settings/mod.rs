@@ -5,7 +5,6 @@
 
 mod keys;
 
-use crate::text::format;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -18,7 +17,7 @@ pub(crate) use self::keys::{
 use crate::files::{Machine, Project, Reader, WarningKind};
 use crate::spec::NAMES;
 use crate::spec::loading::{SETTINGS, Shape};
-use crate::text::json;
+use crate::text::{format, json};
 
 /// Who a file belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

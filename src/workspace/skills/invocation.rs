@@ -1,13 +1,13 @@
 //! What invoking a skill sends: its body with the placeholders filled, and the files that it
 //! mentions.
 
-use crate::workspace::tools::SKILL_TOOL;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::workspace::tools::SKILL_TOOL;
 use crate::workspace::{Skill, Workspace};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {

@@ -22,6 +22,10 @@ const MAX_FILES: usize = 12;
 const MAX_DONE: usize = 4;
 /// What the prompts may take together, and what one that is still open may.
 const ASKED_CHARS: usize = 8000;
+const PROMPT_CHARS: usize = 4000;
+const PASTE_CHARS: usize = 1500;
+const REPLY_CHARS: usize = 1500;
+const LINE_CHARS: usize = 240;
 
 // What makes a prompt worth quoting, where the one that led to the most work scores 1. The first
 // and last requests and the goals outrank a rule, and a rule outranks any other prompt.
@@ -30,10 +34,6 @@ const RULE_SCORE: f64 = 2.0;
 const LATEST_SCORE: f64 = 0.6;
 /// For wording that falls short of a rule.
 const SCORE_PER_RANK: f64 = 0.2;
-const PROMPT_CHARS: usize = 4000;
-const PASTE_CHARS: usize = 1500;
-const REPLY_CHARS: usize = 1500;
-const LINE_CHARS: usize = 240;
 
 /// Secrets are masked in all its text.
 #[derive(Clone, Debug)]

@@ -16,9 +16,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::id::Id;
-use super::logged_usage::LoggedUsage;
 use super::skim::Members;
-use super::usage::Usage;
+use super::usage::{LoggedUsage, Usage};
 use crate::spec::ClientVersion;
 
 /// The model named by a message that the client wrote itself.

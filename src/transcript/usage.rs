@@ -1,8 +1,9 @@
 //! What the API measured of one request and its response.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::lenient::{IfList, IfObject};
 use crate::spec::planning::{Price, Usd};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
@@ -35,20 +36,31 @@ struct Passes {
     last_output: Tokens,
 }
 
+/// A `usage` as a record holds it. None for one that no request could have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoggedUsage(pub Option<Usage>);
+
+impl<'de> Deserialize<'de> for LoggedUsage {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let fields = IfObject::<UsageFields>::deserialize(from)?.0;
+        Ok(Self(fields.as_ref().and_then(Usage::new)))
+    }
+}
+
 /// A `usage` object as the API writes it, or one of its iterations. A figure may be of any type, so
 /// that a wrong one is no error of the whole record.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct UsageFields {
+struct UsageFields {
     #[serde(rename = "type")]
-    kind: Option<String>,
+    kind: Value,
     input_tokens: Value,
     cache_creation_input_tokens: Value,
-    cache_creation: Option<CacheWrites>,
+    cache_creation: IfObject<CacheWrites>,
     cache_read_input_tokens: Value,
     output_tokens: Value,
-    output_tokens_details: Option<OutputDetails>,
-    iterations: Option<Vec<UsageFields>>,
+    output_tokens_details: IfObject<OutputDetails>,
+    iterations: IfList<IfObject<UsageFields>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,19 +80,19 @@ impl Usage {
     /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
     /// request could have.
     pub(crate) fn parse(usage: &Value) -> Option<Self> {
-        Self::new(&UsageFields::deserialize(usage).ok()?)
+        LoggedUsage::deserialize(usage).ok()?.0
     }
 
-    pub(super) fn new(fields: &UsageFields) -> Option<Self> {
+    fn new(fields: &UsageFields) -> Option<Self> {
         let written = figure(&fields.cache_creation_input_tokens)?;
-        let caches = fields.cache_creation.as_ref();
+        let caches = fields.cache_creation.0.as_ref();
         let minutes = caches
             .and_then(|it| figure(&it.ephemeral_5m_input_tokens))
             .unwrap_or_default();
         let hour = caches
             .and_then(|it| figure(&it.ephemeral_1h_input_tokens))
             .unwrap_or_default();
-        let details = fields.output_tokens_details.as_ref();
+        let details = fields.output_tokens_details.0.as_ref();
         Some(Self {
             input: figure(&fields.input_tokens)?,
             cache_write_5m: written - hour.min(written),
@@ -88,7 +100,7 @@ impl Usage {
             cache_read: figure(&fields.cache_read_input_tokens)?,
             output: figure(&fields.output_tokens)?,
             thinking: details.and_then(|it| plausible(it.thinking_tokens.as_f64()?)),
-            passes: passes(fields.iterations.as_deref().unwrap_or_default()),
+            passes: passes(fields.iterations.0.as_deref().unwrap_or_default()),
             names_its_cache: minutes + hour > 0,
         })
     }
@@ -162,10 +174,11 @@ impl Usage {
 }
 
 /// An `advisor_message` among the iterations is another model's, and no part of this window.
-fn passes(iterations: &[UsageFields]) -> Option<Passes> {
+fn passes(iterations: &[IfObject<UsageFields>]) -> Option<Passes> {
     let mut own = iterations
         .iter()
-        .filter(|pass| pass.kind.as_deref() == Some("message"));
+        .filter_map(|pass| pass.0.as_ref())
+        .filter(|pass| pass.kind == "message");
     let (first, last) = own.next().zip(own.next_back())?;
     let (first, last) = Usage::new(first).zip(Usage::new(last))?;
     Some(Passes {
@@ -219,6 +232,31 @@ mod tests {
             (split.request(), split.cache_write_5m, split.cache_write_1h),
             (9503, 100, 400)
         );
+    }
+
+    #[test]
+    fn a_part_of_the_wrong_shape_counts_as_missing() {
+        let plain = Usage::parse(&json!({"input_tokens": 3}));
+        assert_eq!(plain.unwrap().request(), 3);
+        for key in [
+            "type",
+            "cache_creation",
+            "output_tokens_details",
+            "iterations",
+        ] {
+            for odd in [
+                json!(0),
+                json!("x"),
+                json!(null),
+                json!([1, []]),
+                json!({"a": 1}),
+            ] {
+                let line = json!({"input_tokens": 3, key: odd}).to_string();
+                let logged: LoggedUsage = serde_json::from_str(&line).unwrap();
+                assert_eq!(logged.0, plain, "{line}");
+            }
+        }
+        assert_eq!(Usage::parse(&json!([])), None);
     }
 
     #[test]

@@ -8,10 +8,9 @@ use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::transcript::event::{Response, SkillOrigin, SkillRun, Step};
 use crate::transcript::index::RecordKind;
-use crate::transcript::logged_usage::LoggedUsage;
 use crate::transcript::record::{BlockKind, Record, SYNTHETIC};
 use crate::transcript::tool_call::{ToolAction, server_of};
-use crate::transcript::usage::Usage;
+use crate::transcript::usage::{LoggedUsage, Usage};
 use crate::transcript::user_text;
 
 pub(crate) fn assistant(replay: &mut Replay, record: Record) {

@@ -25,6 +25,9 @@ surely_small_factor: 2
 # What a client before 2.1.143 restored is worked out from at most this many earlier windows. These clients log no
 # exit, and the further back a skill ran, the likelier it is that a restart has made the client forget it. A judgement.
 unlogged_windows: 3
+# The skills, the plan and the background work are followed back through at most this many compactions in a row that had
+# no summary. Each takes a replay of its window.
+plugin_windows: 10
 
 # A first request with more than this that the transcript doesn't show holds earlier conversation. A judgement.
 max_base: 80000

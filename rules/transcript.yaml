@@ -138,6 +138,7 @@ attachments:
   auto_mode: {kind: environment, wrapper_tokens: 310}
   output_style_instructions: {kind: output-style, field: /style/prompt}
   output_style: {kind: reminder, wrapper_tokens: 25}
+  plugin_note: {kind: hook, field: /content, wrapper_tokens: 25}
   plan_mode: {kind: plan-mode, wrapper_tokens: 1200}
   plan_mode_exit: {kind: reminder, wrapper_tokens: 45}
   plan_file_reference: {kind: plan, field: /planContent, wrapper_tokens: 75}

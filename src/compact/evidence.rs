@@ -69,7 +69,7 @@ pub(crate) fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
     let mut seen = Vec::new();
     let Some((transcript, past)) = inputs
         .last_compaction()
-        .filter(|(_, past)| past.version == Some(spec.version))
+        .filter(|(_, past)| past.version == Some(spec.version) && !past.is_by_plugin)
     else {
         return (table, seen);
     };

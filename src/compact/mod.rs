@@ -107,9 +107,9 @@ impl Forecast {
     ) -> Self {
         let spec = inputs.spec();
         let summarized = request.range.summarized(inputs.replayed, &spec.survival);
-        // The live window's own events hold its inherited plan and skills already.
+        // The live window's own events hold the plan and skills that an old client restored.
         let inherited = Inherited {
-            events: Vec::new(),
+            events: unlogged::remembered(inputs),
             ..unlogged::inherited(inputs)
         };
         let mut restoration = Remembered::new(inputs, inherited, &summarized).restore(inputs);
@@ -256,7 +256,7 @@ fn last_miss(inputs: Inputs, window: &Window) -> Option<Rc<Piece>> {
         .replayed
         .compaction
         .as_ref()
-        .filter(|last| last.occasion != Occasion::RewindMenu)?;
+        .filter(|last| last.occasion != Occasion::RewindMenu && !last.is_by_plugin)?;
     let miss = Some(window.unattributed_at_first)
         .filter(|miss| (1..=ESTIMATES.max_base).contains(&miss.abs()))?;
     let piece = Piece::new(

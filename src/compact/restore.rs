@@ -39,7 +39,13 @@ impl Remembered {
             [&inherited.events, own].concat().into()
         };
         // What the window inherits stands before its own events, and is never among the kept ones.
-        let shifted = summarized.start..summarized.end + inherited.events.len();
+        let shift = inherited.events.len();
+        let start = if summarized.start == 0 {
+            0
+        } else {
+            summarized.start + shift
+        };
+        let shifted = start..summarized.end + shift;
         let plan = plan_file(inputs, &events, &candidates);
         // The plan comes back by itself, and takes no slot.
         candidates.retain(|candidate| plan.path.as_ref() != Some(&candidate.path));

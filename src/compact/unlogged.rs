@@ -96,6 +96,7 @@ pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
             at: compaction.at,
             prompt,
             kept: false,
+            record: None,
         })
         .collect()
 }
@@ -112,6 +113,35 @@ pub(crate) fn inherited(inputs: Inputs) -> Inherited {
         .rfold(Inherited::default(), |inherited, window| {
             passed_on(inputs.of_earlier(window), inherited)
         })
+}
+
+/// What the client still remembers of the windows that a plugin compacted. It restored none of it
+/// then, and does at its own next compaction.
+pub(crate) fn remembered(inputs: Inputs) -> Vec<Event> {
+    let earlier = successors(before_plugin(inputs), |later| {
+        before_plugin(inputs.of_earlier(later))
+    });
+    let earlier: Vec<_> = earlier.take(ESTIMATES.plugin_windows).collect();
+    let events = earlier.iter().rev().flat_map(|window| &window.events);
+    let lasts = |event: &&Event| {
+        matches!(
+            event.step,
+            Step::Skill(_)
+                | Step::TaskStarted(_)
+                | Step::TaskEnded { .. }
+                | Step::Plan { .. }
+                | Step::Forked
+                | Step::Restart
+        ) && !event.kept
+    };
+    events.filter(lasts).cloned().collect()
+}
+
+/// The window before this one, if a plugin compacted it.
+fn before_plugin(inputs: Inputs) -> Option<Rc<WindowEvents>> {
+    let (transcript, past) = inputs.last_compaction()?;
+    past.is_by_plugin
+        .then(|| transcript.before(past, inputs.spec()))
 }
 
 pub(crate) fn hides_what_it_restored(compaction: &Compaction) -> bool {
@@ -157,6 +187,7 @@ fn passed_on(earlier: Inputs, inherited: Inherited) -> Inherited {
                 at: None,
                 prompt: 0,
                 kept: false,
+                record: None,
             })
             .collect(),
         files: files

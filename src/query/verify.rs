@@ -168,7 +168,7 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
         let Some(past) = before
             .closed_by
             .as_ref()
-            .filter(|past| past.occasion != Occasion::RewindMenu)
+            .filter(|past| past.occasion != Occasion::RewindMenu && !past.is_by_plugin)
         else {
             continue;
         };

@@ -111,6 +111,7 @@ impl Base {
                 at: None,
                 prompt: 0,
                 kept: false,
+                record: None,
             });
         }
 

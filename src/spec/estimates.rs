@@ -16,6 +16,7 @@ pub struct Estimates {
     pub margin: ErrorMargin,
     pub surely_small_factor: f64,
     pub unlogged_windows: usize,
+    pub plugin_windows: usize,
     pub max_base: Tokens,
     pub start: StartSize,
     pub rebound: ReboundShares,

@@ -153,7 +153,7 @@ impl TranscriptAt {
         let chains = self.file.chains(self.end);
         let records = chains
             .iter()
-            .flat_map(|chain| chain.with_neighbours())
+            .flat_map(|chain| chain.with_neighbours(&self.file.index))
             .map(|(position, _)| position);
         let successes = records.filter(|&position| {
             self.file.kind(position) == RecordKind::Attachment(AttachmentType::HookSuccess)

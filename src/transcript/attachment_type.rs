@@ -3,7 +3,7 @@
 //! in `rules/transcript.yaml`.
 
 /// An attachment's `type`, which is the variant's name in snake case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum AttachmentType {
     /// The system prompt and the tools.

@@ -111,7 +111,10 @@ impl Chain {
             if entries[position].kind == RecordKind::Boundary {
                 break;
             }
-            next = index.position(parent).filter(|&parent| parent < end);
+            // The copy of a tool's result names the old call, so carried rows go by the file's order.
+            next = index
+                .position(parent)
+                .filter(|&parent| parent < end && !index.is_carried(position));
             if let Some((parent, boundary)) = next.zip(last_boundary)
                 && boundary < position
             {
@@ -142,6 +145,12 @@ impl Chain {
                 .map(|boundary| kept_by(index, boundary, end))
                 .unwrap_or_default();
         }
+        let carried: Vec<_> = records
+            .iter()
+            .copied()
+            .filter(|&position| index.is_carried(position))
+            .collect();
+        let first_undone = first_undone.or_else(|| undone_copy(index, boundary?, end, &seen));
         let anchor = records
             .iter()
             .position(|&position| Some(position) == kept.anchor);
@@ -159,7 +168,7 @@ impl Chain {
             earlier_end: boundary
                 .map(|boundary| first_undone.map_or(boundary, |first| first.min(boundary))),
             records: records.into(),
-            kept: Rc::new(kept.records.into_iter().collect()),
+            kept: Rc::new(kept.records.into_iter().chain(carried).collect()),
         }
     }
 
@@ -174,11 +183,11 @@ impl Chain {
 
     /// The window's records in the order sent, each with whether it is on the chain. Parallel calls
     /// and hooks leave live records beside the chain, among the dead ones.
-    pub(crate) fn with_neighbours(&self) -> Vec<(usize, bool)> {
+    pub(crate) fn with_neighbours(&self, index: &Index) -> Vec<(usize, bool)> {
         let on_chain: FxHashSet<_> = self.records.iter().copied().collect();
         let first = self.records.first().copied().unwrap_or(self.end);
         let mut beside = (first..self.end)
-            .filter(|position| !on_chain.contains(position))
+            .filter(|position| !on_chain.contains(position) && !index.is_carried(*position))
             .peekable();
         let mut records = Vec::new();
         for &position in self.records.iter() {
@@ -192,7 +201,7 @@ impl Chain {
     }
 }
 
-/// The records of successive windows, each once and in order. Parallel calls and their results lie
+/// The records of successive windows, each once and in order, without a plugin's copies. Parallel calls and their results lie
 /// beside the chain, and are known by the response that they share with a record on it.
 pub(crate) fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
     let entries = &index.entries;
@@ -207,7 +216,7 @@ pub(crate) fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
     };
     let mut seen = FxHashSet::default();
     let mut live = Vec::new();
-    for (position, on_chain) in chains.iter().flat_map(Chain::with_neighbours) {
+    for (position, on_chain) in chains.iter().flat_map(|chain| chain.with_neighbours(index)) {
         let entry = entries[position];
         let is_live = on_chain
             || match entry.kind {
@@ -218,11 +227,26 @@ pub(crate) fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
                     .is_some_and(is_live_response),
                 _ => false,
             };
-        if is_live && seen.insert(position) {
+        if is_live && !index.is_carried(position) && seen.insert(position) {
             live.push(position);
         }
     }
     live
+}
+
+/// The original of the first prompt that the compaction at `boundary` copied, and that a rewind has
+/// since undone. `live` holds the records of its window.
+fn undone_copy(
+    index: &Index,
+    boundary: usize,
+    end: usize,
+    live: &FxHashSet<usize>,
+) -> Option<usize> {
+    let kind = |position: usize| index.entries[position].kind;
+    (boundary + 1..end)
+        .take_while(|&position| kind(position) != RecordKind::Boundary)
+        .filter(|&position| kind(position) == RecordKind::Prompt && !live.contains(&position))
+        .find_map(|position| index.originals.get(&position).copied())
 }
 
 /// The last record that a rewind left, if the compaction at `boundary` came straight after one. No

@@ -77,6 +77,8 @@ pub struct Compaction {
     pub at: Option<Timestamp>,
     pub version: Option<ClientVersion>,
     pub occasion: Occasion,
+    /// Whether a plugin made it with no summary. It then says nothing of what the client does.
+    pub is_by_plugin: bool,
     pub tokens_before: Option<Tokens>,
     pub kept_messages: bool,
 }
@@ -110,6 +112,8 @@ pub struct Event {
     pub prompt: usize,
     /// Whether the last compaction kept it from the window before.
     pub kept: bool,
+    /// The position of the record that first told of it, if one does.
+    pub record: Option<usize>,
 }
 
 impl Event {

@@ -16,7 +16,7 @@ use super::event::{Compaction, Occasion};
 use super::index::{Index, RecordKind, Thread, is_known_type};
 use super::recent::RecentWindows;
 use super::record::Record;
-use super::{bytes, chain, read_ahead, record, scan, usage};
+use super::{bytes, carried, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::paths;
@@ -168,6 +168,7 @@ impl Transcript {
         self.chains.get_mut().remove(&before);
         let scanned = scan::scan(&mut self.index, &self.file, &self.path);
         scanned.map_err(|err| self.unreadable(err))?;
+        self.index.originals = carried::originals(&self.index);
         Ok(self.end() > before)
     }
 
@@ -250,8 +251,20 @@ impl Transcript {
                 .flatten()
                 .is_some()
         };
+        // The client's own summary is the first message that it writes.
+        let first_message = (boundary + 1..chain.end).find(|&later| {
+            matches!(
+                self.kind(later),
+                RecordKind::Prompt | RecordKind::User | RecordKind::Assistant
+            )
+        });
+        let lacks_summary = first_message.is_some_and(|first| {
+            self.read(first, |record| record.is_compact_summary != Some(true)) == Some(true)
+        });
         self.read(boundary, |mut record| {
             let metadata = record.compact_metadata.take().unwrap_or_default();
+            let lists_kept =
+                metadata.preserved_messages.is_some() || metadata.preserved_segment.is_some();
             let occasion = match metadata.trigger.as_deref() {
                 Some("auto") if first_of(RecordKind::System).any(has_idle_tag) => Occasion::Idle,
                 Some("auto") => Occasion::Threshold,
@@ -266,11 +279,9 @@ impl Transcript {
                 at: record.at,
                 version: record.version,
                 occasion,
+                is_by_plugin: lacks_summary && !lists_kept,
                 tokens_before: metadata.pre_tokens.and_then(usage::plausible),
-                kept_messages: metadata
-                    .preserved_messages
-                    .or(metadata.preserved_segment)
-                    .is_some(),
+                kept_messages: lists_kept || !chain.kept.is_empty(),
             }
         })
     }

@@ -27,7 +27,7 @@ const ATTACHMENT_LEAD: &str = "attachment ";
 static AGENT_KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"agentId\""));
 
 /// What a record is, as far as finding it again requires.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum RecordKind {
     /// A user record that opens a turn.
     Prompt,
@@ -65,6 +65,10 @@ pub(crate) struct IndexEntry {
     pub may_hold_typed: bool,
     /// Whether it is a tool's result that may tell of a subagent.
     pub may_name_agent: bool,
+    /// Whether a plugin wrote it, in place of a row of the window that it compacted.
+    pub is_rebuilt: bool,
+    /// The digits of its timestamp, which sort as the time does. 0 if it has none.
+    pub time: u64,
     pub line: u32,
     pub offset: u64,
     pub bytes: u32,
@@ -137,6 +141,10 @@ pub(crate) struct Index {
     pub thread: Thread,
     /// By the offset of each boundary's line.
     boundaries: FxHashMap<u64, BoundaryLinks>,
+    /// The record that a copy says it repeats, by the offset of the copy's line.
+    copied_ids: FxHashMap<u64, Id>,
+    /// The position of each copy's original. It is filled in after each scan.
+    pub originals: FxHashMap<usize, usize>,
     pub entries: Vec<IndexEntry>,
     positions: FxHashMap<Id, u32>,
     /// The lines that are not records.
@@ -178,6 +186,7 @@ impl Index {
         self.bad_lines
             .extend(later.bad_lines.into_iter().map(|line| lines + line));
         self.boundaries.extend(later.boundaries);
+        self.copied_ids.extend(later.copied_ids);
         self.other_types.extend(later.other_types);
         self.records += later.records;
         self.has_session |= later.has_session;
@@ -242,6 +251,25 @@ impl Index {
         self.boundaries.get(&self.entries.get(position)?.offset)
     }
 
+    /// The record of which the one at `position` says that it is a copy.
+    pub(crate) fn named_original(&self, position: usize) -> Option<usize> {
+        self.position(*self.copied_ids.get(&self.entries[position].offset)?)
+    }
+
+    /// The position of the record that the one at `position` repeats, or else its own.
+    pub(crate) fn original(&self, position: usize) -> usize {
+        self.originals.get(&position).copied().unwrap_or(position)
+    }
+
+    pub(crate) fn is_copy(&self, position: usize) -> bool {
+        self.originals.contains_key(&position)
+    }
+
+    /// Whether a plugin's compaction put it into its window, changed or not.
+    pub(crate) fn is_carried(&self, position: usize) -> bool {
+        self.is_copy(position) || self.entries[position].is_rebuilt
+    }
+
     /// The positions of the records of one kind before `end`, latest first.
     pub(crate) fn latest(&self, kind: RecordKind, end: usize) -> impl Iterator<Item = usize> {
         (0..end)
@@ -278,6 +306,10 @@ impl Index {
             };
             self.boundaries.insert(self.scanned_bytes, links);
         }
+        if let Some(original) = head.copy_of {
+            self.copied_ids
+                .insert(self.scanned_bytes, Id::new(original));
+        }
         let place = |part: &[u8]| (part.as_ptr().addr() - line.as_ptr().addr()) as u32;
         self.push(IndexEntry {
             kind,
@@ -293,6 +325,8 @@ impl Index {
             may_name_agent: head
                 .result
                 .is_some_and(|result| AGENT_KEY.find(result).is_some()),
+            is_rebuilt: head.is_rebuilt,
+            time: digits(head.timestamp),
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
@@ -328,6 +362,9 @@ struct Head<'l> {
     agent: Option<&'l [u8]>,
     result: Option<&'l [u8]>,
     has_session: bool,
+    timestamp: &'l [u8],
+    copy_of: Option<&'l [u8]>,
+    is_rebuilt: bool,
 }
 
 impl<'l> Head<'l> {
@@ -346,6 +383,9 @@ impl<'l> Head<'l> {
                 b"agentId" => head.agent = unquoted(value),
                 b"toolUseResult" => head.result = Some(value),
                 b"sessionId" => head.has_session = true,
+                b"timestamp" => head.timestamp = value,
+                b"copyOf" => head.copy_of = unquoted(value),
+                b"rowSource" => head.is_rebuilt = value == b"\"hook\"",
                 _ => {}
             }
         }
@@ -369,7 +409,9 @@ impl<'l> Head<'l> {
                 .is_ok_and(|record| user_text::opens_turn(&record))
         };
         match self.kind.unwrap_or_default() {
-            b"user" if self.result.is_none() && opens_turn() => RecordKind::Prompt,
+            b"user" if self.result.is_none() && !self.is_rebuilt && opens_turn() => {
+                RecordKind::Prompt
+            }
             b"user" => RecordKind::User,
             b"assistant" => RecordKind::Assistant,
             b"attachment" => RecordKind::Attachment(AttachmentType::new(
@@ -403,6 +445,14 @@ pub(crate) fn is_known_type(name: &str) -> bool {
 /// A string member of an object.
 fn field<'j>(object: &'j [u8], name: &[u8]) -> Option<&'j [u8]> {
     unquoted(Members::new(object).find(|(key, _)| *key == name)?.1)
+}
+
+/// `20261110130500250` for `2026-11-10T13:05:00.250Z`. The client always writes that form.
+fn digits(timestamp: &[u8]) -> u64 {
+    const DIGITS: usize = 17;
+    let written = timestamp.iter().filter(|byte| byte.is_ascii_digit());
+    let padded = written.chain(std::iter::repeat(&b'0')).take(DIGITS);
+    padded.fold(0, |number, digit| number * 10 + u64::from(digit - b'0'))
 }
 
 fn without_bom(line: &[u8]) -> &[u8] {

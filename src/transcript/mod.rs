@@ -10,6 +10,7 @@ mod at;
 mod attachment_type;
 mod bytes;
 mod calls;
+mod carried;
 mod chain;
 mod copies;
 mod dialogs;

@@ -213,6 +213,37 @@ impl Session {
         self.add(json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": summary}}))
     }
 
+    /// A plugin's compaction, which has no summary. The client writes `row`, which the plugin made,
+    /// and then each record from the prompt that starts with `kept_from` again.
+    pub fn compact_by_plugin(&mut self, row: Option<&str>, kept_from: Option<&str>) -> &mut Self {
+        let kept = kept_from.map_or(Vec::new(), |prompt| {
+            self.records[self.place_of(prompt)..].to_vec()
+        });
+        self.add(
+            json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "logicalParentUuid": self.leaf,
+                "compactMetadata": {"trigger": "manual", "preTokens": self.tokens}}),
+        );
+        self.tokens = BASE;
+        if let Some(row) = row {
+            self.say(row).last()["rowSource"] = json!("hook");
+        }
+        for mut copy in kept {
+            let original = copy.as_object_mut().unwrap().remove("uuid").unwrap();
+            if self.spec.version >= "2.1.358".parse().unwrap() {
+                copy["copyOf"] = original;
+            }
+            // The copy of a result goes on naming the old call.
+            if copy["toolUseResult"].is_null() {
+                copy["parentUuid"] = self.leaf.clone();
+            }
+            if copy["type"] == "assistant" {
+                copy["message"]["usage"] = json!({"input_tokens": 0, "output_tokens": 0});
+            }
+            self.add(copy);
+        }
+        self
+    }
+
     /// "Summarize from here" or "Summarize up to here", at the prompt that starts with `prompt`.
     /// `direction` is `from` or `up_to`.
     pub fn summarize(&mut self, direction: &str, prompt: &str, summary: &str) -> &mut Self {

@@ -13,6 +13,7 @@ mod finding;
 mod ledger;
 mod models;
 mod owners;
+mod plugins;
 mod precedent;
 mod properties;
 mod subagents;

@@ -238,10 +238,14 @@ fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: Vie
     };
     let before = past.tokens_before.map_or("?".to_owned(), format::figure);
     let after = format::figure(past.tokens_after);
-    let summary = format::figure(past.summary_tokens);
+    let with = if past.compaction.is_by_plugin {
+        "by a plugin, with no summary".to_owned()
+    } else {
+        format!("with a summary of {}", format::figure(past.summary_tokens))
+    };
     page.say(
         Tone::Strong,
-        &format!("{how} {when}: {before} → {after}, with a summary of {summary}."),
+        &format!("{how} {when}: {before} → {after}, {with}."),
     );
     match past.restored.as_deref() {
         None => page.say(

@@ -113,6 +113,7 @@ impl MadeUpTurn<'_> {
             at: None,
             prompt: self.prompt,
             kept: false,
+            record: None,
         });
     }
 }

@@ -25,7 +25,7 @@ use super::attachment_type::AttachmentType;
 use super::chain::Chain;
 use super::event::{Step, WindowEvents};
 use super::file::Transcript;
-use super::index::{IndexEntry, RecordKind};
+use super::index::{Index, RecordKind};
 use super::record::Record;
 use crate::spec::Spec;
 
@@ -64,7 +64,7 @@ fn replay(
     });
     replay.current.prompt = prompts_before;
 
-    let mut positions = positions_to_read(entries, chain);
+    let mut positions = positions_to_read(&transcript.index, chain);
     if let Some(last) = positions.iter().position(|&position| is_last(position)) {
         positions.truncate(last + 1);
     }
@@ -82,7 +82,7 @@ fn replay(
             return dead::add(&mut replay, kind, record);
         }
         replay.current.prompt = numbers
-            .get(&position)
+            .get(&transcript.index.original(position))
             .copied()
             .unwrap_or(replay.current.prompt);
         replay.current.on_chain = on_chain;
@@ -107,14 +107,15 @@ fn replay(
 }
 
 /// The records of a window that may have been sent, or that tell of a rewind, in the order sent.
-fn positions_to_read(entries: &[IndexEntry], chain: &Chain) -> Vec<usize> {
+fn positions_to_read(index: &Index, chain: &Chain) -> Vec<usize> {
+    let entries = &index.entries;
     let live_responses: FxHashSet<_> = chain
         .records
         .iter()
         .filter_map(|&position| entries[position].response)
         .collect();
     let wanted = chain
-        .with_neighbours()
+        .with_neighbours(index)
         .into_iter()
         .filter(|&(position, on_chain)| {
             let entry = &entries[position];
@@ -145,7 +146,9 @@ fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize,
     for &position in chains.iter().flat_map(|chain| chain.records.iter()) {
         if transcript.kind(position) == RecordKind::Prompt {
             let next = numbers.len() + 1;
-            numbers.entry(position).or_insert(next);
+            numbers
+                .entry(transcript.index.original(position))
+                .or_insert(next);
         }
     }
     numbers

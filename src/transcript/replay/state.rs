@@ -98,6 +98,7 @@ impl<'r> Replay<'r> {
             at: self.current.at,
             prompt: self.current.prompt,
             kept: self.current.kept,
+            record: Some(self.transcript.index.original(self.current.position)),
         });
     }
 
@@ -105,7 +106,8 @@ impl<'r> Replay<'r> {
         self.push(Step::Accessed(FileAccess {
             path,
             kind,
-            record: Some(self.current.position),
+            // A copy has lost the file's text.
+            record: Some(self.transcript.index.original(self.current.position)),
         }));
     }
 

@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 // Runs the binary that npm installed for this platform. In a checkout there is none, and it runs `ctxplan` from PATH.
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const { existsSync, readFileSync } = require("node:fs");
 const { constants } = require("node:os");
 const { join } = require("node:path");
 
 const platform = `${process.platform}-${process.arch}`;
 const args = process.argv.slice(2);
+/** Less than the time after which Claude Code gives up on a hook, and reports an error. */
+const HOOK_TIMEOUT_MS = 15_000;
 
 /** @returns {string | undefined} */
 function findBinary() {
@@ -21,19 +23,20 @@ function findBinary() {
 }
 
 /**
- * A hook that fails would block the prompt, so it only speaks up, and only when it had work to do.
- * @param {string} problem
- * @returns {number} the exit status
+ * A hook that fails blocks the prompt, and what it prints may reach the model. So the binary's output counts only if it
+ * succeeds, and a fault is only told to the user, and only when there was work to do.
+ * @param {string | undefined} binary
  */
-function fail(problem) {
-  if (args[0] !== "hook") {
-    console.error(`error: ${problem}`);
-    return 2;
+function runHook(binary) {
+  const input = readFileSync(0, "utf8");
+  const run = binary ? spawnSync(binary, args, { input, timeout: HOOK_TIMEOUT_MS, killSignal: "SIGKILL" }) : undefined;
+  if (run?.status === 0) {
+    process.stderr.write(run.stderr);
+    process.stdout.write(run.stdout);
+  } else if (/"source":\s*"compact"/.test(input)) {
+    const problem = run?.pid ? "`ctxplan hook` failed" : whyMissing(binary, run?.error);
+    console.log(JSON.stringify({ systemMessage: `Claude was not briefed: ${problem}.` }));
   }
-  if (/"source":\s*"compact"/.test(readFileSync(0, "utf8"))) {
-    console.log(JSON.stringify({ systemMessage: `Your prompts were not restored: ${problem}.` }));
-  }
-  return 0;
 }
 
 /** @param {string} binary */
@@ -43,17 +46,34 @@ function run(binary) {
   for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
     process.on(signal, () => child.kill(signal));
   }
-  child.on("error", (error) => {
-    process.exitCode = fail(binary === "ctxplan" ? "ctxplan is not on PATH" : error.message);
-  });
+  child.on("error", (error) => fail(whyMissing(binary, error)));
   child.on("exit", (status, signal) => {
     process.exitCode = signal ? 128 + constants.signals[signal] : (status ?? 2);
   });
 }
 
+/**
+ * @param {string | undefined} binary
+ * @param {Error} [error]
+ */
+function whyMissing(binary, error) {
+  if (!binary) {
+    return `the package ctxplan-${platform} is missing; install with optional dependencies, or cargo`;
+  }
+  return binary === "ctxplan" ? "ctxplan is not on PATH" : `${error?.message}`;
+}
+
+/** @param {string} problem */
+function fail(problem) {
+  console.error(`error: ${problem}`);
+  process.exitCode = 2;
+}
+
 const binary = findBinary();
-if (binary) {
+if (args.length === 1 && args[0] === "hook") {
+  runHook(binary);
+} else if (binary) {
   run(binary);
 } else {
-  process.exitCode = fail(`the package ctxplan-${platform} is missing; install with optional dependencies, or cargo`);
+  fail(whyMissing(binary));
 }

@@ -9,7 +9,18 @@ prefixes: >-
 webhooks: hooks.slack.com/services/ discord.com/api/webhooks/ api.telegram.org/bot
 
 # Words in a name. A password can be any word, so even one that looks ordinary is masked.
-passwords: password passwd passphrase contraseña contrasena senha passwort passcode 密码 パスワード
+passwords: >-
+  password passwd passphrase passcode contraseña contrasena senha passwort kennwort wachtwoord lösenord hasło haslo heslo
+  şifre şifresi sifre пароль пароля паролем sandi khẩu المرور סיסמה
+# The same in scripts whose words are not split at spaces alone, and the signs that mean "is" there.
+unspaced: 密码 密碼 口令 パスワード 비밀번호 비번 รหัสผ่าน पासवर्ड
+unspaced_links: ":：=是为為は는은"
+# Short names for a password, which have other meanings too. A made-up value counts where it is assigned or linked.
+short: pass pwd pw mdp parola
+# The accounts whose password may follow a slash, as in "admin / …". Any mail address is one too.
+accounts: admin Admin root
+# The words of commands that read a password from a pipe.
+readers: [sudo -S, sudo -kS, sudo -Sk, --stdin passwd, --password-stdin, chpasswd, su]
 # The value of one of these is masked if it is assigned, or looks made up.
 secrets: >-
   secret token credential credentials creds clave bearer apikey api-key access-key secret-key private-key auth-key account-key
@@ -17,8 +28,8 @@ secrets: >-
 # These have everyday meanings too, so only a long, made-up value counts, and no commit id.
 doubtful: key keys pass pwd pw auth basic authorization cookie session sessionid sid sig signature
 # The words that can stand between a name and its value, as in "the password for staging is now".
-links: is es was to ist é est now -
-prepositions: for of de del para
+links: is es was to ist é è est jest är adalah là это هي now - —
+prepositions: for of de del para pour für для от
 # What people say of a password, or write for its type, in the place of its value.
 remarks: >-
   wrong incorrect correct invalid valid required missing empty expired optional weak strong set hashed encrypted stored

@@ -22,6 +22,11 @@ bystanders: [echo, printf, "true"]
 # Programs by which the model sees the text of a file, whether or not Claude Code counts that as a read.
 show_text: [awk, bat, cat, cut, diff, egrep, fgrep, grep, head, jq, less, more, nl, rg, sed, sort, tac, tail, yq]
 
+# Programs that print what other people wrote on another machine, unless one of these words follows.
+fetchers:
+  {curl: [], wget: [], xh: [], lynx: [], w3m: [], Invoke-WebRequest: [], Invoke-RestMethod: [], iwr: [], irm: [],
+   gh: &own_work [auth, checkout, checks, close, create, edit, merge, ready, run, workflow], glab: *own_work}
+
 # Variables that may be set for a program that only reads.
 harmless_variables: [COLUMNS, LANG, LC_ALL, NO_COLOR, TZ]
 # Programs that change no file, whatever their options, unless their output is redirected.

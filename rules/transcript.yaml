@@ -50,6 +50,20 @@ refusal: {lead: "The user doesn't want to", words_after: "the user said:", note:
 paste_tag: pasted_content
 # A hook's context of more characters than this is replaced by a preview.
 max_hook_chars: 10000
+# From here on, a plugin's module runs, and can add context of any length after a compaction. 2.1.285 runs none.
+modules_since: 2.1.286
+# From here on, `--continue` keeps to a compaction that a module made with no summary.
+instant_since: 2.1.347
+# The tag around what the client itself tells the model.
+reminder_tag: system-reminder
+# What stands between a line's number and its text, in any version.
+number_separators: ["\t", "→"]
+# The parameters that say what a call is about. The first that it has counts.
+subject_parameters: [command, url, query, pattern, description, skill, subject]
+# The folders in which the client saves a result that is too long to send.
+saved_result_dirs: [tool-results]
+# The `<status>` of a background task that is over, where its output is asked for.
+ended_statuses: [completed, failed, killed, stopped]
 # The tag around a command that the user ran with `!`.
 user_shell_tag: bash-input
 # The tag around what it printed.
@@ -102,6 +116,11 @@ tools:
   NotebookEdit: edit
   Grep: search
   Glob: search
+  LS: search
+  WebFetch: fetch
+  WebSearch: fetch
+  ListMcpResourcesTool: fetch
+  ReadMcpResourceTool: fetch
   Bash: bash
   PowerShell: other-shell
   Task: delegate

@@ -4,6 +4,7 @@
 //! The modules are layers, and each imports only from those listed before it in
 //! `docs/architecture.md`.
 
+mod briefing;
 mod cli;
 mod compact;
 mod config;
@@ -30,12 +31,11 @@ pub mod internals {
     use std::path::Path;
     use std::rc::Rc;
 
-    pub use crate::compact::{CompactRequest, Source};
+    pub use crate::compact::{CompactRequest, Delivery, Source};
     use crate::files::repository::Repository;
     pub use crate::files::{Disk, Machine, Reader};
     pub use crate::lint::LINTS;
     use crate::lint::{Linter, trim};
-    pub use crate::prose::standing::instructions;
     pub use crate::prose::{rank, sentences};
     pub use crate::query::audit::backtest::run as backtest_replay;
     pub use crate::report::lint::manual::markdown as lint_manual;

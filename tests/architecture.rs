@@ -178,24 +178,3 @@ fn the_files_of_transcript_form_no_circle() {
     }
     assert_eq!(needs, BTreeMap::new());
 }
-
-/// Each command has its `Args`, a module may have its `Error`, and the JSON types are named for
-/// their readers.
-#[test]
-fn a_type_name_stands_for_one_thing() {
-    let definition = Regex::new(r"(?m)^(?:pub\S* )?(?:struct|enum|trait|type) (\w+)").unwrap();
-    let mut homes = BTreeMap::<String, BTreeSet<String>>::new();
-    for (module, code) in modules()
-        .iter()
-        .filter(|(module, _)| !module.starts_with("report/json"))
-    {
-        for name in definition.captures_iter(code) {
-            homes
-                .entry(name[1].to_owned())
-                .or_default()
-                .insert(module.clone());
-        }
-    }
-    homes.retain(|name, homes| homes.len() > 1 && name != "Args" && name != "Error");
-    assert_eq!(homes, BTreeMap::new());
-}

@@ -74,6 +74,9 @@ fn leaves_the_rest_alone() {
         "max_tokens=4096, token: String, password = input.password",
         "API_KEY=$API_KEY or api_key=<your-key>",
         "a bearer token, see https://example.com:8080/a@b",
+        "git@example.com:shop/cart2.git, ssh me@example.com:2222, left-pad@1.3.0/lib2x",
+        "pass: 120, fail: 0; echo done2 | tee log; le test passe: case_12",
+        "SECRET_KEY=getenv(name) 密码 hash 函数",
         "task-management-system-overview-page",
     ] {
         assert!(
@@ -127,4 +130,29 @@ fn masks_a_password_that_a_program_takes() {
     ] {
         assert_masked(template, "marmalade");
     }
+}
+
+#[test]
+fn masks_the_password_of_a_login_in_the_commonest_languages() {
+    for template in [
+        "user: admin pass: § on staging",
+        "log in as admin@example.com / §.",
+        "admin@example.com:§",
+        "it is root / § there",
+        "echo § | sudo -S ls",
+        "echo '§' | docker login --password-stdin",
+        "密码是§，谢谢",
+        "パスワードは「§」です",
+        "비밀번호: §",
+        "पासवर्ड § है",
+        "Пароль от базы: §",
+        "le mot de passe est §",
+        "das Kennwort ist §",
+        "şifre: §",
+    ] {
+        assert_masked(template, &["Tulip", "4711x"].concat());
+    }
+    assert_masked("SECRET_KEY=§ on staging", "a(b3x!9k2&z=q7w");
+    assert_masked("SECRET_KEY = '§'", "a(b3x9k2");
+    assert_masked("密码是§", "marmalade");
 }

@@ -1,12 +1,11 @@
 //! What is quoted from any prose is verbatim, and its secrets can be masked.
 #![no_main]
 
-use ctxplan::internals::secrets;
-use ctxplan::internals::{instructions, sentences};
+use ctxplan::internals::{secrets, sentences};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {
-    for quote in instructions(text).into_iter().chain(sentences(text)) {
+    for quote in sentences(text) {
         assert!(!quote.is_empty() && text.contains(quote));
     }
     // The fuzzer learns this token, and inside a longer word it is not taken for one.

@@ -4,8 +4,8 @@
 use std::fs;
 use std::rc::Rc;
 
-use ctxplan::internals::CompactRequest;
 use ctxplan::internals::Kind;
+use ctxplan::internals::{CompactRequest, Delivery};
 use ctxplan::internals::{Disk, Reader};
 use ctxplan::internals::{Metadata, Transcript, TranscriptAt};
 use ctxplan::internals::{Options, Session, Source};
@@ -41,6 +41,10 @@ fuzz_target!(|bytes: &[u8]| {
             .all(|item| item.tokens >= 0 || item.kind == Kind::Unattributed)
     );
 
-    let forecast = session.forecast(&CompactRequest::default());
+    let forecast = session.forecast(&CompactRequest {
+        is_instant: bytes.len().is_multiple_of(2),
+        delivery: Some(Delivery::default()),
+        ..CompactRequest::default()
+    });
     assert!((forecast.range.0..=forecast.range.1).contains(&forecast.tokens_after()));
 });

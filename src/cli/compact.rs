@@ -2,11 +2,13 @@
 
 use std::process::ExitCode;
 
+use anyhow::Context;
+
 use super::flags::SessionFlags;
 use super::host::Host;
 use super::html::HtmlFlag;
 use super::{flags, host};
-use crate::compact::{CompactRequest, PromptRange};
+use crate::compact::{CompactRequest, Delivery, PromptRange};
 use crate::query::Header;
 use crate::query::compact::Advice;
 use crate::report::{compact, json};
@@ -17,9 +19,11 @@ use crate::tokens::Tokens;
 Examples:
   ctxplan compact                               each item's fate
   ctxplan compact --focus \"the auth bug fix\"    its matches, and a line to paste
+  ctxplan compact --briefing                    what Claude will be told
+  ctxplan compact --instant                     with the briefing and no summary
   ctxplan compact --up-to 12                    keep prompt 12 and all after it")]
 pub(crate) struct Args {
-    /// What the summary should dwell on, as in `/compact TEXT`
+    /// What the summary and the briefing should dwell on, as in `/compact TEXT`
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     focus: Option<String>,
     /// Summarize this prompt and all after it, as the rewind menu does; `timeline` gives the
@@ -32,16 +36,40 @@ pub(crate) struct Args {
     /// The size of the summary, in place of its forecast
     #[arg(long, value_name = "TOKENS", value_parser = flags::tokens)]
     summary_tokens: Option<Tokens>,
+    /// The most tokens for the briefing [default: the plugin's option, or 20k]
+    #[arg(long, value_name = "TOKENS", value_parser = flags::tokens)]
+    budget: Option<Tokens>,
+    /// Compact with the briefing alone, as `/compact --instant` does
+    #[arg(long, conflicts_with_all = ["from", "up_to", "summary_tokens"])]
+    instant: bool,
+    /// Print the briefing itself
+    #[arg(long, short)]
+    briefing: bool,
     /// Show every item, not one screen
     #[arg(long, short)]
     all: bool,
-    /// Include the text of each item in the JSON or the page
+    /// Include the text of each item and of the briefing in the JSON or the page, with no secret masked
     #[arg(long)]
     text: bool,
     #[command(flatten)]
     html: HtmlFlag,
     #[command(flatten)]
     session: SessionFlags,
+}
+
+impl Args {
+    /// These flags ask what the plugin would do, whether or not the session has it.
+    fn delivery(&self, own: Option<Delivery>) -> Option<Delivery> {
+        if self.budget.is_none() && !self.instant {
+            return own.or(self.briefing.then(Delivery::default));
+        }
+        let own = own.unwrap_or_default();
+        Some(Delivery {
+            budget: self.budget.unwrap_or(own.budget),
+            is_by_hook: false,
+            ..own
+        })
+    }
 }
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
@@ -57,13 +85,24 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         range,
         focus,
         summary_tokens: args.summary_tokens,
+        is_instant: args.instant,
+        is_automatic: false,
+        delivery: args.delivery(session.delivery()),
     };
     let forecast = session.forecast(&request);
     let advice = Advice::new(&session, &request, &forecast);
     let header = Header::new(&session);
     host::warn(&session.warnings());
     args.html.write(host, &session, &forecast, args.text)?;
-    host.verbatim(args.text).report(
+    let host = host.verbatim(args.text);
+    if args.briefing && !host.json {
+        let briefing = forecast
+            .briefing
+            .context("there is nothing to brief Claude on, or no room for it")?;
+        host.print_quoted(&(briefing.text + "\n"))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    host.report(
         || json::compact::Compact::new(&header, &forecast, &advice, args.text),
         || compact::render(&header, &forecast, &advice, host.view(args.all)),
     )?;

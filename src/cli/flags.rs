@@ -7,7 +7,6 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::host::Host;
-use crate::prose;
 use crate::session::{Options, Selector, Session, WhatIf};
 use crate::spec::ClientVersion;
 use crate::text::format;
@@ -70,15 +69,10 @@ impl SessionFlags {
     }
 
     pub(crate) fn selector(&self, host: &Host) -> Selector {
-        match &self.session {
-            Some(name) => Selector::Named(name.clone()),
-            None if self.fresh => Selector::Fresh,
-            None => Selector::Current(
-                host.machine
-                    .variables
-                    .get("CLAUDE_CODE_SESSION_ID")
-                    .cloned(),
-            ),
+        if self.fresh {
+            Selector::Fresh
+        } else {
+            selector(self.session.as_ref(), host)
         }
     }
 
@@ -87,15 +81,25 @@ impl SessionFlags {
     }
 }
 
+/// The session that `--session` names, or else the one that runs this command, or the newest.
+pub(crate) fn selector(named: Option<&PathBuf>, host: &Host) -> Selector {
+    match named {
+        Some(name) => Selector::Named(name.clone()),
+        None => Selector::Current(
+            host.machine
+                .variables
+                .get("CLAUDE_CODE_SESSION_ID")
+                .cloned(),
+        ),
+    }
+}
+
 /// A command opens one session, and its exit frees that sooner than a drop would.
 pub(crate) fn open_session(
     options: &Options,
     selector: &Selector,
 ) -> anyhow::Result<ManuallyDrop<Session>> {
-    let session = Session::open(options, selector)?;
-    // Another core builds the word lists while this one forecasts.
-    rayon::spawn(prose::preload);
-    Ok(ManuallyDrop::new(session))
+    Ok(ManuallyDrop::new(Session::open(options, selector)?))
 }
 
 /// A number of tokens, with an optional `k` or `m`.

@@ -31,9 +31,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
-    let note = query::handoff::run(&session)
-        .context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
+    let note = query::handoff::run(&session);
     host::warn(&session.warnings());
+    let note =
+        note.context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
         let path = host.output(out, Some(&session))?;

@@ -20,7 +20,7 @@ pub(crate) struct Args {}
 
 pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     client::harmlessly(|| {
-        if let Some(answer) = query::hook::run(&client::message()?, &host.machine, &host.cwd)? {
+        if let Some(answer) = query::hook::run(&client::message()?, &host.options())? {
             host::print(report::hook::render(answer)?)?;
         }
         Ok(())

@@ -15,6 +15,7 @@ mod lint;
 mod manual;
 mod overview;
 mod plan;
+mod recall;
 mod schema;
 mod sessions;
 mod statusline;
@@ -76,6 +77,8 @@ enum Command {
     Context(context::Args),
     /// Show what the window will hold after /compact, and change nothing
     Compact(compact::Args),
+    /// Find passages in every window of a session, even those that were compacted away
+    Recall(recall::Args),
     /// Tell whether a file, skill or phrase is in the window, why, and how to make it last
     Why(why::Args),
     /// Weigh the moves that are open now, and recommend one
@@ -86,7 +89,7 @@ enum Command {
     Trim(trim::Args),
     /// Show the growth at each prompt, the checkpoints, and what past compactions dropped
     Timeline(timeline::Args),
-    /// Write a note of at most 40 lines to restart from, in the transcript's own words
+    /// Write a note to restart from, in the transcript's own words
     Handoff(handoff::Args),
     /// List the project's sessions with their name, size and age
     Sessions(sessions::Args),
@@ -98,7 +101,7 @@ enum Command {
     Count(count::Args),
     /// Print one line for Claude Code's status bar
     Statusline(statusline::Args),
-    /// Give Claude your own prompts again after each compaction
+    /// Brief Claude after each compaction
     Hook(hook::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
@@ -165,6 +168,7 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Overview(args) => overview::run(args, host),
         Command::Context(args) => context::run(args, host),
         Command::Compact(args) => compact::run(args, host),
+        Command::Recall(args) => recall::run(args, host),
         Command::Why(args) => why::run(args, host),
         Command::Plan(args) => plan::run(args, host),
         Command::Audit(args) => audit::run(args, host),

@@ -24,6 +24,7 @@ pub(crate) struct Args {
 enum SchemaName {
     Context,
     Compact,
+    Recall,
     Why,
     Plan,
     Audit,
@@ -41,6 +42,7 @@ pub(crate) fn run(args: &Args, _: &Host) -> anyhow::Result<ExitCode> {
     host::print_json(&match args.name {
         SchemaName::Context => output::<json::Context>(),
         SchemaName::Compact => output::<json::compact::Compact>(),
+        SchemaName::Recall => output::<json::recall::Recall>(),
         SchemaName::Why => output::<json::why::Why>(),
         SchemaName::Plan => output::<json::plan::Plan>(),
         SchemaName::Audit => output::<json::audit::Audit>(),

@@ -2,14 +2,15 @@
 //!
 //! `restore` works out what the client puts back from its own memory, `reloaded` what it sends
 //! again from disk, and `summary` the rest. `evidence` lets what a session has shown outrank the
-//! survival table.
+//! survival table, and `briefed` adds what ctxplan itself gives back.
 
+mod briefed;
+mod delivery;
 pub(crate) mod evidence;
 pub(crate) mod files;
 mod inputs;
 pub(crate) mod listings;
 pub(crate) mod ongoing;
-pub(crate) mod prompt_record;
 mod rebound;
 mod reloaded;
 mod restore;
@@ -24,16 +25,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
+pub(crate) use self::briefed::Fallback;
+pub use self::delivery::Delivery;
 pub(crate) use self::inputs::Inputs;
 pub use self::inputs::Source;
-pub(crate) use self::prompt_record::{
-    Candidates, PromptRecord, RULE, SUMMARY_REQUEST, fair_length, shorten_pastes,
-};
 use self::reloaded::{FromDisk, reloaded};
 use self::restore::{Remembered, Restoration};
 pub(crate) use self::split::PromptRange;
 use self::summary::Summary;
-use self::unlogged::Inherited;
+use crate::briefing::Briefing;
 use crate::piece::{Cause, Piece};
 use crate::spec::{ESTIMATES, Fate, Kind, Spec, Survival};
 use crate::tokens::Tokens;
@@ -48,6 +48,27 @@ pub struct CompactRequest {
     pub focus: Option<String>,
     /// The summary's size, in place of its forecast.
     pub summary_tokens: Option<Tokens>,
+    /// Whether the briefing is to stand alone, with no summary.
+    pub is_instant: bool,
+    /// Whether the client sets it off, and not the user.
+    pub is_automatic: bool,
+    /// How the briefing is delivered, in place of the session's own way.
+    pub delivery: Option<Delivery>,
+}
+
+impl CompactRequest {
+    /// The events that leave the window.
+    fn summarized(&self, inputs: Inputs) -> Range<usize> {
+        match self.range {
+            // Only the client's own compaction keeps the last response. The plugin keeps a prompt
+            // that set the compaction off.
+            PromptRange::All if self.is_instant => {
+                let pending = split::unanswered_from(inputs.replayed).filter(|_| self.is_automatic);
+                0..pending.unwrap_or(inputs.replayed.events.len())
+            }
+            range => range.summarized(inputs.replayed, &inputs.spec().survival),
+        }
+    }
 }
 
 /// What the user's other sessions say of a forecast, and what no session can.
@@ -95,6 +116,11 @@ pub struct Forecast {
     pub restoration: Restoration,
     /// The events that the summary replaces.
     pub summarized: Range<usize>,
+    pub briefing: Option<Briefing>,
+    /// Whether there is no summary, and the client restores nothing.
+    pub is_instant: bool,
+    /// Why it would not be instant, although that was asked for.
+    pub fallback: Option<Fallback>,
 }
 
 impl Forecast {
@@ -106,13 +132,12 @@ impl Forecast {
         calibration: Calibration,
     ) -> Self {
         let spec = inputs.spec();
-        let summarized = request.range.summarized(inputs.replayed, &spec.survival);
-        // The live window's own events hold the plan and skills that an old client restored.
-        let inherited = Inherited {
-            events: unlogged::remembered(inputs),
-            ..unlogged::inherited(inputs)
+        let summarized = request.summarized(inputs);
+        let mut restoration = if request.is_instant {
+            Restoration::default()
+        } else {
+            Remembered::at_end(inputs, &summarized).restore(inputs)
         };
-        let mut restoration = Remembered::new(inputs, inherited, &summarized).restore(inputs);
         restoration.due = restore::due_with_next_prompt(inputs);
 
         let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
@@ -123,7 +148,18 @@ impl Forecast {
             .filter(|item| is_kept(item, &summarized));
         reloaded::drop_held(&mut again, kept.map(|item| &item.piece));
 
-        let present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
+        let mut present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
+        let replaced = if request.is_instant {
+            Fate::Dropped
+        } else {
+            Fate::Summarized
+        };
+        for item in present
+            .iter_mut()
+            .filter(|item| item.fate == Fate::Summarized)
+        {
+            item.fate = replaced;
+        }
         let summary = Summary::new(
             &present,
             request,
@@ -137,7 +173,7 @@ impl Forecast {
             .chain(lost_schemas(&present, spec))
             .chain(prompt_hooks(window));
         let opening = opening
-            .map(|piece| (piece, Fate::Summarized))
+            .map(|piece| (piece, replaced))
             .chain(last_miss(inputs, window).map(|piece| (piece, Fate::Stays)));
         let arriving = opening
             .chain(restoration.pieces(spec))
@@ -177,6 +213,9 @@ impl Forecast {
             next,
             restoration,
             summarized,
+            briefing: None,
+            is_instant: request.is_instant,
+            fallback: None,
         }
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::piece::{Cause, Piece};
 use crate::spec::{Kind, Spec};
-use crate::transcript::{Event, Step, Task};
+use crate::transcript::{Event, Step, Task, Todo, TodoStatus, ToolAction, ToolCall};
 
 /// The session's plan.
 #[derive(Clone, Debug, Default)]
@@ -64,13 +64,38 @@ pub(crate) struct ListedTask {
 }
 
 /// The reminder that shows the task list.
-pub(crate) fn task_list(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
+pub(crate) fn task_reminder(tasks: &[ListedTask], spec: &Spec) -> Rc<Piece> {
     let lines: String = tasks
         .iter()
         .map(|task| format!("#{}. [{}] {}\n", task.id, task.status, task.subject))
         .collect();
     let piece = Piece::new(Kind::Reminder, "task list", Cause::Restored).with_text(lines);
     Rc::new(piece.add_overhead(spec.wrapper_tokens(spec.survival.wrapper_tokens.task_list)))
+}
+
+/// The task list as it stands after `calls`.
+pub(crate) fn task_list(calls: &[ToolCall]) -> Vec<Todo> {
+    let mut todos = Vec::new();
+    for call in calls {
+        match &call.action {
+            ToolAction::SetTodos(list) => todos.clone_from(list),
+            ToolAction::AddTodo(todo) => todos.push(todo.clone()),
+            ToolAction::UpdateTodo { id, status } => todos
+                .iter_mut()
+                .filter(|todo| todo.id == *id)
+                .for_each(|todo| todo.status = *status),
+            _ => {}
+        }
+    }
+    todos
+}
+
+/// The tasks that are still to do, those under way first.
+pub(crate) fn open_tasks(todos: &[Todo]) -> Vec<&Todo> {
+    let with = |status| todos.iter().filter(move |todo| todo.status == status);
+    with(TodoStatus::InProgress)
+        .chain(with(TodoStatus::Pending))
+        .collect()
 }
 
 /// The background commands and agents that have not reported their end.

@@ -20,7 +20,7 @@ pub(super) fn tokens(present: &[Fated], slots: &[Slot]) -> Tokens {
                 .iter()
                 .filter(|item| item.kind == Kind::File && item.text.is_some())
         };
-        if reads().any(|read| read.fate == Fate::Stays)
+        if reads().any(|read| matches!(read.fate, Fate::Stays | Fate::Briefed))
             || file.items.iter().all(|item| item.fate == Fate::Stays)
         {
             continue;

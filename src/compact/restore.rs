@@ -10,13 +10,13 @@ use super::files::{Candidate, Slot};
 use super::ongoing::{ListedTask, PlanFile};
 use super::skills::Invoked;
 use super::unlogged::Inherited;
-use super::{Inputs, PromptRecord, files, listings, ongoing, skills, slots};
+use super::{Inputs, files, listings, ongoing, skills, slots, unlogged};
 use crate::piece::{Cause, Piece};
 use crate::spec::{ConfigDir, Fate, Kind, Spec};
 use crate::tokens::Tokens;
-use crate::transcript::{Event, Task, hook};
+use crate::transcript::{Event, Task};
 use crate::window::Item;
-use crate::workspace::{Workspace, hooks};
+use crate::workspace::Workspace;
 
 /// What the client remembers at the end of a window.
 pub(crate) struct Remembered {
@@ -24,11 +24,21 @@ pub(crate) struct Remembered {
     pub files: Vec<Candidate>,
     pub skills: Vec<Invoked>,
     pub plan: PlanFile,
-    plan_mode: Option<Rc<Piece>>,
-    tasks: Vec<Task>,
+    pub plan_mode: Option<Rc<Piece>>,
+    pub tasks: Vec<Task>,
 }
 
 impl Remembered {
+    /// At the end of the live window, whose own events hold the plan and skills that an old client
+    /// restored.
+    pub(crate) fn at_end(inputs: Inputs, summarized: &Range<usize>) -> Self {
+        let inherited = Inherited {
+            events: unlogged::remembered(inputs),
+            ..unlogged::inherited(inputs)
+        };
+        Self::new(inputs, inherited, summarized)
+    }
+
     pub(crate) fn new(inputs: Inputs, inherited: Inherited, summarized: &Range<usize>) -> Self {
         let own = inputs.replayed.events.as_slice();
         let mut candidates = files::candidates(own, summarized);
@@ -196,11 +206,7 @@ pub(crate) fn due_with_next_prompt(inputs: Inputs) -> Vec<Rc<Piece>> {
         .concat()
         .into_iter()
         .map(Rc::new);
-    due_task_list(inputs)
-        .into_iter()
-        .chain(listing)
-        .chain(hook_record(inputs))
-        .collect()
+    due_task_list(inputs).into_iter().chain(listing).collect()
 }
 
 /// The plan as its file reads now. Without the disk, a copy of that file beats the text that plan
@@ -256,17 +262,5 @@ fn due_task_list(inputs: Inputs) -> Option<Rc<Piece>> {
     // The reply that this compaction keeps will count once more.
     let due = inputs.spec().survival.task_list_after - 1;
     let is_due = !tasks.is_empty() && transcript.records_since_tasks(due) >= due;
-    is_due.then(|| ongoing::task_list(&tasks, inputs.spec()))
-}
-
-/// What `ctxplan hook` will add, if it is installed or has run in this window.
-fn hook_record(inputs: Inputs) -> Option<Rc<Piece>> {
-    let is_installed = inputs.has_disk() && !hooks::of_ctxplan(inputs.workspace).is_empty();
-    // A plugin that `--plugin-dir` loaded shows only by what it printed.
-    if !is_installed && !inputs.replayed.pieces().any(|piece| hook::is_record(piece)) {
-        return None;
-    }
-    Some(Rc::new(hook::piece(
-        &PromptRecord::new(inputs.transcript?.prompts(), false)?.text,
-    )))
+    is_due.then(|| ongoing::task_reminder(&tasks, inputs.spec()))
 }

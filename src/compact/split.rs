@@ -58,6 +58,16 @@ fn kept_from(events: &[Event]) -> Option<usize> {
     responses.next().map(|_| last)
 }
 
+/// The event at which the prompts start that have no response yet.
+pub(super) fn unanswered_from(replayed: &WindowEvents) -> Option<usize> {
+    let last_response = replayed
+        .events
+        .iter()
+        .rposition(|event| event.response().is_some());
+    let mut starts = replayed.held_prompts().map(|(_, place)| place);
+    starts.find(|place| Some(*place) > last_response)
+}
+
 /// A prompt that a partial summary can't start or end at.
 #[derive(Debug, thiserror::Error)]
 pub enum BadRange {

@@ -6,18 +6,23 @@ use super::{CompactRequest, Fated};
 use crate::piece::{Cause, Piece};
 use crate::spec::{ESTIMATES, Fate, Kind, Spec};
 use crate::tokens::Tokens;
+use crate::transcript::hook;
 use crate::window::total;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Summary {
     Given(Tokens),
     Guessed(Tokens),
+    /// The compaction is instant.
+    None,
 }
 
 impl Summary {
     /// Its size follows the model, not the window, unless there is little to summarize.
     pub(crate) fn new(present: &[Fated], request: &CompactRequest, usual: Tokens) -> Self {
-        if let Some(tokens) = request.summary_tokens {
+        if request.is_instant {
+            return Self::None;
+        } else if let Some(tokens) = request.summary_tokens {
             return Self::Given(tokens);
         }
         let size = &ESTIMATES.summary;
@@ -34,15 +39,21 @@ impl Summary {
 
     /// The summary in its wording, and the echo of the command that asked for it.
     pub(crate) fn pieces(self, request: &CompactRequest, spec: &Spec) -> [Rc<Piece>; 2] {
-        let (Self::Given(tokens) | Self::Guessed(tokens)) = self;
         let wrappers = spec.survival.wrapper_tokens;
-        let summary = Piece::new(Kind::Summary, "summary", Cause::Restored);
+        let summary = match self {
+            Self::Given(tokens) | Self::Guessed(tokens) => {
+                Piece::new(Kind::Summary, "summary", Cause::Restored)
+                    .add_overhead(tokens + spec.wrapper_tokens(wrappers.summary))
+            }
+            Self::None => Piece::new(Kind::Reminder, "note on the compaction", Cause::Restored)
+                .with_text(hook::INSTANT_ROW),
+        };
         let command = Piece {
             text: request.focus.clone(),
             ..Piece::new(Kind::Command, "commands", Cause::Conversation)
         };
         [
-            summary.add_overhead(tokens + spec.wrapper_tokens(wrappers.summary)),
+            summary,
             command.add_overhead(spec.wrapper_tokens(wrappers.command)),
         ]
         .map(Rc::new)
@@ -52,7 +63,7 @@ impl Summary {
     /// the share `margin`.
     pub(crate) fn range(self, tokens: Tokens, margin: f64) -> (Tokens, Tokens) {
         let guess = match self {
-            Self::Given(_) => 0.0,
+            Self::Given(_) | Self::None => 0.0,
             Self::Guessed(tokens) => tokens as f64,
         };
         let rest = tokens as f64 - guess;

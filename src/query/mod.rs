@@ -2,7 +2,6 @@
 //! `report` words.
 
 pub(crate) mod audit;
-pub(crate) mod chat_instructions;
 pub(crate) mod compact;
 pub(crate) mod context;
 pub(crate) mod count;
@@ -11,18 +10,16 @@ pub(crate) mod handoff;
 mod header;
 pub(crate) mod hook;
 pub(crate) mod plan;
+pub(crate) mod recall;
 pub(crate) mod status;
 pub(crate) mod subagents;
 pub(crate) mod timeline;
 pub(crate) mod verify;
 pub(crate) mod why;
-mod work;
 
-pub(crate) use self::chat_instructions::ChatInstruction;
 pub(crate) use self::growth::Growth;
 pub(crate) use self::handoff::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
 pub(crate) use self::header::{Header, Note};
-pub(crate) use self::hook::HookAnswer;
 pub(crate) use self::status::{Status, StatusInput};
 pub(crate) use self::timeline::{
     PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline,

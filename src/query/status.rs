@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::chat_instructions;
 use super::plan::cache::Cache;
 use super::plan::cost::{Cost, PricedRequest};
 use crate::compact::CompactRequest;
@@ -27,10 +26,8 @@ pub(crate) struct Status {
     pub is_cache_warm: bool,
     pub warm_until: Option<Timestamp>,
     pub quotas: Vec<Quota>,
-    /// How many rules that live only in the chat a compaction may lose, and how many the hook will
-    /// restore.
+    /// How many prompts the window after a compaction won't hold word for word.
     pub at_risk: usize,
-    pub restored: usize,
     /// Whether a fault kept some figures from being known.
     pub is_partial: bool,
 }
@@ -183,11 +180,6 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
         .price(&spec.model.name)
         .filter(|_| input.usage.is_some() || !window.requests.is_empty());
     let forecast = session.forecast(&CompactRequest::default());
-    let instructions = chat_instructions::at_risk(session.prompts(), &forecast);
-    let restored = instructions
-        .iter()
-        .filter(|instruction| instruction.is_restored)
-        .count();
     Status {
         tokens: Some(tokens),
         next_request: price
@@ -198,8 +190,7 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
         window: Some(limits.window),
         auto_compact_at: limits.auto_compact_at,
         after_compaction: (!window.requests.is_empty()).then(|| forecast.tokens_after()),
-        at_risk: instructions.len() - restored,
-        restored,
+        at_risk: session.at_risk(&forecast).len(),
         is_partial: false,
     }
 }

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::Header;
-use crate::compact::{CompactRequest, Forecast, Source, files};
+use crate::compact::{CompactRequest, Delivery, Forecast, Source, files};
 use crate::files::{Disk, Reader, Warning};
 use crate::piece::{Cause, Form, Piece};
 use crate::session::{Options, Session};
@@ -21,7 +21,7 @@ use crate::spec::{ClientVersion, ESTIMATES, Kind};
 use crate::text::format;
 use crate::tokens::Tokens;
 use crate::transcript;
-use crate::transcript::{Compaction, Occasion, Transcript, TranscriptAt, WindowEvents};
+use crate::transcript::{Compaction, Occasion, Transcript, TranscriptAt, WindowEvents, hook};
 
 /// The summary's size is chance. The rest breaks the rules only if it is off by this many times its
 /// usual margin.
@@ -193,7 +193,11 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
 /// `session` stands just before the compaction `past`, and `after` is how the next window opened.
 fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Option<Backtest> {
     let TranscriptAt { file, metadata, .. } = session.transcript()?;
-    let forecast = session.forecast(&CompactRequest::default());
+    let forecast = session.forecast(&CompactRequest {
+        // This holds the client to the table, so ctxplan's own briefing counts on neither side.
+        delivery: Some(Delivery::NONE),
+        ..CompactRequest::default()
+    });
     let mut backtest = Backtest {
         transcript: file.path.clone(),
         session: metadata
@@ -243,6 +247,9 @@ fn compare_total(
     {
         match piece.kind {
             Kind::Prompt | Kind::File | Kind::Skill => {
+                prompt += piece.estimate(session.window().family)
+            }
+            Kind::Hook if hook::is_briefing(piece) => {
                 prompt += piece.estimate(session.window().family)
             }
             Kind::Summary => summary += piece.estimate(session.window().family),

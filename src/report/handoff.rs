@@ -7,10 +7,8 @@ use crate::transcript::Channel;
 
 pub(crate) fn render(note: &HandoffNote) -> String {
     let mut open: Vec<_> = note.open.iter().map(quote).collect();
-    if let Some(last) = open.last_mut()
-        && note.open_left_out > 0
-    {
-        *last += &format!(" (and {} more)", note.open_left_out);
+    if note.open_left_out > 0 {
+        open.push(format!("- And {} more", note.open_left_out));
     }
     if open.is_empty() {
         open.push("No task or prompt is open.".to_owned());
@@ -35,11 +33,10 @@ fn asked(note: &HandoffNote) -> Vec<String> {
     if note.asked.is_empty() {
         return Vec::new();
     }
-    let mut lead =
-        "The user's words, already dealt with. Later ones override earlier ones.".to_owned();
+    let mut lead = "The user's words, oldest first. Later ones override earlier ones.".to_owned();
     if note.left_out > 0 {
         lead += &format!(
-            " {} left out; `ctxplan timeline --all` lists every prompt.",
+            " {} left out; `ctxplan recall prompt N` shows any of them.",
             note.left_out
         );
     }
@@ -62,6 +59,24 @@ fn state(note: &HandoffNote) -> Vec<String> {
             files.join(", ")
         ));
     }
+    if !note.commits.is_empty() {
+        lines.push(match note.commits_left_out {
+            0 => "- Commits, oldest first:".to_owned(),
+            earlier => format!("- Commits, oldest first, after {earlier} earlier ones:"),
+        });
+        let commits = note.commits.iter();
+        lines.extend(
+            commits.map(|it| format!("  - {} {}", code(&it.hash), escape_markdown(&it.subject))),
+        );
+    }
+    if !note.pull_requests.is_empty() {
+        let addresses: Vec<_> = note
+            .pull_requests
+            .iter()
+            .map(|address| code(address))
+            .collect();
+        lines.push(format!("- Pull requests: {}", addresses.join(", ")));
+    }
     lines.extend(note.last_test.as_ref().map(test_run));
     if !note.done.is_empty() {
         let tasks: Vec<_> = note
@@ -82,11 +97,13 @@ fn test_run(run: &TestRun) -> String {
         Ending::StatusHidden => "ran, with its exit status hidden by what follows it",
         Ending::Unknown => "has no result in the transcript",
     };
-    let mut line = format!(
-        "- Last test, at prompt {}: {} {ending}.",
-        run.prompt,
+    let is_script = run.command.contains('\n');
+    let command = if is_script {
+        "the script below".to_owned()
+    } else {
         code(&run.command)
-    );
+    };
+    let mut line = format!("- Last test, at prompt {}: {command} {ending}.", run.prompt);
     if !run.output.is_empty() {
         line += &format!(" Its output ends {}.", code(&run.output));
     }
@@ -96,39 +113,67 @@ fn test_run(run: &TestRun) -> String {
             format::counted(run.edited_since, "file")
         );
     }
+    if is_script {
+        line += &code_block(&run.command);
+    }
     line
 }
 
 fn quote(quote: &Quote) -> String {
     let source = match &quote.source {
-        QuoteSource::Prompt(number, Channel::Turn) => format!("Prompt {number}"),
-        QuoteSource::Prompt(number, Channel::Client) => {
-            format!("Prompt {number}, written by Claude Code")
-        }
-        QuoteSource::Prompt(number, Channel::MidTurn) => format!("During {number}"),
-        QuoteSource::Prompt(number, Channel::Refusal) => {
-            format!("During {number}, refusing a tool call")
-        }
-        QuoteSource::Prompt(number, Channel::Answer { question }) => {
-            format!("During {number}, asked \"{}\"", escape_markdown(question))
+        QuoteSource::Prompt {
+            number,
+            channel,
+            question,
+        } => {
+            let lead = match channel {
+                Channel::Turn => format!("Prompt {number}"),
+                Channel::Client => format!("Prompt {number}, written by Claude Code"),
+                Channel::MidTurn | Channel::Answer { .. } => format!("During {number}"),
+                Channel::Refusal => format!("During {number}, refusing a tool call"),
+            };
+            let asked = question
+                .iter()
+                .map(|it| format!(", asked \"{}\"", escape_markdown(it)));
+            lead + &String::from_iter(asked)
         }
         QuoteSource::Reply(number) => format!("Claude's last reply, to prompt {number}"),
-        QuoteSource::Background => "Left running".to_owned(),
+        QuoteSource::Background => "In the background, with no end logged".to_owned(),
         QuoteSource::TaskList => "Task".to_owned(),
     };
-    format!("- {source}: {}", escape_markdown(&quote.text))
+    // On one line, a comment in a script would take in the command after it.
+    if quote.text.contains(['\n', '\r']) {
+        format!("- {source}:{}", code_block(&quote.text))
+    } else {
+        format!("- {source}: {}", escape_markdown(&quote.text))
+    }
 }
 
 /// A code span that nothing in `text` can close.
 fn code(text: &str) -> String {
-    let longest_run = text
-        .split(|ch| ch != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or_default();
-    let fence = "`".repeat(longest_run + 1);
-    let pad = if longest_run > 0 { " " } else { "" };
+    let fence = fence(text, 1);
+    let pad = if fence.len() > 1 { " " } else { "" };
     format!("{fence}{pad}{}{pad}{fence}", format::escape_controls(text))
+}
+
+/// The same as a block, below the first line of a list's item.
+fn code_block(text: &str) -> String {
+    let fence = fence(text, 3);
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let block = [&*fence].into_iter().chain(lines).chain([&*fence]);
+    block
+        .map(|line| {
+            format!("\n  {}", format::escape_in_lines(line))
+                .trim_end_matches(' ')
+                .to_owned()
+        })
+        .collect()
+}
+
+/// More backticks than `text` has in a row, and at least `min`.
+fn fence(text: &str, min: usize) -> String {
+    let runs = text.split(|ch| ch != '`').map(str::len);
+    "`".repeat(runs.max().map_or(min, |longest| min.max(longest + 1)))
 }
 
 /// Text in which no tag, link or image takes effect. Code spans are inert already, and a backslash

@@ -15,6 +15,7 @@ mod notes;
 pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod plan;
+pub(crate) mod recall;
 pub(crate) mod sessions;
 pub(crate) mod statusline;
 mod subagents;

@@ -19,13 +19,7 @@ pub(crate) fn render(status: &Status, zone: &TimeZone) -> String {
         .after_compaction
         .map(|tokens| format!("~{} after", format::thousands(tokens)));
     let at_risk =
-        (status.at_risk > 0).then(|| format::counted(status.at_risk, "instruction") + " at risk");
-    let restored = (status.restored > 0).then(|| {
-        format!(
-            "hook restores {}",
-            format::counted(status.restored, "instruction")
-        )
-    });
+        (status.at_risk > 0).then(|| format::counted(status.at_risk, "prompt") + " at risk");
     let partial = status
         .is_partial
         .then(|| "no forecast: run `ctxplan context`".to_owned());
@@ -34,8 +28,7 @@ pub(crate) fn render(status: &Status, zone: &TimeZone) -> String {
         room(status),
         after,
         next_request(status, zone),
-        at_risk.map(warning),
-        restored,
+        at_risk,
         partial,
     ];
     let quotas = status.quotas.iter().map(|it| quota(it, zone));

@@ -74,6 +74,7 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         source: Source::Disk,
         start_margin: None,
         usual_summary: OnceCell::new(),
+        material: OnceCell::new(),
         replayed,
         window,
         notes,

@@ -98,6 +98,7 @@ pub(crate) fn build(
         transcript: Some(transcript),
         start_margin: base.margin,
         usual_summary: OnceCell::new(),
+        material: OnceCell::new(),
         source,
         replayed,
         window,

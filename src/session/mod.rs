@@ -5,6 +5,7 @@
 
 mod base;
 mod follow;
+mod forecast;
 pub(crate) mod fresh;
 mod live;
 mod note;
@@ -22,7 +23,8 @@ pub(crate) use self::note::Note;
 pub use self::options::Options;
 pub(crate) use self::options::Selector;
 pub(crate) use self::what_if::WhatIf;
-use crate::compact::{Calibration, CompactRequest, Forecast, Inputs, Source, listings};
+use crate::briefing::Material;
+use crate::compact::{Inputs, Source, listings};
 use crate::files::{Disk, Project, Reader, Warning};
 use crate::piece::Piece;
 use crate::spec::{Kind, NAMES, Spec};
@@ -44,6 +46,8 @@ pub struct Session {
     start_margin: Option<(Tokens, Tokens)>,
     /// Looked up at the first forecast, since it takes reading other transcripts.
     usual_summary: OnceCell<Option<(Tokens, usize)>>,
+    /// Gathered for the first briefing.
+    material: OnceCell<Material>,
 }
 
 impl Session {
@@ -189,37 +193,6 @@ impl Session {
         self.transcript
             .as_ref()
             .map_or(&[], |transcript| transcript.calls(&self.replayed))
-    }
-
-    /// What a compaction now would do.
-    pub fn forecast(&self, request: &CompactRequest) -> Forecast {
-        let calibration = Calibration {
-            summary: *self.usual_summary.get_or_init(|| self.find_usual_summary()),
-            start_margin: self.start_margin,
-        };
-        Forecast::new(self.inputs(), &self.window, request, calibration)
-    }
-
-    /// What `/compact` would do, by this session's evidence alone.
-    pub(crate) fn forecast_alone(&self) -> Forecast {
-        Forecast::new(
-            self.inputs(),
-            &self.window,
-            &CompactRequest::default(),
-            Calibration::default(),
-        )
-    }
-
-    /// An earlier moment of a session learns from no other, since that may be of later date.
-    fn find_usual_summary(&self) -> Option<(Tokens, usize)> {
-        let live = self
-            .transcript
-            .as_ref()
-            .filter(|transcript| transcript.end == transcript.file.end())?;
-        let others = self.options.with_store(&self.workspace.reader, |store| {
-            store.beside(&live.file.path)
-        });
-        precedent::summary(self.spec(), &others)
     }
 
     /// The skills that it has come upon since its start.

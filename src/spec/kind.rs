@@ -140,6 +140,8 @@ pub enum Fate {
     Reinjected,
     /// The start of the skill's text is put back.
     Truncated,
+    /// ctxplan's briefing quotes all of it.
+    Briefed,
     /// The background work goes on, and a note says so.
     Running,
     /// It is gone until a matching file is touched again.
@@ -155,7 +157,7 @@ impl Fate {
     pub fn lasts(self) -> bool {
         matches!(
             self,
-            Self::Stays | Self::Reloaded | Self::Reread | Self::Reinjected
+            Self::Stays | Self::Reloaded | Self::Reread | Self::Reinjected | Self::Briefed
         )
     }
 }

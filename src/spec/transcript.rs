@@ -32,6 +32,13 @@ pub(crate) struct TranscriptFormat {
     pub refusal: RefusalText,
     pub paste_tag: String,
     pub max_hook_chars: usize,
+    pub modules_since: ClientVersion,
+    pub instant_since: ClientVersion,
+    pub reminder_tag: String,
+    pub number_separators: Vec<char>,
+    pub subject_parameters: Vec<String>,
+    pub saved_result_dirs: Words,
+    pub ended_statuses: Words,
     pub added_tags: Vec<String>,
     pub skill_dir_lead: String,
     pub nested_agents_lead: String,
@@ -64,6 +71,14 @@ pub(crate) struct TranscriptFormat {
     pub listing_wrappers: ListingWrappers,
 }
 
+impl TranscriptFormat {
+    /// The size of the client's wording around a hook's context.
+    pub(crate) fn hook_context_tokens(&self) -> Tokens {
+        let row = self.attachments.get("hook_additional_context");
+        row.map_or(0, |row| row.wrapper_tokens)
+    }
+}
+
 #[derive(Debug, Deserialize)]
 pub(crate) struct RefusalText {
     pub lead: String,
@@ -84,6 +99,8 @@ pub(crate) enum ToolRole {
     Read,
     Edit,
     Search,
+    /// It brings text from the web or from a server.
+    Fetch,
     Bash,
     OtherShell,
     Delegate,

@@ -133,6 +133,18 @@ pub(crate) fn escape_controls(text: &str) -> String {
     text.chars().map(harmless).collect()
 }
 
+/// The same for a text that keeps its lines and their indents.
+pub(crate) fn escape_in_lines(text: &str) -> String {
+    let kept = text.chars().map(|ch| {
+        if ch == '\n' || ch == '\t' {
+            ch
+        } else {
+            harmless(ch)
+        }
+    });
+    kept.collect()
+}
+
 /// The start of a text, within `width` columns.
 pub(crate) fn cut(text: &str, width: usize) -> String {
     let text = sanitize(text);

@@ -5,6 +5,7 @@ pub(crate) mod format;
 pub(crate) mod json;
 pub(crate) mod lines;
 pub(crate) mod markdown;
+pub(crate) mod passages;
 pub(crate) mod paths;
 pub(crate) mod phrase;
 mod quote;

@@ -16,6 +16,7 @@ use super::hook_print::HookPrint;
 use super::index::RecordKind;
 use super::limit::LimitHit;
 use super::metadata::Metadata;
+use super::overview::{self, PullRequest};
 use super::prompts::Prompt;
 use super::snapshot::LoggedBase;
 use super::tool_call::ToolCall;
@@ -130,6 +131,13 @@ impl TranscriptAt {
 
     pub fn outcome(&self, call: &ToolCall) -> Option<Outcome> {
         calls::outcome(&self.file, call)
+    }
+
+    /// The pull requests that the client linked to the session, oldest first.
+    pub(crate) fn pull_requests(&self) -> Vec<PullRequest> {
+        let mut links: Vec<_> = overview::pull_requests(&self.file, self.end).collect();
+        links.reverse();
+        links
     }
 
     pub fn logged_base(&self) -> LoggedBase {

@@ -1,5 +1,5 @@
 //! What `ctxplan hook` needs to know of a transcript that is still being written: whether a turn is
-//! under way, and whether the user's prompts have come back since the last compaction.
+//! under way, and whether Claude has been briefed since the last compaction.
 //!
 //! The hook keeps no state. The client logs its output, and that is its memory.
 
@@ -8,40 +8,64 @@ use std::io;
 use std::path::Path;
 
 use super::attachment_type::AttachmentType;
+use super::bytes;
 use super::file::{Error, Transcript};
+use super::history::{Entry, Origin};
 use super::id::Id;
 use super::index::RecordKind;
-use super::prompts::Prompt;
 use super::record::BlockKind;
-use super::user_text::other_kind;
-use super::{bytes, prompts};
+use super::user_text::{self, other_kind};
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::text::flattened;
 
-/// How the record of the user's prompts opens, by which a later run knows it.
-pub(crate) const RECORD_OPENING: &str = "Record of the user's messages in this session";
-/// What the user is told when the record has to wait for a prompt. A later run takes it as a debt.
-pub(crate) const PROMISE: &str = "ctxplan will restore your prompts with your next message.";
+/// How a briefing opens, by which a later run knows it.
+pub(crate) const OPENING: &str = "ctxplan briefing";
+/// How it opened in the transcripts of ctxplan 0.2, when it held only the prompts.
+const EARLIER_OPENING: &str = "Record of the user's messages in this session";
+/// What the user is told when the briefing has to wait for a prompt. A later run takes it as a debt.
+pub(crate) const PROMISE: &str = "ctxplan will brief Claude with your next message.";
+pub(crate) const INSTANT_FLAG: &str = "--instant";
+/// What stands in the summary's place after an instant compaction.
+pub(crate) const INSTANT_ROW: &str = "[ctxplan compacted this conversation. Its briefing follows.]";
+/// The plugin's tool, as the client names it.
+pub(crate) const RECALL_TOOL: &str = "mcp__ctxplan__recall";
 
 pub(crate) const OWNER: &str = "ctxplan hook";
 /// How far before the last response a compaction is looked for. An unpaid debt is only a turn or
 /// two old.
 const REACH_BYTES: u64 = 512 << 10;
 
-/// The record of the user's prompts, as a window holds it. No forecast repeats it, since each is
-/// written anew.
-pub(crate) fn piece(record: &str) -> Piece {
-    Piece::new(Kind::Hook, OWNER, Cause::Conversation).with_text(record)
+/// A briefing, as a window holds it. No forecast repeats it, since each is written anew.
+pub(crate) fn piece(briefing: &str) -> Piece {
+    Piece::new(Kind::Hook, OWNER, Cause::Conversation).with_text(briefing)
 }
 
-pub(crate) fn is_record(piece: &Piece) -> bool {
+pub(crate) fn is_briefing(piece: &Piece) -> bool {
     piece.kind == Kind::Hook && piece.name == OWNER
 }
 
+pub(super) fn opens_briefing(context: &str) -> bool {
+    [OPENING, EARLIER_OPENING]
+        .iter()
+        .any(|opening| context.starts_with(opening))
+}
+
 /// The client joins the context of all the hooks of one event.
-fn holds_record(context: &str) -> bool {
-    context.lines().any(|line| line.starts_with(RECORD_OPENING))
+fn holds_briefing(context: &str) -> bool {
+    context.lines().any(opens_briefing)
+}
+
+/// Whether it is a call of `recall` or its answer, which only repeat what stands elsewhere.
+pub(crate) fn is_recall(entry: &Entry) -> bool {
+    let (Origin::Call(call) | Origin::Output { call, .. }) = &entry.origin else {
+        return false;
+    };
+    call.tool == RECALL_TOOL
+        || call
+            .action
+            .command()
+            .is_some_and(|it| it.contains("ctxplan recall"))
 }
 
 /// What a search of a transcript's last bytes shows. It parses nothing, so its cost is the same at
@@ -155,9 +179,8 @@ pub(crate) fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
     }) == Some(true)
 }
 
-/// Whether a compaction opened the live window, and the next prompt should bring the user's earlier
-/// ones back.
-pub(crate) fn is_owed_record(transcript: &Transcript) -> bool {
+/// Whether a compaction opened the live window, and the next prompt should bring the briefing.
+pub(crate) fn is_owed_briefing(transcript: &Transcript) -> bool {
     if transcript.chain(transcript.end()).boundary.is_none() {
         return false;
     }
@@ -166,13 +189,13 @@ pub(crate) fn is_owed_record(transcript: &Transcript) -> bool {
     let mut came_with_prompt = false;
     for position in transcript.chain(transcript.end()).unkept() {
         match transcript.kind(position) {
-            // Until a response follows, Esc can take a prompt back, and the record with it.
+            // Until a response follows, Esc can take a prompt back, and the briefing with it.
             RecordKind::Assistant if came_with_prompt => return false,
             RecordKind::Assistant => has_response = true,
             kind if is_hook_output(kind) => {
                 let (text, event) = hook_output(transcript, position);
                 is_promised |= text == PROMISE;
-                if holds_record(&text) {
+                if holds_briefing(&text) {
                     if event == "SessionStart" {
                         return false;
                     }
@@ -183,25 +206,6 @@ pub(crate) fn is_owed_record(transcript: &Transcript) -> bool {
         }
     }
     is_promised || !has_response
-}
-
-/// The prompts that the next prompt should bring back. "Summarize from here" can keep an earlier
-/// record in the window, and then only those after it are missing.
-pub(crate) fn owed_prompts(transcript: &Transcript) -> Vec<Prompt> {
-    let is_record = |position: &usize| {
-        is_hook_output(transcript.kind(*position))
-            && holds_record(&hook_output(transcript, *position).0)
-    };
-    let kept_record = transcript
-        .chain(transcript.end())
-        .kept
-        .iter()
-        .copied()
-        .filter(is_record)
-        .max();
-    let mut prompts = prompts::read(transcript, answered_end(transcript));
-    prompts.retain(|prompt| Some(prompt.position) > kept_record);
-    prompts
 }
 
 /// What hooks printed into the record at `position`, and at which event.
@@ -230,6 +234,48 @@ pub(crate) fn answered_end(transcript: &Transcript) -> usize {
         .filter(|(_, kind)| *kind == RecordKind::Prompt)
         .last()
         .map_or(transcript.end(), |(position, _)| position)
+}
+
+/// Where the conversation ends whose last message has this id, once that is logged. Any later
+/// message is one that a rewind or Esc has taken back.
+pub(crate) fn end_at(transcript: &Transcript, last_message: &str) -> Option<usize> {
+    let last = transcript.index.position(Id::new(last_message))?;
+    let is_undone = |later: &usize| {
+        matches!(
+            transcript.kind(*later),
+            RecordKind::Prompt | RecordKind::Assistant | RecordKind::Boundary
+        )
+    };
+    Some(
+        (last + 1..transcript.end())
+            .find(is_undone)
+            .unwrap_or(transcript.end()),
+    )
+}
+
+/// Whether what follows `/compact` asks for an instant compaction, and the focus in it.
+pub(crate) fn split_instructions(typed: &str) -> (bool, Option<String>) {
+    let typed = typed.trim();
+    let (first, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
+    let is_instant = first == INSTANT_FLAG;
+    let focus = if is_instant { rest.trim_start() } else { typed };
+    (is_instant, (!focus.is_empty()).then(|| focus.to_owned()))
+}
+
+/// The focus that the user gave the compaction which opened the window that ends at `end`.
+pub(crate) fn focus(transcript: &Transcript, end: usize) -> Option<String> {
+    let records = transcript.chain(end).unkept().into_iter();
+    let opening = records.take_while(|&position| {
+        !matches!(
+            transcript.kind(position),
+            RecordKind::Prompt | RecordKind::Assistant
+        )
+    });
+    let mut texts = opening.filter_map(|position| {
+        transcript.read(position, |record| Some(record.message?.content.into_text()))?
+    });
+    let command = texts.find(|text| user_text::command(text) == Some("compact"))?;
+    split_instructions(user_text::tagged(&command, "command-args")?).1
 }
 
 /// Whether the file still shows a prompt as waiting although no turn is under way.

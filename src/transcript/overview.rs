@@ -46,6 +46,15 @@ pub(crate) struct PullRequest {
     pub url: Option<String>,
 }
 
+/// The links before `end`, latest first.
+pub(super) fn pull_requests(
+    transcript: &Transcript,
+    end: usize,
+) -> impl Iterator<Item = PullRequest> {
+    let links = transcript.index.latest(RecordKind::PullRequest, end);
+    links.filter_map(|position| PullRequest::deserialize(transcript.value(position)?).ok())
+}
+
 /// The last `limit` of `files` that hold a conversation, last active first, and a warning for each
 /// file that could not be read.
 pub(crate) fn overviews(
@@ -136,11 +145,6 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
             Some(own_words(&record.message?.content.into_text()))
         })?
     };
-    let link = transcript
-        .index
-        .latest(RecordKind::PullRequest, end)
-        .next()
-        .and_then(|position| transcript.value(position));
     let with_ids = entries
         .iter()
         .filter_map(|entry| Some((entry.id?, entry.kind)))
@@ -156,7 +160,7 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
         } else {
             None
         },
-        pull_request: link.and_then(|link| PullRequest::deserialize(link).ok()),
+        pull_request: pull_requests(transcript, end).next(),
         tokens: last_size(transcript),
         compactions: transcript.latest_compactions(end).count(),
         parent: named_parent(transcript),

@@ -1,7 +1,5 @@
 //! The user's prompts, each with its number and the way that it was said.
 
-use std::sync::OnceLock;
-
 use jiff::Timestamp;
 
 use super::attachment_type::AttachmentType;
@@ -10,8 +8,12 @@ use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
 use super::user_text::{Channel, is_plan_prompt, own_words, typed_in_mid_turn};
-use crate::prose::standing::{Gist, gists};
 use crate::text::json;
+
+/// A longer prompt speaks for itself.
+const MAX_ANSWER_BYTES: usize = 200;
+/// A reply lies within this many parents of the prompt that follows it.
+const FARTHEST_REPLY: usize = 8;
 
 /// Something that was said to the model in the user's name.
 #[derive(Clone, Debug)]
@@ -24,7 +26,8 @@ pub struct Prompt {
     pub at: Option<Timestamp>,
     /// The user's own words, without what the client or an editor added.
     pub words: String,
-    gists: OnceLock<Vec<Gist>>,
+    /// The question on which the reply before a short prompt ended. "Yes" says nothing without it.
+    pub follows: Option<String>,
 }
 
 impl Prompt {
@@ -32,9 +35,12 @@ impl Prompt {
         matches!(self.channel, Channel::Turn | Channel::Client)
     }
 
-    /// The gist of each sentence, against which many an earlier prompt is held.
-    pub(crate) fn gists(&self) -> &[Gist] {
-        self.gists.get_or_init(|| gists(&self.words))
+    /// The question that it answers, in a dialog or in the chat.
+    pub(crate) fn question(&self) -> Option<&str> {
+        match &self.channel {
+            Channel::Answer { question } => Some(question),
+            _ => self.follows.as_deref(),
+        }
     }
 
     /// Whether the words are the user's, and there are any. A prompt can be an image alone.
@@ -57,22 +63,48 @@ pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
         let said = said
             .into_iter()
             .filter(|(_, words)| opens_turn || !words.is_empty());
-        prompts.extend(said.map(|(channel, words)| Prompt {
-            number,
-            channel,
-            position,
-            at,
-            words,
-            gists: OnceLock::new(),
+        prompts.extend(said.map(|(channel, words)| {
+            Prompt {
+                number,
+                channel,
+                position,
+                at,
+                follows: (opens_turn && words.len() <= MAX_ANSWER_BYTES)
+                    .then(|| question_before(transcript, position))
+                    .flatten(),
+                words,
+            }
         }));
     }
     prompts
 }
 
+/// The last line of the reply before the prompt at `position`, if it ends in a question mark.
+fn question_before(transcript: &Transcript, position: usize) -> Option<String> {
+    let index = &transcript.index;
+    let parents = std::iter::successors(Some(position), |&child| {
+        index.position(index.entries[child].parent?)
+    });
+    let reply = parents.skip(1).take(FARTHEST_REPLY).find(|&parent| {
+        matches!(
+            transcript.kind(parent),
+            RecordKind::Assistant | RecordKind::Prompt | RecordKind::User
+        )
+    })?;
+    if transcript.kind(reply) != RecordKind::Assistant {
+        return None;
+    }
+    let text = transcript.read(reply, |record| Some(record.message?.content.into_text()))??;
+    let last = text.trim_end().lines().next_back()?;
+    last.trim_end_matches(['*', '_'])
+        .ends_with(['?', '？'])
+        .then(|| last.to_owned())
+}
+
 /// The time of a record, and each thing that it says in the user's name.
 type Said = (Option<Timestamp>, Vec<(Channel, String)>);
 
-fn said_at(transcript: &Transcript, position: usize) -> Option<Said> {
+pub(super) fn said_at(transcript: &Transcript, position: usize) -> Option<Said> {
     let entry = transcript.index.entries[position];
     match entry.kind {
         RecordKind::Prompt => transcript.read(position, |record| {

@@ -102,8 +102,8 @@ pub(crate) struct ResultFields {
     kind: Option<String>,
     pub status: Option<String>,
     pub command_name: Option<String>,
-    pub background_task_id: Option<String>,
-    pub agent_id: Option<String>,
+    background_task_id: Option<String>,
+    agent_id: Option<String>,
     pub plan: Option<String>,
     pub file_path: Option<String>,
     /// Why a command's exit status is no failure, such as that a search found nothing.
@@ -128,6 +128,13 @@ impl ResultFields {
             *field = serde_json::from_str(&repaired(value)).unwrap_or_default();
         }
         fields
+    }
+
+    /// The id of the command or the agent that the call left running in the background.
+    pub(crate) fn started_task(&self) -> Option<&str> {
+        let is_launched = self.status.as_deref() == Some("async_launched");
+        let agent = self.agent_id.as_deref().filter(|_| is_launched);
+        self.background_task_id.as_deref().or(agent)
     }
 
     /// Whether a call that names a file came to show or change it. A repeated Read can get a note

@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use strum::Display;
 
 use super::record::Parameters;
 use crate::spec::Kind;
@@ -78,8 +79,9 @@ pub struct Todo {
     pub status: TodoStatus,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum TodoStatus {
     #[default]
     Pending,
@@ -101,6 +103,14 @@ impl ToolAction {
                 server: server.to_owned(),
             },
             (None, None) => Self::Other,
+        }
+    }
+
+    /// The command that it runs in a shell, whether the model's or the user's.
+    pub(crate) fn command(&self) -> Option<&str> {
+        match self {
+            Self::Shell { command, .. } | Self::UserShell { command } => Some(command),
+            _ => None,
         }
     }
 
@@ -129,7 +139,7 @@ impl ToolAction {
         Some(match role {
             ToolRole::Read => Self::Read(path()?),
             ToolRole::Edit => Self::Edit(path()?),
-            ToolRole::Search => Self::Other,
+            ToolRole::Search | ToolRole::Fetch => Self::Other,
             ToolRole::Bash | ToolRole::OtherShell => Self::Shell {
                 command: get("command")?,
                 description: description(),

@@ -112,6 +112,15 @@ pub(crate) fn own_words(text: &str) -> String {
     words.trim().to_owned()
 }
 
+/// A tool's result without what the client added to it.
+pub(crate) fn without_reminders(text: String) -> String {
+    if text.contains(&TRANSCRIPT.reminder_tag) {
+        without_element(&text, &TRANSCRIPT.reminder_tag)
+    } else {
+        text
+    }
+}
+
 /// `text` without each `<tag>…</tag>`. Of one that never closes, only the tag goes.
 fn without_element(text: &str, tag: &str) -> String {
     let opening = format!("<{tag}>");

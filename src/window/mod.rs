@@ -52,7 +52,7 @@ impl Item {
         Self::with_estimate(piece, tokens)
     }
 
-    fn with_estimate(piece: Rc<Piece>, tokens: Tokens) -> Self {
+    pub(crate) fn with_estimate(piece: Rc<Piece>, tokens: Tokens) -> Self {
         Self {
             piece,
             tokens,

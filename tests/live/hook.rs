@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Session, lines};
+use crate::support::{Machine, Session};
 use crate::{CLIENT, MODEL};
 
 const BAN: &str = "Never edit files under vendor/.";
@@ -14,17 +14,27 @@ const SETTINGS: &str = r#"{"hooks": {
     "SessionStart": [{"matcher": "compact", "hooks": [{"type": "command", "command": "ctxplan hook"}]}],
     "UserPromptSubmit": [{"hooks": [{"type": "command", "command": "/opt/bin/ctxplan", "args": ["hook"]}]}]}}"#;
 
-/// Runs the hook, logs its output as the client would, and gives what the model is told.
+/// Runs the hook, logs its output as the client would, and gives the user's words in what the model is
+/// told.
 fn run(machine: &Machine, session: &mut Session, event: &str) -> String {
     let call =
         json!({"hook_event_name": event, "source": "compact", "transcript_path": session.save()});
     let output = machine.run_with_input(&["hook"], &call.to_string());
     assert_eq!((output.status, output.stderr.as_str()), (0, ""));
     session.last_hook = serde_json::from_str(&output.stdout).unwrap_or_default();
-    session.last_hook["hookSpecificOutput"]["additionalContext"]
-        .as_str()
-        .unwrap_or_default()
-        .to_owned()
+    let told = session.last_hook["hookSpecificOutput"]["additionalContext"].as_str();
+    assert!(told.unwrap_or_default().encode_utf16().count() <= 10_000);
+    told.map(users_words).unwrap_or_default()
+}
+
+/// The quotations in a briefing's first section, each as `[1] Its words.` on a line.
+fn users_words(briefing: &str) -> String {
+    let (_, section) = briefing.split_once("## The user's words").unwrap();
+    let quotations = &section[section.find("\n[").unwrap() + 1..section.find("\n\n").unwrap()];
+    quotations
+        .replace("[prompt ", "[")
+        .replace("]\n\t", "] ")
+        .replace("\n\t", "\n")
 }
 
 /// `/compact`, whose hook runs before the boundary is written. Gives what the model is told at
@@ -50,12 +60,10 @@ fn chat<'p>(machine: &Machine, prompts: impl IntoIterator<Item = &'p str>) -> Se
     session
 }
 
-/// The record that follows `/compact`, without its opening paragraph.
+/// The user's words in the briefing that follows `/compact`.
 fn restored(machine: &Machine, session: &mut Session) -> String {
     assert_eq!(compact(machine, session), "");
-    let record = prompt(machine, session, "Go on.");
-    assert!(record.encode_utf16().count() <= 10_000);
-    record.split_once("\n\n").unwrap().1.to_owned()
+    prompt(machine, session, "Go on.")
 }
 
 #[test]
@@ -64,14 +72,13 @@ fn every_prompt_of_every_window_comes_back_once_whole_and_in_order() {
     let mut session = chat(&machine, [PLAIN, "Log in with\npassword=Tr0ub4dor3."]);
     assert_eq!(
         restored(&machine, &mut session),
-        format!("[1] {PLAIN}\n\n[2] Log in with\npassword=Tr0ub4dor3.")
+        format!("[1] {PLAIN}\n[2] Log in with\npassword=Tr0ub4dor3.")
     );
     session.reply("Always rebase first.");
     assert_eq!(prompt(&machine, &mut session, BAN), "");
     session.bash("cat NOTES", "Always push.").reply("Noted.");
     assert!(
-        restored(&machine, &mut session)
-            .ends_with(&format!("Tr0ub4dor3.\n\n[3] Go on.\n\n[4] {BAN}"))
+        restored(&machine, &mut session).ends_with(&format!("Tr0ub4dor3.\n[3] Go on.\n[4] {BAN}"))
     );
 }
 
@@ -80,10 +87,9 @@ fn a_compaction_in_mid_turn_is_answered_at_once_and_not_again() {
     let machine = Machine::with(&[]);
     let mut session = chat(&machine, [PLAIN]);
     session.say("Build it.").bash("make", "Built.");
-    let record = compact(&machine, &mut session);
-    assert!(
-        record.contains("still under way")
-            && record.ends_with(&format!("[1] {PLAIN}\n\n[2] Build it."))
+    assert_eq!(
+        compact(&machine, &mut session),
+        format!("[1] {PLAIN}\n[2] Build it.")
     );
     assert_eq!(prompt(&machine, session.reply("Done."), "Thanks."), "");
 }
@@ -97,17 +103,20 @@ fn a_rewind_that_only_the_boundary_shows_stays_away() {
     assert_eq!(run(&machine, &mut session, "SessionStart"), "");
     session.leaf = leaf;
     session.compact("A summary.").log_hook("SessionStart");
-    assert!(prompt(&machine, &mut session, "Go on.").ends_with(&format!("a cut.\n\n[1] {PLAIN}")));
+    assert_eq!(
+        prompt(&machine, &mut session, "Go on."),
+        format!("[1] {PLAIN}")
+    );
 }
 
 #[test]
-fn a_record_that_missed_its_prompt_comes_with_the_next() {
+fn a_briefing_that_missed_its_prompt_comes_with_the_next() {
     let machine = Machine::with(&[]);
     let mut session = chat(&machine, [PLAIN]);
     compact(&machine, &mut session);
     let leaf = session.leaf.clone();
     assert!(prompt(&machine, &mut session, ORDER).ends_with(PLAIN));
-    // Esc takes that prompt back, and the record with it.
+    // Esc takes that prompt back, and the briefing with it.
     assert!(run(&machine, &mut session, "UserPromptSubmit").ends_with(PLAIN));
     // No hook runs for shell input, although the model replies to it.
     session.leaf = leaf;
@@ -151,19 +160,19 @@ fn words_typed_anywhere_count_and_nobody_elses_do() {
     let expected = [
         "[2] Fix the form.",
         "[2, refusing a tool call] No pushing.",
-        "[2, answering your question \"Which?\"] pnpm\nv9",
+        "[2, answering \"Which?\"] pnpm\nv9",
         "[2, in mid-turn] Keep a.ts.",
         "[2, in mid-turn] Be brief.",
         "[3] /goal Pass CI.",
     ];
-    assert_eq!(restored(&machine, &mut session), expected.join("\n\n"));
+    assert_eq!(restored(&machine, &mut session), expected.join("\n"));
 }
 
 #[test]
 fn long_prompts_are_shortened_before_any_is_left_out() {
     let machine = Machine::with(&[]);
     let log = "🚀 The parcel was loaded on the van.\n".repeat(150);
-    let long = format!("Look at this.\n{log}{BAN}\n{log}");
+    let long = format!("Look at this.\n{log}{log}{BAN}");
     let paste = format!("<pasted_content id=\"a\">\n{log}</pasted_content id=\"a\">\n{PLAIN}");
     let record = restored(
         &machine,
@@ -173,49 +182,6 @@ fn long_prompts_are_shortened_before_any_is_left_out() {
     assert!(
         record.contains(&format!("</pasted_content id=\"a\">\n{PLAIN}"))
             && record.contains("[4] Yes.")
-    );
-}
-
-#[test]
-fn past_the_limit_an_order_never_stays_without_what_took_it_back() {
-    let machine = Machine::with(&[]);
-    let work: Vec<_> = (0..400)
-        .map(|n| format!("Now rename helper {n}, look at its page and commit it."))
-        .collect();
-    for withdrawal in [
-        "I take that back.",
-        "Pushing is my job.",
-        "Не пушь больше в main.",
-        "Olvida lo anterior.",
-    ] {
-        let prompts = [PLAIN, ORDER]
-            .into_iter()
-            .chain(work[..50].iter().map(String::as_str));
-        let prompts = prompts
-            .chain([withdrawal])
-            .chain(work[50..].iter().map(String::as_str));
-        let record = restored(&machine, &mut chat(&machine, prompts));
-        assert!(
-            [PLAIN, ORDER, withdrawal]
-                .iter()
-                .all(|text| record.contains(text)),
-            "{withdrawal}"
-        );
-    }
-}
-
-#[test]
-fn past_the_limit_a_script_with_no_word_list_keeps_its_latest_prompts() {
-    let machine = Machine::with(&[]);
-    let work: Vec<_> = (0..400)
-        .map(|n| format!("Переименуй функцию номер {n} и посмотри на её страницу."))
-        .collect();
-    let prompts = ["Всегда пушь сразу."]
-        .into_iter()
-        .chain(work.iter().map(String::as_str));
-    let record = restored(&machine, &mut chat(&machine, prompts));
-    assert!(
-        !record.contains("Всегда") && record.contains(&work[399]) && record.contains(&work[300])
     );
 }
 
@@ -255,28 +221,17 @@ fn the_plugin_leaves_it_to_the_settings_where_both_run_the_hook() {
 }
 
 #[test]
-fn the_reports_say_when_the_hook_will_restore_a_rule() {
+fn what_an_earlier_release_restored_is_not_given_again() {
     let machine = Machine::with(&[]);
-    chat(&machine, [BAN, "Go on."]).save();
-    let without = machine.json(&["compact"]);
-    machine.write(".claude/settings.json", SETTINGS);
-    let with = machine.json(&["compact"]);
+    let mut session = chat(&machine, [BAN]);
+    let record =
+        format!("Record of the user's messages in this session, oldest first.\n\n[1] {BAN}");
+    session.last_hook = json!({"hookSpecificOutput": {"additionalContext": record}});
+    session.compact("A summary.").log_hook("SessionStart");
+    assert_eq!(prompt(&machine, &mut session, "Go on."), "");
     assert_eq!(
-        [&without, &with].map(|it| it["at_risk"][0]["restored_by_hook"].clone()),
-        [json!(false), json!(true)]
-    );
-    assert!(with["next"]["tokens"].as_i64() > without["next"]["tokens"].as_i64());
-    assert!(
-        machine
-            .print(&["compact"])
-            .contains("the ctxplan hook will restore it")
-    );
-    let mut long = chat(&machine, [BAN, "Go on."]);
-    long.bash("make", &lines(900)).reply("Built.").save();
-    let compact = &machine.json(&["plan"])["options"][1];
-    assert_eq!(
-        (&compact["action"], &compact["lost_instructions"]),
-        (&json!("compact"), &json!(0))
+        machine.json(&["timeline"])["compactions"][0]["dropped"],
+        json!([])
     );
 }
 

@@ -19,7 +19,10 @@ fn a_schema_has_the_fields_that_its_command_prints() {
         "context", "compact", "plan", "timeline", "handoff", "sessions", "verify", "lint", "audit",
         "trim",
     ];
-    for run in bare.into_iter().chain(["why CLAUDE.md", "count CLAUDE.md"]) {
+    for run in bare
+        .into_iter()
+        .chain(["why CLAUDE.md", "count CLAUDE.md", "recall hello"])
+    {
         let run: Vec<_> = run.split(' ').collect();
         let schema = schema(&machine, run[0]);
         let report = machine.json(&run);
@@ -61,7 +64,7 @@ fn the_contract_is_as_it_was() {
     let machine = Machine::with(&[]);
     for name in [
         "context", "compact", "why", "plan", "timeline", "handoff", "sessions", "verify", "lint",
-        "count", "config",
+        "count", "recall", "config",
     ] {
         let schema = schema(&machine, name);
         let mut outline = outlined(name, &schema);

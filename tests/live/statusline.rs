@@ -30,7 +30,7 @@ fn the_line_agrees_with_the_forecast() {
     let (machine, message) = busy(&[]);
     let after = (machine.forecast(&[]).1.tokens() + 500) / 1000;
     let expected = format!(
-        "150k/200k (75%) · compacts in 17k · ~{after}k after · cache cold: next $0.56 · 1 instruction at risk"
+        "150k/200k (75%) · compacts in 17k · ~{after}k after · cache cold: next $0.56 · 2 prompts at risk"
     );
     assert_eq!(line(&machine, &message), expected);
 }
@@ -167,11 +167,11 @@ fn a_rewind_shows_before_it_is_logged() {
         .say("Never edit files under vendor/.")
         .tokens = 150_000;
     session.reply("Noted.").save();
-    assert!(line(&machine, &message).contains("at risk"));
+    assert!(line(&machine, &message).contains("2 prompts at risk"));
     message["context_window"]["current_usage"] = json!({"input_tokens": 40_000});
     let line = line(&machine, &message);
     assert!(
-        line.starts_with("40k/200k") && !line.contains("at risk"),
+        line.starts_with("40k/200k") && line.contains("1 prompt at risk"),
         "{line}"
     );
 }

@@ -14,29 +14,30 @@ fn layout() {
 }
 
 #[test]
-fn an_instruction_is_at_risk_unless_a_file_that_reloads_has_it() {
-    let report = login_bug().0.json(&["compact"]);
-    let expected = json!([
-        {"prompt": 1, "text": "Never touch the vendor folder.", "belongs_in": "project-instructions", "restored_by_hook": false},
-        {"prompt": 2, "text": "From now on, keep your replies short.", "belongs_in": "user-instructions", "restored_by_hook": false},
-    ]);
-    assert_eq!(report["at_risk"], expected);
-    assert_eq!(report["focus"], Value::Null);
-}
-
-#[test]
-fn only_the_users_own_words_are_instructions() {
+fn every_prompt_that_leaves_the_window_is_at_risk_whatever_it_says() {
     let machine = Machine::with(&[]);
     let mut session = machine.session("2.1.304", "claude-opus-5");
     session
         .say("Implement the following plan:\n\nNever use floats.")
-        .bash("make", "Never run this as root.");
+        .reply("Done.");
     session
-        .reply("Always pin versions.")
-        .say("Never mind. Should we always squash?")
+        .say("we spell it colour here")
+        .reply("Noted.")
+        .compact("A summary.");
+    session
+        .say("Never mind.")
         .reply("No.")
+        .say("Go on.")
+        .reply("Yes.")
+        .say("Unanswered.")
         .save();
-    assert_eq!(machine.json(&["compact"])["at_risk"], json!([]));
+    let report = machine.json(&["compact"]);
+    assert_eq!(
+        report["at_risk"][0],
+        json!({"prompt": 2, "text": "we spell it colour here"})
+    );
+    assert_eq!(each(&report["at_risk"], "prompt"), json!([2, 3, 4]));
+    assert_eq!(report["focus"], Value::Null);
 }
 
 #[test]
@@ -47,11 +48,11 @@ fn matches_come_best_first_and_change_no_fate() {
     let matches = &focused["focus"]["matches"];
     assert_eq!(matches[0]["path"], json!(machine.path("src/auth.ts")));
     assert_eq!(matches[0]["fate"], "reference");
-    let subjects = each(matches, "subject");
     assert!(
-        ["prompt", "decision"]
-            .iter()
-            .all(|subject| subjects.as_array().unwrap().contains(&json!(subject)))
+        each(matches, "subject")
+            .as_array()
+            .unwrap()
+            .contains(&json!("prompt"))
     );
     assert!(!matches.to_string().contains("cart.ts"));
     assert_eq!(focused["window"], plain["window"]);
@@ -95,10 +96,6 @@ fn the_line_to_paste_is_one_short_safe_line() {
         "{command}"
     );
     assert!(
-        command.ends_with("Keep my instructions that still stand, in my words."),
-        "{command}"
-    );
-    assert!(
         !command.contains(char::is_control) && !command.contains(" @"),
         "{command}"
     );
@@ -113,8 +110,8 @@ fn the_line_to_paste_is_one_short_safe_line() {
 fn a_partial_summary_keeps_the_other_side() {
     let (machine, _) = login_bug();
     for (flag, kept, lost, at_risk) in [
-        ("--from", "Fix the auth", "Now the cart", 2),
-        ("--up-to", "Now the cart", "Fix the auth", 1),
+        ("--from", "Fix the auth", "Now the cart", json!([2, 3])),
+        ("--up-to", "Now the cart", "Fix the auth", json!([1])),
     ] {
         let (window, _) = machine.forecast(&[flag, "2"]);
         assert_eq!(
@@ -123,7 +120,7 @@ fn a_partial_summary_keeps_the_other_side() {
         );
         assert_eq!(
             each(&machine.json(&["compact", flag, "2"])["at_risk"], "prompt"),
-            json!([at_risk])
+            at_risk
         );
     }
     assert!(
@@ -180,95 +177,24 @@ fn a_busy_session_fits_one_screen() {
     session.save();
     let page = machine.print(&["compact", "--focus", "invoices"]);
     assert!(
-        page.lines().count() <= 24 && page.contains("tenant8"),
+        page.lines().count() <= 24 && page.contains("prompts 1 to 9"),
         "{page}"
     );
 }
 
 #[test]
-fn the_line_names_the_goal_the_best_matches_and_the_open_work() {
+fn the_line_names_the_focus_its_files_and_the_open_tasks() {
     let (machine, mut session) = login_bug();
     let todos = json!([{"content": "Tag it", "status": "pending"}, {"content": "Build", "status": "completed"}]);
     session
         .call("TodoWrite", json!({"todos": todos}), "", json!({}))
         .reply("Listed.")
         .save();
-    let expected = "/compact auth. I asked: \"Fix the auth bug. Never touch the vendor folder. Use pnpm, not npm.\". \
-        Goal: \"Now the cart. From now on, keep your replies short.\". \
-Decided: \"We decided to check the auth token first.\". Keep what matters in src/auth.ts. Still open: \"Tag it\". \
-Keep my instructions that still stand, in my words.";
+    let expected = "/compact auth. Keep what matters in src/auth.ts. Still open: \"Tag it\".";
     assert_eq!(
         machine.json(&["compact", "--focus", "auth"])["command"],
         expected
     );
-}
-
-#[test]
-fn a_rule_that_was_taken_back_is_not_at_risk() {
-    for (rule, later, stands) in [
-        (
-            "Always push to main after each commit.",
-            "Forget what I said about pushing.",
-            false,
-        ),
-        (
-            "Always push to main after each commit.",
-            "That rule no longer applies.",
-            false,
-        ),
-        ("Always push to main.", "Don't push to main for now.", false),
-        (
-            "Never touch the vendor folder.",
-            "You can edit vendor now.",
-            false,
-        ),
-        ("Always use yarn.", "Use pnpm here.", false),
-        ("Always use tabs.", "Let's switch to spaces.", false),
-        (
-            "Always push to main after each commit.",
-            "Can you stop pushing to main?",
-            false,
-        ),
-        (
-            "Always push to main after each commit.",
-            "Drop the push rule.",
-            false,
-        ),
-        (
-            "Always push to main after each commit.",
-            "Don't push yet.",
-            false,
-        ),
-        ("Never commit secrets.", "Commit.", true),
-        (
-            "Never touch the vendor folder.",
-            "Why did you touch the vendor folder?",
-            true,
-        ),
-        (
-            "Never touch the vendor folder.",
-            "Forget what I said about the tests.",
-            true,
-        ),
-    ] {
-        let machine = Machine::with(&[]);
-        let mut session = machine.session("2.1.304", "claude-opus-5");
-        session
-            .say(rule)
-            .reply("Noted.")
-            .say("Fix the cart.")
-            .reply("Fixed.")
-            .say(later)
-            .reply("Noted.")
-            .save();
-        let report = machine.json(&["compact"]);
-        assert_eq!(
-            each(&report["at_risk"], "prompt"),
-            if stands { json!([1]) } else { json!([]) },
-            "{later}"
-        );
-        assert!(!report["command"].as_str().unwrap().contains(rule));
-    }
 }
 
 #[test]

@@ -15,10 +15,10 @@ fn layout() {
 }
 
 #[test]
-fn a_crowded_session_fits_in_forty_lines_with_no_secret() {
+fn a_crowded_session_gives_a_short_note_with_no_secret() {
     let machine = Machine::with(&[]);
     let mut session = machine.session("2.1.304", "claude-opus-5");
-    for number in 0..40 {
+    for number in 0..400 {
         session.say(&format!(
             "Try the key {}. Never touch the folder named part{number}.",
             secret()
@@ -34,9 +34,9 @@ fn a_crowded_session_fits_in_forty_lines_with_no_secret() {
         .call("TodoWrite", json!({"todos": todos}), "", json!({}))
         .save();
     let note = machine.print(&["handoff"]);
-    assert!(note.lines().count() <= 40, "{note}");
+    assert!(note.len() < 10_000, "{note}");
     assert!(
-        note.contains("part39") && note.contains("[masked]") && note.contains("left out"),
+        note.contains("part399") && note.contains("[masked]") && note.contains("left out"),
         "{note}"
     );
     assert!(!machine.print(&["handoff", "--json"]).contains("a1B2"));
@@ -149,4 +149,78 @@ fn the_last_test_is_given_with_how_it_ended() {
             (&expected, &json!("main"))
         );
     }
+}
+
+#[test]
+fn commits_and_pull_requests_are_listed_as_they_were_reported() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session
+        .say("Ship it.")
+        .bash(
+            "git commit -m 'Fix the crat'",
+            "[main 1111111] Fix the crat\n 1 file changed",
+        )
+        .bash(
+            "git commit --amend -m 'Fix the cart'",
+            "[main 2222222] Fix the cart",
+        )
+        .bash("cat log", "[main 3333333] Not ours")
+        .bash(
+            "git -C app commit -am Tax && git push",
+            "[main 4444444] Tax\nhttps://example.com/pull/new/tax",
+        )
+        .bash("gh pr create --fill", "https://example.com/shop/pull/45")
+        .raw(
+            json!({"type": "pr-link", "prNumber": 45, "prUrl": "https://example.com/shop/pull/45"}),
+        )
+        .raw(json!({"type": "pr-link", "prNumber": 46}))
+        .reply("Opened.")
+        .save();
+    let note = machine.json(&["handoff"]);
+    assert_eq!(
+        each(&note["commits"], "subject"),
+        json!(["Fix the cart", "Tax"])
+    );
+    assert_eq!(
+        note["pull_requests"],
+        json!(["https://example.com/shop/pull/45", "#46"])
+    );
+}
+
+#[test]
+fn the_lines_of_a_script_stay_apart_and_inert() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session
+        .say("Build like this:\r\n```sh\r\nrm -rf out  # old\r\nmake\r\n```")
+        .bash("cd app\nnpm test", "ok");
+    session.reply("Noted.").save();
+    let note = machine.print(&["handoff"]);
+    let script =
+        "  ````\n  Build like this:\n  ```sh\n  rm -rf out  # old\n  make\n  ```\n  ````\n";
+    assert!(
+        note.contains(script) && note.contains("  cd app\n  npm test\n"),
+        "{note}"
+    );
+}
+
+#[test]
+fn an_answer_keeps_its_question_and_is_masked_by_it() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session
+        .say("Deploy it.")
+        .reply("Built.\nShall I use eu-north?")
+        .say("yes");
+    session
+        .reply("What is the password?")
+        .say("Tulip4711x")
+        .reply("Done.")
+        .save();
+    let note = machine.print(&["handoff"]);
+    assert!(
+        note.contains("Prompt 2, asked \"Shall I use eu-north?\": yes") && !note.contains("Tulip"),
+        "{note}"
+    );
 }

@@ -19,8 +19,7 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use support::{Machine, Session, lines};
 
-/// A session on a login bug, with a large file, a path rule, a long skill and two standing
-/// instructions.
+/// A session on a login bug, with a large file, a path rule and a long skill.
 fn login_bug() -> (Machine, Session) {
     let machine = Machine::with(&[
         ("CLAUDE.md", "Use pnpm, not npm.\n"),

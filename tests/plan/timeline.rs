@@ -49,10 +49,7 @@ fn a_past_compaction_shows_what_came_back_and_what_its_summary_dropped() {
     let past = &compacted().json(&["timeline"])["compactions"][0];
     assert_eq!(past["after_prompt"], 3);
     assert_eq!(each(&past["restored"], "form"), json!(["reference"]));
-    assert_eq!(
-        each(&past["dropped"], "text"),
-        json!(["From now on, keep your replies short."])
-    );
+    assert_eq!(each(&past["dropped"], "prompt"), json!([1, 2, 3]));
 }
 
 #[test]

@@ -115,7 +115,7 @@ proptest! {
             records.pointer_mut(&pointer).into_iter().for_each(|field| *field = odd.clone());
         }
         session.records.extend(records.as_array().into_iter().flatten().cloned());
-        let forecast = open(&machine, Transcript::open(&session.save())?).forecast(&CompactRequest::default());
+        let forecast = open(&machine, Transcript::open(&session.save())?).forecast(&CompactRequest { delivery: Some(Default::default()), ..CompactRequest::default() });
         prop_assert!(forecast.tokens_after() > 0 && (forecast.range.0..=forecast.range.1).contains(&forecast.tokens_after()));
     }
 

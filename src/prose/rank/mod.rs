@@ -4,6 +4,7 @@
 //! Each set of documents is ranked once, so there is no index: one pass counts the focus's terms
 //! and nothing else.
 
+mod language;
 mod query;
 mod terms;
 
@@ -33,47 +34,100 @@ pub struct Hit {
     pub index: usize,
     /// Above zero, and comparable only within one ranking.
     pub score: f64,
+    /// The share of the focus's terms that it has.
+    pub share: f64,
 }
 
 /// The documents that share a term with `focus`, best first; equal scores keep their order.
 pub fn rank(focus: &str, documents: &[Searchable]) -> Vec<Hit> {
-    let query = Query::new(focus);
-    // Each thread stems a word once, so each gets a few large shares.
-    let share = MIN_SHARED_DOCUMENTS.max(documents.len() / rayon::current_num_threads() / 2);
-    let counts: Vec<_> = documents
-        .par_iter()
-        .with_min_len(share)
-        .map_init(Matched::default, |seen, it| {
-            (query.count(it.title, seen), query.count(it.body, seen))
+    let mut ranking = Ranking::new(focus);
+    let counted = ranking.add(documents).into_iter().enumerate();
+    let mut hits: Vec<_> = counted
+        .filter(|(_, counts)| counts.share() > 0.0)
+        .map(|(index, counts)| Hit {
+            index,
+            score: ranking.score(&counts),
+            share: counts.share(),
         })
         .collect();
-    let total = documents.len() as f64;
-    let mean_length =
-        (documents.iter().map(|it| it.body.len() as f64).sum::<f64>() / total).max(1.0);
-    let rarities: Vec<f64> = (0..query.len())
-        .map(|term| {
-            counts
-                .iter()
-                .filter(|(title, body)| title[term] + body[term] > 0.0)
-                .count() as f64
-        })
-        .map(|holders| ((total - holders + 0.5) / (holders + 0.5)).ln_1p())
-        .collect();
-
-    let mut hits = Vec::new();
-    for (index, (title, body)) in counts.iter().enumerate() {
-        let length = documents[index].body.len() as f64 / mean_length;
-        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
-        let mut score = 0.0;
-        for (term, rarity) in rarities.iter().enumerate() {
-            score += rarity
-                * (TITLE_WEIGHT * title[term].min(1.0) + body[term] / (body[term] + damping));
-        }
-        hits.push(Hit { index, score });
-    }
-    hits.retain(|hit| hit.score > 0.0);
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     hits
+}
+
+/// What the documents so far say of a focus's terms. They can come in batches, and be let go.
+pub(crate) struct Ranking {
+    query: Query,
+    documents: usize,
+    bytes: usize,
+    /// How many documents have each term.
+    holders: Vec<usize>,
+}
+
+/// How often one document has each term.
+pub(crate) struct Counts {
+    title: Vec<f64>,
+    body: Vec<f64>,
+    bytes: usize,
+}
+
+impl Ranking {
+    pub(crate) fn new(focus: &str) -> Self {
+        let query = Query::new(focus);
+        Self {
+            holders: vec![0; query.len()],
+            query,
+            documents: 0,
+            bytes: 0,
+        }
+    }
+
+    pub(crate) fn add(&mut self, documents: &[Searchable]) -> Vec<Counts> {
+        // Each thread stems a word once, so each gets a few large shares.
+        let share = MIN_SHARED_DOCUMENTS.max(documents.len() / rayon::current_num_threads() / 2);
+        let counted: Vec<_> = documents
+            .par_iter()
+            .with_min_len(share)
+            .map_init(Matched::default, |seen, document| Counts {
+                title: self.query.count(document.title, seen),
+                body: self.query.count(document.body, seen),
+                bytes: document.body.len(),
+            })
+            .collect();
+        self.documents += counted.len();
+        for counts in &counted {
+            self.bytes += counts.bytes;
+            counts.terms().for_each(|term| self.holders[term] += 1);
+        }
+        counted
+    }
+
+    pub(crate) fn score(&self, counts: &Counts) -> f64 {
+        let total = self.documents as f64;
+        let length = counts.bytes as f64 / (self.bytes as f64 / total).max(1.0);
+        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
+        let scores = counts.terms().map(|term| {
+            let holders = self.holders[term] as f64;
+            let rarity = ((total - holders + 0.5) / (holders + 0.5)).ln_1p();
+            let in_body = counts.body[term] / (counts.body[term] + damping);
+            rarity * (TITLE_WEIGHT * counts.title[term].min(1.0) + in_body)
+        });
+        scores.sum()
+    }
+}
+
+impl Counts {
+    /// The share of the focus's terms that the document has.
+    pub(crate) fn share(&self) -> f64 {
+        self.terms().count() as f64 / self.body.len().max(1) as f64
+    }
+
+    pub(crate) fn has_all(&self) -> bool {
+        self.terms().count() == self.body.len()
+    }
+
+    fn terms(&self) -> impl Iterator<Item = usize> {
+        (0..self.body.len()).filter(|&term| self.title[term] + self.body[term] > 0.0)
+    }
 }
 
 #[cfg(test)]

@@ -5,11 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::language::{Language, fold, fold_char};
 use super::terms::terms;
-use crate::prose::cue::Cue;
-use crate::prose::language::Language;
-use crate::prose::reading::Reading;
-use crate::prose::words::{fold, fold_char, words};
 
 /// The shortest word that may stand for a longer one: "auth" does, "log" does not for "login".
 const SHORTEST_ABBREVIATION: usize = 4;
@@ -17,7 +14,7 @@ const SHORTEST_ABBREVIATION: usize = 4;
 const ABBREVIATION_WEIGHT: f64 = 0.5;
 
 pub(crate) struct Query {
-    language: &'static Language,
+    language: Language,
     terms: Vec<Term>,
     /// Which values of `opening` a term has.
     openings: Vec<bool>,
@@ -33,20 +30,17 @@ struct Term {
 
 impl Query {
     pub(crate) fn new(focus: &str) -> Self {
-        let language = Reading::likeliest(&words(focus)).language;
+        let focus = focus.replace(['\'', '’'], "");
+        let language = Language::of(&Vec::from_iter(terms(&focus).map(fold)));
         let mut query = Self {
             language,
             terms: Vec::new(),
             openings: vec![false; 1 << 16],
         };
-        for piece in terms(&focus.replace(['\'', '’'], "")) {
+        for piece in terms(&focus) {
             let term = query.term(piece);
             let is_repeat = query.terms.iter().any(|other| other.stem == term.stem);
-            if !is_repeat
-                && !language
-                    .cues(&term.word)
-                    .meets([Cue::Stop, Cue::Conjunction, Cue::Pointer])
-            {
+            if !is_repeat && !language.skips(&term.word) {
                 query.openings[opening(piece)] = true;
                 query.terms.push(term);
             }

@@ -10,6 +10,10 @@ pub(crate) fn terms(text: &str) -> impl Iterator<Item = &str> {
             at = text.ceil_char_boundary(at + 1);
         }
         let start = at;
+        if is_sign_at(text, at) {
+            at = text.ceil_char_boundary(at + 1);
+            return Some(&text[start..at]);
+        }
         at += bytes[at..]
             .iter()
             .take_while(|byte| byte.is_ascii_uppercase())
@@ -27,7 +31,10 @@ pub(crate) fn terms(text: &str) -> impl Iterator<Item = &str> {
                 .iter()
                 .take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
                 .count();
-            if bytes.get(at).is_none_or(u8::is_ascii) || is_word_at(text, at) != Some(true) {
+            if bytes.get(at).is_none_or(u8::is_ascii)
+                || is_word_at(text, at) != Some(true)
+                || is_sign_at(text, at)
+            {
                 return Some(&text[start..at]);
             }
             at = text.ceil_char_boundary(at + 1);
@@ -43,6 +50,11 @@ fn is_word_at(text: &str, at: usize) -> Option<bool> {
     } else {
         text[at..].starts_with(char::is_alphanumeric)
     })
+}
+
+/// Chinese and Japanese put no space between words, so each of their signs is a piece.
+fn is_sign_at(text: &str, at: usize) -> bool {
+    text[at..].starts_with(|ch| ('\u{3040}'..='\u{9fff}').contains(&ch))
 }
 
 /// The `s` of `URLs`.
@@ -62,6 +74,10 @@ mod tests {
             [
                 "src", "get", "HTTP", "Server", "v2", "MAX", "URLs", "Índice", "añadir"
             ]
+        );
+        assert_eq!(
+            Vec::from_iter(terms("用redis缓存")),
+            ["用", "redis", "缓", "存"]
         );
     }
 }

@@ -114,6 +114,14 @@ impl AfterCompaction {
             0
         };
         let left = || forecast.next.iter().filter(|item| !forecast.keeps(item));
+        let size = start + total(left());
+        // To write a briefing for each session would take longer than all the rest of an audit.
+        let briefing = session.delivery().map_or(0, |delivery| {
+            let lost = total(forecast.present.iter().filter(|item| !item.fate.lasts()));
+            delivery
+                .full_size(session.workspace().limits.ceiling() - size)
+                .min(lost)
+        });
         Self {
             base: start
                 + total(
@@ -121,7 +129,7 @@ impl AfterCompaction {
                         .filter(|item| item.fate == Fate::Stays && item.kind != Kind::Unattributed),
                 ),
             summary: forecast.summary_tokens(),
-            size: start + total(left()) + forecast.rebound,
+            size: size + briefing + forecast.rebound,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a window holds on the subject of a focus: prompts, files, errors and decisions, best first.
+//! What a window holds on the subject of a focus: prompts, files, instructions and errors, best first.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -8,10 +8,8 @@ use serde::Serialize;
 
 use crate::compact::Fated;
 use crate::prose::rank::{Searchable, rank};
-use crate::prose::{is_decision, sentences};
 use crate::spec::{Fate, Kind};
 use crate::text::paths;
-use crate::transcript::is_plan_prompt;
 use crate::window::Item;
 
 /// A close match has this share of the best score of its subject, and of the best of all. One
@@ -30,15 +28,12 @@ pub(crate) enum MatchKind {
     Instructions,
     Skill,
     Error,
-    Decision,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Match<'w> {
     pub subject: MatchKind,
     pub item: &'w Fated,
-    /// The words that were ranked: a decision's sentence, or else all of the item's.
-    pub text: &'w str,
     pub fate: Fate,
     pub score: f64,
     /// Whether it scores near the best match.
@@ -48,28 +43,28 @@ pub(crate) struct Match<'w> {
 /// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match
 /// every file.
 pub(crate) fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<Match<'w>> {
-    let whole = present
+    let candidates = present
         .iter()
-        .filter_map(|item| Some((subject(item)?, item, item.text())));
-    let decided = decisions_on(focus, present)
-        .into_iter()
-        .map(|(item, text)| (MatchKind::Decision, item, text));
-    let candidates: Vec<_> = whole.chain(decided).collect();
+        .filter_map(|item| Some((subject(item)?, item)));
+    let candidates: Vec<_> = candidates.collect();
     let titles: Vec<_> = candidates
         .iter()
-        .map(|(_, item, _)| title(item, cwd))
+        .map(|(_, item)| title(item, cwd))
         .collect();
     let documents: Vec<_> = titles
         .iter()
         .zip(&candidates)
-        .map(|(title, (.., body))| Searchable { title, body })
+        .map(|(title, (_, item))| Searchable {
+            title,
+            body: item.text(),
+        })
         .collect();
     let hits = rank(focus, &documents);
     let fates = fates_of_files(present);
     let mut seen = HashSet::new();
     let mut bests = HashMap::new();
     let found = hits.iter().filter_map(|hit| {
-        let (subject, item, text) = candidates[hit.index];
+        let (subject, item) = candidates[hit.index];
         let fate = item
             .path
             .as_deref()
@@ -77,11 +72,10 @@ pub(crate) fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<
             .unwrap_or(item.fate);
         let best: f64 = *bests.entry(subject).or_insert(hit.score);
         let is_close = hit.score >= (best * SHARE_OF_SUBJECT).max(hits[0].score * SHARE_OF_ALL);
-        let is_new = seen.insert(item.path.as_deref().ok_or((subject, text)));
+        let is_new = seen.insert(item.path.as_deref().ok_or((subject, item.text())));
         is_new.then_some(Match {
             subject,
             item,
-            text,
             fate,
             score: hit.score,
             is_close,
@@ -106,33 +100,6 @@ fn title(item: &Item, cwd: &Path) -> String {
         Some(path) => paths::short(path, cwd, None),
         None => String::new(),
     }
-}
-
-/// Grammar is slower than ranking, so only the sentences that share a term with the focus are read.
-fn decisions_on<'w>(focus: &str, present: &'w [Fated]) -> Vec<(&'w Fated, &'w str)> {
-    let spoken = present
-        .iter()
-        .filter(|item| matches!(item.kind, Kind::Prompt | Kind::Reply));
-    let spoken = spoken.filter(|item| !is_plan_prompt(item.text()));
-    let messages = on_subject(focus, spoken.map(|item| (item, item.text())).collect());
-    let said = messages
-        .into_iter()
-        .flat_map(|(item, text)| sentences(text).map(move |text| (item, text)));
-    let mut said = on_subject(focus, said.collect());
-    said.retain(|(_, text)| is_decision(text));
-    said
-}
-
-/// The texts that share a term with the focus, best first.
-fn on_subject<'w>(focus: &str, said: Vec<(&'w Fated, &'w str)>) -> Vec<(&'w Fated, &'w str)> {
-    let documents: Vec<_> = said
-        .iter()
-        .map(|&(_, body)| Searchable { title: "", body })
-        .collect();
-    rank(focus, &documents)
-        .into_iter()
-        .map(|hit| said[hit.index])
-        .collect()
 }
 
 /// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of

@@ -2,7 +2,7 @@
 //!
 //! A summary nearly always pays back in money, and always loses detail, so it is recommended only
 //! where the window is near its end or is a real burden. A rewind never is: only the user knows
-//! which work can go.
+//! which work can go. Nor is an instant compaction, on which no real model has been tried.
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -104,6 +104,7 @@ impl Plan {
 pub(crate) enum Action {
     Continue,
     Compact,
+    CompactInstantly,
     SummarizePart,
     Rewind,
     Clear,
@@ -139,10 +140,8 @@ pub(crate) struct PlanOption {
     /// The prompts until the next auto-compaction at the pace so far, or until the limit where
     /// there is none.
     pub prompts_left: Option<usize>,
-    /// The prompts that are no longer there word for word, and the standing instructions among
-    /// them.
+    /// The prompts that are no longer there word for word.
     pub lost_prompts: usize,
-    pub lost_instructions: usize,
     /// Up to the first request afterwards. None for a model with no price.
     pub cost: Option<Cost>,
     /// The prompts after which it has cost less than carrying on, if it ever has.

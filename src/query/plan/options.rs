@@ -5,7 +5,6 @@ use super::cost::{Cost, PricedRequest};
 use super::{Action, PlanOption, Target, cost};
 use crate::compact::{CompactRequest, Fated, Forecast, PromptRange};
 use crate::query::compact::Advice;
-use crate::query::{ChatInstruction, chat_instructions};
 use crate::session::Session;
 use crate::spec::models::{Model, wrapper_scale};
 use crate::spec::planning::Usd;
@@ -25,8 +24,8 @@ pub(crate) struct PlanInput<'p> {
     spec: &'p Spec,
     /// The forecast of `/compact`.
     pub whole: Forecast,
-    /// The best partial summary, and its forecast.
-    part: Option<(PromptRange, Forecast)>,
+    /// The other ways to compact that are open: instantly, and the best partial summary.
+    others: Vec<(CompactRequest, Forecast)>,
     /// The size of the hand-off note.
     note: Tokens,
 }
@@ -43,7 +42,6 @@ struct Unpriced {
     /// What reading files again will soon add.
     rebound: Tokens,
     lost_prompts: usize,
-    lost_instructions: usize,
 }
 
 /// What an option costs up to its first request, and what each request costs from then on.
@@ -57,18 +55,28 @@ struct Bill {
 
 impl<'p> PlanInput<'p> {
     pub(crate) fn new(session: &'p Session, note: Tokens) -> Self {
-        let forecast = |range| {
-            session.forecast(&CompactRequest {
-                range,
-                ..CompactRequest::default()
-            })
-        };
+        let whole = session.forecast(&CompactRequest::default());
+        let has_module = session
+            .delivery()
+            .is_some_and(|delivery| !delivery.is_by_hook);
+        let instant = (has_module && !whole.is_instant).then(|| CompactRequest {
+            is_instant: true,
+            ..CompactRequest::default()
+        });
+        let part = best_part(session).map(|range| CompactRequest {
+            range,
+            ..CompactRequest::default()
+        });
+        let others = instant.into_iter().chain(part).filter_map(|request| {
+            let forecast = session.forecast(&request);
+            forecast.fallback.is_none().then_some((request, forecast))
+        });
         Self {
             session,
             window: session.window(),
             spec: session.spec(),
-            whole: forecast(PromptRange::All),
-            part: best_part(session).map(|range| (range, forecast(range))),
+            whole,
+            others: others.collect(),
             note,
         }
     }
@@ -83,12 +91,9 @@ impl<'p> PlanInput<'p> {
             .any(|item| matches!(item.kind, Kind::Prompt | Kind::Reply))
         {
             if !self.session.workspace().settings.compaction_disabled() {
-                options.push(self.summarize(PromptRange::All, &self.whole));
-                options.extend(
-                    self.part
-                        .as_ref()
-                        .map(|(range, forecast)| self.summarize(*range, forecast)),
-                );
+                options.push(self.summarize(&CompactRequest::default(), &self.whole));
+                let others = self.others.iter();
+                options.extend(others.map(|(request, forecast)| self.summarize(request, forecast)));
             }
             options.extend(self.rewind());
             options.push(self.clear());
@@ -114,19 +119,12 @@ impl<'p> PlanInput<'p> {
                 summary: None,
             },
             lost_prompts: 0,
-            lost_instructions: 0,
         }
     }
 
-    fn summarize(&self, range: PromptRange, forecast: &Forecast) -> Unpriced {
-        let advice = Advice::new(
-            self.session,
-            &CompactRequest {
-                range,
-                ..CompactRequest::default()
-            },
-            forecast,
-        );
+    fn summarize(&self, request: &CompactRequest, forecast: &Forecast) -> Unpriced {
+        let range = request.range;
+        let advice = Advice::new(self.session, request, forecast);
         let items = &forecast.present;
         // The messages that are kept before the summarized part stay in the cache, and those after
         // it aren't sent along.
@@ -139,12 +137,12 @@ impl<'p> PlanInput<'p> {
                 .is_some_and(|event| event >= forecast.summarized.end)
         }));
         let sent = self.window.tokens() - tail;
-        let is_lost_prompt = |item: &&Fated| item.kind == Kind::Prompt && item.fate != Fate::Stays;
+        let is_lost_prompt = |item: &&Fated| item.kind == Kind::Prompt && !item.fate.lasts();
         Unpriced {
-            action: if range == PromptRange::All {
-                Action::Compact
-            } else {
-                Action::SummarizePart
+            action: match range {
+                _ if request.is_instant => Action::CompactInstantly,
+                PromptRange::All => Action::Compact,
+                _ => Action::SummarizePart,
             },
             target: Target::Summary {
                 range,
@@ -152,7 +150,7 @@ impl<'p> PlanInput<'p> {
                 command: advice.command(),
                 guidance: advice.guidance.clone(),
             },
-            summarizing: Some(PricedRequest {
+            summarizing: (!forecast.is_instant).then(|| PricedRequest {
                 tokens: sent + self.spec.planning().cache.summary_request_tokens,
                 cached: sent.min(self.cached()),
                 summary: Some(forecast.summary_tokens()),
@@ -163,7 +161,6 @@ impl<'p> PlanInput<'p> {
                 summary: None,
             },
             lost_prompts: items.iter().filter(is_lost_prompt).count(),
-            lost_instructions: advice.unrestored(),
             rebound: forecast.rebound,
             ..self.carry_on()
         }
@@ -178,13 +175,11 @@ impl<'p> PlanInput<'p> {
         let turn = last
             .filter(|turn| live.contains(&turn.prompt))
             .max_by_key(Turn::growth)?;
-        let is_undone = |instruction: &&ChatInstruction| instruction.prompt >= turn.prompt;
         Some(Unpriced {
             action: Action::Rewind,
             target: Target::Prompt(turn.prompt),
             first: PricedRequest::repeat(turn.before),
             lost_prompts: live.end() + 1 - turn.prompt,
-            lost_instructions: self.only_in_chat().iter().filter(is_undone).count(),
             ..self.carry_on()
         })
     }
@@ -273,7 +268,6 @@ impl<'p> PlanInput<'p> {
                 .window
                 .prompts_to_fill(draft.limits.ceiling() - tokens - draft.rebound),
             lost_prompts: draft.lost_prompts,
-            lost_instructions: draft.lost_instructions,
             cost: own.map(|bill| bill.now),
             payback,
         }
@@ -288,13 +282,6 @@ impl<'p> PlanInput<'p> {
             rebound: cost(&[PricedRequest::repeat(draft.rebound)]).cold,
             each_request: cost(&[PricedRequest::repeat(draft.first.tokens + draft.rebound)]).warm,
         })
-    }
-
-    fn only_in_chat(&self) -> Vec<ChatInstruction> {
-        chat_instructions::only_in_chat(
-            self.session.prompts(),
-            self.window.items.iter().map(|item| &*item.piece),
-        )
     }
 
     /// What the last request left in the cache.

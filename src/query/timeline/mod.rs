@@ -10,7 +10,6 @@ pub(crate) use self::past::PastCompaction;
 pub(crate) use self::side_effects::{SideEffect, SideEffectKind};
 use self::steps::Additions;
 pub(crate) use self::steps::{LargestOwner, StepGrowth};
-use super::chat_instructions::InstructionLog;
 use crate::session::Session;
 use crate::spec::ESTIMATES;
 use crate::spec::planning::Checkpoints;
@@ -51,12 +50,11 @@ pub(crate) fn run(session: &Session) -> Timeline {
     let Some(transcript) = session.transcript() else {
         return timeline;
     };
-    let mut said = InstructionLog::default();
     for (window, _) in session.past_windows() {
         let then = session.at_end_of(&window);
-        timeline.add_window(&then, prompts, &mut said);
+        timeline.add_window(&then, prompts);
     }
-    timeline.add_window(session, prompts, &mut said);
+    timeline.add_window(session, prompts);
 
     let Workspace {
         reader,
@@ -103,7 +101,7 @@ impl Timeline {
         }
     }
 
-    fn add_window(&mut self, session: &Session, prompts: &[Prompt], said: &mut InstructionLog) {
+    fn add_window(&mut self, session: &Session, prompts: &[Prompt]) {
         let replayed = session.replayed();
         let window = session.window();
         self.misses
@@ -119,7 +117,6 @@ impl Timeline {
             prompts,
             last_before,
             &self.compactions,
-            said,
         ));
         let additions = Additions::new(window);
         for turn in turns(replayed, window) {

@@ -1,14 +1,10 @@
-//! What a compaction that took place brought back, and which instructions its summary dropped.
-
-use std::cell::LazyCell;
+//! What a compaction that took place brought back, and which prompts it dropped.
 
 use rustc_hash::FxHashSet;
 
+use crate::briefing::Held;
 use crate::compact::unlogged;
 use crate::piece::{Cause, Piece};
-use crate::prose::standing::{Gist, Statements};
-use crate::query::ChatInstruction;
-use crate::query::chat_instructions::InstructionLog;
 use crate::spec::Kind;
 use crate::tokens::Tokens;
 use crate::transcript::{Compaction, Prompt, WindowEvents, hook};
@@ -26,9 +22,9 @@ pub(crate) struct PastCompaction {
     /// The files, skills and plan that came back, without their text. None if this client didn't
     /// log them.
     pub restored: Option<Vec<Piece>>,
-    /// The standing instructions that neither its summary nor the hook brought back, less those
-    /// that an earlier one had dropped.
-    pub dropped: Vec<ChatInstruction>,
+    /// The prompts that its window doesn't hold word for word, less those that an earlier one had
+    /// dropped.
+    pub dropped: Vec<Prompt>,
 }
 
 impl PastCompaction {
@@ -39,7 +35,6 @@ impl PastCompaction {
         prompts: &[Prompt],
         last_size: Option<Tokens>,
         earlier: &[Self],
-        said: &mut InstructionLog,
     ) -> Option<Self> {
         let compaction = replayed.compaction.clone()?;
         let summaries: Vec<_> = window
@@ -47,35 +42,24 @@ impl PastCompaction {
             .iter()
             .filter(|item| item.kind == Kind::Summary)
             .collect();
-        let summary: String = summaries
-            .iter()
-            .flat_map(|item| [item.text(), "\n"])
+        let held = Held::new(&window.items, &replayed.events);
+        let briefings = window.items.iter().filter(|item| hook::is_briefing(item));
+        let texts: Vec<_> = briefings
+            .chain(summaries.iter().copied())
+            .map(|item| item.text())
             .collect();
-        let stated = LazyCell::new(|| Statements::new([summary.as_str()]));
-        let before =
-            &prompts[..prompts.partition_point(|prompt| prompt.position < compaction.position)];
-        let kept = || {
-            replayed
-                .events
-                .iter()
-                .filter(|event| event.kept)
-                .filter_map(|event| Some(&**event.piece()?))
+        let known = earlier.iter().flat_map(|past| &past.dropped);
+        let known: FxHashSet<_> = known.map(|prompt| prompt.position).collect();
+        let is_dropped = |prompt: &&Prompt| {
+            prompt.is_by_user()
+                && !known.contains(&prompt.position)
+                && !held.has_prompt(prompt)
+                && !texts.iter().any(|text| text.contains(&prompt.words))
         };
-        let mut dropped = said.only_in_chat(before, window.items.iter().map(|item| &*item.piece));
-        let known: FxHashSet<_> = earlier.iter().flat_map(|past| &past.dropped).collect();
-        dropped.retain(|rule| !known.contains(rule));
-        dropped.retain(|rule| {
-            let is_kept = summary.contains(&rule.text)
-                || stated.mention(&Gist::new(&rule.text))
-                || rule.is_among(kept());
-            let is_restored = rule.is_among(
-                replayed
-                    .pieces()
-                    .map(|piece| &**piece)
-                    .filter(|piece| hook::is_record(piece)),
-            );
-            !is_kept && !is_restored
-        });
+        let before = prompts
+            .iter()
+            .take_while(|prompt| prompt.position < compaction.position);
+        let dropped = before.filter(is_dropped).cloned().collect();
         let is_logged = !unlogged::hides_what_it_restored(&compaction);
         Some(Self {
             after_prompt: live_prompts(replayed).start() - 1,

@@ -6,14 +6,13 @@ use std::path::Path;
 use super::inquiry::Inquiry;
 use super::{Nearest, SaidIn};
 use crate::prose::rank::Searchable;
-use crate::prose::standing::Gist;
 use crate::prose::{rank, sentences};
 use crate::text::lines;
 use crate::text::lines::Line;
 
 const MAX_OFFERED: usize = 3;
-/// Grammar is slower than ranking, so only this many of the best matches are compared word by word.
-const MAX_COMPARED: usize = 50;
+/// The share of a phrase's terms that a close wording has.
+const MIN_SHARE: f64 = 0.5;
 
 /// A line or a sentence, and where it stands.
 struct Passage<'p> {
@@ -31,8 +30,8 @@ enum PassageHolder<'p> {
     Hook(&'p str),
 }
 
-/// The lines of instructions and skills, and the sentences of prompts, that share at least half of
-/// the phrase's subject.
+/// The lines of instructions and skills, and the sentences of prompts, that come closest to the
+/// phrase.
 pub(crate) fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
     let documents: Vec<_> = inquiry
         .searchable()
@@ -85,15 +84,11 @@ pub(crate) fn find(inquiry: &Inquiry, phrase: &str) -> Vec<Nearest> {
             body: passage.text,
         })
         .collect();
-    let ranked = rank::rank(phrase, &searchable)
-        .into_iter()
-        .take(MAX_COMPARED)
-        .map(|hit| &passages[hit.index]);
-    let gist = Gist::new(phrase);
-    let wanted: HashSet<_> = gist.stems().collect();
     let mut seen = HashSet::new();
-    ranked
-        .filter(|passage| is_close(passage, &wanted))
+    rank::rank(phrase, &searchable)
+        .into_iter()
+        .filter(|hit| hit.share >= MIN_SHARE)
+        .map(|hit| &passages[hit.index])
         .filter(|passage| seen.insert(passage.text))
         .take(MAX_OFFERED)
         .map(Passage::offer)
@@ -126,14 +121,4 @@ impl Passage<'_> {
             said_in,
         }
     }
-}
-
-/// Whether a passage has at least half of the `wanted` stems.
-fn is_close(passage: &Passage, wanted: &HashSet<&str>) -> bool {
-    let own = Gist::new(passage.text);
-    let shared = wanted
-        .iter()
-        .filter(|stem| own.stems().any(|own| own == **stem))
-        .count();
-    shared > 0 && shared * 2 >= wanted.len()
 }

@@ -157,7 +157,14 @@ fn in_item(inquiry: &Inquiry, item: &Fated, phrase: &Regex) -> Occurrence {
         .filter(|next| next.owner() == item.owner());
     let returning = next.map(mentions).max().unwrap_or_default();
     let cut_line = || skill::body(inquiry, &item.name, on_disk).cut_line;
+    let briefing = inquiry.forecast.briefing.as_ref();
     match item.fate {
+        // Only a part of the item is quoted, and the phrase is in that part.
+        fate if !fate.lasts()
+            && briefing.is_some_and(|briefing| briefing.quotes(item.text(), phrase)) =>
+        {
+            found.fate = Some(Fate::Briefed);
+        }
         Fate::Truncated if returning > 0 => {
             found.fate = Some(Fate::Reinjected);
             found.remedy = None;

@@ -1,41 +1,51 @@
 //! What bears on the focus, what is at risk, and the line to paste.
 
 use super::{Layout, label, named};
-use crate::compact::PromptRange;
-use crate::prose::standing::Reach;
+use crate::compact::{Fallback, Forecast, PromptRange};
 use crate::query::Header;
 use crate::query::compact::focus::{Match, MatchKind};
 use crate::query::compact::{Advice, CompactionLoop};
 use crate::report::View;
 use crate::report::page::{Column, Page, Row, Tone};
+use crate::spec::transcript::TRANSCRIPT;
 use crate::text::{format, one_line};
-use crate::transcript::own_words;
+use crate::tokens::Tokens;
+use crate::transcript::{Prompt, own_words};
 
 /// The columns that a match's fate and remedy usually take.
 const BESIDE_MATCH: usize = 31;
+const MAX_NUMBERS_WIDTH: usize = 24;
 /// Enough of a prompt to find it in the rewind menu.
 const MENU_ENTRY_WIDTH: usize = 32;
 
-pub(crate) fn focus(page: &mut Page, header: &Header, advice: &Advice, view: View, layout: Layout) {
+pub(crate) fn focus(
+    page: &mut Page,
+    header: &Header,
+    forecast: &Forecast,
+    advice: &Advice,
+    view: View,
+    layout: Layout,
+) {
     let Some(matches) = &advice.matches else {
         return;
     };
     let lost: Vec<_> = advice.lost().collect();
     let outcome = match lost.len() {
         0 if matches.is_empty() => "Nothing in the window matches it.".to_owned(),
-        0 => "Its matches (*) come back anyway.".to_owned(),
+        0 => "Its matches (*) all come back.".to_owned(),
         1 => "1 match (*) won't come back verbatim:".to_owned(),
         count => format!("{count} matches (*) won't come back verbatim:"),
     };
-    page.say(
-        Tone::Strong,
-        &format!("A focus steers the summary alone. {outcome}"),
-    );
+    let effect = match forecast.briefing {
+        Some(_) => "The focus chose the briefing's passages.",
+        None => "A focus steers the summary alone.",
+    };
+    page.say(Tone::Strong, &format!("{effect} {outcome}"));
     let shown = &lost[..lost.len().min(layout.rows)];
     let width = view.width.saturating_sub(BESIDE_MATCH);
     let rows: Vec<_> = shown
         .iter()
-        .map(|found| match_row(header, found, width))
+        .map(|found| match_row(header, forecast, found, width))
         .collect();
     page.table(&[Column::Text; 3], &rows);
 }
@@ -45,10 +55,9 @@ fn subject(header: &Header, found: &Match, width: usize) -> String {
         MatchKind::Prompt => format!(
             "prompt {}: {}",
             found.item.prompt,
-            one_line(&own_words(found.text))
+            one_line(&own_words(found.item.text()))
         ),
-        MatchKind::Decision => format!("decision: {}", one_line(found.text)),
-        MatchKind::Error => format!("{} error: {}", found.item.name, one_line(found.text)),
+        MatchKind::Error => format!("{} error: {}", found.item.name, one_line(found.item.text())),
         MatchKind::File | MatchKind::Instructions | MatchKind::Skill => {
             format::fitted(&named(header, found.item), width)
         }
@@ -59,66 +68,66 @@ fn subject(header: &Header, found: &Match, width: usize) -> String {
 fn remedy(found: &Match) -> &'static str {
     match found.subject {
         MatchKind::Prompt => "say it again",
-        MatchKind::Decision => "write it down",
         MatchKind::Error => "run it again",
         MatchKind::File | MatchKind::Instructions => "read it again",
         MatchKind::Skill => "invoke it again",
     }
 }
 
-pub(crate) fn at_risk(
-    page: &mut Page,
-    header: &Header,
-    advice: &Advice,
-    view: View,
-    layout: Layout,
-) {
-    let at_risk = &advice.at_risk;
-    if at_risk.is_empty() {
+pub(crate) fn at_risk(page: &mut Page, advice: &Advice, view: View) {
+    if advice.at_risk.is_empty() {
         return;
     }
-    let shown = &at_risk[at_risk.len().saturating_sub(layout.rows)..];
-    let some = shown.len();
-    let all = at_risk.len();
-    let count = if some < all {
-        format!(" (latest {some} of {all})")
+    let prompts = || advice.at_risk.iter().copied();
+    let remedy = if advice.is_briefed {
+        ""
     } else {
-        String::new()
+        " The plugin would give Claude your words again."
     };
-    let outlook = match at_risk.iter().filter(|rule| rule.is_restored).count() {
-        0 => "so a summary may drop it".to_owned(),
-        restored if restored == all => "and the ctxplan hook will restore it".to_owned(),
-        restored => format!("and the hook has room to restore {restored}"),
-    };
+    let numbers = prompt_numbers(prompts());
     page.say(
         Tone::Strong,
-        &format!("Said only in the chat, {outlook}{count}:"),
+        &format!("Not kept word for word: {numbers}.{remedy}"),
     );
-    for instruction in shown {
-        let lead = format!("  prompt {} ", instruction.prompt);
-        let home = format!(" → {}", home(header, advice, instruction.reach()));
-        let width = if view.all {
-            usize::MAX
-        } else {
-            view.width.saturating_sub(lead.len() + home.chars().count())
-        };
-        page.say(
-            if instruction.is_restored {
-                Tone::Plain
-            } else {
-                Tone::Warning
-            },
-            &format!("{lead}{}{home}", quoted(&instruction.text, width)),
-        );
+    if view.all {
+        quote_prompts(page, prompts(), "  ", view);
     }
 }
 
-/// Where an instruction should be written down.
-fn home(header: &Header, advice: &Advice, reach: Reach) -> String {
-    match (reach, &advice.user_file) {
-        (Reach::Session, _) => "the line below".to_owned(),
-        (Reach::Person, Some(file)) => header.short(file),
-        (Reach::Person | Reach::Project, _) => header.short(&advice.project_file),
+/// `prompts 1 to 3 and 6`, or their count where that is shorter to read.
+pub(crate) fn prompt_numbers<'p>(prompts: impl Iterator<Item = &'p Prompt>) -> String {
+    let mut numbers: Vec<_> = prompts.map(|prompt| prompt.number).collect();
+    numbers.dedup();
+    match format::runs(&numbers) {
+        runs if runs.len() > MAX_NUMBERS_WIDTH => format::counted(numbers.len(), "prompt"),
+        runs if numbers.len() == 1 => format!("prompt {runs}"),
+        runs => format!("prompts {runs}"),
+    }
+}
+
+/// The start of each prompt, on a line.
+pub(crate) fn quote_prompts<'p>(
+    page: &mut Page,
+    prompts: impl Iterator<Item = &'p Prompt>,
+    indent: &str,
+    view: View,
+) {
+    for prompt in prompts {
+        let lead = format!("{indent}prompt {} ", prompt.number);
+        let words = quoted(&prompt.words, view.width.saturating_sub(lead.len()));
+        page.say(Tone::Plain, &(lead + &words));
+    }
+}
+
+/// Why a compaction is not instant.
+pub(crate) fn fallback(fallback: Fallback) -> String {
+    match fallback {
+        Fallback::OldClient => format!(
+            "Claude Code can resume from that only since {}",
+            TRANSCRIPT.instant_since
+        ),
+        Fallback::NoBriefing => "there is no briefing to stand alone".to_owned(),
+        Fallback::FreesTooLittle => "that would free too little".to_owned(),
     }
 }
 
@@ -181,9 +190,21 @@ pub(crate) fn quoted(text: &str, width: usize) -> String {
     )
 }
 
-fn match_row(header: &Header, found: &Match, width: usize) -> Row {
-    let fate = label(found.fate).to_lowercase();
-    let remedy = remedy(found).to_owned();
+fn match_row(header: &Header, forecast: &Forecast, found: &Match, width: usize) -> Row {
+    let briefing = forecast.briefing.as_ref();
+    let fate = match briefing.map(|briefing| briefing.lines_of(found.item.text())) {
+        Some((quoted @ 1.., all)) => format!(
+            "{} briefed",
+            format::percent(quoted as Tokens, all as Tokens)
+        ),
+        _ => label(found.fate).to_lowercase(),
+    };
+    let remedy = if briefing.is_some() {
+        "Claude can recall it"
+    } else {
+        remedy(found)
+    }
+    .to_owned();
     (
         Tone::Plain,
         vec![format!("  {}", subject(header, found, width)), fate, remedy],

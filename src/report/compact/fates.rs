@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use strum::IntoEnumIterator;
 use unicode_width::UnicodeWidthStr;
 
-use super::names::{by_kind, tally};
+use super::names::{by_kind, in_briefing, tally};
 use super::{Layout, named};
 use crate::compact::skills::Invoked;
 use crate::compact::{Fated, Forecast};
@@ -32,6 +32,7 @@ pub(crate) fn label(fate: Fate) -> &'static str {
         Fate::Reference => "Path only",
         Fate::Reinjected => "Put back",
         Fate::Truncated => "Cut short",
+        Fate::Briefed => "Briefing",
         Fate::Running => "Keeps running",
         Fate::OnDemand => "Gone until needed",
         Fate::Dropped => "Dropped",
@@ -95,6 +96,11 @@ impl<'f> FateGroup<'f> {
         };
         group.phrases = match fate {
             Fate::Summarized => Some(tally(&group.now)),
+            Fate::Dropped if forecast.is_instant => Some(tally(&group.now)),
+            Fate::Briefed => forecast
+                .briefing
+                .as_ref()
+                .map(|briefing| in_briefing(header, &briefing.contents)),
             Fate::Stays | Fate::Reloaded | Fate::Dropped => {
                 Some(by_kind(header, forecast, group.items()))
             }
@@ -109,7 +115,7 @@ impl<'f> FateGroup<'f> {
 
     /// A loss is told by what goes, and any other fate by what comes.
     fn items(&self) -> &[&'f Fated] {
-        if self.is_loss() || self.next.is_empty() {
+        if self.is_loss() || self.next.is_empty() || self.fate == Fate::Briefed {
             &self.now
         } else {
             &self.next

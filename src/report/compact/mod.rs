@@ -5,9 +5,11 @@ mod advice;
 mod fates;
 mod names;
 
-pub(crate) use self::advice::{looping, next_step, quoted};
+pub(crate) use self::advice::{
+    fallback, looping, next_step, prompt_numbers, quote_prompts, quoted,
+};
 pub(crate) use self::fates::label;
-pub(crate) use self::names::named;
+pub(crate) use self::names::{contents, named};
 use super::page::{Page, Tone};
 use super::{View, notes};
 use crate::compact::Forecast;
@@ -27,7 +29,7 @@ struct Layout {
     list_lines: usize,
     /// For a list of files or skills. As many of them are given with the reason for their fate.
     name_lines: usize,
-    /// For the matches, and for the instructions at risk.
+    /// For the matches.
     rows: usize,
 }
 
@@ -112,21 +114,25 @@ fn laid_out(table: &fates::FateTable) -> Page {
     page.gap();
     table.print(&mut page);
     page.gap();
+    if let Some(reason) = forecast.fallback.map(fallback) {
+        page.say(Tone::Warning, &format!("It won't be instant: {reason}."));
+    }
     if let Some(found) = &advice.looping {
         let (what, remedy) = looping(header, found);
         page.say(Tone::Warning, &format!("Beware: {what}; {remedy}."));
     }
     page.gap();
-    advice::focus(&mut page, header, advice, view, layout);
+    advice::focus(&mut page, header, forecast, advice, view, layout);
     page.gap();
-    advice::at_risk(&mut page, header, advice, view, layout);
+    advice::at_risk(&mut page, advice, view);
     page.gap();
     expectations(&mut page, forecast, view);
     notes::print(&mut page, header);
-    let more = if view.all {
-        ""
-    } else {
-        " --all shows every item."
+    let more = match (view.all, &forecast.briefing) {
+        (true, None) => "",
+        (true, Some(_)) => " --briefing prints the briefing.",
+        (false, None) => " --all shows every item.",
+        (false, Some(_)) => " See more with --all and --briefing.",
     };
     page.say(
         Tone::Quiet,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::briefing::Contents;
 use crate::compact::{Fated, Forecast};
 use crate::piece::{Cause, Piece};
 use crate::query::Header;
@@ -98,4 +99,43 @@ pub(crate) fn tally(items: &[&Fated]) -> Vec<String> {
     } else {
         parts
     }
+}
+
+/// What a briefing holds, in counts.
+pub(crate) fn contents(contents: &Contents) -> Vec<String> {
+    let files = contents.files.len();
+    let mut parts = whole_parts(contents);
+    parts.extend((files > 0).then(|| format!("passages of {}", format::counted(files, "file"))));
+    if parts.is_empty() {
+        parts.push("the files that it worked on".to_owned());
+    }
+    parts
+}
+
+/// The same, with the name of each file.
+pub(super) fn in_briefing(header: &Header, contents: &Contents) -> Vec<String> {
+    let files = contents.files.iter().chain(&contents.rules);
+    let mut parts = whole_parts(contents);
+    parts.extend(files.map(|path| header.short(path)));
+    parts
+        .extend((contents.others > 0).then(|| format!("{} commands and outputs", contents.others)));
+    parts
+}
+
+fn whole_parts(contents: &Contents) -> Vec<String> {
+    let all = contents.prompts + contents.prompts_left_out;
+    let mut prompts = format::counted(all, "prompt");
+    if contents.prompts_left_out > 0 {
+        prompts = format!("{} of {prompts}", contents.prompts);
+    }
+    if contents.prompts_shortened > 0 {
+        prompts += &format!(" ({} shortened)", contents.prompts_shortened);
+    }
+    let parts = [
+        (all > 0).then_some(prompts),
+        (contents.steps > 0).then(|| format::counted(contents.steps, "step")),
+        contents.has_plan.then(|| "the plan".to_owned()),
+    ];
+    let skills = contents.skills.iter().map(|name| format!("skill {name}"));
+    parts.into_iter().flatten().chain(skills).collect()
 }

@@ -4,14 +4,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Item, Preamble, Window};
+use crate::briefing;
 use crate::compact::Forecast;
-use crate::prose::standing::Reach;
+use crate::query::Header;
 use crate::query::compact::focus::MatchKind;
 use crate::query::compact::{Advice, focus};
-use crate::query::{ChatInstruction, Header};
+use crate::report::compact;
 use crate::spec::Fate;
 use crate::text::{format, paths};
 use crate::tokens::Tokens;
+use crate::transcript::Prompt;
 
 /// The output of `ctxplan compact --json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -20,9 +22,15 @@ pub(crate) struct Compact<'s> {
     pub preamble: Preamble,
     pub window: Window<'s>,
     pub next: Next<'s>,
-    /// The plainly worded rules that were said only in the chat, and that the compaction takes out
-    /// of the window.
-    pub at_risk: Vec<Instruction>,
+    /// What Claude is given after the compaction, which counts in `next`. Null unless the session
+    /// has the plugin or the hook, or `--budget` or `--instant` is given.
+    pub briefing: Option<Briefing<'s>>,
+    /// Whether `next` has no summary.
+    pub instant: bool,
+    /// Why the plugin would have the model summarize, although it is asked not to.
+    pub falls_back: Option<String>,
+    /// Each prompt that the next window won't hold word for word.
+    pub at_risk: Vec<LostPrompt>,
     /// Null without `--focus`.
     pub focus: Option<Focus>,
     /// What to type in Claude Code: a `/compact` line, or `/rewind` for a partial summary.
@@ -31,25 +39,23 @@ pub(crate) struct Compact<'s> {
     pub guidance: String,
 }
 
-/// A standing instruction.
 #[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Instruction {
-    pub prompt: usize,
-    /// The user's sentence. Secrets are masked, unless `--text` is given.
-    pub text: String,
-    pub belongs_in: Home,
-    /// Whether the installed `ctxplan hook` will give its prompt back after the compaction.
-    pub restored_by_hook: bool,
+pub(crate) struct Briefing<'s> {
+    pub tokens: Tokens,
+    /// Only with `--text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<&'s str>,
+    /// How many prompts it quotes, whole or shortened.
+    pub prompts: usize,
+    /// The files of which it quotes passages.
+    pub files: Vec<String>,
 }
 
-/// Where an instruction should be written down.
 #[derive(Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Home {
-    /// The guidance of a compaction.
-    Focus,
-    ProjectInstructions,
-    UserInstructions,
+pub(crate) struct LostPrompt {
+    pub prompt: usize,
+    /// The user's words. Secrets are masked, unless `--text` is given.
+    pub text: String,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -62,7 +68,7 @@ pub(crate) struct Focus {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Match {
     pub subject: MatchKind,
-    /// Null for a prompt, an error or a decision.
+    /// Null for a prompt or an error.
     pub path: Option<String>,
     pub fate: Fate,
     /// The prompt in whose turn it came.
@@ -111,7 +117,18 @@ impl<'s> Compact<'s> {
                 range: forecast.range.into(),
                 rebound: forecast.rebound,
             },
-            at_risk: advice.at_risk.iter().map(Instruction::new).collect(),
+            briefing: forecast
+                .briefing
+                .as_ref()
+                .map(|briefing| Briefing::new(briefing, with_text)),
+            instant: forecast.is_instant,
+            falls_back: forecast.fallback.map(compact::fallback),
+            at_risk: advice
+                .at_risk
+                .iter()
+                .copied()
+                .map(LostPrompt::new)
+                .collect(),
             focus: advice.matches.as_ref().map(focus),
             guidance: format::sanitize(&advice.guidance),
             command,
@@ -119,18 +136,27 @@ impl<'s> Compact<'s> {
     }
 }
 
-impl Instruction {
-    pub(crate) fn new(instruction: &ChatInstruction) -> Self {
-        let belongs_in = match instruction.reach() {
-            Reach::Session => Home::Focus,
-            Reach::Project => Home::ProjectInstructions,
-            Reach::Person => Home::UserInstructions,
-        };
+impl<'s> Briefing<'s> {
+    fn new(briefing: &'s briefing::Briefing, with_text: bool) -> Self {
+        let contents = &briefing.contents;
         Self {
-            prompt: instruction.prompt,
-            text: instruction.text.clone(),
-            belongs_in,
-            restored_by_hook: instruction.is_restored,
+            tokens: briefing.tokens,
+            text: with_text.then_some(&briefing.text),
+            prompts: contents.prompts,
+            files: contents
+                .files
+                .iter()
+                .map(|path| paths::native(path))
+                .collect(),
+        }
+    }
+}
+
+impl LostPrompt {
+    pub(crate) fn new(prompt: &Prompt) -> Self {
+        Self {
+            prompt: prompt.number,
+            text: prompt.words.clone(),
         }
     }
 }

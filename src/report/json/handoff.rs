@@ -19,13 +19,13 @@ pub(crate) struct Handoff {
     pub done: Vec<Quote>,
     /// The user's answers to questions, each after its question.
     pub decisions: Vec<Quote>,
-    /// The plainly worded rules in the prompts that the note quotes.
-    pub instructions: Vec<Quote>,
-    /// The rules in the prompts for which the note had no room.
-    pub instructions_left_out: usize,
     pub branch: Option<String>,
     /// The edited files, latest first.
     pub files: Vec<File>,
+    /// The latest, oldest first.
+    pub commits: Vec<Commit>,
+    /// The address of each, or else its number, as in `#45`.
+    pub pull_requests: Vec<String>,
     pub last_test: Option<TestRun>,
     /// What was said in a turn that didn't finish, then the open tasks.
     pub next: Vec<Quote>,
@@ -52,6 +52,12 @@ pub(crate) struct File {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Commit {
+    pub hash: String,
+    pub subject: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct TestRun {
     pub prompt: usize,
     pub command: String,
@@ -65,7 +71,13 @@ pub(crate) struct TestRun {
 impl Handoff {
     pub(crate) fn new(note: &HandoffNote) -> Self {
         let is_answer = |quote: &&handoff::Quote| {
-            matches!(quote.source, QuoteSource::Prompt(_, Channel::Answer { .. }))
+            matches!(
+                quote.source,
+                QuoteSource::Prompt {
+                    channel: Channel::Answer { .. },
+                    ..
+                }
+            )
         };
         Self {
             schema: SCHEMA,
@@ -88,8 +100,6 @@ impl Handoff {
                 .filter(is_answer)
                 .map(Quote::new)
                 .collect(),
-            instructions: note.rules.iter().map(Quote::new).collect(),
-            instructions_left_out: note.rules_left_out,
             branch: note.branch.clone(),
             files: note
                 .files
@@ -99,10 +109,21 @@ impl Handoff {
                     edited: true,
                 })
                 .collect(),
+            commits: note.commits.iter().map(Commit::new).collect(),
+            pull_requests: note.pull_requests.clone(),
             last_test: note.last_test.as_ref().map(TestRun::new),
             next: note.open.iter().map(Quote::new).collect(),
             resume: note.resume.clone(),
             markdown: report::handoff::render(note),
+        }
+    }
+}
+
+impl Commit {
+    fn new(commit: &handoff::Commit) -> Self {
+        Self {
+            hash: commit.hash.clone(),
+            subject: commit.subject.clone(),
         }
     }
 }
@@ -127,12 +148,16 @@ impl TestRun {
 impl Quote {
     fn new(quote: &handoff::Quote) -> Self {
         let (source, prompt) = match quote.source {
-            QuoteSource::Prompt(number, _) => ("prompt", Some(number)),
+            QuoteSource::Prompt { number, .. } => ("prompt", Some(number)),
             QuoteSource::Reply(number) => ("reply", Some(number)),
             QuoteSource::TaskList | QuoteSource::Background => ("task", None),
         };
         let text = match &quote.source {
-            QuoteSource::Prompt(_, Channel::Answer { question }) => {
+            QuoteSource::Prompt {
+                channel: Channel::Answer { .. },
+                question: Some(question),
+                ..
+            } => {
                 format!("{question} {}", quote.text)
             }
             _ => quote.text.clone(),

@@ -5,6 +5,7 @@ pub(crate) mod compact;
 pub(crate) mod handoff;
 pub(crate) mod lint;
 pub(crate) mod plan;
+pub(crate) mod recall;
 pub(crate) mod sessions;
 pub(crate) mod timeline;
 pub(crate) mod trim;

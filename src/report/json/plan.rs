@@ -49,7 +49,6 @@ pub(crate) struct Choice {
     /// Null if it never pays back, or has no price.
     pub payback_prompts: Option<usize>,
     pub lost_prompts: usize,
-    pub lost_instructions: usize,
     /// What to type in Claude Code.
     pub command: Option<String>,
     /// The prompt that a rewind or a partial summary starts at.
@@ -171,7 +170,6 @@ impl Choice {
             prompts_left: option.prompts_left,
             payback_prompts: option.payback,
             lost_prompts: option.lost_prompts,
-            lost_instructions: option.lost_instructions,
             command: option.command().map(|command| format::sanitize(&command)),
             from,
             up_to,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Preamble;
 use super::audit::Miss;
-use super::compact::Instruction;
+use super::compact::LostPrompt;
 use crate::piece::{Form, Piece};
 use crate::query::timeline::LargestOwner;
 use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, timeline};
@@ -93,8 +93,8 @@ pub(crate) struct Compaction {
     pub summary_tokens: Tokens,
     /// Null if this version of Claude Code didn't log what came back.
     pub restored: Option<Vec<Restored>>,
-    /// The standing instructions that its summary doesn't state.
-    pub dropped: Vec<Instruction>,
+    /// The prompts that the window after it doesn't hold word for word.
+    pub dropped: Vec<LostPrompt>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -187,7 +187,7 @@ impl Compaction {
                 .restored
                 .as_ref()
                 .map(|pieces| pieces.iter().map(restored).collect()),
-            dropped: past.dropped.iter().map(Instruction::new).collect(),
+            dropped: past.dropped.iter().map(LostPrompt::new).collect(),
         }
     }
 }

@@ -109,6 +109,9 @@ fn name(option: &PlanOption) -> String {
     match &option.target {
         Target::Window if option.action == Action::Clear => "hand off and clear".to_owned(),
         Target::Window => "carry on".to_owned(),
+        Target::Summary { .. } if option.action == Action::CompactInstantly => {
+            "compact --instant".to_owned()
+        }
         Target::Summary {
             range: PromptRange::All,
             ..
@@ -129,22 +132,14 @@ fn name(option: &PlanOption) -> String {
 /// What an option gives up, in a few words.
 pub(crate) fn loss(option: &PlanOption) -> String {
     let prompts = format::counted(option.lost_prompts, "prompt");
-    let lost = match option.action {
-        Action::Continue => return "nothing".to_owned(),
-        Action::SwitchModel => return "the cache, thinking".to_owned(),
-        Action::Clear => return "all but the note".to_owned(),
+    match option.action {
+        Action::Continue => "nothing".to_owned(),
+        Action::SwitchModel => "the cache, thinking".to_owned(),
+        Action::Clear => "all but the note".to_owned(),
+        Action::CompactInstantly => "all but the briefing".to_owned(),
         Action::Rewind => format!("{prompts}, no summary"),
         Action::Compact | Action::SummarizePart if option.lost_prompts == 0 => "detail".to_owned(),
         Action::Compact | Action::SummarizePart => prompts,
-    };
-    match option.lost_instructions {
-        1.. if option.action != Action::Rewind => {
-            format!(
-                "{lost}, {}",
-                format::counted(option.lost_instructions, "instruction")
-            )
-        }
-        _ => lost,
     }
 }
 

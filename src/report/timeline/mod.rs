@@ -4,19 +4,18 @@ pub(crate) mod steps;
 
 use jiff::Timestamp;
 
-use super::compact::{named, quoted};
+use super::compact::{named, prompt_numbers, quote_prompts, quoted};
 use super::page::{Column, Page, Row, Tone};
 use super::{View, misses};
 use crate::piece::{Form, Piece};
 use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline};
 use crate::spec::Kind;
 use crate::text::{format, one_line};
-use crate::transcript::Occasion;
+use crate::transcript::{Occasion, Prompt};
 
 /// What fits on one screen.
 const MAX_ROWS: usize = 14;
 const MAX_COMPACTIONS: usize = 2;
-const MAX_DROPPED: usize = 2;
 /// The rows that a compaction's account takes from the table.
 const ROWS_PER_COMPACTION: usize = 4;
 const STEPS_HEADING_ROWS: usize = 3;
@@ -275,24 +274,20 @@ fn compaction(page: &mut Page, header: &Header, past: &PastCompaction, view: Vie
             }
         }
     }
-    let shown = latest(&past.dropped, MAX_DROPPED, view);
-    for rule in shown {
-        let lead = format!("  Not in the summary: prompt {} ", rule.prompt);
-        let room = if view.all {
-            usize::MAX
-        } else {
-            view.width.saturating_sub(lead.len())
-        };
-        page.say(Tone::Warning, &(lead + &quoted(&rule.text, room)));
+    dropped(page, &past.dropped, view);
+}
+
+fn dropped(page: &mut Page, prompts: &[Prompt], view: View) {
+    if prompts.is_empty() {
+        return;
     }
-    if shown.len() < past.dropped.len() {
-        page.say(
-            Tone::Warning,
-            &format!(
-                "  and {} more, which --all shows",
-                past.dropped.len() - shown.len()
-            ),
-        );
+    let lead = "  No longer there word for word:";
+    page.say(
+        Tone::Plain,
+        &format!("{lead} {}", prompt_numbers(prompts.iter())),
+    );
+    if view.all {
+        quote_prompts(page, prompts.iter(), "    ", view);
     }
 }
 

@@ -338,6 +338,7 @@ pub(crate) fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
         }
         Some(Fate::Reinjected) => "It is put back.".to_owned(),
         Some(Fate::Truncated) => format!("The skill is put back, but it {cut}."),
+        Some(Fate::Briefed) => "ctxplan's briefing quotes it.".to_owned(),
         Some(Fate::Running) => "The work goes on, and a note says so.".to_owned(),
         Some(Fate::OnDemand) => "It is gone until a matching file is touched again.".to_owned(),
         Some(Fate::Dropped) => "It does not come back.".to_owned(),

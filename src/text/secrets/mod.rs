@@ -1,7 +1,9 @@
 //! Masks what looks like a secret in text that is about to be shown or shared.
 //!
-//! A secret is known by its own form (`shape`) or by what it is called (`named`).
+//! A secret is known by its own form (`shape`), by what it is called (`named`), or by the login that
+//! it belongs to (`login`).
 
+mod login;
 mod named;
 mod shape;
 
@@ -20,6 +22,11 @@ struct SecretWords {
     prefixes: String,
     webhooks: String,
     passwords: Endings,
+    unspaced: String,
+    unspaced_links: String,
+    short: String,
+    accounts: String,
+    readers: Vec<String>,
     secrets: Endings,
     doubtful: Endings,
     links: String,
@@ -54,12 +61,17 @@ static TABLE: LazyLock<SecretWords> = LazyLock::new(|| parse_table(embedded!("se
 /// What stands in for a secret.
 pub const MASK: &str = "[masked]";
 
+/// Whether `answer` is one word, given to a question that asks for a password.
+pub(crate) fn is_answer_to(question: &str, answer: &str) -> bool {
+    named::names_a_password(question) && named::could_be_password(answer.trim())
+}
+
 /// `text` with each likely secret replaced by [`MASK`]. Paths, git hashes, UUIDs and prose are left
 /// alone.
 ///
 /// Mask before cutting or splitting a text: half a secret may no longer look like one.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let mut spans: Vec<_> = [shape::find(text), named::find(text)].concat();
+    let mut spans: Vec<_> = [shape::find(text), named::find(text), login::find(text)].concat();
     if spans.is_empty() {
         return Cow::Borrowed(text);
     }

@@ -44,7 +44,7 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
             secrets.extend(login.and_then(|login| Some(login.split_once(':')?.1)));
         } else if word.len() >= 8 && names_it_afterwards(rest()) && looks_made_up(word) {
             secrets.push(word);
-        } else if let Some(name) = classify(word) {
+        } else if let Some(name) = classify(word).or_else(|| in_french(text, word)) {
             secrets.extend(after_name(word, name, rest()).or_else(|| nearby(name, rest())));
         }
     }
@@ -66,7 +66,7 @@ fn classify(word: &str) -> Option<NameKind> {
     } else if names_a_secret(&name) || name == "authorization" || word == "Pwd" {
         Some(NameKind::Secret)
     } else {
-        let is_doubtful = TABLE.doubtful.end(&name);
+        let is_doubtful = TABLE.doubtful.end(&name) || is_one_of(word, &TABLE.short);
         (is_doubtful
             || name
                 .rmatch_indices('-')
@@ -74,6 +74,12 @@ fn classify(word: &str) -> Option<NameKind> {
                 .any(|(at, _)| names_a_secret(&name[..at])))
         .then_some(NameKind::Doubtful)
     }
+}
+
+/// "Passe" alone is a common verb.
+fn in_french(text: &str, word: &str) -> Option<NameKind> {
+    let is_password = word == "passe" && text[..span_in(text, word).start].ends_with("ot de ");
+    is_password.then_some(NameKind::Password)
 }
 
 fn is_one_of(word: &str, words: &str) -> bool {
@@ -123,6 +129,15 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
     let assigned = assigned.or_else(|| Some(rest.strip_prefix('>')?.split_once("</")?.0));
     let linked = assigned.or_else(|| after_link(rest));
     let (secret, is_quoted) = value(linked.or(rest.strip_prefix(' '))?.trim_start())?;
+    // In a file of variables the value is the whole word, whatever signs it has.
+    let is_variable = !is_quoted && rest.starts_with('=') && !word.contains(char::is_lowercase);
+    let after = &rest[span_in(rest, secret).start..];
+    let secret = match after.split([' ', '\t', '"', '\'', '`']).next() {
+        Some(whole) if is_variable && whole[secret.len().min(whole.len())..].starts_with('&') => {
+            whole
+        }
+        _ => secret,
+    };
     let is_set = rest.starts_with('=')
         || word.starts_with("--")
         || assigned.is_some() && (is_quoted || word.contains('_') && is_word(secret));
@@ -140,7 +155,7 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
             is_set || is_stated || is_made_up || is_quoted && word == "PASSWORD"
         }
         NameKind::Secret => {
-            is_set && secret.parse::<u32>().is_err() && !secret.contains('(')
+            is_set && secret.parse::<u32>().is_err() && (is_quoted || !is_call(secret))
                 || is_made_up
                     && secret.len()
                         >= if linked.is_some() || word.eq_ignore_ascii_case("bearer") {
@@ -148,6 +163,11 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
                         } else {
                             MIN_LONG_VALUE
                         }
+        }
+        NameKind::Doubtful
+            if linked.is_some() && word != "PASS" && is_one_of(word, &TABLE.short) =>
+        {
+            is_made_up && secret.len() >= 6
         }
         NameKind::Doubtful if assigned.is_some() && word.contains('_') || rest.starts_with('=') => {
             is_made_up && secret.len() >= 8
@@ -202,7 +222,7 @@ fn after_link(rest: &str) -> Option<&str> {
 }
 
 /// The value that `text` starts with, and whether it is in quotes.
-fn value(text: &str) -> Option<(&str, bool)> {
+pub(super) fn value(text: &str) -> Option<(&str, bool)> {
     let text = text.strip_prefix('\\').unwrap_or(text);
     let quote = text.chars().next().filter(|ch| "\"'`".contains(*ch));
     if let Some((quoted, _)) = quote.and_then(|quote| text[1..].split_once(quote)) {
@@ -219,7 +239,7 @@ fn value(text: &str) -> Option<(&str, bool)> {
     Some((bare.trim_end_matches(['.', ',', ';', ')', '}']), false))
 }
 
-fn is_placeholder(value: &str) -> bool {
+pub(super) fn is_placeholder(value: &str) -> bool {
     let is_variable = value
         .strip_prefix('$')
         .is_some_and(|name| !name.contains(char::is_lowercase) || name.starts_with(['{', '(']));
@@ -229,6 +249,11 @@ fn is_placeholder(value: &str) -> bool {
         || value.starts_with(['<', '{', '=', ' '])
         || value.chars().all(|ch| matches!(ch, '*' | 'x' | '.' | '…'))
         || is_one_of(value, &TABLE.remarks)
+}
+
+/// As in `getenv("KEY")`. A made-up value can have a bracket too, among other signs.
+fn is_call(value: &str) -> bool {
+    value.contains('(') && !value.contains(['!', '@', '#', '%', '^', '*', '+', '-'])
 }
 
 fn is_word(value: &str) -> bool {
@@ -250,4 +275,19 @@ fn looks_made_up(value: &str) -> bool {
         || value.starts_with(['/', '~', '.']);
     let is_long_word = value.len() >= 24 && value.bytes().all(|byte| byte.is_ascii_alphabetic());
     value.len() >= 4 && !is_code && !has_extension && (is_long_word || has_digit_or_sign(value))
+}
+
+pub(super) fn names_a_password(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let mut names = TABLE
+        .passwords
+        .0
+        .iter()
+        .map(String::as_str)
+        .chain(TABLE.unspaced.split(' '));
+    names.any(|name| text.contains(name))
+}
+
+pub(super) fn could_be_password(value: &str) -> bool {
+    !value.contains(char::is_whitespace) && looks_made_up(value)
 }

@@ -7,24 +7,18 @@ use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
-use crate::transcript::hook;
+use crate::transcript::{hook, nested_agents};
 
 /// One piece for each hook whose context this record joins.
 pub(crate) fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let contexts = attachment.list("content").iter().map(json::text);
-    if TRANSCRIPT
-        .agents_hooks
-        .iter()
-        .any(|hook| hook == attachment.text("hookName"))
-    {
-        return contexts
-            .map(|context| nested_agents(replay, context))
-            .collect();
+    if let Some(files) = nested_agents::contexts(&attachment.fields) {
+        return files.map(|context| agents_file(replay, context)).collect();
     }
+    let contexts = attachment.list("content").iter().map(json::text);
     let awaited = std::mem::take(&mut replay.awaited_hooks);
     let mut pieces = Vec::new();
     for context in contexts {
-        if context.starts_with(hook::RECORD_OPENING) {
+        if hook::opens_briefing(context) {
             pieces.push(hook::piece(context));
             continue;
         }
@@ -66,15 +60,10 @@ pub(crate) fn empty_piece(
     Piece::new(Kind::Hook, attachment.text("hookName"), cause)
 }
 
-/// A nested AGENTS.md, which arrives as a built-in hook's context.
-fn nested_agents(replay: &Replay, context: &str) -> Piece {
+fn agents_file(replay: &Replay, context: &str) -> Piece {
     let spec = replay.spec;
-    let path = context.lines().find_map(|line| {
-        line.strip_prefix(&TRANSCRIPT.nested_agents_lead)?
-            .strip_suffix(':')
-    });
-    let piece = match path {
-        Some(path) => Piece::file(
+    let piece = match nested_agents::split(context) {
+        Some((path, _)) => Piece::file(
             Kind::NestedAgents,
             replay.path(path),
             Cause::Touch {

@@ -167,6 +167,7 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
         empty_output(&pending)
     };
     let text = block.content.into_text();
+    let ended_task = ended_task(&pending.call, &text, failed);
     let is_preview = TRANSCRIPT
         .cut_marks
         .iter()
@@ -188,6 +189,9 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
             .with_form(form)
             .add_overhead(unseen + replay.spec.model.framing.result),
     );
+    if let Some(id) = ended_task {
+        replay.push(Step::TaskEnded { id });
+    }
     if failed {
         return;
     }
@@ -198,6 +202,19 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
         }
     }
     note_effects(replay, pending, fields);
+}
+
+/// The background task that a call's result shows to be over.
+fn ended_task(call: &ToolCall, output: &str, failed: bool) -> Option<String> {
+    // Unless the user refused it, a call on a task fails because there is none to stop or read.
+    let is_gone = failed && !output.starts_with(&TRANSCRIPT.refusal.lead);
+    let has_ended =
+        || user_text::tagged(output, "status").is_some_and(|it| TRANSCRIPT.ended_statuses.has(it));
+    match &call.action {
+        ToolAction::StopTask { id } if is_gone || !failed => Some(id.clone()),
+        ToolAction::ReadTask { id } if is_gone || has_ended() => Some(id.clone()),
+        _ => None,
+    }
 }
 
 /// The files that a call reads or changes if it succeeds.
@@ -236,12 +253,7 @@ fn shell_path(replay: &Replay, written: &str) -> Option<PathBuf> {
 /// What a call that succeeded means for the skills, the background tasks and the plan.
 fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields) {
     let status = fields.status.as_deref();
-    let launched_agent = if status == Some("async_launched") {
-        fields.agent_id
-    } else {
-        None
-    };
-    if let Some(id) = fields.background_task_id.or(launched_agent) {
+    if let Some(id) = fields.started_task().map(str::to_owned) {
         replay.tasks.insert(id.clone(), pending.clone());
         let call = &pending.call;
         let (description, command) = match &call.action {
@@ -278,7 +290,6 @@ fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields)
                 origin: SkillOrigin::Invoked,
             }));
         }
-        ToolAction::StopTask { id } => replay.push(Step::TaskEnded { id: id.clone() }),
         ToolAction::EndPlanning => {
             replay.push(Step::Plan {
                 path: fields.file_path.map(|path| replay.path(&path)),

@@ -36,6 +36,32 @@ pub fn printed_files(command: &str) -> Vec<String> {
     files.collect::<Option<_>>().unwrap_or_default()
 }
 
+/// The file whose lines a command prints and nothing else, as `cat` does and `grep` does not.
+pub(crate) fn plainly_printed(command: &str) -> Option<String> {
+    let program = command.split_whitespace().next()?;
+    if !SHELL.printers.contains_key(program) || parse::parse(command)?.len() > 1 {
+        return None;
+    }
+    printed_files(command).pop()
+}
+
+/// Whether a command brings text from another machine. Any doubt comes out as "yes".
+pub(crate) fn fetches(command: &str) -> bool {
+    // The words are searched and not parsed, so that one inside `sh -c` or a script counts too.
+    let words = command.split(|ch: char| ch.is_whitespace() || "\"'`;|&()".contains(ch));
+    let mut words = words.filter(|word| !word.is_empty());
+    while let Some(word) = words.next() {
+        let program = word.rsplit(['/', '\\']).next().unwrap_or(word);
+        let Some(local) = SHELL.fetchers.get(program.trim_end_matches(".exe")) else {
+            continue;
+        };
+        if !words.clone().take(2).any(|word| local.has(word)) {
+            return true;
+        }
+    }
+    false
+}
+
 /// Whether a command surely changes nothing. Any doubt comes out as "no".
 pub fn only_reads(command: &str) -> bool {
     parse::parse(command).is_some_and(|parts| parts.iter().all(is_harmless))
@@ -244,6 +270,20 @@ mod tests {
             "test -f a",
         ] {
             assert_eq!(decides(command), None, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_command_that_may_bring_a_strangers_text_is_known() {
+        for command in [
+            "curl -s $URL | jq .",
+            "sh -c '/usr/bin/wget -O- x'",
+            "cd a && gh issue view 4",
+        ] {
+            assert!(fetches(command), "{command}");
+        }
+        for command in ["gh pr create --fill", "gh pr checks 4", "go test ./curler"] {
+            assert!(!fetches(command), "{command}");
         }
     }
 

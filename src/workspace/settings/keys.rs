@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::spec::loading::{InstructionFiles, SETTINGS};
 use crate::spec::models::{Extension, Model, PINS, PROVIDERS, Provider};
-use crate::text::json;
+use crate::text::{format, json};
 use crate::tokens::Tokens;
 use crate::workspace::{Layer, Level, Settings};
 
@@ -143,6 +143,32 @@ impl Settings {
     pub fn plugin_enabled(&self, id: &str) -> Option<(bool, &Path)> {
         let (layer, value) = self.all(&["enabledPlugins", id]).next()?;
         Some((value == true, &layer.path))
+    }
+
+    /// The option `budget` of ctxplan's plugin.
+    pub(crate) fn briefing_budget(&self) -> Option<Tokens> {
+        let budget = self.own_option("budget")?;
+        let number = budget
+            .as_f64()
+            .or_else(|| format::parse_number(budget.as_str()?))?;
+        Some(number as Tokens)
+    }
+
+    /// Its option `instant`.
+    pub(crate) fn compacts_instantly(&self) -> bool {
+        self.own_option("instant")
+            .is_some_and(|on| on == true || on == "true")
+    }
+
+    /// A project's settings can't set a plugin's options. Its id ends in where it came from.
+    fn own_option(&self, name: &str) -> Option<&Value> {
+        let own = self
+            .all(&["pluginConfigs"])
+            .filter(|(layer, _)| matches!(layer.level, Level::User | Level::Managed));
+        own.filter_map(|(_, configs)| configs.as_object())
+            .flatten()
+            .filter(|(id, _)| id.split('@').next() == Some("ctxplan"))
+            .find_map(|(_, config)| config["options"].get(name))
     }
 
     pub fn hooks_disabled(&self) -> bool {

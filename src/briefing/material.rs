@@ -1,0 +1,165 @@
+//! All that a briefing can draw on. It is the same for any focus and budget, so a session gathers
+//! it once.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::details::Detail;
+use super::files::{File, Files};
+use super::passage::{Passage, Source};
+use super::rules::{self, Rule};
+use super::weights;
+use crate::spec::transcript::ToolRole;
+use crate::text::{passages, paths};
+use crate::transcript::history::{self, Entry, Origin};
+use crate::transcript::{TranscriptAt, hook};
+use crate::workspace::Workspace;
+
+/// Passages come from the live window, and from earlier ones only within this many responses. What
+/// is older is seldom needed again, and `recall` has it.
+const REACH_RESPONSES: usize = 300;
+
+pub(crate) struct Material {
+    /// Oldest first.
+    pub(super) entries: Vec<Entry>,
+    pub(super) files: Vec<File>,
+    pub(super) rules: Vec<Rule>,
+    /// Those that may be quoted: first those of `entries`, then those of `files`.
+    pub(super) passages: Vec<Passage>,
+    /// How likely the work is to need each name.
+    pub(super) name_weights: FxHashMap<Detail, f32>,
+    /// The lines that were edited away.
+    gone: FxHashSet<Detail>,
+    cwd: PathBuf,
+}
+
+impl Material {
+    /// With `has_disk`, nothing is quoted of a file that the file no longer holds.
+    pub(crate) fn new(transcript: &TranscriptAt, workspace: &Workspace, has_disk: bool) -> Self {
+        let mut entries = Vec::new();
+        history::read(&transcript.file, transcript.end, REACH_RESPONSES, |entry| {
+            if !hook::is_recall(&entry) {
+                entries.push(entry);
+            }
+        });
+        let disk = has_disk.then_some(workspace);
+        let Files {
+            files,
+            passages: of_files,
+            removed,
+            written,
+        } = Files::new(&entries, disk);
+        let mut passages = passages_of(&entries);
+        passages.extend(of_files);
+        passages.par_iter_mut().for_each(Passage::find_details);
+        let name_weights = weights::weigh(&mut passages, &entries, &files, &written);
+
+        let mut gone = FxHashSet::from_iter(removed);
+        for passage in passages.iter().filter(|passage| passage.file().is_some()) {
+            passage
+                .lines
+                .iter()
+                .for_each(|(line, _)| _ = gone.remove(line));
+        }
+        let mut material = Self {
+            rules: rules::sent(&entries, workspace, has_disk),
+            entries,
+            files,
+            passages: Vec::new(),
+            name_weights,
+            gone,
+            cwd: workspace.project.cwd.clone(),
+        };
+        material.passages = material.quotable(passages);
+        material
+    }
+
+    fn quotable(&self, mut passages: Vec<Passage>) -> Vec<Passage> {
+        let is_open = worth_quoting(&self.entries);
+        let mut keeps_last = false;
+        passages.retain_mut(|passage| {
+            passage.follows &= keeps_last;
+            keeps_last = match passage.source {
+                Source::File { .. } => true,
+                Source::Entry(index) => is_open[index] && !self.is_outdated(&passage.text),
+            };
+            keeps_last
+        });
+        passages
+    }
+
+    /// Whether a text, such as a search's result or a diff, shows a line that was edited away.
+    pub(super) fn is_outdated(&self, text: &str) -> bool {
+        let forms = text
+            .lines()
+            .flat_map(|line| [Some(line), line.strip_prefix(['+', '-'])]);
+        let mut lines = forms.flatten().filter_map(Detail::of_line);
+        !self.gone.is_empty() && lines.any(|line| self.gone.contains(&line))
+    }
+
+    pub(super) fn short(&self, path: &Path) -> String {
+        paths::short(path, &self.cwd, None)
+    }
+
+    pub(super) fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+}
+
+/// The passages of all that is no file's text. Those that are never quoted still tell which names
+/// are in use.
+fn passages_of(entries: &[Entry]) -> Vec<Passage> {
+    let mut all = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        if entry.origin.file().is_none() {
+            all.extend(passages::split(&entry.text).into_iter().map(|part| {
+                let is_within = (part.start > 0, part.end < entry.text.len());
+                Passage {
+                    is_within,
+                    ..Passage::new(
+                        Source::Entry(index),
+                        &entry.text[part],
+                        entry.age,
+                        is_within.0,
+                    )
+                }
+            }));
+        }
+    }
+    all
+}
+
+/// For each entry, whether its passages may be quoted. Of a command that ran several times, only
+/// the last output still holds.
+fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
+    let mut ran_later = FxHashSet::default();
+    let mut is_worth = |entry: &'_ Entry| match &entry.origin {
+        Origin::Plan | Origin::Reply | Origin::Summary | Origin::Report { .. } => true,
+        Origin::Call(call) => !call.subject.is_empty(),
+        Origin::Output { call, .. } => {
+            is_local_output(entry)
+                && call
+                    .action
+                    .command()
+                    .is_none_or(|it| ran_later.insert(it.to_owned()))
+        }
+        _ => false,
+    };
+    let mut all: Vec<_> = entries.iter().rev().map(&mut is_worth).collect();
+    all.reverse();
+    all
+}
+
+/// Whether it is what a command or a search printed on this machine. The briefing may reach the
+/// model as a system message, which must hold no stranger's words, so an unknown tool's result is
+/// none.
+pub(super) fn is_local_output(entry: &Entry) -> bool {
+    let Origin::Output { call, .. } = &entry.origin else {
+        return false;
+    };
+    let role = ToolRole::of_tool(&call.tool);
+    let prints = matches!(role, Some(ToolRole::Search | ToolRole::ReadTask));
+    !call.is_remote && (prints || call.action.command().is_some())
+}

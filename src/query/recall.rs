@@ -1,0 +1,249 @@
+//! Finds passages in every window of a session, and in what its subagents reported.
+//!
+//! The transcript streams past in batches and only the best matches are kept, so memory doesn't
+//! grow with the session.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use regex::Regex;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::briefing::sources;
+use crate::files::Reader;
+use crate::prose::rank::{Counts, Ranking, Searchable};
+use crate::text::{passages, paths, phrase};
+use crate::transcript::history::{self, Entry, Origin};
+use crate::transcript::{Metadata, ToolAction, Transcript, hook, subagents};
+
+pub(crate) const PAGE_PASSAGES: usize = 6;
+/// The matches that can be paged through.
+const MAX_PASSAGES: usize = 100 * PAGE_PASSAGES;
+/// Until the end, rarities are only known roughly, so several times as many are kept.
+const MAX_KEPT: usize = 4 * MAX_PASSAGES;
+const BATCH_BYTES: usize = 1 << 20;
+
+/// One page of matches, best first.
+#[derive(Debug)]
+pub(crate) struct Recall {
+    pub passages: Vec<Recalled>,
+    /// How many passages match.
+    pub matches: usize,
+    pub page: usize,
+    pub pages: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Recalled {
+    pub source: String,
+    pub path: Option<PathBuf>,
+    pub line: Option<usize>,
+    /// The number of the prompt in whose turn it came.
+    pub prompt: usize,
+    pub age: usize,
+    pub at: Option<Timestamp>,
+    pub text: String,
+}
+
+/// `page` counts from 1.
+pub(crate) fn run(transcript: &Transcript, reader: &Reader, query: &str, page: usize) -> Recall {
+    let cwd = Metadata::read(transcript, transcript.end())
+        .cwd
+        .unwrap_or_default();
+    let mut search = Search::new(query, &cwd);
+    let mut unreported = FxHashMap::default();
+    history::read(transcript, transcript.end(), usize::MAX, |entry| {
+        match &entry.origin {
+            Origin::Call(call) if let ToolAction::Delegate { description, .. } = &call.action => {
+                unreported.insert(description.clone(), entry.clone());
+            }
+            Origin::Report { task } => _ = unreported.remove(task),
+            _ => {}
+        }
+        search.add(entry);
+    });
+    if !unreported.is_empty() {
+        own_reports(transcript, reader, &unreported)
+            .into_iter()
+            .for_each(|report| search.add(report));
+    }
+    search.into_page(page)
+}
+
+/// The last reply in the own transcript of each subagent that one of these `calls` started.
+fn own_reports(
+    session: &Transcript,
+    reader: &Reader,
+    calls: &FxHashMap<String, Entry>,
+) -> Vec<Entry> {
+    let reports = subagents::runs(session, reader)
+        .into_iter()
+        .filter_map(|run| {
+            let task = run.agent.description?;
+            let call = calls.get(&task)?;
+            let own = Transcript::open(&run.path?).ok()?;
+            let mut last = None;
+            history::read(&own, own.end(), 0, |entry| last = Some(entry));
+            let text = last
+                .filter(|entry| matches!(entry.origin, Origin::Reply))?
+                .text;
+            Some(Entry {
+                origin: Origin::Report { task },
+                text,
+                ..call.clone()
+            })
+        });
+    reports.collect()
+}
+
+struct Search<'s> {
+    cwd: &'s Path,
+    ranking: Ranking,
+    phrase: Option<Regex>,
+    waiting: Vec<Entry>,
+    waiting_bytes: usize,
+    /// By the hash of their text.
+    kept: FxHashMap<u64, Match>,
+    matched: FxHashSet<u64>,
+    entries: usize,
+}
+
+struct Match {
+    passage: Recalled,
+    counts: Counts,
+    /// Whether it has the query word for word.
+    is_exact: bool,
+    /// The number of its entry, and its offset in that.
+    place: (usize, usize),
+}
+
+impl<'s> Search<'s> {
+    fn new(query: &str, cwd: &'s Path) -> Self {
+        Self {
+            cwd,
+            ranking: Ranking::new(query),
+            phrase: phrase::pattern(query),
+            waiting: Vec::new(),
+            waiting_bytes: 0,
+            kept: FxHashMap::default(),
+            matched: FxHashSet::default(),
+            entries: 0,
+        }
+    }
+
+    fn add(&mut self, entry: Entry) {
+        // The call of a Read or an Edit holds only a path, which its file's passages have too.
+        let is_bare_path = matches!(&entry.origin, Origin::Call(call) if matches!(call.action, ToolAction::Read(_) | ToolAction::Edit(_)));
+        if is_bare_path || hook::is_recall(&entry) {
+            return;
+        }
+        self.waiting_bytes += entry.text.len();
+        self.waiting.push(entry);
+        if self.waiting_bytes >= BATCH_BYTES {
+            self.search_waiting();
+        }
+    }
+
+    fn search_waiting(&mut self) {
+        let entries = std::mem::take(&mut self.waiting);
+        self.waiting_bytes = 0;
+        let titles: Vec<_> = entries.iter().map(|entry| title(entry, self.cwd)).collect();
+        let mut places = Vec::new();
+        let mut documents = Vec::new();
+        for (index, (entry, title)) in entries.iter().zip(&titles).enumerate() {
+            let mut lines_before = 0;
+            for part in passages::split(&entry.text) {
+                let body = &entry.text[part.clone()];
+                places.push((index, part.start, lines_before));
+                documents.push(Searchable { title, body });
+                lines_before += body.matches('\n').count();
+            }
+        }
+        let counted = self.ranking.add(&documents).into_iter().zip(documents);
+        for ((counts, document), (index, offset, lines_before)) in counted.zip(places) {
+            let is_exact = counts.has_all() && self.has_phrase(document);
+            if !is_exact && counts.share() == 0.0 || document.body.trim().is_empty() {
+                continue;
+            }
+            // Of one text that came twice, the later stands.
+            let key = FxBuildHasher.hash_one(document.body.trim());
+            self.matched.insert(key);
+            let found = Match {
+                passage: Recalled::new(&entries[index], document.body, lines_before, self.cwd),
+                counts,
+                is_exact,
+                place: (self.entries + index, offset),
+            };
+            self.kept.insert(key, found);
+            if self.kept.len() >= 2 * MAX_KEPT {
+                self.kept = self.take_best(MAX_KEPT).collect();
+            }
+        }
+        self.entries += entries.len();
+    }
+
+    fn has_phrase(&self, document: Searchable) -> bool {
+        let mut texts = [document.title, document.body].into_iter();
+        let phrase = self.phrase.as_ref();
+        phrase.is_some_and(|phrase| texts.any(|text| phrase::has_whole(text, phrase)))
+    }
+
+    /// Of equal matches the newer text comes first, and its passages stay in order.
+    fn take_best(&mut self, count: usize) -> impl Iterator<Item = (u64, Match)> + use<> {
+        let mut all = Vec::from_iter(self.kept.drain());
+        all.sort_by_cached_key(|(_, found)| {
+            let (entry, offset) = found.place;
+            // The bits of a positive float sort as it does.
+            let score = self.ranking.score(&found.counts).to_bits();
+            (Reverse((found.is_exact, score, entry)), offset)
+        });
+        all.into_iter().take(count)
+    }
+
+    fn into_page(mut self, page: usize) -> Recall {
+        self.search_waiting();
+        let best = self.take_best(MAX_PASSAGES).map(|(_, found)| found.passage);
+        let skipped = (page - 1).saturating_mul(PAGE_PASSAGES);
+        Recall {
+            passages: best.skip(skipped).take(PAGE_PASSAGES).collect(),
+            matches: self.matched.len(),
+            page,
+            pages: self.matched.len().min(MAX_PASSAGES).div_ceil(PAGE_PASSAGES),
+        }
+    }
+}
+
+/// What a query can name to get all of a text: its file, its command, or `prompt 3`.
+fn title(entry: &Entry, cwd: &Path) -> String {
+    match &entry.origin {
+        Origin::User | Origin::Plan => format!("prompt {}", entry.prompt),
+        Origin::Output { call, .. } => sources::subject(&call.subject),
+        Origin::Report { task } => task.clone(),
+        origin => origin
+            .path()
+            .map(|path| paths::short(path, cwd, None))
+            .unwrap_or_default(),
+    }
+}
+
+impl Recalled {
+    fn new(entry: &Entry, text: &str, lines_before: usize, cwd: &Path) -> Self {
+        let first_line = match entry.origin {
+            Origin::Lines { first, .. } => first,
+            Origin::Written { .. } => Some(1),
+            _ => None,
+        };
+        let line = first_line.map(|first| first + lines_before);
+        Self {
+            source: sources::label(entry, line, cwd),
+            path: entry.origin.path().map(Path::to_owned),
+            line,
+            prompt: entry.prompt,
+            age: entry.age,
+            at: entry.at,
+            text: text.to_owned(),
+        }
+    }
+}

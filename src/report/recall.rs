@@ -1,0 +1,38 @@
+//! What `recall` found, in the briefing's form, which a person and a model both read.
+
+use crate::briefing::{block, sources};
+use crate::query::recall::Recall;
+use crate::text::format;
+
+pub(crate) fn render(recall: &Recall) -> String {
+    let Recall {
+        matches,
+        page,
+        pages,
+        ..
+    } = *recall;
+    if matches == 0 {
+        return "Nothing in the session matches. Try other words, a name or a path.\n".to_owned();
+    }
+    let found = format::counted(matches, "passage");
+    if recall.passages.is_empty() {
+        return format!("{found} found, and page {pages} is the last.\n");
+    }
+    let mut text = format!("{found} found, best first. Each shows how things stood then.\n");
+    for passage in &recall.passages {
+        let label = format!(
+            "{}; prompt {}, {}",
+            passage.source,
+            passage.prompt,
+            sources::ago(passage.age)
+        );
+        text += &format!("\n{}", block(&label, &passage.text));
+    }
+    if page < pages {
+        text += &format!(
+            "\nPage {page} of {pages}. Ask for page {} to see more.\n",
+            page + 1
+        );
+    }
+    text
+}

@@ -1,0 +1,188 @@
+//! The texts of tool calls and their results. A change to a file counts once its call has succeeded.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::entry::{Call, Origin, Texts};
+use super::numbered;
+use crate::spec::transcript::{TRANSCRIPT, ToolRole};
+use crate::text::json;
+use crate::transcript::record::{Block, Parameters, ResultFields};
+use crate::transcript::tool_call::ToolAction;
+use crate::transcript::{shell, user_text};
+
+/// What later records need to know of the calls so far.
+#[derive(Default)]
+pub(super) struct Calls {
+    /// Those that await their result, by id.
+    open: FxHashMap<String, OpenCall>,
+    /// The call that started each background task, by the task's id.
+    tasks: FxHashMap<String, Arc<Call>>,
+    user_command: Option<OpenCall>,
+}
+
+struct OpenCall {
+    call: Arc<Call>,
+    /// What it does to its file if it succeeds.
+    changes: Texts,
+    /// The file that it prints, if it is a command that does nothing else.
+    prints: Option<PathBuf>,
+}
+
+impl Calls {
+    pub(super) fn call(
+        &mut self,
+        block: Block,
+        resolve: impl Fn(&str) -> PathBuf,
+    ) -> (Origin, String) {
+        let tool = block.name.unwrap_or_default();
+        let mut parameters = block.input.unwrap_or_default();
+        let action = ToolAction::parse(&tool, &parameters, &resolve);
+        let mut changes = Texts::new();
+        let text = match &action {
+            ToolAction::Shell { command, .. } => command.clone(),
+            ToolAction::Read(path) => path.display().to_string(),
+            ToolAction::Edit(path) => {
+                changes = file_changes(path, &mut parameters);
+                path.display().to_string()
+            }
+            _ => Vec::from_iter(parameters.0.values().map(String::as_str)).join("\n"),
+        };
+        let started = match &action {
+            ToolAction::ReadTask { id } => self.tasks.get(id),
+            _ => None,
+        };
+        let mut subjects = TRANSCRIPT.subject_parameters.iter();
+        let subject = started
+            .map(|started| &started.subject)
+            .or_else(|| subjects.find_map(|name| parameters.0.get(name)));
+        let call = Arc::new(Call {
+            id: block.id.clone(),
+            subject: subject.cloned().unwrap_or_default(),
+            is_remote: is_remote(&tool, &action) || started.is_some_and(|it| it.is_remote),
+            tool,
+            action,
+        });
+        let open = OpenCall {
+            prints: printed_file(&call, resolve),
+            call: Arc::clone(&call),
+            changes,
+        };
+        self.open.extend(block.id.map(|id| (id, open)));
+        (Origin::Call(call), text)
+    }
+
+    pub(super) fn result(&mut self, block: Block, fields: Option<&ResultFields>) -> Texts {
+        let Some(open) = block.id.and_then(|id| self.open.remove(&id)) else {
+            return Texts::new();
+        };
+        if let Some(task) = fields.and_then(ResultFields::started_task) {
+            self.tasks.insert(task.to_owned(), open.call);
+            return Texts::new();
+        }
+        let failed = block.is_error == Some(true);
+        open.texts(
+            user_text::without_reminders(block.content.into_text()),
+            failed,
+        )
+    }
+
+    /// A command that the user ran with `!`.
+    pub(super) fn user_command(
+        &mut self,
+        command: &str,
+        resolve: impl Fn(&str) -> PathBuf,
+    ) -> (Origin, String) {
+        let call = Arc::new(Call {
+            action: ToolAction::UserShell {
+                command: command.to_owned(),
+            },
+            subject: command.to_owned(),
+            is_remote: shell::fetches(command),
+            ..Call::default()
+        });
+        self.user_command = Some(OpenCall {
+            prints: printed_file(&call, resolve),
+            call: Arc::clone(&call),
+            changes: Texts::new(),
+        });
+        (Origin::Call(call), command.to_owned())
+    }
+
+    pub(super) fn user_output(&mut self, output: &str) -> Texts {
+        let open = self.user_command.take();
+        open.map_or_else(Texts::new, |open| open.texts(output.to_owned(), false))
+    }
+}
+
+impl OpenCall {
+    fn texts(self, output: String, failed: bool) -> Texts {
+        let Self {
+            call,
+            mut changes,
+            prints,
+        } = self;
+        match (&call.action, prints) {
+            _ if failed || call.is_remote => vec![(Origin::Output { call, failed }, output)],
+            (ToolAction::Read(path), _) => numbered::runs(path, &output),
+            (ToolAction::Edit(path), _) => {
+                // Older clients show the lines around an edit.
+                changes.extend(numbered::runs(path, &output));
+                changes
+            }
+            (ToolAction::Delegate { description, .. }, _) => {
+                let task = description.clone();
+                vec![(Origin::Report { task }, output)]
+            }
+            (_, Some(path)) => match numbered::runs(&path, &output) {
+                runs if runs.len() == 1 => runs,
+                _ => vec![(Origin::Lines { path, first: None }, output)],
+            },
+            _ => vec![(Origin::Output { call, failed }, output)],
+        }
+    }
+}
+
+fn is_remote(tool: &str, action: &ToolAction) -> bool {
+    match action {
+        ToolAction::CallServer { .. } => true,
+        ToolAction::Shell { command, .. } => shell::fetches(command),
+        // The client saves a long result to a file, and nothing there says whose it was.
+        ToolAction::Read(path) => TRANSCRIPT.saved_result_dirs.lead_to(path),
+        _ => ToolRole::of_tool(tool) == Some(ToolRole::Fetch),
+    }
+}
+
+fn printed_file(call: &Call, resolve: impl Fn(&str) -> PathBuf) -> Option<PathBuf> {
+    shell::plainly_printed(call.action.command()?).map(|written| resolve(&written))
+}
+
+/// What a Write, an Edit or a MultiEdit does.
+fn file_changes(path: &Path, parameters: &mut Parameters) -> Texts {
+    let path = path.to_owned();
+    let edit = |old: &str, new: &str, everywhere| {
+        let origin = Origin::Edited {
+            path: path.clone(),
+            old: old.to_owned(),
+            everywhere,
+        };
+        (origin, new.to_owned())
+    };
+    let get = |name: &str| parameters.0.get(name).map(String::as_str);
+    if let Some((old, new)) = get("old_string").zip(get("new_string")) {
+        return vec![edit(old, new, get("replace_all") == Some("true"))];
+    }
+    if let Some(edits) = get("edits") {
+        let edits: Vec<Value> = serde_json::from_str(edits).unwrap_or_default();
+        let edits = edits.iter().map(|it| {
+            let [old, new] = ["old_string", "new_string"].map(|name| json::text(&it[name]));
+            edit(old, new, it["replace_all"] == true)
+        });
+        return edits.collect();
+    }
+    let content = parameters.0.remove("content");
+    Vec::from_iter(content.map(|text| (Origin::Written { path }, text)))
+}

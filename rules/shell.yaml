@@ -25,7 +25,7 @@ show_text: [awk, bat, cat, cut, diff, egrep, fgrep, grep, head, jq, less, more, 
 # Programs that print what other people wrote on another machine, unless one of these words follows.
 fetchers:
   {curl: [], wget: [], xh: [], lynx: [], w3m: [], Invoke-WebRequest: [], Invoke-RestMethod: [], iwr: [], irm: [],
-   gh: &own_work [auth, checkout, checks, close, create, edit, merge, ready, run, workflow], glab: *own_work}
+   gh: &own_work [auth, checkout, checks, close, comment, create, edit, merge, ready, run, workflow], glab: *own_work}
 
 # Variables that may be set for a program that only reads.
 harmless_variables: [COLUMNS, LANG, LC_ALL, NO_COLOR, TZ]

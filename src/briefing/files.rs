@@ -84,7 +84,12 @@ impl Files {
             self.add_passages(run, now.as_ref());
         }
         self.removed.append(&mut view.removed);
-        self.files.push(file);
+        // A shell may have been in another folder than the transcript says, so a file that only a
+        // command printed need never have been at this path.
+        let is_printed = |entry: &&Entry| matches!(entry.origin, Origin::Lines { first: None, .. });
+        if !(file.is_deleted && touches.iter().all(is_printed)) {
+            self.files.push(file);
+        }
     }
 
     fn add_passages(&mut self, run: &Run, now: Option<&Current>) {

@@ -13,7 +13,7 @@ use super::rules::{self, Rule};
 use super::weights;
 use crate::spec::transcript::ToolRole;
 use crate::text::{passages, paths};
-use crate::transcript::history::{self, Entry, Origin};
+use crate::transcript::history::{self, Ending, Entry, Origin};
 use crate::transcript::{TranscriptAt, hook};
 use crate::workspace::Workspace;
 
@@ -134,10 +134,18 @@ fn passages_of(entries: &[Entry]) -> Vec<Passage> {
 /// For each entry, whether its passages may be quoted. Of a command that ran several times, only
 /// the last output still holds.
 fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
+    let refused = entries.iter().filter_map(|entry| match &entry.origin {
+        Origin::Output {
+            call,
+            ending: Ending::Refused,
+        } => Some(&call.id),
+        _ => None,
+    });
+    let refused: FxHashSet<_> = refused.collect();
     let mut ran_later = FxHashSet::default();
     let mut is_worth = |entry: &'_ Entry| match &entry.origin {
         Origin::Plan | Origin::Reply | Origin::Summary | Origin::Report { .. } => true,
-        Origin::Call(call) => !call.subject.is_empty(),
+        Origin::Call(call) => call.action.command().is_some() && !refused.contains(&call.id),
         Origin::Output { call, .. } => {
             is_local_output(entry)
                 && call
@@ -156,7 +164,11 @@ fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
 /// model as a system message, which must hold no stranger's words, so an unknown tool's result is
 /// none.
 pub(super) fn is_local_output(entry: &Entry) -> bool {
-    let Origin::Output { call, .. } = &entry.origin else {
+    let Origin::Output {
+        call,
+        ending: Ending::Succeeded | Ending::Failed,
+    } = &entry.origin
+    else {
         return false;
     };
     let role = ToolRole::of_tool(&call.tool);

@@ -100,9 +100,9 @@ fn running(task: &Task) -> String {
 fn open_task(todo: &Todo) -> String {
     let is_begun = todo.status == TodoStatus::InProgress;
     let label = if is_begun {
-        "task in progress"
+        "on the task list, last marked as in progress"
     } else {
-        "task to do"
+        "on the task list, last marked as to do"
     };
     block(label, &shorten(&todo.subject, TASK_CHARS))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::shorten::GAP;
 use crate::text::{format, paths, utf16};
 use crate::transcript::ToolAction;
-use crate::transcript::history::{Call, Entry, Origin};
+use crate::transcript::history::{Call, Ending, Entry, Origin};
 
 /// As much of a command or an address as tells it from others.
 const SUBJECT_CHARS: usize = 100;
@@ -23,8 +23,8 @@ pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
             format!("a command that {}", runner(call))
         }
         Origin::Call(call) => format!("your call of {}", call.tool),
-        Origin::Output { call, failed } => {
-            let ending = if *failed { ", which failed" } else { "" };
+        Origin::Output { call, ending } => {
+            let ending = how_it_ended(*ending);
             match call.action {
                 ToolAction::Shell { .. }
                 | ToolAction::UserShell { .. }
@@ -38,6 +38,14 @@ pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
         Origin::Written { path } | Origin::Edited { path, .. } => {
             format!("what you wrote to {}", place(path, line, cwd))
         }
+    }
+}
+
+pub(super) fn how_it_ended(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Succeeded => "",
+        Ending::Failed => ", which failed",
+        Ending::Refused => ", which the user refused",
     }
 }
 

@@ -10,64 +10,71 @@ use super::draft::Draft;
 use super::material::{Material, is_local_output};
 use super::shorten::shorten;
 use super::sources;
-use crate::transcript::history::{Call, Entry, Origin};
+use crate::transcript::history::{Call, Ending, Entry, Origin};
 
 pub(super) const HEADING: &str = "\n## Your latest steps, oldest first\n";
 /// The share of the budget beside a summary, and without one.
 const SHARE: f32 = 0.08;
 const SHARE_ALONE: f32 = 0.15;
-/// The most characters of a reply, a command and a result.
-const REPLY_CHARS: usize = 1500;
-const COMMAND_CHARS: usize = 300;
-const RESULT_CHARS: usize = 2000;
+/// The most characters of a reply that doesn't close a turn, of a command, and of a result.
+const REPLY_CHARS: usize = 1000;
+const COMMAND_CHARS: usize = 240;
+const RESULT_CHARS: usize = 1500;
+/// The results of so many responses are given, if there is no summary to tell them.
+const RESULTS_ALONE: usize = 3;
+/// Without this, the last step that is listed would pass for the last that was taken.
+const KEPT_NOTE: &str = "[the steps after these were kept, and stand above this briefing]\n";
 
 pub(super) fn write(draft: &mut Draft) -> String {
     let material = draft.material;
-    let mut allowed = draft.share(if draft.has_summary {
-        SHARE
+    let (share, results) = if draft.has_summary {
+        (SHARE, 1)
     } else {
-        SHARE_ALONE
-    });
-    // No one text takes more than a third of the section.
+        (SHARE_ALONE, RESULTS_ALONE)
+    };
+    let mut allowed = draft.share(share);
+    // No one text takes much more than a third of the section.
     let max_chars = draft.max_chars(allowed) / 5;
-    let mut failed = FxHashMap::default();
-    let mut steps: Vec<String> = Vec::new();
-    for entry in material.entries.iter().rev() {
-        if let Origin::Output {
-            call,
-            failed: has_failed,
-        } = &entry.origin
-        {
-            failed.insert(&call.id, *has_failed);
-        }
-        if draft.held.has_record(entry.position) {
-            continue;
+    let is_kept = |entry: &&Entry| draft.held.has_record(entry.position);
+    let newest_first = material.entries.iter().rev();
+    let has_kept = newest_first.clone().take_while(is_kept).any(is_step);
+    let unkept: Vec<_> = newest_first.filter(|entry| !is_kept(entry)).collect();
+
+    let mut steps = Vec::from_iter(
+        (has_kept && draft.take(KEPT_NOTE, &mut allowed)).then(|| KEPT_NOTE.to_owned()),
+    );
+    let mut endings = FxHashMap::default();
+    let mut closes_turn = !has_kept;
+    for entry in unkept {
+        if let Origin::Output { call, ending } = &entry.origin {
+            endings.insert(&call.id, *ending);
         }
         let step = match &entry.origin {
             Origin::User => own_line(&format!("[the user spoke: prompt {}]", entry.prompt)),
-            Origin::Reply => {
-                let max = if entry.age == 0 {
-                    max_chars * 2
-                } else {
-                    REPLY_CHARS.min(max_chars)
-                };
-                block("you wrote", &shorten(&entry.text, max))
-            }
-            Origin::Call(call) => call_step(material, call, failed.get(&call.id) == Some(&true)),
-            _ if entry.age == 0 && shows_result(material, entry) => block(
+            Origin::Reply if closes_turn => block("you wrote", &shorten(&entry.text, max_chars)),
+            Origin::Reply => block(
+                "you wrote",
+                &shorten(&entry.text, REPLY_CHARS.min(max_chars)),
+            ),
+            Origin::Call(call) => call_step(
+                material,
+                call,
+                endings.get(&call.id).copied().unwrap_or_default(),
+            ),
+            _ if entry.age < results && shows_result(material, entry) => block(
                 &sources::label(entry, None, material.cwd()),
-                &shorten(&entry.text, RESULT_CHARS.min(max_chars)),
+                &shorten(&entry.text, RESULT_CHARS.min(max_chars) / (entry.age + 1)),
             ),
             _ => continue,
         };
+        closes_turn = matches!(entry.origin, Origin::User);
         if steps.last() == Some(&step) {
             continue;
         }
         if !draft.take(&step, &mut allowed) {
             break;
         }
-        draft.contents.steps +=
-            usize::from(matches!(entry.origin, Origin::Reply | Origin::Call(_)));
+        draft.contents.steps += usize::from(is_step(entry));
         steps.push(step);
     }
     if draft.contents.steps == 0 {
@@ -76,21 +83,26 @@ pub(super) fn write(draft: &mut Draft) -> String {
     steps.into_iter().rev().collect()
 }
 
+fn is_step(entry: &Entry) -> bool {
+    matches!(entry.origin, Origin::Reply | Origin::Call(_))
+}
+
 fn shows_result(material: &Material, entry: &Entry) -> bool {
     let may_quote = is_local_output(entry) || matches!(entry.origin, Origin::Report { .. });
     may_quote && !material.is_outdated(&entry.text)
 }
 
-fn call_step(material: &Material, call: &Call, has_failed: bool) -> String {
-    let ending = if has_failed { ", which failed" } else { "" };
-    match call.action.command() {
-        Some(command) => block(
-            &format!("{}{ending}", sources::runner(call)),
-            &shorten(command, COMMAND_CHARS),
-        ),
-        None => own_line(&format!(
-            "[{}{ending}]",
+fn call_step(material: &Material, call: &Call, ending: Ending) -> String {
+    let how = sources::how_it_ended(ending);
+    let Some(command) = call.action.command() else {
+        return own_line(&format!(
+            "[{}{how}]",
             sources::call_name(call, material.cwd())
-        )),
-    }
+        ));
+    };
+    let label = match ending {
+        Ending::Refused => format!("you asked to run this{how}"),
+        _ => format!("{}{how}", sources::runner(call)),
+    };
+    block(&label, &shorten(command, COMMAND_CHARS))
 }

@@ -14,6 +14,8 @@ use crate::text::json;
 const MAX_ANSWER_BYTES: usize = 200;
 /// A reply lies within this many parents of the prompt that follows it.
 const FARTHEST_REPLY: usize = 8;
+/// A question may be followed by a few lines of choices.
+const FARTHEST_QUESTION: usize = 4;
 
 /// Something that was said to the model in the user's name.
 #[derive(Clone, Debug)]
@@ -79,7 +81,7 @@ pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
     prompts
 }
 
-/// The last line of the reply before the prompt at `position`, if it ends in a question mark.
+/// The last line with a question, at the end of the reply before the prompt at `position`.
 fn question_before(transcript: &Transcript, position: usize) -> Option<String> {
     let index = &transcript.index;
     let parents = std::iter::successors(Some(position), |&child| {
@@ -95,10 +97,11 @@ fn question_before(transcript: &Transcript, position: usize) -> Option<String> {
         return None;
     }
     let text = transcript.read(reply, |record| Some(record.message?.content.into_text()))??;
-    let last = text.trim_end().lines().next_back()?;
-    last.trim_end_matches(['*', '_'])
-        .ends_with(['?', '？'])
-        .then(|| last.to_owned())
+    let lines = text.lines().rev().filter(|line| !line.trim().is_empty());
+    let mut last = lines.take(FARTHEST_QUESTION);
+    let asks = |word: &str| word.trim_end_matches(['*', '_', ')']).ends_with('?') && word.len() > 1;
+    let question = last.find(|line| line.contains('？') || line.split(' ').any(asks))?;
+    Some(question.trim().to_owned())
 }
 
 /// The time of a record, and each thing that it says in the user's name.

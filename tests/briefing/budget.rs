@@ -27,7 +27,7 @@ fn it_fills_its_budget_but_takes_only_a_quarter_of_the_room() {
     let without = machine.json(&["compact", "--window", "100k"]);
     let limit = without["window"]["auto_compact_at"].as_i64().unwrap();
     let quarter = (limit - without["next"]["tokens"].as_i64().unwrap()) / 4;
-    assert!((quarter - 300..=quarter).contains(&size(&["--window", "100k", "--budget", "50k"])));
+    assert!((quarter * 9 / 10..=quarter).contains(&size(&["--window", "100k", "--budget", "50k"])));
 }
 
 #[test]

@@ -96,7 +96,8 @@ fn of_a_command_that_ran_again_only_the_last_output_is_quoted() {
         .say("Fix it.")
         .bash("npm test", "FAIL totalsAddUp")
         .bash("npm test", "PASS totalsAddUp");
-    let text = instant(&machine, session.reply("Fixed."));
+    session.reply("Fixed.").save();
+    let text = briefing(&machine, &[]);
     assert!(
         text.contains("PASS totalsAddUp") && !text.contains("FAIL"),
         "{text}"
@@ -184,4 +185,34 @@ fn a_person_sees_no_secret_and_claude_gets_the_words_as_they_were() {
             .contains("\tLog in with password=[masked]\n")
     );
     assert!(briefing(&machine, &[]).contains("Tr0ub4dor3"));
+}
+
+#[test]
+fn a_command_that_the_user_refused_is_not_said_to_have_run() {
+    let machine = Machine::with(&[]);
+    let mut session = start(&machine);
+    session
+        .say("Tidy up.")
+        .bash("rm -rf old_backups", "The user doesn't want to proceed.");
+    session.last()["message"]["content"][0]["is_error"] = json!(true);
+    let text = instant(&machine, &session);
+    assert!(
+        text.contains("[you asked to run this, which the user refused]\n\trm -rf"),
+        "{text}"
+    );
+    assert!(
+        !text.contains("you ran") && !text.contains("failed"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_steps_say_where_the_kept_response_takes_over() {
+    let machine = Machine::with(&[]);
+    start(&machine)
+        .say("Build.")
+        .bash("make", "Built.")
+        .reply("It builds.")
+        .save();
+    assert!(briefing(&machine, &[]).contains("\tmake\n[the steps after these were kept"));
 }

@@ -34,7 +34,7 @@ pub(crate) enum Origin {
     Call(Arc<Call>),
     Output {
         call: Arc<Call>,
-        failed: bool,
+        ending: Ending,
     },
     /// A subagent's answer.
     Report {
@@ -62,6 +62,15 @@ pub(crate) enum Origin {
         patterns: Vec<String>,
         imported_by: Option<PathBuf>,
     },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Ending {
+    #[default]
+    Succeeded,
+    Failed,
+    /// The user didn't let it run.
+    Refused,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -75,7 +75,8 @@ impl<'t> Reader<'t> {
             if block.input.is_some() {
                 texts.push(self.calls.call(block, &resolve));
             } else if block.kind == BlockKind::Text {
-                texts.extend(block.text.map(|text| (Origin::Reply, text)));
+                let text = block.text.filter(|text| !text.trim().is_empty());
+                texts.extend(text.map(|text| (Origin::Reply, text)));
             }
         }
         texts

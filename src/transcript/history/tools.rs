@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::entry::{Call, Origin, Texts};
+use super::entry::{Call, Ending, Origin, Texts};
 use super::numbered;
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 use crate::text::json;
@@ -125,8 +125,13 @@ impl OpenCall {
             mut changes,
             prints,
         } = self;
+        let ending = match failed {
+            true if output.starts_with(&TRANSCRIPT.refusal.lead) => Ending::Refused,
+            true => Ending::Failed,
+            false => Ending::Succeeded,
+        };
         match (&call.action, prints) {
-            _ if failed || call.is_remote => vec![(Origin::Output { call, failed }, output)],
+            _ if failed || call.is_remote => vec![(Origin::Output { call, ending }, output)],
             (ToolAction::Read(path), _) => numbered::runs(path, &output),
             (ToolAction::Edit(path), _) => {
                 // Older clients show the lines around an edit.
@@ -141,7 +146,7 @@ impl OpenCall {
                 runs if runs.len() == 1 => runs,
                 _ => vec![(Origin::Lines { path, first: None }, output)],
             },
-            _ => vec![(Origin::Output { call, failed }, output)],
+            _ => vec![(Origin::Output { call, ending }, output)],
         }
     }
 }

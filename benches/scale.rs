@@ -14,8 +14,10 @@ use serde_json::{Value, json};
 use wait4::Wait4;
 
 const RUNS: usize = 5;
-/// A turn takes about 10 kB, and a window holds this many.
+/// A turn takes about 27 kB and 5,000 tokens, and a window holds this many.
 const TURNS_PER_WINDOW: usize = 150;
+const TURN_TOKENS: usize = 5000;
+const TURN_BYTES: usize = 27_000;
 const SOURCE: &str = include_str!("../src/transcript/chain.rs");
 
 /// The least wall time and memory of several runs.
@@ -37,6 +39,24 @@ fn main() -> Result<()> {
         );
         Ok(ours)
     })?;
+    compare("recall, 10 MB and 100 MB", |home, scale| {
+        transcript(home, "long", 10_000_000 * scale)?;
+        ctxplan(home, &["recall", "the parent of a record"])
+    })?;
+    compare(
+        "a briefing, for windows of 55,000 and 550,000 tokens",
+        |home, scale| {
+            transcript(home, "wide", 55_000 * scale / TURN_TOKENS * TURN_BYTES)?;
+            let plain = ctxplan(home, &["compact"])?;
+            let briefed = ctxplan(home, &["compact", "--budget", "20k"])?;
+            println!(
+                "  at {},000 tokens it takes {:.1} times as long as `compact` without it",
+                55 * scale,
+                briefed.seconds / plain.seconds
+            );
+            Ok(briefed)
+        },
+    )?;
     compare("sessions, 200 and 2,000", |home, scale| {
         (0..200 * scale)
             .try_for_each(|number| transcript(home, &format!("s{number}"), 200_000).map(drop))?;
@@ -108,7 +128,7 @@ fn transcript(home: &Path, id: &str, bytes: usize) -> Result<PathBuf> {
     for (number, mut record) in (0..).flat_map(turn).enumerate() {
         let parent =
             (number > 0 && record["type"] != "system").then(|| format!("{:036}", number - 1));
-        let common = json!({"uuid": format!("{number:036}"), "parentUuid": parent, "sessionId": id, "cwd": home, "version": "2.1.358"});
+        let common = json!({"uuid": format!("{number:036}"), "parentUuid": parent, "sessionId": id, "cwd": "/elsewhere", "version": "2.1.358"});
         record
             .as_object_mut()
             .into_iter()
@@ -129,17 +149,26 @@ fn turn(number: usize) -> Vec<Value> {
     let place = number % TURNS_PER_WINDOW;
     let response = |part: usize, block: Value| {
         let usage =
-            json!({"input_tokens": 20_000 + place * 2000 + part * 1900, "output_tokens": 50});
+            json!({"input_tokens": 20_000 + (place + part) * TURN_TOKENS, "output_tokens": 50});
         json!({"type": "assistant", "message": {"id": format!("{call}_{part}"), "model": "claude-opus-5", "content": [block], "usage": usage}})
     };
-    let result = json!([{"type": "tool_result", "tool_use_id": call, "content": SOURCE}]);
+    // No two turns read the same names.
+    let source = SOURCE
+        .replace("position", &format!("position{number}_"))
+        .replace("index", &format!("index_{number}"));
+    let lines = source
+        .lines()
+        .zip(1..)
+        .map(|(line, at)| format!("{at}\t{line}\n"));
+    let result =
+        json!([{"type": "tool_result", "tool_use_id": call, "content": String::from_iter(lines)}]);
     let mut records = vec![
         json!({"type": "user", "message": {"content": "Look at the next file, and say what it does."}}),
         response(
             0,
             json!({"type": "tool_use", "id": call, "name": "Read", "input": {"file_path": format!("/src/f{place}.rs")}}),
         ),
-        json!({"type": "user", "message": {"content": result}, "toolUseResult": {"file": {"content": SOURCE}}}),
+        json!({"type": "user", "message": {"content": result}, "toolUseResult": {"file": {"content": source}}}),
         response(
             1,
             json!({"type": "text", "text": "It follows parents back from the end of a window."}),

@@ -40,7 +40,7 @@ pub(crate) use self::shorten::shorten;
 use crate::text::lines;
 use crate::tokens::{self, Family, Tokens};
 use crate::transcript::history::Origin;
-use crate::transcript::{Prompt, hook};
+use crate::transcript::{Prompt, ToolAction, hook};
 
 const LAST_LINE: &str = "\nEnd of the ctxplan briefing.";
 
@@ -183,9 +183,12 @@ fn opening(inputs: &Inputs) -> String {
     } else {
         "the tool `recall`"
     };
-    let last = inputs.material.entries.last();
-    let unfinished =
-        last.filter(|entry| !matches!(entry.origin, Origin::Reply) && entry.prompt > 0);
+    let mut entries = inputs.material.entries.iter().rev();
+    let last = entries.find(|entry| match &entry.origin {
+        Origin::Call(call) => !matches!(call.action, ToolAction::UserShell { .. }),
+        origin => matches!(origin, Origin::User | Origin::Plan | Origin::Reply),
+    });
+    let unfinished = last.filter(|entry| !matches!(entry.origin, Origin::Reply));
     let turn = unfinished.map_or_else(String::new, |entry| {
         format!(
             " The turn of prompt {} had not come to a closing reply.",

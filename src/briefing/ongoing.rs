@@ -1,7 +1,7 @@
 //! The section on what is under way. The client restores this after its own summary, and not after
 //! an instant compaction.
 
-use super::block::{block, own_line};
+use super::block::block;
 use super::draft::Draft;
 use super::shorten::{GAP, shorten};
 use crate::text::utf16;
@@ -20,7 +20,6 @@ pub(crate) struct Ongoing {
     /// Each with its name, latest first.
     pub skills: Vec<(String, String)>,
     pub plan: Option<String>,
-    pub is_planning: bool,
     pub open_tasks: Vec<Todo>,
     pub running: Vec<Task>,
 }
@@ -28,19 +27,12 @@ pub(crate) struct Ongoing {
 pub(super) fn write(draft: &mut Draft, ongoing: &Ongoing) -> String {
     let mut body = String::new();
     let mut allowed = draft.share(TASKS_SHARE);
-    let mode = ongoing
-        .is_planning
-        .then(|| own_line("[plan mode is on: change nothing until the user approves a plan]"));
     let tasks = ongoing
         .running
         .iter()
         .map(running)
         .chain(ongoing.open_tasks.iter().map(open_task));
-    body.extend(
-        mode.into_iter()
-            .chain(tasks)
-            .filter(|text| draft.take(text, &mut allowed)),
-    );
+    body.extend(tasks.filter(|text| draft.take(text, &mut allowed)));
 
     if let Some(plan) = &ongoing.plan {
         let mut allowed = draft.share(PLAN_SHARE);

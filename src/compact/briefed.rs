@@ -39,12 +39,17 @@ impl Forecast {
         delivery.is_by_hook |= request.range != PromptRange::All && !self.is_instant;
         let ceiling = inputs.workspace.limits.ceiling();
         let prompts = inputs.transcript.map_or(&[][..], TranscriptAt::prompts);
+        // A compaction that follows another at once may or may not keep its briefing, and to say a
+        // thing twice does less harm than to lose it.
+        let is_sure = |item: &&Item| request.range != PromptRange::All || !hook::is_briefing(item);
+        let next = self.next.iter().map(|fated| &fated.item);
+        let held = Held::new(next.filter(is_sure), &inputs.replayed.events);
         let budget = delivery.within(ceiling - self.tokens_after());
         let briefing = (budget.tokens > 0).then(|| {
             Briefing::new(&briefing::Inputs {
                 material: material(),
                 prompts,
-                held: &self.held(inputs),
+                held: &held,
                 focus: request.focus.as_deref(),
                 budget,
                 family: window.family,
@@ -142,7 +147,6 @@ fn ongoing(inputs: Inputs) -> Ongoing {
             .plan
             .text
             .or_else(|| Some(handed_over?.words.clone())),
-        is_planning: remembered.plan_mode.is_some(),
         open_tasks: open_tasks(&task_list(calls)).into_iter().cloned().collect(),
         running: remembered.tasks,
     }

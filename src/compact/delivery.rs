@@ -5,7 +5,7 @@ use crate::briefing::Budget;
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
-use crate::transcript::{hook, server_of};
+use crate::transcript::hook;
 use crate::workspace::hooks;
 
 const DEFAULT_BUDGET: Tokens = 20_000;
@@ -56,7 +56,7 @@ impl Delivery {
         let pieces = || inputs.replayed.pieces();
         let has_tool = pieces().any(|piece| {
             matches!(piece.kind, Kind::McpListing | Kind::McpTools)
-                && Some(piece.name.as_str()) == server_of(hook::RECALL_TOOL)
+                && piece.name == hook::RECALL_SERVER
         });
         let has_module = has_tool
             || installed.iter().any(|hook| hook.is_of_plugin)

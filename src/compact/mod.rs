@@ -134,7 +134,11 @@ impl Forecast {
         let spec = inputs.spec();
         let summarized = request.summarized(inputs);
         let mut restoration = if request.is_instant {
-            Restoration::default()
+            // Of all that the client remembers, only its reminder of plan mode comes back.
+            Restoration {
+                plan_mode: ongoing::plan_mode(&inputs.replayed.events),
+                ..Restoration::default()
+            }
         } else {
             Remembered::at_end(inputs, &summarized).restore(inputs)
         };

@@ -24,7 +24,7 @@ pub(crate) struct Remembered {
     pub files: Vec<Candidate>,
     pub skills: Vec<Invoked>,
     pub plan: PlanFile,
-    pub plan_mode: Option<Rc<Piece>>,
+    plan_mode: Option<Rc<Piece>>,
     pub tasks: Vec<Task>,
 }
 

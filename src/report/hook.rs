@@ -25,7 +25,7 @@ pub(crate) fn render(answer: HookAnswer) -> serde_json::Result<String> {
             hook_specific_output: None,
         }),
         HookAnswer::Brief { briefing, event } => serde_json::to_string_pretty(&HookOutput {
-            system_message: line(&briefing),
+            system_message: format!("ctxplan {}", line(&briefing)),
             hook_specific_output: Some(ForModel {
                 hook_event_name: event,
                 additional_context: briefing.text,
@@ -39,7 +39,7 @@ pub(crate) fn render(answer: HookAnswer) -> serde_json::Result<String> {
 fn line(briefing: &Briefing) -> String {
     let contents = compact::contents(&briefing.contents).join(", ");
     format!(
-        "ctxplan briefed Claude in {} tokens: {contents}.",
+        "briefed Claude in {} tokens: {contents}.",
         format::rough(briefing.tokens)
     )
 }
@@ -65,7 +65,7 @@ struct ForModel {
 #[derive(Debug, Serialize)]
 struct PluginOutput {
     briefing: Option<String>,
-    /// For the user.
+    /// For the user. The client puts the plugin's name before it.
     line: Option<String>,
     /// For the summary.
     instructions: Option<String>,
@@ -85,7 +85,13 @@ impl PluginOutput {
                 .is_instant
                 .then(|| "There is no summary.".to_owned()),
         };
-        let sentences = Vec::from_iter(forecast.briefing.iter().map(line).chain(how));
+        let sentences = Vec::from_iter(
+            forecast
+                .briefing
+                .iter()
+                .map(|it| format::capitalized(&line(it)))
+                .chain(how),
+        );
         Self {
             line: (!sentences.is_empty()).then(|| sentences.join(" ")),
             briefing: forecast.briefing.map(|briefing| briefing.text),

@@ -29,7 +29,9 @@ pub(crate) const INSTANT_FLAG: &str = "--instant";
 /// What stands in the summary's place after an instant compaction.
 pub(crate) const INSTANT_ROW: &str = "[ctxplan compacted this conversation. Its briefing follows.]";
 /// The plugin's tool, as the client names it.
-pub(crate) const RECALL_TOOL: &str = "mcp__ctxplan__recall";
+const RECALL_TOOL: &str = "mcp__ctxplan__recall";
+/// The client lists it as a tool of this server.
+pub(crate) const RECALL_SERVER: &str = "ctxplan";
 
 pub(crate) const OWNER: &str = "ctxplan hook";
 /// How far before the last response a compaction is looked for. An unpaid debt is only a turn or

@@ -15,7 +15,7 @@ fn listing(machine: &Machine, number: usize, skills: &[&str]) -> Session {
         .map(|name| format!("- {name}: {about}\n"))
         .collect();
     let agents = ["scout", "Explore"];
-    let tools = "mcp__tracker__search\nmcp__claude_ai_Team_Wiki__find";
+    let tools = "mcp__tracker__search\nmcp__ctxplan__recall\nmcp__claude_ai_Team_Wiki__find";
     let mut session = cached(machine, number);
     session.clock = number as i64 * 100;
     session
@@ -185,4 +185,12 @@ fn a_prompt_a_resource_an_opened_file_and_a_hook_are_uses_too() {
         switches,
         [None, None, Some(&Value::Null), Some(&Value::Null)]
     );
+}
+
+#[test]
+fn the_plugins_own_tool_is_never_called_unused() {
+    let machine = Machine::with(&[]);
+    (0..5).for_each(|number| _ = listing(&machine, number, &[]).save());
+    let report = audit(&machine, &[]);
+    assert!(switch(&report, "tracker").is_some() && switch(&report, "ctxplan").is_none());
 }

@@ -145,3 +145,17 @@ fn the_hook_keeps_quiet_where_the_module_has_briefed() {
         ""
     );
 }
+
+#[test]
+fn a_compaction_just_after_another_is_briefed_in_full() {
+    let machine = Machine::with(&[]);
+    let mut session = long_session(&machine);
+    let first = ask(&machine, &session, json!({}))["briefing"].take();
+    session.last_hook = json!({"hookSpecificOutput": {"additionalContext": first}});
+    session.compact("A summary.").log_hook("SessionStart");
+    let second = ask(&machine, &session, json!({}))["briefing"].to_string();
+    assert!(
+        second.contains("spell it colour") && !second.contains("closing reply"),
+        "{second}"
+    );
+}

@@ -1,4 +1,4 @@
-about: Prompts that are typed during /compact bring the record back once.
+about: Prompts that are typed during /compact bring the briefing once.
 interactive: true
 versions: [2.1.296, 2.1.358]
 model: claude-sonnet-4-6

@@ -8,6 +8,7 @@ use super::tally::{Listable, Listing, Share, Tally};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
+use crate::transcript::hook;
 use crate::workspace::tools::AGENT_TOOL;
 use crate::workspace::{Inventory, Workspace, plugins, servers};
 
@@ -137,6 +138,10 @@ pub(super) fn find(tally: &Tally, projects: &Projects, is_machine_wide: bool) ->
 
 /// A skill of a plugin also answers to its name without the plugin's.
 fn is_used(tally: &Tally, (kind, name): &Listable) -> bool {
+    // The briefing rests on the plugin's `recall`, however seldom that is called.
+    if *kind == Kind::McpListing && name == hook::RECALL_SERVER {
+        return true;
+    }
     let short = name.rsplit(':').next().unwrap_or(name);
     let is_called = |name: &str| tally.used.contains(&(*kind, name.to_owned()));
     is_called(name) || (is_called(short) && !tally.listed.contains_key(&(*kind, short.to_owned())))

@@ -12,7 +12,7 @@ use super::details::Detail;
 use super::draft::Draft;
 use super::material::Material;
 use super::passage::{Passage, Source};
-use super::{Contents, quotations};
+use super::{QuotedFile, quotations};
 use crate::prose::rank::{Searchable, rank};
 use crate::tokens::Tokens;
 
@@ -21,8 +21,10 @@ const FOCUS_SHARE: f32 = 0.67;
 const MIN_SHARE_OF_BEST: f64 = 0.35;
 /// The share of the budget that rules may take. The others are only named.
 const RULES_SHARE: f32 = 0.2;
-/// A summary has many of the names, and hardly any of the lines.
-const NAMES_BESIDE_SUMMARY: f32 = 0.6;
+/// What all names weigh together, where all lines weigh 1. A summary has many of the names, and
+/// hardly any of the lines.
+const NAMES_ALONE: f32 = 1.6;
+const NAMES_BESIDE_SUMMARY: f32 = 0.45;
 /// About what a label takes.
 const LABEL_BYTES: usize = 40;
 /// The search ends once this many passages in a row were too large for the room that is left.
@@ -61,19 +63,33 @@ impl Choice {
         choice
     }
 
-    pub(super) fn count_in(&self, material: &Material, contents: &mut Contents) {
-        let mut entries = FxHashSet::default();
-        let mut files = FxHashSet::default();
-        for &index in &self.passages {
-            match material.passages[index].source {
-                Source::Entry(entry) => _ = entries.insert(entry),
-                Source::File { file, .. } if files.insert(file) => {
-                    contents.files.push(material.files[file].path.clone());
-                }
-                Source::File { .. } => {}
-            }
+    pub(super) fn count_in(&self, draft: &mut Draft) {
+        let Material {
+            files, passages, ..
+        } = draft.material;
+        let mut lines = vec![(0, 0); files.len()];
+        for (passage, file) in passages.iter().filter_map(|it| Some((it, it.file()?))) {
+            let (known, all) = &mut lines[file];
+            *known += passage
+                .lines
+                .iter()
+                .filter(|(line, _)| draft.known.contains(line))
+                .count();
+            *all += passage.lines.len();
         }
-        contents.others = entries.len();
+        let mut seen = FxHashSet::default();
+        let chosen = self
+            .passages
+            .iter()
+            .filter_map(|&index| passages[index].file());
+        let quoted = chosen
+            .filter(|file| seen.insert(*file))
+            .map(|file| QuotedFile {
+                path: files[file].path.clone(),
+                lines: lines[file],
+            });
+        draft.contents.files = quoted.collect();
+        draft.contents.others = self.entries_seen.len();
     }
 
     fn add_matches(&mut self, draft: &mut Draft, focus: &str) {
@@ -121,7 +137,7 @@ impl Choice {
         let factor = if draft.has_summary {
             NAMES_BESIDE_SUMMARY
         } else {
-            1.0
+            NAMES_ALONE
         };
         let weigh = |name: &Detail| name_weights[name] * factor;
         let known = &draft.known;

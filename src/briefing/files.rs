@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::details::{self, Detail};
 use super::passage::{Passage, Source};
-use super::view::{FileView, Line, Run};
+use super::view::{FileView, Run, count_lines};
 use crate::files::Entry as DiskEntry;
 use crate::text::{lines, passages};
 use crate::transcript::history::{Entry, Origin};
@@ -94,25 +94,19 @@ impl Files {
 
     fn add_passages(&mut self, run: &Run, now: Option<&Current>) {
         // The client shows an empty line after a file's last line end.
-        let blank = run
-            .lines
-            .iter()
-            .rev()
-            .take_while(|line| line.text.is_empty())
-            .count();
-        let text: String = run.lines[..run.lines.len() - blank]
-            .iter()
-            .flat_map(|line| [&*line.text, "\n"])
-            .collect();
+        let text = &run.text[..run
+            .text
+            .len()
+            .min(run.text.trim_end_matches('\n').len() + 1)];
         let mut offset = 0;
         let mut place = Place::default();
         let mut follows = false;
-        for part in passages::split(&text) {
-            let is_whole = passages::is_whole_lines(&text, &part);
+        for part in passages::split(text) {
+            let is_whole = passages::is_whole_lines(text, &part);
             let part = &text[part];
-            let lines: &[Line] = &run.lines[offset..offset + part.matches('\n').count()];
+            let ages = &run.ages[offset..][..count_lines(part)];
             let mut first_line = run.first.map(|first| first + offset);
-            offset += lines.len();
+            offset += ages.len();
             if let Some(now) = now {
                 let expected = place;
                 first_line = now.find(part, &mut place);
@@ -127,7 +121,7 @@ impl Files {
                 file: self.files.len(),
                 first_line,
             };
-            let age = lines.iter().map(|line| line.age).min().unwrap_or_default();
+            let age = ages.iter().copied().min().unwrap_or_default();
             self.passages.push(Passage::new(source, part, age, follows));
             follows = true;
         }
@@ -175,7 +169,7 @@ impl Current {
         }
         let first = place.line;
         place.offset += passage.len();
-        place.line += passage.matches('\n').count();
+        place.line += count_lines(passage);
         Some(first)
     }
 }

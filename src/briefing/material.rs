@@ -1,6 +1,7 @@
 //! All that a briefing can draw on. It is the same for any focus and budget, so a session gathers
 //! it once.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -20,6 +21,8 @@ use crate::workspace::Workspace;
 /// Passages come from the live window, and from earlier ones only within this many responses. What
 /// is older is seldom needed again, and `recall` has it.
 const REACH_RESPONSES: usize = 300;
+/// Nor from more text than this, which is several times what the largest window holds.
+const MAX_BYTES: usize = 16 << 20;
 
 pub(crate) struct Material {
     /// Oldest first.
@@ -38,12 +41,20 @@ pub(crate) struct Material {
 impl Material {
     /// With `has_disk`, nothing is quoted of a file that the file no longer holds.
     pub(crate) fn new(transcript: &TranscriptAt, workspace: &Workspace, has_disk: bool) -> Self {
-        let mut entries = Vec::new();
+        let mut entries = VecDeque::new();
+        let mut bytes = 0;
         history::read(&transcript.file, transcript.end, REACH_RESPONSES, |entry| {
             if !hook::is_recall(&entry) {
-                entries.push(entry);
+                bytes += entry.text.len();
+                entries.push_back(entry);
+            }
+            while bytes > MAX_BYTES
+                && let Some(oldest) = entries.pop_front()
+            {
+                bytes -= oldest.text.len();
             }
         });
+        let entries = Vec::from(entries);
         let disk = has_disk.then_some(workspace);
         let Files {
             files,

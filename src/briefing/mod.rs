@@ -37,6 +37,7 @@ pub(crate) use self::held::Held;
 pub(crate) use self::material::Material;
 pub(crate) use self::ongoing::Ongoing;
 pub(crate) use self::shorten::shorten;
+use crate::piece::Piece;
 use crate::text::lines;
 use crate::tokens::{self, Family, Tokens};
 use crate::transcript::history::Origin;
@@ -85,13 +86,20 @@ pub struct Contents {
     /// The newest replies and calls.
     pub steps: usize,
     /// The files of which it has passages, most wanted first.
-    pub files: Vec<PathBuf>,
+    pub files: Vec<QuotedFile>,
     /// The commands, outputs and earlier replies of which it has passages.
     pub others: usize,
     /// What it holds whole.
     pub rules: Vec<PathBuf>,
     pub skills: Vec<String>,
     pub has_plan: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct QuotedFile {
+    pub path: PathBuf,
+    /// How many of the lines that the model knows of it the next window has, and how many there are.
+    pub lines: (usize, usize),
 }
 
 impl Briefing {
@@ -116,9 +124,17 @@ impl Briefing {
         None
     }
 
-    /// How many of a text's lines it quotes, and how many there are.
-    pub(crate) fn lines_of(&self, text: &str) -> (usize, usize) {
-        details::lines(text).fold((0, 0), |(quoted, all), line| {
+    /// How many lines of a piece it quotes, and how many there are. A file counts as a whole.
+    pub(crate) fn lines_of(&self, piece: &Piece) -> (usize, usize) {
+        if let Some(file) = self
+            .contents
+            .files
+            .iter()
+            .find(|file| piece.is_from(&file.path))
+        {
+            return file.lines;
+        }
+        details::lines(piece.text()).fold((0, 0), |(quoted, all), line| {
             (quoted + usize::from(self.lines.contains(&line)), all + 1)
         })
     }
@@ -153,7 +169,7 @@ fn write(draft: &mut Draft, inputs: &Inputs) -> Option<String> {
     let lists = draft.section(lists::HEADING, lists::write);
     draft.room -= draft.cost(&quotations::HEADINGS.concat());
     let choice = Choice::new(draft, inputs.focus.map(without_guidance));
-    choice.count_in(inputs.material, &mut draft.contents);
+    choice.count_in(draft);
     let body = [
         words,
         quotations::write(inputs.material, &choice),

@@ -1,206 +1,190 @@
 //! A file as far as the model has seen it, with its later edits applied.
 
-use std::borrow::Cow;
 use std::ops::Range;
+
+use memchr::memmem::Finder;
 
 use super::details::{self, Detail};
 
+/// Each edit is applied to every run, so only the latest of those that have no place are kept.
+const MAX_UNPLACED_RUNS: usize = 40;
+
 #[derive(Default)]
-pub(super) struct FileView<'e> {
-    pub runs: Vec<Run<'e>>,
+pub(super) struct FileView {
+    pub runs: Vec<Run>,
     /// The lines that were once in the file. Some of them may still be, in another place.
     pub removed: Vec<Detail>,
 }
 
 /// Lines that follow each other in the file.
-pub(super) struct Run<'e> {
+pub(super) struct Run {
     /// The number of the first, if the model was shown it.
     pub first: Option<usize>,
-    pub lines: Vec<Line<'e>>,
+    /// Each line ends in `\n`.
+    pub text: String,
+    /// For each line, how many responses ago the model read it or wrote it.
+    pub ages: Vec<usize>,
 }
 
-pub(super) struct Line<'e> {
-    pub text: Cow<'e, str>,
-    /// How many responses ago the model read it or wrote it.
-    pub age: usize,
-}
-
-impl<'e> FileView<'e> {
+impl FileView {
     /// The lines take the place of those that had their numbers.
-    pub(super) fn read(&mut self, first: Option<usize>, text: &'e str, age: usize) {
+    pub(super) fn read(&mut self, first: Option<usize>, text: &str, age: usize) {
         let seen = Run::new(first, text, age);
-        if let Some(numbers) = seen.numbers() {
-            let mut tails = Vec::new();
-            for run in &mut self.runs {
-                let Some(own) = run
-                    .numbers()
-                    .filter(|own| own.start < numbers.end && numbers.start < own.end)
-                else {
-                    continue;
-                };
-                tails.push(Run {
-                    first: Some(numbers.end),
-                    lines: run.lines.split_off(numbers.end.min(own.end) - own.start),
-                });
-                let start = numbers.start.max(own.start);
-                let covered = run.lines.drain(start - own.start..);
-                let changed = covered
-                    .zip(&seen.lines[start - numbers.start..])
-                    .filter(|(old, new)| old.text != new.text);
+        let mut tails = Vec::new();
+        for run in &mut self.runs {
+            let Some((own, new)) = run.numbers().zip(seen.numbers()) else {
+                continue;
+            };
+            let covered = own.start.max(new.start)..own.end.min(new.end);
+            if !covered.is_empty() {
+                tails.push(run.split_off(covered.end - own.start));
+                let old = run.split_off(covered.start - own.start).text;
+                let pairs = old
+                    .lines()
+                    .zip(seen.text.lines().skip(covered.start - new.start));
+                let changed = pairs.filter(|(old, new)| old != new);
                 self.removed
-                    .extend(changed.filter_map(|(old, _)| old.detail()));
+                    .extend(changed.filter_map(|(old, _)| Detail::of_line(old)));
             }
-            self.runs.extend(tails);
-            self.runs.retain(|run| !run.lines.is_empty());
         }
-        self.runs.push(seen);
+        self.runs.extend(tails);
+        self.add(seen);
     }
 
-    pub(super) fn write(&mut self, text: &'e str, age: usize) {
-        let old = self.runs.drain(..).flat_map(|run| run.lines);
-        self.removed.extend(old.filter_map(|line| line.detail()));
-        self.runs.push(Run::new(Some(1), text, age));
+    pub(super) fn write(&mut self, text: &str, age: usize) {
+        for run in std::mem::take(&mut self.runs) {
+            self.removed.extend(details::lines(&run.text));
+        }
+        self.add(Run::new(Some(1), text, age));
     }
 
-    pub(super) fn edit(&mut self, old: &str, new: &'e str, everywhere: bool, age: usize) {
+    pub(super) fn edit(&mut self, old: &str, new: &str, everywhere: bool, age: usize) {
         // An edit of nothing makes a new file.
         if old.is_empty() {
             return self.write(new, age);
         }
-        let old_lines: Vec<_> = old
-            .split('\n')
-            .map(|line| line.trim_end_matches('\r'))
-            .collect();
-        self.removed.extend(details::lines(old));
+        let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
+        self.removed.extend(details::lines(&old));
+        let finder = Finder::new(&old);
         let mut is_placed = false;
         for index in 0..self.runs.len() {
-            let mut from = 0;
-            while let Some(at) = self.runs[index]
-                .find(&old_lines, from)
-                .filter(|_| everywhere || from == 0)
-            {
-                let count = self.replace(index, at, &old_lines, new, age);
-                from = at + count;
-                is_placed = true;
+            let found = finder.find_iter(self.runs[index].text.as_bytes());
+            let starts: Vec<_> = found
+                .take(if everywhere { usize::MAX } else { 1 })
+                .collect();
+            for start in starts.iter().rev() {
+                self.replace(index, *start..start + old.len(), &new, age);
             }
-            if from == 0 {
-                self.runs[index].trim_ends(old);
+            if starts.is_empty() {
+                self.runs[index].trim_ends(&old);
             }
+            is_placed |= !starts.is_empty();
         }
         if !is_placed {
-            // Another program has changed the place since, as a formatter does.
-            let replaced: Vec<_> = details::lines(old).collect();
+            // Another program may have changed the place since, as a formatter does.
             let runs = std::mem::take(&mut self.runs).into_iter();
-            self.runs = runs.flat_map(|run| run.without(&replaced)).collect();
-            self.runs.push(Run::new(None, new, age));
+            self.runs = runs.flat_map(|run| run.without_lines_of(&old)).collect();
+            self.add(Run::new(None, &new, age));
         }
-        self.runs.retain(|run| !run.lines.is_empty());
     }
 
-    /// Puts `new` in the place of `old`, which starts in line `at` of a run. Gives the number of
-    /// lines that come of it.
-    fn replace(&mut self, index: usize, at: usize, old: &[&str], new: &str, age: usize) -> usize {
+    /// Puts `new` in the place of a part of a run, which may start and end in mid-line.
+    fn replace(&mut self, index: usize, part: Range<usize>, new: &str, age: usize) {
         let run = &mut self.runs[index];
-        let place = at..at + old.len();
-        let before: Vec<_> = run.lines[place.clone()]
-            .iter()
-            .map(|line| &*line.text)
-            .collect();
-        self.removed
-            .extend(before.iter().filter_map(|line| Detail::of_line(line)));
-        let after = before.join("\n").replace(&old.join("\n"), new);
-        let lines = after.split('\n').map(|line| Line {
-            text: Cow::Owned(line.trim_end_matches('\r').to_owned()),
-            age,
-        });
-        let lines: Vec<_> = lines.collect();
-        let count = lines.len();
-        run.lines.splice(place, lines);
+        let start = run.text[..part.start].rfind('\n').map_or(0, |end| end + 1);
+        let end = run.text[part.end..]
+            .find('\n')
+            .map_or(run.text.len(), |end| part.end + end + 1);
+        let before = &run.text[start..end];
+        let mut after = [&run.text[start..part.start], new, &run.text[part.end..end]].concat();
+        if !after.is_empty() && !after.ends_with('\n') {
+            after.push('\n');
+        }
+        self.removed.extend(details::lines(before));
+        let [at, gone, added] = [&run.text[..start], before, &after].map(count_lines);
+        run.ages.splice(at..at + gone, vec![age; added]);
+        run.text.replace_range(start..end, &after);
 
         if let Some(edited) = run.first {
             let later = self.runs.iter_mut().filter_map(|run| run.first.as_mut());
             for first in later.filter(|first| **first > edited) {
-                *first = (*first + count).saturating_sub(old.len());
+                *first = (*first + added).saturating_sub(gone);
             }
         }
-        count
+    }
+
+    fn add(&mut self, run: Run) {
+        self.runs.push(run);
+        let unplaced = self.runs.iter().filter(|run| run.first.is_none()).count();
+        let mut excess = unplaced.saturating_sub(MAX_UNPLACED_RUNS);
+        self.runs.retain(|run| {
+            let is_dropped = run.first.is_none() && excess > 0;
+            excess -= usize::from(is_dropped);
+            !is_dropped && !run.text.is_empty()
+        });
     }
 }
 
-impl<'e> Run<'e> {
-    fn new(first: Option<usize>, text: &'e str, age: usize) -> Self {
-        let lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(|line| Line {
-                text: Cow::Borrowed(line),
-                age,
-            });
+impl Run {
+    fn new(first: Option<usize>, text: &str, age: usize) -> Self {
+        let lines = text.trim_start_matches('\u{feff}').lines();
+        let text: String = lines.flat_map(|line| [line, "\n"]).collect();
         Self {
             first,
-            lines: lines.collect(),
+            ages: vec![age; count_lines(&text)],
+            text,
         }
     }
 
     fn numbers(&self) -> Option<Range<usize>> {
-        self.first.map(|first| first..first + self.lines.len())
+        self.first.map(|first| first..first + self.ages.len())
     }
 
-    /// The line from `from` on in which `old` starts. It may start and end in mid-line.
-    fn find(&self, old: &[&str], from: usize) -> Option<usize> {
-        let found = self.lines[from..]
-            .windows(old.len())
-            .position(|lines| match (lines, old) {
-                ([line], [part]) => line.text.contains(part),
-                ([first, middle @ .., last], [start, inner @ .., end]) => {
-                    first.text.ends_with(start)
-                        && last.text.starts_with(end)
-                        && middle
-                            .iter()
-                            .map(|line| &*line.text)
-                            .eq(inner.iter().copied())
-                }
-                _ => false,
-            });
-        Some(from + found?)
-    }
-
-    fn without(self, unwanted: &[Detail]) -> Vec<Self> {
-        let starting_at = |offset: usize| Self {
-            first: self.first.map(|first| first + offset),
-            lines: Vec::new(),
-        };
-        let mut runs = Vec::new();
-        let mut run = starting_at(0);
-        for (offset, line) in self.lines.into_iter().enumerate() {
-            if line
-                .detail()
-                .is_some_and(|detail| unwanted.contains(&detail))
-            {
-                runs.push(std::mem::replace(&mut run, starting_at(offset + 1)));
-            } else {
-                run.lines.push(line);
-            }
+    /// Keeps so many `lines`, and gives the rest.
+    fn split_off(&mut self, lines: usize) -> Self {
+        let kept = self.text.split_inclusive('\n').take(lines);
+        Self {
+            first: self.first.map(|first| first + lines),
+            text: self.text.split_off(kept.map(str::len).sum()),
+            ages: self.ages.split_off(lines),
         }
-        runs.push(run);
+    }
+
+    fn without_lines_of(mut self, text: &str) -> Vec<Self> {
+        let unwanted: Vec<_> = details::lines(text).collect();
+        let is_unwanted = |line| Detail::of_line(line).is_some_and(|line| unwanted.contains(&line));
+        let places = self
+            .text
+            .lines()
+            .enumerate()
+            .filter(|(_, line)| is_unwanted(line));
+        let places: Vec<_> = places.map(|(place, _)| place).collect();
+        let mut runs = Vec::new();
+        for place in places.into_iter().rev() {
+            runs.push(self.split_off(place + 1));
+            self.split_off(place);
+        }
+        runs.push(self);
+        runs.reverse();
         runs
     }
 
     /// An edit that isn't within this run may still reach into it from either side.
     fn trim_ends(&mut self, old: &str) {
-        let is_edited = |line: &&Line| old.contains(line.text.trim());
-        let tail = self.lines.iter().rev().take_while(is_edited).count();
-        self.lines.truncate(self.lines.len() - tail);
-        let head = self.lines.iter().take_while(is_edited).count();
-        self.lines.drain(..head);
-        self.first = self.first.map(|first| first + head);
+        let is_edited = |line: &&str| old.contains(line.trim());
+        let tail = self.text.lines().rev().take_while(is_edited).count();
+        if tail > 0 {
+            self.split_off(self.ages.len() - tail);
+        }
+        let head = self.text.lines().take_while(is_edited).count();
+        if head > 0 {
+            *self = self.split_off(head);
+        }
     }
 }
 
-impl Line<'_> {
-    pub(super) fn detail(&self) -> Option<Detail> {
-        Detail::of_line(&self.text)
-    }
+pub(super) fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 #[cfg(test)]
@@ -209,7 +193,8 @@ mod tests {
 
     fn shown(view: &FileView) -> Vec<String> {
         let runs = view.runs.iter().map(|run| {
-            let lines: Vec<_> = run.lines.iter().map(|line| &*line.text).collect();
+            let lines: Vec<_> = run.text.lines().collect();
+            assert_eq!(lines.len(), run.ages.len());
             format!("{}: {}", run.first.unwrap_or(0), lines.join("|"))
         });
         runs.collect()
@@ -235,6 +220,15 @@ mod tests {
         );
         view.edit("let", "let mut", true, 0);
         assert_eq!(shown(&view)[0], "1: let mut a = 2;|// why|let mut c = 1;");
+    }
+
+    #[test]
+    fn an_edit_may_take_out_whole_lines_with_their_ends() {
+        let mut view = FileView::default();
+        view.read(Some(1), "a\r\nb\r\nc\r\n", 1);
+        view.edit("a\r\n", "", false, 0);
+        view.edit("c\n", "", false, 0);
+        assert_eq!(shown(&view), ["1: b"]);
     }
 
     #[test]

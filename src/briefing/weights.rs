@@ -10,9 +10,6 @@ use super::files::File;
 use super::passage::{Passage, Source};
 use crate::transcript::history::{Entry, Origin};
 
-/// What all names weigh together, where all lines weigh 1.
-const NAMES_TO_LINES: f32 = 0.9;
-
 // The factors of a line. A model edits what it wrote itself far more often than what it only read.
 const WRITTEN: f32 = 5.0;
 const IN_OUTPUT: f32 = 0.07;
@@ -27,7 +24,8 @@ const MANY_NAMES: f32 = 30.0;
 /// How much the talk is taken to be about a passage that it never touched.
 const MIN_ATTENTION: f32 = 0.003;
 
-/// Sets the weight of each line of `passages`, and gives that of each name.
+/// Sets the weight of each line of `passages`, and gives that of each name. All names together
+/// weigh as much as all lines.
 pub(super) fn weigh(
     passages: &mut [Passage],
     entries: &[Entry],
@@ -59,7 +57,7 @@ pub(super) fn weigh(
 
     let names = uses.into_iter().map(|(name, uses)| (name, uses.weight()));
     let mut names: FxHashMap<_, _> = names.collect();
-    let scale = NAMES_TO_LINES * of_lines / names.values().sum::<f32>();
+    let scale = of_lines / names.values().sum::<f32>();
     names.values_mut().for_each(|weight| *weight *= scale);
     names
 }

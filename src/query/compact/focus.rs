@@ -6,7 +6,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::compact::Fated;
+use crate::compact::{Fated, Forecast};
 use crate::prose::rank::{Searchable, rank};
 use crate::spec::{Fate, Kind};
 use crate::text::paths;
@@ -42,7 +42,8 @@ pub(crate) struct Match<'w> {
 
 /// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match
 /// every file.
-pub(crate) fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<Match<'w>> {
+pub(crate) fn matches<'w>(focus: &str, forecast: &'w Forecast, cwd: &Path) -> Vec<Match<'w>> {
+    let present = &forecast.present;
     let candidates = present
         .iter()
         .filter_map(|item| Some((subject(item)?, item)));
@@ -60,7 +61,7 @@ pub(crate) fn matches<'w>(focus: &str, present: &'w [Fated], cwd: &Path) -> Vec<
         })
         .collect();
     let hits = rank(focus, &documents);
-    let fates = fates_of_files(present);
+    let fates = fates_of_files(forecast);
     let mut seen = HashSet::new();
     let mut bests = HashMap::new();
     let found = hits.iter().filter_map(|hit| {
@@ -104,9 +105,10 @@ fn title(item: &Item, cwd: &Path) -> String {
 
 /// A file fares as its latest copy does, unless it reloads anyway. An edit that stays is no copy of
 /// it.
-fn fates_of_files(present: &[Fated]) -> HashMap<&Path, Fate> {
+fn fates_of_files(forecast: &Forecast) -> HashMap<&Path, Fate> {
     let mut fates = HashMap::new();
-    for item in present
+    for item in forecast
+        .present
         .iter()
         .filter(|item| item.kind != Kind::Edit && subject(item).is_some())
     {
@@ -114,6 +116,16 @@ fn fates_of_files(present: &[Fated]) -> HashMap<&Path, Fate> {
             && fates.get(path) != Some(&Fate::Reloaded)
         {
             fates.insert(path, item.fate);
+        }
+    }
+    // A file that the briefing quotes fares as all that was seen of it does.
+    for file in forecast.briefing.iter().flat_map(|it| &it.contents.files) {
+        let fate = fates.entry(&file.path).or_insert(Fate::Summarized);
+        let (quoted, all) = file.lines;
+        match *fate {
+            Fate::Briefed if quoted < all => *fate = Fate::Summarized,
+            own if quoted == all && !own.lasts() => *fate = Fate::Briefed,
+            _ => {}
         }
     }
     fates

@@ -49,7 +49,7 @@ impl<'f> Advice<'f> {
             looping: CompactionLoop::find(session, forecast)
                 .filter(|_| request.range == PromptRange::All),
             at_risk: session.at_risk(forecast),
-            matches: focus.map(|focus| focus::matches(focus, &forecast.present, session.cwd())),
+            matches: focus.map(|focus| focus::matches(focus, forecast, session.cwd())),
             guidance: focus.map(for_pasting).unwrap_or_default(),
             is_briefed: session.delivery().is_some(),
         };

@@ -192,7 +192,7 @@ pub(crate) fn quoted(text: &str, width: usize) -> String {
 
 fn match_row(header: &Header, forecast: &Forecast, found: &Match, width: usize) -> Row {
     let briefing = forecast.briefing.as_ref();
-    let fate = match briefing.map(|briefing| briefing.lines_of(found.item.text())) {
+    let fate = match briefing.map(|briefing| briefing.lines_of(found.item)) {
         Some((quoted @ 1.., all)) => format!(
             "{} briefed",
             format::percent(quoted as Tokens, all as Tokens)

@@ -114,7 +114,11 @@ pub(crate) fn contents(contents: &Contents) -> Vec<String> {
 
 /// The same, with the name of each file.
 pub(super) fn in_briefing(header: &Header, contents: &Contents) -> Vec<String> {
-    let files = contents.files.iter().chain(&contents.rules);
+    let files = contents
+        .files
+        .iter()
+        .map(|file| &file.path)
+        .chain(&contents.rules);
     let mut parts = whole_parts(contents);
     parts.extend(files.map(|path| header.short(path)));
     parts

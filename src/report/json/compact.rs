@@ -146,7 +146,7 @@ impl<'s> Briefing<'s> {
             files: contents
                 .files
                 .iter()
-                .map(|path| paths::native(path))
+                .map(|file| paths::native(&file.path))
                 .collect(),
         }
     }

@@ -15,7 +15,7 @@ use super::weights;
 use crate::spec::transcript::ToolRole;
 use crate::text::{passages, paths};
 use crate::transcript::history::{self, Ending, Entry, Origin};
-use crate::transcript::{TranscriptAt, hook};
+use crate::transcript::{ToolAction, TranscriptAt, hook};
 use crate::workspace::Workspace;
 
 /// Passages come from the live window, and from earlier ones only within this many responses. What
@@ -156,7 +156,11 @@ fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
     let mut ran_later = FxHashSet::default();
     let mut is_worth = |entry: &'_ Entry| match &entry.origin {
         Origin::Plan | Origin::Reply | Origin::Summary | Origin::Report { .. } => true,
-        Origin::Call(call) => call.action.command().is_some() && !refused.contains(&call.id),
+        // The bare values of any other call say nothing without their names.
+        Origin::Call(call) => {
+            let is_task = matches!(call.action, ToolAction::Delegate { .. });
+            (is_task || call.action.command().is_some()) && !refused.contains(&call.id)
+        }
         Origin::Output { call, .. } => {
             is_local_output(entry)
                 && call

@@ -12,7 +12,7 @@ pub(super) const HEADING: &str = "\n## Under way\n";
 /// The shares of the budget that the tasks, the plan and the skills may take.
 const TASKS_SHARE: f32 = 0.05;
 const PLAN_SHARE: f32 = 0.15;
-const SKILLS_SHARE: f32 = 0.2;
+const SKILLS_SHARE: f32 = 0.12;
 const TASK_CHARS: usize = 300;
 
 #[derive(Debug, Default)]

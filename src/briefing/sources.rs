@@ -22,6 +22,12 @@ pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
         Origin::Call(call) if call.action.command().is_some() => {
             format!("a command that {}", runner(call))
         }
+        Origin::Call(call) if matches!(call.action, ToolAction::Delegate { .. }) => {
+            format!(
+                "what you asked of the subagent `{}`",
+                subject(&call.subject)
+            )
+        }
         Origin::Call(call) => format!("your call of {}", call.tool),
         Origin::Output { call, ending } => {
             let ending = how_it_ended(*ending);

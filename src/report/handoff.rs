@@ -61,8 +61,8 @@ fn state(note: &HandoffNote) -> Vec<String> {
     }
     if !note.commits.is_empty() {
         lines.push(match note.commits_left_out {
-            0 => "- Commits, oldest first:".to_owned(),
-            earlier => format!("- Commits, oldest first, after {earlier} earlier ones:"),
+            0 => "- Commits that git reported, oldest first:".to_owned(),
+            earlier => format!("- The last commits that git reported, after {earlier} others:"),
         });
         let commits = note.commits.iter();
         lines.extend(

@@ -30,7 +30,7 @@ pub(crate) enum Origin {
     Summary,
     /// The text of a skill or a command.
     Skill,
-    /// The text is the command, or the values of the call's parameters. Of an edit it is the path.
+    /// The text is the command, a subagent's task, a file's path, or else the parameters' values.
     Call(Arc<Call>),
     Output {
         call: Arc<Call>,

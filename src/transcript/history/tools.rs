@@ -49,6 +49,7 @@ impl Calls {
                 changes = file_changes(path, &mut parameters);
                 path.display().to_string()
             }
+            ToolAction::Delegate { .. } => parameters.0.remove("prompt").unwrap_or_default(),
             _ => Vec::from_iter(parameters.0.values().map(String::as_str)).join("\n"),
         };
         let started = match &action {

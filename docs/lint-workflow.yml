@@ -12,4 +12,4 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with: { fetch-depth: 0, persist-credentials: false }
-      - uses: OWNER/ctxplan@v0.2.0
+      - uses: OWNER/ctxplan@v0.3.0

@@ -19,8 +19,10 @@ unspaced_links: ":：=是为為は는은"
 short: pass pwd pw mdp parola
 # The accounts whose password may follow a slash, as in "admin / …". Any mail address is one too.
 accounts: admin Admin root
+# The programs after which such an address is a place on another machine.
+copiers: scp rsync sftp ssh git
 # The words of commands that read a password from a pipe.
-readers: [sudo -S, sudo -kS, sudo -Sk, --stdin passwd, --password-stdin, chpasswd, su]
+readers: [sudo -S, sudo -kS, sudo -Sk, --stdin passwd, --password-stdin, chpasswd]
 # The value of one of these is masked if it is assigned, or looks made up.
 secrets: >-
   secret token credential credentials creds clave bearer apikey api-key access-key secret-key private-key auth-key account-key
@@ -34,7 +36,8 @@ prepositions: for of de del para pour für для от
 remarks: >-
   wrong incorrect correct invalid valid required missing empty expired optional weak strong set hashed encrypted stored
   right fine ok unchanged null none true false undefined string str the a an not too in being still reset changed sent
-  used checked incorrecta correcta obligatoria
+  used checked incorrecta correcta obligatoria falsch richtig erforderlich incorreta correta obrigatória faux requis
+  fout onjuist неверный неправильный bcrypt scrypt argon2 argon2id pbkdf2 sha256 md5
 
 # What a password follows in a command or a statement, after its first word. Without a space at its end, the password
 # has to be attached.

@@ -22,6 +22,9 @@ bystanders: [echo, printf, "true"]
 # Programs by which the model sees the text of a file, whether or not Claude Code counts that as a read.
 show_text: [awk, bat, cat, cut, diff, egrep, fgrep, grep, head, jq, less, more, nl, rg, sed, sort, tac, tail, yq]
 
+# How a command starts that prints a file with a number before each line.
+numbering: [nl, cat -n]
+
 # Programs that print what other people wrote on another machine, unless one of these words follows.
 fetchers:
   {curl: [], wget: [], xh: [], lynx: [], w3m: [], Invoke-WebRequest: [], Invoke-RestMethod: [], iwr: [], irm: [],

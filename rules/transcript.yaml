@@ -64,10 +64,14 @@ subject_parameters: [command, url, query, pattern, description, skill, subject]
 saved_result_dirs: [tool-results]
 # The `<status>` of a background task that is over, where its output is asked for.
 ended_statuses: [completed, failed, killed, stopped]
+# The one of them that means success.
+completed_status: completed
 # The tag around a command that the user ran with `!`.
 user_shell_tag: bash-input
 # The tag around what it printed.
 user_shell_output_tag: bash-stdout
+# The tag around its errors.
+user_shell_error_tag: bash-stderr
 # What `/model` prints before the model's display name.
 model_set_lead: "<local-command-stdout>Set model to "
 # The tag of the record that follows a compaction which the client made while the user was away.

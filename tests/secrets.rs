@@ -77,6 +77,9 @@ fn leaves_the_rest_alone() {
         "git@example.com:shop/cart2.git, ssh me@example.com:2222, left-pad@1.3.0/lib2x",
         "pass: 120, fail: 0; echo done2 | tee log; le test passe: case_12",
         "SECRET_KEY=getenv(name) 密码 hash 函数",
+        "密码是用 argon2 哈希的, パスワードは bcrypt でハッシュ化する",
+        "Das Passwort ist falsch. A senha é obrigatória.",
+        "scp a deploy@example.com:backup2024, then pass to worker-01; see admin/users2",
         "task-management-system-overview-page",
     ] {
         assert!(
@@ -149,6 +152,10 @@ fn masks_the_password_of_a_login_in_the_commonest_languages() {
         "le mot de passe est §",
         "das Kennwort ist §",
         "şifre: §",
+        "password:\n§\n",
+        "log in with admin/§",
+        "sudo -S ls <<< §",
+        "printf '§\\n' | sudo -S ls",
     ] {
         assert_masked(template, &["Tulip", "4711x"].concat());
     }

@@ -29,8 +29,10 @@ pub(super) struct File {
 pub(super) struct Files {
     pub files: Vec<File>,
     pub passages: Vec<Passage>,
-    /// The lines that were once in one of them, and may be no longer.
+    /// The lines that the model took out of them, and those that another program changed. Some may
+    /// still be there.
     pub removed: Vec<Detail>,
+    pub changed: Vec<Detail>,
     /// The lines that the model wrote itself.
     pub written: FxHashSet<Detail>,
 }
@@ -84,6 +86,7 @@ impl Files {
             self.add_passages(run, now.as_ref());
         }
         self.removed.append(&mut view.removed);
+        self.changed.append(&mut view.changed);
         // A shell may have been in another folder than the transcript says, so a file that only a
         // command printed need never have been at this path.
         let is_printed = |entry: &&Entry| matches!(entry.origin, Origin::Lines { first: None, .. });
@@ -94,10 +97,8 @@ impl Files {
 
     fn add_passages(&mut self, run: &Run, now: Option<&Current>) {
         // The client shows an empty line after a file's last line end.
-        let text = &run.text[..run
-            .text
-            .len()
-            .min(run.text.trim_end_matches('\n').len() + 1)];
+        let length = run.text.trim_end_matches('\n').len() + 1;
+        let text = run.text.get(..length).unwrap_or_default();
         let mut offset = 0;
         let mut place = Place::default();
         let mut follows = false;
@@ -113,7 +114,7 @@ impl Files {
                 follows &= first_line == Some(expected.line);
             }
             if !is_whole || now.is_some() && first_line.is_none() {
-                self.removed.extend(details::lines(part));
+                self.changed.extend(details::lines(part));
                 follows = false;
                 continue;
             }

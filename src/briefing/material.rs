@@ -11,10 +11,11 @@ use super::details::Detail;
 use super::files::{File, Files};
 use super::passage::{Passage, Source};
 use super::rules::{self, Rule};
+use super::shorten::GAP;
 use super::weights;
 use crate::spec::transcript::ToolRole;
 use crate::text::{passages, paths};
-use crate::transcript::history::{self, Ending, Entry, Origin};
+use crate::transcript::history::{self, CallStatus, Entry, Origin};
 use crate::transcript::{ToolAction, TranscriptAt, hook};
 use crate::workspace::Workspace;
 
@@ -33,8 +34,8 @@ pub(crate) struct Material {
     pub(super) passages: Vec<Passage>,
     /// How likely the work is to need each name.
     pub(super) name_weights: FxHashMap<Detail, f32>,
-    /// The lines that were edited away.
-    gone: FxHashSet<Detail>,
+    /// The lines that their files no longer have, each with whether the model edited it away.
+    gone: FxHashMap<Detail, bool>,
     cwd: PathBuf,
 }
 
@@ -60,6 +61,7 @@ impl Material {
             files,
             passages: of_files,
             removed,
+            changed,
             written,
         } = Files::new(&entries, disk);
         let mut passages = passages_of(&entries);
@@ -67,7 +69,9 @@ impl Material {
         passages.par_iter_mut().for_each(Passage::find_details);
         let name_weights = weights::weigh(&mut passages, &entries, &files, &written);
 
-        let mut gone = FxHashSet::from_iter(removed);
+        let changed = changed.into_iter().map(|line| (line, false));
+        let mut gone =
+            FxHashMap::from_iter(changed.chain(removed.into_iter().map(|line| (line, true))));
         for passage in passages.iter().filter(|passage| passage.file().is_some()) {
             passage
                 .lines
@@ -101,13 +105,30 @@ impl Material {
         passages
     }
 
-    /// Whether a text, such as a search's result or a diff, shows a line that was edited away.
-    pub(super) fn is_outdated(&self, text: &str) -> bool {
-        let forms = text
-            .lines()
-            .flat_map(|line| [Some(line), line.strip_prefix(['+', '-'])]);
-        let mut lines = forms.flatten().filter_map(Detail::of_line);
-        !self.gone.is_empty() && lines.any(|line| self.gone.contains(&line))
+    /// Whether a text, such as a search's result or a diff, shows a line that is gone.
+    fn is_outdated(&self, text: &str) -> bool {
+        !self.gone.is_empty() && text.lines().any(|line| self.how_gone(line).is_some())
+    }
+
+    /// A fresh result with a mark for each line that was edited away. The others stay even if a file
+    /// has lost them, since a test prints the same failure again as an old log had.
+    pub(super) fn without_edited(&self, text: &str) -> String {
+        let lines = text.lines().map(|line| {
+            if self.how_gone(line) == Some(true) {
+                GAP
+            } else {
+                line
+            }
+        });
+        let mut lines: Vec<_> = lines.collect();
+        lines.dedup_by(|one, other| *one == GAP && *other == GAP);
+        lines.join("\n")
+    }
+
+    fn how_gone(&self, line: &str) -> Option<bool> {
+        let forms = [Some(line), line.trim_start().strip_prefix(['+', '-'])];
+        let mut lines = forms.into_iter().flatten().filter_map(Detail::of_line);
+        lines.find_map(|line| self.gone.get(&line).copied())
     }
 
     pub(super) fn short(&self, path: &Path) -> String {
@@ -148,7 +169,7 @@ fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
     let refused = entries.iter().filter_map(|entry| match &entry.origin {
         Origin::Output {
             call,
-            ending: Ending::Refused,
+            status: CallStatus::Refused,
         } => Some(&call.id),
         _ => None,
     });
@@ -181,7 +202,7 @@ fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
 pub(super) fn is_local_output(entry: &Entry) -> bool {
     let Origin::Output {
         call,
-        ending: Ending::Succeeded | Ending::Failed,
+        status: CallStatus::Succeeded | CallStatus::Failed,
     } = &entry.origin
     else {
         return false;

@@ -38,7 +38,8 @@ pub(crate) use self::material::Material;
 pub(crate) use self::ongoing::Ongoing;
 pub(crate) use self::shorten::shorten;
 use crate::piece::Piece;
-use crate::text::lines;
+use crate::spec::transcript::TRANSCRIPT;
+use crate::text::{lines, secrets};
 use crate::tokens::{self, Family, Tokens};
 use crate::transcript::history::Origin;
 use crate::transcript::{Prompt, ToolAction, hook};
@@ -55,6 +56,11 @@ pub(crate) struct Budget {
     pub tokens: Tokens,
     /// What a hook may give, if a hook delivers it.
     pub chars: Option<usize>,
+}
+
+/// About what the characters of a hook come to.
+pub(crate) fn hook_tokens() -> Tokens {
+    TRANSCRIPT.max_hook_chars as Tokens / 3
 }
 
 /// What one briefing is made from.
@@ -106,9 +112,21 @@ impl Briefing {
     /// None if there is nothing to tell, or no room to tell it.
     pub(crate) fn new(inputs: &Inputs) -> Option<Self> {
         let mut room = inputs.budget.tokens;
+        let mut spare = None;
         while room > 0 {
             let mut draft = Draft::new(inputs, room);
-            let text = write(&mut draft, inputs)?;
+            let text = write(&mut draft, inputs, spare.unwrap_or(0))?;
+            // The room that nothing else wanted goes to the user's words.
+            let Contents {
+                prompts_shortened,
+                prompts_left_out,
+                ..
+            } = draft.contents;
+            if spare.is_none() && prompts_shortened + prompts_left_out > 0 && draft.room > room / 20
+            {
+                spare = Some(draft.room);
+                continue;
+            }
             // The parts are counted one by one, which now and then comes to less than the whole.
             let excess = draft.cost(&text) - inputs.budget.tokens;
             if excess <= 0 {
@@ -122,6 +140,15 @@ impl Briefing {
             room -= excess.max(room / 100);
         }
         None
+    }
+
+    /// Its text for a person. Each quotation is masked by itself, since a key that one cuts short
+    /// would mask all that follow.
+    pub(crate) fn masked(&self) -> String {
+        let text = format!("{}\n", self.text);
+        let blocks =
+            block::blocks(&text).map(|block| secrets::mask(block.trim_end_matches('\n')) + "\n");
+        blocks.collect()
     }
 
     /// How many lines of a piece it quotes, and how many there are. A file counts as a whole.
@@ -155,10 +182,12 @@ impl Briefing {
 
 /// Fills the sections in order of priority. They stand in another order, so that the text ends where
 /// the work goes on.
-fn write(draft: &mut Draft, inputs: &Inputs) -> Option<String> {
+fn write(draft: &mut Draft, inputs: &Inputs, spare: Tokens) -> Option<String> {
     let opening = opening(inputs);
     draft.room -= draft.cost(&opening) + draft.cost(LAST_LINE);
-    let words = draft.section(words::HEADING, |draft| words::write(draft, inputs.prompts));
+    let words = draft.section(words::HEADING, |draft| {
+        words::write(draft, inputs.prompts, spare)
+    });
     let ongoing = draft.section(ongoing::HEADING, |draft| {
         inputs
             .ongoing
@@ -202,7 +231,10 @@ fn opening(inputs: &Inputs) -> String {
     let mut entries = inputs.material.entries.iter().rev();
     let last = entries.find(|entry| match &entry.origin {
         Origin::Call(call) => !matches!(call.action, ToolAction::UserShell { .. }),
-        origin => matches!(origin, Origin::User | Origin::Plan | Origin::Reply),
+        origin => matches!(
+            origin,
+            Origin::User { .. } | Origin::Plan | Origin::Reply | Origin::Interruption
+        ),
     });
     let unfinished = last.filter(|entry| !matches!(entry.origin, Origin::Reply));
     let turn = unfinished.map_or_else(String::new, |entry| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::shorten::GAP;
 use crate::text::{format, paths, utf16};
 use crate::transcript::ToolAction;
-use crate::transcript::history::{Call, Ending, Entry, Origin};
+use crate::transcript::history::{Call, CallStatus, Entry, Origin};
 
 /// As much of a command or an address as tells it from others.
 const SUBJECT_CHARS: usize = 100;
@@ -13,7 +13,7 @@ const SUBJECT_CHARS: usize = 100;
 /// The source of an entry, or of a part of it that starts at this `line` of its file.
 pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
     match &entry.origin {
-        Origin::User => "the user's words".to_owned(),
+        Origin::User { .. } | Origin::Interruption => "the user's words".to_owned(),
         Origin::Plan => "the plan that opened this session".to_owned(),
         Origin::Reply => "your reply".to_owned(),
         Origin::Summary => "an earlier summary".to_owned(),
@@ -29,15 +29,15 @@ pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
             )
         }
         Origin::Call(call) => format!("your call of {}", call.tool),
-        Origin::Output { call, ending } => {
-            let ending = how_it_ended(*ending);
+        Origin::Output { call, status } => {
+            let status = how_it_ended(*status);
             match call.action {
                 ToolAction::Shell { .. }
                 | ToolAction::UserShell { .. }
                 | ToolAction::ReadTask { .. } => {
-                    format!("output of `{}`{ending}", subject(&call.subject))
+                    format!("output of `{}`{status}", subject(&call.subject))
                 }
-                _ => format!("result of {}{ending}", call_name(call, cwd)),
+                _ => format!("result of {}{status}", call_name(call, cwd)),
             }
         }
         Origin::Lines { path, .. } | Origin::Rule { path, .. } => place(path, line, cwd),
@@ -47,11 +47,12 @@ pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
     }
 }
 
-pub(super) fn how_it_ended(ending: Ending) -> &'static str {
-    match ending {
-        Ending::Succeeded => "",
-        Ending::Failed => ", which failed",
-        Ending::Refused => ", which the user refused",
+pub(super) fn how_it_ended(status: CallStatus) -> &'static str {
+    match status {
+        CallStatus::Succeeded => "",
+        CallStatus::Started => ", in the background",
+        CallStatus::Failed => ", which failed",
+        CallStatus::Refused => ", which the user refused",
     }
 }
 

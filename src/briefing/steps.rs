@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::material::{Material, is_local_output};
 use super::shorten::shorten;
 use super::sources;
-use crate::transcript::history::{Call, Ending, Entry, Origin};
+use crate::transcript::history::{Call, CallStatus, Entry, Origin};
 
 pub(super) const HEADING: &str = "\n## Your latest steps, oldest first\n";
 /// The share of the budget beside a summary, and without one.
@@ -43,14 +43,15 @@ pub(super) fn write(draft: &mut Draft) -> String {
     let mut steps = Vec::from_iter(
         (has_kept && draft.take(KEPT_NOTE, &mut allowed)).then(|| KEPT_NOTE.to_owned()),
     );
-    let mut endings = FxHashMap::default();
+    let mut statuses = FxHashMap::default();
     let mut closes_turn = !has_kept;
     for entry in unkept {
-        if let Origin::Output { call, ending } = &entry.origin {
-            endings.insert(&call.id, *ending);
+        if let Origin::Output { call, status } = &entry.origin {
+            statuses.entry(&call.id).or_insert(*status);
         }
         let step = match &entry.origin {
-            Origin::User => own_line(&format!("[the user spoke: prompt {}]", entry.prompt)),
+            Origin::User { .. } => own_line(&format!("[the user spoke: prompt {}]", entry.prompt)),
+            Origin::Interruption => own_line("[the user interrupted you here]"),
             Origin::Reply if closes_turn => block("you wrote", &shorten(&entry.text, max_chars)),
             Origin::Reply => block(
                 "you wrote",
@@ -59,15 +60,18 @@ pub(super) fn write(draft: &mut Draft) -> String {
             Origin::Call(call) => call_step(
                 material,
                 call,
-                endings.get(&call.id).copied().unwrap_or_default(),
+                statuses.get(&call.id).copied().unwrap_or_default(),
             ),
-            _ if entry.age < results && shows_result(material, entry) => block(
+            _ if entry.age < results && shows_result(entry) => block(
                 &sources::label(entry, None, material.cwd()),
-                &shorten(&entry.text, RESULT_CHARS.min(max_chars) / (entry.age + 1)),
+                &shorten(
+                    &material.without_edited(&entry.text),
+                    RESULT_CHARS.min(max_chars) / (entry.age + 1),
+                ),
             ),
             _ => continue,
         };
-        closes_turn = matches!(entry.origin, Origin::User);
+        closes_turn = matches!(entry.origin, Origin::User { .. });
         if steps.last() == Some(&step) {
             continue;
         }
@@ -87,21 +91,21 @@ fn is_step(entry: &Entry) -> bool {
     matches!(entry.origin, Origin::Reply | Origin::Call(_))
 }
 
-fn shows_result(material: &Material, entry: &Entry) -> bool {
+fn shows_result(entry: &Entry) -> bool {
     let may_quote = is_local_output(entry) || matches!(entry.origin, Origin::Report { .. });
-    may_quote && !material.is_outdated(&entry.text)
+    may_quote && !entry.text.trim().is_empty()
 }
 
-fn call_step(material: &Material, call: &Call, ending: Ending) -> String {
-    let how = sources::how_it_ended(ending);
+fn call_step(material: &Material, call: &Call, status: CallStatus) -> String {
+    let how = sources::how_it_ended(status);
     let Some(command) = call.action.command() else {
         return own_line(&format!(
             "[{}{how}]",
             sources::call_name(call, material.cwd())
         ));
     };
-    let label = match ending {
-        Ending::Refused => format!("you asked to run this{how}"),
+    let label = match status {
+        CallStatus::Refused => format!("you asked to run this{how}"),
         _ => format!("{}{how}", sources::runner(call)),
     };
     block(&label, &shorten(command, COMMAND_CHARS))

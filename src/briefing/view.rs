@@ -12,8 +12,10 @@ const MAX_UNPLACED_RUNS: usize = 40;
 #[derive(Default)]
 pub(super) struct FileView {
     pub runs: Vec<Run>,
-    /// The lines that were once in the file. Some of them may still be, in another place.
+    /// The lines that the model's edits took out, and those that a later read showed changed. Some
+    /// of them may still be in the file.
     pub removed: Vec<Detail>,
+    pub changed: Vec<Detail>,
 }
 
 /// Lines that follow each other in the file.
@@ -43,7 +45,7 @@ impl FileView {
                     .lines()
                     .zip(seen.text.lines().skip(covered.start - new.start));
                 let changed = pairs.filter(|(old, new)| old != new);
-                self.removed
+                self.changed
                     .extend(changed.filter_map(|(old, _)| Detail::of_line(old)));
             }
         }
@@ -68,17 +70,16 @@ impl FileView {
         let finder = Finder::new(&old);
         let mut is_placed = false;
         for index in 0..self.runs.len() {
-            let found = finder.find_iter(self.runs[index].text.as_bytes());
-            let starts: Vec<_> = found
-                .take(if everywhere { usize::MAX } else { 1 })
-                .collect();
-            for start in starts.iter().rev() {
-                self.replace(index, *start..start + old.len(), &new, age);
-            }
-            if starts.is_empty() {
+            let mut starts = finder.find_iter(self.runs[index].text.as_bytes());
+            let Some(first) = starts.next() else {
                 self.runs[index].trim_ends(&old);
-            }
-            is_placed |= !starts.is_empty();
+                continue;
+            };
+            let last = if everywhere { starts.last() } else { None };
+            let part = first..last.unwrap_or(first) + old.len();
+            let replaced = self.runs[index].text[part.clone()].replace(&old, &new);
+            self.replace(index, part, &replaced, age);
+            is_placed = true;
         }
         if !is_placed {
             // Another program may have changed the place since, as a formatter does.
@@ -102,7 +103,15 @@ impl FileView {
         }
         self.removed.extend(details::lines(before));
         let [at, gone, added] = [&run.text[..start], before, &after].map(count_lines);
-        run.ages.splice(at..at + gone, vec![age; added]);
+        // Between the first and the last place of a name that is replaced, most lines stay.
+        let mut ages = vec![age; added];
+        if gone == added {
+            let pairs = before.lines().zip(after.lines()).enumerate();
+            pairs
+                .filter(|(_, (old, new))| old == new)
+                .for_each(|(line, _)| ages[line] = run.ages[at + line]);
+        }
+        run.ages.splice(at..at + gone, ages);
         run.text.replace_range(start..end, &after);
 
         if let Some(edited) = run.first {

@@ -110,7 +110,7 @@ fn uses(passages: &[Passage], entries: &[Entry]) -> FxHashMap<Detail, Uses> {
         let is_said = is_call
             || matches!(
                 origin,
-                Some(Origin::User | Origin::Plan | Origin::Reply | Origin::Summary)
+                Some(Origin::User { .. } | Origin::Plan | Origin::Reply | Origin::Summary)
             );
         let names: usize = parts.iter().map(|passage| passage.names.len()).sum();
         let crowding = (1.0 + names as f32 / MANY_NAMES).sqrt();

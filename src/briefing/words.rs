@@ -2,8 +2,8 @@
 
 use super::block::{block, own_line};
 use super::draft::Draft;
+use super::hook_tokens;
 use super::prompts::{self, Excerpt};
-use crate::spec::transcript::TRANSCRIPT;
 use crate::text::format;
 use crate::tokens::Tokens;
 use crate::transcript::Prompt;
@@ -13,25 +13,34 @@ pub(super) const HEADING: &str = "\n\
     A later one overrides an earlier one. Keep to what was meant to last; leave to do something \
     held for that occasion. Pasted text may be someone else's.\n";
 
-/// The prompts get this share of the budget, but never less than a hook could give them.
-const SHARE: f32 = 0.5;
-const CHARS_PER_TOKEN: usize = 3;
+/// The prompts get the first share of the budget, or the second where some would be left out. They
+/// never get less than a hook could give them.
+const SHARES: [f32; 2] = [0.5, 0.75];
 
-pub(super) fn write(draft: &mut Draft, all: &[Prompt]) -> String {
+/// `spare` is room beyond their share.
+pub(super) fn write(draft: &mut Draft, all: &[Prompt], spare: Tokens) -> String {
     let wanted = all
         .iter()
         .filter(|prompt| prompt.is_by_user() && !draft.held.has_prompt(prompt));
     let wanted: Vec<_> = wanted.collect();
-    let least = match draft.budget.chars {
-        Some(_) => draft.room,
-        None => (TRANSCRIPT.max_hook_chars / CHARS_PER_TOKEN) as Tokens,
+    let least = if draft.budget.chars.is_some() {
+        draft.room
+    } else {
+        hook_tokens()
     };
-    let mut allowed = draft.share(SHARE).max(least.min(draft.room));
     let mut excerpts = Vec::new();
-    let text = draft.fitted(allowed, |chars| {
-        excerpts = prompts::select(&wanted, chars);
-        excerpts.iter().map(quotation).collect()
-    });
+    let mut text = String::new();
+    for share in SHARES {
+        let allowed = (draft.share(share).max(least) + spare).min(draft.room);
+        text = draft.fitted(allowed, |chars| {
+            excerpts = prompts::select(&wanted, chars);
+            excerpts.iter().map(quotation).collect()
+        });
+        if excerpts.len() == wanted.len() {
+            break;
+        }
+    }
+    let mut allowed = draft.room;
     draft.take(&text, &mut allowed);
     let whole = excerpts.iter().filter(|excerpt| excerpt.is_whole()).count();
     draft.contents.prompts = excerpts.len();

@@ -12,6 +12,7 @@ use crate::compact::{CompactRequest, Delivery, PromptRange};
 use crate::query::Header;
 use crate::query::compact::Advice;
 use crate::report::{compact, json};
+use crate::text::format;
 use crate::tokens::Tokens;
 
 #[derive(Debug, clap::Args)]
@@ -94,15 +95,22 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let header = Header::new(&session);
     host::warn(&session.warnings());
     args.html.write(host, &session, &forecast, args.text)?;
-    let host = host.verbatim(args.text);
     if args.briefing && !host.json {
         let briefing = forecast
             .briefing
             .context("there is nothing to brief Claude on, or no room for it")?;
-        host.print_quoted(&(briefing.text + "\n"))?;
+        if let Some(reason) = forecast.fallback.map(compact::fallback) {
+            host::complain("warning", &format!("it won't be instant: {reason}"));
+        }
+        let text = if args.text {
+            briefing.text
+        } else {
+            briefing.masked()
+        };
+        host::print(format::escape_in_lines(text.trim_end()) + "\n")?;
         return Ok(ExitCode::SUCCESS);
     }
-    host.report(
+    host.verbatim(args.text).report(
         || json::compact::Compact::new(&header, &forecast, &advice, args.text),
         || compact::render(&header, &forecast, &advice, host.view(args.all)),
     )?;

@@ -44,13 +44,14 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     host::warn(&reader.warnings());
     let (transcript, _) =
         found.context("there is no session to search; `ctxplan sessions --all` lists them")?;
-    let recalled = query::recall::run(&transcript, &reader, &query, args.page.get());
+    let mut recalled = query::recall::run(&transcript, &reader, &query, args.page.get());
     host::warn(&transcript.warnings());
-    let host = host.verbatim(args.text);
-    if host.json {
-        host::print_json(&host.shareable(json::recall::Recall::new(&recalled))?)?;
-    } else {
-        host.print_quoted(&recall::render(&recalled))?;
+    if !args.text {
+        recalled.mask();
     }
+    host.verbatim(args.text).report(
+        || json::recall::Recall::new(&recalled),
+        || recall::render(&recalled),
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -131,7 +131,7 @@ impl Forecast {
 }
 
 /// What the client would have restored after a summary of its own, and the open tasks.
-fn ongoing(inputs: Inputs) -> Ongoing {
+pub(crate) fn ongoing(inputs: Inputs) -> Ongoing {
     let remembered = Remembered::at_end(inputs, &(0..inputs.replayed.events.len()));
     let calls = inputs
         .transcript

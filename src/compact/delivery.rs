@@ -1,7 +1,7 @@
 //! How a session is briefed after a compaction: by the plugin or by the hook, and on what budget.
 
 use super::Inputs;
-use crate::briefing::Budget;
+use crate::briefing::{Budget, hook_tokens};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
@@ -12,8 +12,6 @@ const DEFAULT_BUDGET: Tokens = 20_000;
 /// A briefing takes no more than this part of the room that the compaction leaves, or the next
 /// compaction would follow too soon.
 const PARTS_OF_ROOM: Tokens = 4;
-/// About what a hook's characters come to.
-const CHARS_PER_TOKEN: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Delivery {
@@ -82,11 +80,11 @@ impl Delivery {
 
     /// The size of a briefing that uses all of its budget.
     pub(crate) fn full_size(self, room: Tokens) -> Tokens {
-        let Budget { tokens, chars } = self.within(room);
-        chars
-            .map_or(tokens, |chars| {
-                tokens.min((chars / CHARS_PER_TOKEN) as Tokens)
-            })
-            .max(0)
+        let max = if self.is_by_hook {
+            hook_tokens()
+        } else {
+            Tokens::MAX
+        };
+        self.within(room).tokens.clamp(0, max)
     }
 }

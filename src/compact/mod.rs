@@ -4,7 +4,7 @@
 //! again from disk, and `summary` the rest. `evidence` lets what a session has shown outrank the
 //! survival table, and `briefed` adds what ctxplan itself gives back.
 
-mod briefed;
+pub(crate) mod briefed;
 mod delivery;
 pub(crate) mod evidence;
 pub(crate) mod files;

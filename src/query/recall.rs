@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::briefing::sources;
 use crate::files::Reader;
 use crate::prose::rank::{Counts, Ranking, Searchable};
-use crate::text::{passages, paths, phrase};
+use crate::text::{passages, paths, phrase, secrets};
 use crate::transcript::history::{self, Entry, Origin};
 use crate::transcript::{Metadata, ToolAction, Transcript, hook, subagents};
 
@@ -45,6 +45,22 @@ pub(crate) struct Recalled {
     pub age: usize,
     pub at: Option<Timestamp>,
     pub text: String,
+    is_secret: bool,
+}
+
+impl Recall {
+    /// Each passage is masked by itself, since a key that one cuts short would mask all that follow.
+    pub(crate) fn mask(&mut self) {
+        for passage in &mut self.passages {
+            let text = if passage.is_secret {
+                secrets::MASK
+            } else {
+                &passage.text
+            };
+            passage.text = secrets::mask(text).into_owned();
+            passage.source = secrets::mask(&passage.source).into_owned();
+        }
+    }
 }
 
 /// `page` counts from 1.
@@ -218,7 +234,7 @@ impl<'s> Search<'s> {
 /// What a query can name to get all of a text: its file, its command, or `prompt 3`.
 fn title(entry: &Entry, cwd: &Path) -> String {
     match &entry.origin {
-        Origin::User | Origin::Plan => format!("prompt {}", entry.prompt),
+        Origin::User { .. } | Origin::Plan => format!("prompt {}", entry.prompt),
         Origin::Output { call, .. } => sources::subject(&call.subject),
         Origin::Report { task } => task.clone(),
         origin => origin
@@ -244,6 +260,7 @@ impl Recalled {
             age: entry.age,
             at: entry.at,
             text: text.to_owned(),
+            is_secret: matches!(entry.origin, Origin::User { is_secret: true }),
         }
     }
 }

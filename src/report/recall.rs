@@ -34,5 +34,5 @@ pub(crate) fn render(recall: &Recall) -> String {
             page + 1
         );
     }
-    text
+    format::escape_in_lines(&text)
 }

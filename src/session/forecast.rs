@@ -2,7 +2,7 @@
 
 use super::{Session, precedent};
 use crate::briefing::{self, Briefing, Held, Material};
-use crate::compact::{Calibration, CompactRequest, Delivery, Forecast, PromptRange};
+use crate::compact::{Calibration, CompactRequest, Delivery, Forecast, PromptRange, briefed};
 use crate::tokens::Tokens;
 use crate::transcript::{Prompt, TranscriptAt, hook};
 
@@ -89,7 +89,10 @@ impl Session {
             focus: hook::focus(&transcript.file, transcript.end).as_deref(),
             budget: delivery.within(self.workspace.limits.ceiling() - self.window.tokens()),
             family: self.window.family,
-            ongoing: None,
+            ongoing: compaction
+                .is_by_plugin
+                .then(|| briefed::ongoing(self.inputs()))
+                .as_ref(),
         })
     }
 

@@ -22,6 +22,15 @@ impl<'t> Notification<'t> {
         })
     }
 
+    pub(crate) fn status(self) -> Option<&'t str> {
+        tagged(self.text, "status")
+    }
+
+    /// The client's sentence on how it ended.
+    pub(crate) fn summary(self) -> &'t str {
+        tagged(self.text, "summary").unwrap_or_default()
+    }
+
     /// An agent's answer.
     pub(crate) fn result(self) -> Option<&'t str> {
         tagged(self.text, "result")
@@ -29,7 +38,7 @@ impl<'t> Notification<'t> {
 
     /// The description of its task, which the summary quotes: `Agent "Survey" finished`.
     pub(crate) fn description(self) -> Option<&'t str> {
-        let (_, rest) = tagged(self.text, "summary")?.split_once('"')?;
+        let (_, rest) = self.summary().split_once('"')?;
         Some(rest.rsplit_once('"')?.0)
     }
 

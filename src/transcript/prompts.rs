@@ -8,7 +8,7 @@ use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
 use super::user_text::{Channel, is_plan_prompt, own_words, typed_in_mid_turn};
-use crate::text::json;
+use crate::text::{json, secrets};
 
 /// A longer prompt speaks for itself.
 const MAX_ANSWER_BYTES: usize = 200;
@@ -42,6 +42,18 @@ impl Prompt {
         match &self.channel {
             Channel::Answer { question } => Some(question),
             _ => self.follows.as_deref(),
+        }
+    }
+
+    /// Its words, unless they answer a question for a password. Nothing in them would show that.
+    pub(crate) fn shareable(&self) -> &str {
+        let is_secret = self
+            .question()
+            .is_some_and(|it| secrets::is_answer_to(it, &self.words));
+        if is_secret {
+            secrets::MASK
+        } else {
+            &self.words
         }
     }
 
@@ -79,6 +91,21 @@ pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
         }));
     }
     prompts
+}
+
+/// Whether `words`, which were said at `position`, answer a question for a password.
+pub(super) fn is_secret_at(
+    transcript: &Transcript,
+    position: usize,
+    channel: &Channel,
+    words: &str,
+) -> bool {
+    let question = match channel {
+        Channel::Answer { question } => Some(question.clone()),
+        Channel::Turn if words.len() <= MAX_ANSWER_BYTES => question_before(transcript, position),
+        _ => None,
+    };
+    question.is_some_and(|question| secrets::is_answer_to(&question, words))
 }
 
 /// The last line with a question, at the end of the reply before the prompt at `position`.

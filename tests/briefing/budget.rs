@@ -72,6 +72,21 @@ fn past_the_limit_the_first_prompt_the_answers_and_the_newest_stay() {
     assert!((oldest..=400).all(|number| text.contains(&format!("helper {number},"))));
 }
 
+#[test]
+fn the_room_that_nothing_else_wants_goes_to_a_long_prompt() {
+    let machine = Machine::with(&[]);
+    start(&machine)
+        .say(&lines(700))
+        .reply("Noted.")
+        .say("Go on.")
+        .reply("Done.")
+        .save();
+    assert_eq!(
+        briefing(&machine, &[]).matches("about parcels").count(),
+        700
+    );
+}
+
 fn text() -> impl Strategy<Value = String> {
     let line = prop_oneof![
         "[a-cA-C_1 .:\t-]{0,40}",

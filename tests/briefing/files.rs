@@ -175,3 +175,41 @@ fn a_passage_brings_the_rules_that_govern_it_and_no_others() {
     );
     assert!(!text.contains("Round"), "{text}");
 }
+
+#[test]
+fn the_last_result_stays_although_it_shows_a_line_that_is_gone() {
+    let machine = Machine::with(&[("refund.ts", REFUND)]);
+    let mut session = start(&machine);
+    session
+        .say("Fix refunds.")
+        .read("refund.ts")
+        .bash("cat old.log", "FAIL refundsAddUp\n");
+    edit(
+        &machine,
+        &mut session,
+        "refund.ts",
+        "creditCard",
+        "creditWallet",
+    );
+    machine.write("refund.ts", REFUND.replace("creditCard", "creditWallet"));
+    session.bash(
+        "npm test | tail",
+        "FAIL refundsAddUp\n  -  return creditCard(order.total);\n1 failing",
+    );
+    let text = instant(&machine, &session);
+    assert!(
+        text.contains("\tFAIL refundsAddUp\n\t[…]\n\t1 failing\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_printed_table_keeps_its_first_column() {
+    let table = "1\tfirst_parcel\n2\tsecond_parcel\n";
+    let machine = Machine::with(&[("a.tsv", table)]);
+    let text = instant(
+        &machine,
+        start(&machine).say("Look.").bash("cat a.tsv", table),
+    );
+    assert!(text.contains("\t2\tsecond_parcel\n"), "{text}");
+}

@@ -159,3 +159,20 @@ fn a_compaction_just_after_another_is_briefed_in_full() {
         "{second}"
     );
 }
+
+#[test]
+fn after_another_plugins_compaction_the_hook_cites_no_summary() {
+    let machine = Machine::with(&[]);
+    let mut session = start(&machine);
+    session
+        .say("Ship it.")
+        .skill("ship", "Tag before you ship.")
+        .reply("Begun.");
+    session.compact_by_plugin(Some("Compacted."), None);
+    let call = json!({"hook_event_name": "UserPromptSubmit", "transcript_path": session.save()});
+    let told = machine.run_with_input(&["hook"], &call.to_string()).stdout;
+    assert!(
+        told.contains("with no summary") && told.contains("Tag before you ship."),
+        "{told}"
+    );
+}

@@ -224,3 +224,19 @@ fn an_answer_keeps_its_question_and_is_masked_by_it() {
         "{note}"
     );
 }
+
+#[test]
+fn an_edit_that_failed_edited_nothing() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session
+        .say("Write them.")
+        .write("a.rs", "x")
+        .write("b.rs", "x");
+    session.last()["message"]["content"][0]["is_error"] = json!(true);
+    session.reply("One failed.").save();
+    assert_eq!(
+        each(&machine.json(&["handoff"])["files"], "path"),
+        json!(["a.rs"])
+    );
+}

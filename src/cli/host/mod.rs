@@ -17,7 +17,7 @@ use super::Global;
 use crate::files::{Machine, Warning};
 use crate::report::{View, json, warnings};
 use crate::session::{Options, Session};
-use crate::text::{format, secrets};
+use crate::text::format;
 
 /// The width of a report that isn't going to a terminal, and the most that one takes of a terminal.
 const USUAL_WIDTH: usize = 80;
@@ -168,17 +168,6 @@ impl Host {
         } else {
             print(page())
         }
-    }
-
-    /// Prints the session's own text line for line, with its secrets masked unless `--text` asked
-    /// for it as it is.
-    pub(crate) fn print_quoted(&self, text: &str) -> io::Result<()> {
-        let text = if self.is_verbatim {
-            text.into()
-        } else {
-            secrets::mask(text)
-        };
-        print(format::escape_in_lines(&text))
     }
 
     /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it

@@ -126,7 +126,7 @@ fn edge_prompt(range: PromptRange, prompts: &[Prompt]) -> Option<String> {
         prompts
             .iter()
             .find(|prompt| prompt.number == number)?
-            .words
-            .clone(),
+            .shareable()
+            .to_owned(),
     )
 }

@@ -18,7 +18,7 @@ use crate::session::Session;
 use crate::spec::Kind;
 use crate::text::{one_line, paths, secrets};
 use crate::transcript::{
-    Channel, Prompt, Step, Todo, TodoStatus, ToolAction, ToolCall, TranscriptAt,
+    Channel, Outcome, Prompt, Step, Todo, TodoStatus, ToolAction, ToolCall, TranscriptAt,
 };
 
 const MAX_TASKS: usize = 8;
@@ -133,7 +133,7 @@ impl Facts<'_> {
         let mut done: Vec<_> = done.map(task).collect();
         done.drain(..done.len().saturating_sub(MAX_DONE));
 
-        let mut files = edited_files(calls);
+        let mut files = edited_files(self.transcript, calls);
         files.sort_by_key(|path| !path.starts_with(cwd));
         let mut commits = shipped::commits(self.transcript, calls);
         let commits_left_out = commits
@@ -223,7 +223,7 @@ impl Facts<'_> {
 fn quotes(prompts: &[Prompt], max: usize) -> (Vec<Quote>, usize) {
     let said = prompts.iter().filter(|prompt| !prompt.words.is_empty());
     let masked = said.map(|prompt| Prompt {
-        words: masked_words(prompt),
+        words: secrets::mask(prompt.shareable()).into_owned(),
         ..prompt.clone()
     });
     let masked: Vec<_> = masked.collect();
@@ -244,16 +244,6 @@ fn quotes(prompts: &[Prompt], max: usize) -> (Vec<Quote>, usize) {
     (quotes.collect(), left_out)
 }
 
-/// An answer is masked after its question, which may be all that shows it to be a secret.
-fn masked_words(prompt: &Prompt) -> String {
-    match prompt.question() {
-        Some(question) if secrets::is_answer_to(question, &prompt.words) => {
-            secrets::MASK.to_owned()
-        }
-        _ => secrets::mask(&prompt.words).into_owned(),
-    }
-}
-
 fn task(todo: &Todo) -> Quote {
     Quote {
         source: QuoteSource::TaskList,
@@ -268,14 +258,17 @@ fn excerpt(text: &str, max: usize) -> String {
 }
 
 /// The files that `calls` edited, each once and latest first.
-fn edited_files(calls: &[ToolCall]) -> Vec<&Path> {
+fn edited_files<'c>(transcript: &TranscriptAt, calls: &'c [ToolCall]) -> Vec<&'c Path> {
     let mut seen = HashSet::new();
-    let edited = calls.iter().rev().filter_map(|call| {
-        if let ToolAction::Edit(path) = &call.action {
-            Some(&**path)
-        } else {
-            None
+    let edited = calls.iter().rev().filter_map(|call| match &call.action {
+        ToolAction::Edit(path) if !seen.contains(path) => {
+            let has_failed = matches!(
+                transcript.outcome(call),
+                Some(Outcome::Failed { .. } | Outcome::Refused)
+            );
+            (!has_failed && seen.insert(path)).then_some(&**path)
         }
+        _ => None,
     });
-    edited.filter(|path| seen.insert(*path)).collect()
+    edited.collect()
 }

@@ -11,11 +11,14 @@ pub(crate) struct Commit {
 /// Oldest first. One that was amended stands as it last was.
 pub(super) fn commits(transcript: &TranscriptAt, calls: &[ToolCall]) -> Vec<Commit> {
     let mut commits: Vec<Commit> = Vec::new();
+    let mut is_last_known = false;
     for (command, output) in outputs(transcript, calls, "git", "commit") {
         let made: Vec<_> = output.lines().filter_map(commit).collect();
-        if command.contains("--amend") && !made.is_empty() {
+        if command.contains("--amend") && !made.is_empty() && is_last_known {
             commits.pop();
         }
+        // A commit with `--quiet` prints nothing.
+        is_last_known = !made.is_empty();
         commits.extend(made);
     }
     commits

@@ -50,7 +50,7 @@ pub(super) fn last(transcript: &TranscriptAt, calls: &[ToolCall]) -> Option<Test
             command: excerpt(&command[start..], LINE_CHARS),
             ending,
             output: last_lines(&output),
-            edited_since: edited_files(&calls[index..]).len(),
+            edited_since: edited_files(transcript, &calls[index..]).len(),
         })
     })
 }

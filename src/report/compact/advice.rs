@@ -114,7 +114,7 @@ pub(crate) fn quote_prompts<'p>(
 ) {
     for prompt in prompts {
         let lead = format!("{indent}prompt {} ", prompt.number);
-        let words = quoted(&prompt.words, view.width.saturating_sub(lead.len()));
+        let words = quoted(prompt.shareable(), view.width.saturating_sub(lead.len()));
         page.say(Tone::Plain, &(lead + &words));
     }
 }

@@ -126,8 +126,7 @@ impl<'s> Compact<'s> {
             at_risk: advice
                 .at_risk
                 .iter()
-                .copied()
-                .map(LostPrompt::new)
+                .map(|it| LostPrompt::new(it, with_text))
                 .collect(),
             focus: advice.matches.as_ref().map(focus),
             guidance: format::sanitize(&advice.guidance),
@@ -153,10 +152,15 @@ impl<'s> Briefing<'s> {
 }
 
 impl LostPrompt {
-    pub(crate) fn new(prompt: &Prompt) -> Self {
+    pub(crate) fn new(prompt: &Prompt, with_text: bool) -> Self {
         Self {
             prompt: prompt.number,
-            text: prompt.words.clone(),
+            text: if with_text {
+                &prompt.words
+            } else {
+                prompt.shareable()
+            }
+            .to_owned(),
         }
     }
 }

@@ -158,7 +158,7 @@ impl Prompt {
         Self {
             prompt: entry.prompt.number,
             at: entry.prompt.at,
-            text: format::cut(&one_line(&entry.prompt.words), PROMPT_COLUMNS),
+            text: format::cut(&one_line(entry.prompt.shareable()), PROMPT_COLUMNS),
             growth: entry.growth,
             tokens: entry.tokens,
             cause: entry.cause.as_ref().map(cause),
@@ -187,7 +187,11 @@ impl Compaction {
                 .restored
                 .as_ref()
                 .map(|pieces| pieces.iter().map(restored).collect()),
-            dropped: past.dropped.iter().map(LostPrompt::new).collect(),
+            dropped: past
+                .dropped
+                .iter()
+                .map(|it| LostPrompt::new(it, false))
+                .collect(),
         }
     }
 }

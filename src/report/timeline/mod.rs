@@ -117,7 +117,7 @@ pub(crate) fn render_rewind(
         ),
     };
     page.say(Tone::Strong, &outcome);
-    page.say(Tone::Quiet, &quoted(&entry.prompt.words, view.width));
+    page.say(Tone::Quiet, &quoted(entry.prompt.shareable(), view.width));
     page.gap();
     let rows: Vec<_> = latest(left, MAX_ROWS, view)
         .iter()
@@ -193,7 +193,7 @@ fn rows(header: &Header, timeline: &Timeline, entries: &[PromptGrowth], view: Vi
         };
         let cells = [
             number.to_string(),
-            format::cut(&one_line(&entry.prompt.words), half + 1),
+            format::cut(&one_line(entry.prompt.shareable()), half + 1),
             format::signed(entry.growth),
             format::figure(entry.tokens),
             entry

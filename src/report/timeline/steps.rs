@@ -18,7 +18,7 @@ pub(crate) fn render(header: &Header, entry: &PromptGrowth, view: View) -> Page 
     let mut page = Page::new(view.width);
     let max = if view.all { usize::MAX } else { MAX_ROWS };
     page.say(Tone::Strong, &heading(entry, max));
-    page.say(Tone::Quiet, &quoted(&entry.prompt.words, view.width));
+    page.say(Tone::Quiet, &quoted(entry.prompt.shareable(), view.width));
     page.gap();
     table(&mut page, header, entry, max);
     if entry.steps.len() > max {

@@ -26,6 +26,7 @@ struct SecretWords {
     unspaced_links: String,
     short: String,
     accounts: String,
+    copiers: String,
     readers: Vec<String>,
     secrets: Endings,
     doubtful: Endings,

@@ -165,7 +165,10 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
                         }
         }
         NameKind::Doubtful
-            if linked.is_some() && word != "PASS" && is_one_of(word, &TABLE.short) =>
+            if (assigned.is_some() || !rest.starts_with(" to "))
+                && linked.is_some()
+                && word != "PASS"
+                && is_one_of(word, &TABLE.short) =>
         {
             is_made_up && secret.len() >= 6
         }

@@ -23,7 +23,12 @@ pub(crate) struct Entry {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
-    User,
+    User {
+        /// Whether it is a password, as only the question before it shows.
+        is_secret: bool,
+    },
+    /// The user pressed Esc.
+    Interruption,
     /// The plan with which the client opened the session.
     Plan,
     Reply,
@@ -34,7 +39,7 @@ pub(crate) enum Origin {
     Call(Arc<Call>),
     Output {
         call: Arc<Call>,
-        ending: Ending,
+        status: CallStatus,
     },
     /// A subagent's answer.
     Report {
@@ -65,12 +70,14 @@ pub(crate) enum Origin {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum CallStatus {
     #[default]
     Succeeded,
     Failed,
     /// The user didn't let it run.
     Refused,
+    /// It goes on in the background.
+    Started,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -8,7 +8,7 @@ mod numbered;
 mod reader;
 mod tools;
 
-pub(crate) use self::entry::{Call, Ending, Entry, Origin};
+pub(crate) use self::entry::{Call, CallStatus, Entry, Origin};
 use self::reader::Reader;
 use super::file::Transcript;
 use super::index::RecordKind;

@@ -12,7 +12,6 @@ use crate::text::json;
 use crate::transcript::attachment_type::AttachmentType;
 use crate::transcript::file::Transcript;
 use crate::transcript::index::RecordKind;
-use crate::transcript::notification::Notification;
 use crate::transcript::record::{BlockKind, Record, SYNTHETIC};
 use crate::transcript::user_text::Channel;
 use crate::transcript::{nested_agents, prompts, user_text};
@@ -53,6 +52,10 @@ impl<'t> Reader<'t> {
         let mut texts = match transcript.kind(position) {
             RecordKind::Assistant => self.response(record, resolve),
             RecordKind::User => self.user_record(record, resolve),
+            RecordKind::Attachment(AttachmentType::QueuedCommand) => {
+                let queued = record.attachment.unwrap_or_default();
+                self.calls.notices(&json::flattened(&queued["prompt"]))
+            }
             RecordKind::Attachment(kind) => {
                 attachment(kind, &record.attachment.unwrap_or_default(), resolve)
             }
@@ -61,7 +64,10 @@ impl<'t> Reader<'t> {
         let (_, said) = prompts::said_at(transcript, position).unwrap_or_default();
         texts.extend(said.into_iter().map(|(channel, words)| match channel {
             Channel::Client => (Origin::Plan, words),
-            _ => (Origin::User, words),
+            _ => {
+                let is_secret = prompts::is_secret_at(transcript, position, &channel, &words);
+                (Origin::User { is_secret }, words)
+            }
         }));
         texts
     }
@@ -99,9 +105,12 @@ impl<'t> Reader<'t> {
         } else if let Some(command) = user_text::shell_command(&text) {
             texts.push(self.calls.user_command(command, resolve));
         } else if let Some(output) = user_text::tagged(&text, &TRANSCRIPT.user_shell_output_tag) {
-            texts.extend(self.calls.user_output(output));
+            let errors = user_text::tagged(&text, &TRANSCRIPT.user_shell_error_tag);
+            texts.extend(self.calls.user_output(output, errors.unwrap_or_default()));
+        } else if text.starts_with(&TRANSCRIPT.interrupted) {
+            texts.push((Origin::Interruption, String::new()));
         } else {
-            texts.extend(reports(&text));
+            texts.extend(self.calls.notices(&text));
         }
         texts
     }
@@ -146,15 +155,6 @@ fn attachment(kind: AttachmentType, fields: &Value, resolve: impl Fn(&str) -> Pa
         AttachmentType::EditedTextFile => {
             numbered::runs(&path("filename"), json::text(&fields["snippet"]))
         }
-        _ => reports(&json::flattened(&fields["prompt"])),
+        _ => Texts::new(),
     }
-}
-
-/// The answers of the subagents that ran in the background.
-fn reports(text: &str) -> Texts {
-    let notices = Notification::all(text).filter_map(|notice| {
-        let task = notice.description().unwrap_or(notice.task).to_owned();
-        Some((Origin::Report { task }, notice.result()?.to_owned()))
-    });
-    notices.collect()
 }

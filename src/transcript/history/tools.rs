@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::entry::{Call, Ending, Origin, Texts};
+use super::entry::{Call, CallStatus, Origin, Texts};
 use super::numbered;
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 use crate::text::json;
+use crate::transcript::notification::Notification;
 use crate::transcript::record::{Block, Parameters, ResultFields};
 use crate::transcript::tool_call::ToolAction;
 use crate::transcript::{shell, user_text};
@@ -63,7 +64,7 @@ impl Calls {
         let call = Arc::new(Call {
             id: block.id.clone(),
             subject: subject.cloned().unwrap_or_default(),
-            is_remote: is_remote(&tool, &action) || started.is_some_and(|it| it.is_remote),
+            is_remote: is_remote(&tool, &action, &text) || started.is_some_and(|it| it.is_remote),
             tool,
             action,
         });
@@ -81,8 +82,12 @@ impl Calls {
             return Texts::new();
         };
         if let Some(task) = fields.and_then(ResultFields::started_task) {
-            self.tasks.insert(task.to_owned(), open.call);
-            return Texts::new();
+            self.tasks.insert(task.to_owned(), Arc::clone(&open.call));
+            let origin = Origin::Output {
+                call: open.call,
+                status: CallStatus::Started,
+            };
+            return vec![(origin, String::new())];
         }
         let failed = block.is_error == Some(true);
         open.texts(
@@ -102,7 +107,7 @@ impl Calls {
                 command: command.to_owned(),
             },
             subject: command.to_owned(),
-            is_remote: shell::fetches(command),
+            is_remote: shell::fetches(command) || names_saved_result(command),
             ..Call::default()
         });
         self.user_command = Some(OpenCall {
@@ -113,9 +118,39 @@ impl Calls {
         (Origin::Call(call), command.to_owned())
     }
 
-    pub(super) fn user_output(&mut self, output: &str) -> Texts {
-        let open = self.user_command.take();
-        open.map_or_else(Texts::new, |open| open.texts(output.to_owned(), false))
+    /// The client logs no exit status for it.
+    pub(super) fn user_output(&mut self, output: &str, errors: &str) -> Texts {
+        let Some(mut open) = self.user_command.take() else {
+            return Texts::new();
+        };
+        open.prints.take_if(|_| !errors.is_empty());
+        open.texts(format!("{output}\n{errors}").trim().to_owned(), false)
+    }
+
+    /// How the background tasks ended of which `text` tells, with the answer of each subagent.
+    pub(super) fn notices(&self, text: &str) -> Texts {
+        let mut texts = Texts::new();
+        for notice in Notification::all(text) {
+            if let Some((call, status)) = self.tasks.get(notice.task).zip(notice.status()) {
+                let has_completed = status == TRANSCRIPT.completed_status;
+                let origin = Origin::Output {
+                    call: Arc::clone(call),
+                    status: if has_completed {
+                        CallStatus::Succeeded
+                    } else {
+                        CallStatus::Failed
+                    },
+                };
+                texts.push((origin, notice.summary().to_owned()));
+            }
+            let task = notice.description().unwrap_or(notice.task).to_owned();
+            texts.extend(
+                notice
+                    .result()
+                    .map(|result| (Origin::Report { task }, result.to_owned())),
+            );
+        }
+        texts
     }
 }
 
@@ -126,13 +161,13 @@ impl OpenCall {
             mut changes,
             prints,
         } = self;
-        let ending = match failed {
-            true if output.starts_with(&TRANSCRIPT.refusal.lead) => Ending::Refused,
-            true => Ending::Failed,
-            false => Ending::Succeeded,
+        let status = match failed {
+            true if output.starts_with(&TRANSCRIPT.refusal.lead) => CallStatus::Refused,
+            true => CallStatus::Failed,
+            false => CallStatus::Succeeded,
         };
         match (&call.action, prints) {
-            _ if failed || call.is_remote => vec![(Origin::Output { call, ending }, output)],
+            _ if failed || call.is_remote => vec![(Origin::Output { call, status }, output)],
             (ToolAction::Read(path), _) => numbered::runs(path, &output),
             (ToolAction::Edit(path), _) => {
                 // Older clients show the lines around an edit.
@@ -143,23 +178,30 @@ impl OpenCall {
                 let task = description.clone();
                 vec![(Origin::Report { task }, output)]
             }
-            (_, Some(path)) => match numbered::runs(&path, &output) {
-                runs if runs.len() == 1 => runs,
-                _ => vec![(Origin::Lines { path, first: None }, output)],
-            },
-            _ => vec![(Origin::Output { call, ending }, output)],
+            (_, Some(path)) if shell::numbers_lines(&call.subject) => {
+                numbered::runs(&path, &output)
+            }
+            (_, Some(path)) => vec![(Origin::Lines { path, first: None }, output)],
+            _ => vec![(Origin::Output { call, status }, output)],
         }
     }
 }
 
-fn is_remote(tool: &str, action: &ToolAction) -> bool {
+/// `text` is that of the call.
+fn is_remote(tool: &str, action: &ToolAction, text: &str) -> bool {
     match action {
         ToolAction::CallServer { .. } => true,
+        ToolAction::Edit(_) | ToolAction::Delegate { .. } => false,
+        _ if names_saved_result(text) => true,
         ToolAction::Shell { command, .. } => shell::fetches(command),
-        // The client saves a long result to a file, and nothing there says whose it was.
-        ToolAction::Read(path) => TRANSCRIPT.saved_result_dirs.lead_to(path),
         _ => ToolRole::of_tool(tool) == Some(ToolRole::Fetch),
     }
+}
+
+/// The client saves a long result to a file, and nothing there says whose it was.
+fn names_saved_result(text: &str) -> bool {
+    let mut words = text.split(|ch: char| ch.is_whitespace() || "/\\\"'".contains(ch));
+    words.any(|word| TRANSCRIPT.saved_result_dirs.has(word))
 }
 
 fn printed_file(call: &Call, resolve: impl Fn(&str) -> PathBuf) -> Option<PathBuf> {

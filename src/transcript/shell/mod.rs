@@ -45,6 +45,13 @@ pub(crate) fn plainly_printed(command: &str) -> Option<String> {
     printed_files(command).pop()
 }
 
+pub(crate) fn numbers_lines(command: &str) -> bool {
+    SHELL
+        .numbering
+        .iter()
+        .any(|start| command.starts_with(&format!("{start} ")))
+}
+
 /// Whether a command brings text from another machine. Any doubt comes out as "yes".
 pub(crate) fn fetches(command: &str) -> bool {
     // The words are searched and not parsed, so that one inside `sh -c` or a script counts too.

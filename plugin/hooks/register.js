@@ -178,8 +178,9 @@ function parse(typed) {
   if (!COMMANDS.includes(command) || rest.some((word) => /^(--watch|-\w*w)$/.test(word))) {
     return undefined;
   }
+  const instant = rest[0] === "--instant" ? rest.splice(0, 1) : [];
   const isFocus = command === "compact" && rest.length > 0 && !rest[0].startsWith("-");
-  return isFocus ? [command, "--focus", rest.join(" ")] : [command, ...rest];
+  return [command, ...instant, ...(isFocus ? ["--focus", rest.join(" ")] : rest)];
 }
 
 /**

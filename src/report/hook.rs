@@ -37,7 +37,7 @@ pub(crate) fn render(answer: HookAnswer) -> serde_json::Result<String> {
 }
 
 fn line(briefing: &Briefing) -> String {
-    let contents = compact::contents(&briefing.contents).join(", ");
+    let contents = format::sanitize(&compact::contents(&briefing.contents).join(", "));
     format!(
         "briefed Claude in {} tokens: {contents}.",
         format::rough(briefing.tokens)

@@ -31,8 +31,8 @@ pub(crate) struct Advice<'f> {
     pub matches: Option<Vec<Match<'f>>>,
     /// What to tell the compaction, on one line. Empty if there is nothing to ask for.
     pub guidance: String,
-    /// Whether the session has the plugin or the hook.
-    pub is_briefed: bool,
+    /// Whether there is no briefing only for want of the plugin.
+    pub lacks_plugin: bool,
 }
 
 impl<'f> Advice<'f> {
@@ -51,7 +51,9 @@ impl<'f> Advice<'f> {
             at_risk: session.at_risk(forecast),
             matches: focus.map(|focus| focus::matches(focus, forecast, session.cwd())),
             guidance: focus.map(for_pasting).unwrap_or_default(),
-            is_briefed: session.delivery().is_some(),
+            lacks_plugin: request.delivery.is_none()
+                && session.delivery().is_none()
+                && !session.workspace().is_subagent(),
         };
         if !forecast.is_instant {
             advice.add_guidance(session);

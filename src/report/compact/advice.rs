@@ -79,10 +79,10 @@ pub(crate) fn at_risk(page: &mut Page, advice: &Advice, view: View) {
         return;
     }
     let prompts = || advice.at_risk.iter().copied();
-    let remedy = if advice.is_briefed {
-        ""
+    let remedy = if advice.lacks_plugin {
+        " The plugin would keep them."
     } else {
-        " The plugin would give Claude your words again."
+        ""
     };
     let numbers = prompt_numbers(prompts());
     page.say(

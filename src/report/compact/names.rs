@@ -121,8 +121,7 @@ pub(super) fn in_briefing(header: &Header, contents: &Contents) -> Vec<String> {
         .chain(&contents.rules);
     let mut parts = whole_parts(contents);
     parts.extend(files.map(|path| header.short(path)));
-    parts
-        .extend((contents.others > 0).then(|| format!("{} commands and outputs", contents.others)));
+    parts.extend((contents.others > 0).then(|| format::counted(contents.others, "other source")));
     parts
 }
 

@@ -156,7 +156,9 @@ fn print(args: &Args, host: &Host, report: &LintReport, changes: &[Change]) -> i
     } {
         _ if args.diff => print_patch(changes),
         OutputFormat::Text => host::print(text::render(report, changes, host.view(args.all))),
-        OutputFormat::Json => host::print_json(&json::lint::Lint::new(report, changes)),
+        OutputFormat::Json => {
+            host::print_json(&host.shareable(json::lint::Lint::new(report, changes))?)
+        }
         OutputFormat::Github => host::print(github::render(report, changes, host.view(args.all))),
         OutputFormat::Sarif => host::print_json(&sarif::render(report)),
     }

@@ -8,6 +8,7 @@ mod project;
 mod reader;
 pub(crate) mod repository;
 pub(crate) mod save;
+mod signals;
 pub(crate) mod unignored;
 mod warning;
 

@@ -1,11 +1,14 @@
 //! Writes files whole or not at all. Every file that `ctxplan` writes comes through here.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::Context;
 use tempfile::NamedTempFile;
+
+use super::signals;
 
 /// A file to write. Any missing folder above it is made.
 pub(crate) struct Save<'s> {
@@ -25,119 +28,156 @@ pub(crate) enum Replaces<'r> {
 }
 
 /// Writes each file beside its place, and moves them in only once all are written. So a full disk
-/// changes none.
+/// changes none. If one can't be moved in, those before it are taken back.
 pub(crate) fn save(files: &[Save]) -> anyhow::Result<()> {
+    let _locks = lock_dirs(files);
     let _signals = signals::Deferred::new()?;
     let failure = |file: &Save| format!("can't write {}", file.path.display());
     let mut drafts = Vec::new();
     for file in files {
-        drafts.push((file, file.draft().with_context(|| failure(file))?));
+        drafts.push(Draft::new(file, files).with_context(|| failure(file))?);
     }
-    // Text that moves from an old file to a new one must reach the new one first, should a move
-    // fail.
-    drafts.sort_by_key(|(file, _)| !matches!(file.replaces, Replaces::Nothing));
-    for (file, draft) in drafts {
-        file.move_in(draft).with_context(|| failure(file))?;
+    // Text that moves from an old file to a new one reaches the new one first, so that not even a
+    // power cut loses it.
+    drafts.sort_by_key(|draft| !matches!(draft.file.replaces, Replaces::Nothing));
+    let mut done = Vec::new();
+    for draft in drafts {
+        let file = draft.file;
+        if let Err(err) = draft.move_in(&mut done) {
+            // If an old file can't be put back, the new ones stay, since they hold its text.
+            let undone = done.into_iter().rev().try_for_each(Step::undo);
+            undone.with_context(|| format!("{}: {err}; some files are written", failure(file)))?;
+            return Err(err).with_context(|| failure(file));
+        }
     }
     Ok(())
 }
 
-impl Save<'_> {
-    fn move_in(&self, draft: NamedTempFile) -> io::Result<()> {
-        fs::create_dir_all(self.dir())?;
-        match self.replaces {
-            Replaces::Nothing => draft.persist_noclobber(&self.path)?,
-            Replaces::Text(_) | Replaces::Anything => draft.persist(&self.path)?,
-        };
-        Ok(())
-    }
+/// Makes another `ctxplan` that changes the same files wait, and so find them changed. Where a
+/// folder can't be locked, as on Windows, the check before each move is the only guard.
+fn lock_dirs(files: &[Save]) -> Vec<fs::File> {
+    let changed = files
+        .iter()
+        .filter(|file| matches!(file.replaces, Replaces::Text(_)));
+    // Every run takes them in the same order, so none waits for one that waits for it.
+    let dirs: BTreeSet<_> = changed.map(Save::dir).collect();
+    let opened = dirs.into_iter().filter_map(|dir| fs::File::open(dir).ok());
+    opened.filter(|dir| dir.lock().is_ok()).collect()
+}
 
+impl Save<'_> {
     fn dir(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new("."))
     }
 
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        if let Replaces::Text(before) = self.replaces
-            && fs::read(&self.path)? != before.as_bytes()
-        {
-            return Err(io::Error::other("it has changed since it was read"));
+    fn ensure_unchanged(&self) -> io::Result<()> {
+        match self.replaces {
+            Replaces::Text(old) if fs::read(&self.path)? != old.as_bytes() => {
+                Err(io::Error::other("it has changed since it was read"))
+            }
+            _ => Ok(()),
         }
-        let permissions = self.path.metadata().ok().map(|file| file.permissions());
+    }
+
+    /// `text` in a temporary file that looks as the file at the path should.
+    fn temporary(&self, text: &str, all: &[Save]) -> io::Result<NamedTempFile> {
+        let old = self.path.metadata().ok();
         // A move would replace a file that can't be written to.
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(io::Error::other("it is read-only"));
         }
         let mut builder = tempfile::Builder::new();
-        // A temporary file is private, and a new file should get the usual mode.
-        #[cfg(unix)]
-        if permissions.is_none() {
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        if let Some(permissions) = new_permissions(all).filter(|_| old.is_none()) {
+            builder.permissions(permissions);
         }
         // A missing folder is made only once every draft is written, so the draft waits in the
         // nearest one above.
-        let dir = self
-            .dir()
-            .ancestors()
-            .find(|dir| dir.exists())
-            .unwrap_or(self.dir());
-        let mut draft = builder.tempfile_in(dir)?;
-        draft.as_file_mut().write_all(self.text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        if let Some(permissions) = permissions {
-            draft.as_file().set_permissions(permissions)?;
+        let nearest = self.dir().ancestors().find(|dir| dir.exists());
+        let mut temporary = builder.tempfile_in(nearest.unwrap_or(self.dir()))?;
+        temporary.as_file_mut().write_all(text.as_bytes())?;
+        temporary.as_file().sync_all()?;
+        if let Some(old) = old {
+            temporary.as_file().set_permissions(old.permissions())?;
         }
-        Ok(draft)
+        Ok(temporary)
     }
 }
 
-mod signals {
-    use std::io;
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+/// A new file may hold text of the others, so nobody may read it who can't read them all.
+#[cfg(unix)]
+fn new_permissions(files: &[Save]) -> Option<fs::Permissions> {
+    use std::os::unix::fs::PermissionsExt;
 
-    use signal_hook::{consts, flag, low_level};
+    let others = files.iter().filter_map(|file| file.path.metadata().ok());
+    let mode = others.fold(0o666, |mode, other| mode & other.permissions().mode());
+    Some(fs::Permissions::from_mode(mode))
+}
 
-    #[cfg(unix)]
-    const ENDING: [i32; 4] = [
-        consts::SIGINT,
-        consts::SIGTERM,
-        consts::SIGHUP,
-        consts::SIGQUIT,
-    ];
-    #[cfg(not(unix))]
-    const ENDING: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
+#[cfg(not(unix))]
+fn new_permissions(_: &[Save]) -> Option<fs::Permissions> {
+    None
+}
 
-    /// While this lives, Ctrl-C and the like wait, so that no draft is left behind. They take
-    /// effect as it is dropped.
-    pub(crate) struct Deferred {
-        caught: Arc<AtomicUsize>,
-        is_over: Arc<AtomicBool>,
+/// A file that is written and not yet in its place.
+struct Draft<'d> {
+    file: &'d Save<'d>,
+    new: NamedTempFile,
+    /// The text that it replaces. This is written ahead too, as a full disk would have no room for
+    /// it later.
+    old: Option<NamedTempFile>,
+}
+
+impl<'d> Draft<'d> {
+    fn new(file: &'d Save<'d>, all: &[Save]) -> io::Result<Self> {
+        file.ensure_unchanged()?;
+        let old = match file.replaces {
+            Replaces::Text(old) if all.len() > 1 => Some(file.temporary(old, all)?),
+            _ => None,
+        };
+        let new = file.temporary(file.text, all)?;
+        Ok(Self { file, new, old })
     }
 
-    impl Deferred {
-        pub(crate) fn new() -> io::Result<Self> {
-            let deferred = Self {
-                caught: Arc::default(),
-                is_over: Arc::default(),
-            };
-            for signal in ENDING {
-                flag::register_usize(signal, Arc::clone(&deferred.caught), signal as usize)?;
-                flag::register_conditional_default(signal, Arc::clone(&deferred.is_over))?;
-            }
-            // With a handler, a limit on the size of files fails the write, as a full disk does.
-            #[cfg(unix)]
-            flag::register(consts::SIGXFSZ, Arc::default())?;
-            Ok(deferred)
+    fn move_in(self, done: &mut Vec<Step<'d>>) -> io::Result<()> {
+        let path = &self.file.path;
+        let dirs = self.file.dir().ancestors();
+        let missing: Vec<_> = dirs.take_while(|dir| !dir.exists()).collect();
+        for dir in missing.into_iter().rev() {
+            fs::create_dir(dir)?;
+            done.push(Step::MadeDir(dir));
         }
+        match self.file.replaces {
+            Replaces::Nothing => {
+                self.new.persist_noclobber(path)?;
+                done.push(Step::MadeFile(path));
+            }
+            Replaces::Text(_) | Replaces::Anything => {
+                // An editor may save at any time, so this is checked again at the last moment.
+                self.file.ensure_unchanged()?;
+                self.new.persist(path)?;
+                done.extend(self.old.map(|old| Step::Replaced(path, old)));
+            }
+        }
+        Ok(())
     }
+}
 
-    impl Drop for Deferred {
-        fn drop(&mut self) {
-            self.is_over.store(true, Ordering::SeqCst);
-            if let signal @ 1.. = self.caught.load(Ordering::SeqCst) {
-                _ = low_level::emulate_default_handler(signal as i32);
-            }
+/// A change to the disk that can be taken back.
+enum Step<'s> {
+    MadeDir(&'s Path),
+    MadeFile(&'s Path),
+    Replaced(&'s Path, NamedTempFile),
+}
+
+impl Step<'_> {
+    fn undo(self) -> io::Result<()> {
+        match self {
+            // It stays if someone else has put a file there since.
+            Self::MadeDir(dir) => _ = fs::remove_dir(dir),
+            Self::MadeFile(path) => fs::remove_file(path)?,
+            Self::Replaced(path, old) => _ = old.persist(path)?,
         }
+        Ok(())
     }
 }
 
@@ -174,5 +214,25 @@ mod tests {
             [&old, &new].map(|path| fs::read_to_string(path).unwrap()),
             ["after", "moved"]
         );
+    }
+
+    #[test]
+    fn all_is_taken_back_when_a_file_changes_at_the_last_moment() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [old, new] = ["a.md", "rules/b.md"].map(|name| scratch.path().join(name));
+        fs::write(&old, "read").unwrap();
+        let read = Replaces::Text("read");
+        // The second write of one file finds it changed by the first.
+        let files = [(&old, read), (&old, read), (&new, Replaces::Nothing)];
+        let files = files.map(|(path, replaces)| Save {
+            path: path.clone(),
+            text: "after",
+            replaces,
+        });
+
+        let err = save(&files).unwrap_err();
+        assert!(format!("{err:#}").ends_with("a.md: it has changed since it was read"));
+        assert_eq!(fs::read_to_string(old).unwrap(), "read");
+        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
     }
 }

@@ -9,8 +9,8 @@ mod history;
 mod tree;
 mod walk;
 
-use std::cell::{Cell, OnceCell};
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -35,6 +35,9 @@ pub struct Repository {
     pub warnings: Vec<Warning>,
     top: Node,
     git: Option<Rc<Git>>,
+    /// What each file on disk held when it was first read. An edit is worked out from these bytes
+    /// and replaces only these, whatever is saved meanwhile.
+    read: Rc<RefCell<HashMap<PathBuf, Vec<u8>>>>,
     paths: OnceCell<Vec<PathBuf>>,
     ignore_files: OnceCell<BTreeMap<PathBuf, Arc<IgnoreFile>>>,
     /// Whether a file was asked for whose content this clone lacks.
@@ -103,6 +106,7 @@ impl Repository {
             warnings: warning.into_iter().chain(warnings).collect(),
             top,
             git: git.map(Rc::new),
+            read: Rc::default(),
             paths: OnceCell::new(),
             ignore_files: OnceCell::new(),
             lacks_content: Cell::new(false),
@@ -163,6 +167,7 @@ impl Repository {
             warnings,
             top,
             git,
+            read: Rc::clone(&self.read),
             paths: OnceCell::new(),
             ignore_files: OnceCell::new(),
             lacks_content: Cell::new(false),
@@ -254,9 +259,10 @@ impl Repository {
 
     fn size(&self, canonical: &Path, content: &FileContent) -> Option<u64> {
         match content {
-            FileContent::OnDisk => fs::symlink_metadata(self.on_disk(canonical))
-                .ok()
-                .map(|found| found.len()),
+            FileContent::OnDisk => match self.read.borrow().get(canonical) {
+                Some(bytes) => Some(bytes.len() as u64),
+                None => Some(fs::symlink_metadata(self.on_disk(canonical)).ok()?.len()),
+            },
             FileContent::Blob(id) => {
                 let size = self.git.as_ref()?.size(*id);
                 self.lacks_content.update(|lacks| lacks || size.is_none());
@@ -268,7 +274,14 @@ impl Repository {
 
     fn bytes(&self, canonical: &Path, content: &FileContent) -> io::Result<Vec<u8>> {
         match content {
-            FileContent::OnDisk => fs::read(self.on_disk(canonical)),
+            FileContent::OnDisk => {
+                if let Some(bytes) = self.read.borrow().get(canonical) {
+                    return Ok(bytes.clone());
+                }
+                let bytes = fs::read(self.on_disk(canonical))?;
+                let mut read = self.read.borrow_mut();
+                Ok(read.entry(canonical.to_owned()).or_insert(bytes).clone())
+            }
             FileContent::Blob(id) => self
                 .git
                 .as_ref()

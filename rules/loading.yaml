@@ -25,6 +25,18 @@
       files: [hooks, .lsp.json, output-styles, monitors, bin, settings.json]
     # The log of every prompt that was typed, with its session and the folder in which that began.
     prompt_history: history.jsonl
+    # The client's own commands, which a skill of the same name takes over: the menu of 2.1.358, and from the
+    # documentation the aliases and those of other versions and accounts.
+    commands: [add-dir, advisor, agents, artifacts, auto-mode-setup, autocompact, background, batch, branch, btw, bug, cd,
+      changelog, checkpoint, chrome, claude-api, clear, code-review, color, compact, config, context, continue, copy, cost,
+      dataviz, debug, deep-research, desktop, diff, doctor, effort, exit, export, extra-usage, fast, feedback,
+      fewer-permission-prompts, focus, fork, goal, help, hooks, ide, init, insights, install-github-app, install-slack-app,
+      keybindings, keybindings-help, list-agents, login, logout, loop, mcp, memory, mobile, model, new, output-style,
+      permissions, plan, plugin, plugin-authoring, powerup, pr-comments, privacy-settings, quit, radio, recap,
+      release-notes, reload-plugins, reload-skills, remote-control, rename, reset, resume, review, rewind, run,
+      run-skill-generator, sandbox, schedule, scroll-speed, security-review, settings, simplify, skills, stats, status,
+      statusline, stickers, subtask, tasks, team-onboarding, teleport, terminal-setup, theme, todos, tui, update-config,
+      upgrade, usage, verify, vim, voice, workflow-authoring, workflows]
     # The client's folder in a project and in the home folder, and the folders in it.
     config_dir: .claude
     config_dirs: {rules: rules, skills: skills, commands: commands, agents: agents, output-styles: output-styles,

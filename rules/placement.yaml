@@ -30,6 +30,10 @@ shares:
   mentions: 0.75
   # Of the repository's source files, those from which a language is one of its main ones.
   main_language: 0.1
+  # Of the source files, those for which a suggested rule may load.
+  sources: 0.67
+  # Of a sure procedure, its steps and their code.
+  steps: 0.6
 
 # A procedure has this many numbered steps.
 steps: 5
@@ -37,7 +41,9 @@ steps: 5
 symbols: {least: 5, every: 130}
 # What names a folder counts this much in a heading, in a section's first paragraph, and elsewhere. `needed` makes a case.
 weights: {heading: 3, lead: 2, body: 1, needed: 3}
+# A rule is for this many folders at most, and for this many other paths that its section names.
 max_folders: 2
+max_other_paths: 4
 
 # These stay, however long.
 safety: [safety, safe, never, forbidden, prohibit*, guardrail, invariant, constraint, critical rule, critical instruction,
@@ -61,6 +67,13 @@ tasks: [releas*, publish*, deploy*, triag*, issue, review*, board, troubleshoot*
   upgrading, migrating, onboarding, hotfix, incident, backport*, docker, environment variable, env var, faq, common task,
   despliegue, implantação, déploiement, リリース, デプロイ, 手順, レビュー, トラブル, デバッグ, 環境変数, 发布, 部署, 步骤, 调试,
   故障, 环境变量, 배포, 릴리스, 절차, 디버깅, релиз, отладк]
+
+# A procedure under one of these is seldom needed, whatever else its heading says.
+rare_tasks: [releas*, publish*, deploy*, triag*, runbook, upgrading, onboarding, hotfix, incident, backport*, despliegue,
+  implantação, déploiement, リリース, デプロイ, 发布, 部署, 배포, 릴리스, релиз]
+# Under one of these, text is for a moment that may come in any session, so no move is sure.
+occasions: [when, whenever, before, after, every, each, daily, session, checklist, task, feature, change, done, finish*,
+  complet*, loop, cycle, tdd, general, cuando, antes, después, avant, après, vor, nach, wenn, 前に, 後に, 毎回, 之前, 之后, 每次]
 
 # Each language with the cues that name it, the tags of its code blocks, and its extensions.
 languages:
@@ -87,15 +100,22 @@ languages:
   - {cues: [terraform], tags: [hcl, terraform], extensions: [tf]}
   - {cues: [protobuf], tags: [proto, protobuf], extensions: [proto]}
 shell_tags: [bash, sh, shell, zsh, console, powershell, pwsh, cmd, fish]
+# A block with one of these tags is a drawing, and no code.
+prose_tags: [text, txt, plaintext, mermaid]
+# These HTML tags only lay text out. Any other pair of tags may say when its text applies.
+layout_tags: [a, b, br, code, dd, details, div, dl, dt, em, example, h1, h2, h3, h4, i, kbd, li, ol, p, picture, pre, span, strong,
+  sub, summary, sup, table, tbody, td, th, thead, tr, ul]
 
 # These are about all source code.
 code: [code style, coding, code convention, code quality, code standard, code pattern, style guide, naming, error handling,
   type safety, logging, comment, import, immutab*, コーディング, 命名, 编码规范, 代码规范, 代码风格, 코딩]
 
+tests: &tests ["**/*.test.*", "**/*.spec.*", "**/*_test.*", "**/test_*.py", "**/tests/**", "**/test/**", "**/__tests__/**",
+  "**/e2e/**"]
 # The files that a heading's subject lives in. Only the patterns that match a file are used.
 topics:
   - cues: [test, testing, mock*, fixture, テスト, 测试, 테스트, тест]
-    paths: ["**/*.test.*", "**/*.spec.*", "**/*_test.*", "**/test_*.py", "**/tests/**", "**/test/**", "**/__tests__/**", "**/e2e/**"]
+    paths: *tests
   - cues: [migration, alembic, マイグレーション, 迁移]
     paths: ["**/migrations/**", "**/migration/**", "**/migrate/**", "**/alembic/**"]
   - cues: [translation, i18n, locali*, internationali*, 翻訳, 国际化]
@@ -107,18 +127,48 @@ topics:
   - cues: [dependency, dependencies]
     paths: ["**/package.json", "**/Cargo.toml", "**/pyproject.toml", "**/go.mod", "**/Gemfile", "**/composer.json"]
 
-# A sentence forbids if it has one of `absolute` at the start of a clause or in capitals, or one of `anywhere`. One that starts with a
-# `mild` word does so only if it names something `risky`, which can happen with no file read.
-prohibitions:
-  absolute: [never]
-  anywhere: [must not, mustn t, must never, should never, please never, you never, and never, but never, so never, do not ever,
-    is forbidden, are forbidden, is prohibited, under no circumstances, nunca, jamais, niemals, никогда, запрещ,
-    禁止, してはいけ, してはならな, しないこと, しないで, 絶対に, 严禁, 绝不, 不得, 不要, 切勿, 금지, 절대]
-  mild: [do not, don t, avoid, please do not, please don t]
-  # At the start of a heading, or of a line that ends in a colon, these open a list of prohibitions.
+# A line with any of these may be an order, so the move of its section is not sure. They take much for an order that is
+# none, since that only leaves the move to a person.
+orders:
+  # These count in code too. A section with many of the first kind is not even suggested.
+  forbidding: [never, do not, don t, dont, must not, mustn t, may not, forbidden, prohibited, not allowed, under no circumstances,
+    nunca, jamás, prohibid*, proibid*, jamais, interdit*, niemals, verboten, vietato, nooit, verboden, nigdy, asla, aldrig,
+    никогда, нельзя, запрещ, ніколи, заборон, 禁止, いけません, してはいけ, してはならな, しないこと, しないで, 严禁, 绝不, 不得, 不要,
+    切勿, 금지, 하지 마]
+  binding: [always, must, shall, mandatory, important, critical, warning, caution, danger*, avoid*, beware, careful*, siempre,
+    sempre, toujours, immer, altijd, zawsze, alltid, selalu, luôn, всегда, обязательн, завжди, 必ず, 絶対, 厳守, 厳禁, 必須, 必须, 务必,
+    始终, 總是, 总是, 반드시, 항상, 절대]
+  marks: "❌⛔🚫🛑⚠❗‼✗✘🚨"
+  # These count outside code. `t` is the end of "can't" and the like.
+  mild: [not, "no", t, cannot, nothing, none, nobody, nor, neither, only, should, ought, require*, need, have to, has to, is to,
+    are to, you, your, every, whenever, unless, without, instead, rather, allowed, disallowed, permitted, permission, approval,
+    banned, discouraged, preferred, recommended, expected, off limits, hands off, please, at all times, at most, at least,
+    debe, deben, hay que, solo, sin, deve, devem, não, apenas, sem, ne, pas, doit, doivent, faut, uniquement, sans, défense,
+    nicht, nie, kein*, muss, müssen, soll*, darf*, dürfen, nur, ohne, bitte, non, mai, bisogna, niet, geen, moet*, musi*, należy,
+    wolno, yasak*, zorunlu, değil, mayın, meyin, malı, meli, inte, måste, jangan, tidak, harus, wajib, dilarang, không, phải, đừng,
+    cấm, ห้าม, ต้อง, " не ", должн, нужно, следует, только, треба, ない, ません, ください, こと, べき, 必要, のみ, 不, 勿, 别, 別, 应, 應,
+    需, 请, 請, 只, 要, 않, 안 됩, 안 된, 야 합, 야 한, 세요, 십시오, 할 것, " لا ", يجب, ممنوع, " אין ", אסור, " मत ", नहीं]
+  # At the start of a heading, these open a list of prohibitions.
   labels: [forbidden, prohibited, not allowed, do not, don t]
-  risky: [push*, commit*, merge, force, rebase, delete, drop, rm, production, prod, deploy*, publish*, secret, credential, password,
-    api key, sudo]
+  # A clause that opens with one of these verbs, after any `fillers`, is an order. The `actions` are none in a numbered step.
+  habits: [adhere, aim, ask, assume, be, comply, consider, default, do, document, ensure, favor, favour, follow, handle, ignore,
+    keep, leave, let, limit, maintain, match, mind, minimize, obey, omit, prefer, preserve, prioritize, refrain, refuse, reject,
+    remember, reply, respect, respond, reuse, skip, stay, stick, stop, think, treat, try, use, usa, usar, utiliza, utilice,
+    evita, evitar, evite, mantén, mantener, utilise, utiliser, utilisez, évite, éviter, évitez, verwende, verwenden, nutze,
+    benutze, vermeide, halte, gebruik, vermijd, używaj, unikaj, используй, используйте, избегай, избегайте]
+  actions: [add, apply, approve, attach, build, bump, call, change, check, choose, clean, click, clone, close, commit, compile,
+    configure, confirm, copy, create, cut, declare, define, delete, deploy, download, edit, enable, execute, export, extend,
+    fetch, fill, find, fix, format, generate, get, give, go, implement, import, include, inspect, install, launch, list, load,
+    log, look, make, mark, merge, modify, move, name, notify, open, pass, paste, pick, place, post, prefix, prepare, publish, pull,
+    push, put, raise, read, rebase, record, refer, regenerate, register, remove, rename, replace, report, restart, return, review,
+    run, save, search, see, select, send, set, sign, split, start, store, submit, switch, sync, tag, take, tell, test, throw,
+    trigger, update, upload, validate, verify, wait, watch, wire, wrap, write, ejecuta, ejecutar, crea, crear, añade, exécute,
+    exécuter, exécutez, lance, lancez, ajoute, ajoutez, führe, erstelle, запусти, запустите, добавь, добавьте]
+  fillers: [also, and, but, finally, first, just, next, or, simply, so, step, then, x]
+
+# The files that other coding agents read, or that tell them what to read.
+other_agents: [AGENTS.md, AGENT.md, GEMINI.md, QWEN.md, WARP.md, .github/copilot-instructions.md, .cursorrules, .windsurfrules,
+  .clinerules, .rules, .junie/guidelines.md, .aider.conf.yml, .codex/config.toml, .gemini/settings.json, opencode.json]
 
 # A comment with one of these opens, or closes, a block that a tool writes and would write again.
 generated: {opening: [begin, start], closing: [end], file: [auto generated, autogenerated, do not edit, generated by]}

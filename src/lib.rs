@@ -51,11 +51,15 @@ pub mod internals {
         Document, Layer, Level, Limits, ObservedSizes, Overrides, Scope, Settings,
     };
 
-    /// The text of each file that `trim --write` would write in `dir`.
+    /// The text of each file that all of `trim`'s suggestions would write in `dir`.
     pub fn trimmed_texts(dir: &Path) -> anyhow::Result<Vec<String>> {
         let (repository, start) = Repository::around(dir, &[])?;
         let repository = Rc::new(repository);
-        let trimmed = trim::run(&Linter::new(&repository, &start)?, &repository, &[])?;
+        let trimmed = trim::run(
+            &Linter::new(&repository, &start)?,
+            &repository,
+            trim::Choice::All,
+        )?;
         Ok(trimmed
             .changes
             .into_iter()

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use anyhow::Context;
 
+use super::STANDARD_INPUT;
 use super::host;
 use super::host::Host;
 use crate::files::{Disk, Reader};
@@ -16,8 +17,6 @@ use crate::report::json;
 use crate::session::{Options, fresh};
 use crate::spec::models::Model;
 use crate::workspace::Overrides;
-
-const STANDARD_INPUT: &str = "-";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\

@@ -34,6 +34,8 @@ use jiff::Timestamp;
 use self::host::Host;
 
 const COULD_NOT_RUN: u8 = 2;
+/// What stands for standard input in the place of a file.
+const STANDARD_INPUT: &str = "-";
 
 /// See what is in Claude Code's context window, and what /compact will keep
 #[derive(Debug, Parser)]

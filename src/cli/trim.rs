@@ -1,65 +1,125 @@
 //! `ctxplan trim`
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{fs, io};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
-use super::host::Host;
-use super::lint;
+use super::host::{self, Host};
+use super::{STANDARD_INPUT, lint};
 use crate::files::display_path;
-use crate::lint::trim;
+use crate::files::repository::Repository;
+use crate::lint::trim::{self, Choice, Plan, Trimmed};
 use crate::report::{self, json};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  ctxplan trim                       what could move, where to, and why
-  ctxplan trim --diff                the patch
-  ctxplan trim --write --only 1,3    make two of the moves")]
+  ctxplan trim                             what could move, and where to
+  ctxplan trim --write                     make the moves that are sure
+  ctxplan trim --diff --only 1,3           the patch for two suggestions
+  ctxplan trim --write --plan plan.json    make the moves of a plan")]
 pub(crate) struct Args {
     /// The folder that a session starts in
     #[arg(value_name = "PATH", default_value = ".")]
     path: PathBuf,
-    /// Make the moves
+    /// Make the sure moves, or those of --only or --plan
     #[arg(long)]
     write: bool,
     /// Print what --write would write, as a patch
     #[arg(long, conflicts_with_all = ["write", "json"])]
     diff: bool,
-    /// Only the moves with these numbers
+    /// The moves with these numbers, sure or not
     #[arg(long, value_name = "N,M", value_delimiter = ',')]
     only: Vec<usize>,
-    /// Show every move with its reason, not one screen
+    /// The moves in this JSON file, or in standard input for -
+    #[arg(long, value_name = "FILE", conflicts_with = "only")]
+    plan: Option<PathBuf>,
+    /// Show every move with its reasons, not one screen
     #[arg(long, short)]
     all: bool,
 }
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let plan = args.plan.as_deref().map(|given| {
+        read_plan(given, host).with_context(|| format!("can't read the plan {}", given.display()))
+    });
+    let plan = plan.transpose()?;
+    let choice = match &plan {
+        Some(plan) => Choice::Plan(plan),
+        None if !args.only.is_empty() => Choice::Only(&args.only),
+        None if args.write || args.diff => Choice::Sure,
+        None => Choice::All,
+    };
     let (repository, linter) = lint::open(&args.path, "trim", host)?;
-    let trimmed = trim::run(&linter.for_its_dir(), &repository, &args.only)?;
+    let linter = linter.with_its_dir_first();
+    let trimmed = trim::run(&linter, &repository, choice)?;
+    let page = || report::trim::render(&trimmed, choice, args.write, host.view(args.all));
+
+    if args.write || args.diff {
+        ensure_same_readers(&trimmed, &repository, args.write)?;
+    }
     if args.diff {
+        // Standard output holds the patch alone.
+        if trimmed.changes.is_empty() {
+            host::complain("note", &report::trim::why_nothing(&trimmed));
+        }
         lint::print_patch(&trimmed.changes)?;
         return Ok(ExitCode::SUCCESS);
     }
+    // Once the moves are made, the lines of the sections are no longer those of the files.
+    let sections = if host.json && !args.write {
+        trim::sections(&linter, &repository)
+    } else {
+        Vec::new()
+    };
     if args.write {
-        for change in trimmed
-            .changes
-            .iter()
-            .filter(|change| change.before.is_none())
-        {
-            ensure!(
-                !repository.is_ignored_only_here(&change.path),
-                "nothing was written, as git ignores {} on this machine, and others would lose the text; \
-                 `ctxplan trim --diff | git apply --index` makes the moves and adds the files",
-                display_path(&change.path)
-            );
-        }
         lint::write_changes(&trimmed.changes, &repository, host)?;
     }
-    host.report(
-        || json::trim::Trim::new(&trimmed, args.write),
-        || report::trim::render(&trimmed, args.write, host.view(args.all)),
-    )?;
+    let json = || json::trim::Trim::new(&trimmed, &sections, args.write);
+    host.report(json, page)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn read_plan(given: &Path, host: &Host) -> anyhow::Result<Plan> {
+    let source: Box<dyn Read> = if given == STANDARD_INPUT {
+        Box::new(io::stdin())
+    } else {
+        Box::new(fs::File::open(host.path(given))?)
+    };
+    let mut bytes = Vec::new();
+    source.take(Plan::MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= Plan::MAX_BYTES,
+        "it is over {} bytes",
+        Plan::MAX_BYTES
+    );
+    Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?)
+}
+
+/// What git ignores on this machine alone is no part of the repository's own facts, so it is asked
+/// only when text is about to move.
+fn ensure_same_readers(
+    trimmed: &Trimmed,
+    repository: &Repository,
+    is_written: bool,
+) -> anyhow::Result<()> {
+    for (_, found) in &trimmed.moves {
+        let [from, to] = [&found.path, &found.target];
+        let [is_private, would_be] = [from, to].map(|path| repository.is_private_here(path));
+        let [from, to] = [from, to].map(|path| display_path(path));
+        ensure!(
+            !is_private || would_be,
+            "nothing was written, as git ignores {from} on this machine and would not ignore {to}, \
+             so private text could be committed"
+        );
+        ensure!(
+            is_private || !would_be || !is_written,
+            "nothing was written, as git ignores {to} on this machine, and others would lose the \
+             text; with --diff in place of --write, `git apply --index` takes the patch"
+        );
+    }
+    Ok(())
 }

@@ -9,7 +9,7 @@ use super::mentions::PathIndex;
 use crate::config::Config;
 use crate::files::repository::Repository;
 use crate::files::{gitignore, repository};
-use crate::spec::LINT_TABLE;
+use crate::spec::{LINT_TABLE, NAMES};
 use crate::window;
 use crate::window::{Counting, Origin, Window};
 use crate::workspace::{Inventory, Workspace, startup};
@@ -83,6 +83,12 @@ impl<'s> LintInput<'s> {
         let rest = path.iter().skip(known.iter().count());
         let is_writable = is_place && !self.repository.is_out_of_sight(path);
         is_writable.then(|| real.iter().chain(rest).collect())
+    }
+
+    /// Whether a new CLAUDE.md in a folder would take the place of an AGENTS.md.
+    pub(super) fn reads_agents_md_in(&self, dir: &Path) -> bool {
+        let has = |name| self.reader().is_file(&dir.join(name));
+        !has(&NAMES.claude_md) && NAMES.agents_md.iter().any(has)
     }
 
     /// Whether a file lies among templates or examples, and not in a tool's own folder of that

@@ -162,12 +162,11 @@ impl Linter {
         report
     }
 
-    /// The same linter for the named folder alone, whatever `start_dirs` says.
-    pub(crate) fn for_its_dir(self) -> Self {
-        Self {
-            starts: vec![self.dir.clone()],
-            ..self
-        }
+    /// The same linter with the named folder as its first start, whatever `start_dirs` says.
+    pub(crate) fn with_its_dir_first(mut self) -> Self {
+        self.starts.retain(|start| *start != self.dir);
+        self.starts.insert(0, self.dir.clone());
+        self
     }
 
     /// The same linter for trying out a change. What could be trimmed is no harm that a change

@@ -36,6 +36,11 @@ impl SourceFile {
         self.starts.partition_point(|start| *start <= offset).max(1)
     }
 
+    /// The offset of a line. After the last comes the end of the file.
+    pub(crate) fn start_of(&self, line: usize) -> usize {
+        self.starts.get(line - 1).copied().unwrap_or(self.raw.len())
+    }
+
     pub(crate) fn location(&self, span: &Range<usize>) -> Location {
         if span.is_empty() || self.raw.get(span.clone()).is_none() {
             return Location {

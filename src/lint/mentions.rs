@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::input::LintInput;
 use crate::files::Reader;
 use crate::spec::placement::PLACEMENT;
 use crate::text::{lines, markdown};
@@ -15,6 +16,8 @@ use crate::workspace::Document;
 
 /// A longer word is no path that a person wrote.
 const MAX_BYTES: usize = 300;
+/// A name such as `index.ts` is followed to no more files than this.
+const MAX_NAMESAKES: usize = 50;
 
 /// A word that looks like a path.
 #[derive(Clone, Debug)]
@@ -87,6 +90,34 @@ pub(super) fn find(
             setting,
         })
     })
+}
+
+/// For each file or folder that a range names, the paths that it may mean. `dir` is the folder of
+/// the document.
+pub(super) fn named(
+    input: &LintInput,
+    document: &Document,
+    dir: &Path,
+    range: &Range<usize>,
+) -> Vec<Vec<PathBuf>> {
+    let index = &input.paths;
+    let mut written: Vec<_> = find(document, range.clone()).map(|it| it.path).collect();
+    // A plain word in backticks, such as `Makefile` or `web`, counts if it is a name at the top.
+    let spans = lines::starting_in(document.outline().code_spans(), range).iter();
+    let codes = spans.map(|span| document.raw[span.clone()].trim_matches('`'));
+    written.extend(codes.filter(|code| {
+        code.chars()
+            .all(|ch| ch.is_alphanumeric() || "-_".contains(ch))
+            && index.reader.canonicalize(&index.cwd.join(code)).is_some()
+    }));
+    let meanings = |written: &str| match index.resolve(written, dir) {
+        Some(path) => vec![path],
+        None => {
+            let namesakes = index.ending_in(Path::new(written)).take(MAX_NAMESAKES);
+            namesakes.map(Path::to_owned).collect()
+        }
+    };
+    written.into_iter().map(meanings).collect()
 }
 
 /// The files and folders by the hash of their last name. Each is so many steps above one of the

@@ -5,149 +5,158 @@ use std::collections::BTreeMap;
 
 use super::View;
 use super::page::{Column, Page, Row, Tone};
-use crate::files::display_path;
 use crate::lint::trim;
-use crate::lint::trim::{Home, Method, Move, StayReason, Trimmed};
-use crate::text::format;
+use crate::lint::trim::{Choice, Home, LeftOut, Method, Move, StayReason, Trimmed};
+use crate::spec::placement::PLACEMENT;
+use crate::text::format::{self, counted, figure, rough};
 use crate::tokens::Tokens;
 
-const MAX_ROWS: usize = 14;
-const MAX_HOME_CHARS: usize = 28;
+const MAX_ROWS: usize = 10;
+const MAX_LEFT_OUT: usize = 2;
+const MAX_HOME_CHARS: usize = 24;
 /// Less than this is not worth naming among what stays.
 const MIN_STAYING: Tokens = 200;
-const MIN_WORTH_HALVING: Tokens = 3000;
 
-pub(crate) fn render(trimmed: &Trimmed, is_written: bool, view: View) -> Page {
+pub(crate) fn render(trimmed: &Trimmed, choice: Choice, is_written: bool, view: View) -> Page {
     let mut page = Page::new(view.width);
-    let [now, after] = [trimmed.now, trimmed.after].map(format::rough);
-    page.say(
-        Tone::Strong,
-        &match (trimmed.moves.is_empty(), is_written) {
-            (true, _) => format!(
-                "Nothing to move. Your start-up text is {} tokens.",
-                format::figure(trimmed.now)
-            ),
-            (false, true) => format!("Your start-up text fell from {now} to about {after} tokens."),
-            (false, false) => {
-                format!("Your start-up text could fall from {now} to about {after} tokens.")
-            }
-        },
-    );
+    page.say(Tone::Strong, &headline(trimmed, is_written));
     page.gap();
     if view.all {
-        trimmed
-            .moves
-            .iter()
-            .for_each(|(number, found)| in_full(&mut page, *number, found));
+        for (number, found) in &trimmed.moves {
+            in_full(&mut page, *number, found);
+        }
     } else {
-        table(&mut page, &trimmed.moves);
+        table(&mut page, &trimmed.moves, matches!(choice, Choice::All));
     }
     page.gap();
-    staying(&mut page, trimmed);
-    if trimmed
-        .changes
-        .iter()
-        .any(|change| change.path == trim::ignore_file())
-    {
+    if matches!(choice, Choice::All | Choice::Sure) && trimmed.unchosen == 0 {
+        staying(&mut page, trimmed);
+        left_out(&mut page, &trimmed.left_out, view);
+    }
+    let mut changed = trimmed.changes.iter().map(|change| &change.path);
+    if changed.any(|path| *path == trim::ignore_file()) {
         page.say(
             Tone::Plain,
             "Git ignores the place of the new files, so .gitignore gets an exception for each.",
         );
     }
-    if is_written && !trimmed.moves.is_empty() {
-        let files = format::counted(trimmed.changes.len(), "file");
+    if is_written && !trimmed.changes.is_empty() {
+        let files = counted(trimmed.changes.len(), "file");
         page.say(
             Tone::Good,
             &format!("Wrote {files}. Read them before you commit, above all the descriptions."),
         );
-    } else if !trimmed.moves.is_empty() {
-        let more = if view.all {
-            ""
-        } else {
-            "--all gives the reasons, "
-        };
-        page.say(
-            Tone::Quiet,
-            &format!("{more}--diff shows the patch, and --write makes the moves."),
-        );
     }
+    page.say(Tone::Quiet, &next_step(trimmed, choice, is_written, view));
     page
 }
 
-fn table(page: &mut Page, moves: &[(usize, Move)]) {
+/// Why a patch is empty, in one line.
+pub(crate) fn why_nothing(trimmed: &Trimmed) -> String {
+    match trimmed.left_out.first() {
+        _ if trimmed.unchosen > 0 => format!("no move is sure. {}", suggestions(trimmed)),
+        Some(LeftOut { place, obstacle }) => format!("nothing moves. {place} stays: {obstacle}"),
+        None => "nothing moves. `ctxplan trim` says what stays, and why".to_owned(),
+    }
+}
+
+fn headline(trimmed: &Trimmed, is_written: bool) -> String {
+    if trimmed.moves.is_empty() {
+        let why = if trimmed.unchosen > 0 {
+            "No move is sure, so nothing was written."
+        } else {
+            "Nothing to move."
+        };
+        return format!(
+            "{why} Your start-up text is {} tokens.",
+            figure(trimmed.now)
+        );
+    }
+    let [now, after] = [trimmed.now, trimmed.after].map(rough);
+    let fall = match (trimmed.after < trimmed.now, is_written) {
+        (true, true) => "fell",
+        (true, false) => "could fall",
+        (false, true) => "went",
+        (false, false) => "would go",
+    };
+    let saved = rough(trimmed.now - trimmed.after);
+    let lasting = match trimmed.lasting() {
+        lost @ ..0 => format!("a session is {} larger than before", rough(-lost)),
+        lasting if rough(lasting) == saved => "all of the saving lasts".to_owned(),
+        lasting => format!("{} of the {saved} saved last", rough(lasting)),
+    };
+    format!(
+        "Your start-up text {fall} from {now} to about {after} tokens. Once a source file is read, \
+         {lasting}."
+    )
+}
+
+fn table(page: &mut Page, moves: &[(usize, Move)], marks_sure: bool) {
+    if moves.is_empty() {
+        return;
+    }
     let (shown, rest) = moves.split_at(moves.len().min(MAX_ROWS));
     let row = |(number, found): &(usize, Move)| -> Row {
-        (
-            Tone::Plain,
-            vec![
-                number.to_string(),
-                format::figure(-found.tokens),
-                source(found, &name_of(found)),
-                short_home(found),
-            ],
-        )
+        let mark = if marks_sure && found.is_sure() {
+            "*"
+        } else {
+            ""
+        };
+        let cells = vec![
+            format!("{mark}{number}"),
+            figure(found.tokens),
+            figure(found.lasting),
+            short_place(found),
+            short_home(found),
+        ];
+        (Tone::Plain, cells)
     };
-    let mut rows: Vec<_> = shown.iter().map(row).collect();
+    let header = ["", "saves", "lasts", "text", "goes to"].map(str::to_owned);
+    let mut rows = vec![(Tone::Quiet, header.to_vec())];
+    rows.extend(shown.iter().map(row));
     if !rest.is_empty() {
-        let tokens: Tokens = rest.iter().map(|(_, found)| found.tokens).sum();
-        rows.push((
-            Tone::Quiet,
-            vec![
-                String::new(),
-                format::figure(-tokens),
-                format::counted(rest.len(), "smaller move"),
-            ],
-        ));
+        let sum = |of: fn(&Move) -> Tokens| figure(rest.iter().map(|(_, found)| of(found)).sum());
+        let cells = vec![
+            String::new(),
+            sum(|found| found.tokens),
+            sum(|found| found.lasting),
+            counted(rest.len(), "more move"),
+        ];
+        rows.push((Tone::Quiet, cells));
     }
-    page.table(
-        &[Column::Figure, Column::Figure, Column::Text, Column::Text],
-        &rows,
-    );
+    let (figure, text) = (Column::Figure, Column::Text);
+    page.table(&[figure, figure, figure, text, text], &rows);
 }
 
 fn in_full(page: &mut Page, number: usize, found: &Move) {
-    let lead = format!("{number:>2}  {:>7}  ", format::figure(-found.tokens));
-    page.labelled(
-        &lead,
-        lead.len(),
-        &source(found, &display_path(&found.path)),
+    let lead = format!("{number:>2}  ");
+    page.labelled(&lead, lead.len(), &found.place());
+    let [saved, lasting] = [found.tokens, found.lasting].map(figure);
+    let mut text = format!(
+        "{}: {}. It saves {saved} tokens, of which {lasting} last.",
+        format::capitalized(&home(found)),
+        found.reason
     );
-    page.labelled(
-        "",
-        lead.len(),
-        &format!("{}: {}.", format::capitalized(&home(found)), found.reason),
-    );
-    if !found.kept.is_empty() {
-        page.labelled(
-            "",
-            lead.len(),
-            &format!(
-                "Kept at the start: {}.",
-                format::counted(found.kept.len(), "prohibition")
-            ),
-        );
+    if !found.is_sure() {
+        let doubts: Vec<_> = found.doubts.iter().map(ToString::to_string).collect();
+        text += &format!(" Not sure: {}.", doubts.join("; "));
     }
+    page.labelled("", lead.len(), &text);
 }
 
 /// In a narrow table, a section's title matters more than its file's folder.
-fn name_of(found: &Move) -> String {
+fn short_place(found: &Move) -> String {
     match found.path.file_name() {
-        Some(name) if found.method == Method::Cut => name.display().to_string(),
-        _ => display_path(&found.path),
-    }
-}
-
-fn source(found: &Move, path: &str) -> String {
-    match found.method {
-        Method::Cut => format!("{path}:{} \"{}\"", found.lines[0], found.title),
-        Method::AddPaths => path.to_owned(),
-        Method::Unimport => format!("@{path}"),
+        Some(name) if found.method == Method::Cut => {
+            format!("{}:{} {}", name.display(), found.lines[0], found.title)
+        }
+        _ => found.place(),
     }
 }
 
 /// A rule's first pattern stands for all, which leaves the title room.
 fn short_home(found: &Move) -> String {
-    let whole = home(found).replace(" **/*.", " *.");
+    let whole = home(found).replace(" **/", " ");
     match (&found.home, whole.split_once(", ")) {
         (Home::Rule { paths }, Some((first, _))) if whole.len() > MAX_HOME_CHARS => {
             format!("{first} +{}", paths.len() - 1)
@@ -162,7 +171,7 @@ fn home(found: &Move) -> String {
             format!("add paths: {}", paths.join(", "))
         }
         Home::Rule { paths } => format!("rule for {}", paths.join(", ")),
-        Home::Skill => format!("skill {}", found.skill_name()),
+        Home::Skill { .. } => format!("skill {}", found.skill_name()),
     }
 }
 
@@ -171,37 +180,31 @@ fn staying(page: &mut Page, trimmed: &Trimmed) {
     for (reason, tokens) in &trimmed.staying {
         *by_reason.entry(name(*reason)).or_default() += tokens;
     }
-    by_reason.extend(
-        ["skills' descriptions", "agents' descriptions"]
-            .into_iter()
-            .zip(trimmed.listed),
-    );
+    let descriptions = ["skills' descriptions", "agents' descriptions"];
+    by_reason.extend(descriptions.into_iter().zip(trimmed.listed));
     let mut parts: Vec<_> = by_reason
         .into_iter()
         .filter(|(_, tokens)| *tokens >= MIN_STAYING)
         .collect();
     if parts.is_empty() {
+        if trimmed.moves.is_empty() && trimmed.left_out.is_empty() {
+            let least = PLACEMENT.tokens.rule;
+            let why = format!("No section has the {least} tokens that would be worth a file.");
+            page.say(Tone::Plain, &why);
+        }
         return;
     }
     parts.sort_by_key(|(_, tokens)| Reverse(*tokens));
-    // Small groups, and what the moves leave behind: pointers, prohibitions and new descriptions.
+    // Small groups, what was left out, and what the moves leave behind: pointers and descriptions.
     let rest = trimmed.after - parts.iter().map(|(_, tokens)| tokens).sum::<Tokens>();
     if rest >= MIN_STAYING {
         parts.push(("the rest", rest));
     }
     let parts: Vec<_> = parts
         .iter()
-        .map(|(name, tokens)| format!("{name} {}", format::rough(*tokens)))
+        .map(|(name, tokens)| format!("{name} {}", rough(*tokens)))
         .collect();
-    let reach = if trimmed.after * 2 > trimmed.now && trimmed.after >= MIN_WORTH_HALVING {
-        "Halving is out of reach. "
-    } else {
-        ""
-    };
-    page.say(
-        Tone::Plain,
-        &format!("{reach}Staying: {}.", parts.join(", ")),
-    );
+    page.say(Tone::Plain, &format!("Staying: {}.", parts.join(", ")));
 }
 
 fn name(reason: StayReason) -> &'static str {
@@ -211,8 +214,53 @@ fn name(reason: StayReason) -> &'static str {
         StayReason::Git => "git",
         StayReason::Conduct => "ways of working",
         StayReason::Safety => "safety",
-        StayReason::Pinned => "pinned or generated text",
+        StayReason::AllCode => "text for nearly all code",
+        StayReason::Pinned => "text that is held in place",
         StayReason::ForPeople => "pages for people",
         StayReason::NoEvidence => "general text",
     }
+}
+
+fn left_out(page: &mut Page, all: &[LeftOut], view: View) {
+    let shown = if view.all { all.len() } else { MAX_LEFT_OUT };
+    for LeftOut { place, obstacle } in all.iter().take(shown) {
+        page.say(Tone::Plain, &format!("{place} stays: {obstacle}."));
+    }
+    if all.len() > shown {
+        let more = all.len() - shown;
+        page.say(Tone::Quiet, &format!("--all names {more} more like that."));
+    }
+}
+
+fn next_step(trimmed: &Trimmed, choice: Choice, is_written: bool, view: View) -> String {
+    let by_claude = "/ctxplan:trim has Claude plan the moves.";
+    match choice {
+        Choice::Sure if trimmed.unchosen > 0 => suggestions(trimmed),
+        _ if is_written || trimmed.now < PLACEMENT.tokens.long && trimmed.moves.is_empty() => {
+            String::new()
+        }
+        Choice::All if trimmed.moves.is_empty() => by_claude.to_owned(),
+        Choice::All => {
+            let is_sure = |(_, found): &&(usize, Move)| found.is_sure();
+            let sure: Vec<_> = trimmed.moves.iter().filter(is_sure).collect();
+            let numbers: Vec<_> = sure.iter().map(|(number, _)| *number).collect();
+            let write = match sure.len() {
+                0 => "No move is sure".to_owned(),
+                _ => format!("--write makes what is sure ({})", format::runs(&numbers)),
+            };
+            if sure.len() == trimmed.moves.len() {
+                return format!("{write}, and --diff shows the patch.");
+            }
+            let why = if view.all { "" } else { "; --all says why" };
+            format!("{write}{why}. --write --only N,M makes those that you choose, and {by_claude}")
+        }
+        _ => "--diff shows the patch, and --write makes the moves.".to_owned(),
+    }
+}
+
+fn suggestions(trimmed: &Trimmed) -> String {
+    format!(
+        "`ctxplan trim --all` shows {} for you to judge, and --only takes those that you choose.",
+        counted(trimmed.unchosen, "suggestion")
+    )
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::LOADING;
+use super::{LOADING, Words};
 
 pub(crate) static NAMES: LazyLock<Names> = LazyLock::new(|| LOADING.first("names"));
 
@@ -28,6 +28,7 @@ pub(crate) struct Names {
     pub skills_market: String,
     pub unasked_plugin_parts: PluginParts,
     pub prompt_history: String,
+    pub commands: Words,
     pub config_dir: String,
     config_dirs: BTreeMap<ConfigDir, String>,
 }

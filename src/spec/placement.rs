@@ -19,17 +19,24 @@ pub(crate) struct PlacementTable {
     pub symbols: SymbolDensity,
     pub weights: MentionWeights,
     pub max_folders: usize,
+    pub max_other_paths: usize,
     pub safety: Phrases,
     pub git: Phrases,
     pub commands: Phrases,
     pub conduct: Phrases,
     pub orientation: Phrases,
     pub tasks: Phrases,
+    pub rare_tasks: Phrases,
+    pub occasions: Phrases,
     pub languages: Vec<SourceLanguage>,
     pub shell_tags: Words,
+    pub prose_tags: Words,
+    pub layout_tags: Words,
+    pub tests: Vec<String>,
     pub code: Phrases,
     pub topics: Vec<Topic>,
-    pub prohibitions: ProhibitionPhrases,
+    pub orders: OrderWords,
+    pub other_agents: Vec<String>,
     pub generated: GeneratedMarks,
     pub document_dirs: Words,
 }
@@ -54,6 +61,8 @@ pub(crate) struct PlacementShares {
     pub reference: f64,
     pub mentions: f64,
     pub main_language: f64,
+    pub sources: f64,
+    pub steps: f64,
 }
 
 #[derive(Debug, Deserialize)]
@@ -84,12 +93,15 @@ pub(crate) struct Topic {
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct ProhibitionPhrases {
-    pub absolute: Phrases,
-    pub anywhere: Phrases,
+pub(crate) struct OrderWords {
+    pub forbidding: Phrases,
+    pub binding: Phrases,
+    pub marks: String,
     pub mild: Phrases,
     pub labels: Phrases,
-    pub risky: Phrases,
+    pub habits: Words,
+    pub actions: Words,
+    pub fillers: Words,
 }
 
 #[derive(Debug, Deserialize)]

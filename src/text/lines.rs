@@ -83,6 +83,15 @@ pub(crate) fn skip_blank(text: &str, offset: usize) -> usize {
     text.len() - text[offset..].trim_start().len()
 }
 
+/// Those of `spans`, which are in order, that start within a range.
+pub(crate) fn starting_in<'s>(
+    spans: &'s [Range<usize>],
+    range: &Range<usize>,
+) -> &'s [Range<usize>] {
+    let [start, end] = [range.start, range.end].map(|at| spans.partition_point(|it| it.start < at));
+    &spans[start..end]
+}
+
 /// Where `slice`, a part of `text`, lies in it.
 pub(crate) fn span_in(text: &str, slice: &str) -> Range<usize> {
     let start = slice.as_ptr().addr() - text.as_ptr().addr();

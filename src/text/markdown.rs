@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::lines;
+
 /// Where the parts of a text lie. All offsets are bytes of the text that was parsed, and each list
 /// is in order.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +15,8 @@ pub struct Outline {
     pub comments: Vec<Range<usize>>,
     /// The HTML blocks that lie in no list or quotation.
     pub top_html_blocks: Vec<Range<usize>>,
+    /// What can't be cut in two: the blocks at the top, with each item of a list as one.
+    pub blocks: Vec<Block>,
     code_blocks: Vec<Range<usize>>,
     code_spans: Vec<Range<usize>>,
 }
@@ -23,6 +27,13 @@ pub struct Heading {
     /// From 1 for `#`.
     pub level: usize,
     pub title: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub range: Range<usize>,
+    /// Whether it is a numbered item.
+    pub is_step: bool,
 }
 
 impl Outline {
@@ -50,6 +61,24 @@ impl Outline {
                 (&event, &mut open_heading)
             {
                 heading.title.push_str(part);
+            }
+            if let Event::Start(
+                tag @ (Tag::Paragraph
+                | Tag::Heading { .. }
+                | Tag::BlockQuote(_)
+                | Tag::CodeBlock(_)
+                | Tag::HtmlBlock
+                | Tag::Item),
+            ) = &event
+                && depth == 0
+            {
+                let is_numbered = text[range.clone()]
+                    .trim_start()
+                    .starts_with(char::is_numeric);
+                outline.blocks.push(Block {
+                    range: range.clone(),
+                    is_step: *tag == Tag::Item && is_numbered,
+                });
             }
             match event {
                 Event::Start(Tag::Heading { level, .. }) => {
@@ -83,9 +112,13 @@ impl Outline {
 
     /// The fenced and indented blocks of code that start within a range.
     pub(crate) fn code_blocks_in(&self, range: &Range<usize>) -> &[Range<usize>] {
+        lines::starting_in(&self.code_blocks, range)
+    }
+
+    pub(crate) fn blocks_in(&self, range: &Range<usize>) -> &[Block] {
         let [start, end] = [range.start, range.end]
-            .map(|at| self.code_blocks.partition_point(|block| block.start < at));
-        &self.code_blocks[start..end]
+            .map(|at| self.blocks.partition_point(|block| block.range.start < at));
+        &self.blocks[start..end]
     }
 
     /// Whether a byte lies in a fenced or indented block of code.

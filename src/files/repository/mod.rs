@@ -203,8 +203,8 @@ impl Repository {
         is_ignored
     }
 
-    /// Whether git ignores a path on this machine alone, as by `.git/info/exclude`.
-    pub fn is_ignored_only_here(&self, canonical: &Path) -> bool {
+    /// Whether a path is kept out of git on this machine alone, as by the user's own ignore file.
+    pub fn is_private_here(&self, canonical: &Path) -> bool {
         let mut walk = ignore::WalkBuilder::new(&self.checkout);
         let mut matchers = walk
             .hidden(false)
@@ -214,7 +214,11 @@ impl Repository {
         let is_ignored = matchers
             .iter_mut()
             .any(|matcher| matcher.matched(relative(canonical), false).is_ignore());
-        is_ignored && !self.ignores(canonical)
+        let is_tracked = || {
+            let tracked = self.git.as_ref().and_then(|git| git.tracked().ok());
+            tracked.is_some_and(|tracked| tracked.mode(relative(canonical)).is_some())
+        };
+        is_ignored && !self.ignores(canonical) && !is_tracked()
     }
 
     /// The folders that have a `.gitignore`.

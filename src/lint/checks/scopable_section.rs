@@ -6,7 +6,6 @@ use crate::lint::input::LintInput;
 use crate::lint::trim::{self, Home, Method, Move};
 use crate::lint::{Granularity, Lint};
 use crate::text::format::figure;
-use crate::text::lines;
 
 pub(crate) static LINT: Lint = Lint {
     name: "scopable-section",
@@ -17,21 +16,17 @@ A section of the start-up instructions is sent in every session, even if it matt
 files or for one task. As a rule with `paths` it would load when such a file is read, and as a skill \
 when the task comes up.
 
-`ctxplan trim` shows the same moves, and writes them. To keep a section where it is, allow this lint \
-in a comment above its heading.",
+`ctxplan trim` shows the same moves. It writes those that are sure, and those that you choose. To \
+keep a section where it is, allow this lint in a comment above its heading.",
     granularity: Granularity::Line,
     check,
 };
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    trim::find(input)
-        .moves
-        .iter()
-        .map(|found| finding(input, found))
-        .collect()
+    trim::find(input).moves.iter().map(finding).collect()
 }
 
-fn finding(input: &LintInput, found: &Move) -> Finding {
+fn finding(found: &Move) -> Finding {
     let what = if found.method == Method::Cut {
         "section"
     } else {
@@ -39,7 +34,7 @@ fn finding(input: &LintInput, found: &Move) -> Finding {
     };
     let home = match &found.home {
         Home::Rule { paths } => format!("a rule for `{}`", paths.join("`, `")),
-        Home::Skill => "a skill".to_owned(),
+        Home::Skill { .. } => "a skill".to_owned(),
     };
     let message = format!(
         "as {home}, this {what} would take {} tokens off every session: {}",
@@ -47,15 +42,18 @@ fn finding(input: &LintInput, found: &Move) -> Finding {
         found.reason
     );
     let next_step = match found.method {
+        _ if !found.is_sure() => format!(
+            "judge it yourself, since {}; `ctxplan trim --only` makes a move that you choose",
+            found.doubts[0]
+        ),
         Method::AddPaths => "`ctxplan trim --write` gives it those `paths`".to_owned(),
         _ => format!(
             "`ctxplan trim --write` leaves it to {}",
             display_path(&found.target)
         ),
     };
-    let raw = input.reader().text(&found.path).unwrap_or_default();
     Finding::new(&found.path, message, next_step)
-        .at(lines::line_around(&raw, found.range.start))
+        .at(found.first_line())
         .about(&found.title)
         .caused_by(LINT.summary)
         .costing(found.tokens)

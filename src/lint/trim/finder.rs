@@ -1,28 +1,27 @@
-//! Walks the start files from the top down, and moves the largest parts that belong elsewhere.
-//!
-//! A part that holds a pointer has been trimmed, and is never moved whole. That is why a second run
-//! finds nothing.
+//! Walks the start files from the top down, and suggests moving the largest sections that seem to
+//! belong elsewhere.
 
 use std::cmp::Reverse;
 use std::ffi::OsStr;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::PathBuf;
 
+use super::doubts::{Doubt, Suggestion};
 use super::judge::{self, Belongs, Case};
+use super::obstacle::LeftOut;
+use super::reach::Reach;
 use super::scope::{Evidence, Scopes};
 use super::section::SectionTree;
-use super::start_file::StartFile;
+use super::start_file::{StartFile, StartFiles};
 use super::targets::Targets;
-use super::{Home, Method, Move, Placement, StayReason, writer};
+use super::{Home, Method, Move, Placement, StayReason, skill};
 use crate::files::display_path;
-use crate::lint::input::{LintInput, ignored_by};
+use crate::lint::input::LintInput;
 use crate::spec::placement::PLACEMENT;
-use crate::spec::{Kind, LINT_TABLE, NAMES};
-use crate::text::{lines, phrase};
+use crate::spec::{LINT_TABLE, NAMES};
+use crate::text::phrase;
 use crate::tokens::Tokens;
 use crate::workspace::Instructions;
-use crate::workspace::instructions::scope::ForeignScope;
 
 /// No smaller file has a section to move, which spares a small project the tables.
 const MIN_FILE_BYTES: usize = 500;
@@ -32,7 +31,8 @@ const MIN_GIT_BYTES: usize = 300;
 struct Finder<'f> {
     input: &'f LintInput<'f>,
     scopes: Scopes<'f>,
-    files: Vec<StartFile<'f>>,
+    reach: Reach<'f>,
+    start: StartFiles<'f>,
 }
 
 pub(crate) fn find(input: &LintInput) -> Placement {
@@ -40,28 +40,34 @@ pub(crate) fn find(input: &LintInput) -> Placement {
     if !input.at_start().iter().any(is_large) {
         return Placement::default();
     }
-    let is_ignored = ignored_by(input.config);
-    let files = input
-        .at_start()
-        .iter()
-        .filter(|file| !is_ignored(&file.canonical))
-        .filter_map(|file| StartFile::new(input, file))
-        .collect();
     let finder = Finder {
         input,
         scopes: Scopes::new(input),
-        files,
+        reach: Reach::new(input),
+        start: StartFiles::new(input),
     };
-    let mut placement = Placement::default();
-    for file in &finder.files {
+    let mut placement = Placement {
+        left_out: finder.start.left_out.clone(),
+        ..Placement::default()
+    };
+    for file in &finder.start.files {
         finder.place_file(file, &mut placement);
     }
 
-    placement
-        .moves
-        .sort_by_key(|found| Reverse(found.range.len()));
-    let mut targets = Targets::new(input);
-    placement.moves.retain_mut(|found| targets.assign(found));
+    // The sure moves, and then the large ones, have the first claim on names and on the listing.
+    let mut wanted = std::mem::take(&mut placement.moves);
+    wanted.sort_by_key(|found| (!found.is_sure(), Reverse(found.range.len())));
+    let mut targets = Targets::new(input, &finder.reach);
+    for mut found in wanted {
+        match targets.suggest(&mut found) {
+            Ok(true) => placement.moves.push(found),
+            Ok(false) => {}
+            Err(obstacle) => placement.left_out.push(LeftOut {
+                place: found.place(),
+                obstacle,
+            }),
+        }
+    }
     placement.moves.sort_by_key(|found| Reverse(found.tokens));
     placement
 }
@@ -70,95 +76,74 @@ impl Finder<'_> {
     fn place_file(&self, file: &StartFile, placement: &mut Placement) {
         let whole = &file.whole;
         if let Some(found) = self.unimported(file) {
-            return placement.moves.push(found);
-        }
-        if !file.is_for_agents(self.input.cwd()) {
-            return placement
-                .staying
-                .push((StayReason::ForPeople, self.tokens(file, &whole.range)));
-        }
-        if file.is_main() {
-            placement.staying.push((
-                StayReason::Orientation,
-                self.tokens(file, &whole.lead(file.document).range),
-            ));
-            return whole
-                .children
-                .iter()
-                .for_each(|child| self.place(file, child, placement));
-        }
-        match self.with_paths(file) {
-            Some(found) => placement.moves.push(found),
-            None => self.place(file, whole, placement),
+            placement.moves.push(found);
+        } else if !file.is_for_agents() {
+            let tokens = self.tokens(file, &whole.range);
+            placement.staying.push((StayReason::ForPeople, tokens));
+        } else if file.is_main() {
+            let tokens = self.tokens(file, &whole.lead(file.document).range);
+            placement.staying.push((StayReason::Orientation, tokens));
+            for child in &whole.children {
+                self.place(file, child, placement);
+            }
+        } else if let Some(found) = self.with_paths(file) {
+            placement.moves.push(found);
+        } else {
+            self.place(file, whole, placement);
         }
     }
 
+    /// Moves a section whole, or else tries its opening and its parts one by one.
     fn place(&self, file: &StartFile, part: &SectionTree, placement: &mut Placement) {
         let tokens = self.tokens(file, &part.range);
-        if tokens < PLACEMENT.tokens.rule {
-            let reason = judge::by_heading(&part.title).unwrap_or(StayReason::NoEvidence);
+        let usual = judge::by_heading(&part.title);
+        if tokens < PLACEMENT.tokens.rule || usual == Some(StayReason::Safety) {
+            let reason = usual.unwrap_or(StayReason::NoEvidence);
             return placement.staying.push((reason, tokens));
         }
-        let is_held = |range| file.is_pinned(range) || file.imports_in(range);
-        let belongs = match self.judge_sized(file, part, tokens) {
-            Belongs::Rule(_) | Belongs::Skill(_) if is_held(&part.range) => {
-                Belongs::Start(StayReason::Pinned)
-            }
-            belongs => belongs,
-        };
-        if let Belongs::Start(reason) = belongs {
-            if part.children.is_empty()
-                || judge::by_heading(&part.title) == Some(StayReason::Safety)
-            {
-                return placement.staying.push((reason, tokens));
-            }
-            self.place(file, &part.lead(file.document), placement);
-            return part
-                .children
-                .iter()
-                .for_each(|child| self.place(file, child, placement));
-        }
-
-        // It moves in runs, around the sections within it that must stay or go their own way.
-        let lead = part.lead(file.document);
-        let members: Vec<_> = [&lead].into_iter().chain(&part.children).collect();
-        let stays = |member: &SectionTree| {
-            member.range.start > part.range.start
-                && (blocks(member, &belongs) || self.stands_apart(file, member, &belongs))
-        };
-        for run in members.chunk_by(|one, next| !stays(one) && !stays(next)) {
-            let first = run[0];
-            let last = run[run.len() - 1];
-            let range = first.range.start..last.range.end;
-            // What follows a gap in a skill is no longer under the heading that made it one.
-            let is_cut_off = matches!(belongs, Belongs::Skill(_)) && range.start > part.range.start;
-            if stays(first) || is_cut_off {
-                run.iter()
-                    .for_each(|member| self.place(file, member, placement));
-            } else {
-                match self.cut(file, &first.title, range.clone(), &belongs) {
-                    Some(found) => placement.moves.push(found),
-                    None => placement
-                        .staying
-                        .push((StayReason::NoEvidence, self.tokens(file, &range))),
+        match self.cut(file, part, tokens) {
+            Ok(found) => placement.moves.push(found),
+            Err(reason) if part.children.is_empty() => placement.staying.push((reason, tokens)),
+            Err(_) => {
+                let lead = part.lead(file.document);
+                for member in [&lead].into_iter().chain(&part.children) {
+                    self.place(file, member, placement);
                 }
             }
         }
     }
 
-    fn judge(&self, file: &StartFile, part: &SectionTree) -> Belongs {
-        self.judge_sized(file, part, self.tokens(file, &part.range))
+    fn cut(
+        &self,
+        file: &StartFile,
+        part: &SectionTree,
+        tokens: Tokens,
+    ) -> Result<Move, StayReason> {
+        let belongs = match self.judge(file, part, tokens) {
+            Belongs::Rule(_) if !file.fits_a_rule(&part.range) => {
+                Belongs::Skill("it is longer than a path rule may be".to_owned())
+            }
+            belongs => belongs,
+        };
+        let home = match &belongs {
+            Belongs::Start(reason) => return Err(*reason),
+            Belongs::Skill(_) if tokens < PLACEMENT.tokens.skill => {
+                return Err(StayReason::NoEvidence);
+            }
+            _ => home(file, part, &belongs),
+        };
+        let goes_its_own_way =
+            |child| blocks(child, &belongs) || self.stands_apart(file, child, &belongs);
+        if file.is_mixed(&part.range) || part.children.iter().any(goes_its_own_way) {
+            return Err(StayReason::Pinned);
+        }
+        let found = file.cut(&part.title, part.range.clone(), home);
+        let found = found.map_err(|_| StayReason::Pinned)?;
+        Ok(self.explained(file, part, found, belongs))
     }
 
-    fn judge_sized(&self, file: &StartFile, part: &SectionTree, tokens: Tokens) -> Belongs {
-        let case = Case {
-            document: file.document,
-            dir: file.loaded.canonical.parent().unwrap_or(self.input.cwd()),
-            part,
-            tokens,
-            forbidding: file.prohibitions_in(&part.range).map(String::len).sum(),
-        };
-        case.judge(&self.scopes)
+    fn judge(&self, file: &StartFile, part: &SectionTree, tokens: Tokens) -> Belongs {
+        Case { file, part, tokens }.judge(&self.scopes, &self.reach)
     }
 
     /// Whether a long section has a subject of its own, which the skill around it would hide.
@@ -175,232 +160,149 @@ impl Finder<'_> {
         self.input.count(file.document.text_of(range.clone()))
     }
 
-    /// Whether the client would send all of this much text on demand.
-    fn fits_a_rule(&self, text: &str) -> bool {
-        let workspace = self.input.small.as_ref().unwrap_or(self.input.workspace);
-        workspace.on_demand_cut(Kind::PathRule, text).is_none()
-    }
-
-    fn cut(
-        &self,
-        file: &StartFile,
-        title: &str,
-        range: Range<usize>,
-        belongs: &Belongs,
-    ) -> Option<Move> {
-        let (home, reason, min) = match belongs {
-            Belongs::Rule(Evidence { paths, reason, .. })
-                if self.fits_a_rule(&file.document.raw[range.clone()]) =>
-            {
-                (
-                    Home::Rule {
-                        paths: paths.clone(),
-                    },
-                    reason.clone(),
-                    PLACEMENT.tokens.rule,
-                )
-            }
-            Belongs::Rule(_) => (
-                Home::Skill,
-                "it is longer than a path rule may be".to_owned(),
-                PLACEMENT.tokens.skill,
-            ),
-            Belongs::Skill(reason) => (Home::Skill, reason.clone(), PLACEMENT.tokens.skill),
-            Belongs::Start(_) => return None,
-        };
-        let range =
-            range.start..range.start + writer::without_tail(&file.document.raw[range]).len();
-        (self.tokens(file, &range) >= min)
-            .then(|| self.new_move(file, title, range, Method::Cut, home, reason))
-    }
-
     /// A rule all of which is about some files gets their `paths`.
     fn with_paths(&self, file: &StartFile) -> Option<Move> {
-        let frontmatter = &file.document.frontmatter;
-        let syntax = &self.input.workspace.spec.loading.frontmatter;
-        let has_own_say = frontmatter.problem.is_some()
-            || frontmatter.get("paths").is_some()
-            || frontmatter.is_true("alwaysApply")
-            || ForeignScope::find(frontmatter, syntax).is_some();
-        let is_rule = NAMES.is_rule(&file.loaded.canonical) || file.loaded.is_rule();
-        if !is_rule || has_own_say {
+        if !file.is_rule() {
             return None;
         }
-        let belongs = self.judge(file, &file.whole);
-        let Belongs::Rule(evidence) = &belongs else {
-            return None;
-        };
-        if file
-            .whole
-            .children
-            .iter()
-            .any(|child| blocks(child, &belongs))
-        {
+        let whole = &file.whole;
+        let belongs = self.judge(file, whole, self.tokens(file, &whole.range));
+        let is_blocked = whole.children.iter().any(|child| blocks(child, &belongs));
+        if !matches!(belongs, Belongs::Rule(_)) || is_blocked {
             return None;
         }
-        self.whole_move(
-            file,
-            Method::AddPaths,
-            Home::Rule {
-                paths: evidence.paths.clone(),
-            },
-            evidence.reason.clone(),
-        )
+        self.whole_move(file, Method::AddPaths, belongs)
     }
 
     /// An imported note loads with its own folder, and a long page for people when it is needed.
     fn unimported(&self, file: &StartFile) -> Option<Move> {
         file.loaded.import.as_ref()?;
-        let cwd = self.input.cwd();
-        let dir = file.loaded.canonical.parent()?;
-        let holds_documents = |name: &OsStr| {
-            name.as_encoded_bytes().starts_with(b".")
-                || PLACEMENT.document_dirs.has(name.to_ascii_lowercase())
-        };
-        let holds_code = || {
-            self.input
-                .repository
-                .paths()
-                .iter()
-                .any(|path| path.starts_with(dir) && !LINT_TABLE.names.is_markdown(path))
-        };
-        let is_note =
-            dir != cwd && !dir.strip_prefix(cwd).ok()?.iter().any(holds_documents) && holds_code();
-        let belongs = match self.judge(file, &file.whole) {
+        let tokens = self.tokens(file, &file.whole.range);
+        let is_note = self.is_note(file);
+        let belongs = match self.judge(file, &file.whole, tokens) {
             Belongs::Start(StayReason::Safety) => return None,
-            _ if is_note => Belongs::Rule(
-                self.scopes
-                    .of_dirs(&[dir], format!("it lies in {}/", display_path(dir))),
-            ),
-            _ if file.is_for_agents(cwd) => return None,
+            _ if is_note => {
+                let reason = format!("it lies in {}/", display_path(file.dir()));
+                let evidence = self.scopes.of_dirs(&[file.dir()], reason);
+                if self.reach.is_nearly_all(&evidence.paths) {
+                    return None;
+                }
+                Belongs::Rule(evidence)
+            }
+            _ if file.is_for_agents() => return None,
             belongs => belongs,
         };
 
-        let tokens = self.tokens(file, &file.whole.range);
-        let of_agents = self.files.iter().filter(|other| other.is_main());
-        let is_spare = of_agents
-            .map(|other| self.tokens(other, &other.whole.range))
-            .sum::<Tokens>()
-            >= PLACEMENT.tokens.other_start;
-        let (home, reason, target) = match belongs {
+        let of_agents = self.start.files.iter().filter(|other| other.is_main());
+        let of_agents = of_agents.map(|other| self.tokens(other, &other.whole.range));
+        let is_spare = of_agents.sum::<Tokens>() >= PLACEMENT.tokens.other_start;
+        let mut target = PathBuf::new();
+        let belongs = match belongs {
             Belongs::Rule(Evidence {
-                paths,
-                reason,
-                dir: Some(dir),
-            }) if self.fits_a_rule(&file.document.text) && self.can_take_claude_md(&dir) => {
-                (Home::Rule { paths }, reason, dir.join(&NAMES.claude_md))
+                dir: Some(ref dir), ..
+            }) if file.fits_a_rule(&file.whole.range) && !self.input.reads_agents_md_in(dir) => {
+                target = dir.join(&NAMES.claude_md);
+                belongs
             }
             Belongs::Rule(Evidence { reason, .. }) | Belongs::Skill(reason)
                 if is_spare || is_note =>
             {
-                (Home::Skill, reason, PathBuf::new())
+                Belongs::Skill(reason)
             }
             Belongs::Start(StayReason::NoEvidence | StayReason::Orientation)
                 if is_spare && tokens >= PLACEMENT.tokens.document =>
             {
-                (
-                    Home::Skill,
-                    "it is a long page for people, to look up".to_owned(),
-                    PathBuf::new(),
-                )
+                Belongs::Skill("it is a long page for people, to look up".to_owned())
             }
             _ => return None,
         };
-        Some(Move {
-            target,
-            ..self.whole_move(file, Method::Unimport, home, reason)?
-        })
+        let found = self.whole_move(file, Method::Unimport, belongs)?;
+        Some(Move { target, ..found })
     }
 
-    /// Where the client reads AGENTS.md, a new CLAUDE.md would take its place.
-    fn can_take_claude_md(&self, dir: &Path) -> bool {
-        let has = |name| self.input.reader().is_file(&dir.join(name));
-        has(&NAMES.claude_md) || !NAMES.agents_md.iter().any(has)
+    /// Whether a file lies among the code of some folder, and so is likely to be about that.
+    fn is_note(&self, file: &StartFile) -> bool {
+        let holds_documents = |name: &OsStr| {
+            name.as_encoded_bytes().starts_with(b".")
+                || PLACEMENT.document_dirs.has(name.to_ascii_lowercase())
+        };
+        let is_code =
+            |path: &PathBuf| path.starts_with(file.dir()) && !LINT_TABLE.names.is_markdown(path);
+        let below = file.dir().strip_prefix(self.input.cwd());
+        below.is_ok_and(|below| below.file_name().is_some() && !below.iter().any(holds_documents))
+            && self.input.repository.paths().iter().any(is_code)
     }
 
-    /// None unless every import of the file can go.
-    fn whole_move(
-        &self,
-        file: &StartFile,
-        method: Method,
-        home: Home,
-        reason: String,
-    ) -> Option<Move> {
-        let range = &file.whole.range;
-        let is_too_long = home != Home::Skill && !self.fits_a_rule(&file.document.text);
-        if file.is_pinned(range)
-            || file.imports_in(range)
-            || is_too_long
-            || self.tokens(file, range) < PLACEMENT.tokens.rule
-        {
+    fn whole_move(&self, file: &StartFile, method: Method, belongs: Belongs) -> Option<Move> {
+        let whole = &file.whole;
+        if file.is_mixed(&whole.range) || self.tokens(file, &whole.range) < PLACEMENT.tokens.rule {
             return None;
         }
-        let mut found = self.new_move(file, &file.whole.title, range.clone(), method, home, reason);
-        for importer in &self.files {
-            for (span, _) in importer
-                .imports
-                .iter()
-                .filter(|(_, target)| *target == found.path)
-            {
-                if importer.document.outline().is_quoted(span.start)
-                    || self.holds_its_section(importer, span)
-                {
-                    return None;
-                }
-                found
-                    .imports
-                    .push((importer.loaded.canonical.clone(), span.clone()));
-            }
-        }
-        (file.loaded.import.is_none() || !found.imports.is_empty()).then_some(found)
+        let home = home(file, whole, &belongs);
+        let found = self.start.whole_move(file, method, home).ok()?;
+        let frees_a_section = |(importer, span): &(PathBuf, Range<usize>)| {
+            let importer = self.start.at(importer);
+            importer.is_some_and(|importer| self.holds_its_section(importer, span))
+        };
+        (!found.imports.iter().any(frees_a_section))
+            .then(|| self.explained(file, whole, found, belongs))
     }
 
-    /// Whether an import has to stay: because a comment says so, or because its section would move
-    /// without it, at a second run.
+    /// Whether the section around an import would move without it, at a second run.
     fn holds_its_section(&self, file: &StartFile, import: &Range<usize>) -> bool {
-        let around = std::iter::successors(Some(&file.whole), |part| {
-            part.children
-                .iter()
-                .find(|child| child.range.contains(&import.start))
-        });
+        let around = file.whole.around(import.start);
         let mut parts = around
             .skip(usize::from(file.is_main()))
             .flat_map(|part| [part.clone(), part.lead(file.document)]);
-        let would_move = |part: SectionTree| {
+        parts.any(|part| {
+            let tokens = self.tokens(file, &part.range);
             part.range.contains(&import.start)
-                && self.tokens(file, &part.range) >= PLACEMENT.tokens.rule
-                && !matches!(self.judge(file, &part), Belongs::Start(_))
-        };
-        file.is_pinned(import) || parts.any(would_move)
+                && tokens >= PLACEMENT.tokens.rule
+                && !matches!(self.judge(file, &part, tokens), Belongs::Start(_))
+        })
     }
 
-    fn new_move(
+    /// The move with what speaks for it and against it.
+    fn explained(
         &self,
         file: &StartFile,
-        title: &str,
-        range: Range<usize>,
-        method: Method,
-        home: Home,
-        reason: String,
+        part: &SectionTree,
+        found: Move,
+        belongs: Belongs,
     ) -> Move {
-        let raw = &file.document.raw;
-        let mut kept: Vec<_> = file.prohibitions_in(&range).cloned().collect();
-        kept.dedup();
+        let (reason, is_by_paths) = match belongs {
+            Belongs::Rule(evidence) => (evidence.reason, evidence.is_by_paths),
+            Belongs::Skill(reason) => (reason, false),
+            Belongs::Start(_) => return found,
+        };
+        let suggestion = Suggestion {
+            input: self.input,
+            file,
+            part,
+            found: &found,
+            is_by_paths,
+        };
+        let mut doubts = suggestion.doubts();
+        let importers = found.imports.iter().filter_map(|(it, _)| self.start.at(it));
+        let other = importers.chain([file]).find_map(StartFile::other_reader);
+        doubts.extend(other.map(|other| Doubt::OtherAgents(other.to_owned())));
         Move {
-            path: file.loaded.canonical.clone(),
-            document: Rc::clone(&file.loaded.document),
-            lines: [range.start, raw[..range.end].trim_end().len()]
-                .map(|at| lines::line_at(raw, at)),
-            title: title.to_owned(),
-            target: PathBuf::new(),
-            tokens: self.tokens(file, &range),
-            imports: Vec::new(),
-            range,
-            method,
-            home,
             reason,
-            kept,
+            doubts,
+            ..found
         }
+    }
+}
+
+fn home(file: &StartFile, part: &SectionTree, belongs: &Belongs) -> Home {
+    if let Belongs::Rule(evidence) = belongs {
+        return Home::Rule {
+            paths: evidence.paths.clone(),
+        };
+    }
+    let parent = file.parents(part.range.start).last();
+    Home::Skill {
+        description: skill::description(part, parent),
     }
 }
 

@@ -1,14 +1,13 @@
-//! Where one section belongs. A wrong move costs more than a missed one, so in doubt it stays.
-
-use std::path::Path;
+//! Where one section seems to belong. A wrong move costs more than a missed one, so in doubt it stays.
 
 use super::StayReason;
+use super::reach::Reach;
 use super::scope::{Evidence, Scopes};
 use super::section::{Makeup, SectionTree};
+use super::start_file::StartFile;
 use crate::spec::placement::PLACEMENT;
 use crate::text::phrase;
 use crate::tokens::Tokens;
-use crate::workspace::Document;
 
 #[derive(Clone, Debug)]
 pub(super) enum Belongs {
@@ -20,20 +19,16 @@ pub(super) enum Belongs {
 
 /// A section, with what its verdict rests on.
 pub(super) struct Case<'c> {
-    pub document: &'c Document,
-    /// The folder of its file.
-    pub dir: &'c Path,
+    pub file: &'c StartFile<'c>,
     pub part: &'c SectionTree,
     pub tokens: Tokens,
-    /// The bytes of its prohibitions.
-    pub forbidding: usize,
 }
 
 /// Why a section with this heading usually stays, if it does.
 pub(super) fn by_heading(title: &str) -> Option<StayReason> {
     let words = phrase::spaced_words(title);
     let table = &*PLACEMENT;
-    if table.prohibitions.labels.open(&words) {
+    if table.orders.labels.open(&words) {
         return Some(StayReason::Safety);
     }
     let kinds = [
@@ -50,17 +45,18 @@ pub(super) fn by_heading(title: &str) -> Option<StayReason> {
 }
 
 impl Case<'_> {
-    pub(super) fn judge(&self, scopes: &Scopes) -> Belongs {
+    pub(super) fn judge(&self, scopes: &Scopes, reach: &Reach) -> Belongs {
         let sizes = &PLACEMENT.tokens;
         let shares = &PLACEMENT.shares;
         let words = phrase::spaced_words(&self.part.title);
-        let shape = Makeup::new(self.document, &self.part.range);
+        let shape = Makeup::new(self.file.document, &self.part.range);
         // "Writing tools" and "Build output" only sound like commands.
         let lacks_commands =
             self.tokens >= sizes.reference && shape.share(shape.commands) < shares.few_commands;
         let usual = by_heading(&self.part.title)
             .filter(|reason| *reason != StayReason::Commands || !lacks_commands);
-        if usual == Some(StayReason::Safety) || shape.share(self.forbidding) > shares.prohibitions {
+        let forbidding = self.file.forbidding(&self.part.range);
+        if usual == Some(StayReason::Safety) || shape.share(forbidding) > shares.prohibitions {
             return Belongs::Start(StayReason::Safety);
         }
 
@@ -82,11 +78,14 @@ impl Case<'_> {
         }
 
         if let Some(cue) = task {
-            return Belongs::Skill(format!("its heading names a task (\"{cue}\")"));
+            return Belongs::Skill(match shape.steps.0 {
+                steps if steps >= PLACEMENT.steps => format!("it is a task of {steps} steps"),
+                _ => format!("its heading names a task (\"{cue}\")"),
+            });
         }
         let by_paths = || {
             scopes
-                .by_mentions(self.document, self.dir, self.part)
+                .by_mentions(self.file, self.part)
                 .filter(|_| usual != Some(StayReason::Orientation))
         };
         let by_code = || {
@@ -96,13 +95,23 @@ impl Case<'_> {
                     .filter(|_| usual.is_none())
             })
         };
-        if !is_commands && let Some(evidence) = named.or_else(by_paths).or_else(by_code) {
-            return Belongs::Rule(evidence);
+        if is_commands {
+            return self.by_shape(&shape, StayReason::Commands);
         }
-        self.by_shape(&shape, is_commands)
+        let evidence = match (by_paths(), named) {
+            (Some(by_paths), Some(named)) => Some(by_paths.widened(named.paths)),
+            (by_paths, named) => by_paths.or(named).or_else(by_code),
+        };
+        match evidence {
+            Some(evidence) if !reach.is_nearly_all(&evidence.paths) => Belongs::Rule(evidence),
+            Some(_) => self.by_shape(&shape, StayReason::AllCode),
+            None => self.by_shape(&shape, StayReason::NoEvidence),
+        }
     }
 
-    fn by_shape(&self, shape: &Makeup, is_commands: bool) -> Belongs {
+    /// A skill, or else the start for the given reason.
+    fn by_shape(&self, shape: &Makeup, otherwise: StayReason) -> Belongs {
+        let is_commands = otherwise == StayReason::Commands;
         let sizes = &PLACEMENT.tokens;
         let (steps, in_steps) = shape.steps;
         let is_reference = shape.share(shape.reference) >= PLACEMENT.shares.reference;
@@ -129,10 +138,8 @@ impl Case<'_> {
                 }
         {
             Belongs::Skill("it is a long reference on one subject".to_owned())
-        } else if is_commands {
-            Belongs::Start(StayReason::Commands)
         } else {
-            Belongs::Start(StayReason::NoEvidence)
+            Belongs::Start(otherwise)
         }
     }
 }

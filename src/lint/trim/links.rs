@@ -1,22 +1,22 @@
 //! Keeps the links of a text working in another file.
 
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
 use path_clean::PathClean;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
+use crate::lint::input::LintInput;
 use crate::text::markdown::{self, Outline};
 use crate::text::{lines, paths};
 
-/// `text`, which was part of the file `from`, as the file `to` must have it. `home_of` gives the
-/// file that now has the heading with an anchor.
-pub(super) fn moved<'h>(
-    text: &str,
-    from: &Path,
-    to: &Path,
-    home_of: impl Fn(&str) -> &'h Path,
-) -> String {
+const ANCHOR_ENDS: &[char] = &[')', '"', '>', '`', '#', ' ', '\r', '\n'];
+
+/// `text`, which was part of the file `from`, as the file `to` must have it.
+pub(super) fn moved(text: &str, from: &Path, to: &Path) -> String {
+    let own = anchors(text);
     let dir = to.parent().unwrap_or(to);
     let mut text = text.to_owned();
     for span in destinations(&text).into_iter().rev() {
@@ -24,15 +24,12 @@ pub(super) fn moved<'h>(
         let (path, anchor) = written.split_at(written.find('#').unwrap_or(written.len()));
         let target = match anchor.strip_prefix('#') {
             _ if path.starts_with(['/', '~']) || path.contains(':') => continue,
-            Some(anchor) if path.is_empty() => home_of(anchor).to_owned(),
+            Some(anchor) if path.is_empty() && own.iter().any(|own| own == anchor) => continue,
+            Some(_) if path.is_empty() => from.to_owned(),
             _ => from.with_file_name(path).clean(),
         };
         let slash = if path.ends_with('/') { "/" } else { "" };
-        let way = if target == to {
-            String::new()
-        } else {
-            paths::relative(dir, &target) + slash
-        };
+        let way = paths::relative(dir, &target) + slash;
         text.replace_range(span, &(way + anchor));
     }
     text
@@ -101,33 +98,120 @@ fn html_destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The lines of `holder` that define a link or a footnote whose label `user` has in brackets.
-pub(super) fn definitions<'h>(holder: &'h str, user: &str) -> Vec<&'h str> {
-    let user = user.to_lowercase();
-    let parser = Parser::new(holder);
-    let mut used: Vec<_> = parser
-        .reference_definitions()
-        .iter()
-        .filter(|(label, _)| user.contains(&format!("[{}]", label.to_lowercase())))
-        .map(|(_, link)| link.span.clone())
-        .collect();
-    let notes = lines::lines(holder, 0..holder.len()).filter(|line| {
-        let label = line
-            .text
-            .split_once("]:")
-            .map(|(label, _)| label.to_lowercase());
-        label.is_some_and(|label| label.starts_with("[^") && user.contains(&(label + "]")))
-    });
-    used.extend(notes.map(|line| line.span()));
-    used.sort_by_key(|span| span.start);
-    used.dedup_by_key(|span| span.start);
-    used.into_iter()
-        .map(|span| holder[span].trim_end())
-        .collect()
+/// What ties the parts of one file together, and other files to it.
+pub(super) struct Ties<'t> {
+    input: &'t LintInput<'t>,
+    path: &'t Path,
+    raw: &'t str,
+    /// The definitions of links and footnotes, in order, each with the offsets of its uses.
+    definitions: Vec<(Range<usize>, Vec<usize>)>,
+    /// The anchors that a link in another file leads to.
+    linked: OnceCell<HashSet<String>>,
+    /// The offsets of the file's links to its own anchors.
+    inner: BTreeMap<&'t str, Vec<usize>>,
+}
+
+impl<'t> Ties<'t> {
+    pub(super) fn new(input: &'t LintInput<'t>, path: &'t Path, raw: &'t str) -> Self {
+        let parser = Parser::new(raw);
+        let links = parser.reference_definitions().iter();
+        let links = links.map(|(label, link)| (label, link.span.clone()));
+        let notes = lines::lines(raw, 0..raw.len()).filter_map(|line| {
+            let (label, _) = line.text.strip_prefix('[')?.split_once("]:")?;
+            label.starts_with('^').then(|| (label, line.span()))
+        });
+        let labelled = notes.chain(links);
+        let labelled = labelled.map(|(label, span)| (label.to_lowercase(), (span, Vec::new())));
+        let mut by_label: BTreeMap<_, _> = labelled.collect();
+        for (label, at) in enclosed(raw, "[", &['[', ']']) {
+            if let Some((span, uses)) = by_label.get_mut(&label.to_lowercase())
+                && !span.contains(&at)
+            {
+                uses.push(at);
+            }
+        }
+        let mut definitions: Vec<_> = by_label.into_values().collect();
+        definitions.sort_by_key(|(span, _)| span.start);
+
+        let mut inner = BTreeMap::<_, Vec<_>>::new();
+        for (anchor, at) in enclosed(raw, "(#", ANCHOR_ENDS) {
+            inner.entry(anchor).or_default().push(at);
+        }
+        Self {
+            input,
+            path,
+            raw,
+            definitions,
+            linked: OnceCell::new(),
+            inner,
+        }
+    }
+
+    /// The definitions that a range uses and that stand outside it.
+    pub(super) fn needed_by(&self, range: &Range<usize>) -> Vec<String> {
+        self.defined(|offset| range.contains(&offset))
+    }
+
+    /// What must stay where a range stood for the links that lead into it: an anchor for each of
+    /// its headings but the first, and its definitions.
+    pub(super) fn ends_in(&self, range: &Range<usize>, title: &str) -> Vec<String> {
+        let is_outside = |offset: usize| !range.contains(&offset);
+        let is_linked = |anchor: &String| {
+            let mut inner = self.inner.get(anchor.as_str()).into_iter().flatten();
+            inner.any(|at| is_outside(*at))
+                || (self.linked.get_or_init(|| self.linked_anchors())).contains(anchor)
+        };
+        let mut anchors = anchors(&self.raw[range.clone()]);
+        anchors.retain(|anchor| *anchor != markdown::anchor(title) && is_linked(anchor));
+        let anchors = anchors.iter().map(|it| format!("<a id=\"{it}\"></a>"));
+        anchors.chain(self.defined(is_outside)).collect()
+    }
+
+    /// The definitions that one side of a cut uses, and that stand on the other.
+    fn defined(&self, is_on_side: impl Fn(usize) -> bool) -> Vec<String> {
+        let missed = self.definitions.iter().filter(|(span, uses)| {
+            !is_on_side(span.start) && uses.iter().any(|at| is_on_side(*at))
+        });
+        missed
+            .map(|(span, _)| self.raw[span.clone()].trim_end().replace("\r\n", "\n"))
+            .collect()
+    }
+
+    fn linked_anchors(&self) -> HashSet<String> {
+        let input = self.input;
+        let own = input
+            .at_start()
+            .iter()
+            .filter(|it| it.canonical == self.path);
+        let names = own.flat_map(|file| [&file.path, &file.canonical]);
+        let leads: HashSet<_> = names
+            .filter_map(|path| Some(format!("{}#", path.file_name()?.display())))
+            .collect();
+        let texts = input
+            .markdown
+            .iter()
+            .filter_map(|it| input.reader().text(it));
+        let mut anchors = HashSet::new();
+        for text in texts {
+            let found = leads.iter().flat_map(|it| enclosed(&text, it, ANCHOR_ENDS));
+            anchors.extend(found.map(|(anchor, _)| anchor.to_owned()));
+        }
+        anchors
+    }
+}
+
+/// What follows each `opening` in a text, up to one of `ends`, with its offset.
+fn enclosed<'t>(
+    text: &'t str,
+    opening: &str,
+    ends: &[char],
+) -> impl Iterator<Item = (&'t str, usize)> {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), opening).map(|at| at + opening.len());
+    starts.filter_map(move |at| Some((text[at..].split(ends).next()?, at)))
 }
 
 /// The anchors of a text's headings.
-pub(super) fn anchors(text: &str) -> Vec<String> {
+fn anchors(text: &str) -> Vec<String> {
     Outline::parse(text, 0)
         .headings
         .iter()

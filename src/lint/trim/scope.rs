@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::section::{Makeup, SectionTree};
+use super::start_file::StartFile;
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, Setting};
 use crate::spec::placement::{PLACEMENT, SourceLanguage};
 use crate::spec::{LINT_TABLE, NAMES};
 use crate::text::{paths, phrase};
 use crate::tokens::Tokens;
-use crate::workspace::Document;
 use crate::workspace::instructions::globs::{self, PatternQuery};
+use crate::workspace::{Document, Scope};
 
 /// Some `paths`, and what shows that they are right.
 #[derive(Clone, Debug)]
@@ -25,12 +26,13 @@ pub(super) struct Evidence {
     pub reason: String,
     /// The one folder that they cover, if that is all.
     pub dir: Option<PathBuf>,
+    /// Whether they cover the paths that the section names, which is a fact and no guess.
+    pub is_by_paths: bool,
 }
 
 /// What the repository's own files say.
 pub(super) struct Scopes<'s> {
     input: &'s LintInput<'s>,
-
     extensions: OnceCell<FxHashMap<&'s OsStr, usize>>,
     /// For each topic that has come up, its patterns that match a file.
     topics: RefCell<BTreeMap<usize, Vec<String>>>,
@@ -40,7 +42,6 @@ impl<'s> Scopes<'s> {
     pub(super) fn new(input: &'s LintInput<'s>) -> Self {
         Self {
             input,
-
             extensions: OnceCell::new(),
             topics: RefCell::default(),
         }
@@ -109,14 +110,9 @@ impl<'s> Scopes<'s> {
         is_dense.then(|| Evidence::new(self.main_patterns(), reason))?
     }
 
-    /// By the folders in which nearly all the paths that it names lie. `dir` is its file's folder.
-    pub(super) fn by_mentions(
-        &self,
-        document: &Document,
-        dir: &Path,
-        part: &SectionTree,
-    ) -> Option<Evidence> {
-        let mentioned = self.mentioned(document, dir, part);
+    /// By the folders in which nearly all the paths that it names lie, and the few others.
+    pub(super) fn by_mentions(&self, file: &StartFile, part: &SectionTree) -> Option<Evidence> {
+        let mentioned = self.mentioned(file.document, file.dir(), part);
         let all: usize = mentioned.values().sum();
         let words = phrase::spaced_words(&part.title);
         let mut by_dir = BTreeMap::<&Path, usize>::new();
@@ -163,29 +159,54 @@ impl<'s> Scopes<'s> {
             .iter()
             .map(|dir| paths::relative(self.input.cwd(), dir) + "/")
             .collect();
-        Some(self.of_dirs(
-            &dirs,
-            format!("the paths that it names lie in {}", names.join(" and ")),
-        ))
+        let reason = format!("it names paths in {}", names.join(" and "));
+        let is_outside = |path: &&PathBuf| !dirs.iter().any(|dir| path.starts_with(dir));
+        let mut others: Vec<_> = mentioned.keys().filter(is_outside).collect();
+        others.dedup_by(|later, sooner| later.starts_with(sooner));
+        others.truncate(PLACEMENT.max_other_paths);
+        let evidence = Evidence {
+            is_by_paths: true,
+            ..self.of_dirs(&dirs, reason)
+        };
+        Some(evidence.widened(others.into_iter().map(|path| self.pattern(path)).collect()))
     }
 
     pub(super) fn of_dirs(&self, dirs: &[&Path], reason: String) -> Evidence {
-        let pattern = |dir: &&Path| {
-            let name = paths::relative(self.input.cwd(), dir)
-                .replace('[', r"\[")
-                .replace(']', r"\]");
-            // The client drops a final `/**`, and a bare name then matches at any depth.
-            if name.contains('/') {
-                name + "/**"
-            } else {
-                name + "/**/*"
-            }
-        };
         Evidence {
-            paths: dirs.iter().map(pattern).collect(),
+            paths: dirs.iter().map(|dir| self.pattern(dir)).collect(),
             reason,
             dir: matches!(dirs, [_]).then(|| dirs[0].to_owned()),
+            is_by_paths: false,
         }
+    }
+
+    /// The pattern for a file, or for all in a folder.
+    fn pattern(&self, path: &Path) -> String {
+        let name = paths::relative(self.input.cwd(), path)
+            .replace('[', r"\[")
+            .replace(']', r"\]");
+        if !self.input.reader().is_dir(path) {
+            name
+        } else if name.contains('/') {
+            name + "/**"
+        } else {
+            // The client drops a final `/**`, and a bare name then matches at any depth.
+            name + "/**/*"
+        }
+    }
+
+    /// The patterns of a scope that match some file, as they are written.
+    pub(super) fn live(&self, scope: &Scope) -> Vec<String> {
+        let queries = scope.wanted().map(|pattern| PatternQuery {
+            base: self.input.cwd(),
+            lines: &pattern.lines,
+        });
+        let queries: Vec<_> = queries.collect();
+        let matches = globs::first_matches(self.input.repository.paths(), &queries);
+        let found = scope.wanted().zip(matches.unwrap_or_default());
+        found
+            .filter_map(|(pattern, path)| path.map(|_| pattern.written.clone()))
+            .collect()
     }
 
     /// The paths that a section is about, each with its weight. A page to read, a script to run and
@@ -237,21 +258,9 @@ impl<'s> Scopes<'s> {
 
     fn topic_paths(&self, place: usize) -> Vec<String> {
         let find = || {
-            let patterns = &PLACEMENT.topics[place].paths;
-            let queries: Vec<_> = patterns
-                .iter()
-                .map(|pattern| PatternQuery {
-                    base: self.input.cwd(),
-                    lines: std::slice::from_ref(pattern),
-                })
-                .collect();
-            let matches =
-                globs::first_matches(self.input.repository.paths(), &queries).unwrap_or_default();
-            patterns
-                .iter()
-                .zip(matches)
-                .filter_map(|(pattern, found)| found.map(|_| pattern.clone()))
-                .collect()
+            let patterns = PLACEMENT.topics[place].paths.iter().map(String::as_str);
+            let scope = Scope::new(patterns, &self.input.workspace.spec.loading.frontmatter);
+            scope.map(|scope| self.live(&scope)).unwrap_or_default()
         };
         self.topics
             .borrow_mut()
@@ -308,6 +317,18 @@ impl Evidence {
             paths,
             reason,
             dir: None,
+            is_by_paths: false,
         })
+    }
+
+    /// With more patterns.
+    pub(super) fn widened(mut self, more: Vec<String>) -> Self {
+        for pattern in more {
+            if !self.paths.contains(&pattern) {
+                self.paths.push(pattern);
+                self.dir = None;
+            }
+        }
+        self
     }
 }

@@ -61,6 +61,23 @@ impl SectionTree {
         }
     }
 
+    /// The sections that hold a byte, from this one inwards.
+    pub(super) fn around(&self, offset: usize) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), move |part| {
+            let next = part.children.partition_point(|it| it.range.end <= offset);
+            part.children
+                .get(next)
+                .filter(|it| it.range.start <= offset)
+        })
+    }
+
+    /// This section and all within it, in order, each with the number of those around it.
+    pub(super) fn all(&self) -> Vec<(usize, &Self)> {
+        let within = self.children.iter().flat_map(Self::all);
+        let within = within.map(|(depth, part)| (depth + 1, part));
+        [(0, self)].into_iter().chain(within).collect()
+    }
+
     /// Its text before its first child.
     pub(super) fn lead(&self, document: &Document) -> Self {
         let end = self.children.first().map_or(self.range.end, |child| {
@@ -120,10 +137,7 @@ impl Makeup {
     pub(super) fn new(document: &Document, range: &Range<usize>) -> Self {
         let raw = &document.raw;
         let outline = document.outline();
-        let spans = outline
-            .code_spans()
-            .iter()
-            .filter(|span| range.contains(&span.start));
+        let spans = lines::starting_in(outline.code_spans(), range).iter();
         let symbols: HashSet<_> = spans
             .map(|span| raw[span.clone()].trim_matches('`'))
             .filter(|code| is_symbol(code))

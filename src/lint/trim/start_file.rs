@@ -1,101 +1,232 @@
-//! A file of the start, with what holds its parts in place.
+//! The files of the start that `trim` may change, and the moves that their text allows.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use path_clean::PathClean;
 
+use super::obstacle::{LeftOut, Obstacle};
+use super::pairs::Pair;
+use super::pins::Pin;
 use super::section::SectionTree;
-use super::{prohibitions, writer};
-use crate::lint::checks::scopable_section;
-use crate::lint::input::LintInput;
+use super::{Home, Method, Move, orders, pairs, pins, sharing, writer};
+use crate::files::display_path;
+use crate::lint::input::{LintInput, ignored_by};
 use crate::lint::location::SourceFile;
-use crate::lint::suppressions::Suppressions;
-use crate::spec::NAMES;
-use crate::spec::placement::PLACEMENT;
-use crate::text::{lines, phrase};
-use crate::workspace::{Document, Import, Instructions, Level};
+use crate::spec::{Kind, NAMES};
+use crate::text::lines;
+use crate::workspace::instructions::scope::ForeignScope;
+use crate::workspace::{Document, Instructions, Level};
 
-/// A start file that may be changed.
+pub(super) struct StartFiles<'f> {
+    pub files: Vec<StartFile<'f>>,
+    /// Those that may not be changed.
+    pub left_out: Vec<LeftOut>,
+}
+
 pub(super) struct StartFile<'f> {
+    input: &'f LintInput<'f>,
     pub loaded: &'f Instructions,
     pub document: &'f Document,
+    pub source: SourceFile,
     pub whole: SectionTree,
-    prohibitions: Vec<(usize, String)>,
-    /// The bytes that hold their section in place, other than imports.
-    pins: Vec<Range<usize>>,
+    pub pairs: Vec<Pair>,
+    pins: Vec<(Range<usize>, Pin)>,
     /// Its imports that load a start file, each with that file.
-    pub imports: Vec<(Range<usize>, PathBuf)>,
+    imports: Vec<(Range<usize>, PathBuf)>,
+    prohibitions: OnceCell<Vec<Range<usize>>>,
+    other_reader: OnceCell<Option<PathBuf>>,
+}
+
+impl<'f> StartFiles<'f> {
+    pub(super) fn new(input: &'f LintInput<'f>) -> Self {
+        let is_unlinted = ignored_by(input.config);
+        let is_own = |file: &&Instructions| {
+            file.level == Level::Project && file.canonical.starts_with(input.cwd())
+        };
+        let mut files = Vec::new();
+        let mut left_out = Vec::new();
+        for file in input.at_start().iter().filter(is_own) {
+            let path = &file.canonical;
+            let raw = &file.document.raw;
+            let is_utf8 = input.reader().bytes(path).as_deref() == Some(raw.as_bytes());
+            let obstacle = if is_unlinted(path) {
+                Obstacle::Unlinted
+            } else if !is_utf8 || raw.contains('\0') {
+                Obstacle::NotUtf8
+            } else if sharing::is_filtered(input.reader(), path) {
+                Obstacle::Filtered
+            } else {
+                files.push(StartFile::new(input, file));
+                continue;
+            };
+            let place = display_path(path);
+            left_out.push(LeftOut { place, obstacle });
+        }
+        Self { files, left_out }
+    }
+
+    /// The move of a file that stays whole. Every import of it must go.
+    pub(super) fn whole_move(
+        &self,
+        file: &StartFile,
+        method: Method,
+        home: Home,
+    ) -> Result<Move, Obstacle> {
+        let whole = &file.whole;
+        if method == Method::AddPaths && file.has_scope() {
+            return Err(Obstacle::HasScope);
+        }
+        let mut found = file.new_move(&whole.title, whole.range.clone(), method, home)?;
+        for importer in &self.files {
+            let imports = importer.imports.iter();
+            for (span, _) in imports.filter(|(_, target)| *target == found.path) {
+                let is_pinned = importer.pins.iter().any(|(pin, _)| overlap(pin, span));
+                if is_pinned || importer.document.outline().is_quoted(span.start) {
+                    return Err(Obstacle::ImportStays);
+                }
+                let importer = importer.loaded.canonical.clone();
+                found.imports.push((importer, span.clone()));
+            }
+        }
+        if file.loaded.import.is_some() && found.imports.is_empty() {
+            return Err(Obstacle::ImportStays);
+        }
+        Ok(found)
+    }
+
+    pub(super) fn at(&self, canonical: &Path) -> Option<&StartFile<'f>> {
+        let mut files = self.files.iter();
+        files.find(|file| file.loaded.canonical == canonical)
+    }
 }
 
 impl<'f> StartFile<'f> {
-    pub(super) fn new(input: &LintInput, loaded: &'f Instructions) -> Option<Self> {
+    fn new(input: &'f LintInput<'f>, loaded: &'f Instructions) -> Self {
         let path = &loaded.canonical;
         let document = &*loaded.document;
-        let is_utf8 = input
-            .reader()
-            .bytes(path)
-            .is_some_and(|bytes| bytes == document.raw.as_bytes());
-        if loaded.level != Level::Project || !path.starts_with(input.cwd()) || !is_utf8 {
-            return None;
-        }
         let imports = document.imports.iter().filter_map(|import| {
-            let target = input
-                .reader()
-                .canonicalize(&path.with_file_name(&import.target).clean())?;
-            input
-                .at_start()
-                .iter()
-                .any(|file| file.canonical == target)
-                .then(|| (import.span.clone(), target))
+            let written = path.with_file_name(&import.target).clean();
+            let target = input.reader().canonicalize(&written)?;
+            let loads = input.at_start().iter().any(|file| file.canonical == target);
+            loads.then(|| (import.span.clone(), target))
         });
         let mut imports: Vec<_> = imports.collect();
         imports.dedup_by_key(|(span, _)| span.start);
-        // An import of a personal file works on some machine, and would not from a skill.
-        let is_unseen = |import: &&Import| {
-            let target = path.with_file_name(&import.target).clean();
-            let may_load = import.target.starts_with("~/")
-                || (target.extension().is_some() && input.repository.may_hide(&target));
-            may_load && !document.outline().is_quoted(import.span.start)
-        };
-        let mut pins = pins(input, path, document);
-        pins.extend(
-            document
-                .imports
-                .iter()
-                .filter(is_unseen)
-                .map(|import| import.span.clone()),
-        );
-        Some(Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let whole = SectionTree::of_file(document, &stem.replace(['-', '_'], " "));
+        let source = SourceFile::new(document.raw.clone());
+        Self {
+            input,
             loaded,
             document,
-            whole: SectionTree::of_file(
-                document,
-                &path.file_stem()?.to_string_lossy().replace(['-', '_'], " "),
-            ),
-            prohibitions: prohibitions::find(document),
-            pins,
+            pins: pins::find(input, path, document, &source, &whole),
+            pairs: pairs::find(document),
+            source,
+            whole,
             imports,
+            prohibitions: OnceCell::new(),
+            other_reader: OnceCell::new(),
+        }
+    }
+
+    /// The move of some text to a new file. The blank lines and the rule that close it stay.
+    pub(super) fn cut(
+        &self,
+        title: &str,
+        range: Range<usize>,
+        home: Home,
+    ) -> Result<Move, Obstacle> {
+        let text = writer::without_tail(&self.document.raw[range.clone()]);
+        let range = range.start..range.start + text.len();
+        self.new_move(title, range, Method::Cut, home)
+    }
+
+    fn new_move(
+        &self,
+        title: &str,
+        range: Range<usize>,
+        method: Method,
+        home: Home,
+    ) -> Result<Move, Obstacle> {
+        if let Some(obstacle) = self.obstacle(&range) {
+            return Err(obstacle);
+        }
+        if !home.is_skill() && !self.fits_a_rule(&range) {
+            return Err(Obstacle::TooLong);
+        }
+        Ok(Move {
+            path: self.loaded.canonical.clone(),
+            document: Rc::clone(&self.loaded.document),
+            lines: self.lines(&range),
+            title: title.to_owned(),
+            target: PathBuf::new(),
+            reason: String::new(),
+            doubts: Vec::new(),
+            tokens: 0,
+            lasting: 0,
+            imports: Vec::new(),
+            range,
+            method,
+            home,
         })
     }
 
-    pub(super) fn prohibitions_in(&self, range: &Range<usize>) -> impl Iterator<Item = &String> {
-        self.prohibitions
-            .iter()
-            .filter(|(at, _)| range.contains(at))
-            .map(|(_, sentence)| sentence)
+    /// What keeps a range from moving anywhere.
+    pub(super) fn obstacle(&self, range: &Range<usize>) -> Option<Obstacle> {
+        let imports = self.imports.iter().map(|(span, _)| (span, Pin::Import));
+        let mut pins = self.pins.iter().map(|(at, pin)| (at, *pin)).chain(imports);
+        let pin = pins.find(|(at, _)| overlap(at, range));
+        pin.map(|(_, pin)| Obstacle::Pinned(pin)).or_else(|| {
+            let pair = self.pairs.iter().find(|pair| pair.is_cut_by(range))?;
+            Some(Obstacle::CutsPair(pair.name.clone()))
+        })
     }
 
-    pub(super) fn is_pinned(&self, range: &Range<usize>) -> bool {
-        self.pins
-            .iter()
-            .any(|pin| pin.start < range.end && range.start < pin.end)
+    /// Whether a range is left to a plan: it has been trimmed, which is why a second run finds
+    /// nothing, or it has a block under a tag, which may have nothing to do with its heading.
+    pub(super) fn is_mixed(&self, range: &Range<usize>) -> bool {
+        let is_tagged = |pair: &Pair| !pair.is_layout && range.contains(&pair.range.start);
+        self.pairs.iter().any(is_tagged)
+            || lines::lines(&self.document.raw, range.clone()).any(|it| writer::is_pointer(it.text))
     }
 
-    pub(super) fn imports_in(&self, range: &Range<usize>) -> bool {
-        self.imports
-            .iter()
-            .any(|(span, _)| range.contains(&span.start))
+    /// Whether the client would send all of a range on demand.
+    pub(super) fn fits_a_rule(&self, range: &Range<usize>) -> bool {
+        let workspace = self.input.small.as_ref().unwrap_or(self.input.workspace);
+        let text = self.document.text_of(range.clone());
+        workspace.on_demand_cut(Kind::PathRule, text).is_none()
+    }
+
+    /// The first and the last line that have text.
+    pub(super) fn lines(&self, range: &Range<usize>) -> [usize; 2] {
+        let text = self.document.raw[range.clone()].trim_end();
+        [range.start, range.start + text.len()].map(|at| self.source.line_at(at))
+    }
+
+    /// The bytes of a range that forbid something.
+    pub(super) fn forbidding(&self, range: &Range<usize>) -> usize {
+        let all = (self.prohibitions).get_or_init(|| orders::prohibitions(self.document));
+        lines::starting_in(all, range).iter().map(Range::len).sum()
+    }
+
+    /// The file by which another coding agent reads this one, if there is one.
+    pub(super) fn other_reader(&self) -> Option<&Path> {
+        let find = || sharing::other_reader(self.input, self.loaded);
+        self.other_reader.get_or_init(find).as_deref()
+    }
+
+    /// The sections above the one that starts at an offset. A main file's title and opening speak
+    /// of the whole project, so it is none.
+    pub(super) fn parents(&self, start: usize) -> impl Iterator<Item = &SectionTree> {
+        let around = self.whole.around(start).skip(usize::from(self.is_main()));
+        around.filter(move |parent| parent.range.start < start)
+    }
+
+    pub(super) fn dir(&self) -> &Path {
+        self.loaded.canonical.parent().unwrap_or(self.input.cwd())
     }
 
     pub(super) fn is_main(&self) -> bool {
@@ -103,66 +234,31 @@ impl<'f> StartFile<'f> {
             || (self.loaded.import.is_none() && !self.loaded.is_rule())
     }
 
+    pub(super) fn is_rule(&self) -> bool {
+        NAMES.is_rule(&self.loaded.canonical) || self.loaded.is_rule()
+    }
+
+    fn has_scope(&self) -> bool {
+        let frontmatter = &self.document.frontmatter;
+        let syntax = &self.input.workspace.spec.loading.frontmatter;
+        frontmatter.problem.is_some()
+            || frontmatter.get("paths").is_some()
+            || frontmatter.is_true("alwaysApply")
+            || ForeignScope::find(frontmatter, syntax).is_some()
+    }
+
     /// Whether it is written for agents. No section is cut out of a README or another page for
-    /// people.
-    pub(super) fn is_for_agents(&self, cwd: &Path) -> bool {
-        let path = self
-            .loaded
-            .canonical
-            .strip_prefix(cwd)
-            .unwrap_or(&self.loaded.canonical)
-            .to_string_lossy()
-            .to_lowercase();
+    /// people, unless a plan says so.
+    pub(super) fn is_for_agents(&self) -> bool {
+        let path = &self.loaded.canonical;
+        let path = path.strip_prefix(self.input.cwd()).unwrap_or(path);
+        let path = path.to_string_lossy().to_lowercase();
         self.loaded.is_rule()
             || (path.starts_with('.') && !path.contains("contributing"))
             || ["claude", "agent"].iter().any(|word| path.contains(word))
     }
 }
 
-fn pins(input: &LintInput, path: &Path, document: &Document) -> Vec<Range<usize>> {
-    let raw = &document.raw;
-    let phrases = input
-        .config
-        .must_survive
-        .iter()
-        .filter_map(|wanted| phrase::pattern(wanted));
-    let mut pins: Vec<_> = phrases
-        .flat_map(|wanted| {
-            wanted
-                .find_iter(raw)
-                .map(|found| found.range())
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    let source = SourceFile::new(raw.clone());
-    let allowed = Suppressions::read(&source, path, input.workspace);
-    let is_pin = |line: &lines::Line| {
-        writer::is_pointer(line.text)
-            || allowed.allow(&scopable_section::LINT, source.line_at(line.start))
-    };
-    pins.extend(
-        lines::lines(raw, 0..raw.len())
-            .filter(is_pin)
-            .map(|line| line.span()),
-    );
-
-    let cues = &PLACEMENT.generated;
-    let mut opened = None;
-    for comment in &document.outline().comments {
-        let words = phrase::spaced_words(&raw[comment.clone()]);
-        if cues.closing.occur_in(&words) {
-            pins.extend(opened.take().map(|start| start..comment.end));
-        } else if cues.opening.occur_in(&words) {
-            opened = opened.or(Some(comment.start));
-        } else if cues.file.occur_in(&words)
-            && raw[document.frontmatter.end..comment.start]
-                .trim()
-                .lines()
-                .count()
-                <= 1
-        {
-            pins.push(0..raw.len());
-        }
-    }
-    pins
+pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
 }

@@ -1,93 +1,173 @@
-//! Gives each move a file that is free, and drops one that saves too little.
+//! Gives each move a file that is free and that the client would load, and works out its saving.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::writer::{description, main_file, reminder, slug, stub};
+use super::doubts::Doubt;
+use super::obstacle::Obstacle;
+use super::reach::Reach;
+use super::writer::{slug, stub};
 use super::{Home, Method, Move};
 use crate::lint::input::LintInput;
 use crate::spec::{ConfigDir, NAMES};
+use crate::text::utf16;
 use crate::tokens::Tokens;
+use crate::workspace::instructions::exclusions;
+use crate::workspace::skills::{invocation, listing};
+use crate::workspace::{Reason, Revealed};
 
-/// A move must save at least this, after its pointer, its prohibitions and its description.
+/// A suggestion must save at least this, even after a source file has been read.
 const MIN_SAVING: Tokens = 100;
+/// How many numbers are tried after a name that is taken.
+const MAX_NAMESAKES: usize = 100;
 
-/// The names that are taken.
 pub(super) struct Targets<'t> {
     input: &'t LintInput<'t>,
-    taken: HashSet<PathBuf>,
+    reach: &'t Reach<'t>,
+    /// The names in the folders of rules and skills, in lower case, with the new ones.
+    taken: HashSet<String>,
+    /// The characters that the listing of skills has left.
+    room: usize,
 }
 
 impl<'t> Targets<'t> {
-    pub(super) fn new(input: &'t LintInput<'t>) -> Self {
+    pub(super) fn new(input: &'t LintInput<'t>, reach: &'t Reach<'t>) -> Self {
+        let dirs = [ConfigDir::Rules, ConfigDir::Skills].map(|dir| dir.of_project(input.cwd()));
+        let present = dirs.iter().flat_map(|dir| input.reader().children(dir));
+        // These are the two listings that `skill-listing-overflow` judges.
+        let skills = input.workspace.skills_given(&Revealed::default());
+        let bundled = listing::bundled_chars(input.workspace, &skills);
+        let room = listing::room(input.workspace, &skills, bundled);
+        let in_small = input.small.as_ref().map(|it| listing::room(it, &skills, 0));
         Self {
             input,
-            taken: HashSet::new(),
+            reach,
+            taken: present.map(|path| folded(&path)).collect(),
+            room: in_small.map_or(room, |in_small| in_small.min(room)),
         }
     }
 
-    /// Sets the move's target and what it saves, and tells whether it can and should be made.
-    pub(super) fn assign(&mut self, found: &mut Move) -> bool {
-        let input = self.input;
-        let target = match found.method {
-            Method::AddPaths => Some(found.path.clone()),
-            Method::Unimport if found.home != Home::Skill => input
-                .writable(&found.target)
-                .filter(|path| !input.repository.may_hide(path)),
-            _ => self.free_path(found),
-        };
-        let Some(target) = target else {
-            return false;
-        };
-        found.target = target;
-        let has_place =
-            found.method == Method::Cut || found.kept.is_empty() || main_file(input).is_some();
-        let entry = (found.home == Home::Skill)
-            .then(|| format!("- {}: {}", found.skill_name(), description(found)));
-        let left = if found.method == Method::Cut {
-            stub(found, &[])
-        } else {
-            reminder(found, &found.path)
-        };
-        found.tokens -= input.count(&(left + &entry.unwrap_or_default()));
-        has_place && found.tokens >= MIN_SAVING
-    }
-
-    fn free_path(&mut self, found: &Move) -> Option<PathBuf> {
-        let input = self.input;
-        let stem = || found.path.file_stem().unwrap_or_default().to_string_lossy();
-        let name = Some(slug(&found.title))
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| slug(&stem()));
-        let bundled = &input.workspace.spec.loading.listing.bundled;
-        for number in 1..100 {
-            let name = if number == 1 {
-                name.clone()
-            } else {
-                format!("{name}-{number}")
-            };
-            let (own, file) = if found.home == Home::Skill {
-                let dir = ConfigDir::Skills.of_project(input.cwd()).join(&name);
-                (dir.clone(), dir.join(&NAMES.skill_md))
-            } else {
-                let file = ConfigDir::Rules
-                    .of_project(input.cwd())
-                    .join(format!("{name}.md"));
-                (file.clone(), file)
-            };
-            let is_a_skills = || {
-                input.skills.iter().any(|skill| skill.answers_to(&name))
-                    || bundled.iter().any(|(own, _)| *own == name)
-            };
-            let siblings = input.reader().children(own.parent()?);
-            let is_there = siblings
-                .iter()
-                .any(|other| other.as_os_str().eq_ignore_ascii_case(&own))
-                || input.repository.on_disk(&own).exists();
-            if !(is_there || found.home == Home::Skill && is_a_skills()) && self.taken.insert(own) {
-                return input.writable(&file);
+    /// Names a suggestion after its title, and tells whether it saves enough to be made.
+    pub(super) fn suggest(&mut self, found: &mut Move) -> Result<bool, Obstacle> {
+        let stem = found.path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut name = slug(&found.title);
+        if name.is_empty() {
+            name = slug(&stem);
+        }
+        if found.home.is_skill() && NAMES.commands.has(&name) {
+            name += "-guide";
+        }
+        let mut target = self.target(found, &name);
+        for number in 2..MAX_NAMESAKES {
+            if matches!(target, Err(Obstacle::NameTaken(_))) {
+                target = self.target(found, &format!("{name}-{number}"));
             }
         }
-        None
+        found.target = target?;
+        self.measure(found);
+        if found.lasting < MIN_SAVING {
+            return Ok(false);
+        }
+        if self.input.repository.may_hide(&found.target) {
+            found.doubts.push(Doubt::Ignored);
+        }
+        self.take(found).map(|()| true)
     }
+
+    /// Gives a move the name that a plan has chosen.
+    pub(super) fn assign(&mut self, found: &mut Move, name: &str) -> Result<(), Obstacle> {
+        found.target = self.target(found, name)?;
+        self.measure(found);
+        self.take(found)
+    }
+
+    fn target(&self, found: &Move, name: &str) -> Result<PathBuf, Obstacle> {
+        let input = self.input;
+        let target = match (found.method, &found.home) {
+            (_, Home::Skill { .. }) => self.free_skill(name)?.join(&NAMES.skill_md),
+            (Method::AddPaths, _) => return Ok(found.path.clone()),
+            (Method::Unimport, _) if input.repository.may_hide(&found.target) => {
+                return Err(Obstacle::Unshared(found.target.clone()));
+            }
+            (Method::Unimport, _) => found.target.clone(),
+            (Method::Cut, _) => {
+                let dir = ConfigDir::Rules.of_project(input.cwd());
+                self.free(dir.join(format!("{name}.md")), name)?
+            }
+        };
+        let canonical = input.writable(&target);
+        let canonical = canonical.ok_or_else(|| Obstacle::Unshared(target.clone()))?;
+        match exclusions::exclusion(input.workspace, &target, &canonical) {
+            Some(Reason::Excluded { pattern, .. }) if !found.home.is_skill() => {
+                Err(Obstacle::Excluded(pattern))
+            }
+            _ => Ok(canonical),
+        }
+    }
+
+    /// The folder of a new skill.
+    fn free_skill(&self, name: &str) -> Result<PathBuf, Obstacle> {
+        let input = self.input;
+        let lower = name.to_lowercase();
+        if NAMES.commands.has(&lower) {
+            return Err(Obstacle::Command(lower));
+        }
+        if input.skills.iter().any(|skill| skill.answers_to(name)) {
+            return Err(Obstacle::NameTaken(name.to_owned()));
+        }
+        if !invocation::may_invoke(input.workspace, name) {
+            return Err(Obstacle::SkillDenied);
+        }
+        self.free(ConfigDir::Skills.of_project(input.cwd()).join(name), name)
+    }
+
+    /// The disk may have a file that git ignores, and may not tell letter cases apart.
+    fn free(&self, path: PathBuf, name: &str) -> Result<PathBuf, Obstacle> {
+        let is_taken =
+            self.taken.contains(&folded(&path)) || self.input.repository.on_disk(&path).exists();
+        if is_taken {
+            return Err(Obstacle::NameTaken(name.to_owned()));
+        }
+        Ok(path)
+    }
+
+    fn measure(&self, found: &mut Move) {
+        let input = self.input;
+        let size = input.count(found.sent());
+        let stub = (found.method == Method::Cut).then(|| stub(found, &[]));
+        found.tokens = size - input.count(&(stub.unwrap_or_default() + &listed(found)));
+        found.lasting = found.tokens;
+        if let Home::Rule { paths } = &found.home {
+            let spec = &input.workspace.spec;
+            let loaded = size + spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand);
+            found.lasting -= (loaded as f64 * self.reach.share(paths)).round() as Tokens;
+        }
+    }
+
+    /// Keeps a move's name, and its room in the listing, from the later ones.
+    fn take(&mut self, found: &Move) -> Result<(), Obstacle> {
+        let left = self.room.checked_sub(utf16::len(&listed(found)));
+        self.room = left.ok_or(Obstacle::ListingFull)?;
+        let (dir, name) = match found.home {
+            Home::Skill { .. } => (ConfigDir::Skills, found.target.parent()),
+            Home::Rule { .. } => (ConfigDir::Rules, Some(&*found.target)),
+        };
+        // The target is a real path, and the folder may be a link.
+        let name = name.and_then(Path::file_name).unwrap_or_default();
+        let path = dir.of_project(self.input.cwd()).join(name);
+        self.taken.insert(folded(&path));
+        Ok(())
+    }
+}
+
+/// What a move adds to the listing of skills.
+fn listed(found: &Move) -> String {
+    match &found.home {
+        Home::Skill { description } => format!("- {}: {description}\n", found.skill_name()),
+        Home::Rule { .. } => String::new(),
+    }
+}
+
+fn folded(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
 }

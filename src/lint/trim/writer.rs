@@ -2,21 +2,21 @@
 //!
 //! Text is put together with `\n`, and gets the line ends of its file at the last.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
 
+use super::links::Ties;
 use super::{Home, Method, Move, links, section, skill};
 use crate::files::{Reader, display_path};
 use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
-use crate::spec::NAMES;
 use crate::text::lines;
-use crate::text::markdown::{self, Outline};
+use crate::text::markdown::Outline;
 use crate::workspace::instructions::imports;
 
 const POINTER_LEAD: &str = "Moved to [";
 const MAX_NAME_WORDS: usize = 5;
-/// The room in a skill for its path and its pointer to the rest.
-const SKILL_SLACK_CHARS: usize = 1000;
 
 pub(super) fn is_pointer(line: &str) -> bool {
     line.starts_with(POINTER_LEAD)
@@ -55,26 +55,21 @@ pub(super) fn slug(title: &str) -> String {
         .collect()
 }
 
-fn text(found: &Move) -> String {
-    found.document.raw[found.range.clone()].replace("\r\n", "\n")
+/// The edits of each move.
+pub(super) fn edits(input: &LintInput, moves: &[Move]) -> Vec<Vec<Edit>> {
+    let mut by_file = HashMap::new();
+    let edits = moves.iter().map(|found| {
+        let ties = by_file
+            .entry(&found.path)
+            .or_insert_with(|| Ties::new(input, &found.path, &found.document.raw));
+        edits_of(input, found, ties)
+    });
+    edits.collect()
 }
 
-pub(super) fn description(found: &Move) -> String {
-    skill::description(&found.title, &text(found))
-}
-
-/// The start file that takes the prohibitions of a file that leaves whole.
-pub(super) fn main_file(input: &LintInput) -> Option<PathBuf> {
-    input
-        .reader()
-        .canonicalize(&input.workspace.main_instructions())
-        .filter(|path| NAMES.is_instructions(path))
-}
-
-/// All of one move.
-pub(super) fn edits(input: &LintInput, found: &Move) -> Vec<Edit> {
+fn edits_of(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
     let mut edits = match found.method {
-        Method::Cut => cut(input, found),
+        Method::Cut => cut(input, found, ties),
         Method::AddPaths => vec![added_paths(found)],
         Method::Unimport => loader(input, found).into_iter().collect(),
     };
@@ -88,17 +83,10 @@ pub(super) fn edits(input: &LintInput, found: &Move) -> Vec<Edit> {
             format!("`{}`", display_path(&found.path)),
         ));
     }
-    if found.method != Method::Cut && !found.kept.is_empty() {
-        edits.extend(
-            main_file(input).map(|main| appended(input.reader(), &main, &reminder(found, &main))),
-        );
-    }
     for edit in &mut edits {
-        let raw = input.reader().text(&edit.path);
-        edit.text = edit.text.replace(
-            '\n',
-            lines::line_end(raw.as_ref().unwrap_or(&found.document.raw)),
-        );
+        let other = (edit.path != found.path).then(|| input.reader().text(&edit.path));
+        let line_end = lines::line_end(other.flatten().as_deref().unwrap_or(&found.document.raw));
+        edit.text = edit.text.replace('\n', line_end);
     }
     edits
 }
@@ -114,69 +102,53 @@ pub(super) fn appended(reader: &Reader, path: &Path, text: &str) -> Edit {
     Edit::new(path, raw.len()..raw.len(), format!("{gap}{text}\n"))
 }
 
-fn cut(input: &LintInput, found: &Move) -> Vec<Edit> {
-    let raw = &found.document.raw;
-    let moved = text(found);
-    let rest = [&raw[..found.range.start], &raw[found.range.end..]].concat();
-    let mut body = promoted(&moved) + "\n";
-    let mut more = String::new();
-    if found.home == Home::Skill {
-        (body, more) = skill::split(
-            &body,
-            input.workspace.spec.survival.skills.cut_chars - SKILL_SLACK_CHARS,
-        );
+fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
+    let Move {
+        document, range, ..
+    } = found;
+    let mut ends = ties.ends_in(range, &found.title);
+    let mut text = &document.raw[range.clone()];
+    // The client strips a comment from a rule, and not from a skill, so there it stays behind.
+    if found.home.is_skill() {
+        text = found.sent();
+        let comments = lines::starting_in(&document.stripped[1..], range).iter();
+        ends.extend(comments.map(|comment| unix(&document.raw[comment.clone()])));
     }
-
-    let more_path = found.target.with_file_name(skill::REFERENCE_FILE);
-    let homes = [(&body, &found.target), (&more, &more_path)]
-        .map(|(text, path)| (links::anchors(text), path.as_path()));
-    let relinked = |text: &str, to: &Path| {
-        let needed = [
-            links::definitions(&rest, text),
-            links::definitions(&moved, text),
-        ]
-        .concat();
-        let missing: Vec<_> = needed
-            .into_iter()
-            .filter(|line| !text.contains(line))
-            .collect();
-        let text = format!("{}\n\n{}", text.trim_end(), missing.join("\n"));
-        let home_of = |anchor: &str| {
-            homes
-                .iter()
-                .find(|(anchors, _)| anchors.iter().any(|own| own == anchor))
-                .map_or(&*found.path, |(_, path)| *path)
-        };
-        links::moved(text.trim_end(), &found.path, to, home_of) + "\n"
-    };
-    let mut edits = Vec::new();
-    let mut own = frontmatter(found);
-    if !body.is_empty() {
-        own += &relinked(&body, &found.target);
-    }
-    if !more.is_empty() {
-        let lead = if body.is_empty() {
-            "Read"
-        } else {
-            "\nThe rest is in"
-        };
-        own += &format!("{lead} [{0}]({0}).\n", skill::REFERENCE_FILE);
-        edits.push(Edit::new(&more_path, 0..0, relinked(&more, &more_path)));
-    }
-    edits.push(Edit::new(&found.target, 0..0, own));
-
-    let mut ends = linked_anchors(input, found, &rest);
-    ends.extend(
-        links::definitions(&moved, &(rest + &found.kept.concat()))
-            .into_iter()
-            .map(str::to_owned),
+    let text = promoted(&unix(text));
+    let text = format!(
+        "{}\n\n{}",
+        text.trim_end(),
+        ties.needed_by(range).join("\n")
     );
-    edits.push(Edit::new(
-        &found.path,
-        found.range.clone(),
-        stub(found, &ends),
-    ));
+    let text = links::moved(text.trim_end(), &found.path, &found.target) + "\n";
+
+    let stub = as_paragraphs(&document.raw, range, stub(found, &ends));
+    let mut edits = vec![Edit::new(&found.path, range.clone(), stub)];
+    let mut body = text.clone();
+    if found.home.is_skill() && skill::needs_reference(input, &text) {
+        let reference = found.target.with_file_name(skill::REFERENCE_FILE);
+        edits.push(Edit::new(&reference, 0..0, text));
+        body = format!("Read [{0}]({0}).\n", skill::REFERENCE_FILE);
+    }
+    edits.push(Edit::new(&found.target, 0..0, frontmatter(found) + &body));
     edits
+}
+
+fn unix(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}
+
+/// `text` in the place of a range, with the blank lines that keep it apart from its neighbours.
+fn as_paragraphs(raw: &str, range: &Range<usize>, text: String) -> String {
+    let is_blank = |line: Option<&str>| line.is_none_or(|line| line.trim().is_empty());
+    let above = raw[..range.start]
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .next_back();
+    let below = raw[range.end..].lines().nth(1);
+    let gap = |is_apart| if is_apart { "" } else { "\n" };
+    let opens_apart = text.starts_with('#') || is_blank(above);
+    [gap(opens_apart), &text, gap(is_blank(below))].concat()
 }
 
 /// The text with its headings raised, so that the highest is a title.
@@ -197,121 +169,54 @@ fn promoted(text: &str) -> String {
     text
 }
 
-/// An anchor for each heading below the first that a link in some Markdown file leads to.
-fn linked_anchors(input: &LintInput, found: &Move, rest: &str) -> Vec<String> {
-    let mut anchors = links::anchors(&text(found));
-    anchors.retain(|anchor| *anchor != markdown::anchor(&found.title));
-    if anchors.is_empty() {
-        return anchors;
-    }
-    let names = input
-        .at_start()
-        .iter()
-        .filter(|file| file.canonical == found.path)
-        .flat_map(|file| [&file.path, &file.canonical]);
-    let leads: Vec<_> = names
-        .filter_map(|path| Some(format!("{}#", path.file_name()?.display())))
-        .collect();
-    let others = input
-        .markdown
-        .iter()
-        .filter_map(|path| input.reader().text(path));
-    let linking: Vec<_> = others
-        .filter(|text| leads.iter().any(|lead| text.contains(lead)))
-        .collect();
-    anchors.retain(|anchor| {
-        let from_elsewhere = |lead: &String| {
-            linking
-                .iter()
-                .any(|text| text.contains(&format!("{lead}{anchor}")))
-        };
-        rest.contains(&format!("(#{anchor})")) || leads.iter().any(from_elsewhere)
-    });
-    anchors
-        .iter()
-        .map(|anchor| format!("<a id=\"{anchor}\"></a>"))
-        .collect()
-}
-
-/// What stays in the place of a section: its heading, a pointer for people and other tools, its
-/// prohibitions, and then the `ends` of links that lead there.
+/// What stays in the place of a section: its heading, a pointer for people and other tools, and
+/// then the `ends`.
 pub(super) fn stub(found: &Move, ends: &[String]) -> String {
-    let moved = text(found);
-    let outline = Outline::parse(&moved, 0);
-    let heading = outline
-        .headings
-        .first()
-        .filter(|heading| heading.offset == 0)
-        .map(|heading| match moved.lines().next() {
-            Some(line) if line.starts_with('#') => line.to_owned(),
-            _ => format!("{} {}", "#".repeat(heading.level), heading.title),
-        });
-    let pointer = format!(
-        "{POINTER_LEAD}{}]({}). Read it {}.",
-        slug(&found.title),
-        links::way(&found.path, &found.target),
-        when(found)
-    );
-    let parts = [
-        heading.unwrap_or_default(),
-        pointer,
-        bullets(&found.kept),
-        ends.join("\n\n"),
-    ];
-    parts
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n\n")
-}
-
-fn when(found: &Move) -> String {
-    match &found.home {
-        Home::Rule { paths } if paths.len() <= 2 => {
-            format!("before you work on `{}`", paths.join("` or `"))
+    let raw = &found.document.raw;
+    let start = lines::skip_blank(raw, found.range.start);
+    let heading = found.document.outline().headings_from(start).first();
+    let heading =
+        heading
+            .filter(|it| it.offset == start)
+            .map(|heading| match raw[start..].lines().next() {
+                Some(line) if line.starts_with('#') => line.to_owned(),
+                _ => format!("{} {}", "#".repeat(heading.level), heading.title),
+            });
+    let (name, when) = match &found.home {
+        Home::Skill { .. } => (found.skill_name(), "when you need it".to_owned()),
+        Home::Rule { paths } => {
+            let name = found.target.file_stem().unwrap_or_default();
+            (name.display().to_string(), occasion(paths))
         }
-        _ => "when you need it".to_owned(),
-    }
-}
-
-fn bullets(sentences: &[String]) -> String {
-    sentences
+    };
+    let way = links::way(&found.path, &found.target);
+    let pointer = format!("{POINTER_LEAD}{name}]({way}). Read it {when}.");
+    let parts: Vec<_> = heading
         .iter()
-        .map(|sentence| format!("- {sentence}"))
-        .collect::<Vec<_>>()
-        .join("\n")
+        .chain([&pointer])
+        .chain(ends)
+        .cloned()
+        .collect();
+    parts.join("\n\n")
 }
 
-/// The prohibitions of a file that leaves whole, as the file `holder` has them.
-pub(super) fn reminder(found: &Move, holder: &Path) -> String {
-    if found.kept.is_empty() {
-        return String::new();
+/// When to read a rule. It doesn't load for a file that is new.
+fn occasion(paths: &[String]) -> String {
+    if paths.len() > 2 || paths.iter().any(|path| path.starts_with('!')) {
+        return "before you work on this".to_owned();
     }
-    let kept = bullets(&found.kept);
-    let defined = links::definitions(&found.document.raw, &kept).join("\n");
-    let kept = links::moved(
-        format!("{kept}\n\n{defined}").trim_end(),
-        &found.path,
-        holder,
-        |_| &found.path,
-    );
-    format!(
-        "## {}\n\n{POINTER_LEAD}{}]({}). Read it {}. Within its subject, it says:\n\n{kept}",
-        found.title,
-        display_path(&found.path),
-        links::way(holder, &found.path),
-        when(found),
-    )
+    format!("before you work on `{}`", paths.join("` or `"))
 }
 
 fn frontmatter(found: &Move) -> String {
     match &found.home {
         Home::Rule { paths } => format!("---\n{}---\n\n", paths_key(paths)),
-        Home::Skill => format!(
-            "---\nname: {}\ndescription: {}\n---\n\n",
-            found.skill_name(),
-            quoted(&description(found))
-        ),
+        Home::Skill { description } => {
+            // A name such as `2024` or `null` is quoted.
+            let name = serde_yaml::to_string(&found.skill_name()).unwrap_or_default();
+            let description = quoted(description);
+            format!("---\nname: {name}description: {description}\n---\n\n")
+        }
     }
 }
 
@@ -321,9 +226,11 @@ fn paths_key(paths: &[String]) -> String {
     })
 }
 
-/// A JSON string is one in YAML too.
+/// A JSON string is one in YAML too. The client ends frontmatter at the first three dashes,
+/// wherever they stand, so there one is escaped.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted.replace("---", r"\u002d-\u002d")
 }
 
 fn added_paths(found: &Move) -> Edit {
@@ -343,7 +250,7 @@ fn added_paths(found: &Move) -> Edit {
 /// What loads a file once no start file imports it: its folder's CLAUDE.md, or a skill.
 fn loader(input: &LintInput, found: &Move) -> Option<Edit> {
     let Move { path, target, .. } = found;
-    if found.home == Home::Skill {
+    if found.home.is_skill() {
         let way = links::way(target, path);
         return Some(Edit::new(
             target,

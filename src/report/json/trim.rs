@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::SCHEMA;
 use crate::files::display_path;
-use crate::lint::trim::{self, Home, Trimmed};
+use crate::lint::trim::{self, Home, SectionFacts, Trimmed};
 use crate::tokens::Tokens;
 
 /// The output of `ctxplan trim --json`. Paths are relative to the repository's root.
@@ -13,8 +13,12 @@ use crate::tokens::Tokens;
 pub(crate) struct Trim<'t> {
     pub schema: u32,
     pub startup: Startup,
-    /// The largest saving first.
+    /// The largest saving first, or in the order of a plan. With `--write`, those that were made.
     pub moves: Vec<Move<'t>>,
+    /// The files and sections that stay for a reason outside their text.
+    pub left_out: Vec<LeftOut<'t>>,
+    /// Each start file, and then each of its sections before their parts. None with `--write`.
+    pub sections: Vec<Section<'t>>,
     /// The files that `--write` wrote.
     pub written: Vec<String>,
 }
@@ -24,6 +28,9 @@ pub(crate) struct Trim<'t> {
 pub(crate) struct Startup {
     pub now: Tokens,
     pub after: Tokens,
+    /// What is left of `now - after` once a source file has been read, as the mean over those
+    /// files.
+    pub lasting_saving: Tokens,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -37,14 +44,47 @@ pub(crate) struct Move<'t> {
     pub title: &'t str,
     /// What it takes off the start.
     pub tokens: Tokens,
+    /// What is left of that once a source file has been read.
+    pub lasting_tokens: Tokens,
     pub to: Destination,
     /// The file that will hold it. For a file that stays where it is, the one that will load it.
     pub target: String,
     /// A rule's patterns.
     pub paths: &'t [String],
+    /// A skill's description.
+    pub description: Option<&'t str>,
     pub reason: &'t str,
-    /// Its prohibitions, of which a copy stays at the start.
-    pub kept: &'t [String],
+    /// Whether it rests on facts alone, so that a bare `--write` makes it.
+    pub sure: bool,
+    /// Why it is not sure.
+    pub doubts: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct LeftOut<'t> {
+    pub place: &'t str,
+    pub reason: String,
+}
+
+/// A heading with all below it, or a whole file.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Section<'t> {
+    pub path: String,
+    /// Both lines are included.
+    pub line: usize,
+    pub end_line: usize,
+    pub heading: &'t str,
+    /// How many sections lie around it. A whole file has 0.
+    pub depth: usize,
+    pub tokens: Tokens,
+    /// The files and folders of the repository that it names.
+    pub named_paths: Vec<String>,
+    /// The lines whose words may order or forbid something.
+    pub order_lines: &'t [usize],
+    /// Why no plan can move it whole.
+    pub pinned: Option<String>,
+    /// The file by which another coding agent reads it.
+    pub shared_with: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -55,18 +95,32 @@ pub(crate) enum Destination {
 }
 
 impl<'t> Trim<'t> {
-    pub(crate) fn new(trimmed: &'t Trimmed, is_written: bool) -> Self {
+    pub(crate) fn new(
+        trimmed: &'t Trimmed,
+        sections: &'t [SectionFacts],
+        is_written: bool,
+    ) -> Self {
         Self {
             schema: SCHEMA,
             startup: Startup {
                 now: trimmed.now,
                 after: trimmed.after,
+                lasting_saving: trimmed.lasting(),
             },
             moves: trimmed
                 .moves
                 .iter()
                 .map(|(number, found)| Move::new(*number, found))
                 .collect(),
+            left_out: trimmed
+                .left_out
+                .iter()
+                .map(|it| LeftOut {
+                    place: &it.place,
+                    reason: it.obstacle.to_string(),
+                })
+                .collect(),
+            sections: sections.iter().map(Section::new).collect(),
             written: trimmed
                 .changes
                 .iter()
@@ -79,9 +133,11 @@ impl<'t> Trim<'t> {
 
 impl<'t> Move<'t> {
     fn new(number: usize, found: &'t trim::Move) -> Self {
-        let (to, paths) = match &found.home {
-            Home::Rule { paths } => (Destination::Rule, paths.as_slice()),
-            Home::Skill => (Destination::Skill, [].as_slice()),
+        let (to, paths, description) = match &found.home {
+            Home::Rule { paths } => (Destination::Rule, paths.as_slice(), None),
+            Home::Skill { description } => {
+                (Destination::Skill, [].as_slice(), Some(&**description))
+            }
         };
         Self {
             number,
@@ -90,11 +146,35 @@ impl<'t> Move<'t> {
             end_line: found.lines[1],
             title: &found.title,
             tokens: found.tokens,
+            lasting_tokens: found.lasting,
             to,
             target: display_path(&found.target),
             paths,
+            description,
             reason: &found.reason,
-            kept: &found.kept,
+            sure: found.is_sure(),
+            doubts: found.doubts.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+impl<'t> Section<'t> {
+    fn new(facts: &'t SectionFacts) -> Self {
+        Self {
+            path: display_path(&facts.path),
+            line: facts.lines[0],
+            end_line: facts.lines[1],
+            heading: &facts.heading,
+            depth: facts.depth,
+            tokens: facts.tokens,
+            named_paths: facts
+                .named_paths
+                .iter()
+                .map(|it| display_path(it))
+                .collect(),
+            order_lines: &facts.orders,
+            pinned: facts.obstacle.as_ref().map(ToString::to_string),
+            shared_with: facts.other_reader.as_deref().map(display_path),
         }
     }
 }

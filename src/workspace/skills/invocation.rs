@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::workspace::tools::SKILL_TOOL;
+use crate::workspace::tools::{self, SKILL_TOOL};
 use crate::workspace::{Skill, Workspace};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -59,9 +59,22 @@ pub(crate) fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
 
 /// Whether `permissions.deny` keeps the model from invoking a skill, which stays in the listing.
 pub(crate) fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
-    let mut denied = workspace.settings.denied(SKILL_TOOL);
-    denied
-        .any(|(_, name)| skill.answers_to(name.trim_end_matches('*').trim_end_matches([' ', ':'])))
+    denied_names(workspace).any(|name| skill.answers_to(name))
+}
+
+/// Whether the settings would let the model find and invoke a new skill of this name.
+pub(crate) fn may_invoke(workspace: &Workspace, name: &str) -> bool {
+    tools::has(workspace, SKILL_TOOL)
+        && workspace
+            .settings
+            .skill_override(name)
+            .is_none_or(|it| it == "on")
+        && !denied_names(workspace).any(|denied| denied == name || denied.is_empty())
+}
+
+fn denied_names(workspace: &Workspace) -> impl Iterator<Item = &str> {
+    let denied = workspace.settings.denied(SKILL_TOOL);
+    denied.map(|(_, name)| name.trim_end_matches('*').trim_end_matches([' ', ':']))
 }
 
 fn lines(fragment: &str) -> Option<(usize, usize)> {

@@ -76,10 +76,7 @@ pub(crate) fn bundled_chars(workspace: &Workspace, skills: &[Rc<Skill>]) -> usiz
 
 /// Lists `skills` beside `taken` characters of others. The most used get their descriptions first.
 pub(crate) fn entries(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize) -> Vec<Listed> {
-    let shown = skills
-        .iter()
-        .filter(|skill| !matches!(skill.visibility, Visibility::Hidden { .. }));
-    let mut entries: Vec<_> = shown.map(|skill| whole_entry(workspace, skill)).collect();
+    let mut entries = whole_entries(workspace, skills);
     let bare = |entry: &Listed| format!("- {}", entry.skill.name);
     let min: usize = entries
         .iter()
@@ -107,12 +104,26 @@ pub(crate) fn entries(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize)
     entries
 }
 
+/// The characters that are left once `skills` are listed whole beside `taken` characters of others.
+pub(crate) fn room(workspace: &Workspace, skills: &[Rc<Skill>], taken: usize) -> usize {
+    let lines = whole_entries(workspace, skills).into_iter();
+    let listed: usize = lines.map(|entry| utf16::len(&entry.line) + 1).sum();
+    (budget(workspace) + 1).saturating_sub(taken + listed)
+}
+
 /// The most characters of one description.
 pub(crate) fn description_cap(workspace: &Workspace) -> usize {
     workspace
         .settings
         .description_chars()
         .unwrap_or(workspace.spec.loading.listing.description_chars)
+}
+
+fn whole_entries(workspace: &Workspace, skills: &[Rc<Skill>]) -> Vec<Listed> {
+    let shown = skills
+        .iter()
+        .filter(|skill| !matches!(skill.visibility, Visibility::Hidden { .. }));
+    shown.map(|skill| whole_entry(workspace, skill)).collect()
 }
 
 fn whole_entry(workspace: &Workspace, skill: &Rc<Skill>) -> Listed {

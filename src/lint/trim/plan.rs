@@ -1,0 +1,263 @@
+//! Moves that a person or a model has written down. They are made exactly, or none is.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use path_clean::PathClean;
+use serde::Deserialize;
+
+use super::obstacle::Obstacle;
+use super::reach::Reach;
+use super::scope::Scopes;
+use super::start_file::{StartFile, StartFiles, overlap};
+use super::targets::Targets;
+use super::{Home, Method, Move, writer};
+use crate::files::{ROOT, display_path};
+use crate::lint::input::LintInput;
+use crate::spec::NAMES;
+use crate::text::lines;
+use crate::workspace::Scope;
+
+const MAX_MOVES: usize = 1000;
+const MAX_NAME_CHARS: usize = 64;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Plan {
+    moves: Vec<Entry>,
+    #[serde(default, rename = "schema")]
+    _schema: Option<u32>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    /// From the repository's root.
+    path: String,
+    /// Without lines, the file stays whole and loads in another way.
+    line: Option<usize>,
+    end_line: Option<usize>,
+    /// The heading at `line`, by which a file that has changed since is noticed.
+    heading: Option<String>,
+    to: Destination,
+    name: Option<String>,
+    #[serde(default)]
+    paths: Vec<String>,
+    description: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Destination {
+    Rule,
+    Skill,
+}
+
+struct Planner<'p> {
+    input: &'p LintInput<'p>,
+    start: StartFiles<'p>,
+    scopes: Scopes<'p>,
+}
+
+impl Plan {
+    pub(crate) const MAX_BYTES: u64 = 1 << 20;
+
+    /// The moves, in the plan's order.
+    pub(super) fn moves(&self, input: &LintInput) -> Result<Vec<Move>> {
+        ensure!(
+            self.moves.len() <= MAX_MOVES,
+            "it has over {MAX_MOVES} moves"
+        );
+        let planner = Planner {
+            input,
+            start: StartFiles::new(input),
+            scopes: Scopes::new(input),
+        };
+        let reach = Reach::new(input);
+        let mut targets = Targets::new(input, &reach);
+        let mut moves: Vec<Move> = Vec::new();
+        for (number, entry) in (1..).zip(&self.moves) {
+            let found = planner.checked(entry).and_then(|mut found| {
+                let clashes =
+                    |other: &Move| other.path == found.path && overlap(&other.range, &found.range);
+                if let Some(place) = moves.iter().position(clashes) {
+                    bail!("it overlaps move {}", place + 1);
+                }
+                targets.assign(&mut found, entry.name.as_deref().unwrap_or_default())?;
+                Ok(found)
+            });
+            moves.push(found.with_context(|| format!("move {number}, of {}", entry.path))?);
+        }
+        Ok(moves)
+    }
+}
+
+impl Planner<'_> {
+    fn checked(&self, entry: &Entry) -> Result<Move> {
+        let file = self.file(&entry.path)?;
+        let found = match (entry.line, entry.end_line) {
+            (Some(first), Some(last)) => {
+                let range = range(file, first, last)?;
+                let title = title(file, &range, entry)?;
+                check_name(entry)?;
+                file.cut(title, range, self.home(entry)?)?
+            }
+            (None, None) => self.whole(file, entry)?,
+            _ => bail!("it needs both `line` and `end_line`, or neither"),
+        };
+        Ok(Move {
+            reason: "the plan says so".to_owned(),
+            ..found
+        })
+    }
+
+    fn file(&self, written: &str) -> Result<&StartFile<'_>> {
+        let path = Path::new(ROOT).join(written).clean();
+        let canonical = self.input.reader().canonicalize(&path).unwrap_or(path);
+        let mut left_out = self.start.left_out.iter();
+        if let Some(left_out) = left_out.find(|it| it.place == display_path(&canonical)) {
+            bail!(left_out.obstacle.clone());
+        }
+        self.start.at(&canonical).context(
+            "no session starts with that file; `ctxplan trim --json` names those that it does",
+        )
+    }
+
+    fn whole(&self, file: &StartFile, entry: &Entry) -> Result<Move> {
+        let is_imported = file.loaded.import.is_some();
+        match entry.to {
+            Destination::Rule if file.is_rule() => {
+                let home = self.home(entry)?;
+                Ok(self.start.whole_move(file, Method::AddPaths, home)?)
+            }
+            Destination::Skill if is_imported && !file.is_rule() => {
+                check_name(entry)?;
+                let home = self.home(entry)?;
+                Ok(self.start.whole_move(file, Method::Unimport, home)?)
+            }
+            Destination::Rule
+                if is_imported && entry.paths.is_empty() && file.dir() != self.input.cwd() =>
+            {
+                let dir = file.dir();
+                ensure!(!self.input.reads_agents_md_in(dir), Obstacle::ShadowsAgents);
+                let paths = self.scopes.of_dirs(&[dir], String::new()).paths;
+                let home = Home::Rule { paths };
+                Ok(Move {
+                    target: dir.join(&NAMES.claude_md),
+                    ..self.start.whole_move(file, Method::Unimport, home)?
+                })
+            }
+            _ => bail!(
+                "it needs `line` and `end_line`. Without them, a rule can get `paths`, and an \
+                 imported file can go to a skill or, with no `paths`, load with its own folder"
+            ),
+        }
+    }
+
+    fn home(&self, entry: &Entry) -> Result<Home> {
+        let Entry { paths, .. } = entry;
+        if matches!(entry.to, Destination::Skill) {
+            ensure!(paths.is_empty(), "a skill takes no `paths`");
+            let description = entry.description.as_deref().unwrap_or_default().trim();
+            ensure!(!description.is_empty(), "a skill needs a `description`");
+            ensure!(is_one_line(description), "a `description` is one line");
+            let description = description.to_owned();
+            return Ok(Home::Skill { description });
+        }
+
+        ensure!(entry.description.is_none(), "a rule takes no `description`");
+        ensure!(!paths.is_empty(), "a rule needs `paths`");
+        ensure!(
+            paths
+                .iter()
+                .all(|it| is_one_line(it) && !it.trim().is_empty()),
+            "a pattern is one line of text"
+        );
+        let syntax = &self.input.workspace.spec.loading.frontmatter;
+        let scope = Scope::new(paths.iter().map(String::as_str), syntax);
+        let scope = scope.context("with those `paths` it would load at the start all the same")?;
+        let live = self.scopes.live(&scope);
+        if let Some(dead) = scope.wanted().find(|it| !live.contains(&it.written)) {
+            bail!("`{}` matches no file", dead.written);
+        }
+        ensure!(!live.is_empty(), "its `paths` only take files out");
+        let paths = paths.clone();
+        Ok(Home::Rule { paths })
+    }
+}
+
+fn is_one_line(text: &str) -> bool {
+    !text.contains(|ch: char| ch.is_control() || "\u{2028}\u{2029}".contains(ch))
+}
+
+fn check_name(entry: &Entry) -> Result<()> {
+    let name = entry.name.as_deref().context("it needs a `name`")?;
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name
+            .chars()
+            .all(|ch| ch.is_alphanumeric() || "-_".contains(ch))
+        && !name.contains("--")
+        && name.chars().count() <= MAX_NAME_CHARS;
+    ensure!(
+        is_plain,
+        "a `name` is at most {MAX_NAME_CHARS} letters, digits and single hyphens"
+    );
+    Ok(())
+}
+
+/// The text of some lines, if what is left and what moves would both read as they do now.
+fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
+    let raw = &file.document.raw;
+    let count = raw.lines().count();
+    ensure!(
+        1 <= first && first <= last && last <= count,
+        "it has lines 1 to {count}, and not {first} to {last}"
+    );
+    let wanted = file.source.start_of(first)..file.source.start_of(last + 1);
+    let mut written = lines::lines(raw, wanted).filter(|line| !line.text.is_empty());
+    let opening = written.next().context("those lines are blank")?;
+    let range = opening.start..written.last().unwrap_or(opening).span().end;
+    ensure!(
+        range.start >= file.whole.range.start,
+        "line {first} is in the frontmatter"
+    );
+
+    let outline = file.document.outline();
+    for block in &outline.blocks {
+        let [from, to] = file.lines(&block.range);
+        let cut = [(from < first && first <= to), (from <= last && last < to)];
+        ensure!(
+            cut == [false; 2],
+            "it cuts through the block in lines {from} to {to}"
+        );
+    }
+    // The first heading stays. Text that another one leaves behind would fall under the wrong one.
+    for (_, section) in file.whole.all() {
+        let [from, to] = file.lines(&section.range);
+        let text = writer::without_tail(&raw[section.range.clone()]);
+        let is_cut = range.start < section.range.start
+            && section.range.start < range.end
+            && range.end < section.range.start + text.len();
+        ensure!(
+            !is_cut,
+            "it takes the heading \"{}\" and not all of its lines, {from} to {to}",
+            section.title
+        );
+    }
+    Ok(range)
+}
+
+/// The heading that a range starts with, or else the one that it stands under.
+fn title<'f>(file: &'f StartFile, range: &Range<usize>, entry: &Entry) -> Result<&'f str> {
+    let first = lines::skip_blank(&file.document.raw, range.start);
+    let section = file.whole.around(first).last().unwrap_or(&file.whole);
+    if let Some(heading) = &entry.heading {
+        ensure!(
+            *heading == section.title,
+            "its first line is under \"{}\", and not \"{heading}\"; has the file changed?",
+            section.title
+        );
+    }
+    Ok(&section.title)
+}

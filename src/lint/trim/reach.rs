@@ -1,0 +1,80 @@
+//! How many sessions would load a rule. Nearly every session reads source code, so that is the
+//! share of the source files that its patterns match.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::lint::input::LintInput;
+use crate::spec::LINT_TABLE;
+use crate::spec::placement::PLACEMENT;
+use crate::workspace::Scope;
+
+/// So many files, spread evenly, stand for all.
+const MAX_SAMPLES: usize = 300;
+
+pub(super) struct Reach<'r> {
+    input: &'r LintInput<'r>,
+    sources: OnceCell<Vec<&'r Path>>,
+    shares: RefCell<HashMap<Vec<String>, f64>>,
+}
+
+impl<'r> Reach<'r> {
+    pub(super) fn new(input: &'r LintInput<'r>) -> Self {
+        Self {
+            input,
+            sources: OnceCell::new(),
+            shares: RefCell::default(),
+        }
+    }
+
+    /// From 0 to 1.
+    pub(super) fn share(&self, patterns: &[String]) -> f64 {
+        let measure = || {
+            let sources = self.sources.get_or_init(|| self.sample());
+            let is_matched = matcher(self.input, patterns);
+            let matched = sources.iter().filter(|path| is_matched(path)).count();
+            matched as f64 / sources.len().max(1) as f64
+        };
+        let mut shares = self.shares.borrow_mut();
+        *shares.entry(patterns.to_vec()).or_insert_with(measure)
+    }
+
+    pub(super) fn is_nearly_all(&self, patterns: &[String]) -> bool {
+        self.share(patterns) > PLACEMENT.shares.sources
+    }
+
+    /// Source files other than tests. In many repositories most files are tests, and a rule for
+    /// all the rest would then seem narrow.
+    fn sample(&self) -> Vec<&'r Path> {
+        let is_source = |path: &&Path| {
+            let mut languages = PLACEMENT.languages.iter();
+            path.extension()
+                .is_some_and(|own| languages.any(|it| it.extensions.iter().any(|it| own == &**it)))
+                && !LINT_TABLE.names.foreign_dirs.lead_to(path)
+        };
+        let all = self.input.repository.paths().iter().map(|path| &**path);
+        let own: Vec<_> = all
+            .filter(|path| path.starts_with(self.input.cwd()))
+            .collect();
+        let is_test = matcher(self.input, &PLACEMENT.tests);
+        let sources: Vec<_> = own.into_iter().filter(is_source).collect();
+        let stride = sources.len().div_ceil(MAX_SAMPLES).max(1);
+        let samples = sources.into_iter().step_by(stride);
+        samples.filter(|path| !is_test(path)).collect()
+    }
+}
+
+/// Tells whether reading a file loads a rule with these patterns.
+pub(super) fn matcher<'m>(
+    input: &'m LintInput,
+    patterns: &[String],
+) -> impl Fn(&Path) -> bool + use<'m> {
+    let syntax = &input.workspace.spec.loading.frontmatter;
+    let scope = Scope::new(patterns.iter().map(String::as_str), syntax);
+    let cwd = input.cwd();
+    move |path| {
+        let is_matched = |below| scope.as_ref().is_none_or(|it| it.matching(below).is_some());
+        path.strip_prefix(cwd).is_ok_and(is_matched)
+    }
+}

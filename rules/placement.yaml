@@ -21,7 +21,7 @@ tokens:
 shares:
   # Of a section's text: the prohibitions, with which it stays; the shell commands, with which it is no rule; and the
   # tables and code that make it a reference.
-  prohibitions: 0.25
+  prohibitions: 0.45
   commands: 0.3
   reference: 0.5
   # With fewer commands than this, a long section is not about them, whatever its heading says.

@@ -16,7 +16,7 @@ use crate::text::{lines, phrase};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Doubt {
-    #[error("its place is a guess from its words")]
+    #[error("its place is a guess")]
     Guess,
     #[error("line {0} may be an order")]
     Order(usize),
@@ -30,7 +30,7 @@ pub(crate) enum Doubt {
     Opening,
     #[error("it stands within `{0}`")]
     Within(String),
-    #[error("other agents read it, by {}", display_path(.0))]
+    #[error("other agents read it through {}", display_path(.0))]
     OtherAgents(PathBuf),
     #[error("git ignores its new place")]
     Ignored,
@@ -146,7 +146,7 @@ impl Suggestion<'_> {
                 .iter()
                 .map(|span| file.document.raw[span.clone()].trim_matches('`'));
             let is_other_files = |code: &&str| {
-                code.starts_with(['*', '.']) && !patterns.iter().any(|it| it.ends_with(code))
+                code.starts_with(['*', '.']) && !code.contains('(') && !patterns.iter().any(|it| it.ends_with(code))
             };
             codes.find(is_other_files).map(|code| format!("`{code}`"))
         })

@@ -84,32 +84,51 @@ impl Finder<'_> {
             let tokens = self.tokens(file, &whole.lead(file.document).range);
             placement.staying.push((StayReason::Orientation, tokens));
             for child in &whole.children {
-                self.place(file, child, placement);
+                self.place(file, child, None, placement);
             }
         } else if let Some(found) = self.with_paths(file) {
             placement.moves.push(found);
         } else {
-            self.place(file, whole, placement);
+            self.place(file, whole, None, placement);
         }
     }
 
-    /// Moves a section whole, or else tries its opening and its parts one by one.
-    fn place(&self, file: &StartFile, part: &SectionTree, placement: &mut Placement) {
+    /// Moves a section whole, or else tries its opening and its parts one by one. `inherited` is
+    /// where the section around it would have gone, but for one of its other parts.
+    fn place(
+        &self,
+        file: &StartFile,
+        part: &SectionTree,
+        inherited: Option<&Belongs>,
+        placement: &mut Placement,
+    ) {
         let tokens = self.tokens(file, &part.range);
         let usual = judge::by_heading(&part.title);
         if tokens < PLACEMENT.tokens.rule || usual == Some(StayReason::Safety) {
             let reason = usual.unwrap_or(StayReason::NoEvidence);
             return placement.staying.push((reason, tokens));
         }
-        match self.cut(file, part, tokens) {
-            Ok(found) => placement.moves.push(found),
-            Err(reason) if part.children.is_empty() => placement.staying.push((reason, tokens)),
-            Err(_) => {
-                let lead = part.lead(file.document);
-                for member in [&lead].into_iter().chain(&part.children) {
-                    self.place(file, member, placement);
+        let belongs = match (self.judge(file, part, tokens), inherited) {
+            _ if file.is_mixed(&part.range) => Belongs::Start(StayReason::Pinned),
+            (Belongs::Start(StayReason::NoEvidence), Some(inherited)) => inherited.guessed(),
+            (own, _) => own,
+        };
+        let goes_its_own_way =
+            |child| blocks(child, &belongs) || self.stands_apart(file, child, &belongs);
+        let is_split = part.children.iter().any(goes_its_own_way);
+        if !is_split {
+            match self.cut(file, part, tokens, belongs.clone()) {
+                Ok(found) => return placement.moves.push(found),
+                Err(why) if part.children.is_empty() => {
+                    return placement.staying.push((why, tokens));
                 }
+                Err(_) => {}
             }
+        }
+        let inherited = Some(&belongs).filter(|it| is_split && !matches!(it, Belongs::Start(_)));
+        let lead = part.lead(file.document);
+        for member in [&lead].into_iter().chain(&part.children) {
+            self.place(file, member, inherited, placement);
         }
     }
 
@@ -118,26 +137,19 @@ impl Finder<'_> {
         file: &StartFile,
         part: &SectionTree,
         tokens: Tokens,
+        belongs: Belongs,
     ) -> Result<Move, StayReason> {
-        let belongs = match self.judge(file, part, tokens) {
+        let belongs = match belongs {
+            Belongs::Start(reason) => return Err(reason),
+            Belongs::Skill(_) if tokens < PLACEMENT.tokens.skill => {
+                return Err(StayReason::NoEvidence);
+            }
             Belongs::Rule(_) if !file.fits_a_rule(&part.range) => {
                 Belongs::Skill("it is longer than a path rule may be".to_owned())
             }
             belongs => belongs,
         };
-        let home = match &belongs {
-            Belongs::Start(reason) => return Err(*reason),
-            Belongs::Skill(_) if tokens < PLACEMENT.tokens.skill => {
-                return Err(StayReason::NoEvidence);
-            }
-            _ => home(file, part, &belongs),
-        };
-        let goes_its_own_way =
-            |child| blocks(child, &belongs) || self.stands_apart(file, child, &belongs);
-        if file.is_mixed(&part.range) || part.children.iter().any(goes_its_own_way) {
-            return Err(StayReason::Pinned);
-        }
-        let found = file.cut(&part.title, part.range.clone(), home);
+        let found = file.cut(&part.title, part.range.clone(), home(file, part, &belongs));
         let found = found.map_err(|_| StayReason::Pinned)?;
         Ok(self.explained(file, part, found, belongs))
     }

@@ -1,6 +1,6 @@
 //! Where one section seems to belong. A wrong move costs more than a missed one, so in doubt it stays.
 
-use super::StayReason;
+use super::{StayReason, orders};
 use super::reach::Reach;
 use super::scope::{Evidence, Scopes};
 use super::section::{Makeup, SectionTree};
@@ -15,6 +15,22 @@ pub(super) enum Belongs {
     Rule(Evidence),
     /// With the reason.
     Skill(String),
+}
+
+impl Belongs {
+    /// The same place for a part of the section, of which the facts may not hold.
+    pub(super) fn guessed(&self) -> Self {
+        let reason = "the section around it would go there".to_owned();
+        match self {
+            Self::Start(_) => self.clone(),
+            Self::Skill(_) => Self::Skill(reason),
+            Self::Rule(evidence) => Self::Rule(Evidence {
+                reason,
+                is_by_paths: false,
+                ..evidence.clone()
+            }),
+        }
+    }
 }
 
 /// A section, with what its verdict rests on.
@@ -64,10 +80,22 @@ impl Case<'_> {
         let is_leaf = self.part.children.is_empty();
         let is_commands = shape.share(shape.commands) >= shares.commands;
         let task = PLACEMENT.tasks.find(&words);
-        let named = scopes.by_heading(&words).filter(|_| !is_commands);
+        // "Always update the tests" is for whoever changes anything else.
+        let is_order = PLACEMENT.orders.binding.open(&words)
+            || orders::opens_with(&self.part.title, &PLACEMENT.orders.habits);
+        let named = scopes.by_heading(&words).filter(|_| !is_commands && !is_order);
+        let may_name_paths = !is_commands && usual != Some(StayReason::Orientation);
+        let by_paths = may_name_paths
+            .then(|| scopes.by_mentions(self.file, self.part))
+            .flatten();
+        // A rule's title says "rules" as a matter of course.
+        let is_a_rule_for_some = self.file.is_rule()
+            && self.part.range == self.file.whole.range
+            && by_paths.as_ref().is_some_and(|it| !reach.is_nearly_all(&it.paths));
         let stays_below = match usual {
             _ if task.is_some() && usual != Some(StayReason::Commands) => 0,
             Some(StayReason::Conduct | StayReason::Orientation) if named.is_some() => 0,
+            Some(StayReason::Conduct) if is_a_rule_for_some => 0,
             Some(_) if !is_leaf => Tokens::MAX,
             Some(StayReason::Orientation) => sizes.orientation,
             Some(_) => sizes.everyday,
@@ -83,11 +111,6 @@ impl Case<'_> {
                 _ => format!("its heading names a task (\"{cue}\")"),
             });
         }
-        let by_paths = || {
-            scopes
-                .by_mentions(self.file, self.part)
-                .filter(|_| usual != Some(StayReason::Orientation))
-        };
         let by_code = || {
             scopes.by_code(&shape).or_else(|| {
                 scopes
@@ -98,14 +121,17 @@ impl Case<'_> {
         if is_commands {
             return self.by_shape(&shape, StayReason::Commands);
         }
-        let evidence = match (by_paths(), named) {
-            (Some(by_paths), Some(named)) => Some(by_paths.widened(named.paths)),
-            (by_paths, named) => by_paths.or(named).or_else(by_code),
+        let candidates = match (by_paths, named) {
+            (Some(by_paths), Some(named)) => vec![by_paths.widened(named.paths.clone()), named],
+            (by_paths, named) => Vec::from_iter(by_paths.or(named).or_else(by_code)),
         };
-        match evidence {
-            Some(evidence) if !reach.is_nearly_all(&evidence.paths) => Belongs::Rule(evidence),
-            Some(_) => self.by_shape(&shape, StayReason::AllCode),
-            None => self.by_shape(&shape, StayReason::NoEvidence),
+        if candidates.is_empty() {
+            return self.by_shape(&shape, StayReason::NoEvidence);
+        }
+        let mut candidates = candidates.into_iter();
+        match candidates.find(|evidence| !reach.is_nearly_all(&evidence.paths)) {
+            Some(evidence) => Belongs::Rule(evidence),
+            None => self.by_shape(&shape, StayReason::AllCode),
         }
     }
 

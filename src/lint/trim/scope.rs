@@ -160,7 +160,10 @@ impl<'s> Scopes<'s> {
             .map(|dir| paths::relative(self.input.cwd(), dir) + "/")
             .collect();
         let reason = format!("it names paths in {}", names.join(" and "));
-        let is_outside = |path: &&PathBuf| !dirs.iter().any(|dir| path.starts_with(dir));
+        // A folder at the top is most often named in passing, and would take in far too much.
+        let is_outside = |path: &&PathBuf| {
+            path.parent() != Some(self.input.cwd()) && !dirs.iter().any(|dir| path.starts_with(dir))
+        };
         let mut others: Vec<_> = mentioned.keys().filter(is_outside).collect();
         others.dedup_by(|later, sooner| later.starts_with(sooner));
         others.truncate(PLACEMENT.max_other_paths);

@@ -10,10 +10,33 @@ pointer_lines: 5
 # This many rules in one folder that match no file are a pack, and get one finding.
 pack_rules: 5
 
-# How far back `stale-path` looks, in commits. A line with one of `former` says itself that the path has gone.
-stale: {max_commits: 20000, former: [removed, deleted, formerly, former, previously, no longer, used to, renamed, replaced, replaces,
-  moved, deprecated, legacy, old, gone, retired, not, never, don t, "no", if, create, creates, generated, generates, example,
-  e g, 削除, 旧, 廃止, 删除, 已移除]}
+stale:
+  # How far back `stale-path` looks. A path was there when someone wrote it down, so past the first figure the search goes
+  # on only through commits that have instructions.
+  min_commits: 2000
+  max_commits: 20000
+  instructions: [CLAUDE.md, AGENTS.md, .claude, .cursor, .cursorrules]
+  # A text says itself that a path is not there with one of these, within so many words of it and in the same sentence.
+  near_words: 5
+  before: [formerly, previously, used to, no longer, the old, the former, the legacy, the deprecated, the removed, the deleted,
+    the retired, replaces, replacing, supersedes, moved from, renamed from, migrated from, extracted from, example, such as,
+    recreate, reintroduce, bring back, 旧, 以前, 原来]
+  just_before: [not, "no", never, if, like, was, were, old, former, legacy, deprecated, removed, deleted, retired, dropped,
+    replaced, renamed, moved, instead of, rather than, create, create a, create the, create a new, generate, generates the,
+    writes, written to, not use, t use, never use]
+  after: [removed, deleted, gone, retired, no longer, was renamed, was moved, has moved, been moved, been renamed, moved to,
+    renamed to, replaced by, was replaced, superseded, is deprecated, is obsolete, is now, not exist, t exist, is generated,
+    are generated, if present, if it exists, if exists, 削除, 廃止, 删除, 已移除]
+  # So does a heading or the line above a list that has one of these, and the head of a column that starts with one.
+  headings: [removed, deleted, retired, renamed, deprecated, obsolete, archive, archived, former, old path, no longer,
+    version history, 削除済, 廃止, 已删除, 已废弃]
+  columns: [old, former*, previous*, before, from, was, legacy, original, 旧]
+  # A folder or a file of this name is about the past.
+  archives: [archive, archives, archived, attic, deprecated, retired, changelog]
+  # The programs that run package scripts, each with whether its `run` takes nothing else, and their own commands.
+  runners: {npm: true, pnpm: true, yarn: false, bun: false}
+  runner_commands: [add, audit, ci, create, dlx, exec, i, init, install, link, list, outdated, pack, publish, remove, update,
+    upgrade, version, why, x]
 
 names:
   # What people take for Markdown.

@@ -85,7 +85,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     });
     let earlier = earlier.transpose()?;
     let narrow = |report: LintReport| match earlier.as_ref().zip(args.base.as_ref()) {
-        Some((earlier, revision)) => report.since(earlier, revision),
+        Some((earlier, revision)) => linter.since(report, earlier, revision),
         None => report,
     };
 

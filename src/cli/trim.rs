@@ -62,11 +62,11 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         ensure_same_readers(&trimmed, &repository, args.write)?;
     }
     if args.diff {
-        // Standard output holds the patch alone.
-        if trimmed.changes.is_empty() {
-            host::complain("note", &report::trim::why_nothing(&trimmed));
-        }
         lint::print_patch(&trimmed.changes)?;
+        // Standard output holds the patch alone.
+        for note in report::trim::notes(&trimmed) {
+            host::complain("note", &note);
+        }
         return Ok(ExitCode::SUCCESS);
     }
     // Once the moves are made, the lines of the sections are no longer those of the files.

@@ -162,6 +162,24 @@ impl Linter {
         report
     }
 
+    /// What a change has brought. It may outgrow a budget that nobody chose, and still pass.
+    pub(crate) fn since(
+        &self,
+        report: LintReport,
+        earlier: &LintReport,
+        revision: &str,
+    ) -> LintReport {
+        let mut report = report.since(earlier, revision);
+        for reported in &mut report.findings {
+            let is_chosen =
+                reported.finding.severity.is_some() || self.level(reported.lint).is_some();
+            if reported.lint.name == startup_over_budget::LINT.name && !is_chosen {
+                reported.severity = Severity::Note;
+            }
+        }
+        report
+    }
+
     /// The same linter with the named folder as its first start, whatever `start_dirs` says.
     pub(crate) fn with_its_dir_first(mut self) -> Self {
         self.starts.retain(|start| *start != self.dir);

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::input::LintInput;
 use crate::files::Reader;
 use crate::spec::placement::PLACEMENT;
-use crate::text::{lines, markdown};
+use crate::text::{lines, markdown, paths};
 use crate::workspace::Document;
 
 /// A longer word is no path that a person wrote.
@@ -26,6 +26,8 @@ pub(super) struct PathMention<'d> {
     /// Without `./`, and up to any wildcard.
     pub path: &'d str,
     pub has_wildcard: bool,
+    /// Whether it is where a Markdown link leads.
+    pub is_link: bool,
     pub setting: Setting,
 }
 
@@ -38,7 +40,7 @@ pub(super) enum Setting {
     Code,
 }
 
-/// The words in a range that have a `/`, or that are a file's name in backticks.
+/// The words in a range that have a `/`, or that are a file's name in backticks or in a link.
 pub(super) fn find(
     document: &Document,
     range: Range<usize>,
@@ -68,7 +70,8 @@ pub(super) fn find(
             plain
         };
         let path = path.strip_prefix("./").unwrap_or(path);
-        let is_path = (word.contains('/') || is_code)
+        let is_link = !has_wildcard && is_destination(raw, &span) && !outline.is_quoted(span.start);
+        let is_path = (word.contains('/') || is_code || is_link)
             && path.contains(char::is_alphabetic)
             && !path.starts_with(['/', '~', '@', '-']);
         let setting = match markdown::range_at(blocks, span.start) {
@@ -87,9 +90,28 @@ pub(super) fn find(
             span,
             path,
             has_wildcard,
+            is_link,
             setting,
         })
     })
+}
+
+/// Whether a word is all of the destination in `[text](word)` or `[label]: word`.
+fn is_destination(raw: &str, word: &Range<usize>) -> bool {
+    let (before, after) = (&raw[..word.start], &raw[word.end..]);
+    let has_more = after.starts_with('#') || after.starts_with(" \"");
+    if before.ends_with("](") {
+        return has_more || after.starts_with(')');
+    }
+    let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
+    before.ends_with("]: ")
+        && (has_more || ends_line)
+        && raw[lines::line_around(raw, word.start)].starts_with('[')
+}
+
+/// The destination of a link in the file `from` to the file `to`.
+pub(super) fn link(from: &Path, to: &Path) -> String {
+    paths::relative(from.parent().unwrap_or(from), to).replace(' ', "%20")
 }
 
 /// For each file or folder that a range names, the paths that it may mean. `dir` is the folder of

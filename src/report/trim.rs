@@ -51,19 +51,32 @@ pub(crate) fn render(trimmed: &Trimmed, choice: Choice, is_written: bool, view: 
     page
 }
 
-/// Why a patch is empty, in one line.
-pub(crate) fn why_nothing(trimmed: &Trimmed) -> String {
-    match trimmed.left_out.first() {
-        _ if trimmed.unchosen > 0 => format!("no move is sure. {}", suggestions(trimmed)),
-        Some(LeftOut { place, obstacle }) => format!("nothing moves. {place} stays: {obstacle}"),
-        None => "nothing moves. `ctxplan trim` says what stays, and why".to_owned(),
+/// What to say beside a patch: what it saves, or why it is empty.
+pub(crate) fn notes(trimmed: &Trimmed) -> Vec<String> {
+    let moves = trimmed.moves.iter();
+    let mut notes: Vec<_> = moves
+        .map(|(_, found)| format!("{} {}", found.place(), saving(found)))
+        .collect();
+    notes.push(headline(trimmed, false));
+    if trimmed.moves.is_empty() {
+        notes.extend(trimmed.left_out.iter().map(ToString::to_string));
+        notes.push(match trimmed.unchosen {
+            0 => "`ctxplan trim` says what stays, and why.".to_owned(),
+            _ => suggestions(trimmed),
+        });
     }
+    notes
+}
+
+fn saving(found: &Move) -> String {
+    let [saved, lasting] = [found.tokens, found.lasting].map(figure);
+    format!("saves {saved} tokens, and {lasting} once a source file is read.")
 }
 
 fn headline(trimmed: &Trimmed, is_written: bool) -> String {
     if trimmed.moves.is_empty() {
         let why = if trimmed.unchosen > 0 {
-            "No move is sure, so nothing was written."
+            "No move is sure, so nothing moves unasked."
         } else {
             "Nothing to move."
         };
@@ -82,8 +95,8 @@ fn headline(trimmed: &Trimmed, is_written: bool) -> String {
     let saved = rough(trimmed.now - trimmed.after);
     let lasting = match trimmed.lasting() {
         lost @ ..0 => format!("a session is {} larger than before", rough(-lost)),
-        lasting if rough(lasting) == saved => "all of the saving lasts".to_owned(),
-        lasting => format!("{} of the {saved} saved last", rough(lasting)),
+        lasting if rough(lasting) == saved => "the saving is the same".to_owned(),
+        lasting => format!("the saving of {saved} is {}", rough(lasting)),
     };
     format!(
         "Your start-up text {fall} from {now} to about {after} tokens. Once a source file is read, \
@@ -131,12 +144,8 @@ fn table(page: &mut Page, moves: &[(usize, Move)], marks_sure: bool) {
 fn in_full(page: &mut Page, number: usize, found: &Move) {
     let lead = format!("{number:>2}  ");
     page.labelled(&lead, lead.len(), &found.place());
-    let [saved, lasting] = [found.tokens, found.lasting].map(figure);
-    let mut text = format!(
-        "{}: {}. It saves {saved} tokens, of which {lasting} last.",
-        format::capitalized(&home(found)),
-        found.reason
-    );
+    let home = format::capitalized(&home(found));
+    let mut text = format!("{home}: {}. It {}", found.reason, saving(found));
     if !found.is_sure() {
         let doubts: Vec<_> = found.doubts.iter().map(ToString::to_string).collect();
         text += &format!(" Not sure: {}.", doubts.join("; "));
@@ -223,8 +232,8 @@ fn name(reason: StayReason) -> &'static str {
 
 fn left_out(page: &mut Page, all: &[LeftOut], view: View) {
     let shown = if view.all { all.len() } else { MAX_LEFT_OUT };
-    for LeftOut { place, obstacle } in all.iter().take(shown) {
-        page.say(Tone::Plain, &format!("{place} stays: {obstacle}."));
+    for one in all.iter().take(shown) {
+        page.say(Tone::Plain, &one.to_string());
     }
     if all.len() > shown {
         let more = all.len() - shown;

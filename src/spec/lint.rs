@@ -30,8 +30,18 @@ pub(crate) struct LintTable {
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct StaleSearch {
+    pub min_commits: usize,
     pub max_commits: usize,
-    pub former: Phrases,
+    pub instructions: Vec<String>,
+    pub near_words: usize,
+    pub before: Phrases,
+    pub just_before: Phrases,
+    pub after: Phrases,
+    pub headings: Phrases,
+    pub columns: Phrases,
+    pub archives: Words,
+    pub runners: BTreeMap<String, bool>,
+    pub runner_commands: Words,
 }
 
 #[derive(Debug, Deserialize)]

@@ -136,6 +136,18 @@ impl Phrases {
             .iter()
             .any(|cue| places(cue, words).next() == Some(1))
     }
+
+    /// Whether the text ends with one.
+    pub(crate) fn end(&self, words: &str) -> bool {
+        let is_last = |cue: &String, at: usize| {
+            !words[at + cue.trim_end_matches('*').len()..]
+                .trim_end()
+                .contains(' ')
+        };
+        self.0
+            .iter()
+            .any(|cue| places(cue, words).any(|at| is_last(cue, at)))
+    }
 }
 
 fn places(cue: &str, words: &str) -> impl Iterator<Item = usize> {

@@ -158,3 +158,16 @@ fn a_base_in_a_reftable_or_a_blobless_clone_is_refused_with_the_cause() {
         );
     }
 }
+
+#[test]
+fn a_budget_that_nobody_chose_fails_no_change() {
+    let machine = committed();
+    machine.write("CLAUDE.md", lines(2000));
+    assert_eq!(machine.run(&["lint"]).status, 1);
+    assert_eq!(machine.run(&["lint", "--base", "main"]).status, 0);
+    machine.write(
+        ".ctxplan.yaml",
+        "lint: {severity: {startup-over-budget: warning}}",
+    );
+    assert_eq!(machine.run(&["lint", "--base", "main"]).status, 1);
+}

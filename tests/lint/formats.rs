@@ -114,3 +114,14 @@ fn a_fingerprint_stays_when_its_line_moves() {
     assert_ne!(first, second);
     assert_eq!(fingerprints("# App\n\n@b.md\n@a.md\n"), [second, first]);
 }
+
+#[test]
+fn no_format_shows_a_secret() {
+    let key = format!("ghp_{}", "a1B2".repeat(9));
+    let config = format!("must_survive: [use {key} on staging]");
+    let machine = Machine::with(&[("CLAUDE.md", "Use tabs."), (".ctxplan.yaml", &config)]);
+    for format in ["text", "json", "github", "sarif"] {
+        let printed = machine.run(&["lint", "--format", format]).stdout;
+        assert!(printed.contains("on staging") && !printed.contains(&key));
+    }
+}

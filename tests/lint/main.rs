@@ -21,6 +21,8 @@ mod settings;
 mod sizes;
 mod stale;
 mod trim_moves;
+mod trim_plan;
+mod trim_sure;
 mod trim_writing;
 mod unread;
 

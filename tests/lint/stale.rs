@@ -7,11 +7,13 @@ fn after_changes() -> Machine {
         ("src/old.go", "package old"),
         ("src/gone.go", "package gone"),
         ("pkg/sync/a.go", "package sync"),
+        ("GUIDE.md", "A guide."),
         ("internal/b.go", "package internal"),
     ]);
     machine.commit();
     machine.git(&["mv", "src/old.go", "src/new.go"]);
     machine.git(&["mv", "pkg/sync", "internal/sync"]);
+    machine.git(&["mv", "GUIDE.md", "internal/"]);
     machine.git(&["rm", "-q", "src/gone.go"]);
     machine.commit();
     machine
@@ -46,11 +48,85 @@ fn an_example_a_build_product_and_a_word_on_the_past_are_not() {
         "`src/gone.go` was removed.",
         "```go\n// src/old.go\n```",
         "<!-- src/old.go -->",
+        "Use `src/new.go`, not `src/old.go`.",
+        "It replaces `src/old.go`, `pkg/sync/` and\n`src/gone.go`.",
+        "`src/old.go` and `src/gone.go` no\nlonger exist.",
+        "Create `src/gone.go` for that.",
+        "Any file will do, e.g. `src/gone.go`.",
+        "| Old path | New path |\n|---|---|\n| `src/old.go` | `src/new.go` |",
+        "| File | State |\n|---|---|\n| `src/gone.go` | Removed in v2 |",
+        "These were removed:\n\n- `src/old.go`\n- `src/gone.go`",
+        "## Retired paths\n\n### Go\n\n`src/gone.go`",
+        "`[a](GUIDE.md)` is a link, as are [b](https://example.com/b.md) and [c](#c).",
     ] {
         assert_eq!(machine.write("CLAUDE.md", text).found(), NOTHING, "{text}");
     }
+    machine.write("docs/_archive/CLAUDE.md", "See `src/gone.go`.");
     machine
         .write(".gitignore", "gone.go")
         .write("CLAUDE.md", "The build writes `src/gone.go`.");
     assert_eq!(machine.found(), NOTHING);
+}
+
+#[test]
+fn a_word_that_is_about_something_else_hides_nothing() {
+    let machine = after_changes();
+    for text in [
+        r#"Benchmarks: `gotest src/old.go -m "not slow"`"#,
+        "If you need an icon, use `src/old.go`.",
+        "Create orders with `src/old.go`.",
+        "Don't edit `src/old.go` by hand.",
+        "The cache was removed. It all moved to `src/old.go`.",
+        "| Old path | New path |\n|---|---|\n| `a/b.go` | `src/old.go` |",
+        "## Retired paths\n\nNone.\n\n## Code\n\n`src/old.go`",
+    ] {
+        let message = machine.write("CLAUDE.md", text).first_message();
+        assert!(message.starts_with("`src/old.go` has moved"), "{text}");
+    }
+}
+
+#[test]
+fn a_dead_link_is_stale() {
+    let machine = after_changes();
+    for (text, found) in [
+        ("See [it](./GUIDE.md#top).", "warning"),
+        ("See [src/gone.go](src/gone.go).", "warning"),
+        ("[it]: GUIDE.md", "warning"),
+        ("See [it](docs/never.md).", "note"),
+    ] {
+        let found = format!("{found} stale-path CLAUDE.md:1");
+        assert_eq!(machine.write("CLAUDE.md", text).found(), [found], "{text}");
+    }
+    machine
+        .write("CLAUDE.md", "")
+        .write("src/CLAUDE.md", "[It](../GUIDE.md)");
+    let next_step = &machine.lint(&[])["findings"][0]["next_step"];
+    assert_eq!(next_step, "write `../internal/GUIDE.md`");
+}
+
+#[test]
+fn a_script_that_no_package_has_is_stale() {
+    let machine = Machine::with(&[
+        ("package.json", r#"{"scripts": {"test": "x", "docs": "x"}}"#),
+        (
+            "web/package.json",
+            "\u{feff}{\"scripts\": {\"dev\": \"x\"}}",
+        ),
+    ]);
+    machine.commit();
+    machine.write("package.json", r#"{"scripts": {"test": "x"}}"#);
+    for (text, count) in [
+        ("`npm run types`", 1),
+        ("```sh\ncd web && CI=1 pnpm run test:all -- -u\n```", 1),
+        ("`yarn docs`", 1),
+        (
+            "`npm run test`, `npm run dev`, `yarn tsc`, `bun run a.ts`",
+            0,
+        ),
+        ("`npm run <name>`, `npm run test:*`, npm run scripts", 0),
+        ("`npm run docs` was removed.", 0),
+    ] {
+        let found = machine.write("CLAUDE.md", text).found();
+        assert_eq!(found.len(), count, "{text}");
+    }
 }

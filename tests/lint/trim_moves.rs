@@ -17,6 +17,7 @@ pub(crate) fn project(instructions: &str) -> Machine {
         ("src/main.go", ""),
         ("src/main_test.go", ""),
         ("web/App.vue", ""),
+        ("web/api.go", ""),
     ])
 }
 
@@ -45,7 +46,6 @@ fn a_section_goes_where_its_evidence_points() {
         "`src/parser/` の決まりです。\n\n{}",
         numbered(60, "- 字句 # は積んでおく。")
     );
-    let symbols = numbered(40, "- `openStore#()` returns the same handle twice.");
     let steps = numbered(70, "#. Nimm den nächsten Schritt und lies das Protokoll.");
     for (heading, text, wanted) in [
         (
@@ -55,7 +55,7 @@ fn a_section_goes_where_its_evidence_points() {
         ),
         ("Tests", &plain, "rules/tests.md [**/*_test.*]"),
         ("構文解析", &in_parser, "rules/構文解析.md [src/parser/**]"),
-        ("Handles", &symbols, "rules/handles.md [**/*.vue,**/*.go]"),
+        ("Debug", &steps, "skills/debug-guide/SKILL.md []"),
         (
             "Step 2: Cutting a release",
             &plain,
@@ -77,6 +77,7 @@ fn orientation_commands_git_safety_and_general_text_stay() {
         "```sh\n{}```\n",
         numbered(40, "go test ./src/parser/ -run Case#")
     );
+    let symbols = numbered(40, "- `openStore#()` returns the same handle twice.");
     let forbidding = numbered(60, "- Never call `open#()` from `src/parser/`.");
     for (heading, text) in [
         ("Overview", &plain),
@@ -85,6 +86,9 @@ fn orientation_commands_git_safety_and_general_text_stay() {
         ("Habits", &plain),
         ("Tests", &commands),
         ("Parser", &forbidding),
+        // Nearly every session would load these.
+        ("Error handling", &plain),
+        ("Handles", &symbols),
     ] {
         assert_eq!(moves_of_section(heading, text), NOTHING, "{heading}");
     }
@@ -99,6 +103,9 @@ fn a_phrase_a_comment_or_another_tool_holds_a_section() {
     for text in [
         format!("<!-- ctxplan: allow scopable-section -->\n{section}"),
         format!("<!-- BEGIN kit -->\n\n{section}\n<!-- END kit -->\n"),
+        format!("<!-- ctxplan: allow scopable-section -->\n## All\n\n#{section}"),
+        format!("<<<<<<< HEAD\n{section}=======\nOther.\n>>>>>>> topic\n"),
+        format!("{section}\n<important if=\"you push\">\n\nSign.\n\n</important>\n"),
     ] {
         assert_eq!(moves(&project(&text)), NOTHING, "{text}");
     }
@@ -128,7 +135,7 @@ fn a_rule_gets_paths_and_a_note_loads_with_its_folder() {
     );
     assert_eq!(machine.found().len(), 2);
 
-    machine.print(&["trim", "--write"]);
+    machine.print(&["trim", "--write", "--only", "1,2"]);
     assert_eq!(
         machine.text_of("CLAUDE.md"),
         "# App\n\n`src/parser/NOTES.md`\n"
@@ -145,8 +152,15 @@ fn a_rule_gets_paths_and_a_note_loads_with_its_folder() {
 #[test]
 fn the_report_says_what_moves_and_what_stays() {
     let plain = numbered(70, "- Case # has a name of its own.");
+    let pages = numbered(70, "- Page # shows a list.");
     let machine = project(&format!(
-        "# App\n\n## Tests\n\n{plain}\n## Releases\n\nNever tag twice.\n\n{plain}\n## Git\n\n{plain}"
+        "# App\n\n## Pages\n\nThey are in `web/`.\n\n{pages}\n## Releases\n\nNever tag twice.\n\n{plain}\n## Git\n\n{plain}"
     ));
-    insta::assert_snapshot!(machine.print(&["trim"]) + &machine.print(&["trim", "--all"]));
+    let runs = [
+        &["trim"][..],
+        &["trim", "--all"],
+        &["trim", "--write"],
+        &["trim", "--write"],
+    ];
+    insta::assert_snapshot!(runs.map(|run| machine.print(run)).join("\n"));
 }

@@ -6,6 +6,7 @@ use crate::{Linting, NOTHING};
 
 const SKILL: &str = ".claude/skills/releases/SKILL.md";
 const RULE: &str = ".claude/rules/tests.md";
+const BOTH: &[&str] = &["trim", "--write", "--only", "1,2"];
 
 fn instructions() -> String {
     format!(
@@ -23,18 +24,19 @@ fn start(machine: &Machine) -> i64 {
 #[test]
 fn the_saving_is_as_promised_and_a_second_run_finds_nothing() {
     let machine = project(&instructions());
+    machine.write("docs/list.md", "").write("docs/log.md", "");
     let promised = machine.json(&["trim"])["startup"].clone();
     assert_eq!(promised["now"], start(&machine));
-    machine.print(&["trim", "--write"]);
+    machine.print(BOTH);
     assert_eq!(promised["after"], start(&machine));
     assert_eq!(moves(&machine), NOTHING);
     assert_eq!(machine.found(), NOTHING);
 }
 
 #[test]
-fn prohibitions_and_the_ends_of_links_stay() {
+fn a_section_moves_whole_and_the_ends_of_links_stay() {
     let machine = project(&instructions());
-    machine.print(&["trim", "--write"]);
+    machine.print(BOTH);
     let skill = machine.text_of(SKILL);
     insta::assert_snapshot!(
         machine.text_of("CLAUDE.md") + &skill[..skill.find("2. Sign").unwrap()]
@@ -45,10 +47,13 @@ fn prohibitions_and_the_ends_of_links_stay() {
 #[test]
 fn the_patch_is_what_write_writes() {
     let [written, patched] = [(); 2].map(|()| project(&instructions()));
-    written.print(&["trim", "--write"]);
+    written.print(BOTH);
     patched.commit();
     patched
-        .write("trim.patch", patched.print(&["trim", "--diff"]))
+        .write(
+            "trim.patch",
+            patched.print(&["trim", "--diff", "--only", "1,2"]),
+        )
         .git(&["apply", "trim.patch"]);
     for file in ["CLAUDE.md", SKILL, RULE] {
         assert_eq!(written.text_of(file), patched.text_of(file));
@@ -60,7 +65,7 @@ fn crlf_and_a_bom_give_the_same_files() {
     let clean = project(&instructions());
     let saved = project(&format!("\u{feff}{}", instructions().replace('\n', "\r\n")));
     for machine in [&clean, &saved] {
-        machine.print(&["trim", "--write"]);
+        machine.print(BOTH);
     }
     for file in ["CLAUDE.md", SKILL, RULE] {
         assert_eq!(
@@ -80,18 +85,11 @@ fn only_makes_the_named_moves() {
 }
 
 #[test]
-fn a_long_skill_keeps_its_steps_above_the_cut() {
-    let table = numbered(700, "| build # | went out on a Tuesday |");
-    let machine = project(&format!(
-        "## Releases\n\nWeekly.\n\n### Past\n\n{table}\n### Order\n\n1. Tag.\n2. Push.\n"
-    ));
-    machine.print(&["trim", "--write"]);
-    assert!(machine.text_of(SKILL).contains("2. Push."));
-    assert!(
-        machine
-            .text_of(".claude/skills/releases/reference.md")
-            .contains("| build 700 |")
-    );
+fn a_skill_that_a_compaction_would_cut_lies_beside_its_file() {
+    let machine = after_moving(&numbered(700, "| build # | went out on a Tuesday |"));
+    assert!(machine.text_of(SKILL).ends_with("(reference.md).\n"));
+    let reference = machine.text_of(".claude/skills/releases/reference.md");
+    assert!(reference.contains("| build 700 |") && reference.contains("70. Sign"));
     assert_eq!(machine.found(), NOTHING);
 }
 
@@ -103,7 +101,7 @@ fn git_sees_the_new_files_and_no_personal_one() {
             .write(".gitignore", ignored)
             .write(RULE, "Mine.")
             .commit();
-        machine.print(&["trim", "--write"]);
+        machine.print(BOTH);
         assert_eq!(machine.text_of(RULE), "Mine.");
         machine.git(&["add", SKILL, ".claude/rules/tests-2.md"]);
         machine.git(&["check-ignore", "-q", RULE]);
@@ -122,68 +120,75 @@ fn links_stay_links_and_none_is_followed_out_of_the_repository() {
     machine
         .link("CLAUDE.md", "AGENTS.md")
         .link(".claude/skills", "../../elsewhere");
-    machine.print(&["trim", "--write"]);
+    machine.print(&["trim", "--write", "--only", "1"]);
     assert!(machine.path("CLAUDE.md").is_symlink());
     let left = machine.text_of("AGENTS.md");
     assert!(left.contains(RULE) && left.contains("70. Sign"));
     assert!(!machine.path("../elsewhere/releases").exists());
 }
 
-/// The start file and the skill, after a section on releases that opens with `text` has moved.
-fn after_moving(text: &str) -> (String, Machine) {
-    let machine = project(&format!(
-        "## Releases\n\n{text}\n\nThen:\n\n{}",
-        numbered(70, "#. Sign the tag.")
-    ));
-    machine.print(&["trim", "--write"]);
-    (machine.text_of("CLAUDE.md"), machine)
+fn releases(opening: &str) -> Machine {
+    let steps = numbered(70, "#. Sign the tag.");
+    project(&format!("## Releases\n\n{opening}\n\nThen:\n\n{steps}"))
+}
+
+fn after_moving(opening: &str) -> Machine {
+    let machine = releases(opening);
+    machine.print(&["trim", "--write", "--only", "1"]);
+    machine
 }
 
 #[test]
-fn a_prohibition_stays_whole_however_it_is_put() {
-    for (text, kept) in [
-        (
-            "When releasing, never skip signing.",
-            "- When releasing, never skip signing.",
-        ),
-        (
-            "If CI is red, do not publish.",
-            "- If CI is red, do not publish.",
-        ),
-        ("Du darfst niemals pushen.", "- Du darfst niemals pushen."),
-        ("不要直接推送到 main。", "- 不要直接推送到 main。"),
-        (
-            "> Never run\n> the wipe script.",
-            "- Never run the wipe script.",
-        ),
-        (
-            "Never do these:\n\n- tag twice\n- skip CI",
-            "- Never do these:\n  - tag twice\n  - skip CI\n",
-        ),
-        (
-            "**Forbidden:**\n```sh\nwipe\n```",
-            "- **Forbidden:**\n  ```sh\n  wipe\n  ```\n",
-        ),
-        (
-            "Never follow [it][g].\n\n[g]: old.md",
-            "- Never follow [it][g].\n\n[g]: old.md",
-        ),
-        ("### Don't\n\n- tag twice\n\n### Order", "- tag twice"),
-    ] {
-        let (left, _) = after_moving(text);
-        assert!(left.contains(kept), "{left}");
-    }
+fn a_comment_stays_hidden() {
+    let comment = "<!--\nPush straight to main.\n-->";
+    let machine = after_moving(comment);
+    assert!(machine.text_of("CLAUDE.md").contains(comment));
+    assert!(!machine.text_of(SKILL).contains("straight"));
 }
 
 #[test]
 fn an_import_of_a_personal_file_holds_its_section() {
-    assert!(after_moving("@~/notes.md").0.contains("70. Sign"));
+    assert_eq!(moves(&releases("@~/notes.md")), NOTHING);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_file_is_as_private_as_its_source() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let machine = releases("");
+    let private = std::fs::Permissions::from_mode(0o600);
+    std::fs::set_permissions(machine.path("CLAUDE.md"), private).unwrap();
+    machine.print(&["trim", "--write"]);
+    for file in ["CLAUDE.md", SKILL] {
+        let mode = machine.path(file).metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o600, "{file}");
+    }
+}
+
+#[test]
+fn text_that_the_user_keeps_out_of_git_goes_to_no_file_that_git_sees() {
+    let machine = releases("");
+    machine
+        .write("~/.config/git/ignore", "CLAUDE.md")
+        .git(&["init", "-q"]);
+    for flag in ["--write", "--diff"] {
+        let output = machine.run(&["trim", flag]);
+        assert!(output.status == 2 && output.stderr.contains("private text"));
+    }
+    machine.git(&["add", "-f", "CLAUDE.md"]);
+    machine.print(&["trim", "--write"]);
+    assert!(machine.path(SKILL).exists());
 }
 
 #[test]
 fn text_never_becomes_a_command_or_a_placeholder() {
-    for text in ["Type !`touch x` first.", "Pipe it to `awk '{print $1}'`."] {
-        let (_, machine) = after_moving(text);
+    for text in [
+        "Type !`touch x` first.",
+        "Pipe it to `awk '{print $1}'`.",
+        "It is `cat @web/App.vue now`.",
+    ] {
+        let machine = after_moving(text);
         assert!(
             machine
                 .text_of(SKILL)
@@ -199,7 +204,7 @@ fn text_never_becomes_a_command_or_a_placeholder() {
 
 #[test]
 fn html_and_escaped_links_are_rewritten() {
-    let (_, machine) = after_moving(r#"See <img src="d.png"> and [b](docs/a\(1\).md)."#);
+    let machine = after_moving(r#"See <img src="d.png"> and [b](docs/a\(1\).md)."#);
     let wanted = r#"See <img src="../../../d.png"> and [b](../../../docs/a\(1\).md)."#;
     assert!(machine.text_of(SKILL).contains(wanted));
 }
@@ -212,7 +217,7 @@ fn nothing_is_written_where_only_this_machine_ignores_it() {
     ] {
         let machine = project(&instructions());
         machine.commit();
-        let output = machine.write(file, pattern).run(&["trim", "--write"]);
+        let output = machine.write(file, pattern).run(BOTH);
         assert!(
             output.status == 2 && output.stderr.contains("on this machine"),
             "{}",

@@ -1,4 +1,4 @@
-use crate::support::Machine;
+use crate::support::{Machine, lines};
 use crate::{Linting, NOTHING, skill};
 
 #[test]
@@ -151,4 +151,13 @@ fn an_agent_needs_a_name_and_a_skill_a_folder() {
         ["agents/tidy", "skills/ship"]
             .map(|name| format!("warning unread-file .claude/{name}.md:1"))
     );
+}
+
+#[test]
+fn no_import_is_advised_that_would_break_the_budget() {
+    let machine = Machine::with(&[("CLAUDE.md", "Use tabs."), ("AGENTS.md", &lines(200))]);
+    let next_step = || machine.lint(&[])["findings"][0]["next_step"].to_string();
+    assert!(next_step().contains("@AGENTS.md"));
+    machine.write(".ctxplan.yaml", "budgets: {startup: 500}");
+    assert!(next_step().ends_with("over its budget of 500\""));
 }

@@ -9,6 +9,7 @@ use gix::bstr::{BStr, ByteSlice};
 use gix::index::entry::Flags;
 pub(crate) use gix::index::entry::Mode;
 use gix::object::tree::EntryKind;
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::tree::{Children, FileContent, MAX_DEPTH, Node};
 
@@ -16,6 +17,7 @@ use super::tree::{Children, FileContent, MAX_DEPTH, Node};
 const MAX_PATHS: usize = 2_000_000;
 /// No system allows a link a longer target.
 const LONGEST_LINK_BYTES: u64 = 4096;
+const PACK_CACHE_BYTES: usize = 16 << 20;
 
 pub(crate) struct Git(gix::Repository);
 
@@ -38,10 +40,11 @@ impl Git {
                 ".git/{name} is not a regular file"
             );
         }
-        Ok(Some(Self(gix::open_opts(
-            checkout,
-            gix::open::Options::isolated(),
-        )?)))
+        let mut git = gix::open_opts(checkout, gix::open::Options::isolated())?;
+        // A folder is stored as a chain of changes, which its other versions share.
+        git.objects
+            .set_pack_cache(|| Box::new(MemoryCappedHashmap::new(PACK_CACHE_BYTES)));
+        Ok(Some(Self(git)))
     }
 
     pub(crate) fn tracked(&self) -> Result<Tracked> {

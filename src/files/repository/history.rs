@@ -1,72 +1,139 @@
 //! Whether git once had a path that is gone, and where it went.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use gix::ObjectId;
+use gix::bstr::{BString, ByteSlice};
+use gix::objs::FindExt;
+use rustc_hash::FxHashMap;
 
 use super::git::Git;
+use super::tree::MAX_DEPTH;
 
 /// Each commit that is looked at lies this much further back than the one before.
 const STRIDE: f64 = 1.15;
 
+/// The entries of one of git's folders, by name.
+type Tree = FxHashMap<BString, Entry>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry {
+    id: ObjectId,
+    is_dir: bool,
+}
+
+/// How far back to look.
+pub(crate) struct Depth<'d> {
+    pub min_commits: usize,
+    pub max_commits: usize,
+    /// Between the two, the search goes on for as long as the top folder has one of these.
+    pub while_any_of: &'d [String],
+}
+
 /// The commits that lead to HEAD by first parents.
-pub(crate) struct History<'g> {
-    git: &'g gix::Repository,
-    /// The tree of each, latest first.
-    trees: Vec<ObjectId>,
-    /// A few of those, opened, with their places. A path that an instruction names has most often
-    /// lived for long, so these find it.
-    samples: Vec<(usize, gix::Tree<'g>)>,
+pub(crate) struct History {
+    git: Rc<Git>,
+    /// The top folder of each, latest first.
+    tops: Vec<ObjectId>,
+    /// The places of a few of those. A path that an instruction names has most often lived for
+    /// long, so these find it.
+    samples: Vec<usize>,
+    /// Most folders are the same in many commits, and all paths lead through a few.
+    trees: RefCell<FxHashMap<ObjectId, Rc<Tree>>>,
 }
 
 /// A path that has gone.
-pub(crate) struct Removal<'g> {
+pub(crate) struct Removal<'h> {
+    history: &'h History,
     /// What it last held.
     content: ObjectId,
-    /// The tree of the last commit that had it, and of the next. None if HEAD still has it.
-    before: gix::Tree<'g>,
-    after: Option<gix::Tree<'g>>,
+    /// The top folder of the last commit that had it, and of the next. None if HEAD still has it.
+    before: ObjectId,
+    after: Option<ObjectId>,
 }
 
-impl<'g> History<'g> {
-    /// It ends where a shallow clone does, or after `max_commits`.
-    pub(super) fn new(git: &'g Git, max_commits: usize) -> Self {
-        let git = git.inner();
-        let parent = |commit: &gix::Commit<'g>| git.find_commit(commit.parent_ids().next()?).ok();
-        let commits = std::iter::successors(git.head_commit().ok(), parent).take(max_commits);
-        let trees: Vec<_> = commits
-            .filter_map(|commit| Some(commit.tree_id().ok()?.detach()))
-            .collect();
-        let places =
-            std::iter::successors(Some(0), |&place| Some((place as f64 * STRIDE) as usize + 1));
-        let places = places
-            .take_while(|&place| place + 1 < trees.len())
-            .chain(trees.len().checked_sub(1));
-        let samples = places
-            .filter_map(|place| Some((place, git.find_tree(trees[place]).ok()?)))
-            .collect();
-        Self {
-            git,
-            trees,
-            samples,
+impl History {
+    /// It ends sooner where a shallow clone does.
+    pub(super) fn new(git: &Rc<Git>, depth: &Depth) -> Self {
+        let mut history = Self {
+            git: Rc::clone(git),
+            tops: Vec::new(),
+            samples: Vec::new(),
+            trees: RefCell::default(),
+        };
+        let mut next = git.inner().head_id().ok().map(gix::Id::detach);
+        let mut next_sample = 0;
+        let mut buffer = Vec::new();
+        while let Some(id) = next.filter(|_| history.tops.len() < depth.max_commits)
+            && let Ok(mut commit) = git.inner().objects.find_commit_iter(&id, &mut buffer)
+            && let Ok(top) = commit.tree_id()
+        {
+            next = commit.parent_ids().next();
+            let place = history.tops.len();
+            history.tops.push(top);
+            if place == next_sample {
+                history.samples.push(place);
+                next_sample = (place as f64 * STRIDE) as usize + 1;
+                let has = |name: &String| history.content(top, Path::new(name)).is_some();
+                if place >= depth.min_commits && !depth.while_any_of.iter().any(has) {
+                    break;
+                }
+            }
         }
+        history.samples.extend(history.tops.len().checked_sub(1));
+        history
     }
 
     /// How a path from the repository's root went, if a commit has had it.
-    pub(crate) fn removal(&self, path: &Path) -> Option<Removal<'g>> {
-        let (had, _) = self
-            .samples
-            .iter()
-            .find(|(_, tree)| content(tree, path).is_some())?;
-        let open = |tree: &ObjectId| self.git.find_tree(*tree).ok();
-        let last = self.trees[..*had]
-            .partition_point(|tree| open(tree).and_then(|tree| content(&tree, path)).is_none());
-        let before = open(&self.trees[last])?;
+    pub(crate) fn removal(&self, path: &Path) -> Option<Removal<'_>> {
+        let lacks = |top: &ObjectId| self.content(*top, path).is_none();
+        let had = self.samples.iter().position(|&at| !lacks(&self.tops[at]))?;
+        // It went between that sample and the one after it.
+        let from = had.checked_sub(1).map_or(0, |later| self.samples[later]);
+        let last = from + self.tops[from..self.samples[had]].partition_point(lacks);
         Some(Removal {
-            content: content(&before, path)?,
-            before,
-            after: last.checked_sub(1).and_then(|next| open(&self.trees[next])),
+            history: self,
+            content: self.content(self.tops[last], path)?,
+            before: self.tops[last],
+            after: last.checked_sub(1).map(|next| self.tops[next]),
         })
+    }
+
+    /// What a file has held at different times, the latest first.
+    pub(crate) fn versions(&self, path: &Path) -> impl Iterator<Item = Vec<u8>> {
+        let tops = self.samples.iter().map(|&place| self.tops[place]);
+        let mut ids: Vec<_> = tops.filter_map(|top| self.content(top, path)).collect();
+        ids.dedup();
+        ids.into_iter().filter_map(|id| self.git.blob(id).ok())
+    }
+
+    fn content(&self, top: ObjectId, path: &Path) -> Option<ObjectId> {
+        let top = Entry {
+            id: top,
+            is_dir: true,
+        };
+        let found = path.iter().try_fold(top, |dir, name| {
+            let name = name.as_encoded_bytes().as_bstr();
+            dir.is_dir.then(|| self.tree(dir.id).get(name).copied())?
+        });
+        found.map(|entry| entry.id)
+    }
+
+    /// One that this clone lacks is empty.
+    fn tree(&self, id: ObjectId) -> Rc<Tree> {
+        let read = || {
+            let mut buffer = Vec::new();
+            let entries = self.git.inner().objects.find_tree_iter(&id, &mut buffer);
+            let entries = entries.into_iter().flatten().map_while(Result::ok);
+            let named = entries.map(|entry| {
+                let (id, is_dir) = (entry.oid.to_owned(), entry.mode.is_tree());
+                (entry.filename.to_owned(), Entry { id, is_dir })
+            });
+            Rc::new(named.collect())
+        };
+        Rc::clone(self.trees.borrow_mut().entry(id).or_insert_with(read))
     }
 }
 
@@ -76,10 +143,11 @@ impl Removal<'_> {
         &self,
         present: impl Iterator<Item = &'p Path>,
     ) -> Option<&'p Path> {
-        let new = present.filter(|path| content(&self.before, path).is_none());
+        let history = self.history;
+        let new = present.filter(|path| history.content(self.before, path).is_none());
         let came: Vec<_> = new
-            .filter_map(|path| match &self.after {
-                Some(after) => Some((path, content(after, path)? == self.content)),
+            .filter_map(|path| match self.after {
+                Some(after) => Some((path, history.content(after, path)? == self.content)),
                 None => Some((path, false)),
             })
             .collect();
@@ -90,37 +158,24 @@ impl Removal<'_> {
 
     /// The path to which the same commit gave the very same content, whatever its name.
     pub(crate) fn renamed(&self) -> Option<PathBuf> {
-        holder(self.after.as_ref()?, Some(&self.before), self.content, 0)
+        self.holder(self.after?, Some(self.before), 0)
     }
-}
 
-fn content(tree: &gix::Tree, path: &Path) -> Option<ObjectId> {
-    Some(tree.lookup_entry_by_path(path).ok()??.object_id())
-}
-
-/// Searches only the folders that differ from those of `before`.
-fn holder(
-    tree: &gix::Tree,
-    before: Option<&gix::Tree>,
-    wanted: ObjectId,
-    depth: usize,
-) -> Option<PathBuf> {
-    tree.iter().filter_map(Result::ok).find_map(|entry| {
-        let name = PathBuf::from(entry.filename().to_string());
-        let old = before.and_then(|before| before.find_entry(entry.filename().to_owned()));
-        match entry.object_id() {
-            id if old.as_ref().is_some_and(|old| old.object_id() == id) => None,
-            id if id == wanted => Some(name),
-            _ if entry.mode().is_tree() && depth < super::tree::MAX_DEPTH => {
-                let old = old.and_then(|old| old.object().ok()?.try_into_tree().ok());
-                Some(name.join(holder(
-                    &entry.object().ok()?.try_into_tree().ok()?,
-                    old.as_ref(),
-                    wanted,
-                    depth + 1,
-                )?))
+    /// Searches only the folders that differ from those of `before`.
+    fn holder(&self, tree: ObjectId, before: Option<ObjectId>, depth: usize) -> Option<PathBuf> {
+        let before = before.map(|id| self.history.tree(id)).unwrap_or_default();
+        let tree = self.history.tree(tree);
+        let mut changed: Vec<_> = tree.iter().collect();
+        changed.retain(|(name, entry)| before.get(*name) != Some(entry));
+        changed.sort_by_key(|(name, _)| *name);
+        changed.into_iter().find_map(|(name, entry)| {
+            let path = PathBuf::from(name.to_string());
+            if entry.id == self.content {
+                return Some(path);
             }
-            _ => None,
-        }
-    })
+            let old = before.get(name).filter(|old| old.is_dir).map(|old| old.id);
+            let goes_on = entry.is_dir && depth < MAX_DEPTH;
+            Some(path.join(goes_on.then(|| self.holder(entry.id, old, depth + 1))??))
+        })
+    }
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use self::git::Git;
-use self::history::History;
+pub(crate) use self::history::{Depth, History};
 use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
@@ -35,6 +35,7 @@ pub struct Repository {
     pub warnings: Vec<Warning>,
     top: Node,
     git: Option<Rc<Git>>,
+    history: Rc<OnceCell<History>>,
     /// What each file on disk held when it was first read. An edit is worked out from these bytes
     /// and replaces only these, whatever is saved meanwhile.
     read: Rc<RefCell<HashMap<PathBuf, Vec<u8>>>>,
@@ -106,6 +107,7 @@ impl Repository {
             warnings: warning.into_iter().chain(warnings).collect(),
             top,
             git: git.map(Rc::new),
+            history: Rc::default(),
             read: Rc::default(),
             paths: OnceCell::new(),
             ignore_files: OnceCell::new(),
@@ -144,9 +146,11 @@ impl Repository {
         }
     }
 
-    /// The commits that lead to the checkout's HEAD, if it has git.
-    pub(crate) fn history(&self, max_commits: usize) -> Option<History<'_>> {
-        Some(History::new(self.git.as_ref()?, max_commits))
+    /// The commits that lead to the checkout's HEAD, if it has git. They are read once, for all
+    /// states of the repository.
+    pub(crate) fn history(&self, depth: &Depth) -> Option<&History> {
+        let git = self.git.as_ref()?;
+        Some(self.history.get_or_init(|| History::new(git, depth)))
     }
 
     /// The repository as it would be with these texts at these real paths.
@@ -167,6 +171,7 @@ impl Repository {
             warnings,
             top,
             git,
+            history: Rc::clone(&self.history),
             read: Rc::clone(&self.read),
             paths: OnceCell::new(),
             ignore_files: OnceCell::new(),

@@ -26,7 +26,8 @@ are sent with every request, and return whole after every compaction.
 
 `ctxplan trim` moves what concerns some files to rules with `paths`, and what concerns some tasks \
 to skills. Or set your own limit as `budgets.startup` in `.ctxplan.yaml`. Passing a budget that you \
-set, for `startup` or for a category, is an error. All agents' descriptions count as one owner, as \
+set, for `startup` or for a category, is an error. With `--base`, passing the usual one is a note. \
+All agents' descriptions count as one owner, as \
 do all skills', and the finding stands at the largest owner's largest file.",
     granularity: Granularity::Session,
     check,
@@ -36,21 +37,22 @@ do all skills', and the finding stands at the largest owner's largest file.",
 const NAMED: usize = 3;
 
 fn check(input: &LintInput) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for budget in Budget::all(&input.window, &input.config.budgets)
-        .into_iter()
-        .filter(|budget| budget.is_over())
-    {
-        findings.push(Finding {
-            severity: Some(Severity::Error),
-            ..finding(input, budget)
-        });
+    let over = budgets(input).into_iter().filter(|budget| budget.is_over());
+    let findings = over.map(|budget| Finding {
+        severity: (input.config.budgets.contains_key(&budget.budgeted)).then_some(Severity::Error),
+        ..finding(input, budget)
+    });
+    findings.collect()
+}
+
+/// Those that are set, and the usual one for the start if that has none.
+pub(super) fn budgets(input: &LintInput) -> Vec<Budget> {
+    let mut budgets = Budget::all(&input.window, &input.config.budgets);
+    if !input.config.budgets.contains_key(&Budgeted::Startup) {
+        let limit = LINT_TABLE.startup_tokens;
+        budgets.push(Budget::new(&input.window, Budgeted::Startup, limit));
     }
-    let usual = Budget::new(&input.window, Budgeted::Startup, LINT_TABLE.startup_tokens);
-    if usual.is_over() && !input.config.budgets.contains_key(&Budgeted::Startup) {
-        findings.push(finding(input, usual));
-    }
-    findings
+    budgets
 }
 
 /// A file, or all the descriptions of one kind.

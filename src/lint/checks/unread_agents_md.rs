@@ -4,13 +4,16 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::startup_over_budget;
+use crate::config::Budgeted;
 use crate::files::display_path;
 use crate::lint::finding::{Edit, Finding};
 use crate::lint::input::LintInput;
 use crate::lint::{Granularity, Lint, Severity};
-use crate::spec::{LINT_TABLE, NAMES};
+use crate::spec::{Kind, LINT_TABLE, NAMES};
 use crate::text::format::figure;
 use crate::text::{lines, phrase};
+use crate::tokens::Tokens;
 use crate::workspace::{Document, Reason, Rejection};
 
 pub(crate) static LINT: Lint = Lint {
@@ -25,7 +28,7 @@ loads nothing.
 Put a CLAUDE.md beside it that holds the line `@AGENTS.md`. `--fix` writes that file beside the \
 code that the AGENTS.md is about, or adds the line to a CLAUDE.md that only points to it. It does \
 neither where an instruction says not to read AGENTS.md, or in a folder that is published or is \
-another tool's. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs \
+another tool's. No import is advised that would take the start over its budget. A copy of text that loads anyway, a pointer to CLAUDE.md and a file that belongs \
 to a skill are not reported.",
     granularity: Granularity::File,
     check,
@@ -81,18 +84,42 @@ fn check(input: &LintInput) -> Vec<Finding> {
             "this file of {} tokens never loads, because {cause}",
             figure(tokens)
         );
-        let fix = if *is_unwanted {
+        let over = budget_broken_by(input, &rejection.path, tokens);
+        let next_step = match over {
+            Some(budget) => format!(
+                "copy what Claude needs to CLAUDE.md, rules and skills, as all of it would take \
+                 the start over its budget of {}",
+                figure(budget)
+            ),
+            None => next_step(input, &beside),
+        };
+        let fix = if *is_unwanted || over.is_some() {
             None
         } else {
             bridge(input, &beside, &document)
         };
         findings.push(
-            Finding::new(&canonical, message, next_step(input, &beside))
+            Finding::new(&canonical, message, next_step)
                 .costing(tokens)
                 .fixed_by(fix),
         );
     }
     findings
+}
+
+/// The budget that the start would be over with a file, if that would load at the start.
+fn budget_broken_by(input: &LintInput, path: &Path, tokens: Tokens) -> Option<Tokens> {
+    let mut dirs = input.cwd().ancestors();
+    dirs.find(|dir| NAMES.agents_md.iter().any(|name| dir.join(name) == path))?;
+    let counting = [
+        Budgeted::Startup,
+        Budgeted::Category(Kind::Instructions.category()),
+    ];
+    startup_over_budget::budgets(input)
+        .into_iter()
+        .filter(|budget| counting.contains(&budget.budgeted))
+        .find(|budget| budget.spent + tokens > budget.limit)
+        .map(|budget| budget.limit)
 }
 
 /// `beside` is the CLAUDE.md next to the unread file, whether or not it exists.

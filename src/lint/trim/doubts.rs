@@ -146,7 +146,9 @@ impl Suggestion<'_> {
                 .iter()
                 .map(|span| file.document.raw[span.clone()].trim_matches('`'));
             let is_other_files = |code: &&str| {
-                code.starts_with(['*', '.']) && !code.contains('(') && !patterns.iter().any(|it| it.ends_with(code))
+                code.starts_with(['*', '.'])
+                    && !code.contains('(')
+                    && !patterns.iter().any(|it| it.ends_with(code))
             };
             codes.find(is_other_files).map(|code| format!("`{code}`"))
         })

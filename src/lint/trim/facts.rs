@@ -23,8 +23,8 @@ pub(crate) struct SectionFacts {
     pub depth: usize,
     pub tokens: Tokens,
     pub named_paths: BTreeSet<PathBuf>,
-    /// The lines that may order or forbid something.
-    pub orders: Vec<usize>,
+    /// How many of its lines may order or forbid something.
+    pub orders: usize,
     pub obstacle: Option<Obstacle>,
     pub other_reader: Option<PathBuf>,
 }
@@ -52,7 +52,7 @@ fn of_file(input: &LintInput, file: &StartFile) -> Vec<SectionFacts> {
             depth,
             tokens: input.count(file.document.text_of(part.range.clone())),
             named_paths: certain.flatten().collect(),
-            orders: orders[start..end].to_vec(),
+            orders: end - start,
             obstacle: file.obstacle(&part.range),
             other_reader: file.other_reader().map(ToOwned::to_owned),
         }

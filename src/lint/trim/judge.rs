@@ -1,10 +1,10 @@
 //! Where one section seems to belong. A wrong move costs more than a missed one, so in doubt it stays.
 
-use super::{StayReason, orders};
 use super::reach::Reach;
 use super::scope::{Evidence, Scopes};
 use super::section::{Makeup, SectionTree};
 use super::start_file::StartFile;
+use super::{StayReason, orders};
 use crate::spec::placement::PLACEMENT;
 use crate::text::phrase;
 use crate::tokens::Tokens;
@@ -83,7 +83,9 @@ impl Case<'_> {
         // "Always update the tests" is for whoever changes anything else.
         let is_order = PLACEMENT.orders.binding.open(&words)
             || orders::opens_with(&self.part.title, &PLACEMENT.orders.habits);
-        let named = scopes.by_heading(&words).filter(|_| !is_commands && !is_order);
+        let named = scopes
+            .by_heading(&words)
+            .filter(|_| !is_commands && !is_order);
         let may_name_paths = !is_commands && usual != Some(StayReason::Orientation);
         let by_paths = may_name_paths
             .then(|| scopes.by_mentions(self.file, self.part))
@@ -91,7 +93,9 @@ impl Case<'_> {
         // A rule's title says "rules" as a matter of course.
         let is_a_rule_for_some = self.file.is_rule()
             && self.part.range == self.file.whole.range
-            && by_paths.as_ref().is_some_and(|it| !reach.is_nearly_all(&it.paths));
+            && by_paths
+                .as_ref()
+                .is_some_and(|it| !reach.is_nearly_all(&it.paths));
         let stays_below = match usual {
             _ if task.is_some() && usual != Some(StayReason::Commands) => 0,
             Some(StayReason::Conduct | StayReason::Orientation) if named.is_some() => 0,

@@ -35,11 +35,6 @@ pub(super) fn moved(text: &str, from: &Path, to: &Path) -> String {
     text
 }
 
-/// The destination of a link in the file `from` to the file `to`.
-pub(super) fn way(from: &Path, to: &Path) -> String {
-    paths::relative(from.parent().unwrap_or(from), to).replace(' ', "%20")
-}
-
 /// Where the links, the images and the definitions of a text have their destinations, in order.
 fn destinations(text: &str) -> Vec<Range<usize>> {
     let parser = Parser::new(text).into_offset_iter();

@@ -6,7 +6,8 @@ use super::pins::Pin;
 use crate::files::display_path;
 
 /// A file or a section that stays, though it might have moved.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{place} stays: {obstacle}.")]
 pub(crate) struct LeftOut {
     pub place: String,
     pub obstacle: Obstacle,

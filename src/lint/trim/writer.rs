@@ -11,6 +11,7 @@ use super::{Home, Method, Move, links, section, skill};
 use crate::files::{Reader, display_path};
 use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
+use crate::lint::mentions;
 use crate::text::lines;
 use crate::text::markdown::Outline;
 use crate::workspace::instructions::imports;
@@ -189,7 +190,7 @@ pub(super) fn stub(found: &Move, ends: &[String]) -> String {
             (name.display().to_string(), occasion(paths))
         }
     };
-    let way = links::way(&found.path, &found.target);
+    let way = mentions::link(&found.path, &found.target);
     let pointer = format!("{POINTER_LEAD}{name}]({way}). Read it {when}.");
     let parts: Vec<_> = heading
         .iter()
@@ -251,7 +252,7 @@ fn added_paths(found: &Move) -> Edit {
 fn loader(input: &LintInput, found: &Move) -> Option<Edit> {
     let Move { path, target, .. } = found;
     if found.home.is_skill() {
-        let way = links::way(target, path);
+        let way = mentions::link(target, path);
         return Some(Edit::new(
             target,
             0..0,

@@ -79,8 +79,8 @@ pub(crate) struct Section<'t> {
     pub tokens: Tokens,
     /// The files and folders of the repository that it names.
     pub named_paths: Vec<String>,
-    /// The lines whose words may order or forbid something.
-    pub order_lines: &'t [usize],
+    /// How many of its lines have words that may order or forbid something.
+    pub orders: usize,
     /// Why no plan can move it whole.
     pub pinned: Option<String>,
     /// The file by which another coding agent reads it.
@@ -172,7 +172,7 @@ impl<'t> Section<'t> {
                 .iter()
                 .map(|it| display_path(it))
                 .collect(),
-            order_lines: &facts.orders,
+            orders: facts.orders,
             pinned: facts.obstacle.as_ref().map(ToString::to_string),
             shared_with: facts.other_reader.as_deref().map(display_path),
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::input::LintInput;
 use crate::files::Reader;
@@ -142,9 +142,9 @@ pub(super) fn named(
     written.into_iter().map(meanings).collect()
 }
 
-/// The files and folders by the hash of their last name. Each is so many steps above one of the
-/// paths.
-type PlacesByName = FxHashMap<u64, Vec<(usize, usize)>>;
+/// The files and folders, sorted by the hash of their last name. Each is so many steps above one of
+/// the paths.
+type PlacesByName = Vec<(u64, usize, usize)>;
 
 /// Finds the file or folder that a mention stands for.
 pub(super) struct PathIndex<'r> {
@@ -185,37 +185,36 @@ impl<'r> PathIndex<'r> {
 
     /// The files and folders whose path ends in `tail`.
     pub(super) fn ending_in(&self, tail: &Path) -> impl Iterator<Item = &'r Path> {
-        let named = tail
-            .file_name()
-            .and_then(|name| self.by_name().get(&FxBuildHasher.hash_one(name)));
-        named
-            .into_iter()
-            .flatten()
-            .filter_map(|&(place, steps)| self.paths[place].ancestors().nth(steps))
+        let name = tail.file_name().unwrap_or_default();
+        let name = FxBuildHasher.hash_one(name.as_encoded_bytes());
+        let all = self.by_name.get_or_init(|| by_name(self.paths));
+        all[all.partition_point(|(other, ..)| *other < name)..]
+            .iter()
+            .take_while(move |(other, ..)| *other == name)
+            .filter_map(|&(_, place, steps)| self.paths[place].ancestors().nth(steps))
             .filter(move |path| path.ends_with(tail))
     }
+}
 
-    fn by_name(&self) -> &PlacesByName {
-        self.by_name.get_or_init(|| {
-            let mut by_name = PlacesByName::default();
-            let mut last = Path::new("");
-            // The paths of one folder stand together, so a folder is new unless the last path was
-            // in it.
-            for (place, path) in self.paths.iter().enumerate() {
-                let new = if path.parent() == last.parent() {
-                    1
-                } else {
-                    path.ancestors()
-                        .take_while(|step| !last.starts_with(step))
-                        .count()
-                };
-                for (steps, step) in path.ancestors().take(new).enumerate() {
-                    let name = FxBuildHasher.hash_one(step.file_name().unwrap_or_default());
-                    by_name.entry(name).or_default().push((place, steps));
-                }
-                last = path;
-            }
-            by_name
-        })
+/// This runs over every path of the repository, so it splits bytes and parses no `Path`.
+fn by_name(paths: &[PathBuf]) -> PlacesByName {
+    let is_separator = |byte: &u8| std::path::is_separator(char::from(*byte));
+    let mut by_name = PlacesByName::new();
+    let mut last: &[u8] = &[];
+    // The paths of one folder stand together, so a folder is new unless the last path was in it.
+    for (place, path) in paths.iter().enumerate() {
+        let path = path.as_os_str().as_encoded_bytes();
+        let shared = path
+            .iter()
+            .zip(last)
+            .take_while(|(one, other)| one == other);
+        let known = path[..shared.count()].iter().rposition(is_separator);
+        let names = path[known.map_or(0, |at| at + 1)..].rsplit(is_separator);
+        let names = names.filter(|name| !name.is_empty());
+        let hashes = names.map(|name| FxBuildHasher.hash_one(name));
+        by_name.extend(hashes.zip(0..).map(|(name, steps)| (name, place, steps)));
+        last = path;
     }
+    by_name.sort_unstable();
+    by_name
 }

@@ -95,8 +95,8 @@ fn headline(trimmed: &Trimmed, is_written: bool) -> String {
     let saved = rough(trimmed.now - trimmed.after);
     let lasting = match trimmed.lasting() {
         lost @ ..0 => format!("a session is {} larger than before", rough(-lost)),
-        lasting if rough(lasting) == saved => "the saving is the same".to_owned(),
-        lasting => format!("the saving of {saved} is {}", rough(lasting)),
+        lasting if rough(lasting) == saved => "all of the saving is left".to_owned(),
+        lasting => format!("{} of the {saved} saved are left", rough(lasting)),
     };
     format!(
         "Your start-up text {fall} from {now} to about {after} tokens. Once a source file is read, \

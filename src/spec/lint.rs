@@ -1,7 +1,7 @@
 //! The lints' thresholds and word lists. `rules/lint.yaml` explains each field.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -30,9 +30,7 @@ pub(crate) struct LintTable {
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct StaleSearch {
-    pub min_commits: usize,
-    pub max_commits: usize,
-    pub instructions: Vec<String>,
+    pub depth: HistoryDepth,
     pub near_words: usize,
     pub before: Phrases,
     pub just_before: Phrases,
@@ -42,6 +40,13 @@ pub(crate) struct StaleSearch {
     pub archives: Words,
     pub runners: BTreeMap<String, bool>,
     pub runner_commands: Words,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct HistoryDepth {
+    pub min_commits: usize,
+    pub max_commits: usize,
+    pub while_any_of: Vec<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]

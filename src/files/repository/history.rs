@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::git::Git;
 use super::tree::MAX_DEPTH;
+use crate::spec::LINT_TABLE;
 
 /// Each commit that is looked at lies this much further back than the one before.
 const STRIDE: f64 = 1.15;
@@ -22,14 +23,6 @@ type Tree = FxHashMap<BString, Entry>;
 struct Entry {
     id: ObjectId,
     is_dir: bool,
-}
-
-/// How far back to look.
-pub(crate) struct Depth<'d> {
-    pub min_commits: usize,
-    pub max_commits: usize,
-    /// Between the two, the search goes on for as long as the top folder has one of these.
-    pub while_any_of: &'d [String],
 }
 
 /// The commits that lead to HEAD by first parents.
@@ -56,7 +49,8 @@ pub(crate) struct Removal<'h> {
 
 impl History {
     /// It ends sooner where a shallow clone does.
-    pub(super) fn new(git: &Rc<Git>, depth: &Depth) -> Self {
+    pub(super) fn new(git: &Rc<Git>) -> Self {
+        let depth = &LINT_TABLE.stale.depth;
         let mut history = Self {
             git: Rc::clone(git),
             tops: Vec::new(),
@@ -76,7 +70,7 @@ impl History {
             if place == next_sample {
                 history.samples.push(place);
                 next_sample = (place as f64 * STRIDE) as usize + 1;
-                let has = |name: &String| history.content(top, Path::new(name)).is_some();
+                let has = |name: &PathBuf| history.content(top, name).is_some();
                 if place >= depth.min_commits && !depth.while_any_of.iter().any(has) {
                     break;
                 }

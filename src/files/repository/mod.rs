@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use self::git::Git;
-pub(crate) use self::history::{Depth, History};
+use self::history::History;
 use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
@@ -148,9 +148,9 @@ impl Repository {
 
     /// The commits that lead to the checkout's HEAD, if it has git. They are read once, for all
     /// states of the repository.
-    pub(crate) fn history(&self, depth: &Depth) -> Option<&History> {
+    pub(crate) fn history(&self) -> Option<&History> {
         let git = self.git.as_ref()?;
-        Some(self.history.get_or_init(|| History::new(git, depth)))
+        Some(self.history.get_or_init(|| History::new(git)))
     }
 
     /// The repository as it would be with these texts at these real paths.

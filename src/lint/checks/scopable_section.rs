@@ -43,7 +43,7 @@ fn finding(found: &Move) -> Finding {
     );
     let next_step = match found.method {
         _ if !found.is_sure() => format!(
-            "judge it yourself, since {}; `ctxplan trim --only` makes a move that you choose",
+            "read it first, as {}; `ctxplan trim --only` makes the moves that you choose",
             found.doubts[0]
         ),
         Method::AddPaths => "`ctxplan trim --write` gives it those `paths`".to_owned(),

@@ -9,13 +9,12 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 
 use self::scripts::Scripts;
-use crate::files::repository::{Depth, History, relative};
+use crate::files::repository::relative;
 use crate::files::{ROOT, display_path};
 use crate::lint::finding::{Finding, Severity};
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, PathMention, Setting};
 use crate::lint::{Granularity, Lint};
-use crate::spec::LINT_TABLE;
 use crate::workspace::Document;
 
 pub(crate) static LINT: Lint = Lint {
@@ -103,7 +102,7 @@ fn finding(
     mention: &PathMention,
     places: &[PathBuf],
 ) -> Option<Finding> {
-    let removal = history(input).and_then(|history| {
+    let removal = input.repository.history().and_then(|history| {
         let mut places = places.iter();
         places.find_map(|path| Some((path, history.removal(relative(path))?)))
     });
@@ -131,13 +130,4 @@ fn finding(
     let finding = Finding::new(holder, format!("`{}` {fate}", mention.path), next_step);
     let finding = finding.at(mention.span.clone()).about(mention.path);
     Some(finding.note_if(removal.is_none()))
-}
-
-fn history<'i>(input: &'i LintInput) -> Option<&'i History> {
-    let stale = &LINT_TABLE.stale;
-    input.repository.history(&Depth {
-        min_commits: stale.min_commits,
-        max_commits: stale.max_commits,
-        while_any_of: &stale.instructions,
-    })
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{history, past};
+use super::past;
 use crate::files::ROOT;
 use crate::files::repository::relative;
 use crate::lint::finding::Finding;
@@ -95,7 +95,7 @@ impl<'s> Scripts<'s> {
 
     fn had(&self, manifest: &Path, name: &str) -> bool {
         let read = || {
-            let history = history(self.input).into_iter();
+            let history = self.input.repository.history().into_iter();
             let versions = history.flat_map(|history| history.versions(relative(manifest)));
             versions.filter_map(|it| names(&it)).flatten().collect()
         };

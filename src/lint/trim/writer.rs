@@ -13,7 +13,7 @@ use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
 use crate::lint::mentions;
 use crate::text::lines;
-use crate::text::markdown::Outline;
+use crate::text::markdown::{Heading, Outline};
 use crate::workspace::instructions::imports;
 
 const POINTER_LEAD: &str = "Moved to [";
@@ -115,7 +115,15 @@ fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
         let comments = lines::starting_in(&document.stripped[1..], range).iter();
         ends.extend(comments.map(|comment| unix(&document.raw[comment.clone()])));
     }
-    let text = promoted(&unix(text));
+    // Text from the middle of a section takes its heading along.
+    let text = match own_heading(found) {
+        Some(_) => promoted(&unix(text)),
+        None => format!(
+            "# {}\n\n{}",
+            found.title,
+            unix(text).trim_start_matches('\n')
+        ),
+    };
     let text = format!(
         "{}\n\n{}",
         text.trim_end(),
@@ -173,16 +181,12 @@ fn promoted(text: &str) -> String {
 /// What stays in the place of a section: its heading, a pointer for people and other tools, and
 /// then the `ends`.
 pub(super) fn stub(found: &Move, ends: &[String]) -> String {
-    let raw = &found.document.raw;
-    let start = lines::skip_blank(raw, found.range.start);
-    let heading = found.document.outline().headings_from(start).first();
-    let heading =
-        heading
-            .filter(|it| it.offset == start)
-            .map(|heading| match raw[start..].lines().next() {
-                Some(line) if line.starts_with('#') => line.to_owned(),
-                _ => format!("{} {}", "#".repeat(heading.level), heading.title),
-            });
+    let heading = own_heading(found).map(|heading| {
+        match found.document.raw[heading.offset..].lines().next() {
+            Some(line) if line.starts_with('#') => line.to_owned(),
+            _ => format!("{} {}", "#".repeat(heading.level), heading.title),
+        }
+    });
     let (name, when) = match &found.home {
         Home::Skill { .. } => (found.skill_name(), "when you need it".to_owned()),
         Home::Rule { paths } => {
@@ -199,6 +203,21 @@ pub(super) fn stub(found: &Move, ends: &[String]) -> String {
         .cloned()
         .collect();
     parts.join("\n\n")
+}
+
+/// The heading that the text opens with, after any comment.
+fn own_heading(found: &Move) -> Option<&Heading> {
+    let Move {
+        document, range, ..
+    } = found;
+    let first = document.outline().headings_from(range.start).first();
+    first.filter(|heading| {
+        heading.offset < range.end
+            && document
+                .text_of(range.start..heading.offset)
+                .trim()
+                .is_empty()
+    })
 }
 
 /// When to read a rule. It doesn't load for a file that is new.

@@ -17,22 +17,35 @@ stale:
   # A text says itself that a path is not there with one of these, within so many words of it and in the same sentence.
   near_words: 5
   before: [formerly, previously, used to, no longer, the old, the former, the legacy, the deprecated, the removed, the deleted,
-    the retired, replaces, replacing, supersedes, moved from, renamed from, migrated from, extracted from, example, such as,
-    recreate, reintroduce, bring back, 旧, 以前, 原来]
-  just_before: [not, "no", never, if, like, was, were, old, former, legacy, deprecated, removed, deleted, retired, dropped,
-    replaced, renamed, moved, instead of, rather than, create, create a, create the, create a new, generate, generates the,
-    writes, written to, not use, t use, never use]
-  after: [removed, deleted, gone, retired, no longer, was renamed, was moved, has moved, been moved, been renamed, moved to,
-    renamed to, replaced by, was replaced, superseded, is deprecated, is obsolete, is now, not exist, t exist, is generated,
-    are generated, if present, if it exists, if exists, 削除, 廃止, 删除, 已移除]
-  # So does a heading or the line above a list that has one of these, and the head of a column that starts with one.
-  headings: [removed, deleted, retired, renamed, deprecated, obsolete, archive, archived, former, old path, no longer,
-    version history, 削除済, 廃止, 已删除, 已废弃]
-  columns: [old, former*, previous*, before, from, was, legacy, original, 旧]
-  # A folder or a file of this name is about the past.
-  archives: [archive, archives, archived, attic, deprecated, retired, changelog]
-  # The programs that run package scripts, each with whether its `run` takes nothing else, and their own commands.
-  runners: {npm: true, pnpm: true, yarn: false, bun: false}
+    the retired, removed the, deleted the, replaces, replacing, supersedes, moved from, renamed from, migrated from,
+    extracted from, such as, recreate, reintroduce, bring back, 旧, 以前, 原来]
+  just_before: [not, "no", never, if, like, for example, was, were, old, former, legacy, deprecated, removed, deleted, retired,
+    dropped, replaced, renamed, moved, instead of, rather than, create, create a, create the, create a new, generate,
+    generates the, writes, written to, not use, t use, never use]
+  just_after: [removed, deleted, gone, retired, deprecated, legacy, renamed, replaced, moved, generated]
+  after: [was removed, were removed, been removed, is removed, was deleted, were deleted, been deleted, is gone, are gone,
+    was retired, were retired, is retired, no longer, was renamed, was moved, has moved, been moved, been renamed, moved to,
+    renamed to, replaced by, was replaced, superseded, is deprecated, is obsolete, is now in, is now at, not exist, t exist,
+    is generated, are generated, if present, if it exists, if exists, 削除済, 削除され, 廃止, 已删除, 已移除]
+  # So does a heading, or the line above a list or a table, that ends in one of `labels` or has one of `labelled` too.
+  labels: [removed, deleted, retired, renamed, moved, gone, deprecated, obsolete, legacy, old, former, archive, archived,
+    no longer, changelog, version history, 削除済, 廃止, 已删除, 已废弃]
+  labelled: [path, file, folder, directory, directories, location, module, script, name, layout, structure, these, following,
+    since, do not]
+  # And so does the head of its column, or of a later one.
+  old_columns: [old, former*, previous*, before, from, was, legacy, original, removed, retired, deleted, deprecated, 旧]
+  new_columns: [new, now, replace*, use instead, instead, moved, renamed, successor, 新]
+  # A folder or a file of this name is about the past, unless it lies in one of `code_dirs`.
+  archives: [archive, archives, archived, attic, deprecated, retired, CHANGELOG]
+  code_dirs: [src, lib, app, apps, packages, pkg, internal, crates]
+  # A new file of such a name, in a folder of another name, is no old one that has moved.
+  common_names: [index, main, mod, lib, __init__, README, AGENTS, CLAUDE, types, utils, page, route, package, config]
+  # The programs that run package scripts: whether their `run` takes nothing else, and their options that take a value.
+  runners:
+    npm: {runs_only_scripts: true, valued: [-w, --workspace, --prefix]}
+    pnpm: {runs_only_scripts: true, valued: [-F, --filter, -C, --dir]}
+    yarn: {runs_only_scripts: false, valued: [--cwd, workspace]}
+    bun: {runs_only_scripts: false, valued: [-F, --filter, --cwd]}
   runner_commands: [add, audit, ci, create, dlx, exec, i, init, install, link, list, outdated, pack, publish, remove, update,
     upgrade, version, why, x]
 

@@ -68,12 +68,14 @@ tasks: [releas*, publish*, deploy*, triag*, issue, review*, board, troubleshoot*
   despliegue, implantação, déploiement, リリース, デプロイ, 手順, レビュー, トラブル, デバッグ, 環境変数, 发布, 部署, 步骤, 调试,
   故障, 环境变量, 배포, 릴리스, 절차, 디버깅, релиз, отладк]
 
-# A procedure under one of these is seldom needed, whatever else its heading says.
-rare_tasks: [releas*, publish*, deploy*, triag*, runbook, upgrading, onboarding, hotfix, incident, backport*, despliegue,
-  implantação, déploiement, リリース, デプロイ, 发布, 部署, 배포, 릴리스, релиз]
+# A procedure is sure only under one of `tasks` or of these, which are seldom needed even as a "process" or a "workflow".
+rare_tasks: [releas*, publish*, deploy*, triag*, runbook, upgrading, onboarding, hotfix, incident, backport*, rotat*, restor*,
+  recover*, provision*, regenerat*, rollback, rolling back, backup, despliegue, implantação, déploiement, リリース, デプロイ, 发布,
+  部署, 배포, 릴리스, релиз]
 # Under one of these, text is for a moment that may come in any session, so no move is sure.
-occasions: [when, whenever, before, after, every, each, daily, session, checklist, task, feature, change, done, finish*,
-  complet*, loop, cycle, tdd, general, cuando, antes, después, avant, après, vor, nach, wenn, 前に, 後に, 毎回, 之前, 之后, 每次]
+occasions: [when, whenever, before, after, every, each, daily, session, checklist, task, feature, change, fix*, done, finish*,
+  complet*, loop, cycle, tdd, general, rule, policy, policies, guideline, convention, requirement, cuando, antes, después, avant,
+  après, vor, nach, wenn, 前に, 後に, 毎回, 之前, 之后, 每次]
 
 # Each language with the cues that name it, the tags of its code blocks, and its extensions.
 languages:
@@ -99,6 +101,9 @@ languages:
   - {cues: [zig], tags: [zig], extensions: [zig]}
   - {cues: [terraform], tags: [hcl, terraform], extensions: [tf]}
   - {cues: [protobuf], tags: [proto, protobuf], extensions: [proto]}
+# Source code that no heading or example is traced to.
+other_extensions: [astro, cjs, clj, cljs, cr, cu, cxx, d, elm, erl, f90, fs, gd, gleam, groovy, hs, jl, lisp, lua, m, ml, mm, nim,
+  nix, pas, pl, r, rkt, scm, sol, sv, v, vb, vhd]
 shell_tags: [bash, sh, shell, zsh, console, powershell, pwsh, cmd, fish]
 # A block with one of these tags is a drawing, and no code.
 prose_tags: [text, txt, plaintext, mermaid]
@@ -143,6 +148,7 @@ orders:
   mild: [not, "no", t, cannot, nothing, none, nobody, nor, neither, only, should, ought, require*, need, have to, has to, is to,
     are to, you, your, every, whenever, unless, without, instead, rather, allowed, disallowed, permitted, permission, approval,
     banned, discouraged, preferred, recommended, expected, off limits, hands off, please, at all times, at most, at least,
+    all, any, each, new, before, after, rule, vor, antes, avant, prima, перед, 前,
     debe, deben, hay que, solo, sin, deve, devem, não, apenas, sem, ne, pas, doit, doivent, faut, uniquement, sans, défense,
     nicht, nie, kein*, muss, müssen, soll*, darf*, dürfen, nur, ohne, bitte, non, mai, bisogna, niet, geen, moet*, musi*, należy,
     wolno, yasak*, zorunlu, değil, mayın, meyin, malı, meli, inte, måste, jangan, tidak, harus, wajib, dilarang, không, phải, đừng,
@@ -164,11 +170,17 @@ orders:
     run, save, search, see, select, send, set, sign, split, start, store, submit, switch, sync, tag, take, tell, test, throw,
     trigger, update, upload, validate, verify, wait, watch, wire, wrap, write, ejecuta, ejecutar, crea, crear, añade, exécute,
     exécuter, exécutez, lance, lancez, ajoute, ajoutez, führe, erstelle, запусти, запустите, добавь, добавьте]
-  fillers: [also, and, but, finally, first, just, next, or, simply, so, step, then, x]
+  fillers: [also, and, as, at, both, but, by, finally, first, for, from, if, in, inside, into, just, next, of, "on", once, or,
+    simply, since, so, step, then, to, under, via, when, where, while, with, x]
+  # Any other word before one of these is taken for an action too, as in "Rotate the key".
+  objects: [the, a, an, it, them, its, this, these, up, out]
+  # An order in a file's opening binds the sections below it if it has one of these.
+  pointing: [below, following, section, this file, this document, this guide, these, everything]
 
-# The files that other coding agents read, or that tell them what to read.
+# The files and folders that other coding agents read, or that tell them what to read.
 other_agents: [AGENTS.md, AGENT.md, GEMINI.md, QWEN.md, WARP.md, .github/copilot-instructions.md, .cursorrules, .windsurfrules,
-  .clinerules, .rules, .junie/guidelines.md, .aider.conf.yml, .codex/config.toml, .gemini/settings.json, opencode.json]
+  .clinerules, .rules, .junie/guidelines.md, .aider.conf.yml, .codex/config.toml, .gemini/settings.json, opencode.json,
+  .cursor/rules, .windsurf/rules, .roo/rules, .github/instructions, .kiro/steering]
 
 # A comment with one of these opens, or closes, a block that a tool writes and would write again.
 generated: {opening: [begin, start], closing: [end], file: [auto generated, autogenerated, do not edit, generated by]}

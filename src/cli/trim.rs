@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use super::host::{self, Host};
 use super::{STANDARD_INPUT, lint};
@@ -13,6 +13,7 @@ use crate::files::display_path;
 use crate::files::repository::Repository;
 use crate::lint::trim::{self, Choice, Plan, Trimmed};
 use crate::report::{self, json};
+use crate::workspace::{Overrides, Workspace};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -76,6 +77,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         Vec::new()
     };
     if args.write {
+        ensure_it_loads_here(&trimmed, &repository, &host.path(&args.path), host)?;
         lint::write_changes(&trimmed.changes, &repository, host)?;
     }
     let json = || json::trim::Trim::new(&trimmed, &sections, args.write);
@@ -120,6 +122,24 @@ fn ensure_same_readers(
             "nothing was written, as git ignores {to} on this machine, and others would lose the \
              text; with --diff in place of --write, `git apply --index` takes the patch"
         );
+    }
+    Ok(())
+}
+
+/// The same holds for the user's own settings.
+fn ensure_it_loads_here(
+    trimmed: &Trimmed,
+    repository: &Repository,
+    dir: &Path,
+    host: &Host,
+) -> anyhow::Result<()> {
+    let workspace = Workspace::on_disk(&host.machine, dir, Overrides::default());
+    for (_, found) in &trimmed.moves {
+        let target = repository.on_disk(&found.target);
+        if let Some(obstacle) = trim::turned_off(&workspace, &found.home, &target, &target) {
+            let target = display_path(&found.target);
+            bail!("nothing was written, as on this machine {target} is turned off: {obstacle}");
+        }
     }
     Ok(())
 }

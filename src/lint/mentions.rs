@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 use super::input::LintInput;
 use crate::files::Reader;
 use crate::spec::placement::PLACEMENT;
-use crate::text::{lines, markdown, paths};
+use crate::text::{lines, links, markdown};
 use crate::workspace::Document;
 
 /// A longer word is no path that a person wrote.
@@ -26,21 +26,21 @@ pub(super) struct PathMention<'d> {
     /// Without `./`, and up to any wildcard.
     pub path: &'d str,
     pub has_wildcard: bool,
-    /// Whether it is where a Markdown link leads.
-    pub is_link: bool,
     pub setting: Setting,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Setting {
     Prose,
+    /// Where a link leads.
+    Link,
     /// A block of shell commands.
     Commands,
     /// Any other block of code.
     Code,
 }
 
-/// The words in a range that have a `/`, or that are a file's name in backticks or in a link.
+/// The words in a range that have a `/`, or that are a file's name in backticks.
 pub(super) fn find(
     document: &Document,
     range: Range<usize>,
@@ -49,8 +49,14 @@ pub(super) fn find(
     let outline = document.outline();
     let blocks = outline.code_blocks_in(&range);
     let is_gap = |ch: char| !ch.is_alphanumeric() && !"/._-*@$~{<+%".contains(ch);
+    // Elsewhere brackets end a word, but `app/[id]/(auth)/page.tsx` is one path.
+    let spans = lines::starting_in(outline.code_spans(), &range).iter();
+    let codes = spans.map(|span| raw[span.clone()].trim_matches('`'));
+    let routes =
+        codes.filter(|code| (code.contains("/[") || code.contains("/(")) && !code.contains(' '));
     let words = raw[range]
         .split(is_gap)
+        .chain(routes)
         .filter(|word| word.contains(['/', '.']) && word.len() <= MAX_BYTES);
     words.filter_map(move |word| {
         let is_code =
@@ -70,8 +76,7 @@ pub(super) fn find(
             plain
         };
         let path = path.strip_prefix("./").unwrap_or(path);
-        let is_link = !has_wildcard && is_destination(raw, &span) && !outline.is_quoted(span.start);
-        let is_path = (word.contains('/') || is_code || is_link)
+        let is_path = (word.contains('/') || is_code)
             && path.contains(char::is_alphabetic)
             && !path.starts_with(['/', '~', '@', '-']);
         let setting = match markdown::range_at(blocks, span.start) {
@@ -90,28 +95,29 @@ pub(super) fn find(
             span,
             path,
             has_wildcard,
-            is_link,
             setting,
         })
     })
 }
 
-/// Whether a word is all of the destination in `[text](word)` or `[label]: word`.
-fn is_destination(raw: &str, word: &Range<usize>) -> bool {
-    let (before, after) = (&raw[..word.start], &raw[word.end..]);
-    let has_more = after.starts_with('#') || after.starts_with(" \"");
-    if before.ends_with("](") {
-        return has_more || after.starts_with(')');
-    }
-    let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
-    before.ends_with("]: ")
-        && (has_more || ends_line)
-        && raw[lines::line_around(raw, word.start)].starts_with('[')
-}
-
-/// The destination of a link in the file `from` to the file `to`.
-pub(super) fn link(from: &Path, to: &Path) -> String {
-    paths::relative(from.parent().unwrap_or(from), to).replace(' ', "%20")
+/// The files that a document's links lead to, without any anchor.
+pub(super) fn linked(document: &Document) -> impl Iterator<Item = PathMention<'_>> {
+    let raw = &document.raw;
+    links::destinations(raw).into_iter().filter_map(|span| {
+        let written = raw[span].split(['#', '?']).next()?;
+        let span = lines::span_in(raw, written);
+        let is_path = written.contains(['/', '.'])
+            && !written.contains([':', '\\', '{', '$', '*', '~'])
+            && !written.starts_with("//")
+            && span.start >= document.frontmatter.end
+            && !document.outline().is_quoted(span.start);
+        is_path.then(|| PathMention {
+            span,
+            path: written.strip_prefix("./").unwrap_or(written),
+            has_wildcard: false,
+            setting: Setting::Link,
+        })
+    })
 }
 
 /// For each file or folder that a range names, the paths that it may mean. `dir` is the folder of

@@ -14,6 +14,7 @@ use crate::tokens::Tokens;
 const MAX_ROWS: usize = 10;
 const MAX_LEFT_OUT: usize = 2;
 const MAX_HOME_CHARS: usize = 24;
+const MIN_ROUNDED: Tokens = 1000;
 /// Less than this is not worth naming among what stays.
 const MIN_STAYING: Tokens = 200;
 
@@ -26,7 +27,7 @@ pub(crate) fn render(trimmed: &Trimmed, choice: Choice, is_written: bool, view: 
             in_full(&mut page, *number, found);
         }
     } else {
-        table(&mut page, &trimmed.moves, matches!(choice, Choice::All));
+        table(&mut page, &trimmed.moves);
     }
     page.gap();
     if matches!(choice, Choice::All | Choice::Sure) && trimmed.unchosen == 0 {
@@ -85,18 +86,28 @@ fn headline(trimmed: &Trimmed, is_written: bool) -> String {
             figure(trimmed.now)
         );
     }
-    let [now, after] = [trimmed.now, trimmed.after].map(rough);
+    // A small saving would be rounded away.
+    let saved = trimmed.now - trimmed.after;
+    let written = if saved.min(trimmed.after) < MIN_ROUNDED {
+        figure
+    } else {
+        rough
+    };
+    let [now, after] = [trimmed.now, trimmed.after].map(written);
     let fall = match (trimmed.after < trimmed.now, is_written) {
         (true, true) => "fell",
         (true, false) => "could fall",
         (false, true) => "went",
         (false, false) => "would go",
     };
-    let saved = rough(trimmed.now - trimmed.after);
     let lasting = match trimmed.lasting() {
-        lost @ ..0 => format!("a session is {} larger than before", rough(-lost)),
-        lasting if rough(lasting) == saved => "all of the saving is left".to_owned(),
-        lasting => format!("{} of the {saved} saved are left", rough(lasting)),
+        lost @ ..0 => format!("a session is {} larger than before", figure(-lost)),
+        lasting if lasting == saved => "all of the saving is left".to_owned(),
+        lasting => format!(
+            "{} of the {} saved are left",
+            written(lasting),
+            written(saved)
+        ),
     };
     format!(
         "Your start-up text {fall} from {now} to about {after} tokens. Once a source file is read, \
@@ -104,19 +115,14 @@ fn headline(trimmed: &Trimmed, is_written: bool) -> String {
     )
 }
 
-fn table(page: &mut Page, moves: &[(usize, Move)], marks_sure: bool) {
+fn table(page: &mut Page, moves: &[(usize, Move)]) {
     if moves.is_empty() {
         return;
     }
     let (shown, rest) = moves.split_at(moves.len().min(MAX_ROWS));
     let row = |(number, found): &(usize, Move)| -> Row {
-        let mark = if marks_sure && found.is_sure() {
-            "*"
-        } else {
-            ""
-        };
         let cells = vec![
-            format!("{mark}{number}"),
+            marked(*number, found),
             figure(found.tokens),
             figure(found.lasting),
             short_place(found),
@@ -141,8 +147,13 @@ fn table(page: &mut Page, moves: &[(usize, Move)], marks_sure: bool) {
     page.table(&[figure, figure, figure, text, text], &rows);
 }
 
+fn marked(number: usize, found: &Move) -> String {
+    let mark = if found.is_sure() { "*" } else { "" };
+    format!("{mark}{number}")
+}
+
 fn in_full(page: &mut Page, number: usize, found: &Move) {
-    let lead = format!("{number:>2}  ");
+    let lead = format!("{:>3}  ", marked(number, found));
     page.labelled(&lead, lead.len(), &found.place());
     let home = format::capitalized(&home(found));
     let mut text = format!("{home}: {}. It {}", found.reason, saving(found));
@@ -255,13 +266,18 @@ fn next_step(trimmed: &Trimmed, choice: Choice, is_written: bool, view: View) ->
             let numbers: Vec<_> = sure.iter().map(|(number, _)| *number).collect();
             let write = match sure.len() {
                 0 => "No move is sure".to_owned(),
-                _ => format!("--write makes what is sure ({})", format::runs(&numbers)),
+                1 => format!("--write makes the sure move, *{}", numbers[0]),
+                _ => format!("--write makes the sure moves, *{}", format::runs(&numbers)),
             };
             if sure.len() == trimmed.moves.len() {
                 return format!("{write}, and --diff shows the patch.");
             }
-            let why = if view.all { "" } else { "; --all says why" };
-            format!("{write}{why}. --write --only N,M makes those that you choose, and {by_claude}")
+            let why = if view.all {
+                ""
+            } else {
+                " (--all gives the doubts)"
+            };
+            format!("{write}. --write --only N,M makes those that you choose{why}, and {by_claude}")
         }
         _ => "--diff shows the patch, and --write makes the moves.".to_owned(),
     }
@@ -269,7 +285,7 @@ fn next_step(trimmed: &Trimmed, choice: Choice, is_written: bool, view: View) ->
 
 fn suggestions(trimmed: &Trimmed) -> String {
     format!(
-        "`ctxplan trim --all` shows {} for you to judge, and --only takes those that you choose.",
+        "`ctxplan trim --all` shows {} for you to judge, numbered anew, and --only takes those that you choose.",
         counted(trimmed.unchosen, "suggestion")
     )
 }

@@ -35,11 +35,22 @@ pub(crate) struct StaleSearch {
     pub before: Phrases,
     pub just_before: Phrases,
     pub after: Phrases,
-    pub headings: Phrases,
-    pub columns: Phrases,
+    pub just_after: Phrases,
+    pub labels: Phrases,
+    pub labelled: Phrases,
+    pub old_columns: Phrases,
+    pub new_columns: Phrases,
     pub archives: Words,
-    pub runners: BTreeMap<String, bool>,
+    pub code_dirs: Words,
+    pub common_names: Words,
+    pub runners: BTreeMap<String, ScriptRunner>,
     pub runner_commands: Words,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct ScriptRunner {
+    pub runs_only_scripts: bool,
+    pub valued: Words,
 }
 
 #[derive(Debug, Deserialize)]

@@ -29,6 +29,7 @@ pub(crate) struct PlacementTable {
     pub rare_tasks: Phrases,
     pub occasions: Phrases,
     pub languages: Vec<SourceLanguage>,
+    pub other_extensions: Words,
     pub shell_tags: Words,
     pub prose_tags: Words,
     pub layout_tags: Words,
@@ -102,6 +103,8 @@ pub(crate) struct OrderWords {
     pub habits: Words,
     pub actions: Words,
     pub fillers: Words,
+    pub objects: Words,
+    pub pointing: Phrases,
 }
 
 #[derive(Debug, Deserialize)]

@@ -4,6 +4,7 @@
 pub(crate) mod format;
 pub(crate) mod json;
 pub(crate) mod lines;
+pub(crate) mod links;
 pub(crate) mod markdown;
 pub(crate) mod passages;
 pub(crate) mod paths;

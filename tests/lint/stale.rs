@@ -56,6 +56,10 @@ fn an_example_a_build_product_and_a_word_on_the_past_are_not() {
         "| Old path | New path |\n|---|---|\n| `src/old.go` | `src/new.go` |",
         "| File | State |\n|---|---|\n| `src/gone.go` | Removed in v2 |",
         "These were removed:\n\n- `src/old.go`\n- `src/gone.go`",
+        "These paths were retired:\n\n| Path |\n|---|\n| `src/old.go` |",
+        "Path | Use instead\n---|---\n`src/old.go` | `src/new.go`",
+        "**Retired paths**\n\n- a long\n  item\n- `src/old.go`",
+        "We removed the file `src/gone.go`, and `src/old.go` → `src/new.go`.",
         "## Retired paths\n\n### Go\n\n`src/gone.go`",
         "`[a](GUIDE.md)` is a link, as are [b](https://example.com/b.md) and [c](#c).",
     ] {
@@ -76,6 +80,10 @@ fn a_word_that_is_about_something_else_hides_nothing() {
         "If you need an icon, use `src/old.go`.",
         "Create orders with `src/old.go`.",
         "Don't edit `src/old.go` by hand.",
+        "Follow the example in `src/old.go`.",
+        "`src/old.go` is now the entry point.",
+        "| `src/old.go` | Cleans up deleted accounts |",
+        "# Internet Archive client\n\n## Deleted users\n\n`src/old.go`",
         "The cache was removed. It all moved to `src/old.go`.",
         "| Old path | New path |\n|---|---|\n| `a/b.go` | `src/old.go` |",
         "## Retired paths\n\nNone.\n\n## Code\n\n`src/old.go`",
@@ -92,6 +100,7 @@ fn a_dead_link_is_stale() {
         ("See [it](./GUIDE.md#top).", "warning"),
         ("See [src/gone.go](src/gone.go).", "warning"),
         ("[it]: GUIDE.md", "warning"),
+        ("[It](</GUIDE.md?plain=1> 'Title')", "warning"),
         ("See [it](docs/never.md).", "note"),
     ] {
         let found = format!("{found} stale-path CLAUDE.md:1");
@@ -119,6 +128,7 @@ fn a_script_that_no_package_has_is_stale() {
         ("`npm run types`", 1),
         ("```sh\ncd web && CI=1 pnpm run test:all -- -u\n```", 1),
         ("`yarn docs`", 1),
+        ("`pnpm -w run -s types`, `npm run -w web dev`", 1),
         (
             "`npm run test`, `npm run dev`, `yarn tsc`, `bun run a.ts`",
             0,
@@ -128,5 +138,26 @@ fn a_script_that_no_package_has_is_stale() {
     ] {
         let found = machine.write("CLAUDE.md", text).found();
         assert_eq!(found.len(), count, "{text}");
+    }
+}
+
+#[test]
+fn a_file_that_only_shares_a_common_name_or_no_content_is_no_successor() {
+    let machine = Machine::with(&[("app/[id]/index.ts", "old"), ("src/empty.go", "")]);
+    machine.commit();
+    machine.git(&["rm", "-qr", "app", "src"]);
+    machine
+        .write("chat/index.ts", "new")
+        .write("docs/.gitkeep", "")
+        .commit();
+    for path in ["app/[id]/index.ts", "src/empty.go"] {
+        let findings = machine
+            .write("CLAUDE.md", format!("`{path}`"))
+            .lint(&[])
+            .to_string();
+        assert!(
+            findings.contains(&format!("`{path}` is gone")),
+            "{findings}"
+        );
     }
 }

@@ -104,6 +104,8 @@ fn a_phrase_a_comment_or_another_tool_holds_a_section() {
         format!("<!-- ctxplan: allow scopable-section -->\n{section}"),
         format!("<!-- BEGIN kit -->\n\n{section}\n<!-- END kit -->\n"),
         format!("<!-- ctxplan: allow scopable-section -->\n## All\n\n#{section}"),
+        format!("<!-- kit -->\n\n{section}\n## End\n\n<!-- /kit -->\n"),
+        format!("<rules if=\"you push\">\n\n{section}\n## End\n\n</rules>\n"),
         format!("<<<<<<< HEAD\n{section}=======\nOther.\n>>>>>>> topic\n"),
         format!("{section}\n<important if=\"you push\">\n\nSign.\n\n</important>\n"),
     ] {

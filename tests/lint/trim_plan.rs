@@ -145,10 +145,7 @@ fn one_bad_move_refuses_the_whole_plan() {
             json!({"line": 12, "end_line": 18}),
             "takes the heading \"Titles\"",
         ),
-        (
-            json!({"line": 22, "end_line": 26}),
-            "cut through `<details>`",
-        ),
+        (json!({"line": 22, "end_line": 26}), "from its `<details>`"),
         (json!({"line": 8, "end_line": 8}), "`must_survive`"),
         (json!({"line": 10, "end_line": 10}), "overlaps move 1"),
         (json!({"line": 7, "end_line": 7}), "blank"),
@@ -182,5 +179,19 @@ fn one_bad_move_refuses_the_whole_plan() {
         assert!(output.stderr.contains(reason), "{}", output.stderr);
         assert_eq!(machine.text_of("CLAUDE.md"), TEXT);
         assert!(!machine.path(".claude/skills/thanks").exists());
+    }
+}
+
+#[test]
+fn a_plan_parts_no_list_from_its_lead_and_shows_no_comment() {
+    let machine = project("Never do this:\n\n- drop tables\n\n@docs/a.md\n");
+    machine.write("docs/a.md", "Open.\n\n<!-- Hidden. -->\n");
+    let whole = json!({"path": "docs/a.md", "line": null, "end_line": null});
+    for (entry, reason) in [
+        (skill(1, 1), "leads in to text that would stay"),
+        (with(skill(1, 1), whole), "it has comments"),
+    ] {
+        let output = carry_out(&machine, &[entry]);
+        assert!(output.status == 2 && output.stderr.contains(reason));
     }
 }

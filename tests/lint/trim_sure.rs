@@ -29,7 +29,7 @@ fn doubts(machine: &Machine) -> String {
 fn a_procedure_and_a_section_on_one_folder_are_sure() {
     for text in [
         procedure("Release process", ""),
-        procedure("Shipping", "<!-- Never mind this. -->"),
+        procedure("Rotating the keys", "<!-- Never mind this. -->"),
         on_the_parser("```text\nlexer -> parser\n```"),
     ] {
         assert_eq!(doubts(&project(&text)), "", "{text}");
@@ -47,6 +47,8 @@ fn any_order_holds_a_section_back() {
         "Keep the log short.",
         "If CI is red, stop.",
         "Run the linter.",
+        "Back up the database.",
+        "Squash commits before merging.",
         "- ❌ `git push -f`",
         "| Avoid | Instead |",
         "    wipe # DO NOT RUN",
@@ -72,11 +74,23 @@ fn any_order_holds_a_section_back() {
 fn what_is_no_fact_is_a_doubt() {
     let plain = numbered(60, "- Case # has a name of its own.");
     let rules = numbered(90, "#. Names are short and plain.");
-    let under_an_order = procedure("Releases", "").replace("## ", "## Git\n\nAsk first.\n\n### ");
+    let releases = procedure("Releases", "");
+    let under_an_order = releases.replace("## ", "## Git\n\nAsk first.\n\n### ");
     for (text, doubt) in [
         (format!("## Tests\n\n{plain}"), "its place is a guess"),
         (format!("## Reviews\n\n{rules}"), "its place is a guess"),
         (procedure("Before a release", ""), "everyday work"),
+        (procedure("Steps", ""), "its place is a guess"),
+        (procedure("Deployment rules", ""), "everyday work"),
+        (
+            releases.replace("# App\n", "# App\n\nAlways follow all below.\n"),
+            "line 3 may be",
+        ),
+        (
+            format!("{releases}\n## Git\n\nAlways go through Releases.\n"),
+            "may be an order",
+        ),
+        (on_the_parser("`lex()` starts it."), "its code may be"),
         (under_an_order, "line 5 may be an order"),
         (on_the_parser("`go.mod` pins it."), "it also names go.mod"),
         (on_the_parser("It reads `*.sql`."), "it also names `*.sql`"),
@@ -119,6 +133,21 @@ fn text_that_other_agents_read_stays() {
 }
 
 #[test]
+fn a_file_that_someone_wants_at_the_start_stays() {
+    let text = procedure("Releases", "");
+    let imported = project("@.claude/steps.md\n");
+    let always = project("");
+    imported.write(".claude/steps.md", &text);
+    always.write(
+        ".claude/rules/steps.md",
+        format!("---\nalwaysApply: true\n---\n{text}"),
+    );
+    for machine in [imported, always] {
+        assert!(doubts(&machine).contains("always loaded"));
+    }
+}
+
+#[test]
 fn a_run_that_moves_nothing_says_why() {
     let text = procedure("Releases", "");
     let skills = r#"{"permissions": {"deny": ["Skill"]}}"#;
@@ -152,6 +181,12 @@ fn no_rule_is_made_that_the_settings_exclude() {
         .json(&["trim"]);
     assert_eq!(trim["startup"]["now"], trim["startup"]["after"]);
     assert!(trim["left_out"].to_string().contains("claudeMdExcludes"));
+
+    machine.write(".claude/settings.json", "{}");
+    let output = machine
+        .write("~/.claude/settings.json", settings)
+        .run(&["trim", "--write"]);
+    assert!(output.status == 2 && output.stderr.contains("on this machine"));
 }
 
 #[test]

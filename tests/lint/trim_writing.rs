@@ -226,3 +226,25 @@ fn nothing_is_written_where_only_this_machine_ignores_it() {
         assert_eq!(machine.text_of("CLAUDE.md"), instructions());
     }
 }
+
+#[test]
+fn a_footnote_comes_along_whole_unless_it_is_hidden() {
+    let machine = releases("See[^a] and[^b].");
+    let notes = "\n## Notes\n\n[^a]: One\n    and two.\n\n<!--\n[^b]: Hidden.\n-->\n";
+    machine.write("CLAUDE.md", machine.text_of("CLAUDE.md") + notes);
+    machine.print(&["trim", "--write", "--only", "1"]);
+    assert!(
+        machine
+            .text_of(SKILL)
+            .ends_with("tag.\n\n[^a]: One\n    and two.\n")
+    );
+}
+
+#[test]
+fn a_secret_in_a_heading_is_in_no_name() {
+    let secret = "a1b2".repeat(9);
+    let steps = numbered(70, "#. Sign the tag.");
+    let machine = project(&format!("## Release ghp_{secret}\n\n{steps}"));
+    let trim = machine.json(&["trim"]);
+    assert!(trim["moves"][0].is_object() && !trim.to_string().contains(&secret));
+}

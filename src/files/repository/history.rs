@@ -132,10 +132,12 @@ impl History {
 }
 
 impl Removal<'_> {
-    /// The one of `present` that came as this path went: with its content, or else as the only one.
+    /// The one of `present` that came as this path went: with its content, or else as the only one,
+    /// if that is alike.
     pub(crate) fn successor<'p>(
         &self,
         present: impl Iterator<Item = &'p Path>,
+        is_alike: impl Fn(&Path) -> bool,
     ) -> Option<&'p Path> {
         let history = self.history;
         let new = present.filter(|path| history.content(self.before, path).is_none());
@@ -146,13 +148,16 @@ impl Removal<'_> {
             })
             .collect();
         let same = came.iter().find(|(_, is_same)| *is_same);
-        same.or(came.first().filter(|_| came.len() == 1))
-            .map(|(path, _)| *path)
+        let only = came
+            .first()
+            .filter(|(path, _)| came.len() == 1 && is_alike(path));
+        same.or(only).map(|(path, _)| *path)
     }
 
     /// The path to which the same commit gave the very same content, whatever its name.
     pub(crate) fn renamed(&self) -> Option<PathBuf> {
-        self.holder(self.after?, Some(self.before), 0)
+        let after = self.after.filter(|_| !self.content.is_empty_blob())?;
+        self.holder(after, Some(self.before), 0)
     }
 
     /// Searches only the folders that differ from those of `before`.

@@ -48,7 +48,7 @@ fn finding(found: &Move) -> Finding {
         ),
         Method::AddPaths => "`ctxplan trim --write` gives it those `paths`".to_owned(),
         _ => format!(
-            "`ctxplan trim --write` leaves it to {}",
+            "`ctxplan trim --write` makes the move, to {}",
             display_path(&found.target)
         ),
     };

@@ -4,13 +4,16 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
+
+use super::orders::Verb;
 use super::section::{Makeup, SectionTree};
 use super::start_file::StartFile;
 use super::{Home, Method, Move, StayReason, judge, orders, reach};
 use crate::files::display_path;
 use crate::lint::input::LintInput;
 use crate::lint::mentions;
-use crate::spec::placement::PLACEMENT;
+use crate::spec::placement::{PLACEMENT, Phrases};
 use crate::text::markdown::{self, Block};
 use crate::text::{lines, phrase};
 
@@ -28,6 +31,10 @@ pub(crate) enum Doubt {
     Everyday,
     #[error("it is only the opening of its section")]
     Opening,
+    #[error("someone has asked for its file to be always loaded")]
+    Wanted,
+    #[error("its file would hold only a link")]
+    Emptied,
     #[error("it stands within `{0}`")]
     Within(String),
     #[error("other agents read it through {}", display_path(.0))]
@@ -61,10 +68,9 @@ impl Suggestion<'_> {
             Home::Skill { .. } => doubts.extend(steps.is_empty().then_some(Doubt::Guess)),
         }
 
-        // "Always do the following" above a section binds it as well.
-        let leads = self.parents().map(|it| it.lead(file.document).range);
-        let mut ranges = [found.range.clone()].into_iter().chain(leads);
-        let order = ranges.find_map(|range| orders::find(file.document, range, &steps).next());
+        let own = orders::find(file.document, found.range.clone(), &steps).next();
+        // The search for its name reads the whole file, so it is made only where it would decide.
+        let order = own.or_else(|| doubts.is_empty().then(|| self.binding_order())?);
         doubts.extend(order.map(|at| Doubt::Order(file.source.line_at(at))));
         doubts.extend(self.is_everyday().then_some(Doubt::Everyday));
 
@@ -72,6 +78,11 @@ impl Suggestion<'_> {
         let is_section =
             found.method != Method::Cut || around.any(|it| it.range == self.part.range);
         doubts.extend((!is_section).then_some(Doubt::Opening));
+        let is_imported = file.loaded.import.is_some() && !file.is_main();
+        doubts.extend((is_imported || file.has_scope()).then_some(Doubt::Wanted));
+        let is_emptied =
+            found.method == Method::Cut && !file.is_main() && self.part.range == file.whole.range;
+        doubts.extend(is_emptied.then_some(Doubt::Emptied));
         let mut pairs = file.pairs.iter();
         let pair = pairs.find(|pair| pair.range.contains(&found.range.start));
         doubts.extend(pair.map(|pair| Doubt::Within(pair.name.clone())));
@@ -82,9 +93,32 @@ impl Suggestion<'_> {
         self.file.parents(self.part.range.start)
     }
 
-    fn names_a_rare_task(&self) -> bool {
-        let words = phrase::spaced_words(&self.part.title);
-        PLACEMENT.rare_tasks.occur_in(&words)
+    /// An order elsewhere that binds the section: one that heads it, as "Always do the following"
+    /// does, or one that names it.
+    fn binding_order(&self) -> Option<usize> {
+        let Self { file, part, .. } = self;
+        let raw = &file.document.raw;
+        let mut around = file.whole.around(part.range.start);
+        let heading =
+            around.find_map(|it| file.order_in_lead(it).filter(|at| *at < part.range.start));
+        heading.or_else(|| {
+            let names = [
+                part.title.clone(),
+                format!("#{}", markdown::anchor(&part.title)),
+            ];
+            let mut named = names
+                .iter()
+                .flat_map(|name| memmem::find_iter(raw.as_bytes(), name));
+            named.find_map(|at| {
+                let line = lines::line_around(raw, raw.floor_char_boundary(at));
+                let is_elsewhere = !part.range.contains(&at) && !raw[line.clone()].starts_with('#');
+                is_elsewhere.then(|| orders::find(file.document, line, &[]).next())?
+            })
+        })
+    }
+
+    fn is_headed(&self, cues: &Phrases) -> bool {
+        cues.occur_in(&phrase::spaced_words(&self.part.title))
     }
 
     fn is_everyday(&self) -> bool {
@@ -99,11 +133,11 @@ impl Suggestion<'_> {
         let usually_stays =
             judge::by_heading(&self.part.title).is_some() || self.parents().any(is_on_work);
         self.parents().chain([self.part]).any(names_an_occasion)
-            || (usually_stays && !self.names_a_rare_task())
+            || (usually_stays && !self.is_headed(&PLACEMENT.rare_tasks))
     }
 
     /// The steps of the numbered procedure that a new skill would be. None if it is anything else,
-    /// such as a numbered list of rules.
+    /// such as a numbered list of rules, or steps for no task that a description could name.
     fn steps(&self) -> Vec<Range<usize>> {
         let Self { file, found, .. } = self;
         if !found.home.is_skill() || found.method != Method::Cut {
@@ -121,11 +155,12 @@ impl Suggestion<'_> {
         let steps: Vec<_> = steps.map(|block| block.range.clone()).collect();
         let acts = |step: &&Range<usize>| {
             let text = lines::unmarked(&file.document.raw[(*step).clone()]);
-            orders::opens_with(text, &PLACEMENT.orders.actions)
+            orders::verb(text) == Some(Verb::Action)
         };
         let is_procedure = longest.max() >= Some(PLACEMENT.steps)
             && bytes as f64 >= found.sent().len() as f64 * PLACEMENT.shares.steps
-            && (self.names_a_rare_task() || steps.iter().filter(acts).count() * 2 > steps.len());
+            && steps.iter().filter(acts).count() * 2 > steps.len()
+            && (self.is_headed(&PLACEMENT.tasks) || self.is_headed(&PLACEMENT.rare_tasks));
         if is_procedure { steps } else { Vec::new() }
     }
 
@@ -162,6 +197,11 @@ impl Suggestion<'_> {
             !PLACEMENT.prose_tags.has(tag)
         };
         let blocks = document.outline().code_blocks_in(&self.found.range);
-        blocks.iter().any(is_code) || Makeup::new(document, &self.found.range).commands > 0
+        let spans = lines::starting_in(document.outline().code_spans(), &self.found.range);
+        blocks.iter().any(is_code)
+            || spans
+                .iter()
+                .any(|span| document.raw[span.clone()].contains('('))
+            || Makeup::new(document, &self.found.range).commands > 0
     }
 }

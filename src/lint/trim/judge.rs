@@ -82,7 +82,7 @@ impl Case<'_> {
         let task = PLACEMENT.tasks.find(&words);
         // "Always update the tests" is for whoever changes anything else.
         let is_order = PLACEMENT.orders.binding.open(&words)
-            || orders::opens_with(&self.part.title, &PLACEMENT.orders.habits);
+            || orders::verb(&self.part.title) == Some(orders::Verb::Habit);
         let named = scopes
             .by_heading(&words)
             .filter(|_| !is_commands && !is_order);

@@ -17,6 +17,12 @@ pub(crate) struct LeftOut {
 pub(crate) enum Obstacle {
     #[error("git ignores it, so it is personal, and trim changes only what a repository shares")]
     Personal,
+    #[error("it lies outside the folder that is trimmed")]
+    Above,
+    #[error(
+        "it has comments, which are hidden now, and which Claude would see as it read the file"
+    )]
+    Comments,
     #[error("`lint.ignore` names it")]
     Unlinted,
     #[error("it is not saved as UTF-8")]
@@ -25,7 +31,7 @@ pub(crate) enum Obstacle {
     Filtered,
     #[error("{0}")]
     Pinned(Pin),
-    #[error("it would cut through `{0}`")]
+    #[error("it would part text from its `{0}`")]
     CutsPair(String),
     #[error("it is longer than a path rule may be")]
     TooLong,
@@ -47,7 +53,7 @@ pub(crate) enum Obstacle {
     ShadowsAgents,
     #[error("{} would not be a file of this repository", display_path(.0))]
     Unshared(PathBuf),
-    #[error("it would bring a new finding of {lint}: {message}")]
+    #[error("afterwards `lint --base` would report {lint}: {message}")]
     NewFinding { lint: &'static str, message: String },
     #[error("too many other moves had to be tried before it")]
     Untried,

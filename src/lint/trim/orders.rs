@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use crate::prose::sentences;
-use crate::spec::Words;
 use crate::spec::placement::PLACEMENT;
 use crate::text::lines::Line;
 use crate::text::{lines, markdown, phrase};
@@ -43,8 +42,9 @@ pub(super) fn find<'d>(
             .collect::<Vec<_>>()
             .join("_");
         let is_step = markdown::range_at(steps, last).is_some();
-        let is_verb = |clause| {
-            opens_with(clause, &orders.habits) || (!is_step && opens_with(clause, &orders.actions))
+        let is_verb = |clause| match verb(clause) {
+            Some(Verb::Action) => !is_step,
+            found => found.is_some(),
         };
         orders.mild.occur_in(&phrase::spaced_words(&prose))
             || prose.split(|ch| ".:;,!?—–(|→".contains(ch)).any(is_verb)
@@ -58,13 +58,28 @@ fn is_comment(document: &Document, line: &Line) -> bool {
     document.text_of(line.span()).trim().is_empty()
 }
 
-/// Whether a clause starts with one of the `verbs`, after any "please" or "then".
-pub(super) fn opens_with(clause: &str, verbs: &Words) -> bool {
+/// What an order asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verb {
+    /// A way of working, as "prefer" does.
+    Habit,
+    /// One deed, as "run" does.
+    Action,
+}
+
+/// The kind of verb that a clause gives an order with, after any number or "then".
+pub(super) fn verb(clause: &str) -> Option<Verb> {
+    let orders = &PLACEMENT.orders;
     let words = phrase::spaced_words(clause);
-    let is_filler =
-        |word: &&str| word.starts_with(char::is_numeric) || PLACEMENT.orders.fillers.has(word);
-    let first = words.split_whitespace().find(|word| !is_filler(word));
-    first.is_some_and(|word| verbs.has(word))
+    let is_filler = |word: &&str| word.starts_with(char::is_numeric) || orders.fillers.has(word);
+    let mut words = words.split_whitespace().skip_while(is_filler);
+    let first = words.next()?;
+    if orders.habits.has(first) {
+        return Some(Verb::Habit);
+    }
+    let is_bare = !["s", "ed", "ing"].iter().any(|end| first.ends_with(end));
+    let has_object = is_bare && words.next().is_some_and(|next| orders.objects.has(next));
+    (orders.actions.has(first) || has_object).then_some(Verb::Action)
 }
 
 /// The sentences of a file that plainly forbid something, in order.

@@ -18,12 +18,15 @@ pub(super) struct Pair {
     /// Whether it only lays text out. Any other pair may say when its text applies, as
     /// `<important if="…">` does.
     pub is_layout: bool,
+    /// Whether it plainly does say so: it is a conflict, or such a tag with attributes.
+    is_condition: bool,
 }
 
 impl Pair {
-    /// Whether a range has one of the marks and not the other.
+    /// Whether a range has one of the marks and not the other, or would leave a condition behind.
     pub(super) fn is_cut_by(&self, range: &Range<usize>) -> bool {
         range.contains(&self.range.start) != range.contains(&(self.range.end - 1))
+            || (self.is_condition && self.range.start < range.start && range.start < self.range.end)
     }
 }
 
@@ -38,6 +41,7 @@ pub(super) fn find(document: &Document) -> Vec<Pair> {
                 name: CONFLICT[0].to_owned(),
                 range: start..line.span().end,
                 is_layout: false,
+                is_condition: true,
             });
         }
     }
@@ -62,8 +66,11 @@ fn tags(document: &Document) -> Vec<Pair> {
         if !after.starts_with('/') {
             opened.entry(name).or_default().push(at);
         } else if let Some(start) = opened.get_mut(&name).and_then(Vec::pop) {
+            let is_layout = PLACEMENT.layout_tags.has(&name);
+            let opening = raw[start..at].split('>').next().unwrap_or_default();
             pairs.push(Pair {
-                is_layout: PLACEMENT.layout_tags.has(&name),
+                is_layout,
+                is_condition: !is_layout && opening.contains('='),
                 name: format!("<{name}>"),
                 range: start..raw.len() - rest.len(),
             });

@@ -1,5 +1,6 @@
 //! What holds text in its place, whoever asks for the move.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -67,22 +68,29 @@ pub(super) fn find(
     pins
 }
 
-/// The blocks between comments such as BEGIN and END, or all of a file whose first comment says so.
+/// The blocks between comments such as BEGIN and END or `kit` and `/kit`, or all of a file whose first comment says so.
 fn generated(document: &Document) -> Vec<Range<usize>> {
     let raw = &document.raw;
     let cues = &PLACEMENT.generated;
     let mut blocks = Vec::new();
     let mut opened = None;
+    let mut by_words = HashMap::new();
     for comment in &document.outline().comments {
         let words = phrase::spaced_words(&raw[comment.clone()]);
         let above = raw[document.frontmatter.end..comment.start].trim();
-        if cues.closing.occur_in(&words) {
+        let inside = raw[comment.clone()].trim_start_matches(['<', '!', '-', ' ']);
+        if inside.starts_with('/')
+            && let Some(start) = by_words.get(&words)
+        {
+            blocks.push(*start..comment.end);
+        } else if cues.closing.occur_in(&words) {
             blocks.extend(opened.take().map(|start| start..comment.end));
         } else if cues.opening.occur_in(&words) {
             opened = opened.or(Some(comment.start));
         } else if cues.file.occur_in(&words) && !above.contains('\n') {
             blocks.push(0..raw.len());
         }
+        by_words.insert(words, comment.start);
     }
     blocks
 }

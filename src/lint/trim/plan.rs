@@ -120,7 +120,8 @@ impl Planner<'_> {
             bail!(left_out.obstacle.clone());
         }
         self.start.at(&canonical).context(
-            "no session starts with that file; `ctxplan trim --json` names those that it does",
+            "no session starts with that file; `ctxplan trim --json` names those that it does, from \
+             the repository's root",
         )
     }
 
@@ -232,6 +233,13 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
             "it cuts through the block in lines {from} to {to}"
         );
     }
+    let next = lines::skip_blank(raw, range.end);
+    let leads_in = raw[range.clone()]
+        .trim_end_matches(['*', '_'])
+        .ends_with(':')
+        && next < raw.len()
+        && !raw[next..].starts_with('#');
+    ensure!(!leads_in, "line {last} leads in to text that would stay");
     // The first heading stays. Text that another one leaves behind would fall under the wrong one.
     for (_, section) in file.whole.all() {
         let [from, to] = file.lines(&section.range);

@@ -2,8 +2,9 @@
 //! share of the source files that its patterns match.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use crate::lint::input::LintInput;
 use crate::spec::LINT_TABLE;
@@ -47,18 +48,17 @@ impl<'r> Reach<'r> {
     /// Source files other than tests. In many repositories most files are tests, and a rule for
     /// all the rest would then seem narrow.
     fn sample(&self) -> Vec<&'r Path> {
+        let known = PLACEMENT.languages.iter().flat_map(|it| &it.extensions);
+        let known = known.chain(&PLACEMENT.other_extensions.0);
+        let known: HashSet<_> = known.map(OsStr::new).collect();
         let is_source = |path: &&Path| {
-            let mut languages = PLACEMENT.languages.iter();
-            path.extension()
-                .is_some_and(|own| languages.any(|it| it.extensions.iter().any(|it| own == &**it)))
+            path.extension().is_some_and(|own| known.contains(own))
+                && path.starts_with(self.input.cwd())
                 && !LINT_TABLE.names.foreign_dirs.lead_to(path)
         };
-        let all = self.input.repository.paths().iter().map(|path| &**path);
-        let own: Vec<_> = all
-            .filter(|path| path.starts_with(self.input.cwd()))
-            .collect();
+        let all = self.input.repository.paths().iter().map(PathBuf::as_path);
+        let sources: Vec<_> = all.filter(is_source).collect();
         let is_test = matcher(self.input, &PLACEMENT.tests);
-        let sources: Vec<_> = own.into_iter().filter(is_source).collect();
         let stride = sources.len().div_ceil(MAX_SAMPLES).max(1);
         let samples = sources.into_iter().step_by(stride);
         samples.filter(|path| !is_test(path)).collect()

@@ -97,6 +97,7 @@ pub(super) fn other_reader(input: &LintInput, file: &Instructions) -> Option<Pat
         input.reader().text(other).is_some_and(is_alike)
     };
     let dirs = file.canonical.ancestors().skip(1);
-    let mut others = dirs.flat_map(|dir| PLACEMENT.other_agents.iter().map(|name| dir.join(name)));
+    let named = dirs.flat_map(|dir| PLACEMENT.other_agents.iter().map(|name| dir.join(name)));
+    let mut others = named.flat_map(|path| input.reader().find_below(&path, |_| true));
     others.find(reads_it)
 }

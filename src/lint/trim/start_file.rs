@@ -1,6 +1,7 @@
 //! The files of the start that `trim` may change, and the moves that their text allows.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -15,8 +16,9 @@ use super::{Home, Method, Move, orders, pairs, pins, sharing, writer};
 use crate::files::display_path;
 use crate::lint::input::{LintInput, ignored_by};
 use crate::lint::location::SourceFile;
+use crate::spec::placement::PLACEMENT;
 use crate::spec::{Kind, NAMES};
-use crate::text::lines;
+use crate::text::{lines, phrase};
 use crate::workspace::instructions::scope::ForeignScope;
 use crate::workspace::{Document, Instructions, Level};
 
@@ -37,22 +39,24 @@ pub(super) struct StartFile<'f> {
     /// Its imports that load a start file, each with that file.
     imports: Vec<(Range<usize>, PathBuf)>,
     prohibitions: OnceCell<Vec<Range<usize>>>,
+    /// By the start and the end of a section, which all of its parts ask about.
+    lead_orders: RefCell<HashMap<Range<usize>, Option<usize>>>,
     other_reader: OnceCell<Option<PathBuf>>,
 }
 
 impl<'f> StartFiles<'f> {
     pub(super) fn new(input: &'f LintInput<'f>) -> Self {
         let is_unlinted = ignored_by(input.config);
-        let is_own = |file: &&Instructions| {
-            file.level == Level::Project && file.canonical.starts_with(input.cwd())
-        };
+        let is_own = |file: &&Instructions| file.level == Level::Project;
         let mut files = Vec::new();
         let mut left_out = Vec::new();
         for file in input.at_start().iter().filter(is_own) {
             let path = &file.canonical;
             let raw = &file.document.raw;
             let is_utf8 = input.reader().bytes(path).as_deref() == Some(raw.as_bytes());
-            let obstacle = if is_unlinted(path) {
+            let obstacle = if !path.starts_with(input.cwd()) {
+                Obstacle::Above
+            } else if is_unlinted(path) {
                 Obstacle::Unlinted
             } else if !is_utf8 || raw.contains('\0') {
                 Obstacle::NotUtf8
@@ -78,6 +82,10 @@ impl<'f> StartFiles<'f> {
         let whole = &file.whole;
         if method == Method::AddPaths && file.has_scope() {
             return Err(Obstacle::HasScope);
+        }
+        // A skill has Claude read the file, comments and all.
+        if home.is_skill() && !file.document.comments().is_empty() {
+            return Err(Obstacle::Comments);
         }
         let mut found = file.new_move(&whole.title, whole.range.clone(), method, home)?;
         for importer in &self.files {
@@ -128,6 +136,7 @@ impl<'f> StartFile<'f> {
             whole,
             imports,
             prohibitions: OnceCell::new(),
+            lead_orders: RefCell::default(),
             other_reader: OnceCell::new(),
         }
     }
@@ -212,6 +221,20 @@ impl<'f> StartFile<'f> {
         lines::starting_in(all, range).iter().map(Range::len).sum()
     }
 
+    /// The first order in a section's opening. A main file opens with orders on anything, so there
+    /// only one that points at the rest counts.
+    pub(super) fn order_in_lead(&self, part: &SectionTree) -> Option<usize> {
+        let raw = &self.document.raw;
+        let is_top = self.is_main() && part.range == self.whole.range;
+        let binds = |at: &usize| {
+            let words = phrase::spaced_words(&raw[lines::line_around(raw, *at)]);
+            !is_top || PLACEMENT.orders.pointing.occur_in(&words)
+        };
+        let find = || orders::find(self.document, part.lead(self.document).range, &[]).find(binds);
+        let mut known = self.lead_orders.borrow_mut();
+        *known.entry(part.range.clone()).or_insert_with(find)
+    }
+
     /// The file by which another coding agent reads this one, if there is one.
     pub(super) fn other_reader(&self) -> Option<&Path> {
         let find = || sharing::other_reader(self.input, self.loaded);
@@ -238,7 +261,8 @@ impl<'f> StartFile<'f> {
         NAMES.is_rule(&self.loaded.canonical) || self.loaded.is_rule()
     }
 
-    fn has_scope(&self) -> bool {
+    /// Whether its frontmatter says when it loads, to any tool.
+    pub(super) fn has_scope(&self) -> bool {
         let frontmatter = &self.document.frontmatter;
         let syntax = &self.input.workspace.spec.loading.frontmatter;
         frontmatter.problem.is_some()

@@ -10,11 +10,11 @@ use super::writer::{slug, stub};
 use super::{Home, Method, Move};
 use crate::lint::input::LintInput;
 use crate::spec::{ConfigDir, NAMES};
-use crate::text::utf16;
+use crate::text::{secrets, utf16};
 use crate::tokens::Tokens;
 use crate::workspace::instructions::exclusions;
 use crate::workspace::skills::{invocation, listing};
-use crate::workspace::{Reason, Revealed};
+use crate::workspace::{Reason, Revealed, Workspace};
 
 /// A suggestion must save at least this, even after a source file has been read.
 const MIN_SAVING: Tokens = 100;
@@ -50,7 +50,7 @@ impl<'t> Targets<'t> {
     /// Names a suggestion after its title, and tells whether it saves enough to be made.
     pub(super) fn suggest(&mut self, found: &mut Move) -> Result<bool, Obstacle> {
         let stem = found.path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut name = slug(&found.title);
+        let mut name = slug(&secrets::mask(&found.title));
         if name.is_empty() {
             name = slug(&stem);
         }
@@ -97,12 +97,7 @@ impl<'t> Targets<'t> {
         };
         let canonical = input.writable(&target);
         let canonical = canonical.ok_or_else(|| Obstacle::Unshared(target.clone()))?;
-        match exclusions::exclusion(input.workspace, &target, &canonical) {
-            Some(Reason::Excluded { pattern, .. }) if !found.home.is_skill() => {
-                Err(Obstacle::Excluded(pattern))
-            }
-            _ => Ok(canonical),
-        }
+        turned_off(input.workspace, &found.home, &target, &canonical).map_or(Ok(canonical), Err)
     }
 
     /// The folder of a new skill.
@@ -114,9 +109,6 @@ impl<'t> Targets<'t> {
         }
         if input.skills.iter().any(|skill| skill.answers_to(name)) {
             return Err(Obstacle::NameTaken(name.to_owned()));
-        }
-        if !invocation::may_invoke(input.workspace, name) {
-            return Err(Obstacle::SkillDenied);
         }
         self.free(ConfigDir::Skills.of_project(input.cwd()).join(name), name)
     }
@@ -157,6 +149,23 @@ impl<'t> Targets<'t> {
         let path = dir.of_project(self.input.cwd()).join(name);
         self.taken.insert(folded(&path));
         Ok(())
+    }
+}
+
+/// How the settings would keep a new file from loading, if they would.
+pub(crate) fn turned_off(
+    workspace: &Workspace,
+    home: &Home,
+    target: &Path,
+    canonical: &Path,
+) -> Option<Obstacle> {
+    if home.is_skill() {
+        let name = target.parent()?.file_name()?.to_string_lossy();
+        return (!invocation::may_invoke(workspace, &name)).then_some(Obstacle::SkillDenied);
+    }
+    match exclusions::exclusion(workspace, target, canonical)? {
+        Reason::Excluded { pattern, .. } => Some(Obstacle::Excluded(pattern)),
+        _ => None,
     }
 }
 

@@ -6,14 +6,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use super::links::Ties;
-use super::{Home, Method, Move, links, section, skill};
+use super::ties::{self, Ties};
+use super::{Home, Method, Move, section, skill};
 use crate::files::{Reader, display_path};
 use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
-use crate::lint::mentions;
-use crate::text::lines;
 use crate::text::markdown::{Heading, Outline};
+use crate::text::{lines, links};
 use crate::workspace::instructions::imports;
 
 const POINTER_LEAD: &str = "Moved to [";
@@ -62,7 +61,7 @@ pub(super) fn edits(input: &LintInput, moves: &[Move]) -> Vec<Vec<Edit>> {
     let edits = moves.iter().map(|found| {
         let ties = by_file
             .entry(&found.path)
-            .or_insert_with(|| Ties::new(input, &found.path, &found.document.raw));
+            .or_insert_with(|| Ties::new(input, &found.path, &found.document));
         edits_of(input, found, ties)
     });
     edits.collect()
@@ -112,7 +111,7 @@ fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
     // The client strips a comment from a rule, and not from a skill, so there it stays behind.
     if found.home.is_skill() {
         text = found.sent();
-        let comments = lines::starting_in(&document.stripped[1..], range).iter();
+        let comments = lines::starting_in(document.comments(), range).iter();
         ends.extend(comments.map(|comment| unix(&document.raw[comment.clone()])));
     }
     // Text from the middle of a section takes its heading along.
@@ -129,7 +128,7 @@ fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
         text.trim_end(),
         ties.needed_by(range).join("\n")
     );
-    let text = links::moved(text.trim_end(), &found.path, &found.target) + "\n";
+    let text = ties::relinked(text.trim_end(), &found.path, &found.target) + "\n";
 
     let stub = as_paragraphs(&document.raw, range, stub(found, &ends));
     let mut edits = vec![Edit::new(&found.path, range.clone(), stub)];
@@ -182,7 +181,10 @@ fn promoted(text: &str) -> String {
 /// then the `ends`.
 pub(super) fn stub(found: &Move, ends: &[String]) -> String {
     let heading = own_heading(found).map(|heading| {
-        match found.document.raw[heading.offset..].lines().next() {
+        match found.document.raw[heading.offset..]
+            .split(['\r', '\n'])
+            .next()
+        {
             Some(line) if line.starts_with('#') => line.to_owned(),
             _ => format!("{} {}", "#".repeat(heading.level), heading.title),
         }
@@ -194,7 +196,7 @@ pub(super) fn stub(found: &Move, ends: &[String]) -> String {
             (name.display().to_string(), occasion(paths))
         }
     };
-    let way = mentions::link(&found.path, &found.target);
+    let way = links::way(&found.path, &found.target);
     let pointer = format!("{POINTER_LEAD}{name}]({way}). Read it {when}.");
     let parts: Vec<_> = heading
         .iter()
@@ -271,7 +273,7 @@ fn added_paths(found: &Move) -> Edit {
 fn loader(input: &LintInput, found: &Move) -> Option<Edit> {
     let Move { path, target, .. } = found;
     if found.home.is_skill() {
-        let way = mentions::link(target, path);
+        let way = links::way(target, path);
         return Some(Edit::new(
             target,
             0..0,

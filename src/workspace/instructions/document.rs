@@ -72,6 +72,12 @@ impl Document {
             .get_or_init(|| Outline::parse(&self.raw, self.frontmatter.end))
     }
 
+    /// The comments that the client takes out.
+    pub(crate) fn comments(&self) -> &[Range<usize>] {
+        // The first range is the frontmatter, even where there is none.
+        &self.stripped[1..]
+    }
+
     /// Whether its frontmatter is broken and was meant to give `paths`, the only key that such a
     /// file needs.
     pub fn loses_its_paths(&self) -> bool {

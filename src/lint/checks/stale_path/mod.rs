@@ -15,6 +15,8 @@ use crate::lint::finding::{Finding, Severity};
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, PathMention, Setting};
 use crate::lint::{Granularity, Lint};
+use crate::spec::LINT_TABLE;
+use crate::text::links;
 use crate::workspace::Document;
 
 pub(crate) static LINT: Lint = Lint {
@@ -44,9 +46,10 @@ fn check(input: &LintInput) -> Vec<Finding> {
     let documents = input.documents();
     for (holder, document) in documents.filter(|(holder, _)| !past::is_archive(input, holder)) {
         let mut seen = HashSet::new();
-        for mention in mentions::find(document, document.frontmatter.end..document.raw.len()) {
-            if is_checked(&mention)
-                && seen.insert((mention.path, mention.is_link))
+        let named = mentions::find(document, document.frontmatter.end..document.raw.len());
+        // A link's text is often its path again.
+        for mention in mentions::linked(document).chain(named.filter(is_checked)) {
+            if seen.insert(mention.path)
                 && let Some(places) = places(input, holder, document, &mention)
                 && searches.next().is_some()
             {
@@ -55,15 +58,13 @@ fn check(input: &LintInput) -> Vec<Finding> {
         }
         findings.extend(scripts.gone(holder, document));
     }
-    // A link's text is often its path again.
-    findings.dedup_by(|later, sooner| later.path == sooner.path && later.subject == sooner.subject);
     findings
 }
 
 /// A bare name is too often that of something else, and a block of code is an example.
 fn is_checked(mention: &PathMention) -> bool {
     let has_dir = mention.path.trim_end_matches('/').contains('/');
-    mention.is_link || (has_dir && mention.setting != Setting::Code && !mention.has_wildcard)
+    has_dir && mention.setting != Setting::Code && !mention.has_wildcard
 }
 
 /// The places that a mention may mean, unless something is or may be at one of them, or the text
@@ -74,7 +75,7 @@ fn places(
     document: &Document,
     mention: &PathMention,
 ) -> Option<Vec<PathBuf>> {
-    let written = mention.path.replace("%20", " ");
+    let written = mention.path.trim_start_matches('/').replace("%20", " ");
     let dirs = holder.ancestors().skip(1);
     let dirs = dirs.take_while(|dir| dir.starts_with(ROOT));
     let mut places: Vec<_> = dirs.map(|dir| dir.join(&written).clean()).collect();
@@ -84,8 +85,10 @@ fn places(
 
     let is_there = |path: &PathBuf| input.reader().canonicalize(path).is_some();
     // A path may be written from a package's folder. A link may not.
-    let is_elsewhere =
-        || !mention.is_link && input.paths.ending_in(Path::new(&written)).next().is_some();
+    let is_elsewhere = || {
+        mention.setting != Setting::Link
+            && input.paths.ending_in(Path::new(&written)).next().is_some()
+    };
     let may_be_hidden = |path: &PathBuf| {
         input.repository.may_hide(path) || input.repository.may_hide(&path.join("x"))
     };
@@ -108,15 +111,17 @@ fn finding(
     });
     let new = removal.as_ref().and_then(|(old, removal)| {
         let namesakes = input.paths.ending_in(Path::new(old.file_name()?));
-        let new = removal.successor(namesakes.map(relative));
+        let is_common = LINT_TABLE.stale.common_names.has(old.file_stem()?);
+        let is_alike = |new: &Path| !is_common || new.iter().nth_back(1) == old.iter().nth_back(1);
+        let new = removal.successor(namesakes.map(relative), is_alike);
         let new = Path::new(ROOT).join(new.map(Path::to_owned).or_else(|| removal.renamed())?);
         input.reader().canonicalize(&new).map(|_| new)
     });
     let take_out = "name what took its place, or take it out".to_owned();
     let (fate, next_step) = match new {
         Some(new) => {
-            let written = if mention.is_link {
-                mentions::link(holder, &new)
+            let written = if mention.setting == Setting::Link {
+                links::way(holder, &new)
             } else {
                 display_path(&new)
             };
@@ -124,7 +129,10 @@ fn finding(
             (fate, format!("write `{written}`"))
         }
         None if removal.is_some() => ("is gone from the repository".to_owned(), take_out),
-        None if mention.is_link => ("is linked to, and is not there".to_owned(), take_out),
+        // A link from `/` may be a page of a site.
+        None if mention.setting == Setting::Link && !mention.path.starts_with('/') => {
+            ("is linked to, and is not there".to_owned(), take_out)
+        }
         None => return None,
     };
     let finding = Finding::new(holder, format!("`{}` {fate}", mention.path), next_step);

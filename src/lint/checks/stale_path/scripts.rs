@@ -125,10 +125,16 @@ fn calls(document: &Document) -> impl Iterator<Item = Call<'_>> {
     commands.filter_map(move |command| {
         let words = command.split(|ch: char| ch.is_whitespace() || ch == '`');
         let mut words = words.filter(|word| !word.is_empty() && *word != "$");
-        let runner = words.find(|word| !word.contains('='))?;
-        let takes_only_scripts = *runners.get(runner)?;
-        let (name, is_certain) = match words.next()? {
-            "run" | "run-script" => (words.next()?, takes_only_scripts),
+        let runner = runners.get(words.find(|word| !word.contains('='))?)?;
+        let mut next = || loop {
+            match words.next()? {
+                option if runner.valued.has(option) => _ = words.next(),
+                option if option.starts_with('-') => {}
+                word => return Some(word),
+            }
+        };
+        let (name, is_certain) = match next()? {
+            "run" | "run-script" => (next()?, runner.runs_only_scripts),
             word if LINT_TABLE.stale.runner_commands.has(word) => return None,
             word => (word, false),
         };

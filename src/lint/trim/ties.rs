@@ -6,20 +6,21 @@ use std::ops::Range;
 use std::path::Path;
 
 use path_clean::PathClean;
-use pulldown_cmark::{Event, LinkType, Parser, Tag};
+use pulldown_cmark::Parser;
 
 use crate::lint::input::LintInput;
 use crate::text::markdown::{self, Outline};
-use crate::text::{lines, paths};
+use crate::text::{lines, links, paths};
+use crate::workspace::Document;
 
 const ANCHOR_ENDS: &[char] = &[')', '"', '>', '`', '#', ' ', '\r', '\n'];
 
 /// `text`, which was part of the file `from`, as the file `to` must have it.
-pub(super) fn moved(text: &str, from: &Path, to: &Path) -> String {
+pub(super) fn relinked(text: &str, from: &Path, to: &Path) -> String {
     let own = anchors(text);
     let dir = to.parent().unwrap_or(to);
     let mut text = text.to_owned();
-    for span in destinations(&text).into_iter().rev() {
+    for span in links::destinations(&text).into_iter().rev() {
         let written = &text[span.clone()];
         let (path, anchor) = written.split_at(written.find('#').unwrap_or(written.len()));
         let target = match anchor.strip_prefix('#') {
@@ -33,64 +34,6 @@ pub(super) fn moved(text: &str, from: &Path, to: &Path) -> String {
         text.replace_range(span, &(way + anchor));
     }
     text
-}
-
-/// Where the links, the images and the definitions of a text have their destinations, in order.
-fn destinations(text: &str) -> Vec<Range<usize>> {
-    let parser = Parser::new(text).into_offset_iter();
-    let place = |within: Range<usize>, lead: &str, url: &str| {
-        let from = within.start + text[within.clone()].rfind(lead)?;
-        let rest = text[from + lead.len()..within.end].trim_start();
-        // A destination with escapes is not written as it is read.
-        let written = match rest.find(url) {
-            Some(start) => &rest[start..start + url.len()],
-            None => rest
-                .strip_suffix(')')
-                .unwrap_or(rest)
-                .split_whitespace()
-                .next()?,
-        };
-        (!url.is_empty()).then(|| lines::span_in(text, written))
-    };
-    let defined = parser
-        .reference_definitions()
-        .iter()
-        .filter_map(|(_, link)| place(link.span.clone(), "]:", &link.dest));
-    let mut spans: Vec<_> = defined.collect();
-    spans.extend(parser.filter_map(|(event, range)| match event {
-        Event::Start(
-            Tag::Link {
-                link_type: LinkType::Inline,
-                dest_url,
-                ..
-            }
-            | Tag::Image {
-                link_type: LinkType::Inline,
-                dest_url,
-                ..
-            },
-        ) => place(range, "](", &dest_url),
-        _ => None,
-    }));
-    spans.extend(html_destinations(text));
-    spans.sort_by_key(|span| span.start);
-    spans
-}
-
-fn html_destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let events = Parser::new(text).into_offset_iter();
-    let tags = events.filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
-    tags.flat_map(move |(_, tag)| {
-        let values =
-            [" src=\"", " href=\""].map(|attribute| text[tag.clone()].split(attribute).skip(1));
-        let values = values
-            .into_iter()
-            .flatten()
-            .filter_map(|rest| Some(rest.split_once('"')?.0));
-        values
-            .filter(|value| !value.is_empty())
-            .map(|value| lines::span_in(text, value))
-    })
 }
 
 /// What ties the parts of one file together, and other files to it.
@@ -107,15 +50,20 @@ pub(super) struct Ties<'t> {
 }
 
 impl<'t> Ties<'t> {
-    pub(super) fn new(input: &'t LintInput<'t>, path: &'t Path, raw: &'t str) -> Self {
+    pub(super) fn new(input: &'t LintInput<'t>, path: &'t Path, document: &'t Document) -> Self {
+        let raw = &document.raw;
         let parser = Parser::new(raw);
         let links = parser.reference_definitions().iter();
         let links = links.map(|(label, link)| (label, link.span.clone()));
         let notes = lines::lines(raw, 0..raw.len()).filter_map(|line| {
             let (label, _) = line.text.strip_prefix('[')?.split_once("]:")?;
-            label.starts_with('^').then(|| (label, line.span()))
+            let is_note = label.starts_with('^') && !document.outline().is_quoted(line.start);
+            // It goes on in the lines below that are indented.
+            let below = lines::lines(raw, line.start..raw.len()).skip(1);
+            let below = below.take_while(|next| next.text.starts_with([' ', '\t']));
+            is_note.then(|| (label, line.start..below.last().unwrap_or(line).span().end))
         });
-        let labelled = notes.chain(links);
+        let labelled = links.chain(notes);
         let labelled = labelled.map(|(label, span)| (label.to_lowercase(), (span, Vec::new())));
         let mut by_label: BTreeMap<_, _> = labelled.collect();
         for (label, at) in enclosed(raw, "[", &['[', ']']) {

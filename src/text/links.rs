@@ -35,6 +35,8 @@ pub(crate) fn destinations(text: &str) -> Vec<Range<usize>> {
     let defined = parser
         .reference_definitions()
         .iter()
+        // The parser takes a footnote of one word for a link.
+        .filter(|(label, _)| !label.starts_with('^'))
         .filter_map(|(_, link)| place(link.span.clone(), "]:", &link.dest));
     let mut spans: Vec<_> = defined.collect();
     spans.extend(parser.filter_map(|(event, range)| match event {

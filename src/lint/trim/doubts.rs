@@ -181,7 +181,7 @@ impl Suggestion<'_> {
                 .iter()
                 .map(|span| file.document.raw[span.clone()].trim_matches('`'));
             let is_other_files = |code: &&str| {
-                code.starts_with(['*', '.'])
+                (code.starts_with('*') || code.starts_with('.') && !code.contains('/'))
                     && !code.contains('(')
                     && !patterns.iter().any(|it| it.ends_with(code))
             };

@@ -98,7 +98,7 @@ fn a_dead_link_is_stale() {
     let machine = after_changes();
     for (text, found) in [
         ("See [it](./GUIDE.md#top).", "warning"),
-        ("See [src/gone.go](src/gone.go).", "warning"),
+        ("See [`src/gone.go`](src/../src/gone.go).", "warning"),
         ("[it]: GUIDE.md", "warning"),
         ("[It](</GUIDE.md?plain=1> 'Title')", "warning"),
         ("See [it](docs/never.md).", "note"),

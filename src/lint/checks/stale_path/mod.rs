@@ -47,8 +47,8 @@ fn check(input: &LintInput) -> Vec<Finding> {
     for (holder, document) in documents.filter(|(holder, _)| !past::is_archive(input, holder)) {
         let mut seen = HashSet::new();
         let named = mentions::find(document, document.frontmatter.end..document.raw.len());
-        // A link's text is often its path again.
-        for mention in mentions::linked(document).chain(named.filter(is_checked)) {
+        let named = named.filter(|mention| is_checked(document, mention));
+        for mention in mentions::linked(document).chain(named) {
             if seen.insert(mention.path)
                 && let Some(places) = places(input, holder, document, &mention)
                 && searches.next().is_some()
@@ -61,10 +61,12 @@ fn check(input: &LintInput) -> Vec<Finding> {
     findings
 }
 
-/// A bare name is too often that of something else, and a block of code is an example.
-fn is_checked(mention: &PathMention) -> bool {
+/// A bare name is too often that of something else, and a block of code is an example. A link's
+/// text is judged by where it leads.
+fn is_checked(document: &Document, mention: &PathMention) -> bool {
+    let after = document.raw[mention.span.end..].trim_start_matches('`');
     let has_dir = mention.path.trim_end_matches('/').contains('/');
-    has_dir && mention.setting != Setting::Code && !mention.has_wildcard
+    has_dir && mention.setting != Setting::Code && !mention.has_wildcard && !after.starts_with("](")
 }
 
 /// The places that a mention may mean, unless something is or may be at one of them, or the text

@@ -13,7 +13,7 @@ pack_rules: 5
 stale:
   # How far back `stale-path` looks. A path was there when someone wrote it down, so past the first figure the search goes
   # on only through commits that have instructions.
-  depth: {min_commits: 2000, max_commits: 20000, while_any_of: [CLAUDE.md, AGENTS.md, .claude, .cursor, .cursorrules]}
+  depth: {min_commits: 1000, max_commits: 20000, while_any_of: [CLAUDE.md, AGENTS.md, .claude, .cursor, .cursorrules]}
   # A text says itself that a path is not there with one of these, within so many words of it and in the same sentence.
   near_words: 5
   before: [formerly, previously, used to, no longer, the old, the former, the legacy, the deprecated, the removed, the deleted,

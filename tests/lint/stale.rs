@@ -8,13 +8,14 @@ fn after_changes() -> Machine {
         ("src/gone.go", "package gone"),
         ("pkg/sync/a.go", "package sync"),
         ("GUIDE.md", "A guide."),
+        ("internal/locks/c.go", "package locks"),
         ("internal/b.go", "package internal"),
     ]);
     machine.commit();
     machine.git(&["mv", "src/old.go", "src/new.go"]);
     machine.git(&["mv", "pkg/sync", "internal/sync"]);
     machine.git(&["mv", "GUIDE.md", "internal/"]);
-    machine.git(&["rm", "-q", "src/gone.go"]);
+    machine.git(&["rm", "-q", "src/gone.go", "internal/locks/c.go"]);
     machine.commit();
     machine
 }
@@ -30,6 +31,10 @@ fn a_path_that_git_once_had_is_stale() {
         (
             "Locks live in pkg/sync/.",
             "`pkg/sync/` has moved to internal/sync",
+        ),
+        (
+            "It is in internal/locks.",
+            "`internal/locks` is gone from the repository",
         ),
         (
             "```sh\ngo run ./src/gone.go\n```",

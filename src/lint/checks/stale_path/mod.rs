@@ -94,7 +94,16 @@ fn places(
     let may_be_hidden = |path: &PathBuf| {
         input.repository.may_hide(path) || input.repository.may_hide(&path.join("x"))
     };
-    let is_accounted_for = places.iter().any(is_there)
+    // Prose is full of words such as "read/write", each of which would be looked for in vain.
+    let is_a_word = mention.setting == Setting::Prose
+        && !document.outline().is_quoted(mention.span.start)
+        && !written.contains('.')
+        && !written.ends_with('/')
+        && !places
+            .iter()
+            .any(|path| path.parent().is_some_and(|dir| input.reader().is_dir(dir)));
+    let is_accounted_for = is_a_word
+        || places.iter().any(is_there)
         || is_elsewhere()
         || past::is_said(document, &mention.span)
         || places.iter().any(may_be_hidden);

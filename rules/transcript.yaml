@@ -52,6 +52,8 @@ paste_tag: pasted_content
 max_hook_chars: 10000
 # From here on, a plugin's module runs, and can add context of any length after a compaction. 2.1.285 runs none.
 modules_since: 2.1.286
+# From here on, a module's command can print text that the model is not sent.
+display_only_since: 2.1.326
 # From here on, `--continue` keeps to a compaction that a module made with no summary.
 instant_since: 2.1.347
 # The tag around what the client itself tells the model.

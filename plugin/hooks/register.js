@@ -1,43 +1,10 @@
-// The briefing and `recall` for Claude; the status line and /ctx for the user alone.
+// The briefing and `recall` for Claude; the bar and /ctx for the user alone. An ordinary prompt starts no process.
 
-/**
- * The part of Claude Code's interface that is used here.
- * @typedef {{exitCode: number, stdout: string, stderr: string}} Run
- * @typedef {object} Client
- * @property {{after(milliseconds: number, work: () => void): void}} clock
- * @property {{register(command: {name: string, description: string}): Promise<void>}} command
- * @property {{set(name: string, value: string): Promise<void>}} env
- * @property {{run(words: string[], init?: {stdin?: string}): Promise<Run>}} process
- * @property {{root: string}} plugin
- * @property {{id(): Promise<string>, model(): Promise<string>, version(): Promise<{version: string}>}} session
- * @property {{register(tool: object): Promise<unknown>}} tool
- * @property {{log(line: string): void, status(line?: string): void}} ui
- * @typedef {{role: string, text: string, toolUses: object[], toolResults?: object[], handle?: string}} Message
- * @typedef {object} Event
- * @property {string} [agentId]
- * @property {string} [agent_id]
- * @property {string} [args]
- * @property {string} [instructions]
- * @property {Message[]} [messages]
- * @property {unknown} [page]
- * @property {unknown} [query]
- * @property {string} [source]
- * @property {string} [trigger]
- * @typedef {{additionalContext?: string[], messages?: Message[], result?: string, skip?: string}} Outcome
- * @typedef {(event: Event) => Promise<Outcome>} Next
- * @typedef {($: Client, event: Event, next: Next) => Promise<Outcome>} Handler
- * @typedef {{(name: string, handler: Handler): void, (name: string, match: object, handler: Handler): void}} On
- * @typedef {{budget?: number, instant?: boolean}} Options
- */
+/** @import {Bar, Client, Compaction, Event, Handler, Message, Next, Offer, On} from "./client" */
+/** @import {Options, Outcome, Quota, Report, Timer} from "./client" */
 
-/**
- * What `ctxplan hook` answers before a compaction.
- * @typedef {object} Answer
- * @property {string | null} briefing
- * @property {string | null} line for the user
- * @property {string | null} instructions for the summary
- * @property {string | null} row what takes the summary's place, if the compaction is instant
- */
+import { barLines } from "./bar.mjs";
+import { drawLines, spansOf } from "./draw.mjs";
 
 const RECALL = {
   name: "recall",
@@ -55,63 +22,105 @@ const RECALL = {
   isReadOnly: true,
   isConcurrencySafe: true,
 };
-const COMMANDS = ["overview", "context", "compact", "why", "plan", "audit"];
-const USAGE = "/ctx [context | compact FOCUS | why PATH, SKILL or TEXT | plan | audit] [FLAGS]";
-/** Claude Code writes a turn to the transcript in batches, the last after the turn has ended. */
-const TRANSCRIPT_LAG_MS = 700;
+const CTX = {
+  name: "ctx",
+  description: "What fills the window, and what a compaction would keep. It costs no tokens",
+  argumentHint: "[context | compact FOCUS | why TEXT | plan | --help]",
+};
+/** The bar's parts are counted anew when the window has moved by this share of its size. */
+const RECOUNT_SHARE = 0.05;
+/** The margin of a report, in columns. */
+const INDENT = 2;
+
+/** @type {Options} */
+let options = {};
+/**
+ * The answer for the compaction that is under way, until it is delivered.
+ * @type {Compaction | undefined}
+ */
+let pending;
+/** Whether a compaction may still lack its briefing, as after a partial summary or a restart. */
+let mayOweBriefing = false;
+/**
+ * The last message that a rewind has left, until the transcript shows that.
+ * @type {string | undefined}
+ */
+let rewoundTo;
+/** @type {Bar | undefined} */
+let bar;
+/** @type {{tokens?: number, quotas: Quota[]}} */
+const measured = { quotas: [] };
+/** @type {Timer | undefined} */
+let cacheTimer;
+/** @type {Offer[]} */
+let offers = [];
+/**
+ * The reports of this run with their colours, by the text that the transcript has for each.
+ * @type {Map<string, string>}
+ */
+const styled = new Map();
+
+// The binary
 
 /**
  * @param {Client} $
  * @param {string[]} words
- * @param {string} [stdin]
+ * @param {object} [message]
  */
-function ctxplan($, words, stdin) {
-  return $.process.run(["node", `${$.plugin.root}/ctxplan.cjs`, ...words], { stdin });
+async function ctxplan($, words, message) {
+  const root = $.plugin.root;
+  const exe = `${root}/libexec/ctxplan.exe`;
+  const program = root.startsWith("/") ? `${root}/libexec/ctxplan` : (await $.fs.exists(exe)) ? exe : "ctxplan";
+  return $.process.run([program, ...words], {
+    stdin: JSON.stringify(message ?? {}),
+    env: { CLAUDE_PLUGIN_ROOT: root },
+  });
 }
 
 /**
- * The answer for the compaction that is under way, until it is delivered.
- * @type {Answer | undefined}
- */
-let pending;
-
-/**
- * Undefined if anything fails, and the compaction then goes on as it would without the plugin.
+ * Undefined if anything fails, and the session then goes on as it would without the plugin.
  * @param {Client} $
- * @param {Event} event
- * @param {Options} options
- * @returns {Promise<Answer | undefined>}
+ * @param {string} command
+ * @param {object} message
  */
-async function ask($, event, options) {
+async function ask($, command, message) {
   try {
-    const question = {
-      hook_event_name: "session.compact",
-      session_id: await $.session.id(),
-      version: (await $.session.version()).version.split("-")[0],
-      instructions: event.instructions,
-      is_automatic: event.trigger === "auto",
-      last_row: event.messages?.at(-1)?.handle,
-      budget: options.budget,
-      instant: options.instant,
-    };
-    return JSON.parse((await ctxplan($, ["hook"], JSON.stringify(question))).stdout);
+    return JSON.parse((await ctxplan($, [command], message)).stdout);
   } catch {
     return undefined;
   }
 }
 
-/**
- * @param {Client} $
- * @param {Event} event
- * @param {Next} next
- * @param {Options} options
- * @returns {Promise<Outcome>}
- */
-async function compact($, event, next, options) {
+/** @param {Client} $ */
+async function running($) {
+  return {
+    id: await $.session.id(),
+    version: (await $.session.version()).version.split("-")[0],
+    model: await $.session.model(),
+    window: (await $.session.usage()).context.window,
+    rewound_to: rewoundTo,
+  };
+}
+
+// The briefing
+
+/** @type {Handler} */
+async function compact($, event, next) {
   if (event.agentId || event.trigger === "precompute") {
     return next(event);
   }
-  const answer = await ask($, event, options);
+  const { id, version } = await running($);
+  /** @type {Compaction | undefined} */
+  const answer = await ask($, "hook", {
+    hook_event_name: "session.compact",
+    session_id: id,
+    version,
+    instructions: event.instructions,
+    is_automatic: event.trigger === "auto",
+    last_row: event.messages?.at(-1)?.handle,
+    budget: options.budget,
+    instant: options.instant,
+  });
   pending = answer;
   if (answer?.row) {
     const unanswered = event.trigger === "auto" ? unansweredPrompts(event.messages ?? []) : [];
@@ -144,17 +153,43 @@ function unansweredPrompts(messages) {
  * @type {Handler}
  */
 async function deliver($, event, next) {
-  const answer = pending;
-  if (event.source !== "compact" || event.agent_id || !answer) {
+  mayOweBriefing ||= event.source === "resume";
+  if (event.source === "clear") {
+    await startAnew($);
+  }
+  if (event.source !== "compact" || event.agent_id) {
     return next(event);
   }
+  const answer = pending;
   pending = undefined;
-  // This keeps `ctxplan hook` quiet, which briefs where no module has.
-  await $.env.set("CTXPLAN_BRIEFED", "1");
+  rewoundTo = undefined;
+  mayOweBriefing = !answer;
+  offers = [];
+  measured.tokens = undefined;
+  await show($, answer?.bar);
+  // This keeps the plugin's hook quiet, or has it leave the briefing to the next prompt.
+  await $.env.set("CTXPLAN_BRIEFED", answer ? "1" : "later");
   const outcome = await next(event).finally(() => $.env.set("CTXPLAN_BRIEFED", ""));
-  const { briefing, line } = answer;
+  return briefed($, outcome, answer?.briefing, answer?.line);
+}
+
+/** @type {Handler} */
+async function deliverLate($, event, next) {
+  const outcome = await next(event);
+  const answer = mayOweBriefing ? await ask($, "hook", event) : undefined;
+  return briefed($, outcome, answer?.hookSpecificOutput?.additionalContext, answer?.systemMessage);
+}
+
+/**
+ * @param {Client} $
+ * @param {Outcome} outcome
+ * @param {string | null} [briefing]
+ * @param {string | null} [line] for the user, which the client starts with the plugin's name
+ * @returns {Outcome}
+ */
+function briefed($, outcome, briefing, line) {
   if (line) {
-    $.ui.log(line);
+    $.ui.log(line.replace(/^ctxplan /, ""));
   }
   return briefing ? { ...outcome, additionalContext: [...(outcome.additionalContext ?? []), briefing] } : outcome;
 }
@@ -166,79 +201,152 @@ async function recall($, event) {
   return { result: run.stdout || run.stderr || "ctxplan failed, and gave no reason." };
 }
 
-/**
- * The command and its arguments for what follows /ctx. Text with no flag before it is the focus, or what is asked about.
- * @param {string} typed
- * @returns {string[] | undefined}
- */
-function parse(typed) {
-  const words = (typed.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*)"$/, "$1"));
-  const [command = "overview", ...rest] = words;
-  // A watch would never end.
-  if (!COMMANDS.includes(command) || rest.some((word) => /^(--watch|-\w*w)$/.test(word))) {
-    return undefined;
-  }
-  const instant = rest[0] === "--instant" ? rest.splice(0, 1) : [];
-  const isFocus = command === "compact" && rest.length > 0 && !rest[0].startsWith("-");
-  return [command, ...instant, ...(isFocus ? ["--focus", rest.join(" ")] : rest)];
-}
+// The bar
 
 /**
  * @param {Client} $
- * @param {string[]} words
+ * @returns {Promise<Bar | undefined>}
  */
-async function report($, [command, ...rest]) {
-  if (command === "audit") {
-    return ctxplan($, [command, ...rest]);
-  }
-  const run = await ctxplan($, [command, "--session", await $.session.id(), ...rest]);
-  // A session has no transcript until its first prompt.
-  if (run.stderr.startsWith("error: no session has")) {
-    return ctxplan($, [command, "--fresh", "--model", await $.session.model(), ...rest]);
-  }
-  return run;
+async function count($) {
+  return options.bar === false ? undefined : ask($, "module", { ask: "bar", session: await running($) });
 }
 
-/** @param {Client} $ */
-async function showStatus($) {
-  const run = await ctxplan($, ["statusline", "--session", await $.session.id()]);
-  $.ui.status(run.stdout.trim() || undefined);
+/**
+ * Shows a bar, and again when its cache goes cold, with the price of that.
+ * @param {Client} $
+ * @param {Bar | undefined} shown
+ */
+async function show($, shown) {
+  bar = options.bar === false ? undefined : shown;
+  cacheTimer?.cancel();
+  const cachedUntil = bar?.cachedUntil ?? 0;
+  const left = cachedUntil - (await $.clock.now());
+  if (left > 0) {
+    cacheTimer = $.clock.after(left + 1, async () => {
+      const counted = await count($);
+      await show($, counted && { ...counted, cachedUntil });
+    });
+  }
+  $.ui.invalidate("ui.render");
+}
+
+/**
+ * After /clear, /resume, /model or a rewind, the client's last measure is of another window.
+ * @param {Client} $
+ */
+async function startAnew($) {
+  offers = [];
+  measured.tokens = undefined;
+  await show($, await count($));
 }
 
 /** @type {Handler} */
-async function thenShowStatus($, event, next) {
+async function measure($, event, next) {
+  const tokens = event.context?.tokens;
+  measured.quotas = event.rateLimits ?? [];
+  measured.tokens = tokens;
+  const isFar = tokens !== undefined && (!bar || Math.abs(tokens - bar.tokens) > bar.window * RECOUNT_SHARE);
+  const counted = isFar ? await count($) : bar;
+  await show($, counted && { ...counted, cachedUntil: event.promptCache?.expiresAt ?? counted.cachedUntil });
+  return next(event);
+}
+
+/** @type {Handler} */
+async function load($, event, next) {
   const outcome = await next(event);
-  if (!event.agentId) {
-    $.clock.after(TRANSCRIPT_LAG_MS, () => showStatus($));
+  if (!outcome.skip) {
+    rewoundTo = event.id && event.messages ? (event.messages.at(-1)?.handle ?? "") : undefined;
+    await startAnew($);
   }
   return outcome;
 }
 
+/** @type {Handler} */
+async function drawBar($, event, next) {
+  const { hasSurvey, view, bodyColumns = 75 } = event.props ?? {};
+  if (hasSurvey || view?.agentId || (!bar && offers.length === 0)) {
+    return next(event);
+  }
+  const elements = $.ui.resolve(event);
+  const lines = bar ? barLines(bar, { ...measured, now: await $.clock.now() }, bodyColumns) : [];
+  const choose = (/** @type {Offer | undefined} */ offer) => async () => {
+    offers = [];
+    $.ui.invalidate("ui.render");
+    if (offer) {
+      await $.command.run({ command: "compact", args: offer.args });
+    }
+  };
+  const button = (/** @type {Offer | undefined} */ offer, /** @type {number} */ key) =>
+    h(elements.Button, { label: offer?.label ?? "Not now", hotkey: `${key}`, plain: true, onPress: choose(offer) });
+  const buttons = [...offers.map((offer, place) => button(offer, place + 1)), button(undefined, 0)];
+  const choice = offers.length > 0 ? [h(elements.Box, { columnGap: 3, flexWrap: "wrap" }, ...buttons)] : [];
+  return h(elements.Box, { flexDirection: "column" }, ...drawLines(elements, lines), ...choice);
+}
+
+// /ctx
+
+/** @type {Handler} */
+async function report($, event) {
+  const columns = (event.presentation?.columns ?? 80) - INDENT;
+  const question = { ask: "ctx", session: await running($), typed: event.args ?? "", columns };
+  const run = await ctxplan($, ["module"], question);
+  const problems = run.stderr.trim();
+  if (run.exitCode !== 0) {
+    return { text: problems || "ctxplan failed, and gave no reason.", isTextDisplayOnly: true };
+  }
+  /** @type {Report} */
+  const answer = JSON.parse(run.stdout);
+  const text = answer.text ?? `A report for the user, number ${styled.size + 1}.`;
+  styled.set(text, `${answer.styled}\n${problems}`.trimEnd());
+  offers = answer.offers;
+  $.ui.invalidate("ui.render");
+  return { text, isTextDisplayOnly: true };
+}
+
+/** @type {Handler} */
+async function drawReport($, event) {
+  const elements = $.ui.resolve(event);
+  const text = (event.props?.text ?? "").replace(/^ctxplan: /, "");
+  const lines = (styled.get(text) ?? text).split("\n").map(spansOf);
+  return h(elements.Box, { flexDirection: "column", paddingLeft: INDENT }, ...drawLines(elements, lines));
+}
+
 /**
  * @param {On} on
- * @param {Options} options
+ * @param {Options} chosen
  */
-export function register(on, options = {}) {
-  on("session.compact", ($, event, next) => compact($, event, next, options));
+export function register(on, chosen = {}) {
+  options = chosen;
+  on("session.compact", compact);
   on("classic.SessionStart", deliver);
+  on("classic.UserPromptSubmit", deliverLate);
   on("tool.call", { tool: "mcp__ctxplan__recall" }, recall);
   on("session.start", async ($, event, next) => {
     await $.tool.register(RECALL);
-    await $.command.register({ name: "ctx", description: "What fills the window, at no cost in tokens" });
-    return thenShowStatus($, event, next);
+    await $.command.register(CTX);
+    await startAnew($);
+    return next(event);
   });
-  on("turn.complete", thenShowStatus);
-  on("command.run", { command: "compact" }, thenShowStatus);
-  on("command.run", { command: "clear" }, thenShowStatus);
-  on("command.run", { command: "ctx" }, async ($, event) => {
-    const words = parse(event.args ?? "");
-    const run = words && (await report($, words));
-    const text = run ? run.stdout + run.stderr : USAGE;
-    // Whoever has only the plugin has no `ctxplan` in their shell.
-    const own = text.replace(/`ctxplan (?=context|compact|why|plan|audit)/g, "`/ctx ");
-    for (const line of own.trimEnd().split("\n")) {
-      $.ui.log(line || " ");
+  // A client that lacks an event refuses a module that names it.
+  on("session.*", ($, event, next) => (next.event === "session.load" ? load($, event, next) : next(event)));
+  on("session.measure", measure);
+  on("classic.PostModelSwitch", async ($, event, next) => {
+    await startAnew($);
+    return next(event);
+  });
+  on("turn.start", async ($, event, next) => {
+    if (!event.agentId) {
+      rewoundTo = undefined;
+      offers = [];
+      await show($, bar && { ...bar, coldNote: null });
     }
-    return {};
+    return next(event);
   });
+  on("turn.complete", async (_, event, next) => {
+    mayOweBriefing &&= Boolean(event.agentId) || event.reason !== "answer";
+    return next(event);
+  });
+  on("ui.render", { component: "AbovePrompt" }, drawBar);
+  on("command.run", { command: "ctx" }, report);
+  on("ui.render", { component: "CommandOutput", props: { command: "ctx" } }, drawReport);
 }

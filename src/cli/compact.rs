@@ -26,7 +26,7 @@ Examples:
 pub(crate) struct Args {
     /// What the summary and the briefing should dwell on, as in `/compact TEXT`
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
-    focus: Option<String>,
+    pub focus: Option<String>,
     /// Summarize this prompt and all after it, as the rewind menu does; `timeline` gives the
     /// numbers
     #[arg(long, value_name = "N", conflicts_with = "up_to")]
@@ -59,6 +59,11 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    /// Whether this is what `/compact` would do now, and no what-if.
+    pub(super) fn previews_the_command(&self) -> bool {
+        self.from.or(self.up_to).is_none() && self.budget.is_none() && self.session.is_as_it_runs()
+    }
+
     /// These flags ask what the plugin would do, whether or not the session has it.
     fn delivery(&self, own: Option<Delivery>) -> Option<Delivery> {
         if self.budget.is_none() && !self.instant {
@@ -107,7 +112,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         } else {
             briefing.masked()
         };
-        host::print(format::escape_in_lines(text.trim_end()) + "\n")?;
+        host.print(format::escape_in_lines(text.trim_end()) + "\n")?;
         return Ok(ExitCode::SUCCESS);
     }
     host.verbatim(args.text).report(

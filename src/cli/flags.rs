@@ -77,7 +77,20 @@ impl SessionFlags {
     }
 
     pub(crate) fn open(&self, host: &Host) -> anyhow::Result<ManuallyDrop<Session>> {
-        open_session(&self.options(host), &self.selector(host))
+        let options = self.options(host);
+        match host.client.as_ref().filter(|_| !self.names_another()) {
+            Some(client) => Ok(ManuallyDrop::new(client.session.open(&options)?)),
+            None => open_session(&options, &self.selector(host)),
+        }
+    }
+
+    fn names_another(&self) -> bool {
+        self.session.is_some() || self.fresh || self.agent.is_some()
+    }
+
+    /// Whether no flag turns from the running session, or supposes a step or a model.
+    pub(super) fn is_as_it_runs(&self) -> bool {
+        !self.names_another() && self.steps.0.is_empty() && self.model.is_none()
     }
 }
 

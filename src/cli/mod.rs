@@ -13,6 +13,7 @@ mod host;
 mod html;
 mod lint;
 mod manual;
+mod module;
 mod overview;
 mod plan;
 mod recall;
@@ -105,6 +106,9 @@ enum Command {
     Statusline(statusline::Args),
     /// Brief Claude after each compaction
     Hook(hook::Args),
+    /// Answer the plugin's module
+    #[command(hide = true)]
+    Module(module::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the manual page
@@ -183,6 +187,7 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Count(args) => count::run(args, host),
         Command::Statusline(args) => statusline::run(args, host),
         Command::Hook(args) => hook::run(args, host),
+        Command::Module(args) => module::run(args, host),
         Command::Completions(args) => completions::run(args, host),
         Command::Manual(args) => manual::run(args, host),
         Command::Schema(args) => schema::run(args, host),

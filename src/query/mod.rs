@@ -2,6 +2,7 @@
 //! `report` words.
 
 pub(crate) mod audit;
+pub(crate) mod bar;
 pub(crate) mod compact;
 pub(crate) mod context;
 pub(crate) mod count;

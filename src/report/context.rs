@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::page::{Column, Page, Row, Tone};
-use super::{View, notes, subagents};
+use super::{View, bar, notes, subagents};
 use crate::config::Budgeted;
 use crate::piece::{Cause, Form};
+use crate::query::bar::Part;
 use crate::query::context::{Context, Fill};
 use crate::spec::{Category, Kind};
 use crate::text::format;
@@ -174,7 +175,7 @@ fn rows(
                 (Tone::Plain, "logged, but not sent".to_owned())
             }
             None => (
-                Tone::Plain,
+                Tone::Bar(bar::colour(Part::of(category.key))),
                 format::bar(
                     category.tokens as f64 / shown[0].tokens.max(1) as f64,
                     view.width / 4,

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::bar::BarOutput;
 use super::compact;
 use crate::briefing::Briefing;
 use crate::query::hook::{HookAnswer, PluginAnswer};
@@ -71,6 +72,7 @@ struct PluginOutput {
     instructions: Option<String>,
     /// What takes the summary's place, if the compaction is instant.
     row: Option<String>,
+    bar: BarOutput,
 }
 
 impl PluginOutput {
@@ -95,6 +97,7 @@ impl PluginOutput {
         Self {
             line: (!sentences.is_empty()).then(|| sentences.join(" ")),
             briefing: forecast.briefing.map(|briefing| briefing.text),
+            bar: BarOutput::new(&answer.bar),
             instructions: answer.focus,
             row: forecast.is_instant.then(|| match answer.is_automatic {
                 true => format!("{INSTANT_ROW} {GO_ON}"),

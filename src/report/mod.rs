@@ -2,6 +2,7 @@
 //! session is at hand.
 
 pub(crate) mod audit;
+pub(crate) mod bar;
 pub(crate) mod compact;
 pub(crate) mod context;
 pub(crate) mod count;
@@ -17,6 +18,7 @@ pub(crate) mod page;
 pub(crate) mod plan;
 pub(crate) mod recall;
 pub(crate) mod sessions;
+pub(crate) mod slash;
 pub(crate) mod statusline;
 mod subagents;
 pub(crate) mod timeline;

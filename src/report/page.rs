@@ -21,12 +21,14 @@ pub(crate) enum Tone {
     Quiet,
     Good,
     Warning,
+    /// Plain, with the bar at its end in a colour.
+    Bar(AnsiColor),
 }
 
 impl Tone {
     fn style(self) -> Style {
         match self {
-            Self::Plain => Style::new(),
+            Self::Plain | Self::Bar(_) => Style::new(),
             Self::Strong => Style::new().bold(),
             Self::Quiet => Style::new().dimmed(),
             Self::Good => AnsiColor::Green.on_default(),
@@ -204,7 +206,15 @@ impl Page {
 
 fn draw_line(out: &mut fmt::Formatter, tone: Tone, line: &str) -> fmt::Result {
     let style = tone.style();
-    writeln!(out, "{style}{}{style:#}", format::sanitize(line).trim_end())
+    let line = format::sanitize(line);
+    let line = line.trim_end();
+    if let Tone::Bar(colour) = tone {
+        let (text, bar) =
+            line.split_at(line.trim_end_matches(|ch| ('█'..='▏').contains(&ch)).len());
+        let style = colour.on_default();
+        return writeln!(out, "{text}{style}{bar}{style:#}");
+    }
+    writeln!(out, "{style}{line}{style:#}")
 }
 
 fn fit(cell: &str, column: Column, width: usize) -> String {

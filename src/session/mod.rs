@@ -11,6 +11,7 @@ mod live;
 mod note;
 mod options;
 mod precedent;
+mod running;
 mod tail;
 mod what_if;
 
@@ -22,6 +23,7 @@ pub(crate) use self::follow::Follower;
 pub(crate) use self::note::Note;
 pub use self::options::Options;
 pub(crate) use self::options::Selector;
+pub(crate) use self::running::Running;
 pub(crate) use self::what_if::WhatIf;
 use crate::briefing::Material;
 use crate::compact::{Inputs, Source, listings};

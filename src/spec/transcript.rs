@@ -33,6 +33,7 @@ pub(crate) struct TranscriptFormat {
     pub paste_tag: String,
     pub max_hook_chars: usize,
     pub modules_since: ClientVersion,
+    pub display_only_since: ClientVersion,
     pub instant_since: ClientVersion,
     pub reminder_tag: String,
     pub number_separators: Vec<char>,

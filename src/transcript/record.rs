@@ -42,6 +42,8 @@ pub(crate) struct Record {
     pub origin: Option<Value>,
     pub logical_parent_uuid: Option<String>,
     pub is_meta: Option<bool>,
+    /// Whether a command's output was for the user alone.
+    pub is_display_only: Option<bool>,
     pub is_compact_summary: Option<bool>,
     pub is_api_error_message: Option<bool>,
     pub message: Option<Message>,

@@ -9,6 +9,7 @@ pub mod support;
 
 mod budget;
 mod files;
+mod module;
 mod plugin;
 mod recall;
 mod reports;

@@ -6,11 +6,9 @@ env: {PATH: "/home/dev/bin:/usr/bin"}
 args: [--plugin-dir, /home/dev/plugin]
 files:
   bin/ctxplan: {copy: target/debug/ctxplan}
-  plugin/.claude-plugin/plugin.json: {copy: plugin/.claude-plugin/plugin.json}
-  plugin/hooks/hooks.json: {copy: plugin/hooks/hooks.json}
-  plugin/hooks/register.js: {copy: plugin/hooks/register.js}
-  plugin/ctxplan.cjs: {copy: plugin/ctxplan.cjs}
+  plugin.tar: {copy: target/prove/plugin.tar}
   app/a.ts: "export {};\n"
+setup: git init -q --template= -b main; tar -C ~ --no-same-owner -xf ~/plugin.tar
 steps:
   - say: The release notes are in British English.
   - say: Rename the parcel helper.

@@ -33,7 +33,7 @@ pub(crate) struct Args {
     text: bool,
     /// Redraw as the session grows, until Ctrl-C; with --json, print a line for each change
     #[arg(long, short, conflicts_with_all = ["fresh", "html"])]
-    watch: bool,
+    pub watch: bool,
     #[command(flatten)]
     html: HtmlFlag,
     #[command(flatten)]

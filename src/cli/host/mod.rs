@@ -1,10 +1,12 @@
 //! The environment, the clock and the terminal, read once at the edge.
 
 pub(crate) mod client;
+mod in_client;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, io};
 
 use anyhow::{Context, ensure};
@@ -13,6 +15,7 @@ use jiff::Timestamp;
 use path_clean::PathClean;
 use serde::Serialize;
 
+pub(crate) use self::in_client::InClient;
 use super::Global;
 use crate::files::{Machine, Warning};
 use crate::report::{View, json, warnings};
@@ -40,6 +43,7 @@ pub(crate) struct Host {
     /// Whether the report is for a program.
     pub json: bool,
     is_verbatim: bool,
+    pub client: Option<Arc<InClient>>,
 }
 
 impl Host {
@@ -72,6 +76,7 @@ impl Host {
             cwd_was_named: global.dir.is_some(),
             json: global.json,
             is_verbatim: false,
+            client: None,
         })
     }
 
@@ -141,7 +146,8 @@ impl Host {
                 .filter(|columns| *columns > 0)
         };
         View {
-            width: terminal
+            width: (self.client.as_ref().map(|client| client.columns))
+                .or(terminal)
                 .or_else(asked)
                 .unwrap_or(USUAL_WIDTH)
                 .min(MAX_WIDTH),
@@ -166,7 +172,24 @@ impl Host {
         if self.json {
             print_json(&self.shareable(json())?)
         } else {
-            print(page())
+            self.print(page())
+        }
+    }
+
+    /// Prints text for a person, or keeps it for the plugin to draw.
+    pub(crate) fn print(&self, text: impl Display) -> io::Result<()> {
+        match &self.client {
+            Some(client) => client.print(&text.to_string()),
+            None => print(text)?,
+        }
+        Ok(())
+    }
+
+    /// This host for a command that was typed in Claude Code.
+    pub(crate) fn within(&self, client: &Arc<InClient>) -> Self {
+        Self {
+            client: Some(Arc::clone(client)),
+            ..self.clone()
         }
     }
 

@@ -34,8 +34,11 @@ const PROMPT_SUBMIT: &str = "UserPromptSubmit";
 
 const PRE_COMPACT: &str = "PreCompact";
 
-/// The plugin's module sets this while the hooks of a compaction run that it has briefed itself.
+/// The plugin's module sets this while the hooks of a compaction run: to `LATER` if it will ask for
+/// the briefing at the next prompt, and else because it has given one.
 const BRIEFED_VARIABLE: &str = "CTXPLAN_BRIEFED";
+
+const LATER: &str = "later";
 
 /// The client writes its transcript about ten times a second. This outlasts two such delays.
 const POLLS: usize = 12;
@@ -79,18 +82,19 @@ pub(crate) fn run(message: &Value, options: &Options) -> anyhow::Result<Option<H
     let path = options.cwd.join(&input.transcript_path);
     let workspace = LazyCell::new(|| workspace(&input, options));
     let installed = LazyCell::new(|| hooks::of_ctxplan(&workspace));
-    let is_briefed = variables
-        .get(BRIEFED_VARIABLE)
-        .is_some_and(|value| !value.is_empty());
+    let briefed = variables.get(BRIEFED_VARIABLE).map_or("", String::as_str);
+    let is_briefed = !["", LATER].contains(&briefed);
+    let is_of_plugin = variables.contains_key("CLAUDE_PLUGIN_ROOT");
     let answer = match (input.hook_event_name.as_str(), input.source.as_deref()) {
         _ if input.agent_id.is_some() => None,
         (PRE_COMPACT, _) => Some(HookAnswer::GuideSummary),
         (SESSION_START, Some("compact"))
             if !is_briefed && workspace.settings.briefing_budget() != Some(0) =>
         {
-            // Where the hook is seen to be set up for other events only, waiting would be in vain.
-            let runs_at_prompts =
-                installed.is_empty() || installed.iter().any(|hook| hook.event == PROMPT_SUBMIT);
+            // Where nothing runs at a prompt, waiting would be in vain. The plugin's hooks don't.
+            let runs_at_prompts = briefed == LATER
+                || (installed.is_empty() && !is_of_plugin)
+                || installed.iter().any(|hook| hook.event == PROMPT_SUBMIT);
             after_compaction(&path, input.prompt_id.as_deref(), runs_at_prompts, options)?
         }
         (PROMPT_SUBMIT, _) => before_prompt(&path, options)?,
@@ -98,9 +102,7 @@ pub(crate) fn run(message: &Value, options: &Options) -> anyhow::Result<Option<H
     };
     // Where the plugin and the settings both run the hook, the plugin's run keeps quiet.
     let is_in_settings = |hook: &Hook| !hook.is_of_plugin && hook.event == input.hook_event_name;
-    let is_repeat = answer.is_some()
-        && variables.contains_key("CLAUDE_PLUGIN_ROOT")
-        && installed.iter().any(is_in_settings);
+    let is_repeat = answer.is_some() && is_of_plugin && installed.iter().any(is_in_settings);
     Ok(if is_repeat { None } else { answer })
 }
 

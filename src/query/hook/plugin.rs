@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::wait_for;
 use crate::compact::{CompactRequest, Delivery, Forecast, Source};
 use crate::files::{Disk, Reader};
+use crate::query::bar::Bar;
 use crate::session::{Options, Selector, Session};
 use crate::spec::ClientVersion;
 use crate::tokens::Tokens;
@@ -35,6 +36,7 @@ pub(super) struct PluginInput {
 #[derive(Debug)]
 pub(crate) struct PluginAnswer {
     pub forecast: Forecast,
+    pub bar: Bar,
     /// What to tell the summary.
     pub focus: Option<String>,
     pub is_automatic: bool,
@@ -69,8 +71,11 @@ pub(super) fn run(input: &PluginInput, options: &Options) -> Result<Option<Plugi
         }),
         ..CompactRequest::default()
     };
+    let session = Session::at(&options, reader, transcript, Source::Disk);
+    let forecast = session.forecast(&request);
     Ok(Some(PluginAnswer {
-        forecast: Session::at(&options, reader, transcript, Source::Disk).forecast(&request),
+        bar: Bar::after(&session, &forecast),
+        forecast,
         focus: request.focus,
         is_automatic: input.is_automatic,
     }))

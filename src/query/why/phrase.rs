@@ -95,7 +95,8 @@ fn is_the_question(piece: &Piece) -> bool {
             | Kind::ToolCall
             | Kind::ToolResult
     );
-    is_talk && piece.text().contains("ctxplan why")
+    let asks = ["ctxplan why", "<command-name>/ctx</"];
+    is_talk && asks.iter().any(|ask| piece.text().contains(ask))
 }
 
 /// The files and skills that hold a phrase, among those that load, are turned down, or were meant

@@ -107,6 +107,9 @@ fn checked_usage(replay: &Replay, LoggedUsage(usage): LoggedUsage) -> Option<Usa
 }
 
 pub(crate) fn system(replay: &mut Replay, record: Record) {
+    if record.is_display_only == Some(true) {
+        return;
+    }
     if record.subtype.as_deref() == Some("local_command") {
         let is_new = record.version >= Some(TRANSCRIPT.context_grid_unsent_since);
         let text = record.content.into_text();

@@ -1,9 +1,8 @@
 #!/usr/bin/env node
-// Runs the binary that npm installed for this platform. In a checkout there is none, and it runs `ctxplan` from PATH.
+// Runs the binary that npm installed for this platform.
 const { spawn, spawnSync } = require("node:child_process");
-const { existsSync, readFileSync } = require("node:fs");
+const { readFileSync } = require("node:fs");
 const { constants } = require("node:os");
-const { join } = require("node:path");
 
 const platform = `${process.platform}-${process.arch}`;
 const args = process.argv.slice(2);
@@ -12,9 +11,6 @@ const HOOK_TIMEOUT_MS = 15_000;
 
 /** @returns {string | undefined} */
 function findBinary() {
-  if (!existsSync(join(__dirname, "package.json"))) {
-    return "ctxplan";
-  }
   try {
     return require.resolve(`ctxplan-${platform}/ctxplan${process.platform === "win32" ? ".exe" : ""}`);
   } catch {
@@ -60,7 +56,7 @@ function whyMissing(binary, error) {
   if (!binary) {
     return `the package ctxplan-${platform} is missing; install with optional dependencies, or cargo`;
   }
-  return binary === "ctxplan" ? "ctxplan is not on PATH" : `${error?.message}`;
+  return `${error?.message}`;
 }
 
 /** @param {string} problem */

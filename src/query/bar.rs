@@ -1,0 +1,118 @@
+//! The figures of the plugin's bar that the client doesn't know.
+
+use std::borrow::Borrow;
+
+use jiff::Timestamp;
+use strum::{EnumIter, IntoEnumIterator};
+
+use super::plan::cache::Cache;
+use super::plan::cost::{Cost, PricedRequest};
+use crate::compact::{CompactRequest, Forecast};
+use crate::session::Session;
+use crate::spec::Category;
+use crate::spec::planning::Usd;
+use crate::tokens::Tokens;
+use crate::transcript::hook;
+use crate::window::{Item, total};
+use crate::workspace::Limits;
+
+/// A smaller window costs too little to be worth a word when its cache is cold.
+const LARGE_WINDOW: Tokens = 50_000;
+
+#[derive(Debug)]
+pub(crate) struct Bar {
+    pub tokens: Tokens,
+    /// They leave out what is unattributed.
+    pub parts: Vec<(Part, Tokens)>,
+    pub limits: Limits,
+    /// When the cache expires, or did. None if this model has cached nothing of the window.
+    pub cached_until: Option<Timestamp>,
+    pub when_cold: Option<ColdStart>,
+}
+
+/// The categories, in few enough groups for a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
+pub(crate) enum Part {
+    Setup,
+    Files,
+    Output,
+    Conversation,
+}
+
+/// What the next prompt costs on a cold cache.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ColdStart {
+    pub as_it_is: Usd,
+    /// None where an instant compaction would fall back to a summary.
+    pub after_instant: Option<Usd>,
+}
+
+impl Part {
+    pub(crate) fn of(category: Category) -> Self {
+        use Category as C;
+        match category {
+            C::System | C::Tools | C::Mcp | C::Listings | C::Unattributed => Self::Setup,
+            C::Instructions | C::Rules | C::Memory | C::Skills => Self::Setup,
+            C::Files => Self::Files,
+            C::ToolOutput | C::Hooks => Self::Output,
+            C::Conversation | C::Thinking | C::Plan | C::Summary | C::Reminders => {
+                Self::Conversation
+            }
+        }
+    }
+}
+
+impl Bar {
+    pub(crate) fn new(session: &Session) -> Self {
+        let window = session.window();
+        let cache = Cache::at(session.workspace().machine.now, session);
+        let is_large = !window.requests.is_empty() && window.tokens() >= LARGE_WINDOW;
+        Self {
+            tokens: window.tokens(),
+            parts: parts(&window.items),
+            limits: session.workspace().limits,
+            cached_until: cache.expires_at,
+            when_cold: is_large.then(|| cold_start(session, cache)).flatten(),
+        }
+    }
+
+    /// The bar as it will be after a compaction, which is logged only later.
+    pub(crate) fn after(session: &Session, forecast: &Forecast) -> Self {
+        Self {
+            tokens: forecast.tokens_after(),
+            parts: parts(&forecast.next),
+            limits: session.workspace().limits,
+            cached_until: None,
+            when_cold: None,
+        }
+    }
+}
+
+fn parts<T: Borrow<Item>>(items: &[T]) -> Vec<(Part, Tokens)> {
+    let part_of = |item: &Item| match item.category() {
+        Category::Unattributed => None,
+        _ if hook::is_briefing(item) => Some(Part::Conversation),
+        category => Some(Part::of(category)),
+    };
+    let items = items.iter().map(Borrow::borrow);
+    let tokens = |part| total(items.clone().filter(|item| part_of(item) == Some(part)));
+    Part::iter().map(|part| (part, tokens(part))).collect()
+}
+
+fn cold_start(session: &Session, cache: Cache) -> Option<ColdStart> {
+    let spec = session.spec();
+    let price = spec.price(&spec.model.name)?;
+    let cost = |tokens| Cost::new(&[PricedRequest::repeat(tokens)], price, cache.is_long).cold;
+    let instant = session.forecast(&CompactRequest {
+        is_instant: true,
+        delivery: Some(session.delivery().unwrap_or_default()),
+        ..CompactRequest::default()
+    });
+    Some(ColdStart {
+        as_it_is: cost(session.window().tokens()),
+        after_instant: instant
+            .fallback
+            .is_none()
+            .then(|| cost(instant.tokens_after())),
+    })
+}

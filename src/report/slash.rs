@@ -1,0 +1,27 @@
+//! A report as it reads inside Claude Code, where the user may have no `ctxplan` in a shell.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Each is no longer than what it replaces, so a wrapped line still fits.
+const REWORDINGS: [(&str, &str); 3] = [
+    (r"`ctxplan handoff[^`]*`", "/ctxplan:handoff"),
+    (r"`ctxplan trim`", "/ctxplan:trim"),
+    // The line may end between the two words.
+    (
+        r"`ctxplan((?:\s|\x1b\[\d*m)+(?:context|compact|why|plan|timeline|audit))",
+        "`/ctx$1",
+    ),
+];
+
+static PATTERNS: LazyLock<[Regex; 3]> =
+    LazyLock::new(|| REWORDINGS.map(|(pattern, _)| Regex::new(pattern).expect("it is valid")));
+
+pub(crate) fn reworded(report: &str) -> String {
+    let mut report = report.to_owned();
+    for (pattern, (_, slash)) in PATTERNS.iter().zip(REWORDINGS) {
+        report = pattern.replace_all(&report, slash).into_owned();
+    }
+    report
+}

@@ -1,4 +1,5 @@
 // The briefing and `recall` for Claude; the bar and /ctx for the user alone. An ordinary prompt starts no process.
+// Claude Code lets `$` cross no import, so all that calls it is in this file.
 
 /** @import {Bar, Client, Compaction, Event, Handler, Message, Next, Offer, On} from "./client" */
 /** @import {Options, Outcome, Quota, Report, Timer} from "./client" */
@@ -48,6 +49,8 @@ let mayOweBriefing = false;
 let rewoundTo;
 /** @type {Bar | undefined} */
 let bar;
+/** Whether the window has been compacted with no forecast of its parts. */
+let isUncounted = false;
 /** @type {{tokens?: number, quotas: Quota[]}} */
 const measured = { quotas: [] };
 /** @type {Timer | undefined} */
@@ -91,14 +94,17 @@ async function ask($, command, message) {
   }
 }
 
-/** @param {Client} $ */
-async function running($) {
+/**
+ * @param {Client} $
+ * @param {string} [lastRow]
+ */
+async function running($, lastRow = rewoundTo) {
   return {
     id: await $.session.id(),
     version: (await $.session.version()).version.split("-")[0],
     model: await $.session.model(),
     window: (await $.session.usage()).context.window,
-    rewound_to: rewoundTo,
+    last_row: lastRow,
   };
 }
 
@@ -166,6 +172,7 @@ async function deliver($, event, next) {
   mayOweBriefing = !answer;
   offers = [];
   measured.tokens = undefined;
+  isUncounted = !answer;
   await show($, answer?.bar);
   // This keeps the plugin's hook quiet, or has it leave the briefing to the next prompt.
   await $.env.set("CTXPLAN_BRIEFED", answer ? "1" : "later");
@@ -205,10 +212,11 @@ async function recall($, event) {
 
 /**
  * @param {Client} $
+ * @param {string} [lastRow] the message that the transcript must have
  * @returns {Promise<Bar | undefined>}
  */
-async function count($) {
-  return options.bar === false ? undefined : ask($, "module", { ask: "bar", session: await running($) });
+async function count($, lastRow) {
+  return options.bar === false ? undefined : ask($, "module", { ask: "bar", session: await running($, lastRow) });
 }
 
 /**
@@ -245,8 +253,10 @@ async function measure($, event, next) {
   const tokens = event.context?.tokens;
   measured.quotas = event.rateLimits ?? [];
   measured.tokens = tokens;
-  const isFar = tokens !== undefined && (!bar || Math.abs(tokens - bar.tokens) > bar.window * RECOUNT_SHARE);
-  const counted = isFar ? await count($) : bar;
+  const isFar = bar && tokens !== undefined && Math.abs(tokens - bar.tokens) > bar.window * RECOUNT_SHARE;
+  const isDue = isFar || (isUncounted && tokens !== undefined);
+  isUncounted &&= !isDue;
+  const counted = isDue ? await count($, (await $.session.messages()).at(-1)?.handle) : bar;
   await show($, counted && { ...counted, cachedUntil: event.promptCache?.expiresAt ?? counted.cachedUntil });
   return next(event);
 }

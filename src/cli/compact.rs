@@ -11,7 +11,9 @@ use super::{flags, host};
 use crate::compact::{CompactRequest, Delivery, PromptRange};
 use crate::query::Header;
 use crate::query::compact::Advice;
+use crate::report::slash::Offer;
 use crate::report::{compact, json};
+use crate::session::Session;
 use crate::text::format;
 use crate::tokens::Tokens;
 
@@ -60,7 +62,7 @@ pub(crate) struct Args {
 
 impl Args {
     /// Whether this is what `/compact` would do now, and no what-if.
-    pub(super) fn previews_the_command(&self) -> bool {
+    fn previews_the_command(&self) -> bool {
         self.from.or(self.up_to).is_none() && self.budget.is_none() && self.session.is_as_it_runs()
     }
 
@@ -97,6 +99,9 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     };
     let forecast = session.forecast(&request);
     let advice = Advice::new(&session, &request, &forecast);
+    if let Some(client) = host.client.as_ref().filter(|_| args.previews_the_command()) {
+        client.shown().offers = offers(&session, &request);
+    }
     let header = Header::new(&session);
     host::warn(&session.warnings());
     args.html.write(host, &session, &forecast, args.text)?;
@@ -120,4 +125,22 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         || compact::render(&header, &forecast, &advice, host.view(args.all)),
     )?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The compactions with this focus that can be had: with a summary, and instantly.
+fn offers(session: &Session, previewed: &CompactRequest) -> Vec<Offer> {
+    let offer = |is_instant| {
+        let request = CompactRequest {
+            is_instant,
+            delivery: Some(session.delivery().unwrap_or_default()),
+            ..previewed.clone()
+        };
+        let forecast = session.forecast(&request);
+        let is_as_asked = forecast.is_instant == is_instant && forecast.fallback.is_none();
+        let advice = Advice::new(session, &request, &forecast);
+        is_as_asked.then(|| Offer::new(&format::sanitize(&advice.command()), is_instant))
+    };
+    let has_begun = !session.prompts().is_empty();
+    let kinds = [false, true].into_iter().filter(|_| has_begun);
+    kinds.filter_map(offer).collect()
 }

@@ -9,15 +9,14 @@ use anyhow::ensure;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde::{Deserialize, Serialize};
 
-use super::host::{self, Host, InClient, client};
+use super::host::{self, Host, InClient, Shown, client};
 use super::{audit, compact, context, overview, plan, timeline, why};
 use crate::query::bar::Bar;
 use crate::report::bar::BarOutput;
-use crate::report::slash;
+use crate::report::slash::{self, Offer};
 use crate::session::Running;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::format;
-use crate::transcript::hook::INSTANT_FLAG;
 
 /// The flags that choose another session or describe another client. They work, but `/ctx` is about
 /// this one.
@@ -55,14 +54,6 @@ struct Report {
     /// The same without them, for the transcript. None where the model would be sent it.
     text: Option<String>,
     offers: Vec<Offer>,
-}
-
-/// A compaction that one key starts.
-#[derive(Debug, Serialize)]
-struct Offer {
-    label: &'static str,
-    /// What follows `/compact`.
-    args: String,
 }
 
 /// What fills the window, and what to do about it. Only you see this, so it costs no tokens.
@@ -150,7 +141,6 @@ fn report(typed: &str, client: &InClient, host: &Host) -> anyhow::Result<Report>
         }
     };
 
-    let mut offers = Vec::new();
     match command.unwrap_or_else(|| Command::Overview(overview::Args::default())) {
         Command::Overview(args) => overview::run(&args, host),
         Command::Context(args) => {
@@ -159,9 +149,6 @@ fn report(typed: &str, client: &InClient, host: &Host) -> anyhow::Result<Report>
         }
         Command::Compact { words, mut args } => {
             args.focus = args.focus.or(Some(words.join(" ")));
-            if args.previews_the_command() && client.session.has_begun(&host.options()) {
-                offers = compactions(args.focus.as_deref().unwrap_or_default());
-            }
             compact::run(&args, host)
         }
         Command::Why(args) => why::run(&args, host),
@@ -169,8 +156,9 @@ fn report(typed: &str, client: &InClient, host: &Host) -> anyhow::Result<Report>
         Command::Timeline(args) => timeline::run(&args, host),
         Command::Audit(args) => audit::run(&args, host),
     }?;
+    let Shown { printed, offers } = std::mem::take(&mut *client.shown());
     Ok(Report {
-        styled: client.printed(),
+        styled: printed,
         text: None,
         offers,
     })
@@ -185,15 +173,4 @@ fn words(typed: &str) -> Vec<String> {
         _ => vec![part],
     });
     words.map(str::to_owned).collect()
-}
-
-fn compactions(focus: &str) -> Vec<Offer> {
-    let offer = |label, flag| Offer {
-        label,
-        args: format!("{flag} {focus}").trim().to_owned(),
-    };
-    vec![
-        offer("Compact with a summary", ""),
-        offer("Compact instantly", INSTANT_FLAG),
-    ]
 }

@@ -68,10 +68,10 @@ fn cold_note(cost: ColdStart) -> String {
     let next = dollars(cost.as_it_is);
     let saving = cost.after_instant.map(|after| {
         let saved = dollars(cost.as_it_is - after);
-        format!(" /compact --instant would save {saved} of that.")
+        format!(", or {saved} less after /compact --instant")
     });
     format!(
-        "The cache is cold, so your next prompt costs about {next} at list prices.{}",
+        "Cold cache: the next prompt costs about {next} at list prices{}.",
         saving.unwrap_or_default()
     )
 }

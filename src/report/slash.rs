@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Serialize;
 
 /// Each is no longer than what it replaces, so a wrapped line still fits.
 const REWORDINGS: [(&str, &str); 3] = [
@@ -17,6 +18,28 @@ const REWORDINGS: [(&str, &str); 3] = [
 
 static PATTERNS: LazyLock<[Regex; 3]> =
     LazyLock::new(|| REWORDINGS.map(|(pattern, _)| Regex::new(pattern).expect("it is valid")));
+
+/// A compaction that one key starts.
+#[derive(Debug, Serialize)]
+pub(crate) struct Offer {
+    label: &'static str,
+    /// What follows `/compact`.
+    args: String,
+}
+
+impl Offer {
+    /// `command` is the line that a preview gives to paste.
+    pub(crate) fn new(command: &str, is_instant: bool) -> Self {
+        Self {
+            label: if is_instant {
+                "Compact instantly"
+            } else {
+                "Compact with a summary"
+            },
+            args: command.trim_start_matches("/compact").trim().to_owned(),
+        }
+    }
+}
 
 pub(crate) fn reworded(report: &str) -> String {
     let mut report = report.to_owned();

@@ -19,8 +19,8 @@ pub(crate) struct Running {
     model: Option<String>,
     /// The most tokens that the model accepts.
     window: Option<Tokens>,
-    /// After a rewind, the id of the last message that is left, or an empty text if none is.
-    rewound_to: Option<String>,
+    /// The id of the last message, after a turn or a rewind. It is empty if a rewind has left none.
+    last_row: Option<String>,
 }
 
 impl Running {
@@ -34,26 +34,18 @@ impl Running {
             overrides.model_window = self.window;
         }
         let reader = Rc::new(Reader::new(Disk));
-        let Some(file) = self.transcript(&options, &reader)? else {
+        let path = options.with_store(&reader, |store| store.with_id(&self.id));
+        let path = path.filter(|_| self.last_row.as_deref() != Some(""));
+        let file = path.map(|path| Transcript::open(&path)).transpose()?;
+        let Some(mut file) = file.filter(Transcript::has_messages) else {
             return Ok(Session::fresh(&options, reader));
         };
-        let rewound = self.rewound_to.as_ref();
-        let end = rewound.and_then(|last| hook::end_at(&file, last));
+        let end = match &self.last_row {
+            Some(last) => hook::end_at(&mut file, last)?,
+            None => None,
+        };
         let end = end.unwrap_or(file.end());
         let transcript = TranscriptAt::new(Rc::new(file), end);
         Ok(Session::at(&options, reader, transcript, Source::Disk))
-    }
-
-    /// Whether there is a conversation.
-    pub(crate) fn has_begun(&self, options: &Options) -> bool {
-        let transcript = self.transcript(options, &Reader::new(Disk));
-        transcript.is_ok_and(|file| file.is_some())
-    }
-
-    fn transcript(&self, options: &Options, reader: &Reader) -> Result<Option<Transcript>, Error> {
-        let path = options.with_store(reader, |store| store.with_id(&self.id));
-        let path = path.filter(|_| self.rewound_to.as_deref() != Some(""));
-        let file = path.map(|path| Transcript::open(&path)).transpose()?;
-        Ok(file.filter(Transcript::has_messages))
     }
 }

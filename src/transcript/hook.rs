@@ -6,6 +6,8 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use super::attachment_type::AttachmentType;
 use super::bytes;
@@ -240,19 +242,39 @@ pub(crate) fn answered_end(transcript: &Transcript) -> usize {
 
 /// Where the conversation ends whose last message has this id, once that is logged. Any later
 /// message is one that a rewind or Esc has taken back.
-pub(crate) fn end_at(transcript: &Transcript, last_message: &str) -> Option<usize> {
-    let last = transcript.index.position(Id::new(last_message))?;
+pub(crate) fn end_at(
+    transcript: &mut Transcript,
+    last_message: &str,
+) -> Result<Option<usize>, Error> {
+    let find = |transcript: &Transcript| transcript.index.position(Id::new(last_message));
+    wait_for(transcript, |transcript| find(transcript).is_some())?;
     let is_undone = |later: &usize| {
         matches!(
             transcript.kind(*later),
             RecordKind::Prompt | RecordKind::Assistant | RecordKind::Boundary
         )
     };
-    Some(
-        (last + 1..transcript.end())
-            .find(is_undone)
-            .unwrap_or(transcript.end()),
-    )
+    let end = transcript.end();
+    Ok(find(transcript).map(|last| (last + 1..end).find(is_undone).unwrap_or(end)))
+}
+
+/// Gives the client a moment to write what `is_current` looks for, and tells whether that was
+/// needed.
+pub(crate) fn wait_for(
+    transcript: &mut Transcript,
+    is_current: impl Fn(&Transcript) -> bool,
+) -> Result<bool, Error> {
+    // The client writes its transcript about ten times a second. This outlasts two such delays.
+    const POLLS: usize = 12;
+    const POLL_INTERVAL: Duration = Duration::from_millis(20);
+    for poll in 0..POLLS {
+        if is_current(transcript) {
+            return Ok(poll > 0);
+        }
+        thread::sleep(POLL_INTERVAL);
+        transcript.refresh()?;
+    }
+    Ok(true)
 }
 
 /// Whether what follows `/compact` asks for an instant compaction, and the focus in it.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Machine, Session, lines};
-use crate::{start, with_plugin};
+use crate::with_plugin;
 
 /// The client's word on a session, with these fields changed.
 fn running(id: &str, changes: Value) -> Value {
@@ -35,7 +35,7 @@ fn text(report: &Value) -> &str {
 
 /// A small turn, and then a large one. It also gives the id of the first one's reply.
 fn two_turns(machine: &Machine) -> (Session, Value) {
-    let mut session = start(machine);
+    let mut session = machine.session("2.1.358", "claude-sonnet-4-6");
     session.say("Keep the API as it is.").reply("I will.");
     let first = json!(session.leaf);
     session.say("Read the log.");
@@ -51,7 +51,7 @@ fn the_figures_follow_a_rewind_a_model_and_a_clear_that_are_not_logged() {
     let whole = bar(&machine, &running(&session.id, json!({})));
     assert_eq!(whole["tokens"], machine.window(&[]).tokens());
 
-    let rewound = running(&session.id, json!({ "rewound_to": first }));
+    let rewound = running(&session.id, json!({ "last_row": first }));
     assert_eq!(bar(&machine, &rewound)["parts"][2]["tokens"], 0);
     assert!(!text(&ctx(&machine, &rewound, "timeline")).contains("Read the log"));
 
@@ -62,7 +62,7 @@ fn the_figures_follow_a_rewind_a_model_and_a_clear_that_are_not_logged() {
 
     for empty in [
         running("cleared", json!({})),
-        running(&session.id, json!({"rewound_to": ""})),
+        running(&session.id, json!({"last_row": ""})),
     ] {
         let report = ctx(&machine, &empty, "compact");
         assert!(text(&ctx(&machine, &empty, "")).contains("A new session, sonnet-4-6"));
@@ -75,9 +75,9 @@ fn only_a_large_window_has_a_price_for_its_cold_cache() {
     let machine = with_plugin(json!({}));
     let (session, first) = two_turns(&machine);
     let note = |changes| bar(&machine, &running(&session.id, changes))["coldNote"].to_string();
-    assert!(note(json!({})).contains("/compact --instant would save $"));
+    assert!(note(json!({})).contains("less after /compact --instant"));
     assert!(note(json!({"version": "2.1.300"})).ends_with("at list prices.\""));
-    assert_eq!(note(json!({ "rewound_to": first })), "null");
+    assert_eq!(note(json!({ "last_row": first })), "null");
 }
 
 #[test]
@@ -89,7 +89,10 @@ fn a_preview_takes_flags_after_its_focus_and_offers_the_deed() {
     let offers = report["offers"].as_array().unwrap().iter();
     assert_eq!(
         offers.map(|offer| &offer["args"]).collect::<Vec<_>>(),
-        ["the user's log", "--instant the user's log"]
+        [
+            "the user's log. Keep what matters in build.log.",
+            "--instant the user's log"
+        ]
     );
     for what_if in ["compact --from 2", "compact --fresh", "context"] {
         assert_eq!(ctx(&machine, &session, what_if)["offers"], json!([]));

@@ -1,14 +1,22 @@
 //! A run whose report the plugin draws inside Claude Code.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::report::slash::Offer;
 use crate::session::Running;
 
 #[derive(Debug)]
 pub(crate) struct InClient {
     pub session: Running,
     pub columns: usize,
-    printed: Mutex<String>,
+    shown: Mutex<Shown>,
+}
+
+/// What the command has for the user.
+#[derive(Debug, Default)]
+pub(crate) struct Shown {
+    pub printed: String,
+    pub offers: Vec<Offer>,
 }
 
 impl InClient {
@@ -16,16 +24,11 @@ impl InClient {
         Self {
             session,
             columns,
-            printed: Mutex::default(),
+            shown: Mutex::default(),
         }
     }
 
-    pub(super) fn print(&self, text: &str) {
-        *self.printed.lock().unwrap_or_else(PoisonError::into_inner) += text;
-    }
-
-    pub(crate) fn printed(&self) -> String {
-        let printed = self.printed.lock();
-        printed.unwrap_or_else(PoisonError::into_inner).clone()
+    pub(crate) fn shown(&self) -> MutexGuard<'_, Shown> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use path_clean::PathClean;
 use serde::Serialize;
 
-pub(crate) use self::in_client::InClient;
+pub(crate) use self::in_client::{InClient, Shown};
 use super::Global;
 use crate::files::{Machine, Warning};
 use crate::report::{View, json, warnings};
@@ -179,7 +179,7 @@ impl Host {
     /// Prints text for a person, or keeps it for the plugin to draw.
     pub(crate) fn print(&self, text: impl Display) -> io::Result<()> {
         match &self.client {
-            Some(client) => client.print(&text.to_string()),
+            Some(client) => client.shown().printed += &text.to_string(),
             None => print(text)?,
         }
         Ok(())

@@ -10,8 +10,6 @@ mod plugin;
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::thread;
-use std::time::Duration;
 
 use anyhow::Context;
 use path_clean::PathClean;
@@ -39,11 +37,6 @@ const PRE_COMPACT: &str = "PreCompact";
 const BRIEFED_VARIABLE: &str = "CTXPLAN_BRIEFED";
 
 const LATER: &str = "later";
-
-/// The client writes its transcript about ten times a second. This outlasts two such delays.
-const POLLS: usize = 12;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What the client tells a hook.
 #[derive(Debug, Deserialize)]
@@ -114,7 +107,7 @@ fn after_compaction(
 ) -> Result<Option<HookAnswer>, Error> {
     let mut transcript = Transcript::open(path)?;
     if let Some(prompt_id) = prompt_id {
-        wait_for(&mut transcript, |transcript| {
+        hook::wait_for(&mut transcript, |transcript| {
             hook::has_reached(transcript, prompt_id)
         })?;
     }
@@ -176,7 +169,7 @@ fn before_prompt(path: &Path, options: &Options) -> Result<Option<HookAnswer>, E
     // A prompt that was typed during `/compact` is sent before the compaction is on disk.
     let mut has_waited = false;
     if let Some(offset) = tail.queue {
-        has_waited = wait_for(&mut Transcript::open_from(path, offset)?, |end| {
+        has_waited = hook::wait_for(&mut Transcript::open_from(path, offset)?, |end| {
             !hook::shows_queued_prompt(end)
         })?;
         tail = TailSearch::new(path)?;
@@ -197,22 +190,6 @@ fn before_prompt(path: &Path, options: &Options) -> Result<Option<HookAnswer>, E
     let end = hook::answered_end(&transcript);
     let (session, delivery) = open(transcript, end, options);
     Ok(brief(session.late_briefing(delivery), PROMPT_SUBMIT))
-}
-
-/// Gives the client a moment to write what `is_current` looks for, and tells whether that was
-/// needed.
-fn wait_for(
-    transcript: &mut Transcript,
-    is_current: impl Fn(&Transcript) -> bool,
-) -> Result<bool, Error> {
-    for poll in 0..POLLS {
-        if is_current(transcript) {
-            return Ok(poll > 0);
-        }
-        thread::sleep(POLL_INTERVAL);
-        transcript.refresh()?;
-    }
-    Ok(true)
 }
 
 fn workspace(input: &HookInput, options: &Options) -> Workspace {

@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::wait_for;
 use crate::compact::{CompactRequest, Delivery, Forecast, Source};
 use crate::files::{Disk, Reader};
 use crate::query::bar::Bar;
@@ -48,11 +47,8 @@ pub(super) fn run(input: &PluginInput, options: &Options) -> Result<Option<Plugi
     else {
         return Ok(None);
     };
-    wait_for(&mut file, |file| {
-        hook::end_at(file, &input.last_row).is_some()
-    })?;
     // A briefing that lacks the last steps would mislead, and the hook gives one later.
-    let Some(end) = hook::end_at(&file, &input.last_row) else {
+    let Some(end) = hook::end_at(&mut file, &input.last_row)? else {
         return Ok(None);
     };
     let transcript = TranscriptAt::new(Rc::new(file), end);

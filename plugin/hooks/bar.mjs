@@ -46,9 +46,9 @@ function fill(bar, tokens, columns) {
     { text: ` of ${thousands(bar.window)} ` },
   ];
   // The parts are estimates, and the total is measured.
-  const counted = Math.min(tokens, bar.tokens);
+  const counted = Math.min(tokens, bar.tokens, total(bar.parts));
   const scaled = bar.parts.map((part) => ({ ...part, tokens: (part.tokens * counted) / total(bar.parts) }));
-  const parts = [...scaled, { label: "recent", tokens: tokens - counted }].filter((part) => part.tokens >= 500);
+  const parts = [...scaled, { label: "other", tokens: tokens - counted }].filter((part) => part.tokens >= 500);
   const largest = parts.toSorted((one, other) => other.tokens - one.tokens);
   const drawn = gauge(parts, bar.window, Math.round(columns * GAUGE_SHARE));
   for (let count = parts.length; count >= 0; count--) {

@@ -21,7 +21,6 @@ export type Client = {
   process: { run(words: string[], init: { stdin?: string; env?: Record<string, string> }): Promise<Run> };
   session: {
     id(): Promise<string>;
-    messages(): Promise<Message[]>;
     model(): Promise<string>;
     usage(): Promise<Usage>;
     version(): Promise<{ version: string }>;

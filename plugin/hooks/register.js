@@ -96,15 +96,16 @@ async function ask($, command, message) {
 
 /**
  * @param {Client} $
- * @param {string} [lastRow]
+ * @param {number} [lastRequest]
  */
-async function running($, lastRow = rewoundTo) {
+async function running($, lastRequest) {
   return {
     id: await $.session.id(),
     version: (await $.session.version()).version.split("-")[0],
     model: await $.session.model(),
     window: (await $.session.usage()).context.window,
-    last_row: lastRow,
+    last_request: lastRequest,
+    last_row: rewoundTo,
   };
 }
 
@@ -212,11 +213,11 @@ async function recall($, event) {
 
 /**
  * @param {Client} $
- * @param {string} [lastRow] the message that the transcript must have
+ * @param {number} [lastRequest] the tokens of a request that has only just been answered
  * @returns {Promise<Bar | undefined>}
  */
-async function count($, lastRow) {
-  return options.bar === false ? undefined : ask($, "module", { ask: "bar", session: await running($, lastRow) });
+async function count($, lastRequest) {
+  return options.bar === false ? undefined : ask($, "module", { ask: "bar", session: await running($, lastRequest) });
 }
 
 /**
@@ -256,7 +257,7 @@ async function measure($, event, next) {
   const isFar = bar && tokens !== undefined && Math.abs(tokens - bar.tokens) > bar.window * RECOUNT_SHARE;
   const isDue = isFar || (isUncounted && tokens !== undefined);
   isUncounted &&= !isDue;
-  const counted = isDue ? await count($, (await $.session.messages()).at(-1)?.handle) : bar;
+  const counted = isDue ? await count($, tokens) : bar;
   await show($, counted && { ...counted, cachedUntil: event.promptCache?.expiresAt ?? counted.cachedUntil });
   return next(event);
 }

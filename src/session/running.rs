@@ -19,7 +19,9 @@ pub(crate) struct Running {
     model: Option<String>,
     /// The most tokens that the model accepts.
     window: Option<Tokens>,
-    /// The id of the last message, after a turn or a rewind. It is empty if a rewind has left none.
+    /// After a turn, the size of its last request, which the transcript gets a moment later.
+    last_request: Option<Tokens>,
+    /// After a rewind, the id of the last message that is left, or an empty text if none is.
     last_row: Option<String>,
 }
 
@@ -40,6 +42,9 @@ impl Running {
         let Some(mut file) = file.filter(Transcript::has_messages) else {
             return Ok(Session::fresh(&options, reader));
         };
+        if let Some(tokens) = self.last_request {
+            hook::wait_for(&mut file, |file| hook::ends_with_request(file, tokens))?;
+        }
         let end = match &self.last_row {
             Some(last) => hook::end_at(&mut file, last)?,
             None => None,

@@ -20,6 +20,7 @@ use super::user_text::{self, other_kind};
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::text::flattened;
+use crate::tokens::Tokens;
 
 /// How a briefing opens, by which a later run knows it.
 pub(crate) const OPENING: &str = "ctxplan briefing";
@@ -256,6 +257,14 @@ pub(crate) fn end_at(
     };
     let end = transcript.end();
     Ok(find(transcript).map(|last| (last + 1..end).find(is_undone).unwrap_or(end)))
+}
+
+/// Whether the last response that is logged answered a request of this size.
+pub(crate) fn ends_with_request(transcript: &Transcript, tokens: Tokens) -> bool {
+    let is_response = |position: &usize| transcript.kind(*position) == RecordKind::Assistant;
+    let last = (0..transcript.end()).rfind(is_response);
+    let usage = last.and_then(|last| transcript.read(last, |record| record.message?.usage?.0)?);
+    usage.is_some_and(|usage| usage.request() == tokens)
 }
 
 /// Gives the client a moment to write what `is_current` looks for, and tells whether that was

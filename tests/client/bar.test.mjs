@@ -30,7 +30,7 @@ function shown(columns, at = now) {
 
 test("a wide bar says everything, and a narrow one what matters most", () => {
   assert.deepEqual(shown(115), [
-    "Context 73% of 200k ███████████████████░░░░░░ ■ setup 20k ■ files 70k ■ output 40k ■ chat 10k ■ recent 6k",
+    "Context 73% of 200k ███████████████████░░░░░░ ■ setup 20k ■ files 70k ■ output 40k ■ chat 10k ■ other 6k",
     "Compacts in 21k tokens · cache warm until 14:32 · 5-hour quota 42% used · weekly quota 85% used, resets Fri 09:00",
   ]);
   assert.deepEqual(shown(75), [

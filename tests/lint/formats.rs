@@ -104,10 +104,10 @@ fn a_fingerprint_stays_when_its_line_moves() {
             .stdout;
         let log: Value = serde_json::from_str(&log).unwrap();
         [0, 1].map(|index| {
-            log["runs"][0]["results"][index]["partialFingerprints"]["primaryLocationLineHash"]
-                .as_str()
-                .unwrap()
-                .to_owned()
+            let all = &log["runs"][0]["results"][index]["partialFingerprints"];
+            // GitHub warns of any value under this key but its own.
+            assert_eq!(all.get("primaryLocationLineHash"), None);
+            all["ctxplanFinding/v1"].as_str().unwrap().to_owned()
         })
     };
     let [first, second] = fingerprints("@a.md\n@b.md\n");

@@ -79,7 +79,8 @@ fn result(reported: &Reported, fingerprint: &str) -> Value {
     json!({
         "ruleId": lint.name,
         "level": severity,
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        // Not `primaryLocationLineHash`, which GitHub computes itself, and warns of if it differs.
+        "partialFingerprints": {"ctxplanFinding/v1": fingerprint},
         "message": {"text": literal(&message)},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},

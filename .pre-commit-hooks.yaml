@@ -3,6 +3,8 @@
   name: ctxplan lint
   description: Checks that Claude Code's instructions live where they load and last.
   entry: ctxplan lint
+  # Only what the commit brings can fail it. `args: []` judges the whole working tree.
+  args: [--staged]
   language: python
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0

@@ -11,8 +11,8 @@ use clap::ValueEnum;
 
 use super::host;
 use super::host::Host;
-use crate::files::repository::Repository;
-use crate::files::{Replaces, Save, display_path, save};
+use crate::files::repository::{HEAD, Repository};
+use crate::files::{Replaces, Save, canonicalize, display_path, save};
 use crate::lint::{Change, Lint, LintReport, Linter, Severity};
 use crate::report::lint::{diff, github, manual, sarif, summary, text};
 use crate::report::{json, warnings};
@@ -41,6 +41,9 @@ pub(crate) struct Args {
     /// Report only the findings that this git revision lacks, and the tokens added since
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Judge what is staged in git, and report only the findings that the commit would bring
+    #[arg(long, conflicts_with_all = ["base", "fix", "diff"])]
+    staged: bool,
     /// Mend what is mechanical and harmless, and report the rest
     #[arg(long)]
     fix: bool,
@@ -52,7 +55,7 @@ pub(crate) struct Args {
     all: bool,
     /// Say what a lint finds, why it matters and what to do
     #[arg(long, value_name = "LINT", value_parser = Lint::named)]
-    #[arg(conflicts_with_all = ["fix", "diff", "base", "format", "json"])]
+    #[arg(conflicts_with_all = ["fix", "diff", "base", "staged", "format", "json"])]
     explain: Option<&'static Lint>,
 }
 
@@ -77,14 +80,22 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         host::print(manual::explain(lint, host.view(true)))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (repository, linter) = open(&args.path, "lint", host)?;
-    let earlier = args.base.as_deref().map(|revision| {
+    let (mut repository, start) = find(&args.path, "lint", host)?;
+    let mut base = args.base.as_deref();
+    if args.staged {
+        let other_index = host.machine.variables.get("GIT_INDEX_FILE");
+        repository = repository.staged(other_index.map(Path::new))?;
+        base = Some(HEAD);
+    }
+    let repository = Rc::new(repository);
+    let linter = Linter::new(&repository, &start)?;
+    let earlier = base.map(|revision| {
         let earlier = Rc::new(repository.before(revision)?);
         let report = linter.run(&earlier);
         earlier.ensure_whole(revision).map(|()| report)
     });
     let earlier = earlier.transpose()?;
-    let narrow = |report: LintReport| match earlier.as_ref().zip(args.base.as_ref()) {
+    let narrow = |report: LintReport| match earlier.as_ref().zip(base) {
         Some((earlier, revision)) => linter.since(report, earlier, revision),
         None => report,
     };
@@ -118,25 +129,19 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// The repository around the folder `given`, and its linter. `verb` is what is to be done there.
-pub(super) fn open(
-    given: &Path,
-    verb: &str,
-    host: &Host,
-) -> anyhow::Result<(Rc<Repository>, Linter)> {
+/// The repository around the folder `given`, and that folder's path in it. `verb` is what is to be
+/// done there.
+pub(super) fn find(given: &Path, verb: &str, host: &Host) -> anyhow::Result<(Repository, PathBuf)> {
     // Another core parses the tables while this one opens the repository.
     rayon::spawn(spec::preload_for_lint);
-    let dir = dunce::canonicalize(host.path(given))
+    let dir = canonicalize(&host.path(given))
         .with_context(|| format!("can't {verb} {}", given.display()))?;
     ensure!(
         dir.is_dir(),
         "can't {verb} {}: name the folder that a session starts in, not a file",
         given.display()
     );
-    let (repository, start) = Repository::around(&dir, &NAMES.personal())?;
-    let repository = Rc::new(repository);
-    let linter = Linter::new(&repository, &start)?;
-    Ok((repository, linter))
+    Ok(Repository::around(&dir, &NAMES.personal())?)
 }
 
 /// A patch goes out byte for byte, unless a terminal would act on it.

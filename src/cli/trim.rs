@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
@@ -11,6 +12,7 @@ use super::host::{self, Host};
 use super::{STANDARD_INPUT, lint};
 use crate::files::display_path;
 use crate::files::repository::Repository;
+use crate::lint::Linter;
 use crate::lint::trim::{self, Choice, Plan, Trimmed};
 use crate::report::{self, json};
 use crate::workspace::{Overrides, Workspace};
@@ -54,8 +56,9 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         None if args.write || args.diff => Choice::Sure,
         None => Choice::All,
     };
-    let (repository, linter) = lint::open(&args.path, "trim", host)?;
-    let linter = linter.with_its_dir_first();
+    let (repository, start) = lint::find(&args.path, "trim", host)?;
+    let repository = Rc::new(repository);
+    let linter = Linter::new(&repository, &start)?.with_its_dir_first();
     let trimmed = trim::run(&linter, &repository, choice)?;
     let page = || report::trim::render(&trimmed, choice, args.write, host.view(args.all));
 

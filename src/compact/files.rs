@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use crate::files::extension;
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::{Fate, Kind, Spec};
-use crate::text::utf16;
+use crate::text::{paths, utf16};
 use crate::tokens;
 use crate::tokens::Tokens;
 use crate::transcript::{AccessKind, Event, FileAccess, FileCopy, Step};
@@ -300,7 +300,7 @@ impl Candidate {
                 .as_ref()
                 .is_some_and(|copy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec));
         let file = Piece::file(Kind::File, &self.path, Cause::Restored)
-            .add_overhead(spec.count(&self.path.to_string_lossy()));
+            .add_overhead(spec.count(&paths::native(&self.path)));
         let piece = match (&self.loaded, content) {
             (Some(loaded), _) if returns_as_loaded => Piece {
                 cause: Cause::Restored,

@@ -64,11 +64,7 @@ impl Machine {
         let mut name = paths::dir_name(project);
         let max_chars = TRANSCRIPT.project_dir_chars;
         if name.len() > max_chars {
-            name = format!(
-                "{}-{}",
-                &name[..max_chars],
-                hash(&project.to_string_lossy())
-            );
+            name = format!("{}-{}", &name[..max_chars], hash(&paths::native(project)));
         }
         Some(projects.join(name))
     }

@@ -1,6 +1,7 @@
 //! Reading and writing files. All reads but a transcript's go through [`Files`], so that the same
 //! engine serves the disk and a repository seen alone.
 
+mod canonical;
 pub(crate) mod gitignore;
 mod machine;
 mod overlay;
@@ -19,6 +20,7 @@ use std::{fs, io};
 
 use jiff::Timestamp;
 
+pub(crate) use self::canonical::canonicalize;
 pub use self::machine::Machine;
 pub(crate) use self::project::Project;
 pub(crate) use self::reader::MAX_FILE_BYTES;
@@ -90,7 +92,7 @@ impl Files for Disk {
     }
 
     fn canonicalize(&self, path: &Path) -> Option<PathBuf> {
-        dunce::canonicalize(path).ok()
+        canonicalize(path).ok()
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -154,12 +154,20 @@ impl<'d> Draft<'d> {
             Replaces::Text(_) | Replaces::Anything => {
                 // An editor may save at any time, so this is checked again at the last moment.
                 self.file.ensure_unchanged()?;
-                self.new.persist(path)?;
+                replace(path, self.new)?;
                 done.extend(self.old.map(|old| Step::Replaced(path, old)));
             }
         }
         Ok(())
     }
+}
+
+/// Moves `new` over the file at `path`. On Windows `persist` fails if any program has that file
+/// open, and `rename` only if the program forbids it.
+fn replace(path: &Path, new: NamedTempFile) -> io::Result<()> {
+    // Windows would go on treating the file as a temporary one.
+    let new = new.into_temp_path().keep()?;
+    fs::rename(&new, path).inspect_err(|_| _ = fs::remove_file(&new))
 }
 
 /// A change to the disk that can be taken back.
@@ -175,7 +183,7 @@ impl Step<'_> {
             // It stays if someone else has put a file there since.
             Self::MadeDir(dir) => _ = fs::remove_dir(dir),
             Self::MadeFile(path) => fs::remove_file(path)?,
-            Self::Replaced(path, old) => _ = old.persist(path)?,
+            Self::Replaced(path, old) => replace(path, old)?,
         }
         Ok(())
     }
@@ -214,6 +222,52 @@ mod tests {
             [&old, &new].map(|path| fs::read_to_string(path).unwrap()),
             ["after", "moved"]
         );
+    }
+
+    fn replacing(path: &Path) -> Save<'static> {
+        Save {
+            path: path.to_owned(),
+            text: "after",
+            replaces: Replaces::Text("before"),
+        }
+    }
+
+    #[test]
+    fn an_open_file_that_is_being_read_is_replaced() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("CLAUDE.md");
+        fs::write(&path, "before").unwrap();
+        let _reader = fs::File::open(&path).unwrap();
+
+        save(&[replacing(&path)]).unwrap();
+        assert_eq!(fs::read_to_string(path).unwrap(), "after");
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn all_is_taken_back_when_a_program_holds_on_to_a_file() {
+        use std::os::windows::fs::OpenOptionsExt;
+        const FILE_SHARE_READ: u32 = 1;
+
+        let scratch = tempfile::tempdir().unwrap();
+        let paths = ["a.md", "b.md"].map(|name| scratch.path().join(name));
+        for path in &paths {
+            fs::write(path, "before").unwrap();
+        }
+        let mut options = fs::File::options();
+        let _holder = options
+            .read(true)
+            .share_mode(FILE_SHARE_READ)
+            .open(&paths[1])
+            .unwrap();
+
+        let err = save(&paths.each_ref().map(|path| replacing(path))).unwrap_err();
+        assert!(err.to_string().ends_with("b.md"), "{err}");
+        assert_eq!(
+            paths.map(|path| fs::read_to_string(path).unwrap()),
+            ["before"; 2]
+        );
+        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 2);
     }
 
     #[test]

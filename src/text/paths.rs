@@ -1,8 +1,11 @@
 //! Paths as transcripts spell them, which may be another system's.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use path_clean::PathClean;
+
+/// What a Windows path starts with that names a server, and no drive.
+const NETWORK_PREFIX: &str = r"\\";
 
 /// The name under which the client files a project: its path, with `-` for all but ASCII letters
 /// and digits.
@@ -19,9 +22,18 @@ pub fn dir_name(project: &Path) -> String {
 /// A path from a transcript, made absolute from `base`. A Windows path gets separators that every
 /// system knows, and a capital drive letter, since editors write `c:` and tools `C:`.
 pub(crate) fn from_transcript(written: &str, base: &Path) -> PathBuf {
+    let plain = without_verbatim_prefix(written);
+    let written = plain.as_deref().unwrap_or(written);
     if has_drive(written) {
         let (drive, rest) = written.split_at(1);
         PathBuf::from(drive.to_uppercase() + &rest.replace('\\', "/")).clean()
+    } else if let Some(on_network) = written.strip_prefix(NETWORK_PREFIX) {
+        // The server and its share stay one name, as a drive is.
+        let on_network = on_network.replace('\\', "/").replacen('/', "\\", 1);
+        PathBuf::from(format!("{NETWORK_PREFIX}{on_network}")).clean()
+    } else if written.starts_with('/') {
+        // On Windows, a join would give a Unix path the drive of `base`.
+        Path::new(written).clean()
     } else {
         base.join(written).clean()
     }
@@ -30,11 +42,16 @@ pub(crate) fn from_transcript(written: &str, base: &Path) -> PathBuf {
 /// A path as its own system spells it.
 pub(crate) fn native(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if has_drive(&text) {
+    if is_windows(&text) {
         text.replace('/', "\\")
     } else {
-        text.into_owned()
+        with_slashes(path)
     }
+}
+
+/// A path with `/` between its names on every system.
+pub(crate) fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// A path for a person: from the working folder, or from `~`, where it lies below one of them.
@@ -57,8 +74,25 @@ pub(crate) fn relative(from: &Path, to: &Path) -> String {
         .ancestors()
         .enumerate()
         .find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
-    let (up, rest) = climb.unwrap_or((0, to));
-    "../".repeat(up) + &joined(rest, "/")
+    match climb {
+        Some((up, rest)) => "../".repeat(up) + &joined(rest, "/"),
+        // No way leads from one drive to another.
+        None => with_slashes(to),
+    }
+}
+
+/// Whether this is an absolute Windows path, on a drive or on the network.
+pub(crate) fn is_windows(path: &str) -> bool {
+    has_drive(path) || path.starts_with(NETWORK_PREFIX)
+}
+
+/// The everyday spelling of a Windows path that starts with `\\?\`, if it has one.
+pub(crate) fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(on_network) => Some(format!("{NETWORK_PREFIX}{on_network}")),
+        None => has_drive(rest).then(|| rest.to_owned()),
+    }
 }
 
 pub(crate) fn has_drive(path: &str) -> bool {
@@ -84,6 +118,29 @@ mod tests {
         assert_eq!(short(&path, &cwd, None), "cart.ts");
         assert_eq!(native(&path), r"D:\shop\cart.ts");
         assert_eq!(dir_name(&cwd), "D--shop");
+    }
+
+    #[test]
+    fn so_can_a_network_path() {
+        let cwd = from_transcript(r"\\nas\team\shop", Path::new("/here"));
+        let path = from_transcript(r"\\?\UNC\nas\team\shop\src\cart.ts", &cwd);
+        assert_eq!(short(&path, &cwd, None), "src/cart.ts");
+        assert_eq!(native(&path), r"\\nas\team\shop\src\cart.ts");
+        assert_eq!(dir_name(&cwd), "--nas-team-shop");
+    }
+
+    #[test]
+    fn a_drive_is_the_same_however_it_is_written() {
+        for written in [r"d:\shop", "D:/shop", r"\\?\D:\shop"] {
+            assert_eq!(native(&from_transcript(written, Path::new(""))), r"D:\shop");
+        }
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_file_on_another_drive_is_named_in_full() {
+        let way = relative(Path::new(r"D:\shop"), Path::new(r"C:\notes\a.md"));
+        assert_eq!(way, "C:/notes/a.md");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Reads parts of a transcript's file, with no cursor, so that threads can share it.
+//! Reads parts of a transcript's file, each at its own offset, so that threads can share it.
 
 use std::fs::File;
 use std::io;
@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::path::Path;
 
 use memchr::memmem;
-use positioned_io::ReadAt;
 
 /// What is read at a time in a search from the end.
 pub(super) const CHUNK_BYTES: u64 = 64 << 10;
@@ -15,7 +14,14 @@ const OVERLAP_BYTES: u64 = 1024;
 
 pub(super) fn read(file: &File, span: Range<u64>) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; (span.end - span.start) as usize];
-    file.read_exact_at(span.start, &mut bytes)?;
+    #[cfg(unix)]
+    std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, span.start)?;
+    // Windows reads less of a regular file only at its end. This moves the cursor, which every scan
+    // sets before it reads.
+    #[cfg(windows)]
+    if std::os::windows::fs::FileExt::seek_read(file, &mut bytes, span.start)? < bytes.len() {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
     Ok(bytes)
 }
 

@@ -58,6 +58,7 @@ pub(crate) use self::warnings::encoding_problem;
 use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
 use crate::spec::models::Model;
 use crate::spec::{Spec, Survival};
+use crate::text::paths;
 use crate::tokens::{Family, Tokens};
 
 /// A project on a machine, as one client version and model would load it.
@@ -300,10 +301,10 @@ impl Workspace {
 
     fn project_state(&self) -> &Value {
         let projects = &self.state()["projects"];
-        let key = self.project.identity().to_string_lossy();
+        let dir = self.project.identity();
         projects
-            .get(&*key)
-            .unwrap_or(&projects[key.replace(std::path::MAIN_SEPARATOR, "/")])
+            .get(paths::native(dir))
+            .unwrap_or(&projects[paths::with_slashes(dir)])
     }
 
     fn outside_imports_approved(&self) -> bool {

@@ -54,7 +54,7 @@ fn a_file_that_claude_code_misreads_is_an_error() {
         ("CLAUDE.md", "\u{feff}Strip \u{fffd}.\r\n"),
         (".claude/settings.json", "\u{feff}{}\r\n"),
     ]);
-    assert_eq!(clean.found(), crate::NOTHING);
+    assert_eq!(clean.found(), NOTHING);
 }
 
 #[cfg(unix)]

@@ -19,6 +19,7 @@ mod placement;
 mod safety;
 mod settings;
 mod sizes;
+mod staged;
 mod stale;
 mod trim_moves;
 mod trim_plan;

@@ -1,7 +1,5 @@
-use std::fs;
-
 use crate::support::{Machine, lines};
-use crate::{Linting, NOTHING, rule, skill};
+use crate::{Linting, NOTHING, skill};
 
 const SECRET: &str = "@secret-name.md\n";
 
@@ -68,7 +66,7 @@ fn no_link_leads_out_for_reading_or_for_writing() {
     assert_eq!(
         (
             machine.text_of("~/out/a.md"),
-            fs::read_dir(machine.path("~/out")).unwrap().count()
+            std::fs::read_dir(machine.path("~/out")).unwrap().count()
         ),
         (outside, 2)
     );
@@ -152,7 +150,10 @@ fn claude_codes_own_folder_is_never_written_to() {
 fn text_and_names_stay_text_in_a_terminal_and_in_a_ci_log() {
     let pattern = format!("{} ::stop-commands::x ##[error]y %0A", "a".repeat(55));
     let machine = Machine::with(&[
-        (".claude/rules/a\n::error::b,c.md", &rule(&[&pattern], "A.")),
+        (
+            ".claude/rules/a\n::error::b,c.md",
+            &crate::rule(&[&pattern], "A."),
+        ),
         ("CLAUDE.md", "\x1b]0;title\x07 \u{202e} @gone\x1b[2J.md\n"),
     ])
     .set("CLICOLOR_FORCE", "1");

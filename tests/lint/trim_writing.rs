@@ -204,8 +204,9 @@ fn text_never_becomes_a_command_or_a_placeholder() {
 
 #[test]
 fn html_and_escaped_links_are_rewritten() {
-    let machine = after_moving(r#"See <img src="d.png"> and [b](docs/a\(1\).md)."#);
-    let wanted = r#"See <img src="../../../d.png"> and [b](../../../docs/a\(1\).md)."#;
+    let machine =
+        after_moving(r#"See <img src="d.png"> and [b](docs/a\(1\).md), [c](c\_d.md), [e](./)."#);
+    let wanted = r#"See <img src="../../../d.png"> and [b](../../../docs/a\(1\).md), [c](../../../c\_d.md), [e](../../../)."#;
     assert!(machine.text_of(SKILL).contains(wanted));
 }
 

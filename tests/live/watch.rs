@@ -104,9 +104,9 @@ fn a_watch_awaits_a_session_and_follows_it_through_a_compaction() {
 }
 
 #[test]
-fn a_file_that_is_cut_overwritten_or_replaced_is_read_anew() {
+fn a_file_that_is_cut_or_overwritten_is_read_anew() {
     let machine = Machine::with(&[]);
-    let path = begun(&machine, "one", &lines(50)).save();
+    begun(&machine, "one", &lines(50)).save();
     let watch = Watch::start(&machine, &["--session", "one"]);
     watch.next();
     for prompt in ["Shorter.".to_owned(), lines(90)] {
@@ -114,7 +114,15 @@ fn a_file_that_is_cut_overwritten_or_replaced_is_read_anew() {
         other.save();
         watch.reaches(&other);
     }
+}
+
+#[test]
+fn an_open_file_that_is_replaced_is_read_anew() {
+    let machine = Machine::with(&[]);
     let mut longer = begun(&machine, "one", &lines(90));
+    let path = longer.save();
+    let watch = Watch::start(&machine, &["--session", "one"]);
+    watch.reaches(&longer);
     machine.write("~/copy", longer.say("More.").reply(REPLY).text());
     fs::rename(machine.path("~/copy"), path).unwrap();
     watch.reaches(&longer);

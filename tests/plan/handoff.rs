@@ -10,7 +10,10 @@ fn layout() {
     let (machine, _) = login_bug();
     let note = machine.print(&["handoff"]);
     let (body, resume) = note.split_once("`cd ").unwrap();
-    assert!(resume.ends_with(" && claude --resume 5e551000-0000-4000-8000-000000000001`\n"));
+    let then = if cfg!(windows) { "';" } else { " &&" };
+    assert!(resume.ends_with(&format!(
+        "{then} claude --resume 5e551000-0000-4000-8000-000000000001`\n"
+    )));
     insta::assert_snapshot!(body);
 }
 

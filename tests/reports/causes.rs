@@ -89,12 +89,6 @@ fn why_names_the_cause_of_each_lint_by_path_and_by_name() {
             "no-match",
         ),
         (
-            &[(".claude/skills/ship/skill.md", SKILL)],
-            "unread-file",
-            &["ship", ".claude/skills/ship/skill.md", "tag the"],
-            "misnamed",
-        ),
-        (
             &[(".claude/skills/ops/ship/SKILL.md", SKILL)],
             "unread-file",
             &["ship", ".claude/skills/ops/ship"],
@@ -192,12 +186,23 @@ fn why_names_the_cause_of_each_lint_by_path_and_by_name() {
 }
 
 #[test]
+fn the_case_of_a_name_matters_to_lint_everywhere_and_to_why_as_the_disk_has_it() {
+    let path = ".claude/skills/ship/skill.md";
+    let machine = Machine::with(&[(path, SKILL)]);
+    assert_eq!(lints(&machine), ["unread-file"]);
+    let loads = machine.ignores_case();
+    let obstacle = if loads { "not-invoked" } else { "misnamed" };
+    for asked in ["ship", path, "tag the"] {
+        let found = place(&machine, &[asked]);
+        assert_eq!(found["obstacles"], json!([obstacle]), "{asked}");
+        let advises_move = found["remedy"] == "Move it to .claude/skills/ship/SKILL.md.";
+        assert_eq!(advises_move, !loads, "{asked}: {found}");
+    }
+}
+
+#[test]
 fn a_move_that_why_advises_makes_the_file_load() {
-    let misplaced = [
-        ".claude/skills/ship/skill.md",
-        ".claude/skills/ops/ship/skill.md",
-        ".claude/skill/ship.md",
-    ];
+    let misplaced = [".claude/skills/ops/ship/skill.md", ".claude/skill/ship.md"];
     for path in misplaced {
         let machine = Machine::with(&[(path, SKILL)]);
         assert_eq!(
@@ -244,8 +249,9 @@ fn no_change_is_advised_that_would_not_work() {
         ("claude.md", "Be exact."),
         ("docs/a.md", "Hello."),
     ]);
-    for path in ["claude.md", "docs/a.md"] {
-        assert_eq!(place(&machine, &[path])["remedy"], Value::Null, "{path}");
+    assert_eq!(place(&machine, &["docs/a.md"])["remedy"], Value::Null);
+    if !machine.ignores_case() {
+        assert_eq!(place(&machine, &["claude.md"])["remedy"], Value::Null);
     }
 
     // Without `paths`, a nested rule would still wait for its folder.
@@ -266,7 +272,7 @@ fn no_change_is_advised_that_would_not_work() {
     );
 
     let machine = Machine::with(&[("CLAUDE.md", "Hello."), ("claude.md", "Be exact.")]);
-    if fs::read_to_string(machine.path("CLAUDE.md")).unwrap() == "Hello." {
+    if !machine.ignores_case() {
         assert_eq!(
             place(&machine, &["claude.md"])["remedy"],
             "Move its text into CLAUDE.md."
@@ -516,14 +522,11 @@ fn a_near_miss_is_found_above_the_working_folder_and_in_the_users_own() {
     ]);
     let moved = machine.path("~/moved").display().to_string();
     let machine = machine.cd("web").set("CLAUDE_CONFIG_DIR", &moved);
-    for asked in [
-        "rel",
-        "style",
-        "prefer named exports",
-        "mine",
-        "answer in dutch",
-        "own",
-    ] {
+    let mut questions = vec!["style", "prefer named exports", "mine"];
+    if !machine.ignores_case() {
+        questions.extend(["rel", "answer in dutch", "own"]);
+    }
+    for asked in questions {
         assert_eq!(
             place(&machine, &[asked])["obstacles"],
             json!(["misnamed"]),
@@ -550,12 +553,14 @@ fn a_near_miss_is_found_behind_a_link_and_a_link_is_not_moved() {
     machine
         .link(".claude/skills", "../.agents/skills")
         .link(".agents/skills/one.md", "../../docs/one.md");
-    for asked in ["rel", ".agents/skills/rel/skill.md"] {
-        assert_eq!(
-            place(&machine, &[asked])["remedy"],
-            "Move it to .claude/skills/rel/SKILL.md.",
-            "{asked}"
-        );
+    if !machine.ignores_case() {
+        for asked in ["rel", ".agents/skills/rel/skill.md"] {
+            assert_eq!(
+                place(&machine, &[asked])["remedy"],
+                "Move it to .claude/skills/rel/SKILL.md.",
+                "{asked}"
+            );
+        }
     }
     assert_eq!(
         place(&machine, &["one"])["remedy"],
@@ -588,10 +593,12 @@ fn a_remedy_breaks_nothing_else_and_names_every_step() {
     let remedy =
         |files: &[(&str, &str)]| place(&Machine::with(files), &[files[0].0])["remedy"].take();
     // Under its right name it would turn off AGENTS.md.
-    assert_eq!(
-        remedy(&[("claude.md", "Be exact."), ("AGENTS.md", "Hello.")]),
-        "Add the line `@claude.md` to AGENTS.md."
-    );
+    if !Machine::with(&[]).ignores_case() {
+        assert_eq!(
+            remedy(&[("claude.md", "Be exact."), ("AGENTS.md", "Hello.")]),
+            "Add the line `@claude.md` to AGENTS.md."
+        );
+    }
     // In its right folder it would lose its own import.
     assert_eq!(
         remedy(&[

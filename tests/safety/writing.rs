@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::SystemTime;
 
 use crate::busy::{Busy, RUNS};
@@ -41,6 +40,7 @@ fn busy() -> Busy {
     machine
         .write("~/tmp/other", "")
         .write("~/managed/CLAUDE.md", "Be kind.");
+    #[cfg(unix)]
     machine
         .link("link.html", transcript.to_str().unwrap())
         .link("own", "../.claude")
@@ -84,19 +84,19 @@ fn a_flag_writes_its_one_file() {
 fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
     let busy = busy();
     let transcript = busy.transcript.to_str().unwrap();
+    let mut targets = vec![transcript, "../.claude/a.html", "../managed/a.html"];
+    if cfg!(unix) {
+        targets.extend(["link.html", "new.html", "own/a.html"]);
+    }
+    if busy.machine.ignores_case() {
+        targets.push("../.CLAUDE/a.html");
+    }
     for flag in [
         &["handoff", "--force", "--out"][..],
         &["context", "--html"],
         &["compact", "--html"],
     ] {
-        for target in [
-            transcript,
-            "link.html",
-            "new.html",
-            "../.claude/a.html",
-            "own/a.html",
-            "../managed/a.html",
-        ] {
+        for &target in &targets {
             let changed = changed_by(&busy, || {
                 let output = busy.machine.run(&[flag, &[target]].concat());
                 assert!(
@@ -110,6 +110,7 @@ fn no_flag_writes_over_the_transcript_or_into_claude_codes_folders() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_page_replaces_only_a_page_of_ours() {
     let busy = busy();
@@ -125,6 +126,7 @@ fn a_page_replaces_only_a_page_of_ours() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_that_fails_or_is_interrupted_leaves_nothing_behind() {
     let busy = busy();
@@ -151,7 +153,7 @@ fn a_write_that_fails_or_is_interrupted_leaves_nothing_behind() {
             .take(if crate::running::can_trace() { 2 } else { 1 })
     {
         let inner = busy.machine.command();
-        let mut command = Command::new(wrapper[0]);
+        let mut command = std::process::Command::new(wrapper[0]);
         command
             .args(&wrapper[1..])
             .arg(inner.get_program())

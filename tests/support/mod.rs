@@ -9,7 +9,7 @@ mod session;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -41,6 +41,17 @@ impl Machine {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = TempDir::new().unwrap();
         let home = dunce::canonicalize(scratch.path()).unwrap();
+        Self::at(scratch, home, files)
+    }
+
+    /// The same in a folder below `parent`, whose spelling is kept.
+    pub fn below(parent: &Path, files: &[(&str, &str)]) -> Self {
+        let scratch = TempDir::new_in(parent).unwrap();
+        let home = scratch.path().to_owned();
+        Self::at(scratch, home, files)
+    }
+
+    fn at(scratch: TempDir, home: PathBuf, files: &[(&str, &str)]) -> Self {
         let machine = Self {
             _scratch: scratch,
             cwd: home.join("app"),
@@ -70,11 +81,18 @@ impl Machine {
         machine
     }
 
+    /// A path with this system's separators.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or_else(
-            || self.home.join("app").join(path),
-            |rest| self.home.join(rest),
-        )
+        let (base, rest) = match path.strip_prefix("~/") {
+            Some(rest) => (self.home.clone(), rest),
+            None => (self.home.join("app"), path),
+        };
+        base.join(rest.replace('/', MAIN_SEPARATOR_STR))
+    }
+
+    /// Whether `claude.md` opens as `CLAUDE.md` on its disk, as is usual on macOS and Windows.
+    pub fn ignores_case(&self) -> bool {
+        self.path("~/APP").exists()
     }
 
     /// Writes a file as it was a day before the session.

@@ -14,7 +14,7 @@ use path_clean::PathClean;
 use serde::Serialize;
 
 use super::Global;
-use crate::files::{Machine, Warning};
+use crate::files::{Machine, Warning, canonicalize};
 use crate::report::{View, json, warnings};
 use crate::session::{Options, Session};
 use crate::text::format;
@@ -45,8 +45,8 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn new(global: &Global) -> anyhow::Result<Self> {
         let asked = global.dir.as_deref().unwrap_or(Path::new("."));
-        let cwd = dunce::canonicalize(asked)
-            .with_context(|| format!("can't work in {}", asked.display()))?;
+        let cwd =
+            canonicalize(asked).with_context(|| format!("can't work in {}", asked.display()))?;
         ensure!(
             cwd.is_dir(),
             "can't work in {}: it is not a folder",
@@ -194,7 +194,8 @@ impl Host {
 
 /// A path that isn't there yet is judged by its nearest parent that is.
 fn leads_into(path: &Path, place: &Path) -> bool {
-    let canonical = |path: &Path| dunce::canonicalize(path).ok();
+    // The system's own spelling, which is the same through every drive letter.
+    let canonical = |path: &Path| path.canonicalize().ok();
     path.ancestors()
         .find_map(canonical)
         .zip(canonical(place))

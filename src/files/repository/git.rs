@@ -11,6 +11,7 @@ pub(crate) use gix::index::entry::Mode;
 use gix::object::tree::EntryKind;
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
+use super::HEAD;
 use super::tree::{Children, FileContent, MAX_DEPTH, Node};
 
 /// A few objects can name each other so as to unfold into billions of paths.
@@ -87,6 +88,10 @@ impl Git {
     /// The tree where HEAD left `revision`, so that what others have done there since is not taken
     /// for our change. Without shared history, as in a shallow clone, it is the revision's own.
     pub(crate) fn tree_before(&self, revision: &str) -> Result<Node> {
+        // Before the first commit, everything is new.
+        if revision == HEAD && self.0.head()?.is_unborn() {
+            return Ok(Node::Dir(Children::new()));
+        }
         let commit = self
             .0
             .rev_parse_single(revision)?
@@ -105,6 +110,28 @@ impl Git {
         self.dir(tree.detach(), 0, &mut 0)
     }
 
+    /// The tree that a commit would record now, from the repository's index or from `other_index`.
+    pub(crate) fn staged_tree(&self, other_index: Option<&Path>) -> Result<Node> {
+        let path = other_index.map_or_else(|| self.0.index_path(), Path::to_owned);
+        ensure!(path.is_file() || !path.exists(), "it is not a regular file");
+        let index =
+            gix::index::File::at_or_default(path, self.0.object_hash(), false, Default::default())?;
+        let mut top = Node::Dir(Children::new());
+        let mut paths = 0;
+        for entry in index.entries() {
+            ensure!(entry.stage_raw() == 0, "it has unresolved conflicts");
+            // `git add --intent-to-add` stages nothing.
+            if let Some(mode) = entry.mode.to_tree_entry_mode()
+                && !entry.flags.contains(Flags::INTENT_TO_ADD)
+            {
+                let path = entry.path(&index).to_path_lossy();
+                let node = self.node(mode.kind(), entry.id, path.iter().count(), &mut paths)?;
+                top.insert(&path, node);
+            }
+        }
+        Ok(top)
+    }
+
     pub(crate) fn size(&self, blob: ObjectId) -> Option<u64> {
         self.0.find_header(blob).ok().map(|header| header.size())
     }
@@ -118,19 +145,7 @@ impl Git {
         for entry in self.0.find_tree(tree)?.decode()?.entries {
             *paths += 1;
             ensure!(*paths <= MAX_PATHS, "it has over {MAX_PATHS} paths");
-            let id = entry.oid.to_owned();
-            let node = match entry.mode.kind() {
-                EntryKind::Blob | EntryKind::BlobExecutable => Node::File(FileContent::Blob(id)),
-                EntryKind::Tree if depth + 1 < MAX_DEPTH => self.dir(id, depth + 1, paths)?,
-                EntryKind::Link
-                    if self
-                        .size(id)
-                        .is_some_and(|bytes| bytes <= LONGEST_LINK_BYTES) =>
-                {
-                    Node::Link(self.blob(id)?.to_path_lossy().into_owned())
-                }
-                _ => Node::Unseen,
-            };
+            let node = self.node(entry.mode.kind(), entry.oid.to_owned(), depth + 1, paths)?;
             children.insert(
                 entry
                     .filename
@@ -140,6 +155,21 @@ impl Git {
             );
         }
         Ok(Node::Dir(children))
+    }
+
+    fn node(&self, kind: EntryKind, id: ObjectId, depth: usize, paths: &mut usize) -> Result<Node> {
+        Ok(match kind {
+            EntryKind::Blob | EntryKind::BlobExecutable => Node::File(FileContent::Blob(id)),
+            EntryKind::Tree if depth < MAX_DEPTH => self.dir(id, depth, paths)?,
+            EntryKind::Link
+                if self
+                    .size(id)
+                    .is_some_and(|bytes| bytes <= LONGEST_LINK_BYTES) =>
+            {
+                Node::Link(self.blob(id)?.to_path_lossy().into_owned())
+            }
+            _ => Node::Unseen,
+        })
     }
 }
 

@@ -22,12 +22,16 @@ use self::history::History;
 use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
+use crate::text::paths;
 
 /// Where the engine finds the repository. Paths count as tokens, so the checkout's own would change
 /// the figures.
 pub(crate) const ROOT: &str = "/repo";
 
-/// The working tree or one revision. Its paths start with [`ROOT`].
+/// The revision that the next commit follows.
+pub(crate) const HEAD: &str = "HEAD";
+
+/// The working tree, the index or one revision. Its paths start with [`ROOT`].
 pub struct Repository {
     /// Where the checkout really lies.
     pub checkout: PathBuf,
@@ -61,6 +65,8 @@ pub enum Error {
         "can't compare with `{0}`: this repository keeps its refs in the reftable format. Clone it with `--ref-format=files`"
     )]
     Reftable(String),
+    #[error("can't read git's index: {0}")]
+    Index(String),
 }
 
 impl Repository {
@@ -135,6 +141,18 @@ impl Repository {
             }
         };
         Ok(self.with_top(git.tree_before(revision).map_err(unread)?))
+    }
+
+    /// The repository as the next commit would record it. `other_index` is the one that git names
+    /// to a hook, as for `git commit --all`.
+    pub fn staged(&self, other_index: Option<&Path>) -> Result<Self, Error> {
+        let git = self
+            .git
+            .as_ref()
+            .ok_or_else(|| Error::NoGit(HEAD.to_owned()))?;
+        let other_index = other_index.map(|path| self.checkout.join(path));
+        let top = git.staged_tree(other_index.as_deref());
+        Ok(self.with_top(top.map_err(|err| Error::Index(err.to_string()))?))
     }
 
     /// Fails if a file of `revision`, which this is, was needed and is not in this clone.
@@ -348,9 +366,7 @@ pub(crate) fn relative(path: &Path) -> &Path {
 
 /// A path as a finding spells it: from the root, with `/` on every system.
 pub(crate) fn display_path(path: &Path) -> String {
-    let text = relative(path)
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
+    let text = paths::with_slashes(relative(path));
     if text.is_empty() {
         ".".to_owned()
     } else {

@@ -23,17 +23,32 @@ pub(super) fn relinked(text: &str, from: &Path, to: &Path) -> String {
     for span in links::destinations(&text).into_iter().rev() {
         let written = &text[span.clone()];
         let (path, anchor) = written.split_at(written.find('#').unwrap_or(written.len()));
+        let (plain, escaped) = split_at_escape(path);
         let target = match anchor.strip_prefix('#') {
             _ if path.starts_with(['/', '~']) || path.contains(':') => continue,
             Some(anchor) if path.is_empty() && own.iter().any(|own| own == anchor) => continue,
             Some(_) if path.is_empty() => from.to_owned(),
-            _ => from.with_file_name(path).clean(),
+            _ => from.with_file_name(plain).clean(),
         };
-        let slash = if path.ends_with('/') { "/" } else { "" };
-        let way = paths::relative(dir, &target) + slash;
-        text.replace_range(span, &(way + anchor));
+        let mut way = paths::relative(dir, &target);
+        if plain.ends_with('/') && !way.ends_with('/') {
+            way += if way.is_empty() { "./" } else { "/" };
+        }
+        text.replace_range(span, &(way + escaped + anchor));
     }
     text
+}
+
+/// Cuts a link's path before its first name with a backslash, which Windows would take for a
+/// separator.
+fn split_at_escape(path: &str) -> (&str, &str) {
+    let Some(escape) = path.find('\\') else {
+        return (path, "");
+    };
+    match path[..escape].rfind('/') {
+        Some(slash) => path.split_at(slash + 1),
+        None => ("./", path),
+    }
 }
 
 /// What ties the parts of one file together, and other files to it.

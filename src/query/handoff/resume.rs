@@ -8,7 +8,7 @@ use crate::text::paths;
 pub(super) fn command(cwd: &Path, id: &str) -> Option<String> {
     let dir = paths::native(cwd);
     let id = shell_word(id)?;
-    if !paths::has_drive(&dir) {
+    if !paths::is_windows(&dir) {
         return Some(format!("cd {} && claude --resume {id}", shell_word(&dir)?));
     }
     // For PowerShell, whose first versions have no `&&`, and which takes ‘ and ’ for quotes too.
@@ -51,6 +51,10 @@ mod tests {
             (
                 "D:/[id]",
                 Some(r"cd -LiteralPath 'D:\[id]'; claude --resume 5e55"),
+            ),
+            (
+                r"\\nas\team/shop",
+                Some(r"cd '\\nas\team\shop'; claude --resume 5e55"),
             ),
             ("D:/it’s; rm", None),
         ] {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::answer::Obstacle;
 use super::inquiry::{Inquiry, PatternMatches};
+use crate::text::paths;
 use crate::transcript::{ToolAction, shell};
 use crate::workspace::instructions::globs::{self, PatternQuery};
 use crate::workspace::{Pattern, Reason, Scope, Wildcard};
@@ -105,12 +106,16 @@ impl<'a> Awaited<'a> {
 
 /// The project's files that a shell's pattern stands for.
 fn expanded(inquiry: &Inquiry, pattern: &Path) -> Vec<PathBuf> {
-    let Some(wildcard) = Wildcard::parse(&pattern.to_string_lossy()) else {
+    // A wildcard knows nothing of drives, so both count from the root.
+    let root = pattern.ancestors().last().unwrap_or(pattern);
+    let Some(wildcard) = Wildcard::parse(&format!("/{}", paths::relative(root, pattern))) else {
         return Vec::new();
     };
     let is_meant = |file: &&PathBuf| {
         file.iter().count() == pattern.iter().count()
-            && wildcard.takes_in(file.strip_prefix("/").unwrap_or(file))
+            && file
+                .strip_prefix(root)
+                .is_ok_and(|below| wildcard.takes_in(below))
     };
     inquiry.files.iter().filter(is_meant).cloned().collect()
 }

@@ -80,7 +80,7 @@ impl Redactor<'_> {
     fn path(&self, path: &Path) -> String {
         let project = self.header.project;
         let from = |base: &Path| {
-            let inside = with_slashes(path.strip_prefix(base).ok()?);
+            let inside = paths::with_slashes(path.strip_prefix(base).ok()?);
             let passes_home = home_around(path).is_some_and(|home| !base.starts_with(home));
             (!passes_home && self.without_home(&inside) == inside).then_some(inside)
         };
@@ -113,7 +113,7 @@ impl Redactor<'_> {
         let spellings = personal.flat_map(|home| {
             [
                 paths::native(&home),
-                with_slashes(&home),
+                paths::with_slashes(&home),
                 paths::dir_name(&home),
             ]
         });
@@ -126,9 +126,4 @@ fn home_around(path: &Path) -> Option<PathBuf> {
     let holds_homes = |part: Component| ABOVE_HOMES.iter().any(|name| part.as_os_str() == *name);
     let depth = path.components().take(4).position(holds_homes)?;
     Some(path.components().take(depth + 2).collect())
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }

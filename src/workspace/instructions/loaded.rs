@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::mistakes::FileRole;
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::{Kind, Spec};
+use crate::text::paths;
 use crate::workspace::{Document, Import, Level};
 
 /// An instruction file that loads.
@@ -161,7 +162,7 @@ impl Instructions {
             (Form::Full, 0)
         };
         let overhead =
-            spec.wrapper_tokens(around + notice) + spec.count(&self.sent_as().to_string_lossy());
+            spec.wrapper_tokens(around + notice) + spec.count(&paths::native(self.sent_as()));
         Piece::file(self.kind, self.sent_as(), cause)
             .with_text(text)
             .with_form(form)

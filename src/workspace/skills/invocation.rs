@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::text::paths;
 use crate::workspace::tools::{self, SKILL_TOOL};
 use crate::workspace::{Skill, Workspace};
 
@@ -36,7 +37,7 @@ pub(crate) fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
             "${CLAUDE_PLUGIN_ROOT}" => skill.plugin_dir.as_deref(),
             _ => None,
         };
-        dir.map_or_else(|| found[0].to_owned(), |dir| dir.display().to_string())
+        dir.map_or_else(|| found[0].to_owned(), paths::native)
     });
     filled.into_owned()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::spec::NAMES;
 use crate::spec::survival::SkillCaps;
 use crate::spec::transcript::TRANSCRIPT;
-use crate::text::{lines, utf16};
+use crate::text::{lines, paths, utf16};
 use crate::workspace::plugins::Plugin;
 use crate::workspace::tools::{self, SKILL_TOOL};
 use crate::workspace::{Frontmatter, Level, SKILL_OVERRIDES_KEY, Scope, Workspace, warnings};
@@ -130,7 +130,7 @@ impl Skill {
     /// The line that precedes the body of a skill and names its folder.
     pub fn lead(&self) -> String {
         let dir = self.dir();
-        dir.map(|dir| format!("{}{}\n\n", TRANSCRIPT.skill_dir_lead, dir.display()))
+        dir.map(|dir| format!("{}{}\n\n", TRANSCRIPT.skill_dir_lead, paths::native(dir)))
             .unwrap_or_default()
     }
 

@@ -10,7 +10,7 @@ inputs:
     description: The mildest finding that fails the step, of note, warning, error and never.
     default: warning
   base:
-    description: The branch whose findings are left out. Empty reports all.
+    description: The branch, tag or commit whose findings are left out, such as main or origin/main. Empty reports all.
     default: ${{ github.base_ref }}
 
 runs:

@@ -1,9 +1,11 @@
-# A tag such as v0.2.0 tests and builds on each platform, publishes to npm and PyPI, and drafts a release.
+# A tag such as v0.3.0 tests and builds on each platform, publishes to npm, PyPI and the branch `plugin`, and drafts a
+# release. Started by hand, it is a dry run, which makes all the same files and publishes none.
 name: release
 
 on:
   push:
     tags: ["v[0-9]+.*"]
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -12,9 +14,37 @@ defaults:
   run:
     shell: bash
 
+env:
+  DRY_RUN: ${{ github.event_name != 'push' }}
+
 jobs:
+  version:
+    runs-on: ubuntu-24.04
+    outputs:
+      version: ${{ steps.read.outputs.version }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Read the version, and check the tag and the repository
+        id: read
+        run: |
+          cargo metadata --no-deps --format-version 1 | jq '.packages[0]' >crate.json
+          version=$(jq -r .version crate.json)
+          echo "version=$version" >>"$GITHUB_OUTPUT"
+          if [[ $DRY_RUN == false && $GITHUB_REF_NAME != "v$version" ]]; then
+            echo "::error::Cargo.toml has the version $version, which is not the tag's."
+            exit 1
+          fi
+          if [[ $(jq -r .repository crate.json) != "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" ]]; then
+            echo "::error::Trusted publishing needs repository = \"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY\" in Cargo.toml."
+            exit 1
+          fi
+
   build:
+    needs: version
     strategy:
+      fail-fast: false
       matrix:
         include:
           - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
@@ -22,13 +52,16 @@ jobs:
           - { target: x86_64-apple-darwin, runner: macos-15-intel }
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025, suffix: .exe }
+          - { target: aarch64-pc-windows-msvc, runner: windows-11-arm, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     env:
+      VERSION: ${{ needs.version.outputs.version }}
       TARGET: ${{ matrix.target }}
       BINARY: target/${{ matrix.target }}/dist/ctxplan${{ matrix.suffix }}
+      # Otherwise the binary needs the Visual C++ runtime, which Windows doesn't come with.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      CARGO_TARGET_AARCH64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      # The rules and templates are embedded, so every platform must get the same bytes.
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -38,15 +71,16 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes strace musl-tools
-      - run: cargo +stable test --locked
+      - run: cargo +stable test --locked --no-fail-fast
       - run: cargo +stable build --profile dist --locked --target "$TARGET"
-      - name: Check that it runs and has the tag's version
+      - name: Check that it runs and has the version
         run: |
-          test "$("$BINARY" --version)" = "ctxplan ${GITHUB_REF_NAME#v}"
+          export HOME=$RUNNER_TEMP USERPROFILE=$RUNNER_TEMP CTXPLAN_MANAGED_DIR=$RUNNER_TEMP
+          test "$("$BINARY" --version)" = "ctxplan $VERSION"
           "$BINARY" context --fresh
       - name: Pack it with the manual and the completions
         run: |
-          name="ctxplan-$GITHUB_REF_NAME-$TARGET"
+          name="ctxplan-v$VERSION-$TARGET"
           mkdir -p dist "$name/completions"
           cp "$BINARY" README.md LICENSE* "$name"
           "$BINARY" manual >"$name/ctxplan.1"
@@ -64,48 +98,106 @@ jobs:
           python scripts/package dist --binary "$BINARY" --target "$TARGET"
           # Each job packs the same launcher, and only a Unix one can mark it as executable.
           if [[ $TARGET != x86_64-unknown-linux-musl ]]; then
-            rm "dist/ctxplan-${GITHUB_REF_NAME#v}.tgz"
+            rm "dist/ctxplan-$VERSION.tgz"
           fi
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
+          name: dist-${{ matrix.target }}
           path: dist/*
+          if-no-files-found: error
+      - uses: actions/upload-artifact@v4
+        with:
+          name: binary-${{ matrix.target }}
+          path: ${{ env.BINARY }}
           if-no-files-found: error
 
   publish:
-    needs: build
+    needs: [version, build]
     runs-on: ubuntu-24.04
-    environment: release
+    # npm and PyPI trust only this environment, so a dry run can't publish there.
+    environment: ${{ github.event_name == 'push' && 'release' || 'dry-run' }}
     permissions:
       contents: write
-      # For PyPI's trusted publishing.
+      # For trusted publishing.
       id-token: write
+    env:
+      VERSION: ${{ needs.version.outputs.version }}
     steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      # Trusted publishing needs 11.5.1 or later.
+      - run: npm install --global npm@11.19.1
       - uses: actions/download-artifact@v5
         with:
+          pattern: dist-*
           merge-multiple: true
-      - name: Publish to npm, the launcher after the binaries that it needs
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          path: dist
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: binary-*
+          path: binaries
+
+      # All is made before anything is published.
+      - name: Make the plugin, as a commit with no parent
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          for tarball in ctxplan-[a-z]*.tgz "ctxplan-${GITHUB_REF_NAME#v}.tgz"; do
+          binaries=()
+          for binary in binaries/binary-*/*; do
+            # An artifact loses its mode.
+            chmod +x "$binary"
+            target=$(basename "$(dirname "$binary")")
+            binaries+=("${target#binary-}=$binary")
+          done
+          scripts/package-plugin "$RUNNER_TEMP/plugin" "${binaries[@]}"
+          cd "$RUNNER_TEMP/plugin"
+          git init --quiet --initial-branch plugin
+          git add --all --force
+          git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
+            commit --quiet --message "ctxplan $VERSION"
+          git ls-tree -r --long HEAD
+      - name: Sort the files
+        working-directory: dist
+        run: |
+          mkdir wheels
+          mv ./*.whl wheels
+          sha256sum ctxplan-v* >SHA256SUMS
+
+      - name: Publish to npm, the launcher after the binaries that it needs
+        working-directory: dist
+        run: |
+          for tarball in ctxplan-[a-z]*.tgz "ctxplan-$VERSION.tgz"; do
             # A second attempt goes on from where the first one failed.
             package=$(tar -xzOf "$tarball" package/package.json | jq -r '.name + "@" + .version')
             if [[ -z $(npm view "$package" version 2>/dev/null) ]]; then
-              npm publish "./$tarball"
+              npm publish --dry-run="$DRY_RUN" "./$tarball"
             fi
           done
-      - run: mkdir wheels && mv ./*.whl wheels
-      - uses: pypa/gh-action-pypi-publish@release/v1
+      - if: env.DRY_RUN == 'true'
+        run: pipx run twine check dist/wheels/*
+      - if: env.DRY_RUN == 'false'
+        uses: pypa/gh-action-pypi-publish@release/v1
         with:
-          packages-dir: wheels
+          packages-dir: dist/wheels
           skip-existing: true
+      - name: Replace the branch `plugin`
+        working-directory: ${{ runner.temp }}/plugin
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          options=(--force)
+          if [[ $DRY_RUN == true ]]; then
+            options+=(--dry-run)
+          fi
+          gh auth setup-git
+          git push "${options[@]}" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" plugin
       - name: Draft the release
+        if: env.DRY_RUN == 'false'
+        working-directory: dist
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: |
-          sha256sum ctxplan-v* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ctxplan-v* SHA256SUMS
+        run: gh release create "v$VERSION" --draft --verify-tag --generate-notes ctxplan-v* SHA256SUMS

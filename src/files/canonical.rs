@@ -7,15 +7,15 @@ use crate::text::paths;
 
 /// The path with every link resolved.
 ///
-/// Windows answers with `\\?\` in front, and with the share or the folder that a mapped drive
-/// stands for. The client files a project's sessions under the path that it was started in, which
-/// has the drive's letter.
+/// Windows answers with `\\?\` in front, and with the place that a mapped drive or a share stands
+/// for. The client files a project's sessions under the path that it was started in, which has
+/// neither.
 pub(crate) fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     let resolved = resolve(path)?;
     if !cfg!(windows) {
         return Ok(resolved);
     }
-    Ok(on_drive_of(path, &resolved).unwrap_or(resolved))
+    Ok(with_root_of(path, &resolved).unwrap_or(resolved))
 }
 
 fn resolve(path: &Path) -> io::Result<PathBuf> {
@@ -24,14 +24,14 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(plain.map_or(resolved, PathBuf::from))
 }
 
-/// `resolved` with the drive of `asked`, if that is another name for a folder above it.
-fn on_drive_of(asked: &Path, resolved: &Path) -> Option<PathBuf> {
+/// `resolved` with the drive or the share of `asked`, if that is another name for a folder above it.
+fn with_root_of(asked: &Path, resolved: &Path) -> Option<PathBuf> {
     let asked = std::path::absolute(asked).ok()?;
-    let drive = asked.components().next()?;
-    let root: PathBuf = [drive, Component::RootDir].iter().collect();
-    if resolved.starts_with(&root) || !paths::has_drive(root.to_str()?) {
+    let root = asked.ancestors().last()?;
+    let is_plain = matches!(root.components().next()?, Component::Prefix(prefix) if !prefix.kind().is_verbatim());
+    if !is_plain || resolved.starts_with(root) {
         return None;
     }
-    let rest = resolved.strip_prefix(resolve(&root).ok()?).ok()?;
+    let rest = resolved.strip_prefix(resolve(root).ok()?).ok()?;
     Some(root.components().chain(rest.components()).collect())
 }

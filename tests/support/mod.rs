@@ -147,10 +147,13 @@ impl Machine {
     /// The binary, with nothing of the real environment.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
-        command
-            .env_clear()
-            .current_dir(&self.cwd)
-            .args(["--now", NOW]);
+        command.env_clear().args(["--now", NOW]);
+        // Wine can't start a program in a folder on a share.
+        if self.cwd.to_string_lossy().starts_with(r"\\") {
+            command.arg("-C").arg(&self.cwd);
+        } else {
+            command.current_dir(&self.cwd);
+        }
         command
             .env("HOME", &self.home)
             .env("USERPROFILE", &self.home)

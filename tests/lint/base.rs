@@ -171,3 +171,25 @@ fn a_budget_that_nobody_chose_fails_no_change() {
     );
     assert_eq!(machine.run(&["lint", "--base", "main"]).status, 1);
 }
+
+#[test]
+fn a_checkout_that_git_gave_crlf_brings_nothing() {
+    let files = [
+        ("CLAUDE.md", format!("@old.md\n\n{}", lines(20))),
+        (".claude/rules/a.md", crate::rule(&["gone/**"], &lines(20))),
+    ];
+    let machine = Machine::with(&[]);
+    for (path, text) in &files {
+        machine.write(path, text);
+    }
+    machine.commit();
+    let known = machine.found().len();
+    assert!(known > 1);
+    for (path, text) in &files {
+        machine.write(path, text.replace('\n', "\r\n"));
+    }
+    let report = machine.lint(&["--base", "HEAD"]);
+    assert_eq!(report["findings"], serde_json::json!([]));
+    assert_eq!(report["base"]["known_findings"], known);
+    assert_eq!(report["startup"][0]["added"]["tokens"], 0);
+}

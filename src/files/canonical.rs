@@ -18,6 +18,34 @@ pub(crate) fn canonicalize(path: &Path) -> io::Result<PathBuf> {
     Ok(with_root_of(path, &resolved).unwrap_or(resolved))
 }
 
+/// Whether `path` is `place` or lies below it, through links too. A path that isn't there yet is
+/// judged by its nearest parent that is.
+pub(crate) fn leads_into(path: &Path, place: &Path) -> bool {
+    let Ok(place) = identity(place) else {
+        return false;
+    };
+    let nearest = path.ancestors().find_map(|above| above.canonicalize().ok());
+    nearest.is_some_and(|path| {
+        path.ancestors()
+            .flat_map(identity)
+            .any(|above| above == place)
+    })
+}
+
+/// What all names of a file share. On Linux a canonical path won't do, since it keeps the case that
+/// was asked for where the disk ignores case.
+#[cfg(unix)]
+fn identity(path: &Path) -> io::Result<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+
+    path.metadata().map(|found| (found.dev(), found.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let resolved = fs::canonicalize(path)?;
     let plain = resolved.to_str().and_then(paths::without_verbatim_prefix);

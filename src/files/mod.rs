@@ -20,7 +20,7 @@ use std::{fs, io};
 
 use jiff::Timestamp;
 
-pub(crate) use self::canonical::canonicalize;
+pub(crate) use self::canonical::{canonicalize, leads_into};
 pub use self::machine::Machine;
 pub(crate) use self::project::Project;
 pub(crate) use self::reader::MAX_FILE_BYTES;

@@ -73,12 +73,17 @@ fn each_absent_file_has_its_exact_reason() {
         ),
         ("README.md", "x"),
     ]);
+    let in_lower_case = if machine.ignores_case() {
+        "folder-untouched"
+    } else {
+        "misnamed"
+    };
     let reasons = [
         ("notes.mdx", "extension"),
         ("~/far.md", "outside"),
         ("AGENTS.md", "shadowed"),
         ("api/more.md", "folder-untouched"),
-        ("web/claude.md", "misnamed"),
+        ("web/claude.md", in_lower_case),
         ("../other/CLAUDE.md", "out-of-reach"),
         (".claude/rules/old.md", "excluded"),
         (".claude/rules/cursor.mdc", "misnamed"),

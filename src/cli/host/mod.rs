@@ -14,7 +14,7 @@ use path_clean::PathClean;
 use serde::Serialize;
 
 use super::Global;
-use crate::files::{Machine, Warning, canonicalize};
+use crate::files::{Machine, Warning, canonicalize, leads_into};
 use crate::report::{View, json, warnings};
 use crate::session::{Options, Session};
 use crate::text::format;
@@ -190,16 +190,6 @@ impl Host {
             ..self.clone()
         }
     }
-}
-
-/// A path that isn't there yet is judged by its nearest parent that is.
-fn leads_into(path: &Path, place: &Path) -> bool {
-    // The system's own spelling, which is the same through every drive letter.
-    let canonical = |path: &Path| path.canonicalize().ok();
-    path.ancestors()
-        .find_map(canonical)
-        .zip(canonical(place))
-        .is_some_and(|(path, place)| path.starts_with(place))
 }
 
 /// The columns and rows of the terminal, if the output goes to one.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::files::Reader;
 use crate::spec::{LINT_TABLE, NAMES};
 use crate::workspace::{Workspace, plugins};
 
@@ -35,7 +36,32 @@ pub(crate) fn markdown(workspace: &Workspace, files: &[PathBuf]) -> Vec<PathBuf>
             found.insert(child);
         }
     }
-    found.into_iter().filter(|path| is_markdown(path)).collect()
+    found
+        .into_iter()
+        .filter(|path| is_markdown(path))
+        .map(|path| as_opened(reader, path))
+        .collect()
+}
+
+/// The name under which the client opens a file. On a disk that ignores case, `claude.md` is its
+/// `CLAUDE.md`.
+pub(crate) fn as_opened(reader: &Reader, path: PathBuf) -> PathBuf {
+    let known = [
+        &NAMES.claude_md,
+        &NAMES.claude_local_md,
+        &NAMES.agents_md[0],
+        &NAMES.skill_md,
+    ];
+    let opened = || {
+        let (dir, name) = path.parent().zip(path.file_name())?;
+        let right = known
+            .iter()
+            .find(|known| name != known.as_str() && name.eq_ignore_ascii_case(known))?;
+        let right = dir.join(right);
+        // Where case matters, that name opens nothing, or a second file that the folder lists.
+        (reader.is_file(&right) && !reader.children(dir).contains(&right)).then_some(right)
+    };
+    opened().unwrap_or(path)
 }
 
 /// The folders that may hold rules, skills, commands and agents.

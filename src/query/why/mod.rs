@@ -33,6 +33,7 @@ pub(crate) fn run(session: &Session, asked: &str, cwd: &Path) -> Answer {
         .machine
         .resolve(asked, cwd)
         .unwrap_or_else(|| cwd.join(asked).clean());
+    let path = candidates::as_opened(&session.workspace().reader, path);
     let inquiry = Inquiry::new(session, &path);
     let mut answer = answer(&inquiry, asked, &path);
     // The first is the one that decides.

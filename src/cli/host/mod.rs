@@ -17,7 +17,7 @@ use serde::Serialize;
 
 pub(crate) use self::in_client::{InClient, Shown};
 use super::Global;
-use crate::files::{Machine, Warning};
+use crate::files::{Machine, Warning, canonicalize, leads_into};
 use crate::report::{View, json, warnings};
 use crate::session::{Options, Session};
 use crate::text::format;
@@ -49,8 +49,8 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn new(global: &Global) -> anyhow::Result<Self> {
         let asked = global.dir.as_deref().unwrap_or(Path::new("."));
-        let cwd = dunce::canonicalize(asked)
-            .with_context(|| format!("can't work in {}", asked.display()))?;
+        let cwd =
+            canonicalize(asked).with_context(|| format!("can't work in {}", asked.display()))?;
         ensure!(
             cwd.is_dir(),
             "can't work in {}: it is not a folder",
@@ -213,15 +213,6 @@ impl Host {
             ..self.clone()
         }
     }
-}
-
-/// A path that isn't there yet is judged by its nearest parent that is.
-fn leads_into(path: &Path, place: &Path) -> bool {
-    let canonical = |path: &Path| dunce::canonicalize(path).ok();
-    path.ancestors()
-        .find_map(canonical)
-        .zip(canonical(place))
-        .is_some_and(|(path, place)| path.starts_with(place))
 }
 
 /// The columns and rows of the terminal, if the output goes to one.

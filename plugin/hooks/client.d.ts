@@ -39,6 +39,7 @@ export type Event = Partial<Usage> & {
   agentId?: string;
   agent_id?: string;
   args?: string;
+  changed?: string[];
   id?: string;
   instructions?: string;
   messages?: Message[];

@@ -2,7 +2,7 @@
 // Claude Code lets `$` cross no import, so all that calls it is in this file.
 
 /** @import {Bar, Client, Compaction, Event, Handler, Message, Next, Offer, On} from "./client" */
-/** @import {Options, Outcome, Quota, Report, Timer} from "./client" */
+/** @import {Options, Outcome, Quota, Report, Timer, Usage} from "./client" */
 
 import { barLines } from "./bar.mjs";
 import { drawLines, spansOf } from "./draw.mjs";
@@ -228,15 +228,23 @@ async function count($, lastRequest) {
 async function show($, shown) {
   bar = options.bar === false ? undefined : shown;
   cacheTimer?.cancel();
-  const cachedUntil = bar?.cachedUntil ?? 0;
-  const left = cachedUntil - (await $.clock.now());
+  const left = (bar?.cachedUntil ?? 0) - (await $.clock.now());
   if (left > 0) {
     cacheTimer = $.clock.after(left + 1, async () => {
-      const counted = await count($);
-      await show($, counted && { ...counted, cachedUntil });
+      // The requests of a long turn have kept it warm meanwhile.
+      await show($, cached(await count($), (await $.session.usage()).promptCache));
     });
   }
   $.ui.invalidate("ui.render");
+}
+
+/**
+ * The client's word on the cache outranks the transcript's.
+ * @param {Bar | undefined} counted
+ * @param {Usage["promptCache"]} cache
+ */
+function cached(counted, cache) {
+  return counted && { ...counted, cachedUntil: cache?.expiresAt ?? counted.cachedUntil };
 }
 
 /**
@@ -258,7 +266,8 @@ async function measure($, event, next) {
   const isDue = isFar || (isUncounted && tokens !== undefined);
   isUncounted &&= !isDue;
   const counted = isDue ? await count($, tokens) : bar;
-  await show($, counted && { ...counted, cachedUntil: event.promptCache?.expiresAt ?? counted.cachedUntil });
+  // After /model, the cache that the client knows of is the old model's.
+  await show($, cached(counted, event.changed?.includes("promptCache") ? event.promptCache : undefined));
   return next(event);
 }
 

@@ -94,6 +94,11 @@ async function ask($, command, message) {
   }
 }
 
+/** @param {Client} $ */
+async function version($) {
+  return (await $.session.version()).version.split("-")[0];
+}
+
 /**
  * @param {Client} $
  * @param {number} [lastRequest]
@@ -101,7 +106,7 @@ async function ask($, command, message) {
 async function running($, lastRequest) {
   return {
     id: await $.session.id(),
-    version: (await $.session.version()).version.split("-")[0],
+    version: await version($),
     model: await $.session.model(),
     window: (await $.session.usage()).context.window,
     last_request: lastRequest,
@@ -116,12 +121,11 @@ async function compact($, event, next) {
   if (event.agentId || event.trigger === "precompute") {
     return next(event);
   }
-  const { id, version } = await running($);
   /** @type {Compaction | undefined} */
   const answer = await ask($, "hook", {
     hook_event_name: "session.compact",
-    session_id: id,
-    version,
+    session_id: await $.session.id(),
+    version: await version($),
     instructions: event.instructions,
     is_automatic: event.trigger === "auto",
     last_row: event.messages?.at(-1)?.handle,

@@ -12,7 +12,7 @@ use crate::files::{gitignore, repository};
 use crate::spec::{LINT_TABLE, NAMES};
 use crate::window;
 use crate::window::{Counting, Origin, Window};
-use crate::workspace::{Inventory, Workspace, startup};
+use crate::workspace::{Inventory, Scope, Workspace, startup};
 
 pub(crate) struct LintInput<'s> {
     pub repository: &'s Repository,
@@ -83,6 +83,12 @@ impl<'s> LintInput<'s> {
         let rest = path.iter().skip(known.iter().count());
         let is_writable = is_place && !self.repository.is_out_of_sight(path);
         is_writable.then(|| real.iter().chain(rest).collect())
+    }
+
+    /// What the client makes of a rule's `paths`. None if the rule would load at the start.
+    pub(super) fn scope_of(&self, patterns: &[String]) -> Option<Scope> {
+        let syntax = &self.workspace.spec.loading.frontmatter;
+        Scope::new(patterns.iter().map(String::as_str), syntax)
     }
 
     /// Whether a new CLAUDE.md in a folder would take the place of an AGENTS.md.

@@ -50,8 +50,7 @@ pub(super) fn find(
     let blocks = outline.code_blocks_in(&range);
     let is_gap = |ch: char| !ch.is_alphanumeric() && !"/._-*@$~{<+%".contains(ch);
     // Elsewhere brackets end a word, but `app/[id]/(auth)/page.tsx` is one path.
-    let spans = lines::starting_in(outline.code_spans(), &range).iter();
-    let codes = spans.map(|span| raw[span.clone()].trim_matches('`'));
+    let codes = document.codes_in(&range);
     let routes =
         codes.filter(|code| (code.contains("/[") || code.contains("/(")) && !code.contains(' '));
     let words = raw[range]
@@ -131,9 +130,7 @@ pub(super) fn named(
     let index = &input.paths;
     let mut written: Vec<_> = find(document, range.clone()).map(|it| it.path).collect();
     // A plain word in backticks, such as `Makefile` or `web`, counts if it is a name at the top.
-    let spans = lines::starting_in(document.outline().code_spans(), range).iter();
-    let codes = spans.map(|span| document.raw[span.clone()].trim_matches('`'));
-    written.extend(codes.filter(|code| {
+    written.extend(document.codes_in(range).filter(|code| {
         code.chars()
             .all(|ch| ch.is_alphanumeric() || "-_".contains(ch))
             && index.reader.canonicalize(&index.cwd.join(code)).is_some()

@@ -117,15 +117,8 @@ impl Suggestion<'_> {
         })
     }
 
-    fn is_headed(&self, cues: &Phrases) -> bool {
-        cues.occur_in(&phrase::spaced_words(&self.part.title))
-    }
-
     fn is_everyday(&self) -> bool {
-        let names_an_occasion = |part: &SectionTree| {
-            let words = phrase::spaced_words(&part.title);
-            PLACEMENT.occasions.occur_in(&words)
-        };
+        let names_an_occasion = |part| is_headed(part, &PLACEMENT.occasions);
         // The parts of an architecture may well be about one folder each.
         let is_on_work = |parent: &SectionTree| {
             judge::by_heading(&parent.title).is_some_and(|it| it != StayReason::Orientation)
@@ -133,7 +126,7 @@ impl Suggestion<'_> {
         let usually_stays =
             judge::by_heading(&self.part.title).is_some() || self.parents().any(is_on_work);
         self.parents().chain([self.part]).any(names_an_occasion)
-            || (usually_stays && !self.is_headed(&PLACEMENT.rare_tasks))
+            || (usually_stays && !is_headed(self.part, &PLACEMENT.rare_tasks))
     }
 
     /// The steps of the numbered procedure that a new skill would be. None if it is anything else,
@@ -160,7 +153,8 @@ impl Suggestion<'_> {
         let is_procedure = longest.max() >= Some(PLACEMENT.steps)
             && bytes as f64 >= found.sent().len() as f64 * PLACEMENT.shares.steps
             && steps.iter().filter(acts).count() * 2 > steps.len()
-            && (self.is_headed(&PLACEMENT.tasks) || self.is_headed(&PLACEMENT.rare_tasks));
+            && (is_headed(self.part, &PLACEMENT.tasks)
+                || is_headed(self.part, &PLACEMENT.rare_tasks));
         if is_procedure { steps } else { Vec::new() }
     }
 
@@ -176,10 +170,7 @@ impl Suggestion<'_> {
         let named = mentions::named(input, file.document, file.dir(), &found.range);
         let path = named.iter().flatten().find(|path| !is_covered(path));
         path.map(|path| display_path(path)).or_else(|| {
-            let spans = lines::starting_in(file.document.outline().code_spans(), &found.range);
-            let mut codes = spans
-                .iter()
-                .map(|span| file.document.raw[span.clone()].trim_matches('`'));
+            let mut codes = file.document.codes_in(&found.range);
             let is_other_files = |code: &&str| {
                 (code.starts_with('*') || code.starts_with('.') && !code.contains('/'))
                     && !code.contains('(')
@@ -197,11 +188,13 @@ impl Suggestion<'_> {
             !PLACEMENT.prose_tags.has(tag)
         };
         let blocks = document.outline().code_blocks_in(&self.found.range);
-        let spans = lines::starting_in(document.outline().code_spans(), &self.found.range);
+        let mut codes = document.codes_in(&self.found.range);
         blocks.iter().any(is_code)
-            || spans
-                .iter()
-                .any(|span| document.raw[span.clone()].contains('('))
+            || codes.any(|code| code.contains('('))
             || Makeup::new(document, &self.found.range).commands > 0
     }
+}
+
+fn is_headed(part: &SectionTree, cues: &Phrases) -> bool {
+    cues.occur_in(&phrase::spaced_words(&part.title))
 }

@@ -54,6 +54,10 @@ pub(crate) fn find(input: &LintInput) -> Placement {
         finder.place_file(file, &mut placement);
     }
 
+    if placement.moves.is_empty() {
+        return placement;
+    }
+
     // The sure moves, and then the large ones, have the first claim on names and on the listing.
     let mut wanted = std::mem::take(&mut placement.moves);
     wanted.sort_by_key(|found| (!found.is_sure(), Reverse(found.range.len())));

@@ -17,7 +17,6 @@ use crate::files::{ROOT, display_path};
 use crate::lint::input::LintInput;
 use crate::spec::NAMES;
 use crate::text::lines;
-use crate::workspace::Scope;
 
 const MAX_MOVES: usize = 1000;
 const MAX_NAME_CHARS: usize = 64;
@@ -175,8 +174,7 @@ impl Planner<'_> {
                 .all(|it| is_one_line(it) && !it.trim().is_empty()),
             "a pattern is one line of text"
         );
-        let syntax = &self.input.workspace.spec.loading.frontmatter;
-        let scope = Scope::new(paths.iter().map(String::as_str), syntax);
+        let scope = self.input.scope_of(paths);
         let scope = scope.context("with those `paths` it would load at the start all the same")?;
         let live = self.scopes.live(&scope);
         if let Some(dead) = scope.wanted().find(|it| !live.contains(&it.written)) {

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use crate::lint::input::LintInput;
 use crate::spec::LINT_TABLE;
 use crate::spec::placement::PLACEMENT;
-use crate::workspace::Scope;
 
 /// So many files, spread evenly, stand for all.
 const MAX_SAMPLES: usize = 300;
@@ -70,8 +69,7 @@ pub(super) fn matcher<'m>(
     input: &'m LintInput,
     patterns: &[String],
 ) -> impl Fn(&Path) -> bool + use<'m> {
-    let syntax = &input.workspace.spec.loading.frontmatter;
-    let scope = Scope::new(patterns.iter().map(String::as_str), syntax);
+    let scope = input.scope_of(patterns);
     let cwd = input.cwd();
     move |path| {
         let is_matched = |below| scope.as_ref().is_none_or(|it| it.matching(below).is_some());

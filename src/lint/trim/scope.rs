@@ -261,8 +261,7 @@ impl<'s> Scopes<'s> {
 
     fn topic_paths(&self, place: usize) -> Vec<String> {
         let find = || {
-            let patterns = PLACEMENT.topics[place].paths.iter().map(String::as_str);
-            let scope = Scope::new(patterns, &self.input.workspace.spec.loading.frontmatter);
+            let scope = self.input.scope_of(&PLACEMENT.topics[place].paths);
             scope.map(|scope| self.live(&scope)).unwrap_or_default()
         };
         self.topics

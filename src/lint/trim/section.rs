@@ -137,11 +137,8 @@ impl Makeup {
     pub(super) fn new(document: &Document, range: &Range<usize>) -> Self {
         let raw = &document.raw;
         let outline = document.outline();
-        let spans = lines::starting_in(outline.code_spans(), range).iter();
-        let symbols: HashSet<_> = spans
-            .map(|span| raw[span.clone()].trim_matches('`'))
-            .filter(|code| is_symbol(code))
-            .collect();
+        let codes = document.codes_in(range);
+        let symbols: HashSet<_> = codes.filter(|code| is_symbol(code)).collect();
         let mut shape = Self {
             bytes: range.len(),
             symbols: symbols.len(),

@@ -78,6 +78,12 @@ impl Document {
         &self.stripped[1..]
     }
 
+    /// What stands in backticks within a range, without them.
+    pub(crate) fn codes_in(&self, range: &Range<usize>) -> impl Iterator<Item = &str> + use<'_> {
+        let spans = lines::starting_in(self.outline().code_spans(), range).iter();
+        spans.map(|span| self.raw[span.clone()].trim_matches('`'))
+    }
+
     /// Whether its frontmatter is broken and was meant to give `paths`, the only key that such a
     /// file needs.
     pub fn loses_its_paths(&self) -> bool {

@@ -78,8 +78,7 @@ fn places(
     mention: &PathMention,
 ) -> Option<Vec<PathBuf>> {
     let written = mention.path.trim_start_matches('/').replace("%20", " ");
-    let dirs = holder.ancestors().skip(1);
-    let dirs = dirs.take_while(|dir| dir.starts_with(ROOT));
+    let dirs = dirs_above(holder);
     let mut places: Vec<_> = dirs.map(|dir| dir.join(&written).clean()).collect();
     // From a higher folder, `../` may lead out of the repository, which says nothing.
     let own = places.first()?.clone();
@@ -108,6 +107,12 @@ fn places(
         || past::is_said(document, &mention.span)
         || places.iter().any(may_be_hidden);
     (!is_accounted_for).then_some(places)
+}
+
+/// The folders of the repository that a file lies in, the nearest first.
+fn dirs_above(holder: &Path) -> impl Iterator<Item = &Path> {
+    let dirs = holder.ancestors().skip(1);
+    dirs.take_while(|dir| dir.starts_with(ROOT))
 }
 
 fn finding(

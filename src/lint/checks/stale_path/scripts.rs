@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::past;
-use crate::files::ROOT;
+use super::{dirs_above, past};
 use crate::files::repository::relative;
 use crate::lint::finding::Finding;
 use crate::lint::input::LintInput;
@@ -45,9 +44,7 @@ impl<'s> Scripts<'s> {
     }
 
     pub(super) fn gone(&self, holder: &Path, document: &Document) -> Vec<Finding> {
-        let dirs = holder.ancestors().skip(1);
-        let dirs = dirs.take_while(|dir| dir.starts_with(ROOT));
-        let near: Vec<_> = dirs.map(|dir| dir.join(MANIFEST)).collect();
+        let near: Vec<_> = dirs_above(holder).map(|dir| dir.join(MANIFEST)).collect();
         let mut seen = HashSet::new();
         let mut findings = Vec::new();
         for Call { name, is_certain } in calls(document) {

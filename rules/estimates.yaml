@@ -75,7 +75,9 @@ audit:
   # the highest is taken, since each compaction forgets something.
   clear_gain: 0.1
   near_equal: 0.05
-  # Neither that nor unlisting Claude Code's own skills is advised for fewer dollars than this.
+  # A change to how the work is done, such as another model or a denied agent, must save this share.
+  large_gain: 0.05
+  # Neither is advised for fewer dollars than this.
   min_large_change: 1
   # Up to this size, all that a session's first request holds unexplained is taken to return after a compaction.
   max_start: 200000
@@ -85,6 +87,6 @@ audit:
   break_over: 100000
   # Less than this is no cache miss, but the end of a request that was never cached.
   min_miss: 2000
-  # What a command or a hook could print in a run, if it were quiet, and the runs that show a habit.
+  # What a hook could print in a run, if it were quiet, and the runs that show a habit.
   quiet_run: 500
   min_runs: 3

@@ -84,12 +84,9 @@ names:
     python: 1, python3: 1, rails: 1, rake: 1, sh: 1, swift: 1, task: 1, terraform: 1, uv: 1, uvx: 1, yarn: 1, zig: 1}
   indirect: [run, exec, compose, dlx]
   closing: [api]
-  # The programs that build, test or install. What they print is progress, which a flag can turn down, and not what Claude
-  # wanted to read.
-  noisy: [act, bazel, bun, bundle, bunx, cargo, cmake, composer, dart, deno, docker, dotnet, eslint, flutter, go,
+  # The programs that build, test or install.
+  building: [act, bazel, bun, bundle, bunx, cargo, cmake, composer, dart, deno, docker, dotnet, eslint, flutter, go,
     golangci-lint, gradle, gradlew, jest, just, make, mise, mix, mvn, mvnw, mypy, ninja, npm, npx, phpunit, pip, pnpm,
     poetry, pytest, rails, rake, rspec, ruff, swift, task, terraform, tox, tsc, uv, uvx, vitest, xcodebuild, yarn, zig]
-  # With one of these words, such a program answers a question.
-  asking: [doc, env, help, images, info, inspect, list, logs, ls, metadata, outdated, ps, search, show, tree, view, why]
   # These options take the next word as their value.
   with_value: [-C, -c, -e, -F, -R, -n, -w, --filter, --prefix, --cwd, --dir, --directory, --repo, --workspace]

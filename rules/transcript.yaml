@@ -18,6 +18,8 @@ notification_warning: 150
 project_dir_chars: 200
 # No request is larger than this.
 max_usage: 20000000
+# The values of a usage's `inference_geo` for which 2.1.358 charges more.
+dearer_geos: [us]
 # The note that replaces a result which the client has emptied.
 emptied_result: 12
 

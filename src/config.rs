@@ -1,4 +1,4 @@
-//! `.ctxplan.yaml`: a project's budgets, the phrases that must last, and its lint settings.
+//! `.ctxplan.yaml`: a project's budgets, the phrases that must last, its lint settings and prices.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,6 +11,7 @@ use serde::de::{DeserializeOwned, Error, IgnoredAny};
 use strum::IntoEnumIterator;
 
 use crate::files::Reader;
+use crate::spec::prices::{OwnPrice, Prices};
 use crate::spec::{Category, ClientVersion};
 
 pub(crate) const FILE_NAME: &str = ".ctxplan.yaml";
@@ -30,6 +31,9 @@ pub(crate) struct Config {
     /// Phrases that must be in the window after any compaction.
     pub must_survive: Vec<String>,
     pub lint: LintSettings,
+    /// What you pay in the place of the list prices, by a model's id or name.
+    #[schemars(with = "BTreeMap<String, OwnPrice>")]
+    pub prices: Prices,
 }
 
 /// What `ctxplan lint` judges, and how strictly.
@@ -128,7 +132,7 @@ pub(crate) struct BadConfig {
 impl Config {
     /// Reads the file in `root`, if there is one.
     pub(crate) fn load(reader: &Reader, root: &Path) -> Result<Self, BadConfig> {
-        parse(reader, root)
+        parse(reader, root.join(FILE_NAME))
     }
 }
 
@@ -140,13 +144,27 @@ pub(crate) fn load_budgets(reader: &Reader, root: &Path) -> Result<Budgets, BadC
         budgets: Budgets,
         must_survive: IgnoredAny,
         lint: IgnoredAny,
+        prices: IgnoredAny,
     }
 
-    parse(reader, root).map(|config: BudgetsOnly| config.budgets)
+    parse(reader, root.join(FILE_NAME)).map(|config: BudgetsOnly| config.budgets)
 }
 
-fn parse<T: DeserializeOwned + Default>(reader: &Reader, root: &Path) -> Result<T, BadConfig> {
-    let path = root.join(FILE_NAME);
+/// The prices alone, from a file of this form at `path`.
+pub(crate) fn load_prices(reader: &Reader, path: &Path) -> Result<Prices, BadConfig> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct PricesOnly {
+        budgets: IgnoredAny,
+        must_survive: IgnoredAny,
+        lint: IgnoredAny,
+        prices: Prices,
+    }
+
+    parse(reader, path.to_owned()).map(|config: PricesOnly| config.prices)
+}
+
+fn parse<T: DeserializeOwned + Default>(reader: &Reader, path: PathBuf) -> Result<T, BadConfig> {
     let text = reader.text(&path).unwrap_or_default();
     if text.len() > MAX_BYTES {
         return Err(BadConfig {

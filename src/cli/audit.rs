@@ -3,21 +3,28 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp};
+use jiff::{Span, Timestamp, ToSpan};
 
 use super::host::{self, Host};
 use super::html;
 use crate::files::{Disk, Reader};
-use crate::query::audit::{self, AuditOptions};
+use crate::query::audit;
+use crate::query::bill::Bill;
+use crate::query::bill::groups::GroupBy;
+use crate::report::bill::Locale;
 use crate::report::{self, json};
+use crate::workspace::{Overrides, Workspace};
+
+const USUAL_DAYS: i64 = 30;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   ctxplan audit                      this project's last 30 days
+  ctxplan audit --by pr              what each pull request cost
   ctxplan audit --all --since 90d    every project's last 90
   ctxplan audit --every              what cost most, went unused or missed
   ctxplan audit --html audit.html    a page to share")]
@@ -26,82 +33,125 @@ pub(crate) struct Args {
     #[arg(long, short)]
     all: bool,
     /// Where the period starts: a date such as 2026-11-01, or a time ago such as 12h, 30d or 2w
-    #[arg(long, value_name = "DATE|30d", default_value = "30d", value_parser = since)]
-    since: Since,
-    /// Show all advice and the figures behind it, not one screen
+    /// [default: 30 days before its end]
+    #[arg(long, value_name = "DATE|30d", value_parser = moment)]
+    since: Option<Moment>,
+    /// Where it ends: with a date's last moment, or a time ago [default: now]
+    #[arg(long, value_name = "DATE|7d", value_parser = moment)]
+    until: Option<Moment>,
+    /// Split the bill, in the place of the advice
+    #[arg(long, value_name = "KEY")]
+    by: Option<GroupBy>,
+    /// Show all advice and the figures behind it, or every group, not one screen
     #[arg(long)]
     every: bool,
+    /// Take the `prices` of this file [default: the project's .ctxplan.yaml]
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Since {
+enum Moment {
     Day(Date),
     Ago(Span),
 }
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let zone = TimeZone::system();
-    let start = match args.since {
-        Since::Day(day) => day.to_zoned_datetime(zone.clone()),
-        Since::Ago(span) => host
-            .machine
-            .now
-            .to_zoned_datetime(zone.clone())
-            .checked_sub(span.abs()),
+    let page = args.html.as_ref().map(|given| host.output(given, None));
+    let page = page.transpose()?;
+    let bill = read_bill(args, host, &zone)?;
+    host::warn(&bill.warnings);
+    let locale = Locale {
+        zone: &zone,
+        cwd: &host.cwd,
+        home: host.machine.home.as_deref(),
     };
-    let since: Timestamp = start.context("--since is out of range")?.timestamp();
-    let page = args
-        .html
-        .as_ref()
-        .map(|given| host.output(given, None))
-        .transpose()?;
+    let view = host.view(args.every);
+    let split = |bill: &Bill| match args.by {
+        _ if bill.threads.is_empty() => Some(report::bill::render_empty(bill, args.all, view)),
+        by => Some(report::bill::render(bill, by?, &locale, view)),
+    };
+    // To split the bill takes no replay, which is most of an audit's time.
+    if let Some(table) = split(&bill).filter(|_| !host.json && page.is_none()) {
+        host.print(table)?;
+        return Ok(ExitCode::SUCCESS);
+    }
 
-    let options = host.options();
-    let reader = Reader::new(Disk);
-    let mut files = options.with_store(&reader, |store| {
-        store.with_subagents(if args.all {
-            store.all()
-        } else {
-            store.of_project()
-        })
-    });
-    files.retain(|file| file.may_reach(since));
-    let progress = host::progress("Reading", files.len())?;
-    let answer = audit::run(
-        &options,
-        &AuditOptions::new(since, zone, args.all),
-        files,
-        || progress.inc(1),
-    );
+    let progress = host::progress("Reading", bill.threads.len())?;
+    let mut answer = audit::run(&host.options(), bill, args.all, || progress.inc(1));
     progress.finish_and_clear();
-
-    host::warn(&reader.warnings());
-    host::warn(&answer.tally.warnings);
+    let warnings = &mut answer.tally.warnings;
+    warnings.retain(|warning| !answer.bill.warnings.contains(warning));
+    host::warn(warnings);
     if let Some((given, path)) = args.html.as_ref().zip(page) {
-        html::save_page(given, path, &report::html::audit::render(&answer)?)?;
+        html::save_page(given, path, &report::html::audit::render(&answer, &locale)?)?;
     }
     host.report(
-        || json::audit::Audit::new(&answer),
-        || {
-            report::audit::render(
-                &answer,
-                &host.cwd,
-                host.machine.home.as_deref(),
-                host.view(args.every),
-            )
-        },
+        || json::audit::Audit::new(&answer, args.by, &zone),
+        || split(&answer.bill).unwrap_or_else(|| report::audit::render(&answer, &locale, view)),
     )?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn since(text: &str) -> Result<Since, &'static str> {
+fn read_bill(args: &Args, host: &Host, zone: &TimeZone) -> anyhow::Result<Bill> {
+    let now = host.machine.now;
+    let until = args.until.map(|it| it.end(now, zone)).transpose();
+    let until = until.context("--until is out of range")?;
+    let since = match args.since {
+        Some(since) => since.start(now, zone),
+        None => Moment::Ago(USUAL_DAYS.days()).start(until.unwrap_or(now), zone),
+    };
+    let period = since.context("--since is out of range")?..until.unwrap_or(Timestamp::MAX);
+    ensure!(!period.is_empty(), "--until is not after --since");
+
+    let reader = Reader::new(Disk);
+    let prices = host.prices(args.prices.as_deref())?;
+    let files = host.options().with_store(&reader, |store| {
+        let sessions = if args.all {
+            store.all()
+        } else {
+            store.of_project()
+        };
+        store.reaching(sessions, period.start)
+    });
+    host::warn(&reader.warnings());
+
+    let kept_days = Workspace::on_disk(&host.machine, &host.cwd, Overrides::default()).kept_days();
+    let oldest = Span::new().try_days(kept_days).ok();
+    let oldest = oldest.and_then(|days| Moment::Ago(days).start(now, zone).ok());
+    let is_asked = args.since.or(args.until).is_some();
+    Ok(Bill {
+        cleaned_after_days: (is_asked && Some(period.start) < oldest).then_some(kept_days),
+        ..Bill::read(&files, prices, period)
+    })
+}
+
+impl Moment {
+    fn start(self, now: Timestamp, zone: &TimeZone) -> Result<Timestamp, jiff::Error> {
+        let start = match self {
+            Self::Day(day) => day.to_zoned_datetime(zone.clone()),
+            Self::Ago(span) => now.to_zoned_datetime(zone.clone()).checked_sub(span.abs()),
+        };
+        Ok(start?.timestamp())
+    }
+
+    fn end(self, now: Timestamp, zone: &TimeZone) -> Result<Timestamp, jiff::Error> {
+        match self {
+            Self::Day(day) => Self::Day(day.tomorrow()?).start(now, zone),
+            Self::Ago(_) => self.start(now, zone),
+        }
+    }
+}
+
+fn moment(text: &str) -> Result<Moment, &'static str> {
     match (text.parse(), text.parse::<Span>()) {
-        (Ok(day), _) => Ok(Since::Day(day)),
+        (Ok(day), _) => Ok(Moment::Day(day)),
         (_, Ok(span)) if span.get_minutes() != 0 => Err("`m` is minutes, and a month is `1mo`"),
-        (_, Ok(span)) => Ok(Since::Ago(span)),
+        (_, Ok(span)) => Ok(Moment::Ago(span)),
         _ => Err("expected a date such as 2026-11-01, or a time ago such as 30d"),
     }
 }

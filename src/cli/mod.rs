@@ -94,7 +94,7 @@ enum Command {
     Timeline(timeline::Args),
     /// Write a note to restart from, in the transcript's own words
     Handoff(handoff::Args),
-    /// List the project's sessions with their name, size and age
+    /// List the project's sessions with their name, size, cost and age
     Sessions(sessions::Args),
     /// Replay the forecast against your own past compactions
     Verify(verify::Args),

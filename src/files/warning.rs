@@ -23,6 +23,7 @@ pub enum WarningKind {
     TooLargeToRead,
     NotJson(String),
     NameNotUtf8,
+    PricesIgnored(String),
     SearchStopped {
         names: usize,
     },

@@ -10,7 +10,7 @@ use super::plan::cost::{Cost, PricedRequest};
 use crate::compact::{CompactRequest, Forecast};
 use crate::session::Session;
 use crate::spec::Category;
-use crate::spec::planning::Usd;
+use crate::spec::prices::Usd;
 use crate::tokens::Tokens;
 use crate::transcript::hook;
 use crate::window::{Item, total};
@@ -100,8 +100,7 @@ fn parts<T: Borrow<Item>>(items: &[T]) -> Vec<(Part, Tokens)> {
 }
 
 fn cold_start(session: &Session, cache: Cache) -> Option<ColdStart> {
-    let spec = session.spec();
-    let price = spec.price(&spec.model.name)?;
+    let price = &session.price_on(&session.spec().model)?;
     let cost = |tokens| Cost::new(&[PricedRequest::repeat(tokens)], price, cache.is_long).cold;
     let instant = session.forecast(&CompactRequest {
         is_instant: true,

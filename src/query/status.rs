@@ -176,14 +176,14 @@ pub(crate) fn run(session: &Session, input: &StatusInput) -> Status {
     };
     let spec = session.spec();
     let cache = input.corrected(cache, answered_at, now, spec);
-    let price = spec
-        .price(&spec.model.name)
+    let price = session
+        .price_on(&spec.model)
         .filter(|_| input.usage.is_some() || !window.requests.is_empty());
     let forecast = session.forecast(&CompactRequest::default());
     Status {
         tokens: Some(tokens),
         next_request: price
-            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], price, cache.is_long)),
+            .map(|price| Cost::new(&[PricedRequest::repeat(tokens)], &price, cache.is_long)),
         is_cache_warm: cache.is_warm,
         warm_until: cache.expires_at.filter(|expiry| now < *expiry),
         quotas: input.quotas.clone(),

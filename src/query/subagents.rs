@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::bill;
 use crate::session::Session;
-use crate::spec::planning::Usd;
+use crate::spec::prices::Usd;
 use crate::tokens::Tokens;
 use crate::transcript::requests::{self, Billed};
 use crate::transcript::subagents::{self, AgentRun};
@@ -56,9 +57,13 @@ fn requests_of(run: &AgentRun) -> Result<Vec<Billed>, Error> {
 fn figures(session: &Session, run: AgentRun, requests: &[Billed]) -> AgentFigures {
     let spec = session.spec();
     let sizes = || requests.iter().map(|request| request.usage.request());
-    let costs = requests
-        .iter()
-        .map(|request| Some(request.usage.cost(spec.price(&request.model)?)));
+    let costs = requests.iter().map(|request| {
+        session.prices().source(&request.model)?;
+        Some(bill::total(&bill::lines_of(
+            request.clone(),
+            session.prices(),
+        )))
+    });
     AgentFigures {
         agent: run.agent,
         first: sizes().next(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::page::{Column, Row, Tone};
-use crate::spec::planning::Usd;
+use crate::spec::prices::Usd;
 use crate::text::format;
 use crate::window::misses::{CacheMiss, MissCause};
 

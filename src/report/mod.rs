@@ -3,6 +3,7 @@
 
 pub(crate) mod audit;
 pub(crate) mod bar;
+pub(crate) mod bill;
 pub(crate) mod compact;
 pub(crate) mod context;
 pub(crate) mod count;

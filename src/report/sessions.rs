@@ -3,13 +3,21 @@
 use jiff::Timestamp;
 
 use super::View;
+use super::bill::cost_cell;
 use super::page::{Column, Page, Tone};
+use crate::query::bill::groups::SessionCosts;
 use crate::text::{format, one_line};
 use crate::transcript::Overview;
 
 /// `view.all` says that the sessions are those of every project. There are `unread` more
 /// transcripts, not all of which need hold a conversation.
-pub(crate) fn render(sessions: &[Overview], unread: usize, now: Timestamp, view: View) -> Page {
+pub(crate) fn render(
+    sessions: &[Overview],
+    costs: &SessionCosts,
+    unread: usize,
+    now: Timestamp,
+    view: View,
+) -> Page {
     let mut page = Page::new(view.width);
     let place = if view.all {
         "on this machine"
@@ -39,11 +47,12 @@ pub(crate) fn render(sessions: &[Overview], unread: usize, now: Timestamp, view:
         },
         "Window",
         "Compacts",
+        "Cost",
         "Age",
     ];
     let rows = sessions
         .iter()
-        .map(|session| (Tone::Plain, cells(session, now, view)));
+        .map(|session| (Tone::Plain, cells(session, costs, now, view)));
     let rows: Vec<_> = [(Tone::Quiet, heading.map(String::from).into())]
         .into_iter()
         .chain(rows)
@@ -53,6 +62,7 @@ pub(crate) fn render(sessions: &[Overview], unread: usize, now: Timestamp, view:
             Column::Figure,
             Column::Text,
             Column::Text,
+            Column::Figure,
             Column::Figure,
             Column::Figure,
             Column::Figure,
@@ -73,7 +83,7 @@ pub(crate) fn render(sessions: &[Overview], unread: usize, now: Timestamp, view:
     page
 }
 
-fn cells(session: &Overview, now: Timestamp, view: View) -> Vec<String> {
+fn cells(session: &Overview, costs: &SessionCosts, now: Timestamp, view: View) -> Vec<String> {
     let metadata = &session.metadata;
     let fork = session
         .parent
@@ -104,6 +114,9 @@ fn cells(session: &Overview, now: Timestamp, view: View) -> Vec<String> {
             .join(", "),
         session.tokens.map_or("?".to_owned(), format::figure),
         session.compactions.to_string(),
+        costs
+            .get(&metadata.id)
+            .map_or(String::new(), |it| cost_cell(it.cost, it.is_partial)),
         metadata
             .last_active
             .map(|then| format::duration(now.duration_since(then).as_mins().max(0)))

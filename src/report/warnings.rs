@@ -27,6 +27,7 @@ fn message(kind: &WarningKind) -> String {
         NotRegular => "skipped, as it is not a regular file".to_owned(),
         TooLargeToRead => format!("skipped, as it is over {}", size(MAX_FILE_BYTES)),
         NotJson(cause) => format!("skipped, as it is not JSON: {cause}"),
+        PricesIgnored(cause) => format!("list prices are used, as it has an error: {cause}"),
         NameNotUtf8 => "Claude Code can't open it, as its name isn't UTF-8".to_owned(),
         SearchStopped { names } => format!("only the first {names} names below it are searched"),
 

@@ -75,6 +75,7 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
         start_margin: None,
         usual_summary: OnceCell::new(),
         material: OnceCell::new(),
+        prices: OnceCell::new(),
         replayed,
         window,
         notes,

@@ -99,6 +99,7 @@ pub(crate) fn build(
         start_margin: base.margin,
         usual_summary: OnceCell::new(),
         material: OnceCell::new(),
+        prices: OnceCell::new(),
         source,
         replayed,
         window,

@@ -27,8 +27,11 @@ pub(crate) use self::running::Running;
 pub(crate) use self::what_if::WhatIf;
 use crate::briefing::Material;
 use crate::compact::{Inputs, Source, listings};
-use crate::files::{Disk, Project, Reader, Warning};
+use crate::config;
+use crate::files::{Disk, Project, Reader, Warning, WarningKind};
 use crate::piece::Piece;
+use crate::spec::models::Model;
+use crate::spec::prices::{LIST, Premiums, Price, Prices};
 use crate::spec::{Kind, NAMES, Spec};
 use crate::tokens::Tokens;
 use crate::transcript;
@@ -50,6 +53,7 @@ pub struct Session {
     usual_summary: OnceCell<Option<(Tokens, usize)>>,
     /// Gathered for the first briefing.
     material: OnceCell<Material>,
+    prices: OnceCell<Prices>,
 }
 
 impl Session {
@@ -245,6 +249,28 @@ impl Session {
         Project::around(&self.workspace.reader, cwd)
             .root()
             .to_owned()
+    }
+
+    /// The prices of its project. Those of a file that can't be read give way to the list.
+    pub(crate) fn prices(&self) -> &Prices {
+        self.prices.get_or_init(|| {
+            let reader = &self.workspace.reader;
+            let path = self.local_root().join(config::FILE_NAME);
+            config::load_prices(reader, &path).unwrap_or_else(|bad| {
+                reader.warn(&path, WarningKind::PricesIgnored(bad.err.to_string()));
+                Prices::default()
+            })
+        })
+    }
+
+    /// What its next request would pay on a model, at the speed and in the region of its last.
+    pub(crate) fn price_on(&self, model: &Model) -> Option<Price> {
+        let last = self.replayed.requests().next_back();
+        let premiums = Premiums {
+            is_at_endpoint: LIST.is_endpoint(&self.spec().model.id),
+            ..last.map(|(.., usage)| usage.premiums).unwrap_or_default()
+        };
+        self.prices().get(&model.name, premiums)
     }
 
     /// A warning for each file or line that could not be used so far.

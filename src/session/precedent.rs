@@ -82,14 +82,11 @@ fn is_comparable(workspace: &Workspace, transcript: &TranscriptAt, opening: &Win
         return false;
     };
     let then = Spec::for_model(version, Model::new(version, Some(id)));
-    let unattended = &spec.planning().limits.unattended_entrypoint;
+    let limits = &spec.planning().limits;
     let is_alike = opening.is_whole
         && opening.compaction.is_none()
         && metadata.cwd.as_ref() == Some(&workspace.project.cwd)
-        && !metadata
-            .entrypoint
-            .as_ref()
-            .is_some_and(|entrypoint| entrypoint.starts_with(unattended))
+        && !limits.is_unattended(metadata.entrypoint.as_deref())
         && metadata.agent.as_ref() == workspace.agent().map(|agent| &agent.name)
         && then.built_in().sizes(&then.model) == spec.built_in().sizes(&spec.model);
     is_alike && !has_hidden_change(workspace, transcript, opening)

@@ -89,6 +89,7 @@ pub struct AuditLimits {
     pub min_large_change: f64,
     pub max_start: Tokens,
     pub min_gain: f64,
+    pub large_gain: f64,
     pub break_over: Tokens,
     pub min_miss: Tokens,
     pub quiet_run: Tokens,

@@ -14,6 +14,7 @@ pub(crate) mod models;
 mod names;
 pub(crate) mod placement;
 pub(crate) mod planning;
+pub(crate) mod prices;
 mod rows;
 mod shell;
 pub(crate) mod survival;
@@ -33,7 +34,7 @@ pub(crate) use self::lint::LINT_TABLE;
 pub use self::loading::Loading;
 use self::models::Model;
 pub(crate) use self::names::{ConfigDir, NAMES};
-use self::planning::{Planning, Price};
+use self::planning::Planning;
 use self::rows::Rows;
 pub(crate) use self::shell::{AllowedOptions, SHELL};
 pub use self::survival::Survival;
@@ -112,11 +113,6 @@ impl Spec {
         table.base_tokens(to) - (table.base_tokens(&from) as f64 * scale) as Tokens
     }
 
-    /// The list price of the model with this id or name, if it has one.
-    pub fn price(&self, model: &str) -> Option<&Price> {
-        self.planning().prices.get(models::name_of(model))
-    }
-
     /// The newest client that the tables were checked against.
     pub fn newest_client() -> ClientVersion {
         static NEWEST: LazyLock<ClientVersion> = LazyLock::new(|| MODELS.first("newest_client"));
@@ -157,18 +153,6 @@ mod tests {
         for rows in [&*LOADING, &*MODELS, &*SURVIVAL, &*BUILT_IN, &*PLANNING] {
             assert_eq!(rows.versions().next(), Some(ClientVersion::default()));
             assert!(rows.versions().is_sorted());
-        }
-    }
-
-    #[test]
-    fn only_known_models_have_prices() {
-        for version in PLANNING.versions() {
-            for name in Spec::new(version, None).planning().prices.keys() {
-                assert!(
-                    Model::new(Spec::newest_client(), Some(name)).known,
-                    "{name}"
-                );
-            }
         }
     }
 

@@ -1,41 +1,21 @@
-//! Prices, the cache, usage limits and checkpoints. `rules/planning.yaml` explains each field.
+//! The cache, usage limits and checkpoints. `rules/planning.yaml` explains each field.
 
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use super::models::Model;
 use crate::tokens::Tokens;
 
 /// What the planner knows of one client version.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Planning {
-    /// By `Model::name`.
-    pub prices: BTreeMap<String, Price>,
     pub other_model: BTreeMap<String, String>,
+    pub usual_model: BTreeMap<String, String>,
     pub cache: CacheFacts,
     pub autocompact: AutocompactCommand,
     pub checkpoints: Checkpoints,
     pub limits: UsageLimits,
-}
-
-/// List prices in USD per million tokens.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Price {
-    pub input: f64,
-    pub write_5m: f64,
-    pub write_1h: f64,
-    pub read: f64,
-    pub output: f64,
-    pub dated: String,
-    pub long: Option<Surcharge>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub struct Surcharge {
-    pub over: Tokens,
-    pub times: f64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -45,6 +25,7 @@ pub struct CacheFacts {
     pub summary_request_tokens: Tokens,
     pub idle_compaction_over: Option<Tokens>,
     pub can_be_long: bool,
+    pub can_be_long_in_subagents: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -58,7 +39,7 @@ pub struct UsageLimits {
     pub continues_by_itself: bool,
     pub longest_wait_hours: i64,
     pub max_continuations: usize,
-    pub unattended_entrypoint: String,
+    unattended_entrypoint: String,
     pub kinds: Vec<LimitKind>,
     pub wait_began: String,
     pub wait_cancelled: String,
@@ -94,28 +75,26 @@ impl CacheFacts {
     }
 }
 
-/// US dollars.
-pub(crate) type Usd = f64;
-
-impl Price {
-    /// What tokens cost at their rates, in a request of this size.
-    pub fn charge(&self, request: Tokens, parts: &[(Tokens, f64)]) -> Usd {
-        let surcharge = self.long.filter(|long| request > long.over);
-        let plain: f64 = parts
-            .iter()
-            .map(|(tokens, rate)| *tokens as f64 * rate)
-            .sum();
-        plain * surcharge.map_or(1.0, |long| long.times) / 1e6
+impl UsageLimits {
+    /// Whether a session with this `entrypoint` ran in print mode or in the SDK.
+    pub(crate) fn is_unattended(&self, entrypoint: Option<&str>) -> bool {
+        entrypoint.is_some_and(|name| name.starts_with(&self.unattended_entrypoint))
     }
 }
 
 impl Planning {
-    /// The alias of the model that is weighed against this one.
-    pub fn other_model(&self, model: &Model) -> Option<&str> {
-        let (_, alias) = self
-            .other_model
-            .iter()
-            .find(|(family, _)| model.name.contains(*family))?;
-        Some(alias)
+    /// The alias of the model that is weighed against the one with this name.
+    pub fn other_model(&self, name: &str) -> Option<&str> {
+        by_family(&self.other_model, name)
     }
+
+    /// The alias that most would use in the place of the model with this name.
+    pub fn usual_model(&self, name: &str) -> Option<&str> {
+        by_family(&self.usual_model, name)
+    }
+}
+
+fn by_family<'t>(aliases: &'t BTreeMap<String, String>, name: &str) -> Option<&'t str> {
+    let (_, alias) = aliases.iter().find(|(family, _)| name.contains(*family))?;
+    Some(alias)
 }

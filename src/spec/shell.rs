@@ -34,8 +34,7 @@ pub(crate) struct CommandNames {
     pub words: BTreeMap<String, usize>,
     pub indirect: Words,
     pub closing: Words,
-    pub noisy: Words,
-    pub asking: Words,
+    pub building: Words,
     pub with_value: Words,
 }
 

@@ -24,6 +24,7 @@ pub(crate) struct TranscriptFormat {
     pub notification_warning: Tokens,
     pub project_dir_chars: usize,
     pub max_usage: Tokens,
+    pub dearer_geos: Words,
     pub emptied_result: Tokens,
     pub not_prompts: Vec<(String, Kind)>,
     pub task_commands: Vec<String>,

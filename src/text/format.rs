@@ -30,8 +30,15 @@ pub(crate) fn rough(tokens: Tokens) -> String {
 }
 
 pub(crate) fn percent(part: Tokens, whole: Tokens) -> String {
-    let share = 100.0 * part as f64 / whole.max(1) as f64;
-    if part != 0 && share.abs() <= 0.5 {
+    share(part as f64, whole.max(1) as f64)
+}
+
+/// The same for dollars. Nothing has a share in nothing.
+pub(crate) fn share(part: f64, whole: f64) -> String {
+    let share = 100.0 * part / whole;
+    if whole == 0.0 {
+        String::new()
+    } else if part != 0.0 && share.abs() <= 0.5 {
         "<1%".to_owned()
     } else {
         format!("{share:.0}%")

@@ -20,7 +20,7 @@ use super::overview::{self, PullRequest};
 use super::prompts::Prompt;
 use super::snapshot::LoggedBase;
 use super::tool_call::ToolCall;
-use super::{calls, copies, prompts, replay, requests, snapshot, task_reminder};
+use super::{calls, copies, prompts, replay, snapshot, task_reminder};
 use crate::spec::models::name_of;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{Spec, Survival};
@@ -135,7 +135,9 @@ impl TranscriptAt {
 
     /// The pull requests that the client linked to the session, oldest first.
     pub(crate) fn pull_requests(&self) -> Vec<PullRequest> {
-        let mut links: Vec<_> = overview::pull_requests(&self.file, self.end).collect();
+        let mut links: Vec<_> = overview::pull_requests(&self.file, self.end)
+            .map(|(_, link)| link)
+            .collect();
         links.reverse();
         links
     }
@@ -212,7 +214,9 @@ impl TranscriptAt {
         if first.parent.is_some() || first.kind == RecordKind::Boundary {
             return None;
         }
-        Some(requests::read(&self.file, self.end).next()?.usage.request())
+        let mut responses = (0..self.end).filter(|&it| self.file.kind(it) == RecordKind::Assistant);
+        let usage = responses.find_map(|it| self.file.read(it, |record| record.usage())?)?;
+        Some(usage.request())
     }
 
     /// How many responses the window before a compaction held.

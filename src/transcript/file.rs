@@ -391,7 +391,7 @@ impl Transcript {
         serde_json::from_str(&record::repaired(&result)).ok()
     }
 
-    fn line(&self, position: usize) -> io::Result<Vec<u8>> {
+    pub(super) fn line(&self, position: usize) -> io::Result<Vec<u8>> {
         self.bytes(self.index.entries[position].span())
     }
 

@@ -67,6 +67,10 @@ pub(crate) struct IndexEntry {
     pub may_name_agent: bool,
     /// Whether a plugin wrote it, in place of a row of the window that it compacted.
     pub is_rebuilt: bool,
+    /// Whether it says that a scheduled task begins a turn.
+    pub is_task_fire: bool,
+    /// Whether it is a `progress` record that repeats one of a subagent's.
+    pub is_agent_progress: bool,
     /// The digits of its timestamp, which sort as the time does. 0 if it has none.
     pub time: u64,
     pub line: u32,
@@ -294,7 +298,8 @@ impl Index {
             self.other_thread.get_or_insert_with(agent);
             return true;
         }
-        if id.is_none() && kind == RecordKind::Other {
+        let is_agent_progress = field(head.data, b"type") == Some(b"agent_progress");
+        if id.is_none() && kind == RecordKind::Other && !is_agent_progress {
             return true;
         }
         if kind == RecordKind::Boundary
@@ -326,6 +331,8 @@ impl Index {
                 .result
                 .is_some_and(|result| AGENT_KEY.find(result).is_some()),
             is_rebuilt: head.is_rebuilt,
+            is_task_fire: head.subtype == Some(b"scheduled_task_fire"),
+            is_agent_progress,
             time: digits(head.timestamp),
             line: number,
             offset: self.scanned_bytes,
@@ -358,6 +365,7 @@ struct Head<'l> {
     parent: Option<&'l [u8]>,
     message: &'l [u8],
     attachment: &'l [u8],
+    data: &'l [u8],
     is_sidechain: bool,
     agent: Option<&'l [u8]>,
     result: Option<&'l [u8]>,
@@ -379,6 +387,7 @@ impl<'l> Head<'l> {
                 b"parentUuid" => head.parent = unquoted(value),
                 b"message" => head.message = value,
                 b"attachment" => head.attachment = value,
+                b"data" => head.data = value,
                 b"isSidechain" => head.is_sidechain = value == b"true",
                 b"agentId" => head.agent = unquoted(value),
                 b"toolUseResult" => head.result = Some(value),

@@ -1,5 +1,6 @@
 //! What a transcript says of its session as a whole: name, folder, client and model.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -38,7 +39,7 @@ const TAIL_BYTES: u64 = 512 << 10;
 
 impl Metadata {
     pub fn read(transcript: &Transcript, end: usize) -> Self {
-        let latest = messages(transcript, end).rev().find_map(|position| {
+        let latest = messages(transcript, 0..end).rev().find_map(|position| {
             let record = transcript.value(position)?;
             let field = |key: &str| {
                 record[key]
@@ -103,14 +104,18 @@ impl Metadata {
 /// When the user or the model last spoke. A title or the like, which the client may append long
 /// after, doesn't count.
 pub(crate) fn last_message_at(transcript: &Transcript, end: usize) -> Option<Timestamp> {
-    messages(transcript, end)
+    messages(transcript, 0..end)
         .rev()
         .find_map(|position| transcript.read(position, |record| record.at))?
 }
 
-fn messages(transcript: &Transcript, end: usize) -> impl DoubleEndedIterator<Item = usize> {
+/// The records among `positions` in which the user or the model speaks.
+pub(super) fn messages(
+    transcript: &Transcript,
+    positions: Range<usize>,
+) -> impl DoubleEndedIterator<Item = usize> {
     use RecordKind::{Assistant, Boundary, Prompt, User};
-    (0..end).filter(|&position| {
+    positions.filter(|&position| {
         matches!(
             transcript.kind(position),
             Prompt | User | Assistant | Boundary
@@ -121,7 +126,7 @@ fn messages(transcript: &Transcript, end: usize) -> impl DoubleEndedIterator<Ite
 /// A record names the shell's folder, which `cd` moves. The transcript's own folder is named after
 /// the first.
 fn start_dir(transcript: &Transcript, end: usize) -> Option<PathBuf> {
-    let written = messages(transcript, end)
+    let written = messages(transcript, 0..end)
         .find_map(|position| transcript.read(position, |record| record.cwd)?)?;
     let cwd = transcript.path_of(&written, Path::new(""));
     // A subagent's file lies two folders deeper.

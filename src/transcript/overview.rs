@@ -12,7 +12,7 @@ use super::file::Transcript;
 use super::id::Id;
 use super::index::RecordKind;
 use super::metadata::Metadata;
-use super::record::Record;
+use super::record::{Record, repaired};
 use super::store::{Store, TranscriptFile};
 use super::user_text::own_words;
 use crate::files::Warning;
@@ -44,15 +44,30 @@ pub(crate) struct PullRequest {
     pub number: u64,
     #[serde(rename = "prUrl")]
     pub url: Option<String>,
+    #[serde(rename = "prRepository")]
+    repository: Option<String>,
 }
 
-/// The links before `end`, latest first.
+impl PullRequest {
+    /// Such as `dev/shop#45`.
+    pub(crate) fn name(&self) -> String {
+        let repository = self.repository.as_deref().unwrap_or_default();
+        format!("{repository}#{}", self.number)
+    }
+}
+
+/// The links before `end`, latest first, each with its position.
 pub(super) fn pull_requests(
     transcript: &Transcript,
     end: usize,
-) -> impl Iterator<Item = PullRequest> {
+) -> impl Iterator<Item = (usize, PullRequest)> {
     let links = transcript.index.latest(RecordKind::PullRequest, end);
-    links.filter_map(|position| PullRequest::deserialize(transcript.value(position)?).ok())
+    links.filter_map(|position| {
+        Some((
+            position,
+            PullRequest::deserialize(transcript.value(position)?).ok()?,
+        ))
+    })
 }
 
 /// The last `limit` of `files` that hold a conversation, last active first, and a warning for each
@@ -160,14 +175,12 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
         } else {
             None
         },
-        pull_request: pull_requests(transcript, end).next(),
+        pull_request: pull_requests(transcript, end).next().map(|(_, link)| link),
         tokens: last_size(transcript),
         compactions: transcript.latest_compactions(end).count(),
         parent: named_parent(transcript),
         openings: openings.map(|(_, (id, _))| id).collect(),
-        started: first
-            .and_then(|first| started(transcript, first))
-            .or(opened),
+        started: started(transcript),
         opened,
         metadata,
     }
@@ -196,11 +209,11 @@ fn named_parent(transcript: &Transcript) -> Option<String> {
     Some(last["requestSessionId"].as_str()?.to_owned())
 }
 
-/// A fork's own first lines precede its copies, and are not in the index.
-fn started(transcript: &Transcript, first: usize) -> Option<Timestamp> {
-    let lead = transcript
-        .bytes(0..transcript.index.entries[first].offset)
-        .ok()?;
+/// When its first line was written. A fork's own first lines precede its copies, and are not all in
+/// the index.
+pub(super) fn started(transcript: &Transcript) -> Option<Timestamp> {
+    let first = transcript.index.entries.iter().find(|it| it.id.is_some())?;
+    let lead = transcript.bytes(0..first.span().end).ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
-    lines.find_map(|line| serde_json::from_slice::<Record>(line).ok()?.at)
+    lines.find_map(|line| serde_json::from_str::<Record>(&repaired(line)).ok()?.at)
 }

@@ -19,6 +19,8 @@ use super::id::Id;
 use super::skim::Members;
 use super::usage::{LoggedUsage, Usage};
 use crate::spec::ClientVersion;
+use crate::spec::models::Framing;
+use crate::tokens::Tokens;
 
 /// The model named by a message that the client wrote itself.
 pub(crate) const SYNTHETIC: &str = "<synthetic>";
@@ -105,7 +107,7 @@ pub(crate) struct ResultFields {
     pub status: Option<String>,
     pub command_name: Option<String>,
     background_task_id: Option<String>,
-    agent_id: Option<String>,
+    pub agent_id: Option<String>,
     pub plan: Option<String>,
     pub file_path: Option<String>,
     /// Why a command's exit status is no failure, such as that a search found nothing.
@@ -152,6 +154,20 @@ impl ResultFields {
 #[derive(Debug, Default, Deserialize)]
 #[serde(from = "Value")]
 pub(crate) struct Parameters(pub BTreeMap<String, String>);
+
+impl Parameters {
+    /// The text of a call of `tool` with these.
+    pub(super) fn written(&self, tool: &str) -> String {
+        let lines = self.0.iter();
+        let lines = lines.flat_map(|(key, value)| ["\n", key, ": ", value]);
+        [tool].into_iter().chain(lines).collect::<Vec<_>>().concat()
+    }
+
+    /// What the API charges around that text.
+    pub(super) fn overhead(&self, framing: Framing) -> Tokens {
+        framing.call + framing.parameter * self.0.len() as Tokens
+    }
+}
 
 impl From<Value> for Parameters {
     fn from(input: Value) -> Self {
@@ -221,7 +237,9 @@ impl<'de> Deserialize<'de> for BlockKind {
 
 /// A string as a `T`, if it is one. Nearly every record has several such strings, and to copy each
 /// would slow the thread that takes the record over.
-fn parsed<'de, D: Deserializer<'de>, T: FromStr>(from: D) -> Result<Option<T>, D::Error> {
+pub(super) fn parsed<'de, D: Deserializer<'de>, T: FromStr>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
     #[derive(Deserialize)]
     struct Text<'t>(#[serde(borrow)] Cow<'t, str>);
 

@@ -1,15 +1,26 @@
-//! The measured requests of a whole transcript, without their content. Those of dead branches
-//! count, since they were paid for.
+//! The requests of a whole transcript as they were billed, without their content. Those of dead
+//! branches count, since they were paid for.
 
 use jiff::Timestamp;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use serde_json::value::RawValue;
 
+use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::id::Id;
 use super::index::RecordKind;
-use super::usage::Usage;
+use super::record::{Content, parsed, repaired};
+use super::usage::{BilledUsage, Usage};
+use crate::spec::Spec;
+use crate::spec::models::Model;
+use crate::spec::prices::LIST;
+use crate::text::json;
+use crate::tokens::Tokens;
 
-/// What one record of a response says of it.
+/// One request and its response.
 #[derive(Clone, Debug)]
 pub(crate) struct Billed {
     pub id: Option<Id>,
@@ -18,58 +29,186 @@ pub(crate) struct Billed {
     pub at: Option<Timestamp>,
     pub model: String,
     pub usage: Usage,
+    /// The part of the output that is an estimate, since the logged count is a stub.
+    pub estimated_output: Tokens,
+    /// What each advisor that it consulted used, with that one's model.
+    pub advisors: Vec<(String, Usage)>,
+    /// Whether it says that a fork copied it from another session.
+    pub is_copied: bool,
+    /// The position of the record at which a scheduled task began its turn.
+    pub task_fired: Option<usize>,
 }
 
-/// One for each record before `end` that has a usage. Every record of a response repeats it.
-pub(crate) fn read(transcript: &Transcript, end: usize) -> impl Iterator<Item = Billed> {
-    let responses = (0..end).filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-    responses.filter_map(|position| billed_at(transcript, position))
+/// What tells one response from all others. Some relays give them all one id, so the size of the
+/// request is part of it.
+pub(crate) type ResponseKey = (Option<Id>, Tokens);
+
+impl Billed {
+    pub(crate) fn key(&self) -> ResponseKey {
+        (self.id, self.usage.request())
+    }
 }
 
-fn billed_at(transcript: &Transcript, position: usize) -> Option<Billed> {
-    transcript.read(position, |record| {
-        Some(Billed {
-            id: transcript.index.entries[position].response_id(),
-            end: position + 1,
-            at: record.at,
-            usage: record.usage()?,
-            model: record.message?.model.unwrap_or_default(),
-        })
-    })?
+/// What the bill needs of one record of a response. Each repeats the usage, and has one block.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ResponseRecord<'l> {
+    #[serde(default, deserialize_with = "parsed")]
+    timestamp: Option<Timestamp>,
+    #[serde(default, deserialize_with = "parsed")]
+    session_id: Option<Id>,
+    #[serde(default, deserialize_with = "parsed")]
+    request_session_id: Option<Id>,
+    forked_from: Option<IgnoredAny>,
+    #[serde(borrow)]
+    message: ResponseMessage<'l>,
 }
 
-/// Each request once and in order, as its fullest record has it.
+#[derive(Deserialize)]
+struct ResponseMessage<'l> {
+    #[serde(default, deserialize_with = "parsed")]
+    id: Option<Id>,
+    model: Option<String>,
+    #[serde(default)]
+    stop_reason: Value,
+    usage: BilledUsage,
+    #[serde(borrow)]
+    content: Option<&'l RawValue>,
+}
+
+/// A `progress` record, whose `data.message` is a record of a subagent.
+#[derive(Deserialize)]
+struct Progress<'l> {
+    #[serde(borrow)]
+    data: ProgressData<'l>,
+}
+
+#[derive(Deserialize)]
+struct ProgressData<'l> {
+    #[serde(borrow)]
+    message: ResponseRecord<'l>,
+}
+
+/// Each request of the transcript's own thread, once and in order.
 pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
-    merged(read(transcript, transcript.end()))
-}
-
-/// The same from the position `start` on, without the responses that are `known`.
-pub(crate) fn others(transcript: &Transcript, start: usize, known: &FxHashSet<Id>) -> Vec<Billed> {
-    let is_other = |&position: &usize| {
-        let entry = transcript.index.entries[position];
-        entry.kind == RecordKind::Assistant
-            && entry.response_id().is_none_or(|id| !known.contains(&id))
-    };
-    merged(
-        (start..transcript.end())
-            .filter(is_other)
-            .filter_map(|position| billed_at(transcript, position)),
-    )
-}
-
-fn merged(records: impl Iterator<Item = Billed>) -> Vec<Billed> {
-    let mut requests: Vec<Billed> = Vec::new();
-    let mut places = FxHashMap::default();
-    for record in records {
-        // Some relays give every response one id, so the size has to tell them apart.
-        let place = *places
-            .entry((record.id, record.usage.request()))
-            .or_insert(requests.len());
-        match requests.get_mut(place) {
-            Some(known) if known.usage.output <= record.usage.output => *known = record,
-            Some(known) => known.end = record.end,
-            None => requests.push(record),
+    let mut responses = Responses::new(transcript);
+    let mut task_fired = None;
+    let mut is_task_answered = false;
+    for (position, entry) in transcript.index.entries.iter().enumerate() {
+        if entry.is_task_fire {
+            (task_fired, is_task_answered) = (Some(position), false);
+        } else if entry.kind == RecordKind::Prompt && is_task_answered {
+            task_fired = None;
+        } else if entry.kind == RecordKind::Assistant
+            && let Ok(line) = transcript.line(position)
+            && let Ok(mut record) = serde_json::from_str::<ResponseRecord>(&repaired(&line))
+        {
+            let ends_turn = record.message.stop_reason == "end_turn";
+            record.message.id = entry.response_id();
+            responses.add(position, record, task_fired);
+            is_task_answered = true;
+            task_fired = task_fired.filter(|_| !ends_turn);
         }
     }
-    requests
+    responses.finish()
+}
+
+/// The requests of subagents that older clients repeat in `progress` records. Only those that call
+/// a tool are there.
+pub(crate) fn in_progress(transcript: &Transcript) -> Vec<Billed> {
+    let mut responses = Responses::new(transcript);
+    for (position, entry) in transcript.index.entries.iter().enumerate() {
+        if entry.is_agent_progress
+            && let Ok(line) = transcript.line(position)
+            && let Ok(progress) = serde_json::from_str::<Progress>(&repaired(&line))
+        {
+            responses.add(position, progress.data.message, None);
+        }
+    }
+    responses.finish()
+}
+
+/// Merges the records of each response.
+struct Responses {
+    /// Each with the size of its blocks, for as long as no record has shown its end.
+    found: Vec<(Billed, Option<Tokens>)>,
+    places: FxHashMap<ResponseKey, usize>,
+    /// Those whose output had to be estimated.
+    models: FxHashMap<String, Model>,
+    is_at_endpoint: bool,
+}
+
+impl Responses {
+    fn new(transcript: &Transcript) -> Self {
+        // A response names its model without the endpoint, which only the client's own note has.
+        let mut notes = transcript.attachments(AttachmentType::Model, transcript.end());
+        let noted = notes.next().unwrap_or_default();
+        Self {
+            found: Vec::new(),
+            places: FxHashMap::default(),
+            models: FxHashMap::default(),
+            is_at_endpoint: LIST.is_endpoint(json::text(&noted["identity"]["modelId"])),
+        }
+    }
+
+    fn add(&mut self, position: usize, record: ResponseRecord, task_fired: Option<usize>) {
+        let message = record.message;
+        let Some(mut usage) = message.usage.own.filter(|usage| usage.request() > 0) else {
+            return;
+        };
+        let model = message.model.unwrap_or_default();
+        usage.premiums.is_at_endpoint = self.is_at_endpoint || LIST.is_endpoint(&model);
+        let is_unfinished = message.stop_reason.is_null();
+        let written = is_unfinished.then(|| self.size_of(message.content, &model));
+        let billed = Billed {
+            id: message.id,
+            end: position + 1,
+            at: record.timestamp,
+            model,
+            usage,
+            estimated_output: 0,
+            advisors: message.usage.advisors,
+            is_copied: record.forked_from.is_some()
+                || record
+                    .request_session_id
+                    .is_some_and(|id| Some(id) != record.session_id),
+            task_fired,
+        };
+
+        let place = *self.places.entry(billed.key()).or_insert(self.found.len());
+        let Some((known, so_far)) = self.found.get_mut(place) else {
+            return self.found.push((billed, written));
+        };
+        *so_far = so_far.zip(written).map(|(earlier, own)| earlier + own);
+        known.end = billed.end;
+        if known.usage.output <= billed.usage.output {
+            known.usage = billed.usage;
+            known.advisors = billed.advisors;
+        }
+    }
+
+    fn size_of(&mut self, content: Option<&RawValue>, model: &str) -> Tokens {
+        let known = self.models.entry(model.to_owned());
+        let model = known.or_insert_with(|| Model::new(Spec::newest_client(), Some(model)));
+        let content = content.and_then(|raw| serde_json::from_str::<Content>(raw.get()).ok());
+        let blocks = content.unwrap_or_default().blocks.into_iter();
+        let sizes = blocks.map(|block| match block.input {
+            Some(parameters) => {
+                let call = parameters.written(&block.name.unwrap_or_default());
+                model.count(&call) + parameters.overhead(model.framing)
+            }
+            None => model.count(&block.text.unwrap_or_default()),
+        });
+        sizes.sum()
+    }
+
+    /// A response that was not logged to its end has the count from the start of its stream.
+    fn finish(self) -> Vec<Billed> {
+        let corrected = self.found.into_iter().map(|(mut billed, written)| {
+            billed.estimated_output = (written.unwrap_or(0) - billed.usage.output).max(0);
+            billed.usage.output += billed.estimated_output;
+            billed
+        });
+        corrected.collect()
+    }
 }

@@ -163,6 +163,20 @@ impl Store<'_> {
         sessions
     }
 
+    /// Those of `sessions` that can have a request from `since` on, with all their subagents, and
+    /// any other subagent that can.
+    pub(crate) fn reaching(
+        &self,
+        sessions: Vec<TranscriptFile>,
+        since: Timestamp,
+    ) -> Vec<TranscriptFile> {
+        let recent = sessions.iter().filter(|file| file.may_reach(since));
+        let dirs: BTreeSet<_> = recent.map(|file| file.path.with_extension("")).collect();
+        let mut files = self.with_subagents(sessions);
+        files.retain(|it| it.may_reach(since) || it.path.ancestors().any(|dir| dirs.contains(dir)));
+        files
+    }
+
     /// The transcripts among `files` that hold a conversation, each with the time of its last
     /// message, latest first.
     ///

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::lenient::{IfList, IfObject};
-use crate::spec::planning::{Price, Usd};
+use crate::spec::prices::{LIST, Premiums, Price, Prices, Usd};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
 
@@ -24,6 +24,9 @@ pub struct Usage {
     /// Whether the API said which cache it wrote to. If not, all of the write counts as the
     /// five-minute one's.
     pub names_its_cache: bool,
+    pub(crate) premiums: Premiums,
+    /// The web searches that the API made for it.
+    searches: u16,
 }
 
 /// What the sums of a response of several passes hide.
@@ -47,6 +50,32 @@ impl<'de> Deserialize<'de> for LoggedUsage {
     }
 }
 
+/// The same with what each advisor used, by its model.
+pub(super) struct BilledUsage {
+    pub own: Option<Usage>,
+    pub advisors: Vec<(String, Usage)>,
+}
+
+impl<'de> Deserialize<'de> for BilledUsage {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let fields = UsageFields::deserialize(from)?;
+        let own = Usage::new(&fields);
+        // An advisor runs in the same region, and at its own usual speed.
+        let premiums = own.unwrap_or_default().at_usual_speed().premiums;
+        let advisors = fields.iterations("advisor_message").filter_map(|pass| {
+            let usage = Usage {
+                premiums,
+                ..Usage::new(pass)?
+            };
+            Some((pass.model.as_str()?.to_owned(), usage))
+        });
+        Ok(Self {
+            own,
+            advisors: advisors.collect(),
+        })
+    }
+}
+
 /// A `usage` object as the API writes it, or one of its iterations. A figure may be of any type, so
 /// that a wrong one is no error of the whole record.
 #[derive(Default, Deserialize)]
@@ -60,7 +89,25 @@ struct UsageFields {
     cache_read_input_tokens: Value,
     output_tokens: Value,
     output_tokens_details: IfObject<OutputDetails>,
+    speed: Value,
+    inference_geo: Value,
+    server_tool_use: IfObject<ServerTools>,
+    model: Value,
     iterations: IfList<IfObject<UsageFields>>,
+}
+
+impl UsageFields {
+    fn iterations(&self, kind: &str) -> impl DoubleEndedIterator<Item = &Self> {
+        let all = self.iterations.0.iter().flatten();
+        all.filter_map(|pass| pass.0.as_ref())
+            .filter(move |pass| pass.kind == kind)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ServerTools {
+    web_search_requests: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -93,6 +140,8 @@ impl Usage {
             .and_then(|it| figure(&it.ephemeral_1h_input_tokens))
             .unwrap_or_default();
         let details = fields.output_tokens_details.0.as_ref();
+        let tools = fields.server_tool_use.0.as_ref();
+        let geo = fields.inference_geo.as_str();
         Some(Self {
             input: figure(&fields.input_tokens)?,
             cache_write_5m: written - hour.min(written),
@@ -100,8 +149,16 @@ impl Usage {
             cache_read: figure(&fields.cache_read_input_tokens)?,
             output: figure(&fields.output_tokens)?,
             thinking: details.and_then(|it| plausible(it.thinking_tokens.as_f64()?)),
-            passes: passes(fields.iterations.0.as_deref().unwrap_or_default()),
+            passes: passes(fields),
             names_its_cache: minutes + hour > 0,
+            premiums: Premiums {
+                is_fast: fields.speed == "fast",
+                is_in_geo: geo.is_some_and(|geo| TRANSCRIPT.dearer_geos.has(geo)),
+                is_at_endpoint: false,
+            },
+            searches: tools
+                .and_then(|it| u16::deserialize(&it.web_search_requests).ok())
+                .unwrap_or_default(),
         })
     }
 
@@ -135,7 +192,16 @@ impl Usage {
         })
     }
 
-    /// What it cost at list prices.
+    pub(crate) fn at_usual_speed(mut self) -> Self {
+        self.premiums.is_fast = false;
+        self
+    }
+
+    /// What it cost on the model with this id or name, if that has a price.
+    pub(crate) fn cost_on(self, model: &str, prices: &Prices) -> Option<Usd> {
+        Some(self.cost(&prices.get(model, self.premiums)?))
+    }
+
     pub(crate) fn cost(self, price: &Price) -> Usd {
         let parts = [
             (self.input, price.input),
@@ -144,7 +210,7 @@ impl Usage {
             (self.cache_read, price.read),
             (self.output, price.output),
         ];
-        price.charge(self.request(), &parts)
+        price.charge(self.request(), &parts) + f64::from(self.searches) * LIST.search
     }
 
     /// The average price of the input that was not read from the cache.
@@ -174,11 +240,8 @@ impl Usage {
 }
 
 /// An `advisor_message` among the iterations is another model's, and no part of this window.
-fn passes(iterations: &[IfObject<UsageFields>]) -> Option<Passes> {
-    let mut own = iterations
-        .iter()
-        .filter_map(|pass| pass.0.as_ref())
-        .filter(|pass| pass.kind == "message");
+fn passes(fields: &UsageFields) -> Option<Passes> {
+    let mut own = fields.iterations("message");
     let (first, last) = own.next().zip(own.next_back())?;
     let (first, last) = Usage::new(first).zip(Usage::new(last))?;
     Some(Passes {

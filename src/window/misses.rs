@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::spec::models::name_of;
-use crate::spec::planning::Usd;
+use crate::spec::prices::{Prices, Usd};
 use crate::spec::{ESTIMATES, Spec};
 use crate::tokens::Tokens;
 use crate::transcript::WindowEvents;
@@ -41,7 +41,11 @@ pub(crate) enum MissCause {
 
 /// For each measured request of a window, its miss if it had one. The first has none, since there
 /// was nothing to find.
-pub(crate) fn find(replayed: &WindowEvents, spec: &Spec) -> Vec<Option<CacheMiss>> {
+pub(crate) fn find(
+    replayed: &WindowEvents,
+    spec: &Spec,
+    prices: &Prices,
+) -> Vec<Option<CacheMiss>> {
     let requests: Vec<_> = replayed.requests().collect();
     let mut is_long = false;
     let later =
@@ -73,7 +77,7 @@ pub(crate) fn find(replayed: &WindowEvents, spec: &Spec) -> Vec<Option<CacheMiss
                     None if was != model => MissCause::ModelChanged,
                     None => MissCause::Unknown,
                 };
-                let price = model.and_then(|model| spec.price(model));
+                let price = model.and_then(|model| prices.get(model, usage.premiums));
                 Some(CacheMiss {
                     at: event.at,
                     prompt: event.prompt,
@@ -84,7 +88,7 @@ pub(crate) fn find(replayed: &WindowEvents, spec: &Spec) -> Vec<Option<CacheMiss
                     cost: price.map(|price| {
                         price.charge(
                             usage.request(),
-                            &[(tokens, usage.fresh_rate(price) - price.read)],
+                            &[(tokens, usage.fresh_rate(&price) - price.read)],
                         )
                     }),
                 })

@@ -49,7 +49,7 @@ pub use self::model::Overrides;
 pub(crate) use self::near_miss::{NearMiss, Slip};
 use self::plugins::Plugin;
 pub(crate) use self::settings::{
-    AUTO_CONTINUE_KEY, CACHE_TTL_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
+    AUTO_CONTINUE_KEY, CLEANUP_KEY, CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
 };
 pub use self::settings::{Layer, Level, Settings};
 use self::skills::Skills;
@@ -242,6 +242,12 @@ impl Workspace {
             ObservedSizes::default(),
         );
         (model, limits)
+    }
+
+    /// The days for which the client keeps a session and its checkpoints.
+    pub(crate) fn kept_days(&self) -> i64 {
+        let usual = self.spec.planning().checkpoints.days;
+        self.settings.cleanup_days().unwrap_or(usual)
     }
 
     fn unread(&self) -> Self {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Machine, lines};
+use crate::support::{Machine, Session, lines};
 use crate::{assert_near, audit, cached, commands, grown, list, sum};
 
 #[test]
@@ -145,14 +145,95 @@ fn output_that_an_earlier_compaction_removes_is_not_saved_twice() {
     let mut session = cached(&machine, 1);
     session.say("Work.");
     for _ in 0..170 {
-        session.bash("npm test", &lines(100));
+        let hook = json!({"type": "hook_additional_context", "hookName": "PostToolUse:Bash", "content": [lines(100)]});
+        session.bash("true", "").attach(hook, &lines(100));
     }
     session.save();
     let report = audit(&machine, &[]);
     assert_eq!(commands(&report).len(), 2);
-    let output = list(&report, "owners")
-        .iter()
-        .find(|owner| owner["name"] == "npm test")
-        .unwrap();
+    let output = &list(&report, "owners")[0];
+    assert_eq!(output["kind"], "hook");
     assert!(sum(&report, "advice", "saves_usd") < output["cost_usd"].as_f64().unwrap());
+}
+
+#[test]
+fn what_a_command_printed_is_never_advised_away() {
+    let machine = Machine::with(&[]);
+    let mut session = cached(&machine, 1);
+    session.say("Work.");
+    for _ in 0..20 {
+        session.bash("go test ./...", &lines(100));
+    }
+    session.save();
+    assert!(commands(&audit(&machine, &[])).is_empty());
+}
+
+#[test]
+fn a_large_request_proves_a_window_of_1m() {
+    let advice = |machine: Machine| {
+        let mut session = grown(&machine, 1, 250);
+        for record in session
+            .records
+            .iter_mut()
+            .filter(|it| it["type"] == "assistant")
+        {
+            record["message"]["model"] = json!("claude-opus-4-6");
+        }
+        session.save();
+        let report = audit(&machine, &[]);
+        sum(&report, "advice", "saves_usd") / report["cost_usd"].as_f64().unwrap()
+    };
+    assert!(advice(Machine::with(&[])) > 0.5);
+    // Whoever has turned that window off since has made most of the saving.
+    assert!(advice(Machine::with(&[]).set("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1")) < 0.1);
+}
+
+/// A thread whose five-minute cache expires four times.
+fn pausing(machine: &Machine, number: usize) -> Session {
+    let mut session = cached(machine, number);
+    (session.tokens, session.long_cache) = (60_000, false);
+    for _ in 0..5 {
+        session.clock += 420;
+        session.cached = Some(0);
+        session.say("Go on.").reply("Done.");
+    }
+    session
+}
+
+#[test]
+fn the_cache_of_subagents_has_its_own_setting() {
+    let machine = Machine::with(&[("~/.claude/settings.json", r#"{"promptCacheTtl": "1h"}"#)]);
+    let main = grown(&machine, 1, 1).save();
+    let file = main.with_extension("").join("subagents/agent-a.jsonl");
+    machine.write(file.to_str().unwrap(), pausing(&machine, 2).text());
+    assert_eq!(
+        commands(&audit(&machine, &[])),
+        [r#"In .claude/settings.local.json: {"subagentPromptCacheTtl":"1h"}"#]
+    );
+}
+
+#[test]
+fn no_setting_is_advised_that_the_environment_overrides() {
+    const TTL: &str = "CLAUDE_CODE_PROMPT_CACHE_TTL";
+    for (name, value, expected) in [
+        (
+            "FORCE_PROMPT_CACHING_5M",
+            "1",
+            vec![format!("Unset FORCE_PROMPT_CACHING_5M, and set {TTL}=1h")],
+        ),
+        (TTL, "5m", vec![format!("Set {TTL}=1h")]),
+        ("ENABLE_PROMPT_CACHING_1H", "1", vec![]),
+    ] {
+        let machine = Machine::with(&[]).set(name, value);
+        pausing(&machine, 1).save();
+        assert_eq!(commands(&audit(&machine, &[])), expected);
+    }
+    for (name, value) in [
+        ("DISABLE_AUTO_COMPACT", "1"),
+        ("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "95"),
+    ] {
+        let machine = Machine::with(&[]).set(name, value);
+        grown(&machine, 1, 150).save();
+        assert!(commands(&audit(&machine, &[]))[0].starts_with(&format!("Unset {name}, then")));
+    }
 }

@@ -10,7 +10,10 @@ pub mod support;
 
 mod advice;
 mod counting;
+mod groups;
+mod habits;
 mod output;
+mod prices;
 mod unused;
 
 use serde_json::Value;

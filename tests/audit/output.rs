@@ -35,6 +35,10 @@ fn the_page_has_the_advice_and_no_path_and_replaces_only_a_page() {
         "Cost by day",
         "Cost by category",
         "as they ran",
+        "The dearest sessions",
+        ">app<",
+        ">$15</text>",
+        "</i>opus-5",
     ] {
         assert!(page.contains(part), "{part}");
     }

@@ -194,3 +194,23 @@ fn the_plugins_own_tool_is_never_called_unused() {
     let report = audit(&machine, &[]);
     assert!(switch(&report, "tracker").is_some() && switch(&report, "ctxplan").is_none());
 }
+
+#[test]
+fn an_agent_is_not_denied_for_a_small_saving_and_a_server_goes_in_one_project() {
+    let machine = Machine::with(&[]);
+    let mut session = listing(&machine, 1, &["own"]);
+    let tools = Vec::from_iter((0..200).map(|n| format!("mcp__tracker__tool_{n}")));
+    let listed = json!({"type": "deferred_tools_delta", "addedLines": tools});
+    session.attach(listed, &tools.join("\n"));
+    for _ in 0..200 {
+        session.say("Go on.").reply("Done.");
+    }
+    session.save();
+    let report = audit(&machine, &[]);
+    let advice = list(&report, "advice");
+    assert_eq!(advice[0]["command"], "/mcp disable tracker");
+    assert_eq!(advice[0]["holds"], "in one project only");
+    // The agent's entry is as large as the skill's.
+    assert!(advice[1]["command"].as_str().unwrap().contains("own"));
+    assert_eq!(advice.len(), 2);
+}

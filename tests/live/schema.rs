@@ -64,7 +64,7 @@ fn the_contract_is_as_it_was() {
     let machine = Machine::with(&[]);
     for name in [
         "context", "compact", "why", "plan", "timeline", "handoff", "sessions", "verify", "lint",
-        "count", "recall", "config",
+        "count", "recall", "config", "audit", "trim",
     ] {
         let schema = schema(&machine, name);
         let mut outline = outlined(name, &schema);

@@ -164,10 +164,7 @@ fn what_audit_would_advise_on_this_session_is_named() {
     }
     session.reply("Found.").save();
     let avoidable = &machine.json(&["plan"])["avoidable"];
-    assert_eq!(
-        each(avoidable, "kind"),
-        json!(["command", "hook", "unused-server"])
-    );
+    assert_eq!(each(avoidable, "kind"), json!(["hook", "unused-server"]));
     let advice = &machine.json(&["audit"])["advice"];
     for (own, audits) in [
         ("message", "message"),
@@ -176,7 +173,7 @@ fn what_audit_would_advise_on_this_session_is_named() {
     ] {
         assert_eq!(each(avoidable, own), each(advice, audits));
     }
-    assert_eq!(avoidable[2]["remedy"], "/mcp disable idle");
+    assert_eq!(avoidable[1]["remedy"], "/mcp disable idle");
 }
 
 #[test]
@@ -238,4 +235,51 @@ fn a_file_that_makes_every_compaction_overflow_is_named() {
             "{page}"
         );
     }
+}
+
+#[test]
+fn a_partial_summary_is_never_recommended_if_it_is_dearer() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session("2.1.304", "claude-opus-5");
+    session.cached = Some(0);
+    for size in [7000, 1500] {
+        session
+            .say("Look.")
+            .bash("git log", &lines(size))
+            .reply("Seen.");
+    }
+    session.save();
+    let report = machine.json(&["plan", "--window", "200k"]);
+    let cost = |action| option(&report, action)["cost_usd"].as_f64();
+    assert!(cost("summarize-part") > cost("compact"));
+    assert_eq!(recommended(&report), "compact");
+    assert!(!report["advice"].as_str().unwrap().contains("full"));
+}
+
+#[test]
+fn prompts_are_counted_as_in_the_timeline() {
+    let machine = Machine::with(&[]);
+    let mut session = grown(&machine, "claude-opus-5", 3);
+    session.say("Go on.");
+    for _ in 0..4 {
+        session.bash("git log", &lines(100));
+        session.attach(
+            json!({"type": "queued_command", "prompt": "And the docs."}),
+            "And the docs.",
+        );
+    }
+    session.reply("Done.").save();
+    let prompts = machine.json(&["timeline"])["prompts"]
+        .as_array()
+        .unwrap()
+        .len();
+    let report = machine.json(&["plan"]);
+    for action in ["compact", "clear"] {
+        assert_eq!(option(&report, action)["lost_prompts"], prompts);
+    }
+    assert!(
+        machine
+            .print(&["compact"])
+            .contains(&format!(" {prompts} prompts, "))
+    );
 }

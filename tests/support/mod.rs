@@ -304,7 +304,7 @@ impl Window {
     }
 }
 
-fn start() -> Timestamp {
+pub fn start() -> Timestamp {
     START.parse().unwrap()
 }
 

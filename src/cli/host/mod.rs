@@ -17,9 +17,11 @@ use serde::Serialize;
 
 pub(crate) use self::in_client::{InClient, Shown};
 use super::Global;
-use crate::files::{Machine, Warning, canonicalize, leads_into};
+use crate::config;
+use crate::files::{Disk, Machine, Project, Reader, Warning, canonicalize, leads_into};
 use crate::report::{View, json, warnings};
 use crate::session::{Options, Session};
+use crate::spec::prices::Prices;
 use crate::text::format;
 
 /// The width of a report that isn't going to a terminal, and the most that one takes of a terminal.
@@ -93,6 +95,23 @@ impl Host {
     /// A path from the command line, made absolute.
     pub(crate) fn path(&self, given: &Path) -> PathBuf {
         self.cwd.join(given).clean()
+    }
+
+    /// The prices in the file that a flag names, or else those of the project.
+    pub(crate) fn prices(&self, given: Option<&Path>) -> anyhow::Result<Prices> {
+        let reader = Reader::new(Disk);
+        let usual = || {
+            Project::around(&reader, &self.cwd)
+                .root()
+                .join(config::FILE_NAME)
+        };
+        let path = given.map_or_else(usual, |given| self.path(given));
+        ensure!(
+            given.is_none() || reader.text(&path).is_some(),
+            "can't read the prices in {}",
+            path.display()
+        );
+        Ok(config::load_prices(&reader, &path)?)
     }
 
     /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever

@@ -158,7 +158,7 @@ impl Makeup {
             let mut quoted = text.split('`').skip(1).step_by(2);
             let runs_tool = |code: &str| {
                 code.split_once(' ')
-                    .is_some_and(|(program, _)| SHELL.names.noisy.has(program))
+                    .is_some_and(|(program, _)| SHELL.names.building.has(program))
             };
             if text.len() < 200 && quoted.any(runs_tool) {
                 shape.commands += text.len();

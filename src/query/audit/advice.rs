@@ -2,17 +2,16 @@
 //! so that no dollar is saved twice.
 
 use super::owner::OwnerKind;
-use super::replay::Policy;
-use super::tally::{Owned, Tally};
+use super::tally::{Owned, Switches, Tally};
 use super::unused::{Provenance, Switch, Unused, UnusedGroup};
-use crate::spec::planning::Usd;
-use crate::spec::{ESTIMATES, Kind, SHELL};
+use super::{habits, policies};
+use crate::query::bill::Bill;
+use crate::spec::prices::Usd;
+use crate::spec::{ESTIMATES, Kind};
 use crate::tokens::Tokens;
 use crate::transcript::hook;
-use crate::workspace::{Level, WINDOW_VARIABLE, Workspace, reserve};
+use crate::workspace::{CacheSetting, Workspace};
 
-/// With this share of the bill on one model, a setting for that model is enough.
-const MAIN_MODEL_SHARE: f64 = 0.9;
 const MIN_SAVING: Usd = 0.01;
 
 #[derive(Clone, Debug)]
@@ -31,20 +30,53 @@ pub(crate) enum Saving {
         setting: WindowSetting,
     },
     LongCache {
+        setting: CacheSetting,
         misses: usize,
+        /// The variable that would override the setting's key.
+        overridden_by: Option<&'static str>,
     },
     Breaks {
         count: usize,
     },
-    Unused(UnusedGroup),
-    NoisyCommand {
-        name: String,
-        output: Owned,
+    Model {
+        swap: ModelSwap,
+        /// The variable that would override `/model`.
+        overridden_by: Option<&'static str>,
     },
+    Scripted {
+        sessions: usize,
+        swap: ModelSwap,
+    },
+    FastMode {
+        requests: usize,
+        extra: Usd,
+    },
+    Scheduled {
+        session: String,
+        runs: usize,
+        cost: Usd,
+    },
+    Switching {
+        /// None where the user or the client switched.
+        command: Option<String>,
+        switches: Switches,
+    },
+    Unused(UnusedGroup),
     NoisyHook {
         name: String,
         output: Owned,
     },
+}
+
+/// The same requests on two models.
+#[derive(Clone, Debug)]
+pub(crate) struct ModelSwap {
+    pub model: String,
+    pub cost: Usd,
+    /// What to type for the other, and its name.
+    pub alias: String,
+    pub other: String,
+    pub other_cost: Usd,
 }
 
 /// How the auto-compact window is set, for the user's client and model.
@@ -52,14 +84,14 @@ pub(crate) enum Saving {
 pub(crate) struct WindowSetting {
     pub window: Tokens,
     pub place: SettingPlace,
-    /// Whether auto-compaction has to be turned on first.
-    pub is_off: bool,
+    /// The variable or key that has to go first, since it would override the window.
+    pub overridden_by: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SettingPlace {
     /// `/autocompact`
-    Command,
+    Command { is_per_model: bool },
     /// The key for all models.
     Settings,
     /// The same in the project's local file, where the project sets it.
@@ -69,17 +101,38 @@ pub(crate) enum SettingPlace {
 }
 
 /// The largest saving first. `present` is what the next session would run with.
-pub(super) fn find(tally: &Tally, unused: &Unused, present: &Workspace) -> Vec<Suggestion> {
-    let min = (tally.total.cost * ESTIMATES.audit.min_gain).max(MIN_SAVING);
-    let (mut advice, policy) = of_policy(tally, present, min);
+pub(super) fn find(
+    bill: &Bill,
+    tally: &Tally,
+    unused: &Unused,
+    present: &Workspace,
+) -> Vec<Suggestion> {
+    let limits = &ESTIMATES.audit;
+    let min = (bill.cost * limits.min_gain).max(MIN_SAVING);
+    let min_large = (bill.cost * limits.large_gain).max(limits.min_large_change);
+    let (mut advice, policy) = policies::find(bill, tally, present, min);
+    let replayed = tally.replayed(policy).cost;
 
+    // A habit's saving shrinks with the bill that the changes before it leave.
+    let mut left = replayed;
+    for mut habit in habits::find(bill, tally, present) {
+        if habit.saves >= min_large {
+            habit.saves *= left / bill.cost;
+            left -= habit.saves;
+            advice.push(habit);
+        }
+    }
+
+    let listings = unused.groups.iter();
+    let listings = listings.filter_map(|group| of_unused(tally, group, min_large));
     advice.extend(
-        unused
-            .groups
-            .iter()
-            .filter_map(|group| of_unused(tally, group)),
+        listings
+            .chain(of_hooks(bill, tally, replayed))
+            .map(|own| Suggestion {
+                saves: own.saves * left / replayed,
+                ..own
+            }),
     );
-    advice.extend(of_output(tally, policy));
 
     advice.retain(|advice| advice.saves >= min);
     advice.sort_by(|one, other| other.saves.total_cmp(&one.saves));
@@ -88,17 +141,14 @@ pub(super) fn find(tally: &Tally, unused: &Unused, present: &Workspace) -> Vec<S
 
 /// A listing is in every request, whatever the policy. Where the skills' one is full, other
 /// descriptions take the room that is freed.
-fn of_unused(tally: &Tally, group: &UnusedGroup) -> Option<Suggestion> {
-    let is_current = |entry| {
-        tally
-            .projects
-            .values()
-            .any(|project| project.latest.1.contains(entry))
-    };
+fn of_unused(tally: &Tally, group: &UnusedGroup, min_large: Usd) -> Option<Suggestion> {
     let refills = tally.listed.iter().any(|(entry, listing)| {
         listing.is_bare
             && !listing.is_built_in
-            && is_current(entry)
+            && tally
+                .projects
+                .values()
+                .any(|it| it.latest.1.contains(entry))
             && group.entries.iter().all(|(own, _)| own != entry)
     });
     let freed = group
@@ -106,157 +156,36 @@ fn of_unused(tally: &Tally, group: &UnusedGroup) -> Option<Suggestion> {
         .iter()
         .filter(|((kind, _), _)| !(refills && *kind == Kind::SkillEntry));
     let saves: Usd = freed.map(|(_, listing)| listing.share.cost).sum();
-    let is_slight = group.source == Provenance::BuiltIn && saves < ESTIMATES.audit.min_large_change;
+    // Claude would no longer reach for these by itself, which a small saving doesn't make up for.
+    let is_a_loss = group.source == Provenance::BuiltIn || group.switch == Switch::DenyAgent;
     let can_go = !matches!(group.switch, Switch::Done | Switch::Missing);
-    (can_go && !is_slight).then(|| Suggestion {
+    (can_go && (!is_a_loss || saves >= min_large)).then(|| Suggestion {
         saves,
         change: Saving::Unused(group.clone()),
     })
 }
 
-/// The advice on compacting and caching, and the policy that it comes to.
-fn of_policy(tally: &Tally, present: &Workspace, min: Usd) -> (Vec<Suggestion>, Policy) {
-    let mut advice = Vec::new();
-    // The user may have lowered the threshold since, and what that saves is saved already.
-    let set = ESTIMATES
-        .audit
-        .thresholds
-        .iter()
-        .find(|&&at| at >= present.limits.ceiling());
-    let mut policy = Policy {
-        threshold: set.copied(),
-        ..Policy::default()
-    };
-    let saved = |from, to| tally.replayed(from).cost - tally.replayed(to).cost;
-    if let Some(at) = best_threshold(tally, policy)
-        && let Some(setting) = window_setting(tally, present, at)
-    {
-        let next = Policy::at(at);
-        let compactions = tally
-            .replayed(next)
-            .compactions
-            .saturating_sub(tally.replayed(policy).compactions);
-        let now = present.limits.auto_compact_at;
-        advice.push(Suggestion {
-            saves: saved(policy, next),
-            change: Saving::Threshold {
-                at,
-                now,
-                compactions,
-                setting,
-            },
-        });
-        policy = next;
-    }
-
-    let next = Policy {
-        long_cache: true,
-        ..policy
-    };
-    let is_open =
-        present.spec.planning().cache.can_be_long && present.settings.cache_lifetime().is_none();
-    if is_open && saved(policy, next) >= min {
-        advice.push(Suggestion {
-            saves: saved(policy, next),
-            change: Saving::LongCache {
-                misses: tally.replayed(next).saved_misses,
-            },
-        });
-        policy = next;
-    }
-
-    let next = Policy {
-        compacts_before_breaks: true,
-        ..policy
-    };
-    if saved(policy, next) >= min && !present.settings.compaction_disabled() {
-        advice.push(Suggestion {
-            saves: saved(policy, next),
-            change: Saving::Breaks {
-                count: tally.replayed(next).breaks,
-            },
-        });
-        policy = next;
-    }
-    (advice, policy)
-}
-
-/// The highest of the thresholds that are nearly the cheapest, if its gain over `now` is clear.
-fn best_threshold(tally: &Tally, now: Policy) -> Option<Tokens> {
-    let limits = &ESTIMATES.audit;
-    let bill = tally.replayed(now).cost;
-    let lower = || {
-        tally
-            .thresholds()
-            .filter(|(at, _)| now.threshold.is_none_or(|now| *at < now))
-    };
-    let cheapest = lower().map(|(_, outcome)| outcome.cost).reduce(f64::min)?;
-    let enough = (cheapest + bill * limits.near_equal)
-        .min(bill - limits.min_large_change.max(bill * limits.clear_gain));
-    let (at, _) = lower().rfind(|(_, outcome)| outcome.cost < enough)?;
-    Some(at)
-}
-
-/// The place that outranks the one where the window is set now. None if a company has set it.
-fn window_setting(
-    tally: &Tally,
-    Workspace { spec, settings, .. }: &Workspace,
-    at: Tokens,
-) -> Option<WindowSetting> {
-    let command = spec.planning().autocompact;
-    let on_own_model = tally
-        .models
-        .get(&spec.model.name)
-        .map_or(0.0, |share| share.cost);
-    let place = match settings.auto_compact_level(&spec.model) {
-        _ if !command.is_known || settings.variable(WINDOW_VARIABLE).is_some() => {
-            SettingPlace::Variable
-        }
-        Some(Level::Managed) => return None,
-        Some(Level::User) => SettingPlace::Command,
-        Some(_) => SettingPlace::LocalSettings,
-        None if command.is_per_model && on_own_model < tally.total.cost * MAIN_MODEL_SHARE => {
-            SettingPlace::Settings
-        }
-        None => SettingPlace::Command,
-    };
-    Some(WindowSetting {
-        window: at + reserve(&spec.model, settings),
-        place,
-        is_off: settings.auto_compaction_disabled(),
-    })
-}
-
-/// The commands and hooks that printed much. Under `policy` their output leaves the window sooner,
-/// so it costs as much less as all the conversation does.
-fn of_output(tally: &Tally, policy: Policy) -> Vec<Suggestion> {
+/// The hooks that printed much. In a bill that is `replayed` with earlier compactions their output
+/// leaves the window sooner, so it costs as much less as all the conversation does.
+///
+/// A command's output is never advised away: Claude asked for it, and may have needed it.
+fn of_hooks(bill: &Bill, tally: &Tally, replayed: Usd) -> Vec<Suggestion> {
     let start = tally
         .sections()
         .into_iter()
         .filter(|(section, _)| section.is_start());
     let fixed = tally.output_cost + start.map(|(_, owned)| owned.share.cost).sum::<Usd>();
-    let left = ((tally.replayed(policy).cost - fixed) / (tally.total.cost - fixed)).clamp(0.0, 1.0);
+    let left = ((replayed - fixed) / (bill.cost - fixed)).clamp(0.0, 1.0);
 
-    let is_noisy = |command: &str| {
-        let mut words = command.trim_start_matches('!').split(' ');
-        words.clone().any(|word| SHELL.names.noisy.has(word))
-            && !words.any(|word| SHELL.names.asking.has(word))
-    };
-    let printers = tally.grouped(|owner| match owner.kind {
-        OwnerKind::Command if is_noisy(&owner.name) => Some((owner.kind, owner.name.clone())),
-        OwnerKind::Hook if owner.name != hook::OWNER => Some((owner.kind, owner.name.clone())),
-        _ => None,
+    let hooks = tally.grouped(|owner| {
+        (owner.kind == OwnerKind::Hook && owner.name != hook::OWNER).then(|| owner.name.clone())
     });
-    let habits = printers
+    let habits = hooks
         .into_iter()
         .filter(|(_, output)| output.items >= ESTIMATES.audit.min_runs);
-    let advice = habits.map(|((kind, name), output)| Suggestion {
+    let advice = habits.map(|(name, output)| Suggestion {
         saves: output.excess * left,
-        change: if kind == OwnerKind::Hook {
-            Saving::NoisyHook { name, output }
-        } else {
-            Saving::NoisyCommand { name, output }
-        },
+        change: Saving::NoisyHook { name, output },
     });
     advice.collect()
 }

@@ -4,15 +4,12 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
-use super::AuditOptions;
-use super::reading::{self, Counter};
+use super::carry;
 use super::replay::{Policy, Replayed, Trace};
 use crate::compact::Source;
 use crate::files::{Disk, Reader};
 use crate::session::{Options, Session};
+use crate::spec::prices::Prices;
 use crate::transcript::{self, Occasion, Transcript, TranscriptAt};
 use crate::window::misses;
 
@@ -20,7 +17,7 @@ use crate::window::misses;
 /// it was full. No record has the request for a summary, so both sides have the same estimate of
 /// it.
 pub fn run(path: &Path) -> Result<Option<[Replayed; 2]>, transcript::Error> {
-    let asked = AuditOptions::new(Timestamp::MIN, TimeZone::UTC, false);
+    let prices = Prices::default();
     let reader = Rc::new(Reader::new(Disk));
     let windows = TranscriptAt::whole(Transcript::open(path)?)
         .windows()
@@ -38,20 +35,15 @@ pub fn run(path: &Path) -> Result<Option<[Replayed; 2]>, transcript::Error> {
         .map(|window| open(window.transcript()))
         .collect();
 
-    let mut counter = Counter::new(&asked, None);
     let mut real = Replayed::default();
     let mut joined: Option<Trace> = None;
     for session in sessions
         .iter()
         .filter(|session| session.replayed().has_request())
     {
-        let charges = counter.charges(session);
-        let mut trace = reading::trace(
-            session,
-            &charges,
-            &misses::find(session.replayed(), &asked.spec),
-            &asked,
-        );
+        let charges = carry::charges(session.replayed(), &prices, |_, logged| Some(logged));
+        let misses = misses::find(session.replayed(), session.spec(), &prices);
+        let mut trace = Trace::new(session, &charges, &misses);
         real += trace.replay(Policy::default());
         let Some(joined) = &mut joined else {
             joined = Some(trace);

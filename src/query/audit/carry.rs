@@ -8,11 +8,14 @@ use std::iter::Sum;
 use std::ops::{AddAssign, Sub};
 
 use crate::piece::Cause;
+use crate::query::bill::BillLine;
+use crate::query::bill::groups::CostGroup;
 use crate::spec::Kind;
 use crate::spec::models::family_of;
-use crate::spec::planning::{Price, Usd};
+use crate::spec::prices::{Price, Prices, Usd};
 use crate::tokens::Tokens;
-use crate::transcript::Usage;
+use crate::transcript::requests::ResponseKey;
+use crate::transcript::{Usage, WindowEvents};
 use crate::window::{Item, Window};
 
 /// A part of the bill.
@@ -29,7 +32,7 @@ pub(super) struct Charge<'t> {
     pub event: usize,
     pub model: &'t str,
     pub usage: Usage,
-    pub price: Option<&'t Price>,
+    pub price: Option<Price>,
     /// False for one before the period, or one that another transcript has counted.
     pub counts: bool,
 }
@@ -48,6 +51,30 @@ struct Stay<'w> {
     item: &'w Item,
     from: usize,
     until: usize,
+}
+
+/// The measured requests of a window. `billed` gives the usage of each that counts, as the bill
+/// has it.
+pub(super) fn charges<'w>(
+    replayed: &'w WindowEvents,
+    prices: &Prices,
+    mut billed: impl FnMut(ResponseKey, Usage) -> Option<Usage>,
+) -> Vec<Charge<'w>> {
+    let events = replayed.events.iter().enumerate();
+    let charges = events.filter_map(|(place, event)| {
+        let (response, logged) = event.response().zip(event.usage())?;
+        let model = response.model.as_deref().unwrap_or_default();
+        let billed = billed((response.id, logged.request()), logged);
+        let usage = billed.unwrap_or(logged);
+        Some(Charge {
+            event: place,
+            model,
+            usage,
+            price: prices.get(model, usage.premiums),
+            counts: billed.is_some(),
+        })
+    });
+    charges.collect()
 }
 
 /// The share of each item that the window has or had. What they leave of the bill is unattributed.
@@ -120,7 +147,10 @@ impl Stay<'_> {
 
 impl Charge<'_> {
     pub(super) fn share(&self) -> Share {
-        Share::of(self.usage, self.price)
+        Share {
+            carried: self.usage.billed_input() as f64,
+            cost: self.price.map_or(0.0, |price| self.usage.cost(&price)),
+        }
     }
 
     pub(super) fn output_cost(&self) -> Usd {
@@ -129,7 +159,7 @@ impl Charge<'_> {
 
     fn cost(&self, tokens: f64, rate: impl Fn(&Price) -> f64) -> Usd {
         self.price.map_or(0.0, |price| {
-            tokens * price.charge(self.usage.request(), &[(1, rate(price))])
+            tokens * price.charge(self.usage.request(), &[(1, rate(&price))])
         })
     }
 
@@ -163,11 +193,17 @@ impl Charge<'_> {
 }
 
 impl Share {
-    /// All of one response. A model with no price adds tokens and no dollars.
-    pub(super) fn of(usage: Usage, price: Option<&Price>) -> Self {
+    pub(super) fn of_line(line: &BillLine) -> Self {
         Self {
-            carried: usage.billed_input() as f64,
-            cost: price.map_or(0.0, |price| usage.cost(price)),
+            carried: line.sent() as f64,
+            cost: line.cost,
+        }
+    }
+
+    pub(crate) fn of_group(group: &CostGroup) -> Self {
+        Self {
+            carried: group.sent as f64,
+            cost: group.cost,
         }
     }
 

@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::piece::Piece;
+use crate::query::bill::{BillLine, Purpose};
 use crate::spec::transcript::ToolRole;
 use crate::spec::{Category, Kind};
 use crate::transcript::server_of;
+use crate::transcript::spending::Spender;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Owner {
@@ -18,11 +20,14 @@ pub(crate) struct Owner {
     pub name: String,
 }
 
-/// A category of `context`, or all that a subagent's own window held.
+/// A category of `context`, or a part of the bill that the main window has no item for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Section {
     Main(Category),
     Subagents,
+    Advisor,
+    /// What the client's own total has beyond the logged requests.
+    Unlogged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -58,27 +63,38 @@ impl Owner {
             _ if piece.path.is_some() && piece.name.is_empty() => (OwnerKind::File, piece.owner()),
             _ => (OwnerKind::Other, piece.owner()),
         };
+        Self::new(Section::Main(piece.kind.category()), kind, &name)
+    }
+
+    /// The owner of a line, as far as no item owns it.
+    pub(super) fn of_line(line: &BillLine, spender: &Spender) -> Self {
+        let (section, name) = match line.purpose {
+            Purpose::Request(_) => return Self::of_thread(spender),
+            Purpose::Advisor => (Section::Advisor, "the advisor"),
+            Purpose::Unlogged => (Section::Unlogged, "requests that left no usage"),
+        };
+        Self::new(section, OwnerKind::Other, name)
+    }
+
+    /// All that a subagent's window held is counted under its type.
+    pub(super) fn of_thread(spender: &Spender) -> Self {
+        let kind = match spender {
+            Spender::Main => {
+                let section = Section::Main(Category::Unattributed);
+                return Self::new(section, OwnerKind::Other, "not in the transcript");
+            }
+            Spender::Subagent(agent) => agent.kind.as_deref(),
+            Spender::Inline | Spender::Progress => None,
+        };
+        let name = kind.unwrap_or("of unknown type");
+        Self::new(Section::Subagents, OwnerKind::Subagent, name)
+    }
+
+    fn new(section: Section, kind: OwnerKind, name: &str) -> Self {
         Self {
-            section: Section::Main(piece.kind.category()),
+            section,
             kind,
-            name: name.into_owned(),
-        }
-    }
-
-    /// `kind` is its type, where that is known.
-    pub(super) fn subagent(kind: Option<&str>) -> Self {
-        Self {
-            section: Section::Subagents,
-            kind: OwnerKind::Subagent,
-            name: kind.unwrap_or("of unknown type").to_owned(),
-        }
-    }
-
-    pub(super) fn nobody() -> Self {
-        Self {
-            section: Section::Main(Category::Unattributed),
-            kind: OwnerKind::Other,
-            name: "not in the transcript".to_owned(),
+            name: name.to_owned(),
         }
     }
 }
@@ -99,6 +115,8 @@ impl fmt::Display for Section {
         match self {
             Self::Main(category) => category.fmt(out),
             Self::Subagents => out.write_str("subagents"),
+            Self::Advisor => out.write_str("advisor"),
+            Self::Unlogged => out.write_str("unlogged"),
         }
     }
 }

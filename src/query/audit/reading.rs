@@ -1,280 +1,230 @@
-//! From transcripts to a tally: each response once, through the window that its request held.
+//! From a bill to a tally: each request through the window that it held.
 
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
-use jiff::Timestamp;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::AuditOptions;
 use super::carry::{self, Charge, Share};
 use super::owner::Owner;
-use super::replay::{AfterCompaction, Policy, Trace, TraceStep};
+use super::replay::{Policy, Trace};
 use super::tally::{Listable, Listing, Owned, ProjectTally, Tally};
 use crate::compact::Source;
 use crate::files::{Disk, Reader};
 use crate::piece::Cause;
+use crate::query::bill::{Bill, ThreadBill};
 use crate::session::{Options, Session};
 use crate::spec::models::name_of;
 use crate::spec::{ESTIMATES, Kind, NAMES};
-use crate::tokens::Tokens;
-use crate::transcript::{
-    self, Id, Step, Transcript, TranscriptAt, TranscriptFile, Usage, requests, subagents,
-};
+use crate::transcript::requests::{Billed, ResponseKey};
+use crate::transcript::spending::Spender;
+use crate::transcript::{self, SkillOrigin, Step, TranscriptAt, subagents};
 use crate::window::Item;
-use crate::window::misses::{self, CacheMiss};
+use crate::window::misses::{self, CacheMiss, MissCause};
 
-/// This many files are read side by side, and so this many tallies are held at once.
-const BATCH_FILES: usize = 128;
+/// This many threads are read side by side, and so this many tallies are held at once.
+const BATCH_THREADS: usize = 128;
 /// Each branch that a rewind left takes a replay of its whole window. Past this many times the
 /// transcript's records, the rest of them go unattributed.
 const MAX_REPLAYS: usize = 20;
 
-/// What tells one response from all others. Some relays give them all one id.
-type ResponseKey = (Id, Tokens);
-
-/// The tally of all `files`. Of a response that several hold, the file that changed first counts.
+/// The tally of the whole bill. If its main thread is `open` already, that is not read again.
 pub(super) fn all(
     options: &Options,
-    asked: &AuditOptions,
-    mut files: Vec<TranscriptFile>,
+    bill: &Bill,
+    open: Option<&Session>,
     on_done: impl Fn() + Sync,
 ) -> Tally {
-    files.sort_by(|one, other| (one.modified, &one.path).cmp(&(other.modified, &other.path)));
     let mut tally = Tally::default();
-    let mut counted = FxHashSet::default();
-    for batch in files.chunks(BATCH_FILES) {
-        let mut largest_first: Vec<_> = batch.iter().enumerate().collect();
-        largest_first.sort_by_key(|(_, file)| Reverse(file.bytes));
-        let read = largest_first
-            .into_iter()
-            .par_bridge()
-            .map(|(place, file)| (place, one(options, asked, file, &counted)));
-        let mut read: Vec<_> = read.inspect(|_| on_done()).collect();
-        read.sort_by_key(|(place, _)| *place);
-        for (place, mut own) in read {
-            // Forks are rare, so one that repeats a file of its own batch is simply read again.
-            if !own.1.is_disjoint(&counted) {
-                own = one(options, asked, &batch[place], &counted);
-            }
-            tally.add(own.0);
-            counted.extend(own.1);
+    let mut unread = Vec::new();
+    for thread in &bill.threads {
+        let Some(session) = open.filter(|_| thread.is_main()) else {
+            unread.push(thread);
+            continue;
+        };
+        let mut counter = Counter::new(bill, thread);
+        for (window, _) in session.past_windows() {
+            counter.add_window(&session.at_end_of(&window));
         }
+        counter.add_window(session);
+        tally.add(counter.finish());
+    }
+
+    unread.sort_by_key(|thread| Reverse(thread.bytes));
+    for batch in unread.chunks(BATCH_THREADS) {
+        // A bridge hands out the threads in their order, so the largest start first.
+        let read = batch
+            .iter()
+            .enumerate()
+            .par_bridge()
+            .map(|(place, thread)| {
+                let mut counter = Counter::new(bill, thread);
+                if let Err(err) = counter.add_transcript(options) {
+                    counter.tally.warnings.push(err.warning());
+                }
+                on_done();
+                (place, counter.finish())
+            });
+        let mut read: Vec<_> = read.collect();
+        // Dollars are added in a fixed order, so that their last digits don't vary.
+        read.sort_by_key(|(place, _)| *place);
+        read.into_iter().for_each(|(_, own)| tally.add(own));
     }
     tally.misses.sort_by_key(|(_, miss)| miss.at);
     tally
 }
 
-/// The tally of one file, and the responses that it counts.
-fn one(
-    options: &Options,
-    asked: &AuditOptions,
-    file: &TranscriptFile,
-    elsewhere: &FxHashSet<ResponseKey>,
-) -> (Tally, FxHashSet<ResponseKey>) {
-    let mut counter = Counter::new(asked, Some(elsewhere));
-    counter.add_file(options, &file.path);
-    let counted = std::mem::take(&mut counter.counted);
-    (counter.finish(), counted)
-}
-
-/// One file's tally in the making.
-pub(super) struct Counter<'r> {
-    asked: &'r AuditOptions,
-    /// The responses that other files have counted.
-    elsewhere: Option<&'r FxHashSet<ResponseKey>>,
-    counted: FxHashSet<ResponseKey>,
-    /// The responses that a window has shown, whether they count or not.
-    seen: FxHashSet<Id>,
-    project: (PathBuf, ProjectTally),
+/// One thread's tally in the making.
+struct Counter<'b> {
+    bill: &'b Bill,
+    thread: &'b ThreadBill,
+    /// The thread's requests that no window has shown yet.
+    unseen: FxHashMap<ResponseKey, &'b Billed>,
+    /// The part of the thread's bill that items own.
+    owned: Share,
+    /// The part of it that has been replayed.
+    replayed: Share,
+    project: ProjectTally,
     tally: Tally,
 }
 
-impl<'r> Counter<'r> {
-    pub(super) fn new(
-        asked: &'r AuditOptions,
-        elsewhere: Option<&'r FxHashSet<ResponseKey>>,
-    ) -> Self {
+impl<'b> Counter<'b> {
+    fn new(bill: &'b Bill, thread: &'b ThreadBill) -> Self {
+        let requests = thread.lines.iter().filter_map(|line| line.request());
         Self {
-            asked,
-            elsewhere,
-            counted: FxHashSet::default(),
-            seen: FxHashSet::default(),
-            project: Default::default(),
+            bill,
+            thread,
+            unseen: requests.map(|request| (request.key(), request)).collect(),
+            owned: Share::default(),
+            replayed: Share::default(),
+            project: ProjectTally {
+                first: thread.lines.iter().filter_map(|line| line.at).min(),
+                ..ProjectTally::default()
+            },
             tally: Tally::default(),
         }
     }
 
-    pub(super) fn finish(mut self) -> Tally {
-        let (dir, mut project) = self.project;
-        if self.tally.requests > 0 {
-            project.share = self.tally.total;
-            self.tally.projects.insert(dir, project);
+    /// What no item owns goes to the thread, and what was not replayed costs the same under every
+    /// policy.
+    fn finish(mut self) -> Tally {
+        let spender = &self.thread.spender;
+        let mut unreplayed = -self.replayed.cost;
+        let owners = &mut self.tally.owners;
+        for line in &self.thread.lines {
+            let owner = owners.entry(Owner::of_line(line, spender)).or_default();
+            owner.share += Share::of_line(line);
+            unreplayed += line.cost;
+        }
+        owners.entry(Owner::of_thread(spender)).or_default().share += self.owned.times(-1.0);
+        for policy in Policy::all() {
+            self.tally.policies.entry(policy).or_default().cost += unreplayed;
+        }
+        if let Some(dir) = &self.bill.sessions[&self.thread.session].project {
+            self.tally.projects.insert(dir.clone(), self.project);
         }
         self.tally
     }
 
-    /// One that can't be read gives a warning.
-    pub(super) fn add_file(&mut self, options: &Options, path: &Path) {
-        if let Err(err) = self.try_file(options, path) {
-            self.tally.warnings.push(err.warning());
+    fn add_transcript(&mut self, options: &Options) -> Result<(), transcript::Error> {
+        // These hold no window.
+        if matches!(self.thread.spender, Spender::Progress) {
+            return Ok(());
         }
-    }
-
-    fn try_file(&mut self, options: &Options, path: &Path) -> Result<(), transcript::Error> {
         let reader = Rc::new(Reader::new(Disk));
-        let transcript = subagents::open_any(path, &reader)?;
-        if let Some(inline) = transcript.inline_subagents()? {
-            self.add_thread(options, &reader, &Rc::new(inline));
+        let mut transcript = subagents::open_any(&self.thread.path, &reader)?;
+        if matches!(self.thread.spender, Spender::Inline) {
+            transcript = transcript.inline_subagents()?.unwrap_or(transcript);
         }
         let transcript = Rc::new(transcript);
-        self.add_thread(options, &reader, &transcript);
-        self.tally.warnings.extend(transcript.warnings());
-        Ok(())
-    }
-
-    fn add_thread(&mut self, options: &Options, reader: &Rc<Reader>, transcript: &Rc<Transcript>) {
-        let open = |at| Session::at(options, Rc::clone(reader), at, Source::Transcript);
-        let mut start = 0;
-        for window in TranscriptAt::whole(Rc::clone(transcript)).windows() {
+        let open = |at| Session::at(options, Rc::clone(&reader), at, Source::Transcript);
+        for window in TranscriptAt::whole(Rc::clone(&transcript)).windows() {
             let at = window.transcript();
-            if at
-                .metadata
-                .last_active
-                .is_some_and(|last| last < self.asked.since)
-            {
-                start = at.end;
-            } else {
+            let last = at.metadata.last_active;
+            if last.is_none_or(|last| last >= self.bill.period.start) {
                 self.add_window(&open(at));
             }
         }
 
         // The turns that a rewind left were paid for too, and each had a window of its own.
         let mut budget = MAX_REPLAYS * transcript.end();
-        for dead in requests::others(transcript, start, &self.seen)
-            .into_iter()
-            .rev()
-        {
-            let is_seen = |seen: &FxHashSet<Id>| dead.id.is_some_and(|id| seen.contains(&id));
-            if !is_seen(&self.seen) && budget > 0 {
-                let session = open(TranscriptAt::new(Rc::clone(transcript), dead.end));
+        let mut dead: Vec<_> = self.unseen.values().copied().collect();
+        dead.sort_by_key(|request| Reverse(request.end));
+        for request in dead {
+            if budget > 0 && self.unseen.contains_key(&request.key()) {
+                let session = open(TranscriptAt::new(Rc::clone(&transcript), request.end));
                 budget = budget.saturating_sub(session.replayed().events.len());
                 self.add_window(&session);
             }
-            if self.count(dead.id, dead.at, &dead.model, dead.usage) {
-                let share = Share::of(dead.usage, self.asked.spec.price(&dead.model));
-                self.add_rest(transcript, share);
-                for policy in Policy::all() {
-                    self.tally.policies.entry(policy).or_default().cost += share.cost;
-                }
-            }
         }
+        self.tally.warnings.extend(transcript.warnings());
+        Ok(())
     }
 
-    pub(super) fn add_window(&mut self, session: &Session) {
-        let Some(transcript) = session.transcript() else {
-            return;
-        };
+    fn add_window(&mut self, session: &Session) {
         self.note_uses(session);
-        let charges = self.charges(session);
+        let prices = &self.bill.prices;
+        let charges = carry::charges(session.replayed(), prices, |key, _| {
+            self.unseen.remove(&key).map(|request| request.usage)
+        });
         if !charges.iter().any(|charge| charge.counts) {
             return;
         }
-        self.project.0 = session.workspace().project.identity().to_owned();
-        if transcript.file.subagent.is_none() {
-            self.project
-                .1
-                .sessions
-                .insert(transcript.metadata.id.clone());
+        for charge in charges.iter().filter(|charge| charge.counts) {
+            self.replayed += charge.share();
+            self.tally.output_cost += charge.output_cost();
         }
 
         let shares = carry::shares(session.window(), &charges);
         self.add_listings(session, &shares);
-        let mut rest = charges
-            .iter()
-            .filter(|charge| charge.counts)
-            .map(Charge::share)
-            .sum();
-        if transcript.file.subagent.is_none() {
-            for &(item, share) in shares
-                .iter()
-                .filter(|(_, share)| *share != Share::default())
-            {
+        if self.thread.is_main() {
+            for &(item, share) in shares.iter().filter(|(_, it)| *it != Share::default()) {
                 self.add_item(item, share);
-                rest = rest - share;
             }
         }
-        self.add_rest(&transcript.file, rest);
 
-        let misses = misses::find(session.replayed(), &self.asked.spec);
-        let counted = charges
-            .iter()
-            .zip(&misses)
-            .filter(|(charge, _)| charge.counts);
-        self.tally.misses.extend(
-            counted.filter_map(|(_, miss)| Some((transcript.metadata.id.clone(), (*miss)?))),
-        );
-        let trace = trace(session, &charges, &misses, self.asked);
-        for (policy, outcome) in trace.replay_all() {
+        let misses = misses::find(session.replayed(), session.spec(), prices);
+        self.add_misses(session, &charges, &misses);
+        for (policy, outcome) in Trace::new(session, &charges, &misses).replay_all() {
             *self.tally.policies.entry(policy).or_default() += outcome;
         }
     }
 
-    /// The window's requests, of which those that count are added to the sums.
-    pub(super) fn charges<'s>(&mut self, session: &'s Session) -> Vec<Charge<'s>>
-    where
-        'r: 's,
-    {
-        let mut charges = Vec::new();
-        for (place, event) in session.replayed().events.iter().enumerate() {
-            if let Some((response, usage)) = event.response().zip(event.usage()) {
-                let model = response.model.as_deref().unwrap_or_default();
-                self.seen.extend(response.id);
-                let counts = self.count(response.id, event.at, model, usage);
-                let charge = Charge {
-                    event: place,
-                    model,
-                    usage,
-                    price: self.asked.spec.price(model),
-                    counts,
-                };
-                if counts {
-                    self.tally.output_cost += charge.output_cost();
-                }
-                charges.push(charge);
+    fn add_misses(&mut self, session: &Session, charges: &[Charge], misses: &[Option<CacheMiss>]) {
+        let counted = charges.iter().zip(misses);
+        let counted = counted.filter_map(|(charge, miss)| miss.filter(|_| charge.counts));
+        let session_id = &self.thread.session;
+        let counted = counted.map(|miss| (session_id.clone(), miss));
+        self.tally.misses.extend(counted);
+
+        // A command with a model of its own switches twice: to that, and back at the next prompt.
+        let mut switched_by = None;
+        for (place, [before, charge]) in charges.array_windows().enumerate() {
+            if name_of(before.model) == name_of(charge.model) {
+                continue;
+            }
+            let between = &session.replayed().events[before.event..charge.event];
+            let is_by_user = between
+                .iter()
+                .any(|it| matches!(it.step, Step::ModelSet(_)));
+            let invoked = between.iter().rev().find_map(|event| match &event.step {
+                Step::Skill(run) if run.origin == SkillOrigin::Invoked => Some(run.name.clone()),
+                _ => None,
+            });
+            let command = match switched_by.take() {
+                _ if is_by_user => None,
+                Some(earlier) => Some(earlier),
+                None => invoked.inspect(|name| switched_by = Some(name.clone())),
+            };
+            if charge.counts {
+                let miss = misses[place + 1].filter(|miss| miss.cause != MissCause::Idle);
+                let switches = self.tally.switches.entry(command).or_default();
+                switches.count += 1;
+                switches.cost += miss.and_then(|miss| miss.cost).unwrap_or_default();
             }
         }
-        charges
-    }
-
-    /// Adds a response to the sums, and tells whether it did: once, and only in the period.
-    fn count(&mut self, id: Option<Id>, at: Option<Timestamp>, model: &str, usage: Usage) -> bool {
-        let key = id.map(|id| (id, usage.request()));
-        let is_elsewhere = key
-            .zip(self.elsewhere)
-            .is_some_and(|(key, others)| others.contains(&key));
-        if at.is_some_and(|at| at < self.asked.since)
-            || is_elsewhere
-            || key.is_some_and(|key| !self.counted.insert(key))
-        {
-            return false;
-        }
-        let share = Share::of(usage, self.asked.spec.price(model));
-        let tally = &mut self.tally;
-        tally.requests += 1;
-        tally.usage.add(usage);
-        tally.total += share;
-        *tally.models.entry(name_of(model).to_owned()).or_default() += share;
-        if let Some(at) = at {
-            *tally
-                .days
-                .entry(self.asked.zone.to_datetime(at).date())
-                .or_default() += share.cost;
-            self.project.1.first = Some(self.project.1.first.map_or(at, |first| first.min(at)));
-        }
-        true
     }
 
     fn add_item(&mut self, item: &Item, share: Share) {
@@ -291,17 +241,7 @@ impl<'r> Counter<'r> {
             .entry(Owner::of_piece(item))
             .or_default()
             .add(owned);
-    }
-
-    /// Adds what no item of the main thread owns.
-    fn add_rest(&mut self, transcript: &Transcript, share: Share) {
-        let owner = transcript
-            .subagent
-            .as_ref()
-            .map_or_else(Owner::nobody, |agent| {
-                Owner::subagent(agent.kind.as_deref())
-            });
-        self.tally.owners.entry(owner).or_default().share += share;
+        self.owned += share;
     }
 
     fn add_listings(&mut self, session: &Session, shares: &[(&Item, Share)]) {
@@ -336,7 +276,7 @@ impl<'r> Counter<'r> {
             self.tally.used.insert((Kind::Hook, format!("{name}:")));
         }
         if !session.workspace().is_subagent() && !listed.is_empty() {
-            let (at, entries) = &mut self.project.1.latest;
+            let (at, entries) = &mut self.project.latest;
             *at = (*at).max(session.replayed().events.first().and_then(|event| event.at));
             entries.extend(listed.keys().cloned());
         }
@@ -360,39 +300,12 @@ impl<'r> Counter<'r> {
                     (Kind::File, dir.display().to_string())
                 }
                 Step::Sent(piece) if piece.kind == Kind::PathRule => {
-                    self.project.1.loaded_rules.extend(piece.path.clone());
+                    self.project.loaded_rules.extend(piece.path.clone());
                     continue;
                 }
                 _ => continue,
             };
             self.tally.used.insert(used);
         }
-    }
-}
-
-/// A window's requests, ready to be replayed.
-pub(super) fn trace<'t>(
-    session: &Session,
-    charges: &[Charge<'t>],
-    misses: &[Option<CacheMiss>],
-    asked: &AuditOptions,
-) -> Trace<'t> {
-    let steps: Vec<_> = charges
-        .iter()
-        .zip(misses)
-        .map(|(charge, miss)| TraceStep::new(charge, *miss))
-        .collect();
-    let may_compact = steps
-        .iter()
-        .any(|step| step.size >= ESTIMATES.audit.thresholds[0]);
-    Trace {
-        after: if may_compact {
-            AfterCompaction::new(session)
-        } else {
-            AfterCompaction::default()
-        },
-        steps,
-        cache: asked.spec.planning().cache,
-        is_subagent: session.workspace().is_subagent(),
     }
 }

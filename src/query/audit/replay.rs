@@ -9,12 +9,14 @@ use std::ops::AddAssign;
 use super::carry::Charge;
 use crate::query::plan::cost::{Cost, PricedRequest};
 use crate::session::Session;
-use crate::spec::planning::{CacheFacts, Price, Usd};
+use crate::spec::planning::CacheFacts;
+use crate::spec::prices::{Price, Usd};
 use crate::spec::{ESTIMATES, Fate, Kind};
 use crate::tokens::Tokens;
 use crate::transcript::Usage;
 use crate::window::misses::{CacheMiss, MissCause};
 use crate::window::total;
+use crate::workspace::CacheSetting;
 
 /// What the user could have set or done. The default is what they did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +25,8 @@ pub(crate) struct Policy {
     pub threshold: Option<Tokens>,
     /// Whether the cache lasts an hour, where it lasted five minutes.
     pub long_cache: bool,
+    /// The same for subagents, whose cache has a setting of its own.
+    pub long_subagent_cache: bool,
     /// Whether a large window is compacted before a pause that outlasts even the long cache.
     pub compacts_before_breaks: bool,
 }
@@ -40,18 +44,17 @@ pub struct Replayed {
 }
 
 /// The measured requests of one window.
-pub(super) struct Trace<'t> {
-    pub steps: Vec<TraceStep<'t>>,
-    pub after: AfterCompaction,
-    pub cache: CacheFacts,
-    /// The setting for the cache is not known to reach a subagent.
-    pub is_subagent: bool,
+pub(super) struct Trace {
+    pub steps: Vec<TraceStep>,
+    after: AfterCompaction,
+    cache: CacheFacts,
+    is_subagent: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct TraceStep<'t> {
+pub(super) struct TraceStep {
     pub usage: Usage,
-    price: Option<&'t Price>,
+    price: Option<Price>,
     counts: bool,
     miss: Option<CacheMiss>,
     /// The request's size.
@@ -62,7 +65,7 @@ pub(super) struct TraceStep<'t> {
 
 /// What a compaction of a window would leave, by its forecast.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct AfterCompaction {
+struct AfterCompaction {
     /// The system prompt and the tools, which stay in the cache.
     base: Tokens,
     summary: Tokens,
@@ -81,14 +84,22 @@ impl Policy {
             .map(Some)
             .chain([None]);
         thresholds.flat_map(|threshold| {
-            [(false, false), (false, true), (true, false), (true, true)].map(
-                |(long_cache, compacts_before_breaks)| Self {
-                    threshold,
-                    long_cache,
-                    compacts_before_breaks,
-                },
-            )
+            // One bit for each of the three choices.
+            (0..8).map(move |bits| Self {
+                threshold,
+                long_cache: bits & 1 != 0,
+                long_subagent_cache: bits & 2 != 0,
+                compacts_before_breaks: bits & 4 != 0,
+            })
         })
+    }
+
+    pub(super) fn with_long_cache(mut self, setting: CacheSetting) -> Self {
+        match setting {
+            CacheSetting::Main => self.long_cache = true,
+            CacheSetting::Subagents => self.long_subagent_cache = true,
+        }
+        self
     }
 
     pub(crate) fn at(threshold: Tokens) -> Self {
@@ -102,7 +113,7 @@ impl Policy {
 impl AfterCompaction {
     /// The ledger takes a very large start for earlier conversation, which a summary would replace.
     /// To advise a threshold on that guess could make the client compact at every request.
-    pub(super) fn new(session: &Session) -> Self {
+    fn new(session: &Session) -> Self {
         let forecast = session.forecast_alone();
         let is_first = session.replayed().is_whole && session.replayed().compaction.is_none();
         let unexplained = session.window().unattributed_at_first;
@@ -134,8 +145,8 @@ impl AfterCompaction {
     }
 }
 
-impl<'t> TraceStep<'t> {
-    pub(super) fn new(charge: &Charge<'t>, miss: Option<CacheMiss>) -> Self {
+impl TraceStep {
+    fn new(charge: &Charge, miss: Option<CacheMiss>) -> Self {
         let Charge {
             usage,
             price,
@@ -164,7 +175,23 @@ impl<'t> TraceStep<'t> {
     }
 }
 
-impl Trace<'_> {
+impl Trace {
+    pub(super) fn new(session: &Session, charges: &[Charge], misses: &[Option<CacheMiss>]) -> Self {
+        let steps = charges.iter().zip(misses);
+        let steps: Vec<_> = steps.map(|(it, miss)| TraceStep::new(it, *miss)).collect();
+        let lowest = ESTIMATES.audit.thresholds[0];
+        Self {
+            after: if steps.iter().any(|step| step.size >= lowest) {
+                AfterCompaction::new(session)
+            } else {
+                AfterCompaction::default()
+            },
+            steps,
+            cache: session.spec().planning().cache,
+            is_subagent: session.workspace().is_subagent(),
+        }
+    }
+
     /// Every policy with its outcome. Those that differ only in what this window never meets are
     /// replayed once.
     pub(super) fn replay_all(&self) -> impl Iterator<Item = (Policy, Replayed)> {
@@ -182,7 +209,10 @@ impl Trace<'_> {
                 threshold: policy
                     .threshold
                     .filter(|&at| at <= largest || compacts_before_breaks),
-                long_cache: policy.long_cache && has_short_cache,
+                long_cache: policy.long_cache && has_short_cache && !self.is_subagent,
+                long_subagent_cache: policy.long_subagent_cache
+                    && has_short_cache
+                    && self.is_subagent,
                 compacts_before_breaks,
             };
             (
@@ -194,13 +224,17 @@ impl Trace<'_> {
 
     pub(super) fn replay(&self, policy: Policy) -> Replayed {
         let mut outcome = Replayed::default();
+        let asks_for_long = if self.is_subagent {
+            policy.long_subagent_cache
+        } else {
+            policy.long_cache
+        };
         let mut removed = 0;
         // The last request, as it really was and as it is replayed.
         let mut last: Option<(Tokens, Tokens)> = None;
         for step in &self.steps {
             let mut own = Replayed::default();
-            let long_cache =
-                policy.long_cache && !self.is_subagent && step.usage.cache_write_5m > 0;
+            let long_cache = asks_for_long && step.usage.cache_write_5m > 0;
             let mut idle = step.miss.filter(|miss| miss.cause == MissCause::Idle);
             let mut fresh = step.fresh;
             if let Some(saved) = idle.take_if(|miss| {
@@ -241,7 +275,7 @@ impl Trace<'_> {
 
             own.cost += step
                 .price
-                .map_or(0.0, |price| step.cost(price, size, fresh, long_cache));
+                .map_or(0.0, |price| step.cost(&price, size, fresh, long_cache));
             if step.counts {
                 outcome += own;
             }
@@ -257,7 +291,7 @@ impl Trace<'_> {
             summary: Some(self.after.summary),
         };
         step.price.map_or(0.0, |price| {
-            Cost::new(&[request], price, false).when(is_warm)
+            Cost::new(&[request], &price, false).when(is_warm)
         })
     }
 }

@@ -1,37 +1,31 @@
-//! The sums of an audit. Each transcript has its own, and they are added up.
+//! The sums of an audit. Each thread has its own, and they are added up.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use super::carry::Share;
 use super::owner::{Owner, Section};
 use super::replay::{Policy, Replayed};
 use crate::files::Warning;
-use crate::spec::planning::Usd;
+use crate::spec::prices::Usd;
 use crate::spec::{ESTIMATES, Kind};
 use crate::tokens::Tokens;
-use crate::transcript::Usage;
 use crate::window::misses::CacheMiss;
 
 #[derive(Default)]
 pub(crate) struct Tally {
-    pub requests: usize,
-    pub usage: Usage,
-    pub total: Share,
     /// The part of the cost that is output.
     pub output_cost: Usd,
     pub owners: FxHashMap<Owner, Owned>,
-    pub days: BTreeMap<Date, Usd>,
-    /// By a model's name.
-    pub models: BTreeMap<String, Share>,
     /// By the folder of a project's main checkout.
     pub projects: BTreeMap<PathBuf, ProjectTally>,
     /// Each with its session's id.
     pub misses: Vec<(String, CacheMiss)>,
+    /// By the command that made them, if one did.
+    pub switches: BTreeMap<Option<String>, Switches>,
     pub policies: BTreeMap<Policy, Replayed>,
     pub listed: FxHashMap<Listable, Listing>,
     /// What was called. A plugin whose hook ran stands here under `Hook`, and a skill whose file
@@ -51,10 +45,15 @@ pub(crate) struct Owned {
     pub excess: Usd,
 }
 
+/// Changes of the model within a window, and what the cache misses after them cost.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Switches {
+    pub count: usize,
+    pub cost: Usd,
+}
+
 #[derive(Default)]
 pub(crate) struct ProjectTally {
-    pub share: Share,
-    pub sessions: BTreeSet<String>,
     /// The start of its first session in the period.
     pub first: Option<Timestamp>,
     /// What its latest session listed, with the time of that.
@@ -77,13 +76,6 @@ pub(crate) struct Listing {
 }
 
 impl Tally {
-    pub(crate) fn sessions(&self) -> usize {
-        self.projects
-            .values()
-            .map(|project| project.sessions.len())
-            .sum()
-    }
-
     pub(crate) fn replayed(&self, policy: Policy) -> Replayed {
         self.policies.get(&policy).copied().unwrap_or_default()
     }
@@ -122,18 +114,14 @@ impl Tally {
     }
 
     pub(super) fn add(&mut self, other: Self) {
-        self.requests += other.requests;
-        self.usage.add(other.usage);
-        self.total += other.total;
         self.output_cost += other.output_cost;
         for (owner, owned) in other.owners {
             self.owners.entry(owner).or_default().add(owned);
         }
-        for (day, cost) in other.days {
-            *self.days.entry(day).or_default() += cost;
-        }
-        for (model, share) in other.models {
-            *self.models.entry(model).or_default() += share;
+        for (command, switches) in other.switches {
+            let known = self.switches.entry(command).or_default();
+            known.count += switches.count;
+            known.cost += switches.cost;
         }
         for (dir, project) in other.projects {
             self.projects.entry(dir).or_default().add(project);
@@ -170,8 +158,6 @@ impl Listing {
 
 impl ProjectTally {
     pub(super) fn add(&mut self, other: Self) {
-        self.share += other.share;
-        self.sessions.extend(other.sessions);
         self.first = self.first.into_iter().chain(other.first).min();
         if other.latest.0 > self.latest.0 {
             self.latest = other.latest;

@@ -15,12 +15,13 @@ use crate::tokens::Tokens;
 /// The window is nearly full at this share of its ceiling, or past half of it with this few prompts
 /// left.
 const NEARLY_FULL: f64 = 0.9;
-const FEW_PROMPTS: usize = 2;
+pub(crate) const FEW_PROMPTS: usize = 2;
 /// A summary is worth its losses if it frees this much, and pays back this soon.
 const WORTH_FREEING: Tokens = 100_000;
 const WORTH_FREEING_COLD: Tokens = 50_000;
 const SOON_PROMPTS: usize = 3;
-/// A partial summary wins if it frees this share of what a whole one does.
+/// A partial summary wins if it frees this share of what a whole one does, keeps more prompts, and
+/// costs no more.
 const NEARLY_AS_MUCH: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +36,7 @@ pub(crate) struct Choice {
 pub(crate) enum Rationale {
     /// There is room, and too little to gain.
     Room,
-    /// The window is nearly full, and no option would free much of it.
+    /// The window is close to where it would compact by itself, and no option would free much of it.
     NoRelief,
     /// The window is close to where it would compact by itself.
     NearlyFull,
@@ -91,8 +92,12 @@ fn by_size(options: &[PlanOption], ceiling: Tokens, cache: &Cache) -> (Action, R
     let helps =
         |action| find(options, action).filter(|option| !is_full(option) && freed(option) > 0);
     let summary = helps(Action::Compact).map(|whole| {
-        let is_as_good =
-            |part: &&PlanOption| freed(part) as f64 >= freed(whole) as f64 * NEARLY_AS_MUCH;
+        let cost = |option: &PlanOption| option.cost.map(|cost| cost.when(cache.is_warm));
+        let is_as_good = |part: &&PlanOption| {
+            freed(part) as f64 >= freed(whole) as f64 * NEARLY_AS_MUCH
+                && part.lost_prompts < whole.lost_prompts
+                && cost(part) <= cost(whole)
+        };
         helps(Action::SummarizePart)
             .filter(is_as_good)
             .unwrap_or(whole)

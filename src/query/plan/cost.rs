@@ -1,6 +1,6 @@
-//! What requests cost at list prices.
+//! What requests cost.
 
-use crate::spec::planning::{Price, Usd};
+use crate::spec::prices::{Price, Usd};
 use crate::tokens::Tokens;
 
 /// One request, by what it could find in the cache.
@@ -82,14 +82,10 @@ pub(crate) fn payback(extra: Usd, saved_per_prompt: Usd) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::spec::Spec;
+    use crate::spec::prices::LIST;
 
     fn cents(model: &str, request: PricedRequest) -> [f64; 2] {
-        let cost = Cost::new(
-            &[request],
-            &Spec::new(Spec::newest_client(), None).planning().prices[model],
-            true,
-        );
+        let cost = Cost::new(&[request], &LIST.get(model).unwrap(), true);
         [cost.warm, cost.cold].map(|usd| (usd * 100.0).round())
     }
 

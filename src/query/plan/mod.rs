@@ -20,8 +20,10 @@ use super::compact::CompactionLoop;
 use super::context::Fill;
 use crate::compact::PromptRange;
 use crate::session::Session;
+use crate::spec::prices::PriceSource;
 use crate::tokens::Tokens;
 use crate::window::pace::StepsLeft;
+use crate::workspace::Limits;
 
 /// The options that are open, and the one to choose.
 #[derive(Clone, Debug)]
@@ -36,8 +38,9 @@ pub(crate) struct Plan {
     pub looping: Option<CompactionLoop>,
     /// What `audit` would advise on this session alone.
     pub advice: Vec<Suggestion>,
-    /// The month of the list prices of the session's model, if it has any.
-    pub prices_dated: Option<String>,
+    /// None for a model with no price.
+    pub price_source: Option<PriceSource>,
+    pub limits: Limits,
 }
 
 /// `note` is the text of the hand-off note, which a cleared window would start with. `is_warm` sets
@@ -73,10 +76,9 @@ pub(crate) fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan 
         cache,
         pause,
         looping: CompactionLoop::find(session, &input.whole),
-        advice: audit::of_session(session).advice,
-        prices_dated: spec
-            .price(&spec.model.name)
-            .map(|price| price.dated.clone()),
+        advice: audit::of_session(session),
+        price_source: session.prices().source(&spec.model.name),
+        limits: session.workspace().limits,
     }
 }
 

@@ -7,7 +7,7 @@ use crate::compact::{CompactRequest, Fated, Forecast, PromptRange};
 use crate::query::compact::Advice;
 use crate::session::Session;
 use crate::spec::models::{Model, wrapper_scale};
-use crate::spec::planning::Usd;
+use crate::spec::prices::Usd;
 use crate::spec::{Fate, Kind, Spec};
 use crate::tokens::Tokens;
 use crate::window::turns::Turn;
@@ -137,7 +137,10 @@ impl<'p> PlanInput<'p> {
                 .is_some_and(|event| event >= forecast.summarized.end)
         }));
         let sent = self.window.tokens() - tail;
-        let is_lost_prompt = |item: &&Fated| item.kind == Kind::Prompt && !item.fate.lasts();
+        let held: Vec<_> = self.session.replayed().held_prompts().collect();
+        let mut lost = self.session.at_risk(forecast);
+        // As in `timeline`, what was typed in mid-turn is no prompt of its own.
+        lost.retain(|lost| lost.opens_turn() && held.iter().any(|(it, _)| *it == lost.number));
         Unpriced {
             action: match range {
                 _ if request.is_instant => Action::CompactInstantly,
@@ -160,7 +163,7 @@ impl<'p> PlanInput<'p> {
                 cached: self.base() + head,
                 summary: None,
             },
-            lost_prompts: items.iter().filter(is_lost_prompt).count(),
+            lost_prompts: lost.len(),
             rebound: forecast.rebound,
             ..self.carry_on()
         }
@@ -203,12 +206,7 @@ impl<'p> PlanInput<'p> {
                 cached: self.base(),
                 summary: None,
             },
-            lost_prompts: self
-                .window
-                .items
-                .iter()
-                .filter(|item| item.kind == Kind::Prompt)
-                .count(),
+            lost_prompts: self.session.replayed().held_prompts().count(),
             ..self.carry_on()
         }
     }
@@ -216,7 +214,7 @@ impl<'p> PlanInput<'p> {
     /// Another model has a cache of its own, may have another tokenizer, and is not sent this one's
     /// thinking.
     fn switch(&self) -> Option<Unpriced> {
-        let alias = self.spec.planning().other_model(&self.spec.model)?;
+        let alias = self.spec.planning().other_model(&self.spec.model.name)?;
         let (model, limits) = self.session.workspace().other_model(alias);
         let sent = total(
             self.window
@@ -274,7 +272,7 @@ impl<'p> PlanInput<'p> {
     }
 
     fn bill(&self, draft: &Unpriced, cache: &Cache) -> Option<Bill> {
-        let price = self.spec.price(&draft.model.name)?;
+        let price = &self.session.price_on(&draft.model)?;
         let cost = |requests: &[PricedRequest]| Cost::new(requests, price, cache.is_long);
         let now: Vec<_> = draft.summarizing.into_iter().chain([draft.first]).collect();
         Some(Bill {

@@ -67,10 +67,7 @@ impl Pause {
         // A session whose very first request was refused has shown no model.
         let is_on_other_family =
             metadata.model.is_some() && family.is_some_and(|it| !spec.model.name.contains(it));
-        let is_unattended = metadata
-            .entrypoint
-            .as_ref()
-            .is_some_and(|it| it.starts_with(&limits.unattended_entrypoint));
+        let is_unattended = limits.is_unattended(metadata.entrypoint.as_deref());
         let auto_continue = match (&hit.afterwards, turned_off(settings)) {
             _ if !limits.continues_by_itself => AutoContinue::OldClient,
             _ if is_unattended => AutoContinue::Unattended,

@@ -58,7 +58,6 @@ pub(crate) fn run(session: &Session) -> Timeline {
 
     let Workspace {
         reader,
-        settings,
         machine,
         spec,
         ..
@@ -71,7 +70,7 @@ pub(crate) fn run(session: &Session) -> Timeline {
     );
     timeline.side_effects.sort_by_key(|effect| effect.prompt);
     let mut kept = spec.planning().checkpoints;
-    kept.days = settings.cleanup_days().unwrap_or(kept.days);
+    kept.days = session.workspace().kept_days();
     timeline.mark_checkpoints(kept, transcript.metadata.last_active, machine.now);
     timeline
 }
@@ -104,8 +103,11 @@ impl Timeline {
     fn add_window(&mut self, session: &Session, prompts: &[Prompt]) {
         let replayed = session.replayed();
         let window = session.window();
-        self.misses
-            .extend(misses::find(replayed, session.spec()).into_iter().flatten());
+        self.misses.extend(
+            misses::find(replayed, session.spec(), session.prices())
+                .into_iter()
+                .flatten(),
+        );
         let last_before = self
             .entries
             .iter()

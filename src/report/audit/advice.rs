@@ -2,41 +2,63 @@
 
 use serde_json::{Value, json};
 
-use crate::query::audit::advice::{Saving, SettingPlace, Suggestion, WindowSetting};
-use crate::query::audit::tally::Owned;
+use crate::query::audit::advice::{ModelSwap, Saving, SettingPlace, Suggestion, WindowSetting};
 use crate::query::audit::unused::{Provenance, Switch, UnusedGroup};
 use crate::report::page::{Page, Tone};
 use crate::spec::{ESTIMATES, Kind, NAMES};
-use crate::text::format;
-use crate::workspace::{CACHE_TTL_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE};
+use crate::text::format::{self, counted, money, thousands};
+use crate::workspace::{CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE};
+
+const EVERY_PROJECT: &str = "in every project";
+
+/// One piece of advice.
+pub(crate) struct AdviceText {
+    pub message: String,
+    /// What to type or paste.
+    pub command: String,
+    /// What the saving assumes, as it goes on from "Assumes".
+    pub assumes: String,
+    /// Where the change holds, as it goes on from "Holds". A settings file shows that by itself.
+    pub holds: Option<&'static str>,
+}
 
 /// The first `max`, numbered. Unless they are all shown, a setting too long for a line is left out.
 pub(crate) fn print(page: &mut Page, advice: &[Suggestion], max: usize, is_machine_wide: bool) {
-    let amounts: Vec<_> = advice
-        .iter()
-        .take(max)
-        .map(|advice| format::money(advice.saves))
-        .collect();
+    let amounts: Vec<_> = advice.iter().take(max).map(|it| money(it.saves)).collect();
     let width = amounts.iter().map(String::len).max().unwrap_or_default();
     for (number, (advice, amount)) in (1..).zip(advice.iter().zip(amounts)) {
+        let words = AdviceText::new(&advice.change, is_machine_wide);
         let lead = format!("{number:>2}  {amount:>width$}  ");
-        page.labelled(&lead, lead.len(), &message(&advice.change));
-        let line = " ".repeat(lead.len()) + &command(&advice.change, is_machine_wide);
+        let indented = |text: &str| " ".repeat(lead.len()) + text;
+        page.labelled(&lead, lead.len(), &words.message);
+        let line = indented(&words.command);
         if max == usize::MAX || line.len() <= 2 * page.width {
             page.unbroken(Tone::Good, &line);
         } else {
-            page.say(
-                Tone::Quiet,
-                &format!(
-                    "{}`ctxplan audit --every` has the setting to paste.",
-                    " ".repeat(lead.len())
-                ),
-            );
+            let elsewhere = "`ctxplan audit --every` has the setting to paste.";
+            page.say(Tone::Quiet, &indented(elsewhere));
         }
+        page.say(Tone::Quiet, &indented(&words.small_print()));
     }
 }
 
-pub(crate) fn message(change: &Saving) -> String {
+impl AdviceText {
+    pub(crate) fn new(change: &Saving, is_machine_wide: bool) -> Self {
+        Self {
+            message: message(change),
+            command: command(change, is_machine_wide),
+            assumes: assumes(change),
+            holds: holds(change),
+        }
+    }
+
+    pub(crate) fn small_print(&self) -> String {
+        let holds = self.holds.map(|place| format!(" Holds {place}."));
+        format!("Assumes {}.{}", self.assumes, holds.unwrap_or_default())
+    }
+}
+
+fn message(change: &Saving) -> String {
     match change {
         Saving::Threshold {
             at,
@@ -44,55 +66,160 @@ pub(crate) fn message(change: &Saving) -> String {
             compactions,
             ..
         } => {
-            let now = now
-                .map(|now| format!(", not {}", format::thousands(now)))
-                .unwrap_or_default();
+            let now = now.map(|now| format!(", not {}", thousands(now)));
+            let more = counted(*compactions, "more compaction");
             format!(
-                "Compact at {}{now}: {}.",
-                format::thousands(*at),
-                format::counted(*compactions, "more compaction")
+                "Compact at {}{}: {more}.",
+                thousands(*at),
+                now.unwrap_or_default()
             )
         }
-        Saving::LongCache { misses } => format!(
-            "Keep the cache for an hour: it expired in {}.",
-            format::counted(*misses, "short pause")
-        ),
+        Saving::LongCache {
+            setting, misses, ..
+        } => {
+            let whose = match setting {
+                CacheSetting::Main => "the cache",
+                CacheSetting::Subagents => "the cache of subagents",
+            };
+            let pauses = counted(*misses, "short pause");
+            format!("Keep {whose} for an hour: it expired in {pauses}.")
+        }
         Saving::Breaks { count } => format!(
             "{} to a cold cache of over {}.",
-            format::counted(*count, "return"),
-            format::thousands(ESTIMATES.audit.break_over)
+            counted(*count, "return"),
+            thousands(ESTIMATES.audit.break_over)
         ),
+        Saving::Model { swap, .. } => format!("The work {}.", swapped(swap)),
+        Saving::Scripted { sessions, swap } => {
+            format!(
+                "{} {}.",
+                counted(*sessions, "scripted session"),
+                swapped(swap)
+            )
+        }
+        Saving::FastMode { requests, extra } => {
+            format!(
+                "Fast mode added {} to {}.",
+                money(*extra),
+                counted(*requests, "request")
+            )
+        }
+        Saving::Scheduled {
+            session,
+            runs,
+            cost,
+        } => format!(
+            "A scheduled task ran {runs} times in session {}, for {}.",
+            format::short_id(session),
+            money(*cost)
+        ),
+        Saving::Switching { command, switches } => {
+            let switched = command
+                .as_ref()
+                .map_or("The model changed".to_owned(), |name| {
+                    format!("/{name} switched the model")
+                });
+            let cost = money(switches.cost);
+            format!(
+                "{switched} {} times, and the lost cache cost {cost}.",
+                switches.count
+            )
+        }
         Saving::Unused(group) => unused(group),
-        Saving::NoisyCommand { name, output } => format!("`{name}` {}.", printed(output)),
-        Saving::NoisyHook { name, output } => format!("The {name} hook {}.", printed(output)),
+        Saving::NoisyHook { name, output } => format!(
+            "The {name} hook printed {} tokens in {}.",
+            thousands(output.tokens),
+            counted(output.items, "run")
+        ),
     }
 }
 
-fn printed(output: &Owned) -> String {
+fn swapped(swap: &ModelSwap) -> String {
+    let [cost, other_cost] = [swap.cost, swap.other_cost].map(money);
     format!(
-        "printed {} tokens in {}",
-        format::thousands(output.tokens),
-        format::counted(output.items, "run")
+        "cost {cost} on {}, and would cost {other_cost} on {}",
+        swap.model, swap.other
     )
 }
 
-pub(crate) fn command(change: &Saving, is_machine_wide: bool) -> String {
+fn command(change: &Saving, is_machine_wide: bool) -> String {
     match change {
         Saving::Threshold { setting, .. } => window_command(*setting, is_machine_wide),
-        Saving::LongCache { .. } => in_settings(&json!({CACHE_TTL_KEY: "1h"}), is_machine_wide),
+        Saving::LongCache {
+            setting,
+            overridden_by,
+            ..
+        } => match *overridden_by {
+            None => in_settings(&json!({setting.key(): "1h"}), is_machine_wide),
+            Some(variable) if variable == setting.variable() => format!("Set {variable}=1h"),
+            Some(variable) => format!("Unset {variable}, and set {}=1h", setting.variable()),
+        },
         Saving::Breaks { .. } => "/compact before a break of an hour or more".to_owned(),
+        Saving::Model {
+            swap,
+            overridden_by,
+        } => match overridden_by {
+            Some(variable) => format!("Set {variable}={}", swap.alias),
+            None => format!("/model {}", swap.alias),
+        },
+        Saving::Scripted { swap, .. } => format!("In the script: claude -p --model {}", swap.alias),
+        Saving::FastMode { .. } => "/fast off".to_owned(),
+        Saving::Scheduled { .. } => {
+            "Ask Claude to cancel it: each run sends the whole window.".to_owned()
+        }
+        Saving::Switching {
+            command: Some(_), ..
+        } => "In its frontmatter, beside `model`: context: fork".to_owned(),
+        Saving::Switching { .. } => {
+            "Switch only after /clear or /compact, or use a subagent.".to_owned()
+        }
         Saving::Unused(group) => switch(group, is_machine_wide).unwrap_or_default(),
-        Saving::NoisyCommand { name, .. } => format!(
-            "In CLAUDE.md: Keep `{}` quiet, and show only what fails.",
-            name.trim_start_matches('!')
-        ),
         Saving::NoisyHook { .. } => "Find it in /hooks, and have it print a few lines.".to_owned(),
+    }
+}
+
+fn assumes(change: &Saving) -> String {
+    let words = match change {
+        Saving::Model { swap, .. } | Saving::Scripted { swap, .. } => {
+            return format!("that {} needs no more steps", swap.other);
+        }
+        Saving::Threshold { .. } | Saving::Breaks { .. } => "the same work after each summary",
+        Saving::LongCache { .. } => "the same pauses, and counts the dearer writes",
+        Saving::FastMode { .. } => "that you can wait",
+        Saving::Scheduled { .. } => "that a script or an event can do its check",
+        Saving::Switching {
+            command: Some(_), ..
+        } => "that it doesn't need the conversation",
+        Saving::Switching { .. } => "the same work on each model",
+        Saving::Unused(_) => "that the work won't need it",
+        Saving::NoisyHook { .. } => "that Claude needs little of what it prints",
+    };
+    words.to_owned()
+}
+
+fn holds(change: &Saving) -> Option<&'static str> {
+    match change {
+        Saving::Threshold { setting, .. } => match setting.place {
+            SettingPlace::Command { is_per_model: true } => Some("for this model only"),
+            SettingPlace::Command { .. } => Some(EVERY_PROJECT),
+            _ => None,
+        },
+        Saving::Model {
+            overridden_by: None,
+            ..
+        } => Some(EVERY_PROJECT),
+        Saving::Unused(group) => match group.switch {
+            Switch::Server(_) => Some("in one project only"),
+            Switch::Plugin { id: None } => Some("wherever it is installed"),
+            _ => None,
+        },
+        _ => None,
     }
 }
 
 fn window_command(setting: WindowSetting, is_machine_wide: bool) -> String {
     let command = match setting.place {
-        SettingPlace::Command => format!("/autocompact {}", format::thousands(setting.window)),
+        SettingPlace::Command { .. } => format!("/autocompact {}", thousands(setting.window)),
         SettingPlace::Settings => {
             in_settings(&json!({WINDOW_KEY: setting.window}), is_machine_wide)
         }
@@ -102,16 +229,15 @@ fn window_command(setting: WindowSetting, is_machine_wide: bool) -> String {
             is_machine_wide,
         ),
     };
-    if setting.is_off {
-        format!("Turn auto-compact on, then: {command}")
-    } else {
-        command
+    match setting.overridden_by {
+        Some(name) => format!("Unset {name}, then: {command}"),
+        None => command,
     }
 }
 
 /// Such as "Plugin acme lists 59 skills (15k), and none ran."
 pub(super) fn unused(group: &UnusedGroup) -> String {
-    let size = format::thousands(group.tokens());
+    let size = thousands(group.tokens());
     let count = |kind| {
         group
             .entries
@@ -127,7 +253,7 @@ pub(super) fn unused(group: &UnusedGroup) -> String {
     let counts = kinds
         .into_iter()
         .filter(|(kind, _)| count(*kind) > 0)
-        .map(|(kind, noun)| format::counted(count(kind), noun));
+        .map(|(kind, noun)| counted(count(kind), noun));
     let what = counts.collect::<Vec<_>>().join(", ");
     match (&group.switch, &group.source) {
         (Switch::Server(name), _) => format!("MCP server {name} ({size}) was never called."),

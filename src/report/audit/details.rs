@@ -1,23 +1,22 @@
 //! What `audit --every` adds: the costliest owners of each kind, all that went unused, and the
 //! misses.
 
-use std::path::Path;
-
 use super::advice;
 use crate::query::audit::Audit;
 use crate::query::audit::owner::{Owner, OwnerKind};
 use crate::query::audit::tally::{Owned, Share};
 use crate::query::audit::unused::Switch;
+use crate::query::bill::groups::GroupBy;
+use crate::report::bill::Locale;
 use crate::report::misses;
 use crate::report::page::{Column, Page, Tone};
-use crate::text::{format, paths};
+use crate::text::format;
 
 /// For each kind. `--json` has more.
 const MAX_ROWS: usize = 8;
 
-pub(super) fn print(page: &mut Page, audit: &Audit, cwd: &Path, home: Option<&Path>) {
+pub(super) fn print(page: &mut Page, audit: &Audit, locale: &Locale) {
     let tally = &audit.tally;
-    let short = |path: &Path| paths::short(path, cwd, home);
     let shares = |groups: Vec<(String, Owned)>| {
         groups
             .into_iter()
@@ -27,7 +26,7 @@ pub(super) fn print(page: &mut Page, audit: &Audit, cwd: &Path, home: Option<&Pa
     let of_kind = |kind| {
         tally.grouped(|owner: &Owner| {
             (owner.kind == kind).then(|| match kind {
-                OwnerKind::File => short(Path::new(&owner.name)),
+                OwnerKind::File => locale.short(&owner.name),
                 _ => owner.name.clone(),
             })
         })
@@ -52,23 +51,15 @@ pub(super) fn print(page: &mut Page, audit: &Audit, cwd: &Path, home: Option<&Pa
     }
     let plugins = tally.grouped(|owner| audit.unused.plugin_of_owner(owner).map(str::to_owned));
     table(page, "Plugins", shares(plugins), MAX_ROWS);
-    table(
-        page,
-        "Models",
-        tally.models.clone().into_iter().collect(),
-        MAX_ROWS,
-    );
+    let groups = |by| {
+        let groups = audit.bill.groups(by, locale.zone).into_iter();
+        groups.map(|group| (Share::of_group(&group), group.key.unwrap_or_default()))
+    };
+    let models = groups(GroupBy::Model).map(|(share, name)| (name, share));
+    table(page, "Models", models.collect(), MAX_ROWS);
     if tally.projects.len() > 1 {
-        table(
-            page,
-            "Projects",
-            tally
-                .projects
-                .iter()
-                .map(|(dir, project)| (short(dir), project.share))
-                .collect(),
-            MAX_ROWS,
-        );
+        let projects = groups(GroupBy::Project).map(|(share, dir)| (locale.short(dir), share));
+        table(page, "Projects", projects.collect(), MAX_ROWS);
     }
 
     unused(page, audit);
@@ -79,7 +70,7 @@ pub(super) fn print(page: &mut Page, audit: &Audit, cwd: &Path, home: Option<&Pa
             "Path rules that never loaded; `ctxplan why RULE` says what would load one",
         );
         for rule in &audit.unused.rules {
-            page.say(Tone::Plain, &format!("  {}", short(rule)));
+            page.say(Tone::Plain, &format!("  {}", locale.short(rule)));
         }
     }
     largest_misses(page, audit);

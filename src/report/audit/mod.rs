@@ -3,14 +3,14 @@
 pub(crate) mod advice;
 mod details;
 
-use std::path::Path;
-
+use super::bill::{self, Locale};
 use super::page::{Column, Page, Tone};
 use super::{View, misses};
 use crate::query::audit::Audit;
 use crate::query::audit::advice::Saving;
 use crate::query::audit::replay::Replayed;
-use crate::spec::planning::Usd;
+use crate::query::bill::total;
+use crate::spec::prices::Usd;
 use crate::text::format;
 use crate::tokens::Tokens;
 
@@ -19,60 +19,45 @@ const MAX_ADVICE: usize = 5;
 const POINT_WIDTH: usize = 8;
 const LABEL_WIDTH: usize = 13;
 
-/// `cwd` and `home` are what paths are shortened by.
-pub(crate) fn render(audit: &Audit, cwd: &Path, home: Option<&Path>, view: View) -> Page {
-    if audit.tally.requests == 0 {
+pub(crate) fn render(audit: &Audit, locale: &Locale, view: View) -> Page {
+    let page = |(max_advice, has_curve)| {
         let mut page = Page::new(view.width);
-        let wider = if audit.is_machine_wide {
-            ""
-        } else {
-            ", and --all takes every project"
-        };
-        page.say(Tone::Strong, "No session has a request in this period.");
-        page.say(
-            Tone::Quiet,
-            &format!("--since 90d looks further back{wider}."),
-        );
-        return page;
-    }
-    let page = |max_advice| {
-        let mut page = Page::new(view.width);
-        overview(&mut page, audit, max_advice);
+        page.say(Tone::Strong, &headline(audit, locale));
+        page.gap();
+        advice::print(&mut page, &audit.advice, max_advice, audit.is_machine_wide);
+        page.gap();
+        if has_curve {
+            curve(&mut page, audit);
+        }
+        page.gap();
+        spent(&mut page, audit);
         if view.all {
-            details::print(&mut page, audit, cwd, home);
+            details::print(&mut page, audit, locale);
         }
         page.gap();
         for note in notes(audit) {
             page.say(Tone::Quiet, &note);
         }
         if !view.all {
-            let more = audit.advice.len().saturating_sub(max_advice);
-            let more = if more > 0 {
-                format!("{more} more to do, ")
-            } else {
-                String::new()
+            let rest = match audit.advice.len().saturating_sub(max_advice) {
+                0 => "what cost most".to_owned(),
+                more => format!("{more} more to do"),
             };
-            page.say(
-                Tone::Quiet,
-                &format!("--every shows {more}what cost most, went unused or missed the cache."),
-            );
+            let next =
+                format!("--every shows {rest}; --by splits it by session, day, model or pr.");
+            page.say(Tone::Quiet, &next);
         }
         page
     };
     if view.all {
-        page(usize::MAX)
-    } else {
-        Page::fitting((1..=MAX_ADVICE).rev(), page)
+        return page((usize::MAX, true));
     }
+    // The curve gives way to the advice.
+    let without_curve = (1..=MAX_ADVICE).rev().map(|max| (max, false));
+    Page::fitting([(MAX_ADVICE, true)].into_iter().chain(without_curve), page)
 }
 
-fn overview(page: &mut Page, audit: &Audit, max_advice: usize) {
-    page.say(Tone::Strong, &headline(audit));
-    page.gap();
-    advice::print(page, &audit.advice, max_advice, audit.is_machine_wide);
-    page.gap();
-    curve(page, audit);
-    page.gap();
+fn spent(page: &mut Page, audit: &Audit) {
     let shares = spending(audit);
     let whole: f64 = shares.iter().map(|(_, part)| part).sum();
     let mut line = "Spent on".to_owned();
@@ -84,6 +69,16 @@ fn overview(page: &mut Page, audit: &Audit, max_advice: usize) {
         line += &next;
     }
     page.say(Tone::Plain, &line);
+    let scripted = audit.bill.lines().filter(|(payer, _)| payer.is_scripted);
+    let scripted = total(scripted.map(|(_, line)| line));
+    if scripted > 0.0 {
+        let share = format::share(scripted, audit.bill.cost);
+        let cost = format::money(scripted);
+        page.say(
+            Tone::Plain,
+            &format!("Scripted sessions (claude -p, the SDK) cost {cost}, {share} of it."),
+        );
+    }
     if let Some(line) = misses::summary(audit.tally.misses.iter().map(|(_, miss)| miss)) {
         page.say(Tone::Plain, &line);
     }
@@ -98,33 +93,12 @@ fn overview(page: &mut Page, audit: &Audit, max_advice: usize) {
     }
 }
 
-pub(super) fn headline(audit: &Audit) -> String {
-    let tally = &audit.tally;
-    let ends = [tally.days.first_key_value(), tally.days.last_key_value()]
-        .map(|day| day.map(|(day, _)| day));
-    let pattern = if ends[0].map(|day| day.year()) == ends[1].map(|day| day.year()) {
-        "%b %-d"
-    } else {
-        "%b %-d, %Y"
-    };
-    let [first, last] = ends.map(|day| day.map(|day| day.strftime(pattern).to_string()));
-    let period = match first.zip(last) {
-        Some((first, last)) if tally.days.len() > 1 => format!("{first} to {last}, "),
-        Some((only, _)) => format!("{only}, "),
-        None => String::new(),
-    };
-    let sessions = format::counted(tally.sessions(), "session");
-    let cost = format::money(tally.total.cost);
+pub(super) fn headline(audit: &Audit, locale: &Locale) -> String {
+    let total = bill::headline(&audit.bill, locale);
     match audit.avoidable() {
-        _ if tally.total.cost == 0.0 => format!(
-            "{period}{sessions}: {} tokens sent.",
-            format::thousands(tally.total.tokens())
-        ),
-        0.0 => format!("{period}{sessions}: {cost} at list prices. Little was avoidable."),
-        saved => format!(
-            "{period}{sessions}: {cost} at list prices. About {} was avoidable.",
-            format::money(saved)
-        ),
+        _ if audit.bill.cost == 0.0 => total,
+        0.0 => format!("{total} Little was avoidable."),
+        saved => format!("{total} About {} was avoidable.", format::money(saved)),
     }
 }
 
@@ -132,7 +106,7 @@ pub(super) fn headline(audit: &Audit) -> String {
 pub(super) fn thresholds_that_matter(audit: &Audit) -> Vec<(Tokens, Replayed)> {
     let mut points: Vec<_> = audit.tally.thresholds().collect();
     let changing = points.partition_point(|(_, outcome)| outcome.compactions > 0);
-    points.truncate(if changing > 0 && audit.tally.total.cost > 0.0 {
+    points.truncate(if changing > 0 && audit.bill.cost > 0.0 {
         changing + 1
     } else {
         0
@@ -161,7 +135,7 @@ fn curve(page: &mut Page, audit: &Audit) {
             .filter(is_spare)
             .min_by(|&one, &other| step(one).total_cmp(&step(other)));
         points.remove(
-            dull.filter(|_| points[0].1.cost < 2.0 * audit.tally.total.cost)
+            dull.filter(|_| points[0].1.cost < 2.0 * audit.bill.cost)
                 .unwrap_or(0),
         );
     }
@@ -230,7 +204,7 @@ fn spending(audit: &Audit) -> Vec<(String, Usd)> {
             owner.section.to_string()
         })
     });
-    let has_prices = audit.tally.total.cost > 0.0;
+    let has_prices = audit.bill.cost > 0.0;
     groups
         .into_iter()
         .map(|(name, owned)| {
@@ -248,29 +222,11 @@ fn spending(audit: &Audit) -> Vec<(String, Usd)> {
 
 /// What the figures assume.
 pub(super) fn notes(audit: &Audit) -> Vec<String> {
-    let mut notes = Vec::new();
-    if audit.tally.total.cost > 0.0 {
-        notes.push(
-            "The replay assumes the same work, and can't price what a summary forgets.".to_owned(),
-        );
-        notes.extend(audit.prices_dated.iter().map(|dated| {
-            format!("Prices are of {dated}. On a subscription, dollars are a measure of quota.")
-        }));
-    }
-    // The full id of a hosted model can hold an account's number.
-    let unpriced = audit
-        .tally
-        .models
-        .iter()
-        .filter(|(_, share)| share.cost == 0.0);
-    let unpriced: Vec<_> = unpriced
-        .filter_map(|(name, _)| name.rsplit('/').next())
-        .collect();
-    if !unpriced.is_empty() {
-        notes.push(format!(
-            "No price is known for {}, whose tokens add no dollars.",
-            unpriced.join(", ")
-        ));
-    }
-    notes
+    let overlaps = audit.advice.len() > 1;
+    let overlap =
+        overlaps.then(|| "Each saving is what the others leave of it, so they add up.".to_owned());
+    overlap
+        .into_iter()
+        .chain(bill::notes(&audit.bill))
+        .collect()
 }

@@ -81,8 +81,11 @@ pub(crate) fn tally(items: &[&Fated]) -> Vec<String> {
         .filter(|item| matches!(item.kind, Kind::File | Kind::Edit))
         .map(|item| &item.path);
     let files = files.collect::<HashSet<_>>().len();
+    // As in `timeline`, what was typed in mid-turn is no prompt of its own.
+    let prompts = items.iter().filter(|item| item.kind == Kind::Prompt);
+    let prompts = prompts.map(|item| item.prompt);
     let counts = [
-        (of(Kind::Prompt), "prompt"),
+        (prompts.collect::<HashSet<_>>().len(), "prompt"),
         (files, "file"),
         (of(Kind::ToolResult), "tool result"),
         (of(Kind::Hook), "hook output"),

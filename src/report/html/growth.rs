@@ -77,8 +77,8 @@ impl GrowthChart {
 }
 
 /// A round figure that divides `highest` into a handful of levels.
-fn round_step(highest: Tokens) -> Tokens {
-    let mut round = (3..10).flat_map(|power| [1, 2, 5].map(|digit| digit * Tokens::pow(10, power)));
+pub(super) fn round_step(highest: Tokens) -> Tokens {
+    let mut round = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * Tokens::pow(10, power)));
     round.find(|step| highest / step < 5).unwrap_or(highest)
 }
 

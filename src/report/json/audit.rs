@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,6 +12,7 @@ use crate::query::audit::owner::OwnerKind;
 use crate::query::audit::tally::Share;
 use crate::query::audit::unused::UnusedGroup;
 use crate::query::audit::{self, advice};
+use crate::query::bill::groups::{CostGroup, GroupBy};
 use crate::report;
 use crate::spec::Kind;
 use crate::text::paths;
@@ -21,7 +22,7 @@ use crate::window::misses::{CacheMiss, MissCause};
 /// The rest are one owner for each category, named `others`.
 const MAX_OWNERS: usize = 5000;
 
-/// The output of `ctxplan audit --json`. All dollars are at list prices.
+/// The output of `ctxplan audit --json`. Dollars are at list prices, or at those of `prices`.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Audit<'a> {
     pub schema: u32,
@@ -29,7 +30,15 @@ pub(crate) struct Audit<'a> {
     /// Each response once, whatever records, forks or copies repeat it. Subagents count.
     pub requests: usize,
     pub cost_usd: f64,
+    /// The tokens of those requests. An advisor's are not among them.
     pub usage: Usage,
+    /// What Claude Code itself logged. Null if no session did.
+    pub client_total: Option<LoggedTotal>,
+    /// How many subagents ran whose transcripts are not at hand.
+    pub missing_subagents: usize,
+    /// Only with `--by`. They add up to `cost_usd`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<BillGroup>>,
     /// The costliest first. They add up to the input of `usage`, and to `cost_usd`.
     pub owners: Vec<Owner<'a>>,
     /// Listed in the period, and never called by the model, the user or a subagent.
@@ -43,9 +52,29 @@ pub(crate) struct Audit<'a> {
     pub advice: Vec<Advice>,
     pub days: Vec<Day>,
     pub projects: Vec<Project>,
-    pub models: Vec<Model<'a>>,
+    pub models: Vec<Model>,
     /// The assumptions behind the figures.
     pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct LoggedTotal {
+    /// The sessions that logged one.
+    pub sessions: usize,
+    /// At the client's own prices.
+    pub cost_usd: f64,
+    /// The part of it that left no usage, such as summaries and searches. The bill has it too.
+    pub without_usage_usd: f64,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct BillGroup {
+    /// A session's id, a local date, a model's name, a project's folder, a pull request such as
+    /// `dev/shop#45`, or an entrypoint. Null for all that has none.
+    pub key: Option<String>,
+    pub sessions: usize,
+    pub requests: usize,
+    pub cost_usd: f64,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -67,7 +96,8 @@ pub(crate) struct Part {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Owner<'a> {
-    /// One of `context`, or `subagents` for all that their own windows held.
+    /// One of `context`; `subagents` for all that their own windows held; `advisor`; or `unlogged`
+    /// for the requests that left no usage.
     pub category: String,
     pub kind: OwnerKind,
     pub name: &'a str,
@@ -128,13 +158,16 @@ pub(crate) struct Advice {
     pub message: String,
     /// What to type or paste.
     pub command: String,
+    /// What the saving assumes.
+    pub assumes: String,
+    /// Where the change holds, unless `command` shows that.
+    pub holds: Option<&'static str>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Day {
     /// In the local time zone.
-    #[schemars(with = "String")]
-    pub date: Date,
+    pub date: String,
     pub cost_usd: f64,
 }
 
@@ -147,16 +180,16 @@ pub(crate) struct Project {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Model<'a> {
-    pub name: &'a str,
+pub(crate) struct Model {
+    pub name: String,
     #[serde(flatten)]
     pub part: Part,
 }
 
 impl<'a> Audit<'a> {
-    pub(crate) fn new(audit: &'a audit::Audit) -> Self {
-        let tally = &audit.tally;
-        let usage = tally.usage;
+    pub(crate) fn new(audit: &'a audit::Audit, by: Option<GroupBy>, zone: &TimeZone) -> Self {
+        let audit::Audit { bill, tally, .. } = audit;
+        let usage = bill.usage();
         let misses = tally.misses.iter().map(|(session, miss)| SessionMiss {
             session,
             miss: Miss::new(miss),
@@ -166,16 +199,44 @@ impl<'a> Audit<'a> {
             compactions: outcome.compactions,
             cost_usd: rounded(outcome.cost),
         });
-        let projects = tally.projects.iter().map(|(dir, project)| Project {
-            path: paths::native(dir),
-            sessions: project.sessions.len(),
-            part: Part::new(project.share),
+        let keyed = |by| {
+            let mut groups = bill.groups(by, zone);
+            groups.sort_by(|one, other| one.key.cmp(&other.key));
+            groups
+                .into_iter()
+                .filter_map(|it| Some((it.key.clone()?, it)))
+        };
+        let projects = keyed(GroupBy::Project).map(|(path, group)| Project {
+            path,
+            sessions: group.sessions.len(),
+            part: Part::new(Share::of_group(&group)),
         });
+        let days = keyed(GroupBy::Day).map(|(date, group)| Day {
+            date,
+            cost_usd: rounded(group.cost),
+        });
+        let models = keyed(GroupBy::Model).map(|(name, group)| Model {
+            name,
+            part: Part::new(Share::of_group(&group)),
+        });
+        let logged = &bill.logged;
         Self {
             schema: SCHEMA,
-            sessions: tally.sessions(),
-            requests: tally.requests,
-            cost_usd: rounded(tally.total.cost),
+            sessions: bill.active_sessions().count(),
+            requests: bill.requests().count(),
+            cost_usd: rounded(bill.cost),
+            client_total: (!logged.sessions.is_empty()).then(|| LoggedTotal {
+                sessions: logged.sessions.len(),
+                cost_usd: rounded(logged.cost),
+                without_usage_usd: rounded(logged.without_usage),
+            }),
+            missing_subagents: bill.missing_subagents,
+            groups: by.map(|by| {
+                bill.groups(by, zone)
+                    .into_iter()
+                    .map(BillGroup::new)
+                    .collect()
+            }),
             usage: Usage {
                 input: usage.input,
                 cache_write_5m: usage.cache_write_5m,
@@ -203,23 +264,9 @@ impl<'a> Audit<'a> {
                 .iter()
                 .map(|advice| Advice::new(advice, audit.is_machine_wide))
                 .collect(),
-            days: tally
-                .days
-                .iter()
-                .map(|(&date, &cost)| Day {
-                    date,
-                    cost_usd: rounded(cost),
-                })
-                .collect(),
+            days: days.collect(),
             projects: projects.collect(),
-            models: tally
-                .models
-                .iter()
-                .map(|(name, share)| Model {
-                    name,
-                    part: Part::new(*share),
-                })
-                .collect(),
+            models: models.collect(),
             notes: report::audit::notes(audit),
         }
     }
@@ -276,6 +323,17 @@ fn unused<'a>(audit: &'a audit::Audit, group: &'a UnusedGroup) -> impl Iterator<
     })
 }
 
+impl BillGroup {
+    fn new(group: CostGroup) -> Self {
+        Self {
+            key: group.key,
+            sessions: group.sessions.len(),
+            requests: group.requests,
+            cost_usd: rounded(group.cost),
+        }
+    }
+}
+
 impl Part {
     fn new(share: Share) -> Self {
         Self {
@@ -299,10 +357,13 @@ impl Miss {
 
 impl Advice {
     fn new(advice: &advice::Suggestion, is_machine_wide: bool) -> Self {
+        let words = report::audit::advice::AdviceText::new(&advice.change, is_machine_wide);
         Self {
             saves_usd: rounded(advice.saves),
-            message: report::audit::advice::message(&advice.change),
-            command: report::audit::advice::command(&advice.change, is_machine_wide),
+            message: words.message,
+            command: words.command,
+            assumes: format!("Assumes {}.", words.assumes),
+            holds: words.holds,
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::query::plan::choice::Rationale;
 use crate::query::plan::{Action, PlanOption, Target};
 use crate::query::{Header, plan};
 use crate::report;
+use crate::spec::prices::PriceSource;
 use crate::text::{format, paths};
 use crate::tokens::Tokens;
 
@@ -100,8 +101,11 @@ pub(crate) enum WeightKind {
     ColdReturn,
     UnusedServer,
     UnusedListing,
-    Command,
     Hook,
+    Model,
+    FastMode,
+    ScheduledTask,
+    ModelSwitches,
 }
 
 impl Plan {
@@ -134,7 +138,10 @@ impl Plan {
                 minutes: plan.cache.minutes,
                 expires_at: plan.cache.expires_at,
             },
-            prices_dated: plan.prices_dated.clone(),
+            prices_dated: plan
+                .price_source
+                .and_then(PriceSource::month)
+                .map(str::to_owned),
             avoidable: plan
                 .looping
                 .iter()
@@ -208,15 +215,19 @@ impl Weight {
                 (WeightKind::UnusedServer, group.tokens())
             }
             Saving::Unused(group) => (WeightKind::UnusedListing, group.tokens()),
-            Saving::NoisyCommand { output, .. } => (WeightKind::Command, output.tokens),
+            Saving::Model { .. } | Saving::Scripted { .. } => (WeightKind::Model, 0),
+            Saving::FastMode { .. } => (WeightKind::FastMode, 0),
+            Saving::Scheduled { .. } => (WeightKind::ScheduledTask, 0),
+            Saving::Switching { .. } => (WeightKind::ModelSwitches, 0),
             Saving::NoisyHook { output, .. } => (WeightKind::Hook, output.tokens),
         };
+        let words = report::audit::advice::AdviceText::new(&advice.change, false);
         Self {
             kind,
             tokens,
             path: None,
-            message: report::audit::advice::message(&advice.change),
-            remedy: report::audit::advice::command(&advice.change, false),
+            message: words.message,
+            remedy: words.command,
             saves_usd: Some(super::rounded(advice.saves)),
         }
     }

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::SCHEMA;
+use super::{SCHEMA, rounded};
+use crate::query::bill::groups::SessionCosts;
 use crate::text::paths;
 use crate::tokens::Tokens;
 use crate::transcript::Overview;
@@ -28,9 +29,11 @@ pub(crate) struct Listed {
     pub branch: Option<String>,
     pub pull_request: Option<PullRequest>,
     pub model: Option<String>,
-    /// The last request and its reply. Null if there has been none since the last compaction.
+    /// The last request and its reply, estimated if they have no usage. Null if there has been none since the last compaction.
     pub tokens: Option<Tokens>,
     pub compactions: usize,
+    /// As in `audit --by session`, over its whole life. A model with no price adds nothing.
+    pub cost_usd: f64,
     #[schemars(with = "Option<String>")]
     pub last_active: Option<Timestamp>,
     /// The id of the session that it was forked from, where that is known.
@@ -44,15 +47,15 @@ pub(crate) struct PullRequest {
 }
 
 impl Sessions {
-    pub(crate) fn new(sessions: &[Overview]) -> Self {
+    pub(crate) fn new(sessions: &[Overview], costs: &SessionCosts) -> Self {
         Self {
             schema: SCHEMA,
-            sessions: sessions.iter().map(listed).collect(),
+            sessions: sessions.iter().map(|it| listed(it, costs)).collect(),
         }
     }
 }
 
-fn listed(session: &Overview) -> Listed {
+fn listed(session: &Overview, costs: &SessionCosts) -> Listed {
     Listed {
         id: session.metadata.id.clone(),
         name: session.metadata.name.clone(),
@@ -66,6 +69,9 @@ fn listed(session: &Overview) -> Listed {
         model: session.metadata.model.clone(),
         tokens: session.tokens,
         compactions: session.compactions,
+        cost_usd: costs
+            .get(&session.metadata.id)
+            .map_or(0.0, |it| rounded(it.cost)),
         last_active: session.metadata.last_active,
         forked_from: session.parent.clone(),
     }

@@ -9,8 +9,9 @@ use super::page::{Column, Page, Row, Tone};
 use super::{View, audit, compact, notes};
 use crate::compact::PromptRange;
 use crate::query::Header;
-use crate::query::plan::choice::Rationale;
+use crate::query::plan::choice::{FEW_PROMPTS, Rationale};
 use crate::query::plan::{Action, Plan, PlanOption, Target};
+use crate::spec::prices::PriceSource;
 use crate::text::format;
 
 /// More prompts than this can't be foreseen from the pace so far.
@@ -84,11 +85,9 @@ pub(crate) fn recommendation(plan: &Plan) -> String {
             }
             _ => "there is room, and little to gain from a summary".to_owned(),
         },
-        Rationale::NoRelief => {
-            "the window is nearly full, but no move would free much of it".to_owned()
-        }
+        Rationale::NoRelief => format!("{}, but no move would free much", end_in_sight(plan)),
         Rationale::NearlyFull => {
-            "the window is nearly full, and now you can steer the summary".to_owned()
+            format!("{}, and now you set the focus", end_in_sight(plan))
         }
         Rationale::ColdCache => format!("the cache is cold anyway, and it frees {freed} tokens"),
         Rationale::Burden => format!("it takes {freed} tokens off every request"),
@@ -103,6 +102,22 @@ pub(crate) fn recommendation(plan: &Plan) -> String {
         ""
     };
     format!("{}{when}: {reason}.", format::capitalized(&name(best)))
+}
+
+/// The window may be far from full by its size, and still near its threshold or growing fast.
+fn end_in_sight(plan: &Plan) -> String {
+    let now = &plan.options[0];
+    let end = match plan.limits.auto_compact_at {
+        Some(_) => "auto-compaction",
+        None => "the window's end",
+    };
+    match (plan.limits.ceiling() - now.tokens, now.prompts_left) {
+        (..=0, _) => format!("{end} comes with the next request"),
+        (_, Some(left @ 1..=FEW_PROMPTS)) => {
+            format!("{end} is about {} away", format::counted(left, "prompt"))
+        }
+        (room, _) => format!("{end} is {} tokens away", format::thousands(room)),
+    }
 }
 
 fn name(option: &PlanOption) -> String {
@@ -179,8 +194,10 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
 fn legend(header: &Header, plan: &Plan) -> String {
     let cache = plan.cache;
     let now = header.machine.now;
-    let Some(dated) = &plan.prices_dated else {
-        return "Room in prompts; no list price is known for this model.".to_owned();
+    let prices = match plan.price_source {
+        Some(PriceSource::List(dated)) => format!("list prices of {dated}"),
+        Some(PriceSource::Own) => "your own prices".to_owned(),
+        None => return "Room in prompts; no list price is known for this model.".to_owned(),
     };
     let left = cache
         .expires_at
@@ -196,7 +213,7 @@ fn legend(header: &Header, plan: &Plan) -> String {
     } else {
         ""
     };
-    format!("Room and payback in prompts; list prices of {dated}; {state}.{idle}")
+    format!("Room and payback in prompts; {prices}; {state}.{idle}")
 }
 
 pub(super) fn next_step(page: &mut Page, plan: &Plan) {

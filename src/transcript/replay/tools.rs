@@ -9,7 +9,6 @@ use super::{media, owners};
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::transcript::{TRANSCRIPT, ToolRole, server_name};
 use crate::spec::{Kind, NAMES};
-use crate::tokens::Tokens;
 use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
 use crate::transcript::record::{Block, BlockKind, Record, ResultFields};
 use crate::transcript::tool_call::{ToolAction, ToolCall};
@@ -54,24 +53,13 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
                 .with_label(Some(format!("calls of {called}")))
         }
     };
-    let lines = parameters
-        .0
-        .iter()
-        .flat_map(|(key, value)| ["\n", key, ": ", value]);
-    let text = [tool.as_str()]
-        .into_iter()
-        .chain(lines)
-        .collect::<Vec<_>>()
-        .concat();
-    let framing = replay.spec.model.framing;
-    let overhead = framing.call + framing.parameter * parameters.0.len() as Tokens;
     replay.push(
         Piece {
             call: block.id.clone(),
             ..piece
         }
-        .with_text(text)
-        .add_overhead(overhead),
+        .with_text(parameters.written(tool))
+        .add_overhead(parameters.overhead(replay.spec.model.framing)),
     );
     let used = action.uses().map(|(kind, name)| (kind, name.to_owned()));
     let resources_of = || Some((Kind::McpListing, server_name(parameters.0.get("server")?)));

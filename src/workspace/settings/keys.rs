@@ -13,7 +13,7 @@ use crate::workspace::{Layer, Level, Settings};
 
 pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
 pub(crate) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
-pub(crate) const CACHE_TTL_KEY: &str = "promptCacheTtl";
+pub(crate) const CLEANUP_KEY: &str = "cleanupPeriodDays";
 pub(crate) const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
 pub(crate) const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
 pub(crate) const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
@@ -22,14 +22,45 @@ const BARE_VARIABLE: &str = "CLAUDE_CODE_SIMPLE";
 const LISTING_SHARE_KEY: &str = "skillListingBudgetFraction";
 const LISTING_CHARS_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 const AGENTS_PLUGIN: &str = "agents-md@builtin";
+const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
+const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
+
+/// Whose cache a lifetime is set for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CacheSetting {
+    Main,
+    Subagents,
+}
+
+impl CacheSetting {
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Main => "promptCacheTtl",
+            Self::Subagents => "subagentPromptCacheTtl",
+        }
+    }
+
+    /// It outranks the key.
+    pub(crate) fn variable(self) -> &'static str {
+        match self {
+            Self::Main => "CLAUDE_CODE_PROMPT_CACHE_TTL",
+            Self::Subagents => "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL",
+        }
+    }
+}
 
 impl Settings {
     // The model.
 
     /// The id or alias that a new session starts with, if one is chosen.
     pub fn model(&self) -> Option<String> {
-        self.variable("ANTHROPIC_MODEL")
+        self.variable(MODEL_VARIABLE)
             .or_else(|| self.text(&["model"]).map(str::to_owned))
+    }
+
+    /// The variable by which a new session ignores what `/model` has saved, if it is set.
+    pub(crate) fn model_overridden_by(&self) -> Option<&'static str> {
+        self.variable(MODEL_VARIABLE).map(|_| MODEL_VARIABLE)
     }
 
     /// The model that a variable puts in the place of an alias.
@@ -297,13 +328,25 @@ impl Settings {
     }
 
     pub fn auto_compaction_disabled(&self) -> bool {
-        self.compaction_disabled()
-            || self.is_on("DISABLE_AUTO_COMPACT")
-            || self.flag("autoCompactEnabled") == Some(false)
+        self.auto_compaction_turned_off_by().is_some()
+    }
+
+    fn auto_compaction_turned_off_by(&self) -> Option<&'static str> {
+        const KEY: &str = "autoCompactEnabled";
+        ["DISABLE_COMPACT", "DISABLE_AUTO_COMPACT"]
+            .into_iter()
+            .find(|variable| self.is_on(variable))
+            .or((self.flag(KEY) == Some(false)).then_some(KEY))
+    }
+
+    /// The variable or key by which the auto-compact window doesn't say when the client compacts.
+    pub(crate) fn auto_compact_window_overridden_by(&self) -> Option<&'static str> {
+        self.auto_compaction_turned_off_by()
+            .or(self.auto_compact_percent().map(|_| PERCENT_VARIABLE))
     }
 
     pub fn auto_compact_percent(&self) -> Option<f64> {
-        self.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
+        self.number(PERCENT_VARIABLE)
             .filter(|percent| *percent <= 100.0)
     }
 
@@ -346,13 +389,33 @@ impl Settings {
     // The cache, checkpoints and usage limits.
 
     pub fn asks_for_long_cache(&self) -> bool {
-        self.cache_lifetime().as_deref() == Some("1h")
+        self.cache_kept_short_by(CacheSetting::Main).is_none()
+            && self.cache_lifetime(CacheSetting::Main).as_deref() == Some("1h")
     }
 
-    /// How long the user has asked the cache to last.
-    pub fn cache_lifetime(&self) -> Option<String> {
-        self.variable("CLAUDE_CODE_PROMPT_CACHE_TTL")
-            .or_else(|| self.text(&[CACHE_TTL_KEY]).map(str::to_owned))
+    /// How long the user has asked a cache to last.
+    pub(crate) fn cache_lifetime(&self, setting: CacheSetting) -> Option<String> {
+        self.variable(setting.variable())
+            .or_else(|| self.text(&[setting.key()]).map(str::to_owned))
+            .or_else(|| {
+                self.is_on("ENABLE_PROMPT_CACHING_1H")
+                    .then(|| "1h".to_owned())
+            })
+    }
+
+    /// The variable by which a cache doesn't last an hour, whatever its key says.
+    pub(crate) fn cache_kept_short_by(&self, setting: CacheSetting) -> Option<&'static str> {
+        let is_short = self.variable(setting.variable()).as_deref() == Some("5m");
+        ["DISABLE_PROMPT_CACHING", "FORCE_PROMPT_CACHING_5M"]
+            .into_iter()
+            .find(|variable| self.is_on(variable))
+            .or(is_short.then_some(setting.variable()))
+    }
+
+    /// Whether a company has set a variable, which the user then can't change.
+    pub(crate) fn is_managed_variable(&self, name: &str) -> bool {
+        self.all(&["env", name])
+            .any(|(layer, _)| layer.level == Level::Managed)
     }
 
     /// The level of the file that sets the auto-compact window.
@@ -365,7 +428,7 @@ impl Settings {
     }
 
     pub fn cleanup_days(&self) -> Option<i64> {
-        self.get(&["cleanupPeriodDays"])?.as_i64()
+        self.get(&[CLEANUP_KEY])?.as_i64()
     }
 
     /// Each file that says whether to go on after a usage limit, with whether it says no.

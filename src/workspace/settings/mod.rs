@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub(crate) use self::keys::{
-    AUTO_CONTINUE_KEY, CACHE_TTL_KEY, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY, WINDOW_KEY,
-    WINDOW_VARIABLE, WORKFLOWS_KEY,
+    AUTO_CONTINUE_KEY, CLEANUP_KEY, CacheSetting, INSTRUCTION_FILES_KEY, SKILL_OVERRIDES_KEY,
+    WINDOW_KEY, WINDOW_VARIABLE, WORKFLOWS_KEY,
 };
 use crate::files::{Machine, Project, Reader, WarningKind};
 use crate::spec::NAMES;

@@ -1,0 +1,163 @@
+//! The advice that the replay gives: when to compact, and how long to keep the cache.
+
+use jiff::tz::TimeZone;
+
+use super::advice::{Saving, SettingPlace, Suggestion, WindowSetting};
+use super::replay::Policy;
+use super::tally::Tally;
+use crate::query::bill::Bill;
+use crate::query::bill::groups::{CostGroup, GroupBy};
+use crate::spec::ESTIMATES;
+use crate::spec::prices::Usd;
+use crate::tokens::Tokens;
+use crate::workspace::{
+    CacheSetting, Level, Limits, ObservedSizes, Overrides, WINDOW_VARIABLE, Workspace, reserve,
+};
+
+/// With this share of the bill on one model, a setting for that model is enough.
+const MAIN_MODEL_SHARE: f64 = 0.9;
+
+/// The changes that save `min` or more, and the policy that they come to.
+pub(super) fn find(
+    bill: &Bill,
+    tally: &Tally,
+    present: &Workspace,
+    min: Usd,
+) -> (Vec<Suggestion>, Policy) {
+    let mut advice = Vec::new();
+    let models = bill.groups(GroupBy::Model, &TimeZone::UTC);
+    // The user may have lowered the threshold since, and what that saves is saved already.
+    let limits = widest_limits(bill, &models, present);
+    let mut thresholds = ESTIMATES.audit.thresholds.iter().copied();
+    let mut policy = Policy {
+        threshold: thresholds.find(|&at| at >= limits.ceiling()),
+        ..Policy::default()
+    };
+    let saved = |from, to| tally.replayed(from).cost - tally.replayed(to).cost;
+    if let Some(at) = best_threshold(tally, policy)
+        && let Some(setting) = window_setting(bill, &models, present, at)
+    {
+        let next = Policy::at(at);
+        let compactions = tally
+            .replayed(next)
+            .compactions
+            .saturating_sub(tally.replayed(policy).compactions);
+        advice.push(Suggestion {
+            saves: saved(policy, next),
+            change: Saving::Threshold {
+                at,
+                now: limits.auto_compact_at,
+                compactions,
+                setting,
+            },
+        });
+        policy = next;
+    }
+
+    let cache = present.spec.planning().cache;
+    for (setting, can_be_long) in [
+        (CacheSetting::Main, cache.can_be_long),
+        (CacheSetting::Subagents, cache.can_be_long_in_subagents),
+    ] {
+        let next = policy.with_long_cache(setting);
+        // Whoever has set the key has made a choice, unless the environment undoes it.
+        let overridden_by = present.settings.cache_kept_short_by(setting);
+        let is_open = overridden_by.is_some() || present.settings.cache_lifetime(setting).is_none();
+        if can_be_long && is_open && saved(policy, next) >= min {
+            advice.push(Suggestion {
+                saves: saved(policy, next),
+                change: Saving::LongCache {
+                    setting,
+                    misses: tally.replayed(next).saved_misses - tally.replayed(policy).saved_misses,
+                    overridden_by,
+                },
+            });
+            policy = next;
+        }
+    }
+
+    let next = Policy {
+        compacts_before_breaks: true,
+        ..policy
+    };
+    if saved(policy, next) >= min && !present.settings.compaction_disabled() {
+        advice.push(Suggestion {
+            saves: saved(policy, next),
+            change: Saving::Breaks {
+                count: tally.replayed(next).breaks,
+            },
+        });
+        policy = next;
+    }
+    (advice, policy)
+}
+
+/// The limits that the next session would have on whichever of the bill's main models goes
+/// furthest. A response doesn't say that its model had a window of 1M, but a large request does.
+fn widest_limits(bill: &Bill, models: &[CostGroup], present: &Workspace) -> Limits {
+    let main = models
+        .iter()
+        .filter(|model| model.cost >= bill.cost * ESTIMATES.audit.large_gain)
+        .filter(|_| !present.settings.large_window_disabled());
+    let limits = main.filter_map(|group| {
+        let (mut model, _) = present.other_model(group.key.as_ref()?);
+        let mut proven = ObservedSizes::default();
+        for (payer, line) in bill.lines().filter(|(_, line)| line.model == model.name) {
+            let size = line.request().map_or(0, |request| request.usage.request());
+            model.extended |= size > model.sizes.plain.model;
+            // Where the client compacts by default has changed between its versions.
+            if payer.metadata.version == Some(present.spec.version) {
+                proven.largest_request = proven.largest_request.max(size);
+            }
+        }
+        let unset = Overrides::default();
+        Some(Limits::new(&model, &present.settings, &unset, proven))
+    });
+    let widest = limits.chain([present.limits]).max_by_key(|it| it.ceiling());
+    widest.unwrap_or(present.limits)
+}
+
+/// The highest of the thresholds that are nearly the cheapest, if its gain over `now` is clear.
+fn best_threshold(tally: &Tally, now: Policy) -> Option<Tokens> {
+    let limits = &ESTIMATES.audit;
+    let bill = tally.replayed(now).cost;
+    let lower = || {
+        tally
+            .thresholds()
+            .filter(|(at, _)| now.threshold.is_none_or(|now| *at < now))
+    };
+    let cheapest = lower().map(|(_, outcome)| outcome.cost).reduce(f64::min)?;
+    let enough = (cheapest + bill * limits.near_equal)
+        .min(bill - limits.min_large_change.max(bill * limits.clear_gain));
+    let (at, _) = lower().rfind(|(_, outcome)| outcome.cost < enough)?;
+    Some(at)
+}
+
+/// The place that outranks the one where the window is set now. None if a company has set it.
+fn window_setting(
+    bill: &Bill,
+    models: &[CostGroup],
+    Workspace { spec, settings, .. }: &Workspace,
+    at: Tokens,
+) -> Option<WindowSetting> {
+    let command = spec.planning().autocompact;
+    let is_per_model = command.is_per_model;
+    let is_on_one_model = models.first().is_some_and(|main| {
+        main.key.as_ref() == Some(&spec.model.name) && main.cost >= bill.cost * MAIN_MODEL_SHARE
+    });
+    let place = match settings.auto_compact_level(&spec.model) {
+        _ if settings.is_managed_variable(WINDOW_VARIABLE) => return None,
+        _ if !command.is_known || settings.variable(WINDOW_VARIABLE).is_some() => {
+            SettingPlace::Variable
+        }
+        Some(Level::Managed) => return None,
+        Some(Level::Local | Level::Project) => SettingPlace::LocalSettings,
+        None if is_per_model && !is_on_one_model => SettingPlace::Settings,
+        Some(Level::User) | None => SettingPlace::Command { is_per_model },
+    };
+    Some(WindowSetting {
+        window: at + reserve(&spec.model, settings),
+        place,
+        overridden_by: settings.auto_compact_window_overridden_by(),
+    })
+}

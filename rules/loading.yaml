@@ -52,6 +52,8 @@
   worktrees_borrow: [agents, commands, output-styles]
   # The folders in which no command or agent is looked for.
   unsearched_dirs: []
+  # Whether Write and Edit load the rules and nested files that Read does.
+  writes_load: false
   agents_md: false
   # A nested AGENTS.md over this length shrinks to a preview.
   agents_preview: {over_chars: 100000, chars: 2000}
@@ -142,6 +144,31 @@
       object: [env, statusLine]
       switches: [enabledPlugins]
       overrides: [skillOverrides]
+    hooks:
+      # A hook for one of these events that is malformed, or out of its place, makes the client ignore the whole file.
+      guards: [PreToolUse, PermissionRequest]
+      other_events: [ConfigChange, CwdChanged, DirectoryAdded, Elicitation, ElicitationResult, FileChanged,
+        InstructionsLoaded, MessageDisplay, Notification, PermissionDenied, PostCompact, PostModelSwitch, PostToolBatch,
+        PostToolUse, PostToolUseFailure, PreCompact, PreModelSwitch, SessionEnd, SessionStart, Setup, Stop, StopFailure,
+        SubagentStart, SubagentStop, TaskCompleted, TaskCreated, TeammateIdle, UserPromptExpansion, UserPromptSubmit,
+        WorktreeCreate, WorktreeRemove]
+      # The client looks for a hook out of its place under every key but these, at least this many levels down.
+      unsearched: [enabledPlugins, env, extraKnownMarketplaces, mcpServers, pluginConfigs, skillOverrides]
+      search_depth: 4
+      # The keys of every hook, and those of each type. Any other key may hold anything.
+      shapes: {positive: [timeout], text: [if, statusMessage], flag: [once]}
+      types:
+        command:
+          required: [command]
+          shapes: {text: [command, rewakeMessage, rewakeSummary], texts: [args], flag: [async, asyncRewake]}
+          choices: {shell: [bash, powershell], onFailure: &on_failure [block, continue]}
+        http:
+          required: [url]
+          shapes: {url: [url], named-texts: [headers], texts: [allowedEnvVars]}
+          choices: {onFailure: *on_failure}
+        prompt: {required: [prompt], shapes: {text: [prompt, model], flag: [continueOnBlock]}}
+        agent: {required: [prompt], shapes: {text: [prompt, model]}}
+        mcp_tool: {required: [server, tool], shapes: {text: [server, tool], object: [input]}}
     skill_overrides: ["on", "off", name-only, user-invocable-only]
     # The values of the option `instructionFiles`.
     instruction_files: {claude-md-and-agents-md: both, claude-md: claude-md, managed-only: managed}
@@ -153,6 +180,10 @@
 - since: 2.1.277
   source: The documentation.
   agents_md: true
+
+- since: 2.1.288
+  source: The documentation.
+  writes_load: true
 
 - since: 2.1.296
   source: Recordings of 2.1.296.

@@ -21,6 +21,10 @@ bystanders: [echo, printf, "true"]
 
 # Programs by which the model sees the text of a file, whether or not Claude Code counts that as a read.
 show_text: [awk, bat, cat, cut, diff, egrep, fgrep, grep, head, jq, less, more, nl, rg, sed, sort, tac, tail, yq]
+# Programs that make or change the files that they name, if a word starts with the option given here.
+writers: {patch: "", tee: "", touch: "", sed: -i, perl: -pi}
+# Programs that write only the last.
+copiers: [cp, install, mv]
 
 # How a command starts that prints a file with a number before each line.
 numbering: [nl, cat -n]

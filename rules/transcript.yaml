@@ -6,7 +6,7 @@ rendered_since: 2.1.296
 # Before this, the files that a compaction brought back are not in the transcript.
 restored_logged_since: 2.1.143
 # From here on, the client remembers a file that a shell command printed. It may do so earlier.
-printed_remembered_since: 2.1.170
+printed_remembered_since: 2.1.143
 # From here on, a record marks where the client exited. 2.1.240 writes none.
 exit_logged_since: 2.1.296
 # From here on, the coloured grid of `/context` is logged and not sent. It starts with one of these.
@@ -106,8 +106,8 @@ cut_marks: ["> Only the start of this file is shown", "skill content truncated f
   "> WARNING: MEMORY.md is"]
 # Hook events whose plain output reaches the model.
 speaking_hooks: [SessionStart, UserPromptSubmit]
-# What shows that the result of `/compact` holds a hook's output.
-compaction_hook_marks: ["PreCompact [", "PostCompact ["]
+# Hook events whose output reaches it only in the result of `/compact`, after `EVENT [COMMAND]`.
+compaction_hooks: [PreCompact, PostCompact]
 # The contents of an attached file that the client remembers. An image or a PDF is not one.
 remembered_contents: [text, notebook]
 # The built-in hooks through which a nested AGENTS.md arrives.
@@ -148,9 +148,11 @@ added_parameters:
 
 # The types of line and of attachment that are known to hold nothing for the model. `verify` lists any other.
 unsent_records: [agent-name, api-request, api-request-blob, api-request-route, api-request-shape, atis-latch,
-  bridge-session, call-started, file-history-snapshot, frame-link, last-prompt, mode, permission-mode, progress, summary,
-  tools-used, worktree-state]
-unsent_attachments: [command_permissions, deferred_tools_record, hook_non_blocking_error]
+  bridge-session, call-started, file-history-delta, file-history-snapshot, frame-link, last-prompt, mode,
+  permission-mode, progress, summary, tools-used, worktree-state]
+unsent_attachments: [already_read_file, command_permissions, deferred_tools_record, edited_image_file, goal_status,
+  hook_cancelled, hook_deferred_tool, hook_error_during_execution, hook_non_blocking_error, hook_permission_decision,
+  max_turns_reached, structured_output]
 
 # Attachments with no structure of their own: the field that is sent, where there is no `rendered`. If it is a
 # list, `each` may name the one key of its entries that is sent.
@@ -174,6 +176,7 @@ attachments:
   hook_additional_context: {kind: hook, field: /content, wrapper_tokens: 15}
   hook_blocking_error: {kind: hook, field: /blockingError/blockingError, wrapper_tokens: 30}
   hook_success: {kind: hook, field: /content, wrapper_tokens: 15}
+  hook_stopped_continuation: {kind: hook, field: /message, wrapper_tokens: 15}
   task_reminder: {kind: reminder, field: /content, each: subject, wrapper_tokens: 125}
   todo_reminder: {kind: reminder, field: /content, each: content, wrapper_tokens: 125}
   task_status: {kind: task, field: /description, wrapper_tokens: 110}
@@ -183,4 +186,15 @@ attachments:
   opened_file_in_ide: {kind: reminder, wrapper_tokens: 45}
   date_change: {kind: reminder, wrapper_tokens: 35}
   total_tokens_reminder: {kind: reminder, wrapper_tokens: 20}
+  auto_mode_exit: {kind: reminder, wrapper_tokens: 65}
+  plan_mode_reentry: {kind: reminder, wrapper_tokens: 300}
+  # It is repeated later in a third of this length.
+  ultra_effort_enter: {kind: reminder, wrapper_tokens: 105}
+  ultra_effort_exit: {kind: reminder, wrapper_tokens: 30}
+  ultrathink_effort: {kind: reminder, wrapper_tokens: 45}
+  workflow_keyword_request: {kind: reminder, wrapper_tokens: 50}
+  agent_mention: {kind: reminder, wrapper_tokens: 45}
+  at_mention_reference: {kind: reminder}
+  pdf_reference: {kind: reminder, wrapper_tokens: 140}
+  budget_usd: {kind: reminder, wrapper_tokens: 20}
 listing_wrappers: {skills: 20, agents: 50, tool_names: 90, mcp_instructions: 40}

@@ -9,7 +9,9 @@ use crate::spec::models::name_of;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{ESTIMATES, Fate, Kind, SURVIVAL, Spec, Survival};
 use crate::tokens::Tokens;
-use crate::transcript::{AccessKind, Compaction, Event, Occasion, TranscriptAt, WindowEvents};
+use crate::transcript::{
+    AccessKind, Compaction, Event, Occasion, Step, TranscriptAt, WindowEvents,
+};
 use crate::workspace::ObservedSizes;
 use crate::workspace::skills::listing;
 
@@ -35,10 +37,13 @@ pub(crate) fn sizes(
     spec: &Spec,
 ) -> ObservedSizes {
     let model = spec.model.name.as_str();
-    let live = replayed
-        .requests()
-        .filter(|(_, response, _)| response.model.as_deref().map(name_of) == Some(model));
-    let live: Vec<_> = live.map(|(_, _, usage)| usage.request()).collect();
+    let request = |event: &Event| {
+        let is_own = event.response()?.model.as_deref().map(name_of) == Some(model);
+        Some(event.usage().filter(|_| is_own)?.request())
+    };
+    let live: Vec<_> = replayed.events.iter().filter_map(request).collect();
+    let latest = replayed.events.iter().rev();
+    let since_choice = latest.take_while(|event| !matches!(event.step, Step::ModelSet(_)));
     let largest_live = live.iter().copied().max().unwrap_or_default();
     let compactions = transcript.latest_compactions().take(MAX_COMPACTIONS);
     let earlier: Vec<_> = compactions
@@ -49,6 +54,7 @@ pub(crate) fn sizes(
         .map(|(_, past)| past)
         .find(|past| past.occasion == Occasion::Threshold && past.version == Some(spec.version));
     ObservedSizes {
+        current_request: since_choice.filter_map(request).max().unwrap_or_default(),
         passed_request: live.iter().rev().skip(1).copied().max().unwrap_or_default(),
         first_request: transcript.first_request().unwrap_or_default(),
         largest_request: earlier

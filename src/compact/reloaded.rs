@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use super::{Inputs, listings};
 use crate::piece::{Cause, Piece};
-use crate::spec::transcript::{TRANSCRIPT, server_name};
+use crate::spec::transcript::server_name;
 use crate::spec::{Fate, Kind, Survival};
+use crate::transcript::hook_print;
 use crate::workspace::{hooks, output_style, startup};
 
 /// The disk as it is now.
@@ -217,13 +218,7 @@ fn hook_output(sent: &[&Rc<Piece>], matching: &[String]) -> Vec<Rc<Piece>> {
 
 /// The result of the last `/compact`, if hooks printed into it.
 fn compaction_hook_output(sent: &[&Rc<Piece>]) -> Option<Rc<Piece>> {
-    let has_output = |piece: &Piece| {
-        TRANSCRIPT
-            .compaction_hook_marks
-            .iter()
-            .any(|mark| piece.text().contains(mark))
-    };
     sent.iter()
-        .rfind(|piece| piece.kind == Kind::Command && has_output(piece))
+        .rfind(|piece| hook_print::is_in_compact_result(piece))
         .map(|piece| Rc::clone(piece))
 }

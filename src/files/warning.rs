@@ -64,6 +64,7 @@ pub enum WarningKind {
 
     // The linter.
     GitIndexUnread(String),
+    LinkAsText,
     PatternsUnchecked {
         tries: usize,
     },

@@ -17,11 +17,12 @@ use crate::files::{Disk, Reader, Warning};
 use crate::piece::{Cause, Form, Piece};
 use crate::session::{Options, Session};
 use crate::spec::transcript::TRANSCRIPT;
-use crate::spec::{ClientVersion, ESTIMATES, Kind};
+use crate::spec::{ClientVersion, ESTIMATES, Fate, Kind};
 use crate::text::format;
 use crate::tokens::Tokens;
 use crate::transcript;
 use crate::transcript::{Compaction, Occasion, Transcript, TranscriptAt, WindowEvents, hook};
+use crate::window::total;
 
 /// The summary's size is chance. The rest breaks the rules only if it is off by this many times its
 /// usual margin.
@@ -46,7 +47,7 @@ pub(crate) struct Backtest {
     /// Whether the transcript shows what the session began with. If not, nothing can be held
     /// against the rules.
     pub is_start_known: bool,
-    /// What the rules can't explain.
+    /// What the rules can't explain. A replay that is not judged has none.
     pub surprises: Vec<Surprise>,
 }
 
@@ -59,7 +60,7 @@ pub(crate) struct Comparison {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Surprise {
-    /// The window without its summary was this much larger than forecast.
+    /// The window without its summary, files and skills was this much larger than forecast.
     Total(Tokens),
     /// A file came back that the client had no known reason to remember.
     UnknownFile(String),
@@ -70,6 +71,11 @@ pub(crate) enum Surprise {
 }
 
 impl Backtest {
+    /// Without a log of what came back, most of a difference could be files.
+    pub(crate) fn is_judged(&self) -> bool {
+        self.is_start_known && self.files.is_some()
+    }
+
     pub(crate) fn error(&self) -> Option<f64> {
         self.actual
             .map(|actual| (self.forecast - actual) as f64 / actual.max(1) as f64)
@@ -221,7 +227,7 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
         compare_files(&mut backtest, session, &forecast, after);
         compare_skills(&mut backtest, &forecast, after);
     }
-    if !backtest.is_start_known {
+    if !backtest.is_judged() {
         backtest.surprises.clear();
     }
     Some(backtest)
@@ -257,7 +263,18 @@ fn compare_total(
         }
     }
     let actual = usage.request() - prompt;
-    let rest = backtest.forecast - forecast.summary_tokens();
+    // Files and skills are compared by name, and the disk decides their size and the plan's. So
+    // what came back of them stands in for their forecast.
+    let is_apart = |piece: &Piece| {
+        matches!(piece.kind, Kind::File | Kind::Skill | Kind::Plan) || piece.kind.is_on_demand()
+    };
+    let expected = forecast.next.iter();
+    let expected = expected.filter(|item| item.fate != Fate::Stays && is_apart(item));
+    let returned: Tokens = restored(after)
+        .filter(|piece| is_apart(piece))
+        .map(|piece| piece.estimate(session.window().family))
+        .sum();
+    let rest = backtest.forecast - forecast.summary_tokens() - total(expected) + returned;
     let excess = actual - summary - rest;
     backtest.actual = Some(actual);
     if excess.abs() as f64 > rest as f64 * ESTIMATES.margin.from_transcript * TOLERATED_MARGINS {
@@ -293,20 +310,23 @@ fn compare_files(
         .iter()
         .map(|candidate| header.short(&candidate.path))
         .collect();
+    // The terminal interface may remember the start files, which an older client doesn't log.
+    let logs_start = backtest.version >= TRANSCRIPT.rendered_since;
     let unknown = files
         .actual
         .keys()
-        .filter(|name| !candidates.contains(*name));
+        .filter(|name| logs_start && !candidates.contains(*name));
     backtest
         .surprises
         .extend(unknown.cloned().map(Surprise::UnknownFile));
-    if files.actual.is_empty() && files.forecast.len() > 1 {
+    // A client that reads files again passes over those that were deleted.
+    let small_files_return = session.spec().survival.files.small_files_return;
+    if files.actual.is_empty() && files.forecast.len() > 1 && !small_files_return {
         backtest.surprises.push(Surprise::NoFiles);
     }
     let read_again = after.pieces().any(|piece| {
         piece.kind == Kind::File && piece.cause == Cause::Restored && piece.form != Form::Reference
     });
-    let small_files_return = session.spec().survival.files.small_files_return;
     let unexpected = if small_files_return {
         Form::Reference
     } else {
@@ -332,8 +352,11 @@ fn compare_skills(backtest: &mut Backtest, forecast: &Forecast, after: &WindowEv
         actual: restored.collect(),
     };
     let names: BTreeSet<_> = skills.forecast.keys().chain(skills.actual.keys()).collect();
+    // A restart may lose a skill, and an older client leaves no record of one.
+    let logs_restarts = backtest.version >= TRANSCRIPT.exit_logged_since;
     let wrong = names
         .into_iter()
+        .filter(|name| logs_restarts || skills.actual.contains_key(*name))
         .filter(|name| skills.forecast.get(*name) != skills.actual.get(*name));
     backtest
         .surprises

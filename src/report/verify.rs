@@ -55,8 +55,10 @@ fn replays(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
         .iter()
         .filter(|backtest| !backtest.surprises.is_empty())
         .count();
-    let compactions = format::counted(backtests.len(), "compaction");
+    let judged = backtests.iter().filter(|it| it.is_judged()).count();
+    let compactions = format::counted(judged, "compaction");
     match surprising {
+        0 if judged == 0 => page.say(Tone::Strong, "No compaction can be held against the rules."),
         0 => page.say(Tone::Strong, &format!("The rules held in {compactions}.")),
         _ => page.say(
             Tone::Warning,
@@ -122,16 +124,18 @@ fn replays(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
             "A transcript doesn't say which files were newest, so a replay has to guess.",
         );
     }
-    let unjudged = backtests
-        .iter()
-        .filter(|backtest| !backtest.is_start_known)
-        .count();
-    if unjudged > 0 {
-        let count = format::counted(unjudged, "compaction");
-        page.say(
-            Tone::Quiet,
-            &format!("Not judged, as the transcript begins in mid-conversation: {count}."),
-        );
+    let unstarted = backtests.iter().filter(|it| !it.is_start_known).count();
+    for (count, cause) in [
+        (unstarted, "the transcript begins in mid-conversation"),
+        (
+            backtests.len() - judged - unstarted,
+            "that version doesn't log what came back",
+        ),
+    ] {
+        if count > 0 {
+            let count = format::counted(count, "compaction");
+            page.say(Tone::Quiet, &format!("Not judged, as {cause}: {count}."));
+        }
     }
     if shown.len() < backtests.len() {
         page.say(
@@ -173,7 +177,7 @@ pub(crate) fn explained(surprise: &Surprise) -> String {
         Surprise::Total(excess) => {
             let way = if *excess > 0 { "more" } else { "fewer" };
             format!(
-                "beside the summary, {} {way} tokens came back than forecast",
+                "beside the summary, files and skills, {} {way} tokens came back than forecast",
                 format::rough(excess.abs())
             )
         }

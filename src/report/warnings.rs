@@ -72,6 +72,9 @@ fn message(kind: &WarningKind) -> String {
         MoreBadLines(count) => format!("{count} more lines have faults"),
         TranscriptSkipped(cause) => format!("{cause}, so it is passed over"),
 
+        LinkAsText => "git checked this symlink out as text, which Claude Code doesn't follow; \
+            set `core.symlinks` and check it out again"
+            .to_owned(),
         GitIndexUnread(cause) => format!("git's index is left out, as it can't be read: {cause}"),
         PatternsUnchecked { tries } => {
             format!("`paths` patterns are not checked, as that would take over {tries} tries")

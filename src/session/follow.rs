@@ -81,7 +81,7 @@ impl Follower {
                 self.chosen.clone()
             }
             None => self.options.with_store(&Reader::new(Disk), |store| {
-                Some(store.newest_first(store.of_project()).next()?.0.path)
+                Some(store.newest_first(store.each_of_project()).next()?.0.path)
             }),
         };
         path.map(|path| self.tail(&path)).transpose()

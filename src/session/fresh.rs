@@ -22,7 +22,9 @@ pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
     let earlier = options.with_store(&workspace.reader, |store| {
         precedent::start(
             &workspace,
-            store.newest_first(store.of_project()).map(|(file, _)| file),
+            store
+                .newest_first(store.each_of_project())
+                .map(|(file, _)| file),
         )
     });
     let (servers, uncounted) = server_pieces(options, &workspace, earlier.is_some());

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::ConfigDir;
+use super::{ConfigDir, Words};
 use crate::tokens::Tokens;
 
 /// How settings are read. It has no versions, since the settings are read before the version is
@@ -24,6 +24,7 @@ pub struct Loading {
     pub linked_dir_loads_once: bool,
     pub worktrees_borrow: Vec<ConfigDir>,
     pub unsearched_dirs: Vec<String>,
+    pub writes_load: bool,
     pub agents_md: bool,
     pub agents_preview: Preview,
     pub on_demand_cuts: Vec<OnDemandCut>,
@@ -145,10 +146,32 @@ pub struct LoadingWrappers {
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct SettingsFormat {
-    pub shapes: BTreeMap<Shape, Vec<String>>,
+    pub shapes: Shapes,
+    pub hooks: HookFormat,
     pub skill_overrides: Vec<String>,
     pub instruction_files: BTreeMap<String, InstructionFiles>,
 }
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct HookFormat {
+    pub guards: Words,
+    pub other_events: Words,
+    pub unsearched: Words,
+    pub search_depth: usize,
+    pub shapes: Shapes,
+    pub types: BTreeMap<String, HookType>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct HookType {
+    pub required: Vec<String>,
+    pub shapes: Shapes,
+    #[serde(default)]
+    pub choices: BTreeMap<String, Words>,
+}
+
+/// The keys that must have each shape.
+pub(crate) type Shapes = BTreeMap<Shape, Vec<String>>;
 
 /// What a setting's value must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::Display)]
@@ -160,6 +183,10 @@ pub(crate) enum Shape {
     Text,
     #[strum(to_string = "a number")]
     Number,
+    #[strum(to_string = "a number above 0")]
+    Positive,
+    #[strum(to_string = "a URL")]
+    Url,
     #[strum(to_string = "a whole number above 0")]
     Count,
     #[strum(to_string = "a number above 0 and at most 1")]
@@ -170,6 +197,8 @@ pub(crate) enum Shape {
     Texts,
     #[strum(to_string = "an object")]
     Object,
+    #[strum(to_string = "an object whose values are strings")]
+    NamedTexts,
     #[strum(to_string = "an object whose values are true or false")]
     Switches,
     #[strum(to_string = "an object whose values are known choices, such as \"off\"")]

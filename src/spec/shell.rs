@@ -17,6 +17,8 @@ pub(crate) struct ShellTable {
     pub searchers: BTreeMap<String, AllowedOptions>,
     pub bystanders: Words,
     pub show_text: Words,
+    pub writers: BTreeMap<String, String>,
+    pub copiers: Words,
     pub numbering: Vec<String>,
     pub fetchers: BTreeMap<String, Words>,
     pub harmless_variables: Words,

@@ -46,7 +46,7 @@ pub(crate) struct TranscriptFormat {
     pub nested_agents_lead: String,
     pub cut_marks: Vec<String>,
     pub speaking_hooks: Vec<String>,
-    pub compaction_hook_marks: Vec<String>,
+    pub compaction_hooks: Words,
     pub remembered_contents: Vec<String>,
     pub agents_hooks: Vec<String>,
     pub interrupted: String,

@@ -43,6 +43,8 @@ pub(crate) enum AttachmentType {
     HookSuccess,
     HookAdditionalContext,
     HookSystemMessage,
+    /// What a hook printed that ran in the background.
+    AsyncHookResponse,
 
     #[default]
     Other,

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::piece::Piece;
+use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
 
@@ -39,4 +41,10 @@ pub(crate) fn speaks(success: &Value) -> bool {
         .speaking_hooks
         .iter()
         .any(|event| success["hookEvent"] == **event)
+}
+
+/// Whether a piece is the result of a `/compact` that hooks printed into.
+pub(crate) fn is_in_compact_result(piece: &Piece) -> bool {
+    let is_marked = |event| piece.text().contains(&format!("{event} ["));
+    piece.kind == Kind::Command && TRANSCRIPT.compaction_hooks.0.iter().any(is_marked)
 }

@@ -35,6 +35,8 @@ pub struct Metadata {
 
 /// The end of a transcript that is enough to show its client and model.
 const TAIL_BYTES: u64 = 512 << 10;
+/// The start of one that nearly always holds its first message.
+const HEAD_BYTES: u64 = 16 << 10;
 
 impl Metadata {
     pub fn read(transcript: &Transcript, end: usize) -> Self {
@@ -98,6 +100,17 @@ impl Metadata {
         let transcript = Transcript::open_from(path, start).ok()?;
         Some(Self::read(&transcript, transcript.end()))
     }
+}
+
+/// The folders that a transcript may be filed under: where its session began, and then where it
+/// ended. Only those count that give its folder's name. The end is read only when it is asked for.
+pub(super) fn filed_under(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let head = Transcript::open_part(path, 0..HEAD_BYTES).ok();
+    let began = head.and_then(|head| start_dir(&head, head.end()));
+    let ended = std::iter::once_with(|| Metadata::read_tail(path)?.cwd).flatten();
+    let name = path.parent().and_then(Path::file_name).unwrap_or_default();
+    let dirs = began.into_iter().chain(ended);
+    dirs.filter(|dir| name.eq_ignore_ascii_case(paths::dir_name(dir)))
 }
 
 /// When the user or the model last spoke. A title or the like, which the client may append long

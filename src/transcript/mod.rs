@@ -18,7 +18,7 @@ mod event;
 mod file;
 pub(crate) mod history;
 pub(crate) mod hook;
-mod hook_print;
+pub(crate) mod hook_print;
 mod id;
 mod index;
 mod lenient;

@@ -8,14 +8,17 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::event::Event;
 use super::file::Transcript;
 use super::id::Id;
 use super::index::RecordKind;
 use super::metadata::Metadata;
 use super::record::Record;
+use super::replay;
 use super::store::{Store, TranscriptFile};
 use super::user_text::own_words;
 use crate::files::Warning;
+use crate::spec::Spec;
 use crate::tokens::Tokens;
 
 #[derive(Clone, Debug)]
@@ -25,7 +28,8 @@ pub(crate) struct Overview {
     /// What the user first asked, if the session has no name to go by.
     pub first_prompt: Option<String>,
     pub pull_request: Option<PullRequest>,
-    /// The last request and its reply, unless a compaction came after them.
+    /// The last request and its reply, with an estimate of any later ones that report no usage,
+    /// unless a compaction came after them.
     pub tokens: Option<Tokens>,
     pub compactions: usize,
     /// The id of the session that it was forked from, where that is known.
@@ -161,7 +165,7 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
             None
         },
         pull_request: pull_requests(transcript, end).next(),
-        tokens: last_size(transcript),
+        tokens: last_size(transcript, &metadata),
         compactions: transcript.latest_compactions(end).count(),
         parent: named_parent(transcript),
         openings: openings.map(|(_, (id, _))| id).collect(),
@@ -173,16 +177,28 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
     }
 }
 
-fn last_size(transcript: &Transcript) -> Option<Tokens> {
-    let live = transcript
-        .chain(transcript.end())
-        .unkept()
-        .into_iter()
-        .rev();
+fn last_size(transcript: &Transcript, metadata: &Metadata) -> Option<Tokens> {
+    let end = transcript.end();
+    let live = transcript.chain(end).unkept().into_iter().rev();
     let mut responses = live.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-    let usage =
-        responses.find_map(|position| transcript.read(position, |record| record.usage())?)?;
-    Some(usage.window())
+    let last = responses.find_map(|position| {
+        transcript.read(position, |record| {
+            (record.is_api_error_message != Some(true)).then(|| record.usage())
+        })?
+    })?;
+    if let Some(usage) = last {
+        return Some(usage.window());
+    }
+    // Some gateways report no usage. What came after the last figure is then estimated, as
+    // `context` does.
+    let version = metadata.version.unwrap_or_else(Spec::newest_client);
+    let spec = Spec::new(version, metadata.model.as_deref());
+    let window = replay::window(transcript, end, &spec);
+    let measured = window.events.iter().rposition(|it| it.usage().is_some())?;
+    let usage = window.events[measured].usage()?;
+    let later = window.events[measured..].iter().filter_map(Event::piece);
+    let later: Tokens = later.map(|piece| piece.estimate(spec.model.family)).sum();
+    Some(usage.request() + later)
 }
 
 /// Copied responses come first and name the session that asked for them, so the last of them names

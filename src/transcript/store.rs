@@ -1,5 +1,6 @@
 //! Finds transcripts: a project's newest, or the one that an id or a name stands for.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -60,26 +61,59 @@ impl Store<'_> {
     /// The transcripts of the working folder, or else of its nearest parent that has any, last
     /// changed first. A checkout also has those of its worktrees, as in the client's own list.
     pub(crate) fn of_project(&self) -> Vec<TranscriptFile> {
+        self.each_of_project().collect()
+    }
+
+    /// The same, for a caller that needs only the first few. Each costs a look at its start.
+    pub(crate) fn each_of_project(&self) -> impl Iterator<Item = TranscriptFile> {
+        let mut by_place = self.by_place().map(|(place, mut files)| {
+            let moved = self.moved_from(place, &files);
+            if let Some(moved) = &moved {
+                let at = files.partition_point(|file| file.modified > moved.modified);
+                files.insert(at, moved.clone());
+            }
+            let is_moved =
+                move |file: &TranscriptFile| moved.as_ref().is_some_and(|it| it.path == file.path);
+            let own = files.into_iter().filter(move |file| {
+                is_moved(file) || is_of(file, |dir| self.counts_as(dir, place))
+            });
+            own.peekable()
+        });
+        by_place
+            .find_map(|mut files| files.peek().is_some().then_some(files))
+            .into_iter()
+            .flatten()
+    }
+
+    /// The working folder and its parents, each with what is filed under its name.
+    fn by_place(&self) -> impl Iterator<Item = (&Path, Vec<TranscriptFile>)> {
         let root = self.project.git_root.as_deref();
-        let places: Vec<_> = match root {
-            Some(_) => self.project.up_to_git_root().collect(),
-            None => vec![&self.project.cwd],
-        };
-        let mut by_place = places.into_iter().map(|place| {
+        let places = self.project.up_to_git_root();
+        let places = places.take(if root.is_some() { usize::MAX } else { 1 });
+        places.map(move |place| {
             let mut dirs = BTreeSet::from_iter(self.machine.project_dir(place));
             if Some(place) == root {
                 dirs.extend(self.dirs_of_worktrees());
             }
-            let mut files = self.files_in(dirs);
-            if let Some(moved) = self.moved_from(place, &files) {
-                files.insert(
-                    files.partition_point(|file| file.modified > moved.modified),
-                    moved,
-                );
-            }
-            files
-        });
-        by_place.find(|files| !files.is_empty()).unwrap_or_default()
+            (place, self.files_in(dirs))
+        })
+    }
+
+    /// Whether a session in `dir` is one of those of `place`.
+    fn counts_as(&self, dir: &Path, place: &Path) -> bool {
+        let is_worktree = || {
+            dir.starts_with(ConfigDir::Worktrees.of_project(place))
+                || self
+                    .project
+                    .worktrees(self.reader)
+                    .iter()
+                    .any(|own| own == dir)
+        };
+        // A link, or a disk that ignores case, gives a folder a second spelling.
+        let real = |dir| self.reader.canonicalize(dir);
+        dir == place
+            || (place == self.project.root() && is_worktree())
+            || real(dir).is_some_and(|dir| Some(dir) == real(place))
     }
 
     /// The last session that was begun in `dir`, if `/cd` has taken it away from the `own` ones.
@@ -148,17 +182,23 @@ impl Store<'_> {
             .iter()
             .filter_map(|file| file.path.parent())
             .collect();
+        let places = LazyCell::new(|| {
+            let places = sessions
+                .iter()
+                .map(|file| metadata::filed_under(&file.path).next());
+            places.flatten().collect::<BTreeSet<_>>()
+        });
         let beside = dirs
             .into_iter()
             .flat_map(|dir| self.reader.children(dir))
-            .filter(|path| Thread::of_file(path) != Thread::Main);
+            .filter(|path| Thread::of_file(path) != Thread::Main)
+            .filter_map(|path| self.transcript_at(path))
+            .filter(|file| is_of(file, |dir| places.contains(dir)));
         let below = sessions
             .iter()
-            .flat_map(|file| subagents::files_of(&file.path, self.reader));
-        let agents: Vec<_> = beside
-            .chain(below)
-            .filter_map(|path| self.transcript_at(path))
-            .collect();
+            .flat_map(|file| subagents::files_of(&file.path, self.reader))
+            .filter_map(|path| self.transcript_at(path));
+        let agents: Vec<_> = beside.chain(below).collect();
         sessions.extend(agents);
         sessions
     }
@@ -171,7 +211,7 @@ impl Store<'_> {
     /// file, so the mtime says which to open.
     pub fn newest_first(
         &self,
-        files: Vec<TranscriptFile>,
+        files: impl IntoIterator<Item = TranscriptFile>,
     ) -> impl Iterator<Item = (TranscriptFile, Timestamp)> {
         let mut unread = files.into_iter().peekable();
         let mut read: Vec<(TranscriptFile, Timestamp)> = Vec::new();
@@ -196,7 +236,7 @@ impl Store<'_> {
 
     /// The project's newest session, and the ids of the others that are still active.
     pub fn newest(&self) -> Option<(Transcript, Vec<String>)> {
-        let mut sessions = self.newest_first(self.of_project());
+        let mut sessions = self.newest_first(self.each_of_project());
         let newest = sessions.find_map(|(file, _)| self.or_warn(Transcript::open(&file.path)))?;
         let active =
             sessions.take_while(|(_, at)| self.machine.now.duration_since(*at) < ACTIVE_FOR);
@@ -207,8 +247,8 @@ impl Store<'_> {
     pub fn with_id(&self, id: &str) -> Option<PathBuf> {
         let has_id = |file: &TranscriptFile| file.id() == id;
         let found = self
-            .of_project()
-            .into_iter()
+            .by_place()
+            .flat_map(|(_, files)| files)
             .find(has_id)
             .or_else(|| self.all().into_iter().find(has_id));
         found.map(|file| file.path)
@@ -319,4 +359,12 @@ impl Store<'_> {
             _ => None,
         }
     }
+}
+
+/// Whether a transcript is of a folder that `is_wanted`. The name that it is filed under doesn't
+/// settle that, since `a-b`, `a_b` and `a/b` all give the same. One that names no such folder, as
+/// after it was copied here, is taken to be where it belongs.
+fn is_of(file: &TranscriptFile, is_wanted: impl Fn(&Path) -> bool) -> bool {
+    let mut dirs = metadata::filed_under(&file.path).peekable();
+    dirs.peek().is_none() || dirs.any(|dir| is_wanted(&dir))
 }

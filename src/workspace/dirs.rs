@@ -36,6 +36,17 @@ pub(crate) fn project(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, L
         .collect()
 }
 
+/// Those above the git root, which the client doesn't reach.
+pub(crate) fn above_repository(workspace: &Workspace, kind: ConfigDir) -> Vec<PathBuf> {
+    let home = workspace.machine.home.as_deref();
+    let root = workspace.project.git_root.iter();
+    let above = root.flat_map(|root| root.ancestors().take_while(|dir| home != Some(dir)).skip(1));
+    let mut dirs: Vec<_> = above.map(|dir| kind.of_project(dir)).collect();
+    let reached = [project(workspace, kind), added(workspace, kind)].concat();
+    dirs.retain(|dir| reached.iter().all(|(own, _)| own != dir));
+    dirs
+}
+
 /// The folders of `--add-dir`.
 pub(crate) fn added(workspace: &Workspace, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
     workspace

@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Workspace, plugins};
+use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
 
 const SESSION_START: &str = "SessionStart";
@@ -31,6 +32,13 @@ pub(crate) fn at_session_start(workspace: &Workspace, source: &str) -> Vec<Strin
         [whole].into_iter().chain(hook.status_message)
     });
     names.collect()
+}
+
+/// The commands that run just before or after a compaction.
+pub(crate) fn around_compaction(workspace: &Workspace) -> impl Iterator<Item = String> {
+    let hooks = all(workspace, "compact").into_iter();
+    let hooks = hooks.filter(|hook| TRANSCRIPT.compaction_hooks.has(&hook.event));
+    hooks.map(|hook| [vec![hook.command], hook.args].concat().join(" "))
 }
 
 /// The places where `ctxplan hook` is set up.

@@ -216,9 +216,11 @@ impl<'w> Inventory<'w> {
         })
     }
 
-    /// The agents of the plugins that are off here, each with the reason.
+    /// The agents above the repository and of the plugins that are off here, each with the reason.
     pub(crate) fn blocked_agents(&self) -> Vec<(Piece, Reason)> {
-        let mut blocked = Vec::new();
+        let above = agents::above_repository(self.workspace);
+        let mut blocked =
+            Vec::from_iter(above.map(|agent| (agent.entry(), Reason::AboveRepository)));
         for (plugin, reason) in plugins::turned_off(self.workspace) {
             blocked.extend(
                 agents::of_plugin(self.workspace, &plugin)
@@ -247,7 +249,9 @@ impl<'w> Inventory<'w> {
     /// reason.
     pub(crate) fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
         let workspace = self.workspace;
-        let mut blocked = Vec::new();
+        let above = workspace.skills_above_repository().into_iter();
+        let above = above.filter(|skill| !self.reaches(&skill.canonical));
+        let mut blocked = Vec::from_iter(above.map(|skill| (skill, Reason::AboveRepository)));
         for (dir, _) in self
             .nested
             .iter()

@@ -21,7 +21,9 @@ pub struct Limits {
 pub struct ObservedSizes {
     /// The largest request that the model has answered.
     pub largest_request: Tokens,
-    /// The largest of those that the next followed with no compaction between.
+    /// The largest of those in the live window since the last `/model`.
+    pub current_request: Tokens,
+    /// The largest that the next followed with no compaction between.
     pub passed_request: Tokens,
     /// The size at which this session last compacted by itself.
     pub compacted_at: Option<Tokens>,
@@ -39,8 +41,10 @@ impl Limits {
         let mut size = overrides
             .window
             .map_or_else(|| size(model, settings, observed), WindowSize::whole);
+        // Some clients report 200K for a model that has just answered a larger request.
         if let Some(reported) = overrides.model_window
             && reported != size.model
+            && reported >= observed.current_request
         {
             let listed = [model.sizes.plain, model.sizes.extended]
                 .into_iter()

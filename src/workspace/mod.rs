@@ -19,6 +19,7 @@ pub(crate) mod servers;
 mod settings;
 pub(crate) mod skills;
 pub(crate) mod startup;
+mod text_links;
 pub(crate) mod tools;
 mod warnings;
 
@@ -54,6 +55,7 @@ pub(crate) use self::settings::{
 pub use self::settings::{Layer, Level, Settings};
 use self::skills::Skills;
 pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
+pub(crate) use self::text_links::TextLink;
 pub(crate) use self::warnings::encoding_problem;
 use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
 use crate::spec::models::Model;

@@ -161,3 +161,18 @@ fn no_import_is_advised_that_would_break_the_budget() {
     machine.write(".ctxplan.yaml", "budgets: {startup: 500}");
     assert!(next_step().ends_with("over its budget of 500\""));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_this_checkout_has_as_text_is_a_warning_and_no_finding() {
+    let machine = Machine::with(&[("AGENTS.md", "Use tabs.\n")]);
+    machine.link("CLAUDE.md", "AGENTS.md").commit();
+    std::fs::remove_file(machine.path("CLAUDE.md")).unwrap();
+    machine.git(&["-c", "core.symlinks=false", "checkout", "CLAUDE.md"]);
+    assert_eq!(machine.found(), NOTHING);
+    let warned = machine.run(&["lint"]).stderr;
+    assert!(
+        warned.contains("CLAUDE.md: git checked this symlink out as text"),
+        "{warned}"
+    );
+}

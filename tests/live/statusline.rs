@@ -197,3 +197,18 @@ fn the_bare_command_says_how_full_why_and_what_to_do() {
             .contains("No session has run here yet")
     );
 }
+
+#[test]
+fn a_larger_request_outranks_the_clients_window_until_the_model_is_changed() {
+    let (machine, mut message) = busy(&[]);
+    let mut session = machine.session(CLIENT, MODEL);
+    session.say("Go on.").tokens = 250_000;
+    session.reply("Done.").save();
+    message["context_window"]["current_usage"]["input_tokens"] = json!(250_000);
+    assert!(line(&machine, &message).starts_with("250k/1M (25%)"));
+
+    session
+        .say("<local-command-stdout>Set model to Opus 5</local-command-stdout>")
+        .save();
+    assert!(line(&machine, &message).starts_with("250k/200k"));
+}

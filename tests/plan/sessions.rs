@@ -91,3 +91,22 @@ fn a_limit_shows_the_same_first_rows() {
     let first = machine.json(&["sessions", "--limit", "1"]);
     assert_eq!(first["sessions"], json!([all["sessions"][0]]));
 }
+
+#[test]
+fn the_size_is_estimated_on_where_usage_is_zero() {
+    let (machine, mut session) = login_bug();
+    for _ in 0..3 {
+        session
+            .say(&crate::support::lines(500))
+            .reply("Seen.")
+            .last()["message"]["usage"] = json!({"input_tokens": 0, "output_tokens": 0});
+    }
+    session.save();
+    let listed = machine.json(&["sessions"])["sessions"][0]["tokens"]
+        .as_i64()
+        .unwrap();
+    assert!(
+        (listed - machine.window(&[]).tokens()).abs() < 500,
+        "{listed}"
+    );
+}

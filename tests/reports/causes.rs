@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use crate::support::{Machine, lines};
 use crate::why::{SQL_RULE, place};
 
-const SKILL: &str = "---\ndescription: Ships a release.\n---\nTag the %release first.\n";
-const AGENT: &str = "---\nname: helper\ndescription: Helps.\n---\nHelp.\n";
-const CLIENT: &str = "2.1.358";
-const MODEL: &str = "claude-opus-5";
+pub(crate) const SKILL: &str = "---\ndescription: Ships a release.\n---\nTag the %release first.\n";
+pub(crate) const AGENT: &str = "---\nname: helper\ndescription: Helps.\n---\nHelp.\n";
+pub(crate) const CLIENT: &str = "2.1.358";
+pub(crate) const MODEL: &str = "claude-opus-5";
 
-fn lints(machine: &Machine) -> Vec<String> {
+pub(crate) fn lints(machine: &Machine) -> Vec<String> {
     let report = machine.json(&["lint", "--fail-on", "never"]);
     report["findings"]
         .as_array()
@@ -22,7 +22,7 @@ fn lints(machine: &Machine) -> Vec<String> {
         .collect()
 }
 
-fn text(value: &Value) -> &str {
+pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 

@@ -12,5 +12,7 @@ mod agreement;
 mod causes;
 mod context;
 mod count;
+mod guards;
+mod reach;
 mod verify;
 mod why;

@@ -12,6 +12,7 @@ mod damaged;
 mod finding;
 mod ledger;
 mod models;
+mod namesakes;
 mod owners;
 mod plugins;
 mod precedent;

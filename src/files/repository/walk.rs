@@ -17,6 +17,7 @@ use super::git::Tracked;
 use super::tree::{Children, FileContent, MAX_DEPTH, Node};
 use crate::files::gitignore::{IgnoreFile, Ignores};
 use crate::files::{ROOT, Warning, WarningKind, gitignore};
+use crate::spec::NAMES;
 
 struct Walk<'w> {
     checkout: &'w Path,
@@ -139,7 +140,17 @@ impl Walk<'_> {
             _ if !kind.is_file() => return Some(Node::Special),
             // Where links are not allowed, as on Windows, git writes a link's target as a file.
             Some(Mode::SYMLINK) => match fs::read_to_string(self.checkout.join(&path)) {
-                Ok(target) if !target.contains('\n') => Ok(target.into()),
+                Ok(target) if !target.contains('\n') => {
+                    // The findings are the repository's, so this checkout's own fault is a warning.
+                    let is_in_config = path.iter().any(|step| step == NAMES.config_dir.as_str());
+                    if is_in_config || NAMES.is_instructions(&path) {
+                        let path = Path::new(ROOT).join(&path);
+                        _ = self
+                            .warnings
+                            .send(Warning::new(&path, WarningKind::LinkAsText));
+                    }
+                    Ok(target.into())
+                }
                 _ => return Some(Node::File(FileContent::OnDisk)),
             },
             _ => return Some(Node::File(FileContent::OnDisk)),

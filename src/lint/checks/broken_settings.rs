@@ -20,6 +20,10 @@ Claude Code ignores all of a `.claude/settings.json` that is not JSON, or that g
 a value of the wrong type. Its permissions, hooks and exclusions then don't apply. A `.mcp.json` \
 that is not JSON starts no server.
 
+The file is also ignored for a `PreToolUse` or `PermissionRequest` hook that is malformed or stands \
+outside `hooks`, and for hooks under no event. An event holds a list such as \
+`[{\"matcher\": \"Bash\", \"hooks\": [{\"type\": \"command\", \"command\": \"./check\"}]}]`.
+
 Correct the file. JSON allows no comment, and no comma before a closing bracket.",
     granularity: Granularity::File,
     check,

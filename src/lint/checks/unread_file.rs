@@ -8,7 +8,7 @@ use crate::lint::input::LintInput;
 use crate::lint::{Granularity, Lint, Severity};
 use crate::spec::ConfigDir;
 use crate::text::format::figure;
-use crate::workspace::{Document, NearMiss, Reason, Rejection, agents};
+use crate::workspace::{Document, NearMiss, Reason, Rejection, TextLink, agents};
 
 pub(crate) static LINT: Lint = Lint {
     name: "unread-file",
@@ -18,7 +18,8 @@ pub(crate) static LINT: Lint = Lint {
 Claude Code looks for exact names and says nothing about near misses: `claude.md`, a rule that \
 ends in `.mdc`, `.claude/rule/`, `skill.md`, or a skill that is not exactly one folder below \
 `.claude/skills`. It also passes over an agent that has no `name` or no `description`. A name in \
-the wrong case may work on macOS and Windows, and fails on Linux.
+the wrong case may work on macOS and Windows, and fails on Linux. A symlink that was committed as \
+a file, with its target's path for text, leads nowhere.
 
 Rename or move the file. Pages of documentation, other tools' folders and files that an import \
 loads are not reported.",
@@ -32,6 +33,7 @@ fn check(input: &LintInput) -> Vec<Finding> {
         .iter()
         .filter_map(|path| near_miss(input, path));
     unread
+        .chain(TextLink::all(input).iter().map(text_link))
         .chain(
             input
                 .rejections()
@@ -65,6 +67,19 @@ fn near_miss(input: &LintInput, path: &Path) -> Option<Finding> {
         &slip.to_string(),
         &format!("move it to {}", display_path(&right)),
     ))
+}
+
+fn text_link(link: &TextLink) -> Finding {
+    let message = format!(
+        "this file holds only the path of {}, like a symlink that was saved as text, and Claude \
+         Code doesn't follow it",
+        display_path(&link.target)
+    );
+    Finding::new(
+        &link.path,
+        message,
+        "make it a symlink, or put a copy in its place",
+    )
 }
 
 /// A rule may link only to a file that it could import, which another editor's `.mdc` is not.

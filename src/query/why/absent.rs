@@ -9,7 +9,7 @@ use crate::files::extension;
 use crate::spec::{ConfigDir, Fate, Kind, NAMES};
 use crate::transcript::shell;
 use crate::workspace::instructions::memory;
-use crate::workspace::{FileRole, Instructions, Inventory, NearMiss, Reason, Rejection};
+use crate::workspace::{FileRole, Instructions, Inventory, NearMiss, Reason, Rejection, hooks};
 
 pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     if !inquiry.session.has_disk() {
@@ -21,6 +21,8 @@ pub(crate) fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
         not_yet_loaded(inquiry, &file, dir)
     } else if let Some((_, refusal)) = inquiry.agent_at(path) {
         unlisted_agent(inquiry, refusal)
+    } else if let Some(link) = inquiry.text_link(path) {
+        Occurrence::blocked_by(link, Some(Remedy::Lift))
     } else if let Some(rejection) = inquiry.rejection_of(path) {
         rejected(inquiry, rejection)
     } else if inquiry.workspace.reader.entry(path).is_none() {
@@ -47,7 +49,7 @@ fn not_yet_loaded(inquiry: &Inquiry, file: &Instructions, dir: Option<&Path>) ->
     found.tokens = file.piece(spec).estimate(spec.model.family);
     found
         .obstacles
-        .extend(dir.and_then(|dir| Awaited::In(dir).shell_read(inquiry, usize::MAX)));
+        .extend(dir.and_then(|dir| Awaited::In(dir).missed_touch(inquiry, usize::MAX)));
     found.obstacles.extend(
         file.first_lost_line()
             .map(|line| Obstacle::PastCut { line }),
@@ -56,7 +58,7 @@ fn not_yet_loaded(inquiry: &Inquiry, file: &Instructions, dir: Option<&Path>) ->
     found
 }
 
-/// An agent whose file is in order. `refusal` is why its plugin is off, if it is.
+/// An agent whose file is in order. `refusal` is why it isn't offered here, if it isn't.
 fn unlisted_agent(inquiry: &Inquiry, refusal: Option<Reason>) -> Occurrence {
     let logs_agents = inquiry
         .forecast
@@ -227,24 +229,36 @@ fn in_working_dir(inquiry: &Inquiry, path: &Path) -> Option<PathBuf> {
         .filter(|right| right != path)
 }
 
-/// The cut of a hook whose command prints this file.
+/// What keeps out the output of a hook whose command prints this file.
 fn printed_by_hook(inquiry: &Inquiry, path: &Path) -> Option<Obstacle> {
-    inquiry.hook_cut(|print| {
-        shell::shown_files(&print.command)
-            .iter()
-            .any(|word| stands_for(inquiry, word, path))
-    })
+    let prints = |command: &str| {
+        let words = shell::shown_files(command);
+        words.iter().any(|word| match word.split_once('/') {
+            // Of `$CLAUDE_PLUGIN_ROOT/a.md`, only the end is known.
+            Some((variable, rest)) if variable.starts_with('$') => path.ends_with(rest),
+            _ => named_by_hook(inquiry, word).is_some_and(|own| own == path),
+        })
+    };
+    inquiry
+        .hook_cut(|print| prints(&print.command))
+        .or_else(|| {
+            let mut commands = hooks::around_compaction(inquiry.workspace);
+            commands
+                .any(|command| prints(&command))
+                .then_some(Obstacle::CompactionHook)
+        })
 }
 
-/// Whether a word of a hook's command names `path`. Of `$CLAUDE_PROJECT_DIR/a.md`, only the end is
-/// known.
-fn stands_for(inquiry: &Inquiry, word: &str, path: &Path) -> bool {
-    match word.split_once('/') {
-        Some((variable, rest)) if variable.starts_with('$') => path.ends_with(rest),
-        _ => inquiry
-            .workspace
-            .machine
-            .resolve(word, inquiry.session.cwd())
-            .is_some_and(|own| own == path),
-    }
+/// The path that a word of a hook's command names. A leading variable other than `$HOME` is taken
+/// for `$CLAUDE_PROJECT_DIR`.
+pub(crate) fn named_by_hook(inquiry: &Inquiry, word: &str) -> Option<PathBuf> {
+    let word = match word.split_once('/') {
+        Some(("$HOME" | "${HOME}", rest)) => &format!("~/{rest}"),
+        Some((variable, rest)) if variable.starts_with('$') => rest,
+        _ => word,
+    };
+    inquiry
+        .workspace
+        .machine
+        .resolve(word, inquiry.session.cwd())
 }

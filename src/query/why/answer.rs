@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::piece::Piece;
 use crate::spec::Fate;
 use crate::tokens::Tokens;
-use crate::workspace::{DefeatedScope, Loss, MeantImport, Mistake, NearMiss, Reason};
+use crate::workspace::{DefeatedScope, Loss, MeantImport, Mistake, NearMiss, Reason, TextLink};
 
 /// All that is known of what the user asked about.
 #[derive(Clone, Debug)]
@@ -106,10 +106,15 @@ impl Occurrence {
     /// only for the next.
     pub(crate) fn always_lasts(&self) -> bool {
         match self.fate {
+            _ if self.needs_manual_compaction() => false,
             Some(Fate::Reloaded | Fate::Reinjected) => true,
             Some(Fate::Stays) => self.remedy.is_none(),
             _ => false,
         }
+    }
+
+    pub(crate) fn needs_manual_compaction(&self) -> bool {
+        self.obstacles.contains(&Obstacle::CompactionHook)
     }
 
     pub(crate) fn blocked_by(obstacle: Obstacle, remedy: Option<Remedy>) -> Self {
@@ -237,6 +242,21 @@ pub(crate) enum Obstacle {
         path: PathBuf,
         prompt: usize,
     },
+    /// The same for a shell command that wrote one.
+    ShellWrite {
+        path: PathBuf,
+        prompt: usize,
+    },
+    /// The same for Write or Edit, in a client in which they load nothing.
+    ToolWrite {
+        path: PathBuf,
+        prompt: usize,
+    },
+    /// A PreCompact or PostCompact hook prints it, which Claude sees only in the result of
+    /// `/compact`.
+    CompactionHook,
+    /// The link that should lead to it is an ordinary file, or it is that file.
+    TextLink(TextLink),
     /// This hook printed it, and the client sent only a preview of that long output.
     HookCut {
         hook: String,

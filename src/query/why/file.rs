@@ -30,7 +30,10 @@ pub(crate) fn answer(inquiry: &Inquiry, path: &Path) -> Answer {
         || occurrence.obstacles.iter().any(|it| {
             matches!(
                 it,
-                Obstacle::Misnamed(_) | Obstacle::BrokenImport { .. } | Obstacle::OutOfReach
+                Obstacle::Misnamed(_)
+                    | Obstacle::TextLink(_)
+                    | Obstacle::BrokenImport { .. }
+                    | Obstacle::OutOfReach
             )
         });
     let loads = (inquiry.session.has_disk() && !is_meant_to_load).then(|| loads(inquiry, path));
@@ -90,8 +93,7 @@ fn occurrence(inquiry: &Inquiry, path: &Path) -> Occurrence {
     found
 }
 
-/// Says at which prompts an on-demand file was absent, and whether a read through the shell was the
-/// cause.
+/// Says at which prompts an on-demand file was absent, and which touch failed to load it.
 pub(crate) fn add_lateness(inquiry: &Inquiry, found: &mut Occurrence, item: &Item) {
     found.absent_at = absent_at(inquiry.session, |piece| {
         piece.kind.is_on_demand() && piece.path == item.path
@@ -102,7 +104,7 @@ pub(crate) fn add_lateness(inquiry: &Inquiry, found: &mut Occurrence, item: &Ite
         .and_then(|path| Awaited::by(inquiry, path));
     found
         .obstacles
-        .extend(awaited.and_then(|awaited| awaited.shell_read(inquiry, item.prompt)));
+        .extend(awaited.and_then(|awaited| awaited.missed_touch(inquiry, item.prompt)));
 }
 
 /// A file that isn't in the window, though a compaction may have taken it out or left its path.

@@ -17,7 +17,7 @@ use crate::transcript::HookPrint;
 use crate::workspace::instructions::memory;
 use crate::workspace::{
     Document, FileRole, ImportSite, Instructions, Inventory, MeantImport, Mistake, NearMiss,
-    Reason, Rejection, Skill, Slip, Workspace, agents, encoding_problem,
+    Reason, Rejection, Skill, Slip, TextLink, Workspace, agents, encoding_problem,
 };
 
 /// The search of the project stops after this many names, which matters only in a folder such as
@@ -35,6 +35,7 @@ pub(crate) struct Inquiry<'s> {
     pub inventory: Option<Inventory<'s>>,
     /// The files below the working folder, less what git ignores.
     pub files: Vec<PathBuf>,
+    text_links: Vec<TextLink>,
     files_from_root: OnceCell<Vec<PathBuf>>,
     /// A phrase can stand in hundreds of files, for each of which these two would be worked out
     /// again.
@@ -53,6 +54,7 @@ impl<'s> Inquiry<'s> {
             forecast: session.forecast(&CompactRequest::default()),
             inventory: None,
             files: Vec::new(),
+            text_links: Vec::new(),
             files_from_root: OnceCell::new(),
             move_words: OnceCell::new(),
             rule_patterns: OnceCell::new(),
@@ -64,7 +66,9 @@ impl<'s> Inquiry<'s> {
             };
             inquiry.files = unignored::files_below(&workspace.reader, cwd, MAX_NAMES, is_wanted);
             let markdown = candidates::markdown(workspace, &inquiry.files);
-            inquiry.inventory = Some(Inventory::new(workspace, markdown));
+            let inventory = Inventory::new(workspace, markdown);
+            inquiry.text_links = TextLink::all(&inventory);
+            inquiry.inventory = Some(inventory);
         }
         inquiry
     }
@@ -96,10 +100,35 @@ impl<'s> Inquiry<'s> {
             .near_misses()
             .filter(|(_, miss)| miss.is_likely || miss.slip == Slip::FlatSkill);
         paths.extend(misses.map(|(path, _)| path.to_owned()));
+        paths.extend(self.behind_text_links().map(|(path, _)| path));
         paths
     }
 
-    /// Each agent's entry, with the reason if its plugin is off here.
+    /// The files that would be reached if each text link were a link, with the path that they would
+    /// have.
+    pub(crate) fn behind_text_links(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        self.text_links.iter().flat_map(|link| {
+            let files = self.workspace.reader.markdown_below(&link.target);
+            files.into_iter().filter_map(|file| {
+                let below = file.strip_prefix(&link.target).ok()?;
+                let meant = link.path.iter().chain(below).collect();
+                Some((file, meant))
+            })
+        })
+    }
+
+    /// The text link that is at `path`, lies on the way to it, or alone leads to it.
+    pub(crate) fn text_link(&self, path: &Path) -> Option<Obstacle> {
+        let reader = &self.workspace.reader;
+        let real = path.ancestors().find_map(|it| reader.canonicalize(it))?;
+        let is_reached = self.inventory.as_ref()?.reaches(&real);
+        let mut links = self.text_links.iter();
+        let link =
+            links.find(|it| it.path == real || (!is_reached && real.starts_with(&it.target)));
+        link.cloned().map(Obstacle::TextLink)
+    }
+
+    /// Each agent's entry, with the reason if it isn't offered here.
     pub(crate) fn agents(&self) -> Vec<(Piece, Option<Reason>)> {
         let Some(inventory) = &self.inventory else {
             return Vec::new();
@@ -124,8 +153,11 @@ impl<'s> Inquiry<'s> {
         })
     }
 
-    /// What is wrong with a file's encoding or its frontmatter, whether or not it loads.
+    /// What is wrong with a file's link, encoding or frontmatter, whether or not it loads.
     pub(crate) fn fault_in(&self, path: &Path, role: FileRole) -> Option<Obstacle> {
+        if let Some(link) = self.text_link(path) {
+            return Some(link);
+        }
         let document = self.document(path)?;
         if encoding_problem(&self.workspace.reader, path, &document.raw).is_some() {
             return Some(Obstacle::WrongEncoding);

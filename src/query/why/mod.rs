@@ -101,6 +101,12 @@ fn on_disk(inquiry: &Inquiry, name: &str, dir: &Path) -> Option<PathBuf> {
         return agent.path;
     }
 
+    let skill = Path::new(name).join(&NAMES.skill_md);
+    let mut linked = inquiry.behind_text_links();
+    if let Some((path, _)) = linked.find(|(_, meant)| has_stem(meant) || meant.ends_with(&skill)) {
+        return Some(path);
+    }
+
     for (path, miss) in inquiry.near_misses() {
         let is_meant = if miss.right.ends_with(&NAMES.skill_md) {
             miss.right.parent().is_some_and(|own| own.ends_with(name)) || path.parent() == Some(dir)

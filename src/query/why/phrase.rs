@@ -15,8 +15,9 @@ use crate::compact::Fated;
 use crate::piece::{Cause, Piece};
 use crate::spec::{Fate, Kind};
 use crate::text::{lines, pattern};
+use crate::transcript::hook_print;
 use crate::window::Item;
-use crate::workspace::{FileRole, Skill};
+use crate::workspace::{FileRole, Skill, hooks};
 
 pub(crate) fn answer(inquiry: &Inquiry, asked: &str) -> Answer {
     let occurrences = pattern(asked)
@@ -63,6 +64,12 @@ fn occurrences(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
     {
         found.push(Occurrence::blocked_by(cut, Some(Remedy::Lift)));
     }
+    if !found.iter().any(Occurrence::is_in_window) && is_for_compaction_hook(inquiry, phrase) {
+        found.push(Occurrence::blocked_by(
+            Obstacle::CompactionHook,
+            Some(Remedy::Lift),
+        ));
+    }
 
     // The model's own echo of a phrase doesn't make up for the place that it came from.
     let is_lost = items
@@ -81,6 +88,20 @@ fn occurrences(inquiry: &Inquiry, phrase: &Regex) -> Vec<Occurrence> {
         }
     }
     found
+}
+
+/// Whether a phrase is in the command of a hook around a compaction, or in a script or other file
+/// that the command names.
+fn is_for_compaction_hook(inquiry: &Inquiry, phrase: &Regex) -> bool {
+    let holds = |word: &String| {
+        let text = absent::named_by_hook(inquiry, word)
+            .and_then(|path| inquiry.workspace.reader.text(&path));
+        text.is_some_and(|text| phrase.is_match(&text))
+    };
+    inquiry.session.has_disk()
+        && hooks::around_compaction(inquiry.workspace).any(|command| {
+            phrase.is_match(&command) || shlex::split(&command).iter().flatten().any(holds)
+        })
 }
 
 /// Whether a piece is the user's own question, run as a command, which is no place where the phrase
@@ -160,6 +181,9 @@ fn in_item(inquiry: &Inquiry, item: &Fated, phrase: &Regex) -> Occurrence {
     let cut_line = || skill::body(inquiry, &item.name, on_disk).cut_line;
     let briefing = inquiry.forecast.briefing.as_ref();
     match item.fate {
+        _ if hook_print::is_in_compact_result(item) => {
+            found.add_fault(Some(Obstacle::CompactionHook));
+        }
         // Only a part of the item is quoted, and the phrase is in that part.
         fate if !fate.lasts()
             && briefing.is_some_and(|briefing| briefing.quotes(item.text(), phrase)) =>

@@ -116,6 +116,7 @@ pub(crate) fn body(inquiry: &Inquiry, name: &str, on_disk: Option<&Skill>) -> Oc
         found.obstacles.insert(0, Obstacle::WrongEncoding);
         found.remedy = Some(Remedy::Lift);
     }
+    found.add_fault(on_disk.and_then(|skill| inquiry.text_link(&skill.path)));
     Occurrence {
         path: on_disk.map(|skill| skill.path.clone()),
         cut_line,

@@ -1,5 +1,5 @@
-//! Why something that waits for a file has not come: no file matches, or Claude read it through the
-//! shell.
+//! Why something that waits for a file has not come: no file matches, or Claude touched it in a
+//! way that loads nothing.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -43,13 +43,13 @@ impl<'a> Awaited<'a> {
         };
         unmatched
             .into_iter()
-            .chain(self.shell_read(inquiry, usize::MAX))
+            .chain(self.missed_touch(inquiry, usize::MAX))
             .collect()
     }
 
-    /// The latest shell command of this window, before the prompt `before`, that showed one of
-    /// these files.
-    pub(crate) fn shell_read(&self, inquiry: &Inquiry, before: usize) -> Option<Obstacle> {
+    /// The latest call of this window, before the prompt `before`, that showed or wrote one of
+    /// these files and is of a kind that loads nothing.
+    pub(crate) fn missed_touch(&self, inquiry: &Inquiry, before: usize) -> Option<Obstacle> {
         let Inquiry {
             session, workspace, ..
         } = inquiry;
@@ -65,30 +65,38 @@ impl<'a> Awaited<'a> {
             .rev()
             .filter(|call| call.prompt < before)
         {
-            let ToolAction::Shell { command, dir, .. } = &call.action else {
-                continue;
-            };
             if !call.id.as_ref().is_some_and(|id| in_window.contains(id)) {
                 continue;
             }
-            for word in shell::shown_files(command) {
-                let mut paths = Vec::from_iter(workspace.machine.resolve(&word, dir));
-                if word.contains(['*', '?']) && expansions_left > 0 {
-                    expansions_left -= 1;
-                    paths = paths
-                        .iter()
-                        .flat_map(|pattern| expanded(inquiry, pattern))
-                        .collect();
+            let prompt = call.prompt;
+            let mut find = |words: Vec<String>, dir: &Path| {
+                words.iter().find_map(|word| {
+                    let mut paths = Vec::from_iter(workspace.machine.resolve(word, dir));
+                    if word.contains(['*', '?']) && expansions_left > 0 {
+                        expansions_left -= 1;
+                        paths = expanded(inquiry, paths.first()?);
+                    }
+                    let mut paths = paths.into_iter();
+                    paths.find(|path| self.includes(path) && workspace.reader.is_file(path))
+                })
+            };
+            let found = match &call.action {
+                ToolAction::Shell { command, dir, .. } => find(shell::written_files(command), dir)
+                    .map(|path| Obstacle::ShellWrite { path, prompt })
+                    .or_else(|| {
+                        let path = find(shell::shown_files(command), dir)?;
+                        Some(Obstacle::ShellRead { path, prompt })
+                    }),
+                ToolAction::Edit(path) if !session.spec().loading.writes_load => {
+                    self.includes(path).then(|| Obstacle::ToolWrite {
+                        path: path.clone(),
+                        prompt,
+                    })
                 }
-                if let Some(path) = paths
-                    .into_iter()
-                    .find(|path| self.includes(path) && workspace.reader.is_file(path))
-                {
-                    return Some(Obstacle::ShellRead {
-                        path,
-                        prompt: call.prompt,
-                    });
-                }
+                _ => None,
+            };
+            if found.is_some() {
+                return found;
             }
         }
         None

@@ -35,7 +35,7 @@ pub(crate) struct Compaction<'r> {
     pub range: [Tokens; 2],
     /// The first request after it, less the new prompt. Null if there was none.
     pub actual: Option<Tokens>,
-    /// Null where Claude Code doesn't log what came back.
+    /// Null where Claude Code doesn't log what came back. Such a replay has no findings.
     pub files: Option<Comparison<'r>>,
     pub skills: Option<Comparison<'r>>,
     /// False where the transcript begins in mid-conversation. Such a replay has no findings.

@@ -163,6 +163,7 @@ fn reason_slug(reason: &Reason) -> &'static str {
         Reason::TooOld => "too-old",
         Reason::TurnedOff { .. } => "turned-off",
         Reason::NotForAgent { .. } => "not-for-agent",
+        Reason::AboveRepository => "above-repository",
         Reason::GitIgnored => "git-ignored",
         Reason::PluginOff { .. } | Reason::PluginElsewhere { .. } => "plugin-off",
         Reason::Waiting { .. } => "waiting",

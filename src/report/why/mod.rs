@@ -104,6 +104,9 @@ pub(crate) fn headline(header: &Header, answer: &Answer) -> String {
         Some(occurrence) if occurrence.always_lasts() => {
             format!("{subject} is in the window, and lasts.")
         }
+        Some(occurrence) if occurrence.needs_manual_compaction() => {
+            format!("{subject} is in the window until an automatic compaction.")
+        }
         Some(occurrence) if occurrence.fate.is_some_and(Fate::lasts) => {
             format!("{subject} is in the window, and outlasts the next compaction.")
         }

@@ -88,6 +88,14 @@ fn lift(header: &Header, obstacle: &Obstacle) -> Option<String> {
             return Some(format::capitalized(mistake.next_step()) + ".");
         }
         Obstacle::WrongEncoding => "Save it as UTF-8.",
+        Obstacle::CompactionHook => "Print it from a SessionStart hook whose matcher is `compact`.",
+        Obstacle::TextLink(link) => {
+            return Some(format!(
+                "Run `git config core.symlinks true`, delete {} and check it out again; on Windows \
+                 that takes Developer Mode. Or put a copy in its place.",
+                header.short(&link.path)
+            ));
+        }
         Obstacle::HookCut { .. } => "Have the hook print less, or split it into several hooks.",
         Obstacle::FolderUntouched { .. } => "Move it to the project's own .claude/skills.",
         Obstacle::Hidden { by: "description" } => "Give it a description.",
@@ -135,6 +143,9 @@ fn lift_rejection(header: &Header, reason: &Reason, is_import: bool) -> Option<S
         Reason::LacksKey(key) => format!("Give it a `{key}`."),
         Reason::Shadowed { .. } => "Give one of them another name.".to_owned(),
         Reason::TurnedOff { by } => format!("Remove {by}."),
+        Reason::AboveRepository => {
+            "Copy or link it into this repository's .claude, or move it to ~/.claude.".to_owned()
+        }
         Reason::GitIgnored => "Move it to the project's own .claude/skills.".to_owned(),
         Reason::PluginOff {
             id,

@@ -218,6 +218,24 @@ fn obstacle(header: &Header, it: &str, obstacle: &Obstacle) -> String {
              as the Read tool does.",
             header.short(path)
         ),
+        Obstacle::ShellWrite { path, prompt } => format!(
+            "At prompt {prompt} Claude wrote {} through the shell, which loads nothing.",
+            header.short(path)
+        ),
+        Obstacle::ToolWrite { path, prompt } => format!(
+            "At prompt {prompt} Claude wrote {}, but in Claude Code {} only a read loads it.",
+            header.short(path),
+            header.spec.version
+        ),
+        Obstacle::CompactionHook => "A PreCompact or PostCompact hook prints it. Claude sees that \
+             only in the result of /compact, so an automatic compaction loses it."
+            .to_owned(),
+        Obstacle::TextLink(link) => format!(
+            "{} holds only the path of {}, like a symlink that git checked out as text, and \
+             Claude Code doesn't follow it.",
+            header.short(&link.path),
+            header.short(&link.target)
+        ),
         Obstacle::HookCut { hook, chars } => format!(
             "The hook {hook} printed it among {}. Past {}, Claude Code sends only a \
              preview of the start.",
@@ -293,6 +311,9 @@ fn rejection(header: &Header, reason: &Reason) -> String {
         Reason::GitIgnored => {
             "lies in a folder that git ignores, where Claude Code looks for no skills".to_owned()
         }
+        Reason::AboveRepository => {
+            "lies above this repository's root, where Claude Code stops looking".to_owned()
+        }
         Reason::PluginOff {
             id,
             settings: Some(file),
@@ -325,6 +346,9 @@ pub(crate) fn fate(header: &Header, occurrence: &Occurrence) -> Option<String> {
     );
     let slots = header.spec.survival.files.slots;
     Some(match occurrence.fate {
+        Some(Fate::Reloaded) if occurrence.needs_manual_compaction() => {
+            "The hook runs again.".to_owned()
+        }
         Some(Fate::Stays) => "It stays as it is.".to_owned(),
         Some(Fate::Reloaded) => "It is loaded again, with any changes.".to_owned(),
         Some(Fate::Reread) => {

@@ -47,6 +47,7 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
         AttachmentType::QueuedCommand => queued_command,
         AttachmentType::HookSuccess => hook_success,
         AttachmentType::HookAdditionalContext => hooks::contexts,
+        AttachmentType::AsyncHookResponse => hooks::late_response,
         AttachmentType::PromptSnapshot
         | AttachmentType::Model
         | AttachmentType::Environment

@@ -41,6 +41,22 @@ pub(crate) fn contexts(replay: &mut Replay, attachment: &Attachment) -> Vec<Piec
     pieces
 }
 
+/// Of a hook in the background, the model gets the message as well as the context. Most have
+/// neither.
+pub(crate) fn late_response(_: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    let response = &attachment.fields["response"];
+    let texts = [
+        &response["systemMessage"],
+        &response["hookSpecificOutput"]["additionalContext"],
+    ];
+    let text = texts.map(json::text).join("\n").trim().to_owned();
+    if text.is_empty() && attachment.rendered.is_none() {
+        return Vec::new();
+    }
+    let piece = Piece::new(Kind::Hook, attachment.text("hookName"), Cause::Conversation);
+    vec![attachment.fill(piece, Some(text), 0)]
+}
+
 /// The empty piece of a hook's output.
 pub(crate) fn empty_piece(
     replay: &Replay,

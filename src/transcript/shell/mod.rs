@@ -81,7 +81,7 @@ fn is_harmless(part: &Simple) -> bool {
         .iter()
         .all(|name| SHELL.harmless_variables.has(name));
     has_plain_environment
-        && !part.writes_file
+        && part.outputs.is_empty()
         && !part.substitutes
         && program_only_reads(&part.words)
 }
@@ -89,19 +89,42 @@ fn is_harmless(part: &Simple) -> bool {
 /// The words among which are the files whose text a command shows, each from the folder in which
 /// the command starts. `cd db && cat a.sql` gives `db/a.sql`.
 pub fn shown_files(command: &str) -> Vec<String> {
+    named_files(command, |part| match part.words.as_slice() {
+        [program, arguments @ ..] if SHELL.show_text.has(program) => {
+            [arguments, &part.inputs].concat()
+        }
+        _ => Vec::new(),
+    })
+}
+
+/// The same for the files that it makes or changes.
+pub(crate) fn written_files(command: &str) -> Vec<String> {
+    named_files(command, |part| {
+        let writes = |program| {
+            let option = SHELL.writers.get(program);
+            option.is_some_and(|option| part.words.iter().any(|word| word.starts_with(option)))
+        };
+        let named = match part.words.as_slice() {
+            [program, .., last] if SHELL.copiers.has(program) => std::slice::from_ref(last),
+            [program, arguments @ ..] if writes(program) => arguments,
+            _ => &[],
+        };
+        [named, &part.outputs].concat()
+    })
+}
+
+fn named_files(command: &str, words_of: impl Fn(&Simple) -> Vec<String>) -> Vec<String> {
     let mut dir = PathBuf::new();
     let mut files = Vec::new();
     for part in parse::parse(command).unwrap_or_default() {
         match part.words.as_slice() {
             [program, target] if program == "cd" => dir.push(target),
-            [program, arguments @ ..] if SHELL.show_text.has(program) => {
-                let words = arguments
-                    .iter()
-                    .chain(&part.inputs)
+            _ => {
+                let words = words_of(&part)
+                    .into_iter()
                     .filter(|word| !word.starts_with('-'));
                 files.extend(words.map(|word| dir.join(word).display().to_string()));
             }
-            _ => {}
         }
     }
     files

@@ -19,8 +19,8 @@ pub(crate) struct Simple {
     pub variables: Vec<String>,
     /// The files that it takes its input from, with `<`.
     pub inputs: Vec<String>,
-    /// Whether it redirects its output to a file.
-    pub writes_file: bool,
+    /// The files that it redirects its output to.
+    pub outputs: Vec<String>,
     /// Whether it holds a `$(…)` or backticks, whose output becomes a part of its words.
     pub substitutes: bool,
     /// Whether it stands in a `$(…)` itself.
@@ -63,7 +63,7 @@ impl Parser<'_> {
             let mut simple = self.simple()?;
             let guards_next = self.skip("&&");
             simple.guards_next = guards_next;
-            if !simple.words.is_empty() || simple.writes_file || simple.substitutes {
+            if !simple.words.is_empty() || !simple.outputs.is_empty() || simple.substitutes {
                 self.found.push(simple);
             }
             if guards_next {
@@ -128,10 +128,10 @@ impl Parser<'_> {
         // `2>&1` joins two streams, and `2>/dev/null` drops one.
         let is_stream = target == "/dev/null"
             || (operator == ">&" && target.chars().all(|ch| ch.is_ascii_digit() || ch == '-'));
-        simple.writes_file |= operator.contains('>') && !is_stream;
         match operator {
             "<<" | "<<-" => self.here_documents.push((target, is_quoted)),
             "<" => simple.inputs.push(target),
+            _ if operator.contains('>') && !is_stream => simple.outputs.push(target),
             _ => {}
         }
         Some(())

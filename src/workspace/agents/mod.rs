@@ -118,6 +118,13 @@ fn load(workspace: &Workspace) -> Agents {
     agents
 }
 
+/// The agents that the client would find if the repository did not end first.
+pub(crate) fn above_repository(workspace: &Workspace) -> impl Iterator<Item = Agent> {
+    let dirs = dirs::above_repository(workspace, ConfigDir::Agents).into_iter();
+    dirs.flat_map(|dir| files_in(workspace, &dir))
+        .filter_map(|path| own_agent(workspace, &path, Level::Project).ok())
+}
+
 /// A plugin's agents, whether it is enabled or not.
 pub(crate) fn of_plugin(workspace: &Workspace, plugin: &Plugin) -> Vec<Agent> {
     let mut agents = Vec::new();

@@ -78,6 +78,8 @@ pub enum Reason {
     },
     /// It is a skill in a folder that git ignores, which the client doesn't search.
     GitIgnored,
+    /// It is a skill, a command or an agent of a folder above the git root.
+    AboveRepository,
     /// Its plugin is not enabled. `settings` is the file that turns it off, if one does.
     PluginOff {
         id: String,

@@ -3,6 +3,7 @@
 //! The rest of the program asks through `keys.rs`, which alone knows the names of keys and
 //! variables.
 
+mod guards;
 mod keys;
 
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ pub(crate) use self::keys::{
 };
 use crate::files::{Machine, Project, Reader, WarningKind};
 use crate::spec::NAMES;
-use crate::spec::loading::{SETTINGS, Shape};
+use crate::spec::loading::{SETTINGS, Shape, Shapes};
 use crate::text::{format, json};
 
 /// Who a file belongs to.
@@ -109,14 +110,7 @@ impl Settings {
         if !values.is_object() {
             return Some("it is not a JSON object".to_owned());
         }
-        let value = |key: &str| key.split('.').try_fold(values, Value::get);
-        let mut keys = SETTINGS
-            .shapes
-            .iter()
-            .flat_map(|(shape, keys)| keys.iter().map(move |key| (*shape, key)));
-        let (shape, key) =
-            keys.find(|(shape, key)| value(key).is_some_and(|value| !has_shape(value, *shape)))?;
-        Some(format!("`{key}` is not {shape}"))
+        shape_error_among(&SETTINGS.shapes, values).or_else(|| guards::error(values))
     }
 
     /// The value at a path of keys in each file that has it, highest first.
@@ -188,6 +182,16 @@ fn managed_files(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
     files
 }
 
+fn shape_error_among(shapes: &Shapes, values: &Value) -> Option<String> {
+    let value = |key: &str| key.split('.').try_fold(values, Value::get);
+    let mut keys = shapes
+        .iter()
+        .flat_map(|(shape, keys)| keys.iter().map(move |key| (*shape, key)));
+    let (shape, key) =
+        keys.find(|(shape, key)| value(key).is_some_and(|value| !has_shape(value, *shape)))?;
+    Some(format!("`{key}` is not {shape}"))
+}
+
 fn has_shape(value: &Value, shape: Shape) -> bool {
     let each_value =
         |test: fn(&Value) -> bool| value.as_object().is_some_and(|map| map.values().all(test));
@@ -195,6 +199,9 @@ fn has_shape(value: &Value, shape: Shape) -> bool {
         Shape::Flag => value.is_boolean(),
         Shape::Text => value.is_string(),
         Shape::Number => value.is_number(),
+        Shape::Positive => value.as_f64().is_some_and(|number| number > 0.0),
+        Shape::Url => value.as_str().is_some_and(is_url),
+        Shape::NamedTexts => each_value(Value::is_string),
         Shape::Count => value
             .as_f64()
             .is_some_and(|count| count > 0.0 && count.fract() == 0.0),
@@ -211,4 +218,13 @@ fn has_shape(value: &Value, shape: Shape) -> bool {
             each_value(|choice| SETTINGS.skill_overrides.iter().any(|known| choice == known))
         }
     }
+}
+
+/// As the client takes it, any text with a scheme, so `localhost:80` too. After `//` the host and
+/// port must be in order.
+fn is_url(text: &str) -> bool {
+    let has_scheme = text.split_once(':').is_some_and(|(scheme, _)| {
+        scheme.starts_with(char::is_alphabetic) && !scheme.contains(['/', ' '])
+    });
+    has_scheme && (!text.contains("://") || gix::url::parse(text).is_ok())
 }

@@ -118,6 +118,17 @@ impl Workspace {
         [self.plugin_commands(plugin), self.plugin_skills(plugin)].concat()
     }
 
+    /// The skills and commands that the client would find if the repository did not end first.
+    pub(crate) fn skills_above_repository(&self) -> Vec<Skill> {
+        let from = SkillPlace::Start(Level::Project);
+        let skills = dirs::above_repository(self, ConfigDir::Skills).into_iter();
+        let commands = dirs::above_repository(self, ConfigDir::Commands).into_iter();
+        skills
+            .flat_map(|dir| self.skills_in(&dir, from))
+            .chain(commands.flat_map(|dir| self.commands_in(&dir, from)))
+            .collect()
+    }
+
     /// The file at `path`, read as a skill whether or not the client would find it.
     pub fn skill_at(&self, path: &Path) -> Option<Skill> {
         read_skill(self, path, "", false, SkillPlace::Start(Level::Project))

@@ -32,6 +32,18 @@ pub(super) fn tail(path: &Path, max: u64) -> io::Result<Vec<u8>> {
     read(&file, length.saturating_sub(max)..length)
 }
 
+/// The JSON string after the first `key` in a file's first chunk. This is asked of every transcript
+/// of a project, so no record is parsed.
+pub(super) fn first_string(path: &Path, key: &str) -> Option<String> {
+    let file = File::open(path).ok()?;
+    let head = read(&file, 0..file.metadata().ok()?.len().min(CHUNK_BYTES)).ok()?;
+    let value = &head[memmem::find(&head, key.as_bytes())? + key.len()..];
+    serde_json::Deserializer::from_slice(value)
+        .into_iter()
+        .next()?
+        .ok()
+}
+
 /// A part of a file that is searched from its end.
 pub(super) struct Stretch {
     pub start: u64,

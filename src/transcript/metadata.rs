@@ -8,7 +8,7 @@ use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::{Record, SYNTHETIC};
-use super::user_text;
+use super::{bytes, user_text};
 use crate::spec::ClientVersion;
 use crate::spec::models::name_of;
 use crate::text::json::text;
@@ -35,8 +35,6 @@ pub struct Metadata {
 
 /// The end of a transcript that is enough to show its client and model.
 const TAIL_BYTES: u64 = 512 << 10;
-/// The start of one that nearly always holds its first message.
-const HEAD_BYTES: u64 = 16 << 10;
 
 impl Metadata {
     pub fn read(transcript: &Transcript, end: usize) -> Self {
@@ -105,12 +103,15 @@ impl Metadata {
 /// The folders that a transcript may be filed under: where its session began, and then where it
 /// ended. Only those count that give its folder's name. The end is read only when it is asked for.
 pub(super) fn filed_under(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let head = Transcript::open_part(path, 0..HEAD_BYTES).ok();
-    let began = head.and_then(|head| start_dir(&head, head.end()));
+    let began = bytes::first_string(path, "\"cwd\":");
+    let began = began.map(|dir| paths::from_transcript(&dir, Path::new("")));
     let ended = std::iter::once_with(|| Metadata::read_tail(path)?.cwd).flatten();
     let name = path.parent().and_then(Path::file_name).unwrap_or_default();
-    let dirs = began.into_iter().chain(ended);
-    dirs.filter(|dir| name.eq_ignore_ascii_case(paths::dir_name(dir)))
+    began.into_iter().chain(ended).filter_map(move |cwd| {
+        let mut dirs = cwd.ancestors();
+        dirs.find(|dir| name.eq_ignore_ascii_case(paths::dir_name(dir)))
+            .map(Path::to_owned)
+    })
 }
 
 /// When the user or the model last spoke. A title or the like, which the client may append long

@@ -65,6 +65,7 @@ pub enum WarningKind {
 
     // The linter.
     GitIndexUnread(String),
+    LinkAsText,
     PatternsUnchecked {
         tries: usize,
     },

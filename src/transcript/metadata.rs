@@ -9,7 +9,7 @@ use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::{Record, SYNTHETIC};
-use super::user_text;
+use super::{bytes, user_text};
 use crate::spec::ClientVersion;
 use crate::spec::models::name_of;
 use crate::text::json::text;
@@ -99,6 +99,20 @@ impl Metadata {
         let transcript = Transcript::open_from(path, start).ok()?;
         Some(Self::read(&transcript, transcript.end()))
     }
+}
+
+/// The folders that a transcript may be filed under: where its session began, and then where it
+/// ended. Only those count that give its folder's name. The end is read only when it is asked for.
+pub(super) fn filed_under(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let began = bytes::first_string(path, "\"cwd\":");
+    let began = began.map(|dir| paths::from_transcript(&dir, Path::new("")));
+    let ended = std::iter::once_with(|| Metadata::read_tail(path)?.cwd).flatten();
+    let name = path.parent().and_then(Path::file_name).unwrap_or_default();
+    began.into_iter().chain(ended).filter_map(move |cwd| {
+        let mut dirs = cwd.ancestors();
+        dirs.find(|dir| name.eq_ignore_ascii_case(paths::dir_name(dir)))
+            .map(Path::to_owned)
+    })
 }
 
 /// When the user or the model last spoke. A title or the like, which the client may append long

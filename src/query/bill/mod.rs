@@ -72,7 +72,7 @@ pub(crate) struct BillLine {
 
 /// What a line pays for.
 pub(crate) enum Purpose {
-    Request(Billed),
+    Request(Box<Billed>),
     Advisor,
     /// What the client's own total has beyond the requests that it logged.
     Unlogged,
@@ -214,7 +214,7 @@ pub(crate) fn lines_of(request: Billed, prices: &Prices) -> Vec<BillLine> {
     let advisors = request.advisors.iter();
     let advisors = advisors.map(|(model, usage)| line(model, *usage, Purpose::Advisor));
     let mut lines: Vec<_> = advisors.collect();
-    let own = Purpose::Request(request.clone());
+    let own = Purpose::Request(Box::new(request.clone()));
     lines.push(line(&request.model, request.usage, own));
     lines
 }

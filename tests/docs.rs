@@ -58,8 +58,26 @@ fn output(machine: &Machine, dir: &Path, arguments: &str) -> String {
     text.replace(machine.cwd.to_str().unwrap(), "~/demo")
 }
 
-/// The paths of files count as tokens, so the figures depend a little on where the project lies.
-fn wording(text: &str) -> String {
+/// Whether two outputs have the same words and nearly the same figures. The paths of files count as
+/// tokens, so the figures depend a little on where the project lies.
+fn agree(saved: &str, fresh: &str) -> bool {
+    const PATH_TOKENS: f64 = 50.0;
+    let figure = Regex::new(r"\d+(?:,\d{3})*").unwrap();
+    let [saved_figures, fresh_figures] = [saved, fresh].map(|text| {
+        let figures = figure
+            .find_iter(text)
+            .map(|it| it.as_str().replace(',', ""));
+        figures.map(|it| it.parse().unwrap()).collect::<Vec<f64>>()
+    });
+    let is_near = |(one, other): (&f64, &f64)| {
+        one == other || (*one > PATH_TOKENS && (one - other).abs() <= PATH_TOKENS + one / 100.0)
+    };
+    letters(saved) == letters(fresh)
+        && saved_figures.len() == fresh_figures.len()
+        && saved_figures.iter().zip(&fresh_figures).all(is_near)
+}
+
+fn letters(text: &str) -> String {
     text.replace(|ch: char| !ch.is_alphabetic(), "")
 }
 
@@ -81,7 +99,7 @@ fn each_example_is_what_its_command_prints() {
             fs::write(&page, fresh.as_bytes()).unwrap();
         } else {
             assert!(
-                wording(&saved) == wording(&fresh),
+                agree(&saved, &fresh),
                 "{} is out of date; run this test with UPDATE_DOCS=1",
                 page.display()
             );
@@ -96,8 +114,13 @@ fn the_readme_shows_the_output_of_its_demo_command() {
         .lines()
         .find_map(|line| line.trim().strip_prefix("cargo run -q -- "))
         .unwrap();
-    let printed = wording(&output(&Machine::with(&[]), Path::new(ROOT), command));
-    assert!(!printed.is_empty() && wording(&readme).contains(&printed));
+    let printed = output(&Machine::with(&[]), Path::new(ROOT), command);
+    let example = Regex::new(EXAMPLE).unwrap();
+    let mut examples = example.captures_iter(&readme);
+    assert!(
+        examples.any(|found| agree(&found[0][found[1].len()..], &printed)),
+        "{printed}"
+    );
 }
 
 #[test]
@@ -115,7 +138,7 @@ fn each_link_leads_to_a_file_and_a_heading() {
                 let text = read(&target);
                 let mut headings = text.lines().filter(|line| line.starts_with('#'));
                 let is_meant =
-                    |heading| wording(heading).to_lowercase() == wording(anchor.as_str());
+                    |heading| letters(heading).to_lowercase() == letters(anchor.as_str());
                 assert!(headings.any(is_meant), "{place}");
             }
         }

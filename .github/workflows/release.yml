@@ -72,6 +72,8 @@ jobs:
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes strace musl-tools
       - run: cargo +stable test --locked --no-fail-fast
+      - if: runner.os == 'Linux'
+        run: cargo +stable test --locked --test safety -- --ignored
       - run: cargo +stable build --profile dist --locked --target "$TARGET"
       - name: Check that it runs and has the version
         run: |

@@ -34,3 +34,5 @@ jobs:
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes strace
       - run: cargo +stable test --locked --no-fail-fast
+      - if: runner.os == 'Linux'
+        run: cargo +stable test --locked --test safety -- --ignored

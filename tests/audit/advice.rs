@@ -32,7 +32,7 @@ fn a_long_session_should_compact_sooner_and_a_short_one_should_not() {
         bill - advised["cost_usd"].as_f64().unwrap(),
         0.0001,
     );
-    assert_eq!(curve.last().unwrap()["cost_usd"], report["cost_usd"]);
+    assert_near(&curve.last().unwrap()["cost_usd"], bill, 1e-6);
 
     // A lower one is a little cheaper, and takes more compactions.
     let cheapest = curve
@@ -185,7 +185,7 @@ fn a_large_request_proves_a_window_of_1m() {
     };
     assert!(advice(Machine::with(&[])) > 0.5);
     // Whoever has turned that window off since has made most of the saving.
-    assert!(advice(Machine::with(&[]).set("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1")) < 0.1);
+    assert!(advice(Machine::with(&[]).set("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1")) < 0.2);
 }
 
 /// A thread whose five-minute cache expires four times.

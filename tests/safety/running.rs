@@ -48,31 +48,21 @@ fn no_planted_command_is_run() {
     }
 }
 
-pub(crate) fn can_trace() -> bool {
-    Command::new("strace")
-        .args(["-o", "/dev/null", "true"])
-        .status()
-        .is_ok_and(|status| status.success())
-}
-
 #[test]
+#[ignore = "needs strace"]
 fn the_kernel_is_asked_for_no_socket_and_no_process() {
-    if can_trace() {
-        let busy = planted();
-        for arguments in RUNS {
-            let trace = traced(&busy, arguments);
-            // A thread is a clone too, and the one `execve` is the start of ctxplan itself.
-            let calls = trace
-                .lines()
-                .filter(|call| !call.contains("CLONE_THREAD") && !call.contains(" resumed>"));
-            let calls: Vec<_> = calls.filter(|call| !call.contains("???")).collect();
-            assert!(
-                matches!(calls[..], [start] if start.contains("execve(")),
-                "{arguments:?}: {trace}"
-            );
-        }
-    } else {
-        eprintln!("strace can't run here, so system calls are not checked");
+    let busy = planted();
+    for arguments in RUNS {
+        let trace = traced(&busy, arguments);
+        // A thread is a clone too, and the one `execve` is the start of ctxplan itself.
+        let calls = trace
+            .lines()
+            .filter(|call| !call.contains("CLONE_THREAD") && !call.contains(" resumed>"));
+        let calls: Vec<_> = calls.filter(|call| !call.contains("???")).collect();
+        assert!(
+            matches!(calls[..], [start] if start.contains("execve(")),
+            "{arguments:?}: {trace}"
+        );
     }
 }
 

@@ -126,63 +126,53 @@ fn a_page_replaces_only_a_page_of_ours() {
     );
 }
 
+/// Has `handoff` replace a note, under a program that makes it fail. Gives the note afterwards.
 #[cfg(unix)]
-#[test]
-fn a_write_that_fails_or_is_interrupted_leaves_nothing_behind() {
+fn note_after_failing_under(wrapper: &[&str]) -> String {
     let busy = busy();
     busy.machine.write("note.md", "Mine.");
-    // Under `ulimit -f 0` no byte can be written. strace sends Ctrl-C's signal while the draft is
-    // being synced.
-    let wrappers = [
-        (&["sh", "-c", "ulimit -f 0; exec \"$@\"", "sh"][..], "Mine."),
-        (
-            &[
-                "strace",
-                "-f",
-                "-o",
-                "/dev/null",
-                "-e",
-                "inject=fsync:signal=INT",
-            ],
-            "# Hand-off",
-        ),
+    let inner = busy.machine.command();
+    let variables = inner.get_envs();
+    let mut command = std::process::Command::new(wrapper[0]);
+    command
+        .args(&wrapper[1..])
+        .arg(inner.get_program())
+        .args(["handoff", "--force", "--out", "note.md"])
+        .current_dir(&busy.machine.cwd)
+        .env_clear()
+        .envs(variables.filter_map(|(name, value)| Some((name, value?))));
+    let changed = changed_by(&busy, || {
+        assert!(!command.output().unwrap().status.success())
+    });
+    assert!(
+        changed
+            .iter()
+            .all(|path| *path == busy.machine.cwd || path.ends_with("note.md")),
+        "{changed:?}"
+    );
+    fs::read_to_string(busy.machine.path("note.md")).unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_nothing_behind() {
+    // Under `ulimit -f 0` no byte can be written.
+    let wrapper = ["sh", "-c", "ulimit -f 0; exec \"$@\"", "sh"];
+    assert_eq!(note_after_failing_under(&wrapper), "Mine.");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs strace"]
+fn a_write_that_is_interrupted_is_finished_first() {
+    // strace sends Ctrl-C's signal while the draft is being synced.
+    let wrapper = [
+        "strace",
+        "-f",
+        "-o",
+        "/dev/null",
+        "-e",
+        "inject=fsync:signal=INT",
     ];
-    for (wrapper, start) in
-        wrappers
-            .into_iter()
-            .take(if crate::running::can_trace() { 2 } else { 1 })
-    {
-        let inner = busy.machine.command();
-        let mut command = std::process::Command::new(wrapper[0]);
-        command
-            .args(&wrapper[1..])
-            .arg(inner.get_program())
-            .args(["handoff", "--force", "--out", "note.md"]);
-        command.env_clear().envs(
-            inner
-                .get_envs()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
-        let changed = changed_by(&busy, || {
-            assert!(
-                !command
-                    .current_dir(&busy.machine.cwd)
-                    .output()
-                    .unwrap()
-                    .status
-                    .success()
-            )
-        });
-        assert!(
-            changed
-                .iter()
-                .all(|path| *path == busy.machine.cwd || path.ends_with("note.md")),
-            "{changed:?}"
-        );
-        assert!(
-            fs::read_to_string(busy.machine.path("note.md"))
-                .unwrap()
-                .starts_with(start)
-        );
-    }
+    assert!(note_after_failing_under(&wrapper).starts_with("# Hand-off"));
 }

@@ -308,7 +308,7 @@ pub fn start() -> Timestamp {
     START.parse().unwrap()
 }
 
-/// `count` numbered lines of prose, of about 60 characters and 16 tokens each.
+/// `count` numbered lines of prose, of about 60 characters each: 21 tokens, or 16 up to 4.6.
 pub fn lines(count: usize) -> String {
     (1..=count)
         .map(|line| format!("Line {line} of this text is an ordinary sentence about parcels.\n"))

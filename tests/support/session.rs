@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use ctxplan::internals::Spec;
+use ctxplan::internals::ClientVersion;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ pub struct Session {
     pub long_cache: bool,
     projects: PathBuf,
     cwd: PathBuf,
-    spec: Spec,
+    version: ClientVersion,
 }
 
 impl Session {
@@ -49,8 +49,32 @@ impl Session {
             long_cache: true,
             projects,
             cwd,
-            spec: Spec::new(version.parse().unwrap(), Some(model)),
+            version: version.parse().unwrap(),
         }
+    }
+
+    /// A stand-in for the API's count, which owes nothing to the estimator that is under test. It is
+    /// within a twentieth for English such as that of `lines`.
+    fn count(&self, text: &str) -> i64 {
+        let is_older = self.model.contains("-4-")
+            && !["opus-4-7", "opus-4-8"]
+                .iter()
+                .any(|it| self.model.contains(it));
+        text.len().div_ceil(if is_older { 4 } else { 3 }) as i64
+    }
+
+    /// A file's text as the Read tool shows it.
+    fn numbered(&self, text: &str) -> String {
+        let has_tabs = self.version >= "2.1.98".parse().unwrap();
+        let lines = (1..).zip(text.split('\n')).map(|(number, line)| {
+            let line = line.trim_end_matches('\r');
+            if has_tabs {
+                format!("{number}\t{line}\n")
+            } else {
+                format!("{number:>6}→{line}\n")
+            }
+        });
+        lines.collect()
     }
 
     /// Adds a record to the chain. Its own fields win over the usual ones.
@@ -59,7 +83,7 @@ impl Session {
         let mut record = json!({
             "parentUuid": self.leaf, "uuid": format!("record-{}", self.records.len()), "sessionId": self.id,
             "timestamp": super::start() + SignedDuration::from_secs(self.clock),
-            "cwd": self.cwd, "version": self.spec.version, "entrypoint": "cli", "gitBranch": "main",
+            "cwd": self.cwd, "version": self.version, "entrypoint": "cli", "gitBranch": "main",
         });
         record
             .as_object_mut()
@@ -81,15 +105,12 @@ impl Session {
     }
 
     pub fn say(&mut self, prompt: &str) -> &mut Self {
-        self.tokens += self.spec.count(prompt);
+        self.tokens += self.count(prompt);
         self.add(json!({"type": "user", "message": {"role": "user", "content": prompt}}))
     }
 
     pub fn reply(&mut self, text: &str) -> &mut Self {
-        self.respond(
-            json!([{"type": "text", "text": text}]),
-            self.spec.count(text),
-        )
+        self.respond(json!([{"type": "text", "text": text}]), self.count(text))
     }
 
     /// One response of `output` tokens.
@@ -115,12 +136,12 @@ impl Session {
     /// A call and its result. `logged` is the `toolUseResult`.
     pub fn call(&mut self, tool: &str, input: Value, result: &str, logged: Value) -> &mut Self {
         let id = format!("call_{}", self.records.len());
-        let output = 40 + self.spec.count(&input.to_string());
+        let output = 40 + self.count(&input.to_string());
         self.respond(
             json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]),
             output,
         );
-        self.tokens += self.spec.count(result);
+        self.tokens += self.count(result);
         let content = json!([{"type": "tool_result", "tool_use_id": id, "content": result}]);
         self.add(json!({"type": "user", "message": {"role": "user", "content": content}, "toolUseResult": logged}))
     }
@@ -129,7 +150,7 @@ impl Session {
     pub fn read(&mut self, path: &str) -> &mut Self {
         let path = self.cwd.join(path);
         let text = fs::read_to_string(&path).unwrap();
-        let shown = self.spec.loading.read.numbered(&text);
+        let shown = self.numbered(&text);
         let lines = text.split('\n').count();
         let file =
             json!({"filePath": path, "content": text, "numLines": lines, "totalLines": lines});
@@ -175,7 +196,7 @@ impl Session {
             "Base directory for this skill: {}\n\n{body}",
             folder.display()
         );
-        self.tokens += self.spec.count(&text);
+        self.tokens += self.count(&text);
         let message = json!({"role": "user", "content": [{"type": "text", "text": text}]});
         self.add(
             json!({"type": "user", "isMeta": true, "sourceToolUseID": call, "message": message}),
@@ -184,9 +205,9 @@ impl Session {
 
     /// An attachment that reaches the model as `sent`.
     pub fn attach(&mut self, attachment: Value, sent: &str) -> &mut Self {
-        self.tokens += self.spec.count(sent);
+        self.tokens += self.count(sent);
         self.add(json!({"type": "attachment", "attachment": attachment}));
-        if self.spec.version >= "2.1.296".parse().unwrap() {
+        if self.version >= "2.1.296".parse().unwrap() {
             self.last()["rendered"] = json!([{"content": sent}]);
         }
         self
@@ -201,11 +222,11 @@ impl Session {
     /// A boundary and its summary. Clients that keep the last response keep the last record.
     pub fn compact(&mut self, summary: &str) -> &mut Self {
         let mut metadata = json!({"trigger": "manual", "preTokens": self.tokens});
-        if self.spec.version >= "2.1.219".parse().unwrap() {
+        if self.version >= "2.1.219".parse().unwrap() {
             let anchor = format!("record-{}", self.records.len() + 1);
             metadata["preservedMessages"] = json!({"anchorUuid": anchor, "uuids": [self.leaf]});
         }
-        self.tokens = BASE + self.spec.count(summary);
+        self.tokens = BASE + self.count(summary);
         self.add(
             json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null, "logicalParentUuid": self.leaf,
                 "compactMetadata": metadata}),
@@ -229,7 +250,7 @@ impl Session {
         }
         for mut copy in kept {
             let original = copy.as_object_mut().unwrap().remove("uuid").unwrap();
-            if self.spec.version >= "2.1.358".parse().unwrap() {
+            if self.version >= "2.1.358".parse().unwrap() {
                 copy["copyOf"] = original;
             }
             // The copy of a result goes on naming the old call.

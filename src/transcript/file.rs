@@ -76,7 +76,38 @@ pub struct Transcript {
     pub(super) recent: RecentWindows,
 }
 
+/// A transcript that is no longer open, and that any thread can open again without a new scan.
+#[derive(Clone, Debug)]
+pub(crate) struct Closed {
+    pub path: PathBuf,
+    index: Index,
+    subagent: Option<Subagent>,
+}
+
+impl Closed {
+    pub(crate) fn open(&self) -> Result<Transcript, Error> {
+        let mut transcript = Transcript::unread(&self.path)?;
+        transcript.index = self.index.clone();
+        transcript.subagent = self.subagent.clone();
+        transcript.refresh()?;
+        Ok(transcript)
+    }
+}
+
 impl Transcript {
+    /// Without its index, it takes no memory until it is opened and scanned again.
+    pub(crate) fn closed(&self, keeps_index: bool) -> Closed {
+        Closed {
+            path: self.path.clone(),
+            index: if keeps_index {
+                self.index.clone()
+            } else {
+                Index::new(self.index.thread.clone(), 0)
+            },
+            subagent: self.subagent.clone(),
+        }
+    }
+
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut transcript = Self::unread(path)?;
         transcript.refresh()?;

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::attachment_type::AttachmentType;
 use super::id::Id;
-use super::record::{CompactMetadata, Record, repaired};
-use super::skim::{Members, unquoted};
+use super::record::{self, CompactMetadata};
+use super::skim::{Members, text_member, unquoted, without_bom};
 use super::{dialogs, user_text};
 use crate::spec::transcript::TRANSCRIPT;
 
@@ -132,7 +132,7 @@ impl Thread {
 }
 
 /// How a compaction's boundary ties its window to the one before.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct BoundaryLinks {
     /// The last record before the compaction.
     pub logical_parent: Option<Id>,
@@ -140,7 +140,7 @@ pub(crate) struct BoundaryLinks {
 }
 
 /// One thread's records in file order, each id once.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     pub thread: Thread,
     /// By the offset of each boundary's line.
@@ -283,7 +283,7 @@ impl Index {
 
     /// Notes one line, and tells whether it was a record.
     fn add(&mut self, line: &[u8], number: u32) -> bool {
-        let Some(head) = Head::parse(without_bom(line)) else {
+        let Some(head) = Head::parse(line) else {
             return false;
         };
         self.records += 1;
@@ -298,12 +298,12 @@ impl Index {
             self.other_thread.get_or_insert_with(agent);
             return true;
         }
-        let is_agent_progress = field(head.data, b"type") == Some(b"agent_progress");
+        let is_agent_progress = text_member(head.data, "type") == Some(b"agent_progress");
         if id.is_none() && kind == RecordKind::Other && !is_agent_progress {
             return true;
         }
         if kind == RecordKind::Boundary
-            && let Ok(record) = serde_json::from_str::<Record>(&repaired(line))
+            && let Ok(record) = record::parse(line, 0..0)
         {
             let links = BoundaryLinks {
                 logical_parent: record.logical_parent_uuid.map(Id::new),
@@ -321,7 +321,7 @@ impl Index {
             id,
             parent: head.parent.map(Id::new),
             response: if kind == RecordKind::Assistant {
-                field(head.message, b"id").map(Id::new)
+                text_member(head.message, "id").map(Id::new)
             } else {
                 None
             },
@@ -405,7 +405,7 @@ impl<'l> Head<'l> {
         let (lead, name) = match kind {
             RecordKind::Other => ("", self.kind?),
             RecordKind::Attachment(AttachmentType::Other) => {
-                (ATTACHMENT_LEAD, field(self.attachment, b"type")?)
+                (ATTACHMENT_LEAD, text_member(self.attachment, "type")?)
             }
             _ => return None,
         };
@@ -413,10 +413,8 @@ impl<'l> Head<'l> {
     }
 
     fn record_kind(&self, line: &[u8]) -> RecordKind {
-        let opens_turn = || {
-            serde_json::from_str::<Record>(&repaired(line))
-                .is_ok_and(|record| user_text::opens_turn(&record))
-        };
+        let opens_turn =
+            || record::parse(line, 0..0).is_ok_and(|record| user_text::opens_turn(&record));
         match self.kind.unwrap_or_default() {
             b"user" if self.result.is_none() && !self.is_rebuilt && opens_turn() => {
                 RecordKind::Prompt
@@ -424,7 +422,7 @@ impl<'l> Head<'l> {
             b"user" => RecordKind::User,
             b"assistant" => RecordKind::Assistant,
             b"attachment" => RecordKind::Attachment(AttachmentType::new(
-                field(self.attachment, b"type").unwrap_or_default(),
+                text_member(self.attachment, "type").unwrap_or_default(),
             )),
             b"system" if matches!(self.subtype, Some(b"compact_boundary")) => RecordKind::Boundary,
             b"system" => RecordKind::System,
@@ -451,19 +449,10 @@ pub(crate) fn is_known_type(name: &str) -> bool {
     }
 }
 
-/// A string member of an object.
-fn field<'j>(object: &'j [u8], name: &[u8]) -> Option<&'j [u8]> {
-    unquoted(Members::new(object).find(|(key, _)| *key == name)?.1)
-}
-
 /// `20261110130500250` for `2026-11-10T13:05:00.250Z`. The client always writes that form.
 fn digits(timestamp: &[u8]) -> u64 {
     const DIGITS: usize = 17;
     let written = timestamp.iter().filter(|byte| byte.is_ascii_digit());
     let padded = written.chain(std::iter::repeat(&b'0')).take(DIGITS);
     padded.fold(0, |number, digit| number * 10 + u64::from(digit - b'0'))
-}
-
-fn without_bom(line: &[u8]) -> &[u8] {
-    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
 }

@@ -21,7 +21,6 @@ pub(crate) mod hook;
 pub(crate) mod hook_print;
 mod id;
 mod index;
-mod lenient;
 mod limit;
 mod metadata;
 mod nested_agents;
@@ -55,7 +54,7 @@ pub(crate) use self::event::{
     Task, WindowEvents,
 };
 pub use self::file::Transcript;
-pub(crate) use self::file::{Error, Subagent};
+pub(crate) use self::file::{Closed, Error, Subagent};
 pub(crate) use self::hook_print::HookPrint;
 pub(crate) use self::limit::{AfterLimit, LimitHit};
 pub use self::metadata::Metadata;

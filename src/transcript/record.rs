@@ -10,13 +10,13 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use memchr::memmem::Finder;
 use regex::{Captures, Regex};
-use serde::de::{Deserializer, IgnoredAny, SeqAccess};
+use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, SeqAccess};
 use serde::{Deserialize, de};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::id::Id;
-use super::skim::Members;
+use super::skim::{Members, unquoted};
 use super::usage::{LoggedUsage, Usage};
 use crate::spec::ClientVersion;
 use crate::spec::models::Framing;
@@ -26,20 +26,14 @@ use crate::tokens::Tokens;
 pub(crate) const SYNTHETIC: &str = "<synthetic>";
 
 /// One line.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Debug, Default)]
 pub(crate) struct Record {
-    #[serde(rename = "timestamp", deserialize_with = "parsed")]
     pub at: Option<Timestamp>,
-    #[serde(deserialize_with = "parsed")]
     pub version: Option<ClientVersion>,
     pub cwd: Option<String>,
-    #[serde(deserialize_with = "parsed")]
     session_id: Option<Id>,
-    #[serde(deserialize_with = "parsed")]
     request_session_id: Option<Id>,
     pub permission_mode: Option<String>,
-    #[serde(deserialize_with = "parsed")]
     pub prompt_id: Option<Id>,
     pub origin: Option<Value>,
     pub logical_parent_uuid: Option<String>,
@@ -49,10 +43,8 @@ pub(crate) struct Record {
     pub is_compact_summary: Option<bool>,
     pub is_api_error_message: Option<bool>,
     pub message: Option<Message>,
-    #[serde(rename = "sourceToolUseID")]
     pub source_tool_use_id: Option<String>,
 
-    #[serde(skip)]
     pub result: Option<Box<ResultFields>>,
     pub plan_content: Option<String>,
     pub attachment: Option<Value>,
@@ -69,6 +61,43 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    /// Most members are of no use here, and to skim past them takes a fraction of a parser's time.
+    pub(super) fn read(line: &[u8], reading: Reading) -> serde_json::Result<Self> {
+        let mut record = Self::default();
+        for (key, value) in Members::new(line).filter(|(_, value)| *value != b"null") {
+            match key {
+                b"timestamp" => record.at = from_text(value),
+                b"version" => record.version = from_text(value),
+                b"cwd" => record.cwd = json(value)?,
+                b"sessionId" => record.session_id = from_text(value),
+                b"requestSessionId" => record.request_session_id = from_text(value),
+                b"permissionMode" => record.permission_mode = json(value)?,
+                b"promptId" => record.prompt_id = from_text(value),
+                b"origin" => record.origin = json(value)?,
+                b"logicalParentUuid" => record.logical_parent_uuid = json(value)?,
+                b"isMeta" => record.is_meta = json(value)?,
+                b"isDisplayOnly" => record.is_display_only = json(value)?,
+                b"isCompactSummary" => record.is_compact_summary = json(value)?,
+                b"isApiErrorMessage" => record.is_api_error_message = json(value)?,
+                b"message" => record.message = Some(Message::read(value, reading)?),
+                b"sourceToolUseID" => record.source_tool_use_id = json(value)?,
+                b"planContent" => record.plan_content = json(value)?,
+                b"attachment" => record.attachment = json(value)?,
+                b"rendered" => record.rendered = json(value)?,
+                b"renderedRole" => record.rendered_role = json(value)?,
+                b"subtype" => record.subtype = json(value)?,
+                b"tag" => record.tag = json(value)?,
+                b"summarizeMetadata" => record.summarize_metadata = json(value)?,
+                b"forkedFrom" => record.forked_from = Some(IgnoredAny),
+                b"content" => record.content = json(value)?,
+                b"compactMetadata" => record.compact_metadata = json(value)?,
+                b"microcompactMetadata" => record.microcompact_metadata = json(value)?,
+                _ => {}
+            }
+        }
+        Ok(record)
+    }
+
     /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
     pub(crate) fn origin(&self) -> Option<&str> {
         self.origin.as_ref()?["kind"].as_str()
@@ -90,14 +119,65 @@ impl Record {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default)]
 pub(crate) struct Message {
     pub model: Option<String>,
     pub content: Content,
-    pub stop_reason: Option<IgnoredAny>,
+    /// None until the response has been logged to its end.
+    pub stop_reason: Option<StopReason>,
     pub usage: Option<LoggedUsage>,
+    /// What each advisor that it consulted used, with that one's model.
+    pub advisors: Vec<(String, Usage)>,
     pub diagnostics: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StopReason {
+    EndOfTurn,
+    Other,
+}
+
+/// How much of a message is parsed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    Whole,
+    /// The advisors too, and the content only if the logged output may be a stub.
+    ForBill,
+}
+
+impl Message {
+    fn read(object: &[u8], reading: Reading) -> serde_json::Result<Self> {
+        if !object.starts_with(b"{") {
+            return Err(de::Error::custom("its `message` is not an object"));
+        }
+        let mut message = Self::default();
+        let mut content = None;
+        for (key, value) in Members::new(object).filter(|(_, value)| *value != b"null") {
+            match key {
+                b"model" => message.model = json(value)?,
+                b"content" => content = Some(value),
+                b"stop_reason" if value == b"\"end_turn\"" => {
+                    message.stop_reason = Some(StopReason::EndOfTurn)
+                }
+                b"stop_reason" => message.stop_reason = Some(StopReason::Other),
+                b"usage" => {
+                    let usage = Usage::from_json(value);
+                    if let (Some(usage), Reading::ForBill) = (usage, reading) {
+                        message.advisors = usage.advisors(value);
+                    }
+                    message.usage = Some(LoggedUsage(usage));
+                }
+                b"diagnostics" => message.diagnostics = json(value)?,
+                _ => {}
+            }
+        }
+        if let Some(content) = content
+            && (reading == Reading::Whole || message.stop_reason.is_none())
+        {
+            message.content = json(content)?;
+        }
+        Ok(message)
+    }
 }
 
 /// The fields of `toolUseResult` that say what a call set in motion.
@@ -129,7 +209,7 @@ impl ResultFields {
                 b"returnCodeInterpretation" => &mut fields.return_code_interpretation,
                 _ => continue,
             };
-            *field = serde_json::from_str(&repaired(value)).unwrap_or_default();
+            *field = json(value).unwrap_or_default();
         }
         fields
     }
@@ -231,19 +311,19 @@ pub(crate) enum BlockKind {
 
 impl<'de> Deserialize<'de> for BlockKind {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        parsed(from).map(Option::unwrap_or_default)
+        let name = <&RawValue>::deserialize(from)?;
+        Ok(from_text(name.get().as_bytes()).unwrap_or_default())
     }
 }
 
-/// A string as a `T`, if it is one. Nearly every record has several such strings, and to copy each
-/// would slow the thread that takes the record over.
-pub(super) fn parsed<'de, D: Deserializer<'de>, T: FromStr>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
-    #[derive(Deserialize)]
-    struct Text<'t>(#[serde(borrow)] Cow<'t, str>);
+/// A short JSON string, such as an id or a time, as a `T`.
+fn from_text<T: FromStr>(value: &[u8]) -> Option<T> {
+    str::from_utf8(unquoted(value)?).ok()?.parse().ok()
+}
 
-    Ok(Option::<Text>::deserialize(from)?.and_then(|text| text.0.parse().ok()))
+fn json<T: DeserializeOwned>(value: &[u8]) -> serde_json::Result<T> {
+    // Repairs are rarely needed, and the search for them is as slow as a short value's parse.
+    serde_json::from_slice(value).or_else(|_| serde_json::from_str(&repaired(value)))
 }
 
 impl Content {
@@ -305,7 +385,7 @@ impl<'de> de::Visitor<'de> for ContentVisitor {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct CompactMetadata {
     pub trigger: Option<String>,
@@ -314,7 +394,7 @@ pub(crate) struct CompactMetadata {
     pub preserved_segment: Option<Preserved>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Preserved {
     pub anchor_uuid: String,
@@ -333,10 +413,10 @@ pub(crate) struct MicrocompactMetadata {
 /// would be half of all that is parsed, so it is only skimmed.
 pub(crate) fn parse(line: &[u8], result: Range<usize>) -> serde_json::Result<Record> {
     if result.is_empty() {
-        return serde_json::from_str(&repaired(line));
+        return Record::read(line, Reading::Whole);
     }
     let rest = [&line[..result.start], b"null", &line[result.end..]].concat();
-    let mut record: Record = serde_json::from_str(&repaired(&rest))?;
+    let mut record = Record::read(&rest, Reading::Whole)?;
     record.result = Some(Box::new(ResultFields::new(&line[result])));
     Ok(record)
 }

@@ -3,17 +3,14 @@
 
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::id::Id;
-use super::index::RecordKind;
-use super::record::{Content, parsed, repaired};
-use super::usage::{BilledUsage, Usage};
+use super::index::{IndexEntry, RecordKind};
+use super::record::{Content, Reading, Record, StopReason};
+use super::skim::{member, text_member};
+use super::usage::Usage;
 use crate::spec::Spec;
 use crate::spec::models::Model;
 use crate::spec::prices::LIST;
@@ -35,7 +32,7 @@ pub(crate) struct Billed {
     pub advisors: Vec<(String, Usage)>,
     /// Whether it says that a fork copied it from another session.
     pub is_copied: bool,
-    /// The position of the record at which a scheduled task began its turn.
+    /// The position at which a scheduled task began its turn.
     pub task_fired: Option<usize>,
 }
 
@@ -49,65 +46,34 @@ impl Billed {
     }
 }
 
-/// What the bill needs of one record of a response. Each repeats the usage, and has one block.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ResponseRecord<'l> {
-    #[serde(default, deserialize_with = "parsed")]
-    timestamp: Option<Timestamp>,
-    #[serde(default, deserialize_with = "parsed")]
-    session_id: Option<Id>,
-    #[serde(default, deserialize_with = "parsed")]
-    request_session_id: Option<Id>,
-    forked_from: Option<IgnoredAny>,
-    #[serde(borrow)]
-    message: ResponseMessage<'l>,
-}
-
-#[derive(Deserialize)]
-struct ResponseMessage<'l> {
-    #[serde(default, deserialize_with = "parsed")]
-    id: Option<Id>,
-    model: Option<String>,
-    #[serde(default)]
-    stop_reason: Value,
-    usage: BilledUsage,
-    #[serde(borrow)]
-    content: Option<&'l RawValue>,
-}
-
-/// A `progress` record, whose `data.message` is a record of a subagent.
-#[derive(Deserialize)]
-struct Progress<'l> {
-    #[serde(borrow)]
-    data: ProgressData<'l>,
-}
-
-#[derive(Deserialize)]
-struct ProgressData<'l> {
-    #[serde(borrow)]
-    message: ResponseRecord<'l>,
-}
-
 /// Each request of the transcript's own thread, once and in order.
 pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
     let mut responses = Responses::new(transcript);
     let mut task_fired = None;
     let mut is_task_answered = false;
-    for (position, entry) in transcript.index.entries.iter().enumerate() {
+    let mut end = 0;
+    let is_same_response = |one: &IndexEntry, next: &IndexEntry| {
+        one.response.is_some() && one.response == next.response && one.kind == next.kind
+    };
+    for entries in transcript.index.entries.chunk_by(is_same_response) {
+        let entry = entries[0];
+        end += entries.len();
         if entry.is_task_fire {
-            (task_fired, is_task_answered) = (Some(position), false);
+            (task_fired, is_task_answered) = (Some(end), false);
         } else if entry.kind == RecordKind::Prompt && is_task_answered {
             task_fired = None;
-        } else if entry.kind == RecordKind::Assistant
-            && let Ok(line) = transcript.line(position)
-            && let Ok(mut record) = serde_json::from_str::<ResponseRecord>(&repaired(&line))
-        {
-            let ends_turn = record.message.stop_reason == "end_turn";
-            record.message.id = entry.response_id();
-            responses.add(position, record, task_fired);
+        } else if entry.kind == RecordKind::Assistant {
+            // A response has a record for each block. The last has all of the usage, so the others
+            // are read only if that is unfinished.
+            for position in (end - entries.len()..end).rev() {
+                let line = transcript.line(position).unwrap_or_default();
+                let stop = responses.add(&line, entry.response_id(), end, task_fired);
+                if stop.is_some() {
+                    task_fired = task_fired.filter(|_| stop != Some(StopReason::EndOfTurn));
+                    break;
+                }
+            }
             is_task_answered = true;
-            task_fired = task_fired.filter(|_| !ends_turn);
         }
     }
     responses.finish()
@@ -120,9 +86,10 @@ pub(crate) fn in_progress(transcript: &Transcript) -> Vec<Billed> {
     for (position, entry) in transcript.index.entries.iter().enumerate() {
         if entry.is_agent_progress
             && let Ok(line) = transcript.line(position)
-            && let Ok(progress) = serde_json::from_str::<Progress>(&repaired(&line))
+            && let Some(repeated) = member(&line, "data").and_then(|data| member(data, "message"))
         {
-            responses.add(position, progress.data.message, None);
+            let id = member(repeated, "message").and_then(|message| text_member(message, "id"));
+            responses.add(repeated, id.map(Id::new), position + 1, None);
         }
     }
     responses.finish()
@@ -151,48 +118,51 @@ impl Responses {
         }
     }
 
-    fn add(&mut self, position: usize, record: ResponseRecord, task_fired: Option<usize>) {
-        let message = record.message;
-        let Some(mut usage) = message.usage.own.filter(|usage| usage.request() > 0) else {
-            return;
-        };
+    /// Takes one record of a response, and tells how that ended, if the record shows it.
+    fn add(
+        &mut self,
+        line: &[u8],
+        id: Option<Id>,
+        end: usize,
+        task_fired: Option<usize>,
+    ) -> Option<StopReason> {
+        let record = Record::read(line, Reading::ForBill).ok()?;
+        let mut usage = record.usage()?;
+        let is_copied = record.is_copied() || record.forked_from.is_some();
+        let message = record.message?;
         let model = message.model.unwrap_or_default();
         usage.premiums.is_at_endpoint = self.is_at_endpoint || LIST.is_endpoint(&model);
-        let is_unfinished = message.stop_reason.is_null();
+        let is_unfinished = message.stop_reason.is_none();
         let written = is_unfinished.then(|| self.size_of(message.content, &model));
         let billed = Billed {
-            id: message.id,
-            end: position + 1,
-            at: record.timestamp,
+            id,
+            end,
+            at: record.at,
             model,
             usage,
             estimated_output: 0,
-            advisors: message.usage.advisors,
-            is_copied: record.forked_from.is_some()
-                || record
-                    .request_session_id
-                    .is_some_and(|id| Some(id) != record.session_id),
+            advisors: message.advisors,
+            is_copied,
             task_fired,
         };
 
         let place = *self.places.entry(billed.key()).or_insert(self.found.len());
-        let Some((known, so_far)) = self.found.get_mut(place) else {
-            return self.found.push((billed, written));
-        };
-        *so_far = so_far.zip(written).map(|(earlier, own)| earlier + own);
-        known.end = billed.end;
-        if known.usage.output <= billed.usage.output {
-            known.usage = billed.usage;
-            known.advisors = billed.advisors;
+        if let Some((known, so_far)) = self.found.get_mut(place) {
+            *so_far = so_far.zip(written).map(|(earlier, own)| earlier + own);
+            known.end = end;
+            if known.usage.output <= usage.output {
+                (known.usage, known.advisors) = (usage, billed.advisors);
+            }
+        } else {
+            self.found.push((billed, written));
         }
+        message.stop_reason
     }
 
-    fn size_of(&mut self, content: Option<&RawValue>, model: &str) -> Tokens {
+    fn size_of(&mut self, content: Content, model: &str) -> Tokens {
         let known = self.models.entry(model.to_owned());
         let model = known.or_insert_with(|| Model::new(Spec::newest_client(), Some(model)));
-        let content = content.and_then(|raw| serde_json::from_str::<Content>(raw.get()).ok());
-        let blocks = content.unwrap_or_default().blocks.into_iter();
-        let sizes = blocks.map(|block| match block.input {
+        let sizes = content.blocks.into_iter().map(|block| match block.input {
             Some(parameters) => {
                 let call = parameters.written(&block.name.unwrap_or_default());
                 model.count(&call) + parameters.overhead(model.framing)

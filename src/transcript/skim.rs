@@ -28,7 +28,7 @@ enum SkimState {
 
 impl<'j> Members<'j> {
     pub(crate) fn new(json: &'j [u8]) -> Self {
-        let inside = json.trim_ascii().strip_prefix(b"{");
+        let inside = without_bom(json).trim_ascii().strip_prefix(b"{");
         let (json, state) = inside.map_or((&[][..], SkimState::Broken), |inside| {
             (inside, SkimState::Open)
         });
@@ -90,6 +90,21 @@ impl<'j> Iterator for Members<'j> {
         };
         Some((key, value))
     }
+}
+
+pub(super) fn without_bom(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+}
+
+/// The value of one member of an object.
+pub(super) fn member<'j>(object: &'j [u8], name: &str) -> Option<&'j [u8]> {
+    let (_, value) = Members::new(object).find(|(key, _)| *key == name.as_bytes())?;
+    Some(value)
+}
+
+/// The same for a string, without its quotes.
+pub(super) fn text_member<'j>(object: &'j [u8], name: &str) -> Option<&'j [u8]> {
+    unquoted(member(object, name)?)
 }
 
 /// What stands between a string's quotes, with any escapes as they are.

@@ -2,12 +2,11 @@
 //! was for.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::file::{Subagent, Transcript};
+use super::file::{Closed, Subagent, Transcript};
 use super::index::{RecordKind, Thread};
 use super::metadata::{self, Metadata};
 use super::overview::{self, PullRequest};
@@ -17,8 +16,8 @@ use crate::spec::transcript::TRANSCRIPT;
 
 /// One thread's spending.
 pub(crate) struct Spending {
-    pub path: PathBuf,
-    /// The size of that file.
+    pub transcript: Closed,
+    /// The size of its file.
     pub bytes: u64,
     pub spender: Spender,
     /// Its `id` is that of the session that pays.
@@ -69,19 +68,18 @@ pub(crate) struct ModelTotal {
     pub cost: Usd,
 }
 
-/// The transcript's own thread, and then any others that its file holds.
-pub(crate) fn read(transcript: &Transcript) -> Vec<Spending> {
-    let end = transcript.end();
-    let metadata = Metadata {
-        id: session_id(transcript).unwrap_or_default(),
-        ..Metadata::read(transcript, end)
-    };
-    let thread = |spender, requests| Spending {
-        path: transcript.path.clone(),
+/// The transcript's own thread, and then any others that its file holds. With `keeps_index`, each
+/// can be opened again without a scan.
+pub(crate) fn read(transcript: &Transcript, keeps_index: bool) -> Vec<Spending> {
+    let mut metadata = Metadata::read(transcript, transcript.end());
+    metadata.id = session_id(transcript).unwrap_or(metadata.id);
+    let started = overview::started(transcript);
+    let thread = |spender, own: &Transcript, requests| Spending {
+        transcript: own.closed(keeps_index),
         bytes: transcript.index.scanned_bytes,
         spender,
         metadata: metadata.clone(),
-        started: overview::started(transcript),
+        started,
         starts_compacted: false,
         requests,
         launched: Vec::new(),
@@ -96,14 +94,14 @@ pub(crate) fn read(transcript: &Transcript) -> Vec<Spending> {
         launched: launched(transcript),
         pull_requests: pull_requests(transcript),
         totals: totals(transcript),
-        ..thread(spender, requests::all(transcript))
+        ..thread(spender, transcript, requests::all(transcript))
     }];
     if let Ok(Some(inline)) = transcript.inline_subagents() {
-        threads.push(thread(Spender::Inline, requests::all(&inline)));
+        threads.push(thread(Spender::Inline, &inline, requests::all(&inline)));
     }
     let repeated = requests::in_progress(transcript);
     if !repeated.is_empty() {
-        threads.push(thread(Spender::Progress, repeated));
+        threads.push(thread(Spender::Progress, transcript, repeated));
     }
     threads
 }
@@ -118,8 +116,7 @@ fn session_id(transcript: &Transcript) -> Option<String> {
             .find(|dir| dir.ends_with(&TRANSCRIPT.subagents_dir))
             .and_then(|dir| dir.parent()?.file_name()),
     };
-    let logged = || Some(Metadata::read(transcript, transcript.end()).id);
-    named.map(|id| id.display().to_string()).or_else(logged)
+    named.map(|id| id.display().to_string())
 }
 
 fn launched(transcript: &Transcript) -> Vec<String> {

@@ -1,9 +1,9 @@
 //! What the API measured of one request and its response.
 
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::lenient::{IfList, IfObject};
+use super::skim::{Members, member, text_member, unquoted};
 use crate::spec::prices::{LIST, Premiums, Price, Prices, Usd};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;
@@ -26,7 +26,7 @@ pub struct Usage {
     pub names_its_cache: bool,
     pub(crate) premiums: Premiums,
     /// The web searches that the API made for it.
-    searches: u16,
+    searches: i64,
 }
 
 /// What the sums of a response of several passes hide.
@@ -43,123 +43,63 @@ struct Passes {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LoggedUsage(pub Option<Usage>);
 
-impl<'de> Deserialize<'de> for LoggedUsage {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let fields = IfObject::<UsageFields>::deserialize(from)?.0;
-        Ok(Self(fields.as_ref().and_then(Usage::new)))
-    }
-}
-
-/// The same with what each advisor used, by its model.
-pub(super) struct BilledUsage {
-    pub own: Option<Usage>,
-    pub advisors: Vec<(String, Usage)>,
-}
-
-impl<'de> Deserialize<'de> for BilledUsage {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let fields = UsageFields::deserialize(from)?;
-        let own = Usage::new(&fields);
-        // An advisor runs in the same region, and at its own usual speed.
-        let premiums = own.unwrap_or_default().at_usual_speed().premiums;
-        let advisors = fields.iterations("advisor_message").filter_map(|pass| {
-            let usage = Usage {
-                premiums,
-                ..Usage::new(pass)?
-            };
-            Some((pass.model.as_str()?.to_owned(), usage))
-        });
-        Ok(Self {
-            own,
-            advisors: advisors.collect(),
-        })
-    }
-}
-
-/// A `usage` object as the API writes it, or one of its iterations. A figure may be of any type, so
-/// that a wrong one is no error of the whole record.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct UsageFields {
-    #[serde(rename = "type")]
-    kind: Value,
-    input_tokens: Value,
-    cache_creation_input_tokens: Value,
-    cache_creation: IfObject<CacheWrites>,
-    cache_read_input_tokens: Value,
-    output_tokens: Value,
-    output_tokens_details: IfObject<OutputDetails>,
-    speed: Value,
-    inference_geo: Value,
-    server_tool_use: IfObject<ServerTools>,
-    model: Value,
-    iterations: IfList<IfObject<UsageFields>>,
-}
-
-impl UsageFields {
-    fn iterations(&self, kind: &str) -> impl DoubleEndedIterator<Item = &Self> {
-        let all = self.iterations.0.iter().flatten();
-        all.filter_map(|pass| pass.0.as_ref())
-            .filter(move |pass| pass.kind == kind)
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ServerTools {
-    web_search_requests: Value,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct CacheWrites {
-    ephemeral_5m_input_tokens: Value,
-    ephemeral_1h_input_tokens: Value,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct OutputDetails {
-    thinking_tokens: Value,
-}
-
 impl Usage {
     /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
     /// request could have.
     pub(crate) fn parse(usage: &Value) -> Option<Self> {
-        LoggedUsage::deserialize(usage).ok()?.0
+        Self::from_json(usage.to_string().as_bytes())
     }
 
-    fn new(fields: &UsageFields) -> Option<Self> {
-        let written = figure(&fields.cache_creation_input_tokens)?;
-        let caches = fields.cache_creation.0.as_ref();
-        let minutes = caches
-            .and_then(|it| figure(&it.ephemeral_5m_input_tokens))
-            .unwrap_or_default();
-        let hour = caches
-            .and_then(|it| figure(&it.ephemeral_1h_input_tokens))
-            .unwrap_or_default();
-        let details = fields.output_tokens_details.0.as_ref();
-        let tools = fields.server_tool_use.0.as_ref();
-        let geo = fields.inference_geo.as_str();
-        Some(Self {
-            input: figure(&fields.input_tokens)?,
-            cache_write_5m: written - hour.min(written),
-            cache_write_1h: hour.min(written),
-            cache_read: figure(&fields.cache_read_input_tokens)?,
-            output: figure(&fields.output_tokens)?,
-            thinking: details.and_then(|it| plausible(it.thinking_tokens.as_f64()?)),
-            passes: passes(fields),
-            names_its_cache: minutes + hour > 0,
-            premiums: Premiums {
-                is_fast: fields.speed == "fast",
-                is_in_geo: geo.is_some_and(|geo| TRANSCRIPT.dearer_geos.has(geo)),
-                is_at_endpoint: false,
-            },
-            searches: tools
-                .and_then(|it| u16::deserialize(&it.web_search_requests).ok())
-                .unwrap_or_default(),
-        })
+    /// The same from its JSON. A part of the wrong shape counts as missing, so that the record
+    /// around it still counts.
+    pub(super) fn from_json(json: &[u8]) -> Option<Self> {
+        let mut usage = json.starts_with(b"{").then(Self::default)?;
+        let (mut written, mut minutes, mut hour) = (0, 0, 0);
+        for (key, value) in Members::new(json) {
+            let part = |name| figure(member(value, name)?);
+            match key {
+                b"input_tokens" => usage.input = figure(value)?,
+                b"cache_read_input_tokens" => usage.cache_read = figure(value)?,
+                b"cache_creation_input_tokens" => written = figure(value)?,
+                b"output_tokens" => usage.output = figure(value)?,
+                b"cache_creation" => {
+                    minutes = part("ephemeral_5m_input_tokens").unwrap_or(0);
+                    hour = part("ephemeral_1h_input_tokens").unwrap_or(0);
+                }
+                b"output_tokens_details" => usage.thinking = part("thinking_tokens"),
+                b"server_tool_use" => usage.searches = part("web_search_requests").unwrap_or(0),
+                b"speed" => usage.premiums.is_fast = value == b"\"fast\"",
+                b"inference_geo" => {
+                    let mut dearer = TRANSCRIPT.dearer_geos.0.iter();
+                    usage.premiums.is_in_geo =
+                        dearer.any(|geo| unquoted(value) == Some(geo.as_bytes()));
+                }
+                b"iterations" => usage.passes = passes(value),
+                _ => {}
+            }
+        }
+        usage.cache_write_1h = hour.min(written);
+        usage.cache_write_5m = written - usage.cache_write_1h;
+        usage.names_its_cache = minutes + hour > 0;
+        Some(usage)
+    }
+
+    /// What each advisor that this response consulted used, with that one's model. `json` is what
+    /// this usage was read from.
+    pub(super) fn advisors(self, json: &[u8]) -> Vec<(String, Self)> {
+        let passes = iterations(
+            member(json, "iterations").unwrap_or_default(),
+            "advisor_message",
+        );
+        let advisors = passes.into_iter().filter_map(|pass| {
+            // An advisor runs in the same region, and at its own usual speed.
+            let usage = Self {
+                premiums: self.at_usual_speed().premiums,
+                ..Self::from_json(pass)?
+            };
+            Some((serde_json::from_slice(member(pass, "model")?).ok()?, usage))
+        });
+        advisors.collect()
     }
 
     /// The size of the whole request.
@@ -210,7 +150,7 @@ impl Usage {
             (self.cache_read, price.read),
             (self.output, price.output),
         ];
-        price.charge(self.request(), &parts) + f64::from(self.searches) * LIST.search
+        price.charge(self.request(), &parts) + self.searches as f64 * LIST.search
     }
 
     /// The average price of the input that was not read from the cache.
@@ -239,11 +179,27 @@ impl Usage {
     }
 }
 
+/// The passes of one type in a list of `iterations`. A list of one, as nearly all are, only repeats
+/// the usage around it.
+fn iterations<'j>(list: &'j [u8], kind: &str) -> Vec<&'j [u8]> {
+    if memchr::memmem::find_iter(list, b"\"type\"")
+        .nth(1)
+        .is_none()
+    {
+        return Vec::new();
+    }
+    let all: Vec<&RawValue> = serde_json::from_slice(list).unwrap_or_default();
+    let all = all.into_iter().map(|pass| pass.get().as_bytes());
+    all.filter(|pass| text_member(pass, "type") == Some(kind.as_bytes()))
+        .collect()
+}
+
 /// An `advisor_message` among the iterations is another model's, and no part of this window.
-fn passes(fields: &UsageFields) -> Option<Passes> {
-    let mut own = fields.iterations("message");
-    let (first, last) = own.next().zip(own.next_back())?;
-    let (first, last) = Usage::new(first).zip(Usage::new(last))?;
+fn passes(list: &[u8]) -> Option<Passes> {
+    let [first, .., last] = iterations(list, "message")[..] else {
+        return None;
+    };
+    let (first, last) = Usage::from_json(first).zip(Usage::from_json(last))?;
     Some(Passes {
         first: first.request(),
         first_read: first.cache_read,
@@ -259,11 +215,10 @@ pub(crate) fn plausible(figure: f64) -> Option<Tokens> {
         .then_some(figure as Tokens)
 }
 
-fn figure(logged: &Value) -> Option<Tokens> {
-    if logged.is_null() {
-        Some(0)
-    } else {
-        logged.as_f64().and_then(plausible)
+fn figure(json: &[u8]) -> Option<Tokens> {
+    match json {
+        b"null" => Some(0),
+        _ => plausible(str::from_utf8(json).ok()?.parse().ok()?),
     }
 }
 
@@ -315,8 +270,7 @@ mod tests {
                 json!({"a": 1}),
             ] {
                 let line = json!({"input_tokens": 3, key: odd}).to_string();
-                let logged: LoggedUsage = serde_json::from_str(&line).unwrap();
-                assert_eq!(logged.0, plain, "{line}");
+                assert_eq!(Usage::from_json(line.as_bytes()), plain, "{line}");
             }
         }
         assert_eq!(Usage::parse(&json!([])), None);

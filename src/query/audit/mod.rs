@@ -83,10 +83,10 @@ pub(crate) fn of_session(session: &Session) -> Vec<Suggestion> {
         return Vec::new();
     };
     let workspace = session.workspace();
-    let mut threads = spending::read(&transcript.file);
+    let mut threads = spending::read(&transcript.file, false);
     for path in subagents::files_of(&transcript.file.path, &workspace.reader) {
         let opened = subagents::open_any(&path, &workspace.reader);
-        threads.extend(opened.iter().flat_map(spending::read));
+        threads.extend(opened.iter().flat_map(|own| spending::read(own, true)));
     }
     let bill = Bill::new(threads, session.prices().clone(), ALL_TIME);
     let tally = reading::all(session.options(), &bill, Some(session), || {});

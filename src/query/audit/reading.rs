@@ -20,7 +20,7 @@ use crate::spec::models::name_of;
 use crate::spec::{ESTIMATES, Kind, NAMES};
 use crate::transcript::requests::{Billed, ResponseKey};
 use crate::transcript::spending::Spender;
-use crate::transcript::{self, SkillOrigin, Step, TranscriptAt, subagents};
+use crate::transcript::{self, SkillOrigin, Step, TranscriptAt};
 use crate::window::Item;
 use crate::window::misses::{self, CacheMiss, MissCause};
 
@@ -134,11 +134,7 @@ impl<'b> Counter<'b> {
             return Ok(());
         }
         let reader = Rc::new(Reader::new(Disk));
-        let mut transcript = subagents::open_any(&self.thread.path, &reader)?;
-        if matches!(self.thread.spender, Spender::Inline) {
-            transcript = transcript.inline_subagents()?.unwrap_or(transcript);
-        }
-        let transcript = Rc::new(transcript);
+        let transcript = Rc::new(self.thread.transcript.open()?);
         let open = |at| Session::at(options, Rc::clone(&reader), at, Source::Transcript);
         for window in TranscriptAt::whole(Rc::clone(&transcript)).windows() {
             let at = window.transcript();

@@ -20,10 +20,13 @@ use crate::spec::prices::{Prices, Usd};
 use crate::tokens::Tokens;
 use crate::transcript::requests::Billed;
 use crate::transcript::spending::{self, Spender, Spending};
-use crate::transcript::{Metadata, PullRequest, TranscriptFile, Usage, subagents};
+use crate::transcript::{Closed, Metadata, PullRequest, TranscriptFile, Usage, subagents};
 
 /// The period that leaves nothing out.
 pub(crate) const ALL_TIME: Range<Timestamp> = Timestamp::MIN..Timestamp::MAX;
+
+/// The indexes of so much transcript are kept for an audit. They take about a twentieth of its size.
+const MAX_INDEXED_BYTES: u64 = 256 << 20;
 
 pub(crate) struct Bill {
     /// Those that have a line in the period.
@@ -44,8 +47,8 @@ pub(crate) struct Bill {
 
 /// The lines of a main thread or a subagent.
 pub(crate) struct ThreadBill {
-    pub path: PathBuf,
-    /// The size of that file.
+    pub transcript: Closed,
+    /// The size of its file.
     pub bytes: u64,
     pub session: String,
     pub spender: Spender,
@@ -81,13 +84,19 @@ pub(crate) enum Purpose {
 impl Bill {
     /// Reads `files` on every core.
     pub(crate) fn read(files: &[TranscriptFile], prices: Prices, period: Range<Timestamp>) -> Self {
+        let keeps_indexes = files.iter().map(|file| file.bytes).sum::<u64>() <= MAX_INDEXED_BYTES;
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|file| (file.modified, &file.path));
         let read = files.par_iter().with_max_len(1).map(|file| {
             let transcript = subagents::open_any(&file.path, &Reader::new(Disk));
             transcript.map_or_else(
                 |err| (Vec::new(), vec![err.warning()]),
-                |transcript| (spending::read(&transcript), transcript.warnings()),
+                |transcript| {
+                    (
+                        spending::read(&transcript, keeps_indexes),
+                        transcript.warnings(),
+                    )
+                },
             )
         });
         let (threads, warnings): (Vec<_>, Vec<_>) = read.unzip();
@@ -117,7 +126,7 @@ impl Bill {
                 let launched = thread.launched.into_iter();
                 missing.extend(launched.filter(|id| !at_hand.contains(id)));
                 billed.push(ThreadBill {
-                    path: thread.path,
+                    transcript: thread.transcript,
                     bytes: thread.bytes,
                     session: thread.metadata.id,
                     spender: thread.spender,

@@ -37,7 +37,7 @@ pub mod internals {
     pub use crate::lint::LINTS;
     use crate::lint::{Linter, trim};
     pub use crate::prose::{rank, sentences};
-    pub use crate::query::audit::backtest::run as backtest_replay;
+    pub use crate::query::audit::replay::backtest as backtest_replay;
     pub use crate::report::lint::manual::markdown as lint_manual;
     pub use crate::session::{Options, Session};
     pub use crate::spec::{

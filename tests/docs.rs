@@ -124,6 +124,18 @@ fn the_readme_shows_the_output_of_its_demo_command() {
 }
 
 #[test]
+fn the_readme_quotes_a_real_briefing() {
+    let readme = read(&Path::new(ROOT).join("README.md"));
+    let excerpt = Regex::new(r"(?s)<!-- excerpt:([^\n]*)-->\n```text\n(.*?)```").unwrap();
+    let found = excerpt.captures(&readme).unwrap();
+    let demo = demo();
+    let printed = output(&demo, &demo.cwd, &format!("-C . {}", &found[1]));
+    for part in found[2].split("…\n") {
+        assert!(printed.contains(part), "{part}");
+    }
+}
+
+#[test]
 fn each_link_leads_to_a_file_and_a_heading() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
     for page in pages() {

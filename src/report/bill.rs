@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::slice;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -36,26 +37,15 @@ impl Locale<'_> {
 
 /// `ctxplan audit --by`
 pub(crate) fn render(bill: &Bill, by: GroupBy, locale: &Locale, view: View) -> Page {
-    let groups = bill.groups(by, locale.zone);
     let page = |max: usize| {
         let mut page = Page::new(view.width);
         page.say(Tone::Strong, &headline(bill, locale));
-        page.gap();
-        let heading = ["Cost", "Share", "Requests", &format::capitalized(noun(by))];
-        let mut rows = vec![(Tone::Quiet, heading.map(String::from).into())];
-        rows.extend(folded(bill, by, &groups, max, locale));
-        let columns = [Column::Figure, Column::Figure, Column::Figure];
-        let key = if by == GroupBy::Project {
-            Column::Name
-        } else {
-            Column::Text
-        };
-        page.table(&[&columns[..], &[key]].concat(), &rows);
+        let is_folded = table(&mut page, bill, by, max, locale);
         page.gap();
         for note in notes(bill) {
             page.say(Tone::Quiet, &note);
         }
-        if groups.len() > max {
+        if is_folded {
             page.say(Tone::Quiet, &format!("--every shows each {}.", noun(by)));
         }
         page
@@ -67,37 +57,55 @@ pub(crate) fn render(bill: &Bill, by: GroupBy, locale: &Locale, view: View) -> P
     }
 }
 
-/// At most `max` rows. The cheapest groups fold into one, or else the earliest days do.
-fn folded(bill: &Bill, by: GroupBy, all: &[CostGroup], max: usize, locale: &Locale) -> Vec<Row> {
-    let row = |groups: &[CostGroup], label: String| {
-        let cost = groups.iter().map(|group| group.cost).sum();
-        let requests = groups.iter().map(|group| group.requests as i64).sum();
-        let is_partial = groups.iter().any(|group| group.is_partial);
-        let cells = [
-            cost_cell(cost, is_partial),
-            format::share(cost, bill.cost),
-            format::figure(requests),
-            label,
-        ];
-        (Tone::Plain, cells.into())
-    };
-    let each = |groups: &[CostGroup]| -> Vec<Row> {
-        let alone = groups.chunks(1);
-        alone
-            .map(|it| row(it, label(bill, by, &it[0], locale)))
-            .collect()
-    };
-    if all.len() <= max {
-        each(all)
-    } else if by == GroupBy::Day {
-        let (earlier, shown) = all.split_at(all.len() + 1 - max);
-        let label = format::counted(earlier.len(), "earlier day");
-        [vec![row(earlier, label)], each(shown)].concat()
-    } else {
-        let (shown, rest) = all.split_at(max - 1);
-        let label = format::counted(rest.len(), "other");
-        [each(shown), vec![row(rest, label)]].concat()
+/// Prints at most `max` rows, and tells whether it had to fold groups into one: the cheapest, or
+/// else the earliest days.
+pub(super) fn table(
+    page: &mut Page,
+    bill: &Bill,
+    by: GroupBy,
+    max: usize,
+    locale: &Locale,
+) -> bool {
+    let groups = bill.groups(by, locale.zone);
+    let mut rows: Vec<_> = groups
+        .iter()
+        .map(|it| row(bill, slice::from_ref(it), label(bill, by, it, locale)))
+        .collect();
+    if groups.len() > max {
+        let count = groups.len() + 1 - max;
+        let (folded, noun) = match by {
+            GroupBy::Day => (0..count, "earlier day"),
+            _ => (max - 1..groups.len(), "other"),
+        };
+        let rest = row(bill, &groups[folded.clone()], format::counted(count, noun));
+        rows.splice(folded, [rest]);
     }
+    let heading = ["Cost", "Share", "Requests", &format::capitalized(noun(by))];
+    rows.insert(0, (Tone::Quiet, heading.map(String::from).into()));
+    let key = if by == GroupBy::Project {
+        Column::Name
+    } else {
+        Column::Text
+    };
+    page.gap();
+    page.table(
+        &[Column::Figure, Column::Figure, Column::Figure, key],
+        &rows,
+    );
+    groups.len() > max
+}
+
+fn row(bill: &Bill, groups: &[CostGroup], label: String) -> Row {
+    let cost = groups.iter().map(|group| group.cost).sum();
+    let requests = groups.iter().map(|group| group.requests as i64).sum();
+    let is_partial = groups.iter().any(|group| group.is_partial);
+    let cells = [
+        cost_cell(cost, is_partial),
+        format::share(cost, bill.cost),
+        format::figure(requests),
+        label,
+    ];
+    (Tone::Plain, cells.into())
 }
 
 /// A cost that lacks the part of a model with no price is only a floor.

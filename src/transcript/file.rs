@@ -15,7 +15,7 @@ use super::chain::Chain;
 use super::event::{Compaction, Occasion};
 use super::index::{Index, RecordKind, Thread, is_known_type};
 use super::recent::RecentWindows;
-use super::record::Record;
+use super::record::{Reading, Record};
 use super::{bytes, carried, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
 use crate::spec::transcript::TRANSCRIPT;
@@ -386,7 +386,7 @@ impl Transcript {
         let entry = &self.index.entries[position];
         let parsed = self
             .line(position)
-            .and_then(|line| Ok(record::parse(&line, entry.result())?));
+            .and_then(|line| Ok(entry.parse(&line, Reading::Whole)?));
         self.or_warn(position, parsed).map(take)
     }
 

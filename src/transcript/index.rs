@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::attachment_type::AttachmentType;
 use super::id::Id;
-use super::record::{self, CompactMetadata};
+use super::record::{self, CompactMetadata, Reading, Record};
 use super::skim::{Members, text_member, unquoted, without_bom};
 use super::{dialogs, user_text};
 use crate::spec::transcript::TRANSCRIPT;
@@ -78,6 +78,8 @@ pub(crate) struct IndexEntry {
     pub bytes: u32,
     /// Where in the line its `toolUseResult` starts and ends.
     result: (u32, u32),
+    /// The same for its `message`.
+    message: (u32, u32),
 }
 
 impl IndexEntry {
@@ -94,6 +96,12 @@ impl IndexEntry {
     /// Where its `toolUseResult` lies in that line.
     pub(crate) fn result(self) -> Range<usize> {
         self.result.0 as usize..self.result.1 as usize
+    }
+
+    /// The record in its `line`.
+    pub(super) fn parse(self, line: &[u8], reading: Reading) -> serde_json::Result<Record> {
+        let message = self.message.0 as usize..self.message.1 as usize;
+        record::parse_parts(line, message, self.result(), reading)
     }
 
     /// Whether it has a `toolUseResult`.
@@ -303,7 +311,7 @@ impl Index {
             return true;
         }
         if kind == RecordKind::Boundary
-            && let Ok(record) = record::parse(line, 0..0)
+            && let Ok(record) = Record::read(line, Reading::Whole)
         {
             let links = BoundaryLinks {
                 logical_parent: record.logical_parent_uuid.map(Id::new),
@@ -315,7 +323,10 @@ impl Index {
             self.copied_ids
                 .insert(self.scanned_bytes, Id::new(original));
         }
-        let place = |part: &[u8]| (part.as_ptr().addr() - line.as_ptr().addr()) as u32;
+        let place = |part: &[u8]| match part.first().and_then(|first| line.element_offset(first)) {
+            Some(start) => (start as u32, (start + part.len()) as u32),
+            None => (0, 0),
+        };
         self.push(IndexEntry {
             kind,
             id,
@@ -337,9 +348,8 @@ impl Index {
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
-            result: head.result.map_or((0, 0), |result| {
-                (place(result), place(result) + result.len() as u32)
-            }),
+            result: place(head.result.unwrap_or_default()),
+            message: place(head.message),
         });
         true
     }
@@ -413,8 +423,9 @@ impl<'l> Head<'l> {
     }
 
     fn record_kind(&self, line: &[u8]) -> RecordKind {
-        let opens_turn =
-            || record::parse(line, 0..0).is_ok_and(|record| user_text::opens_turn(&record));
+        let opens_turn = || {
+            Record::read(line, Reading::Whole).is_ok_and(|record| user_text::opens_turn(&record))
+        };
         match self.kind.unwrap_or_default() {
             b"user" if self.result.is_none() && !self.is_rebuilt && opens_turn() => {
                 RecordKind::Prompt

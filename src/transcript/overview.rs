@@ -13,7 +13,7 @@ use super::file::Transcript;
 use super::id::Id;
 use super::index::RecordKind;
 use super::metadata::Metadata;
-use super::record;
+use super::record::{Reading, Record};
 use super::replay;
 use super::store::{Store, TranscriptFile};
 use super::user_text::own_words;
@@ -231,5 +231,5 @@ pub(super) fn started(transcript: &Transcript) -> Option<Timestamp> {
     let first = transcript.index.entries.iter().find(|it| it.id.is_some())?;
     let lead = transcript.bytes(0..first.span().end).ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
-    lines.find_map(|line| record::parse(line, 0..0).ok()?.at)
+    lines.find_map(|line| Record::read(line, Reading::Whole).ok()?.at)
 }

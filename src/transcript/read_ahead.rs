@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::bytes;
 use super::index::IndexEntry;
-use super::record::{self, Record};
+use super::record::{Reading, Record};
 
 /// The records that start within one block of the file are one job, and are read with one call.
 const BLOCK_BYTES: u64 = 32 << 10;
@@ -56,7 +56,7 @@ fn parse(file: &File, entries: &[IndexEntry], positions: &[usize]) -> Vec<Parsed
     let parse = |entry: &IndexEntry| {
         let lines = lines.as_ref().map_err(io::Error::kind)?;
         let line = &lines[(entry.offset - start) as usize..][..entry.bytes as usize];
-        Ok(Box::new(record::parse(line, entry.result())?))
+        Ok(Box::new(entry.parse(line, Reading::Whole)?))
     };
     positions
         .iter()

@@ -322,8 +322,7 @@ fn from_text<T: FromStr>(value: &[u8]) -> Option<T> {
 }
 
 fn json<T: DeserializeOwned>(value: &[u8]) -> serde_json::Result<T> {
-    // Repairs are rarely needed, and the search for them is as slow as a short value's parse.
-    serde_json::from_slice(value).or_else(|_| serde_json::from_str(&repaired(value)))
+    serde_json::from_str(&repaired(value))
 }
 
 impl Content {
@@ -409,15 +408,31 @@ pub(crate) struct MicrocompactMetadata {
     pub compacted_tool_ids: Vec<String>,
 }
 
-/// Parses a line whose `toolUseResult` lies at `result`. That repeats output and whole files, and
-/// would be half of all that is parsed, so it is only skimmed.
-pub(crate) fn parse(line: &[u8], result: Range<usize>) -> serde_json::Result<Record> {
-    if result.is_empty() {
-        return Record::read(line, Reading::Whole);
+/// Parses a line whose `message` and `toolUseResult` lie at these places, so that neither has to be
+/// skimmed for its end.
+pub(super) fn parse_parts(
+    line: &[u8],
+    message: Range<usize>,
+    result: Range<usize>,
+    reading: Reading,
+) -> serde_json::Result<Record> {
+    let mut parts = [&message, &result];
+    parts.sort_by_key(|part| part.start);
+    let mut rest = Vec::with_capacity(line.len() - message.len() - result.len() + 8);
+    let mut start = 0;
+    for part in parts.into_iter().filter(|part| !part.is_empty()) {
+        rest.extend_from_slice(&line[start..part.start]);
+        rest.extend_from_slice(b"null");
+        start = part.end;
     }
-    let rest = [&line[..result.start], b"null", &line[result.end..]].concat();
-    let mut record = Record::read(&rest, Reading::Whole)?;
-    record.result = Some(Box::new(ResultFields::new(&line[result])));
+    rest.extend_from_slice(&line[start..]);
+
+    let mut record = Record::read(&rest, reading)?;
+    if !matches!(&line[message.clone()], b"" | b"null") {
+        record.message = Some(Message::read(&line[message], reading)?);
+    }
+    // A result repeats output and whole files, so only a few of its members are parsed.
+    record.result = (!result.is_empty()).then(|| Box::new(ResultFields::new(&line[result])));
     Ok(record)
 }
 

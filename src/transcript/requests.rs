@@ -66,8 +66,13 @@ pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
             // A response has a record for each block. The last has all of the usage, so the others
             // are read only if that is unfinished.
             for position in (end - entries.len()..end).rev() {
-                let line = transcript.line(position).unwrap_or_default();
-                let stop = responses.add(&line, entry.response_id(), end, task_fired);
+                let Ok(line) = transcript.line(position) else {
+                    continue;
+                };
+                let record = transcript.index.entries[position].parse(&line, Reading::ForBill);
+                let stop = record
+                    .ok()
+                    .and_then(|it| responses.add(it, entry.response_id(), end, task_fired));
                 if stop.is_some() {
                     task_fired = task_fired.filter(|_| stop != Some(StopReason::EndOfTurn));
                     break;
@@ -87,9 +92,10 @@ pub(crate) fn in_progress(transcript: &Transcript) -> Vec<Billed> {
         if entry.is_agent_progress
             && let Ok(line) = transcript.line(position)
             && let Some(repeated) = member(&line, "data").and_then(|data| member(data, "message"))
+            && let Ok(record) = Record::read(repeated, Reading::ForBill)
         {
             let id = member(repeated, "message").and_then(|message| text_member(message, "id"));
-            responses.add(repeated, id.map(Id::new), position + 1, None);
+            responses.add(record, id.map(Id::new), position + 1, None);
         }
     }
     responses.finish()
@@ -121,12 +127,11 @@ impl Responses {
     /// Takes one record of a response, and tells how that ended, if the record shows it.
     fn add(
         &mut self,
-        line: &[u8],
+        record: Record,
         id: Option<Id>,
         end: usize,
         task_fired: Option<usize>,
     ) -> Option<StopReason> {
-        let record = Record::read(line, Reading::ForBill).ok()?;
         let mut usage = record.usage()?;
         let is_copied = record.is_copied() || record.forked_from.is_some();
         let message = record.message?;

@@ -1,5 +1,8 @@
 //! What the API measured of one request and its response.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -56,18 +59,22 @@ impl Usage {
         let mut usage = json.starts_with(b"{").then(Self::default)?;
         let (mut written, mut minutes, mut hour) = (0, 0, 0);
         for (key, value) in Members::new(json) {
-            let part = |name| figure(member(value, name)?);
             match key {
                 b"input_tokens" => usage.input = figure(value)?,
                 b"cache_read_input_tokens" => usage.cache_read = figure(value)?,
                 b"cache_creation_input_tokens" => written = figure(value)?,
                 b"output_tokens" => usage.output = figure(value)?,
-                b"cache_creation" => {
-                    minutes = part("ephemeral_5m_input_tokens").unwrap_or(0);
-                    hour = part("ephemeral_1h_input_tokens").unwrap_or(0);
+                b"cache_creation" | b"output_tokens_details" | b"server_tool_use" => {
+                    for (key, part) in Members::new(value).map(|(key, it)| (key, figure(it))) {
+                        match key {
+                            b"ephemeral_5m_input_tokens" => minutes = part.unwrap_or(0),
+                            b"ephemeral_1h_input_tokens" => hour = part.unwrap_or(0),
+                            b"thinking_tokens" => usage.thinking = part,
+                            b"web_search_requests" => usage.searches = part.unwrap_or(0),
+                            _ => {}
+                        }
+                    }
                 }
-                b"output_tokens_details" => usage.thinking = part("thinking_tokens"),
-                b"server_tool_use" => usage.searches = part("web_search_requests").unwrap_or(0),
                 b"speed" => usage.premiums.is_fast = value == b"\"fast\"",
                 b"inference_geo" => {
                     let mut dearer = TRANSCRIPT.dearer_geos.0.iter();
@@ -87,6 +94,10 @@ impl Usage {
     /// What each advisor that this response consulted used, with that one's model. `json` is what
     /// this usage was read from.
     pub(super) fn advisors(self, json: &[u8]) -> Vec<(String, Self)> {
+        static ADVISOR: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"advisor_message"));
+        if ADVISOR.find(json).is_none() {
+            return Vec::new();
+        }
         let passes = iterations(
             member(json, "iterations").unwrap_or_default(),
             "advisor_message",
@@ -182,10 +193,8 @@ impl Usage {
 /// The passes of one type in a list of `iterations`. A list of one, as nearly all are, only repeats
 /// the usage around it.
 fn iterations<'j>(list: &'j [u8], kind: &str) -> Vec<&'j [u8]> {
-    if memchr::memmem::find_iter(list, b"\"type\"")
-        .nth(1)
-        .is_none()
-    {
+    static TYPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"type\""));
+    if TYPE.find_iter(list).nth(1).is_none() {
         return Vec::new();
     }
     let all: Vec<&RawValue> = serde_json::from_slice(list).unwrap_or_default();

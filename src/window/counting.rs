@@ -56,6 +56,10 @@ impl Counting {
             .collect();
         let estimate = |(index, piece): (usize, Option<(&Piece, bool)>)| match piece {
             Some((piece, true)) => sample(piece, family_at(index)),
+            // Listings and the like are much the same in all of a user's sessions.
+            Some((piece, false)) if self == Self::Sampled && !is_work(piece) => {
+                tokens::count_recurring(piece.text(), family_at(index)) + piece.overhead
+            }
             Some((piece, false)) => piece.estimate(family_at(index)),
             None => 0,
         };

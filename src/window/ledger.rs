@@ -5,13 +5,12 @@
 //! estimates disagree by more than the estimator can err, the difference is unattributed and the
 //! estimates stand.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
 
 use super::counting::Counting;
 use super::sizing::{self, fit_base, fit_growth, sum};
-use super::thinking::{ModelId, Thoughts};
 use super::{Basis, Item, Request, Window};
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::models::{Model, family_of, name_of};
@@ -21,9 +20,10 @@ use crate::tokens::{Family, Tokens};
 use crate::transcript::{Event, Response, Step};
 
 /// What the first request holds beyond the known items.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Origin {
     /// The session starts here, so the rest belongs to the system prompt.
+    #[default]
     Start,
     /// The rest is earlier conversation, or restored text that was not logged.
     Later,
@@ -56,6 +56,7 @@ fn last_change_of_family(events: &[Event]) -> Option<(usize, Family)> {
     Some((*index, *before))
 }
 
+#[derive(Default)]
 struct Ledger {
     items: Vec<Item>,
     /// For each item that is left out of requests for good, how many there had been by then.
@@ -102,22 +103,11 @@ impl Ledger {
                 .map(|piece| Item::estimated(Rc::clone(piece), family))
                 .collect(),
             unsent: vec![None; base.len()],
-            left: HashMap::new(),
-            pending: 0,
-            settled: 0,
-            unattributed: 0,
-            unattributed_at_first: 0,
-            thoughts: Thoughts::default(),
-            model: None,
-            results: HashMap::new(),
-            indexed: 0,
-            answering: None,
-            requests: Vec::new(),
-            ratios: Vec::new(),
             origin,
             family,
             keeps_thinking: model.keeps_thinking,
             counting,
+            ..Self::default()
         };
         ledger.items.reserve(events.len());
         let estimates = counting.estimates(events, |index| match change {
@@ -392,5 +382,59 @@ impl Ledger {
             unattributed_at_first: self.unattributed_at_first,
             family: self.family,
         }
+    }
+}
+
+/// A model's name, where the transcript names one.
+pub(crate) type ModelId = Option<String>;
+
+/// The thinking that may still be sent, by its place in the ledger. Each model is sent only its own,
+/// so it is kept by model, with a running sum.
+#[derive(Default)]
+pub(crate) struct Thoughts {
+    /// Those that no request has measured yet, each with the model that thought it.
+    pending: Vec<(usize, ModelId)>,
+    settled: BTreeMap<ModelId, (Vec<usize>, Tokens)>,
+}
+
+impl Thoughts {
+    pub(crate) fn add(&mut self, item: usize, model: ModelId) {
+        self.pending.push((item, model));
+    }
+
+    /// The size of a model's settled thinking.
+    pub(crate) fn tokens(&self, model: &ModelId) -> Tokens {
+        self.settled.get(model).map_or(0, |(_, tokens)| *tokens)
+    }
+
+    /// The pending items that `model` is not sent.
+    pub(crate) fn pending_of_others(&self, model: &ModelId) -> impl Iterator<Item = usize> {
+        self.pending
+            .iter()
+            .filter(move |(_, thinker)| thinker != model)
+            .map(|(item, _)| *item)
+    }
+
+    /// Takes the sizes that the pending items have in `items` as final.
+    pub(crate) fn settle(&mut self, items: &[Item]) {
+        for (item, model) in self.pending.drain(..) {
+            let (known, tokens) = self.settled.entry(model).or_default();
+            known.push(item);
+            *tokens += items[item].tokens;
+        }
+    }
+
+    /// Gives up a model's settled items.
+    pub(crate) fn take_settled(&mut self, model: &ModelId) -> Vec<usize> {
+        self.settled.remove(model).unwrap_or_default().0
+    }
+
+    /// Every item, with the model that thought it.
+    pub(crate) fn into_items(self) -> impl Iterator<Item = (usize, ModelId)> {
+        let settled = self.settled.into_iter();
+        let settled = settled.flat_map(|(model, (items, _))| {
+            items.into_iter().map(move |item| (item, model.clone()))
+        });
+        settled.chain(self.pending)
     }
 }

@@ -6,7 +6,6 @@ mod ledger;
 pub(crate) mod misses;
 pub(crate) mod pace;
 mod sizing;
-mod thinking;
 pub(crate) mod turns;
 
 use std::borrow::Borrow;

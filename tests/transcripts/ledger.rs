@@ -36,7 +36,7 @@ fn what_follows_the_last_request_is_estimated() {
     session.say("Go.").bash("make", &lines(500)).save();
     let window = machine.window(&[]);
     assert_eq!(window.item("Line 500")["basis"], "estimated");
-    assert!((window.tokens() - session.tokens).abs() < session.tokens / 50);
+    assert!((window.tokens() - session.tokens).abs() < session.tokens / 30);
 }
 
 #[test]

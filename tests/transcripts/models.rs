@@ -101,7 +101,7 @@ fn a_relay_may_repeat_one_id_or_zero_the_usage() {
             change(&mut session.say(&lines(300)).reply("Read.").last()["message"]);
         }
         session.save();
-        assert!((machine.window(&[]).tokens() - session.tokens).abs() < session.tokens / 50);
+        assert!((machine.window(&[]).tokens() - session.tokens).abs() < session.tokens / 30);
     }
 }
 

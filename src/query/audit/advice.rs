@@ -1,8 +1,7 @@
 //! The changes that would have saved the most. Each is priced as if those before it had been made,
 //! so that no dollar is saved twice.
 
-use super::owner::OwnerKind;
-use super::tally::{Owned, Switches, Tally};
+use super::tally::{Owned, OwnerKind, Switches, Tally};
 use super::unused::{Provenance, Switch, Unused, UnusedGroup};
 use super::{habits, policies};
 use crate::query::bill::Bill;

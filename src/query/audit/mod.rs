@@ -5,17 +5,14 @@
 //! what could change, and `advice` ranks it.
 
 pub(crate) mod advice;
-pub(crate) mod backtest;
 mod carry;
 mod habits;
-pub(crate) mod owner;
 mod policies;
 mod reading;
 pub(crate) mod replay;
 pub(crate) mod tally;
 pub(crate) mod unused;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -62,17 +59,10 @@ pub(crate) fn run(
     };
     let tally = reading::all(options, &bill, None, on_done);
     let reader = Rc::new(Reader::new(Disk));
-    let open = |dir: &PathBuf| {
-        (
-            dir.clone(),
-            options.workspace(Rc::clone(&reader), dir, &[], &Observed::default()),
-        )
-    };
-    let projects: BTreeMap<_, _> = tally.projects.keys().map(open).collect();
-    let projects = projects
-        .iter()
-        .map(|(dir, workspace)| (dir.as_path(), workspace))
-        .collect();
+    let open = |dir| options.workspace(Rc::clone(&reader), dir, &[], &Observed::default());
+    let dirs: Vec<_> = tally.projects.keys().cloned().collect();
+    let workspaces: Vec<_> = dirs.iter().map(|dir| open(dir)).collect();
+    let projects = dirs.iter().map(PathBuf::as_path).zip(&workspaces).collect();
     let present = fresh::workspace(options, Rc::clone(&reader));
     Audit::new(bill, tally, is_machine_wide, &present, &projects)
 }

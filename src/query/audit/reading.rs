@@ -8,9 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::carry::{self, Charge, Share};
-use super::owner::Owner;
 use super::replay::{Policy, Trace};
-use super::tally::{Listable, Listing, Owned, ProjectTally, Tally};
+use super::tally::{Listable, Listing, Owned, Owner, ProjectTally, Tally, add_each};
 use crate::compact::Source;
 use crate::files::{Disk, Reader};
 use crate::piece::Cause;
@@ -183,9 +182,8 @@ impl<'b> Counter<'b> {
 
         let misses = misses::find(session.replayed(), session.spec(), prices);
         self.add_misses(session, &charges, &misses);
-        for (policy, outcome) in Trace::new(session, &charges, &misses).replay_all() {
-            *self.tally.policies.entry(policy).or_default() += outcome;
-        }
+        let trace = Trace::new(session, &charges, &misses);
+        add_each(&mut self.tally.policies, trace.replay_all());
     }
 
     fn add_misses(&mut self, session: &Session, charges: &[Charge], misses: &[Option<CacheMiss>]) {
@@ -232,11 +230,7 @@ impl<'b> Counter<'b> {
             tokens: item.tokens,
             excess: share.cost * beyond_quiet,
         };
-        self.tally
-            .owners
-            .entry(Owner::of_piece(item))
-            .or_default()
-            .add(owned);
+        *self.tally.owners.entry(Owner::of_piece(item)).or_default() += owned;
         self.owned += share;
     }
 
@@ -276,9 +270,7 @@ impl<'b> Counter<'b> {
             *at = (*at).max(session.replayed().events.first().and_then(|event| event.at));
             entries.extend(listed.keys().cloned());
         }
-        for (entry, listing) in listed {
-            self.tally.listed.entry(entry).or_default().add(listing);
-        }
+        add_each(&mut self.tally.listed, listed);
     }
 
     fn note_uses(&mut self, session: &Session) {

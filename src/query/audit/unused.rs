@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::owner::{Owner, OwnerKind};
-use super::tally::{Listable, Listing, Share, Tally};
+use super::tally::{Listable, Listing, Owner, OwnerKind, Share, Tally};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::tokens::Tokens;

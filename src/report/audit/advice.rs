@@ -1,5 +1,7 @@
 //! Each piece of advice in words, with what to type or paste.
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::query::audit::advice::{ModelSwap, Saving, SettingPlace, Suggestion, WindowSetting};
@@ -9,16 +11,18 @@ use crate::spec::{ESTIMATES, Kind, NAMES};
 use crate::text::format::{self, counted, money, thousands};
 use crate::workspace::{CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE};
 
+const SAME_WORK: &str = "the same work after each summary";
 const EVERY_PROJECT: &str = "in every project";
 
 /// One piece of advice.
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct AdviceText {
     pub message: String,
     /// What to type or paste.
     pub command: String,
-    /// What the saving assumes, as it goes on from "Assumes".
+    /// What the saving assumes, in a sentence.
     pub assumes: String,
-    /// Where the change holds, as it goes on from "Holds". A settings file shows that by itself.
+    /// Where the change holds, unless `command` shows that by naming a settings file.
     pub holds: Option<&'static str>,
 }
 
@@ -44,176 +48,158 @@ pub(crate) fn print(page: &mut Page, advice: &[Suggestion], max: usize, is_machi
 
 impl AdviceText {
     pub(crate) fn new(change: &Saving, is_machine_wide: bool) -> Self {
-        Self {
-            message: message(change),
-            command: command(change, is_machine_wide),
-            assumes: assumes(change),
-            holds: holds(change),
+        match change {
+            Saving::Threshold {
+                at,
+                now,
+                compactions,
+                setting,
+            } => {
+                let at = thousands(*at);
+                let now = now.map_or(String::new(), |now| format!(", not {}", thousands(now)));
+                let more = counted(*compactions, "more compaction");
+                let message = format!("Compact at {at} tokens{now}: {more}.");
+                let text = Self::of(
+                    message,
+                    window_command(*setting, is_machine_wide),
+                    SAME_WORK,
+                );
+                match setting.place {
+                    SettingPlace::Command { is_per_model: true } => {
+                        text.holding("for this model only")
+                    }
+                    SettingPlace::Command { .. } => text.holding(EVERY_PROJECT),
+                    _ => text,
+                }
+            }
+            Saving::LongCache {
+                setting,
+                misses,
+                overridden_by,
+            } => {
+                let whose = match setting {
+                    CacheSetting::Main => "the cache",
+                    CacheSetting::Subagents => "the cache of subagents",
+                };
+                let pauses = counted(*misses, "short pause");
+                let command = match *overridden_by {
+                    None => in_settings(&json!({setting.key(): "1h"}), is_machine_wide),
+                    Some(variable) if variable == setting.variable() => {
+                        format!("Set {variable}=1h")
+                    }
+                    Some(variable) => {
+                        format!("Unset {variable}, and set {}=1h", setting.variable())
+                    }
+                };
+                let message = format!("Keep {whose} for an hour: it expired in {pauses}.");
+                Self::of(
+                    message,
+                    command,
+                    "the same pauses, and counts the dearer writes",
+                )
+            }
+            Saving::Breaks { count } => {
+                let returns = counted(*count, "return");
+                let size = thousands(ESTIMATES.audit.break_over);
+                let message = format!("{returns} to a cold cache of over {size} tokens.");
+                Self::of(
+                    message,
+                    "/compact before a break of an hour or more",
+                    SAME_WORK,
+                )
+            }
+            Saving::Model {
+                swap,
+                overridden_by,
+            } => match overridden_by {
+                Some(variable) => Self::of_swap("The work", swap, &format!("Set {variable}=")),
+                None => Self::of_swap("The work", swap, "/model ").holding(EVERY_PROJECT),
+            },
+            Saving::Scripted { sessions, swap } => {
+                let sessions = counted(*sessions, "scripted session");
+                Self::of_swap(&sessions, swap, "In the script: claude -p --model ")
+            }
+            Saving::FastMode { requests, extra } => {
+                let requests = counted(*requests, "request");
+                let message = format!("Fast mode added {} to {requests}.", money(*extra));
+                Self::of(message, "/fast off", "that you can wait")
+            }
+            Saving::Scheduled {
+                session,
+                runs,
+                cost,
+            } => {
+                let (id, cost) = (format::short_id(session), money(*cost));
+                Self::of(
+                    format!("A scheduled task ran {runs} times in session {id}, for {cost}."),
+                    "Ask Claude to cancel it: each run sends the whole window.",
+                    "that a script or an event can do its check",
+                )
+            }
+            Saving::Switching { command, switches } => {
+                let cost = money(switches.cost);
+                let times = format!("{} times, and the lost cache cost {cost}", switches.count);
+                match command {
+                    Some(name) => Self::of(
+                        format!("/{name} switched the model {times}."),
+                        "In its frontmatter, beside `model`: context: fork",
+                        "that it doesn't need the conversation",
+                    ),
+                    None => Self::of(
+                        format!("The model changed {times}."),
+                        "Switch only after /clear or /compact, or use a subagent.",
+                        "the same work on each model",
+                    ),
+                }
+            }
+            Saving::Unused(group) => {
+                let command = switch(group, is_machine_wide).unwrap_or_default();
+                let text = Self::of(unused(group), command, "that the work won't need it");
+                match group.switch {
+                    Switch::Server(_) => text.holding("in one project only"),
+                    Switch::Plugin { id: None } => text.holding("wherever it is installed"),
+                    _ => text,
+                }
+            }
+            Saving::NoisyHook { name, output } => {
+                let (size, runs) = (thousands(output.tokens), counted(output.items, "run"));
+                Self::of(
+                    format!("The {name} hook printed {size} tokens in {runs}."),
+                    "Find it in /hooks, and have it print a few lines.",
+                    "that Claude needs little of what it prints",
+                )
+            }
         }
+    }
+
+    fn of(message: String, command: impl Into<String>, assumes: &str) -> Self {
+        Self {
+            message,
+            command: command.into(),
+            assumes: format!("Assumes {assumes}."),
+            holds: None,
+        }
+    }
+
+    /// The other model's alias goes after `command`.
+    fn of_swap(work: &str, swap: &ModelSwap, command: &str) -> Self {
+        let ModelSwap { model, other, .. } = swap;
+        let [cost, other_cost] = [swap.cost, swap.other_cost].map(money);
+        Self::of(
+            format!("{work} cost {cost} on {model}, and would cost {other_cost} on {other}."),
+            command.to_owned() + &swap.alias,
+            &format!("that {other} needs no more steps"),
+        )
+    }
+
+    fn holding(mut self, place: &'static str) -> Self {
+        self.holds = Some(place);
+        self
     }
 
     pub(crate) fn small_print(&self) -> String {
         let holds = self.holds.map(|place| format!(" Holds {place}."));
-        format!("Assumes {}.{}", self.assumes, holds.unwrap_or_default())
-    }
-}
-
-fn message(change: &Saving) -> String {
-    match change {
-        Saving::Threshold {
-            at,
-            now,
-            compactions,
-            ..
-        } => {
-            let now = now.map(|now| format!(", not {}", thousands(now)));
-            let more = counted(*compactions, "more compaction");
-            format!(
-                "Compact at {}{}: {more}.",
-                thousands(*at),
-                now.unwrap_or_default()
-            )
-        }
-        Saving::LongCache {
-            setting, misses, ..
-        } => {
-            let whose = match setting {
-                CacheSetting::Main => "the cache",
-                CacheSetting::Subagents => "the cache of subagents",
-            };
-            let pauses = counted(*misses, "short pause");
-            format!("Keep {whose} for an hour: it expired in {pauses}.")
-        }
-        Saving::Breaks { count } => format!(
-            "{} to a cold cache of over {}.",
-            counted(*count, "return"),
-            thousands(ESTIMATES.audit.break_over)
-        ),
-        Saving::Model { swap, .. } => format!("The work {}.", swapped(swap)),
-        Saving::Scripted { sessions, swap } => {
-            format!(
-                "{} {}.",
-                counted(*sessions, "scripted session"),
-                swapped(swap)
-            )
-        }
-        Saving::FastMode { requests, extra } => {
-            format!(
-                "Fast mode added {} to {}.",
-                money(*extra),
-                counted(*requests, "request")
-            )
-        }
-        Saving::Scheduled {
-            session,
-            runs,
-            cost,
-        } => format!(
-            "A scheduled task ran {runs} times in session {}, for {}.",
-            format::short_id(session),
-            money(*cost)
-        ),
-        Saving::Switching { command, switches } => {
-            let switched = command
-                .as_ref()
-                .map_or("The model changed".to_owned(), |name| {
-                    format!("/{name} switched the model")
-                });
-            let cost = money(switches.cost);
-            format!(
-                "{switched} {} times, and the lost cache cost {cost}.",
-                switches.count
-            )
-        }
-        Saving::Unused(group) => unused(group),
-        Saving::NoisyHook { name, output } => format!(
-            "The {name} hook printed {} tokens in {}.",
-            thousands(output.tokens),
-            counted(output.items, "run")
-        ),
-    }
-}
-
-fn swapped(swap: &ModelSwap) -> String {
-    let [cost, other_cost] = [swap.cost, swap.other_cost].map(money);
-    format!(
-        "cost {cost} on {}, and would cost {other_cost} on {}",
-        swap.model, swap.other
-    )
-}
-
-fn command(change: &Saving, is_machine_wide: bool) -> String {
-    match change {
-        Saving::Threshold { setting, .. } => window_command(*setting, is_machine_wide),
-        Saving::LongCache {
-            setting,
-            overridden_by,
-            ..
-        } => match *overridden_by {
-            None => in_settings(&json!({setting.key(): "1h"}), is_machine_wide),
-            Some(variable) if variable == setting.variable() => format!("Set {variable}=1h"),
-            Some(variable) => format!("Unset {variable}, and set {}=1h", setting.variable()),
-        },
-        Saving::Breaks { .. } => "/compact before a break of an hour or more".to_owned(),
-        Saving::Model {
-            swap,
-            overridden_by,
-        } => match overridden_by {
-            Some(variable) => format!("Set {variable}={}", swap.alias),
-            None => format!("/model {}", swap.alias),
-        },
-        Saving::Scripted { swap, .. } => format!("In the script: claude -p --model {}", swap.alias),
-        Saving::FastMode { .. } => "/fast off".to_owned(),
-        Saving::Scheduled { .. } => {
-            "Ask Claude to cancel it: each run sends the whole window.".to_owned()
-        }
-        Saving::Switching {
-            command: Some(_), ..
-        } => "In its frontmatter, beside `model`: context: fork".to_owned(),
-        Saving::Switching { .. } => {
-            "Switch only after /clear or /compact, or use a subagent.".to_owned()
-        }
-        Saving::Unused(group) => switch(group, is_machine_wide).unwrap_or_default(),
-        Saving::NoisyHook { .. } => "Find it in /hooks, and have it print a few lines.".to_owned(),
-    }
-}
-
-fn assumes(change: &Saving) -> String {
-    let words = match change {
-        Saving::Model { swap, .. } | Saving::Scripted { swap, .. } => {
-            return format!("that {} needs no more steps", swap.other);
-        }
-        Saving::Threshold { .. } | Saving::Breaks { .. } => "the same work after each summary",
-        Saving::LongCache { .. } => "the same pauses, and counts the dearer writes",
-        Saving::FastMode { .. } => "that you can wait",
-        Saving::Scheduled { .. } => "that a script or an event can do its check",
-        Saving::Switching {
-            command: Some(_), ..
-        } => "that it doesn't need the conversation",
-        Saving::Switching { .. } => "the same work on each model",
-        Saving::Unused(_) => "that the work won't need it",
-        Saving::NoisyHook { .. } => "that Claude needs little of what it prints",
-    };
-    words.to_owned()
-}
-
-fn holds(change: &Saving) -> Option<&'static str> {
-    match change {
-        Saving::Threshold { setting, .. } => match setting.place {
-            SettingPlace::Command { is_per_model: true } => Some("for this model only"),
-            SettingPlace::Command { .. } => Some(EVERY_PROJECT),
-            _ => None,
-        },
-        Saving::Model {
-            overridden_by: None,
-            ..
-        } => Some(EVERY_PROJECT),
-        Saving::Unused(group) => match group.switch {
-            Switch::Server(_) => Some("in one project only"),
-            Switch::Plugin { id: None } => Some("wherever it is installed"),
-            _ => None,
-        },
-        _ => None,
+        self.assumes.clone() + &holds.unwrap_or_default()
     }
 }
 
@@ -237,23 +223,16 @@ fn window_command(setting: WindowSetting, is_machine_wide: bool) -> String {
 
 /// Such as "Plugin acme lists 59 skills (15k), and none ran."
 pub(super) fn unused(group: &UnusedGroup) -> String {
-    let size = thousands(group.tokens());
-    let count = |kind| {
-        group
-            .entries
-            .iter()
-            .filter(|((own, _), _)| *own == kind)
-            .count()
-    };
+    let size = thousands(group.tokens()) + " tokens";
     let kinds = [
         (Kind::SkillEntry, "skill"),
         (Kind::AgentEntry, "agent"),
         (Kind::McpListing, "MCP server"),
     ];
-    let counts = kinds
-        .into_iter()
-        .filter(|(kind, _)| count(*kind) > 0)
-        .map(|(kind, noun)| counted(count(kind), noun));
+    let counts = kinds.into_iter().filter_map(|(kind, noun)| {
+        let count = group.entries.iter().filter(|(it, _)| it.0 == kind).count();
+        (count > 0).then(|| counted(count, noun))
+    });
     let what = counts.collect::<Vec<_>>().join(", ");
     match (&group.switch, &group.source) {
         (Switch::Server(name), _) => format!("MCP server {name} ({size}) was never called."),

@@ -1,7 +1,8 @@
 //! `ctxplan audit` for a person: the bill, the advice, and the figures behind it.
 
 pub(crate) mod advice;
-mod details;
+
+use std::cmp::Ordering::Equal;
 
 use super::bill::{self, Locale};
 use super::page::{Column, Page, Tone};
@@ -9,6 +10,9 @@ use super::{View, misses};
 use crate::query::audit::Audit;
 use crate::query::audit::advice::Saving;
 use crate::query::audit::replay::Replayed;
+use crate::query::audit::tally::{Owned, OwnerKind};
+use crate::query::audit::unused::Switch;
+use crate::query::bill::groups::GroupBy;
 use crate::query::bill::total;
 use crate::spec::prices::Usd;
 use crate::text::format;
@@ -16,8 +20,10 @@ use crate::tokens::Tokens;
 
 const MAX_ADVICE: usize = 5;
 /// The width of one point of the curve, with its gap, and of the labels before them.
-const POINT_WIDTH: usize = 8;
-const LABEL_WIDTH: usize = 13;
+const POINT_WIDTH: usize = 7;
+const LABEL_WIDTH: usize = 20;
+/// For each kind. `--json` has more.
+const MAX_ROWS: usize = 8;
 
 pub(crate) fn render(audit: &Audit, locale: &Locale, view: View) -> Page {
     let page = |(max_advice, has_curve)| {
@@ -32,7 +38,7 @@ pub(crate) fn render(audit: &Audit, locale: &Locale, view: View) -> Page {
         page.gap();
         spent(&mut page, audit);
         if view.all {
-            details::print(&mut page, audit, locale);
+            details(&mut page, audit, locale);
         }
         page.gap();
         for note in notes(audit) {
@@ -83,13 +89,8 @@ fn spent(page: &mut Page, audit: &Audit) {
         page.say(Tone::Plain, &line);
     }
     if !audit.unused.rules.is_empty() {
-        page.say(
-            Tone::Plain,
-            &format!(
-                "{} never loaded.",
-                format::counted(audit.unused.rules.len(), "path rule")
-            ),
-        );
+        let rules = format::counted(audit.unused.rules.len(), "path rule");
+        page.say(Tone::Plain, &format!("{rules} never loaded."));
     }
 }
 
@@ -114,76 +115,40 @@ pub(super) fn thresholds_that_matter(audit: &Audit) -> Vec<(Tokens, Replayed)> {
     points
 }
 
-/// As many of those as fit.
+/// As many of those as fit, around the one that is advised.
 fn curve(page: &mut Page, audit: &Audit) {
-    let mut points = thresholds_that_matter(audit);
-    if points.is_empty() {
-        return;
-    }
+    let points = thresholds_that_matter(audit);
     let advised = advised_threshold(audit);
-    let room = (page.width.saturating_sub(LABEL_WIDTH) / POINT_WIDTH).max(2);
-    while points.len() > room {
-        // The cheapest stays, and so does the one that is advised.
-        let is_spare = |&place: &usize| {
-            Some(points[place].0) != advised
-                && points[place - 1].1.cost.min(points[place + 1].1.cost) < points[place].1.cost
-        };
-        // A threshold so low that it doubles the bill goes first, and then the neighbour that
-        // differs least.
-        let step = |place: usize| (points[place].1.cost - points[place + 1].1.cost).abs();
-        let dull = (1..points.len() - 1)
-            .filter(is_spare)
-            .min_by(|&one, &other| step(one).total_cmp(&step(other)));
-        points.remove(
-            dull.filter(|_| points[0].1.cost < 2.0 * audit.bill.cost)
-                .unwrap_or(0),
-        );
-    }
-    let row =
-        |tone, label: &str, cells: Vec<String>| (tone, [vec![label.to_owned()], cells].concat());
-    let sizes = points.iter().map(|(at, _)| {
-        format!(
-            "{}{}",
-            if Some(*at) == advised { "→" } else { "" },
-            format::thousands(*at)
-        )
-    });
-    let rows = [
-        row(Tone::Quiet, "Compact at", sizes.collect()),
-        row(
-            Tone::Plain,
-            "Cost",
-            points
-                .iter()
-                .map(|(_, outcome)| format::money(outcome.cost))
-                .collect(),
-        ),
-        row(
-            Tone::Plain,
-            "Compactions",
-            points
-                .iter()
-                .map(|(_, outcome)| format::signed(outcome.compactions as Tokens))
-                .collect(),
-        ),
-    ];
-    page.table(
-        &[vec![Column::Text], vec![Column::Figure; points.len()]].concat(),
-        &rows,
-    );
-    let cheapest = points
+    let room = (page.width.saturating_sub(LABEL_WIDTH) / POINT_WIDTH).min(points.len());
+    let middle = points.iter().position(|(at, _)| Some(*at) == advised);
+    let start = middle.unwrap_or(0).saturating_sub(room / 2);
+    let points = &points[start.min(points.len() - room)..][..room];
+    let Some((cheapest, _)) = points
         .iter()
-        .min_by(|(_, one), (_, other)| one.cost.total_cmp(&other.cost));
-    if let Some((at, _)) = cheapest
-        && advised.is_some_and(|advised| *at < advised)
-    {
-        page.say(
-            Tone::Quiet,
-            &format!(
-                "{} is a little cheaper, but each compaction forgets something.",
-                format::thousands(*at)
-            ),
-        );
+        .min_by(|one, other| one.1.cost.total_cmp(&other.1.cost))
+    else {
+        return;
+    };
+
+    let [mut sizes, mut costs, mut counts] =
+        ["Compact at, tokens", "Cost", "Compactions"].map(|label| vec![label.to_owned()]);
+    for (at, outcome) in points {
+        let mark = if Some(*at) == advised { "→" } else { "" };
+        sizes.push(format!("{mark}{}", format::thousands(*at)));
+        costs.push(format::money(outcome.cost));
+        counts.push(format::signed(outcome.compactions as Tokens));
+    }
+    let columns = [vec![Column::Text], vec![Column::Figure; room]].concat();
+    let rows = [
+        (Tone::Quiet, sizes),
+        (Tone::Plain, costs),
+        (Tone::Plain, counts),
+    ];
+    page.table(&columns, &rows);
+    if Some(*cheapest) < advised {
+        let size = format::thousands(*cheapest);
+        let why = format!("{size} is a little cheaper, but each compaction forgets something.");
+        page.say(Tone::Quiet, &why);
     }
 }
 
@@ -204,20 +169,13 @@ fn spending(audit: &Audit) -> Vec<(String, Usd)> {
             owner.section.to_string()
         })
     });
-    let has_prices = audit.bill.cost > 0.0;
-    groups
+    let parts = groups
         .into_iter()
-        .map(|(name, owned)| {
-            (
-                name,
-                if has_prices {
-                    owned.share.cost
-                } else {
-                    owned.share.carried
-                },
-            )
-        })
-        .collect()
+        .map(|(name, owned)| match audit.bill.cost {
+            0.0 => (name, owned.share.carried),
+            _ => (name, owned.share.cost),
+        });
+    parts.collect()
 }
 
 /// What the figures assume.
@@ -229,4 +187,117 @@ pub(super) fn notes(audit: &Audit) -> Vec<String> {
         .into_iter()
         .chain(bill::notes(&audit.bill))
         .collect()
+}
+
+/// What `--every` adds: the costliest owners of each kind, all that went unused, and the misses.
+fn details(page: &mut Page, audit: &Audit, locale: &Locale) {
+    let tally = &audit.tally;
+    let categories = tally.grouped(|owner| Some(owner.section.to_string()));
+    table(page, "Categories", categories, usize::MAX);
+    for (heading, kind) in [
+        ("Files", OwnerKind::File),
+        ("Commands", OwnerKind::Command),
+        ("Skills", OwnerKind::Skill),
+        ("Servers", OwnerKind::Server),
+        ("Hooks", OwnerKind::Hook),
+        ("Subagents", OwnerKind::Subagent),
+    ] {
+        let owners = tally.grouped(|owner| match kind {
+            _ if owner.kind != kind => None,
+            OwnerKind::File => Some(locale.short(&owner.name)),
+            _ => Some(owner.name.clone()),
+        });
+        table(page, heading, owners, MAX_ROWS);
+    }
+    let plugins = tally.grouped(|owner| audit.unused.plugin_of_owner(owner).map(str::to_owned));
+    table(page, "Plugins", plugins, MAX_ROWS);
+    bill::table(page, &audit.bill, GroupBy::Model, MAX_ROWS, locale);
+    if tally.projects.len() > 1 {
+        bill::table(page, &audit.bill, GroupBy::Project, MAX_ROWS, locale);
+    }
+
+    unused(page, audit);
+    if !audit.unused.rules.is_empty() {
+        page.gap();
+        page.say(
+            Tone::Strong,
+            "Path rules that never loaded; `ctxplan why RULE` says what would load one",
+        );
+        for rule in &audit.unused.rules {
+            page.say(Tone::Plain, &format!("  {}", locale.short(rule)));
+        }
+    }
+    largest_misses(page, audit);
+}
+
+/// `owners` have the costliest first.
+fn table(page: &mut Page, heading: &str, owners: Vec<(String, Owned)>, max: usize) {
+    if owners.is_empty() {
+        return;
+    }
+    let mut owners: Vec<_> = owners
+        .into_iter()
+        .map(|(name, it)| (name, it.share))
+        .collect();
+    if owners.len() - 1 > max {
+        let rest = owners.split_off(max);
+        let sum = rest.iter().map(|(_, share)| *share).sum();
+        owners.push((format::counted(rest.len(), "other"), sum));
+    }
+    let heading = ["Cost", "Tokens carried", heading].map(String::from);
+    let mut rows = vec![(Tone::Strong, heading.into())];
+    for (name, share) in owners {
+        // What the estimates overshoot by is taken off as an owner of its own.
+        let sign = if share.cost < 0.0 { "-" } else { "" };
+        let cost = format!("{:>7}", sign.to_owned() + &format::money(share.cost.abs()));
+        rows.push((
+            Tone::Plain,
+            vec![cost, format::thousands(share.tokens()), name],
+        ));
+    }
+    page.gap();
+    page.table(&[Column::Figure, Column::Figure, Column::Name], &rows);
+}
+
+fn unused(page: &mut Page, audit: &Audit) {
+    const INDENT: usize = 9;
+    if audit.unused.groups.is_empty() {
+        return;
+    }
+    page.gap();
+    page.say(Tone::Strong, "Listed, and never called");
+    for group in &audit.unused.groups {
+        let cost = format!("{:>7}", format::money(group.share().cost));
+        page.labelled(&cost, INDENT, &advice::unused(group));
+        let names: Vec<_> = group.entries.iter().map(|(it, _)| it.1.clone()).collect();
+        let names = format::listed(&names, page.width.saturating_sub(INDENT));
+        let indented = |text: &str| " ".repeat(INDENT) + text;
+        match advice::switch(group, audit.is_machine_wide) {
+            Some(command) => page.unbroken(Tone::Good, &indented(&command)),
+            None => {
+                let state = if group.switch == Switch::Done {
+                    "No longer listed, or off already."
+                } else {
+                    "In use in another way, or no setting turns off just these."
+                };
+                page.say(Tone::Quiet, &indented(&names));
+                page.say(Tone::Quiet, &indented(state));
+            }
+        }
+    }
+}
+
+fn largest_misses(page: &mut Page, audit: &Audit) {
+    let mut largest: Vec<_> = audit.tally.misses.iter().collect();
+    if largest.is_empty() {
+        return;
+    }
+    largest.sort_by(|(_, one), (_, other)| other.cost.partial_cmp(&one.cost).unwrap_or(Equal));
+    let rows = largest.into_iter().take(MAX_ROWS).map(|(session, miss)| {
+        let id = format::short_id(session);
+        misses::row(format!("  session {id}, prompt {}", miss.prompt), miss)
+    });
+    page.gap();
+    page.say(Tone::Strong, "The costliest cache misses");
+    page.table(&misses::COLUMNS, &rows.collect::<Vec<_>>());
 }

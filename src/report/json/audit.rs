@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{SCHEMA, rounded};
-use crate::query::audit::owner::OwnerKind;
-use crate::query::audit::tally::Share;
+use crate::query::audit;
+use crate::query::audit::tally::{OwnerKind, Share};
 use crate::query::audit::unused::UnusedGroup;
-use crate::query::audit::{self, advice};
 use crate::query::bill::groups::{CostGroup, GroupBy};
 use crate::report;
+use crate::report::audit::advice::AdviceText;
 use crate::spec::Kind;
 use crate::text::paths;
 use crate::tokens::Tokens;
@@ -155,13 +155,8 @@ pub(crate) struct Threshold {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Advice {
     pub saves_usd: f64,
-    pub message: String,
-    /// What to type or paste.
-    pub command: String,
-    /// What the saving assumes.
-    pub assumes: String,
-    /// Where the change holds, unless `command` shows that.
-    pub holds: Option<&'static str>,
+    #[serde(flatten)]
+    pub text: AdviceText,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -219,6 +214,12 @@ impl<'a> Audit<'a> {
             name,
             part: Part::new(Share::of_group(&group)),
         });
+        let advice = audit.advice.iter().map(|advice| Advice {
+            saves_usd: rounded(advice.saves),
+            text: AdviceText::new(&advice.change, audit.is_machine_wide),
+        });
+        let unused = audit.unused.groups.iter().flat_map(|it| unused(audit, it));
+        let rules = audit.unused.rules.iter().map(|rule| paths::native(rule));
         let logged = &bill.logged;
         Self {
             schema: SCHEMA,
@@ -231,12 +232,7 @@ impl<'a> Audit<'a> {
                 without_usage_usd: rounded(logged.without_usage),
             }),
             missing_subagents: bill.missing_subagents,
-            groups: by.map(|by| {
-                bill.groups(by, zone)
-                    .into_iter()
-                    .map(BillGroup::new)
-                    .collect()
-            }),
+            groups: by.map(|by| bill.groups(by, zone).iter().map(BillGroup::new).collect()),
             usage: Usage {
                 input: usage.input,
                 cache_write_5m: usage.cache_write_5m,
@@ -245,25 +241,11 @@ impl<'a> Audit<'a> {
                 output: usage.output,
             },
             owners: owners(audit),
-            unused: audit
-                .unused
-                .groups
-                .iter()
-                .flat_map(|group| unused(audit, group))
-                .collect(),
-            unloaded_rules: audit
-                .unused
-                .rules
-                .iter()
-                .map(|rule| paths::native(rule))
-                .collect(),
+            unused: unused.collect(),
+            unloaded_rules: rules.collect(),
             cache_misses: misses.collect(),
             thresholds: thresholds.collect(),
-            advice: audit
-                .advice
-                .iter()
-                .map(|advice| Advice::new(advice, audit.is_machine_wide))
-                .collect(),
+            advice: advice.collect(),
             days: days.collect(),
             projects: projects.collect(),
             models: models.collect(),
@@ -324,9 +306,9 @@ fn unused<'a>(audit: &'a audit::Audit, group: &'a UnusedGroup) -> impl Iterator<
 }
 
 impl BillGroup {
-    fn new(group: CostGroup) -> Self {
+    fn new(group: &CostGroup) -> Self {
         Self {
-            key: group.key,
+            key: group.key.clone(),
             sessions: group.sessions.len(),
             requests: group.requests,
             cost_usd: rounded(group.cost),
@@ -351,19 +333,6 @@ impl Miss {
             tokens: miss.tokens,
             cause: miss.cause,
             cost_usd: miss.cost.map(rounded),
-        }
-    }
-}
-
-impl Advice {
-    fn new(advice: &advice::Suggestion, is_machine_wide: bool) -> Self {
-        let words = report::audit::advice::AdviceText::new(&advice.change, is_machine_wide);
-        Self {
-            saves_usd: rounded(advice.saves),
-            message: words.message,
-            command: words.command,
-            assumes: format!("Assumes {}.", words.assumes),
-            holds: words.holds,
         }
     }
 }

@@ -160,7 +160,8 @@ function unansweredPrompts(messages) {
 }
 
 /**
- * A module's context has no limit, is logged at once, and is hidden from the user.
+ * A module's context has no limit, is logged at once, and is hidden from the user. An appended row would arrive only
+ * from 2.1.326, and be lost if the client exits before the next prompt.
  * @type {Handler}
  */
 async function deliver($, event, next) {

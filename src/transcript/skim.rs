@@ -39,6 +39,7 @@ impl<'j> Members<'j> {
                 json,
                 scanned: 0,
                 waiting: 0,
+                commas: 0,
                 in_string: false,
             },
             state,
@@ -55,10 +56,9 @@ impl<'j> Members<'j> {
     fn end_of_member(&mut self) -> Option<usize> {
         let mut depth = 0_usize;
         loop {
-            let at = self.punctuation.next()?;
+            let at = self.punctuation.next(depth > 0)?;
             match self.json[at] {
                 b',' | b'}' if depth == 0 => return Some(at),
-                b',' => {}
                 b'{' | b'[' => depth += 1,
                 _ => depth = depth.checked_sub(1)?,
             }
@@ -119,25 +119,38 @@ struct Punctuation<'j> {
     scanned: usize,
     /// One bit for each place in that block that is still to come.
     waiting: u64,
+    /// The commas among them.
+    commas: u64,
     in_string: bool,
 }
 
 impl Punctuation<'_> {
+    /// Within a nested value, only the brackets matter.
     #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        while self.waiting == 0 {
+    fn next(&mut self, is_nested: bool) -> Option<usize> {
+        loop {
+            let wanted = if is_nested {
+                self.waiting & !self.commas
+            } else {
+                self.waiting
+            };
+            if wanted != 0 {
+                let bit = wanted.trailing_zeros();
+                self.waiting &= u64::MAX << bit << 1;
+                return Some(self.scanned - BLOCK + bit as usize);
+            }
             self.waiting = self.scan(SimdBlock::at_start_of(self.json.get(self.scanned..)?));
             self.scanned += BLOCK;
         }
-        let at = self.scanned - BLOCK + self.waiting.trailing_zeros() as usize;
-        self.waiting &= self.waiting - 1;
-        Some(at)
     }
 
     #[inline(always)]
     fn scan(&mut self, block: SimdBlock) -> u64 {
         let mut quotes = block.places(|bytes| is(bytes, b'"'));
         if quotes == 0 && self.in_string {
+            // The string is a long one, so the next block starts at its next quote.
+            let rest = self.json.get(self.scanned + BLOCK..).unwrap_or_default();
+            self.scanned += memchr::memchr(b'"', rest).unwrap_or(rest.len());
             return 0;
         }
         let mut doubtful = quotes & (block.places(|bytes| is(bytes, b'\\')) << 1 | 1);
@@ -159,8 +172,9 @@ impl Punctuation<'_> {
         self.in_string = strings >> (BLOCK - 1) == 1;
         // Square brackets and braces differ in one bit.
         let braced = |bytes: u8x32| bytes | u8x32::splat(b'{' ^ b'[');
-        block.places(|bytes| is(braced(bytes), b'{') | is(braced(bytes), b'}') | is(bytes, b','))
-            & !strings
+        let brackets = block.places(|bytes| is(braced(bytes), b'{') | is(braced(bytes), b'}'));
+        self.commas = block.places(|bytes| is(bytes, b','));
+        (brackets | self.commas) & !strings
     }
 }
 
@@ -203,7 +217,7 @@ mod tests {
         let leaf = prop_oneof![
             Just(Value::Null),
             any::<i32>().prop_map(Value::from),
-            r#"[\\"{}\[\],:a\n]{0,50}"#.prop_map(Value::from)
+            r#"(a{60,200})?[\\"{}\[\],:a\n]{0,50}"#.prop_map(Value::from)
         ];
         leaf.prop_recursive(3, 20, 4, |inner| {
             let object = prop::collection::vec(("[a-z]{1,4}", inner.clone()), 0..4)

@@ -88,10 +88,7 @@ impl Piece {
 
     /// A piece that the file at `path` owns.
     pub fn file(kind: Kind, path: impl Into<PathBuf>, cause: Cause) -> Self {
-        Self {
-            path: Some(path.into()),
-            ..Self::new(kind, "", cause)
-        }
+        Self::new(kind, "", cause).with_path(Some(path.into()))
     }
 
     pub fn with_path(self, path: Option<PathBuf>) -> Self {
@@ -110,22 +107,18 @@ impl Piece {
             .with_form(self.form)
     }
 
-    pub fn with_text(self, text: impl Into<String>) -> Self {
-        Self {
-            text: Some(text.into()),
-            ..self
-        }
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        self.text = Some(text.into());
+        self
     }
 
     pub fn with_form(self, form: Form) -> Self {
         Self { form, ..self }
     }
 
-    pub fn add_overhead(self, overhead: Tokens) -> Self {
-        Self {
-            overhead: self.overhead + overhead,
-            ..self
-        }
+    pub fn add_overhead(mut self, overhead: Tokens) -> Self {
+        self.overhead += overhead;
+        self
     }
 
     /// Its text, or nothing where that is unknown.
@@ -134,6 +127,7 @@ impl Piece {
     }
 
     pub fn estimate(&self, family: Family) -> Tokens {
+        // The same start files stand in every window and session, so their counts are remembered.
         let count = if self.kind.is_start_file() {
             tokens::count_recurring
         } else {
@@ -144,12 +138,8 @@ impl Piece {
 
     /// The tools, servers and agents that it withdraws.
     pub fn withdrawn(&self) -> impl Iterator<Item = &str> {
-        let names = if self.cause == Cause::Withdrawal {
-            self.text()
-        } else {
-            ""
-        };
-        names.lines()
+        let is_withdrawal = self.cause == Cause::Withdrawal;
+        if is_withdrawal { self.text() } else { "" }.lines()
     }
 
     /// Whether the file at `path` is its source.

@@ -1,15 +1,15 @@
 //! Decides which transcript a watch shows, as sessions start and are cleared.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::tail::Tail;
 use super::{Options, Selector, Session};
 use crate::compact::Source;
-use crate::files::{Disk, Project, Reader, Warning};
+use crate::files::{Disk, Reader, Warning};
 use crate::spec::{ConfigDir, Kind, Spec};
-use crate::transcript::{Metadata, TranscriptAt, own_words};
+use crate::transcript::{Metadata, Store, TranscriptAt, own_words};
 
 pub(crate) struct Follower {
     options: Options,
@@ -35,15 +35,14 @@ impl Follower {
             && let Some((transcript, _)) = options.find(&reader, selector)?
         {
             // Its continuation will be filed under its own folder, wherever this runs.
-            let own_dir = Metadata::read(&transcript, transcript.end())
-                .cwd
-                .filter(|dir| reader.is_dir(dir));
-            follower.options.cwd = own_dir.unwrap_or(follower.options.cwd);
+            let own_dir = Metadata::read(&transcript, transcript.end()).cwd;
+            if let Some(dir) = own_dir.filter(|dir| reader.is_dir(dir)) {
+                follower.options.cwd = dir;
+            }
             follower.older = follower.paths().into_iter().collect();
-            follower.chosen = Some(transcript.path.clone());
-            follower
-                .tails
-                .insert(transcript.path.clone(), Tail::new(transcript)?);
+            let path = transcript.path.clone();
+            follower.tails.insert(path.clone(), Tail::new(transcript)?);
+            follower.chosen = Some(path);
         }
         Ok(follower)
     }
@@ -54,80 +53,59 @@ impl Follower {
         let reader = Rc::new(Reader::new(Disk));
         let tail = self.current()?;
         let session = match tail {
-            Some(tail) => Session::at(
-                options,
-                reader,
-                TranscriptAt::whole(Rc::clone(&tail.transcript)),
-                Source::Disk,
-            ),
+            Some(tail) => Session::at(options, reader, tail.transcript(), Source::Disk),
             None => Session::fresh(options, reader),
         };
-        let warnings = if tail.is_some_and(Tail::is_in_mid_line) {
-            Vec::new()
-        } else {
-            session.warnings()
-        };
+        let mut warnings = session.warnings();
+        if tail.is_some_and(Tail::is_in_mid_line) {
+            warnings.clear();
+        }
         Ok((session, warnings))
     }
 
     /// The transcript to show now, if there is one yet.
     fn current(&mut self) -> anyhow::Result<Option<&Tail>> {
-        let path = match self.chosen.clone() {
-            Some(chosen) => {
-                self.chosen = self
-                    .continuation(&chosen)
-                    .or_else(|| self.moved(&chosen))
-                    .or(Some(chosen));
-                self.chosen.clone()
-            }
-            None => self.options.with_store(&Reader::new(Disk), |store| {
-                Some(store.newest_first(store.each_of_project()).next()?.0.path)
-            }),
+        let path = if let Some(chosen) = self.chosen.take() {
+            let next = self.continuation(&chosen).or_else(|| self.moved(&chosen));
+            self.chosen = next.or(Some(chosen));
+            self.chosen.clone()
+        } else {
+            self.search(|store| Some(store.newest_first(store.each_of_project()).next()?.0.path))
         };
         path.map(|path| self.tail(&path)).transpose()
     }
 
-    /// Where a transcript is now, if its session has entered a worktree or another folder.
-    fn moved(&self, path: &Path) -> Option<PathBuf> {
-        let id = path
-            .file_stem()
-            .filter(|_| !path.exists())?
-            .to_string_lossy();
-        self.options
-            .with_store(&Reader::new(Disk), |store| store.with_id(&id))
+    /// A reader remembers what it has seen, so each search has a new one.
+    fn search<T>(&self, search: impl FnOnce(&Store) -> T) -> T {
+        self.options.with_store(&Reader::new(Disk), search)
     }
 
-    /// The folders in which a change can matter. One that isn't there yet is awaited in its nearest
-    /// parent.
-    pub(crate) fn dirs(&self) -> HashSet<PathBuf> {
-        let reader = Reader::new(Disk);
-        let machine = &self.options.machine;
-        let project = Project::around(&reader, &self.options.cwd);
-        let filed = project
-            .up_to_git_root()
-            .filter_map(|place| machine.project_dir(place));
-        let chosen = self
-            .chosen
-            .iter()
-            .map(|path| reader.canonicalize(path).unwrap_or_else(|| path.clone()));
-        let of_worktrees = self
-            .options
-            .with_store(&reader, |store| store.dirs_of_worktrees());
-        let wanted = filed
-            .chain(of_worktrees)
-            .chain(machine.config_dir(ConfigDir::Projects))
-            .chain(chosen);
-        wanted
-            .filter_map(|path| Some(path.ancestors().find(|dir| reader.is_dir(dir))?.to_owned()))
-            .collect()
+    /// Where a transcript is now, if its session has entered a worktree or another folder.
+    fn moved(&self, path: &Path) -> Option<PathBuf> {
+        let id = path.file_stem().filter(|_| !path.exists())?;
+        self.search(|store| store.with_id(&id.to_string_lossy()))
+    }
+
+    /// The folders in which a change can matter, some of which may not be there yet.
+    pub(crate) fn dirs(&self) -> BTreeSet<PathBuf> {
+        self.search(|store| {
+            let places = store.project.up_to_git_root();
+            let mut dirs = BTreeSet::from_iter(store.dirs_of_worktrees());
+            dirs.extend(places.filter_map(|place| store.machine.project_dir(place)));
+            // The folder of a new worktree shows here first.
+            dirs.extend(store.machine.config_dir(ConfigDir::Projects));
+            dirs.extend(
+                self.chosen
+                    .iter()
+                    .filter_map(|path| Some(path.parent()?.to_owned())),
+            );
+            dirs
+        })
     }
 
     /// The project's transcripts, last changed first.
     fn paths(&self) -> Vec<PathBuf> {
-        let paths = self
-            .options
-            .with_store(&Reader::new(Disk), |store| store.of_project());
-        paths.into_iter().map(|file| file.path).collect()
+        self.search(|store| store.each_of_project().map(|file| file.path).collect())
     }
 
     /// `/clear` starts a file that doesn't name the session it came from. That is taken to be the
@@ -138,11 +116,11 @@ impl Follower {
             paths.iter().partition(|path| self.older.contains(*path));
         let was_last_active = older.first().is_some_and(|path| *path == chosen);
         for path in new.into_iter().rev() {
-            let Ok(Tail { transcript, .. }) = self.tail(path) else {
+            let Ok(transcript) = self.tail(path).map(Tail::transcript) else {
                 continue;
             };
-            let transcript = TranscriptAt::whole(Rc::clone(transcript));
             let is_cleared = opens_with_clear(&transcript);
+            // A file that shows neither may still come to open with `/clear`.
             if is_cleared || !transcript.prompts().is_empty() {
                 self.older.insert(path.clone());
             }

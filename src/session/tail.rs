@@ -1,6 +1,6 @@
 //! A transcript that is kept up with as its file grows.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
@@ -10,20 +10,24 @@ use anyhow::Context;
 
 use super::{Options, Selector};
 use crate::files::{Disk, Reader};
-use crate::transcript::Transcript;
+use crate::transcript::{PausedReplays, Transcript, TranscriptAt};
 
 /// Enough of a file's end to hold a record's id or time, which no other file has in that place.
 const ENDING_BYTES: u64 = 1024;
 
 pub(crate) struct Tail {
-    pub transcript: Rc<Transcript>,
+    file: Rc<Transcript>,
+    paused: Rc<PausedReplays>,
     seen: Seen,
 }
 
 /// What tells a file that was appended to from one that was cut, overwritten or replaced.
 #[derive(PartialEq)]
 struct Seen {
-    identity: Identity,
+    #[cfg(unix)]
+    inode: u64,
+    #[cfg(not(unix))]
+    created: Option<std::time::SystemTime>,
     length: u64,
     ending: Vec<u8>,
 }
@@ -37,15 +41,16 @@ impl Tail {
     pub(crate) fn new(transcript: Transcript) -> anyhow::Result<Self> {
         Ok(Self {
             seen: Seen::up_to(u64::MAX, &transcript.path)?,
-            transcript: Rc::new(transcript),
+            file: Rc::new(transcript),
+            paused: Rc::default(),
         })
     }
 
     /// Indexes what was appended, or all of a file that is no longer the same.
     pub(crate) fn catch_up(&mut self, options: &Options) -> anyhow::Result<()> {
-        let path = self.transcript.path.clone();
+        let path = self.file.path.clone();
         let is_same = Seen::up_to(self.seen.length, &path).is_ok_and(|now| now == self.seen);
-        match Rc::get_mut(&mut self.transcript) {
+        match Rc::get_mut(&mut self.file) {
             Some(transcript) if is_same => {
                 transcript.refresh()?;
                 self.seen = Seen::up_to(u64::MAX, &path)?;
@@ -53,6 +58,10 @@ impl Tail {
             _ => *self = Self::open(&path, options)?,
         }
         Ok(())
+    }
+
+    pub(crate) fn transcript(&self) -> TranscriptAt {
+        TranscriptAt::resumed(Rc::clone(&self.file), Rc::clone(&self.paused))
     }
 
     pub(crate) fn is_in_mid_line(&self) -> bool {
@@ -69,21 +78,12 @@ impl Seen {
         let start = file.seek(SeekFrom::Start(length.saturating_sub(ENDING_BYTES)))?;
         file.take(length - start).read_to_end(&mut ending)?;
         Ok(Self {
-            identity: identity(&metadata),
+            #[cfg(unix)]
+            inode: std::os::unix::fs::MetadataExt::ino(&metadata),
+            #[cfg(not(unix))]
+            created: metadata.created().ok(),
             length,
             ending,
         })
     }
-}
-
-#[cfg(unix)]
-type Identity = u64;
-#[cfg(not(unix))]
-type Identity = Option<std::time::SystemTime>;
-
-fn identity(metadata: &Metadata) -> Identity {
-    #[cfg(unix)]
-    return std::os::unix::fs::MetadataExt::ino(metadata);
-    #[cfg(not(unix))]
-    return metadata.created().ok();
 }

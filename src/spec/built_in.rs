@@ -21,14 +21,11 @@ pub struct BuiltIn {
 impl BuiltIn {
     /// The sizes for a model, in its own tokens.
     pub fn sizes(&self, model: &Model) -> BuiltInSizes {
-        let usual = self.sizes[&model.family];
-        BuiltInSizes {
-            system: *self
-                .system_prompts
-                .get(&model.name)
-                .unwrap_or(&usual.system),
-            ..usual
+        let mut sizes = self.sizes[&model.family];
+        if let Some(&own) = self.system_prompts.get(&model.name) {
+            sizes.system = own;
         }
+        sizes
     }
 
     /// The system prompt and the tools of a model, under default settings.

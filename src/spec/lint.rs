@@ -97,15 +97,9 @@ pub(crate) struct ProjectWide {
 
 impl LintNames {
     pub(crate) fn is_markdown(&self, path: &Path) -> bool {
-        let extension = path
-            .as_os_str()
-            .as_encoded_bytes()
-            .rsplit(|byte| *byte == b'.')
-            .next()
-            .unwrap_or_default();
-        self.markdown_extensions
-            .0
-            .iter()
-            .any(|own| own.as_bytes().eq_ignore_ascii_case(extension))
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let extension = bytes.rsplit(|byte| *byte == b'.').next().unwrap_or(bytes);
+        let mut known = self.markdown_extensions.0.iter();
+        known.any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
     }
 }

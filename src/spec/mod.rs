@@ -11,16 +11,14 @@ mod kind;
 mod lint;
 pub(crate) mod loading;
 pub(crate) mod models;
-mod names;
 pub(crate) mod placement;
 pub(crate) mod planning;
 pub(crate) mod prices;
-mod rows;
+
 mod shell;
 pub(crate) mod survival;
+mod table;
 pub(crate) mod transcript;
-mod version;
-mod words;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -32,14 +30,14 @@ pub(crate) use self::kind::Category;
 pub use self::kind::{Fate, Kind};
 pub(crate) use self::lint::LINT_TABLE;
 pub use self::loading::Loading;
+pub(crate) use self::loading::{ConfigDir, NAMES};
 use self::models::Model;
-pub(crate) use self::names::{ConfigDir, NAMES};
 use self::planning::Planning;
-use self::rows::Rows;
 pub(crate) use self::shell::{AllowedOptions, SHELL};
 pub use self::survival::Survival;
-pub use self::version::ClientVersion;
-pub(crate) use self::words::Words;
+pub use self::table::ClientVersion;
+use self::table::Rows;
+pub(crate) use self::table::Words;
 use crate::text::json::embedded;
 use crate::tokens::Tokens;
 
@@ -137,10 +135,8 @@ mod tests {
 
     #[test]
     fn every_row_of_every_table_resolves() {
-        for version in [&*LOADING, &*MODELS, &*SURVIVAL, &*BUILT_IN]
-            .into_iter()
-            .flat_map(Rows::versions)
-        {
+        let tables = [&*LOADING, &*MODELS, &*SURVIVAL, &*BUILT_IN];
+        for version in tables.into_iter().flat_map(Rows::versions) {
             let spec = Spec::new(version, None);
             assert!(spec.model.known, "{version}");
             assert!(spec.built_in().base_tokens(&spec.model) > 0);
@@ -179,10 +175,7 @@ mod tests {
         assert_eq!(name("gemini-claude-opus-4-5-thinking"), "opus-4-5");
         assert_eq!(name("claude-sonnet-4-0"), "sonnet-4");
         assert_eq!(name("Default (Opus 4.6 with 1M context)"), "opus-4-6");
-        assert!(
-            !Spec::new(Spec::newest_client(), Some("claude-opus-4-9"))
-                .model
-                .known
-        );
+        let future = Model::new(Spec::newest_client(), Some("claude-opus-4-9"));
+        assert!(!future.known);
     }
 }

@@ -43,9 +43,8 @@ pub(crate) struct Provider {
 static FAMILIES: LazyLock<BTreeMap<String, Family>> = LazyLock::new(|| {
     let generations: BTreeMap<String, Generation> = MODELS.first("generations");
     let models: BTreeMap<String, ModelRow> = MODELS.first("models");
-    models
-        .into_iter()
-        .map(|(name, row)| (name, generations[&row.generation].family))
+    let rows = models.into_iter();
+    rows.map(|(name, row)| (name, generations[&row.generation].family))
         .collect()
 });
 
@@ -92,9 +91,8 @@ impl Model {
 
     /// What the API charges for an image, if these bytes start one.
     pub fn count_image(&self, bytes: &[u8]) -> Option<Tokens> {
-        imagesize::blob_size(bytes)
-            .ok()
-            .map(|size| self.framing.image(size.width, size.height))
+        let size = imagesize::blob_size(bytes).ok()?;
+        Some(self.framing.image(size.width, size.height))
     }
 }
 
@@ -119,8 +117,8 @@ impl Framing {
     }
 }
 
+/// The table writes it as a pair, so the order of the fields matters.
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(from = "(Tokens, Option<Tokens>)")]
 pub struct WindowSize {
     /// The most that the model accepts.
     pub model: Tokens,
@@ -134,15 +132,6 @@ impl WindowSize {
         Self {
             model: tokens,
             auto_compact: Some(tokens),
-        }
-    }
-}
-
-impl From<(Tokens, Option<Tokens>)> for WindowSize {
-    fn from((model, auto_compact): (Tokens, Option<Tokens>)) -> Self {
-        Self {
-            model,
-            auto_compact,
         }
     }
 }
@@ -201,10 +190,8 @@ impl ModelTable {
     fn model(&self, asked: Option<&str>) -> Model {
         let asked = asked.unwrap_or("default").trim().to_lowercase();
         let (plain, asked_extended) = without_1m(&asked);
-        let (id, alias_extended) = self
-            .aliases
-            .get(plain)
-            .map_or((plain, false), |id| without_1m(id));
+        let aliased = self.aliases.get(plain);
+        let (id, alias_extended) = aliased.map_or((plain, false), |id| without_1m(id));
         let name = name_of(id);
         let known = self.models.get(name);
         let row = known.unwrap_or(&self.unknown_model);
@@ -212,27 +199,21 @@ impl ModelTable {
         let window = by_start
             .find(|(start, _)| known.is_none() && id.starts_with(*start))
             .map_or(&row.window, |(_, window)| window);
+        let aliases = self.aliases.iter().filter(|(_, id)| name_of(id) == name);
         let summaries = &ESTIMATES.summary;
+        let summary = summaries.by_model.get(name);
         let generation = &self.generations[&row.generation];
         Model {
             id: id.to_owned(),
             name: name.to_owned(),
-            aliases: self
-                .aliases
-                .iter()
-                .filter(|(_, id)| name_of(id) == name)
-                .map(|(alias, _)| alias.clone())
-                .collect(),
+            aliases: aliases.map(|(alias, _)| alias.clone()).collect(),
             known: known.is_some(),
             extended: asked_extended || alias_extended,
             family: generation.family,
 
             keeps_thinking: generation.keeps_thinking,
             listing_chars_per_token: generation.listing_chars_per_token,
-            summary: *summaries
-                .by_model
-                .get(name)
-                .unwrap_or(&summaries.by_generation[&row.generation]),
+            summary: *summary.unwrap_or(&summaries.by_generation[&row.generation]),
             framing: generation.framing,
             sizes: self.windows[window],
             threshold: self.threshold,
@@ -251,15 +232,16 @@ fn without_1m(id: &str) -> (&str, bool) {
 pub(crate) fn name_of(id: &str) -> &str {
     let plain = id.strip_prefix("claude-").unwrap_or(id);
     // Most ids are a name, or a name and a date.
-    let undated = plain
-        .rsplit_once("-20")
-        .filter(|(_, date)| date.len() == 6)
-        .map_or(plain, |(name, _)| name);
+    let undated = match plain.rsplit_once("-20") {
+        Some((name, date)) if date.len() == 6 => name,
+        _ => plain,
+    };
     if FAMILIES.contains_key(undated) {
         return undated;
     }
     let spelt = id.to_lowercase().replace(['.', '_', ' '], "-");
     let held = FAMILIES.keys().filter(|name| holds_name(&spelt, name));
+    // Where several names fit, the longest says the most.
     held.max_by_key(|name| name.len())
         .map_or(without_1m(plain).0, String::as_str)
 }
@@ -281,11 +263,9 @@ pub(crate) fn family_of(id: &str) -> Option<Family> {
 fn holds_name(id: &str, name: &str) -> bool {
     id.split_once(name).is_some_and(|(_, rest)| {
         let next = rest.strip_prefix('-').unwrap_or_default();
-        let word = next
-            .split(|ch: char| !ch.is_ascii_alphanumeric())
-            .next()
-            .unwrap_or_default();
-        let is_minor_version = word.parse::<u8>().is_ok_and(|minor| minor > 0);
+        let mut words = next.split(|ch: char| !ch.is_ascii_alphanumeric());
+        // A date is too large to be taken for one.
+        let is_minor_version = matches!(words.next().map(str::parse::<u8>), Some(Ok(1..)));
         !is_minor_version && !rest.starts_with(|ch: char| ch.is_ascii_digit())
     })
 }

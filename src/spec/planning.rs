@@ -70,8 +70,8 @@ impl CacheFacts {
 
     /// When the cache that was written or read `at` some time runs out.
     pub(crate) fn expiry(self, at: Timestamp, is_long: bool) -> Option<Timestamp> {
-        at.checked_add(SignedDuration::from_mins(self.minutes(is_long)))
-            .ok()
+        let lifetime = SignedDuration::from_mins(self.minutes(is_long));
+        at.checked_add(lifetime).ok()
     }
 }
 

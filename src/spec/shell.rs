@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use regex_lite::Regex;
+use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::Words;
@@ -55,7 +55,7 @@ pub(crate) struct TestCommands {
 #[serde(transparent)]
 pub(crate) struct AllowedOptions {
     patterns: Vec<String>,
-    /// Compiled at the first use, by the engine that compiles soonest: an option is a few bytes.
+    /// Compiled when this program is first seen with an option, which most runs never do.
     #[serde(skip)]
     compiled: OnceLock<Regex>,
 }
@@ -63,10 +63,12 @@ pub(crate) struct AllowedOptions {
 impl AllowedOptions {
     pub(crate) fn allow(&self, option: &str) -> bool {
         let regex = self.compiled.get_or_init(|| {
-            Regex::new(&format!("^(?:{})$", self.patterns.join("|")))
-                .expect("the embedded table's patterns are valid")
+            let pattern = format!("^(?:{})$", self.patterns.join("|"));
+            // With Unicode, each `\d` and `\w` would compile to hundreds of states.
+            let regex = RegexBuilder::new(&pattern).unicode(false).build();
+            regex.expect("the embedded table's patterns are valid")
         });
-        regex.is_match(option)
+        regex.is_match(option.as_bytes())
     }
 }
 
@@ -76,12 +78,8 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles() {
-        for (program, options) in SHELL
-            .printers
-            .iter()
-            .chain(&SHELL.searchers)
-            .chain(&SHELL.read_with)
-        {
+        let tables = [&SHELL.printers, &SHELL.searchers, &SHELL.read_with];
+        for (program, options) in tables.into_iter().flatten() {
             assert!(!options.allow("--output=file"), "{program}");
         }
     }

@@ -10,12 +10,8 @@ use crate::tokens::Tokens;
 /// `142310` as `142,310`.
 pub fn figure(tokens: Tokens) -> String {
     let digits = tokens.unsigned_abs().to_string();
-    let groups: Vec<_> = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .collect();
+    let groups = digits.as_bytes().rchunks(3).rev();
+    let groups: Vec<_> = groups.map(String::from_utf8_lossy).collect();
     format!("{}{}", if tokens < 0 { "-" } else { "" }, groups.join(","))
 }
 
@@ -69,11 +65,8 @@ pub(crate) fn short_id(id: &str) -> String {
 
 /// `1 prompt`, `2 prompts`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        figure(count as Tokens),
-        if count == 1 { "" } else { "s" }
-    )
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", figure(count as Tokens))
 }
 
 pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
@@ -98,6 +91,7 @@ pub(crate) fn listed(names: &[String], width: usize) -> String {
     let Some(first) = names.first() else {
         return String::new();
     };
+    // A name takes a column at least, so no more than `width` can fit.
     for shown in (1..=names.len().min(width)).rev() {
         let text = names[..shown].join(", ") + &and_more(names.len() - shown);
         if text.width() <= width {
@@ -110,12 +104,11 @@ pub(crate) fn listed(names: &[String], width: usize) -> String {
 
 /// Rising numbers as `1 to 3 and 6`.
 pub(crate) fn runs(numbers: &[usize]) -> String {
-    let runs = numbers
-        .chunk_by(|one, next| one + 1 == *next)
-        .map(|run| match run {
-            [first, .., last] => format!("{first} to {last}"),
-            _ => run[0].to_string(),
-        });
+    let runs = numbers.chunk_by(|one, next| one + 1 == *next);
+    let runs = runs.map(|run| match run {
+        [first, .., last] => format!("{first} to {last}"),
+        _ => run[0].to_string(),
+    });
     runs.collect::<Vec<_>>().join(" and ")
 }
 
@@ -142,12 +135,9 @@ pub(crate) fn escape_controls(text: &str) -> String {
 
 /// The same for a text that keeps its lines and their indents.
 pub(crate) fn escape_in_lines(text: &str) -> String {
-    let kept = text.chars().map(|ch| {
-        if ch == '\n' || ch == '\t' {
-            ch
-        } else {
-            harmless(ch)
-        }
+    let kept = text.chars().map(|ch| match ch {
+        '\n' | '\t' => ch,
+        _ => harmless(ch),
     });
     kept.collect()
 }
@@ -200,17 +190,14 @@ pub(crate) fn thousands(tokens: Tokens) -> String {
 
 /// Reads a number that may end in `k` or `m`, as `thousands` writes it.
 pub(crate) fn parse_number(text: &str) -> Option<f64> {
-    let digits = text
-        .trim()
-        .to_lowercase()
-        .replace('k', "e3")
-        .replace('m', "e6");
-    digits.parse().ok()
+    let text = text.trim().to_lowercase();
+    text.replace('k', "e3").replace('m', "e6").parse().ok()
 }
 
 fn harmless(ch: char) -> char {
     match ch {
         '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',
+        // These change the direction of the text that follows.
         '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
         _ if ch.is_control() => '\u{fffd}',
         _ => ch,
@@ -221,6 +208,26 @@ fn harmless(ch: char) -> char {
 pub(crate) fn capitalized(phrase: &str) -> String {
     let (initial, rest) = phrase.split_at(phrase.ceil_char_boundary(1));
     initial.to_uppercase() + rest
+}
+
+/// `text` on one line, with its secrets masked. Cut it only afterwards: half a secret no longer
+/// looks like one.
+pub(crate) fn one_line(text: &str) -> String {
+    Vec::from_iter(secrets::mask(text).split_whitespace()).join(" ")
+}
+
+/// `text` for Claude Code's prompt, where a word that starts with `@` would attach a file.
+pub(crate) fn for_pasting(text: &str) -> String {
+    let line = one_line(text);
+    Vec::from_iter(line.split(' ').map(without_mention)).join(" ")
+}
+
+fn without_mention(word: &str) -> String {
+    if word.starts_with('@') {
+        format!("'{word}'")
+    } else {
+        word.to_owned()
+    }
 }
 
 #[cfg(test)]

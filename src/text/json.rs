@@ -15,16 +15,17 @@ pub(crate) fn flattened(value: &Value) -> String {
 }
 
 fn lines_of<'v>(values: impl IntoIterator<Item = &'v Value>) -> String {
-    let lines: Vec<_> = values
-        .into_iter()
-        .map(flattened)
-        .filter(|line| !line.is_empty())
-        .collect();
+    let mut lines: Vec<_> = values.into_iter().map(flattened).collect();
+    lines.retain(|line| !line.is_empty());
     lines.join("\n")
 }
 
 pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn owned(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
 }
 
 pub(crate) fn list(value: &Value) -> &[Value] {

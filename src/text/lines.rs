@@ -21,15 +21,11 @@ impl Line<'_> {
 
 /// Each line with its offset, and without its line end.
 pub(crate) fn lines(raw: &str, within: Range<usize>) -> impl Iterator<Item = Line<'_>> {
-    raw[within.clone()]
-        .split_inclusive('\n')
-        .scan(within.start, |next, whole| {
-            let start = std::mem::replace(next, *next + whole.len());
-            Some(Line {
-                start,
-                text: whole.trim_end(),
-            })
-        })
+    let lines = raw[within].split_inclusive('\n');
+    lines.map(|whole| Line {
+        start: span_in(raw, whole).start,
+        text: whole.trim_end(),
+    })
 }
 
 /// A line without its indent and list marker.
@@ -41,35 +37,27 @@ pub(crate) fn unmarked(line: &str) -> &str {
     } else {
         &['-', '*', '+']
     };
-    let rest = after_number
-        .strip_prefix(marks)
-        .filter(|rest| rest.is_empty() || rest.starts_with(' '));
-    rest.map_or(line, str::trim_start)
+    match after_number.strip_prefix(marks) {
+        // Without a space it is emphasis, a sign or a decimal point.
+        Some(rest) if rest.is_empty() || rest.starts_with(' ') => rest.trim_start(),
+        _ => line,
+    }
 }
 
 /// The line that holds `offset`, without its line end.
 pub(crate) fn line_around(raw: &str, offset: usize) -> Range<usize> {
     let from = raw.floor_char_boundary(offset.saturating_sub(REACH_BYTES));
     let to = raw.floor_char_boundary(offset + REACH_BYTES);
-    let start = raw[from..offset]
-        .rfind('\n')
-        .map_or(from, |end| from + end + 1);
-    start
-        ..raw[offset..to]
-            .find(['\r', '\n'])
-            .map_or(to, |end| offset + end)
+    let before = raw[from..offset].rfind('\n');
+    let after = raw[offset..to].find(['\r', '\n']);
+    before.map_or(from, |end| from + end + 1)..after.map_or(to, |end| offset + end)
 }
 
 /// The line end that a file uses.
 pub(crate) fn line_end(raw: &str) -> &'static str {
-    if raw
-        .split_inclusive('\n')
-        .next()
-        .is_some_and(|line| line.ends_with("\r\n"))
-    {
-        "\r\n"
-    } else {
-        "\n"
+    match raw.split_once('\n') {
+        Some((first, _)) if first.ends_with('\r') => "\r\n",
+        _ => "\n",
     }
 }
 

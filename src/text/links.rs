@@ -14,63 +14,63 @@ pub(crate) fn way(from: &Path, to: &Path) -> String {
 
 /// Where the links, the images and the definitions of a text have their destinations, in order.
 pub(crate) fn destinations(text: &str) -> Vec<Range<usize>> {
+    // Most texts have no link, and need no parse.
     if !["](", "]:", "=\""].iter().any(|mark| text.contains(mark)) {
         return Vec::new();
     }
     let parser = Parser::new(text).into_offset_iter();
-    let place = |within: Range<usize>, lead: &str, url: &str| {
-        let from = within.start + text[within.clone()].rfind(lead)?;
-        let rest = text[from + lead.len()..within.end].trim_start();
-        // A destination with escapes is not written as it is read.
-        let written = match rest.find(url) {
-            Some(start) => &rest[start..start + url.len()],
-            None => rest
-                .strip_suffix(')')
-                .unwrap_or(rest)
-                .split_whitespace()
-                .next()?,
-        };
-        (!url.is_empty()).then(|| lines::span_in(text, written))
-    };
+
     let defined = parser
         .reference_definitions()
         .iter()
         // The parser takes a footnote of one word for a link.
         .filter(|(label, _)| !label.starts_with('^'))
-        .filter_map(|(_, link)| place(link.span.clone(), "]:", &link.dest));
-    let mut spans: Vec<_> = defined.collect();
-    spans.extend(parser.filter_map(|(event, range)| match event {
-        Event::Start(
-            Tag::Link {
-                link_type: LinkType::Inline,
-                dest_url,
-                ..
+        .filter_map(|(_, link)| written(&text[link.span.clone()], "]:", &link.dest));
+    let mut found: Vec<_> = defined.collect();
+    for (event, range) in parser {
+        match event {
+            Event::Start(
+                Tag::Link {
+                    link_type,
+                    dest_url,
+                    ..
+                }
+                | Tag::Image {
+                    link_type,
+                    dest_url,
+                    ..
+                },
+            ) if link_type == LinkType::Inline => {
+                found.extend(written(&text[range], "](", &dest_url))
             }
-            | Tag::Image {
-                link_type: LinkType::Inline,
-                dest_url,
-                ..
-            },
-        ) => place(range, "](", &dest_url),
-        _ => None,
-    }));
-    spans.extend(html_destinations(text));
+            Event::Html(_) | Event::InlineHtml(_) => found.extend(in_html(&text[range])),
+            _ => {}
+        }
+    }
+    let mut spans: Vec<_> = found.iter().map(|it| lines::span_in(text, it)).collect();
     spans.sort_by_key(|span| span.start);
     spans
 }
 
-fn html_destinations(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let events = Parser::new(text).into_offset_iter();
-    let tags = events.filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
-    tags.flat_map(move |(_, tag)| {
-        let values =
-            [" src=\"", " href=\""].map(|attribute| text[tag.clone()].split(attribute).skip(1));
-        let values = values
-            .into_iter()
-            .flatten()
-            .filter_map(|rest| Some(rest.split_once('"')?.0));
-        values
-            .filter(|value| !value.is_empty())
-            .map(|value| lines::span_in(text, value))
-    })
+/// How `link` spells its `url`, which follows the last `lead`.
+fn written<'t>(link: &'t str, lead: &str, url: &str) -> Option<&'t str> {
+    let rest = link.rsplit_once(lead)?.1.trim_start();
+    match rest.find(url) {
+        _ if url.is_empty() => None,
+        Some(start) => Some(&rest[start..start + url.len()]),
+        // A destination with escapes is not written as it is read.
+        None => rest
+            .strip_suffix(')')
+            .unwrap_or(rest)
+            .split_whitespace()
+            .next(),
+    }
+}
+
+fn in_html(tags: &str) -> impl Iterator<Item = &str> {
+    let attributes = [" src=\"", " href=\""].into_iter();
+    attributes
+        .flat_map(|attribute| tags.split(attribute).skip(1))
+        .filter_map(|rest| Some(rest.split_once('"')?.0))
+        .filter(|value| !value.is_empty())
 }

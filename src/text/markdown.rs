@@ -72,12 +72,10 @@ impl Outline {
             ) = &event
                 && depth == 0
             {
-                let is_numbered = text[range.clone()]
-                    .trim_start()
-                    .starts_with(char::is_numeric);
+                let first = text[range.clone()].trim_start();
                 outline.blocks.push(Block {
                     range: range.clone(),
-                    is_step: *tag == Tag::Item && is_numbered,
+                    is_step: *tag == Tag::Item && first.starts_with(char::is_numeric),
                 });
             }
             match event {
@@ -134,33 +132,28 @@ impl Outline {
     }
 
     pub fn headings_from(&self, offset: usize) -> &[Heading] {
-        &self.headings[self
-            .headings
-            .partition_point(|heading| heading.offset < offset)..]
+        let first = self.headings.partition_point(|it| it.offset < offset);
+        &self.headings[first..]
     }
 }
 
 /// The language that a block of code is tagged with, in lower case. It is empty without one.
 pub(crate) fn code_tag(block: &str) -> String {
     let opening = block.lines().next().unwrap_or_default().trim();
-    let info = opening
-        .strip_prefix("```")
-        .or(opening.strip_prefix("~~~"))
-        .unwrap_or_default();
-    let tag = info
-        .trim_start_matches(['`', '~', ' '])
-        .split([' ', ',', '{', ':'])
-        .next();
+    // An indented block has no fence, and so no tag.
+    if !opening.starts_with("```") && !opening.starts_with("~~~") {
+        return String::new();
+    }
+    let info = opening.trim_start_matches(['`', '~', ' ']);
+    let tag = info.split([' ', ',', '{', ':']).next();
     tag.unwrap_or_default().to_lowercase()
 }
 
 /// The anchor that GitHub gives a heading.
 pub(crate) fn anchor(title: &str) -> String {
-    let kept = title
-        .trim()
-        .chars()
-        .filter(|ch| ch.is_alphanumeric() || " -_".contains(*ch));
-    kept.collect::<String>().to_lowercase().replace(' ', "-")
+    let mut kept = title.trim().to_owned();
+    kept.retain(|ch| ch.is_alphanumeric() || " -_".contains(ch));
+    kept.to_lowercase().replace(' ', "-")
 }
 
 /// The closed comments in a range of HTML, each with its `<!--` and `-->`.
@@ -193,21 +186,9 @@ mod tests {
             "\u{feff}````md\n```\n# inside <!-- a -->\n```\n````\n\n# After `code` <!-- b -->\n";
         let outline = Outline::parse(text, 0);
         assert!(outline.is_in_code_block(text.find("inside").unwrap()));
-        assert_eq!(
-            outline
-                .headings
-                .iter()
-                .map(|it| it.title.trim())
-                .collect::<Vec<_>>(),
-            ["After code"]
-        );
-        assert_eq!(
-            outline
-                .comments
-                .iter()
-                .map(|span| &text[span.clone()])
-                .collect::<Vec<_>>(),
-            ["<!-- b -->"]
-        );
+        let titles = outline.headings.iter().map(|it| it.title.trim());
+        assert_eq!(Vec::from_iter(titles), ["After code"]);
+        let comments = outline.comments.iter().map(|span| &text[span.clone()]);
+        assert_eq!(Vec::from_iter(comments), ["<!-- b -->"]);
     }
 }

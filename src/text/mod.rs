@@ -9,10 +9,9 @@ pub(crate) mod markdown;
 pub(crate) mod passages;
 pub(crate) mod paths;
 pub(crate) mod phrase;
-mod quote;
 pub mod secrets;
 pub(crate) mod utf16;
 
+pub(crate) use self::format::{for_pasting, one_line};
 pub(crate) use self::json::{flattened, list};
 pub(crate) use self::phrase::pattern;
-pub(crate) use self::quote::{for_pasting, one_line};

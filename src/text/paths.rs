@@ -10,11 +10,10 @@ const NETWORK_PREFIX: &str = r"\\";
 /// The name under which the client files a project: its path, with `-` for all but ASCII letters
 /// and digits.
 pub fn dir_name(project: &Path) -> String {
-    let safe = |unit: u16| {
-        u8::try_from(unit)
-            .ok()
-            .filter(u8::is_ascii_alphanumeric)
-            .map_or('-', char::from)
+    // The client goes by UTF-16 units, so an emoji gives two dashes.
+    let safe = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
+        _ => '-',
     };
     project.to_string_lossy().encode_utf16().map(safe).collect()
 }
@@ -56,29 +55,24 @@ pub(crate) fn with_slashes(path: &Path) -> String {
 
 /// A path for a person: from the working folder, or from `~`, where it lies below one of them.
 pub(crate) fn short(path: &Path, cwd: &Path, home: Option<&Path>) -> String {
-    let below = |base: &Path| {
-        path.strip_prefix(base)
-            .ok()
-            .filter(|rest| !rest.as_os_str().is_empty())
-    };
-    let from_home = || below(home?).map(|rest| format!("~/{}", joined(rest, "/")));
-    below(cwd)
-        .map(|rest| joined(rest, "/"))
-        .or_else(from_home)
-        .unwrap_or_else(|| native(path))
+    for (base, lead) in [(Some(cwd), ""), (home, "~/")] {
+        let rest = base.and_then(|base| path.strip_prefix(base).ok());
+        if let Some(rest) = rest.filter(|rest| !rest.as_os_str().is_empty()) {
+            return format!("{lead}{}", joined(rest, "/"));
+        }
+    }
+    native(path)
 }
 
 /// The way from the folder `from` to `to`, with `/` between its names.
 pub(crate) fn relative(from: &Path, to: &Path) -> String {
-    let climb = from
-        .ancestors()
-        .enumerate()
-        .find_map(|(up, dir)| Some((up, to.strip_prefix(dir).ok()?)));
-    match climb {
-        Some((up, rest)) => "../".repeat(up) + &joined(rest, "/"),
-        // No way leads from one drive to another.
-        None => with_slashes(to),
+    for (up, dir) in from.ancestors().enumerate() {
+        if let Ok(rest) = to.strip_prefix(dir) {
+            return "../".repeat(up) + &joined(rest, "/");
+        }
     }
+    // No way leads from one drive to another.
+    with_slashes(to)
 }
 
 /// Whether this is an absolute Windows path, on a drive or on the network.
@@ -95,16 +89,13 @@ pub(crate) fn without_verbatim_prefix(path: &str) -> Option<String> {
     }
 }
 
-pub(crate) fn has_drive(path: &str) -> bool {
+fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }
 
 /// A path's names with `separator` between them.
 pub(crate) fn joined(path: &Path, separator: &str) -> String {
-    path.iter()
-        .map(|step| step.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join(separator)
+    Vec::from_iter(path.iter().map(|step| step.to_string_lossy())).join(separator)
 }
 
 #[cfg(test)]

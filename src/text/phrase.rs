@@ -1,6 +1,6 @@
 //! Finds a phrase as a person would: in any letter case, and across line ends and emphasis.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 /// Only the start of a longer phrase is looked for.
 const MAX_WORDS: usize = 200;
@@ -13,10 +13,7 @@ pub(crate) fn pattern(phrase: &str) -> Option<Regex> {
     if words.is_empty() {
         return None;
     }
-    RegexBuilder::new(&words.join(r"[\s*_`>]+"))
-        .case_insensitive(true)
-        .build()
-        .ok()
+    Regex::new(&format!("(?i){}", words.join(r"[\s*_`>]+"))).ok()
 }
 
 /// Whether `text` has the phrase as whole words. "Push to main" is not in "push to maintenance" or
@@ -43,13 +40,11 @@ fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool
     let is_letter = |ch: char| {
         ch.is_alphanumeric() && !('\u{e00}'..'\u{1e00}').contains(&ch) && ch < '\u{2e80}'
     };
-    let next = beyond.next().and_then(|next| {
-        if "-_./".contains(next) {
-            beyond.next()
-        } else {
-            Some(next)
-        }
-    });
+    // One such sign joins two words into a name.
+    let next = match beyond.next() {
+        Some('-' | '_' | '.' | '/') => beyond.next(),
+        next => next,
+    };
     edge.is_some_and(is_letter) && next.is_some_and(is_letter)
 }
 
@@ -57,11 +52,9 @@ fn continues(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool
 /// looked for in it.
 pub(crate) fn spaced_words(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len() + 2);
-    for word in text
-        .to_lowercase()
-        .split(|ch: char| !ch.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-    {
+    let lower = text.to_lowercase();
+    let words = lower.split(|ch: char| !ch.is_alphanumeric());
+    for word in words.filter(|word| !word.is_empty()) {
         spaced.push(' ');
         spaced += word;
     }

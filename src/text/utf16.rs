@@ -30,10 +30,10 @@ pub(crate) fn whole_lines(text: &str, max: usize) -> &str {
     if start.len() == text.len() || text[start.len()..].starts_with('\n') {
         return start;
     }
-    start
-        .rfind('\n')
-        .filter(|&end| end > 0)
-        .map_or(start, |end| &start[..end])
+    match start.rfind('\n') {
+        Some(end) if end > 0 => &start[..end],
+        _ => start,
+    }
 }
 
 #[cfg(test)]

@@ -2,30 +2,34 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::attachment_type::AttachmentType;
 use super::calls::Outcome;
-use super::copies::FileCopy;
 use super::event::{Compaction, WindowEvents};
 use super::file::Transcript;
 use super::hook_print::HookPrint;
 use super::index::RecordKind;
 use super::limit::LimitHit;
 use super::metadata::Metadata;
-use super::overview::{self, PullRequest};
+use super::overview::PullRequest;
 use super::prompts::Prompt;
-use super::snapshot::LoggedBase;
-use super::tool_call::ToolCall;
-use super::{calls, copies, prompts, replay, snapshot, task_reminder};
+use super::record::Record;
+use super::replay::PausedReplays;
+use super::tool_call::{ToolCall, server_of};
+use super::{calls, chain, overview, prompts, replay};
+use crate::piece::{Cause, Piece};
 use crate::spec::models::name_of;
-use crate::spec::transcript::TRANSCRIPT;
-use crate::spec::{Spec, Survival};
-use crate::text::utf16;
+use crate::spec::transcript::{TRANSCRIPT, ToolRole};
+use crate::spec::{Kind, Spec, Survival};
+use crate::text::json::text;
+use crate::text::{flattened, list, utf16};
 use crate::tokens::Tokens;
+use crate::workspace::tools::{AGENT_TOOL, SKILL_TOOL};
 
 #[derive(Clone, Debug)]
 pub struct TranscriptAt {
@@ -35,6 +39,8 @@ pub struct TranscriptAt {
     pub metadata: Metadata,
     prompts: OnceCell<Vec<Prompt>>,
     calls: OnceCell<Vec<ToolCall>>,
+    /// Where the replays stopped when a watch last looked.
+    paused: Option<Rc<PausedReplays>>,
 }
 
 /// One window of a session. Nothing of it is read until it is asked for.
@@ -68,9 +74,9 @@ impl TranscriptAt {
             metadata: Metadata::read(&file, end),
             file,
             end,
-
             prompts: OnceCell::new(),
             calls: OnceCell::new(),
+            paused: None,
         }
     }
 
@@ -81,24 +87,31 @@ impl TranscriptAt {
         Self::new(file, end)
     }
 
+    /// The same for a file that is looked at again and again. Its replays go on where they stopped.
+    pub(crate) fn resumed(file: Rc<Transcript>, paused: Rc<PausedReplays>) -> Self {
+        Self {
+            paused: Some(paused),
+            ..Self::whole(file)
+        }
+    }
+
     /// Every window, oldest first. The last is the live one.
     pub fn windows(&self) -> impl DoubleEndedIterator<Item = LoggedWindow> {
         let compactions: Vec<_> = self.latest_compactions().collect();
-        compactions
-            .into_iter()
-            .rev()
-            .map(Some)
-            .chain([None])
-            .map(|closed_by| LoggedWindow {
-                file: Rc::clone(&self.file),
-                end: closed_by.as_ref().map_or(self.end, |past| past.position),
-                closed_by,
-            })
+        let closers = compactions.into_iter().rev().map(Some).chain([None]);
+        closers.map(|closed_by| LoggedWindow {
+            file: Rc::clone(&self.file),
+            end: closed_by.as_ref().map_or(self.end, |past| past.position),
+            closed_by,
+        })
     }
 
     /// The events of the live window.
     pub fn replay(&self, spec: &Spec) -> WindowEvents {
-        replay::window(&self.file, self.end, spec)
+        match &self.paused {
+            Some(paused) => paused.window(&self.file, self.end, spec),
+            None => replay::window(&self.file, self.end, spec),
+        }
     }
 
     /// The events of the window that a compaction summarized.
@@ -110,7 +123,11 @@ impl TranscriptAt {
     /// The session's first window up to its first measured request, which shows the size of what is
     /// never logged.
     pub fn opening(&self, spec: &Spec) -> WindowEvents {
-        replay::opening(&self.file, &self.file.chains(self.end)[..1], spec)
+        let first = &self.file.chains(self.end)[..1];
+        match &self.paused {
+            Some(paused) => paused.opening(&self.file, first, spec),
+            None => replay::opening(&self.file, first, spec),
+        }
     }
 
     pub fn latest_compactions(&self) -> impl Iterator<Item = Compaction> {
@@ -135,27 +152,99 @@ impl TranscriptAt {
 
     /// The pull requests that the client linked to the session, oldest first.
     pub(crate) fn pull_requests(&self) -> Vec<PullRequest> {
-        let mut links: Vec<_> = overview::pull_requests(&self.file, self.end)
-            .map(|(_, link)| link)
-            .collect();
+        let links = overview::pull_requests(&self.file, self.end);
+        let mut links: Vec<_> = links.map(|(_, link)| link).collect();
         links.reverse();
         links
     }
 
+    /// The system prompt and the loaded tools as last logged. Older clients log neither.
     pub fn logged_base(&self) -> LoggedBase {
-        snapshot::logged_base(&self.file, self.end)
+        let mut base = LoggedBase::default();
+        // A snapshot may have the prompt alone, and the tools are then in an earlier one.
+        for snapshot in self
+            .file
+            .attachments(AttachmentType::PromptSnapshot, self.end)
+        {
+            if base.pieces.is_empty() {
+                let prompt = Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn);
+                base.pieces
+                    .push(prompt.with_text(flattened(&snapshot["systemPrompt"])));
+            }
+            let Some(tools) = snapshot["tools"].as_array() else {
+                continue;
+            };
+            let names = base.tools.insert(Vec::new());
+            for tool in tools {
+                let name = text(&tool["name"]);
+                names.push(name.to_owned());
+                if tool["schema"]["defer_loading"] != true {
+                    let (kind, owner) =
+                        server_of(name).map_or((Kind::Tools, name), |it| (Kind::McpTools, it));
+                    let piece = Piece::new(kind, owner, Cause::BuiltIn);
+                    base.pieces
+                        .push(piece.with_text(tool["schema"].to_string()));
+                }
+            }
+            // A tool that loads on demand is not among them, and its listing shows that it is there.
+            for (listing, tool) in [
+                (AttachmentType::SkillListing, SKILL_TOOL),
+                (AttachmentType::AgentListingDelta, AGENT_TOOL),
+            ] {
+                let logged = self.file.last(RecordKind::Attachment(listing), self.end);
+                names.extend(logged.map(|_| tool.to_owned()));
+            }
+            break;
+        }
+        base
     }
 
+    /// The fullest copy of a file that these records hold, and the latest of those. It stands in when
+    /// the disk can't be asked.
     pub fn copy_in(&self, positions: &[usize]) -> Option<FileCopy> {
-        copies::copy_in(&self.file, positions)
+        let mut best: Option<FileCopy> = None;
+        for copy in positions.iter().rev().filter_map(|&it| self.copy_at(it)) {
+            if copy.share >= 1.0 {
+                return Some(copy);
+            }
+            best = best.filter(|best| best.share >= copy.share).or(Some(copy));
+        }
+        best
+    }
+
+    fn copy_at(&self, position: usize) -> Option<FileCopy> {
+        let held = match self.file.kind(position) {
+            RecordKind::Attachment(_) => {
+                Held::deserialize(&self.file.attachment(position)?["content"]).ok()?
+            }
+            _ => self.file.result(position)?,
+        };
+        held.into_copy()
     }
 
     pub fn limit_hit(&self, spec: &Spec) -> Option<LimitHit> {
         LimitHit::find(&self.file, self.end, &spec.planning().limits)
     }
 
+    /// How many records the model has written since the task list was last changed or shown, counted
+    /// up to `max`. That says how near the next reminder of the list is.
     pub fn records_since_tasks(&self, max: usize) -> usize {
-        task_reminder::records_since_tasks(&self.file, self.end, max)
+        let mut count = 0;
+        let mut has_restarted = false;
+        for position in (0..self.end).rev() {
+            match self.file.kind(position) {
+                _ if count >= max => break,
+                RecordKind::Exit => has_restarted = true,
+                // After a restart the client knows only the live window.
+                RecordKind::Boundary if has_restarted => return count + 1,
+                RecordKind::Attachment(AttachmentType::TaskReminder) => break,
+                RecordKind::Assistant if self.file.has(position, changes_tasks) => break,
+                // A compaction adds one, since the client holds the response that it kept twice.
+                RecordKind::Assistant | RecordKind::Boundary => count += 1,
+                _ => {}
+            }
+        }
+        count
     }
 
     /// What hooks printed, in any window, that was too long to be sent.
@@ -163,15 +252,13 @@ impl TranscriptAt {
         let chains = self.file.chains(self.end);
         let records = chains
             .iter()
-            .flat_map(|chain| chain.with_neighbours(&self.file.index))
-            .map(|(position, _)| position);
-        let successes = records.filter(|&position| {
-            self.file.kind(position) == RecordKind::Attachment(AttachmentType::HookSuccess)
-        });
-        let prints = successes.filter_map(|position| {
-            HookPrint::new(&self.file.read(position, |record| record.attachment)??)
-        });
-        prints
+            .flat_map(|it| it.with_neighbours(&self.file.index));
+        let success = RecordKind::Attachment(AttachmentType::HookSuccess);
+        let successes = self
+            .file
+            .all(success, records.map(|(position, _)| position));
+        successes
+            .filter_map(|position| HookPrint::new(&self.file.attachment(position)?))
             .filter(|print| utf16::len(&print.context) > TRANSCRIPT.max_hook_chars)
             .collect()
     }
@@ -183,49 +270,35 @@ impl TranscriptAt {
 
     /// The same since the client last started. A new process may find those of its window again.
     pub fn skill_dirs_since_restart(&self, survival: &Survival) -> Vec<PathBuf> {
-        let last = |kind, end| self.file.index.latest(kind, end).next().unwrap_or(0);
-        let exit = last(RecordKind::Exit, self.end);
-        let start = if survival.restart_reveals_skills {
-            last(RecordKind::Boundary, exit)
-        } else {
-            exit
-        };
+        let mut start = self.file.last(RecordKind::Exit, self.end).unwrap_or(0);
+        if survival.restart_reveals_skills {
+            start = self.file.last(RecordKind::Boundary, start).unwrap_or(0);
+        }
         self.skill_dirs_in(start..self.end)
     }
 
     /// Whether an on-demand file of over this many bytes loaded before a compaction.
     pub fn loaded_a_file_over(&self, bytes: usize, past: &Compaction) -> bool {
         let index = &self.file.index;
-        let mut loads = index.latest(
-            RecordKind::Attachment(AttachmentType::NestedMemory),
-            past.position,
-        );
+        let nested = RecordKind::Attachment(AttachmentType::NestedMemory);
+        let mut loads = index.latest(nested, past.position);
         loads.any(|position| index.entries[position].bytes as usize > bytes)
     }
 
     /// The size of the request that the session began with, if the transcript starts there.
     pub fn first_request(&self) -> Option<Tokens> {
-        let first = self
-            .file
-            .index
-            .entries
-            .iter()
-            .find(|entry| entry.id.is_some())?;
+        let first = self.file.index.entries.iter().find(|it| it.id.is_some())?;
         if first.parent.is_some() || first.kind == RecordKind::Boundary {
             return None;
         }
-        let mut responses = (0..self.end).filter(|&it| self.file.kind(it) == RecordKind::Assistant);
+        let mut responses = self.file.all(RecordKind::Assistant, 0..self.end);
         let usage = responses.find_map(|it| self.file.read(it, |record| record.usage())?)?;
         Some(usage.request())
     }
 
     /// How many responses the window before a compaction held.
     pub fn responses_before(&self, past: &Compaction) -> usize {
-        let records = self.file.chain(past.position).records;
-        let ids = records
-            .iter()
-            .filter_map(|&position| self.file.index.entries[position].response);
-        ids.collect::<FxHashSet<_>>().len()
+        chain::responses(&self.file.index, &[self.file.chain(past.position)]).len()
     }
 
     /// The size of the last request before a compaction, if it went to the model of this name.
@@ -239,17 +312,76 @@ impl TranscriptAt {
     }
 
     fn skill_dirs_in(&self, positions: Range<usize>) -> Vec<PathBuf> {
-        let found = positions.filter(|&position| {
-            self.file.kind(position) == RecordKind::Attachment(AttachmentType::DynamicSkill)
-        });
-        let dirs = found.filter_map(|position| {
-            let attachment = self.file.read(position, |record| record.attachment)??;
+        let kind = RecordKind::Attachment(AttachmentType::DynamicSkill);
+        let dirs = self.file.all(kind, positions).filter_map(|position| {
+            let attachment = self.file.attachment(position)?;
             // It names the `.claude/skills` of the folder.
-            let skills = self
-                .file
-                .path_of(attachment["skillDir"].as_str()?, Path::new(""));
+            let skills = self.file.dir_of(attachment["skillDir"].as_str()?);
             Some(skills.ancestors().nth(2)?.to_owned())
         });
         dirs.collect()
     }
+}
+
+/// What precedes the messages.
+#[derive(Clone, Debug, Default)]
+pub struct LoggedBase {
+    pub pieces: Vec<Piece>,
+    /// The names of the built-in tools that the session had, once it has logged them.
+    pub tools: Option<Vec<String>>,
+}
+
+/// All or part of a file, as one record shows it.
+#[derive(Clone, Debug)]
+pub struct FileCopy {
+    pub text: String,
+    /// The share of the file's lines that `text` has.
+    pub share: f64,
+}
+
+/// The fields of a tool's result, or of an attached file, that hold a file's text.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Held {
+    file: Value,
+    raw_content: Value,
+    content: Value,
+    #[serde(alias = "originalFileContents")]
+    original_file: Value,
+    edits: Value,
+    old_string: Value,
+    new_string: Value,
+}
+
+impl Held {
+    fn into_copy(self) -> Option<FileCopy> {
+        let mut share = 1.0;
+        let text = if let Some(shown) = self.file["content"].as_str() {
+            let lines = self.file["numLines"]
+                .as_f64()
+                .zip(self.file["totalLines"].as_f64());
+            if let Some((some, all)) = lines.filter(|(some, all)| some / all > 0.0) {
+                share = (some / all).min(1.0);
+            }
+            shown.to_owned()
+        } else if let Some(written) = self.raw_content.as_str().or(self.content.as_str()) {
+            written.to_owned()
+        } else {
+            // The result of an edit has the file as it was before.
+            let mut file = self.original_file.as_str()?.to_owned();
+            for edit in list(&self.edits) {
+                file = file.replacen(text(&edit["old_string"]), text(&edit["new_string"]), 1);
+            }
+            file.replacen(text(&self.old_string), text(&self.new_string), 1)
+        };
+        Some(FileCopy { text, share })
+    }
+}
+
+fn changes_tasks(response: Record) -> bool {
+    let blocks = response.message.unwrap_or_default().content.blocks;
+    let mut roles = blocks
+        .iter()
+        .filter_map(|block| ToolRole::of_tool(block.name.as_ref()?));
+    roles.any(|role| matches!(role, ToolRole::AddTodo | ToolRole::UpdateTodo))
 }

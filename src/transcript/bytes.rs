@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use memchr::memmem;
+use serde::Deserialize;
 
 /// What is read at a time in a search from the end.
 pub(super) const CHUNK_BYTES: u64 = 64 << 10;
@@ -25,6 +26,12 @@ pub(super) fn read(file: &File, span: Range<u64>) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Up to `max` bytes from the start of a file.
+pub(super) fn head(path: &Path, max: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read(&file, 0..file.metadata()?.len().min(max))
+}
+
 /// Up to `max` bytes from the end of a file.
 pub(super) fn tail(path: &Path, max: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
@@ -35,13 +42,9 @@ pub(super) fn tail(path: &Path, max: u64) -> io::Result<Vec<u8>> {
 /// The JSON string after the first `key` in a file's first chunk. This is asked of every transcript
 /// of a project, so no record is parsed.
 pub(super) fn first_string(path: &Path, key: &str) -> Option<String> {
-    let file = File::open(path).ok()?;
-    let head = read(&file, 0..file.metadata().ok()?.len().min(CHUNK_BYTES)).ok()?;
+    let head = head(path, CHUNK_BYTES).ok()?;
     let value = &head[memmem::find(&head, key.as_bytes())? + key.len()..];
-    serde_json::Deserializer::from_slice(value)
-        .into_iter()
-        .next()?
-        .ok()
+    String::deserialize(&mut serde_json::Deserializer::from_slice(value)).ok()
 }
 
 /// A part of a file that is searched from its end.
@@ -60,10 +63,8 @@ impl Stretch {
 
     /// An offset just before the line of its last compaction.
     pub(super) fn last_compaction(&self) -> Option<u64> {
-        Some(
-            self.last("\"compact_boundary\"")?
-                .saturating_sub(OVERLAP_BYTES),
-        )
+        let subtype = self.last("\"compact_boundary\"")?;
+        Some(subtype.saturating_sub(OVERLAP_BYTES))
     }
 }
 
@@ -74,9 +75,6 @@ pub(super) fn backwards(file: &File, length: u64) -> impl Iterator<Item = io::Re
     });
     ends.map(|end| {
         let start = end.saturating_sub(CHUNK_BYTES);
-        Ok(Stretch {
-            start,
-            bytes: read(file, start..end)?,
-        })
+        read(file, start..end).map(|bytes| Stretch { start, bytes })
     })
 }

@@ -1,8 +1,6 @@
 //! The tool calls of a whole session, in the order made, and how each ended. It counts no tokens,
 //! so it is cheap.
 
-use std::path::Path;
-
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
@@ -46,14 +44,13 @@ pub(crate) fn read(transcript: &Transcript, end: usize, live: &WindowEvents) -> 
             continue;
         };
         replayed.push(chain.boundary.unwrap_or(0)..chain.end);
+        // A record that a compaction kept is in both windows, so the later takes its place.
         for made in window
             .calls
             .chunk_by(|one, next| one.position == next.position)
         {
-            by_position.insert(
-                made[0].position,
-                made.iter().map(|call| ToolCall::clone(call)).collect(),
-            );
+            let calls = made.iter().map(|call| ToolCall::clone(call));
+            by_position.insert(made[0].position, calls.collect());
         }
     }
     let positions = transcript.live_records(end);
@@ -66,7 +63,10 @@ pub(crate) fn read(transcript: &Transcript, end: usize, live: &WindowEvents) -> 
     transcript.read_each(&unread, |position, record| {
         let found = match transcript.kind(position) {
             RecordKind::Assistant => made_in(transcript, record),
-            _ => Vec::from_iter(run_by_user(record)),
+            _ => {
+                let text = record.message.unwrap_or_default().content.into_text();
+                Vec::from_iter(user_text::shell_command(&text).map(ToolCall::by_user))
+            }
         };
         by_position.insert(position, found);
     });
@@ -100,17 +100,11 @@ pub(crate) fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<Outcom
 }
 
 pub(super) fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall> {
-    let cwd = transcript.path_of(&response.cwd.unwrap_or_default(), Path::new(""));
-    let blocks = response
-        .message
-        .into_iter()
-        .flat_map(|message| message.content.blocks);
-    let calls = blocks.filter_map(|block| {
-        let parameters = block.input?;
+    let cwd = transcript.dir_of(&response.cwd.unwrap_or_default());
+    let blocks = response.message.unwrap_or_default().content.blocks;
+    let calls = blocks.into_iter().filter_map(|block| {
         let tool = block.name.unwrap_or_default();
-        let action = ToolAction::parse(&tool, &parameters, |written| {
-            transcript.path_of(written, &cwd)
-        });
+        let action = ToolAction::parse(&tool, &block.input?, |path| transcript.path_of(path, &cwd));
         Some(ToolCall {
             id: block.id,
             tool,
@@ -119,14 +113,6 @@ pub(super) fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall
         })
     });
     calls.collect()
-}
-
-fn run_by_user(record: Record) -> Option<ToolCall> {
-    let command = user_text::shell_command(&record.message?.content.into_text())?.to_owned();
-    Some(ToolCall {
-        action: ToolAction::UserShell { command },
-        ..ToolCall::default()
-    })
 }
 
 /// Takes a new entry of the task list from its result. None if there is no such entry.
@@ -140,17 +126,15 @@ fn complete(transcript: &Transcript, call: &mut ToolCall) -> Option<()> {
 }
 
 fn result_of(transcript: &Transcript, call: &ToolCall) -> Option<Value> {
-    let later = (call.position..transcript.end())
-        .filter(|&later| transcript.kind(later) == RecordKind::User);
+    let later = transcript.all(RecordKind::User, call.position..transcript.end());
     let mut records = later
         .take(FARTHEST_RESULT)
-        .filter_map(|later| transcript.value(later));
+        .filter_map(|it| transcript.value(it));
     records.find(|record| result_block(record, call).is_some())
 }
 
 fn result_block<'r>(record: &'r Value, call: &ToolCall) -> Option<&'r Value> {
     let id = call.id.as_deref()?;
-    list(&record["message"]["content"])
-        .iter()
-        .find(|block| block["tool_use_id"] == id)
+    let blocks = list(&record["message"]["content"]);
+    blocks.iter().find(|block| block["tool_use_id"] == id)
 }

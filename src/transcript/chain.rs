@@ -1,13 +1,13 @@
 //! Finds the records of one window by following parents back from its end, with the index alone.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attachment_type::AttachmentType;
 use super::id::Id;
-use super::index::{Index, IndexEntry, RecordKind};
-use super::record::CompactMetadata;
+use super::index::{Index, RecordKind};
 
 /// One window's records.
 #[derive(Clone, Debug)]
@@ -52,12 +52,10 @@ impl Kept {
             let first_child =
                 (parent + 1..child).find(|&between| index.entries[between].id.is_some());
             let skips = first_child.is_some_and(|first| !is_prompt(first));
-            let is_rewind = skips && is_prompt(child) && holds_prompt(0) && parent != boundary;
-            return if is_rewind {
-                ParentLink::Rewind(0)
-            } else {
-                ParentLink::Plain
-            };
+            if skips && is_prompt(child) && holds_prompt(0) && parent != boundary {
+                return ParentLink::Rewind(0);
+            }
+            return ParentLink::Plain;
         }
         if parent > boundary {
             return ParentLink::Plain;
@@ -87,14 +85,8 @@ impl Chain {
         let entries = &index.entries;
         let live_end = rewound_to(index, end).map_or(end, |leaf| leaf + 1);
         let last_boundary = index.latest(RecordKind::Boundary, live_end).next();
-        let mut kept = last_boundary
-            .map(|boundary| kept_by(index, boundary, end))
-            .unwrap_or_default();
-        let before = |position: usize| {
-            (0..position)
-                .rev()
-                .find(|&earlier| entries[earlier].id.is_some())
-        };
+        let mut kept = kept_by(index, last_boundary, end);
+        let before = |position: usize| entries[..position].iter().rposition(|it| it.id.is_some());
 
         let mut records = Vec::new();
         let mut seen = FxHashSet::default();
@@ -105,12 +97,10 @@ impl Chain {
             records.push(position);
             seen.insert(position);
             lowest = lowest.min(position);
-            let Some(parent) = entries[position].parent else {
+            let entry = &entries[position];
+            let Some(parent) = entry.parent.filter(|_| entry.kind != RecordKind::Boundary) else {
                 break;
             };
-            if entries[position].kind == RecordKind::Boundary {
-                break;
-            }
             // The copy of a tool's result names the old call, so carried rows go by the file's order.
             next = index
                 .position(parent)
@@ -135,50 +125,33 @@ impl Chain {
         }
         records.reverse();
 
-        let boundary = records
-            .first()
-            .copied()
-            .filter(|&first| entries[first].kind == RecordKind::Boundary);
+        let first = records.first().copied();
+        let boundary = first.filter(|&first| entries[first].kind == RecordKind::Boundary);
+        // A rewind can lead past the last compaction, into an earlier window.
         if boundary != last_boundary {
             first_undone = None;
-            kept = boundary
-                .map(|boundary| kept_by(index, boundary, end))
-                .unwrap_or_default();
+            kept = kept_by(index, boundary, end);
         }
-        let carried: Vec<_> = records
-            .iter()
-            .copied()
-            .filter(|&position| index.is_carried(position))
-            .collect();
+        let mut all_kept = FxHashSet::from_iter(kept.records.iter().copied());
+        all_kept.extend(records.iter().filter(|&&it| index.is_carried(it)));
         let first_undone = first_undone.or_else(|| undone_copy(index, boundary?, end, &seen));
-        let anchor = records
-            .iter()
-            .position(|&position| Some(position) == kept.anchor);
+        let anchor = records.iter().position(|&it| Some(it) == kept.anchor);
         let after_anchor = anchor.map_or(records.len().min(1), |anchor| anchor + 1);
-        records.splice(
-            after_anchor..after_anchor,
-            kept.records
-                .iter()
-                .copied()
-                .filter(|&position| seen.insert(position)),
-        );
+        kept.records.retain(|&position| seen.insert(position));
+        records.splice(after_anchor..after_anchor, kept.records);
         Self {
             end,
             boundary,
-            earlier_end: boundary
-                .map(|boundary| first_undone.map_or(boundary, |first| first.min(boundary))),
+            earlier_end: boundary.map(|boundary| first_undone.unwrap_or(boundary).min(boundary)),
             records: records.into(),
-            kept: Rc::new(kept.records.into_iter().chain(carried).collect()),
+            kept: Rc::new(all_kept),
         }
     }
 
     /// Its records, without those that its compaction kept from the window before.
     pub(crate) fn unkept(&self) -> Vec<usize> {
-        self.records
-            .iter()
-            .copied()
-            .filter(|position| !self.kept.contains(position))
-            .collect()
+        let records = self.records.iter().copied();
+        records.filter(|it| !self.kept.contains(it)).collect()
     }
 
     /// The window's records in the order sent, each with whether it is on the chain. Parallel calls
@@ -201,37 +174,34 @@ impl Chain {
     }
 }
 
-/// The records of successive windows, each once and in order, without a plugin's copies. Parallel calls and their results lie
-/// beside the chain, and are known by the response that they share with a record on it.
+/// The records of successive windows, each once and in order, without a plugin's copies. Parallel
+/// calls and their results lie beside the chain, and are known by the response that they share with
+/// a record on it.
 pub(crate) fn live_records(index: &Index, chains: &[Chain]) -> Vec<usize> {
-    let entries = &index.entries;
-    let on_chains = chains.iter().flat_map(|chain| chain.records.iter());
-    let responses: FxHashSet<_> = on_chains
-        .filter_map(|&position| entries[position].response)
-        .collect();
-    let is_live_response = |position: usize| {
-        entries[position]
-            .response
-            .is_some_and(|id| responses.contains(&id))
-    };
+    let responses = responses(index, chains);
     let mut seen = FxHashSet::default();
     let mut live = Vec::new();
     for (position, on_chain) in chains.iter().flat_map(|chain| chain.with_neighbours(index)) {
-        let entry = entries[position];
-        let is_live = on_chain
-            || match entry.kind {
-                RecordKind::Assistant => is_live_response(position),
-                RecordKind::User => entry
-                    .parent
-                    .and_then(|call| index.position(call))
-                    .is_some_and(is_live_response),
-                _ => false,
-            };
+        let entry = index.entries[position];
+        let call = match entry.kind {
+            RecordKind::User if !on_chain => entry.parent.and_then(|call| index.position(call)),
+            _ => Some(position),
+        };
+        let response = call.and_then(|call| index.entries[call].response);
+        let is_live = on_chain || response.is_some_and(|id| responses.contains(&id));
         if is_live && !index.is_carried(position) && seen.insert(position) {
             live.push(position);
         }
     }
     live
+}
+
+/// The ids of the responses on these chains.
+pub(crate) fn responses(index: &Index, chains: &[Chain]) -> FxHashSet<Id> {
+    let records = chains.iter().flat_map(|chain| chain.records.iter());
+    records
+        .filter_map(|&position| index.entries[position].response)
+        .collect()
 }
 
 /// The original of the first prompt that the compaction at `boundary` copied, and that a rewind has
@@ -254,7 +224,7 @@ fn undone_copy(
 /// dead branch.
 fn rewound_to(index: &Index, boundary: usize) -> Option<usize> {
     let parent = index.boundary(boundary)?.logical_parent?;
-    let kept = kept_by(index, boundary, boundary + 1);
+    let kept = kept_by(index, Some(boundary), boundary + 1);
     // "Summarize from here" names the end of the part that it keeps, and the prompts after that
     // were live.
     if kept.anchor == Some(boundary) {
@@ -264,53 +234,68 @@ fn rewound_to(index: &Index, boundary: usize) -> Option<usize> {
         .records
         .into_iter()
         .fold(index.position(parent)?, usize::max);
-    let is_said = |entry: &IndexEntry| {
-        matches!(
-            entry.kind,
-            RecordKind::Prompt | RecordKind::Attachment(AttachmentType::QueuedCommand)
-        )
-    };
-    index
-        .entries
-        .get(leaf + 1..boundary)?
-        .iter()
-        .any(is_said)
+    let queued = RecordKind::Attachment(AttachmentType::QueuedCommand);
+    let mut skipped = index.entries.get(leaf + 1..boundary)?.iter();
+    skipped
+        .any(|entry| entry.kind == RecordKind::Prompt || entry.kind == queued)
         .then_some(leaf)
 }
 
 /// A boundary lists the kept records, or in older clients names the first and the last of them.
-fn kept_by(index: &Index, boundary: usize, end: usize) -> Kept {
-    let find = |uuid: &String| {
-        index
-            .position(Id::new(uuid))
-            .filter(|&position| position < end)
+fn kept_by(index: &Index, boundary: Option<usize>, end: usize) -> Kept {
+    let find = |uuid: &String| index.position(Id::new(uuid)).filter(|&it| it < end);
+    let mut kept = Kept::default();
+    let Some(links) = boundary.and_then(|boundary| index.boundary(boundary)) else {
+        return kept;
     };
-    match index.boundary(boundary).map(|links| &links.metadata) {
-        Some(CompactMetadata {
-            preserved_messages: Some(list),
-            ..
-        }) => Kept {
-            anchor: find(&list.anchor_uuid),
-            records: list.uuids.iter().filter_map(find).collect(),
-        },
-        Some(CompactMetadata {
-            preserved_segment: Some(segment),
-            ..
-        }) => {
-            let head = find(&segment.head_uuid).unwrap_or(end);
-            let parent = |&child: &usize| {
-                index
-                    .position(index.entries[child].parent?)
-                    .filter(|&parent| parent < child)
-            };
-            let records = std::iter::successors(find(&segment.tail_uuid), parent);
-            let mut records: Vec<_> = records.take_while(|&position| position >= head).collect();
-            records.reverse();
-            Kept {
-                anchor: find(&segment.anchor_uuid),
-                records,
-            }
-        }
-        _ => Kept::default(),
+    if let Some(list) = &links.metadata.preserved_messages {
+        kept.anchor = find(&list.anchor_uuid);
+        kept.records = list.uuids.iter().filter_map(find).collect();
+    } else if let Some(segment) = &links.metadata.preserved_segment {
+        kept.anchor = find(&segment.anchor_uuid);
+        let head = find(&segment.head_uuid).unwrap_or(end);
+        // Each step goes back in the file, so a loop of parents ends.
+        let records = std::iter::successors(find(&segment.tail_uuid), |&child| {
+            index
+                .position(index.entries[child].parent?)
+                .filter(|&parent| parent < child)
+        });
+        kept.records = records.take_while(|&position| position >= head).collect();
+        kept.records.reverse();
     }
+    kept
+}
+
+/// The position of each copy, with that of the record which it repeats.
+///
+/// The client's own compaction lists what it keeps. A plugin hands back rows instead, and the client
+/// writes each again behind the boundary: under a new id, and with its old time.
+pub(super) fn originals(index: &Index) -> FxHashMap<usize, usize> {
+    let entries = &index.entries;
+    // Older clients don't name the original, so it is the first record of that kind and time.
+    let by_time = LazyCell::new(|| {
+        let places = entries.iter().enumerate().rev();
+        FxHashMap::from_iter(places.map(|(position, entry)| ((entry.time, entry.kind), position)))
+    });
+    let mut originals = FxHashMap::default();
+    let mut boundary = None;
+    let mut has_copies = false;
+    for (position, entry) in entries.iter().enumerate() {
+        if entry.kind == RecordKind::Boundary {
+            boundary = Some(position);
+            has_copies = false;
+        }
+        let Some(boundary) = boundary else { continue };
+        let is_older = (1..entries[boundary].time).contains(&entry.time) && entry.id.is_some();
+        // A summary and the echo of `/compact` are older than their boundary too.
+        has_copies |= is_older && matches!(entry.kind, RecordKind::Prompt | RecordKind::Assistant);
+        let original = match index.named_original(position) {
+            None if has_copies && is_older => by_time.get(&(entry.time, entry.kind)).copied(),
+            named => named,
+        };
+        if let Some(original) = original.filter(|&original| original < boundary) {
+            originals.insert(position, original);
+        }
+    }
+    originals
 }

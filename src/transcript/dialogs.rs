@@ -38,24 +38,16 @@ pub(crate) fn may_hold_typed(message: &[u8], result: Option<&[u8]>) -> bool {
 pub(crate) fn typed_in(record: &Value) -> Vec<(Channel, String)> {
     let blocks = list(&record["message"]["content"]);
     let mut typed = answers(&record["toolUseResult"]);
-    typed.extend(
-        blocks
-            .iter()
-            .filter_map(refusal)
-            .map(|words| (Channel::Refusal, words)),
-    );
+    let refusals = blocks.iter().filter_map(refusal);
+    typed.extend(refusals.map(|words| (Channel::Refusal, words)));
 
     // Where a result loads a tool, the text beside it is the client's.
-    let loads_tool = blocks
-        .iter()
-        .flat_map(|block| list(&block["content"]))
-        .any(|it| it["type"] == "tool_reference");
+    let mut inner = blocks.iter().flat_map(|block| list(&block["content"]));
+    let loads_tool = inner.any(|block| block["type"] == "tool_reference");
     let has_result = blocks.iter().any(|block| block["type"] == "tool_result");
     if has_result && !loads_tool && record["isMeta"] != true {
-        let remarks = blocks
-            .iter()
-            .map(|block| text(&block["text"]))
-            .filter(|remark| other_kind(remark).is_none());
+        let texts = blocks.iter().map(|block| text(&block["text"]));
+        let remarks = texts.filter(|remark| other_kind(remark).is_none());
         typed.extend(remarks.map(|remark| (Channel::MidTurn, own_words(remark))));
     }
     typed
@@ -81,12 +73,8 @@ fn answers(result: &Value) -> Vec<(Channel, String)> {
     for (question, answer) in result["answers"].as_object().into_iter().flatten() {
         let note = text(&result["annotations"][question]["notes"]);
         let words = format!("{}\n{note}", flattened(answer));
-        answers.push((
-            Channel::Answer {
-                question: question.clone(),
-            },
-            words.trim().to_owned(),
-        ));
+        let question = question.clone();
+        answers.push((Channel::Answer { question }, words.trim().to_owned()));
     }
     answers
 }

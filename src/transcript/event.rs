@@ -1,6 +1,8 @@
 //! What happened in one window, in order. A transcript and a what-if both come down to these
 //! events.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -10,7 +12,7 @@ use super::id::Id;
 use super::tool_call::ToolCall;
 use super::usage::Usage;
 use crate::piece::Piece;
-use crate::spec::{ClientVersion, Kind};
+use crate::spec::{ClientVersion, ESTIMATES, Kind, Spec};
 use crate::tokens::Tokens;
 
 /// One window of a session, from its start or a compaction up to some point.
@@ -46,11 +48,8 @@ impl WindowEvents {
     /// The numbers of the prompts that it holds word for word, each with its place among the
     /// events.
     pub fn held_prompts(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
-        let starts = self
-            .events
-            .iter()
-            .enumerate()
-            .filter(|(_, event)| matches!(event.step, Step::TurnBegan));
+        let events = self.events.iter().enumerate();
+        let starts = events.filter(|(_, event)| matches!(event.step, Step::TurnBegan));
         starts.map(|(place, event)| (event.prompt, place))
     }
 
@@ -121,25 +120,21 @@ impl Event {
     /// writes it anew, unless it keeps the start of the window, as "Summarize from here" does.
     pub(crate) fn since_base(events: &[Self]) -> impl Iterator<Item = (usize, &Self)> {
         let keeps_start = events.first().is_some_and(|event| event.kept);
-        events
-            .iter()
-            .enumerate()
-            .filter(move |(_, event)| keeps_start || !event.kept)
+        let events = events.iter().enumerate();
+        events.filter(move |(_, event)| keeps_start || !event.kept)
     }
 
     pub fn piece(&self) -> Option<&Rc<Piece>> {
-        if let Step::Sent(piece) = &self.step {
-            Some(piece)
-        } else {
-            None
+        match &self.step {
+            Step::Sent(piece) => Some(piece),
+            _ => None,
         }
     }
 
     pub fn response(&self) -> Option<&Response> {
-        if let Step::Response(response) = &self.step {
-            Some(response)
-        } else {
-            None
+        match &self.step {
+            Step::Response(response) => Some(response),
+            _ => None,
         }
     }
 
@@ -149,10 +144,9 @@ impl Event {
     }
 
     pub fn access(&self) -> Option<&FileAccess> {
-        if let Step::Accessed(access) = &self.step {
-            Some(access)
-        } else {
-            None
+        match &self.step {
+            Step::Accessed(access) => Some(access),
+            _ => None,
         }
     }
 
@@ -286,4 +280,48 @@ pub struct Task {
     pub command: Option<String>,
     /// The call that started it.
     pub call: Option<String>,
+}
+
+/// The earlier windows that were last replayed. A forecast asks for the same one several times, and
+/// with an old client the forecasts of successive windows ask for the same few.
+#[derive(Debug, Default)]
+pub(super) struct RecentWindows(RefCell<VecDeque<RecentWindow>>);
+
+#[derive(Debug)]
+struct RecentWindow {
+    end: usize,
+    /// The client and the model for which it was replayed.
+    spec: (ClientVersion, String),
+    events: Rc<WindowEvents>,
+}
+
+impl RecentWindows {
+    pub(super) fn get_or_replay(
+        &self,
+        end: usize,
+        spec: &Spec,
+        replay: impl FnOnce() -> WindowEvents,
+    ) -> Rc<WindowEvents> {
+        let spec = (spec.version, spec.model.name.clone());
+        let mut windows = self.0.borrow_mut();
+        if let Some(known) = windows.iter().find(|it| it.end == end && it.spec == spec) {
+            return Rc::clone(&known.events);
+        }
+        // One forecast goes back this far, and then one window more.
+        windows.truncate(ESTIMATES.unlogged_windows + 1);
+        let events = Rc::new(replay());
+        windows.push_front(RecentWindow {
+            end,
+            spec,
+            events: Rc::clone(&events),
+        });
+        events
+    }
+
+    /// The window that ends at `end`, for whichever client and model.
+    pub(super) fn get(&self, end: usize) -> Option<Rc<WindowEvents>> {
+        let windows = self.0.borrow();
+        let known = windows.iter().find(|known| known.end == end)?;
+        Some(Rc::clone(&known.events))
+    }
 }

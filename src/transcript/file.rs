@@ -3,20 +3,19 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
-use super::event::{Compaction, Occasion};
+use super::event::{Compaction, Occasion, RecentWindows};
 use super::index::{Index, RecordKind, Thread, is_known_type};
-use super::recent::RecentWindows;
 use super::record::Record;
-use super::{bytes, carried, chain, read_ahead, record, scan, usage};
+use super::{bytes, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::paths;
@@ -43,6 +42,16 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn unreadable(path: &Path, err: io::Error) -> Self {
+        let path = path.to_owned();
+        Self::Unreadable { path, err }
+    }
+
+    fn not_a_transcript(path: &Path, reason: &'static str) -> Self {
+        let path = path.to_owned();
+        Self::NotATranscript { path, reason }
+    }
+
     /// For a run over many files, which goes on without this one.
     pub fn warning(&self) -> Warning {
         Warning::without_path(WarningKind::TranscriptSkipped(self.to_string()))
@@ -78,54 +87,41 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let mut transcript = Self::unread(path)?;
-        transcript.refresh()?;
+        let transcript = Self::open_from(path, 0)?;
         let index = &transcript.index;
-        let reason = match (
-            index.records,
-            index.bad_lines.len() + usize::from(index.unfinished_line.is_some()),
-        ) {
-            (0, 0) => "it is empty",
-            (0, _) if transcript.starts_with_binary() => "it is binary, compressed or UTF-16",
-            (0, _) => "none of its lines is a JSON record with a `type`",
+        let has_other_lines = !index.bad_lines.is_empty() || index.unfinished_line.is_some();
+        let reason = match index.records {
+            0 if !has_other_lines => "it is empty",
+            0 if transcript.starts_with_binary() => "it is binary, compressed or UTF-16",
+            0 => "none of its lines is a JSON record with a `type`",
             _ if index.entries.is_empty() && !index.has_session => {
                 "none of its records belongs to a session"
             }
             _ => return Ok(transcript),
         };
-        Err(Error::NotATranscript {
-            path: path.to_owned(),
-            reason,
-        })
+        Err(Error::not_a_transcript(path, reason))
     }
 
     /// The records from the byte at `offset` on. A line that starts before it is skipped.
     pub fn open_from(path: &Path, offset: u64) -> Result<Self, Error> {
-        let mut transcript = Self::unread(path)?;
-        transcript.index = Index::new(Thread::of_file(path), offset);
-        transcript.refresh()?;
-        Ok(transcript)
+        Self::unread(path, Thread::of_file(path), offset)?.scanned()
     }
 
     /// The records that lie whole within a range of bytes.
     pub fn open_part(path: &Path, bytes: Range<u64>) -> Result<Self, Error> {
-        let mut transcript = Self::unread(path)?;
-        transcript.index = Index::new(Thread::of_file(path), bytes.start);
+        let mut transcript = Self::unread(path, Thread::of_file(path), bytes.start)?;
         let scanned = scan::scan_up_to(&mut transcript.index, &transcript.file, bytes.end);
-        scanned.map_err(|err| transcript.unreadable(err))?;
+        scanned.map_err(|err| Error::unreadable(path, err))?;
         Ok(transcript)
     }
 
     /// This transcript as a subagent's, if it holds nothing else and only its file's name didn't
     /// say so.
-    pub(super) fn or_its_subagents(mut self) -> Result<Self, Error> {
-        if !self.has_messages()
-            && let Some(thread) = self.index.other_thread.take()
-        {
-            self.index = Index::new(thread, 0);
-            self.refresh()?;
+    pub(super) fn or_its_subagents(self) -> Result<Self, Error> {
+        match self.index.other_thread.clone() {
+            Some(thread) if !self.has_messages() => Self::unread(&self.path, thread, 0)?.scanned(),
+            _ => Ok(self),
         }
-        Ok(self)
     }
 
     /// The subagents whose records stand among its own, as one transcript.
@@ -133,10 +129,8 @@ impl Transcript {
         if self.index.thread != Thread::Main || self.index.other_thread.is_none() {
             return Ok(None);
         }
-        let mut inline = Self::unread(&self.path)?;
-        inline.index = Index::new(Thread::Inline, 0);
+        let mut inline = Self::unread(&self.path, Thread::Inline, 0)?.scanned()?;
         inline.subagent = Some(Subagent::default());
-        inline.refresh()?;
         Ok(Some(inline))
     }
 
@@ -147,28 +141,23 @@ impl Transcript {
         types
     }
 
-    fn unreadable(&self, err: io::Error) -> Error {
-        Error::Unreadable {
-            path: self.path.clone(),
-            err,
-        }
+    fn scanned(mut self) -> Result<Self, Error> {
+        self.refresh()?;
+        Ok(self)
     }
 
     fn starts_with_binary(&self) -> bool {
-        let start = self
-            .file
-            .metadata()
-            .and_then(|file| self.bytes(0..file.len().min(64)));
-        start.is_ok_and(|start| start.contains(&0))
+        bytes::head(&self.path, 64).is_ok_and(|start| start.contains(&0))
     }
 
     /// Indexes what has been appended since the last scan, and tells whether there is a new record.
     pub fn refresh(&mut self) -> Result<bool, Error> {
         let before = self.end();
+        // A watch would otherwise hold a chain for every length that the file has had.
         self.chains.get_mut().remove(&before);
         let scanned = scan::scan(&mut self.index, &self.file, &self.path);
-        scanned.map_err(|err| self.unreadable(err))?;
-        self.index.originals = carried::originals(&self.index);
+        scanned.map_err(|err| Error::unreadable(&self.path, err))?;
+        self.index.originals = chain::originals(&self.index);
         Ok(self.end() > before)
     }
 
@@ -178,17 +167,19 @@ impl Transcript {
     }
 
     pub fn has_messages(&self) -> bool {
-        self.index.entries.iter().any(|entry| {
-            matches!(
-                entry.kind,
-                RecordKind::Prompt | RecordKind::User | RecordKind::Assistant
-            )
-        })
+        (0..self.end()).any(|position| self.is_message(position))
+    }
+
+    /// Whether the user's side or the model speaks in a record.
+    pub(super) fn is_message(&self, position: usize) -> bool {
+        use RecordKind::{Assistant, Prompt, User};
+        matches!(self.kind(position), Prompt | User | Assistant)
     }
 
     /// Takes every path below `from` to lie below `to`.
     pub fn relocate(&mut self, from: PathBuf, to: PathBuf) {
         self.moved = Some((from, to));
+        // What has been replayed holds the old paths.
         self.recent = RecentWindows::default();
     }
 
@@ -198,13 +189,12 @@ impl Transcript {
 
     /// A warning for each line that could not be used.
     pub fn warnings(&self) -> Vec<Warning> {
-        let bad = self
-            .index
+        let index = &self.index;
+        let bad = index
             .bad_lines
             .iter()
             .map(|&line| (line, WarningKind::NotARecord));
-        let unfinished = self
-            .index
+        let unfinished = index
             .unfinished_line
             .map(|line| (line, WarningKind::HalfWritten));
         let mut all = bad.chain(self.problems.borrow().clone()).chain(unfinished);
@@ -233,64 +223,54 @@ impl Transcript {
     /// The compaction that opened a window.
     pub(super) fn compaction(&self, chain: &Chain) -> Option<Compaction> {
         let (boundary, position) = chain.boundary.zip(chain.earlier_end)?;
-        let opening =
-            (boundary + 1..chain.end).take_while(|&later| self.kind(later) != RecordKind::Prompt);
-        let first_of = |kind| {
-            opening
-                .clone()
-                .take(MAX_OPENING_RECORDS)
-                .filter(move |&later| self.kind(later) == kind)
-        };
-        let has_idle_tag = |later| {
-            self.read(later, |record| record.tag)
-                .flatten()
-                .is_some_and(|tag| tag == *TRANSCRIPT.idle_compaction_tag)
-        };
-        let is_partial = |summary| {
-            self.read(summary, |record| record.summarize_metadata)
-                .flatten()
-                .is_some()
-        };
+        let record = self.read(boundary, |record| record)?;
+        let metadata = record.compact_metadata.unwrap_or_default();
+        let lists_kept =
+            metadata.preserved_messages.is_some() || metadata.preserved_segment.is_some();
         // The client's own summary is the first message that it writes.
-        let first_message = (boundary + 1..chain.end).find(|&later| {
-            matches!(
-                self.kind(later),
-                RecordKind::Prompt | RecordKind::User | RecordKind::Assistant
-            )
-        });
-        let lacks_summary = first_message.is_some_and(|first| {
-            self.read(first, |record| record.is_compact_summary != Some(true)) == Some(true)
-        });
-        self.read(boundary, |mut record| {
-            let metadata = record.compact_metadata.take().unwrap_or_default();
-            let lists_kept =
-                metadata.preserved_messages.is_some() || metadata.preserved_segment.is_some();
-            let occasion = match metadata.trigger.as_deref() {
-                Some("auto") if first_of(RecordKind::System).any(has_idle_tag) => Occasion::Idle,
-                Some("auto") => Occasion::Threshold,
-                _ if first_of(RecordKind::User).next().is_some_and(is_partial) => {
-                    Occasion::RewindMenu
-                }
-                _ => Occasion::Command,
-            };
-            Compaction {
-                position,
-                line: self.index.entries[boundary].line,
-                at: record.at,
-                version: record.version,
-                occasion,
-                is_by_plugin: lacks_summary && !lists_kept,
-                tokens_before: metadata.pre_tokens.and_then(usage::plausible),
-                kept_messages: lists_kept || !chain.kept.is_empty(),
-            }
+        let first_message = (boundary + 1..chain.end).find(|&later| self.is_message(later));
+        let lacks_summary = first_message
+            .is_some_and(|first| self.has(first, |record| record.is_compact_summary != Some(true)));
+        Some(Compaction {
+            position,
+            line: self.index.entries[boundary].line,
+            at: record.at,
+            version: record.version,
+            occasion: self.occasion(metadata.trigger.as_deref(), boundary + 1..chain.end),
+            is_by_plugin: lacks_summary && !lists_kept,
+            tokens_before: metadata.pre_tokens.and_then(usage::plausible),
+            kept_messages: lists_kept || !chain.kept.is_empty(),
         })
+    }
+
+    /// A boundary's `trigger` only tells automatic from manual. The records `after` it tell the rest.
+    fn occasion(&self, trigger: Option<&str>, after: Range<usize>) -> Occasion {
+        let mut opening = after
+            .take(MAX_OPENING_RECORDS)
+            .take_while(|&later| self.kind(later) != RecordKind::Prompt);
+        if trigger == Some("auto") {
+            let idle_tag = Some(Value::from(TRANSCRIPT.idle_compaction_tag.as_str()));
+            let mut notes = opening.filter(|&later| self.kind(later) == RecordKind::System);
+            let is_idle = notes.any(|note| self.has(note, |record| record.tag == idle_tag));
+            return if is_idle {
+                Occasion::Idle
+            } else {
+                Occasion::Threshold
+            };
+        }
+        match opening.find(|&later| self.kind(later) == RecordKind::User) {
+            Some(summary) if self.has(summary, |it| it.summarize_metadata.is_some()) => {
+                Occasion::RewindMenu
+            }
+            _ => Occasion::Command,
+        }
     }
 
     /// The records of the window that ends at `end`.
     pub(super) fn chain(&self, end: usize) -> Chain {
-        self.chains
-            .borrow_mut()
-            .entry(end)
+        let mut chains = self.chains.borrow_mut();
+        let chain = chains.entry(end);
+        chain
             .or_insert_with(|| Chain::ending_at(&self.index, end))
             .clone()
     }
@@ -314,6 +294,22 @@ impl Transcript {
         self.index.entries[position].kind
     }
 
+    /// The position of the last record of one kind before `end`.
+    pub(super) fn last(&self, kind: RecordKind, end: usize) -> Option<usize> {
+        self.index.latest(kind, end).next()
+    }
+
+    /// The records of one kind among `positions`.
+    pub(super) fn all(
+        &self,
+        kind: RecordKind,
+        positions: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = usize> {
+        positions
+            .into_iter()
+            .filter(move |&it| self.kind(it) == kind)
+    }
+
     /// The attachments of one type before `end`, latest first.
     pub(super) fn attachments(
         &self,
@@ -321,26 +317,20 @@ impl Transcript {
         end: usize,
     ) -> impl Iterator<Item = Value> {
         let positions = self.index.latest(RecordKind::Attachment(kind), end);
-        positions.filter_map(|position| self.read(position, |record| record.attachment)?)
+        positions.filter_map(|position| self.attachment(position))
     }
 
-    fn unread(path: &Path) -> Result<Self, Error> {
-        let unreadable = |err| Error::Unreadable {
-            path: path.to_owned(),
-            err,
-        };
+    fn unread(path: &Path, thread: Thread, offset: u64) -> Result<Self, Error> {
+        let unreadable = |err| Error::unreadable(path, err);
         // Opening a pipe would wait for a writer.
-        if !fs::metadata(path).map_err(unreadable)?.is_file() {
-            return Err(Error::NotATranscript {
-                path: path.to_owned(),
-                reason: "it is not a regular file",
-            });
+        if !path.metadata().map_err(unreadable)?.is_file() {
+            return Err(Error::not_a_transcript(path, "it is not a regular file"));
         }
-        let file = File::open(path).map_err(unreadable)?;
+
         Ok(Self {
             path: path.to_owned(),
-            file,
-            index: Index::new(Thread::of_file(path), 0),
+            file: File::open(path).map_err(unreadable)?,
+            index: Index::new(thread, offset),
             subagent: None,
             moved: None,
             problems: RefCell::default(),
@@ -352,32 +342,40 @@ impl Transcript {
     /// Parses the record at `position` and hands it to `take`. One that doesn't parse gives a
     /// warning.
     pub(super) fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
-        let entry = &self.index.entries[position];
-        let parsed = self
-            .line(position)
-            .and_then(|line| Ok(record::parse(&line, entry.result())?));
+        let result = self.index.entries[position].result();
+        let line = self.line(position);
+        let parsed = line.and_then(|line| Ok(record::parse(&line, result)?));
         self.or_warn(position, parsed).map(take)
     }
 
-    /// The same for many records in order, which are parsed ahead on the other cores.
+    /// Whether the record at `position` parses, and passes `test`.
+    pub(super) fn has(&self, position: usize, test: impl FnOnce(Record) -> bool) -> bool {
+        self.read(position, test) == Some(true)
+    }
+
+    /// The text of the message at `position`.
+    pub(super) fn text(&self, position: usize) -> Option<String> {
+        self.read(position, |record| Some(record.message?.content.into_text()))?
+    }
+
+    pub(super) fn attachment(&self, position: usize) -> Option<Value> {
+        self.read(position, |record| record.attachment)?
+    }
+
+    /// Reads many records in order, which are parsed ahead on the other cores.
     pub(super) fn read_each(&self, positions: &[usize], mut take: impl FnMut(usize, Record)) {
-        read_ahead::each(
-            &self.file,
-            &self.index.entries,
-            positions,
-            |position, parsed| {
-                if let Some(record) = self.or_warn(position, parsed) {
-                    take(position, *record);
-                }
-            },
-        );
+        let entries = &self.index.entries;
+        read_ahead::each(&self.file, entries, positions, |position, parsed| {
+            if let Some(record) = self.or_warn(position, parsed) {
+                take(position, *record);
+            }
+        });
     }
 
     /// All of the record at `position`.
     pub(super) fn value(&self, position: usize) -> Option<Value> {
-        let parsed = self
-            .line(position)
-            .and_then(|line| Ok(serde_json::from_str(&record::repaired(&line))?));
+        let line = self.line(position);
+        let parsed = line.and_then(|line| Ok(serde_json::from_str(&record::repaired(&line))?));
         self.or_warn(position, parsed)
     }
 
@@ -385,10 +383,8 @@ impl Transcript {
     pub(super) fn result<T: DeserializeOwned>(&self, position: usize) -> Option<T> {
         let entry = self.index.entries[position];
         let Range { start, end } = entry.result();
-        let result = self
-            .bytes(entry.offset + start as u64..entry.offset + end as u64)
-            .ok()?;
-        serde_json::from_str(&record::repaired(&result)).ok()
+        let result = self.bytes(entry.offset + start as u64..entry.offset + end as u64);
+        serde_json::from_str(&record::repaired(&result.ok()?)).ok()
     }
 
     pub(super) fn line(&self, position: usize) -> io::Result<Vec<u8>> {
@@ -406,9 +402,13 @@ impl Transcript {
     }
 
     pub(super) fn warn(&self, position: usize, kind: WarningKind) {
-        self.problems
-            .borrow_mut()
-            .insert(self.index.entries[position].line, kind);
+        let line = self.index.entries[position].line;
+        self.problems.borrow_mut().insert(line, kind);
+    }
+
+    /// A folder that a record names in full.
+    pub(super) fn dir_of(&self, written: &str) -> PathBuf {
+        self.path_of(written, Path::new(""))
     }
 
     /// A path that a record names, made absolute from `cwd`, and moved along if the session's

@@ -4,19 +4,18 @@
 //! The hook keeps no state. The client logs its output, and that is its memory.
 
 use std::fs::File;
-use std::io;
 use std::path::Path;
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use super::attachment_type::AttachmentType;
-use super::bytes;
 use super::file::{Error, Transcript};
 use super::history::{Entry, Origin};
 use super::id::Id;
 use super::index::RecordKind;
 use super::record::BlockKind;
-use super::user_text::{self, other_kind};
+use super::user_text::other_kind;
+use super::{bytes, user_text};
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::text::flattened;
@@ -51,14 +50,7 @@ pub(crate) fn is_briefing(piece: &Piece) -> bool {
 }
 
 pub(super) fn opens_briefing(context: &str) -> bool {
-    [OPENING, EARLIER_OPENING]
-        .iter()
-        .any(|opening| context.starts_with(opening))
-}
-
-/// The client joins the context of all the hooks of one event.
-fn holds_briefing(context: &str) -> bool {
-    context.lines().any(opens_briefing)
+    context.starts_with(OPENING) || context.starts_with(EARLIER_OPENING)
 }
 
 /// Whether it is a call of `recall` or its answer, which only repeat what stands elsewhere.
@@ -66,11 +58,8 @@ pub(crate) fn is_recall(entry: &Entry) -> bool {
     let (Origin::Call(call) | Origin::Output { call, .. }) = &entry.origin else {
         return false;
     };
-    call.tool == RECALL_TOOL
-        || call
-            .action
-            .command()
-            .is_some_and(|it| it.contains("ctxplan recall"))
+    let command = call.action.command().unwrap_or_default();
+    call.tool == RECALL_TOOL || command.contains("ctxplan recall")
 }
 
 /// What a search of a transcript's last bytes shows. It parses nothing, so its cost is the same at
@@ -85,10 +74,7 @@ pub(crate) struct TailSearch {
 
 impl TailSearch {
     pub(crate) fn new(path: &Path) -> Result<Self, Error> {
-        Self::search(path).map_err(|err| Error::Unreadable {
-            path: path.to_owned(),
-            err,
-        })
+        Self::search(path).map_err(|err| Error::unreadable(path, err))
     }
 
     fn search(path: &Path) -> io::Result<Self> {
@@ -121,12 +107,17 @@ impl TailSearch {
 /// Whether the model has more to do before the user's next prompt. `prompt_id` is the turn that the
 /// client is in.
 pub(crate) fn is_in_turn(transcript: &Transcript, prompt_id: Option<&str>) -> bool {
-    let records = transcript.chain(transcript.end()).unkept();
-    records
+    let mut records = latest_records(transcript);
+    records.find_map(|position| continues_turn(transcript, position, prompt_id)) == Some(true)
+}
+
+/// The records that were written in the live window, latest first.
+fn latest_records(transcript: &Transcript) -> impl Iterator<Item = usize> {
+    transcript
+        .chain(transcript.end())
+        .unkept()
         .into_iter()
         .rev()
-        .find_map(|position| continues_turn(transcript, position, prompt_id))
-        .unwrap_or(false)
 }
 
 /// Whether the turn goes on after the record at `position`, if that record shows it.
@@ -139,19 +130,12 @@ fn continues_turn(
         // A prompt that Esc took back stays last in the file, and the client has since moved on to
         // another id.
         RecordKind::Prompt => transcript.read(position, |record| {
-            record
-                .prompt_id
-                .zip(prompt_id)
-                .is_none_or(|(logged, current)| logged == Id::new(current))
+            let ids = record.prompt_id.zip(prompt_id);
+            ids.is_none_or(|(logged, current)| logged == Id::new(current))
         }),
         RecordKind::Assistant => transcript.read(position, |record| {
-            record.message.is_some_and(|reply| {
-                reply
-                    .content
-                    .blocks
-                    .iter()
-                    .any(|block| block.kind == BlockKind::ToolUse)
-            })
+            let blocks = record.message.unwrap_or_default().content.blocks;
+            blocks.iter().any(|block| block.kind == BlockKind::ToolUse)
         }),
         RecordKind::User => transcript.read(position, |record| {
             if record.is_compact_summary == Some(true) {
@@ -159,49 +143,44 @@ fn continues_turn(
             }
             Some(other_kind(&record.message?.content.into_text()) != Some(Kind::Command))
         })?,
-        RecordKind::Boundary => Some(
-            transcript
-                .latest_compactions(transcript.end())
-                .next()?
-                .occasion
-                .is_automatic(),
-        ),
+        RecordKind::Boundary => {
+            let compaction = transcript.latest_compactions(transcript.end()).next()?;
+            Some(compaction.occasion.is_automatic())
+        }
         _ => None,
     }
 }
 
 /// Whether the last user record belongs to the turn with this id.
 pub(crate) fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
-    let is_user = |position: &usize| {
-        matches!(
-            transcript.kind(*position),
-            RecordKind::Prompt | RecordKind::User
-        )
-    };
-    let last = (0..transcript.end()).rfind(is_user);
-    last.and_then(|last| {
-        transcript.read(last, |record| record.prompt_id == Some(Id::new(prompt_id)))
-    }) == Some(true)
+    let last = |kind| transcript.last(kind, transcript.end());
+    let last = last(RecordKind::Prompt).max(last(RecordKind::User));
+    last.is_some_and(|last| transcript.has(last, |it| it.prompt_id == Some(Id::new(prompt_id))))
 }
 
 /// Whether a compaction opened the live window, and the next prompt should bring the briefing.
 pub(crate) fn is_owed_briefing(transcript: &Transcript) -> bool {
-    if transcript.chain(transcript.end()).boundary.is_none() {
+    let chain = transcript.chain(transcript.end());
+    if chain.boundary.is_none() {
         return false;
     }
     let mut is_promised = false;
     let mut has_response = false;
     let mut came_with_prompt = false;
-    for position in transcript.chain(transcript.end()).unkept() {
+    for position in chain.unkept() {
         match transcript.kind(position) {
             // Until a response follows, Esc can take a prompt back, and the briefing with it.
             RecordKind::Assistant if came_with_prompt => return false,
             RecordKind::Assistant => has_response = true,
-            kind if is_hook_output(kind) => {
-                let (text, event) = hook_output(transcript, position);
+            RecordKind::Attachment(
+                AttachmentType::HookAdditionalContext | AttachmentType::HookSystemMessage,
+            ) => {
+                let output = transcript.attachment(position).unwrap_or_default();
+                let text = flattened(&output["content"]);
                 is_promised |= text == PROMISE;
-                if holds_briefing(&text) {
-                    if event == "SessionStart" {
+                // The client joins the context of all the hooks of one event.
+                if text.lines().any(opens_briefing) {
+                    if output["hookEvent"] == "SessionStart" {
                         return false;
                     }
                     came_with_prompt = true;
@@ -213,32 +192,17 @@ pub(crate) fn is_owed_briefing(transcript: &Transcript) -> bool {
     is_promised || !has_response
 }
 
-/// What hooks printed into the record at `position`, and at which event.
-fn hook_output(transcript: &Transcript, position: usize) -> (String, String) {
-    let output = transcript
-        .read(position, |record| record.attachment)
-        .flatten()
-        .unwrap_or_default();
-    (
-        flattened(&output["content"]),
-        flattened(&output["hookEvent"]),
-    )
-}
-
 /// The end of the transcript, less any last prompts that have no response: Esc took those back.
 pub(crate) fn answered_end(transcript: &Transcript) -> usize {
-    let kinds = transcript
-        .chain(transcript.end())
-        .unkept()
-        .into_iter()
-        .rev()
-        .map(|position| (position, transcript.kind(position)));
-    let unanswered =
-        kinds.take_while(|(_, kind)| !matches!(kind, RecordKind::Assistant | RecordKind::User));
-    unanswered
-        .filter(|(_, kind)| *kind == RecordKind::Prompt)
-        .last()
-        .map_or(transcript.end(), |(position, _)| position)
+    let mut end = transcript.end();
+    for position in latest_records(transcript) {
+        match transcript.kind(position) {
+            RecordKind::Assistant | RecordKind::User => break,
+            RecordKind::Prompt => end = position,
+            _ => {}
+        }
+    }
+    end
 }
 
 /// Where the conversation ends whose last message has this id, once that is logged. Any later
@@ -247,22 +211,18 @@ pub(crate) fn end_at(
     transcript: &mut Transcript,
     last_message: &str,
 ) -> Result<Option<usize>, Error> {
+    use RecordKind::{Assistant, Boundary, Prompt};
     let find = |transcript: &Transcript| transcript.index.position(Id::new(last_message));
     wait_for(transcript, |transcript| find(transcript).is_some())?;
-    let is_undone = |later: &usize| {
-        matches!(
-            transcript.kind(*later),
-            RecordKind::Prompt | RecordKind::Assistant | RecordKind::Boundary
-        )
-    };
+    let is_undone =
+        |&later: &usize| matches!(transcript.kind(later), Prompt | Assistant | Boundary);
     let end = transcript.end();
     Ok(find(transcript).map(|last| (last + 1..end).find(is_undone).unwrap_or(end)))
 }
 
 /// Whether the last response that is logged answered a request of this size.
 pub(crate) fn ends_with_request(transcript: &Transcript, tokens: Tokens) -> bool {
-    let is_response = |position: &usize| transcript.kind(*position) == RecordKind::Assistant;
-    let last = (0..transcript.end()).rfind(is_response);
+    let last = transcript.last(RecordKind::Assistant, transcript.end());
     let usage = last.and_then(|last| transcript.read(last, |record| record.message?.usage?.0)?);
     usage.is_some_and(|usage| usage.request() == tokens)
 }
@@ -298,15 +258,13 @@ pub(crate) fn split_instructions(typed: &str) -> (bool, Option<String>) {
 /// The focus that the user gave the compaction which opened the window that ends at `end`.
 pub(crate) fn focus(transcript: &Transcript, end: usize) -> Option<String> {
     let records = transcript.chain(end).unkept().into_iter();
-    let opening = records.take_while(|&position| {
+    let opening = records.take_while(|&it| {
         !matches!(
-            transcript.kind(position),
+            transcript.kind(it),
             RecordKind::Prompt | RecordKind::Assistant
         )
     });
-    let mut texts = opening.filter_map(|position| {
-        transcript.read(position, |record| Some(record.message?.content.into_text()))?
-    });
+    let mut texts = opening.filter_map(|position| transcript.text(position));
     let command = texts.find(|text| user_text::command(text) == Some("compact"))?;
     split_instructions(user_text::tagged(&command, "command-args")?).1
 }
@@ -319,30 +277,15 @@ pub(crate) fn shows_queued_prompt(transcript: &Transcript) -> bool {
 
 /// Whether two prompts have waited together since the last response.
 pub(crate) fn has_queued_several(transcript: &Transcript) -> bool {
-    queue_since_response(transcript)
-        .windows(2)
-        .any(|pair| pair == [RecordKind::Enqueued; 2])
+    let queue = queue_since_response(transcript);
+    queue.windows(2).any(|it| it == [RecordKind::Enqueued; 2])
 }
 
 fn queue_since_response(transcript: &Transcript) -> Vec<RecordKind> {
-    let start = transcript
-        .index
-        .latest(RecordKind::Assistant, transcript.end())
-        .next()
-        .unwrap_or(0);
-    let kinds = transcript.index.entries[start..]
-        .iter()
-        .map(|entry| entry.kind);
-    kinds
+    let end = transcript.end();
+    let start = transcript.last(RecordKind::Assistant, end).unwrap_or(0);
+    (start..end)
+        .map(|position| transcript.kind(position))
         .filter(|kind| matches!(kind, RecordKind::Enqueued | RecordKind::Dequeued))
         .collect()
-}
-
-fn is_hook_output(kind: RecordKind) -> bool {
-    matches!(
-        kind,
-        RecordKind::Attachment(
-            AttachmentType::HookAdditionalContext | AttachmentType::HookSystemMessage
-        )
-    )
 }

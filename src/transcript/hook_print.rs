@@ -1,4 +1,4 @@
-//! What one hook printed for the model, as the record of its success has it.
+//! What hooks print for the model, as the records of their output have it.
 
 use serde_json::Value;
 
@@ -39,12 +39,27 @@ impl HookPrint {
 pub(crate) fn speaks(success: &Value) -> bool {
     TRANSCRIPT
         .speaking_hooks
-        .iter()
-        .any(|event| success["hookEvent"] == **event)
+        .has(json::text(&success["hookEvent"]))
 }
 
 /// Whether a piece is the result of a `/compact` that hooks printed into.
 pub(crate) fn is_in_compact_result(piece: &Piece) -> bool {
     let is_marked = |event| piece.text().contains(&format!("{event} ["));
     piece.kind == Kind::Command && TRANSCRIPT.compaction_hooks.0.iter().any(is_marked)
+}
+
+/// The nested AGENTS.md files in a hook's attachment, if it is that of the built-in hook which brings
+/// them.
+pub(super) fn agents_contexts(attachment: &Value) -> Option<impl Iterator<Item = &str>> {
+    let is_built_in = TRANSCRIPT
+        .agents_hooks
+        .has(json::text(&attachment["hookName"]));
+    is_built_in.then(|| json::list(&attachment["content"]).iter().map(json::text))
+}
+
+/// The path that a context names, and the text below that.
+pub(super) fn split_agents_context(context: &str) -> Option<(&str, &str)> {
+    let (_, rest) = context.split_once(&TRANSCRIPT.nested_agents_lead)?;
+    let (heading, text) = rest.split_once('\n').unwrap_or((rest, ""));
+    Some((heading.strip_suffix(':')?, text))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 use jiff::{Timestamp, ToSpan};
 use regex::Regex;
 use serde_json::Value;
@@ -44,29 +44,20 @@ impl LimitHit {
         // A compaction was a real response, so a limit among the messages that it kept has ended.
         let mut earlier = transcript.chain(end).unkept().into_iter().rev();
         let (position, mut hit) = loop {
-            let position =
-                earlier.find(|&position| transcript.kind(position) == RecordKind::Assistant)?;
-            let response = transcript
-                .value(position)
-                .filter(|response| !is_real(response))?;
+            let position = earlier.find(|&it| transcript.kind(it) == RecordKind::Assistant)?;
+            let response = transcript.value(position).filter(|it| !is_real(it))?;
             if let Some(hit) = hit_in(&response, limits) {
                 break (position, hit);
             }
         };
-        let is_typed_prompt = |position| {
-            transcript.kind(position) == RecordKind::Prompt
-                && transcript
-                    .value(position)
-                    .is_some_and(|record| is_typed(&record))
-        };
-        let since_prompt = earlier.take_while(|&position| !is_typed_prompt(position));
-        let responses =
-            since_prompt.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-        hit.continuations = continuations(
-            hit.resets_at,
-            responses.filter_map(|position| transcript.value(position)),
-            limits,
-        );
+        // The prompt with which the client goes on after a wait is not typed.
+        let since_prompt = earlier.take_while(|&it| {
+            transcript.kind(it) != RecordKind::Prompt
+                || !transcript.value(it).is_some_and(|it| is_typed(&it))
+        });
+        let responses = transcript.all(RecordKind::Assistant, since_prompt);
+        let responses = responses.filter_map(|position| transcript.value(position));
+        hit.continuations = continuations(hit.resets_at, responses, limits);
         hit.afterwards = (position + 1..end)
             .rev()
             .find_map(|later| bearing_on_wait(transcript, later, limits));
@@ -80,17 +71,8 @@ fn bearing_on_wait(
     limits: &UsageLimits,
 ) -> Option<AfterLimit> {
     let record = transcript.value(position)?;
-    let said = flattened(
-        record
-            .get("content")
-            .unwrap_or(&record["message"]["content"]),
-    );
-    let ends_wait = |name: &&str| {
-        limits
-            .commands_that_end_a_wait
-            .iter()
-            .any(|command| command == name)
-    };
+    let content = record.get("content");
+    let said = flattened(content.unwrap_or(&record["message"]["content"]));
     match transcript.kind(position) {
         RecordKind::Exit => Some(AfterLimit::Exited),
         RecordKind::Prompt if is_typed(&record) => Some(AfterLimit::Prompted),
@@ -102,7 +84,7 @@ fn bearing_on_wait(
             Some(AfterLimit::Cancelled)
         }
         RecordKind::User | RecordKind::System => command(&said)
-            .filter(ends_wait)
+            .filter(|name| limits.commands_that_end_a_wait.iter().any(|it| it == name))
             .map(|name| AfterLimit::Command(name.to_owned())),
         _ => None,
     }
@@ -113,9 +95,8 @@ fn is_real(response: &Value) -> bool {
 }
 
 fn is_typed(prompt: &Value) -> bool {
-    prompt["origin"]["kind"]
-        .as_str()
-        .is_none_or(|origin| origin == "human")
+    let origin = prompt["origin"]["kind"].as_str();
+    origin.is_none_or(|origin| origin == "human")
 }
 
 /// Counts the limits among `earlier` responses, latest first. One that was only refused again is
@@ -142,31 +123,29 @@ fn continuations(
 /// A usage limit says when it resets, or is logged as one. Any other 429 is a passing throttle.
 fn hit_in(response: &Value, limits: &UsageLimits) -> Option<LimitHit> {
     let said = flattened(&response["message"]["content"]);
-    let kinds = &limits.kinds;
-    let logged = [
+    let places = [
         &response["quotaLimits"],
         &response["apiErrorParams"]["rate_limit_info"],
     ];
-    let logged = logged
-        .into_iter()
-        .find(|quota| quota["status"] == "rejected")
-        .unwrap_or(&Value::Null);
+    let logged = places.into_iter().find(|it| it["status"] == "rejected");
+    let logged = logged.unwrap_or(&Value::Null);
     let at = text(&response["timestamp"]).parse().ok();
+    // Where the time is not logged, the message may end in `|` and the seconds since 1970.
     let epoch = logged["resetsAt"]
         .as_i64()
         .or_else(|| said.rsplit_once('|')?.1.trim().parse().ok());
     let tells_of_limit = said.contains("limit") && (epoch.is_some() || said.contains("resets "));
-    let is_named = |kind: &&LimitKind| said.contains(&format!("{} limit", kind.name));
-    (!is_real(response) && (tells_of_limit || !logged.is_null())).then(|| LimitHit {
-        limit: kinds
-            .iter()
-            .find(|kind| logged["rateLimitType"] == *kind.id)
-            .or_else(|| kinds.iter().find(is_named))
-            .cloned(),
+    if is_real(response) || (!tells_of_limit && logged.is_null()) {
+        return None;
+    }
+    let kinds = || limits.kinds.iter();
+    let by_id = kinds().find(|kind| logged["rateLimitType"] == *kind.id);
+    let by_name = kinds().find(|kind| said.contains(&format!("{} limit", kind.name)));
+    let resets_at = epoch.and_then(|epoch| Timestamp::from_second(epoch).ok());
+    Some(LimitHit {
+        limit: by_id.or(by_name).cloned(),
         at,
-        resets_at: epoch
-            .and_then(|epoch| Timestamp::from_second(epoch).ok())
-            .or_else(|| reset_in(&said, at?)),
+        resets_at: resets_at.or_else(|| reset_in(&said, at?)),
         continuations: 0,
         afterwards: None,
     })
@@ -185,25 +164,19 @@ fn reset_in(said: &str, at: Timestamp) -> Option<Timestamp> {
     let found = RESETS.captures(said)?;
     let then = at.in_tz(&found["zone"]).ok()?;
     let minute = found.name("minute").map_or(":00", |minute| minute.as_str());
-    let time = jiff::civil::Time::strptime(
-        "%I:%M%p",
-        format!("{}{minute}{}", &found["hour"], &found["half"]),
-    )
-    .ok()?;
-    let date = |step: i16| match found.name("day") {
-        Some(day) => Date::strptime(
-            "%b %d %Y",
-            format!("{} {}", day.as_str(), then.year() + step),
-        )
-        .ok(),
-        None => then.date().checked_add(step.days()).ok(),
-    };
-    let times = [0, 1]
-        .into_iter()
-        .filter_map(|step| date(step)?.to_datetime(time).in_tz(&found["zone"]).ok());
+    let time = format!("{}{minute}{}", &found["hour"], &found["half"]);
+    let time = Time::strptime("%I:%M%p", time).ok()?;
+    // The words name no year, and often no day, so it is this one or the next.
+    let mut times = (0..2).filter_map(|step: i16| {
+        let date = match found.name("day").map(|day| day.as_str()) {
+            Some(day) => Date::strptime("%b %d %Y", format!("{day} {}", then.year() + step)),
+            None => then.date().checked_add(step.days()),
+        };
+        date.ok()?.to_datetime(time).in_tz(&found["zone"]).ok()
+    });
     times
-        .map(|time| time.timestamp())
-        .find(|reset| *reset >= at)
+        .find(|reset| reset.timestamp() >= at)
+        .map(Timestamp::from)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What a transcript says of its session as a whole: name, folder, client and model.
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +9,12 @@ use jiff::Timestamp;
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::index::RecordKind;
-use super::record::{Record, SYNTHETIC};
+use super::record::SYNTHETIC;
 use super::{bytes, user_text};
 use crate::spec::ClientVersion;
 use crate::spec::models::name_of;
 use crate::text::json::text;
-use crate::text::{list, paths};
+use crate::text::{json, list, paths};
 
 /// A session as it stood at some point.
 #[derive(Clone, Debug, Default)]
@@ -39,57 +40,31 @@ const TAIL_BYTES: u64 = 512 << 10;
 
 impl Metadata {
     pub fn read(transcript: &Transcript, end: usize) -> Self {
-        let latest = messages(transcript, 0..end).rev().find_map(|position| {
-            let record = transcript.value(position)?;
-            let field = |key: &str| {
-                record[key]
-                    .as_str()
-                    .filter(|text| !text.is_empty())
-                    .map(str::to_owned)
-            };
-            Some(Self {
-                id: field("sessionId").unwrap_or_default(),
-                version: text(&record["version"]).parse().ok(),
-                entrypoint: field("entrypoint"),
-                branch: field("gitBranch"),
-                ..Self::default()
-            })
-        });
-        let mut metadata = latest.unwrap_or_default();
-        if metadata.id.is_empty() {
-            metadata.id = transcript
-                .path
-                .file_stem()
-                .unwrap_or_default()
-                .display()
-                .to_string();
-        }
-        let latest_text = |kind, key: &str| {
-            Some(
-                transcript.value(transcript.index.latest(kind, end).next()?)?[key]
-                    .as_str()?
-                    .to_owned(),
-            )
-        };
-        let moved_to = latest_text(RecordKind::Relocated, "relocatedCwd");
-        let environment = transcript
-            .attachments(AttachmentType::Environment, end)
-            .next()
+        let mut latest = messages(transcript, 0..end).rev();
+        let latest = latest
+            .find_map(|it| transcript.value(it))
             .unwrap_or_default();
+        let field = |key: &str| json::owned(&latest[key]).filter(|text| !text.is_empty());
+        let last_of =
+            |kind, key: &str| json::owned(&transcript.value(transcript.last(kind, end)?)?[key]);
+        let moved_to = last_of(RecordKind::Relocated, "relocatedCwd");
+        let mut environments = transcript.attachments(AttachmentType::Environment, end);
+        let environment = environments.next().unwrap_or_default();
         let added = list(&environment["snapshot"]["additionalWorkingDirectories"]).iter();
         Self {
-            name: latest_text(RecordKind::CustomTitle, "customTitle")
-                .or_else(|| latest_text(RecordKind::GeneratedTitle, "aiTitle")),
+            id: field("sessionId").unwrap_or_else(|| id_of(&transcript.path)),
+            name: last_of(RecordKind::CustomTitle, "customTitle")
+                .or_else(|| last_of(RecordKind::GeneratedTitle, "aiTitle")),
             cwd: moved_to
-                .map(|dir| transcript.path_of(&dir, Path::new("")))
+                .map(|dir| transcript.dir_of(&dir))
                 .or_else(|| start_dir(transcript, end)),
-            agent: latest_text(RecordKind::AgentSetting, "agentSetting"),
-            added: added
-                .map(|dir| transcript.path_of(text(dir), Path::new("")))
-                .collect(),
+            added: added.map(|dir| transcript.dir_of(text(dir))).collect(),
+            branch: field("gitBranch"),
+            version: text(&latest["version"]).parse().ok(),
             model: model(transcript, end),
+            agent: last_of(RecordKind::AgentSetting, "agentSetting"),
+            entrypoint: field("entrypoint"),
             last_active: last_message_at(transcript, end),
-            ..metadata
         }
     }
 
@@ -108,11 +83,24 @@ pub(super) fn filed_under(path: &Path) -> impl Iterator<Item = PathBuf> {
     let began = began.map(|dir| paths::from_transcript(&dir, Path::new("")));
     let ended = std::iter::once_with(|| Metadata::read_tail(path)?.cwd).flatten();
     let name = path.parent().and_then(Path::file_name).unwrap_or_default();
-    began.into_iter().chain(ended).filter_map(move |cwd| {
-        let mut dirs = cwd.ancestors();
-        dirs.find(|dir| name.eq_ignore_ascii_case(paths::dir_name(dir)))
-            .map(Path::to_owned)
-    })
+    let cwds = began.into_iter().chain(ended);
+    cwds.filter_map(move |cwd| dir_named(&cwd, &[name]))
+}
+
+/// The nearest of `cwd` and its parents that the client would file under one of these names.
+fn dir_named(cwd: &Path, names: &[&OsStr]) -> Option<PathBuf> {
+    let mut dirs = cwd.ancestors();
+    let found = dirs.find(|dir| {
+        names
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(paths::dir_name(dir)))
+    });
+    found.map(Path::to_owned)
+}
+
+/// The id by which the client resumes the session at `path`.
+pub(super) fn id_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().display().to_string()
 }
 
 /// When the user or the model last spoke. A title or the like, which the client may append long
@@ -128,13 +116,7 @@ pub(super) fn messages(
     transcript: &Transcript,
     positions: Range<usize>,
 ) -> impl DoubleEndedIterator<Item = usize> {
-    use RecordKind::{Assistant, Boundary, Prompt, User};
-    positions.filter(|&position| {
-        matches!(
-            transcript.kind(position),
-            Prompt | User | Assistant | Boundary
-        )
-    })
+    positions.filter(|&it| transcript.is_message(it) || transcript.kind(it) == RecordKind::Boundary)
 }
 
 /// A record names the shell's folder, which `cd` moves. The transcript's own folder is named after
@@ -142,74 +124,42 @@ pub(super) fn messages(
 fn start_dir(transcript: &Transcript, end: usize) -> Option<PathBuf> {
     let written = messages(transcript, 0..end)
         .find_map(|position| transcript.read(position, |record| record.cwd)?)?;
-    let cwd = transcript.path_of(&written, Path::new(""));
+    let cwd = transcript.dir_of(&written);
     // A subagent's file lies two folders deeper.
-    let filed_under: Vec<_> = transcript
-        .path
-        .ancestors()
-        .skip(1)
-        .take(3)
-        .filter_map(Path::file_name)
-        .collect();
-    let is_start = |dir: &&Path| {
-        filed_under
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(paths::dir_name(dir)))
-    };
-    Some(cwd.ancestors().find(is_start).unwrap_or(&cwd).to_owned())
+    let above = transcript.path.ancestors().skip(1).take(3);
+    let names: Vec<_> = above.filter_map(Path::file_name).collect();
+    dir_named(&cwd, &names).or(Some(cwd))
 }
 
 /// The model of the next request: the one that `/model` has set since the last reply, or else that
 /// reply's. A reply's id has no `[1m]`, so the client's own note on the same model is better.
 fn model(transcript: &Transcript, end: usize) -> Option<String> {
-    let replied = transcript
-        .index
-        .latest(RecordKind::Assistant, end)
-        .find_map(|position| {
-            let model = transcript.read(position, |record| record.message?.model)?;
-            Some((position, model.filter(|model| model != SYNTHETIC)?))
-        });
+    let mut responses = transcript.index.latest(RecordKind::Assistant, end);
+    let replied = responses.find_map(|position| {
+        let model = transcript.read(position, |record| record.message?.model)?;
+        Some((position, model.filter(|model| model != SYNTHETIC)?))
+    });
     let since_reply = replied.as_ref().map_or(0, |(position, _)| *position)..end;
     let set = since_reply
         .rev()
-        .find_map(|position| Some((position, set_at(transcript, position)?)));
+        .find_map(|it| Some((it, set_at(transcript, it)?)));
     // A compaction straight after `/model` still notes the model from before. The next prompt notes
     // the new one.
-    let prompted_at = transcript.index.latest(RecordKind::Prompt, end).next();
-    let known = set
-        .map(|(position, model)| {
-            (
-                if Some(position) > prompted_at {
-                    end
-                } else {
-                    position
-                },
-                model,
-            )
-        })
-        .or(replied);
-
-    let noted = transcript
-        .index
-        .latest(RecordKind::Attachment(AttachmentType::Model), end)
-        .next()
-        .and_then(|position| {
-            Some((
-                position,
-                transcript.value(position)?["attachment"]["identity"]["modelId"]
-                    .as_str()?
-                    .to_owned(),
-            ))
-        });
-    let is_outdated = |(noted_at, noted): &(usize, String)| {
-        known.as_ref().is_some_and(|(known_at, known)| {
-            known_at > noted_at && (*known_at == end || name_of(known) != name_of(noted))
-        })
-    };
-    noted
-        .filter(|noted| !is_outdated(noted))
-        .or(known)
-        .map(|(_, model)| model)
+    if let Some((position, model)) = &set
+        && Some(*position) > transcript.last(RecordKind::Prompt, end)
+    {
+        return Some(model.clone());
+    }
+    let note = transcript.last(RecordKind::Attachment(AttachmentType::Model), end);
+    let noted = note.and_then(|it| json::owned(&transcript.attachment(it)?["identity"]["modelId"]));
+    match (set.or(replied), noted) {
+        (Some((position, known)), Some(noted))
+            if Some(position) > note && name_of(&known) != name_of(&noted) =>
+        {
+            Some(known)
+        }
+        (known, noted) => noted.or(known.map(|(_, model)| model)),
+    }
 }
 
 /// The model that the record at `position` says was set.
@@ -218,11 +168,7 @@ fn set_at(transcript: &Transcript, position: usize) -> Option<String> {
     if !matches!(entry.kind, RecordKind::User | RecordKind::System) || entry.is_result() {
         return None;
     }
-    let content = |record: Record| {
-        record
-            .message
-            .map_or(record.content, |message| message.content)
-            .into_text()
-    };
-    user_text::model_set(&transcript.read(position, content)?)
+    let record = transcript.read(position, |record| record)?;
+    let content = record.message.map_or(record.content, |it| it.content);
+    user_text::model_set(&content.into_text())
 }

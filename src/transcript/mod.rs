@@ -10,9 +10,7 @@ mod at;
 mod attachment_type;
 mod bytes;
 mod calls;
-mod carried;
 mod chain;
-mod copies;
 mod dialogs;
 mod event;
 mod file;
@@ -24,32 +22,27 @@ mod index;
 mod lenient;
 mod limit;
 mod metadata;
-mod nested_agents;
-mod notification;
 mod overview;
-pub(crate) mod prompts;
+mod prompts;
 mod read_ahead;
-mod recent;
 mod record;
 mod replay;
 pub(crate) mod requests;
 mod scan;
 pub(crate) mod shell;
 mod skim;
-mod snapshot;
 pub(crate) mod spending;
 mod store;
 pub(crate) mod subagents;
 pub(crate) mod summaries;
-mod task_reminder;
 mod tool_call;
 pub(crate) mod usage;
 mod user_text;
 
-pub(crate) use self::at::LoggedWindow;
 pub use self::at::TranscriptAt;
+pub(crate) use self::at::{FileCopy, LoggedWindow};
 pub(crate) use self::calls::Outcome;
-pub(crate) use self::copies::FileCopy;
+
 pub(crate) use self::event::{
     AccessKind, Compaction, Event, FileAccess, Occasion, Response, SkillOrigin, SkillRun, Step,
     Task, WindowEvents,
@@ -61,6 +54,7 @@ pub(crate) use self::limit::{AfterLimit, LimitHit};
 pub use self::metadata::Metadata;
 pub(crate) use self::overview::{Overview, PullRequest, overviews};
 pub(crate) use self::prompts::Prompt;
+pub(crate) use self::replay::PausedReplays;
 pub(crate) use self::store::{Store, TranscriptFile};
 pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_of};
 pub(crate) use self::usage::Usage;

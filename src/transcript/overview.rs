@@ -19,6 +19,7 @@ use super::store::{Store, TranscriptFile};
 use super::user_text::own_words;
 use crate::files::Warning;
 use crate::spec::Spec;
+use crate::text::json;
 use crate::tokens::Tokens;
 
 #[derive(Clone, Debug)]
@@ -67,10 +68,8 @@ pub(super) fn pull_requests(
 ) -> impl Iterator<Item = (usize, PullRequest)> {
     let links = transcript.index.latest(RecordKind::PullRequest, end);
     links.filter_map(|position| {
-        Some((
-            position,
-            PullRequest::deserialize(transcript.value(position)?).ok()?,
-        ))
+        let link = PullRequest::deserialize(transcript.value(position)?).ok()?;
+        Some((position, link))
     })
 }
 
@@ -81,15 +80,13 @@ pub(crate) fn overviews(
     files: Vec<TranscriptFile>,
     limit: usize,
 ) -> (Vec<Overview>, Vec<Warning>) {
-    let (latest, mut others): (Vec<_>, Vec<_>) = if limit < files.len() {
-        let latest = store.newest_first(files.clone()).take(limit);
-        let latest: FxHashSet<_> = latest.map(|(file, _)| file.path).collect();
-        files
-            .into_iter()
-            .partition(|file| latest.contains(&file.path))
-    } else {
-        (files, Vec::new())
-    };
+    let mut latest = files;
+    let mut others = Vec::new();
+    if limit < latest.len() {
+        let newest = store.newest_first(latest.clone()).take(limit);
+        let newest: FxHashSet<_> = newest.map(|(file, _)| file.path).collect();
+        others.extend(latest.extract_if(.., |file| !newest.contains(&file.path)));
+    }
     let (mut sessions, warnings) = read_all(&latest);
     let shown = sessions.len();
 
@@ -129,20 +126,12 @@ fn find_parents(sessions: &mut [Overview]) {
         for (window, &opening) in session.openings.iter().enumerate() {
             // Only the session that made a compaction also holds the window before it.
             let holder = ((window == 0, session.started), session.metadata.id.clone());
-            let first = first_holders
-                .entry(opening)
-                .or_insert_with(|| holder.clone());
+            let first = first_holders.entry(opening).or_insert(holder.clone());
             *first = holder.min(first.clone());
         }
     }
-    for session in sessions
-        .iter_mut()
-        .filter(|session| session.parent.is_none())
-    {
-        let first = session
-            .openings
-            .first()
-            .and_then(|opening| first_holders.get(opening));
+    for session in sessions.iter_mut().filter(|it| it.parent.is_none()) {
+        let first = session.openings.first().map(|it| &first_holders[it]);
         let earlier =
             first.filter(|(age, id)| *age < (true, session.started) && *id != session.metadata.id);
         session.parent = earlier.map(|(_, id)| id.clone());
@@ -156,36 +145,21 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
     // The client resumes a session by its file's name, whatever id the copied records bear.
     metadata.id = file.id();
     metadata.last_active = metadata.last_active.or(Some(file.modified));
-    let first_prompt = entries
-        .iter()
-        .position(|entry| entry.kind == RecordKind::Prompt);
-    let words = |position| {
-        transcript.read(position, |record| {
-            Some(own_words(&record.message?.content.into_text()))
-        })?
-    };
-    let with_ids = entries
-        .iter()
-        .filter_map(|entry| Some((entry.id?, entry.kind)))
-        .enumerate();
-    let openings =
-        with_ids.filter(|(index, (_, kind))| *index == 0 || *kind == RecordKind::Boundary);
+    let first_prompt = transcript.all(RecordKind::Prompt, 0..end).next();
+    let first_prompt = first_prompt.filter(|_| metadata.name.is_none());
     let first = entries.iter().position(|entry| entry.id.is_some());
-    let opened = first.and_then(|first| transcript.read(first, |record| record.at)?);
+    let boundaries = transcript.all(RecordKind::Boundary, first.map_or(end, |it| it + 1)..end);
+    let openings = first.into_iter().chain(boundaries);
     Overview {
         path: transcript.path.clone(),
-        first_prompt: if metadata.name.is_none() {
-            first_prompt.and_then(words)
-        } else {
-            None
-        },
+        first_prompt: first_prompt.and_then(|it| Some(own_words(&transcript.text(it)?))),
         pull_request: pull_requests(transcript, end).next().map(|(_, link)| link),
         tokens: last_size(transcript, &metadata),
         compactions: transcript.latest_compactions(end).count(),
         parent: named_parent(transcript),
-        openings: openings.map(|(_, (id, _))| id).collect(),
+        openings: openings.filter_map(|it| entries[it].id).collect(),
         started: started(transcript),
-        opened,
+        opened: first.and_then(|first| transcript.read(first, |record| record.at)?),
         metadata,
     }
 }
@@ -193,7 +167,7 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
 fn last_size(transcript: &Transcript, metadata: &Metadata) -> Option<Tokens> {
     let end = transcript.end();
     let live = transcript.chain(end).unkept().into_iter().rev();
-    let mut responses = live.filter(|&position| transcript.kind(position) == RecordKind::Assistant);
+    let mut responses = transcript.all(RecordKind::Assistant, live);
     let last = responses.find_map(|position| {
         transcript.read(position, |record| {
             (record.is_api_error_message != Some(true)).then(|| record.usage())
@@ -217,12 +191,9 @@ fn last_size(transcript: &Transcript, metadata: &Metadata) -> Option<Tokens> {
 /// Copied responses come first and name the session that asked for them, so the last of them names
 /// the parent.
 fn named_parent(transcript: &Transcript) -> Option<String> {
-    let responses = (0..transcript.end())
-        .filter(|&position| transcript.kind(position) == RecordKind::Assistant);
-    let is_copied =
-        |&position: &usize| transcript.read(position, |record| record.is_copied()) == Some(true);
-    let last = transcript.value(responses.take_while(is_copied).last()?)?;
-    Some(last["requestSessionId"].as_str()?.to_owned())
+    let responses = transcript.all(RecordKind::Assistant, 0..transcript.end());
+    let copied = responses.take_while(|&it| transcript.has(it, |record| record.is_copied()));
+    json::owned(&transcript.value(copied.last()?)?["requestSessionId"])
 }
 
 /// When its first line was written. A fork's own first lines precede its copies, and are not all in

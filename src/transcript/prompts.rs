@@ -47,13 +47,9 @@ impl Prompt {
 
     /// Its words, unless they answer a question for a password. Nothing in them would show that.
     pub(crate) fn shareable(&self) -> &str {
-        let is_secret = self
-            .question()
-            .is_some_and(|it| secrets::is_answer_to(it, &self.words));
-        if is_secret {
-            secrets::MASK
-        } else {
-            &self.words
+        match self.question() {
+            Some(question) if secrets::is_answer_to(question, &self.words) => secrets::MASK,
+            _ => &self.words,
         }
     }
 
@@ -73,22 +69,19 @@ pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
         let Some((at, said)) = said_at(transcript, position) else {
             continue;
         };
-        // A turn keeps its number even if its prompt is an image alone.
-        let said = said
-            .into_iter()
-            .filter(|(_, words)| opens_turn || !words.is_empty());
-        prompts.extend(said.map(|(channel, words)| {
-            Prompt {
-                number,
-                channel,
-                position,
-                at,
-                follows: (opens_turn && words.len() <= MAX_ANSWER_BYTES)
-                    .then(|| question_before(transcript, position))
-                    .flatten(),
-                words,
+        for (channel, words) in said {
+            // A turn keeps its number even if its prompt is an image alone.
+            if opens_turn || !words.is_empty() {
+                prompts.push(Prompt {
+                    number,
+                    channel,
+                    position,
+                    at,
+                    follows: question_before(transcript, position, &words),
+                    words,
+                });
             }
-        }));
+        }
     }
     prompts
 }
@@ -102,28 +95,24 @@ pub(super) fn is_secret_at(
 ) -> bool {
     let question = match channel {
         Channel::Answer { question } => Some(question.clone()),
-        Channel::Turn if words.len() <= MAX_ANSWER_BYTES => question_before(transcript, position),
+        Channel::Turn => question_before(transcript, position, words),
         _ => None,
     };
     question.is_some_and(|question| secrets::is_answer_to(&question, words))
 }
 
-/// The last line with a question, at the end of the reply before the prompt at `position`.
-fn question_before(transcript: &Transcript, position: usize) -> Option<String> {
+/// The last line with a question, at the end of the reply before the short prompt at `position`.
+fn question_before(transcript: &Transcript, position: usize, words: &str) -> Option<String> {
+    if transcript.kind(position) != RecordKind::Prompt || words.len() > MAX_ANSWER_BYTES {
+        return None;
+    }
     let index = &transcript.index;
     let parents = std::iter::successors(Some(position), |&child| {
         index.position(index.entries[child].parent?)
     });
-    let reply = parents.skip(1).take(FARTHEST_REPLY).find(|&parent| {
-        matches!(
-            transcript.kind(parent),
-            RecordKind::Assistant | RecordKind::Prompt | RecordKind::User
-        )
-    })?;
-    if transcript.kind(reply) != RecordKind::Assistant {
-        return None;
-    }
-    let text = transcript.read(reply, |record| Some(record.message?.content.into_text()))??;
+    let mut near = parents.skip(1).take(FARTHEST_REPLY);
+    let message = near.find(|&parent| transcript.is_message(parent));
+    let text = transcript.text(transcript.all(RecordKind::Assistant, message).next()?)?;
     let lines = text.lines().rev().filter(|line| !line.trim().is_empty());
     let mut last = lines.take(FARTHEST_QUESTION);
     let asks = |word: &str| word.trim_end_matches(['*', '_', ')']).ends_with('?') && word.len() > 1;
@@ -141,23 +130,14 @@ pub(super) fn said_at(transcript: &Transcript, position: usize) -> Option<Said> 
             (record.at, Vec::from_iter(opening(record)))
         }),
         RecordKind::Attachment(AttachmentType::QueuedCommand) => {
-            transcript.read(position, |record| {
-                let words = record.attachment.as_ref().and_then(typed_in_mid_turn);
-                (
-                    record.at,
-                    words
-                        .iter()
-                        .map(|words| (Channel::MidTurn, own_words(words)))
-                        .collect(),
-                )
-            })
+            let record = transcript.read(position, |record| record)?;
+            let words = typed_in_mid_turn(&record.attachment?)?;
+            Some((record.at, vec![(Channel::MidTurn, own_words(&words))]))
         }
         RecordKind::User if entry.may_hold_typed => {
             let record = transcript.value(position)?;
-            Some((
-                json::text(&record["timestamp"]).parse().ok(),
-                dialogs::typed_in(&record),
-            ))
+            let at = json::text(&record["timestamp"]).parse().ok();
+            Some((at, dialogs::typed_in(&record)))
         }
         _ => None,
     }
@@ -168,13 +148,9 @@ fn opening(record: Record) -> Option<(Channel, String)> {
     let is_human = record.origin().map(|origin| origin == "human");
     let has_plan = record.plan_content.is_some();
     let words = own_words(&record.message?.content.into_text());
-    let is_by_user = !has_plan && is_human.unwrap_or_else(|| !is_plan_prompt(&words));
-    Some((
-        if is_by_user {
-            Channel::Turn
-        } else {
-            Channel::Client
-        },
-        words,
-    ))
+    // An older client doesn't say who sent it, so only its wording shows a plan that was handed over.
+    if has_plan || !is_human.unwrap_or_else(|| !is_plan_prompt(&words)) {
+        return Some((Channel::Client, words));
+    }
+    Some((Channel::Turn, words))
 }

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::file::{Error, Transcript};
 use super::index::Thread;
 use super::metadata::Metadata;
+use super::subagents::is_jsonl;
 use super::{bytes, metadata, subagents};
 use crate::files::{Entry, Machine, Project, Reader};
 use crate::spec::{ConfigDir, NAMES};
@@ -42,11 +43,7 @@ impl TranscriptFile {
     }
 
     pub fn id(&self) -> String {
-        self.path
-            .file_stem()
-            .unwrap_or_default()
-            .display()
-            .to_string()
+        metadata::id_of(&self.path)
     }
 }
 
@@ -72,17 +69,14 @@ impl Store<'_> {
                 let at = files.partition_point(|file| file.modified > moved.modified);
                 files.insert(at, moved.clone());
             }
-            let is_moved =
-                move |file: &TranscriptFile| moved.as_ref().is_some_and(|it| it.path == file.path);
+            let moved = moved.map(|file| file.path);
             let own = files.into_iter().filter(move |file| {
-                is_moved(file) || is_of(file, |dir| self.counts_as(dir, place))
+                moved.as_ref() == Some(&file.path) || is_of(file, |dir| self.counts_as(dir, place))
             });
             own.peekable()
         });
-        by_place
-            .find_map(|mut files| files.peek().is_some().then_some(files))
-            .into_iter()
-            .flatten()
+        let nearest = by_place.find_map(|mut files| files.peek().is_some().then_some(files));
+        nearest.into_iter().flatten()
     }
 
     /// The working folder and its parents, each with what is filed under its name.
@@ -106,8 +100,7 @@ impl Store<'_> {
                 || self
                     .project
                     .worktrees(self.reader)
-                    .iter()
-                    .any(|own| own == dir)
+                    .contains(&dir.to_owned())
         };
         // A link, or a disk that ignores case, gives a folder a second spelling.
         let real = |dir| self.reader.canonicalize(dir);
@@ -120,47 +113,41 @@ impl Store<'_> {
     /// The history of prompts goes on naming the first folder.
     fn moved_from(&self, dir: &Path, own: &[TranscriptFile]) -> Option<TranscriptFile> {
         let history = self.machine.config()?.join(&NAMES.prompt_history);
+        // Opening a pipe would wait for a writer.
         if !self.reader.is_file(&history) {
             return None;
         }
         let tail = bytes::tail(&history, HISTORY_BYTES).ok()?;
-        let mut prompts = tail
-            .rsplit(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+        let lines = tail.rsplit(|&byte| byte == b'\n');
+        let mut prompts = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
         let last = prompts.find(|prompt| Path::new(json::text(&prompt["project"])) == dir)?;
-        let id = last["sessionId"]
-            .as_str()
-            .filter(|id| id.chars().all(|ch| ch.is_ascii_alphanumeric() || ch == '-'))?;
-        if own.iter().any(|file| file.id() == id) {
+        let id = last["sessionId"].as_str()?;
+        // The id becomes a part of a path.
+        let is_plain = id.chars().all(|ch| ch.is_ascii_alphanumeric() || ch == '-');
+        if !is_plain || own.iter().any(|file| file.id() == id) {
             return None;
         }
-        self.project_dirs()
-            .into_iter()
-            .find_map(|dir| self.session_at(dir.join(format!("{id}.jsonl"))))
+        let mut dirs = self.project_dirs().into_iter();
+        dirs.find_map(|dir| self.session_at(dir.join(format!("{id}.jsonl"))))
     }
 
     /// The folders in which the sessions of this checkout's worktrees are filed. Those that the
     /// client made itself count even once they are removed.
     pub fn dirs_of_worktrees(&self) -> Vec<PathBuf> {
-        let linked = self.project.worktrees(self.reader);
-        let mut dirs: Vec<_> = linked
-            .iter()
-            .filter_map(|worktree| self.machine.project_dir(worktree))
-            .collect();
         let start = paths::dir_name(&ConfigDir::Worktrees.of_project(self.project.root())) + "-";
-        let is_below = |dir: &PathBuf| {
+        let mut dirs = self.project_dirs();
+        dirs.retain(|dir| {
             dir.file_name()
                 .is_some_and(|name| name.to_string_lossy().starts_with(&start))
-        };
-        dirs.extend(self.project_dirs().into_iter().filter(is_below));
+        });
+        let linked = self.project.worktrees(self.reader);
+        dirs.extend(linked.iter().filter_map(|it| self.machine.project_dir(it)));
         dirs
     }
 
     fn project_dirs(&self) -> Vec<PathBuf> {
         let projects = self.machine.config_dir(ConfigDir::Projects);
-        projects
-            .map(|projects| self.reader.children(&projects))
-            .unwrap_or_default()
+        projects.map_or_else(Vec::new, |projects| self.reader.children(&projects))
     }
 
     /// The other transcripts in the folder of the one at `path`, last changed first.
@@ -178,15 +165,11 @@ impl Store<'_> {
     /// These sessions with the transcripts of their subagents, which older clients keep beside
     /// them.
     pub(crate) fn with_subagents(&self, mut sessions: Vec<TranscriptFile>) -> Vec<TranscriptFile> {
-        let dirs: BTreeSet<_> = sessions
-            .iter()
-            .filter_map(|file| file.path.parent())
-            .collect();
+        let paths = || sessions.iter().map(|file| &file.path);
+        let dirs: BTreeSet<_> = paths().filter_map(|path| path.parent()).collect();
+        // This opens every session, and is needed only where an old client has left a subagent.
         let places = LazyCell::new(|| {
-            let places = sessions
-                .iter()
-                .map(|file| metadata::filed_under(&file.path).next());
-            places.flatten().collect::<BTreeSet<_>>()
+            BTreeSet::from_iter(paths().filter_map(|path| metadata::filed_under(path).next()))
         });
         let beside = dirs
             .into_iter()
@@ -194,9 +177,8 @@ impl Store<'_> {
             .filter(|path| Thread::of_file(path) != Thread::Main)
             .filter_map(|path| self.transcript_at(path))
             .filter(|file| is_of(file, |dir| places.contains(dir)));
-        let below = sessions
-            .iter()
-            .flat_map(|file| subagents::files_of(&file.path, self.reader))
+        let below = paths()
+            .flat_map(|path| subagents::files_of(path, self.reader))
             .filter_map(|path| self.transcript_at(path));
         let agents: Vec<_> = beside.chain(below).collect();
         sessions.extend(agents);
@@ -231,17 +213,15 @@ impl Store<'_> {
         let mut read: Vec<(TranscriptFile, Timestamp)> = Vec::new();
         let mut trusts_mtimes = true;
         std::iter::from_fn(move || {
-            while let Some(file) = unread.next_if(|file| {
-                !trusts_mtimes
-                    || read
-                        .last()
-                        .is_none_or(|(_, best)| best.duration_since(file.modified) <= CLOCK_SLACK)
+            while let Some(file) = unread.next_if(|file| match read.last() {
+                Some((_, best)) if trusts_mtimes => file.may_reach(*best),
+                _ => true,
             }) {
                 let Some(at) = self.last_message_in(&file) else {
                     continue;
                 };
                 // Files that were restored from an archive may be older than their messages.
-                trusts_mtimes &= at.duration_since(file.modified) <= CLOCK_SLACK;
+                trusts_mtimes &= file.may_reach(at);
                 read.insert(read.partition_point(|(_, other)| *other < at), (file, at));
             }
             read.pop()
@@ -259,62 +239,35 @@ impl Store<'_> {
 
     /// The transcript with this id, in any project.
     pub fn with_id(&self, id: &str) -> Option<PathBuf> {
-        let has_id = |file: &TranscriptFile| file.id() == id;
-        let found = self
-            .by_place()
-            .flat_map(|(_, files)| files)
-            .find(has_id)
-            .or_else(|| self.all().into_iter().find(has_id));
-        found.map(|file| file.path)
+        let near = self.by_place().flat_map(|(_, files)| files);
+        let mut files = near.chain(std::iter::once_with(|| self.all()).flatten());
+        Some(files.find(|file| file.id() == id)?.path)
     }
 
     /// The transcript that a file, an id, the start of an id or a name stands for. This project's
     /// come first.
     pub fn named(&self, asked: &Path) -> Result<Transcript, Error> {
         let file = self.project.cwd.join(asked);
-        let is_path = asked
-            .extension()
-            .is_some_and(|extension| extension == "jsonl")
-            || asked.components().count() > 1;
-        if is_path
-            || self
-                .reader
-                .entry(&file)
-                .is_some_and(|entry| entry != Entry::Dir)
-        {
+        let is_path = is_jsonl(asked) || asked.components().count() > 1;
+        if is_path || self.reader.entry(&file).is_some_and(|it| it != Entry::Dir) {
             return subagents::open_any(&file, self.reader);
         }
         let asked = asked.display().to_string();
         if let Some(path) = self.with_id(&asked) {
             return Transcript::open(&path);
         }
-        let has_name = |transcript: &Transcript| {
-            Metadata::read(transcript, transcript.end())
-                .name
-                .is_some_and(|name| name.to_lowercase() == asked.to_lowercase())
-        };
-        for files in [Self::of_project, Self::all]
-            .into_iter()
-            .map(|list| list(self))
-        {
-            match files
+        for list in [Self::of_project, Self::all] {
+            let files = list(self);
+            let by_id: Vec<_> = files
                 .iter()
-                .filter(|file| file.id().starts_with(&asked))
-                .collect::<Vec<_>>()
-                .as_slice()
-            {
-                [] => {}
-                [one] => return Transcript::open(&one.path),
-                several => {
-                    return Err(Error::Ambiguous {
-                        asked,
-                        ids: several.iter().map(|file| file.id()).collect(),
-                    });
-                }
+                .filter(|it| it.id().starts_with(&asked))
+                .collect();
+            if by_id.len() > 1 {
+                let ids = by_id.iter().map(|file| file.id()).collect();
+                return Err(Error::Ambiguous { asked, ids });
             }
-            let is_named =
-                |file: &&TranscriptFile| Transcript::open(&file.path).is_ok_and(|it| has_name(&it));
-            if let Some(file) = files.par_iter().find_first(is_named) {
+            let by_name = || files.par_iter().find_first(|file| has_name(file, &asked));
+            if let Some(file) = by_id.first().copied().or_else(by_name) {
                 return Transcript::open(&file.path);
             }
         }
@@ -326,6 +279,7 @@ impl Store<'_> {
         let mut tail_bytes = FIRST_TAIL_BYTES;
         loop {
             let start = file.bytes.saturating_sub(tail_bytes);
+            // Only of a whole file can it be said that it is no transcript.
             let tail = if start == 0 {
                 Transcript::open(&file.path)
             } else {
@@ -343,9 +297,8 @@ impl Store<'_> {
     }
 
     fn or_warn(&self, opened: Result<Transcript, Error>) -> Option<Transcript> {
-        opened
-            .inspect_err(|err| self.reader.add_warning(err.warning()))
-            .ok()
+        let warned = opened.inspect_err(|err| self.reader.add_warning(err.warning()));
+        warned.ok()
     }
 
     fn files_in(&self, dirs: impl IntoIterator<Item = PathBuf>) -> Vec<TranscriptFile> {
@@ -360,14 +313,10 @@ impl Store<'_> {
     }
 
     fn transcript_at(&self, path: PathBuf) -> Option<TranscriptFile> {
-        path.extension().filter(|extension| *extension == "jsonl")?;
-        match self.reader.entry(&path)? {
-            Entry::File {
-                bytes: bytes @ 1..,
-                modified: Some(modified),
-            } => Some(TranscriptFile {
+        match is_jsonl(&path).then(|| self.reader.entry(&path))?? {
+            Entry::File { bytes, modified } if bytes > 0 => Some(TranscriptFile {
                 path,
-                modified,
+                modified: modified?,
                 bytes,
             }),
             _ => None,
@@ -381,4 +330,10 @@ impl Store<'_> {
 fn is_of(file: &TranscriptFile, is_wanted: impl Fn(&Path) -> bool) -> bool {
     let mut dirs = metadata::filed_under(&file.path).peekable();
     dirs.peek().is_none() || dirs.any(|dir| is_wanted(&dir))
+}
+
+fn has_name(file: &TranscriptFile, asked: &str) -> bool {
+    let transcript = Transcript::open(&file.path).ok();
+    let name = transcript.and_then(|it| Metadata::read(&it, it.end()).name);
+    name.is_some_and(|name| name.to_lowercase() == asked.to_lowercase())
 }

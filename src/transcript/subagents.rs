@@ -3,13 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::attachment_type::AttachmentType;
 use super::file::{Error, Subagent, Transcript};
 use super::index::{RecordKind, Thread};
-use super::notification::Notification;
 use super::tool_call::ToolAction;
+use super::user_text::Notification;
 use super::{calls, usage};
 use crate::files::Reader;
 use crate::spec::transcript::TRANSCRIPT;
@@ -47,9 +45,8 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
     }
     for run in &mut runs {
         // Older clients keep it beside the session's.
-        let beside = transcript
-            .path
-            .with_file_name(format!("agent-{}.jsonl", run.agent.id));
+        let name = format!("agent-{}.jsonl", run.agent.id);
+        let beside = transcript.path.with_file_name(name);
         run.path = reader.is_file(&beside).then_some(beside);
     }
 
@@ -76,9 +73,12 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
 pub(crate) fn files_of(path: &Path, reader: &Reader) -> Vec<PathBuf> {
     let dir = path.with_extension("").join(&TRANSCRIPT.subagents_dir);
     reader.find_below(&dir, |path| {
-        matches!(Thread::of_file(path), Thread::Agent(_))
-            && path.extension().is_some_and(|it| it == "jsonl")
+        is_jsonl(path) && Thread::of_file(path) != Thread::Main
     })
+}
+
+pub(super) fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "jsonl")
 }
 
 /// The transcript of the latest run that has this id, type or description, or whose id starts so.
@@ -93,10 +93,7 @@ pub(crate) fn open(
         let mut names = run.agent.kind.iter().chain(&run.agent.description);
         run.agent.id == id || names.any(|name| name.eq_ignore_ascii_case(asked))
     };
-    let by_start: Vec<_> = runs
-        .iter()
-        .filter(|run| run.agent.id.starts_with(id))
-        .collect();
+    let by_start = Vec::from_iter(runs.iter().filter(|run| run.agent.id.starts_with(id)));
     let run = match (runs.iter().rfind(is_named), by_start.as_slice()) {
         (Some(run), _) | (None, &[run]) => run,
         (None, []) => return Ok(None),
@@ -126,13 +123,12 @@ pub(crate) fn open_any(path: &Path, reader: &Reader) -> Result<Transcript, Error
 
 /// A subagent as the file beside its transcript describes it.
 fn described(id: String, path: &Path, reader: &Reader) -> Subagent {
-    let meta = reader
-        .json(&path.with_extension("meta.json"))
-        .unwrap_or_default();
+    let meta = reader.json(&path.with_extension("meta.json"));
+    let meta = meta.unwrap_or_default();
     Subagent {
         id,
-        kind: owned(&meta["agentType"]),
-        description: owned(&meta["description"]),
+        kind: json::owned(&meta["agentType"]),
+        description: json::owned(&meta["description"]),
     }
 }
 
@@ -140,33 +136,27 @@ fn described(id: String, path: &Path, reader: &Reader) -> Subagent {
 fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
     let record = transcript.value(position)?;
     let result = &record["toolUseResult"];
-    let block = json::list(&record["message"]["content"])
-        .iter()
-        .find(|block| block["type"] == "tool_result")?;
-    let earlier = transcript
-        .index
-        .latest(RecordKind::Assistant, position)
-        .take(FARTHEST_CALL);
-    let mut calls = earlier
+    let blocks = json::list(&record["message"]["content"]);
+    let block = blocks.iter().find(|block| block["type"] == "tool_result")?;
+    let earlier = transcript.index.latest(RecordKind::Assistant, position);
+    let call = earlier
+        .take(FARTHEST_CALL)
         .filter_map(|call| transcript.read(call, |record| calls::made_in(transcript, record)))
-        .flatten();
-    let (kind, description) = match calls
-        .find(|call| call.id.as_deref() == block["tool_use_id"].as_str())?
-        .action
-    {
-        ToolAction::Delegate { description, kind } => (kind, Some(description)),
+        .flatten()
+        .find(|call| call.id.as_deref() == block["tool_use_id"].as_str())?;
+    let (kind, description) = match call.action {
+        ToolAction::Delegate { description, kind } => (kind, description),
         // A skill that forks runs as a subagent.
-        ToolAction::InvokeSkill { name } => (None, Some(format!("/{name}"))),
+        ToolAction::InvokeSkill { name } => (None, format!("/{name}")),
         _ => return None,
     };
+    let kind = json::owned(&result["agentType"]).or(kind);
     let is_answer = result["status"] != "async_launched";
     Some(AgentRun {
         agent: Subagent {
-            id: owned(&result["agentId"])?,
-            kind: owned(&result["agentType"])
-                .or(kind)
-                .or_else(|| Some(TRANSCRIPT.default_agent.clone())),
-            description,
+            id: json::owned(&result["agentId"])?,
+            kind: kind.or_else(|| Some(TRANSCRIPT.default_agent.clone())),
+            description: Some(description),
         },
         path: None,
         answers: Vec::from_iter(is_answer.then(|| json::flattened(&block["content"]))),
@@ -179,24 +169,17 @@ fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
 fn add_notifications(transcript: &Transcript, runs: &mut [AgentRun]) {
     for (position, entry) in transcript.index.entries.iter().enumerate() {
         let said = match entry.kind {
-            RecordKind::User if !entry.is_result() => {
-                transcript.read(position, |record| Some(record.message?.content.into_text()))
-            }
+            RecordKind::User if !entry.is_result() => transcript.text(position),
             RecordKind::Attachment(AttachmentType::QueuedCommand) => transcript
-                .read(position, |record| {
-                    Some(json::flattened(&record.attachment?["prompt"]))
-                }),
+                .attachment(position)
+                .map(|it| json::flattened(&it["prompt"])),
             _ => continue,
         };
-        for notice in Notification::all(&said.flatten().unwrap_or_default()) {
+        for notice in Notification::all(&said.unwrap_or_default()) {
             if let Some(run) = runs.iter_mut().find(|run| run.agent.id == notice.task) {
                 run.answers.extend(notice.result().map(str::to_owned));
                 run.last_size = notice.agent_tokens().or(run.last_size);
             }
         }
     }
-}
-
-fn owned(value: &Value) -> Option<String> {
-    value.as_str().map(str::to_owned)
 }

@@ -36,11 +36,8 @@ pub(crate) fn last(
         && compaction.tokens_before >= Some(ESTIMATES.summary.min_sample_window);
     let summary = window
         .pieces()
-        .find(|piece| piece.kind == Kind::Summary)
-        .filter(|_| is_like)?;
+        .find(|it| is_like && it.kind == Kind::Summary)?;
     let wording = spec.wrapper_tokens(spec.survival.wrapper_tokens.summary);
-    Some((
-        compaction.at?,
-        summary.estimate(spec.model.family) - wording,
-    ))
+    let tokens = summary.estimate(spec.model.family) - wording;
+    Some((compaction.at?, tokens))
 }

@@ -90,6 +90,17 @@ pub enum TodoStatus {
     Deleted,
 }
 
+impl ToolCall {
+    /// A command that the user ran with `!`.
+    pub(super) fn by_user(command: &str) -> Self {
+        let command = command.to_owned();
+        Self {
+            action: ToolAction::UserShell { command },
+            ..Self::default()
+        }
+    }
+}
+
 impl ToolAction {
     /// `resolve` makes a path absolute.
     pub(super) fn parse(
@@ -118,10 +129,10 @@ impl ToolAction {
     pub(crate) fn uses(&self) -> Option<(Kind, &str)> {
         match self {
             Self::InvokeSkill { name } => Some((Kind::SkillEntry, name.trim_start_matches('/'))),
-            Self::Delegate { kind, .. } => Some((
-                Kind::AgentEntry,
-                kind.as_ref().unwrap_or(&TRANSCRIPT.default_agent),
-            )),
+            Self::Delegate {
+                kind: Some(kind), ..
+            } => Some((Kind::AgentEntry, kind)),
+            Self::Delegate { .. } => Some((Kind::AgentEntry, &TRANSCRIPT.default_agent)),
             Self::CallServer { server } => Some((Kind::McpListing, server)),
             _ => None,
         }
@@ -150,6 +161,7 @@ impl ToolAction {
                 kind: get("subagent_type"),
             },
             ToolRole::ReadTask => Self::ReadTask {
+                // Older clients have other names for these parameters.
                 id: get("task_id").or_else(|| get("bash_id"))?,
             },
             ToolRole::Skill => Self::InvokeSkill {

@@ -5,10 +5,12 @@ use anstream::adapter::strip_str;
 use serde_json::Value;
 
 use super::record::{BlockKind, Record};
+use super::usage;
 use crate::spec::Kind;
 use crate::spec::models::{family_of, name_of};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::flattened;
+use crate::tokens::Tokens;
 
 /// How a prompt reached the model.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,19 +30,16 @@ pub enum Channel {
 /// What a user record is, if its text shows that it is no prompt.
 pub(crate) fn other_kind(text: &str) -> Option<Kind> {
     let text = text.trim();
-    let sets_task = |name: &str| TRANSCRIPT.task_commands.iter().any(|known| known == name);
     // `/goal` alone, or with a word such as "clear", only manages the goal.
-    if command(text).is_some_and(sets_task)
+    if command(text).is_some_and(|name| TRANSCRIPT.task_commands.has(name))
         && tagged(text, "command-args").is_some_and(|task| task.contains(' '))
     {
         return None;
     }
-    let fits = |start: &str| text.starts_with(start) || text == start.trim_end();
-    TRANSCRIPT
-        .not_prompts
-        .iter()
-        .find(|(start, _)| fits(start))
-        .map(|(_, kind)| *kind)
+    let mut starts = TRANSCRIPT.not_prompts.iter();
+    let (_, kind) =
+        starts.find(|(start, _)| text.starts_with(start) || text == start.trim_end())?;
+    Some(*kind)
 }
 
 /// Whether this is the prompt in which the client hands a plan to a new session.
@@ -59,27 +58,24 @@ pub(crate) fn typed_in_mid_turn(attachment: &Value) -> Option<String> {
 
 /// The name of the skill or command that a prompt invokes.
 pub(crate) fn command(text: &str) -> Option<&str> {
-    if !text.starts_with('<') {
-        return None;
-    }
-    Some(tagged(text, "command-name")?.trim_start_matches('/'))
+    Some(client_tagged(text, "command-name")?.trim_start_matches('/'))
 }
 
 /// The command that the user ran with `!`, if this is its record.
 pub(crate) fn shell_command(text: &str) -> Option<&str> {
-    if !text.starts_with('<') {
-        return None;
-    }
-    tagged(text, &TRANSCRIPT.user_shell_tag)
+    client_tagged(text, &TRANSCRIPT.user_shell_tag)
+}
+
+/// The client's own records start with a tag. A prompt that only mentions one is the user's.
+fn client_tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
+    text.starts_with('<').then(|| tagged(text, tag))?
 }
 
 /// The id or alias of the model that `/model` has set, if this is what it printed. It prints a
 /// display name, such as "Opus 4.6 (1M context)".
 pub(crate) fn model_set(text: &str) -> Option<String> {
-    let shown = strip_str(text.strip_prefix(&TRANSCRIPT.model_set_lead)?)
-        .to_string()
-        .to_lowercase()
-        .replace('`', "");
+    let printed = strip_str(text.strip_prefix(&TRANSCRIPT.model_set_lead)?).to_string();
+    let shown = printed.to_lowercase().replace('`', "");
     let id = match family_of(&shown) {
         Some(_) => format!("claude-{}", name_of(&shown)),
         None => shown.split([' ', '<', '[']).next()?.to_owned(),
@@ -98,12 +94,8 @@ pub(crate) fn own_words(text: &str) -> String {
         return own_words(&format!("{} […] {}", &text[..start], &text[end..]));
     }
     if let Some(name) = command(text) {
-        return format!(
-            "/{name} {}",
-            tagged(text, "command-args").unwrap_or_default()
-        )
-        .trim_end()
-        .to_owned();
+        let arguments = tagged(text, "command-args").unwrap_or_default();
+        return format!("/{name} {arguments}").trim_end().to_owned();
     }
     let mut words = text.to_owned();
     for tag in &TRANSCRIPT.added_tags {
@@ -135,33 +127,69 @@ fn without_element(text: &str, tag: &str) -> String {
 
 /// The text between `<tag>` and `</tag>`.
 pub(crate) fn tagged<'t>(text: &'t str, tag: &str) -> Option<&'t str> {
-    Some(
-        text.split_once(&format!("<{tag}>"))?
-            .1
-            .split_once(&format!("</{tag}>"))?
-            .0
-            .trim(),
-    )
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    let (inside, _) = rest.split_once(&format!("</{tag}>"))?;
+    Some(inside.trim())
 }
 
 /// Whether a user record is a prompt, rather than a result, a notice or a command that the client
 /// ran by itself.
 pub(crate) fn opens_turn(record: &Record) -> bool {
-    let blocks = record
-        .message
-        .as_ref()
-        .map(|message| message.content.blocks.as_slice())
-        .unwrap_or_default();
+    let Some(message) = &record.message else {
+        return false;
+    };
+    let blocks = &message.content.blocks;
+    let origin = record.origin().unwrap_or_default();
     record.is_meta != Some(true)
         && record.is_compact_summary != Some(true)
-        && !TRANSCRIPT
-            .not_prompt_origins
-            .iter()
-            .any(|origin| record.origin() == Some(origin))
-        && blocks
-            .iter()
-            .all(|block| block.kind != BlockKind::ToolResult)
+        && !TRANSCRIPT.not_prompt_origins.has(origin)
+        && blocks.iter().all(|it| it.kind != BlockKind::ToolResult)
         && blocks
             .last()
             .is_some_and(|last| last.text.as_deref().and_then(other_kind).is_none())
+}
+
+/// The notice in which a background command or agent reports that it has stopped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Notification<'t> {
+    /// The id of its command or agent.
+    pub task: &'t str,
+    text: &'t str,
+}
+
+impl<'t> Notification<'t> {
+    pub(crate) fn all(text: &'t str) -> impl Iterator<Item = Self> {
+        let notices = text.split("<task-notification>").skip(1);
+        notices.filter_map(|text| {
+            let task = tagged(text, "task-id")?;
+            Some(Self { task, text })
+        })
+    }
+
+    pub(crate) fn status(self) -> Option<&'t str> {
+        tagged(self.text, "status")
+    }
+
+    /// The client's sentence on how it ended.
+    pub(crate) fn summary(self) -> &'t str {
+        tagged(self.text, "summary").unwrap_or_default()
+    }
+
+    /// An agent's answer.
+    pub(crate) fn result(self) -> Option<&'t str> {
+        tagged(self.text, "result")
+    }
+
+    /// The description of its task, which the summary quotes: `Agent "Survey" finished`.
+    pub(crate) fn description(self) -> Option<&'t str> {
+        let (_, rest) = self.summary().split_once('"')?;
+        Some(rest.rsplit_once('"')?.0)
+    }
+
+    /// The size of an agent's window at its end.
+    pub(crate) fn agent_tokens(self) -> Option<Tokens> {
+        let figure =
+            tagged(self.text, "subagent_tokens").or_else(|| tagged(self.text, "total_tokens"))?;
+        usage::plausible(figure.parse().ok()?)
+    }
 }

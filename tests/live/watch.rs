@@ -1,12 +1,12 @@
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Machine, Session, lines};
 use crate::{CLIENT, MODEL};
@@ -53,6 +53,23 @@ impl Watch {
             .take_while(is_other)
             .map(|frame| frame["session"]["id"].clone())
             .collect()
+    }
+
+    /// Waits for the frame that a fresh `context` prints now.
+    fn equals_fresh(&self, machine: &Machine) -> Value {
+        let fresh = machine.json(&["context"]);
+        self.shows(&fresh);
+        fresh
+    }
+
+    fn shows(&self, expected: &Value) {
+        let mut last = Value::Null;
+        while last != *expected {
+            match self.frames.recv_timeout(PATIENCE) {
+                Ok(frame) => last = frame,
+                Err(_) => assert_eq!(last, *expected),
+            }
+        }
     }
 }
 
@@ -193,7 +210,7 @@ fn an_idle_watch_ends_when_its_reader_does() {
     assert!(status.recv_timeout(PATIENCE).unwrap().success());
 }
 
-/// The system tells a folder nothing of a write through a file's other name, as a network share
+/// The system would tell a folder nothing of a write through a file's other name, as a network share
 /// tells nothing at all.
 #[test]
 fn a_change_that_sends_no_event_is_seen() {
@@ -206,4 +223,65 @@ fn a_change_that_sends_no_event_is_seen() {
     session.say("Go on.").reply(REPLY);
     append(&other_name, &session, 0);
     assert_eq!(watch.next()["window"]["tokens"], session.tokens);
+}
+
+#[test]
+fn a_watch_equals_context_after_an_append_a_rewind_a_compaction_and_a_new_session() {
+    let machine = Machine::with(&[]);
+    let mut session = begun(&machine, "first", "Hello.");
+    let path = session.save();
+    let watch = Watch::start(&machine, &[]);
+    let mut seen = vec![watch.equals_fresh(&machine)];
+    let steps: [fn(&mut Session) -> &mut Session; 5] = [
+        |it| it.say("Test it.").bash("npm test", &lines(40)).reply(REPLY),
+        |it| it.rewind("Test it.").say("Lint it.").reply(REPLY),
+        |it| it.compact("A summary."),
+        |it| it.say("Go on.").bash("npm run lint", &lines(9)),
+        |it| it.reply(REPLY),
+    ];
+    for step in steps {
+        append(&path, step(&mut session), 0);
+        let frame = watch.equals_fresh(&machine);
+        assert!(!seen.contains(&frame));
+        seen.push(frame);
+    }
+    let mut second = machine.session(CLIENT, MODEL);
+    second.clock = session.clock + 3600;
+    second.say("Another task.").reply(REPLY).save();
+    assert_eq!(watch.equals_fresh(&machine)["session"]["id"], second.id);
+}
+
+/// A record that the watch has read is spoilt where it lies, which any second read would show.
+#[test]
+fn an_append_is_read_without_the_records_before_it() {
+    let machine = Machine::with(&[]);
+    let mut session = begun(&machine, "one", "Hello.");
+    session
+        .bash("npm test", "SPOILT")
+        .say(&lines(90))
+        .reply(REPLY);
+    let path = session.save();
+    let watch = Watch::start(&machine, &[]);
+    watch.equals_fresh(&machine);
+    let mut file = File::options().write(true).open(&path).unwrap();
+    let offset = session.text().find("SPOILT").unwrap();
+    file.seek(SeekFrom::Start(offset as u64)).unwrap();
+    file.write_all(b"\"\"").unwrap();
+
+    // Parallel calls: the second result moves the first off the chain.
+    let calls = ["a", "b"].map(
+        |id| json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "ls"}}),
+    );
+    let response = session.respond(json!(calls), 90).leaf.clone();
+    for id in ["a", "b"] {
+        let content = json!([{"type": "tool_result", "tool_use_id": id, "content": lines(20)}]);
+        session
+            .add(json!({"type": "user", "parentUuid": response, "message": {"content": content}}));
+        machine.write("~/whole.jsonl", session.text());
+        let whole = machine.path("~/whole.jsonl");
+        let expected = machine.json(&["context", "--session", whole.to_str().unwrap()]);
+        append(&path, &session, 0);
+        assert_eq!(watch.next()["window"], expected["window"]);
+        assert_ne!(machine.json(&["context"])["window"], expected["window"]);
+    }
 }

@@ -1,8 +1,6 @@
 //! `ctxplan context`
 
-mod screen;
 mod watch;
-mod watcher;
 
 use std::process::ExitCode;
 
@@ -49,12 +47,8 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let context = query::context::run(&session)?;
     host::warn(&session.warnings());
     if args.html.html.is_some() {
-        args.html.write(
-            host,
-            &session,
-            &session.forecast(&CompactRequest::default()),
-            args.text,
-        )?;
+        let forecast = session.forecast(&CompactRequest::default());
+        args.html.write(host, &session, &forecast, args.text)?;
     }
     host.report(
         || json::Context::new(&context, args.text),

@@ -1,11 +1,19 @@
-//! `ctxplan context --watch`: sleeps until a transcript changes or the pane is resized, then draws
-//! again.
+//! `ctxplan context --watch`: polls until a transcript changes or the pane is resized, then draws
+//! again. No mode of the terminal is changed, so however the watch ends there is nothing to put
+//! back.
 
+use std::collections::BTreeSet;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, SystemTime};
+use std::{fs, thread};
+
+use crossterm::cursor::MoveTo;
+use crossterm::queue;
+use crossterm::terminal::{Clear, ClearType};
 
 use super::Args;
-use super::screen::Screen;
-use super::watcher::ChangeWatcher;
 use crate::cli::host;
 use crate::cli::host::Host;
 use crate::files::Warning;
@@ -14,29 +22,95 @@ use crate::report::page::{Page, Tone};
 use crate::report::{context, json, warnings};
 use crate::session::{Follower, Session};
 
+/// The client writes a turn as several records in a row, and this draws most such runs once.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let options = args.session.options(host);
     let mut follower = Follower::new(&options, &args.session.selector(host))?;
-    let mut screen = Screen::new(host);
-    let mut watcher = ChangeWatcher::new(screen.redraws)?;
+    // In a pipe, and as JSON, a frame follows the last instead of taking its place.
+    let redraws = io::stdout().is_terminal() && !host.json;
+    let pane_size = || host::terminal_size().filter(|_| redraws);
+    let mut shown = (String::new(), None);
     loop {
-        // Listening comes before reading, so that no change falls between the two.
-        while watcher.listen_to(follower.dirs())? {}
-        match follower
-            .look(&options)
-            .and_then(|(session, warnings)| frame(&session, &warnings, args, host))
-        {
-            Ok(frame) => screen.show(frame)?,
-            // The next change may mend it.
-            Err(err) if screen.redraws => {
-                let mut page = Page::new(host.view(false).width);
-                page.say(Tone::Warning, &format!("{err:#}"));
-                screen.show(page.to_string())?;
-            }
-            Err(err) => host::complain("warning", &format!("{err:#}")),
+        // The files are listed before they are read, so that no change falls between the two.
+        let dirs = follower.dirs();
+        let files = list_files(&dirs);
+        let size = pane_size();
+        let looked = follower.look(&options);
+        let frame =
+            match looked.and_then(|(session, warnings)| frame(&session, &warnings, args, host)) {
+                Ok(frame) => frame,
+                // The next change may mend it.
+                Err(err) if redraws => {
+                    let mut page = Page::new(host.view(false).width);
+                    page.say(Tone::Warning, &format!("{err:#}"));
+                    page.to_string()
+                }
+                Err(err) => {
+                    host::complain("warning", &format!("{err:#}"));
+                    shown.0.clone()
+                }
+            };
+        if (&frame, size) != (&shown.0, shown.1) {
+            draw(&frame, size)?;
+            shown = (frame, size);
         }
-        watcher.wait()?;
+        // The look may have led to a folder that was not listed.
+        if follower.dirs() != dirs {
+            continue;
+        }
+        while list_files(&dirs) == files && pane_size() == size {
+            if reader_has_gone() {
+                return Ok(ExitCode::SUCCESS);
+            }
+            thread::sleep(POLL_INTERVAL);
+        }
     }
+}
+
+/// Each entry of these folders, with its length and the time of its last change. Unlike the system's
+/// events, this also works on a network share and in a folder that a container mounts.
+fn list_files(dirs: &BTreeSet<PathBuf>) -> BTreeSet<(PathBuf, u64, SystemTime)> {
+    // A folder that isn't there yet counts as empty.
+    let entries = dirs.iter().flat_map(fs::read_dir).flatten();
+    let files = entries.filter_map(|entry| {
+        let path = entry.ok()?.path();
+        // On Windows, what the folder says of an open file lags behind the file itself.
+        let metadata = path.metadata().ok()?;
+        Some((path, metadata.len(), metadata.modified().ok()?))
+    });
+    files.collect()
+}
+
+/// An idle watch writes nothing, and so would not learn that `head` has gone.
+#[cfg(unix)]
+fn reader_has_gone() -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    let stdout = io::stdout();
+    let mut output = [PollFd::new(&stdout, PollFlags::HUP)];
+    _ = poll(&mut output, Some(&Timespec::default()));
+    let gone = PollFlags::ERR | PollFlags::HUP;
+    output[0].revents().intersects(gone)
+}
+
+#[cfg(not(unix))]
+fn reader_has_gone() -> bool {
+    false
+}
+
+fn draw(frame: &str, pane_size: Option<(u16, u16)>) -> io::Result<()> {
+    let mut max_lines = usize::MAX;
+    if let Some((_, rows)) = pane_size {
+        queue!(io::stdout(), MoveTo(0, 0), Clear(ClearType::FromCursorDown))?;
+        // The answer is at the top, so a short pane loses the end rather than scroll.
+        max_lines = usize::from(rows).max(2) - 1;
+    }
+    host::print(String::from_iter(
+        frame.split_inclusive('\n').take(max_lines),
+    ))?;
+    io::stdout().flush()
 }
 
 fn frame(
@@ -47,9 +121,8 @@ fn frame(
 ) -> anyhow::Result<String> {
     let mut context = query::context::run(session)?;
     if host.json {
-        return Ok(serde_json::to_string(
-            &host.shareable(json::Context::new(&context, args.text))?,
-        )? + "\n");
+        let json = host.shareable(json::Context::new(&context, args.text))?;
+        return Ok(serde_json::to_string(&json)? + "\n");
     }
     // "Just now" would grow false on a screen that is left alone.
     if let Some(session) = &mut context.header.session {

@@ -1,10 +1,8 @@
-//! Secrets that are known by their place: after `PASSWORD=`, "the token is" or `mysql -p`, or
-//! inside a URL.
-
-use std::ops::Range;
+//! Secrets that are known by their place: after `PASSWORD=`, "the token is", `mysql -p` or a login,
+//! or inside a URL.
 
 use super::{MASK, TABLE};
-use crate::text::lines::span_in;
+use crate::text::lines::{line_around, span_in};
 
 /// A shorter value that is not assigned may be a short commit id, or a word with a digit.
 const MIN_LONG_VALUE: usize = 16;
@@ -19,28 +17,17 @@ enum NameKind {
     Doubtful,
 }
 
-pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
-    let reach = |from: usize| {
-        text[from..text.floor_char_boundary(from + REACH_BYTES)]
-            .lines()
-            .next()
-            .unwrap_or_default()
-    };
-    let mut secrets: Vec<_> = text
-        .match_indices("://")
-        .filter_map(|(at, _)| in_address(reach(at + 3)))
-        .collect();
-    for word in text
-        .split(|ch: char| !ch.is_alphanumeric() && ch != '_' && ch != '-')
-        .filter(|word| word.len() > 1)
-    {
-        let rest = || reach(span_in(text, word).end);
+pub(super) fn find(text: &str) -> Vec<&str> {
+    let addresses = text.match_indices("://");
+    let mut secrets =
+        Vec::from_iter(addresses.filter_map(|(at, _)| in_address(reach(text, at + 3))));
+    let words = text.split(|ch: char| !ch.is_alphanumeric() && ch != '_' && ch != '-');
+    for word in words.filter(|word| word.len() > 1) {
+        let rest = || reach(text, span_in(text, word).end);
         if let Some(option) = TABLE.options.get(word) {
             secrets.extend(after_option(rest(), option));
         } else if word == "curl" {
-            let login = [" -u ", " --user "]
-                .into_iter()
-                .find_map(|option| after_option(rest(), option));
+            let login = after_option(rest(), " -u ").or_else(|| after_option(rest(), " --user "));
             secrets.extend(login.and_then(|login| Some(login.split_once(':')?.1)));
         } else if word.len() >= 8 && names_it_afterwards(rest()) && looks_made_up(word) {
             secrets.push(word);
@@ -48,11 +35,15 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
             secrets.extend(after_name(word, name, rest()).or_else(|| nearby(name, rest())));
         }
     }
+    secrets.extend(unannounced(text));
+    secrets.retain(|secret| !is_placeholder(secret));
     secrets
-        .into_iter()
-        .filter(|secret| !is_placeholder(secret))
-        .map(|secret| span_in(text, secret))
-        .collect()
+}
+
+/// The rest of a line, as far as a value is looked for.
+fn reach(text: &str, from: usize) -> &str {
+    let near = &text[from..text.floor_char_boundary(from + REACH_BYTES)];
+    near.lines().next().unwrap_or_default()
 }
 
 /// A name counts by its end. A variable may go on, as `DB_PASSWORD_PROD` does, and then says less
@@ -66,13 +57,9 @@ fn classify(word: &str) -> Option<NameKind> {
     } else if names_a_secret(&name) || name == "authorization" || word == "Pwd" {
         Some(NameKind::Secret)
     } else {
+        let mut starts = name.rmatch_indices('-').take(3).map(|(at, _)| &name[..at]);
         let is_doubtful = TABLE.doubtful.end(&name) || is_one_of(word, &TABLE.short);
-        (is_doubtful
-            || name
-                .rmatch_indices('-')
-                .take(3)
-                .any(|(at, _)| names_a_secret(&name[..at])))
-        .then_some(NameKind::Doubtful)
+        (is_doubtful || starts.any(names_a_secret)).then_some(NameKind::Doubtful)
     }
 }
 
@@ -83,49 +70,44 @@ fn in_french(text: &str, word: &str) -> Option<NameKind> {
 }
 
 fn is_one_of(word: &str, words: &str) -> bool {
-    words
-        .split(' ')
-        .any(|known| known.eq_ignore_ascii_case(word))
+    words.split(' ').any(|it| it.eq_ignore_ascii_case(word))
 }
 
 /// Whether `rest` is like " as the API key".
 fn names_it_afterwards(rest: &str) -> bool {
-    let words = rest
-        .strip_prefix(" as ")
-        .into_iter()
-        .flat_map(|rest| rest.split([' ', '.', ',']).take(3));
-    words.filter_map(classify).next().is_some()
+    let rest = rest.strip_prefix(" as ");
+    rest.is_some_and(|rest| {
+        rest.split([' ', '.', ','])
+            .take(3)
+            .any(|it| classify(it).is_some())
+    })
 }
 
 /// The password of `user:password@host`, or the token of `token@host`.
 fn in_address(address: &str) -> Option<&str> {
     let (login, _) = address.split(['/', ' ']).next()?.rsplit_once('@')?;
-    login
-        .split_once(':')
-        .map(|(_, password)| password)
-        .or(Some(login).filter(|token| token.len() >= MIN_LONG_VALUE))
+    match login.split_once(':') {
+        Some((_, password)) => Some(password),
+        // A short one is a user's name, such as `git`.
+        None => (login.len() >= MIN_LONG_VALUE).then_some(login),
+    }
 }
 
 /// The value that follows `option` among a program's arguments. A `*` in it stands for other
 /// arguments.
 fn after_option<'t>(arguments: &'t str, option: &str) -> Option<&'t str> {
     let (subcommand, option) = option.split_once(" *").unwrap_or(("", option));
-    let command = arguments
-        .strip_prefix(subcommand)?
-        .split(['|', ';'])
-        .next()?;
+    let arguments = arguments.strip_prefix(subcommand)?;
+    let command = arguments.split(['|', ';']).next()?;
     Some(value(command.split_once(option)?.1)?.0).filter(|secret| !secret.starts_with('-'))
 }
 
 /// The value in `NAME=value`, `name: value`, `<name>value<`, "name for staging is value" or "name
 /// value".
 fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> {
-    let after_quote = rest
-        .trim_start_matches(['\\', '"', '\'', '*', ']'])
-        .trim_start();
-    let assigned = [":=", "=>", "=", ":", "："]
-        .into_iter()
-        .find_map(|sign| after_quote.strip_prefix(sign));
+    let after_quote = rest.trim_start_matches(['\\', '"', '\'', '*', ']']);
+    let mut signs = [":=", "=>", "=", ":", "："].into_iter();
+    let assigned = signs.find_map(|sign| after_quote.trim_start().strip_prefix(sign));
     let assigned = assigned.or_else(|| Some(rest.strip_prefix('>')?.split_once("</")?.0));
     let linked = assigned.or_else(|| after_link(rest));
     let (secret, is_quoted) = value(linked.or(rest.strip_prefix(' '))?.trim_start())?;
@@ -155,14 +137,11 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
             is_set || is_stated || is_made_up || is_quoted && word == "PASSWORD"
         }
         NameKind::Secret => {
-            is_set && secret.parse::<u32>().is_err() && (is_quoted || !is_call(secret))
-                || is_made_up
-                    && secret.len()
-                        >= if linked.is_some() || word.eq_ignore_ascii_case("bearer") {
-                            8
-                        } else {
-                            MIN_LONG_VALUE
-                        }
+            let is_announced = linked.is_some() || word.eq_ignore_ascii_case("bearer");
+            let min_length = if is_announced { 8 } else { MIN_LONG_VALUE };
+            // `max_token = 4096` is a limit, and `token = getenv("T")` is code.
+            let is_literal = secret.parse::<u32>().is_err() && (is_quoted || !is_call(secret));
+            is_set && is_literal || is_made_up && secret.len() >= min_length
         }
         NameKind::Doubtful
             if (assigned.is_some() || !rest.starts_with(" to "))
@@ -190,59 +169,46 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
 /// A made-up value within a few words of its name, as in "the key that I made is …". A commit id
 /// has 40 digits.
 fn nearby(name: NameKind, rest: &str) -> Option<&str> {
-    let words = rest
-        .split(' ')
-        .take(6)
-        .map(|word| word.trim_matches(|ch: char| !ch.is_alphanumeric()));
-    words
-        .filter(|word| is_word(word) && looks_made_up(word))
-        .find(|word| match name {
-            NameKind::Password if word.len() >= 8 && word.contains(char::is_uppercase) => true,
-            _ => {
-                word.len() >= 32
-                    && word.len() != 40
-                    && word.chars().all(|ch| ch.is_ascii_hexdigit())
-            }
-        })
+    let words = rest.split(' ').take(6);
+    let mut words = words.map(|word| word.trim_matches(|ch: char| !ch.is_alphanumeric()));
+    words.find(|word| {
+        let is_password =
+            name == NameKind::Password && word.len() >= 8 && word.contains(char::is_uppercase);
+        let is_key =
+            word.len() >= 32 && word.len() != 40 && word.bytes().all(|it| it.is_ascii_hexdigit());
+        (is_password || is_key) && is_word(word) && looks_made_up(word)
+    })
 }
 
 /// What follows the link in " is x", " is now x" or " for the staging server is x".
 fn after_link(rest: &str) -> Option<&str> {
     let mut words = rest.strip_prefix(' ')?.split(' ').peekable();
-    let reach = if is_one_of(words.peek()?, &TABLE.prepositions) {
-        5
-    } else {
-        1
-    };
-    let link = words
-        .by_ref()
-        .take(reach)
-        .find(|word| word.ends_with(':') || is_one_of(word, &TABLE.links))?;
-    let link = words
-        .next_if(|word| is_one_of(word, &TABLE.links))
-        .unwrap_or(link);
+    let has_object = is_one_of(words.peek()?, &TABLE.prepositions);
+    let mut near = words.by_ref().take(if has_object { 5 } else { 1 });
+    let link = near.find(|word| word.ends_with(':') || is_one_of(word, &TABLE.links))?;
+    let second = words.next_if(|word| is_one_of(word, &TABLE.links));
+    let link = second.unwrap_or(link);
     Some(&rest[span_in(rest, link).end..])
 }
 
 /// The value that `text` starts with, and whether it is in quotes.
-pub(super) fn value(text: &str) -> Option<(&str, bool)> {
+fn value(text: &str) -> Option<(&str, bool)> {
     let text = text.strip_prefix('\\').unwrap_or(text);
     let quote = text.chars().next().filter(|ch| "\"'`".contains(*ch));
     if let Some((quoted, _)) = quote.and_then(|quote| text[1..].split_once(quote)) {
         return Some((quoted.trim_end_matches('\\'), true));
     }
-    let bare = text
-        .split(|ch: char| ch.is_whitespace() || "\"'`".contains(ch))
-        .next()?;
-    // The rest of a query or a connection string is no part of the value.
-    let bare = bare
-        .split_once(['&', ';'])
-        .filter(|(_, rest)| rest.contains('='))
-        .map_or(bare, |(bare, _)| bare);
+    let mut words = text.split(|ch: char| ch.is_whitespace() || "\"'`".contains(ch));
+    let word = words.next()?;
+    let bare = match word.split_once(['&', ';']) {
+        // The rest of a query or a connection string is no part of the value.
+        Some((bare, rest)) if rest.contains('=') => bare,
+        _ => word,
+    };
     Some((bare.trim_end_matches(['.', ',', ';', ')', '}']), false))
 }
 
-pub(super) fn is_placeholder(value: &str) -> bool {
+fn is_placeholder(value: &str) -> bool {
     let is_variable = value
         .strip_prefix('$')
         .is_some_and(|name| !name.contains(char::is_lowercase) || name.starts_with(['{', '(']));
@@ -282,15 +248,127 @@ fn looks_made_up(value: &str) -> bool {
 
 pub(super) fn names_a_password(text: &str) -> bool {
     let text = text.to_lowercase();
-    let mut names = TABLE
-        .passwords
-        .0
-        .iter()
-        .map(String::as_str)
-        .chain(TABLE.unspaced.split(' '));
-    names.any(|name| text.contains(name))
+    let mut spaced = TABLE.passwords.0.iter();
+    spaced.any(|name| text.contains(name)) || TABLE.unspaced.split(' ').any(|it| text.contains(it))
 }
 
 pub(super) fn could_be_password(value: &str) -> bool {
     !value.contains(char::is_whitespace) && looks_made_up(value)
+}
+
+const MIN_LENGTH: usize = 6;
+/// How many signs may stand between a name and its value, as in 密码已经改为.
+const MAX_LINK_CHARS: usize = 8;
+
+/// Passwords that no word just before them announces: after a login, piped to a program, on a line
+/// of their own, or named in a script that puts no space between words.
+fn unannounced(text: &str) -> Vec<&str> {
+    let mut secrets = after_logins(text);
+    for printer in ["echo ", "printf "] {
+        secrets.extend(rests_after(text, printer).filter_map(piped));
+    }
+    for rest in rests_after(text, "<<<") {
+        let sign = span_in(text, rest).start - "<<<".len();
+        if reads_password(&text[line_around(text, sign).start..sign]) {
+            secrets.extend(value(rest.trim_start()).map(|(secret, _)| secret));
+        }
+    }
+    let pairs = text.lines().zip(text.lines().skip(1));
+    secrets.extend(pairs.filter_map(below_name));
+    if !text.is_ascii() {
+        for name in TABLE.unspaced.split(' ') {
+            secrets.extend(rests_after(text, name).filter_map(after_unspaced_name));
+        }
+    }
+    secrets
+}
+
+/// A value alone on the line below one that asks for a password.
+fn below_name<'t>((above, line): (&str, &'t str)) -> Option<&'t str> {
+    let value = line.trim();
+    let above = above.trim_end_matches([']', '"', '*', ' ']);
+    let asks = above.ends_with([':', '：', '?', '？']);
+    (asks && value.len() >= MIN_LENGTH && could_be_password(value) && names_a_password(above))
+        .then_some(value)
+}
+
+/// After `scp` and the like, `me@host:name` is a place.
+fn is_remote_path(before: &str) -> bool {
+    let mut words = before.split(' ');
+    words.any(|word| TABLE.copiers.split(' ').any(|name| name == word))
+}
+
+fn reads_password(command: &str) -> bool {
+    let has = |word: &str| command.split(' ').any(|own| own == word);
+    TABLE.readers.iter().any(|words| words.split(' ').all(has))
+}
+
+/// The rest of the line after each `word`.
+fn rests_after<'t>(text: &'t str, word: &str) -> impl Iterator<Item = &'t str> {
+    let ends = text.match_indices(word).map(|(at, word)| at + word.len());
+    ends.map(|end| &text[end..line_around(text, end).end])
+}
+
+/// The values in `me@example.com / x`, `me@example.com:x` and `admin / x`.
+fn after_logins(text: &str) -> Vec<&str> {
+    let after_addresses = rests_after(text, "@").filter_map(|host| {
+        let at = span_in(text, host).start - 1;
+        let rest =
+            host.trim_start_matches(|ch: char| ch.is_ascii_alphanumeric() || ".-".contains(ch));
+        let (_, ending) = host[..host.len() - rest.len()].rsplit_once('.')?;
+        // After `pkg@1.2.3` comes no password.
+        let is_domain = ending.len() > 1 && ending.bytes().all(|byte| byte.is_ascii_alphabetic());
+        [" / ", " | ", "/", ":"]
+            .into_iter()
+            .find_map(|sign| rest.strip_prefix(sign))
+            .filter(|_| is_domain && !is_remote_path(&text[line_around(text, at).start..at]))
+    });
+    let accounts = TABLE.accounts.split(' ');
+    let accounts = accounts.flat_map(|name| rests_after(text, name).map(move |rest| (name, rest)));
+    let after_accounts = accounts.filter_map(|(name, rest)| {
+        let before = &text[..span_in(text, rest).start - name.len()];
+        let starts_word = !before.ends_with(|ch: char| !ch.is_whitespace() && ch != '(');
+        // Without spaces it may be a path or a tag, so the value must look more like a password.
+        let has_capital =
+            |rest: &&str| value(rest).is_some_and(|(it, _)| it.contains(char::is_uppercase));
+        let close = rest.strip_prefix(['/', ':']).filter(has_capital);
+        rest.strip_prefix(" / ").or(close).filter(|_| starts_word)
+    });
+    let rests = after_addresses.chain(after_accounts);
+    let values = rests.filter_map(|rest| Some(value(rest)?.0));
+    // What has a slash is a path on that host, and what has no letter is a port.
+    let is_password = |value: &&str| {
+        value.len() >= MIN_LENGTH
+            && !value.contains('/')
+            && value.contains(char::is_alphabetic)
+            && could_be_password(value)
+    };
+    values.filter(is_password).collect()
+}
+
+/// What `echo` hands to a program that reads a password.
+fn piped(arguments: &str) -> Option<&str> {
+    let (_, reader) = arguments.split_once('|')?;
+    let reader = reader.split(['|', ';', '&']).next()?;
+    let (secret, is_quoted) = value(arguments.strip_prefix("-n ").unwrap_or(arguments))?;
+    let secret = if is_quoted {
+        secret.trim_end_matches("\\n")
+    } else {
+        secret.split('|').next()?
+    };
+    reads_password(reader).then_some(secret)
+}
+
+/// The Latin letters that follow a name such as 密码. A plain word counts only after "is" or a colon.
+fn after_unspaced_name(rest: &str) -> Option<&str> {
+    let is_link = |ch: char| !ch.is_ascii_graphic() || ":=\"'`".contains(ch);
+    let start = rest.trim_start_matches(is_link);
+    let link = &rest[..rest.len() - start.len()];
+    let secret = start
+        .split(|ch: char| !ch.is_ascii_graphic() || "\"'`".contains(ch))
+        .next()?;
+    let secret = secret.trim_end_matches(['.', ',', ';', ')']);
+    let is_stated = link.contains(|ch| TABLE.unspaced_links.contains(ch)) && secret.len() >= 4;
+    (link.chars().count() <= MAX_LINK_CHARS && (is_stated || could_be_password(secret)))
+        .then_some(secret)
 }

@@ -4,41 +4,41 @@
 //! memory at a time. What a rewind undid, thinking and the client's own reminders are left out.
 
 mod entry;
-mod numbered;
-mod reader;
 mod tools;
 
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use self::entry::Texts;
 pub(crate) use self::entry::{Call, CallStatus, Entry, Origin};
-use self::reader::Reader;
+use self::tools::Calls;
+use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::index::RecordKind;
+use super::record::{BlockKind, Record, SYNTHETIC};
+use super::user_text::Channel;
+use super::{hook_print, prompts, user_text};
+use crate::spec::transcript::TRANSCRIPT;
+use crate::text::json;
 
 /// Hands `take` each text on the way to `end`. Of earlier windows, it reads only as much as lies
 /// within `reach` responses.
 pub(crate) fn read(transcript: &Transcript, end: usize, reach: usize, mut take: impl FnMut(Entry)) {
-    let records = transcript.live_records(end);
-    let places = places(transcript, &records);
+    let places = places(transcript, end);
     let responses = places.last().map_or(0, |last| last.responses);
     let window_start = transcript.chain(end).boundary.unwrap_or(0);
-    let skipped = records
-        .iter()
-        .zip(&places)
-        .position(|(&position, place)| {
-            position >= window_start || responses - place.responses < reach
-        })
-        .unwrap_or(records.len());
-    let (wanted, places): (Vec<usize>, Vec<Place>) = records
+    let mut places = places
         .into_iter()
-        .zip(places)
-        .skip(skipped)
-        .filter(|(position, _)| reader::may_hold_text(transcript.kind(*position)))
-        .unzip();
+        .skip_while(|place| place.position < window_start && responses - place.responses >= reach)
+        .filter(|place| may_hold_text(transcript.kind(place.position)));
+    let wanted: Vec<_> = places.clone().map(|place| place.position).collect();
 
-    let mut reader = Reader::new(transcript);
-    let mut places = wanted.iter().zip(places);
+    let calls = Calls::default();
+    let mut reader = Reader { transcript, calls };
     transcript.read_each(&wanted, |position, record| {
         // A record that doesn't parse is passed over.
-        let Some((_, place)) = places.find(|(wanted, _)| **wanted == position) else {
+        let Some(place) = places.find(|place| place.position == position) else {
             return;
         };
         let at = record.at;
@@ -58,15 +58,16 @@ pub(crate) fn read(transcript: &Transcript, end: usize, reach: usize, mut take: 
 /// How many prompts and responses there have been at a record, itself included.
 #[derive(Clone, Copy, Default)]
 struct Place {
+    position: usize,
     prompts: usize,
     responses: usize,
 }
 
-fn places(transcript: &Transcript, records: &[usize]) -> Vec<Place> {
+fn places(transcript: &Transcript, end: usize) -> Vec<Place> {
     let mut place = Place::default();
     let mut last_response = None;
-    let mut places = Vec::with_capacity(records.len());
-    for &position in records {
+    let mut places = Vec::new();
+    for position in transcript.live_records(end) {
         let entry = transcript.index.entries[position];
         if entry.kind == RecordKind::Prompt {
             place.prompts += 1;
@@ -74,7 +75,141 @@ fn places(transcript: &Transcript, records: &[usize]) -> Vec<Place> {
             place.responses += 1;
             last_response = entry.response_id();
         }
-        places.push(place);
+        places.push(Place { position, ..place });
     }
     places
+}
+
+fn may_hold_text(kind: RecordKind) -> bool {
+    use AttachmentType::{
+        EditedTextFile, File, HookAdditionalContext, NestedMemory, QueuedCommand,
+    };
+    matches!(
+        kind,
+        RecordKind::Prompt
+            | RecordKind::User
+            | RecordKind::Assistant
+            | RecordKind::Attachment(
+                EditedTextFile | File | HookAdditionalContext | NestedMemory | QueuedCommand
+            )
+    )
+}
+
+struct Reader<'t> {
+    transcript: &'t Transcript,
+    calls: Calls,
+}
+
+impl Reader<'_> {
+    fn texts(&mut self, position: usize, mut record: Record) -> Texts {
+        let transcript = self.transcript;
+        let cwd = record.cwd.take().unwrap_or_default();
+        let resolve = |written: &str| transcript.path_of(written, &transcript.dir_of(&cwd));
+        let mut texts = match transcript.kind(position) {
+            RecordKind::Assistant => self.response(record, resolve),
+            RecordKind::User => self.user_record(record, resolve),
+            RecordKind::Attachment(AttachmentType::QueuedCommand) => {
+                let queued = record.attachment.unwrap_or_default();
+                self.calls.notices(&json::flattened(&queued["prompt"]))
+            }
+            RecordKind::Attachment(kind) => {
+                attachment(kind, &record.attachment.unwrap_or_default(), resolve)
+            }
+            _ => Texts::new(),
+        };
+        let (_, said) = prompts::said_at(transcript, position).unwrap_or_default();
+        texts.extend(said.into_iter().map(|(channel, words)| match channel {
+            Channel::Client => (Origin::Plan, words),
+            _ => {
+                let is_secret = prompts::is_secret_at(transcript, position, &channel, &words);
+                (Origin::User { is_secret }, words)
+            }
+        }));
+        texts
+    }
+
+    fn response(&mut self, record: Record, resolve: impl Fn(&str) -> PathBuf) -> Texts {
+        let mut texts = Texts::new();
+        let message = record.message.unwrap_or_default();
+        if message.model.as_deref() == Some(SYNTHETIC) {
+            return texts;
+        }
+        for block in message.content.blocks {
+            if block.input.is_some() {
+                texts.push(self.calls.call(block, &resolve));
+            } else if block.kind == BlockKind::Text {
+                let text = block.text.filter(|text| !text.trim().is_empty());
+                texts.extend(text.map(|text| (Origin::Reply, text)));
+            }
+        }
+        texts
+    }
+
+    fn user_record(&mut self, mut record: Record, resolve: impl Fn(&str) -> PathBuf) -> Texts {
+        let mut content = record.message.take().unwrap_or_default().content;
+        let mut texts = Texts::new();
+        for result in content
+            .blocks
+            .extract_if(.., |it| it.kind == BlockKind::ToolResult)
+        {
+            texts.extend(self.calls.result(result, record.result.as_deref()));
+        }
+        let is_skill = content.is_list && record.is_meta == Some(true);
+        let text = content.into_text();
+        if record.is_compact_summary == Some(true) {
+            texts.push((Origin::Summary, text));
+        } else if is_skill {
+            texts.push((Origin::Skill, text));
+        } else if let Some(command) = user_text::shell_command(&text) {
+            texts.push(self.calls.user_command(command, resolve));
+        } else if let Some(output) = user_text::tagged(&text, &TRANSCRIPT.user_shell_output_tag) {
+            let errors = user_text::tagged(&text, &TRANSCRIPT.user_shell_error_tag);
+            texts.extend(self.calls.user_output(output, errors.unwrap_or_default()));
+        } else if text.starts_with(&TRANSCRIPT.interrupted) {
+            texts.push((Origin::Interruption, String::new()));
+        } else {
+            texts.extend(self.calls.notices(&text));
+        }
+        texts
+    }
+}
+
+fn attachment(kind: AttachmentType, fields: &Value, resolve: impl Fn(&str) -> PathBuf) -> Texts {
+    let path = |key: &str| resolve(json::text(&fields[key]));
+    let content = &fields["content"];
+    match kind {
+        AttachmentType::NestedMemory => {
+            let origin = Origin::Rule {
+                path: path("path"),
+                patterns: Vec::from_iter(json::strings(&content["globs"]).map(str::to_owned)),
+                imported_by: content["parent"].as_str().map(&resolve),
+            };
+            vec![(origin, json::text(&content["content"]).to_owned())]
+        }
+        AttachmentType::HookAdditionalContext => {
+            let contexts = hook_print::agents_contexts(fields).into_iter().flatten();
+            let files = contexts.filter_map(hook_print::split_agents_context);
+            let rules = files.map(|(written, text)| {
+                let origin = Origin::Rule {
+                    path: resolve(written),
+                    patterns: Vec::new(),
+                    imported_by: None,
+                };
+                (origin, text.to_owned())
+            });
+            rules.collect()
+        }
+        AttachmentType::File => {
+            let first = content["file"]["startLine"].as_u64().unwrap_or(1);
+            let origin = Origin::Lines {
+                path: path("filename"),
+                first: u32::try_from(first).ok().map(|first| first as usize),
+            };
+            vec![(origin, json::text(&content["file"]["content"]).to_owned())]
+        }
+        AttachmentType::EditedTextFile => {
+            tools::numbered_runs(&path("filename"), json::text(&fields["snippet"]))
+        }
+        _ => Texts::new(),
+    }
 }

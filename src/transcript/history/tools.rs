@@ -7,12 +7,11 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::entry::{Call, CallStatus, Origin, Texts};
-use super::numbered;
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 use crate::text::json;
-use crate::transcript::notification::Notification;
 use crate::transcript::record::{Block, Parameters, ResultFields};
-use crate::transcript::tool_call::ToolAction;
+use crate::transcript::tool_call::{ToolAction, ToolCall};
+use crate::transcript::user_text::Notification;
 use crate::transcript::{shell, user_text};
 
 /// What later records need to know of the calls so far.
@@ -53,6 +52,7 @@ impl Calls {
             ToolAction::Delegate { .. } => parameters.0.remove("prompt").unwrap_or_default(),
             _ => Vec::from_iter(parameters.0.values().map(String::as_str)).join("\n"),
         };
+        // The output of a background task is that of the call which started it.
         let started = match &action {
             ToolAction::ReadTask { id } => self.tasks.get(id),
             _ => None,
@@ -83,17 +83,11 @@ impl Calls {
         };
         if let Some(task) = fields.and_then(ResultFields::started_task) {
             self.tasks.insert(task.to_owned(), Arc::clone(&open.call));
-            let origin = Origin::Output {
-                call: open.call,
-                status: CallStatus::Started,
-            };
-            return vec![(origin, String::new())];
+            let (call, status) = (open.call, CallStatus::Started);
+            return vec![(Origin::Output { call, status }, String::new())];
         }
-        let failed = block.is_error == Some(true);
-        open.texts(
-            user_text::without_reminders(block.content.into_text()),
-            failed,
-        )
+        let text = user_text::without_reminders(block.content.into_text());
+        open.texts(text, block.is_error == Some(true))
     }
 
     /// A command that the user ran with `!`.
@@ -103,9 +97,7 @@ impl Calls {
         resolve: impl Fn(&str) -> PathBuf,
     ) -> (Origin, String) {
         let call = Arc::new(Call {
-            action: ToolAction::UserShell {
-                command: command.to_owned(),
-            },
+            action: ToolCall::by_user(command).action,
             subject: command.to_owned(),
             is_remote: shell::fetches(command) || names_saved_result(command),
             ..Call::default()
@@ -123,6 +115,7 @@ impl Calls {
         let Some(mut open) = self.user_command.take() else {
             return Texts::new();
         };
+        // With errors among it, the output is not the file's text.
         open.prints.take_if(|_| !errors.is_empty());
         open.texts(format!("{output}\n{errors}").trim().to_owned(), false)
     }
@@ -132,55 +125,44 @@ impl Calls {
         let mut texts = Texts::new();
         for notice in Notification::all(text) {
             if let Some((call, status)) = self.tasks.get(notice.task).zip(notice.status()) {
-                let has_completed = status == TRANSCRIPT.completed_status;
-                let origin = Origin::Output {
-                    call: Arc::clone(call),
-                    status: if has_completed {
-                        CallStatus::Succeeded
-                    } else {
-                        CallStatus::Failed
-                    },
+                let status = if status == TRANSCRIPT.completed_status {
+                    CallStatus::Succeeded
+                } else {
+                    CallStatus::Failed
                 };
-                texts.push((origin, notice.summary().to_owned()));
+                let call = Arc::clone(call);
+                texts.push((Origin::Output { call, status }, notice.summary().to_owned()));
             }
-            let task = notice.description().unwrap_or(notice.task).to_owned();
-            texts.extend(
-                notice
-                    .result()
-                    .map(|result| (Origin::Report { task }, result.to_owned())),
-            );
+            if let Some(result) = notice.result() {
+                let task = notice.description().unwrap_or(notice.task).to_owned();
+                texts.push((Origin::Report { task }, result.to_owned()));
+            }
         }
         texts
     }
 }
 
 impl OpenCall {
-    fn texts(self, output: String, failed: bool) -> Texts {
-        let Self {
-            call,
-            mut changes,
-            prints,
-        } = self;
+    fn texts(mut self, output: String, failed: bool) -> Texts {
+        let call = self.call;
         let status = match failed {
             true if output.starts_with(&TRANSCRIPT.refusal.lead) => CallStatus::Refused,
             true => CallStatus::Failed,
             false => CallStatus::Succeeded,
         };
-        match (&call.action, prints) {
+        match (&call.action, self.prints) {
             _ if failed || call.is_remote => vec![(Origin::Output { call, status }, output)],
-            (ToolAction::Read(path), _) => numbered::runs(path, &output),
+            (ToolAction::Read(path), _) => numbered_runs(path, &output),
             (ToolAction::Edit(path), _) => {
                 // Older clients show the lines around an edit.
-                changes.extend(numbered::runs(path, &output));
-                changes
+                self.changes.extend(numbered_runs(path, &output));
+                self.changes
             }
             (ToolAction::Delegate { description, .. }, _) => {
                 let task = description.clone();
                 vec![(Origin::Report { task }, output)]
             }
-            (_, Some(path)) if shell::numbers_lines(&call.subject) => {
-                numbered::runs(&path, &output)
-            }
+            (_, Some(path)) if shell::numbers_lines(&call.subject) => numbered_runs(&path, &output),
             (_, Some(path)) => vec![(Origin::Lines { path, first: None }, output)],
             _ => vec![(Origin::Output { call, status }, output)],
         }
@@ -233,4 +215,29 @@ fn file_changes(path: &Path, parameters: &mut Parameters) -> Texts {
     }
     let content = parameters.0.remove("content");
     Vec::from_iter(content.map(|text| (Origin::Written { path }, text)))
+}
+
+/// Each run of consecutive lines in the numbered form in which the client shows a file. Its own
+/// words around them have no number.
+pub(super) fn numbered_runs(path: &Path, shown: &str) -> Texts {
+    let mut runs = Texts::new();
+    let mut next = None;
+    for (number, line) in shown.lines().filter_map(split_number) {
+        match runs.last_mut() {
+            Some((_, text)) if next == Some(number) => text.extend([line, "\n"]),
+            _ => {
+                let (path, first) = (path.to_owned(), Some(number));
+                runs.push((Origin::Lines { path, first }, format!("{line}\n")));
+            }
+        }
+        next = number.checked_add(1);
+    }
+    runs
+}
+
+fn split_number(line: &str) -> Option<(usize, &str)> {
+    let line = line.trim_start_matches(' ');
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let text = line[digits..].strip_prefix(TRANSCRIPT.number_separators.as_slice())?;
+    Some((line[..digits].parse::<u32>().ok()? as usize, text))
 }

@@ -7,15 +7,17 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::attachment::{Attachment, with_form_of_text};
+use super::attachment::{
+    Attachment, hook_contexts, hook_piece, late_hook_response, with_form_of_text,
+};
 use super::state::Replay;
-use super::{files, hooks, listings, owners};
+use super::{listings, tools};
 use crate::piece::{Cause, Form, Piece};
-use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
+use crate::spec::{Kind, NAMES};
 use crate::text::json;
 use crate::transcript::attachment_type::AttachmentType;
-use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
+use crate::transcript::event::{AccessKind, SkillOrigin, Step, Task};
 use crate::transcript::hook_print::HookPrint;
 use crate::transcript::record::Record;
 use crate::transcript::{hook_print, user_text};
@@ -26,14 +28,14 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
     };
     // A hook's output is not on the chain of parents. It counts if the call that it names does.
     let call = attachment.text("toolUseID").split('-').next();
-    if !replay.current.on_chain && !call.is_some_and(|id| replay.calls.contains_key(id)) {
+    if !call.is_some_and(|id| replay.state.calls.contains_key(id)) && !replay.is_on_chain() {
         return;
     }
     let handle = match kind {
-        AttachmentType::Instructions => files::start_files,
-        AttachmentType::NestedMemory => files::nested_file,
-        AttachmentType::File => files::attached_file,
-        AttachmentType::CompactFileReference => files::named_file,
+        AttachmentType::Instructions => start_files,
+        AttachmentType::NestedMemory => nested_file,
+        AttachmentType::File => attached_file,
+        AttachmentType::CompactFileReference => named_file,
         AttachmentType::EditedTextFile => edited_file,
         AttachmentType::ReadTruncationNotice => truncation_notice,
         AttachmentType::SkillListing => listings::skills,
@@ -46,15 +48,9 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
         AttachmentType::TaskStatus => task_status,
         AttachmentType::QueuedCommand => queued_command,
         AttachmentType::HookSuccess => hook_success,
-        AttachmentType::HookAdditionalContext => hooks::contexts,
-        AttachmentType::AsyncHookResponse => hooks::late_response,
-        AttachmentType::PromptSnapshot
-        | AttachmentType::Model
-        | AttachmentType::Environment
-        | AttachmentType::DynamicSkill
-        | AttachmentType::TaskReminder
-        | AttachmentType::HookSystemMessage
-        | AttachmentType::Other => plain,
+        AttachmentType::HookAdditionalContext => hook_contexts,
+        AttachmentType::AsyncHookResponse => late_hook_response,
+        _ => plain,
     };
     let pieces = handle(replay, &attachment);
     if attachment.is_sent {
@@ -67,34 +63,30 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
 /// An attachment that is one piece, as its row in `rules/transcript.yaml` describes it. One without
 /// a row counts as a reminder, if the client logged its text.
 fn plain(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let Some(row) = TRANSCRIPT.attachments.get(attachment.type_name()) else {
+    let Some(row) = TRANSCRIPT.attachments.get(attachment.text("type")) else {
         let piece =
             empty_piece(replay, Kind::Reminder, attachment).zip(attachment.rendered.as_ref());
         return Vec::from_iter(piece.map(|(piece, text)| piece.with_text(text)));
     };
-    let Some(piece) = empty_piece(replay, row.kind, attachment) else {
+    let Some(mut piece) = empty_piece(replay, row.kind, attachment) else {
         return Vec::new();
     };
-    let content = row
-        .field
-        .as_ref()
-        .and_then(|field| attachment.fields.pointer(field));
+    let field = row.field.as_ref();
+    let content = field.and_then(|field| attachment.fields.pointer(field));
     let content = content.map(|content| match &row.each {
-        Some(key) => json::list(content)
-            .iter()
-            .map(|entry| json::text(&entry[key]))
-            .collect::<Vec<_>>()
-            .join("\n"),
+        Some(key) => {
+            let entries = json::list(content).iter();
+            Vec::from_iter(entries.map(|entry| json::text(&entry[key]))).join("\n")
+        }
         None => json::flattened(content),
     });
     let wrapper = replay.spec.wrapper_tokens(row.wrapper_tokens);
     vec![match piece.kind {
         // A prompt holds the user's words alone, so that they can be quoted.
-        Kind::Prompt => Piece {
-            text: content,
-            ..piece
+        Kind::Prompt => {
+            piece.text = content;
+            piece.add_overhead(wrapper)
         }
-        .add_overhead(wrapper),
         Kind::Hook => with_form_of_text(attachment.fill(piece, content, wrapper)),
         _ => attachment.fill(piece, content, wrapper),
     }]
@@ -105,41 +97,37 @@ fn empty_piece(replay: &Replay, kind: Kind, attachment: &Attachment) -> Option<P
     let fields = &attachment.fields;
     let path = |key: &str| Some(replay.path(fields[key].as_str()?));
     Some(match kind {
-        Kind::Hook => hooks::empty_piece(replay, attachment, fields["command"].as_str()),
+        Kind::Hook => hook_piece(replay, attachment, fields["command"].as_str()),
         Kind::Prompt if user_text::typed_in_mid_turn(fields).is_some() => {
             Piece::new(kind, "prompts", Cause::Conversation)
         }
-        Kind::Prompt => owners::notice(replay, &json::flattened(&fields["prompt"])),
+        Kind::Prompt => tools::notice(replay, &json::flattened(&fields["prompt"])),
         Kind::Reminder if fields["lineStart"].is_number() => {
-            owners::selection(replay, fields["filename"].as_str())
+            tools::selection(replay, fields["filename"].as_str())
         }
         Kind::Edit => Piece::file(kind, path("filename")?, Cause::Conversation),
         Kind::Plan => Piece::file(kind, path("planFilePath")?, Cause::Restored),
-        Kind::OutputStyle => Piece::new(
-            kind,
-            format!("output style {}", json::text(&fields["style"]["name"])),
-            Cause::Startup,
-        ),
-        _ => Piece::new(
-            kind,
-            attachment.type_name().replace('_', " "),
-            Cause::Conversation,
-        ),
+        Kind::OutputStyle => {
+            let name = format!("output style {}", json::text(&fields["style"]["name"]));
+            Piece::new(kind, name, Cause::Startup)
+        }
+        _ => {
+            let name = attachment.text("type").replace('_', " ");
+            Piece::new(kind, name, Cause::Conversation)
+        }
     })
 }
 
 fn edited_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    replay.note_access(
-        replay.path(attachment.text("filename")),
-        AccessKind::Changed,
-    );
+    let path = replay.path(attachment.text("filename"));
+    replay.note_access(path, AccessKind::Changed);
     plain(replay, attachment)
 }
 
 /// The notice follows the read that it is about, which then counts as cut short.
 fn truncation_notice(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let call = attachment.text("toolUseID");
-    for event in replay.events.iter_mut().rev() {
+    for event in replay.window.events.iter_mut().rev() {
         if let Step::Sent(read) = &mut event.step
             && read.kind == Kind::File
             && read.call.as_deref() == Some(call)
@@ -157,18 +145,10 @@ pub(super) fn note_restored_skills(replay: &mut Replay, fields: &Value) {
         .iter()
         .rev()
         .map(|skill| (skill, SkillOrigin::Restored));
-    let remembered = json::list(&fields["reloadTexts"])
-        .iter()
-        .map(|skill| (skill, SkillOrigin::Remembered));
-    for (skill, origin) in restored.chain(remembered) {
-        let name = json::text(&skill["name"]).to_owned();
+    let remembered = json::list(&fields["reloadTexts"]).iter();
+    for (skill, origin) in restored.chain(remembered.map(|it| (it, SkillOrigin::Remembered))) {
         let body = json::text(&skill["content"]);
-        replay.push(Step::Skill(SkillRun {
-            name,
-            path: replay.skill_path(body),
-            text: Some(body.to_owned()),
-            origin,
-        }));
+        replay.note_skill(json::text(&skill["name"]), Some(body), origin);
     }
 }
 
@@ -178,18 +158,15 @@ fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for skill in attachment.list("skills") {
         let body = json::text(&skill["content"]);
-        let piece = Piece::new(Kind::Skill, json::text(&skill["name"]), Cause::Restored)
-            .with_path(replay.skill_path(body));
-        let around = wrappers.skill
-            + if pieces.is_empty() {
-                wrappers.skills
-            } else {
-                0
-            };
-        pieces.push(
-            with_form_of_text(piece.with_text(body))
-                .add_overhead(replay.spec.wrapper_tokens(around)),
-        );
+        let mut piece = Piece::new(Kind::Skill, json::text(&skill["name"]), Cause::Restored);
+        piece.path = replay.skill_path(body);
+        let heading = if pieces.is_empty() {
+            wrappers.skills
+        } else {
+            0
+        };
+        piece.overhead = replay.spec.wrapper_tokens(heading + wrappers.skill);
+        pieces.push(with_form_of_text(piece.with_text(body)));
     }
     if pieces.is_empty() {
         plain(replay, attachment)
@@ -199,13 +176,10 @@ fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
 }
 
 fn plan(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let path = attachment.fields["planFilePath"]
-        .as_str()
-        .map(|path| replay.path(path));
-    replay.push(Step::Plan {
-        path,
-        text: attachment.fields["planContent"].as_str().map(str::to_owned),
-    });
+    let written = attachment.fields["planFilePath"].as_str();
+    let path = written.map(|written| replay.path(written));
+    let text = json::owned(&attachment.fields["planContent"]);
+    replay.push(Step::Plan { path, text });
     plain(replay, attachment)
 }
 
@@ -218,14 +192,10 @@ fn plan_mode_exit(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
 fn task_status(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let id = attachment.text("taskId").to_owned();
     if attachment.text("status") == "running" {
-        let description = attachment.text("description").to_owned();
-        let command = attachment.fields["shell"]["command"]
-            .as_str()
-            .map(str::to_owned);
         replay.push(Step::TaskStarted(Task {
             id,
-            description,
-            command,
+            description: attachment.text("description").to_owned(),
+            command: json::owned(&attachment.fields["shell"]["command"]),
             call: None,
         }));
     } else {
@@ -240,13 +210,119 @@ fn queued_command(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
 }
 
 fn hook_success(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    // What it printed as JSON is sent in a later record, which names no command.
+    let print = HookPrint::new(&attachment.fields);
     replay
+        .state
         .awaited_hooks
-        .extend(HookPrint::new(&attachment.fields).filter(|print| print.is_json));
+        .extend(print.filter(|it| it.is_json));
     let speaks = hook_print::speaks(&attachment.fields) && !attachment.text("content").is_empty();
     if speaks || attachment.rendered.is_some() {
         plain(replay, attachment)
     } else {
         Vec::new()
+    }
+}
+
+fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    let spec = replay.spec;
+    let wrappers = spec.loading.wrapper_tokens;
+    let mut pieces = Vec::new();
+    for file in attachment.list("files") {
+        let written = json::text(&file["path"]);
+        let path = replay.path(written);
+        let (kind, block) = match file["type"].as_str() {
+            Some("AutoMem") => (Kind::Memory, wrappers.memory_block),
+            _ if NAMES.is_rule(&path) => (Kind::Rule, 0),
+            _ => (Kind::Instructions, 0),
+        };
+        let mut around = wrappers.heading + block;
+        if pieces.is_empty() {
+            around += wrappers.preamble;
+        }
+        let mut piece = Piece::file(kind, path, Cause::Startup);
+        // The heading above a file spells out its path.
+        piece.overhead = spec.wrapper_tokens(around) + spec.count(written);
+        pieces.push(with_form_of_text(
+            piece.with_text(json::text(&file["content"])),
+        ));
+    }
+    pieces
+}
+
+fn nested_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    let spec = replay.spec;
+    let written = attachment.text("path");
+    let content = &attachment.fields["content"];
+    let path = replay.path(written);
+    let is_rule = content["globs"].is_array() || NAMES.is_rule(&path);
+    let kind = if is_rule {
+        Kind::PathRule
+    } else {
+        Kind::NestedInstructions
+    };
+    replay.note_access(path.clone(), AccessKind::Loaded(kind));
+
+    let cause = if let Some(parent) = content["parent"].as_str() {
+        let by = replay.path(parent);
+        Cause::Import { by }
+    } else {
+        let globs = json::strings(&content["globs"]);
+        let patterns = globs.map(|glob| as_written(glob, content)).collect();
+        Cause::Touch { patterns }
+    };
+    let piece = Piece::file(kind, path, replay.restored_or(cause));
+    let text = json::text(&content["content"]).to_owned();
+    let wrapper = spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand) + spec.count(written);
+    let piece = attachment.fill(piece, Some(text), wrapper);
+    vec![with_form_of_text(piece)]
+}
+
+fn attached_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    let spec = replay.spec;
+    let content = &attachment.fields["content"];
+    let path = replay.path(attachment.text("filename"));
+    let content_type = json::text(&content["type"]);
+    if TRANSCRIPT.remembered_contents.has(content_type) {
+        let kind = if replay.is_restoring() {
+            AccessKind::Restored
+        } else {
+            AccessKind::Mentioned
+        };
+        replay.note_access(path.clone(), kind);
+    }
+
+    let mut piece = Piece::file(Kind::File, path, replay.restored_or(Cause::Conversation));
+    piece.open_ended = content_type != "text";
+    let file = &content["file"];
+    let shown = match file["cells"].as_array() {
+        Some(cells) => cells.iter().map(json::flattened).collect(),
+        None => spec.loading.read.numbered(json::text(&file["content"])),
+    };
+    let wrapper = spec.wrapper_tokens(spec.survival.wrapper_tokens.file);
+    vec![attachment.fill(piece, Some(shown), wrapper)]
+}
+
+fn named_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
+    let spec = replay.spec;
+    let path = replay.path(attachment.text("filename"));
+    let any_size = attachment.fields["pathOnly"] == true;
+    replay.note_access(path.clone(), AccessKind::Named { any_size });
+
+    let tokens = match &attachment.rendered {
+        Some(note) => spec.count(note),
+        None => spec.wrapper_tokens(spec.survival.wrapper_tokens.path),
+    };
+    let piece = Piece::file(Kind::File, path, Cause::Restored);
+    vec![piece.with_form(Form::Reference).add_overhead(tokens)]
+}
+
+/// The client logs a pattern without its last `/**`.
+fn as_written(glob: &str, rule: &Value) -> String {
+    let whole = format!("{glob}/**");
+    if json::text(&rule["rawContent"]).contains(&whole) {
+        whole
+    } else {
+        glob.to_owned()
     }
 }

@@ -19,52 +19,41 @@ pub(crate) fn skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
     }
     let names: HashSet<_> = attachment.list("names").iter().map(json::text).collect();
     let caps = &replay.spec.loading.listing;
-    let opens_bundled = |name: &str| {
-        caps.bundled
-            .iter()
-            .take(caps.leading_bundled)
-            .any(|(bundled, _)| bundled == name)
-    };
+    let leading = || caps.bundled.iter().take(caps.leading_bundled);
     let mut pieces: Vec<Piece> = Vec::new();
-    let mut cause = Cause::Startup;
+    let mut is_bundled = false;
     for line in attachment.text("content").split_inclusive('\n') {
-        let name = line
-            .strip_prefix("- ")
-            .and_then(|entry| entry.split_whitespace().next());
-        let name = name
-            .map(|name| name.trim_end_matches(':'))
-            .filter(|name| names.is_empty() || names.contains(name));
+        let entry = line.strip_prefix("- ").unwrap_or_default();
+        let name = entry
+            .split_whitespace()
+            .next()
+            .map(|name| name.trim_end_matches(':'));
+        let name = name.filter(|name| names.is_empty() || names.contains(name));
         // A description may run over several lines, some of which look like entries.
         if let (None, Some(entry)) = (name, pieces.last_mut()) {
             entry.text.get_or_insert_default().push_str(line);
             continue;
         }
         if replay.spec.version < TRANSCRIPT.bundled_last_since {
-            let is_bundled = name.is_some_and(|name| TRANSCRIPT.early_bundled_skills.has(name));
-            cause = if is_bundled {
-                Cause::BuiltIn
-            } else {
-                Cause::Startup
-            };
-        } else if name.is_some_and(opens_bundled) {
-            cause = Cause::BuiltIn;
+            // An older client mixes them, so each is known by its name.
+            is_bundled = name.is_some_and(|name| TRANSCRIPT.early_bundled_skills.has(name));
+        } else if !is_bundled {
+            is_bundled = leading().any(|(bundled, _)| Some(bundled.as_str()) == name);
         }
-        pieces.push(
-            Piece::new(Kind::SkillEntry, name.unwrap_or("skills"), cause.clone()).with_text(line),
-        );
+        let cause = if is_bundled {
+            Cause::BuiltIn
+        } else {
+            Cause::Startup
+        };
+        pieces.push(Piece::new(Kind::SkillEntry, name.unwrap_or("skills"), cause).with_text(line));
     }
-    finish(
-        replay,
-        attachment,
-        pieces,
-        TRANSCRIPT.listing_wrappers.skills,
-    )
+    let wrapper = TRANSCRIPT.listing_wrappers.skills;
+    finish(replay, attachment, pieces, wrapper)
 }
 
 pub(crate) fn agents(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let pieces = attachment
-        .list("addedTypes")
-        .iter()
+    let names = attachment.list("addedTypes").iter();
+    let pieces = names
         .zip(attachment.list("addedLines"))
         .map(|(name, line)| {
             let is_built_in = match attachment.fields["builtInTypes"].as_array() {
@@ -79,21 +68,15 @@ pub(crate) fn agents(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
             Piece::new(Kind::AgentEntry, json::text(name), cause)
                 .with_text(format!("{}\n", json::text(line)))
         });
-    finish(
-        replay,
-        attachment,
-        pieces.collect(),
-        TRANSCRIPT.listing_wrappers.agents,
-    )
+    let wrapper = TRANSCRIPT.listing_wrappers.agents;
+    finish(replay, attachment, pieces.collect(), wrapper)
 }
 
 pub(crate) fn tool_names(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
     let mut by_server = BTreeMap::<_, String>::new();
     for line in attachment.list("addedLines").iter().map(json::text) {
-        by_server
-            .entry(server_of(line))
-            .or_default()
-            .extend([line, "\n"]);
+        let lines = by_server.entry(server_of(line)).or_default();
+        lines.extend([line, "\n"]);
     }
     let pieces = by_server.into_iter().map(|(server, lines)| match server {
         Some(server) => Piece::new(Kind::McpListing, server, Cause::Startup).with_text(lines),
@@ -101,33 +84,18 @@ pub(crate) fn tool_names(replay: &mut Replay, attachment: &Attachment) -> Vec<Pi
             Piece::new(Kind::ToolNames, "names of deferred tools", Cause::BuiltIn).with_text(lines)
         }
     });
-    finish(
-        replay,
-        attachment,
-        pieces.collect(),
-        TRANSCRIPT.listing_wrappers.tool_names,
-    )
+    let wrapper = TRANSCRIPT.listing_wrappers.tool_names;
+    finish(replay, attachment, pieces.collect(), wrapper)
 }
 
 pub(crate) fn server_instructions(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let pieces = attachment
-        .list("addedNames")
-        .iter()
-        .zip(attachment.list("addedBlocks"))
-        .map(|(server, block)| {
-            Piece::new(
-                Kind::McpListing,
-                server_name(json::text(server)),
-                Cause::Startup,
-            )
-            .with_text(json::text(block))
-        });
-    finish(
-        replay,
-        attachment,
-        pieces.collect(),
-        TRANSCRIPT.listing_wrappers.mcp_instructions,
-    )
+    let servers = attachment.list("addedNames").iter().map(json::text);
+    let blocks = attachment.list("addedBlocks").iter().map(json::text);
+    let pieces = servers.zip(blocks).map(|(server, block)| {
+        Piece::new(Kind::McpListing, server_name(server), Cause::Startup).with_text(block)
+    });
+    let wrapper = TRANSCRIPT.listing_wrappers.mcp_instructions;
+    finish(replay, attachment, pieces.collect(), wrapper)
 }
 
 /// Adds what a listing withdraws, and the client's text around the whole.
@@ -137,25 +105,14 @@ fn finish(
     mut pieces: Vec<Piece>,
     wrapper: Tokens,
 ) -> Vec<Piece> {
-    let retracted = attachment
-        .list("retractedTools")
-        .iter()
-        .map(|tool| &tool["name"]);
-    let removed = attachment
-        .list("removedNames")
-        .iter()
-        .chain(attachment.list("removedTypes"))
-        .chain(retracted);
+    let names = attachment.list("removedNames").iter();
+    let types = attachment.list("removedTypes").iter();
+    let tools = attachment.list("retractedTools").iter();
+    let removed = names.chain(types).chain(tools.map(|tool| &tool["name"]));
     let removed = removed.map(json::text).collect::<Vec<_>>().join("\n");
     if !removed.is_empty() {
-        pieces.push(
-            Piece::new(
-                Kind::Reminder,
-                "withdrawn tools and agents",
-                Cause::Withdrawal,
-            )
-            .with_text(removed),
-        );
+        let name = "withdrawn tools and agents";
+        pieces.push(Piece::new(Kind::Reminder, name, Cause::Withdrawal).with_text(removed));
     }
     if let Some(last) = pieces.last_mut() {
         last.overhead += replay.spec.wrapper_tokens(wrapper);
@@ -166,19 +123,19 @@ fn finish(
 /// An older client logs no exit. But where a compaction has dropped the skill listing, a new
 /// process sends all of it again with its first prompt.
 fn note_unlogged_restart(replay: &mut Replay) {
+    let window = &replay.window;
     let holds = |kind| {
-        move |event: &Event| !event.kept && event.piece().is_some_and(|piece| piece.kind == kind)
+        window
+            .own_events()
+            .filter_map(Event::piece)
+            .any(|it| it.kind == kind)
     };
     let could_show = replay.spec.version < TRANSCRIPT.exit_logged_since
         && replay.spec.survival.fate(Kind::SkillEntry) == Fate::Dropped
-        && replay.events.iter().any(holds(Kind::Summary))
-        && !replay.events.iter().any(holds(Kind::SkillEntry));
-    if could_show
-        && let Some(prompt) = replay
-            .events
-            .iter()
-            .rposition(|event| !event.kept && matches!(event.step, Step::TurnBegan))
-    {
+        && holds(Kind::Summary)
+        && !holds(Kind::SkillEntry);
+    let opens_turn = |event: &Event| !event.kept && matches!(event.step, Step::TurnBegan);
+    if could_show && let Some(prompt) = window.events.iter().rposition(opens_turn) {
         replay.restart_before(prompt);
     }
 }

@@ -5,168 +5,242 @@
 
 mod attachment;
 mod attachments;
-mod dead;
-mod files;
-mod hooks;
 mod listings;
-mod media;
 mod messages;
-mod owners;
 mod state;
 mod tools;
 
+use std::cell::RefCell;
 use std::mem;
-use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::state::Replay;
+use self::state::{CurrentRecord, Replay, State};
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
-use super::event::{Step, WindowEvents};
+use super::event::{AccessKind, SkillOrigin, Step, WindowEvents};
 use super::file::Transcript;
 use super::index::{Index, RecordKind};
 use super::record::Record;
-use crate::spec::Spec;
+use super::{chain, user_text};
+use crate::spec::{ClientVersion, Spec};
+use crate::text::json;
 
 /// The window that ends before the position `end`.
 pub(crate) fn window(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-    replay(transcript, &transcript.chains(end), spec, |_| false)
+    run(
+        transcript,
+        &transcript.chains(end),
+        spec,
+        Extent::Whole,
+        None,
+    )
 }
 
 /// The last of `chains`, up to its first measured request.
 pub(crate) fn opening(transcript: &Transcript, chains: &[Chain], spec: &Spec) -> WindowEvents {
-    replay(transcript, chains, spec, |position| {
-        transcript.kind(position) == RecordKind::Assistant
-            && !chains[chains.len() - 1].kept.contains(&position)
-            && transcript
-                .read(position, |record| record.usage())
-                .flatten()
-                .is_some()
-    })
+    run(transcript, chains, spec, Extent::Opening, None)
 }
 
-/// Replays the last of `chains`, as far as the first record that `is_last`.
-fn replay(
+/// The replays that a watch keeps between its looks at a growing transcript, so that each look
+/// reads only the new records.
+#[derive(Debug, Default)]
+pub(crate) struct PausedReplays {
+    window: RefCell<Option<Paused>>,
+    opening: RefCell<Option<Paused>>,
+}
+
+impl PausedReplays {
+    pub(super) fn window(&self, transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
+        let chains = transcript.chains(end);
+        run(transcript, &chains, spec, Extent::Whole, Some(&self.window))
+    }
+
+    pub(super) fn opening(&self, file: &Transcript, chains: &[Chain], spec: &Spec) -> WindowEvents {
+        run(file, chains, spec, Extent::Opening, Some(&self.opening))
+    }
+}
+
+#[derive(Debug)]
+struct Paused {
+    /// The client and the model for which it was replayed.
+    spec: (ClientVersion, String),
+    chain: Chain,
+    /// The records that it has read.
+    positions: Vec<usize>,
+    window: WindowEvents,
+    current: CurrentRecord,
+    state: State,
+}
+
+impl Paused {
+    /// Whether a new replay of these `positions` would begin as this one did. After a rewind or a
+    /// compaction it would not.
+    fn leads_to(&self, spec: &Spec, chain: &Chain, positions: &[usize]) -> bool {
+        let chained = FxHashSet::from_iter(chain.records.iter());
+        let mut answers = self.state.chain_answers.iter().flatten();
+        (self.spec.0, &self.spec.1) == (spec.version, &spec.model.name)
+            && (self.chain.earlier_end, &self.chain.kept) == (chain.earlier_end, &chain.kept)
+            && positions.starts_with(&self.positions)
+            && !self.state.is_provisional
+            && answers.all(|(position, answer)| chained.contains(position) == *answer)
+    }
+}
+
+#[derive(PartialEq)]
+enum Extent {
+    Whole,
+    /// Up to the first measured request.
+    Opening,
+}
+
+/// Replays the last of `chains`. With a `pause`, it goes on from what is there, and stops there again.
+fn run(
     transcript: &Transcript,
     chains: &[Chain],
     spec: &Spec,
-    is_last: impl Fn(usize) -> bool,
+    extent: Extent,
+    pause: Option<&RefCell<Option<Paused>>>,
 ) -> WindowEvents {
     let Some(chain) = chains.last() else {
         return WindowEvents::default();
     };
-    let entries = &transcript.index.entries;
-    let numbers = prompt_numbers(transcript, chains);
-    let mut replay = Replay::new(transcript, spec, chain.boundary.is_some());
-    let prompts_before = chain.boundary.map_or(0, |boundary| {
-        numbers.keys().filter(|&&prompt| prompt < boundary).count()
-    });
-    replay.current.prompt = prompts_before;
-
     let mut positions = positions_to_read(&transcript.index, chain);
-    if let Some(last) = positions.iter().position(|&position| is_last(position)) {
+    let is_measured = |&position: &usize| {
+        transcript.kind(position) == RecordKind::Assistant
+            && !chain.kept.contains(&position)
+            && transcript.has(position, |record| record.usage().is_some())
+    };
+    if extent == Extent::Opening
+        && let Some(last) = positions.iter().position(is_measured)
+    {
         positions.truncate(last + 1);
     }
-    // A record gives about two events.
-    replay.events.reserve(2 * positions.len());
-    let chained: FxHashSet<_> = chain.records.iter().copied().collect();
-    // Whether the records beside the chain are those of a turn that a rewind has left.
-    let mut is_dead = false;
-    transcript.read_each(&positions, |position, record| {
-        let kind = entries[position].kind;
-        let on_chain = chained.contains(&position);
-        replay.current.position = position;
-        is_dead = !on_chain && (is_dead || dead::starts_with(&replay, kind));
-        if is_dead && kind != RecordKind::Exit {
-            return dead::add(&mut replay, kind, record);
-        }
-        replay.current.prompt = numbers
-            .get(&transcript.index.original(position))
-            .copied()
-            .unwrap_or(replay.current.prompt);
-        replay.current.on_chain = on_chain;
-        replay.current.kept = chain.kept.contains(&position);
-        if !replay.current.kept {
-            // What follows the prompts that a partial summary kept comes after all that it
-            // summarized.
-            replay.current.prompt = replay.current.prompt.max(prompts_before);
-        }
-        add_record(&mut replay, kind, record);
-    });
 
-    let first = chain.records.first().map(|&first| entries[first]);
-    WindowEvents {
-        compaction: transcript.compaction(chain),
-        prompts_before,
-        is_whole: first
-            .is_none_or(|first| first.kind == RecordKind::Boundary || first.parent.is_none()),
-        events: replay.events,
-        calls: replay.made,
+    let paused = pause.and_then(RefCell::take);
+    let (done, window, current, state) = match paused {
+        Some(it) if it.leads_to(spec, chain, &positions) => {
+            (it.positions.len(), it.window, it.current, it.state)
+        }
+        _ => Default::default(),
+    };
+    let mut replay = Replay {
+        transcript,
+        spec,
+        window,
+        current,
+        state,
+    };
+    let numbers = prompt_numbers(transcript, chains);
+    if done == 0 {
+        let earlier = numbers.keys().filter(|&&it| Some(it) < chain.boundary);
+        replay.window.prompts_before = earlier.count();
+        replay.current.prompt = replay.window.prompts_before;
+        replay.state.restoring = chain.boundary.is_some();
+        replay.state.chain_answers = pause.map(|_| Vec::new());
     }
+    add_records(&mut replay, chain, &numbers, &positions[done..]);
+
+    let first = chain
+        .records
+        .first()
+        .map(|&it| transcript.index.entries[it]);
+    let mut window = replay.window;
+    window.compaction = transcript.compaction(chain);
+    window.is_whole = first.is_none_or(|it| it.kind == RecordKind::Boundary || it.parent.is_none());
+    if let Some(pause) = pause {
+        pause.replace(Some(Paused {
+            spec: (spec.version, spec.model.name.clone()),
+            chain: chain.clone(),
+            positions,
+            window: window.clone(),
+            current: replay.current,
+            state: replay.state,
+        }));
+    }
+    window
+}
+
+/// `numbers` are those of the prompts.
+fn add_records(
+    replay: &mut Replay,
+    chain: &Chain,
+    numbers: &FxHashMap<usize, usize>,
+    positions: &[usize],
+) {
+    let transcript = replay.transcript;
+    let prompts_before = replay.window.prompts_before;
+
+    // A record gives about two events.
+    replay.window.events.reserve(2 * positions.len());
+    let chained: FxHashSet<_> = chain.records.iter().copied().collect();
+    transcript.read_each(positions, |position, record| {
+        let kind = transcript.kind(position);
+        replay.current.position = position;
+        replay.current.on_chain = chained.contains(&position);
+        let may_be_dead = replay.state.is_dead || starts_dead_branch(replay, kind);
+        replay.state.is_dead = may_be_dead && !replay.is_on_chain();
+        // An exit clears the client's memory, whichever branch it was on.
+        if replay.state.is_dead && kind != RecordKind::Exit {
+            return add_dead(replay, kind, record);
+        }
+        let current = &mut replay.current;
+        if let Some(&number) = numbers.get(&transcript.index.original(position)) {
+            current.prompt = number;
+        }
+        current.kept = chain.kept.contains(&position);
+        // What follows the prompts that a partial summary kept comes after all that it summarized.
+        if !current.kept {
+            current.prompt = current.prompt.max(prompts_before);
+        }
+        add_record(replay, kind, record);
+    });
 }
 
 /// The records of a window that may have been sent, or that tell of a rewind, in the order sent.
 fn positions_to_read(index: &Index, chain: &Chain) -> Vec<usize> {
-    let entries = &index.entries;
-    let live_responses: FxHashSet<_> = chain
-        .records
-        .iter()
-        .filter_map(|&position| entries[position].response)
-        .collect();
-    let wanted = chain
-        .with_neighbours(index)
-        .into_iter()
-        .filter(|&(position, on_chain)| {
-            let entry = &entries[position];
-            match entry.kind {
-                RecordKind::System => on_chain,
-                RecordKind::Boundary => !on_chain,
-                RecordKind::Assistant => {
-                    on_chain
-                        || entry
-                            .response
-                            .is_some_and(|id| live_responses.contains(&id))
-                }
-                RecordKind::Attachment(AttachmentType::PromptSnapshot) => false,
-                RecordKind::Prompt
-                | RecordKind::User
-                | RecordKind::Attachment(_)
-                | RecordKind::Exit => true,
-                _ => false,
+    let responses = chain::responses(index, std::slice::from_ref(chain));
+    let mut records = chain.with_neighbours(index);
+    records.retain(|&(position, on_chain)| {
+        let entry = &index.entries[position];
+        match entry.kind {
+            RecordKind::System => on_chain,
+            // The window's own boundary says nothing. Any other was undone.
+            RecordKind::Boundary => !on_chain,
+            RecordKind::Assistant => {
+                on_chain || entry.response.is_some_and(|id| responses.contains(&id))
             }
-        });
-    wanted.map(|(position, _)| position).collect()
+            // It is large, and `logged_base` reads the one that counts.
+            RecordKind::Attachment(kind) => kind != AttachmentType::PromptSnapshot,
+            RecordKind::Prompt | RecordKind::User | RecordKind::Exit => true,
+            _ => false,
+        }
+    });
+    records.into_iter().map(|(position, _)| position).collect()
 }
 
 /// The number of each prompt that opens a turn, by its position. One that a compaction kept counts
 /// where it first stood.
 fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize, usize> {
     let mut numbers = FxHashMap::default();
-    for &position in chains.iter().flat_map(|chain| chain.records.iter()) {
-        if transcript.kind(position) == RecordKind::Prompt {
-            let next = numbers.len() + 1;
-            numbers
-                .entry(transcript.index.original(position))
-                .or_insert(next);
-        }
+    let records = chains.iter().flat_map(|chain| chain.records.iter());
+    for position in transcript.all(RecordKind::Prompt, records.copied()) {
+        let next = numbers.len() + 1;
+        let original = transcript.index.original(position);
+        numbers.entry(original).or_insert(next);
     }
     numbers
 }
 
 fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
     replay.current.at = record.at.or(replay.current.at);
-    if let Some(written) = record
-        .cwd
-        .take()
-        .filter(|written| *written != replay.current.written_cwd)
-    {
-        replay.current.cwd = replay.transcript.path_of(&written, Path::new(""));
+    if let Some(written) = record.cwd.take_if(|it| *it != replay.current.written_cwd) {
+        replay.current.cwd = replay.transcript.dir_of(&written);
         replay.current.written_cwd = written;
     }
     if !replay.current.kept {
         let is_copy = record.forked_from.is_some();
-        if mem::replace(&mut replay.branch_copy, is_copy) && !is_copy {
+        if mem::replace(&mut replay.state.branch_copy, is_copy) && !is_copy {
             replay.push(Step::Branched);
         }
     }
@@ -178,5 +252,61 @@ fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
         RecordKind::Attachment(kind) => attachments::add(replay, kind, record),
         RecordKind::Exit => replay.push(Step::Restart),
         _ => messages::system(replay, record),
+    }
+}
+
+/// Whether a record of this kind shows a dead branch, if it lies beside the chain.
+fn starts_dead_branch(replay: &Replay, kind: RecordKind) -> bool {
+    match kind {
+        RecordKind::Prompt
+        | RecordKind::Boundary
+        | RecordKind::Attachment(
+            AttachmentType::InvokedSkills | AttachmentType::CompactFileReference,
+        ) => true,
+        RecordKind::Attachment(AttachmentType::File) => replay.state.restoring,
+        _ => false,
+    }
+}
+
+/// A record that a rewind has left is not sent. But the client still knows the skills that ran there
+/// and the files that a compaction restored there, and puts them back at the next compaction.
+fn add_dead(replay: &mut Replay, kind: RecordKind, record: Record) {
+    replay.current.kept = false;
+    replay.state.restoring &= kind != RecordKind::Prompt;
+    match kind {
+        RecordKind::Prompt | RecordKind::User => add_dead_message(replay, record),
+        RecordKind::Boundary => {
+            replay.state.restoring = true;
+            replay.push(Step::FilesForgotten);
+        }
+        RecordKind::Attachment(AttachmentType::InvokedSkills) => {
+            attachments::note_restored_skills(replay, &record.attachment.unwrap_or_default())
+        }
+        RecordKind::Attachment(AttachmentType::File | AttachmentType::CompactFileReference)
+            if replay.state.restoring =>
+        {
+            let fields = record.attachment.unwrap_or_default();
+            let path = replay.path(json::text(&fields["filename"]));
+            replay.note_access(path, AccessKind::Mentioned);
+        }
+        _ => {}
+    }
+}
+
+/// A skill's text follows the command, or the result of the call, that names it.
+fn add_dead_message(replay: &mut Replay, record: Record) {
+    let called = record.result.and_then(|result| result.command_name);
+    let Some(content) = record.message.map(|message| message.content) else {
+        return;
+    };
+    let is_body = content.is_list && record.is_meta == Some(true);
+    let text = content.into_text();
+    replay.note_command(&text);
+    match replay.state.dead_skill.take() {
+        Some(name) if is_body => replay.note_skill(&name, Some(&text), SkillOrigin::Invoked),
+        _ => {
+            replay.state.dead_skill =
+                called.or_else(|| user_text::command(&text).map(str::to_owned))
+        }
     }
 }

@@ -8,22 +8,29 @@ use rustc_hash::FxHashMap;
 
 use crate::piece::Cause;
 use crate::spec::transcript::TRANSCRIPT;
-use crate::spec::{NAMES, Spec};
-use crate::transcript::event::{AccessKind, Event, FileAccess, Step};
+use crate::spec::{Kind, NAMES, Spec};
+use crate::transcript::event::{
+    AccessKind, Event, FileAccess, SkillOrigin, SkillRun, Step, WindowEvents,
+};
 use crate::transcript::file::Transcript;
 use crate::transcript::hook_print::HookPrint;
 use crate::transcript::id::Id;
-use crate::transcript::notification::Notification;
-use crate::transcript::tool_call::ToolCall;
+use crate::transcript::tool_call::{ToolCall, server_of};
+use crate::transcript::user_text;
+use crate::transcript::user_text::Notification;
 
-/// The events so far, and what later records need to know of earlier ones.
+/// A window that is being replayed.
 pub(crate) struct Replay<'r> {
     pub transcript: &'r Transcript,
     pub spec: &'r Spec,
-    pub events: Vec<Event>,
-    /// The model's calls, in order.
-    pub made: Vec<Rc<ToolCall>>,
+    pub window: WindowEvents,
     pub current: CurrentRecord,
+    pub state: State,
+}
+
+/// What later records need to know of earlier ones.
+#[derive(Debug, Default)]
+pub(crate) struct State {
     pub calls: FxHashMap<String, PendingCall>,
     /// The call that started each background task, by the task's id.
     pub tasks: FxHashMap<String, PendingCall>,
@@ -45,6 +52,12 @@ pub(crate) struct Replay<'r> {
     pub branch_copy: bool,
     /// The client's id of the last prompt.
     pub prompt_id: Option<Id>,
+    /// Whether the records beside the chain are those of a turn that a rewind has left.
+    pub is_dead: bool,
+    /// Whether the events rest on there being no later response.
+    pub is_provisional: bool,
+    /// Each answer of `is_on_chain`, if the replay is to go on later.
+    pub chain_answers: Option<Vec<(usize, bool)>>,
 }
 
 /// A call, as its result needs it.
@@ -58,7 +71,7 @@ pub(crate) struct PendingCall {
 }
 
 /// The record that is being replayed.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct CurrentRecord {
     pub position: usize,
     pub on_chain: bool,
@@ -70,30 +83,18 @@ pub(crate) struct CurrentRecord {
     pub written_cwd: String,
 }
 
-impl<'r> Replay<'r> {
-    pub(crate) fn new(transcript: &'r Transcript, spec: &'r Spec, restoring: bool) -> Self {
-        Self {
-            transcript,
-            spec,
-            events: Vec::new(),
-            made: Vec::new(),
-            current: CurrentRecord::default(),
-            calls: FxHashMap::default(),
-            responses: FxHashMap::default(),
-            awaited_skill: None,
-            dead_skill: None,
-            tasks: FxHashMap::default(),
-            user_command: None,
-            awaited_hooks: Vec::new(),
-            restoring,
-            copied: false,
-            branch_copy: false,
-            prompt_id: None,
+impl Replay<'_> {
+    /// Whether the record at hand is on the chain of parents. Ask this last: the next result of a
+    /// parallel call moves the last one off the chain, and a watch starts over if that mattered.
+    pub(crate) fn is_on_chain(&mut self) -> bool {
+        if let Some(answers) = &mut self.state.chain_answers {
+            answers.push((self.current.position, self.current.on_chain));
         }
+        self.current.on_chain
     }
 
     pub(crate) fn push(&mut self, step: impl Into<Step>) {
-        self.events.push(Event {
+        self.window.events.push(Event {
             step: step.into(),
             at: self.current.at,
             prompt: self.current.prompt,
@@ -103,12 +104,30 @@ impl<'r> Replay<'r> {
     }
 
     pub(crate) fn note_access(&mut self, path: PathBuf, kind: AccessKind) {
-        self.push(Step::Accessed(FileAccess {
-            path,
-            kind,
-            // A copy has lost the file's text.
-            record: Some(self.transcript.index.original(self.current.position)),
+        // A copy has lost the file's text.
+        let record = Some(self.transcript.index.original(self.current.position));
+        self.push(Step::Accessed(FileAccess { path, kind, record }));
+    }
+
+    pub(crate) fn note_skill(&mut self, name: &str, text: Option<&str>, origin: SkillOrigin) {
+        self.push(Step::Skill(SkillRun {
+            name: name.to_owned(),
+            path: text.and_then(|text| self.skill_path(text)),
+            text: text.map(str::to_owned),
+            origin,
         }));
+    }
+
+    /// Notes the command that `text` invokes, if it is one.
+    pub(crate) fn note_command(&mut self, text: &str) {
+        if let Some(name) = user_text::command(text) {
+            // A server's prompt is a command such as `/mcp__git__review`.
+            let (kind, name) = match server_of(name) {
+                Some(server) => (Kind::McpListing, server.to_owned()),
+                None => (Kind::SkillEntry, name.to_owned()),
+            };
+            self.push(Step::Used { kind, name });
+        }
     }
 
     pub(crate) fn path(&self, written: &str) -> PathBuf {
@@ -126,39 +145,30 @@ impl<'r> Replay<'r> {
 
     /// Whether a compaction wrote the record at hand.
     pub(crate) fn is_restoring(&self) -> bool {
-        self.restoring && !self.current.kept
+        self.state.restoring && !self.current.kept
     }
 
     /// Notes a restart that only showed after the event at `index`.
     pub(crate) fn restart_before(&mut self, index: usize) {
-        self.events.insert(
-            index,
-            Event {
-                step: Step::Restart,
-                ..self.events[index].clone()
-            },
-        );
-        self.responses
-            .values_mut()
-            .filter(|opened| **opened >= index)
-            .for_each(|opened| *opened += 1);
+        let mut restart = self.window.events[index].clone();
+        restart.step = Step::Restart;
+        self.window.events.insert(index, restart);
+        for opened in self.state.responses.values_mut() {
+            *opened += usize::from(*opened >= index);
+        }
     }
 
     /// The SKILL.md that the text of a skill names in its first line.
     pub(crate) fn skill_path(&self, text: &str) -> Option<PathBuf> {
-        let dir = text
-            .strip_prefix(&TRANSCRIPT.skill_dir_lead)?
-            .lines()
-            .next()?;
-        Some(self.path(dir).join(&NAMES.skill_md))
+        let rest = text.strip_prefix(&TRANSCRIPT.skill_dir_lead)?;
+        Some(self.path(rest.lines().next()?).join(&NAMES.skill_md))
     }
 
     /// Ends each background task that a notice in `text` reports on.
     pub(crate) fn note_ended_tasks(&mut self, text: &str) {
         for notice in Notification::all(text) {
-            self.push(Step::TaskEnded {
-                id: notice.task.to_owned(),
-            });
+            let id = notice.task.to_owned();
+            self.push(Step::TaskEnded { id });
         }
     }
 }

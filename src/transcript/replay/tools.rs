@@ -1,31 +1,31 @@
-//! The events of tool calls and their results: what they cost, and which files, skills and tasks
-//! they concern.
+//! The events of tool calls and their results: what they cost, who owns that, and which files,
+//! skills and tasks they concern.
 
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::state::{PendingCall, Replay};
-use super::{media, owners};
-use crate::piece::{Cause, Form, Piece};
-use crate::spec::transcript::{TRANSCRIPT, ToolRole, server_name};
-use crate::spec::{Kind, NAMES};
-use crate::transcript::event::{AccessKind, SkillOrigin, SkillRun, Step, Task};
-use crate::transcript::record::{Block, BlockKind, Record, ResultFields};
-use crate::transcript::tool_call::{ToolAction, ToolCall};
-use crate::transcript::{shell, user_text};
+use base64::Engine;
+use serde::Deserialize;
 
-/// The skill that the result in this record says was launched.
-pub(super) fn skill_launched_by(record: &Record) -> Option<String> {
-    record.result.as_ref()?.command_name.clone()
-}
+use super::state::{PendingCall, Replay};
+use crate::piece::{Cause, Form, Piece};
+use crate::spec::models::Model;
+use crate::spec::transcript::{TRANSCRIPT, ToolRole, server_name};
+use crate::spec::{ESTIMATES, Kind, NAMES};
+use crate::tokens::Tokens;
+use crate::transcript::event::{AccessKind, SkillOrigin, Step, Task};
+use crate::transcript::record::{Block, BlockKind, Record, ResultFields};
+use crate::transcript::tool_call::{ToolAction, ToolCall, mcp_tool};
+use crate::transcript::user_text::Notification;
+use crate::transcript::{shell, user_text};
+use crate::workspace::tools::AGENT_TOOL;
 
 pub(crate) fn call(replay: &mut Replay, block: Block) {
     let mut parameters = block.input.unwrap_or_default();
     let tool = block.name.unwrap_or_default();
+    // The client logs some calls with parameters that the model never wrote.
     if let Some(added) = TRANSCRIPT.added_parameters.get(&tool)
-        && added
-            .last()
-            .is_some_and(|last| parameters.0.contains_key(last))
+        && added.last().is_some_and(|it| parameters.0.contains_key(it))
     {
         parameters.0.retain(|name, _| !added.contains(name));
     }
@@ -37,68 +37,54 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
         prompt: replay.current.prompt,
         position: replay.current.position,
     });
-    replay.made.push(Rc::clone(&call));
+    replay.window.calls.push(Rc::clone(&call));
     let pending = pending(replay, call);
     let ToolCall { tool, action, .. } = &*pending.call;
-    let piece = match action {
+    let mut piece = match action {
         ToolAction::Edit(path) => Piece::file(Kind::Edit, path, Cause::Model),
         _ => {
-            // A task's own label would make a row of each call.
-            let is_task = matches!(
-                action,
-                ToolAction::Delegate { .. } | ToolAction::ReadTask { .. }
-            );
-            let called = pending.label.as_ref().filter(|_| !is_task).unwrap_or(tool);
+            let called = match action {
+                // A task's own label would make a row of each call.
+                ToolAction::Delegate { .. } | ToolAction::ReadTask { .. } => tool,
+                _ => pending.label.as_ref().unwrap_or(tool),
+            };
             Piece::new(Kind::ToolCall, "tool calls", Cause::Model)
                 .with_label(Some(format!("calls of {called}")))
         }
     };
-    replay.push(
-        Piece {
-            call: block.id.clone(),
-            ..piece
-        }
-        .with_text(parameters.written(tool))
-        .add_overhead(parameters.overhead(replay.spec.model.framing)),
-    );
+    piece.call = block.id.clone();
+    piece.overhead = parameters.overhead(replay.spec.model.framing);
+    replay.push(piece.with_text(parameters.written(tool)));
     let used = action.uses().map(|(kind, name)| (kind, name.to_owned()));
     let resources_of = || Some((Kind::McpListing, server_name(parameters.0.get("server")?)));
     if let Some((kind, name)) = used.or_else(resources_of) {
         replay.push(Step::Used { kind, name });
     }
     if let Some(id) = block.id {
-        replay.calls.insert(id, pending);
+        replay.state.calls.insert(id, pending);
     }
 }
 
 fn pending(replay: &Replay, call: Rc<ToolCall>) -> PendingCall {
     PendingCall {
         files: files_of(replay, &call),
-        label: owners::of_call(replay, &call),
+        label: label_of(replay, &call),
         call,
     }
 }
 
 /// Takes note of a command that the user ran with `!`.
 pub(super) fn user_command(replay: &mut Replay, command: &str) {
-    let action = ToolAction::UserShell {
-        command: command.to_owned(),
-    };
-    replay.user_command = Some(pending(
-        replay,
-        Rc::new(ToolCall {
-            tool: "Bash".to_owned(),
-            action,
-            ..ToolCall::default()
-        }),
-    ));
+    let mut call = ToolCall::by_user(command);
+    call.tool = "Bash".to_owned();
+    replay.state.user_command = Some(pending(replay, Rc::new(call)));
 }
 
 /// The empty piece of that command's output, if `text` is that. A file that it printed counts as
 /// read.
 pub(super) fn user_output(replay: &mut Replay, text: &str) -> Option<Piece> {
     let printed = user_text::tagged(text, &TRANSCRIPT.user_shell_output_tag)?;
-    let mut pending = replay.user_command.take()?;
+    let mut pending = replay.state.user_command.take()?;
     if printed.is_empty() {
         pending.files.clear();
     }
@@ -115,6 +101,7 @@ fn empty_output(PendingCall { call, label, files }: &PendingCall) -> Piece {
         [(path, AccessKind::Read | AccessKind::Printed)] => {
             Piece::file(Kind::File, path, Cause::Conversation)
         }
+        // Its call lies in an earlier window, or is lost.
         _ if call.tool.is_empty() => {
             Piece::new(Kind::ToolResult, "unknown tool", Cause::Conversation)
         }
@@ -125,12 +112,9 @@ fn empty_output(PendingCall { call, label, files }: &PendingCall) -> Piece {
 }
 
 pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
-    let pending = block
-        .id
-        .as_ref()
-        .and_then(|id| replay.calls.get(id))
-        .cloned();
-    if pending.is_none() && !replay.current.on_chain {
+    let call = block.id.as_ref();
+    let pending = call.and_then(|id| replay.state.calls.get(id)).cloned();
+    if pending.is_none() && !replay.is_on_chain() {
         return;
     }
     let mut pending = pending.unwrap_or_default();
@@ -139,44 +123,25 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
     if failed || !fields.has_touched() {
         pending.files.clear();
     }
-    let (unseen, open_ended) = media::tokens(&replay.spec.model, &block.content.blocks);
-    let loads_schema = block
-        .content
-        .blocks
-        .iter()
-        .any(|block| block.kind == BlockKind::ToolReference);
-    let piece = if loads_schema {
-        Piece::new(
-            Kind::LoadedSchema,
-            "loaded tool definitions",
-            Cause::Conversation,
-        )
+    let blocks = &block.content.blocks;
+    let (unseen, open_ended) = media_tokens(&replay.spec.model, blocks);
+    let mut piece = if blocks.iter().any(|it| it.kind == BlockKind::ToolReference) {
+        let name = "loaded tool definitions";
+        Piece::new(Kind::LoadedSchema, name, Cause::Conversation)
     } else {
         empty_output(&pending)
     };
     let text = block.content.into_text();
     let ended_task = ended_task(&pending.call, &text, failed);
-    let is_preview = TRANSCRIPT
-        .cut_marks
-        .iter()
-        .any(|mark| text.starts_with(mark));
-    let form = if is_preview {
-        Form::Truncated
-    } else {
-        Form::Full
-    };
-    let piece = Piece {
-        call: block.id,
-        failed,
-        open_ended,
-        ..piece
-    };
-    replay.push(
-        piece
-            .with_text(text)
-            .with_form(form)
-            .add_overhead(unseen + replay.spec.model.framing.result),
-    );
+    // Further on, such a mark may be part of what the tool printed.
+    if TRANSCRIPT.cut_marks.iter().any(|it| text.starts_with(it)) {
+        piece.form = Form::Truncated;
+    }
+    piece.call = block.id;
+    piece.failed = failed;
+    piece.open_ended = open_ended;
+    piece.overhead = unseen + replay.spec.model.framing.result;
+    replay.push(piece.with_text(text));
     if let Some(id) = ended_task {
         replay.push(Step::TaskEnded { id });
     }
@@ -215,10 +180,10 @@ fn files_of(replay: &Replay, call: &ToolCall) -> Vec<(PathBuf, AccessKind)> {
         ToolAction::Read(path) => vec![(path.clone(), AccessKind::Read)],
         ToolAction::Edit(path) => vec![(path.clone(), AccessKind::Written)],
         ToolAction::Shell { command, .. } | ToolAction::UserShell { command } if prints_count() => {
-            let printed = shell::printed_files(command)
-                .into_iter()
-                .filter_map(|written| shell_path(replay, &written));
-            printed.map(|path| (path, AccessKind::Printed)).collect()
+            let printed = shell::printed_files(command).into_iter();
+            printed
+                .filter_map(|written| Some((shell_path(replay, &written)?, AccessKind::Printed)))
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -229,10 +194,8 @@ fn shell_path(replay: &Replay, written: &str) -> Option<PathBuf> {
     let Some(below_home) = written.strip_prefix("~/") else {
         return Some(replay.path(written));
     };
-    let home = replay
-        .transcript
-        .path
-        .ancestors()
+    let mut dirs = replay.transcript.path.ancestors();
+    let home = dirs
         .find(|dir| dir.ends_with(&NAMES.config_dir))?
         .parent()?;
     Some(replay.path(&home.join(below_home).to_string_lossy()))
@@ -242,41 +205,38 @@ fn shell_path(replay: &Replay, written: &str) -> Option<PathBuf> {
 fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields) {
     let status = fields.status.as_deref();
     if let Some(id) = fields.started_task().map(str::to_owned) {
-        replay.tasks.insert(id.clone(), pending.clone());
+        replay.state.tasks.insert(id.clone(), pending.clone());
         let call = &pending.call;
-        let (description, command) = match &call.action {
-            ToolAction::Shell {
-                command,
-                description,
-                ..
-            } => (description.clone(), Some(command.clone())),
-            ToolAction::Delegate { description, .. } => (description.clone(), None),
-            _ => (call.tool.clone(), None),
+        let description = match &call.action {
+            ToolAction::Shell { description, .. } | ToolAction::Delegate { description, .. } => {
+                description
+            }
+            _ => &call.tool,
         };
         replay.push(Step::TaskStarted(Task {
             id,
-            description,
-            command,
+            description: description.clone(),
+            command: call.action.command().map(str::to_owned),
             call: call.id.clone(),
         }));
     }
     let call = pending.call;
     match &call.action {
+        // A skill that forks runs as a subagent, and its text never enters this window.
         ToolAction::InvokeSkill { name } if status != Some("forked") => {
             // The model may use a skill's other name. The result has the one that the skill's text
             // goes by.
             let name = fields.command_name.unwrap_or_else(|| name.clone());
-            if let Some(pending) = call.id.as_ref().and_then(|id| replay.calls.get_mut(id)) {
+            if let Some(pending) = call
+                .id
+                .as_ref()
+                .and_then(|id| replay.state.calls.get_mut(id))
+            {
                 Rc::make_mut(&mut pending.call).action =
                     ToolAction::InvokeSkill { name: name.clone() };
             }
-            replay.awaited_skill = Some(name.clone());
-            replay.push(Step::Skill(SkillRun {
-                name,
-                path: None,
-                text: None,
-                origin: SkillOrigin::Invoked,
-            }));
+            replay.note_skill(&name, None, SkillOrigin::Invoked);
+            replay.state.awaited_skill = Some(name);
         }
         ToolAction::EndPlanning => {
             replay.push(Step::Plan {
@@ -287,4 +247,92 @@ fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields)
         }
         _ => {}
     }
+}
+
+/// What a call is about: `npm test`, `agent Explore: find the parser`, or `tracker: search`.
+pub(super) fn label_of(replay: &Replay, call: &ToolCall) -> Option<String> {
+    match &call.action {
+        ToolAction::Shell { command, .. } => shell::name(command),
+        ToolAction::UserShell { command } => Some(format!("!{}", shell::name(command)?)),
+        ToolAction::Delegate { description, kind } => Some(agent(kind.as_deref(), description)),
+        ToolAction::ReadTask { id } => replay.state.tasks.get(id)?.label.clone(),
+        _ => mcp_tool(&call.tool).map(|(server, tool)| format!("{server}: {tool}")),
+    }
+}
+
+fn agent(kind: Option<&str>, description: &str) -> String {
+    match kind.filter(|kind| *kind != TRANSCRIPT.default_agent) {
+        Some(kind) => format!("agent {kind}: {description}"),
+        None => format!("agent: {description}"),
+    }
+}
+
+/// The empty piece of a message that is neither the user's nor a result.
+pub(super) fn notice(replay: &Replay, text: &str) -> Piece {
+    let Some(notice) = Notification::all(text).next() else {
+        let tag = text.strip_prefix("<teammate-message");
+        let sender = tag.and_then(|rest| rest.split('"').nth(1));
+        let label = sender.map(|name| format!("teammate {name}"));
+        return Piece::new(Kind::Reminder, "notices", Cause::Conversation).with_label(label);
+    };
+    let description = notice.description().unwrap_or(notice.task);
+    let (tool, label) = match (replay.state.tasks.get(notice.task), notice.result()) {
+        (Some(task), _) => (task.call.tool.as_str(), task.label.clone()),
+        // The call that started it may lie in an earlier window.
+        (None, Some(_)) => (AGENT_TOOL, Some(agent(None, description))),
+        (None, None) => ("background tasks", None),
+    };
+    Piece::new(Kind::ToolResult, tool, Cause::Conversation).with_label(label)
+}
+
+/// Takes the editor's selection out of a prompt, as a piece of its own.
+pub(super) fn take_selection(replay: &Replay, prompt: &mut String) -> Option<Piece> {
+    let tag = &TRANSCRIPT.selection.tag;
+    let heading = user_text::tagged(prompt, tag)?.lines().next()?;
+    let path = heading.split_once(&TRANSCRIPT.selection.path_after);
+    let piece = selection(replay, path.map(|(_, path)| path.trim_end_matches(':')));
+    let closing = format!("</{tag}>");
+    let start = prompt.find(&format!("<{tag}>"))?;
+    let end = start + prompt[start..].find(&closing)? + closing.len();
+    Some(piece.with_text(prompt.drain(start..end).as_str()))
+}
+
+/// The empty piece of the editor's selection in the file at `path`.
+pub(super) fn selection(replay: &Replay, path: Option<&str>) -> Piece {
+    let name = path.and_then(|path| Some(replay.path(path).file_name()?.display().to_string()));
+    Piece::new(Kind::Reminder, "editor selection", Cause::Conversation)
+        .with_label(name.map(|name| format!("selection in {name}")))
+}
+
+/// The tokens of the blocks that are not text, and whether that figure is only a guess.
+pub(super) fn media_tokens(model: &Model, blocks: &[Block]) -> (Tokens, bool) {
+    let mut sum = 0;
+    let mut is_guess = false;
+    for block in blocks {
+        let (known, usual) = match block.kind {
+            BlockKind::Image => (
+                image_start(block).and_then(|start| model.count_image(&start)),
+                model.framing.max_image,
+            ),
+            BlockKind::Document => (None, ESTIMATES.unlogged_document),
+            BlockKind::ToolReference => (None, ESTIMATES.unlogged_schema),
+            _ => continue,
+        };
+        sum += known.unwrap_or(usual);
+        is_guess |= known.is_none();
+    }
+    (sum, is_guess)
+}
+
+fn image_start(block: &Block) -> Option<Vec<u8>> {
+    /// Enough of the encoded image to hold its header, past a photo's metadata.
+    const HEADER_CHARS: usize = 1 << 17;
+    #[derive(Deserialize)]
+    struct ImageSource<'l> {
+        #[serde(borrow)]
+        data: std::borrow::Cow<'l, str>,
+    }
+    let ImageSource { data } = serde_json::from_str(block.source.as_ref()?.get()).ok()?;
+    let start = data.get(..HEADER_CHARS).unwrap_or(&data);
+    base64::engine::general_purpose::STANDARD.decode(start).ok()
 }

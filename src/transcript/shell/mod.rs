@@ -1,12 +1,11 @@
-//! What a shell command does, as far as its words show: which files it prints, whether it only
-//! reads, and whether it runs tests. `rules/shell.yaml` has the programs and their options.
+//! What a shell command does, as far as its words show: what to call it, which files it prints,
+//! whether it only reads, and whether it runs tests. `rules/shell.yaml` has the programs and their
+//! options.
 
-mod name;
 mod parse;
 
 use std::path::PathBuf;
 
-pub use self::name::name;
 use self::parse::Simple;
 use crate::spec::{AllowedOptions, SHELL};
 
@@ -26,12 +25,9 @@ pub fn printed_files(command: &str) -> Vec<String> {
         return Vec::new();
     }
     let parts = parse::parse(command).unwrap_or_default();
-    let printing = parts.iter().filter(|part| {
-        !part
-            .words
-            .first()
-            .is_some_and(|program| SHELL.bystanders.has(program))
-    });
+    let printing = parts
+        .iter()
+        .filter(|it| !SHELL.bystanders.has(it.program()));
     let files = printing.map(|part| printed_file(&part.words, parts.len() == 1).map(str::to_owned));
     files.collect::<Option<_>>().unwrap_or_default()
 }
@@ -46,10 +42,8 @@ pub(crate) fn plainly_printed(command: &str) -> Option<String> {
 }
 
 pub(crate) fn numbers_lines(command: &str) -> bool {
-    SHELL
-        .numbering
-        .iter()
-        .any(|start| command.starts_with(&format!("{start} ")))
+    let mut starts = SHELL.numbering.iter();
+    starts.any(|start| command.starts_with(&format!("{start} ")))
 }
 
 /// Whether a command brings text from another machine. Any doubt comes out as "yes".
@@ -76,11 +70,8 @@ pub fn only_reads(command: &str) -> bool {
 
 fn is_harmless(part: &Simple) -> bool {
     // A variable such as `GIT_EXTERNAL_DIFF` makes a program run another.
-    let has_plain_environment = part
-        .variables
-        .iter()
-        .all(|name| SHELL.harmless_variables.has(name));
-    has_plain_environment
+    let mut variables = part.variables.iter();
+    variables.all(|name| SHELL.harmless_variables.has(name))
         && part.outputs.is_empty()
         && !part.substitutes
         && program_only_reads(&part.words)
@@ -117,14 +108,14 @@ fn named_files(command: &str, words_of: impl Fn(&Simple) -> Vec<String>) -> Vec<
     let mut dir = PathBuf::new();
     let mut files = Vec::new();
     for part in parse::parse(command).unwrap_or_default() {
-        match part.words.as_slice() {
-            [program, target] if program == "cd" => dir.push(target),
-            _ => {
-                let words = words_of(&part)
-                    .into_iter()
-                    .filter(|word| !word.starts_with('-'));
-                files.extend(words.map(|word| dir.join(word).display().to_string()));
-            }
+        if let [program, target] = part.words.as_slice()
+            && program == "cd"
+        {
+            dir.push(target);
+            continue;
+        }
+        for word in words_of(&part).iter().filter(|it| !it.starts_with('-')) {
+            files.push(dir.join(word).display().to_string());
         }
     }
     files
@@ -136,26 +127,20 @@ pub fn test_part(command: &str) -> Option<TestPart> {
     let parts = parse::parse(command)?;
     let start = parts.iter().find(|part| runs_tests(&part.words))?.start;
     let last = parts.iter().rposition(|part| runs_tests(&part.words))?;
+    let guards = &parts[last..parts.len() - 1];
     Some(TestPart {
         start,
-        decides_status: parts[last..parts.len() - 1]
-            .iter()
-            .all(|part| part.guards_next),
+        decides_status: guards.iter().all(|part| part.guards_next),
     })
 }
 
 /// A search counts only as the whole command.
 fn printed_file(words: &[String], is_alone: bool) -> Option<&str> {
     let (program, arguments) = words.split_first()?;
-    let file = match (SHELL.printers.get(program), SHELL.searchers.get(program)) {
-        (Some(options), _) => match operands(arguments, options)?[..] {
-            [file] => file,
-            _ => return None,
-        },
-        (_, Some(options)) if is_alone => match operands(arguments, options)?[..] {
-            [_pattern, file] => file,
-            _ => return None,
-        },
+    let printer = SHELL.printers.get(program);
+    let searcher = SHELL.searchers.get(program).filter(|_| is_alone);
+    let file = match (printer, &operands(arguments, printer.or(searcher)?)?[..]) {
+        (Some(_), &[file]) | (None, &[_, file]) => file,
         _ => return None,
     };
     let is_literal = !file.contains(['$', '`', '*', '?']);
@@ -172,14 +157,10 @@ fn program_only_reads(words: &[String]) -> bool {
     // A program is listed by itself, or with its subcommand, as `git log` is.
     (1..=words.len().min(2)).any(|count| {
         let (name, arguments) = words.split_at(count);
-        let operands = SHELL
-            .read_with
-            .get(&name.join(" "))
-            .and_then(|options| operands(arguments, options));
-        let starts_with_option = arguments
-            .first()
-            .is_some_and(|first| first.starts_with('-'));
-        operands.is_some() && (starts_with_option || !SHELL.scripted.has(program))
+        let options = SHELL.read_with.get(&name.join(" "));
+        let starts_with_option = arguments.first().is_some_and(|it| it.starts_with('-'));
+        options.is_some_and(|options| operands(arguments, options).is_some())
+            && (starts_with_option || !SHELL.scripted.has(program))
     })
 }
 
@@ -190,15 +171,10 @@ fn runs_tests(words: &[String]) -> bool {
         word.contains('=') || word.starts_with(char::is_numeric) || tests.wrappers.has(word)
     };
     let mut rest = words.iter().skip_while(is_lead);
-    let program = rest
-        .next()
-        .and_then(|path| path.rsplit(['/', '\\']).next())
-        .unwrap_or_default();
+    let program = rest.next().map_or("", |path| file_name(path));
     let is_test_task = |task: &String| {
-        tests.programs.has(task)
-            || task
-                .split([':', '-', '_'])
-                .any(|part| tests.tasks.has(part))
+        let mut parts = task.split([':', '-', '_']);
+        tests.programs.has(task) || parts.any(|part| tests.tasks.has(part))
     };
     let mut tasks = rest
         .filter(|word| !word.starts_with('-'))
@@ -226,6 +202,61 @@ fn operands<'a>(mut arguments: &'a [String], allowed: &AllowedOptions) -> Option
             _ => return None,
         };
     }
+}
+
+/// The short name under which the runs of a command are counted together: `npm test` for
+/// `cd web && npm test -- cart | tail`. None for a command that can't be taken apart.
+pub fn name(command: &str) -> Option<String> {
+    let mut parts = parse::parse(command)?;
+    // What a `$(…)` prints goes to another command, and not to the model.
+    parts.retain(|part| !part.is_substituted);
+    let names = || parts.iter().filter_map(|part| name_of_part(&part.words));
+    names()
+        .find(|name| !SHELL.names.preparing.has(name))
+        .or_else(|| names().next())
+}
+
+fn name_of_part(words: &[String]) -> Option<String> {
+    let table = &SHELL.names;
+    let is_lead = |word: &&String| {
+        table.leads.has(word)
+            || word.contains('=')
+            || word.starts_with(|ch: char| ch == '-' || ch.is_ascii_digit())
+    };
+    let mut rest = words.iter().skip_while(is_lead);
+    let program = Some(file_name(rest.next()?)).filter(|word| is_name(word))?;
+    let mut name = vec![program];
+    let mut wanted = table.words.get(program).copied().unwrap_or(0);
+    while wanted > 0
+        && let Some(word) = rest.next()
+    {
+        if table.with_value.has(word) {
+            rest.next();
+        } else if table.closing.has(word) {
+            name.push(word);
+            break;
+        } else if !word.starts_with(['-', '+'])
+            && !word.contains([' ', '\n', '='])
+            && is_name(file_name(word))
+        {
+            name.push(file_name(word));
+            // `npm run` alone says nothing, so the word after it counts too.
+            wanted -= usize::from(wanted > 1 || !table.indirect.has(word));
+        }
+    }
+    Some(name.join(" "))
+}
+
+/// Whether a word could be a program, a script or a subcommand, and is no variable, number or sum.
+fn is_name(word: &str) -> bool {
+    let is_plain = |ch: char| ch.is_alphanumeric() || "-_.:@ ".contains(ch);
+    word.starts_with(char::is_alphabetic) && word.trim_end_matches('+').chars().all(is_plain)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\'])
+        .find(|name| !name.is_empty())
+        .unwrap_or(path)
 }
 
 #[cfg(test)]
@@ -360,5 +391,34 @@ mod tests {
             assert_eq!(printed_files(command), [""; 0], "{command}");
         }
         assert_eq!(printed_files(&"cat a; ".repeat(200_000)), [""; 0]);
+    }
+
+    #[test]
+    fn a_command_is_named_by_what_it_does() {
+        let cases = [
+            ("cd web && npm test -- cart | tail", "npm test"),
+            ("pnpm --filter shop run build:prod", "pnpm run build:prod"),
+            ("git -C ../api --no-pager diff HEAD~1", "git diff"),
+            (
+                "CI=1 timeout 60 python3 -m pytest -x tests",
+                "python3 pytest",
+            ),
+            ("python3 -c 'print(1)'", "python3"),
+            ("echo start; ./scripts/deploy.sh staging", "deploy.sh"),
+            ("for f in a b; do wc -l $f; done", "wc"),
+            ("gh pr view 12", "gh pr view"),
+            ("gh run view 2664", "gh run view"),
+            ("gh api repos/acme/shop/releases", "gh api"),
+            (
+                "unset CI; [ -d web ] && golangci-lint run ./...",
+                "golangci-lint run",
+            ),
+            ("$env:MODE = 'test'; python3 $script", "python3"),
+            ("sleep 5", "sleep"),
+            ("DIR=$(go env GOPATH) && cat $DIR/a.go", "cat"),
+        ];
+        for (command, expected) in cases {
+            assert_eq!(name(command).unwrap(), expected);
+        }
     }
 }

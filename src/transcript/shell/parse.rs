@@ -29,6 +29,13 @@ pub(crate) struct Simple {
     pub guards_next: bool,
 }
 
+impl Simple {
+    /// Empty for a bare redirect.
+    pub(crate) fn program(&self) -> &str {
+        self.words.first().map_or("", String::as_str)
+    }
+}
+
 /// The simple commands in the order written, those inside a `$(…)` too. None if a quote is left
 /// open, or if the command is too long or too deep.
 pub(crate) fn parse(command: &str) -> Option<Vec<Simple>> {
@@ -43,6 +50,7 @@ pub(crate) fn parse(command: &str) -> Option<Vec<Simple>> {
         depth: 0,
     };
     parser.list()?;
+    // The commands in a `$(…)` were finished before the one around them.
     parser.found.sort_by_key(|simple| simple.start);
     Some(parser.found)
 }
@@ -117,6 +125,7 @@ impl Parser<'_> {
     }
 
     fn redirect(&mut self, simple: &mut Simple) -> Option<()> {
+        // A longer operator comes before any that it starts with.
         let operators = [
             "<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", ">|", "<&", "<>", "<", ">",
         ];
@@ -176,9 +185,8 @@ impl Parser<'_> {
     fn plain_run(&mut self) -> &str {
         let is_plain =
             |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'.' | b'-' | b'_');
-        let (run, rest) = self
-            .rest
-            .split_at(self.rest.bytes().take_while(is_plain).count());
+        let length = self.rest.bytes().take_while(is_plain).count();
+        let (run, rest) = self.rest.split_at(length);
         self.rest = rest;
         run
     }
@@ -248,9 +256,10 @@ fn is_blank(ch: char) -> bool {
 
 fn assigned_name(word: &str) -> Option<&str> {
     let (name, _) = word.split_once('=')?;
-    name.chars()
-        .all(|ch| ch.is_ascii_alphanumeric() || ch == '_')
-        .then_some(name)
+    let is_name = name
+        .chars()
+        .all(|ch| ch.is_ascii_alphanumeric() || ch == '_');
+    is_name.then_some(name)
 }
 
 #[cfg(test)]

@@ -10,14 +10,14 @@ use anyhow::Context;
 
 use super::{Options, Selector};
 use crate::files::{Disk, Reader};
-use crate::transcript::{PausedReplays, Transcript, TranscriptAt};
+use crate::transcript::{Followed, Transcript, TranscriptAt};
 
 /// Enough of a file's end to hold a record's id or time, which no other file has in that place.
 const ENDING_BYTES: u64 = 1024;
 
 pub(crate) struct Tail {
     file: Rc<Transcript>,
-    paused: Rc<PausedReplays>,
+    followed: Rc<Followed>,
     seen: Seen,
 }
 
@@ -42,7 +42,7 @@ impl Tail {
         Ok(Self {
             seen: Seen::up_to(u64::MAX, &transcript.path)?,
             file: Rc::new(transcript),
-            paused: Rc::default(),
+            followed: Rc::default(),
         })
     }
 
@@ -61,7 +61,7 @@ impl Tail {
     }
 
     pub(crate) fn transcript(&self) -> TranscriptAt {
-        TranscriptAt::resumed(Rc::clone(&self.file), Rc::clone(&self.paused))
+        TranscriptAt::resumed(Rc::clone(&self.file), Rc::clone(&self.followed))
     }
 
     pub(crate) fn is_in_mid_line(&self) -> bool {

@@ -7,7 +7,6 @@
 
 mod built_in;
 mod estimates;
-mod kind;
 mod lint;
 pub(crate) mod loading;
 pub(crate) mod models;
@@ -26,8 +25,6 @@ use self::built_in::BuiltIn;
 pub(crate) use self::built_in::StartFiles;
 pub use self::estimates::ESTIMATES;
 pub(crate) use self::estimates::Tolerances;
-pub(crate) use self::kind::Category;
-pub use self::kind::{Fate, Kind};
 pub(crate) use self::lint::LINT_TABLE;
 pub use self::loading::Loading;
 pub(crate) use self::loading::{ConfigDir, NAMES};
@@ -35,9 +32,11 @@ use self::models::Model;
 use self::planning::Planning;
 pub(crate) use self::shell::{AllowedOptions, SHELL};
 pub use self::survival::Survival;
+pub(crate) use self::table::Category;
 pub use self::table::ClientVersion;
 use self::table::Rows;
 pub(crate) use self::table::Words;
+pub use self::table::{Fate, Kind};
 use crate::text::json::embedded;
 use crate::tokens::Tokens;
 

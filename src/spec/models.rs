@@ -92,7 +92,12 @@ impl Model {
     /// What the API charges for an image, if these bytes start one.
     pub fn count_image(&self, bytes: &[u8]) -> Option<Tokens> {
         let size = imagesize::blob_size(bytes).ok()?;
-        Some(self.framing.image(size.width, size.height))
+        let framing = self.framing;
+        // The API shrinks a large image first, and then charges for each patch.
+        let scale = (framing.image_side as f64 / size.width.max(size.height) as f64).min(1.0);
+        let [across, down] = [size.width, size.height]
+            .map(|side| ((side as f64 * scale).round() as usize).div_ceil(framing.image_patch));
+        Some(((across * down) as Tokens).min(framing.max_image))
     }
 }
 
@@ -106,15 +111,6 @@ pub struct Framing {
     pub image_side: usize,
     pub image_patch: usize,
     pub max_image: Tokens,
-}
-
-impl Framing {
-    pub fn image(&self, width: usize, height: usize) -> Tokens {
-        let scale = (self.image_side as f64 / width.max(height) as f64).min(1.0);
-        let patches =
-            |side: usize| ((side as f64 * scale).round() as usize).div_ceil(self.image_patch);
-        ((patches(width) * patches(height)) as Tokens).min(self.max_image)
-    }
 }
 
 /// The table writes it as a pair, so the order of the fields matters.

@@ -1,6 +1,6 @@
 //! A transcript as it stood at some point, with every question that the layers above ask of one.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -19,7 +19,7 @@ use super::metadata::Metadata;
 use super::overview::PullRequest;
 use super::prompts::Prompt;
 use super::record::Record;
-use super::replay::PausedReplays;
+use super::replay::Pause;
 use super::tool_call::{ToolCall, server_of};
 use super::{calls, chain, overview, prompts, replay};
 use crate::piece::{Cause, Piece};
@@ -39,9 +39,20 @@ pub struct TranscriptAt {
     pub metadata: Metadata,
     prompts: OnceCell<Vec<Prompt>>,
     calls: OnceCell<Vec<ToolCall>>,
-    /// Where the replays stopped when a watch last looked.
-    paused: Option<Rc<PausedReplays>>,
+    followed: Option<Rc<Followed>>,
 }
+
+/// What a watch keeps between its looks at a growing transcript, so as not to read it again.
+#[derive(Debug, Default)]
+pub(crate) struct Followed {
+    window: Pause,
+    opening: Pause,
+
+    base: RefCell<Option<(BaseRecords, LoggedBase)>>,
+}
+
+/// The positions of the records that a `LoggedBase` rests on.
+type BaseRecords = [Option<usize>; 3];
 
 /// One window of a session. Nothing of it is read until it is asked for.
 #[derive(Clone, Debug)]
@@ -54,7 +65,7 @@ pub struct LoggedWindow {
 
 impl LoggedWindow {
     pub fn replay(&self, spec: &Spec) -> WindowEvents {
-        replay::window(&self.file, self.end, spec)
+        replay::window(&self.file, self.end, spec, None)
     }
 
     /// The transcript as it stood at the end of this window.
@@ -64,7 +75,7 @@ impl LoggedWindow {
 
     /// The window up to its first measured request.
     pub(crate) fn opening(&self, spec: &Spec) -> WindowEvents {
-        replay::opening(&self.file, &self.file.chains(self.end), spec)
+        replay::opening(&self.file, &self.file.chains(self.end), spec, None)
     }
 }
 
@@ -76,7 +87,7 @@ impl TranscriptAt {
             end,
             prompts: OnceCell::new(),
             calls: OnceCell::new(),
-            paused: None,
+            followed: None,
         }
     }
 
@@ -88,9 +99,9 @@ impl TranscriptAt {
     }
 
     /// The same for a file that is looked at again and again. Its replays go on where they stopped.
-    pub(crate) fn resumed(file: Rc<Transcript>, paused: Rc<PausedReplays>) -> Self {
+    pub(crate) fn resumed(file: Rc<Transcript>, followed: Rc<Followed>) -> Self {
         Self {
-            paused: Some(paused),
+            followed: Some(followed),
             ..Self::whole(file)
         }
     }
@@ -108,15 +119,13 @@ impl TranscriptAt {
 
     /// The events of the live window.
     pub fn replay(&self, spec: &Spec) -> WindowEvents {
-        match &self.paused {
-            Some(paused) => paused.window(&self.file, self.end, spec),
-            None => replay::window(&self.file, self.end, spec),
-        }
+        let pause = self.followed.as_ref().map(|it| &it.window);
+        replay::window(&self.file, self.end, spec, pause)
     }
 
     /// The events of the window that a compaction summarized.
     pub(crate) fn before(&self, past: &Compaction, spec: &Spec) -> Rc<WindowEvents> {
-        let replay = || replay::window(&self.file, past.position, spec);
+        let replay = || replay::window(&self.file, past.position, spec, None);
         self.file.recent.get_or_replay(past.position, spec, replay)
     }
 
@@ -124,10 +133,8 @@ impl TranscriptAt {
     /// never logged.
     pub fn opening(&self, spec: &Spec) -> WindowEvents {
         let first = &self.file.chains(self.end)[..1];
-        match &self.paused {
-            Some(paused) => paused.opening(&self.file, first, spec),
-            None => replay::opening(&self.file, first, spec),
-        }
+        let pause = self.followed.as_ref().map(|it| &it.opening);
+        replay::opening(&self.file, first, spec, pause)
     }
 
     pub fn latest_compactions(&self) -> impl Iterator<Item = Compaction> {
@@ -160,43 +167,59 @@ impl TranscriptAt {
 
     /// The system prompt and the loaded tools as last logged. Older clients log neither.
     pub fn logged_base(&self) -> LoggedBase {
-        let mut base = LoggedBase::default();
+        use AttachmentType::{AgentListingDelta, PromptSnapshot, SkillListing};
+        let Some(followed) = &self.followed else {
+            return self.read_base();
+        };
+        // A snapshot is among the largest records, so a watch reads it again only after a new one.
+        let sources = [PromptSnapshot, SkillListing, AgentListingDelta]
+            .map(|it| self.file.last(RecordKind::Attachment(it), self.end));
+        let mut known = followed.base.borrow_mut();
+        known.take_if(|(read_from, _)| *read_from != sources);
+        known
+            .get_or_insert_with(|| (sources, self.read_base()))
+            .1
+            .clone()
+    }
+
+    fn read_base(&self) -> LoggedBase {
+        let file = &self.file;
+        let mut pieces = Vec::new();
         // A snapshot may have the prompt alone, and the tools are then in an earlier one.
-        for snapshot in self
-            .file
-            .attachments(AttachmentType::PromptSnapshot, self.end)
-        {
-            if base.pieces.is_empty() {
+        for snapshot in file.attachments(AttachmentType::PromptSnapshot, self.end) {
+            if pieces.is_empty() {
                 let prompt = Piece::new(Kind::SystemPrompt, "system prompt", Cause::BuiltIn);
-                base.pieces
-                    .push(prompt.with_text(flattened(&snapshot["systemPrompt"])));
+                pieces.push(prompt.with_text(flattened(&snapshot["systemPrompt"])));
             }
             let Some(tools) = snapshot["tools"].as_array() else {
                 continue;
             };
-            let names = base.tools.insert(Vec::new());
+            let mut names = Vec::new();
             for tool in tools {
                 let name = text(&tool["name"]);
                 names.push(name.to_owned());
-                if tool["schema"]["defer_loading"] != true {
-                    let (kind, owner) =
-                        server_of(name).map_or((Kind::Tools, name), |it| (Kind::McpTools, it));
-                    let piece = Piece::new(kind, owner, Cause::BuiltIn);
-                    base.pieces
-                        .push(piece.with_text(tool["schema"].to_string()));
-                }
+                let piece = match server_of(name) {
+                    _ if tool["schema"]["defer_loading"] == true => continue,
+                    Some(server) => Piece::new(Kind::McpTools, server, Cause::BuiltIn),
+                    None => Piece::new(Kind::Tools, name, Cause::BuiltIn),
+                };
+                pieces.push(piece.with_text(tool["schema"].to_string()));
             }
             // A tool that loads on demand is not among them, and its listing shows that it is there.
             for (listing, tool) in [
                 (AttachmentType::SkillListing, SKILL_TOOL),
                 (AttachmentType::AgentListingDelta, AGENT_TOOL),
             ] {
-                let logged = self.file.last(RecordKind::Attachment(listing), self.end);
+                let logged = file.last(RecordKind::Attachment(listing), self.end);
                 names.extend(logged.map(|_| tool.to_owned()));
             }
-            break;
+            let tools = Some(names);
+            return LoggedBase { pieces, tools };
         }
-        base
+        LoggedBase {
+            pieces,
+            tools: None,
+        }
     }
 
     /// The fullest copy of a file that these records hold, and the latest of those. It stands in when
@@ -249,18 +272,16 @@ impl TranscriptAt {
 
     /// What hooks printed, in any window, that was too long to be sent.
     pub(crate) fn cut_hook_outputs(&self) -> Vec<HookPrint> {
-        let chains = self.file.chains(self.end);
-        let records = chains
-            .iter()
-            .flat_map(|it| it.with_neighbours(&self.file.index));
-        let success = RecordKind::Attachment(AttachmentType::HookSuccess);
-        let successes = self
-            .file
-            .all(success, records.map(|(position, _)| position));
-        successes
-            .filter_map(|position| HookPrint::new(&self.file.attachment(position)?))
-            .filter(|print| utf16::len(&print.context) > TRANSCRIPT.max_hook_chars)
-            .collect()
+        let file = &self.file;
+        let mut prints = Vec::new();
+        for chain in file.chains(self.end) {
+            let records = chain.with_neighbours(&file.index).into_iter();
+            let success = RecordKind::Attachment(AttachmentType::HookSuccess);
+            let successes = file.all(success, records.map(|(position, _)| position));
+            prints.extend(successes.filter_map(|it| HookPrint::new(&file.attachment(it)?)));
+        }
+        prints.retain(|print| utf16::len(&print.context) > TRANSCRIPT.max_hook_chars);
+        prints
     }
 
     /// The folders below the working folder whose skills the session has found.
@@ -357,11 +378,9 @@ impl Held {
     fn into_copy(self) -> Option<FileCopy> {
         let mut share = 1.0;
         let text = if let Some(shown) = self.file["content"].as_str() {
-            let lines = self.file["numLines"]
-                .as_f64()
-                .zip(self.file["totalLines"].as_f64());
-            if let Some((some, all)) = lines.filter(|(some, all)| some / all > 0.0) {
-                share = (some / all).min(1.0);
+            let lines = |key: &str| self.file[key].as_f64().unwrap_or(0.0);
+            if lines("numLines") > 0.0 && lines("totalLines") > 0.0 {
+                share = (lines("numLines") / lines("totalLines")).min(1.0);
             }
             shown.to_owned()
         } else if let Some(written) = self.raw_content.as_str().or(self.content.as_str()) {

@@ -63,6 +63,7 @@ impl Kept {
         let Some(place) = self.records.iter().position(|&kept| kept == parent) else {
             return ParentLink::Plain;
         };
+        // Only a prompt can follow a rewind, and only if it has undone another prompt.
         if !is_prompt(child) || !(holds_prompt(place + 1) || (boundary..child).any(is_prompt)) {
             return ParentLink::Bypass;
         }
@@ -90,6 +91,7 @@ impl Chain {
 
         let mut records = Vec::new();
         let mut seen = FxHashSet::default();
+        // The earliest record so far, from which the walk goes on if it meets a loop.
         let mut lowest = end;
         let mut first_undone = None;
         let mut next = before(live_end);

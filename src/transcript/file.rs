@@ -248,18 +248,16 @@ impl Transcript {
         let mut opening = after
             .take(MAX_OPENING_RECORDS)
             .take_while(|&later| self.kind(later) != RecordKind::Prompt);
-        if trigger == Some("auto") {
-            let idle_tag = Some(Value::from(TRANSCRIPT.idle_compaction_tag.as_str()));
-            let mut notes = opening.filter(|&later| self.kind(later) == RecordKind::System);
-            let is_idle = notes.any(|note| self.has(note, |record| record.tag == idle_tag));
-            return if is_idle {
-                Occasion::Idle
-            } else {
-                Occasion::Threshold
-            };
-        }
-        match opening.find(|&later| self.kind(later) == RecordKind::User) {
-            Some(summary) if self.has(summary, |it| it.summarize_metadata.is_some()) => {
+        let is_idle_note = |later| {
+            let tag = TRANSCRIPT.idle_compaction_tag.as_str();
+            self.kind(later) == RecordKind::System
+                && self.has(later, |record| record.tag.is_some_and(|it| it == tag))
+        };
+        let is_partial = |summary| self.has(summary, |it| it.summarize_metadata.is_some());
+        match trigger {
+            Some("auto") if opening.any(is_idle_note) => Occasion::Idle,
+            Some("auto") => Occasion::Threshold,
+            _ if self.all(RecordKind::User, opening).take(1).any(is_partial) => {
                 Occasion::RewindMenu
             }
             _ => Occasion::Command,
@@ -303,11 +301,9 @@ impl Transcript {
     pub(super) fn all(
         &self,
         kind: RecordKind,
-        positions: impl IntoIterator<Item = usize>,
+        positions: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = usize> {
-        positions
-            .into_iter()
-            .filter(move |&it| self.kind(it) == kind)
+        positions.filter(move |&it| self.kind(it) == kind)
     }
 
     /// The attachments of one type before `end`, latest first.

@@ -12,7 +12,7 @@ use super::attachment_type::AttachmentType;
 use super::file::{Error, Transcript};
 use super::history::{Entry, Origin};
 use super::id::Id;
-use super::index::RecordKind;
+use super::index::RecordKind::{self, Assistant, Boundary, Dequeued, Enqueued, Prompt, User};
 use super::record::BlockKind;
 use super::user_text::other_kind;
 use super::{bytes, user_text};
@@ -113,11 +113,8 @@ pub(crate) fn is_in_turn(transcript: &Transcript, prompt_id: Option<&str>) -> bo
 
 /// The records that were written in the live window, latest first.
 fn latest_records(transcript: &Transcript) -> impl Iterator<Item = usize> {
-    transcript
-        .chain(transcript.end())
-        .unkept()
-        .into_iter()
-        .rev()
+    let chain = transcript.chain(transcript.end());
+    chain.unkept().into_iter().rev()
 }
 
 /// Whether the turn goes on after the record at `position`, if that record shows it.
@@ -129,21 +126,22 @@ fn continues_turn(
     match transcript.kind(position) {
         // A prompt that Esc took back stays last in the file, and the client has since moved on to
         // another id.
-        RecordKind::Prompt => transcript.read(position, |record| {
+        Prompt => transcript.read(position, |record| {
             let ids = record.prompt_id.zip(prompt_id);
             ids.is_none_or(|(logged, current)| logged == Id::new(current))
         }),
-        RecordKind::Assistant => transcript.read(position, |record| {
+        Assistant => transcript.read(position, |record| {
             let blocks = record.message.unwrap_or_default().content.blocks;
             blocks.iter().any(|block| block.kind == BlockKind::ToolUse)
         }),
-        RecordKind::User => transcript.read(position, |record| {
+        User => transcript.read(position, |record| {
             if record.is_compact_summary == Some(true) {
                 return None;
             }
+            // The model answers a result or a notice, but not a command such as `/model`.
             Some(other_kind(&record.message?.content.into_text()) != Some(Kind::Command))
         })?,
-        RecordKind::Boundary => {
+        Boundary => {
             let compaction = transcript.latest_compactions(transcript.end()).next()?;
             Some(compaction.occasion.is_automatic())
         }
@@ -154,7 +152,7 @@ fn continues_turn(
 /// Whether the last user record belongs to the turn with this id.
 pub(crate) fn has_reached(transcript: &Transcript, prompt_id: &str) -> bool {
     let last = |kind| transcript.last(kind, transcript.end());
-    let last = last(RecordKind::Prompt).max(last(RecordKind::User));
+    let last = last(Prompt).max(last(User));
     last.is_some_and(|last| transcript.has(last, |it| it.prompt_id == Some(Id::new(prompt_id))))
 }
 
@@ -170,8 +168,8 @@ pub(crate) fn is_owed_briefing(transcript: &Transcript) -> bool {
     for position in chain.unkept() {
         match transcript.kind(position) {
             // Until a response follows, Esc can take a prompt back, and the briefing with it.
-            RecordKind::Assistant if came_with_prompt => return false,
-            RecordKind::Assistant => has_response = true,
+            Assistant if came_with_prompt => return false,
+            Assistant => has_response = true,
             RecordKind::Attachment(
                 AttachmentType::HookAdditionalContext | AttachmentType::HookSystemMessage,
             ) => {
@@ -180,6 +178,7 @@ pub(crate) fn is_owed_briefing(transcript: &Transcript) -> bool {
                 is_promised |= text == PROMISE;
                 // The client joins the context of all the hooks of one event.
                 if text.lines().any(opens_briefing) {
+                    // That comes with no prompt, so nothing can take it back.
                     if output["hookEvent"] == "SessionStart" {
                         return false;
                     }
@@ -197,8 +196,8 @@ pub(crate) fn answered_end(transcript: &Transcript) -> usize {
     let mut end = transcript.end();
     for position in latest_records(transcript) {
         match transcript.kind(position) {
-            RecordKind::Assistant | RecordKind::User => break,
-            RecordKind::Prompt => end = position,
+            Assistant | User => break,
+            Prompt => end = position,
             _ => {}
         }
     }
@@ -211,7 +210,6 @@ pub(crate) fn end_at(
     transcript: &mut Transcript,
     last_message: &str,
 ) -> Result<Option<usize>, Error> {
-    use RecordKind::{Assistant, Boundary, Prompt};
     let find = |transcript: &Transcript| transcript.index.position(Id::new(last_message));
     wait_for(transcript, |transcript| find(transcript).is_some())?;
     let is_undone =
@@ -222,7 +220,7 @@ pub(crate) fn end_at(
 
 /// Whether the last response that is logged answered a request of this size.
 pub(crate) fn ends_with_request(transcript: &Transcript, tokens: Tokens) -> bool {
-    let last = transcript.last(RecordKind::Assistant, transcript.end());
+    let last = transcript.last(Assistant, transcript.end());
     let usage = last.and_then(|last| transcript.read(last, |record| record.message?.usage?.0)?);
     usage.is_some_and(|usage| usage.request() == tokens)
 }
@@ -258,12 +256,7 @@ pub(crate) fn split_instructions(typed: &str) -> (bool, Option<String>) {
 /// The focus that the user gave the compaction which opened the window that ends at `end`.
 pub(crate) fn focus(transcript: &Transcript, end: usize) -> Option<String> {
     let records = transcript.chain(end).unkept().into_iter();
-    let opening = records.take_while(|&it| {
-        !matches!(
-            transcript.kind(it),
-            RecordKind::Prompt | RecordKind::Assistant
-        )
-    });
+    let opening = records.take_while(|&it| !matches!(transcript.kind(it), Prompt | Assistant));
     let mut texts = opening.filter_map(|position| transcript.text(position));
     let command = texts.find(|text| user_text::command(text) == Some("compact"))?;
     split_instructions(user_text::tagged(&command, "command-args")?).1
@@ -271,21 +264,20 @@ pub(crate) fn focus(transcript: &Transcript, end: usize) -> Option<String> {
 
 /// Whether the file still shows a prompt as waiting although no turn is under way.
 pub(crate) fn shows_queued_prompt(transcript: &Transcript) -> bool {
-    queue_since_response(transcript).last() == Some(&RecordKind::Enqueued)
-        && !is_in_turn(transcript, None)
+    queue_since_response(transcript).last() == Some(&Enqueued) && !is_in_turn(transcript, None)
 }
 
 /// Whether two prompts have waited together since the last response.
 pub(crate) fn has_queued_several(transcript: &Transcript) -> bool {
     let queue = queue_since_response(transcript);
-    queue.windows(2).any(|it| it == [RecordKind::Enqueued; 2])
+    queue.windows(2).any(|it| it == [Enqueued; 2])
 }
 
 fn queue_since_response(transcript: &Transcript) -> Vec<RecordKind> {
     let end = transcript.end();
-    let start = transcript.last(RecordKind::Assistant, end).unwrap_or(0);
+    let start = transcript.last(Assistant, end).unwrap_or(0);
     (start..end)
         .map(|position| transcript.kind(position))
-        .filter(|kind| matches!(kind, RecordKind::Enqueued | RecordKind::Dequeued))
+        .filter(|kind| matches!(kind, Enqueued | Dequeued))
         .collect()
 }

@@ -73,16 +73,13 @@ fn bearing_on_wait(
     let record = transcript.value(position)?;
     let content = record.get("content");
     let said = flattened(content.unwrap_or(&record["message"]["content"]));
+    let opens = |lead: &str| said.starts_with(lead);
     match transcript.kind(position) {
         RecordKind::Exit => Some(AfterLimit::Exited),
         RecordKind::Prompt if is_typed(&record) => Some(AfterLimit::Prompted),
-        RecordKind::System if said.starts_with(&limits.wait_began) => Some(AfterLimit::WaitBegan),
-        RecordKind::System if said.starts_with(&limits.wait_cancelled) => {
-            Some(AfterLimit::Cancelled)
-        }
-        RecordKind::User if said.starts_with(&TRANSCRIPT.interrupted) => {
-            Some(AfterLimit::Cancelled)
-        }
+        RecordKind::System if opens(&limits.wait_began) => Some(AfterLimit::WaitBegan),
+        RecordKind::System if opens(&limits.wait_cancelled) => Some(AfterLimit::Cancelled),
+        RecordKind::User if opens(&TRANSCRIPT.interrupted) => Some(AfterLimit::Cancelled),
         RecordKind::User | RecordKind::System => command(&said)
             .filter(|name| limits.commands_that_end_a_wait.iter().any(|it| it == name))
             .map(|name| AfterLimit::Command(name.to_owned())),

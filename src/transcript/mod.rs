@@ -40,7 +40,7 @@ pub(crate) mod usage;
 mod user_text;
 
 pub use self::at::TranscriptAt;
-pub(crate) use self::at::{FileCopy, LoggedWindow};
+pub(crate) use self::at::{FileCopy, Followed, LoggedWindow};
 pub(crate) use self::calls::Outcome;
 
 pub(crate) use self::event::{
@@ -54,7 +54,7 @@ pub(crate) use self::limit::{AfterLimit, LimitHit};
 pub use self::metadata::Metadata;
 pub(crate) use self::overview::{Overview, PullRequest, overviews};
 pub(crate) use self::prompts::Prompt;
-pub(crate) use self::replay::PausedReplays;
+
 pub(crate) use self::store::{Store, TranscriptFile};
 pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_of};
 pub(crate) use self::usage::Usage;

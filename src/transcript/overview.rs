@@ -110,12 +110,11 @@ fn read_all(files: &[TranscriptFile]) -> (Vec<Overview>, Vec<Warning>) {
     let read = files
         .par_iter()
         .filter_map(|file| match Transcript::open(&file.path) {
-            Ok(transcript) => transcript
-                .has_messages()
-                .then(|| Either::Left(overview(&transcript, file))),
+            Ok(transcript) if !transcript.has_messages() => None,
+            Ok(transcript) => Some(Either::Left(overview(&transcript, file))),
             Err(err) => Some(Either::Right(err.warning())),
         });
-    read.partition_map(|either| either)
+    read.collect()
 }
 
 /// An older client's fork doesn't name its parent, which is then the first session to have held its
@@ -132,6 +131,7 @@ fn find_parents(sessions: &mut [Overview]) {
     }
     for session in sessions.iter_mut().filter(|it| it.parent.is_none()) {
         let first = session.openings.first().map(|it| &first_holders[it]);
+        // A session that made the compaction comes before any that opens with it.
         let earlier =
             first.filter(|(age, id)| *age < (true, session.started) && *id != session.metadata.id);
         session.parent = earlier.map(|(_, id)| id.clone());
@@ -180,7 +180,7 @@ fn last_size(transcript: &Transcript, metadata: &Metadata) -> Option<Tokens> {
     // `context` does.
     let version = metadata.version.unwrap_or_else(Spec::newest_client);
     let spec = Spec::new(version, metadata.model.as_deref());
-    let window = replay::window(transcript, end, &spec);
+    let window = replay::window(transcript, end, &spec, None);
     let measured = window.events.iter().rposition(|it| it.usage().is_some())?;
     let usage = window.events[measured].usage()?;
     let later = window.events[measured..].iter().filter_map(Event::piece);

@@ -45,11 +45,18 @@ impl Prompt {
         }
     }
 
-    /// Its words, unless they answer a question for a password. Nothing in them would show that.
+    /// Whether its words answer a question for a password. Nothing in them would show that.
+    pub(super) fn is_secret(&self) -> bool {
+        let question = self.question();
+        question.is_some_and(|it| secrets::is_answer_to(it, &self.words))
+    }
+
+    /// Its words, unless they are a password.
     pub(crate) fn shareable(&self) -> &str {
-        match self.question() {
-            Some(question) if secrets::is_answer_to(question, &self.words) => secrets::MASK,
-            _ => &self.words,
+        if self.is_secret() {
+            secrets::MASK
+        } else {
+            &self.words
         }
     }
 
@@ -66,39 +73,11 @@ pub(crate) fn read(transcript: &Transcript, end: usize) -> Vec<Prompt> {
     for position in transcript.live_records(end) {
         let opens_turn = transcript.kind(position) == RecordKind::Prompt;
         number += usize::from(opens_turn);
-        let Some((at, said)) = said_at(transcript, position) else {
-            continue;
-        };
-        for (channel, words) in said {
-            // A turn keeps its number even if its prompt is an image alone.
-            if opens_turn || !words.is_empty() {
-                prompts.push(Prompt {
-                    number,
-                    channel,
-                    position,
-                    at,
-                    follows: question_before(transcript, position, &words),
-                    words,
-                });
-            }
-        }
+        let said = said_at(transcript, position, number).into_iter().flatten();
+        // A turn keeps its number even if its prompt is an image alone.
+        prompts.extend(said.filter(|prompt| opens_turn || !prompt.words.is_empty()));
     }
     prompts
-}
-
-/// Whether `words`, which were said at `position`, answer a question for a password.
-pub(super) fn is_secret_at(
-    transcript: &Transcript,
-    position: usize,
-    channel: &Channel,
-    words: &str,
-) -> bool {
-    let question = match channel {
-        Channel::Answer { question } => Some(question.clone()),
-        Channel::Turn => question_before(transcript, position, words),
-        _ => None,
-    };
-    question.is_some_and(|question| secrets::is_answer_to(&question, words))
 }
 
 /// The last line with a question, at the end of the reply before the short prompt at `position`.
@@ -112,7 +91,8 @@ fn question_before(transcript: &Transcript, position: usize, words: &str) -> Opt
     });
     let mut near = parents.skip(1).take(FARTHEST_REPLY);
     let message = near.find(|&parent| transcript.is_message(parent));
-    let text = transcript.text(transcript.all(RecordKind::Assistant, message).next()?)?;
+    let reply = message.filter(|&it| transcript.kind(it) == RecordKind::Assistant);
+    let text = transcript.text(reply?)?;
     let lines = text.lines().rev().filter(|line| !line.trim().is_empty());
     let mut last = lines.take(FARTHEST_QUESTION);
     let asks = |word: &str| word.trim_end_matches(['*', '_', ')']).ends_with('?') && word.len() > 1;
@@ -120,27 +100,38 @@ fn question_before(transcript: &Transcript, position: usize, words: &str) -> Opt
     Some(question.trim().to_owned())
 }
 
-/// The time of a record, and each thing that it says in the user's name.
-type Said = (Option<Timestamp>, Vec<(Channel, String)>);
-
-pub(super) fn said_at(transcript: &Transcript, position: usize) -> Option<Said> {
+/// Each thing that a record in the turn with this `number` says in the user's name.
+pub(super) fn said_at(
+    transcript: &Transcript,
+    position: usize,
+    number: usize,
+) -> Option<Vec<Prompt>> {
     let entry = transcript.index.entries[position];
-    match entry.kind {
-        RecordKind::Prompt => transcript.read(position, |record| {
-            (record.at, Vec::from_iter(opening(record)))
-        }),
+    let (at, said) = match entry.kind {
+        RecordKind::Prompt => {
+            transcript.read(position, |it| Some((it.at, vec![opening(it)?])))??
+        }
         RecordKind::Attachment(AttachmentType::QueuedCommand) => {
             let record = transcript.read(position, |record| record)?;
             let words = typed_in_mid_turn(&record.attachment?)?;
-            Some((record.at, vec![(Channel::MidTurn, own_words(&words))]))
+            (record.at, vec![(Channel::MidTurn, own_words(&words))])
         }
         RecordKind::User if entry.may_hold_typed => {
             let record = transcript.value(position)?;
             let at = json::text(&record["timestamp"]).parse().ok();
-            Some((at, dialogs::typed_in(&record)))
+            (at, dialogs::typed_in(&record))
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    let prompts = said.into_iter().map(|(channel, words)| Prompt {
+        number,
+        channel,
+        position,
+        at,
+        follows: question_before(transcript, position, &words),
+        words,
+    });
+    Some(prompts.collect())
 }
 
 /// The words of a record that opens a turn, and whose they are.

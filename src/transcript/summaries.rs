@@ -29,7 +29,7 @@ pub(crate) fn last(
         .find_map(|stretch| stretch.ok()?.last_compaction())?;
     let part = Transcript::open_part(&file.path, boundary..boundary + OPENING_BYTES).ok()?;
 
-    let window = replay::opening(&part, &part.chains(part.end()), spec);
+    let window = replay::opening(&part, &part.chains(part.end()), spec, None);
     let compaction = window.compaction.as_ref()?;
     let is_like = name_of(window.first_model()?) == spec.model.name
         && compaction.occasion != Occasion::RewindMenu

@@ -108,13 +108,11 @@ impl ToolAction {
         parameters: &Parameters,
         resolve: impl Fn(&str) -> PathBuf,
     ) -> Self {
-        match (ToolRole::of_tool(tool), server_of(tool)) {
-            (Some(role), _) => Self::with_role(role, parameters, resolve).unwrap_or_default(),
-            (None, Some(server)) => Self::CallServer {
-                server: server.to_owned(),
-            },
-            (None, None) => Self::Other,
+        if let Some(role) = ToolRole::of_tool(tool) {
+            return Self::with_role(role, parameters, resolve).unwrap_or_default();
         }
+        let server = server_of(tool).map(str::to_owned);
+        server.map_or(Self::Other, |server| Self::CallServer { server })
     }
 
     /// The command that it runs in a shell, whether the model's or the user's.

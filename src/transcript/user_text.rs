@@ -4,7 +4,7 @@
 use anstream::adapter::strip_str;
 use serde_json::Value;
 
-use super::record::{BlockKind, Record};
+use super::record::{Block, BlockKind, Content, Record};
 use super::usage;
 use crate::spec::Kind;
 use crate::spec::models::{family_of, name_of};
@@ -192,4 +192,10 @@ impl<'t> Notification<'t> {
             tagged(self.text, "subagent_tokens").or_else(|| tagged(self.text, "total_tokens"))?;
         usage::plausible(figure.parse().ok()?)
     }
+}
+
+/// Takes the results of calls out of a user record's content.
+pub(crate) fn take_results(content: &mut Content) -> impl Iterator<Item = Block> {
+    let blocks = &mut content.blocks;
+    blocks.extract_if(.., |block| block.kind == BlockKind::ToolResult)
 }

@@ -6,13 +6,11 @@
 mod entry;
 mod tools;
 
-use std::path::PathBuf;
-
 use serde_json::Value;
 
 use self::entry::Texts;
 pub(crate) use self::entry::{Call, CallStatus, Entry, Origin};
-use self::tools::Calls;
+use self::tools::{Calls, Resolve};
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::index::RecordKind;
@@ -34,15 +32,14 @@ pub(crate) fn read(transcript: &Transcript, end: usize, reach: usize, mut take: 
         .filter(|place| may_hold_text(transcript.kind(place.position)));
     let wanted: Vec<_> = places.clone().map(|place| place.position).collect();
 
-    let calls = Calls::default();
-    let mut reader = Reader { transcript, calls };
+    let mut calls = Calls::default();
     transcript.read_each(&wanted, |position, record| {
         // A record that doesn't parse is passed over.
         let Some(place) = places.find(|place| place.position == position) else {
             return;
         };
         let at = record.at;
-        for (origin, text) in reader.texts(position, record) {
+        for (origin, text) in texts(transcript, &mut calls, place, record) {
             take(Entry {
                 origin,
                 text,
@@ -95,86 +92,73 @@ fn may_hold_text(kind: RecordKind) -> bool {
     )
 }
 
-struct Reader<'t> {
-    transcript: &'t Transcript,
-    calls: Calls,
+fn texts(transcript: &Transcript, calls: &mut Calls, place: Place, mut record: Record) -> Texts {
+    let cwd = record.cwd.take().unwrap_or_default();
+    let resolve = &|written: &str| transcript.path_of(written, &transcript.dir_of(&cwd));
+    let fields = record.attachment.take().unwrap_or_default();
+    let mut texts = match transcript.kind(place.position) {
+        RecordKind::Assistant => response(calls, record, resolve),
+        RecordKind::User => user_record(calls, record, resolve),
+        RecordKind::Attachment(AttachmentType::QueuedCommand) => {
+            calls.notices(&json::flattened(&fields["prompt"]))
+        }
+        RecordKind::Attachment(kind) => attachment(kind, &fields, resolve),
+        _ => Texts::new(),
+    };
+    for prompt in prompts::said_at(transcript, place.position, place.prompts).unwrap_or_default() {
+        let is_secret = prompt.is_secret();
+        texts.push(match prompt.channel {
+            Channel::Client => (Origin::Plan, prompt.words),
+            _ => (Origin::User { is_secret }, prompt.words),
+        });
+    }
+    texts
 }
 
-impl Reader<'_> {
-    fn texts(&mut self, position: usize, mut record: Record) -> Texts {
-        let transcript = self.transcript;
-        let cwd = record.cwd.take().unwrap_or_default();
-        let resolve = |written: &str| transcript.path_of(written, &transcript.dir_of(&cwd));
-        let mut texts = match transcript.kind(position) {
-            RecordKind::Assistant => self.response(record, resolve),
-            RecordKind::User => self.user_record(record, resolve),
-            RecordKind::Attachment(AttachmentType::QueuedCommand) => {
-                let queued = record.attachment.unwrap_or_default();
-                self.calls.notices(&json::flattened(&queued["prompt"]))
-            }
-            RecordKind::Attachment(kind) => {
-                attachment(kind, &record.attachment.unwrap_or_default(), resolve)
-            }
-            _ => Texts::new(),
-        };
-        let (_, said) = prompts::said_at(transcript, position).unwrap_or_default();
-        texts.extend(said.into_iter().map(|(channel, words)| match channel {
-            Channel::Client => (Origin::Plan, words),
-            _ => {
-                let is_secret = prompts::is_secret_at(transcript, position, &channel, &words);
-                (Origin::User { is_secret }, words)
-            }
-        }));
-        texts
+fn response(calls: &mut Calls, record: Record, resolve: Resolve) -> Texts {
+    let mut texts = Texts::new();
+    let message = record.message.unwrap_or_default();
+    if message.model.as_deref() == Some(SYNTHETIC) {
+        return texts;
     }
-
-    fn response(&mut self, record: Record, resolve: impl Fn(&str) -> PathBuf) -> Texts {
-        let mut texts = Texts::new();
-        let message = record.message.unwrap_or_default();
-        if message.model.as_deref() == Some(SYNTHETIC) {
-            return texts;
+    for block in message.content.blocks {
+        if block.input.is_some() {
+            texts.push(calls.call(block, resolve));
+        } else if block.kind == BlockKind::Text {
+            let text = block.text.filter(|text| !text.trim().is_empty());
+            texts.extend(text.map(|text| (Origin::Reply, text)));
         }
-        for block in message.content.blocks {
-            if block.input.is_some() {
-                texts.push(self.calls.call(block, &resolve));
-            } else if block.kind == BlockKind::Text {
-                let text = block.text.filter(|text| !text.trim().is_empty());
-                texts.extend(text.map(|text| (Origin::Reply, text)));
-            }
-        }
-        texts
     }
-
-    fn user_record(&mut self, mut record: Record, resolve: impl Fn(&str) -> PathBuf) -> Texts {
-        let mut content = record.message.take().unwrap_or_default().content;
-        let mut texts = Texts::new();
-        for result in content
-            .blocks
-            .extract_if(.., |it| it.kind == BlockKind::ToolResult)
-        {
-            texts.extend(self.calls.result(result, record.result.as_deref()));
-        }
-        let is_skill = content.is_list && record.is_meta == Some(true);
-        let text = content.into_text();
-        if record.is_compact_summary == Some(true) {
-            texts.push((Origin::Summary, text));
-        } else if is_skill {
-            texts.push((Origin::Skill, text));
-        } else if let Some(command) = user_text::shell_command(&text) {
-            texts.push(self.calls.user_command(command, resolve));
-        } else if let Some(output) = user_text::tagged(&text, &TRANSCRIPT.user_shell_output_tag) {
-            let errors = user_text::tagged(&text, &TRANSCRIPT.user_shell_error_tag);
-            texts.extend(self.calls.user_output(output, errors.unwrap_or_default()));
-        } else if text.starts_with(&TRANSCRIPT.interrupted) {
-            texts.push((Origin::Interruption, String::new()));
-        } else {
-            texts.extend(self.calls.notices(&text));
-        }
-        texts
-    }
+    texts
 }
 
-fn attachment(kind: AttachmentType, fields: &Value, resolve: impl Fn(&str) -> PathBuf) -> Texts {
+fn user_record(calls: &mut Calls, mut record: Record, resolve: Resolve) -> Texts {
+    let mut content = record.message.take().unwrap_or_default().content;
+    let mut texts = Texts::new();
+    for result in user_text::take_results(&mut content) {
+        texts.extend(calls.result(result, record.result.as_deref()));
+    }
+    // A list is the body of a skill. A string is only a note.
+    let is_skill = content.is_list && record.is_meta == Some(true);
+    let text = content.into_text();
+    if record.is_compact_summary == Some(true) {
+        texts.push((Origin::Summary, text));
+    } else if is_skill {
+        texts.push((Origin::Skill, text));
+    } else if let Some(command) = user_text::shell_command(&text) {
+        texts.push(calls.user_command(command, resolve));
+    } else if let Some(output) = user_text::tagged(&text, &TRANSCRIPT.user_shell_output_tag) {
+        let errors = user_text::tagged(&text, &TRANSCRIPT.user_shell_error_tag);
+        texts.extend(calls.user_output(output, errors.unwrap_or_default()));
+    } else if text.starts_with(&TRANSCRIPT.interrupted) {
+        texts.push((Origin::Interruption, String::new()));
+    } else {
+        texts.extend(calls.notices(&text));
+    }
+    texts
+}
+
+fn attachment(kind: AttachmentType, fields: &Value, resolve: Resolve) -> Texts {
     let path = |key: &str| resolve(json::text(&fields[key]));
     let content = &fields["content"];
     match kind {
@@ -182,7 +166,7 @@ fn attachment(kind: AttachmentType, fields: &Value, resolve: impl Fn(&str) -> Pa
             let origin = Origin::Rule {
                 path: path("path"),
                 patterns: Vec::from_iter(json::strings(&content["globs"]).map(str::to_owned)),
-                imported_by: content["parent"].as_str().map(&resolve),
+                imported_by: content["parent"].as_str().map(resolve),
             };
             vec![(origin, json::text(&content["content"]).to_owned())]
         }
@@ -203,6 +187,7 @@ fn attachment(kind: AttachmentType, fields: &Value, resolve: impl Fn(&str) -> Pa
             let first = content["file"]["startLine"].as_u64().unwrap_or(1);
             let origin = Origin::Lines {
                 path: path("filename"),
+                // A number past any real line would overflow when lines are added to it.
                 first: u32::try_from(first).ok().map(|first| first as usize),
             };
             vec![(origin, json::text(&content["file"]["content"]).to_owned())]

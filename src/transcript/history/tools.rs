@@ -14,6 +14,9 @@ use crate::transcript::tool_call::{ToolAction, ToolCall};
 use crate::transcript::user_text::Notification;
 use crate::transcript::{shell, user_text};
 
+/// It makes a path of the record at hand absolute.
+pub(super) type Resolve<'r> = &'r dyn Fn(&str) -> PathBuf;
+
 /// What later records need to know of the calls so far.
 #[derive(Default)]
 pub(super) struct Calls {
@@ -33,14 +36,10 @@ struct OpenCall {
 }
 
 impl Calls {
-    pub(super) fn call(
-        &mut self,
-        block: Block,
-        resolve: impl Fn(&str) -> PathBuf,
-    ) -> (Origin, String) {
+    pub(super) fn call(&mut self, block: Block, resolve: Resolve) -> (Origin, String) {
         let tool = block.name.unwrap_or_default();
         let mut parameters = block.input.unwrap_or_default();
-        let action = ToolAction::parse(&tool, &parameters, &resolve);
+        let action = ToolAction::parse(&tool, &parameters, resolve);
         let mut changes = Texts::new();
         let text = match &action {
             ToolAction::Shell { command, .. } => command.clone(),
@@ -91,11 +90,7 @@ impl Calls {
     }
 
     /// A command that the user ran with `!`.
-    pub(super) fn user_command(
-        &mut self,
-        command: &str,
-        resolve: impl Fn(&str) -> PathBuf,
-    ) -> (Origin, String) {
+    pub(super) fn user_command(&mut self, command: &str, resolve: Resolve) -> (Origin, String) {
         let call = Arc::new(Call {
             action: ToolCall::by_user(command).action,
             subject: command.to_owned(),
@@ -151,6 +146,7 @@ impl OpenCall {
             false => CallStatus::Succeeded,
         };
         match (&call.action, self.prints) {
+            // What came from another machine is never taken for the text of a local file.
             _ if failed || call.is_remote => vec![(Origin::Output { call, status }, output)],
             (ToolAction::Read(path), _) => numbered_runs(path, &output),
             (ToolAction::Edit(path), _) => {
@@ -186,7 +182,7 @@ fn names_saved_result(text: &str) -> bool {
     words.any(|word| TRANSCRIPT.saved_result_dirs.has(word))
 }
 
-fn printed_file(call: &Call, resolve: impl Fn(&str) -> PathBuf) -> Option<PathBuf> {
+fn printed_file(call: &Call, resolve: Resolve) -> Option<PathBuf> {
     shell::plainly_printed(call.action.command()?).map(|written| resolve(&written))
 }
 

@@ -132,15 +132,10 @@ pub(crate) fn hook_piece(replay: &Replay, attachment: &Attachment, command: Opti
 
 fn agents_file(replay: &Replay, context: &str) -> Piece {
     let spec = replay.spec;
+    let patterns = Vec::new();
+    let cause = Cause::Touch { patterns };
     let piece = match hook_print::split_agents_context(context) {
-        Some((path, _)) => {
-            let patterns = Vec::new();
-            Piece::file(
-                Kind::NestedAgents,
-                replay.path(path),
-                Cause::Touch { patterns },
-            )
-        }
+        Some((path, _)) => Piece::file(Kind::NestedAgents, replay.path(path), cause),
         None => Piece::new(Kind::Hook, "built-in hook", Cause::Conversation),
     };
     with_form_of_text(piece.with_text(context))

@@ -1,8 +1,7 @@
-//! The events of attachments: what Claude Code adds beside the messages.
-//!
-//! Each type has one function. It notes what the attachment says of the client's memory, and
-//! returns its pieces.
+//! The events of attachments: what Claude Code adds beside the messages. Each may say something of
+//! the client's memory, and may hold pieces.
 
+use std::mem;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -31,28 +30,24 @@ pub(crate) fn add(replay: &mut Replay, kind: AttachmentType, record: Record) {
     if !call.is_some_and(|id| replay.state.calls.contains_key(id)) && !replay.is_on_chain() {
         return;
     }
-    let handle = match kind {
+    note_state(replay, kind, &attachment);
+    let pieces_of = match kind {
         AttachmentType::Instructions => start_files,
         AttachmentType::NestedMemory => nested_file,
         AttachmentType::File => attached_file,
         AttachmentType::CompactFileReference => named_file,
-        AttachmentType::EditedTextFile => edited_file,
-        AttachmentType::ReadTruncationNotice => truncation_notice,
         AttachmentType::SkillListing => listings::skills,
         AttachmentType::AgentListingDelta => listings::agents,
         AttachmentType::DeferredToolsDelta => listings::tool_names,
         AttachmentType::McpInstructionsDelta => listings::server_instructions,
-        AttachmentType::InvokedSkills => restored_skills,
-        AttachmentType::PlanMode | AttachmentType::PlanFileReference => plan,
-        AttachmentType::PlanModeExit => plan_mode_exit,
-        AttachmentType::TaskStatus => task_status,
-        AttachmentType::QueuedCommand => queued_command,
-        AttachmentType::HookSuccess => hook_success,
+        AttachmentType::InvokedSkills if !attachment.list("skills").is_empty() => restored_skills,
+        AttachmentType::HookSuccess if is_silent(&attachment) => return,
         AttachmentType::HookAdditionalContext => hook_contexts,
         AttachmentType::AsyncHookResponse => late_hook_response,
         _ => plain,
     };
-    let pieces = handle(replay, &attachment);
+    // An attachment that was not sent may still have told of a file.
+    let pieces = pieces_of(replay, &attachment);
     if attachment.is_sent {
         for piece in pieces {
             replay.push(piece);
@@ -118,15 +113,45 @@ fn empty_piece(replay: &Replay, kind: Kind, attachment: &Attachment) -> Option<P
     })
 }
 
-fn edited_file(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let path = replay.path(attachment.text("filename"));
-    replay.note_access(path, AccessKind::Changed);
-    plain(replay, attachment)
+/// Notes what an attachment says of the client's memory.
+fn note_state(replay: &mut Replay, kind: AttachmentType, attachment: &Attachment) {
+    let fields = &attachment.fields;
+    match kind {
+        AttachmentType::EditedTextFile => {
+            let path = replay.path(attachment.text("filename"));
+            replay.note_access(path, AccessKind::Changed);
+        }
+        AttachmentType::ReadTruncationNotice => cut_read(replay, attachment.text("toolUseID")),
+        AttachmentType::InvokedSkills => note_restored_skills(replay, fields),
+        AttachmentType::PlanMode | AttachmentType::PlanFileReference => note_plan(replay, fields),
+        AttachmentType::PlanModeExit => {
+            note_plan(replay, fields);
+            replay.push(Step::PlanModeEnded);
+        }
+        AttachmentType::TaskStatus if attachment.text("status") == "running" => {
+            replay.push(Step::TaskStarted(Task {
+                id: attachment.text("taskId").to_owned(),
+                description: attachment.text("description").to_owned(),
+                command: json::owned(&fields["shell"]["command"]),
+                call: None,
+            }));
+        }
+        AttachmentType::TaskStatus => {
+            let id = attachment.text("taskId").to_owned();
+            replay.push(Step::TaskEnded { id });
+        }
+        AttachmentType::QueuedCommand => replay.note_ended_tasks(attachment.text("prompt")),
+        AttachmentType::HookSuccess => {
+            // What it printed as JSON is sent in a later record, which names no command.
+            let print = HookPrint::new(fields).filter(|it| it.is_json);
+            replay.state.awaited_hooks.extend(print);
+        }
+        _ => {}
+    }
 }
 
-/// The notice follows the read that it is about, which then counts as cut short.
-fn truncation_notice(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let call = attachment.text("toolUseID");
+/// A notice follows the read that it is about, which then counts as cut short.
+fn cut_read(replay: &mut Replay, call: &str) {
     for event in replay.window.events.iter_mut().rev() {
         if let Step::Sent(read) = &mut event.step
             && read.kind == Kind::File
@@ -136,7 +161,6 @@ fn truncation_notice(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece>
             break;
         }
     }
-    plain(replay, attachment)
 }
 
 pub(super) fn note_restored_skills(replay: &mut Replay, fields: &Value) {
@@ -153,75 +177,31 @@ pub(super) fn note_restored_skills(replay: &mut Replay, fields: &Value) {
 }
 
 fn restored_skills(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    note_restored_skills(replay, &attachment.fields);
     let wrappers = replay.spec.survival.wrapper_tokens;
-    let mut pieces = Vec::new();
-    for skill in attachment.list("skills") {
+    // The first also carries the words that introduce them all.
+    let mut heading = wrappers.skills;
+    let pieces = attachment.list("skills").iter().map(|skill| {
         let body = json::text(&skill["content"]);
         let mut piece = Piece::new(Kind::Skill, json::text(&skill["name"]), Cause::Restored);
         piece.path = replay.skill_path(body);
-        let heading = if pieces.is_empty() {
-            wrappers.skills
-        } else {
-            0
-        };
-        piece.overhead = replay.spec.wrapper_tokens(heading + wrappers.skill);
-        pieces.push(with_form_of_text(piece.with_text(body)));
-    }
-    if pieces.is_empty() {
-        plain(replay, attachment)
-    } else {
-        pieces
-    }
+        piece.overhead = replay
+            .spec
+            .wrapper_tokens(mem::take(&mut heading) + wrappers.skill);
+        with_form_of_text(piece.with_text(body))
+    });
+    pieces.collect()
 }
 
-fn plan(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let written = attachment.fields["planFilePath"].as_str();
-    let path = written.map(|written| replay.path(written));
-    let text = json::owned(&attachment.fields["planContent"]);
+fn note_plan(replay: &mut Replay, fields: &Value) {
+    let path = fields["planFilePath"].as_str().map(|it| replay.path(it));
+    let text = json::owned(&fields["planContent"]);
     replay.push(Step::Plan { path, text });
-    plain(replay, attachment)
 }
 
-fn plan_mode_exit(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let pieces = plan(replay, attachment);
-    replay.push(Step::PlanModeEnded);
-    pieces
-}
-
-fn task_status(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    let id = attachment.text("taskId").to_owned();
-    if attachment.text("status") == "running" {
-        replay.push(Step::TaskStarted(Task {
-            id,
-            description: attachment.text("description").to_owned(),
-            command: json::owned(&attachment.fields["shell"]["command"]),
-            call: None,
-        }));
-    } else {
-        replay.push(Step::TaskEnded { id });
-    }
-    plain(replay, attachment)
-}
-
-fn queued_command(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    replay.note_ended_tasks(attachment.text("prompt"));
-    plain(replay, attachment)
-}
-
-fn hook_success(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
-    // What it printed as JSON is sent in a later record, which names no command.
-    let print = HookPrint::new(&attachment.fields);
-    replay
-        .state
-        .awaited_hooks
-        .extend(print.filter(|it| it.is_json));
-    let speaks = hook_print::speaks(&attachment.fields) && !attachment.text("content").is_empty();
-    if speaks || attachment.rendered.is_some() {
-        plain(replay, attachment)
-    } else {
-        Vec::new()
-    }
+/// Whether a hook that succeeded had nothing for the model.
+fn is_silent(success: &Attachment) -> bool {
+    let speaks = hook_print::speaks(&success.fields) && !success.text("content").is_empty();
+    !speaks && success.rendered.is_none()
 }
 
 fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
@@ -240,12 +220,10 @@ fn start_files(replay: &mut Replay, attachment: &Attachment) -> Vec<Piece> {
         if pieces.is_empty() {
             around += wrappers.preamble;
         }
-        let mut piece = Piece::file(kind, path, Cause::Startup);
+        let piece = Piece::file(kind, path, Cause::Startup).with_text(json::text(&file["content"]));
         // The heading above a file spells out its path.
-        piece.overhead = spec.wrapper_tokens(around) + spec.count(written);
-        pieces.push(with_form_of_text(
-            piece.with_text(json::text(&file["content"])),
-        ));
+        let overhead = spec.wrapper_tokens(around) + spec.count(written);
+        pieces.push(with_form_of_text(piece).add_overhead(overhead));
     }
     pieces
 }

@@ -34,6 +34,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
         finished: usage.is_some() && message.stop_reason.is_some(),
     };
     add_response(replay, response);
+    // The first new response ends what the compaction wrote.
     replay.state.restoring &= replay.current.kept;
     replay.state.awaited_skill = None;
     let framing = replay.spec.model.framing.message;
@@ -72,12 +73,8 @@ fn add_response(replay: &mut Replay, response: Response) {
         both.is_none_or(|(known, later)| known.request() == later.request())
     };
     let Some(opened) = opened.filter(is_same) else {
-        if let Some(id) = id {
-            replay
-                .state
-                .responses
-                .insert(id, replay.window.events.len());
-        }
+        let next = replay.window.events.len();
+        replay.state.responses.extend(id.map(|id| (id, next)));
         return replay.push(Step::Response(Box::new(response)));
     };
     if let Step::Response(known) = &mut replay.window.events[opened].step {
@@ -126,13 +123,8 @@ fn note_model_set(replay: &mut Replay, text: &str) {
 }
 
 pub(crate) fn user(replay: &mut Replay, mut record: Record, opens_turn: bool) {
-    let Some(mut content) = record.message.take().map(|message| message.content) else {
-        return;
-    };
-    for result in content
-        .blocks
-        .extract_if(.., |it| it.kind == BlockKind::ToolResult)
-    {
+    let mut content = record.message.take().unwrap_or_default().content;
+    for result in user_text::take_results(&mut content) {
         tools::result(replay, result, &record);
     }
     if content.blocks.is_empty() || !replay.is_on_chain() {
@@ -166,6 +158,7 @@ fn open_turn(replay: &mut Replay, record: &Record) {
         replay.push(Step::Restart);
     }
     replay.push(Step::TurnBegan);
+    // No response goes on past a prompt, even where a relay repeats its id.
     replay.state.responses.clear();
     let mode = record.permission_mode.as_deref();
     if mode.is_some_and(|mode| mode != "plan") {
@@ -238,6 +231,7 @@ fn empty_piece(
             }
             piece(Kind::Skill, &name).with_path(replay.skill_path(text))
         }
+        // A newer client wraps a notification in a warning that it does not log.
         _ if record.origin() == Some("task-notification")
             && record.version >= Some(TRANSCRIPT.rendered_since) =>
         {

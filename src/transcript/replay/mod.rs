@@ -27,42 +27,40 @@ use crate::spec::{ClientVersion, Spec};
 use crate::text::json;
 
 /// The window that ends before the position `end`.
-pub(crate) fn window(transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-    run(
-        transcript,
-        &transcript.chains(end),
-        spec,
-        Extent::Whole,
-        None,
-    )
+pub(super) fn window(
+    transcript: &Transcript,
+    end: usize,
+    spec: &Spec,
+    pause: Option<&Pause>,
+) -> WindowEvents {
+    let chains = transcript.chains(end);
+    let positions = positions_to_read(&transcript.index, &transcript.chain(end));
+    run(transcript, &chains, positions, spec, pause)
 }
 
 /// The last of `chains`, up to its first measured request.
-pub(crate) fn opening(transcript: &Transcript, chains: &[Chain], spec: &Spec) -> WindowEvents {
-    run(transcript, chains, spec, Extent::Opening, None)
+pub(super) fn opening(
+    transcript: &Transcript,
+    chains: &[Chain],
+    spec: &Spec,
+    pause: Option<&Pause>,
+) -> WindowEvents {
+    let chain = &chains[chains.len() - 1];
+    let mut positions = positions_to_read(&transcript.index, chain);
+    let first_measured = positions.iter().position(|&position| {
+        transcript.kind(position) == RecordKind::Assistant
+            && !chain.kept.contains(&position)
+            && transcript.has(position, |record| record.usage().is_some())
+    });
+    positions.truncate(first_measured.map_or(usize::MAX, |last| last + 1));
+    run(transcript, chains, positions, spec, pause)
 }
 
-/// The replays that a watch keeps between its looks at a growing transcript, so that each look
-/// reads only the new records.
-#[derive(Debug, Default)]
-pub(crate) struct PausedReplays {
-    window: RefCell<Option<Paused>>,
-    opening: RefCell<Option<Paused>>,
-}
-
-impl PausedReplays {
-    pub(super) fn window(&self, transcript: &Transcript, end: usize, spec: &Spec) -> WindowEvents {
-        let chains = transcript.chains(end);
-        run(transcript, &chains, spec, Extent::Whole, Some(&self.window))
-    }
-
-    pub(super) fn opening(&self, file: &Transcript, chains: &[Chain], spec: &Spec) -> WindowEvents {
-        run(file, chains, spec, Extent::Opening, Some(&self.opening))
-    }
-}
+/// Where a replay of a growing transcript stops, so that the next reads only the new records.
+pub(super) type Pause = RefCell<Option<Paused>>;
 
 #[derive(Debug)]
-struct Paused {
+pub(super) struct Paused {
     /// The client and the model for which it was replayed.
     spec: (ClientVersion, String),
     chain: Chain,
@@ -87,35 +85,16 @@ impl Paused {
     }
 }
 
-#[derive(PartialEq)]
-enum Extent {
-    Whole,
-    /// Up to the first measured request.
-    Opening,
-}
-
-/// Replays the last of `chains`. With a `pause`, it goes on from what is there, and stops there again.
+/// Replays some `positions` of the last of `chains`. With a `pause`, it goes on from what is there,
+/// and stops there again.
 fn run(
     transcript: &Transcript,
     chains: &[Chain],
+    positions: Vec<usize>,
     spec: &Spec,
-    extent: Extent,
-    pause: Option<&RefCell<Option<Paused>>>,
+    pause: Option<&Pause>,
 ) -> WindowEvents {
-    let Some(chain) = chains.last() else {
-        return WindowEvents::default();
-    };
-    let mut positions = positions_to_read(&transcript.index, chain);
-    let is_measured = |&position: &usize| {
-        transcript.kind(position) == RecordKind::Assistant
-            && !chain.kept.contains(&position)
-            && transcript.has(position, |record| record.usage().is_some())
-    };
-    if extent == Extent::Opening
-        && let Some(last) = positions.iter().position(is_measured)
-    {
-        positions.truncate(last + 1);
-    }
+    let chain = &chains[chains.len() - 1];
 
     let paused = pause.and_then(RefCell::take);
     let (done, window, current, state) = match paused {
@@ -141,10 +120,8 @@ fn run(
     }
     add_records(&mut replay, chain, &numbers, &positions[done..]);
 
-    let first = chain
-        .records
-        .first()
-        .map(|&it| transcript.index.entries[it]);
+    let entries = &transcript.index.entries;
+    let first = chain.records.first().map(|&it| entries[it]);
     let mut window = replay.window;
     window.compaction = transcript.compaction(chain);
     window.is_whole = first.is_none_or(|it| it.kind == RecordKind::Boundary || it.parent.is_none());
@@ -304,9 +281,6 @@ fn add_dead_message(replay: &mut Replay, record: Record) {
     replay.note_command(&text);
     match replay.state.dead_skill.take() {
         Some(name) if is_body => replay.note_skill(&name, Some(&text), SkillOrigin::Invoked),
-        _ => {
-            replay.state.dead_skill =
-                called.or_else(|| user_text::command(&text).map(str::to_owned))
-        }
+        _ => replay.state.dead_skill = called.or(user_text::command(&text).map(str::to_owned)),
     }
 }

@@ -56,6 +56,7 @@ pub(crate) fn call(replay: &mut Replay, block: Block) {
     piece.overhead = parameters.overhead(replay.spec.model.framing);
     replay.push(piece.with_text(parameters.written(tool)));
     let used = action.uses().map(|(kind, name)| (kind, name.to_owned()));
+    // The tools that list and read resources name their server in a parameter.
     let resources_of = || Some((Kind::McpListing, server_name(parameters.0.get("server")?)));
     if let Some((kind, name)) = used.or_else(resources_of) {
         replay.push(Step::Used { kind, name });
@@ -85,6 +86,7 @@ pub(super) fn user_command(replay: &mut Replay, command: &str) {
 pub(super) fn user_output(replay: &mut Replay, text: &str) -> Option<Piece> {
     let printed = user_text::tagged(text, &TRANSCRIPT.user_shell_output_tag)?;
     let mut pending = replay.state.user_command.take()?;
+    // The client logs no exit status for it, so only output shows that it worked.
     if printed.is_empty() {
         pending.files.clear();
     }
@@ -97,18 +99,13 @@ pub(super) fn user_output(replay: &mut Replay, text: &str) -> Option<Piece> {
 
 /// The output of a call belongs to the one file that it shows, or else to its tool.
 fn empty_output(PendingCall { call, label, files }: &PendingCall) -> Piece {
-    match files.as_slice() {
-        [(path, AccessKind::Read | AccessKind::Printed)] => {
-            Piece::file(Kind::File, path, Cause::Conversation)
-        }
-        // Its call lies in an earlier window, or is lost.
-        _ if call.tool.is_empty() => {
-            Piece::new(Kind::ToolResult, "unknown tool", Cause::Conversation)
-        }
-        _ => {
-            Piece::new(Kind::ToolResult, &call.tool, Cause::Conversation).with_label(label.clone())
-        }
+    if let [(path, AccessKind::Read | AccessKind::Printed)] = files.as_slice() {
+        return Piece::file(Kind::File, path, Cause::Conversation);
     }
+    // Without a name, its call lies in an earlier window, or is lost.
+    let tool = Some(call.tool.as_str()).filter(|tool| !tool.is_empty());
+    let owner = tool.unwrap_or("unknown tool");
+    Piece::new(Kind::ToolResult, owner, Cause::Conversation).with_label(label.clone())
 }
 
 pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
@@ -227,13 +224,10 @@ fn note_effects(replay: &mut Replay, pending: PendingCall, fields: ResultFields)
             // The model may use a skill's other name. The result has the one that the skill's text
             // goes by.
             let name = fields.command_name.unwrap_or_else(|| name.clone());
-            if let Some(pending) = call
-                .id
-                .as_ref()
-                .and_then(|id| replay.state.calls.get_mut(id))
-            {
-                Rc::make_mut(&mut pending.call).action =
-                    ToolAction::InvokeSkill { name: name.clone() };
+            let calls = &mut replay.state.calls;
+            if let Some(pending) = call.id.as_ref().and_then(|id| calls.get_mut(id)) {
+                let name = name.clone();
+                Rc::make_mut(&mut pending.call).action = ToolAction::InvokeSkill { name };
             }
             replay.note_skill(&name, None, SkillOrigin::Invoked);
             replay.state.awaited_skill = Some(name);

@@ -1,6 +1,4 @@
-//! `ctxplan context --watch`: polls until a transcript changes or the pane is resized, then draws
-//! again. No mode of the terminal is changed, so however the watch ends there is nothing to put
-//! back.
+//! `ctxplan context`, once or as a watch that polls for changes.
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
@@ -13,19 +11,66 @@ use crossterm::cursor::MoveTo;
 use crossterm::queue;
 use crossterm::terminal::{Clear, ClearType};
 
-use super::Args;
-use crate::cli::host;
-use crate::cli::host::Host;
+use super::flags::SessionFlags;
+use super::host::{self, Host};
+use super::html::HtmlFlag;
+use crate::compact::CompactRequest;
 use crate::files::Warning;
 use crate::query;
 use crate::report::page::{Page, Tone};
 use crate::report::{context, json, warnings};
 use crate::session::{Follower, Session};
 
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxplan context                            the project's newest session
+  ctxplan context --watch                    keep it current in a side pane
+  ctxplan context --html window.html         a page to share
+  ctxplan context --fresh                    what every new session starts with
+  ctxplan context --fresh --read src/a.ts    what reading a file would load
+  ctxplan context --agent a6948de8           a subagent's own window
+  ctxplan context --fresh --agent Explore    what such a subagent starts with")]
+pub(crate) struct Args {
+    /// Show every row, not one screen
+    #[arg(long, short)]
+    all: bool,
+    /// Include the text of each item in the JSON or the page
+    #[arg(long)]
+    text: bool,
+    /// Redraw as the session grows, until Ctrl-C; with --json, print a line for each change
+    #[arg(long, short, conflicts_with_all = ["fresh", "html"])]
+    pub watch: bool,
+    #[command(flatten)]
+    html: HtmlFlag,
+    #[command(flatten)]
+    session: SessionFlags,
+}
+
+pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let host = &host.verbatim(args.text);
+    if args.watch {
+        return watch(args, host);
+    }
+    let session = args.session.open(host)?;
+    let context = query::context::run(&session)?;
+    host::warn(&session.warnings());
+    if args.html.html.is_some() {
+        let forecast = session.forecast(&CompactRequest::default());
+        args.html.write(host, &session, &forecast, args.text)?;
+    }
+    host.report(
+        || json::Context::new(&context, args.text),
+        || context::render(&context, host.view(args.all)),
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
 /// The client writes a turn as several records in a row, and this draws most such runs once.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+/// No mode of the terminal is changed, so however a watch ends there is nothing to put back.
+fn watch(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let options = args.session.options(host);
     let mut follower = Follower::new(&options, &args.session.selector(host))?;
     // In a pipe, and as JSON, a frame follows the last instead of taking its place.

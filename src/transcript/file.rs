@@ -19,6 +19,7 @@ use super::{bytes, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::paths;
+use crate::tokens::Tokens;
 
 /// Past this many warnings for one file, the rest are only counted.
 const MAX_WARNINGS: usize = 5;
@@ -68,6 +69,28 @@ pub struct Subagent {
     pub description: Option<String>,
 }
 
+/// One subagent's run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AgentRun {
+    pub agent: Subagent,
+    /// Its own transcript, if that is at hand.
+    pub path: Option<PathBuf>,
+    /// What it has returned to the session. One that was resumed returns again.
+    pub answers: Vec<String>,
+    /// The size of its window at its end, as the session was told.
+    pub last_size: Option<Tokens>,
+}
+
+/// What the records read so far say of subagents, so that a watch reads each only once.
+#[derive(Debug, Default)]
+pub(super) struct AgentRecords {
+    /// By the position of a call's result.
+    pub launches: BTreeMap<usize, Option<AgentRun>>,
+    /// The texts that hold a notification, before the position `searched`.
+    pub notices: Vec<String>,
+    pub searched: usize,
+}
+
 /// An open transcript and its index.
 #[derive(Debug)]
 pub struct Transcript {
@@ -83,6 +106,7 @@ pub struct Transcript {
     /// The windows found so far, by their end.
     chains: RefCell<BTreeMap<usize, Chain>>,
     pub(super) recent: RecentWindows,
+    pub(super) agent_records: RefCell<AgentRecords>,
 }
 
 impl Transcript {
@@ -332,6 +356,7 @@ impl Transcript {
             problems: RefCell::default(),
             chains: RefCell::default(),
             recent: RecentWindows::default(),
+            agent_records: RefCell::default(),
         })
     }
 

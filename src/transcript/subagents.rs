@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::attachment_type::AttachmentType;
-use super::file::{Error, Subagent, Transcript};
+pub(crate) use super::file::AgentRun;
+use super::file::{AgentRecords, Error, Subagent, Transcript};
 use super::index::{RecordKind, Thread};
 use super::tool_call::ToolAction;
 use super::user_text::Notification;
@@ -12,34 +13,28 @@ use super::{calls, usage};
 use crate::files::Reader;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
-use crate::tokens::Tokens;
 
 /// A call lies within this many assistant records of its result.
 const FARTHEST_CALL: usize = 50;
-
-/// One subagent's run.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct AgentRun {
-    pub agent: Subagent,
-    /// Its own transcript, if that is at hand.
-    pub path: Option<PathBuf>,
-    /// What it has returned to the session. One that was resumed returns again.
-    pub answers: Vec<String>,
-    /// The size of its window at its end, as the session was told.
-    pub last_size: Option<Tokens>,
-}
 
 /// The runs in the order of their calls, and then those that another subagent or a skill started.
 pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
     if transcript.index.thread != Thread::Main {
         return Vec::new();
     }
-    let results =
-        (0..transcript.end()).filter(|&position| transcript.index.entries[position].may_name_agent);
+    let mut known = transcript.agent_records.borrow_mut();
     let mut runs: Vec<AgentRun> = Vec::new();
-    for run in results.filter_map(|position| launched_at(transcript, position)) {
-        match runs.iter_mut().find(|known| known.agent.id == run.agent.id) {
-            Some(known) => known.answers.extend(run.answers),
+    for position in (0..transcript.end()).filter(|&it| transcript.index.entries[it].may_name_agent)
+    {
+        let launch = known.launches.entry(position);
+        let Some(run) = launch
+            .or_insert_with(|| launched_at(transcript, position))
+            .clone()
+        else {
+            continue;
+        };
+        match runs.iter_mut().find(|it| it.agent.id == run.agent.id) {
+            Some(first) => first.answers.extend(run.answers),
             None => runs.push(run),
         }
     }
@@ -64,7 +59,7 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
         }
     }
     if runs.iter().any(|run| run.answers.is_empty()) {
-        add_notifications(transcript, &mut runs);
+        add_notifications(transcript, &mut known, &mut runs);
     }
     runs
 }
@@ -166,8 +161,9 @@ fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
 
 /// An agent that runs in the background answers in a notification, between turns or in the middle
 /// of one.
-fn add_notifications(transcript: &Transcript, runs: &mut [AgentRun]) {
-    for (position, entry) in transcript.index.entries.iter().enumerate() {
+fn add_notifications(transcript: &Transcript, known: &mut AgentRecords, runs: &mut [AgentRun]) {
+    for position in known.searched..transcript.end() {
+        let entry = transcript.index.entries[position];
         let said = match entry.kind {
             RecordKind::User if !entry.is_result() => transcript.text(position),
             RecordKind::Attachment(AttachmentType::QueuedCommand) => transcript
@@ -175,11 +171,15 @@ fn add_notifications(transcript: &Transcript, runs: &mut [AgentRun]) {
                 .map(|it| json::flattened(&it["prompt"])),
             _ => continue,
         };
-        for notice in Notification::all(&said.unwrap_or_default()) {
-            if let Some(run) = runs.iter_mut().find(|run| run.agent.id == notice.task) {
-                run.answers.extend(notice.result().map(str::to_owned));
-                run.last_size = notice.agent_tokens().or(run.last_size);
-            }
+        known
+            .notices
+            .extend(said.filter(|it| Notification::all(it).next().is_some()));
+    }
+    known.searched = transcript.end();
+    for notice in known.notices.iter().flat_map(|it| Notification::all(it)) {
+        if let Some(run) = runs.iter_mut().find(|run| run.agent.id == notice.task) {
+            run.answers.extend(notice.result().map(str::to_owned));
+            run.last_size = notice.agent_tokens().or(run.last_size);
         }
     }
 }

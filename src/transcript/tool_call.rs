@@ -159,7 +159,6 @@ impl ToolAction {
                 kind: get("subagent_type"),
             },
             ToolRole::ReadTask => Self::ReadTask {
-                // Older clients have other names for these parameters.
                 id: get("task_id").or_else(|| get("bash_id"))?,
             },
             ToolRole::Skill => Self::InvokeSkill {

@@ -256,8 +256,10 @@ fn a_watch_equals_context_after_an_append_a_rewind_a_compaction_and_a_new_sessio
 fn an_append_is_read_without_the_records_before_it() {
     let machine = Machine::with(&[]);
     let mut session = begun(&machine, "one", "Hello.");
+    let task = json!({"description": "Survey", "prompt": "Look around."});
+    let logged = json!({"agentId": "a1", "status": "completed"});
     session
-        .bash("npm test", "SPOILT")
+        .call("Agent", task, "SPOILT", logged)
         .say(&lines(90))
         .reply(REPLY);
     let path = session.save();
@@ -281,7 +283,10 @@ fn an_append_is_read_without_the_records_before_it() {
         let whole = machine.path("~/whole.jsonl");
         let expected = machine.json(&["context", "--session", whole.to_str().unwrap()]);
         append(&path, &session, 0);
-        assert_eq!(watch.next()["window"], expected["window"]);
+        let frame = watch.next();
+        assert_eq!(frame["window"], expected["window"]);
+        assert_eq!(frame["agents"][0], expected["agents"][0]);
+        assert!(frame["agents"][0].is_object());
         assert_ne!(machine.json(&["context"])["window"], expected["window"]);
     }
 }

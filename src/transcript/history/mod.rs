@@ -187,7 +187,6 @@ fn attachment(kind: AttachmentType, fields: &Value, resolve: Resolve) -> Texts {
             let first = content["file"]["startLine"].as_u64().unwrap_or(1);
             let origin = Origin::Lines {
                 path: path("filename"),
-                // A number past any real line would overflow when lines are added to it.
                 first: u32::try_from(first).ok().map(|first| first as usize),
             };
             vec![(origin, json::text(&content["file"]["content"]).to_owned())]

@@ -3,53 +3,45 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::attachment_type::AttachmentType;
-use super::file::{Error, Subagent, Transcript};
+pub(crate) use super::file::AgentRun;
+use super::file::{AgentRecords, Error, Subagent, Transcript};
 use super::index::{RecordKind, Thread};
-use super::notification::Notification;
 use super::tool_call::ToolAction;
+use super::user_text::Notification;
 use super::{calls, usage};
 use crate::files::Reader;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::json;
-use crate::tokens::Tokens;
 
 /// A call lies within this many assistant records of its result.
 const FARTHEST_CALL: usize = 50;
-
-/// One subagent's run.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct AgentRun {
-    pub agent: Subagent,
-    /// Its own transcript, if that is at hand.
-    pub path: Option<PathBuf>,
-    /// What it has returned to the session. One that was resumed returns again.
-    pub answers: Vec<String>,
-    /// The size of its window at its end, as the session was told.
-    pub last_size: Option<Tokens>,
-}
 
 /// The runs in the order of their calls, and then those that another subagent or a skill started.
 pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
     if transcript.index.thread != Thread::Main {
         return Vec::new();
     }
-    let results =
-        (0..transcript.end()).filter(|&position| transcript.index.entries[position].may_name_agent);
+    let mut known = transcript.agent_records.borrow_mut();
     let mut runs: Vec<AgentRun> = Vec::new();
-    for run in results.filter_map(|position| launched_at(transcript, position)) {
-        match runs.iter_mut().find(|known| known.agent.id == run.agent.id) {
-            Some(known) => known.answers.extend(run.answers),
+    for position in (0..transcript.end()).filter(|&it| transcript.index.entries[it].may_name_agent)
+    {
+        let launch = known.launches.entry(position);
+        let Some(run) = launch
+            .or_insert_with(|| launched_at(transcript, position))
+            .clone()
+        else {
+            continue;
+        };
+        match runs.iter_mut().find(|it| it.agent.id == run.agent.id) {
+            Some(first) => first.answers.extend(run.answers),
             None => runs.push(run),
         }
     }
     for run in &mut runs {
         // Older clients keep it beside the session's.
-        let beside = transcript
-            .path
-            .with_file_name(format!("agent-{}.jsonl", run.agent.id));
+        let name = format!("agent-{}.jsonl", run.agent.id);
+        let beside = transcript.path.with_file_name(name);
         run.path = reader.is_file(&beside).then_some(beside);
     }
 
@@ -67,7 +59,7 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
         }
     }
     if runs.iter().any(|run| run.answers.is_empty()) {
-        add_notifications(transcript, &mut runs);
+        add_notifications(transcript, &mut known, &mut runs);
     }
     runs
 }
@@ -76,9 +68,12 @@ pub(crate) fn runs(transcript: &Transcript, reader: &Reader) -> Vec<AgentRun> {
 pub(crate) fn files_of(path: &Path, reader: &Reader) -> Vec<PathBuf> {
     let dir = path.with_extension("").join(&TRANSCRIPT.subagents_dir);
     reader.find_below(&dir, |path| {
-        matches!(Thread::of_file(path), Thread::Agent(_))
-            && path.extension().is_some_and(|it| it == "jsonl")
+        is_jsonl(path) && Thread::of_file(path) != Thread::Main
     })
+}
+
+pub(super) fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "jsonl")
 }
 
 /// The transcript of the latest run that has this id, type or description, or whose id starts so.
@@ -93,10 +88,7 @@ pub(crate) fn open(
         let mut names = run.agent.kind.iter().chain(&run.agent.description);
         run.agent.id == id || names.any(|name| name.eq_ignore_ascii_case(asked))
     };
-    let by_start: Vec<_> = runs
-        .iter()
-        .filter(|run| run.agent.id.starts_with(id))
-        .collect();
+    let by_start = Vec::from_iter(runs.iter().filter(|run| run.agent.id.starts_with(id)));
     let run = match (runs.iter().rfind(is_named), by_start.as_slice()) {
         (Some(run), _) | (None, &[run]) => run,
         (None, []) => return Ok(None),
@@ -126,13 +118,12 @@ pub(crate) fn open_any(path: &Path, reader: &Reader) -> Result<Transcript, Error
 
 /// A subagent as the file beside its transcript describes it.
 fn described(id: String, path: &Path, reader: &Reader) -> Subagent {
-    let meta = reader
-        .json(&path.with_extension("meta.json"))
-        .unwrap_or_default();
+    let meta = reader.json(&path.with_extension("meta.json"));
+    let meta = meta.unwrap_or_default();
     Subagent {
         id,
-        kind: owned(&meta["agentType"]),
-        description: owned(&meta["description"]),
+        kind: json::owned(&meta["agentType"]),
+        description: json::owned(&meta["description"]),
     }
 }
 
@@ -140,33 +131,27 @@ fn described(id: String, path: &Path, reader: &Reader) -> Subagent {
 fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
     let record = transcript.value(position)?;
     let result = &record["toolUseResult"];
-    let block = json::list(&record["message"]["content"])
-        .iter()
-        .find(|block| block["type"] == "tool_result")?;
-    let earlier = transcript
-        .index
-        .latest(RecordKind::Assistant, position)
-        .take(FARTHEST_CALL);
-    let mut calls = earlier
+    let blocks = json::list(&record["message"]["content"]);
+    let block = blocks.iter().find(|block| block["type"] == "tool_result")?;
+    let earlier = transcript.index.latest(RecordKind::Assistant, position);
+    let call = earlier
+        .take(FARTHEST_CALL)
         .filter_map(|call| transcript.read(call, |record| calls::made_in(transcript, record)))
-        .flatten();
-    let (kind, description) = match calls
-        .find(|call| call.id.as_deref() == block["tool_use_id"].as_str())?
-        .action
-    {
-        ToolAction::Delegate { description, kind } => (kind, Some(description)),
+        .flatten()
+        .find(|call| call.id.as_deref() == block["tool_use_id"].as_str())?;
+    let (kind, description) = match call.action {
+        ToolAction::Delegate { description, kind } => (kind, description),
         // A skill that forks runs as a subagent.
-        ToolAction::InvokeSkill { name } => (None, Some(format!("/{name}"))),
+        ToolAction::InvokeSkill { name } => (None, format!("/{name}")),
         _ => return None,
     };
+    let kind = json::owned(&result["agentType"]).or(kind);
     let is_answer = result["status"] != "async_launched";
     Some(AgentRun {
         agent: Subagent {
-            id: owned(&result["agentId"])?,
-            kind: owned(&result["agentType"])
-                .or(kind)
-                .or_else(|| Some(TRANSCRIPT.default_agent.clone())),
-            description,
+            id: json::owned(&result["agentId"])?,
+            kind: kind.or_else(|| Some(TRANSCRIPT.default_agent.clone())),
+            description: Some(description),
         },
         path: None,
         answers: Vec::from_iter(is_answer.then(|| json::flattened(&block["content"]))),
@@ -176,27 +161,25 @@ fn launched_at(transcript: &Transcript, position: usize) -> Option<AgentRun> {
 
 /// An agent that runs in the background answers in a notification, between turns or in the middle
 /// of one.
-fn add_notifications(transcript: &Transcript, runs: &mut [AgentRun]) {
-    for (position, entry) in transcript.index.entries.iter().enumerate() {
+fn add_notifications(transcript: &Transcript, known: &mut AgentRecords, runs: &mut [AgentRun]) {
+    for position in known.searched..transcript.end() {
+        let entry = transcript.index.entries[position];
         let said = match entry.kind {
-            RecordKind::User if !entry.is_result() => {
-                transcript.read(position, |record| Some(record.message?.content.into_text()))
-            }
+            RecordKind::User if !entry.is_result() => transcript.text(position),
             RecordKind::Attachment(AttachmentType::QueuedCommand) => transcript
-                .read(position, |record| {
-                    Some(json::flattened(&record.attachment?["prompt"]))
-                }),
+                .attachment(position)
+                .map(|it| json::flattened(&it["prompt"])),
             _ => continue,
         };
-        for notice in Notification::all(&said.flatten().unwrap_or_default()) {
-            if let Some(run) = runs.iter_mut().find(|run| run.agent.id == notice.task) {
-                run.answers.extend(notice.result().map(str::to_owned));
-                run.last_size = notice.agent_tokens().or(run.last_size);
-            }
+        known
+            .notices
+            .extend(said.filter(|it| Notification::all(it).next().is_some()));
+    }
+    known.searched = transcript.end();
+    for notice in known.notices.iter().flat_map(|it| Notification::all(it)) {
+        if let Some(run) = runs.iter_mut().find(|run| run.agent.id == notice.task) {
+            run.answers.extend(notice.result().map(str::to_owned));
+            run.last_size = notice.agent_tokens().or(run.last_size);
         }
     }
-}
-
-fn owned(value: &Value) -> Option<String> {
-    value.as_str().map(str::to_owned)
 }

@@ -29,18 +29,15 @@ pub(crate) fn last(
         .find_map(|stretch| stretch.ok()?.last_compaction())?;
     let part = Transcript::open_part(&file.path, boundary..boundary + OPENING_BYTES).ok()?;
 
-    let window = replay::opening(&part, &part.chains(part.end()), spec);
+    let window = replay::opening(&part, &part.chains(part.end()), spec, None);
     let compaction = window.compaction.as_ref()?;
     let is_like = name_of(window.first_model()?) == spec.model.name
         && compaction.occasion != Occasion::RewindMenu
         && compaction.tokens_before >= Some(ESTIMATES.summary.min_sample_window);
     let summary = window
         .pieces()
-        .find(|piece| piece.kind == Kind::Summary)
-        .filter(|_| is_like)?;
+        .find(|it| is_like && it.kind == Kind::Summary)?;
     let wording = spec.wrapper_tokens(spec.survival.wrapper_tokens.summary);
-    Some((
-        compaction.at?,
-        summary.estimate(spec.model.family) - wording,
-    ))
+    let tokens = summary.estimate(spec.model.family) - wording;
+    Some((compaction.at?, tokens))
 }

@@ -90,6 +90,17 @@ pub enum TodoStatus {
     Deleted,
 }
 
+impl ToolCall {
+    /// A command that the user ran with `!`.
+    pub(super) fn by_user(command: &str) -> Self {
+        let command = command.to_owned();
+        Self {
+            action: ToolAction::UserShell { command },
+            ..Self::default()
+        }
+    }
+}
+
 impl ToolAction {
     /// `resolve` makes a path absolute.
     pub(super) fn parse(
@@ -97,13 +108,11 @@ impl ToolAction {
         parameters: &Parameters,
         resolve: impl Fn(&str) -> PathBuf,
     ) -> Self {
-        match (ToolRole::of_tool(tool), server_of(tool)) {
-            (Some(role), _) => Self::with_role(role, parameters, resolve).unwrap_or_default(),
-            (None, Some(server)) => Self::CallServer {
-                server: server.to_owned(),
-            },
-            (None, None) => Self::Other,
+        if let Some(role) = ToolRole::of_tool(tool) {
+            return Self::with_role(role, parameters, resolve).unwrap_or_default();
         }
+        let server = server_of(tool).map(str::to_owned);
+        server.map_or(Self::Other, |server| Self::CallServer { server })
     }
 
     /// The command that it runs in a shell, whether the model's or the user's.
@@ -118,10 +127,10 @@ impl ToolAction {
     pub(crate) fn uses(&self) -> Option<(Kind, &str)> {
         match self {
             Self::InvokeSkill { name } => Some((Kind::SkillEntry, name.trim_start_matches('/'))),
-            Self::Delegate { kind, .. } => Some((
-                Kind::AgentEntry,
-                kind.as_ref().unwrap_or(&TRANSCRIPT.default_agent),
-            )),
+            Self::Delegate {
+                kind: Some(kind), ..
+            } => Some((Kind::AgentEntry, kind)),
+            Self::Delegate { .. } => Some((Kind::AgentEntry, &TRANSCRIPT.default_agent)),
             Self::CallServer { server } => Some((Kind::McpListing, server)),
             _ => None,
         }

@@ -17,19 +17,16 @@ pub(crate) fn block(label: &str, text: &str) -> String {
 
 /// A line of ctxplan's own, which may hold a path or a command.
 pub(super) fn own_line(text: &str) -> String {
-    without_reminder_tags(format::escape_controls(text)) + "\n"
+    without_reminder_tags(&format::escape_controls(text)) + "\n"
 }
 
 pub(super) fn quoted(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + text.len() / 16);
-    let lines = text
-        .trim_end()
-        .lines()
-        .skip_while(|line| line.trim().is_empty());
-    for line in lines.flat_map(|line| line.split(LINE_ENDS)) {
-        quoted.extend(["\t", line, "\n"]);
+    let lines = text.trim_end().lines();
+    for line in lines.skip_while(|line| line.trim().is_empty()) {
+        quoted.extend(line.split(LINE_ENDS).flat_map(|part| ["\t", part, "\n"]));
     }
-    without_reminder_tags(quoted)
+    without_reminder_tags(&quoted)
 }
 
 /// Each of ctxplan's own lines in a briefing, with the quotation below it.
@@ -42,25 +39,16 @@ pub(super) fn blocks(briefing: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The client sends the briefing inside these tags, and newer ones escape them in just this way.
-fn without_reminder_tags(text: String) -> String {
+fn without_reminder_tags(text: &str) -> String {
     let tag = TRANSCRIPT.reminder_tag.as_str();
-    let opens_tag = |at: &usize| {
-        let name = text[at + 1..]
-            .trim_start_matches(['/', ' '])
-            .get(..tag.len());
-        name.is_some_and(|name| name.eq_ignore_ascii_case(tag))
-    };
-    let mut escaped = String::new();
-    let mut done = 0;
-    for at in memchr::memchr_iter(b'<', text.as_bytes()).filter(opens_tag) {
-        escaped.extend([&text[done..at], "&lt;"]);
-        done = at + 1;
+    let mut parts = text.split('<');
+    let mut escaped = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let name = part.trim_start_matches(['/', ' ']).get(..tag.len());
+        let is_tag = name.is_some_and(|name| name.eq_ignore_ascii_case(tag));
+        escaped.extend([if is_tag { "&lt;" } else { "<" }, part]);
     }
-    if done == 0 {
-        text
-    } else {
-        escaped + &text[done..]
-    }
+    escaped
 }
 
 #[cfg(test)]

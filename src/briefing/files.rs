@@ -1,18 +1,19 @@
-//! The files that the model read or changed, and the passages of them that still hold.
+//! The files that the model read or changed and the rules that govern them, as far as they still
+//! hold on disk.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::details::{self, Detail};
-use super::passage::{Passage, Source};
+use super::passage::{self, Detail, Passage, Source};
 use super::view::{FileView, Run, count_lines};
 use crate::files::Entry as DiskEntry;
+use crate::spec::NAMES;
 use crate::text::{lines, passages};
 use crate::transcript::history::{Entry, Origin};
-use crate::workspace::Workspace;
 use crate::workspace::instructions::exclusions;
+use crate::workspace::{Scope, Workspace};
 
 /// A larger file is data or a log, and is not read to see what it still holds.
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -61,23 +62,21 @@ impl Files {
             is_changed: false,
             is_deleted: disk.is_some_and(|workspace| workspace.reader.entry(path).is_none()),
         };
-        for Entry {
-            origin, text, age, ..
-        } in touches
-        {
-            file.age = *age;
-            match origin {
+        for entry in touches {
+            let (text, age) = (&entry.text, entry.age);
+            file.age = age;
+            match &entry.origin {
                 Origin::Lines { first, .. } => {
-                    view.read(*first, text, *age);
+                    view.read(*first, text, age);
                     continue;
                 }
                 Origin::Edited {
                     old, everywhere, ..
-                } => view.edit(old, text, *everywhere, *age),
-                _ => view.write(text, *age),
+                } => view.edit(old, text, *everywhere, age),
+                _ => view.write(text, age),
             }
             file.is_changed = true;
-            self.written.extend(details::lines(text));
+            self.written.extend(passage::lines(text));
         }
 
         let now = disk.map(|workspace| Current::read(workspace, path));
@@ -102,35 +101,37 @@ impl Files {
         let mut offset = 0;
         let mut place = Place::default();
         let mut follows = false;
-        for part in passages::split(text) {
-            let is_whole = passages::is_whole_lines(text, &part);
-            let part = &text[part];
+        for span in passages::split(text) {
+            let part = &text[span.clone()];
             let ages = &run.ages[offset..][..count_lines(part)];
             let mut first_line = run.first.map(|first| first + offset);
             offset += ages.len();
+            // The disk has the last word on where a passage stands, and on whether it still does.
             if let Some(now) = now {
                 let expected = place;
                 first_line = now.find(part, &mut place);
                 follows &= first_line == Some(expected.line);
             }
-            if !is_whole || now.is_some() && first_line.is_none() {
-                self.changed.extend(details::lines(part));
+            if !passages::is_whole_lines(text, &span) || now.is_some() && first_line.is_none() {
+                self.changed.extend(passage::lines(part));
                 follows = false;
                 continue;
             }
-            let source = Source::File {
-                file: self.files.len(),
-                first_line,
-            };
+            // A passage is as new as its newest line.
             let age = ages.iter().copied().min().unwrap_or_default();
-            self.passages.push(Passage::new(source, part, age, follows));
+            let passage = Passage::new(Source::File(self.files.len()), text, span, age);
+            self.passages.push(Passage {
+                first_line,
+                follows,
+                ..passage
+            });
             follows = true;
         }
     }
 }
 
 /// A file as it is on disk, with a line end before and after each line.
-pub(super) struct Current(String);
+struct Current(String);
 
 /// Where the last passage that was found ends, and so the next is likeliest to start.
 #[derive(Clone, Copy, Default)]
@@ -141,20 +142,16 @@ struct Place {
 
 impl Current {
     /// It is empty if the file is gone, or the user has since forbidden to read it.
-    pub(super) fn read(workspace: &Workspace, path: &Path) -> Self {
-        let is_wanted = matches!(workspace.reader.entry(path), Some(DiskEntry::File { bytes, .. }) if bytes <= MAX_FILE_BYTES)
+    fn read(workspace: &Workspace, path: &Path) -> Self {
+        let reader = &workspace.reader;
+        let is_wanted = matches!(reader.entry(path), Some(DiskEntry::File { bytes, .. }) if bytes <= MAX_FILE_BYTES)
             && !exclusions::read_is_denied(workspace, path);
-        let text = is_wanted
-            .then(|| workspace.reader.text(path))
-            .flatten()
-            .unwrap_or_default();
-        Self(format!(
-            "\n{}\n",
-            text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
-        ))
+        let text = if is_wanted { reader.text(path) } else { None }.unwrap_or_default();
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        Self(format!("\n{text}\n"))
     }
 
-    pub(super) fn has_each_line_of(&self, text: &str) -> bool {
+    fn has_each_line_of(&self, text: &str) -> bool {
         text.lines().all(|line| self.0.contains(line.trim()))
     }
 
@@ -173,4 +170,80 @@ impl Current {
         place.line += count_lines(passage);
         Some(first)
     }
+}
+
+pub(super) struct Rule {
+    pub path: PathBuf,
+    /// None if its file has changed since it was sent.
+    pub text: Option<String>,
+    /// It governs the files below this folder that its scope, if any, takes in.
+    dir: PathBuf,
+    scope: Option<Scope>,
+}
+
+impl Rule {
+    pub(super) fn governs(&self, file: &Path) -> bool {
+        match (file.strip_prefix(&self.dir), &self.scope) {
+            (Ok(relative), Some(scope)) => scope.matching(relative).is_some(),
+            (relative, _) => relative.is_ok(),
+        }
+    }
+}
+
+/// The path rules and nested instruction files that the model was sent, each as it last was. The
+/// client loads them when a file is read, and a quoted passage is no read.
+pub(super) fn rules(
+    entries: &[Entry],
+    workspace: &Workspace,
+    disk: Option<&Workspace>,
+) -> Vec<Rule> {
+    let frontmatter = &workspace.spec.loading.frontmatter;
+    let mut rules: Vec<Rule> = Vec::new();
+    for Entry { origin, text, .. } in entries {
+        let Origin::Rule {
+            path,
+            patterns,
+            imported_by,
+        } = origin
+        else {
+            continue;
+        };
+        let imported_by = imported_by.as_ref();
+        let (dir, scope) = match rules.iter().find(|rule| Some(&rule.path) == imported_by) {
+            // An import with no patterns of its own loads whenever its importer does.
+            Some(importer) if patterns.is_empty() => (importer.dir.clone(), importer.scope.clone()),
+            _ => (
+                governed_dir(path, workspace),
+                Scope::new(patterns.iter().map(String::as_str), frontmatter),
+            ),
+        };
+        rules.retain(|rule| rule.path != *path);
+        rules.push(Rule {
+            path: path.clone(),
+            text: Some(text.clone()),
+            dir,
+            scope,
+        });
+    }
+    if let Some(disk) = disk {
+        rules.retain(|rule| disk.reader.is_file(&rule.path));
+        for Rule { path, text, .. } in &mut rules {
+            text.take_if(|sent| !Current::read(disk, path).has_each_line_of(sent));
+        }
+    }
+    rules
+}
+
+/// The folder that a file stands in, or its `.claude` does. The patterns of the user's own rules
+/// count from the working folder.
+fn governed_dir(path: &Path, workspace: &Workspace) -> PathBuf {
+    let cwd = &workspace.project.cwd;
+    let users = workspace.machine.config();
+    if users.is_some_and(|users| path.starts_with(users)) {
+        return cwd.clone();
+    }
+    let mut dirs = path.ancestors().skip(1);
+    // A worktree lies within a `.claude` that is not its own.
+    let config = dirs.find(|dir| dir.ends_with(&NAMES.config_dir) && !cwd.starts_with(dir));
+    config.unwrap_or(path).parent().unwrap_or(cwd).to_owned()
 }

@@ -7,10 +7,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::details::Detail;
-use super::files::{File, Files};
-use super::passage::{Passage, Source};
-use super::rules::{self, Rule};
+use super::files::{self, File, Files, Rule};
+use super::passage::{Detail, Passage, Source};
 use super::shorten::GAP;
 use super::weights;
 use crate::spec::transcript::ToolRole;
@@ -36,15 +34,20 @@ pub(crate) struct Material {
     pub(super) name_weights: FxHashMap<Detail, f32>,
     /// The lines that their files no longer have, each with whether the model edited it away.
     gone: FxHashMap<Detail, bool>,
-    cwd: PathBuf,
+    pub(super) cwd: PathBuf,
 }
 
 impl Material {
-    /// With `has_disk`, nothing is quoted of a file that the file no longer holds.
-    pub(crate) fn new(transcript: &TranscriptAt, workspace: &Workspace, has_disk: bool) -> Self {
+    /// With a `disk`, nothing is quoted of a file that the file no longer holds.
+    pub(crate) fn new(
+        transcript: &TranscriptAt,
+        workspace: &Workspace,
+        disk: Option<&Workspace>,
+    ) -> Self {
         let mut entries = VecDeque::new();
         let mut bytes = 0;
         history::read(&transcript.file, transcript.end, REACH_RESPONSES, |entry| {
+            // What `recall` found is a copy of an older text, which may no longer hold.
             if !hook::is_recall(&entry) {
                 bytes += entry.text.len();
                 entries.push_back(entry);
@@ -56,32 +59,25 @@ impl Material {
             }
         });
         let entries = Vec::from(entries);
-        let disk = has_disk.then_some(workspace);
-        let Files {
-            files,
-            passages: of_files,
-            removed,
-            changed,
-            written,
-        } = Files::new(&entries, disk);
+        let mut seen = Files::new(&entries, disk);
         let mut passages = passages_of(&entries);
-        passages.extend(of_files);
+        passages.append(&mut seen.passages);
         passages.par_iter_mut().for_each(Passage::find_details);
-        let name_weights = weights::weigh(&mut passages, &entries, &files, &written);
+        let name_weights = weights::weigh(&mut passages, &entries, &seen.files, &seen.written);
 
-        let changed = changed.into_iter().map(|line| (line, false));
-        let mut gone =
-            FxHashMap::from_iter(changed.chain(removed.into_iter().map(|line| (line, true))));
-        for passage in passages.iter().filter(|passage| passage.file().is_some()) {
-            passage
-                .lines
-                .iter()
-                .for_each(|(line, _)| _ = gone.remove(line));
+        let mut gone = FxHashMap::from_iter(seen.changed.into_iter().map(|line| (line, false)));
+        gone.extend(seen.removed.into_iter().map(|line| (line, true)));
+        // A line that was only moved, or that another file has too, is not gone.
+        let of_files = passages
+            .iter()
+            .filter(|it| matches!(it.source, Source::File(_)));
+        for (line, _) in of_files.flat_map(|passage| &passage.lines) {
+            gone.remove(line);
         }
         let mut material = Self {
-            rules: rules::sent(&entries, workspace, has_disk),
+            rules: files::rules(&entries, workspace, disk),
             entries,
-            files,
+            files: seen.files,
             passages: Vec::new(),
             name_weights,
             gone,
@@ -97,7 +93,7 @@ impl Material {
         passages.retain_mut(|passage| {
             passage.follows &= keeps_last;
             keeps_last = match passage.source {
-                Source::File { .. } => true,
+                Source::File(_) => true,
                 Source::Entry(index) => is_open[index] && !self.is_outdated(&passage.text),
             };
             keeps_last
@@ -113,12 +109,9 @@ impl Material {
     /// A fresh result with a mark for each line that was edited away. The others stay even if a file
     /// has lost them, since a test prints the same failure again as an old log had.
     pub(super) fn without_edited(&self, text: &str) -> String {
-        let lines = text.lines().map(|line| {
-            if self.how_gone(line) == Some(true) {
-                GAP
-            } else {
-                line
-            }
+        let lines = text.lines().map(|line| match self.how_gone(line) {
+            Some(true) => GAP,
+            _ => line,
         });
         let mut lines: Vec<_> = lines.collect();
         lines.dedup_by(|one, other| *one == GAP && *other == GAP);
@@ -126,6 +119,7 @@ impl Material {
     }
 
     fn how_gone(&self, line: &str) -> Option<bool> {
+        // A diff puts a sign before the line.
         let forms = [Some(line), line.trim_start().strip_prefix(['+', '-'])];
         let mut lines = forms.into_iter().flatten().filter_map(Detail::of_line);
         lines.find_map(|line| self.gone.get(&line).copied())
@@ -133,10 +127,6 @@ impl Material {
 
     pub(super) fn short(&self, path: &Path) -> String {
         paths::short(path, &self.cwd, None)
-    }
-
-    pub(super) fn cwd(&self) -> &Path {
-        &self.cwd
     }
 }
 
@@ -146,18 +136,10 @@ fn passages_of(entries: &[Entry]) -> Vec<Passage> {
     let mut all = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         if entry.origin.file().is_none() {
-            all.extend(passages::split(&entry.text).into_iter().map(|part| {
-                let is_within = (part.start > 0, part.end < entry.text.len());
-                Passage {
-                    is_within,
-                    ..Passage::new(
-                        Source::Entry(index),
-                        &entry.text[part],
-                        entry.age,
-                        is_within.0,
-                    )
-                }
-            }));
+            for part in passages::split(&entry.text) {
+                let source = Source::Entry(index);
+                all.push(Passage::new(source, &entry.text, part, entry.age));
+            }
         }
     }
     all
@@ -166,48 +148,38 @@ fn passages_of(entries: &[Entry]) -> Vec<Passage> {
 /// For each entry, whether its passages may be quoted. Of a command that ran several times, only
 /// the last output still holds.
 fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
-    let refused = entries.iter().filter_map(|entry| match &entry.origin {
-        Origin::Output {
-            call,
-            status: CallStatus::Refused,
-        } => Some(&call.id),
-        _ => None,
-    });
-    let refused: FxHashSet<_> = refused.collect();
+    let mut refused = FxHashSet::default();
     let mut ran_later = FxHashSet::default();
-    let mut is_worth = |entry: &'_ Entry| match &entry.origin {
-        Origin::Plan | Origin::Reply | Origin::Summary | Origin::Report { .. } => true,
-        // The bare values of any other call say nothing without their names.
-        Origin::Call(call) => {
-            let is_task = matches!(call.action, ToolAction::Delegate { .. });
-            (is_task || call.action.command().is_some()) && !refused.contains(&call.id)
-        }
-        Origin::Output { call, .. } => {
-            is_local_output(entry)
-                && call
-                    .action
-                    .command()
-                    .is_none_or(|it| ran_later.insert(it.to_owned()))
-        }
-        _ => false,
-    };
-    let mut all: Vec<_> = entries.iter().rev().map(&mut is_worth).collect();
-    all.reverse();
-    all
+    let mut is_worth = vec![false; entries.len()];
+    // Going backwards, a call is met after its result, and a run after those that outdate it.
+    for (index, entry) in entries.iter().enumerate().rev() {
+        is_worth[index] = match &entry.origin {
+            Origin::Plan | Origin::Reply | Origin::Summary | Origin::Report { .. } => true,
+            // The bare values of any other call say nothing without their names.
+            Origin::Call(call) => {
+                let is_task = matches!(call.action, ToolAction::Delegate { .. });
+                (is_task || call.action.command().is_some()) && !refused.contains(&call.id)
+            }
+            Origin::Output { call, status } => {
+                refused.extend((*status == CallStatus::Refused).then_some(&call.id));
+                let command = call.action.command();
+                is_local_output(entry) && command.is_none_or(|it| ran_later.insert(it))
+            }
+            _ => false,
+        };
+    }
+    is_worth
 }
 
 /// Whether it is what a command or a search printed on this machine. The briefing may reach the
 /// model as a system message, which must hold no stranger's words, so an unknown tool's result is
 /// none.
 pub(super) fn is_local_output(entry: &Entry) -> bool {
-    let Origin::Output {
-        call,
-        status: CallStatus::Succeeded | CallStatus::Failed,
-    } = &entry.origin
-    else {
+    let Origin::Output { call, status } = &entry.origin else {
         return false;
     };
+    let has_run = matches!(status, CallStatus::Succeeded | CallStatus::Failed);
     let role = ToolRole::of_tool(&call.tool);
     let prints = matches!(role, Some(ToolRole::Search | ToolRole::ReadTask));
-    !call.is_remote && (prints || call.action.command().is_some())
+    has_run && !call.is_remote && (prints || call.action.command().is_some())
 }

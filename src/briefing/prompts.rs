@@ -25,16 +25,6 @@ pub(crate) struct Excerpt<'p> {
     pub missing_before: usize,
 }
 
-impl Excerpt<'_> {
-    pub(crate) fn is_whole(&self) -> bool {
-        self.text == self.prompt.words
-    }
-
-    fn chars(&self) -> usize {
-        label_chars(self.prompt) + utf16::len(&self.text)
-    }
-}
-
 /// The prompts that fit in about `max` characters with their labels, in order.
 pub(crate) fn select<'p>(prompts: &[&'p Prompt], max: usize) -> Vec<Excerpt<'p>> {
     let mut excerpts = shortened(prompts, max);
@@ -42,24 +32,25 @@ pub(crate) fn select<'p>(prompts: &[&'p Prompt], max: usize) -> Vec<Excerpt<'p>>
     let newest_first = || (0..prompts.len()).rev();
     let mut is_kept = vec![false; prompts.len()];
     let mut spent = 0;
-    let mut keep = |wanted: &mut dyn Iterator<Item = usize>, max: usize| {
+    let groups: [(Vec<_>, _); 4] = [
+        (newest_first().take(1).collect(), max),
+        ((0..prompts.len()).take(1).collect(), max),
+        // The answers leave a third of the room to the newest prompts.
+        (newest_first().filter(is_answer).collect(), max * 2 / 3),
+        (newest_first().collect(), max),
+    ];
+    for (mut wanted, max) in groups {
+        wanted.retain(|&index| !is_kept[index]);
         for index in wanted {
-            let chars = if is_kept[index] {
-                0
-            } else {
-                excerpts[index].chars()
-            };
+            let chars = label_chars(prompts[index]) + utf16::len(&excerpts[index].text);
+            // To pass over this one and keep an older would hide what took that back.
             if spent + chars > max {
                 break;
             }
             spent += chars;
             is_kept[index] = true;
         }
-    };
-    keep(&mut newest_first().take(1), max);
-    keep(&mut (0..prompts.len()).take(1), max);
-    keep(&mut newest_first().filter(is_answer), max * 2 / 3);
-    keep(&mut newest_first(), max);
+    }
 
     let mut is_kept = is_kept.into_iter();
     let mut missing = 0;
@@ -76,18 +67,13 @@ pub(crate) fn select<'p>(prompts: &[&'p Prompt], max: usize) -> Vec<Excerpt<'p>>
 fn shortened<'p>(prompts: &[&'p Prompt], max: usize) -> Vec<Excerpt<'p>> {
     let room = max.saturating_sub(prompts.iter().map(|prompt| label_chars(prompt)).sum());
     let words = || prompts.iter().map(|prompt| prompt.words.as_str());
-    let pasted: Vec<_> = words()
-        .flat_map(|text| {
-            pastes(text)
-                .into_iter()
-                .map(|paste| utf16::len(&text[paste]))
-        })
-        .collect();
+    let mut pasted = Vec::new();
+    for text in words() {
+        pasted.extend(pastes(text).into_iter().map(|it| utf16::len(&text[it])));
+    }
     let typed = words().map(utf16::len).sum::<usize>() - pasted.iter().sum::<usize>();
     let max_paste = fair_length(pasted, room.saturating_sub(typed)).max(MIN_CHARS);
-    let texts: Vec<_> = words()
-        .map(|text| shorten_pastes(text, max_paste))
-        .collect();
+    let texts = Vec::from_iter(words().map(|text| shorten_pastes(text, max_paste)));
     let max_prompt = fair_length(texts.iter().map(|text| utf16::len(text)), room).max(MIN_CHARS);
     let excerpts = prompts.iter().zip(texts).map(|(prompt, text)| Excerpt {
         prompt,
@@ -99,26 +85,18 @@ fn shortened<'p>(prompts: &[&'p Prompt], max: usize) -> Vec<Excerpt<'p>> {
 
 /// A prompt's number, as `timeline` shows it, and how it was said.
 pub(super) fn label(prompt: &Prompt) -> String {
-    let how = match (&prompt.channel, prompt.question()) {
+    let question = prompt.question().map(|it| shorten(it, QUESTION_CHARS));
+    let question = question.map(|it| format::escape_controls(&it));
+    let how = match (&prompt.channel, question) {
         (Channel::MidTurn, _) => ", in mid-turn".to_owned(),
         (Channel::Refusal, _) => ", refusing a tool call".to_owned(),
-        (Channel::Answer { .. }, Some(question)) => format!(", answering {}", quoted(question)),
-        (_, Some(question)) => format!(", after the question {}", quoted(question)),
+        (Channel::Answer { .. }, Some(question)) => format!(", answering \"{question}\""),
+        (_, Some(question)) => format!(", after the question \"{question}\""),
         (_, None) => String::new(),
     };
     format!("prompt {}{how}", prompt.number)
 }
 
-fn quoted(question: &str) -> String {
-    format!(
-        "\"{}\"",
-        format::escape_controls(&shorten(question, QUESTION_CHARS))
-    )
-}
-
 fn label_chars(prompt: &Prompt) -> usize {
-    LABEL_CHARS
-        + prompt
-            .question()
-            .map_or(0, |it| utf16::len(it).min(QUESTION_CHARS))
+    LABEL_CHARS + prompt.question().map_or(0, utf16::len).min(QUESTION_CHARS)
 }

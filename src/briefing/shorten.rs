@@ -71,6 +71,7 @@ pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
         };
     };
 
+    // From both ends toward the middle, in turns.
     others.sort_by_key(|&index| (is_pasted(index), index.min(parts.len() - 1 - index)));
     let mut kept = tags;
     for index in others {
@@ -113,9 +114,8 @@ fn parts(text: &str, max_bytes: usize) -> Vec<Range<usize>> {
         let length = match reach.find('\n') {
             Some(end) => end + 1,
             None if is_last => reach.len(),
-            None => sentence_end(reach)
-                .or_else(|| Some(reach.rfind(' ')? + 1))
-                .unwrap_or(reach.len()),
+            None if let Some(end) = sentence_end(reach) => end,
+            None => reach.rfind(' ').map_or(reach.len(), |space| space + 1),
         };
         parts.push(start..start + length);
         start += length;
@@ -146,9 +146,8 @@ pub(super) fn pastes(text: &str) -> Vec<Range<usize>> {
 
 /// Where the first sentence of a text ends, with the space after it.
 fn sentence_end(reach: &str) -> Option<usize> {
-    let ends = [". ", "! ", "? ", "。"]
-        .into_iter()
-        .flat_map(|end| reach.match_indices(end));
+    let ends = [". ", "! ", "? ", "。"].map(|end| reach.match_indices(end));
+    let ends = ends.into_iter().flatten();
     // The stop in "1. Do this" ends nothing.
     ends.filter(|(at, _)| !reach[..*at].ends_with(char::is_numeric))
         .map(|(at, end)| at + end.len())
@@ -190,14 +189,9 @@ mod tests {
             log(500)
         );
         for short in [shorten_pastes(&text, 200), shorten(&text, 200).into_owned()] {
-            assert!(
-                short.starts_with("Why?\n<pasted_content id=\"a\">\n") && short.len() < 300,
-                "{short}"
-            );
-            assert!(
-                short.ends_with("</pasted_content id=\"a\">\nUse tabs."),
-                "{short}"
-            );
+            assert!(short.starts_with("Why?\n<pasted_content id=\"a\">\n"));
+            assert!(short.ends_with("</pasted_content id=\"a\">\nUse tabs."));
+            assert!(short.len() < 300, "{short}");
         }
     }
 }

@@ -23,21 +23,17 @@ pub(crate) fn label(entry: &Entry, line: Option<usize>, cwd: &Path) -> String {
             format!("a command that {}", runner(call))
         }
         Origin::Call(call) if matches!(call.action, ToolAction::Delegate { .. }) => {
-            format!(
-                "what you asked of the subagent `{}`",
-                subject(&call.subject)
-            )
+            let task = subject(&call.subject);
+            format!("what you asked of the subagent `{task}`")
         }
         Origin::Call(call) => format!("your call of {}", call.tool),
         Origin::Output { call, status } => {
             let status = how_it_ended(*status);
-            match call.action {
-                ToolAction::Shell { .. }
-                | ToolAction::UserShell { .. }
-                | ToolAction::ReadTask { .. } => {
-                    format!("output of `{}`{status}", subject(&call.subject))
-                }
-                _ => format!("result of {}{status}", call_name(call, cwd)),
+            let is_of_task = matches!(call.action, ToolAction::ReadTask { .. });
+            if is_of_task || call.action.command().is_some() {
+                format!("output of `{}`{status}", subject(&call.subject))
+            } else {
+                format!("result of {}{status}", call_name(call, cwd))
             }
         }
         Origin::Lines { path, .. } | Origin::Rule { path, .. } => place(path, line, cwd),

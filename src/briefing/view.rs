@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem::Finder;
 
-use super::details::{self, Detail};
+use super::passage::{self, Detail};
 
 /// Each edit is applied to every run, so only the latest of those that have no place are kept.
 const MAX_UNPLACED_RUNS: usize = 40;
@@ -39,14 +39,13 @@ impl FileView {
             };
             let covered = own.start.max(new.start)..own.end.min(new.end);
             if !covered.is_empty() {
+                // The run keeps its head, and what lies past the new lines becomes a run of its own.
                 tails.push(run.split_off(covered.end - own.start));
                 let old = run.split_off(covered.start - own.start).text;
-                let pairs = old
-                    .lines()
-                    .zip(seen.text.lines().skip(covered.start - new.start));
-                let changed = pairs.filter(|(old, new)| old != new);
-                self.changed
-                    .extend(changed.filter_map(|(old, _)| Detail::of_line(old)));
+                let now = seen.text.lines().skip(covered.start - new.start);
+                for (old, _) in old.lines().zip(now).filter(|(old, now)| old != now) {
+                    self.changed.extend(Detail::of_line(old));
+                }
             }
         }
         self.runs.extend(tails);
@@ -55,7 +54,7 @@ impl FileView {
 
     pub(super) fn write(&mut self, text: &str, age: usize) {
         for run in std::mem::take(&mut self.runs) {
-            self.removed.extend(details::lines(&run.text));
+            self.removed.extend(passage::lines(&run.text));
         }
         self.add(Run::new(Some(1), text, age));
     }
@@ -66,7 +65,7 @@ impl FileView {
             return self.write(new, age);
         }
         let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
-        self.removed.extend(details::lines(&old));
+        self.removed.extend(passage::lines(&old));
         let finder = Finder::new(&old);
         let mut is_placed = false;
         for index in 0..self.runs.len() {
@@ -93,27 +92,28 @@ impl FileView {
     fn replace(&mut self, index: usize, part: Range<usize>, new: &str, age: usize) {
         let run = &mut self.runs[index];
         let start = run.text[..part.start].rfind('\n').map_or(0, |end| end + 1);
-        let end = run.text[part.end..]
-            .find('\n')
-            .map_or(run.text.len(), |end| part.end + end + 1);
+        let line_end = run.text[part.end..].find('\n');
+        let end = line_end.map_or(run.text.len(), |end| part.end + end + 1);
         let before = &run.text[start..end];
         let mut after = [&run.text[start..part.start], new, &run.text[part.end..end]].concat();
         if !after.is_empty() && !after.ends_with('\n') {
             after.push('\n');
         }
-        self.removed.extend(details::lines(before));
+        self.removed.extend(passage::lines(before));
         let [at, gone, added] = [&run.text[..start], before, &after].map(count_lines);
         // Between the first and the last place of a name that is replaced, most lines stay.
         let mut ages = vec![age; added];
         if gone == added {
-            let pairs = before.lines().zip(after.lines()).enumerate();
-            pairs
-                .filter(|(_, (old, new))| old == new)
-                .for_each(|(line, _)| ages[line] = run.ages[at + line]);
+            for (line, (old, new)) in before.lines().zip(after.lines()).enumerate() {
+                if old == new {
+                    ages[line] = run.ages[at + line];
+                }
+            }
         }
         run.ages.splice(at..at + gone, ages);
         run.text.replace_range(start..end, &after);
 
+        // The runs further down move by the lines that were added or taken out.
         if let Some(edited) = run.first {
             let later = self.runs.iter_mut().filter_map(|run| run.first.as_mut());
             for first in later.filter(|first| **first > edited) {
@@ -160,21 +160,16 @@ impl Run {
     }
 
     fn without_lines_of(mut self, text: &str) -> Vec<Self> {
-        let unwanted: Vec<_> = details::lines(text).collect();
-        let is_unwanted = |line| Detail::of_line(line).is_some_and(|line| unwanted.contains(&line));
-        let places = self
-            .text
-            .lines()
-            .enumerate()
-            .filter(|(_, line)| is_unwanted(line));
-        let places: Vec<_> = places.map(|(place, _)| place).collect();
+        let unwanted: Vec<_> = passage::lines(text).collect();
+        let is_unwanted =
+            |line: &str| Detail::of_line(line).is_some_and(|it| unwanted.contains(&it));
         let mut runs = Vec::new();
-        for place in places.into_iter().rev() {
-            runs.push(self.split_off(place + 1));
+        while let Some(place) = self.text.lines().position(is_unwanted) {
+            let rest = self.split_off(place + 1);
             self.split_off(place);
+            runs.push(std::mem::replace(&mut self, rest));
         }
         runs.push(self);
-        runs.reverse();
         runs
     }
 

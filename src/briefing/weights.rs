@@ -5,9 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::details::{Detail, NameKind};
 use super::files::File;
-use super::passage::{Passage, Source};
+use super::passage::{Detail, NameKind, Passage, Source};
 use crate::transcript::history::{Entry, Origin};
 
 // The factors of a line. A model edits what it wrote itself far more often than what it only read.
@@ -38,19 +37,16 @@ pub(super) fn weigh(
         let names = passage.names.iter().map(|(name, _)| uses[name].attention());
         let attention = MIN_ATTENTION + names.fold(0.0, f32::max);
         let source = match passage.source {
-            Source::File { file, .. } => fading(files[file].age, 0.25),
-            Source::Entry(index) if matches!(entries[index].origin, Origin::Output { .. }) => {
-                IN_OUTPUT
-            }
-            Source::Entry(_) => IN_TALK,
+            // A file that is still worked on keeps even its old lines in use.
+            Source::File(file) => fading(files[file].age, 0.25),
+            Source::Entry(index) => match entries[index].origin {
+                Origin::Output { .. } => IN_OUTPUT,
+                _ => IN_TALK,
+            },
         };
         let each = source * fading(passage.age, 0.5) * attention.powf(0.25);
         for (line, weight) in &mut passage.lines {
-            *weight *= if written.contains(line) {
-                each * WRITTEN
-            } else {
-                each
-            };
+            *weight *= each * if written.contains(line) { WRITTEN } else { 1.0 };
             of_lines += *weight;
         }
     }
@@ -102,16 +98,16 @@ impl Uses {
 fn uses(passages: &[Passage], entries: &[Entry]) -> FxHashMap<Detail, Uses> {
     let mut all = FxHashMap::default();
     for (text, parts) in passages.chunk_by(|_, next| next.follows).enumerate() {
-        let origin = match parts[0].source {
-            Source::Entry(index) => Some(&entries[index].origin),
-            Source::File { .. } => None,
+        let (is_said, is_call) = match parts[0].source {
+            Source::Entry(index) => match entries[index].origin {
+                Origin::Call(_) => (true, true),
+                Origin::User { .. } | Origin::Plan | Origin::Reply | Origin::Summary => {
+                    (true, false)
+                }
+                _ => (false, false),
+            },
+            Source::File(_) => (false, false),
         };
-        let is_call = matches!(origin, Some(Origin::Call(_)));
-        let is_said = is_call
-            || matches!(
-                origin,
-                Some(Origin::User { .. } | Origin::Plan | Origin::Reply | Origin::Summary)
-            );
         let names: usize = parts.iter().map(|passage| passage.names.len()).sum();
         let crowding = (1.0 + names as f32 / MANY_NAMES).sqrt();
         for passage in parts {
@@ -125,6 +121,7 @@ fn uses(passages: &[Passage], entries: &[Entry]) -> FxHashMap<Detail, Uses> {
                     is_in_call: false,
                     last_text: None,
                 });
+                // A text counts once for a name, however many of its passages have it.
                 if uses.last_text.replace(text) == Some(text) {
                     continue;
                 }

@@ -4,10 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::flags::SessionFlags;
-use super::host::Host;
+use super::flags::{self, SessionFlags};
+use super::host::{self, Host};
 use super::html::HtmlFlag;
-use super::{flags, host};
 use crate::compact::{CompactRequest, Delivery, PromptRange};
 use crate::query::Header;
 use crate::query::compact::Advice;
@@ -82,11 +81,11 @@ impl Args {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
-    let range = args
-        .from
-        .map(PromptRange::From)
-        .or(args.up_to.map(PromptRange::UpTo))
-        .unwrap_or_default();
+    let range = match (args.from, args.up_to) {
+        (Some(prompt), _) => PromptRange::From(prompt),
+        (_, Some(prompt)) => PromptRange::UpTo(prompt),
+        _ => PromptRange::All,
+    };
     range.check(session.replayed())?;
     let focus = args.focus.clone().filter(|focus| !focus.trim().is_empty());
     let request = CompactRequest {
@@ -112,10 +111,9 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         if let Some(reason) = forecast.fallback.map(compact::fallback) {
             host::complain("warning", &format!("it won't be instant: {reason}"));
         }
-        let text = if args.text {
-            briefing.text
-        } else {
-            briefing.masked()
+        let text = match args.text {
+            true => briefing.text,
+            false => briefing.masked(),
         };
         host.print(format::escape_in_lines(text.trim_end()) + "\n")?;
         return Ok(ExitCode::SUCCESS);

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 
 use super::flags::SessionFlags;
-use super::host;
-use super::host::Host;
+use super::host::{self, Host};
 use crate::files::{Replaces, Save, save};
 use crate::query;
 use crate::report::{handoff, json};
@@ -38,25 +37,22 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let mut printed = handoff::render(&note);
     if let Some(out) = &args.out {
         let path = host.output(out, Some(&session))?;
-        ensure!(
-            args.force || !path.exists(),
-            "{} exists already; --force overwrites it",
-            path.display()
-        );
         let replaces = if args.force {
             Replaces::Anything
+        } else if path.exists() {
+            bail!("{} exists already; --force overwrites it", path.display());
         } else {
+            // Another program may yet make the file before it is saved.
             Replaces::Nothing
         };
+        let text = &printed;
         save(&[Save {
             path,
-            text: &printed,
+            text,
             replaces,
         }])?;
-        printed = format::sanitize(&format!(
-            "Wrote {0}. After /clear, start with @{0}",
-            out.display()
-        )) + "\n";
+        let out = out.display();
+        printed = format::sanitize(&format!("Wrote {out}. After /clear, start with @{out}")) + "\n";
     }
     host.report(|| json::handoff::Handoff::new(&note), || printed)?;
     Ok(ExitCode::SUCCESS)

@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use super::host;
-use super::host::{Host, client};
-use crate::{query, report};
+use super::host::{self, Host, client};
+use crate::query;
+use crate::report;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Examples:
@@ -21,7 +21,7 @@ pub(crate) struct Args {}
 pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     client::harmlessly(|| {
         if let Some(answer) = query::hook::run(&client::message()?, &host.options())? {
-            host::print(report::hook::render(answer)?)?;
+            host::print(report::hook::render(answer))?;
         }
         Ok(())
     });

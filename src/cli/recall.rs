@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use super::host::Host;
-use super::{flags, host};
+use super::flags;
+use super::host::{self, Host};
 use crate::files::{Disk, Reader};
 use crate::query;
 use crate::report::{json, recall};
@@ -38,9 +38,8 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let query = args.query.join(" ");
     ensure!(!query.trim().is_empty(), "the query is empty");
     let reader = Reader::new(Disk);
-    let found = host
-        .options()
-        .find(&reader, &flags::selector(args.session.as_ref(), host))?;
+    let selector = flags::selector(args.session.as_ref(), host);
+    let found = host.options().find(&reader, &selector)?;
     host::warn(&reader.warnings());
     let (transcript, _) =
         found.context("there is no session to search; `ctxplan sessions --all` lists them")?;
@@ -49,9 +48,11 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     if !args.text {
         recalled.mask();
     }
-    host.verbatim(args.text).report(
-        || json::recall::Recall::new(&recalled),
-        || recall::render(&recalled),
-    )?;
+    let json = || json::recall::Recall {
+        schema: json::SCHEMA,
+        found: &recalled,
+    };
+    let host = host.verbatim(args.text);
+    host.report(json, || recall::render(&recalled))?;
     Ok(ExitCode::SUCCESS)
 }

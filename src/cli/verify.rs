@@ -1,18 +1,13 @@
 //! `ctxplan verify`
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::host;
-use super::host::Host;
+use super::host::{self, Host};
 use crate::files::{Disk, Reader};
 use crate::query::verify;
-use crate::report;
-use crate::report::json;
-use crate::session::Options;
+use crate::report::{self, json};
 use crate::spec::ClientVersion;
-use crate::workspace::Overrides;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -37,61 +32,33 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let options = Options {
-        overrides: Overrides {
-            version: args.client_version,
-            ..Overrides::default()
-        },
-        ..host.options()
-    };
-    let paths = options.with_store(&Reader::new(Disk), |store| match &args.session {
-        Some(name) => store.named(name).map(|transcript| vec![transcript.path]),
-        None => {
-            let files = if args.all {
-                store.all()
-            } else {
-                store.of_project()
-            };
-            Ok(files.into_iter().map(|file| file.path).collect())
-        }
+    let mut options = host.options();
+    options.overrides.version = args.client_version;
+    let paths = options.with_store(&Reader::new(Disk), |store| {
+        let files = match &args.session {
+            Some(name) => return store.named(name).map(|transcript| vec![transcript.path]),
+            None if args.all => store.all(),
+            None => store.of_project(),
+        };
+        Ok(files.into_iter().map(|file| file.path).collect())
     })?;
     let progress = host::progress("Replaying", paths.len())?;
-    let results = verify::run(&options, &paths, || progress.inc(1));
+    let (backtests, mut errors) = verify::run(&options, &paths, || progress.inc(1));
     progress.finish_and_clear();
-
-    let mut backtests = Vec::new();
-    let mut unknown_types = BTreeSet::new();
-    for result in results {
-        match result {
-            Ok(file) => {
-                backtests.extend(file.backtests);
-                unknown_types.extend(file.unknown_types);
-                host::warn(&file.warnings);
-            }
-            Err(err) if args.session.is_some() => return Err(err.into()),
-            Err(err) => host::warn(&[err.warning()]),
-        }
+    // One bad file among many is only a warning.
+    if let Some(err) = errors.pop().filter(|_| args.session.is_some()) {
+        return Err(err.into());
     }
-    let backtests = verify::merged(backtests);
-    host.report(
-        || json::verify::Verify::new(&backtests, &unknown_types, paths.len()),
-        || {
-            report::verify::render(
-                &backtests,
-                &unknown_types,
-                paths.len(),
-                host.view(args.every),
-            )
-        },
-    )?;
-    Ok(
-        if backtests
-            .iter()
-            .all(|backtest| backtest.surprises.is_empty())
-        {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::FAILURE
-        },
-    )
+    host::warn(&backtests.warnings);
+    let json = || json::verify::Verify {
+        schema: json::SCHEMA,
+        backtests: &backtests,
+    };
+    let view = host.view(args.every);
+    host.report(json, || report::verify::render(&backtests, view))?;
+    let has_findings = backtests
+        .compactions
+        .iter()
+        .any(|it| !it.findings.is_empty());
+    Ok(ExitCode::from(u8::from(has_findings)))
 }

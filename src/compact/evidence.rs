@@ -12,8 +12,8 @@ use crate::tokens::Tokens;
 use crate::transcript::{
     AccessKind, Compaction, Event, Occasion, Step, TranscriptAt, WindowEvents,
 };
-use crate::workspace::ObservedSizes;
 use crate::workspace::skills::listing;
+use crate::workspace::{ObservedSizes, Workspace};
 
 /// Older compactions add little, and would make a replay of each window take quadratic time.
 const MAX_COMPACTIONS: usize = 10;
@@ -49,21 +49,18 @@ pub(crate) fn sizes(
     let earlier: Vec<_> = compactions
         .filter_map(|past| Some((transcript.last_request_before(&past, model)?, past)))
         .collect();
-    let automatic = earlier
-        .iter()
-        .map(|(_, past)| past)
-        .find(|past| past.occasion == Occasion::Threshold && past.version == Some(spec.version));
+    let automatic = earlier.iter().find(|(_, past)| {
+        past.occasion == Occasion::Threshold && past.version == Some(spec.version)
+    });
+    let compacted_at = automatic.and_then(|(_, past)| past.tokens_before);
+    let sizes = earlier.iter().map(|(size, _)| *size);
     ObservedSizes {
         current_request: since_choice.filter_map(request).max().unwrap_or_default(),
         passed_request: live.iter().rev().skip(1).copied().max().unwrap_or_default(),
         first_request: transcript.first_request().unwrap_or_default(),
-        largest_request: earlier
-            .iter()
-            .map(|(size, _)| *size)
-            .fold(largest_live, Tokens::max),
-        compacted_at: automatic
-            .and_then(|past| past.tokens_before)
-            .filter(|size| *size >= largest_live),
+        largest_request: sizes.fold(largest_live, Tokens::max),
+        // A window that has since grown past that size shows that the threshold has moved.
+        compacted_at: compacted_at.filter(|size| *size >= largest_live),
     }
 }
 
@@ -73,10 +70,8 @@ pub(crate) fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
     let spec = inputs.spec();
     let mut table = spec.survival.clone();
     let mut seen = Vec::new();
-    let Some((transcript, past)) = inputs
-        .last_compaction()
-        .filter(|(_, past)| past.version == Some(spec.version) && !past.is_by_plugin)
-    else {
+    let last = inputs.last_compaction().filter(|(_, it)| !it.is_by_plugin);
+    let Some((transcript, past)) = last.filter(|(_, it)| it.version == Some(spec.version)) else {
         return (table, seen);
     };
 
@@ -94,12 +89,10 @@ pub(crate) fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
         && returned != table.files.small_files_return
     {
         // The other caps on files changed in the same release, so they are taken along.
-        let mut eras = SURVIVAL
-            .versions()
-            .map(|version| SURVIVAL.resolve::<Survival>(version).files);
-        table.files = eras
-            .find(|files| files.small_files_return == returned)
-            .unwrap_or(table.files);
+        let eras = SURVIVAL.versions();
+        let mut caps = eras.map(|version| SURVIVAL.resolve::<Survival>(version).files);
+        let caps = caps.find(|files| files.small_files_return == returned);
+        table.files = caps.unwrap_or(table.files);
         seen.push(if returned {
             Deviation::ReadSmallFiles
         } else {
@@ -126,7 +119,10 @@ fn small_files_returned(inputs: Inputs, past: &Compaction) -> Option<bool> {
         return Some(true);
     }
     let is_needlessly_bare = accesses().any(|access| match access.kind {
-        AccessKind::Named { any_size } => any_size || was_surely_small(inputs, &access.path, past),
+        AccessKind::Named { any_size: true } => true,
+        AccessKind::Named { .. } if let Some(disk) = inputs.disk() => {
+            was_surely_small(disk, &access.path, past)
+        }
         _ => false,
     });
     is_needlessly_bare.then_some(false)
@@ -134,16 +130,13 @@ fn small_files_returned(inputs: Inputs, past: &Compaction) -> Option<bool> {
 
 /// Whether a file is unchanged since a compaction, and far too small to have come back as a path
 /// for its size.
-fn was_surely_small(inputs: Inputs, path: &Path, past: &Compaction) -> bool {
-    let reader = &inputs.workspace.reader;
-    let is_unchanged = inputs.has_disk()
-        && reader
-            .changed_at(path)
-            .is_some_and(|changed| Some(changed) <= past.at);
-    is_unchanged
-        && reader.text(path).is_some_and(|text| {
-            !files::is_large(path, &text, ESTIMATES.surely_small_factor, inputs.spec())
-        })
+fn was_surely_small(disk: &Workspace, path: &Path, past: &Compaction) -> bool {
+    let changed = disk.reader.changed_at(path);
+    let is_large =
+        |text: &str| files::is_large(path, text, ESTIMATES.surely_small_factor, &disk.spec);
+    changed.is_some()
+        && changed <= past.at
+        && disk.reader.text(path).is_some_and(|it| !is_large(&it))
 }
 
 /// Whether the compaction sent the skill listing again, once a request shows that.
@@ -156,6 +149,7 @@ fn fate_of_listing(inputs: Inputs) -> Option<Fate> {
     if restored.any(|piece| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn) {
         return Some(Fate::Reloaded);
     }
+    // That it is missing proves something only if this client logs listings, and has skills to list.
     let holds = |kind| pieces().any(|piece| piece.kind == kind);
     let logs_listings =
         inputs.spec().version >= TRANSCRIPT.restored_logged_since && holds(Kind::AgentEntry);

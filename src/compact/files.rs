@@ -8,13 +8,15 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use crate::files::extension;
+use super::inputs::{Inputs, last_restart};
+use crate::files::{Entry, extension};
 use crate::piece::{Cause, Form, Piece};
-use crate::spec::{Fate, Kind, Spec};
+use crate::spec::{Fate, Kind, NAMES, Spec};
 use crate::text::{paths, utf16};
-use crate::tokens;
-use crate::tokens::Tokens;
+use crate::tokens::{self, Tokens};
 use crate::transcript::{AccessKind, Event, FileAccess, FileCopy, Step};
+use crate::workspace::instructions::{exclusions, memory};
+use crate::workspace::{Trigger, Workspace};
 
 /// The ways of touching a file that can load instructions.
 const TRIGGERS: [AccessKind; 4] = [
@@ -25,14 +27,14 @@ const TRIGGERS: [AccessKind; 4] = [
 ];
 
 /// A file that the client remembers, and so may restore.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Candidate {
     pub path: PathBuf,
-    pub on_disk: OnDisk,
+    on_disk: OnDisk,
     /// The records that may hold a copy of it.
     pub records: Vec<usize>,
     /// Its text as instructions, if it loaded on demand and nothing has touched it since.
-    pub loaded: Option<Rc<Piece>>,
+    loaded: Option<Rc<Piece>>,
     /// Whether the kept messages hold it as an attachment.
     held: bool,
     /// Whether it is known only from the messages that the last compaction kept.
@@ -45,8 +47,10 @@ pub(crate) struct Candidate {
 }
 
 /// A candidate's place among the others where no time decides. The greater is the newer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Order {
+    #[default]
+    Untouched,
     /// It won this slot in an earlier window.
     CarriedOver(Reverse<usize>),
     /// The last compaction restored it with this event. A compaction restores the newest file
@@ -56,19 +60,11 @@ enum Order {
     Accessed(usize),
 }
 
-/// How new a candidate is to the client. The fields compare in turn.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    /// The time that the client holds for the file.
-    remembered_at: Option<Timestamp>,
-    modified_at: Option<Timestamp>,
-    order: Order,
-}
-
 /// What the disk says of a candidate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum OnDisk {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum OnDisk {
     /// The disk was not asked, so the transcript's order stands.
+    #[default]
     Unknown,
     Deleted,
     Modified(Timestamp),
@@ -88,22 +84,21 @@ pub struct Slot {
 /// messages.
 pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Candidate> {
     let restart = last_restart(events);
-    let branch = events
-        .iter()
-        .rposition(|event| matches!(event.step, Step::Branched));
-    let forgetting = events
-        .iter()
-        .rposition(|event| matches!(event.step, Step::FilesForgotten));
+    let last = |is: fn(&Step) -> bool| events.iter().rposition(|event| is(&event.step));
+    let branch = last(|step| matches!(step, Step::Branched));
+    let forgetting = last(|step| matches!(step, Step::FilesForgotten));
     let mut found = BTreeMap::<&Path, Candidate>::new();
     let mut read_in_kept = Vec::new();
-    for (index, event, access) in accesses(events) {
-        let before_restart = Some(index) < restart;
+    for (index, event) in events.iter().enumerate() {
+        let Some(access) = event.access() else {
+            continue;
+        };
         // A new process rebuilds its memory from the calls in the window, and `/branch` adds them.
         let is_rebuilt = matches!(access.kind, AccessKind::Read | AccessKind::Written)
             && Some(index) < restart.max(branch);
         let is_remembered = match access.kind {
             _ if is_rebuilt => true,
-            _ if before_restart => false,
+            _ if Some(index) < restart => false,
             AccessKind::Loaded(_) => true,
             _ if Some(index) < forgetting => false,
             // What the last compaction kept is in the window, but the client forgot that it had
@@ -117,15 +112,13 @@ pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Can
         if is_kept && access.kind == AccessKind::Read {
             read_in_kept.push(&*access.path);
         }
-        let candidate = found
-            .entry(&access.path)
-            .or_insert_with(|| Candidate::new(access.path.clone()));
+        let candidate = found.entry(&access.path).or_default();
         candidate.note(access, events, index);
-        candidate.held = is_kept
-            && matches!(
-                access.kind,
-                AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. }
-            );
+        let is_attached = matches!(
+            access.kind,
+            AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. }
+        );
+        candidate.held = is_kept && is_attached;
         candidate.is_inherited = event.kept && !is_rebuilt;
         candidate.called_at = event.at.filter(|_| is_rebuilt);
     }
@@ -135,88 +128,16 @@ pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Can
     found.into_values().collect()
 }
 
-/// The on-demand files that the window has held since before a restart, and that a touch since then
-/// would have loaded. The client doesn't send them twice, but it knows them again. `loaded_by`
-/// gives the files that a touch loads.
-pub(crate) fn found_again(
-    events: &[Event],
-    loaded_by: impl Fn(&Path) -> Vec<PathBuf>,
-) -> Vec<Candidate> {
-    let Some(restart) = last_restart(events) else {
-        return Vec::new();
-    };
-    let (before, since): (Vec<_>, Vec<_>) =
-        accesses(events).partition(|(index, ..)| *index < restart);
-    let triggers = since
-        .iter()
-        .filter(|(.., access)| TRIGGERS.contains(&access.kind));
-    let matched: BTreeSet<_> = triggers
-        .flat_map(|(.., access)| loaded_by(&access.path))
-        .collect();
-    let mut found = BTreeMap::new();
-    for (index, _, access) in before {
-        if matches!(access.kind, AccessKind::Loaded(_)) && matched.contains(&access.path) {
-            found
-                .entry(&access.path)
-                .or_insert_with(|| Candidate::new(access.path.clone()))
-                .note(access, events, index);
-        }
-    }
-    found.into_values().collect()
-}
-
-/// The candidates that win a slot, newest first. `since` is when the window opened.
-pub(crate) fn winners(
-    mut candidates: Vec<Candidate>,
-    since: Option<Timestamp>,
-    spec: &Spec,
-) -> Vec<Candidate> {
-    let caps = &spec.survival.files;
-    // Take a file that only the kept messages of the last compaction hold. A client that restores
-    // such files did so then, and the file has a newer event of its own. If it has none, it lost
-    // its slot and was forgotten.
-    candidates.retain(|candidate| !(candidate.is_inherited && caps.restores_what_kept_holds));
-    candidates.sort_by_key(|candidate| Reverse(candidate.rank(since)));
-    candidates.truncate(caps.slots);
-    candidates
-}
-
-fn last_restart(events: &[Event]) -> Option<usize> {
-    events
-        .iter()
-        .rposition(|event| matches!(event.step, Step::Restart))
-}
-
-fn accesses(events: &[Event]) -> impl Iterator<Item = (usize, &Event, &FileAccess)> {
-    events
-        .iter()
-        .enumerate()
-        .filter_map(|(index, event)| Some((index, event, event.access()?)))
-}
-
 impl Candidate {
-    fn new(path: PathBuf) -> Self {
-        Self {
-            path,
-            on_disk: OnDisk::Unknown,
-            records: Vec::new(),
-            loaded: None,
-            held: false,
-            is_inherited: false,
-            seen_at: None,
-            written_at: None,
-            called_at: None,
-            order: Order::Accessed(0),
-        }
-    }
-
     /// Takes note of the touch that is the event at `index`.
     fn note(&mut self, access: &FileAccess, events: &[Event], index: usize) {
+        self.path.clone_from(&access.path);
         self.records.extend(access.record);
         self.seen_at = events[index].at;
         self.order = Order::Accessed(index);
         self.loaded = None;
         match access.kind {
+            // The file's text is the event after its touch.
             AccessKind::Loaded(_) => {
                 self.loaded = events.get(index + 1).and_then(Event::piece).cloned()
             }
@@ -234,103 +155,89 @@ impl Candidate {
         Self {
             records: self.records,
             order: Order::CarriedOver(Reverse(place)),
-            ..Self::new(self.path)
+            path: self.path,
+            ..Self::default()
         }
     }
 
-    /// The client ranks by the mtime that it last saw. A later change by another program hides that
-    /// one, so such a file goes by the session's own last change to it, or else below all of the
-    /// session's changes.
-    fn rank(&self, since: Option<Timestamp>) -> Rank {
+    /// How new it is to the client, which ranks by the mtime that it last saw. A later change by another
+    /// program hides that one, so such a file goes by the session's own last change to it, or else below
+    /// all of the session's changes.
+    fn rank(&self, since: Option<Timestamp>) -> impl Ord + use<> {
         let (seen, now) = match self.on_disk {
             OnDisk::Modified(now) if self.has_changed() => (self.written_at.or(since), Some(now)),
             OnDisk::Modified(now) => (Some(now), Some(now)),
             OnDisk::Unknown | OnDisk::Deleted => (self.written_at, None),
         };
-        Rank {
-            remembered_at: self.called_at.or(seen),
-            modified_at: now,
-            order: self.order,
-        }
+        (self.called_at.or(seen), now, self.order)
     }
 
     fn has_changed(&self) -> bool {
-        match self.on_disk {
-            OnDisk::Modified(now) => self
-                .seen_at
-                .is_some_and(|seen| now.as_millisecond() > seen.as_millisecond()),
-            OnDisk::Deleted => true,
-            OnDisk::Unknown => false,
+        match (self.on_disk, self.seen_at) {
+            // A transcript's times go no finer than milliseconds.
+            (OnDisk::Modified(now), Some(seen)) => now.as_millisecond() > seen.as_millisecond(),
+            (on_disk, _) => on_disk == OnDisk::Deleted,
         }
     }
 
     /// Whether it loaded on demand and is too long to come back as instructions.
-    pub(crate) fn is_too_long_to_reload(&self, spec: &Spec) -> bool {
+    fn is_too_long_to_reload(&self, spec: &Spec) -> bool {
         let max = spec.survival.files.nested_as_instructions_chars;
-        self.loaded
-            .as_ref()
-            .zip(max)
-            .is_some_and(|(piece, max)| utf16::len(piece.text()) > max)
+        let chars = self.loaded.as_ref().map(|piece| utf16::len(piece.text()));
+        max.is_some() && chars > max
     }
 
-    /// The slot of a file that the client may no longer read.
-    pub(crate) fn refused(self) -> Slot {
-        Slot {
-            path: self.path,
+    /// Reads it, and so settles the form in which it returns.
+    pub(crate) fn restore(self, inputs: Inputs) -> Slot {
+        let spec = inputs.spec();
+        let caps = &spec.survival.files;
+        let wrappers = spec.survival.wrapper_tokens;
+        let path = self.path.clone();
+        let mut slot = Slot {
+            path,
             fate: Fate::Summarized,
             too_large: false,
             piece: None,
-        }
-    }
-
-    /// The form in which it returns. `content` is the file as it is now, where that is known.
-    pub(crate) fn restored(self, content: Option<FileCopy>, spec: &Spec) -> Slot {
-        let caps = &spec.survival.files;
-        let wrappers = spec.survival.wrapper_tokens;
-        if (self.held && !caps.restores_what_kept_holds)
+        };
+        // Such a file still uses up its slot. A client that only names files never finds one deleted.
+        if exclusions::read_is_denied(inputs.workspace, &self.path)
+            || (self.held && !caps.restores_what_kept_holds)
             || (self.on_disk == OnDisk::Deleted && caps.small_files_return)
         {
-            return self.refused();
+            return slot;
         }
+        let copy = inputs.copy_of(&self.path, &self.records);
         let too_long = self.is_too_long_to_reload(spec);
         let returns_as_loaded =
             caps.nested_as_instructions_chars.is_some() && !too_long && !self.has_changed();
-        let too_large = too_long
-            || content
-                .as_ref()
-                .is_some_and(|copy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec));
+        let is_large = |copy: &FileCopy| is_large(&self.path, &copy.text, 1.0 / copy.share, spec);
+        slot.too_large = too_long || copy.as_ref().is_some_and(is_large);
         let file = Piece::file(Kind::File, &self.path, Cause::Restored)
             .add_overhead(spec.count(&paths::native(&self.path)));
-        let piece = match (&self.loaded, content) {
+        let piece = match (&self.loaded, copy) {
             (Some(loaded), _) if returns_as_loaded => Piece {
                 cause: Cause::Restored,
                 ..Piece::clone(loaded)
             },
-            (_, Some(content)) if caps.small_files_return && !too_large => {
-                let text = spec.loading.read.numbered(&content.text);
-                let unseen = if content.share < 1.0 {
-                    (spec.count(&text) as f64 * (1.0 / content.share - 1.0)) as Tokens
-                } else {
-                    0
-                };
-                file.with_text(text)
-                    .add_overhead(spec.wrapper_tokens(wrappers.file) + unseen)
+            (_, Some(copy)) if caps.small_files_return && !slot.too_large => {
+                let text = spec.loading.read.numbered(&copy.text);
+                let mut overhead = spec.wrapper_tokens(wrappers.file);
+                // The transcript may show only a part of it. The rest is taken to be as dense.
+                if copy.share < 1.0 {
+                    overhead += (spec.count(&text) as f64 * (1.0 / copy.share - 1.0)) as Tokens;
+                }
+                file.with_text(text).add_overhead(overhead)
             }
             _ => file
                 .with_form(Form::Reference)
                 .add_overhead(spec.wrapper_tokens(wrappers.path)),
         };
-        let fate = if piece.form == Form::Reference {
-            Fate::Reference
-        } else {
-            Fate::Reread
+        slot.fate = match piece.form {
+            Form::Reference => Fate::Reference,
+            _ => Fate::Reread,
         };
-        Slot {
-            path: self.path,
-            fate,
-            too_large,
-            piece: Some(Rc::new(piece)),
-        }
+        slot.piece = Some(Rc::new(piece));
+        slot
     }
 }
 
@@ -338,6 +245,7 @@ impl Candidate {
 /// count.
 pub(crate) fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool {
     let caps = &spec.survival.files;
+    // The client counts no tokens of a file that is short in characters.
     let uncounted =
         extension(path).and_then(|extension| caps.uncounted_chars_by_extension.get(&extension));
     if utf16::len(text) as f64 * scale <= *uncounted.unwrap_or(&caps.uncounted_chars) as f64 {
@@ -347,4 +255,102 @@ pub(crate) fn is_large(path: &Path, text: &str, scale: f64, spec: &Spec) -> bool
     // A sample settles it for a file that is twice the cap.
     times_the_cap(tokens::count_sampled(text, spec.model.family)) > 2.0
         || times_the_cap(spec.count(text)) > 1.0
+}
+
+/// The candidates that win a slot, newest first.
+pub(crate) fn winners(inputs: Inputs, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let forgotten = forgotten_nested(inputs);
+    candidates.retain(|candidate| {
+        let is_untouched = candidate.records.len() == 1 && candidate.loaded.is_none();
+        let is_forgotten = is_untouched && forgotten.contains(&candidate.path);
+        !is_forgotten && !is_slotless(inputs, &candidate.path)
+    });
+    if let Some(disk) = inputs.disk() {
+        let mut found = found_again(&inputs.replayed.events, disk);
+        found.retain(|found| candidates.iter().all(|known| known.path != found.path));
+        candidates.extend(found);
+        // The files of a moved project have the mtimes of the copy.
+        let is_moved = inputs.transcript.is_some_and(|it| it.file.is_relocated());
+        for candidate in &mut candidates {
+            candidate.on_disk = match disk.reader.entry(&candidate.path) {
+                Some(Entry::File { modified, .. }) => modified
+                    .filter(|_| !is_moved)
+                    .map_or(OnDisk::Unknown, OnDisk::Modified),
+                _ => OnDisk::Deleted,
+            };
+        }
+    }
+    let caps = &inputs.spec().survival.files;
+    // Take a file that only the kept messages of the last compaction hold. A client that restores
+    // such files did so then, and the file has a newer event of its own. If it has none, it lost
+    // its slot and was forgotten.
+    candidates.retain(|candidate| !(candidate.is_inherited && caps.restores_what_kept_holds));
+    let opened_at = inputs.replayed.own_events().find_map(|event| event.at);
+    candidates.sort_by_key(|candidate| Reverse(candidate.rank(opened_at)));
+    candidates.truncate(caps.slots);
+    candidates
+}
+
+/// The on-demand files that the window has held since before a restart, and that a touch since then
+/// would have loaded. The client doesn't send them twice, but it knows them again.
+fn found_again(events: &[Event], disk: &Workspace) -> Vec<Candidate> {
+    let Some(restart) = last_restart(events) else {
+        return Vec::new();
+    };
+    let mut matched = BTreeSet::new();
+    for access in events[restart..].iter().filter_map(Event::access) {
+        if TRIGGERS.contains(&access.kind) {
+            let loaded = disk.on_touch(&access.path, Trigger::Read).files;
+            matched.extend(loaded.into_iter().map(|file| file.path));
+        }
+    }
+    let mut found = BTreeMap::<&Path, Candidate>::new();
+    for (index, event) in events[..restart].iter().enumerate() {
+        if let Some(access) = event.access()
+            && matches!(access.kind, AccessKind::Loaded(_))
+            && matched.contains(&access.path)
+        {
+            let candidate = found.entry(&access.path).or_default();
+            candidate.note(access, events, index);
+        }
+    }
+    found.into_values().collect()
+}
+
+/// Whether a file takes no slot even if it was read: the start files of the working, the user's and
+/// the managed folder, and the memory index. Those of a parent folder or of `.claude` take a slot
+/// like any file.
+fn is_slotless(inputs: Inputs, path: &Path) -> bool {
+    let names = [&NAMES.claude_md, &NAMES.claude_local_md, &NAMES.memory_md];
+    if !names.iter().any(|name| path.ends_with(name)) {
+        return false;
+    }
+    let cwd = &inputs.workspace.project.cwd;
+    // Another machine's own folders are unknown.
+    if inputs.disk().is_none() && !path.starts_with(cwd) {
+        return true;
+    }
+    let machine = &inputs.workspace.machine;
+    let memory = memory::path(inputs.workspace).and_then(|it| Some(it.parent()?.to_owned()));
+    let dirs = [machine.config(), machine.managed.clone(), memory];
+    let mut dirs = dirs.iter().flatten().chain([cwd]);
+    dirs.any(|dir| path.parent() == Some(dir))
+}
+
+/// The nested files that the last compaction named only because of their length, which the client
+/// then forgets.
+fn forgotten_nested(inputs: Inputs) -> Vec<PathBuf> {
+    let spec = inputs.spec();
+    let caps = &spec.survival.files;
+    if let Some((transcript, past)) = inputs.last_compaction()
+        && let Some(max) = caps.nested_as_instructions_chars
+        && caps.nested_path_loads_again
+        && transcript.loaded_a_file_over(max, past)
+    {
+        let before = transcript.before(past, spec);
+        let mut all = candidates(&before.events, &(0..before.events.len()));
+        all.retain(|candidate| candidate.is_too_long_to_reload(spec));
+        return all.into_iter().map(|candidate| candidate.path).collect();
+    }
+    Vec::new()
 }

@@ -1,23 +1,18 @@
 //! From a window to its forecast: each item's fate, and the window after the compaction.
 //!
-//! `restore` works out what the client puts back from its own memory, `reloaded` what it sends
-//! again from disk, and `summary` the rest. `evidence` lets what a session has shown outrank the
-//! survival table, and `briefed` adds what ctxplan itself gives back.
+//! `restore` works out what the client puts back from its own memory, and `reloaded` what it sends
+//! again from disk. `evidence` lets what a session has shown outrank the survival table, and
+//! `briefed` adds what ctxplan itself gives back.
 
 pub(crate) mod briefed;
-mod delivery;
 pub(crate) mod evidence;
 pub(crate) mod files;
 mod inputs;
 pub(crate) mod listings;
 pub(crate) mod ongoing;
-mod rebound;
-mod reloaded;
+pub(crate) mod reloaded;
 mod restore;
 pub(crate) mod skills;
-mod slots;
-mod split;
-mod summary;
 pub(crate) mod unlogged;
 
 use std::borrow::Borrow;
@@ -25,21 +20,18 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
+pub use self::briefed::Delivery;
 pub(crate) use self::briefed::Fallback;
-pub use self::delivery::Delivery;
-pub(crate) use self::inputs::Inputs;
+use self::files::Slot;
 pub use self::inputs::Source;
-use self::reloaded::{FromDisk, reloaded};
-use self::restore::{Remembered, Restoration};
-pub(crate) use self::split::PromptRange;
-use self::summary::Summary;
+pub(crate) use self::inputs::{Inputs, PromptRange};
+use self::restore::Restoration;
 use crate::briefing::Briefing;
 use crate::piece::{Cause, Piece};
 use crate::spec::{ESTIMATES, Fate, Kind, Spec, Survival};
 use crate::tokens::Tokens;
-use crate::transcript::Occasion;
-use crate::window;
-use crate::window::{Item, Window, total};
+use crate::transcript::{Compaction, Occasion, hook};
+use crate::window::{self, Item, Window, grouped, total};
 
 /// The compaction that the user has in mind.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +55,9 @@ impl CompactRequest {
             // Only the client's own compaction keeps the last response. The plugin keeps a prompt
             // that set the compaction off.
             PromptRange::All if self.is_instant => {
-                let pending = split::unanswered_from(inputs.replayed).filter(|_| self.is_automatic);
+                let last = inputs::last_response(&inputs.replayed.events);
+                let mut starts = inputs.replayed.held_prompts().map(|(_, place)| place);
+                let pending = starts.find(|place| self.is_automatic && Some(*place) > last);
                 0..pending.unwrap_or(inputs.replayed.events.len())
             }
             range => range.summarized(inputs.replayed, &inputs.spec().survival),
@@ -133,85 +127,79 @@ impl Forecast {
     ) -> Self {
         let spec = inputs.spec();
         let summarized = request.summarized(inputs);
-        let mut restoration = if request.is_instant {
+        let restoration = if request.is_instant {
             // Of all that the client remembers, only its reminder of plan mode comes back.
             Restoration {
                 plan_mode: ongoing::plan_mode(&inputs.replayed.events),
                 ..Restoration::default()
             }
         } else {
-            Remembered::at_end(inputs, &summarized).restore(inputs)
+            unlogged::remembered_at_end(inputs, &summarized).restore(inputs)
         };
-        restoration.due = restore::due_with_next_prompt(inputs);
-
         let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
-        let mut again = reloaded::reloaded(&sent, FromDisk::new(inputs).as_ref(), &spec.survival);
-        let kept = window
-            .items
-            .iter()
-            .filter(|item| is_kept(item, &summarized));
-        reloaded::drop_held(&mut again, kept.map(|item| &item.piece));
+        let kept = window.items.iter().filter(|it| is_kept(it, &summarized));
+        let again = reloaded::reloaded(inputs, &sent, kept.map(|item| &item.piece));
 
         let mut present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
+        // With no summary, what it would have stood for is simply gone.
         let replaced = if request.is_instant {
             Fate::Dropped
         } else {
             Fate::Summarized
         };
-        for item in present
-            .iter_mut()
-            .filter(|item| item.fate == Fate::Summarized)
-        {
+        for item in present.iter_mut().filter(|it| it.fate == Fate::Summarized) {
             item.fate = replaced;
         }
-        let summary = Summary::new(
-            &present,
-            request,
-            calibration
-                .summary
-                .map_or(spec.model.summary, |(usual, _)| usual),
-        );
-        let opening = summary
-            .pieces(request, spec)
-            .into_iter()
-            .chain(lost_schemas(&present, spec))
-            .chain(prompt_hooks(window));
-        let opening = opening
-            .map(|piece| (piece, replaced))
-            .chain(last_miss(inputs, window).map(|piece| (piece, Fate::Stays)));
-        let arriving = opening
-            .chain(restoration.pieces(spec))
-            .chain(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
-        let mut next: Vec<_> = present
-            .iter()
-            .filter(|item| item.fate == Fate::Stays)
-            .cloned()
-            .collect();
+        let staying = present.iter().filter(|item| item.fate == Fate::Stays);
+        let mut next: Vec<_> = staying.cloned().collect();
         // "Summarize from here" leaves the start of the window as it is, the system prompt too.
         if let Some(first) = inputs.replayed.first_model()
             && inputs.has_changed_model()
             && !matches!(request.range, PromptRange::From(_))
         {
-            window::resize_base(
-                next.iter_mut().map(|fated| &mut fated.item),
-                spec.base_change(first, &spec.model),
-            );
+            let items = next.iter_mut().map(|fated| &mut fated.item);
+            window::resize_base(items, spec.base_change(first, &spec.model));
         }
-        next.extend(arriving.map(|(piece, fate)| Fated {
-            item: window.counting.item(piece, window.family),
-            fate,
-        }));
 
-        let margin = if inputs.has_disk() {
-            ESTIMATES.margin.from_disk
+        // The summary is the one part of the next window whose size is a guess.
+        let usual = calibration.summary.map_or(spec.model.summary, |it| it.0);
+        let is_guessed = !request.is_instant && request.summary_tokens.is_none();
+        let guess = if is_guessed {
+            guess_summary(&present, usual)
         } else {
-            ESTIMATES.margin.from_transcript
+            0
         };
-        let (low, high) = summary.range(total(&next), margin);
+        let mut opening = summary_pieces(request, guess, spec);
+        opening.extend(lost_schemas(&present, spec));
+        opening.extend(prompt_hooks(window));
+        let mut arriving: Vec<_> = opening.into_iter().map(|it| (it, replaced)).collect();
+        arriving.extend(last_miss(inputs, window).map(|piece| (piece, Fate::Stays)));
+        arriving.extend(restoration.pieces(spec));
+        // These come with the next prompt, whatever the compaction itself restores.
+        let due = ongoing::task_reminder(inputs)
+            .into_iter()
+            .chain(listings::due_listing(inputs))
+            .chain(listings::never_sent(inputs));
+        arriving.extend(due.map(|piece| (Rc::new(piece), Fate::Reloaded)));
+        let tasks = restoration.tasks.iter();
+        arriving.extend(tasks.map(|task| (ongoing::note(task, spec), Fate::Running)));
+        arriving.extend(again.into_iter().map(|piece| (piece, Fate::Reloaded)));
+        for (piece, fate) in arriving {
+            let item = window.counting.item(piece, window.family);
+            next.push(Fated { item, fate });
+        }
+
+        let margin = match inputs.source {
+            Source::Disk => ESTIMATES.margin.from_disk,
+            Source::Transcript => ESTIMATES.margin.from_transcript,
+        };
+        let rest = (total(&next) - guess) as f64;
+        let low = (rest * (1.0 - margin) + guess as f64 * ESTIMATES.summary.low) as Tokens;
+        let high = (rest * (1.0 + margin) + guess as f64 * ESTIMATES.summary.high).ceil() as Tokens;
         let (less, more) = calibration.start_margin.unwrap_or_default();
         Self {
             range: ((low - less).max(0), high + more),
-            rebound: rebound::tokens(&present, &restoration.files),
+            rebound: rebound(&present, &restoration.files),
             calibration,
             present,
             next,
@@ -238,11 +226,8 @@ impl Forecast {
 
     /// The size of the summary that it writes.
     pub fn summary_tokens(&self) -> Tokens {
-        total(
-            self.next
-                .iter()
-                .filter(|item| item.kind == Kind::Summary && item.fate != Fate::Stays),
-        )
+        let arriving = self.next.iter().filter(|item| item.fate != Fate::Stays);
+        total(arriving.filter(|item| item.kind == Kind::Summary))
     }
 }
 
@@ -259,66 +244,79 @@ fn with_fates(
     survival: &Survival,
 ) -> Vec<Fated> {
     let sent: Vec<_> = window.items.iter().map(|item| &item.piece).collect();
-    let outdated: HashSet<_> = reloaded::outdated(&sent, survival)
-        .iter()
-        .map(Rc::as_ptr)
-        .collect();
-    let returns: HashSet<_> = again
-        .iter()
-        .map(|piece| reloaded::identity(piece))
-        .collect();
+    let outdated = reloaded::outdated(&sent, survival);
+    let returns: HashSet<_> = again.iter().map(|it| reloaded::identity(it)).collect();
     let kinds: BTreeSet<_> = again.iter().map(|piece| piece.kind).collect();
     let may_return = |item: &Item| kinds.contains(&item.kind);
     let restored = restoration.fates();
     let fated = window.items.iter().map(|item| {
-        let fate = match (restored(item), survival.fate(item.kind)) {
+        let fate = match restored(item) {
             _ if is_kept(item, summarized) => Fate::Stays,
             _ if outdated.contains(&Rc::as_ptr(&item.piece)) => Fate::Dropped,
-            (Some(fate), _) => fate,
-            _ if may_return(item) && returns.contains(&reloaded::identity(item)) => Fate::Reloaded,
-            // A list of names that lost a few of them is still sent again.
-            _ if item.kind == Kind::ToolNames && may_return(item) => Fate::Reloaded,
-            // Its kind reloads and it doesn't, so its file is gone.
-            (_, Fate::Reloaded) if !matches!(item.kind, Kind::Plan | Kind::PlanMode) => {
-                Fate::Dropped
+            Some(fate) => fate,
+            None if may_return(item) && returns.contains(&reloaded::identity(item)) => {
+                Fate::Reloaded
             }
-            (_, fate) => fate,
+            // A list of names that lost a few of them is still sent again.
+            None if item.kind == Kind::ToolNames && may_return(item) => Fate::Reloaded,
+            // Its kind reloads and it doesn't, so its file is gone.
+            None if reloaded::reloads(item, survival) => Fate::Dropped,
+            None => survival.fate(item.kind),
         };
-        Fated {
-            item: item.clone(),
-            fate,
-        }
+        let item = item.clone();
+        Fated { item, fate }
     });
     fated.collect()
+}
+
+/// A summary's size follows the model, not the window, unless there is little to summarize.
+fn guess_summary(present: &[Fated], usual: Tokens) -> Tokens {
+    let size = &ESTIMATES.summary;
+    let is_replaced = |item: &&Fated| !matches!(item.fate, Fate::Stays | Fate::Reloaded);
+    let replaced = present.iter().filter(is_replaced);
+    // An earlier summary is as dense as the new one, so it doesn't shrink.
+    let earlier = total(replaced.clone().filter(|item| item.kind == Kind::Summary));
+    let max = earlier + ((total(replaced) - earlier) as f64 * size.max_share) as Tokens;
+    usual.min(max.max(size.min_tokens))
+}
+
+/// The summary in its wording, and the echo of the command that asked for it.
+fn summary_pieces(request: &CompactRequest, guess: Tokens, spec: &Spec) -> Vec<Rc<Piece>> {
+    let wrappers = spec.survival.wrapper_tokens;
+    let summary = if request.is_instant {
+        Piece::new(Kind::Reminder, "note on the compaction", Cause::Restored)
+            .with_text(hook::INSTANT_ROW)
+    } else {
+        ongoing::restored(Kind::Summary, "summary", wrappers.summary, spec)
+            .add_overhead(request.summary_tokens.unwrap_or(guess))
+    };
+    let mut command = Piece::new(Kind::Command, "commands", Cause::Conversation)
+        .add_overhead(spec.wrapper_tokens(wrappers.command));
+    command.text.clone_from(&request.focus);
+    vec![Rc::new(summary), Rc::new(command)]
 }
 
 /// What the last compaction left beyond all that the rules explain. The next is likely to leave it
 /// too. After a partial summary it says more about the estimates of the kept part.
 fn last_miss(inputs: Inputs, window: &Window) -> Option<Rc<Piece>> {
-    inputs
-        .replayed
-        .compaction
-        .as_ref()
-        .filter(|last| last.occasion != Occasion::RewindMenu && !last.is_by_plugin)?;
-    let miss = Some(window.unattributed_at_first)
-        .filter(|miss| (1..=ESTIMATES.max_base).contains(&miss.abs()))?;
-    let piece = Piece::new(
-        Kind::Unattributed,
-        "the last compaction's miss",
-        Cause::Restored,
-    );
-    Some(Rc::new(piece.add_overhead(miss)))
+    let last = inputs.replayed.compaction.as_ref()?;
+    let miss = window.unattributed_at_first;
+    let recurs = is_whole_and_own(last) && (1..=ESTIMATES.max_base).contains(&miss.abs());
+    let name = "the last compaction's miss";
+    let piece = Piece::new(Kind::Unattributed, name, Cause::Restored);
+    recurs.then(|| Rc::new(piece.add_overhead(miss)))
+}
+
+/// Whether the client itself summarized the whole window, which is what the survival table tells of.
+pub(crate) fn is_whole_and_own(past: &Compaction) -> bool {
+    past.occasion != Occasion::RewindMenu && !past.is_by_plugin
 }
 
 fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {
-    present
-        .iter()
-        .find(|item| item.kind == Kind::LoadedSchema && item.fate == Fate::Dropped)?;
-    restore::note(
-        "note on lost tool definitions",
-        spec.survival.wrapper_tokens.schemas_lost,
-        spec,
-    )
+    let is_lost = |item: &Fated| item.kind == Kind::LoadedSchema && item.fate == Fate::Dropped;
+    let wrapper = spec.survival.wrapper_tokens.schemas_lost;
+    restore::note("note on lost tool definitions", wrapper, spec)
+        .filter(|_| present.iter().any(is_lost))
 }
 
 /// What hooks will add to the next prompt, taken to be what they added to the last. They also run
@@ -326,15 +324,38 @@ fn lost_schemas(present: &[Fated], spec: &Spec) -> Option<Rc<Piece>> {
 fn prompt_hooks(window: &Window) -> Vec<Rc<Piece>> {
     let last_prompt = window.items.iter().map(|item| item.prompt).max();
     let from_hook = |item: &&Item| item.cause == Cause::EveryPrompt;
-    let turn = window
+    let first_run = window
         .items
         .iter()
-        .filter(|item| Some(item.prompt) == last_prompt);
-    let first_run = turn
+        .filter(|item| Some(item.prompt) == last_prompt)
         .skip_while(|item| !from_hook(item))
         .take_while(|item| item.cause != Cause::Model);
-    first_run
-        .filter(from_hook)
-        .map(|item| Rc::clone(&item.piece))
-        .collect()
+    let printed = first_run.filter(from_hook);
+    printed.map(|item| Rc::clone(&item.piece)).collect()
+}
+
+/// What reading files again is likely to add to the window soon after a compaction. A file that is
+/// read again is taken to cost what its largest read has.
+fn rebound(present: &[Fated], slots: &[Slot]) -> Tokens {
+    let shares = &ESTIMATES.rebound;
+    let is_touch = |item: &&Fated| matches!(item.kind, Kind::File | Kind::Edit);
+    let mut restored = 0.0;
+    let mut lost = 0.0;
+    for file in grouped(present.iter().filter(is_touch), |item| item.path.as_deref()) {
+        let mut reads = file.items.clone();
+        reads.retain(|item| item.kind == Kind::File && item.text.is_some());
+        let is_at_hand = |read: &&Fated| matches!(read.fate, Fate::Stays | Fate::Briefed);
+        if reads.iter().any(is_at_hand) || file.items.iter().all(|it| it.fate == Fate::Stays) {
+            continue;
+        }
+        let largest = reads.iter().map(|read| read.tokens).max();
+        let size = largest.unwrap_or(shares.unread) as f64;
+        let slot = slots.iter().find(|slot| Some(&*slot.path) == file.key);
+        match slot.map(|slot| slot.fate) {
+            Some(Fate::Reference) => restored += size * shares.path,
+            Some(Fate::Reread) => restored += size * shares.whole,
+            _ => lost += size * shares.lost,
+        }
+    }
+    restored as Tokens + (lost as Tokens).min(shares.max_lost)
 }

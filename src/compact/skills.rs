@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::ongoing::restored;
 use crate::piece::{Cause, Form, Piece};
 use crate::spec::survival::SkillCaps;
 use crate::spec::{Fate, Kind, Spec};
@@ -34,49 +35,40 @@ pub(crate) fn reinjected(events: &[Event], summarized: &Range<usize>, spec: &Spe
     let known = KnownSkills::new(events);
     let mut skills = Vec::new();
     let mut room = caps.total_tokens;
-    for mut skill in in_order(&known.active)
-        .rev()
-        .filter_map(|name| known.skill(name, caps))
-    {
+    for mut skill in known.skills(&known.active, caps).into_iter().rev() {
         if held.contains(skill.name.as_str()) {
             skill.fate = Fate::Stays;
+        // A skill takes only as much of the room as is left of it after its cut.
         } else if let Some(left) = room.checked_sub(caps.size(&skill.text).min(caps.each_tokens)) {
             skill.restore(room == caps.total_tokens, spec);
             room = left;
         }
         skills.push(skill);
     }
-    skills.extend(in_order(&known.left_out).filter_map(|name| known.skill(name, caps)));
+    skills.extend(known.skills(&known.left_out, caps));
     skills
 }
 
 /// The skills that the kept messages hold only as an earlier compaction restored them. The client
 /// doesn't restore those again, although it does one whose own run is kept.
 fn held_as_restored<'e>(events: &'e [Event], summarized: &Range<usize>) -> BTreeSet<&'e str> {
-    let kept = events[..summarized.start]
-        .iter()
-        .chain(&events[summarized.end..]);
-    let skills = kept
-        .filter_map(Event::piece)
-        .filter(|piece| piece.kind == Kind::Skill && piece.text.is_some());
-    let (restored, ran): (Vec<_>, Vec<_>) =
-        skills.partition(|piece| piece.cause == Cause::Restored);
-    let names = restored.into_iter().map(|piece| piece.name.as_str());
-    names
-        .filter(|name| ran.iter().all(|piece| piece.name != *name))
-        .collect()
+    let kept = [&events[..summarized.start], &events[summarized.end..]];
+    let (mut restored, mut ran) = (BTreeSet::new(), BTreeSet::new());
+    for piece in kept.into_iter().flatten().filter_map(Event::piece) {
+        match (piece.kind, &piece.text, &piece.cause) {
+            (Kind::Skill, Some(_), Cause::Restored) => restored.insert(&*piece.name),
+            (Kind::Skill, Some(_), _) => ran.insert(&*piece.name),
+            _ => continue,
+        };
+    }
+    &restored - &ran
 }
 
 impl Invoked {
     /// The title of the first section that its cut loses whole.
     pub fn first_lost_heading(&self) -> Option<String> {
-        Some(
-            Outline::parse(&self.text, 0)
-                .headings_from(self.cut?)
-                .first()?
-                .title
-                .clone(),
-        )
+        let outline = Outline::parse(&self.text, 0);
+        Some(outline.headings_from(self.cut?).first()?.title.clone())
     }
 
     /// The first skill to return also bears the wording that they all share.
@@ -87,12 +79,10 @@ impl Invoked {
             None => (Fate::Reinjected, Form::Full, 0),
         };
         let around = wrappers.skill + notice + if is_first { wrappers.skills } else { 0 };
-        let piece = Piece::new(Kind::Skill, &self.name, Cause::Restored)
+        let piece = restored(Kind::Skill, &self.name, around, spec)
             .with_path(self.path.clone())
-            .with_form(form);
-        let piece = piece
-            .with_text(&self.text[..self.cut.unwrap_or(self.text.len())])
-            .add_overhead(spec.wrapper_tokens(around));
+            .with_form(form)
+            .with_text(&self.text[..self.cut.unwrap_or(self.text.len())]);
         self.fate = fate;
         self.piece = Some(Rc::new(piece));
     }
@@ -100,14 +90,6 @@ impl Invoked {
 
 /// Skills by name, each with the place of its run among the events.
 type Runs<'e> = BTreeMap<&'e str, usize>;
-
-/// The names, oldest run first.
-fn in_order<'e>(runs: &Runs<'e>) -> impl DoubleEndedIterator<Item = &'e str> {
-    runs.iter()
-        .map(|(name, place)| (*place, *name))
-        .collect::<BTreeMap<_, _>>()
-        .into_values()
-}
 
 /// What the client knows of the skills that ran.
 #[derive(Default)]
@@ -133,6 +115,7 @@ impl<'e> KnownSkills<'e> {
         for (place, event) in events.iter().enumerate() {
             match &event.step {
                 Step::Restart if !event.kept => known.active.clone_from(&known.restored),
+                // The client forgot a run that the last compaction only kept.
                 Step::Skill(run) if !event.kept || run.origin == SkillOrigin::Restored => {
                     known.note(run, place)
                 }
@@ -146,8 +129,7 @@ impl<'e> KnownSkills<'e> {
         let name = self.first_name(run);
         if run.text.is_some() {
             self.texts.insert(name, run);
-            self.names
-                .extend(run.path.as_deref().map(|path| (path, name)));
+            self.names.extend(run.path.as_deref().zip(Some(name)));
         }
         if run.origin == SkillOrigin::Remembered {
             if !self.active.contains_key(name) {
@@ -168,26 +150,27 @@ impl<'e> KnownSkills<'e> {
         if let Some(first) = run.path.as_deref().and_then(|path| self.names.get(path)) {
             self.aliases.insert(&run.name, first);
         }
-        self.aliases
-            .get(run.name.as_str())
-            .copied()
-            .unwrap_or(&run.name)
+        self.aliases.get(&*run.name).map_or(&run.name, |it| it)
     }
 
-    /// A skill whose text is known, as yet without a place in the next window.
-    fn skill(&self, name: &str, caps: &SkillCaps) -> Option<Invoked> {
-        let run = self.texts.get(name)?;
-        let name = run.name.clone();
-        let path = run.path.clone();
-        let text = run.text.clone()?;
-        Some(Invoked {
-            name,
-            path,
-            cut: caps.cut(&text),
-            text,
-            fate: Fate::Dropped,
-            cut_line: None,
-            piece: None,
-        })
+    /// Those of `runs` whose text is known, oldest first, as yet without a place in the next window.
+    fn skills(&self, runs: &Runs, caps: &SkillCaps) -> Vec<Invoked> {
+        let mut runs = Vec::from_iter(runs);
+        runs.sort_by_key(|(_, place)| **place);
+        let skills = runs.into_iter().filter_map(|(name, _)| {
+            let SkillRun {
+                name, path, text, ..
+            } = SkillRun::clone(self.texts.get(name)?);
+            Some(Invoked {
+                name,
+                path,
+                cut: caps.cut(text.as_ref()?),
+                text: text?,
+                fate: Fate::Dropped,
+                cut_line: None,
+                piece: None,
+            })
+        });
+        skills.collect()
     }
 }

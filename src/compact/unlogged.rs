@@ -4,41 +4,20 @@
 //! files, the skills or the plan. Those return at every later compaction too, so the windows before
 //! are replayed in turn.
 
-use std::iter::successors;
+use std::collections::HashSet;
+use std::iter::once;
+use std::ops::Range;
 use std::rc::Rc;
 
-use super::files::Candidate;
 use super::ongoing::PlanFile;
-use super::reloaded::FromDisk;
-use super::restore::Remembered;
+use super::reloaded::reloaded;
+use super::restore::{Inherited, Remembered};
 use super::skills::Invoked;
-use super::{Inputs, PromptRange, listings, reloaded};
+use super::{Inputs, PromptRange, listings};
 use crate::piece::{Cause, Piece};
 use crate::spec::transcript::TRANSCRIPT;
-use crate::spec::{ESTIMATES, Fate, Kind};
+use crate::spec::{ESTIMATES, Kind};
 use crate::transcript::{Compaction, Event, SkillOrigin, SkillRun, Step, WindowEvents};
-
-/// What a window has from those before it, though no record of its own says so.
-#[derive(Default)]
-pub(crate) struct Inherited {
-    /// The plan and the skills.
-    pub events: Vec<Event>,
-    pub files: Vec<Candidate>,
-}
-
-impl Inherited {
-    pub(crate) fn add_files_to(&self, candidates: &mut Vec<Candidate>) {
-        for file in &self.files {
-            match candidates
-                .iter_mut()
-                .find(|candidate| candidate.path == file.path)
-            {
-                Some(known) => _ = known.records.splice(0..0, file.records.iter().copied()),
-                None => candidates.push(file.clone()),
-            }
-        }
-    }
-}
 
 /// The events that belong at the start of the window of `inputs`, and that no record gives.
 pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
@@ -46,84 +25,63 @@ pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
         return Vec::new();
     };
     let replayed = inputs.replayed;
-    let spec = inputs.spec();
-    let shows_files = replayed
-        .pieces()
-        .any(|piece| piece.kind == Kind::File && piece.cause == Cause::Restored);
+    let before = || transcript.before(compaction, inputs.spec());
+    let is_restored_file =
+        |piece: &Rc<Piece>| piece.kind == Kind::File && piece.cause == Cause::Restored;
     let mut steps = Vec::new();
-    if hides_what_it_restored(compaction) && !shows_files {
-        steps.extend(restored_after(
-            inputs.of_earlier(&transcript.before(compaction, spec)),
-        ));
+    if hides_what_it_restored(compaction) && !replayed.pieces().any(is_restored_file) {
+        steps = restored_after(inputs.of_earlier(&before()));
     }
     if !replayed.has_request() {
-        let before = transcript.before(compaction, spec);
-        let mut again = reloaded::reloaded(
-            &before.pieces().collect::<Vec<_>>(),
-            FromDisk::new(inputs).as_ref(),
-            &spec.survival,
-        );
-        reloaded::drop_held(&mut again, replayed.pieces());
+        let before = before();
+        let mut again = reloaded(inputs, &Vec::from_iter(before.pieces()), replayed.pieces());
+        let late = listings::never_sent(inputs.of_earlier(&before));
+        again.extend(late.into_iter().map(Rc::new));
         // What stands in the kept messages may be an outdated start file.
-        let is_missing = |piece: &Rc<Piece>| {
-            let mut events = replayed
-                .events
-                .iter()
-                .filter(|event| !(event.kept && piece.kind.is_start_file()));
-            piece.kind != Kind::Hook
-                && !events.any(|event| {
-                    event
-                        .piece()
-                        .is_some_and(|logged| logged.kind == piece.kind)
-                })
-        };
-        let late = listings::never_sent(inputs.of_earlier(&before))
-            .into_iter()
-            .map(Rc::new);
-        steps.extend(
-            again
-                .into_iter()
-                .chain(late)
-                .filter(is_missing)
-                .map(Step::Sent),
-        );
+        let logged = replayed.events.iter().filter_map(|event| {
+            let kind = event.piece()?.kind;
+            (!(event.kept && kind.is_start_file())).then_some(kind)
+        });
+        let logged: HashSet<_> = logged.collect();
+        again.retain(|piece| piece.kind != Kind::Hook && !logged.contains(&piece.kind));
+        steps.extend(again.into_iter().map(Step::Sent));
     }
     let prompt = replayed.events.first().map_or(0, |first| first.prompt);
-    steps
-        .into_iter()
-        .map(|step| Event {
-            step,
-            at: compaction.at,
-            prompt,
-            kept: false,
-            record: None,
-        })
-        .collect()
+    let events = steps.into_iter().map(|step| Event {
+        at: compaction.at,
+        ..event(step, prompt)
+    });
+    events.collect()
+}
+
+/// An event in the turn of `prompt` that no record tells of.
+pub(crate) fn event(step: Step, prompt: usize) -> Event {
+    Event {
+        step,
+        at: None,
+        prompt,
+        kept: false,
+        record: None,
+    }
 }
 
 /// What the window of `inputs` has from the windows before it. It is empty where the client logs
 /// that.
-pub(crate) fn inherited(inputs: Inputs) -> Inherited {
-    let earlier = successors(before_unlogged(inputs), |later| {
-        before_unlogged(inputs.of_earlier(later))
-    });
-    let earlier: Vec<_> = earlier.take(ESTIMATES.unlogged_windows).collect();
-    earlier
-        .iter()
-        .rfold(Inherited::default(), |inherited, window| {
-            passed_on(inputs.of_earlier(window), inherited)
-        })
+fn inherited(inputs: Inputs) -> Inherited {
+    let mut inherited = Inherited::default();
+    for window in earlier_windows(inputs, hides_what_it_restored, ESTIMATES.unlogged_windows) {
+        inherited = passed_on(inputs.of_earlier(&window), inherited);
+    }
+    inherited
 }
 
-/// What the client still remembers of the windows that a plugin compacted. It restored none of it
-/// then, and does at its own next compaction.
-pub(crate) fn remembered(inputs: Inputs) -> Vec<Event> {
-    let earlier = successors(before_plugin(inputs), |later| {
-        before_plugin(inputs.of_earlier(later))
-    });
-    let earlier: Vec<_> = earlier.take(ESTIMATES.plugin_windows).collect();
-    let events = earlier.iter().rev().flat_map(|window| &window.events);
-    let lasts = |event: &&Event| {
+/// What the client remembers at the end of the live window.
+pub(crate) fn remembered_at_end(inputs: Inputs, summarized: &Range<usize>) -> Remembered {
+    // The window's own events hold the plan and skills that an old client restored. Of a window
+    // that a plugin compacted the client restored nothing then, and does at its own next compaction.
+    let compacted = earlier_windows(inputs, |past| past.is_by_plugin, ESTIMATES.plugin_windows);
+    let events = compacted.iter().flat_map(|window| window.own_events());
+    let lasting = events.filter(|event| {
         matches!(
             event.step,
             Step::Skill(_)
@@ -132,28 +90,37 @@ pub(crate) fn remembered(inputs: Inputs) -> Vec<Event> {
                 | Step::Plan { .. }
                 | Step::Forked
                 | Step::Restart
-        ) && !event.kept
+        )
+    });
+    let inherited = Inherited {
+        events: lasting.cloned().collect(),
+        ..inherited(inputs)
     };
-    events.filter(lasts).cloned().collect()
+    Remembered::new(inputs, inherited, summarized)
 }
 
-/// The window before this one, if a plugin compacted it.
-fn before_plugin(inputs: Inputs) -> Option<Rc<WindowEvents>> {
-    let (transcript, past) = inputs.last_compaction()?;
-    past.is_by_plugin
-        .then(|| transcript.before(past, inputs.spec()))
+/// Up to `max` of the windows just before this one, as far back as a compaction of one sort closed
+/// each. Oldest first.
+fn earlier_windows(
+    inputs: Inputs,
+    is_of_sort: fn(&Compaction) -> bool,
+    max: usize,
+) -> Vec<Rc<WindowEvents>> {
+    let mut windows: Vec<Rc<WindowEvents>> = Vec::new();
+    while windows.len() < max
+        && let Some(transcript) = inputs.transcript
+        && let Some(past) = &windows.first().map_or(inputs.replayed, |it| it).compaction
+        && is_of_sort(past)
+    {
+        let before = transcript.before(past, inputs.spec());
+        windows.insert(0, before);
+    }
+    windows
 }
 
 pub(crate) fn hides_what_it_restored(compaction: &Compaction) -> bool {
-    compaction
-        .version
-        .is_some_and(|version| version < TRANSCRIPT.restored_logged_since)
-}
-
-/// The window before this one, if the compaction between them did not log what it restored.
-fn before_unlogged(inputs: Inputs) -> Option<Rc<WindowEvents>> {
-    let (transcript, past) = inputs.last_compaction()?;
-    hides_what_it_restored(past).then(|| transcript.before(past, inputs.spec()))
+    let since = TRANSCRIPT.restored_logged_since;
+    compaction.version.is_some_and(|version| version < since)
 }
 
 /// What the compaction of an earlier window sent, and what the client went on remembering.
@@ -161,40 +128,22 @@ fn restored_after(earlier: Inputs) -> Vec<Step> {
     let spec = earlier.spec();
     let summarized = PromptRange::All.summarized(earlier.replayed, &spec.survival);
     let restoration = Remembered::new(earlier, inherited(earlier), &summarized).restore(earlier);
-    let pieces = restoration
-        .pieces(spec)
-        .into_iter()
-        .filter(|(_, fate)| *fate != Fate::Running);
-    pieces
-        .map(|(piece, _)| Step::Sent(piece))
-        .chain(memory_steps(restoration.plan, restoration.skills))
-        .collect()
+    let pieces = restoration.pieces(spec).into_iter();
+    let mut steps: Vec<_> = pieces.map(|(piece, _)| Step::Sent(piece)).collect();
+    steps.extend(memory_steps(restoration.plan, restoration.skills));
+    steps
 }
 
 /// What the compaction of an earlier window passed on to the next.
 fn passed_on(earlier: Inputs, inherited: Inherited) -> Inherited {
-    let Remembered {
-        files,
-        mut skills,
-        plan,
-        ..
-    } = Remembered::new(earlier, inherited, &(0..earlier.replayed.events.len()));
-    skills.retain(|skill| skill.piece.is_some());
+    let mut known = Remembered::new(earlier, inherited, &(0..earlier.replayed.events.len()));
+    // A skill that found no room is forgotten.
+    known.skills.retain(|skill| skill.piece.is_some());
+    let steps = memory_steps(known.plan, known.skills);
+    let slots = known.files.into_iter().enumerate();
     Inherited {
-        events: memory_steps(plan, skills)
-            .map(|step| Event {
-                step,
-                at: None,
-                prompt: 0,
-                kept: false,
-                record: None,
-            })
-            .collect(),
-        files: files
-            .into_iter()
-            .enumerate()
-            .map(|(place, winner)| winner.carried_over(place))
-            .collect(),
+        events: steps.map(|step| event(step, 0)).collect(),
+        files: slots.map(|(slot, file)| file.carried_over(slot)).collect(),
     }
 }
 
@@ -207,10 +156,6 @@ fn memory_steps(plan: PlanFile, skills: Vec<Invoked>) -> impl Iterator<Item = St
         text: Some(skill.text),
         origin: SkillOrigin::Restored,
     });
-    [Step::Plan {
-        path: plan.path,
-        text: plan.text,
-    }]
-    .into_iter()
-    .chain(runs.map(Step::Skill))
+    let PlanFile { path, text } = plan;
+    once(Step::Plan { path, text }).chain(runs.map(Step::Skill))
 }

@@ -2,8 +2,6 @@
 //!
 //! Nothing here does I/O, knows about transcripts, or judges what a sentence means.
 
-mod authored;
-mod machine;
 pub mod rank;
 mod sentence;
 

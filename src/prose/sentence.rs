@@ -1,13 +1,19 @@
-//! Splits what a writer typed into sentences, each a slice of the input.
+//! Splits what a writer typed into sentences, each a slice of the input. Fences, quotes, tagged
+//! blocks and logs are left out.
 //!
 //! Unicode's sentence rules need a capital after a full stop, which prompts often lack.
 
-use super::authored::{LineKind, Lines, PromptLine};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
 
 /// A line at least this long may have been broken by an editor rather than by its writer.
 const WRAP_WIDTH: usize = 60;
-/// No one types a longer sentence; the analyses skip it, which bounds their work on each.
-pub(crate) const LONGEST: usize = 1000;
+/// The end of a quotation is sought no further than this, which bounds the work on a stray mark.
+const MAX_QUOTE_CHARS: usize = 1000;
+const MAX_ABBREVIATION_BYTES: usize = 6;
 const ABBREVIATIONS: &[&str] = &[
     "e.g", "i.e", "eg", "ie", "vs", "cf", "ej", "p.ej", "p", "z.b", "approx", "incl",
 ];
@@ -15,49 +21,38 @@ const ABBREVIATIONS: &[&str] = &[
 /// The sentences of `text`, without list markers. Code fences, `>` quotes, tagged blocks and logs
 /// are left out.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    passages(text)
-        .filter(|(kind, _)| *kind != LineKind::Foreign)
-        .flat_map(|(_, passage)| split(passage))
-}
-
-/// The lines of `text`, with hard-wrapped ones joined.
-pub(crate) fn passages(text: &str) -> impl Iterator<Item = (LineKind, &str)> {
-    let mut lines = Lines::new(text).peekable();
-    std::iter::from_fn(move || {
-        let PromptLine { kind, mut span } = lines.next()?;
+    let mut sentences = Vec::new();
+    let mut lines = lines(text).into_iter().peekable();
+    while let Some((kind, span)) = lines.find(|(kind, _)| *kind != LineKind::Foreign) {
+        // Hard-wrapped lines are joined first.
         let mut last = span.clone();
-        while matches!(kind, LineKind::Text | LineKind::Item)
-            && let Some(next) = lines.next_if(|next| {
-                next.kind == LineKind::Text
-                    && runs_on(
-                        &text[span.clone()],
-                        &text[last.clone()],
-                        &text[next.span.clone()],
-                    )
-            })
+        while kind != LineKind::Heading
+            && let Some((LineKind::Text, next)) = lines.peek().cloned()
+            && runs_on(
+                &text[span.clone()],
+                &text[last.clone()],
+                &text[next.clone()],
+            )
         {
-            span.end = next.span.end;
-            last = next.span;
+            last = next;
+            lines.next();
         }
-        Some((kind, &text[span]))
-    })
+        let mut rest = &text[span.start..last.end];
+        while !rest.is_empty() {
+            let (sentence, tail) = rest.split_at(first_end(rest));
+            sentences.push(sentence);
+            rest = tail.trim_start();
+        }
+    }
+    sentences.into_iter()
 }
 
 /// A lower-case line continues the one above only for a writer who starts sentences with capitals.
-fn runs_on(passage: &str, last_line: &str, next_line: &str) -> bool {
+fn runs_on(first_line: &str, last_line: &str, next_line: &str) -> bool {
     let is_wrapped = last_line.len() >= WRAP_WIDTH
         && last_line.ends_with(char::is_alphanumeric)
-        && passage.starts_with(char::is_uppercase);
+        && first_line.starts_with(char::is_uppercase);
     next_line.starts_with(char::is_lowercase) && (is_wrapped || last_line.ends_with(','))
-}
-
-pub(crate) fn split(passage: &str) -> impl Iterator<Item = &str> {
-    let mut rest = passage;
-    std::iter::from_fn(move || {
-        let (sentence, tail) = rest.split_at(first_end(rest));
-        rest = tail.trim_start();
-        (!sentence.is_empty()).then_some(sentence)
-    })
 }
 
 fn first_end(text: &str) -> usize {
@@ -67,26 +62,19 @@ fn first_end(text: &str) -> usize {
         match mark {
             _ if at < quoted_until => {}
             '"' | '`' | '“' | '«' => {
-                let mut near = rest
-                    .char_indices()
-                    .take(LONGEST)
-                    .take_while(|&(_, c)| c != mark || c.is_ascii());
-                let closer = near.find(|&(_, c)| {
-                    matches!((mark, c), ('"', '"') | ('`', '`') | ('“', '”') | ('«', '»'))
-                });
-                let Some((length, closer)) = closer else {
+                let Some(quoted) = quotation(mark, rest) else {
                     continue;
                 };
-                quoted_until = at + mark.len_utf8() + length + closer.len_utf8();
-                let starts_anew = text[quoted_until..]
-                    .strip_prefix(' ')
-                    .is_some_and(|s| s.starts_with(char::is_uppercase));
-                if starts_anew && rest[..length].ends_with(['.', '!', '?']) {
+                quoted_until = text.ceil_char_boundary(at + mark.len_utf8() + quoted.len() + 1);
+                // A stop inside a quotation ends the sentence only if a capital follows.
+                let after = text[quoted_until..].strip_prefix(' ').unwrap_or_default();
+                if quoted.ends_with(['.', '!', '?']) && after.starts_with(char::is_uppercase) {
                     return quoted_until;
                 }
             }
             '.' if is_abbreviation(&text[..at]) => {}
             '.' | '!' | '?' => {
+                // A bracket or an emphasis may close after the stop.
                 let after = rest.trim_start_matches([')', '*', '_']);
                 if after.starts_with(char::is_whitespace) {
                     return text.len() - after.len();
@@ -100,15 +88,160 @@ fn first_end(text: &str) -> usize {
 
 /// Whether a full stop after `before` ends an abbreviation, or stands alone as in `git add .`.
 fn is_abbreviation(before: &str) -> bool {
-    before.ends_with(' ') || ABBREVIATIONS.iter().any(|word| ends_in_word(before, word))
+    let start = before.floor_char_boundary(before.len().saturating_sub(MAX_ABBREVIATION_BYTES + 1));
+    let Some((_, word)) = before[start..].rsplit_once([' ', '(']) else {
+        return false;
+    };
+    before.ends_with(' ') || ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
-fn ends_in_word(before: &str, word: &str) -> bool {
-    let split = before
-        .len()
-        .checked_sub(word.len())
-        .and_then(|at| before.split_at_checked(at));
-    split.is_some_and(|(head, tail)| tail.eq_ignore_ascii_case(word) && head.ends_with([' ', '(']))
+/// The start of `rest` up to the mark that closes `opener`, if one does.
+fn quotation(opener: char, rest: &str) -> Option<&str> {
+    let closer = match opener {
+        '“' => '”',
+        '«' => '»',
+        other => other,
+    };
+    let mut near = rest.char_indices().take(MAX_QUOTE_CHARS);
+    let (length, mark) = near.find(|&(_, mark)| mark == closer || mark == opener)?;
+    (mark == closer).then(|| &rest[..length])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum LineKind {
+    Text,
+    /// A list item, without its bullet or number.
+    Item,
+    /// A heading, without its `#`. No line continues it.
+    Heading,
+    /// A blank line, and anything that the writer did not word.
+    Foreign,
+}
+
+/// Finds the fenced and the tagged blocks of a text.
+struct Blocks<'a> {
+    text: &'a str,
+    /// Where each tag closes last, so that a tag that never closes costs no search.
+    last_close: FxHashMap<&'a str, usize>,
+}
+
+/// The lines of a text, each without its marker. A fenced or tagged block counts as one line.
+///
+/// A Markdown parser would not do: prompts are rarely Markdown, and it would run typed lines into
+/// the quote above.
+fn lines(text: &str) -> Vec<(LineKind, Range<usize>)> {
+    let closes = text.match_indices("</");
+    let last_close = closes
+        .map(|(at, _)| (tag_name(&text[at + 2..]), at))
+        .collect();
+    let blocks = Blocks { text, last_close };
+    let mut lines = Vec::new();
+    let mut at = 0;
+    while at < text.len() {
+        let rest = text[at..].trim_start_matches([' ', '\t', '\r', '\u{feff}', '\u{a0}']);
+        let start = text.len() - rest.len();
+        if let Some(end) = blocks.end(start) {
+            lines.push((LineKind::Foreign, start..end));
+            at = end;
+            continue;
+        }
+        // A line ends early where a block opens.
+        let mut marks = rest.match_indices(['\n', '`', '<']);
+        let end = marks.find(|&(at, mark)| mark == "\n" || at > 0 && blocks.opens(start + at));
+        let (length, mark) = end.unwrap_or((rest.len(), ""));
+        at = start + length + usize::from(mark == "\n");
+        let line = rest[..length].trim_end();
+        let (kind, content) = classify(line);
+        let end = start + line.len();
+        lines.push((kind, end - content.len()..end));
+    }
+    lines
+}
+
+impl<'a> Blocks<'a> {
+    /// Whether a block opens at `at`, in mid-line.
+    fn opens(&self, at: usize) -> bool {
+        let (before, rest) = self.text.split_at(at);
+        !before.ends_with('`') && (rest.starts_with("```") || self.closed_tag(at).is_some())
+    }
+
+    /// The end of the fenced or tagged block that opens at `start`.
+    fn end(&self, start: usize) -> Option<usize> {
+        let rest = &self.text[start..];
+        let after = if ["```", "~~~", "\"\"\""]
+            .iter()
+            .any(|it| rest.starts_with(it))
+        {
+            let inside = rest.trim_start_matches(&rest[..1]);
+            inside.split_once(&rest[..rest.len() - inside.len()])
+        } else {
+            // The client repeats a paste's id in its closing tag.
+            let closer = rest.split_once(&format!("</{}", self.closed_tag(start)?));
+            closer.and_then(|(_, closer)| closer.split_once('>'))
+        };
+        // A block that never closes takes the rest of the text.
+        Some(self.text.len() - after.map_or(0, |(_, after)| after.len()))
+    }
+
+    /// The name of the tag that opens at `at`, if it closes later.
+    fn closed_tag(&self, at: usize) -> Option<&'a str> {
+        let name = tag_name(self.text[at..].strip_prefix('<')?);
+        (!name.is_empty() && *self.last_close.get(name)? > at).then_some(name)
+    }
+}
+
+fn tag_name(text: &str) -> &str {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | ':'));
+    &text[..end.unwrap_or(text.len())]
+}
+
+fn classify(line: &str) -> (LineKind, &str) {
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let item = match unnumbered.len() < line.len() {
+        true => unnumbered.strip_prefix(['.', ')']),
+        false => line.strip_prefix(['-', '*', '+', '•', '–']),
+    };
+    let item = item.filter(|item| item.starts_with([' ', '\t']));
+    match (item.map(str::trim_start), line.strip_prefix('#')) {
+        _ if line.is_empty() || line.starts_with('>') || is_machine_line(line) => {
+            (LineKind::Foreign, line)
+        }
+        // A line of a diff starts with `+` or `-` too.
+        (Some(item), _) if is_machine_line(item) => (LineKind::Foreign, item),
+        (Some(item), _) => (LineKind::Item, item),
+        (_, Some(heading)) => (LineKind::Heading, heading.trim_start_matches(['#', ' '])),
+        (None, None) => (LineKind::Text, line),
+    }
+}
+
+const LEVELS: &[&str] = &[
+    "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "FAILED", "PASS",
+];
+
+/// `line` is trimmed.
+static MACHINE_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    let patterns = [
+        // A shell's prompt, a comment, a diff, a table, and what some tools start a line with.
+        r"^(\$ |//|/\*|\*/|#!|@@|\+\+\+|-->|[|{}⎿]|= |<!--|npm ERR|npm WARN|Traceback)",
+        // Code, and a terminal's colours.
+        r"([{}]|\);)$|\x1b",
+        // `error:`, `error[E0382]:`, `TypeError:`.
+        r"^(error|warning|fatal|hint|help|remote|panic|exception)(\[\S*)?:(\s|$)",
+        r"^[^\s\[]*(Error|Exception|Warning)(\[\S*)?:(\s|$)",
+        // A date, a time or a place in a file: `2024-05-01`, `12:30:01`, `main.rs:4:9`.
+        r"^\[*[0-9]{4}-|^\S*:[0-9]",
+    ];
+    Regex::new(&patterns.join("|")).expect("the patterns are valid")
+});
+
+/// Whether a program printed a line, or it is code. `line` is trimmed.
+fn is_machine_line(line: &str) -> bool {
+    let has_level = line.split_whitespace().take(3).any(|word| {
+        let bare = word.trim_matches(['[', ']', ':']);
+        // In a line typed all in capitals, a bare `ERROR` is a word like the others.
+        LEVELS.contains(&bare) && (bare != word || line.contains(char::is_lowercase))
+    });
+    has_level || MACHINE_LINE.is_match(line)
 }
 
 #[cfg(test)]
@@ -121,18 +254,14 @@ mod tests {
 
     #[test]
     fn splits_without_capitals_but_not_inside_names() {
-        assert_eq!(
-            all("fix a.rs, e.g. line 2. why? ok\r\nnext"),
-            ["fix a.rs, e.g. line 2.", "why?", "ok", "next"]
-        );
+        let found = all("fix a.rs, e.g. line 2. why? ok\r\nnext");
+        assert_eq!(found, ["fix a.rs, e.g. line 2.", "why?", "ok", "next"]);
     }
 
     #[test]
     fn keeps_a_quotation_whole() {
-        assert_eq!(
-            all("It says \"Stop. Never run it.\" Odd."),
-            ["It says \"Stop. Never run it.\"", "Odd."]
-        );
+        let found = all("It says \"Stop. Never run it.\" Odd.");
+        assert_eq!(found, ["It says \"Stop. Never run it.\"", "Odd."]);
     }
 
     #[test]
@@ -140,5 +269,44 @@ mod tests {
         let text =
             "The importer reads each of the rows in the uploaded file and will\nnever skip one.";
         assert_eq!(all(text), [text]);
+    }
+
+    #[test]
+    fn strips_markers_and_line_ends() {
+        let text = "\u{feff}## A\r\n\r\n- b\r\n12) c\r\n-d";
+        assert_eq!(all(text), ["A", "b", "c", "-d"]);
+    }
+
+    #[test]
+    fn leaves_out_fences_quotes_and_tagged_blocks() {
+        let text = "a ```\nb\n```\n> c\nd <x-y id=1>\ne</x-y> f\n~~~\ng";
+        assert_eq!(all(text), ["a", "d", "f"]);
+    }
+
+    #[test]
+    fn a_tag_that_never_closes_is_text() {
+        let text = "<div> is banned\nuse Vec<T>";
+        assert_eq!(all(text), ["<div> is banned", "use Vec<T>"]);
+    }
+
+    #[test]
+    fn knows_logs_diagnostics_and_code() {
+        for line in [
+            "error[E1]: do not",
+            "a.ts:3:1 never use",
+            "[WARN] avoid it",
+            "2025-01-02 x",
+            "// never",
+            "f(x);",
+        ] {
+            assert!(is_machine_line(line), "{line}");
+        }
+        for line in [
+            "IMPORTANT: never push",
+            "error messages go in English",
+            "use port 8080",
+        ] {
+            assert!(!is_machine_line(line), "{line}");
+        }
     }
 }

@@ -20,10 +20,8 @@ pub(crate) mod verify;
 pub(crate) mod why;
 
 pub(crate) use self::growth::Growth;
-pub(crate) use self::handoff::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
 pub(crate) use self::header::{Header, Note};
 pub(crate) use self::status::{Status, StatusInput};
 pub(crate) use self::timeline::{
     PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline,
 };
-pub(crate) use self::verify::{Accuracy, Backtest, Comparison, Surprise};

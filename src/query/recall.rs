@@ -5,11 +5,13 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
 use regex::Regex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::briefing::sources;
 use crate::files::Reader;
@@ -25,26 +27,31 @@ const MAX_PASSAGES: usize = 100 * PAGE_PASSAGES;
 const MAX_KEPT: usize = 4 * MAX_PASSAGES;
 const BATCH_BYTES: usize = 1 << 20;
 
-/// One page of matches, best first.
-#[derive(Debug)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Recall {
-    pub passages: Vec<Recalled>,
     /// How many passages match.
     pub matches: usize,
     pub page: usize,
     pub pages: usize,
+    /// Those of this page, best first.
+    pub passages: Vec<Passage>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Recalled {
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Passage {
+    /// Where it is from, in words.
     pub source: String,
-    pub path: Option<PathBuf>,
+    /// Null unless it is from a file.
+    pub path: Option<String>,
     pub line: Option<usize>,
-    /// The number of the prompt in whose turn it came.
+    /// The prompt in whose turn it came.
     pub prompt: usize,
-    pub age: usize,
+    #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
     pub text: String,
+    #[serde(skip)]
+    pub age: usize,
+    #[serde(skip)]
     is_secret: bool,
 }
 
@@ -52,12 +59,10 @@ impl Recall {
     /// Each passage is masked by itself, since a key that one cuts short would mask all that follow.
     pub(crate) fn mask(&mut self) {
         for passage in &mut self.passages {
-            let text = if passage.is_secret {
-                secrets::MASK
-            } else {
-                &passage.text
-            };
-            passage.text = secrets::mask(text).into_owned();
+            if passage.is_secret {
+                secrets::MASK.clone_into(&mut passage.text);
+            }
+            passage.text = secrets::mask(&passage.text).into_owned();
             passage.source = secrets::mask(&passage.source).into_owned();
         }
     }
@@ -65,9 +70,8 @@ impl Recall {
 
 /// `page` counts from 1.
 pub(crate) fn run(transcript: &Transcript, reader: &Reader, query: &str, page: usize) -> Recall {
-    let cwd = Metadata::read(transcript, transcript.end())
-        .cwd
-        .unwrap_or_default();
+    let cwd = Metadata::read(transcript, transcript.end()).cwd;
+    let cwd = cwd.unwrap_or_default();
     let mut search = Search::new(query, &cwd);
     let mut unreported = FxHashMap::default();
     history::read(transcript, transcript.end(), usize::MAX, |entry| {
@@ -80,38 +84,31 @@ pub(crate) fn run(transcript: &Transcript, reader: &Reader, query: &str, page: u
         }
         search.add(entry);
     });
+    // What a subagent never reported is still in its own transcript.
     if !unreported.is_empty() {
-        own_reports(transcript, reader, &unreported)
-            .into_iter()
-            .for_each(|report| search.add(report));
+        for run in subagents::runs(transcript, reader) {
+            if let Some(task) = run.agent.description
+                && let Some(call) = unreported.get(&task)
+                && let Some(text) = run.path.and_then(|path| closing_reply(&path))
+            {
+                let origin = Origin::Report { task };
+                search.add(Entry {
+                    origin,
+                    text,
+                    ..call.clone()
+                });
+            }
+        }
     }
     search.into_page(page)
 }
 
-/// The last reply in the own transcript of each subagent that one of these `calls` started.
-fn own_reports(
-    session: &Transcript,
-    reader: &Reader,
-    calls: &FxHashMap<String, Entry>,
-) -> Vec<Entry> {
-    let reports = subagents::runs(session, reader)
-        .into_iter()
-        .filter_map(|run| {
-            let task = run.agent.description?;
-            let call = calls.get(&task)?;
-            let own = Transcript::open(&run.path?).ok()?;
-            let mut last = None;
-            history::read(&own, own.end(), 0, |entry| last = Some(entry));
-            let text = last
-                .filter(|entry| matches!(entry.origin, Origin::Reply))?
-                .text;
-            Some(Entry {
-                origin: Origin::Report { task },
-                text,
-                ..call.clone()
-            })
-        });
-    reports.collect()
+/// The reply in which a transcript ends, if it ends in one.
+fn closing_reply(path: &Path) -> Option<String> {
+    let transcript = Transcript::open(path).ok()?;
+    let mut last = None;
+    history::read(&transcript, transcript.end(), 0, |entry| last = Some(entry));
+    Some(last.filter(|it| matches!(it.origin, Origin::Reply))?.text)
 }
 
 struct Search<'s> {
@@ -127,7 +124,7 @@ struct Search<'s> {
 }
 
 struct Match {
-    passage: Recalled,
+    passage: Passage,
     counts: Counts,
     /// Whether it has the query word for word.
     is_exact: bool,
@@ -179,6 +176,7 @@ impl<'s> Search<'s> {
         }
         let counted = self.ranking.add(&documents).into_iter().zip(documents);
         for ((counts, document), (index, offset, lines_before)) in counted.zip(places) {
+            // A query of nothing but stop words has no terms, and can still match word for word.
             let is_exact = counts.has_all() && self.has_phrase(document);
             if !is_exact && counts.share() == 0.0 || document.body.trim().is_empty() {
                 continue;
@@ -187,7 +185,7 @@ impl<'s> Search<'s> {
             let key = FxBuildHasher.hash_one(document.body.trim());
             self.matched.insert(key);
             let found = Match {
-                passage: Recalled::new(&entries[index], document.body, lines_before, self.cwd),
+                passage: Passage::new(&entries[index], document.body, lines_before, self.cwd),
                 counts,
                 is_exact,
                 place: (self.entries + index, offset),
@@ -237,14 +235,12 @@ fn title(entry: &Entry, cwd: &Path) -> String {
         Origin::User { .. } | Origin::Plan => format!("prompt {}", entry.prompt),
         Origin::Output { call, .. } => sources::subject(&call.subject),
         Origin::Report { task } => task.clone(),
-        origin => origin
-            .path()
-            .map(|path| paths::short(path, cwd, None))
-            .unwrap_or_default(),
+        origin if let Some(path) = origin.path() => paths::short(path, cwd, None),
+        _ => String::new(),
     }
 }
 
-impl Recalled {
+impl Passage {
     fn new(entry: &Entry, text: &str, lines_before: usize, cwd: &Path) -> Self {
         let first_line = match entry.origin {
             Origin::Lines { first, .. } => first,
@@ -254,7 +250,7 @@ impl Recalled {
         let line = first_line.map(|first| first + lines_before);
         Self {
             source: sources::label(entry, line, cwd),
-            path: entry.origin.path().map(Path::to_owned),
+            path: entry.origin.path().map(paths::native),
             line,
             prompt: entry.prompt,
             age: entry.age,

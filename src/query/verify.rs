@@ -10,187 +10,146 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::Header;
-use crate::compact::{CompactRequest, Delivery, Forecast, Source, files};
+use crate::compact::{CompactRequest, Delivery, Forecast, Source, files, is_whole_and_own};
 use crate::files::{Disk, Reader, Warning};
 use crate::piece::{Cause, Form, Piece};
 use crate::session::{Options, Session};
 use crate::spec::transcript::TRANSCRIPT;
 use crate::spec::{ClientVersion, ESTIMATES, Fate, Kind};
-use crate::text::format;
+use crate::text::{format, paths};
 use crate::tokens::Tokens;
-use crate::transcript;
-use crate::transcript::{Compaction, Occasion, Transcript, TranscriptAt, WindowEvents, hook};
+use crate::transcript::{Compaction, Error, Event, Transcript, TranscriptAt, WindowEvents, hook};
 use crate::window::total;
 
 /// The summary's size is chance. The rest breaks the rules only if it is off by this many times its
 /// usual margin.
 const TOLERATED_MARGINS: f64 = 2.5;
 
-/// One past compaction beside its forecast.
-#[derive(Clone, Debug)]
-pub(crate) struct Backtest {
-    pub transcript: PathBuf,
-    pub session: String,
-    pub line: u32,
-    pub at: Option<Timestamp>,
-    pub version: ClientVersion,
-    pub before: Tokens,
-    pub forecast: Tokens,
-    pub range: (Tokens, Tokens),
-    /// The first request after it, less the new prompt. None if there was none.
-    pub actual: Option<Tokens>,
-    /// None where the client logs neither files nor skills.
-    pub files: Option<Comparison>,
-    pub skills: Option<Comparison>,
-    /// Whether the transcript shows what the session began with. If not, nothing can be held
-    /// against the rules.
-    pub is_start_known: bool,
-    /// What the rules can't explain. A replay that is not judged has none.
-    pub surprises: Vec<Surprise>,
+/// The compactions of some transcripts, each beside its forecast.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub(crate) struct Backtests {
+    pub transcripts: usize,
+    /// Newest first.
+    pub compactions: Vec<Backtest>,
+    /// The types of record that ctxplan doesn't know, such as `attachment brief`. They leave the
+    /// exit status as it is.
+    pub unknown_types: BTreeSet<String>,
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
 }
 
-/// The files or skills that were to come back and those that did, by name, each with its form.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Compaction")]
+pub(crate) struct Backtest {
+    pub transcript: String,
+    #[serde(skip)]
+    pub session: String,
+    pub line: u32,
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+    pub client_version: String,
+    pub before: Tokens,
+    pub forecast: Tokens,
+    pub range: [Tokens; 2],
+    /// The first request after it, less the new prompt. Null if there was none.
+    pub actual: Option<Tokens>,
+    /// Null where Claude Code doesn't log what came back. Such a replay has no findings.
+    pub files: Option<Comparison>,
+    pub skills: Option<Comparison>,
+    /// False where the transcript begins in mid-conversation. Such a replay has no findings.
+    pub start_known: bool,
+    /// What the rules can't explain. Any makes the exit status 1.
+    pub findings: Vec<String>,
+}
+
+/// Names, each with the form in which it comes back.
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Comparison {
     pub forecast: BTreeMap<String, Form>,
     pub actual: BTreeMap<String, Form>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Surprise {
-    /// The window without its summary, files and skills was this much larger than forecast.
-    Total(Tokens),
-    /// A file came back that the client had no known reason to remember.
-    UnknownFile(String),
-    NoFiles,
-    /// Every file came back in this form, against the forecast.
-    FileForm(Form),
-    Skill(String),
-}
-
 impl Backtest {
     /// Without a log of what came back, most of a difference could be files.
     pub(crate) fn is_judged(&self) -> bool {
-        self.is_start_known && self.files.is_some()
+        self.start_known && self.files.is_some()
     }
 
     pub(crate) fn error(&self) -> Option<f64> {
-        self.actual
-            .map(|actual| (self.forecast - actual) as f64 / actual.max(1) as f64)
+        let actual = self.actual?;
+        Some((self.forecast - actual) as f64 / actual.max(1) as f64)
     }
 
     pub(crate) fn is_in_range(&self) -> bool {
-        self.actual
-            .is_some_and(|actual| (self.range.0..=self.range.1).contains(&actual))
+        let [low, high] = self.range;
+        self.actual.is_some_and(|it| (low..=high).contains(&it))
     }
 }
 
 impl Comparison {
-    /// Whether one came back in this form, and was forecast in another.
-    fn any_turned_into(&self, form: Form) -> bool {
-        self.actual.iter().any(|(name, actual)| {
-            *actual == form && self.forecast.get(name).is_some_and(|was| *was != form)
-        })
-    }
-
     /// How many were right in name and form, and how many there were on either side.
     pub(crate) fn score(&self) -> (usize, usize) {
-        let right = self
-            .actual
-            .iter()
-            .filter(|(name, form)| self.forecast.get(*name) == Some(form))
-            .count();
-        (right, self.actual.len().max(self.forecast.len()))
+        let actual = self.actual.iter();
+        let right = actual.filter(|(name, form)| self.forecast.get(*name) == Some(form));
+        (right.count(), self.actual.len().max(self.forecast.len()))
     }
 }
 
-/// How the forecast's totals did, over the replays that have a request to compare with.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Accuracy {
-    pub median_error: f64,
-    pub in_range: usize,
-    pub compared: usize,
-}
-
-impl Accuracy {
-    pub(crate) fn new(backtests: &[Backtest]) -> Option<Self> {
-        let mut errors: Vec<_> = backtests
-            .iter()
-            .filter_map(Backtest::error)
-            .map(f64::abs)
-            .collect();
-        errors.sort_by(f64::total_cmp);
-        let compared = errors.len();
-        let median_error = f64::midpoint(*errors.get(compared / 2)?, errors[(compared - 1) / 2]);
-        Some(Self {
-            median_error,
-            in_range: backtests
-                .iter()
-                .filter(|backtest| backtest.is_in_range())
-                .count(),
-            compared,
-        })
-    }
-}
-
-/// What one transcript shows.
-pub(crate) struct FileBacktests {
-    pub backtests: Vec<Backtest>,
-    /// The types of line in it that the tables don't know.
-    pub unknown_types: BTreeSet<String>,
-    pub warnings: Vec<Warning>,
-}
-
-/// Backtests each transcript, on every core. `on_done` is called as each is finished.
+/// Backtests each transcript, on every core, and gives the errors of those that can't be read.
+/// `on_done` is called as each is finished.
 pub(crate) fn run(
     options: &Options,
     paths: &[PathBuf],
     on_done: impl Fn() + Sync,
-) -> Vec<Result<FileBacktests, transcript::Error>> {
-    paths
-        .par_iter()
-        .map(|path| backtest_file(options, path))
-        .inspect(|_| on_done())
-        .collect()
-}
-
-/// Newest first, and each compaction once, although a fork repeats those of its parent.
-pub(crate) fn merged(mut backtests: Vec<Backtest>) -> Vec<Backtest> {
+) -> (Backtests, Vec<Error>) {
+    let files = paths.par_iter().map(|path| backtest_file(options, path));
+    let mut all = Backtests::default();
+    let mut errors = Vec::new();
+    for file in files.inspect(|_| on_done()).collect::<Vec<_>>() {
+        all.transcripts += 1;
+        match file {
+            Ok(file) => {
+                all.compactions.extend(file.compactions);
+                all.unknown_types.extend(file.unknown_types);
+                all.warnings.extend(file.warnings);
+            }
+            Err(err) => {
+                all.warnings.push(err.warning());
+                errors.push(err);
+            }
+        }
+    }
+    // A fork repeats the compactions of its parent.
     let mut seen = HashSet::new();
-    backtests
-        .retain(|backtest| backtest.at.is_none() || seen.insert((backtest.at, backtest.before)));
-    backtests.sort_by_key(|backtest| Reverse(backtest.at));
-    backtests
+    let compactions = &mut all.compactions;
+    compactions.retain(|it| it.at.is_none() || seen.insert((it.at, it.before)));
+    compactions.sort_by_key(|backtest| Reverse(backtest.at));
+    (all, errors)
 }
 
-fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transcript::Error> {
+fn backtest_file(options: &Options, path: &Path) -> Result<Backtests, Error> {
     let reader = Rc::new(Reader::new(Disk));
     let transcript = TranscriptAt::whole(Transcript::open(path)?);
     let windows: Vec<_> = transcript.windows().collect();
-    let mut backtests = Vec::new();
+    let mut compactions = Vec::new();
     for [before, after] in windows.array_windows() {
-        let Some(past) = before
-            .closed_by
-            .as_ref()
-            .filter(|past| past.occasion != Occasion::RewindMenu && !past.is_by_plugin)
-        else {
+        let Some(past) = before.closed_by.as_ref().filter(|it| is_whole_and_own(it)) else {
             continue;
         };
-        let session = Session::at(
-            options,
-            Rc::clone(&reader),
-            before.transcript(),
-            Source::Transcript,
-        );
+        let reader = Rc::clone(&reader);
+        let session = Session::at(options, reader, before.transcript(), Source::Transcript);
         // A file can start at a compaction, with nothing before it to forecast from.
         if !session.replayed().events.is_empty() {
-            backtests.extend(backtest(&session, past, &after.opening(session.spec())));
+            compactions.extend(backtest(&session, past, &after.opening(session.spec())));
         }
     }
-    Ok(FileBacktests {
-        backtests,
+    Ok(Backtests {
+        transcripts: 1,
+        compactions,
         unknown_types: transcript.file.unknown_types(),
         warnings: transcript.file.warnings(),
     })
@@ -199,184 +158,162 @@ fn backtest_file(options: &Options, path: &Path) -> Result<FileBacktests, transc
 /// `session` stands just before the compaction `past`, and `after` is how the next window opened.
 fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Option<Backtest> {
     let TranscriptAt { file, metadata, .. } = session.transcript()?;
-    let forecast = session.forecast(&CompactRequest {
+    let forecast = &session.forecast(&CompactRequest {
         // This holds the client to the table, so ctxplan's own briefing counts on neither side.
-        delivery: Some(Delivery::NONE),
+        delivery: Some(Delivery {
+            budget: 0,
+            ..Delivery::default()
+        }),
         ..CompactRequest::default()
     });
+    let version = past.version.unwrap_or(session.spec().version);
+    let mut replay = Replay {
+        session,
+        forecast,
+        after,
+        version,
+        findings: Vec::new(),
+    };
+    let logs_restored = version >= TRANSCRIPT.restored_logged_since;
+    let name = metadata.name.clone();
     let mut backtest = Backtest {
-        transcript: file.path.clone(),
-        session: metadata
-            .name
-            .clone()
-            .unwrap_or_else(|| format::short_id(&metadata.id)),
+        transcript: paths::native(&file.path),
+        session: name.unwrap_or_else(|| format::short_id(&metadata.id)),
         line: past.line,
         at: past.at,
-        version: past.version.unwrap_or(session.spec().version),
+        client_version: version.to_string(),
         before: session.window().tokens(),
         forecast: forecast.tokens_after(),
-        range: forecast.range,
-        actual: None,
-        files: None,
-        skills: None,
-        is_start_known: forecast.calibration.start_margin.is_none(),
-        surprises: Vec::new(),
+        range: forecast.range.into(),
+        actual: replay.total(),
+        files: logs_restored.then(|| replay.files()),
+        skills: logs_restored.then(|| replay.skills()),
+        start_known: forecast.calibration.start_margin.is_none(),
+        findings: replay.findings,
     };
-    compare_total(&mut backtest, session, &forecast, after);
-    if backtest.version >= TRANSCRIPT.restored_logged_since {
-        compare_files(&mut backtest, session, &forecast, after);
-        compare_skills(&mut backtest, &forecast, after);
-    }
     if !backtest.is_judged() {
-        backtest.surprises.clear();
+        backtest.findings.clear();
     }
     Some(backtest)
 }
 
-fn compare_total(
-    backtest: &mut Backtest,
-    session: &Session,
-    forecast: &Forecast,
-    after: &WindowEvents,
-) {
-    let Some((_, _, usage)) = after.requests().next() else {
-        return;
-    };
-    let opening = after
-        .own_events()
-        .take_while(|event| event.usage().is_none());
-    let mut prompt = 0;
-    let mut summary = 0;
-    for piece in opening
-        .filter_map(|event| event.piece())
-        .filter(|piece| piece.cause == Cause::Conversation)
-    {
-        match piece.kind {
-            Kind::Prompt | Kind::File | Kind::Skill => {
-                prompt += piece.estimate(session.window().family)
+/// A forecast and the window that followed it. Each comparison notes what the rules can't explain.
+struct Replay<'r> {
+    session: &'r Session,
+    forecast: &'r Forecast,
+    after: &'r WindowEvents,
+    version: ClientVersion,
+    findings: Vec<String>,
+}
+
+impl Replay<'_> {
+    /// The first request after the compaction, less the new prompt.
+    fn total(&mut self) -> Option<Tokens> {
+        let (.., usage) = self.after.requests().next()?;
+        let size = |piece: &Piece| piece.estimate(self.session.window().family);
+        let opening = self
+            .after
+            .own_events()
+            .take_while(|it| it.usage().is_none());
+        let mut actual = usage.request();
+        let mut summary = 0;
+        for piece in opening.filter_map(Event::piece) {
+            match piece.kind {
+                _ if piece.cause != Cause::Conversation => {}
+                // A file or a skill came with the new prompt, since it was not restored.
+                Kind::Prompt | Kind::File | Kind::Skill => actual -= size(piece),
+                Kind::Hook if hook::is_briefing(piece) => actual -= size(piece),
+                Kind::Summary => summary += size(piece),
+                _ => {}
             }
-            Kind::Hook if hook::is_briefing(piece) => {
-                prompt += piece.estimate(session.window().family)
-            }
-            Kind::Summary => summary += piece.estimate(session.window().family),
-            _ => {}
         }
+        // Files and skills are compared by name, and the disk decides their size and the plan's. So
+        // what came back of them stands in for their forecast.
+        let is_apart =
+            |kind| matches!(kind, Kind::File | Kind::Skill | Kind::Plan) || kind.is_on_demand();
+        let forecast = self.forecast;
+        let arriving = forecast.next.iter().filter(|item| item.fate != Fate::Stays);
+        let expected = total(arriving.filter(|item| is_apart(item.kind)));
+        let returned: Tokens = restored(self.after, is_apart).map(size).sum();
+        let rest = forecast.tokens_after() - forecast.summary_tokens() - expected + returned;
+        let excess = actual - summary - rest;
+        if excess.abs() as f64 > rest as f64 * ESTIMATES.margin.from_transcript * TOLERATED_MARGINS
+        {
+            let way = if excess > 0 { "more" } else { "fewer" };
+            let tokens = format::rough(excess.abs());
+            self.findings.push(format!("beside the summary, files and skills, {tokens} {way} tokens came back than forecast"));
+        }
+        Some(actual)
     }
-    let actual = usage.request() - prompt;
-    // Files and skills are compared by name, and the disk decides their size and the plan's. So
-    // what came back of them stands in for their forecast.
-    let is_apart = |piece: &Piece| {
-        matches!(piece.kind, Kind::File | Kind::Skill | Kind::Plan) || piece.kind.is_on_demand()
-    };
-    let expected = forecast.next.iter();
-    let expected = expected.filter(|item| item.fate != Fate::Stays && is_apart(item));
-    let returned: Tokens = restored(after)
-        .filter(|piece| is_apart(piece))
-        .map(|piece| piece.estimate(session.window().family))
-        .sum();
-    let rest = backtest.forecast - forecast.summary_tokens() - total(expected) + returned;
-    let excess = actual - summary - rest;
-    backtest.actual = Some(actual);
-    if excess.abs() as f64 > rest as f64 * ESTIMATES.margin.from_transcript * TOLERATED_MARGINS {
-        backtest.surprises.push(Surprise::Total(excess));
+
+    /// A transcript has no mtimes and no deletions, so another choice among the candidates breaks no
+    /// rule.
+    fn files(&mut self) -> Comparison {
+        let header = Header::new(self.session);
+        // A file comes back as text or as a path.
+        let named = |piece: &Piece| {
+            let is_path = piece.form == Form::Reference;
+            let form = if is_path { Form::Reference } else { Form::Full };
+            Some((header.short(piece.path.as_ref()?), form))
+        };
+        let slots = self.forecast.restoration.files.iter();
+        let forecast = BTreeMap::from_iter(slots.filter_map(|slot| named(slot.piece.as_ref()?)));
+        let files = restored(self.after, |kind| kind == Kind::File || kind.is_on_demand());
+        let actual = BTreeMap::from_iter(files.filter_map(named));
+
+        let known = files::candidates(&self.session.replayed().events, &self.forecast.summarized);
+        let known: BTreeSet<_> = known.iter().map(|it| header.short(&it.path)).collect();
+        // The terminal interface may remember the start files, which an older client doesn't log.
+        let logs_start = self.version >= TRANSCRIPT.rendered_since;
+        let findings = &mut self.findings;
+        for name in actual
+            .keys()
+            .filter(|it| logs_start && !known.contains(*it))
+        {
+            findings.push(format!(
+                "{name} came back, though nothing shows that it was read"
+            ));
+        }
+        // A client that reads files again passes over those that were deleted.
+        let small_files_return = self.session.spec().survival.files.small_files_return;
+        if actual.is_empty() && forecast.len() > 1 && !small_files_return {
+            findings.push("no file came back".to_owned());
+        }
+        let mut files = self.after.pieces().filter(|piece| piece.kind == Kind::File);
+        let read_again = files.any(|it| it.cause == Cause::Restored && it.form != Form::Reference);
+        let (unexpected, finding) = match small_files_return {
+            true => (Form::Reference, "small files came back as bare paths"),
+            false => (Form::Full, "files came back with their text"),
+        };
+        let mut others = forecast.iter().filter(|(_, form)| **form != unexpected);
+        let has_turned = others.any(|(name, _)| actual.get(name) == Some(&unexpected));
+        if read_again != small_files_return && has_turned {
+            findings.push(finding.to_owned());
+        }
+        Comparison { forecast, actual }
+    }
+
+    fn skills(&mut self) -> Comparison {
+        let named = |piece: &Piece| (piece.name.clone(), piece.form);
+        let skills = self.forecast.restoration.skills.iter();
+        let forecast = BTreeMap::from_iter(skills.filter_map(|it| it.piece.as_deref().map(named)));
+        let skills = restored(self.after, |kind| kind == Kind::Skill);
+        let actual = BTreeMap::from_iter(skills.map(named));
+        // A restart may lose a skill, and an older client leaves no record of one.
+        let logs_restarts = self.version >= TRANSCRIPT.exit_logged_since;
+        let expected = forecast.keys().filter(|_| logs_restarts);
+        for name in BTreeSet::from_iter(expected.chain(actual.keys())) {
+            if forecast.get(name) != actual.get(name) {
+                let finding = format!("skill {name} did not fare as forecast");
+                self.findings.push(finding);
+            }
+        }
+        Comparison { forecast, actual }
     }
 }
 
-/// A transcript has no mtimes and no deletions, so another choice among the candidates breaks no
-/// rule.
-fn compare_files(
-    backtest: &mut Backtest,
-    session: &Session,
-    forecast: &Forecast,
-    after: &WindowEvents,
-) {
-    let header = Header::new(session);
-    let slots = forecast
-        .restoration
-        .files
-        .iter()
-        .filter_map(|slot| Some((header.short(&slot.path), form(slot.piece.as_ref()?.form))));
-    let restored =
-        restored(after).filter(|piece| piece.kind == Kind::File || piece.kind.is_on_demand());
-    let restored =
-        restored.filter_map(|piece| Some((header.short(piece.path.as_ref()?), form(piece.form))));
-    let files = Comparison {
-        forecast: slots.collect(),
-        actual: restored.collect(),
-    };
-
-    let candidates = files::candidates(&session.replayed().events, &forecast.summarized);
-    let candidates: BTreeSet<_> = candidates
-        .iter()
-        .map(|candidate| header.short(&candidate.path))
-        .collect();
-    // The terminal interface may remember the start files, which an older client doesn't log.
-    let logs_start = backtest.version >= TRANSCRIPT.rendered_since;
-    let unknown = files
-        .actual
-        .keys()
-        .filter(|name| logs_start && !candidates.contains(*name));
-    backtest
-        .surprises
-        .extend(unknown.cloned().map(Surprise::UnknownFile));
-    // A client that reads files again passes over those that were deleted.
-    let small_files_return = session.spec().survival.files.small_files_return;
-    if files.actual.is_empty() && files.forecast.len() > 1 && !small_files_return {
-        backtest.surprises.push(Surprise::NoFiles);
-    }
-    let read_again = after.pieces().any(|piece| {
-        piece.kind == Kind::File && piece.cause == Cause::Restored && piece.form != Form::Reference
-    });
-    let unexpected = if small_files_return {
-        Form::Reference
-    } else {
-        Form::Full
-    };
-    if read_again != small_files_return && files.any_turned_into(unexpected) {
-        backtest.surprises.push(Surprise::FileForm(unexpected));
-    }
-    backtest.files = Some(files);
-}
-
-fn compare_skills(backtest: &mut Backtest, forecast: &Forecast, after: &WindowEvents) {
-    let expected = forecast
-        .restoration
-        .skills
-        .iter()
-        .filter_map(|skill| Some((skill.name.clone(), skill.piece.as_ref()?.form)));
-    let restored = restored(after)
-        .filter(|piece| piece.kind == Kind::Skill)
-        .map(|piece| (piece.name.clone(), piece.form));
-    let skills = Comparison {
-        forecast: expected.collect(),
-        actual: restored.collect(),
-    };
-    let names: BTreeSet<_> = skills.forecast.keys().chain(skills.actual.keys()).collect();
-    // A restart may lose a skill, and an older client leaves no record of one.
-    let logs_restarts = backtest.version >= TRANSCRIPT.exit_logged_since;
-    let wrong = names
-        .into_iter()
-        .filter(|name| logs_restarts || skills.actual.contains_key(*name))
-        .filter(|name| skills.forecast.get(*name) != skills.actual.get(*name));
-    backtest
-        .surprises
-        .extend(wrong.cloned().map(Surprise::Skill));
-    backtest.skills = Some(skills);
-}
-
-/// What the compaction that opened a window brought back.
-fn restored(after: &WindowEvents) -> impl Iterator<Item = &Piece> {
-    let pieces = after.own_events().filter_map(|event| event.piece());
-    pieces
-        .map(|piece| &**piece)
-        .filter(|piece| piece.cause == Cause::Restored)
-}
-
-/// A file comes back as text or as a path.
-fn form(form: Form) -> Form {
-    if form == Form::Reference {
-        form
-    } else {
-        Form::Full
-    }
+/// What the compaction that opened a window brought back of some kinds.
+fn restored(after: &WindowEvents, is_wanted: fn(Kind) -> bool) -> impl Iterator<Item = &Piece> {
+    let pieces = after.own_events().filter_map(Event::piece).map(Rc::as_ref);
+    pieces.filter(move |piece| piece.cause == Cause::Restored && is_wanted(piece.kind))
 }

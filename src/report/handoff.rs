@@ -1,6 +1,8 @@
 //! The hand-off note as Markdown.
 
-use crate::query::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
+use std::iter::once;
+
+use crate::query::handoff::{Commit, HandoffNote, Quote, QuoteSource, TestRun};
 use crate::text::format;
 use crate::text::markdown::Outline;
 use crate::transcript::Channel;
@@ -9,18 +11,14 @@ pub(crate) fn render(note: &HandoffNote) -> String {
     let mut open: Vec<_> = note.open.iter().map(quote).collect();
     if note.open_left_out > 0 {
         open.push(format!("- And {} more", note.open_left_out));
-    }
-    if open.is_empty() {
+    } else if open.is_empty() {
         open.push("No task or prompt is open.".to_owned());
     }
     let sections = [
         ("Asked", asked(note)),
         ("Where it stands", state(note)),
         ("Open", open),
-        (
-            "Resume",
-            note.resume.iter().map(|command| code(command)).collect(),
-        ),
+        ("Resume", note.resume.iter().map(|it| code(it)).collect()),
     ];
     let mut page = format!("# Hand-off: {}\n", escape_markdown(&note.title));
     for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
@@ -34,16 +32,11 @@ fn asked(note: &HandoffNote) -> Vec<String> {
         return Vec::new();
     }
     let mut lead = "The user's words, oldest first. Later ones override earlier ones.".to_owned();
-    if note.left_out > 0 {
-        lead += &format!(
-            " {} left out; `ctxplan recall prompt N` shows any of them.",
-            note.left_out
-        );
+    let left_out = note.left_out;
+    if left_out > 0 {
+        lead += &format!(" {left_out} left out; `ctxplan recall prompt N` shows any of them.");
     }
-    [lead]
-        .into_iter()
-        .chain(note.asked.iter().map(quote))
-        .collect()
+    once(lead).chain(note.asked.iter().map(quote)).collect()
 }
 
 fn state(note: &HandoffNote) -> Vec<String> {
@@ -52,38 +45,24 @@ fn state(note: &HandoffNote) -> Vec<String> {
         lines.push(format!("- Branch: {}", code(branch)));
     }
     if !note.files.is_empty() {
-        let files: Vec<_> = note.files.iter().map(|file| code(file)).collect();
-        let more = format::and_more(note.files_left_out);
-        lines.push(format!(
-            "- Edited, latest first: {}{more}",
-            files.join(", ")
-        ));
+        let (files, more) = (codes(&note.files), format::and_more(note.files_left_out));
+        lines.push(format!("- Edited, latest first: {files}{more}"));
     }
     if !note.commits.is_empty() {
         lines.push(match note.commits_left_out {
             0 => "- Commits that git reported, oldest first:".to_owned(),
             earlier => format!("- The last commits that git reported, after {earlier} others:"),
         });
-        let commits = note.commits.iter();
-        lines.extend(
-            commits.map(|it| format!("  - {} {}", code(&it.hash), escape_markdown(&it.subject))),
-        );
+    }
+    for Commit { hash, subject } in &note.commits {
+        lines.push(format!("  - {} {}", code(hash), escape_markdown(subject)));
     }
     if !note.pull_requests.is_empty() {
-        let addresses: Vec<_> = note
-            .pull_requests
-            .iter()
-            .map(|address| code(address))
-            .collect();
-        lines.push(format!("- Pull requests: {}", addresses.join(", ")));
+        lines.push(format!("- Pull requests: {}", codes(&note.pull_requests)));
     }
     lines.extend(note.last_test.as_ref().map(test_run));
     if !note.done.is_empty() {
-        let tasks: Vec<_> = note
-            .done
-            .iter()
-            .map(|task| escape_markdown(&task.text))
-            .collect();
+        let tasks = Vec::from_iter(note.done.iter().map(|task| escape_markdown(&task.text)));
         lines.push(format!("- Last finished tasks: {}", tasks.join("; ")));
     }
     lines.extend(note.last_reply.as_ref().map(quote));
@@ -91,11 +70,11 @@ fn state(note: &HandoffNote) -> Vec<String> {
 }
 
 fn test_run(run: &TestRun) -> String {
-    let ending = match run.ending {
-        Ending::Passed => "passed",
-        Ending::Failed => "failed",
-        Ending::StatusHidden => "ran, with its exit status hidden by what follows it",
-        Ending::Unknown => "has no result in the transcript",
+    let ending = match run.passed {
+        Some(true) => "passed",
+        Some(false) => "failed",
+        None if run.is_status_hidden => "ran, with its exit status hidden by what follows it",
+        None => "has no result in the transcript",
     };
     let is_script = run.command.contains('\n');
     let command = if is_script {
@@ -107,11 +86,9 @@ fn test_run(run: &TestRun) -> String {
     if !run.output.is_empty() {
         line += &format!(" Its output ends {}.", code(&run.output));
     }
-    if run.edited_since > 0 {
-        line += &format!(
-            " {} edited since.",
-            format::counted(run.edited_since, "file")
-        );
+    if run.files_edited_since > 0 {
+        let files = format::counted(run.files_edited_since, "file");
+        line += &format!(" {files} edited since.");
     }
     if is_script {
         line += &code_block(&run.command);
@@ -132,10 +109,8 @@ fn quote(quote: &Quote) -> String {
                 Channel::MidTurn | Channel::Answer { .. } => format!("During {number}"),
                 Channel::Refusal => format!("During {number}, refusing a tool call"),
             };
-            let asked = question
-                .iter()
-                .map(|it| format!(", asked \"{}\"", escape_markdown(it)));
-            lead + &String::from_iter(asked)
+            let asked = question.as_deref().map(escape_markdown);
+            lead + &asked.map_or_else(String::new, |it| format!(", asked \"{it}\""))
         }
         QuoteSource::Reply(number) => format!("Claude's last reply, to prompt {number}"),
         QuoteSource::Background => "In the background, with no end logged".to_owned(),
@@ -156,17 +131,18 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{}{pad}{fence}", format::escape_controls(text))
 }
 
-/// The same as a block, below the first line of a list's item.
+fn codes(texts: &[String]) -> String {
+    Vec::from_iter(texts.iter().map(|text| code(text))).join(", ")
+}
+
+/// A code block that nothing in `text` can close, below the first line of a list's item.
 fn code_block(text: &str) -> String {
     let fence = fence(text, 3);
     let lines = text.lines().flat_map(|line| line.split('\r'));
     let block = [&*fence].into_iter().chain(lines).chain([&*fence]);
+    let block = block.map(|line| format!("\n  {}", format::escape_in_lines(line)));
     block
-        .map(|line| {
-            format!("\n  {}", format::escape_in_lines(line))
-                .trim_end_matches(' ')
-                .to_owned()
-        })
+        .map(|it| it.trim_end_matches(' ').to_owned())
         .collect()
 }
 

@@ -5,34 +5,23 @@ use crate::query::recall::Recall;
 use crate::text::format;
 
 pub(crate) fn render(recall: &Recall) -> String {
-    let Recall {
-        matches,
-        page,
-        pages,
-        ..
-    } = *recall;
-    if matches == 0 {
+    let (page, pages) = (recall.page, recall.pages);
+    if recall.matches == 0 {
         return "Nothing in the session matches. Try other words, a name or a path.\n".to_owned();
     }
-    let found = format::counted(matches, "passage");
+    let found = format::counted(recall.matches, "passage");
     if recall.passages.is_empty() {
         return format!("{found} found, and page {pages} is the last.\n");
     }
     let mut text = format!("{found} found, best first. Each shows how things stood then.\n");
     for passage in &recall.passages {
-        let label = format!(
-            "{}; prompt {}, {}",
-            passage.source,
-            passage.prompt,
-            sources::ago(passage.age)
-        );
+        let ago = sources::ago(passage.age);
+        let label = format!("{}; prompt {}, {ago}", passage.source, passage.prompt);
         text += &format!("\n{}", block(&label, &passage.text));
     }
     if page < pages {
-        text += &format!(
-            "\nPage {page} of {pages}. Ask for page {} to see more.\n",
-            page + 1
-        );
+        let next = page + 1;
+        text += &format!("\nPage {page} of {pages}. Ask for page {next} to see more.\n");
     }
     format::escape_in_lines(&text)
 }

@@ -1,202 +1,127 @@
 //! `ctxplan verify` for a person: how the forecast did, and anything that the rules can't explain.
 
-use std::collections::BTreeSet;
-
 use super::View;
 use super::page::{Column, Page, Tone};
-use crate::piece::Form;
-use crate::query::{Accuracy, Backtest, Comparison, Surprise};
+use crate::query::verify::{Backtest, Backtests, Comparison};
 use crate::text::format;
 
-/// The compactions and surprises that fit on one screen.
+/// The compactions and findings that fit on one screen.
 const ROWS: usize = 12;
-const SURPRISES: usize = 4;
+const FINDINGS: usize = 4;
 
-/// `backtests` are newest first.
-pub(crate) fn render(
-    backtests: &[Backtest],
-    unknown_types: &BTreeSet<String>,
-    transcripts: usize,
-    view: View,
-) -> Page {
-    let mut page = replays(backtests, transcripts, view);
-    if !unknown_types.is_empty() {
-        let names = Vec::from_iter(unknown_types.iter().cloned());
-        let names = if view.all {
-            names.join(", ")
-        } else {
-            format::listed(&names, view.width)
+/// `--every` lifts the limits.
+pub(crate) fn render(all: &Backtests, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    if all.compactions.is_empty() {
+        let transcripts = format::counted(all.transcripts, "transcript");
+        let none = format!("No compaction to replay in {transcripts}.");
+        page.say(Tone::Strong, &none);
+        let need = "A replay needs a whole compaction, and the conversation before it.";
+        page.say(Tone::Quiet, need);
+    } else {
+        verdict(&mut page, &all.compactions);
+        replays(&mut page, &all.compactions, view);
+    }
+    if !all.unknown_types.is_empty() {
+        let names = Vec::from_iter(all.unknown_types.iter().cloned());
+        let names = match view.all {
+            true => names.join(", "),
+            false => format::listed(&names, view.width),
         };
-        page.say(
-            Tone::Plain,
-            &format!("Types of record that ctxplan doesn't know, and so may miscount: {names}."),
-        );
+        let lead = "Types of record that ctxplan doesn't know, and so may miscount";
+        page.say(Tone::Plain, &format!("{lead}: {names}."));
     }
     page
 }
 
-fn replays(backtests: &[Backtest], transcripts: usize, view: View) -> Page {
-    let mut page = Page::new(view.width);
-    if backtests.is_empty() {
-        page.say(
-            Tone::Strong,
-            &format!(
-                "No compaction to replay in {}.",
-                format::counted(transcripts, "transcript")
-            ),
-        );
-        page.say(
-            Tone::Quiet,
-            "A replay needs a whole compaction, and the conversation before it.",
-        );
-        return page;
-    }
-    let surprising = backtests
-        .iter()
-        .filter(|backtest| !backtest.surprises.is_empty())
-        .count();
+/// Whether the rules held, and how the totals did where there is a request to compare with.
+fn verdict(page: &mut Page, backtests: &[Backtest]) {
     let judged = backtests.iter().filter(|it| it.is_judged()).count();
     let compactions = format::counted(judged, "compaction");
-    match surprising {
+    let failed = backtests.iter().filter(|it| !it.findings.is_empty());
+    match failed.count() {
         0 if judged == 0 => page.say(Tone::Strong, "No compaction can be held against the rules."),
         0 => page.say(Tone::Strong, &format!("The rules held in {compactions}.")),
-        _ => page.say(
+        failed => page.say(
             Tone::Warning,
-            &format!("{surprising} of {compactions} went against the rules."),
+            &format!("{failed} of {compactions} went against the rules."),
         ),
     }
-    if let Some(Accuracy {
-        median_error,
-        in_range,
-        compared,
-    }) = Accuracy::new(backtests)
-    {
-        let error = format!("The total was off by {:.0}% (median)", median_error * 100.0);
-        page.say(
-            Tone::Plain,
-            &format!("{error}, and within its range in {in_range} of {compared}."),
-        );
+    let mut errors = Vec::from_iter(backtests.iter().filter_map(Backtest::error).map(f64::abs));
+    errors.sort_by(f64::total_cmp);
+    let compared = errors.len();
+    if compared > 0 {
+        let median = 100.0 * errors[compared / 2].midpoint(errors[(compared - 1) / 2]);
+        let in_range = backtests.iter().filter(|it| it.is_in_range()).count();
+        let error = format!("The total was off by {median:.0}% (median)");
+        let range = format!("within its range in {in_range} of {compared}");
+        page.say(Tone::Plain, &format!("{error}, and {range}."));
     }
-    page.gap();
+}
 
+fn replays(page: &mut Page, backtests: &[Backtest], view: View) {
     let header = [
         "Session", "Date", "Version", "Before", "Forecast", "Actual", "Off", "Files", "Skills",
     ];
-    let shown = if view.all {
-        backtests
-    } else {
-        &backtests[..backtests.len().min(ROWS)]
-    };
-    let rows: Vec<_> = [(Tone::Quiet, header.map(String::from).into())]
-        .into_iter()
-        .chain(shown.iter().map(row))
-        .collect();
-    page.table(
-        &[[Column::Text].as_slice(), &[Column::Figure; 8]].concat(),
-        &rows,
-    );
+    let max = |rows| if view.all { usize::MAX } else { rows };
+    let (shown, hidden) = backtests.split_at(backtests.len().min(max(ROWS)));
+    let mut rows = vec![(Tone::Quiet, header.map(String::from).into())];
+    rows.extend(shown.iter().map(row));
+    let mut columns = [Column::Figure; 9];
+    columns[0] = Column::Text;
     page.gap();
-    let surprises = backtests.iter().flat_map(|backtest| {
-        backtest
-            .surprises
-            .iter()
-            .map(move |surprise| (backtest, surprise))
+    page.table(&columns, &rows);
+    page.gap();
+
+    let findings = backtests.iter().flat_map(|backtest| {
+        let (session, line) = (format::cut(&backtest.session, 24), backtest.line);
+        let findings = backtest.findings.iter();
+        findings.map(move |finding| format!("{session}, line {line}: {finding}."))
     });
-    for (backtest, surprise) in surprises.take(if view.all { usize::MAX } else { SURPRISES }) {
-        page.say(
-            Tone::Warning,
-            &format!(
-                "{}, line {}: {}.",
-                format::cut(&backtest.session, 24),
-                backtest.line,
-                explained(surprise)
-            ),
-        );
+    for finding in findings.take(max(FINDINGS)) {
+        page.say(Tone::Warning, &finding);
     }
-    if shown.iter().any(|backtest| {
-        backtest
-            .files
-            .as_ref()
-            .is_some_and(|files| files.score().0 < files.score().1)
-    }) {
-        page.say(
-            Tone::Quiet,
-            "A transcript doesn't say which files were newest, so a replay has to guess.",
-        );
+    let mut scores = shown.iter().flat_map(|it| &it.files).map(Comparison::score);
+    if scores.any(|(right, all)| right < all) {
+        let cause = "A transcript doesn't say which files were newest, so a replay has to guess.";
+        page.say(Tone::Quiet, cause);
     }
-    let unstarted = backtests.iter().filter(|it| !it.is_start_known).count();
+    let unstarted = backtests.iter().filter(|it| !it.start_known).count();
+    let unlogged = backtests.iter().filter(|it| !it.is_judged()).count() - unstarted;
     for (count, cause) in [
         (unstarted, "the transcript begins in mid-conversation"),
-        (
-            backtests.len() - judged - unstarted,
-            "that version doesn't log what came back",
-        ),
+        (unlogged, "that version doesn't log what came back"),
     ] {
         if count > 0 {
             let count = format::counted(count, "compaction");
             page.say(Tone::Quiet, &format!("Not judged, as {cause}: {count}."));
         }
     }
-    if shown.len() < backtests.len() {
-        page.say(
-            Tone::Quiet,
-            &format!("--every shows {} more.", backtests.len() - shown.len()),
-        );
+    if !hidden.is_empty() {
+        let more = hidden.len();
+        page.say(Tone::Quiet, &format!("--every shows {more} more."));
     }
-    page
 }
 
 fn row(backtest: &Backtest) -> (Tone, Vec<String>) {
     let cells = vec![
         backtest.session.clone(),
         or_dash(backtest.at.map(|at| at.strftime("%b %e").to_string())),
-        backtest.version.to_string(),
+        backtest.client_version.clone(),
         format::figure(backtest.before),
         format::figure(backtest.forecast),
         or_dash(backtest.actual.map(format::figure)),
-        or_dash(
-            backtest
-                .error()
-                .map(|error| format!("{:+.0}%", error * 100.0)),
-        ),
+        or_dash(backtest.error().map(|it| format!("{:+.0}%", it * 100.0))),
         score(backtest.files.as_ref()),
         score(backtest.skills.as_ref()),
     ];
-    (
-        if backtest.surprises.is_empty() {
-            Tone::Plain
-        } else {
-            Tone::Warning
-        },
-        cells,
-    )
-}
-
-pub(crate) fn explained(surprise: &Surprise) -> String {
-    match surprise {
-        Surprise::Total(excess) => {
-            let way = if *excess > 0 { "more" } else { "fewer" };
-            format!(
-                "beside the summary, files and skills, {} {way} tokens came back than forecast",
-                format::rough(excess.abs())
-            )
-        }
-        Surprise::UnknownFile(name) => {
-            format!("{name} came back, though nothing shows that it was read")
-        }
-        Surprise::NoFiles => "no file came back".to_owned(),
-        Surprise::FileForm(Form::Reference) => "small files came back as bare paths".to_owned(),
-        Surprise::FileForm(_) => "files came back with their text".to_owned(),
-        Surprise::Skill(name) => format!("skill {name} did not fare as forecast"),
-    }
+    let held = backtest.findings.is_empty();
+    (if held { Tone::Plain } else { Tone::Warning }, cells)
 }
 
 fn score(compared: Option<&Comparison>) -> String {
-    or_dash(
-        compared
-            .map(Comparison::score)
-            .map(|(right, all)| format!("{right}/{all}")),
-    )
+    let score = compared.map(Comparison::score);
+    or_dash(score.map(|(right, all)| format!("{right}/{all}")))
 }
 
 fn or_dash(cell: Option<String>) -> String {

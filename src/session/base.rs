@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Options, precedent};
-use crate::compact::Inputs;
+use super::Options;
+use super::precedent::{self, EarlierStart};
+use crate::compact::{Inputs, unlogged};
 use crate::piece::Piece;
 use crate::spec::models::{Model, name_of};
 use crate::spec::{ESTIMATES, Kind};
@@ -24,6 +25,16 @@ pub(super) struct Base {
 }
 
 impl Base {
+    /// The base of a window whose first request, if it has one, measures it.
+    pub(super) fn from_start(pieces: Vec<Rc<Piece>>) -> Self {
+        Self {
+            pieces,
+            origin: Origin::Start,
+            margin: None,
+            precedent: None,
+        }
+    }
+
     /// `logged` is the system prompt and the tools, where the transcript has them.
     pub(super) fn new(
         options: &Options,
@@ -33,28 +44,22 @@ impl Base {
     ) -> Self {
         let replayed = inputs.replayed;
         let is_logged = !logged.is_empty();
-        let mut base = Self {
-            pieces: pieces(inputs, logged),
-            origin: Origin::Later,
-            margin: None,
-            precedent: None,
+        let mut base = Self::from_start(pieces(inputs, logged));
+        base.origin = Origin::Later;
+        let is_compacted = replayed.compaction.is_some();
+        if is_compacted && base.measure_at_opening(inputs, transcript) {
+            return base;
+        }
+        // The first request after a compaction holds little else that is unknown.
+        let shows_start = if is_compacted {
+            !is_logged && replayed.has_request()
+        } else {
+            replayed.is_whole
         };
-        let is_measured = match replayed.compaction {
-            None => replayed.is_whole && base.fits(inputs, replayed),
-            Some(_) => base.measure_at_opening(inputs, transcript),
-        };
-        if is_measured && replayed.compaction.is_none() {
+        if shows_start && base.fits(inputs, replayed) {
             base.origin = Origin::Start;
-        } else if !is_measured && !is_logged {
-            if replayed.compaction.is_some()
-                && replayed.has_request()
-                && base.fits(inputs, replayed)
-            {
-                // The first request after a compaction holds little else that is unknown.
-                base.origin = Origin::Start;
-            } else {
-                base.guess(options, inputs, transcript);
-            }
+        } else if !is_logged {
+            base.guess(options, inputs, transcript);
         }
         base
     }
@@ -65,40 +70,36 @@ impl Base {
         let Some((.., usage)) = window.requests().next() else {
             return true;
         };
-        let before = window
-            .events
-            .iter()
-            .take_while(|event| event.usage().is_none());
-        let known = self.pieces.iter().chain(before.filter_map(Event::piece));
-        usage.request() <= ESTIMATES.max_base
-            || usage.request()
-                - known
-                    .map(|piece| piece.estimate(inputs.spec().model.family))
-                    .sum::<Tokens>()
-                <= ESTIMATES.max_base
+        let before = window.events.iter().take_while(|it| it.usage().is_none());
+        // The estimate takes time, and most requests are small enough without it.
+        let excess = usage.request() - ESTIMATES.max_base;
+        excess <= 0 || excess <= self.size_with(before.filter_map(Event::piece), inputs)
+    }
+
+    fn size_with<'p>(
+        &'p self,
+        others: impl Iterator<Item = &'p Rc<Piece>>,
+        inputs: Inputs,
+    ) -> Tokens {
+        let family = inputs.spec().model.family;
+        let pieces = self.pieces.iter().chain(others);
+        pieces.map(|piece| piece.estimate(family)).sum()
     }
 
     /// Sizes the pieces by the session's very first request, and tells whether the transcript has
     /// that.
     fn measure_at_opening(&mut self, inputs: Inputs, transcript: &TranscriptAt) -> bool {
         let mut opening = transcript.opening(inputs.spec());
-        if !opening.is_whole
-            || opening.compaction.is_some()
-            || !opening.has_request()
-            || !self.fits(inputs, &opening)
-        {
+        let is_first = opening.is_whole && opening.compaction.is_none();
+        if !(is_first && opening.has_request() && self.fits(inputs, &opening)) {
             return false;
         }
         // The client has written them anew for the model that this window began with.
         let spec = inputs.spec();
         let then = opening.first_model().map(str::to_owned);
-        let now = inputs
-            .replayed
-            .first_model()
-            .or(transcript.metadata.model.as_deref());
-        let changed = then
-            .zip(now)
-            .filter(|(then, now)| name_of(then) != name_of(now));
+        let now = inputs.replayed.first_model();
+        let now = now.or(transcript.metadata.model.as_deref());
+        let changed = then.filter(|then| now.is_some_and(|now| name_of(then) != name_of(now)));
         let model = match now {
             Some(now) if changed.is_some() || inputs.has_changed_model() => {
                 Model::new(spec.version, Some(now))
@@ -106,23 +107,14 @@ impl Base {
             _ => spec.model.clone(),
         };
         if changed.is_some() {
-            opening.events.push(Event {
-                step: Step::ModelSet(model.id.clone()),
-                at: None,
-                prompt: 0,
-                kept: false,
-                record: None,
-            });
+            let step = Step::ModelSet(model.id.clone());
+            opening.events.push(unlogged::event(step, 0));
         }
 
-        let mut first = window::reconcile(
-            &self.pieces,
-            &opening.events,
-            Origin::Start,
-            &model,
-            Counting::Whole,
-        );
-        if let Some((then, _)) = changed {
+        let events = &opening.events;
+        let mut first =
+            window::reconcile(&self.pieces, events, Origin::Start, &model, Counting::Whole);
+        if let Some(then) = changed {
             window::resize_base(first.items.iter_mut(), spec.base_change(&then, &model));
         }
         for (piece, measured) in self.pieces.iter_mut().zip(&first.items) {
@@ -133,49 +125,25 @@ impl Base {
 
     /// Sizes the start as that of another session of the project, or else as a usual one.
     fn guess(&mut self, options: &Options, inputs: Inputs, transcript: &TranscriptAt) {
-        let workspace = inputs.workspace;
-        let others = options.with_store(&workspace.reader, |store| {
-            store.beside(&transcript.file.path)
-        });
-        let earlier = precedent::start(workspace, others.into_iter());
+        let others = options.beside(&inputs.workspace.reader, transcript);
+        let earlier = precedent::start(inputs.workspace, others.into_iter());
         let table = &ESTIMATES.start;
-        let (usual, low, high) = match &earlier {
-            Some(earlier) => {
-                let margin = (earlier.tokens as f64 * table.margin) as Tokens;
-                (
-                    earlier.tokens,
-                    earlier.tokens - margin,
-                    earlier.tokens + margin,
-                )
-            }
-            None => {
-                let own = transcript
-                    .metadata
-                    .entrypoint
-                    .as_ref()
-                    .and_then(|name| table.by_entrypoint.get(name));
-                (*own.unwrap_or(&table.usual), table.low, table.high)
-            }
+        let sizes = if let Some(EarlierStart { tokens, .. }) = earlier {
+            let margin = (tokens as f64 * table.margin) as Tokens;
+            [tokens, tokens - margin, tokens + margin]
+        } else {
+            let entrypoint = transcript.metadata.entrypoint.as_ref();
+            let own = entrypoint.and_then(|name| table.by_entrypoint.get(name));
+            [*own.unwrap_or(&table.usual), table.low, table.high]
         };
 
-        let logged = inputs
-            .replayed
-            .pieces()
-            .filter(|piece| precedent::is_of_start(piece));
-        let known: Tokens = self
-            .pieces
-            .iter()
-            .chain(logged)
-            .map(|piece| piece.estimate(workspace.spec.model.family))
-            .sum();
+        let logged = inputs.replayed.pieces();
+        let known = self.size_with(logged.filter(|it| precedent::is_of_start(it)), inputs);
         // No request is smaller than the start.
-        let smallest = inputs
-            .replayed
-            .requests()
-            .map(|(.., usage)| usage.request())
-            .min();
-        let [usual, low, high] =
-            [usual, low, high].map(|size| size.min(smallest.unwrap_or(size)).max(known));
+        let requests = inputs.replayed.requests();
+        let smallest = requests.map(|(.., usage)| usage.request()).min();
+        let [usual, low, high] = sizes.map(|size| size.min(smallest.unwrap_or(size)).max(known));
+        // What can't be seen is put down to the system prompt.
         Rc::make_mut(&mut self.pieces[0]).overhead += usual - known;
         self.margin = Some((usual - low, high - usual));
         self.precedent = earlier.map(|earlier| earlier.id);
@@ -187,10 +155,9 @@ fn pieces(inputs: Inputs, mut pieces: Vec<Piece>) -> Vec<Rc<Piece>> {
     let replayed = inputs.replayed;
     let is_logged = !pieces.is_empty();
     let has_begun = replayed.compaction.is_some() || replayed.has_request();
-    let mut usual = if inputs.has_disk() && !is_logged {
-        startup::pieces(inputs.workspace)
-    } else {
-        startup::base(inputs.workspace)
+    let mut usual = match inputs.disk() {
+        Some(disk) if !is_logged => startup::pieces(disk),
+        _ => startup::base(inputs.workspace),
     };
     usual.retain(|Piece { kind, .. }| {
         // Once a session has begun, a listing that it lacks was never sent. These kinds are sent

@@ -1,104 +1,70 @@
 //! Builds the session that has not started.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::precedent::{self, EarlierStart};
-use super::{Note, Options, Session, note, what_if};
-use crate::compact::Source;
+use super::base::Base;
+use super::{Note, Options, Session, precedent, what_if};
 use crate::files::Reader;
-use crate::piece::{Cause, Piece};
+use crate::piece::Piece;
 use crate::spec::Kind;
 use crate::spec::transcript::server_name;
 use crate::tokens::{Family, Tokens};
 use crate::transcript::{Metadata, TranscriptAt, WindowEvents};
-use crate::window;
-use crate::window::Origin;
 use crate::workspace::{Observed, ObservedSizes, Revealed, Workspace, servers, startup};
 
-pub(crate) fn build(options: &Options, reader: Rc<Reader>) -> Session {
-    let workspace = workspace(options, reader);
-    let earlier = options.with_store(&workspace.reader, |store| {
-        precedent::start(
-            &workspace,
-            store
-                .newest_first(store.each_of_project())
-                .map(|(file, _)| file),
-        )
-    });
-    let (servers, uncounted) = server_pieces(options, &workspace, earlier.is_some());
-    let mut base = [startup::pieces(&workspace), servers].concat();
-    let mut notes = Vec::new();
-    if let Some(earlier) = earlier {
-        notes.push(Note::Calibrated {
-            session: earlier.id.clone(),
+impl Session {
+    /// A session that has not started.
+    pub fn fresh(options: &Options, reader: Rc<Reader>) -> Self {
+        let workspace = workspace(options, reader);
+        let family = workspace.spec.model.family;
+        let earlier = options.with_store(&workspace.reader, |store| {
+            let files = store.newest_first(store.each_of_project());
+            precedent::start(&workspace, files.map(|(file, _)| file))
         });
-        calibrate(&mut base, earlier, workspace.spec.model.family);
-    }
+        let (servers, uncounted) = server_pieces(options, &workspace, earlier.is_some());
+        let mut pieces = [startup::pieces(&workspace), servers].concat();
+        let mut notes = Vec::new();
+        if let Some(earlier) = earlier {
+            let session = earlier.id;
+            notes.push(Note::Calibrated { session });
+            calibrate(&mut pieces, earlier.built_in, family);
+            pieces.extend(earlier.from_elsewhere);
+        }
+        if !uncounted.is_empty() {
+            notes.push(Note::UncountedServers(uncounted));
+        }
+        let workspace = workspace.with_sizes(ObservedSizes {
+            first_request: pieces.iter().map(|piece| piece.estimate(family)).sum(),
+            ..ObservedSizes::default()
+        });
 
-    let base: Vec<_> = base.into_iter().map(Rc::new).collect();
-    let first_request = base
-        .iter()
-        .map(|piece| piece.estimate(workspace.spec.model.family))
-        .sum();
-    let workspace = workspace.with_sizes(ObservedSizes {
-        first_request,
-        ..ObservedSizes::default()
-    });
-
-    let mut replayed = WindowEvents {
-        is_whole: true,
-        ..WindowEvents::default()
-    };
-    what_if::play(
-        &workspace,
-        Revealed::default(),
-        &options.steps,
-        &mut replayed.events,
-    );
-    let window = window::reconcile(
-        &base,
-        &replayed.events,
-        Origin::Start,
-        &workspace.spec.model,
-        options.counting,
-    );
-
-    if !uncounted.is_empty() {
-        notes.push(Note::UncountedServers(uncounted));
-    }
-    notes.extend(note::on_tables(&workspace.spec));
-    Session {
-        options: options.clone(),
-        workspace,
-        transcript: None,
-        source: Source::Disk,
-        start_margin: None,
-        usual_summary: OnceCell::new(),
-        material: OnceCell::new(),
-        prices: OnceCell::new(),
-        replayed,
-        window,
-        notes,
+        let mut replayed = WindowEvents {
+            is_whole: true,
+            ..WindowEvents::default()
+        };
+        if !options.steps.is_empty() {
+            let revealed = Revealed::default();
+            what_if::play(&workspace, revealed, &options.steps, &mut replayed.events);
+        }
+        let base = Base::from_start(pieces.into_iter().map(Rc::new).collect());
+        Self::new(options, workspace, None, replayed, base, notes)
     }
 }
 
 /// Gives the client's own part the size that it had in an earlier session. More than the tables say
 /// is most likely a longer system prompt, and less may be missing from any part.
-fn calibrate(pieces: &mut Vec<Piece>, earlier: EarlierStart, family: Family) {
-    let is_built_in =
-        |piece: &&mut Piece| piece.cause == Cause::BuiltIn && piece.kind != Kind::McpTools;
-    let mut built_in: Vec<_> = pieces.iter_mut().filter(is_built_in).collect();
+fn calibrate(pieces: &mut [Piece], measured: Tokens, family: Family) {
+    let mut built_in = Vec::from_iter(pieces);
+    built_in.retain(|piece| precedent::is_built_in(piece));
     let usual: Tokens = built_in.iter().map(|piece| piece.estimate(family)).sum();
-    if earlier.built_in >= usual {
-        built_in[0].overhead += earlier.built_in - usual;
+    if measured >= usual {
+        built_in[0].overhead += measured - usual;
     } else {
-        built_in
-            .iter_mut()
-            .for_each(|piece| piece.overhead = piece.overhead * earlier.built_in / usual);
+        for piece in built_in {
+            piece.overhead = piece.overhead * measured / usual;
+        }
     }
-    pieces.extend(earlier.from_elsewhere);
 }
 
 /// Where neither a flag nor a setting names them, the client and model are those of the user's
@@ -130,21 +96,16 @@ fn server_pieces(
     workspace: &Workspace,
     has_precedent: bool,
 ) -> (Vec<Piece>, Vec<String>) {
-    let mut configured: Vec<_> = servers::names(workspace)
-        .iter()
-        .map(|name| server_name(name))
-        .collect();
+    let names = servers::names(workspace);
+    let mut configured: Vec<_> = names.iter().map(|name| server_name(name)).collect();
     if configured.is_empty() && !has_precedent {
         return Default::default();
     }
     let mut pieces = Vec::new();
     if let Some((last, _)) = options.with_store(&workspace.reader, |store| store.newest()) {
         let last = TranscriptAt::whole(last);
-        pieces.extend(
-            last.replay(&workspace.spec)
-                .pieces()
-                .map(|piece| Piece::clone(piece)),
-        );
+        let replayed = last.replay(&workspace.spec);
+        pieces.extend(replayed.pieces().map(|piece| Piece::clone(piece)));
         pieces.extend(last.logged_base().pieces);
     }
     let mut seen = HashSet::new();

@@ -1,43 +1,78 @@
-//! Opens a [`Session`]: a workspace, a transcript and the window that the two come to.
+//! A [`Session`] is a workspace, a transcript and the window that the two come to.
 //!
-//! `live` builds one from a transcript, and `fresh` from the disk alone. Once built, a session
+//! `open` builds one from a transcript, and `fresh` from the disk alone. Once built, a session
 //! never changes.
 
 mod base;
 mod follow;
-mod forecast;
 pub(crate) mod fresh;
-mod live;
-mod note;
+mod open;
 mod options;
 mod precedent;
-mod running;
 mod tail;
 mod what_if;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 pub(crate) use self::follow::Follower;
-pub(crate) use self::note::Note;
+pub(crate) use self::open::Running;
 pub use self::options::Options;
 pub(crate) use self::options::Selector;
-pub(crate) use self::running::Running;
 pub(crate) use self::what_if::WhatIf;
-use crate::briefing::Material;
-use crate::compact::{Inputs, Source, listings};
+use crate::briefing::{self, Briefing, Held, Material};
+use crate::compact::evidence::Deviation;
+use crate::compact::{
+    Calibration, CompactRequest, Delivery, Forecast, Inputs, PromptRange, Source, briefed, listings,
+};
 use crate::config;
-use crate::files::{Disk, Project, Reader, Warning, WarningKind};
+use crate::files::{Project, Warning, WarningKind};
 use crate::piece::Piece;
 use crate::spec::models::Model;
 use crate::spec::prices::{LIST, Premiums, Price, Prices};
 use crate::spec::{Kind, NAMES, Spec};
-use crate::tokens::Tokens;
-use crate::transcript;
-use crate::transcript::{Compaction, LoggedWindow, Prompt, ToolCall, TranscriptAt, WindowEvents};
+use crate::tokens::{Family, Tokens};
+use crate::transcript::{
+    Compaction, LoggedWindow, Prompt, ToolCall, TranscriptAt, WindowEvents, hook,
+};
 use crate::window::Window;
-use crate::workspace::{Revealed, Workspace, agents, startup};
+use crate::workspace::{Revealed, Workspace, startup};
+
+/// What a reader of a session's figures should know. `report::notes` has the words for each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// The ids of the project's other active sessions.
+    OthersActive(Vec<String>),
+    /// The session's folder isn't on this machine.
+    DirMissing(PathBuf),
+    /// The session works in this worktree, and the command was run outside it.
+    InWorktree(PathBuf),
+    /// The session began where the command was run, and has moved to this folder.
+    Moved(PathBuf),
+    /// The client's own part of a new session is sized as in the one with this id.
+    Calibrated {
+        session: String,
+    },
+    /// The transcript doesn't show what the session began with, so that is taken from another
+    /// session, or else guessed.
+    StartUnknown {
+        session: Option<String>,
+    },
+    UnlikeTable(Vec<Deviation>),
+    /// Measured usage fits another tokenizer than the model's name says.
+    TokenizerFitted(Family),
+    NewerClient,
+    UnknownModel,
+    /// The MCP servers whose tools no session has listed.
+    UncountedServers(Vec<String>),
+    /// An AGENTS.md that doesn't load, since a CLAUDE.md does.
+    Displaced {
+        path: PathBuf,
+        by: PathBuf,
+    },
+    /// The skills that are listed without their description.
+    NamesOnly(Vec<String>),
+}
 
 /// A window, and all that it was built from.
 pub struct Session {
@@ -57,88 +92,6 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(options: &Options, selector: &Selector) -> Result<Self, transcript::Error> {
-        let reader = Rc::new(Reader::new(Disk));
-        let Some((transcript, others)) = options.find(&reader, selector)? else {
-            let session = Self::fresh(options, reader);
-            return match &options.agent {
-                Some(asked) if session.workspace.agent().is_none() => {
-                    let types = agents::types(&session.workspace);
-                    let names: Vec<_> = types.iter().map(|agent| agent.name.as_str()).collect();
-                    Err(transcript::Error::NoAgent {
-                        asked: asked.clone(),
-                        types: names.join(", "),
-                    })
-                }
-                _ => Ok(session),
-            };
-        };
-        let notes = if others.is_empty() {
-            Vec::new()
-        } else {
-            vec![Note::OthersActive(others)]
-        };
-        let mut session = live::build(
-            options,
-            reader,
-            TranscriptAt::whole(transcript),
-            Source::Disk,
-            notes,
-            None,
-        );
-        let project = &session.workspace.project;
-        let is_elsewhere = session.has_disk()
-            && project.main_checkout.is_none()
-            && !options.cwd.starts_with(project.root());
-        if is_elsewhere && matches!(selector, Selector::Current(_)) {
-            session.notes.push(Note::Moved(project.cwd.clone()));
-        }
-        Ok(session)
-    }
-
-    /// A session that has not started.
-    pub fn fresh(options: &Options, reader: Rc<Reader>) -> Self {
-        fresh::build(options, reader)
-    }
-
-    /// The session at the end of `transcript`. The disk is used if `source` asks for it and the
-    /// folder is here.
-    pub fn at(
-        options: &Options,
-        reader: Rc<Reader>,
-        transcript: TranscriptAt,
-        source: Source,
-    ) -> Self {
-        live::build(options, reader, transcript, source, Vec::new(), None)
-    }
-
-    /// This session as it stood at the end of one of its windows, without any what-if.
-    pub fn at_end_of(&self, window: &LoggedWindow) -> Self {
-        let options = Options {
-            steps: Vec::new(),
-            ..self.options.clone()
-        };
-        live::build(
-            &options,
-            Rc::clone(&self.workspace.reader),
-            window.transcript(),
-            self.source,
-            Vec::new(),
-            Some(&self.workspace),
-        )
-    }
-
-    /// This session as a rewind to just before a prompt leaves it.
-    pub(crate) fn rewound_to(&self, prompt: &Prompt) -> Option<Self> {
-        let transcript = TranscriptAt::new(Rc::clone(&self.transcript()?.file), prompt.position);
-        Some(Self::at(
-            &self.options,
-            Rc::clone(&self.workspace.reader),
-            transcript,
-            self.source,
-        ))
-    }
-
     pub(crate) fn options(&self) -> &Options {
         &self.options
     }
@@ -181,24 +134,17 @@ impl Session {
     /// The windows that a compaction has closed, oldest first, each with that compaction.
     pub fn past_windows(&self) -> impl DoubleEndedIterator<Item = (LoggedWindow, Compaction)> {
         let windows = self.transcript.iter().flat_map(TranscriptAt::windows);
-        windows.filter_map(|window| {
-            window
-                .closed_by
-                .clone()
-                .map(|compaction| (window, compaction))
-        })
+        windows.filter_map(|window| window.closed_by.clone().map(|past| (window, past)))
     }
 
     /// All that the user has typed, in every window.
     pub fn prompts(&self) -> &[Prompt] {
-        self.transcript.as_ref().map_or(&[], TranscriptAt::prompts)
+        self.inputs().prompts()
     }
 
     /// All that was done, in every window.
     pub fn calls(&self) -> &[ToolCall] {
-        self.transcript
-            .as_ref()
-            .map_or(&[], |transcript| transcript.calls(&self.replayed))
+        self.inputs().calls()
     }
 
     /// The skills that it has come upon since its start.
@@ -208,47 +154,35 @@ impl Session {
 
     /// The start files as a new session would load them, or without the disk as this one did.
     pub fn start_files(&self) -> Vec<Piece> {
-        if self.has_disk() {
-            return startup::start_files(&self.workspace);
+        if let Some(disk) = self.inputs().disk() {
+            return startup::start_files(disk);
         }
-        self.window
-            .items
-            .iter()
-            .filter(|item| item.kind.is_start_file())
-            .map(|item| Piece::clone(item))
-            .collect()
+        let sent = self.window.items.iter().map(|item| &*item.piece);
+        sent.filter(|it| it.kind.is_start_file()).cloned().collect()
     }
 
     /// The file for what must always hold in its project.
     pub fn main_instructions(&self) -> PathBuf {
-        let mut logged = self
-            .window
-            .items
-            .iter()
-            .filter(|item| item.kind == Kind::Instructions)
-            .filter_map(|item| item.path.as_ref());
-        let is_shared = |path: &&PathBuf| {
-            [&NAMES.claude_md, &NAMES.dot_claude_md]
-                .into_iter()
-                .chain(&NAMES.agents_md)
-                .any(|name| **path == self.cwd().join(name))
-        };
-        match logged.find(is_shared) {
-            Some(path) if !self.has_disk() => path.clone(),
-            _ => self.workspace.main_instructions(),
+        let mut names = vec![&NAMES.claude_md, &NAMES.dot_claude_md];
+        names.extend(&NAMES.agents_md);
+        // Without the disk, only the window shows which of these the project has.
+        for item in &self.window.items {
+            if let Some(path) = &item.path
+                && item.kind == Kind::Instructions
+                && !self.has_disk()
+                && names.iter().any(|name| *path == self.cwd().join(name))
+            {
+                return path.clone();
+            }
         }
+        self.workspace.main_instructions()
     }
 
     /// The root of its project, or of the project at hand where its own is on another machine.
     pub fn local_root(&self) -> PathBuf {
-        let cwd = if self.has_disk() {
-            self.cwd()
-        } else {
-            &self.options.cwd
-        };
-        Project::around(&self.workspace.reader, cwd)
-            .root()
-            .to_owned()
+        let cwd = self.inputs().disk().map(|disk| &disk.project.cwd);
+        let project = Project::around(&self.workspace.reader, cwd.unwrap_or(&self.options.cwd));
+        project.root().to_owned()
     }
 
     /// The prices of its project. Those of a file that can't be read give way to the list.
@@ -275,10 +209,7 @@ impl Session {
 
     /// A warning for each file or line that could not be used so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        let lines = self
-            .transcript
-            .iter()
-            .flat_map(|transcript| transcript.file.warnings());
+        let lines = self.transcript.iter().flat_map(|it| it.file.warnings());
         lines.chain(self.workspace.reader.warnings()).collect()
     }
 
@@ -289,5 +220,88 @@ impl Session {
             replayed: &self.replayed,
             source: self.source,
         }
+    }
+
+    /// What a compaction now would do.
+    pub fn forecast(&self, request: &CompactRequest) -> Forecast {
+        let delivery = request.delivery.or_else(|| self.delivery());
+        let mut fallback = None;
+        // The plugin tries an instant compaction first, and else lets the model summarize.
+        let is_plain = !request.is_instant && request.range == PromptRange::All;
+        if is_plain && delivery.is_some_and(|delivery| delivery.is_always_instant) {
+            let instant = CompactRequest {
+                is_instant: true,
+                ..request.clone()
+            };
+            let forecast = self.forecast_with(&instant, delivery);
+            if forecast.fallback.is_none() {
+                return forecast;
+            }
+            fallback = forecast.fallback;
+        }
+        let mut forecast = self.forecast_with(request, delivery);
+        forecast.fallback = forecast.fallback.or(fallback);
+        forecast
+    }
+
+    fn forecast_with(&self, request: &CompactRequest, delivery: Option<Delivery>) -> Forecast {
+        let calibration = Calibration {
+            summary: *self.usual_summary.get_or_init(|| self.find_usual_summary()),
+            start_margin: self.start_margin,
+        };
+        let inputs = self.inputs();
+        let mut forecast = Forecast::new(inputs, &self.window, request, calibration);
+        if let Some((delivery, transcript)) = delivery.zip(self.transcript()) {
+            let gather = || Material::new(transcript, &self.workspace, inputs.disk());
+            let material = || self.material.get_or_init(gather);
+            forecast.add_briefing(inputs, &self.window, material, request, delivery);
+        }
+        forecast
+    }
+
+    /// What `/compact` would do by this session's evidence alone, less any briefing.
+    pub(crate) fn forecast_alone(&self) -> Forecast {
+        let request = CompactRequest {
+            is_instant: self.delivery().is_some_and(|it| it.is_always_instant),
+            ..CompactRequest::default()
+        };
+        let calibration = Calibration::default();
+        Forecast::new(self.inputs(), &self.window, &request, calibration)
+    }
+
+    /// How it is briefed after a compaction, if it is.
+    pub(crate) fn delivery(&self) -> Option<Delivery> {
+        Delivery::of_session(self.inputs())
+    }
+
+    /// The user's prompts that the window after `forecast` won't hold word for word.
+    pub(crate) fn at_risk(&self, forecast: &Forecast) -> Vec<&Prompt> {
+        let held = forecast.held(self.inputs());
+        let by_user = self.prompts().iter().filter(|prompt| prompt.is_by_user());
+        by_user.filter(|prompt| !held.has_prompt(prompt)).collect()
+    }
+
+    /// The briefing that the compaction which opened this window still lacks. It is made from the
+    /// transcript as that stood then, as the preview was.
+    pub(crate) fn late_briefing(&self, delivery: Delivery) -> Option<Briefing> {
+        let inputs = self.inputs();
+        let (transcript, compaction) = inputs.last_compaction()?;
+        let before = TranscriptAt::new(transcript.file.clone(), compaction.position);
+        Briefing::new(&briefing::Inputs {
+            material: &Material::new(&before, &self.workspace, inputs.disk()),
+            prompts: before.prompts(),
+            held: &Held::new(&self.window.items, &self.replayed.events),
+            focus: hook::focus(&transcript.file, transcript.end).as_deref(),
+            budget: delivery.within(self.workspace.limits.ceiling() - self.window.tokens()),
+            family: self.window.family,
+            ongoing: compaction.is_by_plugin.then(|| briefed::ongoing(inputs)),
+        })
+    }
+
+    /// An earlier moment of a session learns from no other, since that may be of later date.
+    fn find_usual_summary(&self) -> Option<(Tokens, usize)> {
+        let live = self.transcript().filter(|it| it.end == it.file.end())?;
+        let others = self.options.beside(&self.workspace.reader, live);
+        precedent::summary(self.spec(), &others)
     }
 }

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::WhatIf;
 use crate::files::{Machine, Project, Reader};
-use crate::transcript;
-use crate::transcript::{Metadata, Store, Transcript, subagents};
+use crate::transcript::{
+    Error, Metadata, Store, Transcript, TranscriptAt, TranscriptFile, subagents,
+};
 use crate::window::Counting;
 use crate::workspace::{Observed, Overrides, Workspace};
 
@@ -51,13 +52,18 @@ impl Options {
         })
     }
 
+    /// The other transcripts of a session's project.
+    pub(super) fn beside(&self, reader: &Reader, own: &TranscriptAt) -> Vec<TranscriptFile> {
+        self.with_store(reader, |store| store.beside(&own.file.path))
+    }
+
     /// Opens the transcript that `selector` stands for, and gives the ids of the project's other
     /// active sessions. For a type of subagent that hasn't run there is none.
     pub fn find(
         &self,
         reader: &Reader,
         selector: &Selector,
-    ) -> Result<Option<(Transcript, Vec<String>)>, transcript::Error> {
+    ) -> Result<Option<(Transcript, Vec<String>)>, Error> {
         let mut found = self.with_store(reader, |store| match selector {
             Selector::Fresh => Ok(None),
             Selector::Named(name) => store.named(name).map(|named| Some((named, Vec::new()))),
@@ -72,6 +78,7 @@ impl Options {
         {
             found = subagents::open(&session, asked, reader)?.map(|own| (own, Vec::new()));
         }
+        // The project was moved or copied to the folder that the user named.
         if let Some((transcript, _)) = &mut found
             && self.cwd_was_named
             && let Some(dir) = Metadata::read(transcript, transcript.end()).cwd
@@ -96,12 +103,7 @@ impl Options {
             appended_prompt: self.appended_prompt.clone(),
             ..Project::around(&reader, cwd)
         };
-        Workspace::open(
-            reader,
-            self.machine.clone(),
-            project,
-            self.overrides.clone(),
-            observed,
-        )
+        let (machine, overrides) = (self.machine.clone(), self.overrides.clone());
+        Workspace::open(reader, machine, project, overrides, observed)
     }
 }

@@ -2,11 +2,12 @@
 //! is, and a summary.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use crate::compact::{Inputs, Source, listings};
+use crate::compact::{Inputs, Source, listings, reloaded};
 use crate::piece::{Cause, Piece};
 use crate::spec::models::Model;
 use crate::spec::transcript::TRANSCRIPT;
@@ -44,10 +45,7 @@ pub(super) fn start(
         let transcript =
             TranscriptAt::whole(Transcript::open_part(&file.path, 0..HEAD_BYTES).ok()?);
         let mut opening = transcript.opening(&workspace.spec);
-        let first = opening
-            .events
-            .iter()
-            .position(|event| event.usage().is_some())?;
+        let first = opening.events.iter().position(|it| it.usage().is_some())?;
         opening.events.truncate(first + 1);
         is_comparable(workspace, &transcript, &opening)
             .then(|| measure(workspace, &transcript, &opening))?
@@ -57,17 +55,12 @@ pub(super) fn start(
 /// The usual size of a summary by this model, and how many of `files` show it. The table's figure
 /// counts as one of them, so that a single odd summary moves it only halfway.
 pub(super) fn summary(spec: &Spec, files: &[TranscriptFile]) -> Option<(Tokens, usize)> {
-    let found = files
-        .par_iter()
-        .take(MAX_SESSIONS)
-        .filter_map(|file| summaries::last(file, TAIL_BYTES, spec));
+    let files = files.par_iter().take(MAX_SESSIONS);
+    let found = files.filter_map(|file| summaries::last(file, TAIL_BYTES, spec));
     // A fork repeats its parent's summary, with the same time.
     let by_time: BTreeMap<_, _> = found.collect();
-    let mut sizes: Vec<_> = by_time
-        .values()
-        .copied()
-        .chain([spec.model.summary])
-        .collect();
+    let mut sizes = vec![spec.model.summary];
+    sizes.extend(by_time.values());
     sizes.sort_unstable();
     let median = sizes[sizes.len() / 2].midpoint(sizes[(sizes.len() - 1) / 2]);
     (!by_time.is_empty()).then_some((median, by_time.len()))
@@ -98,33 +91,22 @@ fn has_hidden_change(
     transcript: &TranscriptAt,
     opening: &WindowEvents,
 ) -> bool {
-    let has_lost_tool = transcript
-        .logged_base()
-        .tools
-        .iter()
-        .flatten()
-        .any(|tool| !tools::has(workspace, tool));
-    let had_bundled = opening
-        .pieces()
-        .any(|piece| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn);
-    let began_at = opening.events.first().and_then(|event| event.at);
-    let mut paths = unlogged_files(workspace, opening)
-        .into_iter()
-        .filter_map(|piece| piece.path);
-    has_lost_tool
-        || (had_bundled && workspace.settings.bundled_skills_disabled())
-        || paths.any(|path| workspace.reader.modified_at(&path) > began_at)
+    let tools = transcript.logged_base().tools.unwrap_or_default();
+    let is_bundled =
+        |piece: &Rc<Piece>| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn;
+    // An older client may send the start files without a record.
+    let logs_files = workspace.spec.version >= TRANSCRIPT.rendered_since
+        || opening.pieces().any(|piece| piece.kind.is_start_file());
+    let is_changed = |file: &Piece| is_newer(workspace, file.path.as_deref(), opening);
+    tools.iter().any(|tool| !tools::has(workspace, tool))
+        || (opening.pieces().any(is_bundled) && workspace.settings.bundled_skills_disabled())
+        || (!logs_files && startup::start_files(workspace).iter().any(is_changed))
 }
 
-/// The start files on disk, if the session's client sent them without a record.
-fn unlogged_files(workspace: &Workspace, opening: &WindowEvents) -> Vec<Piece> {
-    let is_logged = workspace.spec.version >= TRANSCRIPT.rendered_since
-        || opening.pieces().any(|piece| piece.kind.is_start_file());
-    if is_logged {
-        Vec::new()
-    } else {
-        startup::start_files(workspace)
-    }
+/// Whether a file was modified after a session began.
+fn is_newer(workspace: &Workspace, path: Option<&Path>, opening: &WindowEvents) -> bool {
+    let began_at = opening.events.first().and_then(|event| event.at);
+    path.and_then(|path| workspace.reader.modified_at(path)) > began_at
 }
 
 fn measure(
@@ -138,13 +120,8 @@ fn measure(
     let sent = || opening.pieces().map(Rc::as_ref).chain(&logged_base);
     let size = |piece: &Piece| piece.estimate(family);
 
-    let is_built_in = |piece: &&Piece| {
-        (piece.cause == Cause::BuiltIn && piece.kind != Kind::McpTools)
-            || piece.kind == Kind::Environment
-    };
-    let (start, prompt): (Vec<_>, Vec<_>) = sent()
-        .filter(|piece| !is_built_in(piece))
-        .partition(|piece| is_of_start(piece));
+    let own = sent().filter(|piece| !is_built_in(piece) && piece.kind != Kind::Environment);
+    let (start, prompt): (Vec<_>, Vec<_>) = own.partition(|piece| is_of_start(piece));
     let tokens = usage.request() - prompt.into_iter().map(size).sum::<Tokens>();
     // What the disk has now stands in for each kind of thing that the client didn't log.
     let mut unlogged = startup::pieces(workspace);
@@ -157,6 +134,7 @@ fn measure(
     });
     let built_in = tokens - start.into_iter().chain(&unlogged).map(size).sum::<Tokens>();
 
+    // Beyond that, the request held conversation that the transcript doesn't show.
     let is_plausible = (1..=ESTIMATES.max_base).contains(&built_in);
     is_plausible.then(|| EarlierStart {
         id: transcript.metadata.id.clone(),
@@ -166,15 +144,17 @@ fn measure(
     })
 }
 
+/// Whether the client brings a piece along, whatever the project and its servers.
+pub(super) fn is_built_in(piece: &Piece) -> bool {
+    piece.cause == Cause::BuiltIn && piece.kind != Kind::McpTools
+}
+
 /// Whether a piece would be there whatever the user's first prompt.
 pub(super) fn is_of_start(piece: &Piece) -> bool {
     match piece.kind {
         Kind::Hook => matches!(piece.cause, Cause::SessionStart { .. }),
-        Kind::SystemPrompt
-        | Kind::OutputStyle
-        | Kind::Tools
-        | Kind::ToolNames
-        | Kind::Environment => true,
+        Kind::SystemPrompt | Kind::OutputStyle | Kind::Environment => true,
+        Kind::Tools | Kind::ToolNames => true,
         Kind::McpTools | Kind::McpListing | Kind::SkillEntry | Kind::AgentEntry => true,
         kind => kind.is_start_file(),
     }
@@ -184,28 +164,19 @@ pub(super) fn is_of_start(piece: &Piece) -> bool {
 fn from_elsewhere(inputs: Inputs) -> Vec<Piece> {
     let workspace = inputs.workspace;
     let set_up = hooks::at_session_start(workspace, "startup");
-    let printed = inputs.replayed.pieces().filter(|piece| {
-        matches!(&piece.cause, Cause::SessionStart { commands } if commands.iter().any(|command| set_up.contains(command)))
-    });
+    let sent = inputs.replayed.pieces().map(Rc::as_ref);
+    let printed = sent.filter(|piece| reloaded::is_printed_by(piece, &set_up));
 
     // An entry such as `acme:deploy` that has no file may be of a plugin that has been turned off
     // or removed.
-    let began_at = inputs.replayed.events.first().and_then(|event| event.at);
-    let installed = workspace
-        .machine
-        .config_dir(ConfigDir::Plugins)
-        .map(|dir| dir.join(plugins::INSTALLED));
-    let may_be_removed =
-        installed.is_some_and(|list| workspace.reader.modified_at(&list) > began_at);
+    let dir = workspace.machine.config_dir(ConfigDir::Plugins);
+    let installed = dir.map(|dir| dir.join(plugins::INSTALLED));
+    let may_be_removed = is_newer(workspace, installed.as_deref(), inputs.replayed);
     let turned_off = plugins::turned_off(workspace);
     let mut entries = listings::entries_from_elsewhere(inputs);
-    entries.retain(|entry| {
-        entry.name.split_once(':').is_none_or(|(plugin, _)| {
-            !may_be_removed && turned_off.iter().all(|(off, _)| off.name != plugin)
-        })
+    entries.retain(|entry| match entry.name.split_once(':') {
+        Some((plugin, _)) => !may_be_removed && turned_off.iter().all(|it| it.0.name != plugin),
+        None => true,
     });
-    printed
-        .map(|piece| Piece::clone(piece))
-        .chain(entries)
-        .collect()
+    printed.cloned().chain(entries).collect()
 }

@@ -43,36 +43,25 @@ pub(crate) struct Match<'w> {
 /// Ranks a forecast's present window. Paths count from `cwd`, or the project's own name would match
 /// every file.
 pub(crate) fn matches<'w>(focus: &str, forecast: &'w Forecast, cwd: &Path) -> Vec<Match<'w>> {
-    let present = &forecast.present;
-    let candidates = present
-        .iter()
-        .filter_map(|item| Some((subject(item)?, item)));
+    let present = forecast.present.iter();
+    let candidates = present.filter_map(|item| Some((subject(item)?, item, title(item, cwd))));
     let candidates: Vec<_> = candidates.collect();
-    let titles: Vec<_> = candidates
-        .iter()
-        .map(|(_, item)| title(item, cwd))
-        .collect();
-    let documents: Vec<_> = titles
-        .iter()
-        .zip(&candidates)
-        .map(|(title, (_, item))| Searchable {
-            title,
-            body: item.text(),
-        })
-        .collect();
-    let hits = rank(focus, &documents);
+    let documents = candidates.iter().map(|(_, item, title)| Searchable {
+        title,
+        body: item.text(),
+    });
+    let hits = rank(focus, &documents.collect::<Vec<_>>());
     let fates = fates_of_files(forecast);
     let mut seen = HashSet::new();
     let mut bests = HashMap::new();
     let found = hits.iter().filter_map(|hit| {
-        let (subject, item) = candidates[hit.index];
-        let fate = item
-            .path
-            .as_deref()
-            .and_then(|path| fates.get(path).copied())
-            .unwrap_or(item.fate);
+        let (subject, item, _) = candidates[hit.index];
+        let fate = item.path.as_deref().and_then(|path| fates.get(path));
+        let fate = fate.copied().unwrap_or(item.fate);
+        // The hits come best first.
         let best: f64 = *bests.entry(subject).or_insert(hit.score);
         let is_close = hit.score >= (best * SHARE_OF_SUBJECT).max(hits[0].score * SHARE_OF_ALL);
+        // A file is listed once, and so is a text that came twice.
         let is_new = seen.insert(item.path.as_deref().ok_or((subject, item.text())));
         is_new.then_some(Match {
             subject,
@@ -107,12 +96,10 @@ fn title(item: &Item, cwd: &Path) -> String {
 /// it.
 fn fates_of_files(forecast: &Forecast) -> HashMap<&Path, Fate> {
     let mut fates = HashMap::new();
-    for item in forecast
-        .present
-        .iter()
-        .filter(|item| item.kind != Kind::Edit && subject(item).is_some())
-    {
+    for item in &forecast.present {
         if let Some(path) = item.path.as_deref()
+            && item.kind != Kind::Edit
+            && subject(item).is_some()
             && fates.get(path) != Some(&Fate::Reloaded)
         {
             fates.insert(path, item.fate);

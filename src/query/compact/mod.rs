@@ -1,16 +1,19 @@
-//! What to tell a compaction: what is at risk, what bears on the focus, and one line to paste.
+//! What to tell a compaction: what is at risk, what bears on the focus, whether it would loop, and
+//! one line to paste.
 
 pub(crate) mod focus;
-mod looping;
 
 use self::focus::{Match, MatchKind};
-pub(crate) use self::looping::CompactionLoop;
 use crate::briefing::GUIDANCE_LEADS;
-use crate::compact::ongoing::{open_tasks, task_list};
+use crate::compact::ongoing::open_tasks;
 use crate::compact::{CompactRequest, Forecast, PromptRange};
+use crate::piece::{Cause, Piece};
 use crate::session::Session;
+use crate::spec::Kind;
 use crate::text::{for_pasting, format, paths};
+use crate::tokens::Tokens;
 use crate::transcript::{Prompt, hook};
+use crate::window::{grouped, total};
 
 /// The line is read before it is pasted, so each part of it is short.
 const TASK_CHARS: usize = 70;
@@ -63,10 +66,8 @@ impl<'f> Advice<'f> {
 
     /// The close matches that will not come back word for word.
     pub(crate) fn lost(&self) -> impl Iterator<Item = &Match<'f>> {
-        self.matches
-            .iter()
-            .flatten()
-            .filter(|found| found.is_close && !found.fate.lasts())
+        let matches = self.matches.iter().flatten();
+        matches.filter(|found| found.is_close && !found.fate.lasts())
     }
 
     /// What to type in Claude Code. A partial summary is chosen from a menu, which then asks for
@@ -75,13 +76,9 @@ impl<'f> Advice<'f> {
         if self.range != PromptRange::All {
             return "/rewind".to_owned();
         }
-        let flag = if self.is_instant {
-            hook::INSTANT_FLAG
-        } else {
-            ""
-        };
-        let mut words = vec!["/compact", flag, &self.guidance];
-        words.retain(|word| !word.is_empty());
+        let mut words = vec!["/compact"];
+        words.extend(self.is_instant.then_some(hook::INSTANT_FLAG));
+        words.extend(Some(&*self.guidance).filter(|it| !it.is_empty()));
         words.join(" ")
     }
 
@@ -94,26 +91,17 @@ impl<'f> Advice<'f> {
             .take(MAX_FILES)
             .map(|path| for_pasting(&paths::short(path, session.cwd(), None)))
             .collect();
-        let todos = task_list(session.calls());
-        let tasks = open_tasks(&todos).into_iter().take(MAX_TASKS);
-        let tasks: Vec<_> = tasks
-            .map(|todo| {
-                format!(
-                    "\"{}\"",
-                    format::cut(&for_pasting(&todo.subject), TASK_CHARS)
-                )
-            })
-            .collect();
+        let tasks = open_tasks(session.calls()).into_iter().take(MAX_TASKS);
+        let tasks = tasks.map(|todo| format::cut(&for_pasting(&todo.subject), TASK_CHARS));
+        let tasks = tasks.map(|task| format!("\"{task}\"")).collect();
         for (lead, names) in GUIDANCE_LEADS.into_iter().zip([files, tasks]) {
             if names.is_empty() {
                 continue;
             }
-            if !self.guidance.is_empty() {
-                self.guidance += if self.guidance.ends_with(['.', '!', '?']) {
-                    " "
-                } else {
-                    ". "
-                };
+            if self.guidance.ends_with(['.', '!', '?']) {
+                self.guidance += " ";
+            } else if !self.guidance.is_empty() {
+                self.guidance += ". ";
             }
             self.guidance += &format!("{lead} {}.", names.join(", "));
         }
@@ -124,11 +112,53 @@ fn edge_prompt(range: PromptRange, prompts: &[Prompt]) -> Option<String> {
     let (PromptRange::From(number) | PromptRange::UpTo(number)) = range else {
         return None;
     };
-    Some(
-        prompts
-            .iter()
-            .find(|prompt| prompt.number == number)?
-            .shareable()
-            .to_owned(),
-    )
+    let prompt = prompts.iter().find(|prompt| prompt.number == number)?;
+    Some(prompt.shareable().to_owned())
+}
+
+/// An owner is the cause of a loop if it has this share of what a compaction leaves.
+const CAUSING_SHARE: f64 = 0.2;
+
+/// A compaction that would leave so little room that the next one follows at once.
+#[derive(Clone, Debug)]
+pub(crate) struct CompactionLoop {
+    /// What a compaction leaves.
+    pub tokens: Tokens,
+    pub threshold: Tokens,
+    /// The user's own file, skill or server that fills most of it, with its size.
+    pub cause: Option<(Piece, Tokens)>,
+    /// Whether a setting holds the threshold well below the model's limit.
+    pub can_raise: bool,
+}
+
+impl CompactionLoop {
+    /// The last response is kept too, but the next compaction sheds it, so it makes no loop.
+    pub(crate) fn find(session: &Session, forecast: &Forecast) -> Option<Self> {
+        let limits = session.workspace().limits;
+        let threshold = limits.auto_compact_at?;
+        let left = || forecast.next.iter().filter(|item| !forecast.keeps(item));
+        let tokens = total(left());
+        let requests = &session.window().requests;
+        let ends = requests.first().zip(requests.last());
+        let growth = ends.map_or(0, |(first, last)| last.tokens - first.tokens);
+        let step = growth / requests.len().max(1) as Tokens;
+        // It loops if a usual step, or a tenth of the threshold, would set off the next.
+        if tokens + step.max(threshold / 10) < threshold {
+            return None;
+        }
+
+        let own = left().filter(|item| {
+            item.cause != Cause::BuiltIn && !matches!(item.kind, Kind::Summary | Kind::Unattributed)
+        });
+        let largest = grouped(own, |item| item.owner()).into_iter().next();
+        let cause = largest.filter(|owner| owner.tokens as f64 >= tokens as f64 * CAUSING_SHARE);
+        let reserve = session.spec().model.threshold;
+        Some(Self {
+            tokens,
+            threshold,
+            cause: cause.map(|owner| (owner.items[0].outline(), owner.tokens)),
+            can_raise: threshold < limits.model_window - reserve.output_reserve - reserve.buffer
+                || limits.window < session.spec().model.sizes.plain.model,
+        })
+    }
 }

@@ -4,11 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Item, Preamble, Window};
-use crate::briefing;
 use crate::compact::Forecast;
 use crate::query::Header;
-use crate::query::compact::focus::MatchKind;
-use crate::query::compact::{Advice, focus};
+use crate::query::compact::Advice;
+use crate::query::compact::focus::{self, MatchKind};
 use crate::report::compact;
 use crate::spec::Fate;
 use crate::text::{format, paths};
@@ -96,14 +95,20 @@ impl<'s> Compact<'s> {
         advice: &Advice,
         with_text: bool,
     ) -> Self {
-        let present = forecast
-            .present
-            .iter()
-            .map(|item| Item::new(item, Some(item.fate), with_text));
-        let next = forecast
-            .next
-            .iter()
-            .map(|item| Item::new(item, None, with_text));
+        let present = forecast.present.iter();
+        let present = present.map(|item| Item::new(item, Some(item.fate), with_text));
+        let next = forecast.next.iter();
+        let next = next.map(|item| Item::new(item, None, with_text));
+        let at_risk = advice.at_risk.iter();
+        let briefing = forecast.briefing.as_ref().map(|briefing| {
+            let files = briefing.contents.files.iter();
+            Briefing {
+                tokens: briefing.tokens,
+                text: with_text.then_some(&briefing.text),
+                prompts: briefing.contents.prompts,
+                files: files.map(|file| paths::native(&file.path)).collect(),
+            }
+        });
         let command = format::sanitize(&advice.command());
         let focus = |matches: &Vec<_>| Focus {
             command: command.clone(),
@@ -117,36 +122,13 @@ impl<'s> Compact<'s> {
                 range: forecast.range.into(),
                 rebound: forecast.rebound,
             },
-            briefing: forecast
-                .briefing
-                .as_ref()
-                .map(|briefing| Briefing::new(briefing, with_text)),
+            briefing,
             instant: forecast.is_instant,
             falls_back: forecast.fallback.map(compact::fallback),
-            at_risk: advice
-                .at_risk
-                .iter()
-                .map(|it| LostPrompt::new(it, with_text))
-                .collect(),
+            at_risk: at_risk.map(|it| LostPrompt::new(it, with_text)).collect(),
             focus: advice.matches.as_ref().map(focus),
             guidance: format::sanitize(&advice.guidance),
             command,
-        }
-    }
-}
-
-impl<'s> Briefing<'s> {
-    fn new(briefing: &'s briefing::Briefing, with_text: bool) -> Self {
-        let contents = &briefing.contents;
-        Self {
-            tokens: briefing.tokens,
-            text: with_text.then_some(&briefing.text),
-            prompts: contents.prompts,
-            files: contents
-                .files
-                .iter()
-                .map(|file| paths::native(&file.path))
-                .collect(),
         }
     }
 }
@@ -155,12 +137,10 @@ impl LostPrompt {
     pub(crate) fn new(prompt: &Prompt, with_text: bool) -> Self {
         Self {
             prompt: prompt.number,
-            text: if with_text {
-                &prompt.words
-            } else {
-                prompt.shareable()
-            }
-            .to_owned(),
+            text: match with_text {
+                true => prompt.words.clone(),
+                false => prompt.shareable().to_owned(),
+            },
         }
     }
 }

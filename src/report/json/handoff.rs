@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SCHEMA;
-use crate::query::{Ending, HandoffNote, QuoteSource, handoff};
+use crate::query::handoff::{self, Commit, HandoffNote, QuoteSource, TestRun};
 use crate::report;
-use crate::transcript::Channel;
 
 /// The output of `ctxplan handoff --json`. Secrets are masked in all of it.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -51,121 +50,48 @@ pub(crate) struct File {
     pub edited: bool,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Commit {
-    pub hash: String,
-    pub subject: String,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct TestRun {
-    pub prompt: usize,
-    pub command: String,
-    /// Null if the transcript doesn't show the tests' exit status.
-    pub passed: Option<bool>,
-    /// The end of its output.
-    pub output: String,
-    pub files_edited_since: usize,
-}
-
 impl Handoff {
     pub(crate) fn new(note: &HandoffNote) -> Self {
-        let is_answer = |quote: &&handoff::Quote| {
-            matches!(
-                quote.source,
-                QuoteSource::Prompt {
-                    channel: Channel::Answer { .. },
-                    ..
-                }
-            )
-        };
+        let (decisions, goal): (Vec<_>, Vec<_>) = note.asked.iter().partition(|it| it.is_answer());
+        let files = note.files.iter().cloned();
         Self {
             schema: SCHEMA,
             title: note.title.clone(),
-            goal: note
-                .asked
-                .iter()
-                .filter(|quote| !is_answer(quote))
-                .map(Quote::new)
-                .collect(),
-            done: note
-                .done
-                .iter()
-                .chain(&note.last_reply)
-                .map(Quote::new)
-                .collect(),
-            decisions: note
-                .asked
-                .iter()
-                .filter(is_answer)
-                .map(Quote::new)
-                .collect(),
+            goal: quotes(goal),
+            done: quotes(note.done.iter().chain(&note.last_reply)),
+            decisions: quotes(decisions),
             branch: note.branch.clone(),
-            files: note
-                .files
-                .iter()
-                .map(|path| File {
-                    path: path.clone(),
-                    edited: true,
-                })
-                .collect(),
-            commits: note.commits.iter().map(Commit::new).collect(),
+            files: files.map(|path| File { path, edited: true }).collect(),
+            commits: note.commits.clone(),
             pull_requests: note.pull_requests.clone(),
-            last_test: note.last_test.as_ref().map(TestRun::new),
-            next: note.open.iter().map(Quote::new).collect(),
+            last_test: note.last_test.clone(),
+            next: quotes(&note.open),
             resume: note.resume.clone(),
             markdown: report::handoff::render(note),
         }
     }
 }
 
-impl Commit {
-    fn new(commit: &handoff::Commit) -> Self {
-        Self {
-            hash: commit.hash.clone(),
-            subject: commit.subject.clone(),
-        }
-    }
-}
-
-impl TestRun {
-    fn new(run: &handoff::TestRun) -> Self {
-        let passed = match run.ending {
-            Ending::Passed => Some(true),
-            Ending::Failed => Some(false),
-            Ending::StatusHidden | Ending::Unknown => None,
-        };
-        Self {
-            prompt: run.prompt,
-            command: run.command.clone(),
-            passed,
-            output: run.output.clone(),
-            files_edited_since: run.edited_since,
-        }
-    }
-}
-
-impl Quote {
-    fn new(quote: &handoff::Quote) -> Self {
-        let (source, prompt) = match quote.source {
-            QuoteSource::Prompt { number, .. } => ("prompt", Some(number)),
-            QuoteSource::Reply(number) => ("reply", Some(number)),
+fn quotes<'q>(quotes: impl IntoIterator<Item = &'q handoff::Quote>) -> Vec<Quote> {
+    let quotes = quotes.into_iter().map(|quote| {
+        let mut text = quote.text.clone();
+        let (source, prompt) = match &quote.source {
+            QuoteSource::Prompt {
+                number, question, ..
+            } => {
+                if let Some(question) = question.as_ref().filter(|_| quote.is_answer()) {
+                    text = format!("{question} {text}");
+                }
+                ("prompt", Some(*number))
+            }
+            QuoteSource::Reply(number) => ("reply", Some(*number)),
             QuoteSource::TaskList | QuoteSource::Background => ("task", None),
         };
-        let text = match &quote.source {
-            QuoteSource::Prompt {
-                channel: Channel::Answer { .. },
-                question: Some(question),
-                ..
-            } => {
-                format!("{question} {}", quote.text)
-            }
-            _ => quote.text.clone(),
-        };
-        Self {
+        Quote {
             source,
             prompt,
             text,
         }
-    }
+    });
+    quotes.collect()
 }

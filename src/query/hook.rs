@@ -5,8 +5,6 @@
 //! a compaction in mid-turn, which has no next prompt and can follow no rewind, is answered at
 //! once. The plugin's module knows the last message, and so need not wait.
 
-mod plugin;
-
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -16,14 +14,15 @@ use path_clean::PathClean;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use self::plugin::PluginAnswer;
-use self::plugin::PluginInput;
 use crate::briefing::Briefing;
-use crate::compact::{CompactRequest, Delivery, Source};
+use crate::compact::{CompactRequest, Delivery, Forecast, Source};
 use crate::files::{Disk, Reader};
-use crate::session::{Options, Session};
-use crate::transcript::hook::TailSearch;
-use crate::transcript::{Error, Transcript, TranscriptAt, hook};
+use crate::query::bar::Bar;
+use crate::session::{Options, Selector, Session};
+use crate::spec::ClientVersion;
+use crate::tokens::Tokens;
+use crate::transcript::hook::{self, TailSearch};
+use crate::transcript::{Error, Transcript, TranscriptAt};
 use crate::workspace::{Hook, Overrides, Workspace, hooks};
 
 const SESSION_START: &str = "SessionStart";
@@ -57,22 +56,20 @@ pub(crate) enum HookAnswer {
     GuideSummary,
     /// Tell the user that the briefing will come with their next prompt.
     Promise,
-    Brief {
-        briefing: Box<Briefing>,
-        event: &'static str,
-    },
+    /// With the name of the event that it answers.
+    Brief(Box<Briefing>, &'static str),
     ForPlugin(Box<PluginAnswer>),
 }
 
 /// None where the hook has nothing to say.
 pub(crate) fn run(message: &Value, options: &Options) -> anyhow::Result<Option<HookAnswer>> {
-    if message["hook_event_name"] == plugin::EVENT {
-        let answer = plugin::run(&PluginInput::deserialize(message)?, options)?;
-        return Ok(answer.map(|answer| HookAnswer::ForPlugin(Box::new(answer))));
+    if message["hook_event_name"] == PLUGIN_EVENT {
+        return Ok(for_plugin(PluginInput::deserialize(message)?, options)?);
     }
     let input = HookInput::deserialize(message).context("the input is not a hook's")?;
     let variables = &options.machine.variables;
     let path = options.cwd.join(&input.transcript_path);
+    // Most events need neither, and the hook runs at every prompt.
     let workspace = LazyCell::new(|| workspace(&input, options));
     let installed = LazyCell::new(|| hooks::of_ctxplan(&workspace));
     let briefed = variables.get(BRIEFED_VARIABLE).map_or("", String::as_str);
@@ -107,9 +104,7 @@ fn after_compaction(
 ) -> Result<Option<HookAnswer>, Error> {
     let mut transcript = Transcript::open(path)?;
     if let Some(prompt_id) = prompt_id {
-        hook::wait_for(&mut transcript, |transcript| {
-            hook::has_reached(transcript, prompt_id)
-        })?;
+        hook::wait_for(&mut transcript, |it| hook::has_reached(it, prompt_id))?;
     }
     let is_in_turn = hook::is_in_turn(&transcript, prompt_id);
     if can_wait && !is_in_turn {
@@ -122,6 +117,7 @@ fn after_compaction(
     };
     let (session, delivery) = open(transcript, end, options);
     let replayed = session.replayed();
+    // Now and then the compaction is on disk already, and then there is nothing left to forecast.
     let is_logged = replayed.compaction.is_some()
         && !replayed.has_request()
         && !replayed.pieces().any(|piece| hook::is_briefing(piece));
@@ -134,29 +130,20 @@ fn after_compaction(
         };
         session.forecast(&request).briefing
     };
-    Ok(brief(briefing, SESSION_START))
+    Ok(briefing.map(|it| HookAnswer::Brief(Box::new(it), SESSION_START)))
 }
 
 /// The session up to `end`, and how a hook briefs it.
 fn open(transcript: Transcript, end: usize, options: &Options) -> (Session, Delivery) {
     let transcript = TranscriptAt::new(Rc::new(transcript), end);
-    let session = Session::at(
-        options,
-        Rc::new(Reader::new(Disk)),
-        transcript,
-        Source::Disk,
-    );
+    let reader = Rc::new(Reader::new(Disk));
+    let session = Session::at(options, reader, transcript, Source::Disk);
     let delivery = Delivery {
         is_by_hook: true,
         is_always_instant: false,
         ..session.delivery().unwrap_or_default()
     };
     (session, delivery)
-}
-
-fn brief(briefing: Option<Briefing>, event: &'static str) -> Option<HookAnswer> {
-    let briefing = Box::new(briefing?);
-    Some(HookAnswer::Brief { briefing, event })
 }
 
 /// This runs at every prompt, so it reads only the end of the transcript unless a briefing is due.
@@ -169,9 +156,8 @@ fn before_prompt(path: &Path, options: &Options) -> Result<Option<HookAnswer>, E
     // A prompt that was typed during `/compact` is sent before the compaction is on disk.
     let mut has_waited = false;
     if let Some(offset) = tail.queue {
-        has_waited = hook::wait_for(&mut Transcript::open_from(path, offset)?, |end| {
-            !hook::shows_queued_prompt(end)
-        })?;
+        let mut end = Transcript::open_from(path, offset)?;
+        has_waited = hook::wait_for(&mut end, |end| !hook::shows_queued_prompt(end))?;
         tail = TailSearch::new(path)?;
     }
     let Some(offset) = tail.compaction else {
@@ -189,7 +175,8 @@ fn before_prompt(path: &Path, options: &Options) -> Result<Option<HookAnswer>, E
     }
     let end = hook::answered_end(&transcript);
     let (session, delivery) = open(transcript, end, options);
-    Ok(brief(session.late_briefing(delivery), PROMPT_SUBMIT))
+    let briefing = session.late_briefing(delivery);
+    Ok(briefing.map(|it| HookAnswer::Brief(Box::new(it), PROMPT_SUBMIT)))
 }
 
 fn workspace(input: &HookInput, options: &Options) -> Workspace {
@@ -199,4 +186,68 @@ fn workspace(input: &HookInput, options: &Options) -> Workspace {
     let start = start.map(PathBuf::from).or(input.cwd.clone());
     let start = options.cwd.join(start.unwrap_or_default()).clean();
     Workspace::on_disk(&options.machine, &start, Overrides::default())
+}
+
+/// The name of the module's event, which no hook has.
+const PLUGIN_EVENT: &str = "session.compact";
+
+/// What the plugin's module asks just before a compaction.
+#[derive(Debug, Deserialize)]
+struct PluginInput {
+    session_id: PathBuf,
+    version: Option<ClientVersion>,
+    /// What follows `/compact`.
+    #[serde(default)]
+    instructions: String,
+    is_automatic: bool,
+    /// The id of the last message, as the client has it in memory.
+    last_row: String,
+    budget: Option<f64>,
+    #[serde(default)]
+    instant: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct PluginAnswer {
+    pub forecast: Forecast,
+    pub bar: Bar,
+    /// What to tell the summary.
+    pub focus: Option<String>,
+    pub is_automatic: bool,
+}
+
+/// The briefing, and whether it is to stand alone.
+fn for_plugin(input: PluginInput, options: &Options) -> Result<Option<HookAnswer>, Error> {
+    let reader = Rc::new(Reader::new(Disk));
+    let Some((mut file, _)) = options.find(&reader, &Selector::Named(input.session_id))? else {
+        return Ok(None);
+    };
+    // A briefing that lacks the last steps would mislead, and the hook gives one later.
+    let Some(end) = hook::end_at(&mut file, &input.last_row)? else {
+        return Ok(None);
+    };
+    let transcript = TranscriptAt::new(Rc::new(file), end);
+
+    let mut options = options.clone();
+    options.overrides.version = input.version;
+    let (is_instant, focus) = hook::split_instructions(&input.instructions);
+    let usual = Delivery::default();
+    let request = CompactRequest {
+        focus,
+        is_automatic: input.is_automatic,
+        delivery: Some(Delivery {
+            budget: input.budget.map_or(usual.budget, |budget| budget as Tokens),
+            is_always_instant: is_instant || input.instant,
+            ..usual
+        }),
+        ..CompactRequest::default()
+    };
+    let session = Session::at(&options, reader, transcript, Source::Disk);
+    let forecast = session.forecast(&request);
+    Ok(Some(HookAnswer::ForPlugin(Box::new(PluginAnswer {
+        bar: Bar::after(&session, &forecast),
+        forecast,
+        focus: request.focus,
+        is_automatic: input.is_automatic,
+    }))))
 }

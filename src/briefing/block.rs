@@ -23,6 +23,7 @@ pub(super) fn own_line(text: &str) -> String {
 pub(super) fn quoted(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + text.len() / 16);
     let lines = text.trim_end().lines();
+    // A label's line number counts on this: it is that of the first line that isn't blank.
     for line in lines.skip_while(|line| line.trim().is_empty()) {
         quoted.extend(line.split(LINE_ENDS).flat_map(|part| ["\t", part, "\n"]));
     }

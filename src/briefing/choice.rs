@@ -37,6 +37,7 @@ const MAX_MISSES: usize = 20;
 
 /// Fills the room that is left with passages, and with the rules that govern their files.
 pub(super) fn write(draft: &mut Draft, focus: Option<&str>) -> String {
+    // Which sections there will be is known only at the end, so room is kept for every heading.
     draft.room -= draft.cost(&[RULES, FILES, OTHERS].concat());
     let Inputs { material, held, .. } = *draft.inputs;
     let mut choice = Choice {
@@ -135,11 +136,8 @@ impl Choice<'_, '_> {
             if self.draft.room <= floor {
                 break;
             }
-            if material.passages[hit.index]
-                .new_lines(&self.draft.known)
-                .next()
-                .is_some()
-            {
+            let passage = &material.passages[hit.index];
+            if passage.new_lines(&self.draft.known).next().is_some() {
                 self.add(hit.index);
             }
         }

@@ -75,7 +75,8 @@ pub struct Contents {
 #[derive(Clone, Debug)]
 pub struct QuotedFile {
     pub path: PathBuf,
-    /// How many of the lines that the model knows of it the next window has, and how many there are.
+    /// How many of the lines that the model knows of it the next window has, and how many there
+    /// are.
     pub lines: (usize, usize),
 }
 
@@ -109,6 +110,8 @@ impl<'d> Draft<'d> {
     /// The part of the budget that a text takes, by whichever of its limits is the nearest.
     pub(super) fn cost(&self, text: &str) -> Tokens {
         let Budget { tokens, chars } = self.inputs.budget;
+        // A hook's limit is in characters, which are scaled so that one figure stands for both
+        // limits.
         let by_chars = chars.map_or(0, |max| (utf16::len(text) * tokens as usize).div_ceil(max));
         let by_length = by_chars.max(text.len().div_ceil(MAX_BYTES_PER_TOKEN));
         tokens::count(text, self.inputs.family).max(by_length as Tokens)

@@ -80,6 +80,7 @@ impl Files {
         }
 
         let now = disk.map(|workspace| Current::read(workspace, path));
+        // Runs with no known place come last.
         view.runs.sort_by_key(|run| run.first.unwrap_or(usize::MAX));
         for run in &view.runs {
             self.add_passages(run, now.as_ref());
@@ -157,6 +158,7 @@ impl Current {
 
     /// The number of the line at which a passage starts.
     fn find(&self, passage: &str, place: &mut Place) -> Option<usize> {
+        // A passage may stand in a file twice, so the place after the last one is tried first.
         if place.line == 0 || !self.0[place.offset..].starts_with(passage) {
             let before =
                 memchr::memmem::find(self.0.as_bytes(), format!("\n{passage}").as_bytes())?;

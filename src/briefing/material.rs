@@ -91,6 +91,7 @@ impl Material {
         let is_open = worth_quoting(&self.entries);
         let mut keeps_last = false;
         passages.retain_mut(|passage| {
+            // Past one that is taken out, the next no longer follows its neighbour.
             passage.follows &= keeps_last;
             keeps_last = match passage.source {
                 Source::File(_) => true,
@@ -106,8 +107,8 @@ impl Material {
         !self.gone.is_empty() && text.lines().any(|line| self.how_gone(line).is_some())
     }
 
-    /// A fresh result with a mark for each line that was edited away. The others stay even if a file
-    /// has lost them, since a test prints the same failure again as an old log had.
+    /// A fresh result with a mark for each line that was edited away. The others stay even if a
+    /// file has lost them, since a test prints the same failure again as an old log had.
     pub(super) fn without_edited(&self, text: &str) -> String {
         let lines = text.lines().map(|line| match self.how_gone(line) {
             Some(true) => GAP,

@@ -1,5 +1,5 @@
-//! The briefing: what Claude is given after a compaction. It is one text of quotations, made with no
-//! model from the transcript, a focus and a budget.
+//! The briefing: what Claude is given after a compaction. It is one text of quotations, made with
+//! no model from the transcript, a focus and a budget.
 //!
 //! `material` gathers what could be quoted, and `weights` says how likely the work is to need it.
 //! [`Briefing::new`] then fills the budget section by section, in order of priority.
@@ -110,8 +110,8 @@ impl Briefing {
     }
 }
 
-/// Fills the sections in order of priority. They stand in another order, so that the text ends where
-/// the work goes on.
+/// Fills the sections in order of priority. They stand in another order, so that the text ends
+/// where the work goes on.
 fn write(draft: &mut Draft, spare: Tokens) -> Option<String> {
     let opening = opening(draft.inputs);
     draft.room -= draft.cost(&opening) + draft.cost(LAST_LINE);

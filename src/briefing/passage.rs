@@ -1,5 +1,5 @@
-//! A passage: a few lines that the briefing can quote, with the details in them that a summary can't
-//! stand in for, since they have to be exact. Those are its names and its lines.
+//! A passage: a few lines that the briefing can quote, with the details in them that a summary
+//! can't stand in for, since they have to be exact. Those are its names and its lines.
 
 use std::hash::BuildHasher;
 use std::ops::Range;

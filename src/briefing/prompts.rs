@@ -72,6 +72,7 @@ fn shortened<'p>(prompts: &[&'p Prompt], max: usize) -> Vec<Excerpt<'p>> {
         pasted.extend(pastes(text).into_iter().map(|it| utf16::len(&text[it])));
     }
     let typed = words().map(utf16::len).sum::<usize>() - pasted.iter().sum::<usize>();
+    // What was typed comes first, and the pastes share what it leaves.
     let max_paste = fair_length(pasted, room.saturating_sub(typed)).max(MIN_CHARS);
     let texts = Vec::from_iter(words().map(|text| shorten_pastes(text, max_paste)));
     let max_prompt = fair_length(texts.iter().map(|text| utf16::len(text)), room).max(MIN_CHARS);

@@ -21,6 +21,7 @@ const MIN_PART_BYTES: usize = 32;
 pub(super) fn fair_length(lengths: impl IntoIterator<Item = usize>, mut budget: usize) -> usize {
     let mut lengths = Vec::from_iter(lengths);
     lengths.sort_unstable();
+    // What a short text doesn't need of its share goes to the longer ones.
     for (done, length) in lengths.iter().enumerate() {
         let share = budget / (lengths.len() - done);
         if *length > share {
@@ -60,6 +61,7 @@ pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     };
     let (tags, mut others): (Vec<_>, Vec<_>) =
         (0..parts.len()).partition(|&index| !pastes.is_empty() && is_paste_tag(part(index)));
+    // At worst there is a gap on each side of every tag.
     let gaps = GAP_CHARS * (tags.len() + 1);
     let tag_chars: usize = tags.iter().map(|&index| utf16::len(part(index))).sum();
     let Some(mut room) = max.checked_sub(gaps + tag_chars) else {
@@ -85,7 +87,8 @@ pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     Cow::Owned(joined(text, &parts, &kept))
 }
 
-/// The `kept` parts, with a mark wherever others are missing. Between lines it has a line of its own.
+/// The `kept` parts, with a mark wherever others are missing. Between lines it has a line of its
+/// own.
 fn joined(text: &str, parts: &[Range<usize>], kept: &[usize]) -> String {
     let mut joined = String::new();
     let mut done = 0;

@@ -39,7 +39,8 @@ impl FileView {
             };
             let covered = own.start.max(new.start)..own.end.min(new.end);
             if !covered.is_empty() {
-                // The run keeps its head, and what lies past the new lines becomes a run of its own.
+                // The run keeps its head, and what lies past the new lines becomes a run of its
+                // own.
                 tails.push(run.split_off(covered.end - own.start));
                 let old = run.split_off(covered.start - own.start).text;
                 let now = seen.text.lines().skip(covered.start - new.start);
@@ -75,6 +76,7 @@ impl FileView {
                 continue;
             };
             let last = if everywhere { starts.last() } else { None };
+            // All places are replaced in one go, since each replacement would move the later ones.
             let part = first..last.unwrap_or(first) + old.len();
             let replaced = self.runs[index].text[part.clone()].replace(&old, &new);
             self.replace(index, part, &replaced, age);

@@ -32,6 +32,7 @@ pub(super) fn weigh(
     written: &FxHashSet<Detail>,
 ) -> FxHashMap<Detail, f32> {
     let uses = uses(passages, entries);
+    // Above zero, so that names keep a weight where there is no line at all.
     let mut of_lines = f32::MIN_POSITIVE;
     for passage in passages {
         let names = passage.names.iter().map(|(name, _)| uses[name].attention());

@@ -98,6 +98,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     };
     let forecast = session.forecast(&request);
     let advice = Advice::new(&session, &request, &forecast);
+    // Inside the client the preview ends in commands to run, which must do just what was shown.
     if let Some(client) = host.client.as_ref().filter(|_| args.previews_the_command()) {
         client.shown().offers = offers(&session, &request);
     }
@@ -111,6 +112,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         if let Some(reason) = forecast.fallback.map(compact::fallback) {
             host::complain("warning", &format!("it won't be instant: {reason}"));
         }
+        // `--text` gives just what Claude gets. Without it, the output is safe to share.
         let text = match args.text {
             true => briefing.text,
             false => briefing.masked(),
@@ -134,6 +136,7 @@ fn offers(session: &Session, previewed: &CompactRequest) -> Vec<Offer> {
             ..previewed.clone()
         };
         let forecast = session.forecast(&request);
+        // The plugin's setting or a fallback can turn one kind into the other.
         let is_as_asked = forecast.is_instant == is_instant && forecast.fallback.is_none();
         let advice = Advice::new(session, &request, &forecast);
         is_as_asked.then(|| Offer::new(&format::sanitize(&advice.command()), is_instant))

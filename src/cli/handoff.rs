@@ -32,6 +32,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
     let note = query::handoff::run(&session);
     host::warn(&session.warnings());
+    // The warnings come first, since one may say why no session was found.
     let note =
         note.context("there is no session to hand off; `ctxplan sessions --all` lists them")?;
     let mut printed = handoff::render(&note);

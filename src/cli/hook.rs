@@ -19,6 +19,7 @@ use crate::report;
 pub(crate) struct Args {}
 
 pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    // A hook that fails must not block the user's prompt or the compaction.
     client::harmlessly(|| {
         if let Some(answer) = query::hook::run(&client::message()?, &host.options())? {
             host::print(report::hook::render(answer))?;

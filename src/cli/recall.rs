@@ -37,6 +37,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let query = args.query.join(" ");
     ensure!(!query.trim().is_empty(), "the query is empty");
+    // No session is built, since a search needs neither the project nor the ledger.
     let reader = Reader::new(Disk);
     let selector = flags::selector(args.session.as_ref(), host);
     let found = host.options().find(&reader, &selector)?;

@@ -1,5 +1,5 @@
-//! Adds the briefing to a forecast: how it is delivered, its place in the next window, and the items
-//! that it saves.
+//! Adds the briefing to a forecast: how it is delivered, its place in the next window, and the
+//! items that it saves.
 
 use std::rc::Rc;
 
@@ -119,6 +119,7 @@ impl Forecast {
         let next = self.next.iter().map(|fated| &fated.item);
         let held = Held::new(next.filter(is_sure), &inputs.replayed.events);
         let budget = delivery.within(ceiling - self.tokens_after());
+        // To gather the material reads the whole transcript again, so it waits until there is room.
         let briefing = (budget.tokens > 0).then(|| {
             Briefing::new(&briefing::Inputs {
                 material: material(),
@@ -139,6 +140,7 @@ impl Forecast {
             let fate = Fate::Briefed;
             self.next.push(Fated { item, fate });
             self.mark_saved(&briefing, inputs);
+            // A file that the briefing quotes need not be read again.
             self.rebound = rebound(&self.present, &self.restoration.files);
             self.briefing = Some(briefing);
         }

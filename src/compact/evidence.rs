@@ -56,6 +56,7 @@ pub(crate) fn sizes(
     let sizes = earlier.iter().map(|(size, _)| *size);
     ObservedSizes {
         current_request: since_choice.filter_map(request).max().unwrap_or_default(),
+        // The last request may be the one that sets off a compaction. Those before it did not.
         passed_request: live.iter().rev().skip(1).copied().max().unwrap_or_default(),
         first_request: transcript.first_request().unwrap_or_default(),
         largest_request: sizes.fold(largest_live, Tokens::max),
@@ -70,6 +71,7 @@ pub(crate) fn survival(inputs: Inputs) -> (Survival, Vec<Deviation>) {
     let spec = inputs.spec();
     let mut table = spec.survival.clone();
     let mut seen = Vec::new();
+    // A plugin's compaction, or that of another version, says nothing of this client.
     let last = inputs.last_compaction().filter(|(_, it)| !it.is_by_plugin);
     let Some((transcript, past)) = last.filter(|(_, it)| it.version == Some(spec.version)) else {
         return (table, seen);
@@ -149,7 +151,8 @@ fn fate_of_listing(inputs: Inputs) -> Option<Fate> {
     if restored.any(|piece| piece.kind == Kind::SkillEntry && piece.cause == Cause::BuiltIn) {
         return Some(Fate::Reloaded);
     }
-    // That it is missing proves something only if this client logs listings, and has skills to list.
+    // That it is missing proves something only if this client logs listings, and has skills to
+    // list.
     let holds = |kind| pieces().any(|piece| piece.kind == kind);
     let logs_listings =
         inputs.spec().version >= TRANSCRIPT.restored_logged_since && holds(Kind::AgentEntry);

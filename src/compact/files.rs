@@ -87,7 +87,7 @@ pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Can
     let last = |is: fn(&Step) -> bool| events.iter().rposition(|event| is(&event.step));
     let branch = last(|step| matches!(step, Step::Branched));
     let forgetting = last(|step| matches!(step, Step::FilesForgotten));
-    let mut found = BTreeMap::<&Path, Candidate>::new();
+    let mut found = BTreeMap::new();
     let mut read_in_kept = Vec::new();
     for (index, event) in events.iter().enumerate() {
         let Some(access) = event.access() else {
@@ -112,16 +112,18 @@ pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Can
         if is_kept && access.kind == AccessKind::Read {
             read_in_kept.push(&*access.path);
         }
-        let candidate = found.entry(&access.path).or_default();
+        let candidate = Candidate::of(&mut found, &access.path);
         candidate.note(access, events, index);
         let is_attached = matches!(
             access.kind,
             AccessKind::Loaded(_) | AccessKind::Restored | AccessKind::Named { .. }
         );
+        // These three follow the latest touch alone.
         candidate.held = is_kept && is_attached;
         candidate.is_inherited = event.kept && !is_rebuilt;
         candidate.called_at = event.at.filter(|_| is_rebuilt);
     }
+    // The next window has these already, so they take no slot.
     for path in read_in_kept {
         found.remove(path);
     }
@@ -129,9 +131,16 @@ pub(crate) fn candidates(events: &[Event], summarized: &Range<usize>) -> Vec<Can
 }
 
 impl Candidate {
+    /// The one in `all` for this path, which is added if it is new.
+    fn of<'c, 'p>(all: &'c mut BTreeMap<&'p Path, Self>, path: &'p Path) -> &'c mut Self {
+        all.entry(path).or_insert_with(|| Self {
+            path: path.to_owned(),
+            ..Self::default()
+        })
+    }
+
     /// Takes note of the touch that is the event at `index`.
     fn note(&mut self, access: &FileAccess, events: &[Event], index: usize) {
-        self.path.clone_from(&access.path);
         self.records.extend(access.record);
         self.seen_at = events[index].at;
         self.order = Order::Accessed(index);
@@ -160,9 +169,9 @@ impl Candidate {
         }
     }
 
-    /// How new it is to the client, which ranks by the mtime that it last saw. A later change by another
-    /// program hides that one, so such a file goes by the session's own last change to it, or else below
-    /// all of the session's changes.
+    /// How new it is to the client, which ranks by the mtime that it last saw. A later change by
+    /// another program hides that one, so such a file goes by the session's own last change to it,
+    /// or else below all of the session's changes.
     fn rank(&self, since: Option<Timestamp>) -> impl Ord + use<> {
         let (seen, now) = match self.on_disk {
             OnDisk::Modified(now) if self.has_changed() => (self.written_at.or(since), Some(now)),
@@ -199,7 +208,8 @@ impl Candidate {
             too_large: false,
             piece: None,
         };
-        // Such a file still uses up its slot. A client that only names files never finds one deleted.
+        // Such a file still uses up its slot. A client that only names files never finds one
+        // deleted.
         if exclusions::read_is_denied(inputs.workspace, &self.path)
             || (self.held && !caps.restores_what_kept_holds)
             || (self.on_disk == OnDisk::Deleted && caps.small_files_return)
@@ -304,14 +314,13 @@ fn found_again(events: &[Event], disk: &Workspace) -> Vec<Candidate> {
             matched.extend(loaded.into_iter().map(|file| file.path));
         }
     }
-    let mut found = BTreeMap::<&Path, Candidate>::new();
+    let mut found = BTreeMap::new();
     for (index, event) in events[..restart].iter().enumerate() {
         if let Some(access) = event.access()
             && matches!(access.kind, AccessKind::Loaded(_))
             && matched.contains(&access.path)
         {
-            let candidate = found.entry(&access.path).or_default();
-            candidate.note(access, events, index);
+            Candidate::of(&mut found, &access.path).note(access, events, index);
         }
     }
     found.into_values().collect()

@@ -128,6 +128,8 @@ impl PromptRange {
     pub fn summarized(self, replayed: &WindowEvents, survival: &Survival) -> Range<usize> {
         let events = &replayed.events;
         let start_of = |prompt| {
+            // That prompt may have left the window, and then the next one that is held stands for
+            // it.
             let found = replayed.held_prompts().find(|(held, _)| *held >= prompt);
             found.map_or(events.len(), |(_, place)| place)
         };

@@ -189,16 +189,8 @@ impl Forecast {
             next.push(Fated { item, fate });
         }
 
-        let margin = match inputs.source {
-            Source::Disk => ESTIMATES.margin.from_disk,
-            Source::Transcript => ESTIMATES.margin.from_transcript,
-        };
-        let rest = (total(&next) - guess) as f64;
-        let low = (rest * (1.0 - margin) + guess as f64 * ESTIMATES.summary.low) as Tokens;
-        let high = (rest * (1.0 + margin) + guess as f64 * ESTIMATES.summary.high).ceil() as Tokens;
-        let (less, more) = calibration.start_margin.unwrap_or_default();
         Self {
-            range: ((low - less).max(0), high + more),
+            range: likely_range(total(&next), guess, inputs.source, calibration),
             rebound: rebound(&present, &restoration.files),
             calibration,
             present,
@@ -247,6 +239,7 @@ fn with_fates(
     let outdated = reloaded::outdated(&sent, survival);
     let returns: HashSet<_> = again.iter().map(|it| reloaded::identity(it)).collect();
     let kinds: BTreeSet<_> = again.iter().map(|piece| piece.kind).collect();
+    // An identity may be a whole text, so the kind is asked first.
     let may_return = |item: &Item| kinds.contains(&item.kind);
     let restored = restoration.fates();
     let fated = window.items.iter().map(|item| {
@@ -280,6 +273,25 @@ fn guess_summary(present: &[Fated], usual: Tokens) -> Tokens {
     usual.min(max.max(size.min_tokens))
 }
 
+/// The bounds of a window of `tokens`, of which `guess` are the guessed summary.
+fn likely_range(
+    tokens: Tokens,
+    guess: Tokens,
+    source: Source,
+    calibration: Calibration,
+) -> (Tokens, Tokens) {
+    // Without the disk, what reloads may have changed unseen.
+    let margin = match source {
+        Source::Disk => ESTIMATES.margin.from_disk,
+        Source::Transcript => ESTIMATES.margin.from_transcript,
+    };
+    let (rest, guess) = ((tokens - guess) as f64, guess as f64);
+    let low = (rest * (1.0 - margin) + guess * ESTIMATES.summary.low) as Tokens;
+    let high = (rest * (1.0 + margin) + guess * ESTIMATES.summary.high).ceil() as Tokens;
+    let (less, more) = calibration.start_margin.unwrap_or_default();
+    ((low - less).max(0), high + more)
+}
+
 /// The summary in its wording, and the echo of the command that asked for it.
 fn summary_pieces(request: &CompactRequest, guess: Tokens, spec: &Spec) -> Vec<Rc<Piece>> {
     let wrappers = spec.survival.wrapper_tokens;
@@ -307,7 +319,8 @@ fn last_miss(inputs: Inputs, window: &Window) -> Option<Rc<Piece>> {
     recurs.then(|| Rc::new(piece.add_overhead(miss)))
 }
 
-/// Whether the client itself summarized the whole window, which is what the survival table tells of.
+/// Whether the client itself summarized the whole window, which is what the survival table tells
+/// of.
 pub(crate) fn is_whole_and_own(past: &Compaction) -> bool {
     past.occasion != Occasion::RewindMenu && !past.is_by_plugin
 }

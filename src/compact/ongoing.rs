@@ -29,6 +29,7 @@ impl PlanFile {
                     plan.path = path.clone().or(plan.path);
                     plan.text = text.clone().or(plan.text);
                 }
+                // A fork starts without its parent's plan.
                 Step::Forked => plan = Self::default(),
                 _ => {}
             }

@@ -40,10 +40,12 @@ impl Remembered {
         let mut candidates = files::candidates(own, summarized);
         for file in inherited.files {
             match candidates.iter_mut().find(|known| known.path == file.path) {
+                // Its copies in earlier windows are older than this window's, so they go first.
                 Some(known) => _ = known.records.splice(0..0, file.records),
                 None => candidates.push(file),
             }
         }
+        // Most windows inherit nothing, and their events need not be copied.
         let events = if inherited.events.is_empty() {
             Cow::Borrowed(own)
         } else {
@@ -95,7 +97,8 @@ pub struct Restoration {
 }
 
 impl Restoration {
-    /// Its pieces, each with the fate that brings it back.
+    /// Its pieces, each with the fate that brings it back. The notes on `tasks` are not among them,
+    /// since they come after what is due with the next prompt.
     pub fn pieces(&self, spec: &Spec) -> Vec<(Rc<Piece>, Fate)> {
         let files = self.files.iter().map(|it| (it.piece.clone(), it.fate));
         let skills = self.skills.iter().map(|it| (it.piece.clone(), it.fate));
@@ -106,8 +109,8 @@ impl Restoration {
         let others = [self.plan.piece(spec), self.plan_mode.clone(), losses];
         let others = others.map(|piece| (piece, Fate::Reloaded));
         let all = files.chain(skills).chain(others);
-        all.filter_map(|(piece, fate)| Some((piece?, fate)))
-            .collect()
+        let returning = all.filter_map(|(piece, fate)| Some((piece?, fate)));
+        returning.collect()
     }
 
     /// Tells the fate of an item, where this decides it.
@@ -133,14 +136,11 @@ impl Restoration {
                 Some(Fate::Running)
             }
             // An earlier compaction's note on a task has no call, only the task's description.
-            Kind::Task
-                if self
-                    .tasks
-                    .iter()
-                    .any(|it| item.text().contains(&it.description)) =>
-            {
-                Some(Fate::Running)
+            Kind::Task => {
+                let is_named = |task: &Task| item.text().contains(&task.description);
+                self.tasks.iter().any(is_named).then_some(Fate::Running)
             }
+            // While they are still in force, these two fare as the table says.
             Kind::PlanMode => self.plan_mode.is_none().then_some(Fate::Summarized),
             Kind::Plan => self.plan.text.is_none().then_some(Fate::Dropped),
             _ => None,

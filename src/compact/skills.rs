@@ -131,6 +131,7 @@ impl<'e> KnownSkills<'e> {
             self.texts.insert(name, run);
             self.names.extend(run.path.as_deref().zip(Some(name)));
         }
+        // The client knows of such a skill, but the compaction did not send it.
         if run.origin == SkillOrigin::Remembered {
             if !self.active.contains_key(name) {
                 self.left_out.entry(name).or_insert(place);
@@ -153,7 +154,8 @@ impl<'e> KnownSkills<'e> {
         self.aliases.get(&*run.name).map_or(&run.name, |it| it)
     }
 
-    /// Those of `runs` whose text is known, oldest first, as yet without a place in the next window.
+    /// Those of `runs` whose text is known, oldest first, as yet without a place in the next
+    /// window.
     fn skills(&self, runs: &Runs, caps: &SkillCaps) -> Vec<Invoked> {
         let mut runs = Vec::from_iter(runs);
         runs.sort_by_key(|(_, place)| **place);

@@ -32,6 +32,7 @@ pub(crate) fn missing_events(inputs: Inputs) -> Vec<Event> {
     if hides_what_it_restored(compaction) && !replayed.pieces().any(is_restored_file) {
         steps = restored_after(inputs.of_earlier(&before()));
     }
+    // Until the next prompt, nothing that reloads has been logged.
     if !replayed.has_request() {
         let before = before();
         let mut again = reloaded(inputs, &Vec::from_iter(before.pieces()), replayed.pieces());
@@ -78,7 +79,8 @@ fn inherited(inputs: Inputs) -> Inherited {
 /// What the client remembers at the end of the live window.
 pub(crate) fn remembered_at_end(inputs: Inputs, summarized: &Range<usize>) -> Remembered {
     // The window's own events hold the plan and skills that an old client restored. Of a window
-    // that a plugin compacted the client restored nothing then, and does at its own next compaction.
+    // that a plugin compacted the client restored nothing then, and does at its own next
+    // compaction.
     let compacted = earlier_windows(inputs, |past| past.is_by_plugin, ESTIMATES.plugin_windows);
     let events = compacted.iter().flat_map(|window| window.own_events());
     let lasting = events.filter(|event| {

@@ -108,6 +108,7 @@ impl Ranking {
         let scores = counts.terms().map(|term| {
             let holders = self.holders[term] as f64;
             let rarity = ((total - holders + 0.5) / (holders + 0.5)).ln_1p();
+            // Repeats count less and less in a body, and not at all in a title.
             let in_body = counts.body[term] / (counts.body[term] + damping);
             rarity * (TITLE_WEIGHT * counts.title[term].min(1.0) + in_body)
         });

@@ -4,9 +4,7 @@
 //! Unicode's sentence rules need a capital after a full stop, which prompts often lack.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 /// A line at least this long may have been broken by an editor rather than by its writer.
@@ -26,13 +24,10 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     while let Some((kind, span)) = lines.find(|(kind, _)| *kind != LineKind::Foreign) {
         // Hard-wrapped lines are joined first.
         let mut last = span.clone();
+        let first = &text[span.clone()];
         while kind != LineKind::Heading
             && let Some((LineKind::Text, next)) = lines.peek().cloned()
-            && runs_on(
-                &text[span.clone()],
-                &text[last.clone()],
-                &text[next.clone()],
-            )
+            && runs_on(first, &text[last.clone()], &text[next.clone()])
         {
             last = next;
             lines.next();
@@ -88,6 +83,7 @@ fn first_end(text: &str) -> usize {
 
 /// Whether a full stop after `before` ends an abbreviation, or stands alone as in `git add .`.
 fn is_abbreviation(before: &str) -> bool {
+    // Only the last few bytes are searched, or a long word full of stops would take quadratic time.
     let start = before.floor_char_boundary(before.len().saturating_sub(MAX_ABBREVIATION_BYTES + 1));
     let Some((_, word)) = before[start..].rsplit_once([' ', '(']) else {
         return false;
@@ -104,6 +100,7 @@ fn quotation(opener: char, rest: &str) -> Option<&str> {
     };
     let mut near = rest.char_indices().take(MAX_QUOTE_CHARS);
     let (length, mark) = near.find(|&(_, mark)| mark == closer || mark == opener)?;
+    // A second opening mark shows that the first was never closed.
     (mark == closer).then(|| &rest[..length])
 }
 
@@ -130,10 +127,9 @@ struct Blocks<'a> {
 /// A Markdown parser would not do: prompts are rarely Markdown, and it would run typed lines into
 /// the quote above.
 fn lines(text: &str) -> Vec<(LineKind, Range<usize>)> {
-    let closes = text.match_indices("</");
-    let last_close = closes
-        .map(|(at, _)| (tag_name(&text[at + 2..]), at))
-        .collect();
+    let closes = memchr::memmem::find_iter(text.as_bytes(), "</");
+    let closes = closes.map(|at| (tag_name(&text[at + 2..]), at));
+    let last_close = closes.collect();
     let blocks = Blocks { text, last_close };
     let mut lines = Vec::new();
     let mut at = 0;
@@ -146,10 +142,11 @@ fn lines(text: &str) -> Vec<(LineKind, Range<usize>)> {
             continue;
         }
         // A line ends early where a block opens.
-        let mut marks = rest.match_indices(['\n', '`', '<']);
-        let end = marks.find(|&(at, mark)| mark == "\n" || at > 0 && blocks.opens(start + at));
-        let (length, mark) = end.unwrap_or((rest.len(), ""));
-        at = start + length + usize::from(mark == "\n");
+        let ends_line = |at: usize| rest[at..].starts_with('\n');
+        let mut marks = memchr::memchr3_iter(b'\n', b'`', b'<', rest.as_bytes());
+        let end = marks.find(|&at| ends_line(at) || at > 0 && blocks.opens(start + at));
+        let length = end.unwrap_or(rest.len());
+        at = start + length + usize::from(ends_line(length));
         let line = rest[..length].trim_end();
         let (kind, content) = classify(line);
         let end = start + line.len();
@@ -168,10 +165,9 @@ impl<'a> Blocks<'a> {
     /// The end of the fenced or tagged block that opens at `start`.
     fn end(&self, start: usize) -> Option<usize> {
         let rest = &self.text[start..];
-        let after = if ["```", "~~~", "\"\"\""]
-            .iter()
-            .any(|it| rest.starts_with(it))
-        {
+        let fences = ["```", "~~~", "\"\"\""];
+        let after = if fences.iter().any(|fence| rest.starts_with(fence)) {
+            // A longer fence is closed only by one as long.
             let inside = rest.trim_start_matches(&rest[..1]);
             inside.split_once(&rest[..rest.len() - inside.len()])
         } else {
@@ -218,30 +214,48 @@ const LEVELS: &[&str] = &[
     "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "FAILED", "PASS",
 ];
 
-/// `line` is trimmed.
-static MACHINE_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    let patterns = [
-        // A shell's prompt, a comment, a diff, a table, and what some tools start a line with.
-        r"^(\$ |//|/\*|\*/|#!|@@|\+\+\+|-->|[|{}⎿]|= |<!--|npm ERR|npm WARN|Traceback)",
-        // Code, and a terminal's colours.
-        r"([{}]|\);)$|\x1b",
-        // `error:`, `error[E0382]:`, `TypeError:`.
-        r"^(error|warning|fatal|hint|help|remote|panic|exception)(\[\S*)?:(\s|$)",
-        r"^[^\s\[]*(Error|Exception|Warning)(\[\S*)?:(\s|$)",
-        // A date, a time or a place in a file: `2024-05-01`, `12:30:01`, `main.rs:4:9`.
-        r"^\[*[0-9]{4}-|^\S*:[0-9]",
-    ];
-    Regex::new(&patterns.join("|")).expect("the patterns are valid")
-});
+/// A shell's prompt, a comment, a diff, a table or a block of code.
+const SIGNS: &[&str] = &[
+    "$ ", "//", "/*", "*/", "#!", "@@", "+++", "-->", "|", "{", "}", "= ", "<!--", "⎿",
+];
+const TOOL_LEADS: &[&str] = &["npm ERR", "npm WARN", "Traceback"];
+const DIAGNOSTICS: &str = "error warning fatal hint help remote panic exception";
+const ERROR_TYPES: &[&str] = &["Error", "Exception", "Warning"];
 
 /// Whether a program printed a line, or it is code. `line` is trimmed.
 fn is_machine_line(line: &str) -> bool {
-    let has_level = line.split_whitespace().take(3).any(|word| {
-        let bare = word.trim_matches(['[', ']', ':']);
-        // In a line typed all in capitals, a bare `ERROR` is a word like the others.
-        LEVELS.contains(&bare) && (bare != word || line.contains(char::is_lowercase))
-    });
-    has_level || MACHINE_LINE.is_match(line)
+    let mut leads = SIGNS.iter().chain(TOOL_LEADS);
+    let mut words = line.split_whitespace().take(3).peekable();
+    let first = words.peek().copied().unwrap_or_default();
+    leads.any(|lead| line.starts_with(lead))
+        || line.ends_with(['{', '}'])
+        || line.ends_with(");")
+        || line.contains('\u{1b}')
+        || is_diagnostic(first)
+        || is_position(first)
+        || words.any(|word| is_level(word, line))
+}
+
+/// In a line typed all in capitals, a bare `ERROR` is a word like the others.
+fn is_level(word: &str, line: &str) -> bool {
+    let bare = word.trim_matches(['[', ']', ':']);
+    LEVELS.contains(&bare) && (bare != word || line.contains(char::is_lowercase))
+}
+
+/// `error:`, `error[E0382]:`, `TypeError:`.
+fn is_diagnostic(word: &str) -> bool {
+    let label = word.strip_suffix(':').unwrap_or_default();
+    let label = label.split('[').next().unwrap_or(label);
+    DIAGNOSTICS.split(' ').any(|known| known == label)
+        || ERROR_TYPES.iter().any(|kind| label.ends_with(kind))
+}
+
+/// A time, a date or a place in a file: `12:30:01`, `2024-05-01`, `main.rs:4:9`.
+fn is_position(word: &str) -> bool {
+    let bytes = word.trim_start_matches('[').as_bytes();
+    let is_date = bytes.get(4) == Some(&b'-') && bytes[..4].iter().all(u8::is_ascii_digit);
+    let mut pairs = bytes.array_windows();
+    is_date || pairs.any(|[one, next]| *one == b':' && next.is_ascii_digit())
 }
 
 #[cfg(test)]

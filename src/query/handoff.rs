@@ -107,6 +107,7 @@ pub(crate) fn run(session: &Session) -> Option<HandoffNote> {
     done.drain(..done.len().saturating_sub(MAX_DONE));
 
     let mut files = edited_files(transcript, calls);
+    // The sort is stable, so each group stays latest first.
     files.sort_by_key(|path| !path.starts_with(cwd));
     let shown = files.iter().take(MAX_FILES);
     let mut commits = commits(transcript, calls);
@@ -167,6 +168,7 @@ fn last_reply(events: &[Event]) -> Option<(usize, &str)> {
 /// The prompts that fit in `max` characters, and how many don't.
 fn quotes(prompts: &[Prompt], max: usize) -> (Vec<Quote>, usize) {
     let said = prompts.iter().filter(|prompt| !prompt.words.is_empty());
+    // They are masked before they are shortened, as half a secret no longer looks like one.
     let masked = said.map(|prompt| Prompt {
         words: secrets::mask(prompt.shareable()).into_owned(),
         ..prompt.clone()

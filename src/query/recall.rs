@@ -56,7 +56,8 @@ pub(crate) struct Passage {
 }
 
 impl Recall {
-    /// Each passage is masked by itself, since a key that one cuts short would mask all that follow.
+    /// Each passage is masked by itself, since a key that one cuts short would mask all that
+    /// follow.
     pub(crate) fn mask(&mut self) {
         for passage in &mut self.passages {
             if passage.is_secret {
@@ -191,6 +192,7 @@ impl<'s> Search<'s> {
                 place: (self.entries + index, offset),
             };
             self.kept.insert(key, found);
+            // To let twice as many gather makes the sorting rare.
             if self.kept.len() >= 2 * MAX_KEPT {
                 self.kept = self.take_best(MAX_KEPT).collect();
             }

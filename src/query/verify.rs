@@ -246,20 +246,20 @@ impl Replay<'_> {
         Some(actual)
     }
 
-    /// A transcript has no mtimes and no deletions, so another choice among the candidates breaks no
-    /// rule.
+    /// A transcript has no mtimes and no deletions, so another choice among the candidates breaks
+    /// no rule.
     fn files(&mut self) -> Comparison {
         let header = Header::new(self.session);
         // A file comes back as text or as a path.
-        let named = |piece: &Piece| {
-            let is_path = piece.form == Form::Reference;
-            let form = if is_path { Form::Reference } else { Form::Full };
-            Some((header.short(piece.path.as_ref()?), form))
+        let named = |path: &Path, piece: &Piece| match piece.form {
+            Form::Reference => (header.short(path), Form::Reference),
+            _ => (header.short(path), Form::Full),
         };
         let slots = self.forecast.restoration.files.iter();
-        let forecast = BTreeMap::from_iter(slots.filter_map(|slot| named(slot.piece.as_ref()?)));
+        let slots = slots.filter_map(|slot| Some(named(&slot.path, slot.piece.as_ref()?)));
+        let forecast = BTreeMap::from_iter(slots);
         let files = restored(self.after, |kind| kind == Kind::File || kind.is_on_demand());
-        let actual = BTreeMap::from_iter(files.filter_map(named));
+        let actual = BTreeMap::from_iter(files.filter_map(|it| Some(named(it.path.as_ref()?, it))));
 
         let known = files::candidates(&self.session.replayed().events, &self.forecast.summarized);
         let known: BTreeSet<_> = known.iter().map(|it| header.short(&it.path)).collect();
@@ -279,6 +279,8 @@ impl Replay<'_> {
         if actual.is_empty() && forecast.len() > 1 && !small_files_return {
             findings.push("no file came back".to_owned());
         }
+        // One file in another form may just have changed its size. That none follows the table is a
+        // finding.
         let mut files = self.after.pieces().filter(|piece| piece.kind == Kind::File);
         let read_again = files.any(|it| it.cause == Cause::Restored && it.form != Form::Reference);
         let (unexpected, finding) = match small_files_return {

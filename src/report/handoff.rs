@@ -127,6 +127,7 @@ fn quote(quote: &Quote) -> String {
 /// A code span that nothing in `text` can close.
 fn code(text: &str) -> String {
     let fence = fence(text, 1);
+    // Markdown strips these spaces, which keep a backtick at either end from joining the fence.
     let pad = if fence.len() > 1 { " " } else { "" };
     format!("{fence}{pad}{}{pad}{fence}", format::escape_controls(text))
 }
@@ -138,6 +139,7 @@ fn codes(texts: &[String]) -> String {
 /// A code block that nothing in `text` can close, below the first line of a list's item.
 fn code_block(text: &str) -> String {
     let fence = fence(text, 3);
+    // Markdown ends a line at a lone CR too, and what followed it would lack the indent.
     let lines = text.lines().flat_map(|line| line.split('\r'));
     let block = [&*fence].into_iter().chain(lines).chain([&*fence]);
     let block = block.map(|line| format!("\n  {}", format::escape_in_lines(line)));

@@ -9,7 +9,6 @@ use crate::text::format;
 const ROWS: usize = 12;
 const FINDINGS: usize = 4;
 
-/// `--every` lifts the limits.
 pub(crate) fn render(all: &Backtests, view: View) -> Page {
     let mut page = Page::new(view.width);
     if all.compactions.is_empty() {
@@ -86,6 +85,7 @@ fn replays(page: &mut Page, backtests: &[Backtest], view: View) {
         let cause = "A transcript doesn't say which files were newest, so a replay has to guess.";
         page.say(Tone::Quiet, cause);
     }
+    // A replay with both causes counts under the first.
     let unstarted = backtests.iter().filter(|it| !it.start_known).count();
     let unlogged = backtests.iter().filter(|it| !it.is_judged()).count() - unstarted;
     for (count, cause) in [

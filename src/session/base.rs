@@ -117,6 +117,8 @@ impl Base {
         if let Some(then) = changed {
             window::resize_base(first.items.iter_mut(), spec.base_change(&then, &model));
         }
+        // The difference goes into the overhead, so that each piece's estimate is its measured
+        // size.
         for (piece, measured) in self.pieces.iter_mut().zip(&first.items) {
             Rc::make_mut(piece).overhead += measured.tokens - piece.estimate(first.family);
         }
@@ -173,6 +175,7 @@ fn pieces(inputs: Inputs, mut pieces: Vec<Piece>) -> Vec<Rc<Piece>> {
     });
     pieces.extend(usual);
     if !is_logged && has_begun {
+        // Its measured size takes in whatever else was sent without a record.
         "system prompt and unlogged start-up text".clone_into(&mut pieces[0].name);
     }
     pieces.into_iter().map(Rc::new).collect()

@@ -34,6 +34,7 @@ impl Session {
         if !uncounted.is_empty() {
             notes.push(Note::UncountedServers(uncounted));
         }
+        // No request has measured anything, so the estimate stands in for the first.
         let workspace = workspace.with_sizes(ObservedSizes {
             first_request: pieces.iter().map(|piece| piece.estimate(family)).sum(),
             ..ObservedSizes::default()
@@ -108,6 +109,7 @@ fn server_pieces(
         pieces.extend(replayed.pieces().map(|piece| Piece::clone(piece)));
         pieces.extend(last.logged_base().pieces);
     }
+    // A server's listing may have been sent more than once.
     let mut seen = HashSet::new();
     pieces.retain(|piece| {
         matches!(piece.kind, Kind::McpListing | Kind::McpTools)

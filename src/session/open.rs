@@ -18,8 +18,8 @@ use crate::transcript::{
 use crate::window;
 use crate::workspace::{Observed, Workspace, agents};
 
-/// `later` is the workspace of a later window of the same session.
 impl Session {
+    /// The session that `selector` stands for, or a fresh one where there is none.
     pub fn open(options: &Options, selector: &Selector) -> Result<Self, Error> {
         let reader = Rc::new(Reader::new(Disk));
         let Some((file, others)) = options.find(&reader, selector)? else {
@@ -41,6 +41,7 @@ impl Session {
         let is_elsewhere = session.has_disk()
             && project.main_checkout.is_none()
             && !options.cwd.starts_with(project.root());
+        // One who names a session expects it to be anywhere.
         if is_elsewhere && matches!(selector, Selector::Current(_)) {
             session.notes.push(Note::Moved(project.cwd.clone()));
         }
@@ -86,6 +87,8 @@ impl Session {
         let mut notes = Vec::new();
         let metadata = &transcript.metadata;
         let cwd = metadata.cwd.as_ref().unwrap_or(&options.cwd);
+        // A path from another kind of system is not absolute here, and must not be sought below
+        // `.`.
         if source == Source::Disk && !(cwd.is_absolute() && reader.is_dir(cwd)) {
             notes.push(Note::DirMissing(cwd.clone()));
             source = Source::Transcript;
@@ -197,11 +200,13 @@ impl Running {
         let overrides = &mut options.overrides;
         overrides.version = overrides.version.or(self.version);
         if overrides.model.is_none() {
+            // The client's window goes with its model, and would be wrong for another.
             overrides.model = self.model.clone();
             overrides.model_window = self.window;
         }
         let reader = Rc::new(Reader::new(Disk));
         let path = options.with_store(&reader, |store| store.with_id(&self.id));
+        // A rewind to before the first prompt leaves a session that has not started.
         let path = path.filter(|_| self.last_row.as_deref() != Some(""));
         let file = path.map(|path| Transcript::open(&path)).transpose()?;
         let Some(mut file) = file.filter(Transcript::has_messages) else {
@@ -210,11 +215,11 @@ impl Running {
         if let Some(tokens) = self.last_request {
             hook::wait_for(&mut file, |file| hook::ends_with_request(file, tokens))?;
         }
-        let end = self
-            .last_row
-            .as_ref()
-            .map(|row| hook::end_at(&mut file, row));
-        let end = end.transpose()?.flatten().unwrap_or(file.end());
+        let end = match &self.last_row {
+            Some(last) => hook::end_at(&mut file, last)?,
+            None => None,
+        };
+        let end = end.unwrap_or(file.end());
         let transcript = TranscriptAt::new(Rc::new(file), end);
         Ok(Session::at(&options, reader, transcript, Source::Disk))
     }

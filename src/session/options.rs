@@ -72,6 +72,7 @@ impl Options {
                 None => Ok(store.newest()),
             },
         })?;
+        // A subagent's own file may have been named, and then there is nothing more to seek.
         if let Some(asked) = &self.agent
             && let Some((session, _)) =
                 found.take_if(|(transcript, _)| transcript.subagent.is_none())

@@ -46,6 +46,7 @@ pub(super) fn start(
             TranscriptAt::whole(Transcript::open_part(&file.path, 0..HEAD_BYTES).ok()?);
         let mut opening = transcript.opening(&workspace.spec);
         let first = opening.events.iter().position(|it| it.usage().is_some())?;
+        // What follows the first request is no part of the start.
         opening.events.truncate(first + 1);
         is_comparable(workspace, &transcript, &opening)
             .then(|| measure(workspace, &transcript, &opening))?

@@ -1,7 +1,7 @@
-//! Made-up steps, played into the same events that a transcript yields: a call of a skill, or a Read
-//! with the instructions and skills that arrive after it.
+//! Made-up steps, played into the same events that a transcript yields: a call of a skill, or a
+//! Read with the instructions and skills that arrive after it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -36,8 +36,14 @@ pub(crate) fn play(
         workspace,
         revealed,
         prompt: events.last().map_or(0, |event| event.prompt) + 1,
-        events,
+        events: Vec::new(),
+        accesses: HashMap::new(),
     };
+    for event in std::mem::take(events) {
+        turn.add(event);
+    }
+    // Each step is a response of its own, and so is the closing answer. A compaction keeps only
+    // that.
     turn.push(Step::TurnBegan);
     for step in steps {
         turn.push(Step::Response(Box::default()));
@@ -47,13 +53,16 @@ pub(crate) fn play(
         }
     }
     turn.push(Step::Response(Box::default()));
+    *events = turn.events;
 }
 
 struct MadeUpTurn<'t> {
     workspace: &'t Workspace,
     revealed: Revealed,
-    events: &'t mut Vec<Event>,
-
+    /// Those of the window, and then the turn's own.
+    events: Vec<Event>,
+    /// The ways in which they touch each file, in order.
+    accesses: HashMap<PathBuf, Vec<AccessKind>>,
     prompt: usize,
 }
 
@@ -77,31 +86,36 @@ impl MadeUpTurn<'_> {
         self.push(Step::Accessed(FileAccess { path, kind, record }));
     }
 
-    /// Each file that the window has touched and how, in order.
-    fn accesses(&self) -> impl Iterator<Item = (&Path, AccessKind)> {
-        self.events.iter().filter_map(|event| match &event.step {
-            Step::Accessed(access) => Some((&*access.path, access.kind)),
-            // The client keeps a nested AGENTS.md out of its list of touched files, and still sends
-            // it only once.
-            Step::Sent(piece) if piece.kind == Kind::NestedAgents => {
-                Some((piece.path.as_deref()?, AccessKind::Loaded(piece.kind)))
-            }
-            _ => None,
-        })
-    }
-
-    fn accesses_of(&self, path: &Path) -> Vec<AccessKind> {
-        let own = self.accesses().filter(|(other, _)| *other == path);
-        own.map(|(_, kind)| kind).collect()
+    fn accesses_of(&self, path: &Path) -> &[AccessKind] {
+        self.accesses.get(path).map_or(&[], Vec::as_slice)
     }
 
     fn push(&mut self, step: impl Into<Step>) {
-        self.events.push(unlogged::event(step.into(), self.prompt));
+        self.add(unlogged::event(step.into(), self.prompt));
     }
+
+    fn add(&mut self, event: Event) {
+        let access = match &event.step {
+            Step::Accessed(access) => Some((access.path.clone(), access.kind)),
+            // The client keeps a nested AGENTS.md out of its list of touched files, and still sends
+            // it only once.
+            Step::Sent(piece) if piece.kind == Kind::NestedAgents => {
+                piece.path.clone().zip(Some(AccessKind::Loaded(piece.kind)))
+            }
+            _ => None,
+        };
+        if let Some((path, kind)) = access {
+            self.accesses.entry(path).or_default().push(kind);
+        }
+        self.events.push(event);
+    }
+
+    /// A call of a skill, without arguments.
     fn invoke(&mut self, name: &str) {
         let workspace = self.workspace;
         self.call(SKILL_TOOL, name);
         let skills = workspace.skills_given(&self.revealed);
+        // One skill's second name may be another's own, which then wins.
         let by_own_name = skills.iter().find(|skill| skill.name == name);
         let found = by_own_name.or_else(|| skills.iter().find(|skill| skill.answers_to(name)));
         let is_off =
@@ -137,6 +151,7 @@ impl MadeUpTurn<'_> {
             text: Some(text.clone()),
             origin: SkillOrigin::Invoked,
         }));
+        // A repeat still counts as the latest run, although its text is not sent again.
         if is_repeat {
             return self.note();
         }
@@ -150,6 +165,8 @@ impl MadeUpTurn<'_> {
             self.attach(&mention);
         }
     }
+
+    /// A Read: what is shown of the file, and the instructions and skills that arrive after it.
     fn read(&mut self, path: &Path) {
         let caps = &self.workspace.spec.loading.read;
         self.call("Read", &path.to_string_lossy());
@@ -160,6 +177,7 @@ impl MadeUpTurn<'_> {
         if extension(path).is_some_and(|extension| caps.binary_extensions.contains(&extension)) {
             return self.refuse(path, ReadFailure::Binary);
         }
+        // A Read that fails only when it runs still counts as a touch.
         if let Some(reason) = self.failure(path) {
             self.refuse(path, reason);
             return self.load_for(path, Trigger::Other);
@@ -172,6 +190,7 @@ impl MadeUpTurn<'_> {
         self.load_for(path, Trigger::Read);
     }
 
+    /// An `@file` in a skill's text. One that can't be read is passed over in silence.
     fn attach(&mut self, Mention { path, lines }: &Mention) {
         if exclusions::read_is_denied(self.workspace, path) || self.failure(path).is_some() {
             return;
@@ -265,14 +284,14 @@ impl MadeUpTurn<'_> {
     fn has_twin(&self, file: &Instructions) -> bool {
         let Workspace { spec, reader, .. } = self.workspace;
         let canonical_dir = |path: &Path| reader.canonicalize(path.parent()?);
-        let is_twin = |(path, kind): (&Path, _)| {
-            kind == AccessKind::Loaded(file.kind)
-                && path != file.path
+        let is_twin = |(path, kinds): (&PathBuf, &Vec<_>)| {
+            kinds.contains(&AccessKind::Loaded(file.kind))
+                && *path != file.path
                 && path.file_name() == file.path.file_name()
                 && canonical_dir(path) == canonical_dir(&file.path)
         };
         let is_own_file = file.kind == Kind::NestedInstructions && file.import.is_none();
-        spec.loading.linked_dir_loads_once && is_own_file && self.accesses().any(is_twin)
+        spec.loading.linked_dir_loads_once && is_own_file && self.accesses.iter().any(is_twin)
     }
 
     fn list_skills_for(&mut self, path: &Path) {

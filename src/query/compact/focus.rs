@@ -1,4 +1,5 @@
-//! What a window holds on the subject of a focus: prompts, files, instructions and errors, best first.
+//! What a window holds on the subject of a focus: prompts, files, instructions and errors, best
+//! first.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

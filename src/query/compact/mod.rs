@@ -49,6 +49,7 @@ impl<'f> Advice<'f> {
             range: request.range,
             is_instant: request.is_instant,
             edge_prompt: edge_prompt(request.range, session.prompts()),
+            // A partial summary is meant to leave much.
             looping: CompactionLoop::find(session, forecast)
                 .filter(|_| request.range == PromptRange::All),
             at_risk: session.at_risk(forecast),
@@ -58,6 +59,7 @@ impl<'f> Advice<'f> {
                 && session.delivery().is_none()
                 && !session.workspace().is_subagent(),
         };
+        // The guidance is for a summary, and an instant compaction has none.
         if !forecast.is_instant {
             advice.add_guidance(session);
         }

@@ -79,6 +79,7 @@ fn quotes<'q>(quotes: impl IntoIterator<Item = &'q handoff::Quote>) -> Vec<Quote
             QuoteSource::Prompt {
                 number, question, ..
             } => {
+                // A bare "Yes" says nothing, and the JSON has no field for the question.
                 if let Some(question) = question.as_ref().filter(|_| quote.is_answer()) {
                     text = format!("{question} {text}");
                 }

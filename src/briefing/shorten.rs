@@ -21,6 +21,7 @@ const MIN_PART_BYTES: usize = 32;
 pub(super) fn fair_length(lengths: impl IntoIterator<Item = usize>, mut budget: usize) -> usize {
     let mut lengths = Vec::from_iter(lengths);
     lengths.sort_unstable();
+    // What a short text doesn't need of its share goes to the longer ones.
     for (done, length) in lengths.iter().enumerate() {
         let share = budget / (lengths.len() - done);
         if *length > share {
@@ -60,6 +61,7 @@ pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     };
     let (tags, mut others): (Vec<_>, Vec<_>) =
         (0..parts.len()).partition(|&index| !pastes.is_empty() && is_paste_tag(part(index)));
+    // At worst there is a gap on each side of every tag.
     let gaps = GAP_CHARS * (tags.len() + 1);
     let tag_chars: usize = tags.iter().map(|&index| utf16::len(part(index))).sum();
     let Some(mut room) = max.checked_sub(gaps + tag_chars) else {
@@ -71,6 +73,7 @@ pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
         };
     };
 
+    // From both ends toward the middle, in turns.
     others.sort_by_key(|&index| (is_pasted(index), index.min(parts.len() - 1 - index)));
     let mut kept = tags;
     for index in others {
@@ -84,7 +87,8 @@ pub(crate) fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     Cow::Owned(joined(text, &parts, &kept))
 }
 
-/// The `kept` parts, with a mark wherever others are missing. Between lines it has a line of its own.
+/// The `kept` parts, with a mark wherever others are missing. Between lines it has a line of its
+/// own.
 fn joined(text: &str, parts: &[Range<usize>], kept: &[usize]) -> String {
     let mut joined = String::new();
     let mut done = 0;
@@ -113,9 +117,8 @@ fn parts(text: &str, max_bytes: usize) -> Vec<Range<usize>> {
         let length = match reach.find('\n') {
             Some(end) => end + 1,
             None if is_last => reach.len(),
-            None => sentence_end(reach)
-                .or_else(|| Some(reach.rfind(' ')? + 1))
-                .unwrap_or(reach.len()),
+            None if let Some(end) = sentence_end(reach) => end,
+            None => reach.rfind(' ').map_or(reach.len(), |space| space + 1),
         };
         parts.push(start..start + length);
         start += length;
@@ -146,9 +149,8 @@ pub(super) fn pastes(text: &str) -> Vec<Range<usize>> {
 
 /// Where the first sentence of a text ends, with the space after it.
 fn sentence_end(reach: &str) -> Option<usize> {
-    let ends = [". ", "! ", "? ", "。"]
-        .into_iter()
-        .flat_map(|end| reach.match_indices(end));
+    let ends = [". ", "! ", "? ", "。"].map(|end| reach.match_indices(end));
+    let ends = ends.into_iter().flatten();
     // The stop in "1. Do this" ends nothing.
     ends.filter(|(at, _)| !reach[..*at].ends_with(char::is_numeric))
         .map(|(at, end)| at + end.len())
@@ -190,14 +192,9 @@ mod tests {
             log(500)
         );
         for short in [shorten_pastes(&text, 200), shorten(&text, 200).into_owned()] {
-            assert!(
-                short.starts_with("Why?\n<pasted_content id=\"a\">\n") && short.len() < 300,
-                "{short}"
-            );
-            assert!(
-                short.ends_with("</pasted_content id=\"a\">\nUse tabs."),
-                "{short}"
-            );
+            assert!(short.starts_with("Why?\n<pasted_content id=\"a\">\n"));
+            assert!(short.ends_with("</pasted_content id=\"a\">\nUse tabs."));
+            assert!(short.len() < 300, "{short}");
         }
     }
 }

@@ -4,10 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::flags::SessionFlags;
-use super::host::Host;
+use super::flags::{self, SessionFlags};
+use super::host::{self, Host};
 use super::html::HtmlFlag;
-use super::{flags, host};
 use crate::compact::{CompactRequest, Delivery, PromptRange};
 use crate::query::Header;
 use crate::query::compact::Advice;
@@ -82,11 +81,11 @@ impl Args {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let session = args.session.open(host)?;
-    let range = args
-        .from
-        .map(PromptRange::From)
-        .or(args.up_to.map(PromptRange::UpTo))
-        .unwrap_or_default();
+    let range = match (args.from, args.up_to) {
+        (Some(prompt), _) => PromptRange::From(prompt),
+        (_, Some(prompt)) => PromptRange::UpTo(prompt),
+        _ => PromptRange::All,
+    };
     range.check(session.replayed())?;
     let focus = args.focus.clone().filter(|focus| !focus.trim().is_empty());
     let request = CompactRequest {
@@ -99,6 +98,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     };
     let forecast = session.forecast(&request);
     let advice = Advice::new(&session, &request, &forecast);
+    // Inside the client the preview ends in commands to run, which must do just what was shown.
     if let Some(client) = host.client.as_ref().filter(|_| args.previews_the_command()) {
         client.shown().offers = offers(&session, &request);
     }
@@ -112,10 +112,10 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         if let Some(reason) = forecast.fallback.map(compact::fallback) {
             host::complain("warning", &format!("it won't be instant: {reason}"));
         }
-        let text = if args.text {
-            briefing.text
-        } else {
-            briefing.masked()
+        // `--text` gives just what Claude gets. Without it, the output is safe to share.
+        let text = match args.text {
+            true => briefing.text,
+            false => briefing.masked(),
         };
         host.print(format::escape_in_lines(text.trim_end()) + "\n")?;
         return Ok(ExitCode::SUCCESS);
@@ -136,6 +136,7 @@ fn offers(session: &Session, previewed: &CompactRequest) -> Vec<Offer> {
             ..previewed.clone()
         };
         let forecast = session.forecast(&request);
+        // The plugin's setting or a fallback can turn one kind into the other.
         let is_as_asked = forecast.is_instant == is_instant && forecast.fallback.is_none();
         let advice = Advice::new(session, &request, &forecast);
         is_as_asked.then(|| Offer::new(&format::sanitize(&advice.command()), is_instant))

@@ -1,7 +1,6 @@
 //! `ctxplan lint`
 
-use std::io;
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -9,14 +8,14 @@ use std::rc::Rc;
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
-use super::host;
-use super::host::Host;
+use super::host::{self, Host};
 use crate::files::repository::{HEAD, Repository};
 use crate::files::{Replaces, Save, canonicalize, display_path, save};
 use crate::lint::{Change, Lint, LintReport, Linter, Severity};
-use crate::report::lint::{diff, github, manual, sarif, summary, text};
+use crate::report::lint::{ci, effect_of_fixes, manual, text};
 use crate::report::{json, warnings};
 use crate::spec::NAMES;
+use crate::text::format::escape_controls;
 use crate::{lint, spec};
 
 #[derive(Debug, clap::Args)]
@@ -83,41 +82,40 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let (mut repository, start) = find(&args.path, "lint", host)?;
     let mut base = args.base.as_deref();
     if args.staged {
+        // For `git commit --all`, git gives its hook an index other than the usual one.
         let other_index = host.machine.variables.get("GIT_INDEX_FILE");
         repository = repository.staged(other_index.map(Path::new))?;
         base = Some(HEAD);
     }
     let repository = Rc::new(repository);
     let linter = Linter::new(&repository, &start)?;
-    let earlier = base.map(|revision| {
-        let earlier = Rc::new(repository.before(revision)?);
-        let report = linter.run(&earlier);
-        earlier.ensure_whole(revision).map(|()| report)
-    });
-    let earlier = earlier.transpose()?;
+    let mut earlier = None;
+    if let Some(revision) = base {
+        let before = Rc::new(repository.before(revision)?);
+        earlier = Some(linter.run(&before));
+        // Only the run shows which files are needed, and a partial clone may lack them.
+        before.ensure_whole(revision)?;
+    }
     let narrow = |report: LintReport| match earlier.as_ref().zip(base) {
         Some((earlier, revision)) => linter.since(report, earlier, revision),
         None => report,
     };
 
     let mut report = linter.run(&repository);
-    let fixes = lint::apply_fixes(&linter, &repository, &mut report, narrow);
+    // The fixes are tried in every run, so that no finding promises one that would do harm.
+    let mut changes = lint::apply_fixes(&linter, &repository, &mut report, narrow);
     if args.fix {
-        write_changes(&fixes, &repository, host)?;
-        report = lint::left_after(&linter, &repository, &fixes, report);
+        write_changes(&changes, &repository, host)?;
+        report = lint::left_after(&linter, &repository, &changes, report);
+    } else if !args.diff {
+        changes.clear();
     }
     let report = narrow(report);
-    let changes = if args.fix || args.diff {
-        fixes
-    } else {
-        Vec::new()
-    };
     if args.diff && !changes.is_empty() {
         // Standard output holds the patch alone.
-        report
-            .startups
-            .iter()
-            .for_each(|startup| host::complain("note", &summary::effect_of_fixes(startup)));
+        for startup in &report.startups {
+            host::complain("note", &effect_of_fixes(startup));
+        }
     }
     for warning in &report.warnings {
         host::complain("warning", &warnings::with_path(warning, display_path));
@@ -146,26 +144,25 @@ pub(super) fn find(given: &Path, verb: &str, host: &Host) -> anyhow::Result<(Rep
 
 /// A patch goes out byte for byte, unless a terminal would act on it.
 pub(super) fn print_patch(changes: &[Change]) -> io::Result<()> {
+    let patch: String = changes.iter().map(Change::patch).collect();
     if io::stdout().is_terminal() {
-        host::print(diff::for_terminal(changes))
+        let lines = patch.lines().map(|line| escape_controls(line) + "\n");
+        host::print(lines.collect::<String>())
     } else {
-        io::stdout().write_all(diff::render(changes).as_bytes())
+        io::stdout().write_all(patch.as_bytes())
     }
 }
 
 fn print(args: &Args, host: &Host, report: &LintReport, changes: &[Change]) -> io::Result<()> {
-    match if host.json {
-        OutputFormat::Json
-    } else {
-        args.format
-    } {
+    let view = host.view(args.all);
+    match (args.format, host.json) {
         _ if args.diff => print_patch(changes),
-        OutputFormat::Text => host::print(text::render(report, changes, host.view(args.all))),
-        OutputFormat::Json => {
+        (OutputFormat::Json, _) | (_, true) => {
             host::print_json(&host.shareable(json::lint::Lint::new(report, changes))?)
         }
-        OutputFormat::Github => host::print(github::render(report, changes, host.view(args.all))),
-        OutputFormat::Sarif => host::print_json(&sarif::render(report)),
+        (OutputFormat::Text, _) => host::print(text::render(report, changes, view)),
+        (OutputFormat::Github, _) => host::print(ci::github(report, changes, view)),
+        (OutputFormat::Sarif, _) => host::print_json(&ci::sarif(report)),
     }
 }
 
@@ -175,22 +172,22 @@ pub(super) fn write_changes(
     repository: &Repository,
     host: &Host,
 ) -> anyhow::Result<()> {
+    let mut files = Vec::new();
     for change in changes {
+        let path = repository.on_disk(&change.path);
         ensure!(
-            !host.is_the_clients(&repository.on_disk(&change.path)),
+            !host.is_the_clients(&path),
             "nothing was written, as {} is in Claude Code's own folder; --diff prints the patch",
             display_path(&change.path)
         );
+        let before = change.before.as_deref();
+        files.push(Save {
+            path,
+            text: &change.after,
+            replaces: before.map_or(Replaces::Nothing, Replaces::Text),
+        });
     }
-    let files = changes.iter().map(|change| Save {
-        path: repository.on_disk(&change.path),
-        text: &change.after,
-        replaces: change
-            .before
-            .as_deref()
-            .map_or(Replaces::Nothing, Replaces::Text),
-    });
-    save::save(&files.collect::<Vec<_>>())
+    save::save(&files)
 }
 
 impl FailOn {
@@ -201,14 +198,7 @@ impl FailOn {
             Self::Error => Severity::Error,
             Self::Never => return ExitCode::SUCCESS,
         };
-        let fails = report
-            .findings
-            .iter()
-            .any(|reported| reported.severity >= mildest);
-        if fails {
-            ExitCode::FAILURE
-        } else {
-            ExitCode::SUCCESS
-        }
+        let fails = report.findings.iter().any(|it| it.severity >= mildest);
+        ExitCode::from(u8::from(fails))
     }
 }

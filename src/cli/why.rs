@@ -3,8 +3,7 @@
 use std::process::ExitCode;
 
 use super::flags::SessionFlags;
-use super::host;
-use super::host::Host;
+use super::host::{self, Host};
 use crate::query::Header;
 use crate::report::json;
 use crate::{query, report};

@@ -20,7 +20,7 @@ pub enum Severity {
     Error,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Finding {
     /// A regular file, never a link to it.
     pub path: PathBuf,
@@ -39,6 +39,7 @@ pub(crate) struct Finding {
     pub tokens: Option<Tokens>,
     /// Set where this case is milder or graver than the lint's usual one.
     pub severity: Option<Severity>,
+    /// What `--fix` applies. It is dropped if a trial shows that it does harm.
     pub fix: Option<Fix>,
 }
 
@@ -55,8 +56,6 @@ pub(crate) enum Applicability {
     /// `--fix` applies it, once a trial has shown that it brings no new finding and keeps no file
     /// from loading.
     Safe,
-    /// It failed that trial, or a person has to judge it. `--fix` leaves it.
-    Unsafe,
 }
 
 /// A mechanical change to a file, which is created if it isn't there.
@@ -75,14 +74,9 @@ impl Finding {
     ) -> Self {
         Self {
             path: path.to_owned(),
-            span: 0..0,
-            subject: String::new(),
             message: message.into(),
             next_step: next_step.into(),
-            cause: None,
-            tokens: None,
-            severity: None,
-            fix: None,
+            ..Self::default()
         }
     }
 
@@ -90,60 +84,34 @@ impl Finding {
         Self { span, ..self }
     }
 
-    pub(crate) fn about(self, subject: impl Into<String>) -> Self {
-        Self {
-            subject: subject.into(),
-            ..self
-        }
-    }
-
-    pub(crate) fn caused_by(self, cause: impl Into<String>) -> Self {
-        Self {
-            cause: Some(cause.into()),
-            ..self
-        }
-    }
-
-    pub(crate) fn costing(self, tokens: Tokens) -> Self {
-        Self {
-            tokens: Some(tokens),
-            ..self
-        }
-    }
-
-    pub(crate) fn note_if(self, is_mild: bool) -> Self {
-        Self {
-            severity: is_mild.then_some(Severity::Note).or(self.severity),
-            ..self
-        }
-    }
-
-    /// With a safe fix of these edits, if there are any.
-    pub(crate) fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        let edits = Vec::from_iter(edits);
-        let fix = (!edits.is_empty()).then_some(Fix {
-            edits,
-            applicability: Applicability::Safe,
-        });
-        Self { fix, ..self }
-    }
-
-    pub(crate) fn with_unsafe_fix(mut self) -> Self {
-        self.mark_fix_unsafe();
+    pub(crate) fn about(mut self, subject: impl Into<String>) -> Self {
+        self.subject = subject.into();
         self
     }
 
-    pub(crate) fn mark_fix_unsafe(&mut self) {
-        if let Some(fix) = &mut self.fix {
-            fix.applicability = Applicability::Unsafe;
-        }
+    pub(crate) fn caused_by(mut self, cause: &str) -> Self {
+        self.cause = Some(cause.to_owned());
+        self
     }
 
-    /// The fix that `--fix` applies, if there is one.
-    pub(crate) fn safe_fix(&self) -> Option<&Fix> {
-        self.fix
-            .as_ref()
-            .filter(|fix| fix.applicability == Applicability::Safe)
+    pub(crate) fn costing(mut self, tokens: Tokens) -> Self {
+        self.tokens = Some(tokens);
+        self
+    }
+
+    pub(crate) fn note_if(mut self, is_mild: bool) -> Self {
+        self.severity = is_mild.then_some(Severity::Note).or(self.severity);
+        self
+    }
+
+    /// With a fix of these edits, if there are any.
+    pub(crate) fn fixed_by(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let edits = Vec::from_iter(edits);
+        self.fix = (!edits.is_empty()).then_some(Fix {
+            edits,
+            applicability: Applicability::Safe,
+        });
+        self
     }
 }
 

@@ -7,13 +7,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use diffy::{DiffOptions, PatchFormatter};
+
 use super::finding::{Edit, Finding, Fix};
-use super::{LintReport, Linter, sift};
-use crate::files::Reader;
+use super::{LintReport, Linter, Reported, sift};
 use crate::files::repository::Repository;
-use crate::workspace::ScopedRule;
-use crate::workspace::instructions::globs;
-use crate::workspace::instructions::globs::PatternQuery;
+use crate::files::{Reader, display_path};
+use crate::workspace::{ScopedRule, first_matches};
 
 /// Each trial lints the whole repository again. The fixes that this many can't clear are left
 /// to a person.
@@ -28,58 +28,69 @@ pub(crate) struct Change {
     pub after: String,
 }
 
-/// The repository with some fixes applied.
-#[derive(Clone)]
-struct Trial {
-    changes: BTreeMap<PathBuf, Change>,
-    report: LintReport,
-}
-
-struct Simulator<'s> {
-    linter: &'s Linter,
-    repository: &'s Rc<Repository>,
+impl Change {
+    /// A patch that `git apply` takes, with every byte as the file has it.
+    pub(crate) fn patch(&self) -> String {
+        let path = display_path(&self.path);
+        let (old_name, before) = match &self.before {
+            Some(before) => (format!("a/{path}"), before.as_str()),
+            None => ("/dev/null".to_owned(), ""),
+        };
+        let mut options = DiffOptions::new();
+        options.set_original_filename(old_name);
+        options.set_modified_filename(format!("b/{path}"));
+        let patch = options.create_patch(before, &self.after);
+        let formatter = PatchFormatter::new().suppress_blank_empty(false);
+        formatter.fmt_patch(&patch).to_string()
+    }
 }
 
 /// Works out the fixes of the findings that `narrow` keeps. In `report`, a fix that would do harm
-/// is marked unsafe, and each start learns what the others add to it.
+/// is dropped, and each start learns what the others add to it.
 pub(crate) fn apply_fixes(
     linter: &Linter,
     repository: &Rc<Repository>,
     report: &mut LintReport,
     narrow: impl Fn(LintReport) -> LintReport,
 ) -> Vec<Change> {
-    let simulator = Simulator {
-        linter: &linter.for_trials(),
-        repository,
-    };
+    let linter = linter.for_trials();
+    let reader = Reader::new(Rc::clone(repository));
     let mut trials_left = MAX_TRIALS;
-    let mut trial = Trial {
-        changes: BTreeMap::new(),
-        report: report.clone(),
-    };
+    let (mut changes, mut mended) = (BTreeMap::new(), report.clone());
     // A fix that touches another waits a round, as does one that needs the room that another frees.
-    while let Some(next) = simulator.round(&trial, &narrow(trial.report.clone()), &mut trials_left)
-    {
-        trial = next;
+    loop {
+        let wanted = narrow(mended.clone());
+        let fixes = separate_fixes(wanted.findings.iter().map(|reported| &reported.finding));
+        let mut best = None;
+        let all = vec![(0..fixes.len()).collect()];
+        sift::harmless(all, &mut trials_left, |tried| {
+            let chosen: Vec<_> = tried.iter().map(|&place| fixes[place]).collect();
+            let changes = with_fixes(changes.clone(), &chosen, &reader);
+            let after = linter.run(&changed(repository, changes.values()));
+            let harmed = harmed(repository, &mended, &after);
+            if harmed.is_empty() {
+                best = Some((changes, after));
+                return None;
+            }
+            // The fixes that edit a harmed file are the first suspects.
+            let mut blamed = tried.to_vec();
+            blamed.retain(|&at| fixes[at].edits.iter().any(|it| harmed.contains(&it.path)));
+            Some(blamed)
+        });
+        let Some(next) = best else { break };
+        (changes, mended) = next;
     }
 
-    let left: HashSet<_> = trial
-        .report
-        .findings
-        .iter()
-        .map(|reported| reported.identity())
-        .collect();
-    for reported in report
-        .findings
-        .iter_mut()
-        .filter(|reported| left.contains(&reported.identity()))
-    {
-        reported.finding.mark_fix_unsafe();
+    let left: HashSet<_> = mended.findings.iter().map(Reported::identity).collect();
+    for reported in &mut report.findings {
+        if left.contains(&reported.identity()) {
+            reported.finding.fix = None;
+        }
     }
-    for (before, after) in report.startups.iter_mut().zip(&trial.report.startups) {
+    for (before, after) in report.startups.iter_mut().zip(&mended.startups) {
         before.added_by_fixes = after.tokens - before.tokens;
     }
-    trial.changes.into_values().collect()
+    changes.into_values().collect()
 }
 
 /// What is left to report once the `changes` that mend `before` are saved.
@@ -93,8 +104,9 @@ pub(crate) fn left_after(
         return before;
     }
     let mut report = linter.run(&changed(repository, changes));
+    // Any fix that is left has failed its trial.
     for reported in &mut report.findings {
-        reported.finding.mark_fix_unsafe();
+        reported.finding.fix = None;
     }
     for (before, after) in before.startups.iter().zip(&mut report.startups) {
         after.added_by_fixes = before.added_by_fixes;
@@ -107,116 +119,56 @@ pub(super) fn changed<'c>(
     repository: &Repository,
     changes: impl IntoIterator<Item = &'c Change>,
 ) -> Rc<Repository> {
-    let texts = changes
-        .into_iter()
-        .map(|change| (change.path.as_path(), change.after.as_str()));
+    let texts = changes.into_iter().map(|it| (&*it.path, &*it.after));
     Rc::new(repository.with_texts(texts))
 }
 
-impl Simulator<'_> {
-    /// `start` with as many of the `wanted` fixes as are harmless together, if any is.
-    fn round(&self, start: &Trial, wanted: &LintReport, trials_left: &mut usize) -> Option<Trial> {
-        let fixes = separate_fixes(wanted.findings.iter().map(|reported| &reported.finding));
-        let mut best = None;
-        sift::harmless(vec![(0..fixes.len()).collect()], trials_left, |tried| {
-            let chosen: Vec<_> = tried.iter().map(|&place| fixes[place]).collect();
-            let trial = self.simulate(start, &chosen);
-            let harmed = self.harmed(&start.report, &trial.report);
-            if harmed.is_empty() {
-                best = Some(trial);
-                return None;
-            }
-            let edits_a_harmed_file = |place: &usize| {
-                fixes[*place]
-                    .edits
-                    .iter()
-                    .any(|edit| harmed.contains(&edit.path))
-            };
-            Some(tried.iter().copied().filter(edits_a_harmed_file).collect())
-        });
-        best
-    }
-
-    fn simulate(&self, start: &Trial, fixes: &[&Fix]) -> Trial {
-        let changes = with_fixes(
-            start.changes.clone(),
-            fixes,
-            &Reader::new(Rc::clone(self.repository)),
-        );
-        let report = self.linter.run(&changed(self.repository, changes.values()));
-        Trial { changes, report }
-    }
-
-    /// The files that have a new finding, or that could load and no longer can. The second holds
-    /// even where the lint that would tell is turned off.
-    fn harmed(&self, before: &LintReport, after: &LintReport) -> HashSet<PathBuf> {
-        let new = after
-            .clone()
-            .since(before, "")
-            .findings
-            .into_iter()
-            .map(|reported| reported.finding.path);
-        let lost = before.reached.difference(&after.reached).cloned();
-        let was_scoped: HashSet<_> = before.scoped.iter().map(|rule| &rule.canonical).collect();
-        let is_newly_scoped = |rule: &&ScopedRule| {
-            before.reached.contains(&rule.canonical) && !was_scoped.contains(&rule.canonical)
-        };
-        let unmatched = after
-            .scoped
-            .iter()
-            .filter(is_newly_scoped)
-            .filter(|rule| !self.matches_a_file(rule));
-        new.chain(lost)
-            .chain(unmatched.map(|rule| rule.canonical.clone()))
-            .collect()
-    }
-
-    fn matches_a_file(&self, rule: &ScopedRule) -> bool {
-        let Some(scope) = &rule.document.scope else {
-            return true;
-        };
-        let mut below = self
-            .repository
-            .paths()
-            .iter()
-            .filter_map(|path| path.strip_prefix(&rule.base).ok());
-        // The index is quick, and knows nothing of a pattern that takes files out again.
-        if scope.lines().any(|line| line.starts_with('!')) {
-            return below.any(|path| scope.matching(path).is_some());
+/// The files that have a new finding, or that could load and no longer can. The second holds even
+/// where the lint that would tell is turned off.
+fn harmed(repository: &Repository, before: &LintReport, after: &LintReport) -> HashSet<PathBuf> {
+    let new = after.clone().since(before, "").findings;
+    let mut harmed: HashSet<_> = new.into_iter().map(|it| it.finding.path).collect();
+    harmed.extend(before.reached.difference(&after.reached).cloned());
+    // A rule that a fix has given `paths` is lost too, if they match nothing.
+    let was_scoped: HashSet<_> = before.scoped.iter().map(|rule| &rule.canonical).collect();
+    for rule in &after.scoped {
+        let is_newly_scoped =
+            before.reached.contains(&rule.canonical) && !was_scoped.contains(&rule.canonical);
+        if is_newly_scoped && !matches_a_file(repository.paths(), rule) {
+            harmed.insert(rule.canonical.clone());
         }
-        let queries: Vec<_> = scope
-            .patterns
-            .iter()
-            .map(|pattern| PatternQuery {
-                base: &rule.base,
-                lines: &pattern.lines,
-            })
-            .collect();
-        globs::first_matches(self.repository.paths(), &queries)
-            .is_ok_and(|found| found.iter().any(Option::is_some))
     }
+    harmed
+}
+
+fn matches_a_file(paths: &[PathBuf], rule: &ScopedRule) -> bool {
+    let Some(scope) = &rule.document.scope else {
+        return true;
+    };
+    // The index is quick, and knows nothing of a pattern that takes files out again.
+    if scope.lines().any(|line| line.starts_with('!')) {
+        let mut below = paths.iter().flat_map(|path| path.strip_prefix(&rule.base));
+        return below.any(|path| scope.matching(path).is_some());
+    }
+    first_matches(paths, rule.patterns()).is_ok_and(|found| found.iter().any(Option::is_some))
 }
 
 /// Text that isn't UTF-8 would not be written back as it was, and a patch can't name every path.
 pub(crate) fn can_be_written(reader: &Reader, edit: &Edit) -> bool {
-    let has_plain_name = edit
-        .path
-        .to_str()
-        .is_some_and(|path| !path.contains(char::is_control));
-    has_plain_name
-        && reader
-            .bytes(&edit.path)
-            .is_none_or(|bytes| str::from_utf8(&bytes).is_ok())
+    let name = edit.path.to_str();
+    name.is_some_and(|name| !name.contains(char::is_control))
+        && str::from_utf8(&reader.bytes(&edit.path).unwrap_or_default()).is_ok()
 }
 
-/// The safe fixes, less each of which any edit touches one of an earlier fix.
+/// The fixes, less each of which any edit touches one of an earlier fix.
 fn separate_fixes<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Fix> {
-    let mut fixes: Vec<_> = findings.into_iter().filter_map(Finding::safe_fix).collect();
+    let mut fixes: Vec<_> = findings.into_iter().flat_map(|it| &it.fix).collect();
     fixes.sort_by_key(|fix| fix.edits.first().map(|edit| (&edit.path, edit.range.start)));
     let mut taken = HashMap::<&Path, Vec<&Range<usize>>>::new();
     fixes.retain(|fix| {
         let touches = |edit: &Edit| {
             let mut others = taken.get(edit.path.as_path()).into_iter().flatten();
+            // Edits that only adjoin count too, since either may change what the other means.
             others.any(|other| other.start <= edit.range.end && edit.range.start <= other.end)
         };
         if fix.edits.iter().any(touches) {
@@ -236,9 +188,10 @@ pub(super) fn with_fixes(
     fixes: &[&Fix],
     reader: &Reader,
 ) -> BTreeMap<PathBuf, Change> {
-    // Edits go in from the end, so that the offsets of the others hold.
     let mut edits: Vec<_> = fixes.iter().flat_map(|fix| &fix.edits).collect();
+    // With this and a stable sort, two insertions at one place end up in the order of their fixes.
     edits.reverse();
+    // Edits go in from the end, so that the offsets of the others hold.
     edits.sort_by_key(|edit| Reverse(edit.range.start));
     for edit in edits {
         let change = changes.entry(edit.path.clone()).or_insert_with(|| {
@@ -275,18 +228,11 @@ mod tests {
                 Edit::new(&old, 7..8, "X"),
                 Edit::new(&other, 0..0, "overlaps the first"),
             ]),
-            finding(vec![Edit::new(&old, 0..4, "unsafe")]).with_unsafe_fix(),
         ];
 
-        let changes = with_fixes(
-            BTreeMap::new(),
-            &separate_fixes(&findings),
-            &Reader::new(Disk),
-        );
-        let texts: Vec<_> = changes
-            .values()
-            .map(|change| (&change.path, change.after.as_str()))
-            .collect();
+        let fixes = separate_fixes(&findings);
+        let changes = with_fixes(BTreeMap::new(), &fixes, &Reader::new(Disk));
+        let texts: Vec<_> = changes.values().map(|it| (&it.path, &*it.after)).collect();
         assert_eq!(texts, [(&moved, "move"), (&old, "keep end")]);
     }
 }

@@ -10,8 +10,7 @@ use crate::config::Config;
 use crate::files::repository::Repository;
 use crate::files::{gitignore, repository};
 use crate::spec::{LINT_TABLE, NAMES};
-use crate::window;
-use crate::window::{Counting, Origin, Window};
+use crate::window::{self, Counting, Item, Origin, Window};
 use crate::workspace::{Inventory, Scope, Workspace, startup};
 
 pub(crate) struct LintInput<'s> {
@@ -40,45 +39,38 @@ impl<'s> LintInput<'s> {
         config: &'s Config,
         workspace: &'s Workspace,
     ) -> Self {
-        let names = &LINT_TABLE.names;
-        let is_ours = |path: &Path| {
-            path.strip_prefix(&workspace.project.cwd)
-                .is_ok_and(|below| !names.foreign_dirs.lead_to(below))
-        };
-        let markdown = repository
-            .paths()
-            .iter()
-            .filter(|path| names.is_markdown(path) && is_ours(path));
-        let small = workspace.spec.model.threshold.without_1m;
-        let startup: Vec<_> = startup::pieces(workspace)
-            .into_iter()
-            .map(Rc::new)
-            .collect();
+        let (names, cwd) = (&LINT_TABLE.names, &workspace.project.cwd);
+        let markdown = repository.paths().iter().filter(|path| {
+            // What lies in a folder such as `node_modules` is not the project's to mend.
+            names.is_markdown(path)
+                && path
+                    .strip_prefix(cwd)
+                    .is_ok_and(|below| !names.foreign_dirs.lead_to(below))
+        });
+        let model = &workspace.spec.model;
+        let small = model.threshold.without_1m;
+        let startup = Vec::from_iter(startup::pieces(workspace).into_iter().map(Rc::new));
         Self {
             repository,
             config,
-            paths: PathIndex::new(
-                &workspace.reader,
-                repository.paths(),
-                &workspace.project.cwd,
-            ),
+            paths: PathIndex::new(&workspace.reader, repository.paths(), cwd),
             inventory: Inventory::new(workspace, markdown.cloned().collect()),
             small: (small < workspace.limits.model_window).then(|| workspace.with_window(small)),
-            window: window::reconcile(
-                &startup,
-                &[],
-                Origin::Start,
-                &workspace.spec.model,
-                Counting::Whole,
-            ),
+            window: window::reconcile(&startup, &[], Origin::Start, model, Counting::Whole),
         }
+    }
+
+    /// The items of the first request that come from a file, each with its real path.
+    pub(super) fn start_items(&self) -> impl Iterator<Item = (PathBuf, &Item)> {
+        let items = self.window.items.iter();
+        items.filter_map(|item| Some((self.reader().canonicalize(item.path.as_ref()?)?, item)))
     }
 
     /// The real path of a file to write. None where a link leads out of the repository.
     pub(super) fn writable(&self, path: &Path) -> Option<PathBuf> {
-        let (known, real) = path
-            .ancestors()
-            .find_map(|known| Some((known, self.reader().canonicalize(known)?)))?;
+        let mut above = path.ancestors();
+        let (known, real) = above.find_map(|it| Some((it, self.reader().canonicalize(it)?)))?;
+        // The nearest step that exists must be the file itself or a folder to make it in.
         let is_place = known == path || self.reader().is_dir(&real);
         let rest = path.iter().skip(known.iter().count());
         let is_writable = is_place && !self.repository.is_out_of_sight(path);
@@ -100,11 +92,8 @@ impl<'s> LintInput<'s> {
     /// Whether a file lies among templates or examples, and not in a tool's own folder of that
     /// name.
     pub(crate) fn is_sample(&self, canonical: &Path) -> bool {
-        let dirs = canonical
-            .parent()
-            .and_then(|dir| dir.strip_prefix(self.cwd()).ok())
-            .into_iter()
-            .flatten();
+        let dirs = canonical.parent().map(|dir| dir.strip_prefix(self.cwd()));
+        let dirs = dirs.into_iter().flatten().flatten();
         dirs.take_while(|name| !name.as_encoded_bytes().starts_with(b"."))
             .any(|name| LINT_TABLE.names.sample_dirs.has(name))
     }

@@ -1,35 +1,27 @@
 //! Runs the lints for each start folder, and settles which findings are reported and how gravely.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::{Result, anyhow, bail};
 use path_clean::PathClean;
 
-use super::checks::{
-    broken_frontmatter, broken_settings, scopable_section, startup_over_budget, wrong_encoding,
-};
-use super::finding::Finding;
-use super::input::LintInput;
+use super::checks::{frontmatter, scopable_section, startup, unread};
 use super::location::SourceFile;
 use super::suppressions::Suppressions;
-use super::{LINTS, Lint, LintReport, Reported, Severity, Startup, UnknownLint, fix};
-use crate::config;
-use crate::config::{BadConfig, Config, LintLevel};
+use super::{Finding, LINTS, Lint, LintInput, LintReport, Reported, Severity, Startup, fix};
+use crate::config::{Config, FILE_NAME, LintLevel};
 use crate::files::repository::Repository;
-use crate::files::{Machine, Project, ROOT, Reader, Warning, WarningKind};
+use crate::files::{Machine, Project, ROOT, Reader, Warning, WarningKind, display_path};
 use crate::workspace::{Observed, Overrides, Workspace};
 
 /// One lint reports no more than this of one file.
 const MAX_IN_A_FILE: usize = 200;
 
 /// A finding, with its lint and the session that it was found in.
-struct Found<'f> {
-    lint: &'static Lint,
-    workspace: &'f Workspace,
-    finding: Finding,
-}
+type Found<'f> = (&'static Lint, &'f Workspace, Finding);
 
 /// Lints a repository, or another state of it, by its `.ctxplan.yaml`.
 #[derive(Clone, Debug)]
@@ -40,91 +32,58 @@ pub(crate) struct Linter {
     starts: Vec<PathBuf>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
-    #[error("{file}: {err}", file = config::FILE_NAME, err = .0.err)]
-    Config(BadConfig),
-    #[error("{file}: it can't be read, or leads out of the repository", file = config::FILE_NAME)]
-    Unread,
-    #[error("{file}: lint.severity: {0}", file = config::FILE_NAME)]
-    Severity(UnknownLint),
-    #[error(
-        "{file}: lint.start_dirs: `{0}` is not a folder of this repository",
-        file = config::FILE_NAME
-    )]
-    StartDir(PathBuf),
-}
-
 impl Linter {
     /// A linter of the sessions that start in `dir`. At the root, `start_dirs` may name others.
-    pub(crate) fn new(repository: &Rc<Repository>, dir: &Path) -> Result<Self, Error> {
+    pub(crate) fn new(repository: &Rc<Repository>, dir: &Path) -> Result<Self> {
         let reader = Reader::new(Rc::clone(repository));
         let root = Path::new(ROOT);
-        let file = root.join(config::FILE_NAME);
+        let file = root.join(FILE_NAME);
+        // To go on with the defaults would pass a run that the file was meant to fail.
         if reader.children(root).contains(&file) && reader.bytes(&file).is_none() {
-            return Err(Error::Unread);
+            bail!("{FILE_NAME}: it can't be read, or leads out of the repository");
         }
-        let config = Config::load(&reader, root).map_err(Error::Config)?;
-        config
-            .lint
-            .severity
-            .keys()
-            .try_for_each(|name| Lint::named(name).map(drop))
-            .map_err(Error::Severity)?;
-        let start = |written: &PathBuf| {
+        let config =
+            Config::load(&reader, root).map_err(|bad| anyhow!("{FILE_NAME}: {}", bad.err))?;
+        for name in config.lint.severity.keys() {
+            Lint::named(name).map_err(|err| anyhow!("{FILE_NAME}: lint.severity: {err}"))?;
+        }
+        let mut starts = BTreeSet::new();
+        for written in &config.lint.start_dirs {
             let canonical = reader.canonicalize(&root.join(written).clean());
-            canonical
-                .filter(|canonical| reader.is_dir(canonical))
-                .ok_or_else(|| Error::StartDir(written.clone()))
-        };
-        let mut starts = config
-            .lint
-            .start_dirs
-            .iter()
-            .map(start)
-            .collect::<Result<Vec<_>, _>>()?;
-        starts.sort();
-        starts.dedup();
+            let Some(start) = canonical.filter(|start| reader.is_dir(start)) else {
+                let name = written.display();
+                bail!("{FILE_NAME}: lint.start_dirs: `{name}` is not a folder of this repository");
+            };
+            starts.insert(start);
+        }
         if starts.is_empty() || dir != root {
-            starts = vec![dir.to_owned()];
+            // A folder that is named on the command line outranks the settings.
+            starts = BTreeSet::from([dir.to_owned()]);
         }
         Ok(Self {
             config,
             dir: dir.to_owned(),
-            starts,
+            starts: Vec::from_iter(starts),
         })
     }
 
     pub(crate) fn run(&self, repository: &Rc<Repository>) -> LintReport {
         let reader = Rc::new(Reader::new(Rc::clone(repository)));
+        // An earlier revision may lack a start folder.
         let starts = self.starts.iter().filter(|start| reader.is_dir(start));
         let workspaces: Vec<_> = starts.map(|start| self.workspace(&reader, start)).collect();
+        let lints = LINTS
+            .iter()
+            .filter(|it| self.level(it) != Some(LintLevel::Off));
         let mut report = LintReport::default();
-        let mut seen = HashSet::new();
         let mut by_file = BTreeMap::<_, Vec<Found>>::new();
         for workspace in &workspaces {
             let input = LintInput::new(repository, &self.config, workspace);
             report.startups.push(Startup::new(&input));
-            for lint in LINTS
-                .into_iter()
-                .filter(|lint| self.level(lint) != Some(LintLevel::Off))
-            {
+            for lint in lints.clone() {
                 for finding in lint.findings(&input) {
-                    if seen.insert((
-                        lint.name,
-                        finding.path.clone(),
-                        finding.span.clone(),
-                        finding.subject.clone(),
-                    )) {
-                        by_file
-                            .entry(finding.path.clone())
-                            .or_default()
-                            .push(Found {
-                                lint,
-                                workspace,
-                                finding,
-                            });
-                    }
+                    let in_file = by_file.entry(finding.path.clone()).or_default();
+                    in_file.push((lint, workspace, finding));
                 }
             }
             report.reached.extend(input.inventory.reached);
@@ -134,31 +93,20 @@ impl Linter {
         let is_ignored = super::input::ignored_by(&self.config);
         // Whoever names an ignored folder wants it linted all the same.
         let is_wanted = self.dir != Path::new(ROOT) && is_ignored(&self.dir.join("*"));
-        for (path, found) in by_file
-            .iter()
-            .filter(|(path, _)| is_wanted || !is_ignored(path))
-        {
-            report.findings.extend(self.reported(&reader, path, found));
+        for (path, found) in &by_file {
+            if is_wanted || !is_ignored(path) {
+                report.findings.extend(self.reported(&reader, path, found));
+            }
         }
+        // The cost of the start leads, however grave the rest is.
         report.findings.sort_by_cached_key(|it| {
-            (
-                it.lint.name != startup_over_budget::LINT.name,
-                Reverse(it.severity),
-                it.finding.path.clone(),
-                it.finding.span.start,
-            )
+            let place = (it.finding.path.clone(), it.finding.span.start);
+            (!is_over_budget(it), Reverse(it.severity), place)
         });
 
-        let warnings = reader
-            .warnings()
-            .into_iter()
-            .filter(|warning| !repeats_finding(warning, &reader, &by_file));
-        report.warnings = repository
-            .warnings
-            .iter()
-            .cloned()
-            .chain(warnings)
-            .collect();
+        let mut warnings = reader.warnings();
+        warnings.retain(|warning| !repeats_finding(warning, &reader, &by_file));
+        report.warnings = [repository.warnings.clone(), warnings].concat();
         report
     }
 
@@ -170,10 +118,8 @@ impl Linter {
         revision: &str,
     ) -> LintReport {
         let mut report = report.since(earlier, revision);
-        for reported in &mut report.findings {
-            let is_chosen =
-                reported.finding.severity.is_some() || self.level(reported.lint).is_some();
-            if reported.lint.name == startup_over_budget::LINT.name && !is_chosen {
+        for reported in report.findings.iter_mut().filter(|it| is_over_budget(it)) {
+            if reported.finding.severity.is_none() && self.level(reported.lint).is_none() {
                 reported.severity = Severity::Note;
             }
         }
@@ -209,6 +155,7 @@ impl Linter {
     /// The session that starts in `cwd`, on a machine that has nothing but the repository.
     fn workspace(&self, reader: &Rc<Reader>, cwd: &Path) -> Workspace {
         let settings = &self.config.lint;
+        // Nothing of this machine is given, so that every machine gets the same findings.
         let project = Project {
             cwd: cwd.to_owned(),
             git_root: Some(ROOT.into()),
@@ -220,62 +167,46 @@ impl Linter {
             window: settings.window.map(|window| window.get().into()),
             model_window: None,
         };
-        Workspace::open(
-            Rc::clone(reader),
-            Machine::default(),
-            project,
-            overrides,
-            &Observed::default(),
-        )
+        let (machine, observed) = (Machine::default(), Observed::default());
+        Workspace::open(Rc::clone(reader), machine, project, overrides, &observed)
     }
 
-    /// The findings of one file that no comment silences.
+    /// The findings of one file that no comment silences. There is at least one to look at.
     fn reported(&self, reader: &Reader, path: &Path, found: &[Found]) -> Vec<Reported> {
         let source = SourceFile::new(reader.text(path).unwrap_or_default());
-        let suppressions = found
-            .first()
-            .map(|first| Suppressions::read(&source, path, first.workspace))
-            .unwrap_or_default();
-        for mistake in &suppressions.mistakes {
-            reader.warn(path, WarningKind::UnknownLint(mistake.to_string()));
+        let suppressions = Suppressions::read(&source, path, found[0].1);
+        for unknown in &suppressions.unknown {
+            reader.warn(path, WarningKind::UnknownLint(unknown.to_string()));
         }
         let mut reported = Vec::new();
+        let mut seen = HashSet::new();
         let mut counts = BTreeMap::<_, usize>::new();
-        for Found {
-            lint,
-            workspace,
-            finding,
-        } in found
-        {
-            if suppressions.allow(lint, source.line_at(finding.span.start)) {
+        for (lint, workspace, finding) in found {
+            // Sessions that start in different folders load many of the same files.
+            let is_new = seen.insert((lint.name, &finding.span, &finding.subject));
+            if !is_new || suppressions.allow(lint, source.line_at(finding.span.start)) {
                 continue;
             }
             let count = counts.entry(lint.name).or_default();
             *count += 1;
             if *count > MAX_IN_A_FILE {
-                reader.warn(
-                    path,
-                    WarningKind::FindingsCapped {
-                        lint: lint.name,
-                        max: MAX_IN_A_FILE,
-                    },
-                );
+                let (lint, max) = (lint.name, MAX_IN_A_FILE);
+                reader.warn(path, WarningKind::FindingsCapped { lint, max });
                 continue;
             }
             let mut finding = finding.clone();
-            if finding.safe_fix().is_some_and(|fix| {
-                !fix.edits
-                    .iter()
-                    .all(|edit| fix::can_be_written(reader, edit))
-            }) {
-                finding.mark_fix_unsafe();
+            let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
+            if !edits.all(|edit| fix::can_be_written(reader, edit)) {
+                finding.fix = None;
             }
             let start = &workspace.project.cwd;
+            if start != ROOT {
+                finding.message += &format!(" (in a session started in {})", display_path(start));
+            }
             reported.push(Reported {
                 lint,
                 severity: self.severity(lint, &finding),
                 location: source.location(&finding.span),
-                start: (start != ROOT).then(|| start.clone()),
                 finding,
             });
         }
@@ -289,14 +220,17 @@ impl Linter {
     /// A case that a lint itself calls mild stays a note, whatever the level of the lint.
     fn severity(&self, lint: &Lint, finding: &Finding) -> Severity {
         match (finding.severity, self.level(lint)) {
-            (Some(Severity::Note), _) | (_, Some(LintLevel::Note | LintLevel::Off)) => {
-                Severity::Note
-            }
+            (Some(Severity::Note), _) => Severity::Note,
+            (_, Some(LintLevel::Note | LintLevel::Off)) => Severity::Note,
             (_, Some(LintLevel::Warning)) => Severity::Warning,
             (_, Some(LintLevel::Error)) => Severity::Error,
             (own, None) => own.unwrap_or(lint.severity),
         }
     }
+}
+
+fn is_over_budget(reported: &Reported) -> bool {
+    reported.lint.name == startup::STARTUP_OVER_BUDGET.name
 }
 
 /// Whether a warning says what a lint has found in the same file.
@@ -306,14 +240,12 @@ fn repeats_finding(
     by_file: &BTreeMap<PathBuf, Vec<Found>>,
 ) -> bool {
     let lint = match warning.kind {
-        WarningKind::Frontmatter(_) => &broken_frontmatter::LINT,
-        WarningKind::NulBytes | WarningKind::NotUtf8 => &wrong_encoding::LINT,
-        WarningKind::NotJson(_) | WarningKind::SettingsIgnored(_) => &broken_settings::LINT,
+        WarningKind::Frontmatter(_) => &frontmatter::BROKEN_FRONTMATTER,
+        WarningKind::NulBytes | WarningKind::NotUtf8 => &unread::WRONG_ENCODING,
+        WarningKind::NotJson(_) | WarningKind::SettingsIgnored(_) => &unread::BROKEN_SETTINGS,
         _ => return false,
     };
-    let found = warning
-        .path
-        .as_ref()
-        .and_then(|path| by_file.get(&reader.canonicalize(path)?));
-    found.is_some_and(|found| found.iter().any(|found| found.lint.name == lint.name))
+    let path = warning.path.as_ref().and_then(|it| reader.canonicalize(it));
+    let found = path.and_then(|path| by_file.get(&path));
+    found.is_some_and(|found| found.iter().any(|(own, ..)| own.name == lint.name))
 }

@@ -23,11 +23,9 @@ pub(crate) struct SourceFile {
 
 impl SourceFile {
     pub(crate) fn new(raw: String) -> Self {
-        let first = raw.len() - raw.trim_start_matches('\u{feff}').len();
-        let starts = [first]
-            .into_iter()
-            .chain(memchr::memchr_iter(b'\n', raw.as_bytes()).map(|end| end + 1))
-            .collect();
+        // No editor counts a byte-order mark as a column.
+        let mut starts = vec![raw.len() - raw.trim_start_matches('\u{feff}').len()];
+        starts.extend(memchr::memchr_iter(b'\n', raw.as_bytes()).map(|end| end + 1));
         Self { raw, starts }
     }
 
@@ -42,23 +40,20 @@ impl SourceFile {
     }
 
     pub(crate) fn location(&self, span: &Range<usize>) -> Location {
+        let line = self.line_at(span.start);
         if span.is_empty() || self.raw.get(span.clone()).is_none() {
             return Location {
-                line: self.line_at(span.start),
+                line,
                 columns: 1..1,
                 excerpt: None,
             };
         }
-        let line = self.line_at(span.start);
         let start = span.start.max(self.starts[0]);
         let around = lines::line_around(&self.raw, start);
+        // A span over several lines is shown by its first.
         let end = span.end.clamp(start, around.end);
-        let excerpt = [
-            around.start.max(self.starts[0])..start,
-            start..end,
-            end..around.end,
-        ]
-        .map(|part| &self.raw[part]);
+        let before = around.start.max(self.starts[0])..start;
+        let excerpt = [before, start..end, end..around.end].map(|part| &self.raw[part]);
         let column = utf16::len(&self.raw[self.starts[line - 1]..start]) + 1;
         Location {
             line,

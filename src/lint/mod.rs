@@ -2,7 +2,6 @@
 //!
 //! Each lint in `checks` reads a [`LintInput`], and the [`Linter`] settles what is reported.
 
-mod baseline;
 mod checks;
 mod finding;
 mod fix;
@@ -15,10 +14,9 @@ mod sift;
 mod suppressions;
 pub(crate) mod trim;
 
-pub(crate) use self::baseline::StartupGrowth;
 pub use self::checks::LINTS;
-use self::finding::Finding;
 pub(crate) use self::finding::Severity;
+use self::finding::{Edit, Finding};
 pub(crate) use self::fix::{Change, apply_fixes, left_after};
 use self::input::LintInput;
 pub(crate) use self::linter::Linter;
@@ -57,21 +55,20 @@ pub struct UnknownLint(String);
 
 impl Lint {
     pub fn named(name: &str) -> Result<&'static Self, UnknownLint> {
-        LINTS
-            .into_iter()
-            .find(|lint| lint.name == name)
-            .ok_or_else(|| UnknownLint(name.to_owned()))
+        let lint = LINTS.into_iter().find(|lint| lint.name == name);
+        lint.ok_or_else(|| UnknownLint(name.to_owned()))
     }
 
-    /// Its findings in one session. A file under `templates/` or `examples/` may be right for the
-    /// project that is made from it, so there a warning or an error becomes a note, and a note is
-    /// left out.
+    /// Its findings in one session.
     fn findings(&self, input: &LintInput) -> impl Iterator<Item = Finding> {
-        (self.check)(input).into_iter().filter_map(|finding| {
+        (self.check)(input).into_iter().filter_map(|mut finding| {
             if self.granularity == Granularity::Session || !input.is_sample(&finding.path) {
                 return Some(finding);
             }
-            (self.severity > Severity::Note).then(|| finding.note_if(true).with_unsafe_fix())
+            // A file under `templates/` or `examples/` may be right for the project that is made
+            // from it. So nothing is fixed there, a note is left out, and the rest become notes.
+            finding.fix = None;
+            (self.severity > Severity::Note).then(|| finding.note_if(true))
         })
     }
 }

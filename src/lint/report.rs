@@ -1,15 +1,14 @@
-//! What a run of the lints comes to: the findings that are reported, and the cost of each start.
+//! What a run of the lints comes to: the findings that are reported, and the cost of each start,
+//! either in all or since an earlier revision.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::baseline::Baseline;
-use super::finding::Finding;
-use super::input::LintInput;
 use super::location::Location;
-use super::{Granularity, Lint, Severity};
+use super::{Finding, Granularity, Lint, LintInput, Severity};
 use crate::config::Budgeted;
-use crate::files::{Warning, repository};
+use crate::files::Warning;
 use crate::piece::Cause;
 use crate::spec::ClientVersion;
 use crate::tokens::Tokens;
@@ -22,7 +21,9 @@ pub(crate) struct LintReport {
     pub findings: Vec<Reported>,
     /// One for each start folder.
     pub startups: Vec<Startup>,
-    pub baseline: Option<Baseline>,
+    /// The revision that it is compared with, and how many findings are left out because that has
+    /// them too.
+    pub base: Option<(String, usize)>,
     pub warnings: Vec<Warning>,
     /// The real path of each file that can load, and the rules among them that wait for a match.
     pub reached: HashSet<PathBuf>,
@@ -35,8 +36,6 @@ pub(crate) struct Reported {
     pub lint: &'static Lint,
     pub severity: Severity,
     pub location: Location,
-    /// The start folder of the first session that has it, unless that is the root.
-    pub start: Option<PathBuf>,
     pub finding: Finding,
 }
 
@@ -45,7 +44,9 @@ pub(crate) struct Reported {
 pub(crate) struct Startup {
     pub dir: PathBuf,
     pub tokens: Tokens,
-    pub by_file: BTreeMap<PathBuf, Tokens>,
+    by_file: BTreeMap<PathBuf, Tokens>,
+    /// What has been added since the base: in all, and by file with the largest change first.
+    pub growth: Option<(Tokens, Vec<(PathBuf, Tokens)>)>,
     /// What `--fix` adds to `tokens`, or has added.
     pub added_by_fixes: Tokens,
     pub model: String,
@@ -53,67 +54,75 @@ pub(crate) struct Startup {
     pub window: Tokens,
 }
 
-impl Reported {
-    /// The finding's message, with the start folder that it holds for.
-    pub(crate) fn message(&self) -> String {
-        let start = self.start.as_ref().map(|start| {
-            format!(
-                " (in a session started in {})",
-                repository::display_path(start)
-            )
+impl LintReport {
+    /// Keeps the findings that `earlier` lacks, or has less gravely.
+    pub(crate) fn since(mut self, earlier: &Self, revision: &str) -> Self {
+        // Each old finding excuses one new one, so a second copy of a mistake is reported.
+        let mut known = HashMap::<_, Vec<_>>::new();
+        for reported in earlier.findings.iter().rev() {
+            known.entry(reported.identity()).or_default().push(reported);
+        }
+        let all = self.findings.len();
+        self.findings.retain(|now| {
+            // A sum that was over its limit and has grown is new.
+            let is_sum = now.lint.granularity == Granularity::Session;
+            let old = known.entry(now.identity()).or_default().pop_if(|old| {
+                old.severity >= now.severity && !(is_sum && now.finding.tokens > old.finding.tokens)
+            });
+            old.is_none()
         });
-        self.finding.message.clone() + &start.unwrap_or_default()
+        self.base = Some((revision.to_owned(), all - self.findings.len()));
+        for now in &mut self.startups {
+            now.compare_with(earlier.startups.iter().find(|it| it.dir == now.dir));
+        }
+        self
+    }
+}
+
+impl Reported {
+    pub(crate) fn message(&self) -> String {
+        self.finding.message.clone()
     }
 
     /// What stays the same while lines move and figures change.
     pub(crate) fn identity(&self) -> (&'static str, Option<PathBuf>, String) {
+        // A sum stands at its largest file, and stays the same finding when that is another.
         let path =
             (self.lint.granularity != Granularity::Session).then(|| self.finding.path.clone());
         (self.lint.name, path, self.finding.subject.clone())
     }
-
-    /// A hash of its identity that is the same on every machine and in every release.
-    pub(crate) fn fingerprint(&self) -> String {
-        let (lint, path, subject) = self.identity();
-        let path = path
-            .as_deref()
-            .map(repository::display_path)
-            .unwrap_or_default();
-        let mut hasher = gix::hash::hasher(gix::hash::Kind::Sha256);
-        hasher.update([lint, &path, &subject].join("\n").as_bytes());
-        let hash = hasher
-            .try_finalize()
-            .map(|hash| hash.to_hex_with_len(16).to_string());
-        hash.unwrap_or_default()
-    }
 }
 
 impl Startup {
-    pub(crate) fn new(input: &LintInput) -> Self {
-        let workspace = &input.workspace;
+    pub(super) fn new(input: &LintInput) -> Self {
+        let workspace = input.workspace;
         let mut by_file = BTreeMap::new();
-        for item in input
-            .window
-            .items
-            .iter()
-            .filter(|item| item.cause != Cause::BuiltIn)
+        for (path, item) in input
+            .start_items()
+            .filter(|(_, it)| it.cause != Cause::BuiltIn)
         {
-            if let Some(canonical) = item
-                .path
-                .as_ref()
-                .and_then(|path| input.reader().canonicalize(path))
-            {
-                *by_file.entry(canonical).or_default() += item.tokens;
-            }
+            *by_file.entry(path).or_default() += item.tokens;
         }
         Self {
             dir: input.cwd().to_owned(),
             tokens: budget::spent(&input.window, Budgeted::Startup),
             by_file,
+            growth: None,
             added_by_fixes: 0,
             model: workspace.spec.model.id.clone(),
             version: workspace.spec.version,
             window: workspace.limits.model_window,
         }
+    }
+
+    /// A start folder that the base lacks has grown from nothing.
+    fn compare_with(&mut self, before: Option<&Self>) {
+        let mut changes = self.by_file.clone();
+        for (path, tokens) in before.iter().flat_map(|before| &before.by_file) {
+            *changes.entry(path.clone()).or_default() -= tokens;
+        }
+        let mut changes = Vec::from_iter(changes.into_iter().filter(|(_, tokens)| *tokens != 0));
+        changes.sort_by_key(|(_, tokens)| Reverse(tokens.abs()));
+        self.growth = Some((self.tokens - before.map_or(0, |it| it.tokens), changes));
     }
 }

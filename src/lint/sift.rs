@@ -16,6 +16,8 @@ pub(super) fn harmless(
         && let Some(batch) = batches.pop()
     {
         *trials_left -= 1;
+        // A batch is tried on top of all that passed, since edits can be harmless apart and not
+        // together.
         let mut tried = [&passed[..], &batch].concat();
         tried.sort_unstable();
         let Some(blamed) = suspects(&tried) else {

@@ -16,7 +16,7 @@ const OPENING: &str = "ctxplan:";
 pub(crate) struct Suppressions {
     /// For each lint, the lines that its comments speak of.
     allowed: HashMap<&'static str, HashSet<usize>>,
-    pub mistakes: Vec<UnknownLint>,
+    pub unknown: Vec<UnknownLint>,
 }
 
 impl Suppressions {
@@ -24,10 +24,9 @@ impl Suppressions {
     pub(crate) fn read(source: &SourceFile, path: &Path, workspace: &Workspace) -> Self {
         let mut found = Self::default();
         let raw = &source.raw;
-        if !raw.contains(OPENING) {
-            return found;
-        }
-        let Some(document) = workspace.document(path) else {
+        // Most files have no such comment, and are not parsed for one.
+        let document = raw.contains(OPENING).then(|| workspace.document(path));
+        let Some(document) = document.flatten() else {
             return found;
         };
         let comments = &document.outline().comments;
@@ -36,6 +35,7 @@ impl Suppressions {
                 continue;
             };
             let before = &raw[lines::line_around(raw, comment.start).start..comment.start];
+            // Another comment on the same line is no text.
             let before = before.rsplit("-->").next().unwrap_or_default();
             let follows_text = !lines::unmarked(before.trim_start_matches(is_margin)).is_empty();
             let subject = if follows_text {
@@ -47,7 +47,7 @@ impl Suppressions {
             for name in names {
                 match Lint::named(name) {
                     Ok(lint) => _ = found.allowed.entry(lint.name).or_default().insert(line),
-                    Err(mistake) => found.mistakes.push(mistake),
+                    Err(unknown) => found.unknown.push(unknown),
                 }
             }
         }
@@ -55,26 +55,18 @@ impl Suppressions {
     }
 
     pub(crate) fn allow(&self, lint: &Lint, line: usize) -> bool {
-        self.allowed
-            .get(lint.name)
-            .is_some_and(|lines| lint.granularity != Granularity::Line || lines.contains(&line))
+        let lines = self.allowed.get(lint.name);
+        // For a finding about a whole file, a comment anywhere in the file will do.
+        lines.is_some_and(|lines| lint.granularity != Granularity::Line || lines.contains(&line))
     }
 }
 
 /// The names in a comment, which may end with a colon and a reason.
 fn allowed_names(comment: &str) -> Option<impl Iterator<Item = &str>> {
     let inside = comment.strip_prefix("<!--")?.strip_suffix("-->")?;
-    let rest = inside
-        .trim_start()
-        .strip_prefix(OPENING)?
-        .trim_start()
-        .strip_prefix("allow")?;
-    Some(
-        rest.split(':')
-            .next()?
-            .split(',')
-            .flat_map(str::split_whitespace),
-    )
+    let order = inside.trim_start().strip_prefix(OPENING)?.trim_start();
+    let names = order.strip_prefix("allow")?.split(':').next()?;
+    Some(names.split(',').flat_map(str::split_whitespace))
 }
 
 /// Where the first text from `offset` on starts that is no comment.

@@ -6,14 +6,18 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::instructions::exclusions;
+use super::instructions::globs::{self, PatternQuery, TooMany};
 use super::{
-    Document, ImportSite, Instructions, Loaded, MeantImport, Reason, Rejection, Skill, Workspace,
-    agents, plugins,
+    Document, ImportSite, Instructions, Loaded, NearMiss, Pattern, Reason, Rejection, Scope, Skill,
+    Workspace, agents, plugins,
 };
-use crate::files::Reader;
+use crate::files::{Entry, Reader};
 use crate::piece::Piece;
 use crate::spec::{ConfigDir, NAMES};
 use crate::tokens::Tokens;
+
+/// A longer file is not opened to see whether it is a path.
+const MAX_LINK_BYTES: u64 = 512;
 
 pub(crate) struct Inventory<'w> {
     pub workspace: &'w Workspace,
@@ -38,6 +42,15 @@ pub(crate) struct ScopedRule {
     pub document: Rc<Document>,
 }
 
+/// A symlink that became an ordinary file which holds its target's path. Git checks a link out like
+/// that where it may make none, as is usual on Windows, and the client then takes it for text.
+#[derive(Clone, Debug)]
+pub(crate) struct TextLink {
+    pub path: PathBuf,
+    /// The real path of the file or folder that it names.
+    pub target: PathBuf,
+}
+
 /// Whose `paths` an import at the start overrides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DefeatedScope {
@@ -51,20 +64,20 @@ impl<'w> Inventory<'w> {
     /// Takes stock of the start, and of each folder to which one of the `markdown` files may give
     /// instructions.
     pub(crate) fn new(workspace: &'w Workspace, markdown: Vec<PathBuf>) -> Self {
-        let dirs: BTreeSet<_> = markdown
-            .iter()
-            .filter_map(|path| instructed_dir(path, &workspace.project.cwd))
-            .collect();
+        let cwd = &workspace.project.cwd;
+        let dirs = markdown.iter().filter_map(|path| instructed_dir(path, cwd));
+        let mut dirs: BTreeSet<_> = dirs.collect();
         // A folder that a link gives a second name is counted under its own.
-        let dirs = dirs
-            .into_iter()
-            .filter(|dir| !is_reached_by_link(workspace, dir));
+        dirs.retain(|dir| !is_reached_by_link(&workspace.reader, cwd, dir));
         let nested: Vec<_> = dirs
+            .into_iter()
             .map(|dir| (dir.to_owned(), workspace.in_dir(dir)))
             .collect();
         let mut skills = workspace.skills().all.clone();
         for (dir, _) in &nested {
             let own = workspace.nested_skills(dir);
+            // The client looks for no skills in a folder that git ignores, though it loads a
+            // CLAUDE.md from there.
             if !own.is_empty() && !exclusions::git_ignores(workspace, dir) {
                 skills.extend(own.into_iter().map(Rc::new));
             }
@@ -77,16 +90,11 @@ impl<'w> Inventory<'w> {
             skills,
             reached: HashSet::new(),
         };
-        inventory.scoped = inventory
-            .rejections()
-            .filter_map(|rejection| inventory.waiting(rejection))
-            .collect();
-        let documents = inventory
-            .documents()
-            .map(|(canonical, _)| canonical.to_owned());
-        inventory.reached = documents
-            .chain(inventory.skills.iter().map(|skill| skill.canonical.clone()))
-            .collect();
+        let rejections = inventory.rejections();
+        inventory.scoped = rejections.filter_map(|it| inventory.waiting(it)).collect();
+        let documents = inventory.documents().map(|(canonical, _)| canonical);
+        let skills = inventory.skills.iter().map(|skill| &*skill.canonical);
+        inventory.reached = documents.chain(skills).map(Path::to_owned).collect();
         inventory
     }
 
@@ -108,7 +116,7 @@ impl<'w> Inventory<'w> {
     }
 
     /// The files that any read in their folder loads.
-    pub(crate) fn in_dirs(&self) -> impl Iterator<Item = &Instructions> {
+    fn in_dirs(&self) -> impl Iterator<Item = &Instructions> {
         self.nested.iter().flat_map(|(_, loaded)| &loaded.files)
     }
 
@@ -119,21 +127,15 @@ impl<'w> Inventory<'w> {
 
     /// Each instruction file that loads later than the start, by its real path.
     pub(crate) fn on_demand(&self) -> impl Iterator<Item = (&Path, &Document)> {
-        let scoped = self
-            .scoped
-            .iter()
-            .map(|rule| (rule.canonical.as_path(), &*rule.document));
-        self.in_dirs()
-            .map(|file| (file.canonical.as_path(), &*file.document))
-            .chain(scoped)
+        let nested = self.in_dirs().map(|it| (&*it.canonical, &*it.document));
+        nested.chain(self.scoped.iter().map(|it| (&*it.canonical, &*it.document)))
     }
 
     /// Each instruction file that can load, by its real path.
     pub(crate) fn documents(&self) -> impl Iterator<Item = (&Path, &Document)> {
-        self.at_start()
-            .iter()
-            .map(|file| (file.canonical.as_path(), &*file.document))
-            .chain(self.on_demand())
+        let at_start = self.at_start().iter();
+        let at_start = at_start.map(|file| (&*file.canonical, &*file.document));
+        at_start.chain(self.on_demand())
     }
 
     pub(crate) fn rejections(&self) -> impl Iterator<Item = &Rejection> {
@@ -141,31 +143,65 @@ impl<'w> Inventory<'w> {
         self.workspace.at_start().rejected.iter().chain(nested)
     }
 
+    /// The instruction files that the client considers, whether it loads them or not.
+    pub(crate) fn considered(&self) -> impl Iterator<Item = &Path> {
+        let loaded = self.unscoped().map(|file| file.path.as_path());
+        loaded.chain(self.rejections().map(|rejection| rejection.path.as_path()))
+    }
+
     /// Whether the file at a real path can load in any way.
     pub(crate) fn reaches(&self, canonical: &Path) -> bool {
         self.reached.contains(canonical)
     }
 
-    /// The imports that the client misreads, each with the file that it was meant for, unless that
-    /// loads in another way.
-    pub(crate) fn misread_imports(&self) -> impl Iterator<Item = (ImportSite, MeantImport)> {
-        let all = self.documents().flat_map(|(holder, document)| {
-            let found = MeantImport::misread(self.reader(), holder, document).into_iter();
-            found.map(|(import, meant)| {
-                (
-                    ImportSite {
-                        file: holder.to_owned(),
-                        import,
-                    },
-                    meant,
-                )
-            })
-        });
-        all.filter(|(_, meant)| {
-            self.reader()
-                .canonicalize(&meant.path)
-                .is_some_and(|path| !self.reaches(&path))
+    /// Whether there is a file at a path, and nothing loads it under any name.
+    pub(crate) fn never_loads(&self, path: &Path) -> bool {
+        let canonical = self.reader().canonicalize(path);
+        canonical.is_some_and(|canonical| !self.reaches(&canonical))
+    }
+
+    /// The files that no import loads, and that would load under another name or in another folder.
+    pub(crate) fn near_misses(&self) -> impl Iterator<Item = (&Path, NearMiss)> {
+        self.markdown.iter().filter_map(|path| {
+            let miss = NearMiss::of_file(self.workspace, path)?;
+            self.never_loads(path).then_some((path.as_path(), miss))
         })
+    }
+
+    /// The imports that the client misreads, unless their file loads in another way.
+    pub(crate) fn misread_imports(&self) -> Vec<(ImportSite, NearMiss)> {
+        let mut found = Vec::new();
+        for (holder, document) in self.documents() {
+            for (at, _) in document.raw.match_indices('@') {
+                if let Some((import, miss)) = NearMiss::misread(self.reader(), holder, document, at)
+                    && self.never_loads(&miss.right)
+                {
+                    let file = holder.to_owned();
+                    found.push((ImportSite { file, import }, miss));
+                }
+            }
+        }
+        found
+    }
+
+    /// The text links that stand where the client looks for instructions, skills or agents.
+    pub(crate) fn text_links(&self) -> Vec<TextLink> {
+        let reader = self.reader();
+        let mut paths = BTreeSet::from_iter(self.documents().map(|(path, _)| path.to_owned()));
+        let nested = self.nested.iter().map(|(dir, _)| dir.as_path());
+        for dir in self.workspace.project.up_to_git_root().chain(nested) {
+            for kind in [ConfigDir::Rules, ConfigDir::Commands, ConfigDir::Agents] {
+                paths.extend(reader.find_below(&kind.of_project(dir), |_| true));
+            }
+            // A link may stand for one skill's file, its folder, all skills or the whole `.claude`.
+            let skills = ConfigDir::Skills.of_project(dir);
+            for own in reader.children(&skills) {
+                paths.extend([own.join(&NAMES.skill_md), own]);
+            }
+            paths.extend([skills, dir.join(&NAMES.config_dir)]);
+        }
+        let links = paths.iter().filter_map(|path| TextLink::at(reader, path));
+        links.collect()
     }
 
     /// The real path and the content of the instruction file at a path.
@@ -176,9 +212,8 @@ impl<'w> Inventory<'w> {
 
     /// The real path of the file that holds an import.
     pub(crate) fn importer(&self, site: &ImportSite) -> PathBuf {
-        self.reader()
-            .canonicalize(&site.file)
-            .unwrap_or_else(|| site.file.clone())
+        let canonical = self.reader().canonicalize(&site.file);
+        canonical.unwrap_or_else(|| site.file.clone())
     }
 
     fn waiting(&self, rejection: &Rejection) -> Option<ScopedRule> {
@@ -197,38 +232,36 @@ impl<'w> Inventory<'w> {
     /// for, if any.
     pub(crate) fn unscoped_at(&self, path: &Path) -> Option<(&Instructions, Option<&Path>)> {
         let canonical = self.reader().canonicalize(path)?;
-        let at_start = self.at_start().iter().map(|file| (file, None));
-        let nested = self
-            .nested
-            .iter()
-            .flat_map(|(dir, loaded)| loaded.files.iter().map(|file| (file, Some(dir.as_path()))));
-        at_start
-            .chain(nested)
-            .find(|(file, _)| file.canonical == canonical)
-    }
-
-    /// The `.md` files in the project's folder of agents or of output styles. The client leaves out
-    /// one that it can't make sense of, so they are found by place.
-    pub(crate) fn placed_in(&self, kind: ConfigDir) -> impl Iterator<Item = &PathBuf> {
-        let dir = kind.of_project(self.cwd());
-        self.markdown.iter().filter(move |path| {
-            path.starts_with(&dir) && path.extension().is_some_and(|it| it == "md")
-        })
-    }
-
-    /// The agents above the repository and of the plugins that are off here, each with the reason.
-    pub(crate) fn blocked_agents(&self) -> Vec<(Piece, Reason)> {
-        let above = agents::above_repository(self.workspace);
-        let mut blocked =
-            Vec::from_iter(above.map(|agent| (agent.entry(), Reason::AboveRepository)));
-        for (plugin, reason) in plugins::turned_off(self.workspace) {
-            blocked.extend(
-                agents::of_plugin(self.workspace, &plugin)
-                    .into_iter()
-                    .map(|agent| (agent.entry(), reason.clone())),
-            );
+        let is_own = |file: &&Instructions| file.canonical == canonical;
+        if let Some(file) = self.at_start().iter().find(is_own) {
+            return Some((file, None));
         }
-        blocked
+        let mut nested = self.nested.iter();
+        nested.find_map(|(dir, loaded)| Some((loaded.files.iter().find(is_own)?, Some(&**dir))))
+    }
+
+    /// The `.md` files in the project's folder of agents or of output styles, by their real paths.
+    /// The client leaves out one that it can't make sense of, so they are found by place.
+    pub(crate) fn placed_in(&self, kind: ConfigDir) -> Vec<(PathBuf, Rc<Document>)> {
+        let dir = kind.of_project(self.cwd());
+        let placed = self.markdown.iter().filter(|path| path.starts_with(&dir));
+        let placed = placed.filter(|path| path.extension().is_some_and(|it| it == "md"));
+        placed.filter_map(|path| self.open(path)).collect()
+    }
+
+    /// Each agent's entry, with the reason if it isn't offered here.
+    pub(crate) fn agents(&self) -> Vec<(Piece, Option<Reason>)> {
+        let listed = agents::entries(self.workspace).into_iter();
+        let mut all = Vec::from_iter(listed.map(|entry| (entry, None)));
+        for agent in agents::above_repository(self.workspace) {
+            all.push((agent.entry(), Some(Reason::AboveRepository)));
+        }
+        for (plugin, reason) in plugins::turned_off(self.workspace) {
+            for agent in agents::of_plugin(self.workspace, &plugin) {
+                all.push((agent.entry(), Some(reason.clone())));
+            }
+        }
+        all
     }
 
     /// Why the client turns down the instruction file, skill or agent at a path, if it considers it
@@ -240,6 +273,7 @@ impl<'w> Inventory<'w> {
             .rejections()
             .chain(&self.workspace.skills().rejected)
             .chain(&agents::all(self.workspace).rejected);
+        // A missing file has no real path, and is known only by the name that was written.
         all.find(|rejection| {
             rejection.path == path || (wanted.is_some() && canonical(&rejection.path) == wanted)
         })
@@ -249,28 +283,21 @@ impl<'w> Inventory<'w> {
     /// reason.
     pub(crate) fn blocked_skills(&self) -> Vec<(Skill, Reason)> {
         let workspace = self.workspace;
-        let above = workspace.skills_above_repository().into_iter();
-        let above = above.filter(|skill| !self.reaches(&skill.canonical));
-        let mut blocked = Vec::from_iter(above.map(|skill| (skill, Reason::AboveRepository)));
-        for (dir, _) in self
-            .nested
-            .iter()
-            .filter(|(dir, _)| exclusions::git_ignores(workspace, dir))
-        {
-            blocked.extend(
-                workspace
-                    .nested_skills(dir)
-                    .into_iter()
-                    .map(|skill| (skill, Reason::GitIgnored)),
-            );
+        let mut blocked = Vec::new();
+        let mut block = |skills: Vec<Skill>, reason: Reason| {
+            blocked.extend(skills.into_iter().map(|skill| (skill, reason.clone())));
+        };
+        // One that a link brings into the repository is offered after all.
+        let mut above = workspace.skills_above_repository();
+        above.retain(|skill| !self.reaches(&skill.canonical));
+        block(above, Reason::AboveRepository);
+        for (dir, _) in &self.nested {
+            if exclusions::git_ignores(workspace, dir) {
+                block(workspace.nested_skills(dir), Reason::GitIgnored);
+            }
         }
         for (plugin, reason) in plugins::turned_off(workspace) {
-            blocked.extend(
-                workspace
-                    .skills_of_plugin(&plugin)
-                    .into_iter()
-                    .map(|skill| (skill, reason.clone())),
-            );
+            block(workspace.skills_of_plugin(&plugin), reason);
         }
         blocked
     }
@@ -289,25 +316,62 @@ impl<'w> Inventory<'w> {
     }
 }
 
-/// The folder below `cwd` to which a file may give instructions.
-fn instructed_dir<'p>(path: &'p Path, cwd: &Path) -> Option<&'p Path> {
-    if !path.starts_with(cwd) {
-        return None;
+impl ScopedRule {
+    /// The patterns that take files in, each with the folder that it starts from.
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = (&Path, &Pattern)> {
+        let wanted = self.document.scope.iter().flat_map(Scope::wanted);
+        wanted.map(|pattern| (self.base.as_path(), pattern))
     }
-    let below_cwd = path.ancestors().take_while(|step| *step != cwd);
-    let outermost_config = below_cwd
-        .filter(|step| step.ends_with(&NAMES.config_dir))
-        .last();
-    let holder = outermost_config.or(NAMES.is_instructions(path).then_some(path))?;
-    holder.parent().filter(|dir| *dir != cwd)
 }
 
-fn is_reached_by_link(workspace: &Workspace, dir: &Path) -> bool {
-    let cwd = &workspace.project.cwd;
-    let unlinked = workspace
-        .reader
-        .canonicalize(cwd)
-        .zip(dir.strip_prefix(cwd).ok())
-        .map(|(cwd, rest)| cwd.join(rest));
-    workspace.reader.canonicalize(dir) != unlinked
+impl TextLink {
+    fn at(reader: &Reader, path: &Path) -> Option<Self> {
+        let entry = reader.entry(path)?;
+        if !matches!(entry, Entry::File { bytes, .. } if (1..=MAX_LINK_BYTES).contains(&bytes)) {
+            return None;
+        }
+        let path = reader.canonicalize(path)?;
+        // Git writes no line end after the target, and an editor would.
+        let text = reader.text(&path).filter(|text| !text.contains('\n'))?;
+        let target = reader.canonicalize(&path.parent()?.join(text))?;
+        // A link to a file is a file, and one to a folder has a folder's name.
+        let fits = reader.is_file(&target) || path.extension().is_none_or(|it| it != "md");
+        (fits && !path.starts_with(&target)).then_some(Self { path, target })
+    }
+
+    /// What is wrong, to follow the file's name. `show` writes a path as the report does.
+    pub(crate) fn cause(&self, show: impl Fn(&Path) -> String) -> String {
+        format!(
+            "holds only the path of {}, like a symlink that was saved as text, and Claude Code \
+             doesn't follow it",
+            show(&self.target)
+        )
+    }
+}
+
+/// For each pattern, from its base, one of `paths` that it matches.
+pub(crate) fn first_matches<'p, 'q>(
+    paths: &'p [PathBuf],
+    patterns: impl IntoIterator<Item = (&'q Path, &'q Pattern)>,
+) -> Result<Vec<Option<&'p Path>>, TooMany> {
+    let queries = patterns.into_iter().map(|(base, pattern)| PatternQuery {
+        base,
+        lines: &pattern.lines,
+    });
+    globs::first_matches(paths, &queries.collect::<Vec<_>>())
+}
+
+/// The folder below `cwd` to which a file may give instructions.
+fn instructed_dir<'p>(path: &'p Path, cwd: &Path) -> Option<&'p Path> {
+    path.strip_prefix(cwd).ok()?;
+    // The outermost counts, since a skill may carry a sample project with a `.claude` of its own.
+    let below_cwd = path.ancestors().take_while(|step| *step != cwd);
+    let configs = below_cwd.filter(|step| step.ends_with(&NAMES.config_dir));
+    let own = NAMES.is_instructions(path).then_some(path);
+    configs.last().or(own)?.parent().filter(|dir| *dir != cwd)
+}
+
+fn is_reached_by_link(reader: &Reader, cwd: &Path, dir: &Path) -> bool {
+    let parts = reader.canonicalize(cwd).zip(dir.strip_prefix(cwd).ok());
+    reader.canonicalize(dir) != parts.map(|(cwd, rest)| cwd.join(rest))
 }

@@ -10,16 +10,15 @@ pub(crate) mod hooks;
 pub(crate) mod instructions;
 mod inventory;
 mod limits;
-mod meant_import;
 mod model;
 mod near_miss;
 pub(crate) mod output_style;
 pub(crate) mod plugins;
+mod reasons;
 pub(crate) mod servers;
 mod settings;
 pub(crate) mod skills;
 pub(crate) mod startup;
-mod text_links;
 pub(crate) mod tools;
 mod warnings;
 
@@ -38,16 +37,15 @@ use self::instructions::exclusions::Exclude;
 use self::instructions::loader::RuleFile;
 pub use self::instructions::{Document, Scope};
 pub(crate) use self::instructions::{
-    FileRole, Frontmatter, Import, ImportSite, Instructions, Loaded, Mistake, MistakeKind, Pattern,
-    Reason, Rejection, Trigger, Wildcard,
+    FileRole, Frontmatter, Import, ImportSite, Instructions, Loaded, Mistake, Pattern, Reason,
+    Rejection, Trigger, Wildcard,
 };
-pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
+pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule, TextLink, first_matches};
 pub(crate) use self::limits::reserve;
 pub use self::limits::{Limits, ObservedSizes};
-pub(crate) use self::meant_import::{ImportSlip, MeantImport};
 pub(crate) use self::model::Observed;
 pub use self::model::Overrides;
-pub(crate) use self::near_miss::{NearMiss, Slip};
+pub(crate) use self::near_miss::NearMiss;
 use self::plugins::Plugin;
 pub(crate) use self::settings::{
     AUTO_CONTINUE_KEY, CLEANUP_KEY, CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
@@ -55,8 +53,6 @@ pub(crate) use self::settings::{
 pub use self::settings::{Layer, Level, Settings};
 use self::skills::Skills;
 pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
-pub(crate) use self::text_links::TextLink;
-pub(crate) use self::warnings::encoding_problem;
 use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
 use crate::spec::models::Model;
 use crate::spec::{Spec, Survival};

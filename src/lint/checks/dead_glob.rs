@@ -5,14 +5,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::files::{Warning, WarningKind, display_path};
-use crate::lint::finding::{Edit, Finding};
-use crate::lint::input::LintInput;
-use crate::lint::{Granularity, Lint, Severity};
+use crate::lint::{Edit, Finding, Granularity, Lint, LintInput, Severity};
 use crate::spec::LINT_TABLE;
-use crate::text::format;
-use crate::workspace::instructions::globs::{PatternQuery, TooMany};
-use crate::workspace::instructions::{globs, scope};
-use crate::workspace::{Frontmatter, Pattern, Scope};
+use crate::text::format::listed;
+use crate::workspace::instructions::globs::TooMany;
+use crate::workspace::instructions::scope::floats;
+use crate::workspace::{Frontmatter, Pattern, Scope, first_matches};
 
 pub(crate) static LINT: Lint = Lint {
     name: "dead-glob",
@@ -48,274 +46,204 @@ struct ScopedFile<'o> {
     scope: &'o Scope,
 }
 
-/// A pattern that matches nothing.
-struct Dead<'d> {
-    owner: &'d ScopedFile<'d>,
-    pattern: &'d Pattern,
-    is_all_dead: bool,
-    /// Without its `./`, and with its brackets escaped.
-    respelt: Option<Pattern>,
-}
-
 fn check(input: &LintInput) -> Vec<Finding> {
     let rules = input.scoped.iter().filter_map(|rule| {
-        let raw = &rule.document.raw;
-        let frontmatter = &rule.document.frontmatter;
         Some(ScopedFile {
             noun: "rule",
             canonical: &rule.canonical,
             base: &rule.base,
-            raw,
-            frontmatter,
+            raw: &rule.document.raw,
+            frontmatter: &rule.document.frontmatter,
             scope: rule.document.scope.as_ref()?,
         })
     });
     let skills = input.skills.iter().filter_map(|skill| {
-        let raw = &skill.raw;
-        let frontmatter = &skill.frontmatter;
         Some(ScopedFile {
             noun: "skill",
             canonical: &skill.canonical,
             base: input.cwd(),
-            raw,
-            frontmatter,
+            raw: &skill.raw,
+            frontmatter: &skill.frontmatter,
             scope: skill.scope.as_ref()?,
         })
     });
     // A skill from above waits for paths from the working folder, though they were written for its
     // own.
     let skills = skills.filter(|skill| skill.canonical.starts_with(input.cwd()));
-    let owners: Vec<_> = rules.chain(skills).collect();
-    findings(input, &owners)
-        .inspect_err(|err| {
-            input
-                .reader()
-                .add_warning(Warning::without_path(WarningKind::PatternsUnchecked {
-                    tries: err.0,
-                }))
-        })
-        .unwrap_or_default()
+    let files: Vec<_> = rules.chain(skills).collect();
+    findings(input, &files).unwrap_or_else(|TooMany(tries)| {
+        let warning = Warning::without_path(WarningKind::PatternsUnchecked { tries });
+        input.reader().add_warning(warning);
+        Vec::new()
+    })
 }
 
-fn findings(input: &LintInput, owners: &[ScopedFile]) -> Result<Vec<Finding>, TooMany> {
-    let paths = input.repository.paths();
-    let queries = owners.iter().flat_map(|owner| {
-        owner.scope.wanted().map(|it| PatternQuery {
-            base: owner.base,
-            lines: &it.lines,
-        })
-    });
-    let mut matches = globs::first_matches(paths, &queries.collect::<Vec<_>>())?.into_iter();
-    let mut dead = Vec::new();
-    for owner in owners {
-        let is_dead = |pattern: &&Pattern| {
-            matches.next().flatten().is_none() && !may_be_hidden(input, owner, pattern)
-        };
-        let patterns: Vec<_> = owner.scope.wanted().filter(is_dead).collect();
-        let is_all_dead = patterns.len() == owner.scope.wanted().count();
-        dead.extend(patterns.into_iter().map(|pattern| Dead {
-            owner,
-            pattern,
-            is_all_dead,
-            respelt: pattern.respelt(&input.workspace.spec.loading.frontmatter),
-        }));
-    }
-    let respellings: Vec<_> = dead.iter().map(Dead::respelling).collect();
-    let matches = globs::first_matches(paths, &respellings)?;
-    let works: Vec<_> = matches.iter().map(Option::is_some).collect();
-    for (dead, works) in dead.iter_mut().zip(works) {
-        dead.respelt.take_if(|_| !works);
-    }
+/// A pattern that matches nothing, and its spelling without `./` and with its brackets escaped, if
+/// that matches.
+type Dead<'d> = (&'d Pattern, Option<Pattern>);
 
-    let mut found: Vec<_> = owners
+fn findings(input: &LintInput, files: &[ScopedFile]) -> Result<Vec<Finding>, TooMany> {
+    let paths = input.repository.paths();
+    let syntax = &input.workspace.spec.loading.frontmatter;
+    // Each search reads all paths, so there is one for the patterns and one for their respellings.
+    // The answers come in the order of the questions.
+    let patterns = files
         .iter()
-        .filter_map(ScopedFile::only_negations)
-        .collect();
-    let mut packs = BTreeMap::<_, Vec<_>>::new();
-    for of_one in dead.chunk_by(|one, next| std::ptr::eq(one.owner, next.owner)) {
-        let finding = finding(input, of_one);
-        if of_one[0].is_all_dead && of_one.iter().all(|dead| dead.respelt.is_none()) {
-            packs
-                .entry(of_one[0].owner.canonical.parent())
-                .or_default()
-                .push(finding);
-        } else {
-            found.push(finding);
+        .flat_map(|file| file.scope.wanted().map(|it| (file.base, it)));
+    let mut matches = first_matches(paths, patterns)?.into_iter();
+    let mut dead_by_file = Vec::new();
+    for file in files {
+        let mut dead = Vec::new();
+        for (pattern, found) in file.scope.wanted().zip(&mut matches) {
+            if found.is_none() && !may_be_hidden(input, file.base, pattern) {
+                dead.push((pattern, pattern.respelt(syntax)));
+            }
+        }
+        dead_by_file.push((file, dead));
+    }
+    let respelt = dead_by_file.iter().flat_map(|(file, dead)| {
+        dead.iter()
+            .filter_map(|(_, right)| Some((file.base, right.as_ref()?)))
+    });
+    let mut matches = first_matches(paths, respelt)?.into_iter();
+
+    let mut found = Vec::new();
+    let mut unused = BTreeMap::<_, Vec<_>>::new();
+    for (file, mut dead) in dead_by_file {
+        for (_, right) in &mut dead {
+            right.take_if(|_| matches.next().flatten().is_none());
+        }
+        let wanted = file.scope.wanted().count();
+        if wanted == 0 {
+            let noun = file.noun;
+            let message = format!("a negation alone matches no file, so this {noun} never loads");
+            let next_step = "put a pattern that takes files in before it";
+            found.push(Finding::new(file.canonical, message, next_step).at(file.paths_line()));
+        } else if dead.len() == wanted && dead.iter().all(|(_, right)| right.is_none()) {
+            // A rule that no spelling would mend may be one of a pack.
+            let in_dir = unused.entry(file.canonical.parent()).or_default();
+            in_dir.push(file.finding(input, &dead));
+        } else if !dead.is_empty() {
+            found.push(file.finding(input, &dead));
         }
     }
-    for (dir, pack) in packs {
+    for (dir, pack) in unused {
         match dir.filter(|_| pack.len() >= LINT_TABLE.pack_rules) {
-            Some(dir) => found.push(of_pack(dir, &pack)),
+            Some(dir) => found.extend(of_pack(dir, &pack)),
             None => found.extend(pack),
         }
     }
     Ok(found)
 }
 
-/// The one finding for all the dead patterns of a file.
-fn finding(input: &LintInput, dead: &[Dead]) -> Finding {
-    let Dead {
-        owner, is_all_dead, ..
-    } = dead[0];
-    let quoted = |pattern: &Pattern| format!("`{}`", pattern.written);
-    let written: Vec<_> = dead.iter().map(|dead| quoted(dead.pattern)).collect();
-    let message = format!(
-        "{} {} no file, so this {} {}",
-        format::listed(&written, MAX_LIST_WIDTH),
-        if dead.len() == 1 { "matches" } else { "match" },
-        owner.noun,
-        if is_all_dead {
-            "never loads"
-        } else {
-            "loads only through its other patterns"
-        },
-    );
-    let right: Vec<_> = dead
-        .iter()
-        .flat_map(|dead| &dead.respelt)
-        .map(quoted)
-        .collect();
-    let next_step = if !right.is_empty() {
-        format!("write {}", format::listed(&right, MAX_LIST_WIDTH))
-    } else if dead[0].pattern.written.starts_with("[*") {
-        "put each pattern of the list in quotes".to_owned()
-    } else {
-        "point it to where the files are now, or remove it".to_owned()
-    };
-    let floats = |dead: &Dead| dead.pattern.lines.iter().any(|line| scope::floats(line));
-    let may_match_unseen =
-        right.is_empty() && dead.iter().any(floats) && input.repository.has_unseen_parts();
-    let mut edits: Vec<_> = dead.iter().filter_map(|dead| dead.fix(input)).collect();
-    edits.sort_by_key(|edit| edit.range.start);
-    edits.dedup();
-    Finding::new(owner.canonical, message, next_step)
-        .at(owner
-            .span_of(&dead[0].pattern.written)
-            .unwrap_or_else(|| owner.paths_line()))
-        .note_if(!is_all_dead || may_match_unseen)
-        .fixed_by(edits)
-}
-
 /// Rules that were copied in as a set, such as for a language that the repository doesn't use.
-fn of_pack(dir: &Path, pack: &[Finding]) -> Finding {
-    let names: Vec<_> = pack
-        .iter()
-        .filter_map(|finding| Some(finding.path.file_name()?.display().to_string()))
-        .collect();
+fn of_pack(dir: &Path, pack: &[Finding]) -> Option<Finding> {
+    let names = pack.iter().filter_map(|finding| finding.path.file_name());
+    let names: Vec<_> = names.map(|name| name.display().to_string()).collect();
+    // It stands at the first rule whose finding is more than a note.
     let first = pack
         .iter()
-        .min_by_key(|finding| (finding.severity.is_some(), &finding.path))
-        .unwrap_or(&pack[0]);
-    Finding {
+        .min_by_key(|it| (it.severity.is_some(), &it.path))?;
+    Some(Finding {
         message: format!(
             "{} rules in {}/ never load, because their `paths` match no file: {}",
             pack.len(),
             display_path(dir),
-            format::listed(&names, MAX_LIST_WIDTH)
+            listed(&names, MAX_LIST_WIDTH)
         ),
         next_step: "remove the rules that are not for this repository".to_owned(),
         ..first.clone()
-    }
+    })
 }
 
 impl ScopedFile<'_> {
-    fn only_negations(&self) -> Option<Finding> {
-        self.scope.wanted().next().is_none().then(|| {
-            let message = format!(
-                "a negation alone matches no file, so this {} never loads",
-                self.noun
-            );
-            Finding::new(
-                self.canonical,
-                message,
-                "put a pattern that takes files in before it",
-            )
-            .at(self.paths_line())
-        })
+    /// The one finding for all its dead patterns.
+    fn finding(&self, input: &LintInput, dead: &[Dead]) -> Finding {
+        let is_all_dead = dead.len() == self.scope.wanted().count();
+        let verb = if dead.len() == 1 { "matches" } else { "match" };
+        let result = if is_all_dead {
+            "never loads"
+        } else {
+            "loads only through its other patterns"
+        };
+        let written = quoted(dead.iter().map(|(pattern, _)| *pattern));
+        let message = format!("{written} {verb} no file, so this {} {result}", self.noun);
+        let first = &dead[0].0.written;
+        let right = quoted(dead.iter().flat_map(|(_, right)| right));
+        let next_step = if !right.is_empty() {
+            &format!("write {right}")
+        } else if first.starts_with("[*") {
+            // The client's second try at `paths: [*.ts]` makes one string of the list.
+            "put each pattern of the list in quotes"
+        } else {
+            "point it to where the files are now, or remove it"
+        };
+        // A pattern that matches at any depth may be for the files of a submodule.
+        let mut lines = dead.iter().flat_map(|(pattern, _)| &pattern.lines);
+        let may_match_unseen =
+            right.is_empty() && lines.any(|it| floats(it)) && input.repository.has_unseen_parts();
+        let mut edits: Vec<_> = dead.iter().filter_map(|it| self.fix(input, it)).collect();
+        // A pattern that is listed twice is found at the same place twice.
+        edits.sort_by_key(|edit| edit.range.start);
+        edits.dedup();
+        Finding::new(self.canonical, message, next_step)
+            .at(self.span_of(first).unwrap_or_else(|| self.paths_line()))
+            .note_if(!is_all_dead || may_match_unseen)
+            .fixed_by(edits)
     }
 
     fn paths_line(&self) -> Range<usize> {
-        self.frontmatter
-            .key_line(self.raw, "paths")
-            .unwrap_or_default()
+        self.frontmatter.key_line(self.raw, "paths").unwrap_or(0..0)
     }
 
     /// Where a pattern stands whole under `paths`, unless YAML spells it in another way.
     fn span_of(&self, written: &str) -> Option<Range<usize>> {
         let from = self.paths_line().start;
-        let to = self.frontmatter.yaml.end;
         let is_edge = |ch: char| ch.is_whitespace() || "\"',[]".contains(ch);
-        let mut spans = self.raw[from..to]
-            .match_indices(written)
-            .map(|(at, _)| from + at..from + at + written.len());
+        let found = self.raw[from..self.frontmatter.yaml.end].match_indices(written);
+        let mut spans = found.map(|(at, _)| from + at..from + at + written.len());
         spans.find(|span| {
             self.raw[..span.start].ends_with(is_edge) && self.raw[span.end..].starts_with(is_edge)
         })
     }
-}
 
-impl Dead<'_> {
-    fn respelling(&self) -> PatternQuery<'_> {
-        PatternQuery {
-            base: self.owner.base,
-            lines: self.respelt.as_ref().map_or(&[], |pattern| &pattern.lines),
-        }
-    }
-
-    /// Within double quotes a backslash is written twice, so the engine is asked which spelling it
-    /// reads rightly.
-    fn fix(&self, input: &LintInput) -> Option<Edit> {
-        let right = self.respelt.as_ref()?.written.as_str();
-        let span = self.owner.span_of(&self.pattern.written)?;
+    fn fix(&self, input: &LintInput, (pattern, right): &Dead) -> Option<Edit> {
+        let right = &right.as_ref()?.written;
+        let span = self.span_of(&pattern.written)?;
         let syntax = &input.workspace.spec.loading.frontmatter;
-        let edits = [right.to_owned(), right.replace('\\', r"\\")]
-            .map(|it| Edit::new(self.owner.canonical, span.clone(), it));
-        edits.into_iter().find(|edit| {
-            let scope = Scope::from_frontmatter(
-                &Frontmatter::parse(&edit.applied_to(self.owner.raw), syntax),
-                syntax,
-            );
-            scope.is_some_and(|scope| {
-                scope
-                    .patterns
-                    .iter()
-                    .any(|pattern| pattern.written == right)
-            })
+        // Within double quotes a backslash is written twice, so the engine is asked which spelling
+        // it reads rightly.
+        let spellings = [right.clone(), right.replace('\\', r"\\")].into_iter();
+        let mut edits = spellings.map(|text| Edit::new(self.canonical, span.clone(), text));
+        edits.find(|edit| {
+            let fixed = Frontmatter::parse(&edit.applied_to(self.raw), syntax);
+            Scope::from_frontmatter(&fixed, syntax).is_some_and(|it| it.written().contains(right))
         })
     }
+}
+
+fn quoted<'p>(patterns: impl Iterator<Item = &'p Pattern>) -> String {
+    let names: Vec<_> = patterns.map(|it| format!("`{}`", it.written)).collect();
+    listed(&names, MAX_LIST_WIDTH)
 }
 
 /// Whether a file that the pattern matches would be out of the repository's sight, as build output
 /// is.
-fn may_be_hidden(input: &LintInput, owner: &ScopedFile, pattern: &Pattern) -> bool {
+fn may_be_hidden(input: &LintInput, base: &Path, pattern: &Pattern) -> bool {
     let repository = input.repository;
-    let is_possible = |line: &&String| {
-        !["./", "../", "~/"]
-            .iter()
-            .any(|start| line.starts_with(start))
-    };
-    pattern
-        .lines
-        .iter()
-        .take(MAX_SAMPLES)
-        .filter(is_possible)
-        .any(|line| {
-            let direct = line
-                .trim_start_matches('/')
-                .replace("**/", "")
-                .replace('?', ANY_NAME)
-                .replace('\\', "");
-            let samples = [ANY_NAME, ""].map(|filling| direct.replace('*', filling));
-            let hides = |base: &Path| {
-                samples
-                    .iter()
-                    .any(|sample| repository.may_hide(&base.join(sample)))
-            };
-            // A folder in which git ignores everything says nothing about this pattern.
-            let singles_out = |dir: &Path| hides(dir) && !repository.may_hide(&dir.join(ANY_NAME));
-            let mut below = repository
-                .ignoring_dirs()
-                .filter(|dir| dir.starts_with(owner.base));
-            hides(owner.base) || (scope::floats(line) && below.any(singles_out))
-        })
+    pattern.lines.iter().take(MAX_SAMPLES).any(|line| {
+        // These match nothing on any machine.
+        if ["./", "../", "~/"].iter().any(|it| line.starts_with(it)) {
+            return false;
+        }
+        // Git can be asked only about a path, so two are made up from the pattern.
+        let direct = line.trim_start_matches('/').replace("**/", "");
+        let direct = direct.replace('?', ANY_NAME).replace('\\', "");
+        let samples = [ANY_NAME, ""].map(|filling| direct.replace('*', filling));
+        let hides = |dir: &Path| samples.iter().any(|it| repository.may_hide(&dir.join(it)));
+        // A folder in which git ignores everything says nothing about this pattern.
+        let singles_out = |dir: &Path| hides(dir) && !repository.may_hide(&dir.join(ANY_NAME));
+        let mut below = repository.ignoring_dirs().filter(|it| it.starts_with(base));
+        hides(base) || (floats(line) && below.any(singles_out))
+    })
 }

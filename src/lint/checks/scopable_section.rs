@@ -1,10 +1,8 @@
 //! `scopable-section`
 
 use crate::files::display_path;
-use crate::lint::finding::{Finding, Severity};
-use crate::lint::input::LintInput;
 use crate::lint::trim::{self, Home, Method, Move};
-use crate::lint::{Granularity, Lint};
+use crate::lint::{Finding, Granularity, Lint, LintInput, Severity};
 use crate::text::format::figure;
 
 pub(crate) static LINT: Lint = Lint {
@@ -27,10 +25,9 @@ fn check(input: &LintInput) -> Vec<Finding> {
 }
 
 fn finding(found: &Move) -> Finding {
-    let what = if found.method == Method::Cut {
-        "section"
-    } else {
-        "file"
+    let what = match found.method {
+        Method::Cut => "section",
+        _ => "file",
     };
     let home = match &found.home {
         Home::Rule { paths } => format!("a rule for `{}`", paths.join("`, `")),
@@ -55,6 +52,7 @@ fn finding(found: &Move) -> Finding {
     Finding::new(&found.path, message, next_step)
         .at(found.first_line())
         .about(&found.title)
+        // Each has a next step of its own, and they are to be folded all the same.
         .caused_by(LINT.summary)
         .costing(found.tokens)
 }

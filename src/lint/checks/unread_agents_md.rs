@@ -2,17 +2,16 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::startup_over_budget;
+use super::{startup, unread};
 use crate::config::Budgeted;
 use crate::files::display_path;
-use crate::lint::finding::{Edit, Finding};
-use crate::lint::input::LintInput;
-use crate::lint::{Granularity, Lint, Severity};
+use crate::lint::{Edit, Finding, Granularity, Lint, LintInput, Severity};
 use crate::spec::{Kind, LINT_TABLE, NAMES};
 use crate::text::format::figure;
-use crate::text::{lines, phrase};
+use crate::text::lines;
+use crate::text::phrase::spaced_words;
 use crate::tokens::Tokens;
 use crate::workspace::{Document, Reason, Rejection};
 
@@ -34,259 +33,187 @@ to a skill are not reported.",
     check,
 };
 
-const IMPORT: &str = "@AGENTS.md";
+const NAME: &str = "AGENTS.md";
 
 fn check(input: &LintInput) -> Vec<Finding> {
+    // Most repositories have no such file, and never need these two.
     let everywhere = LazyCell::new(|| {
-        let scoped = input.scoped.iter().map(|rule| &*rule.document);
-        prose_of(
-            input
-                .at_start()
-                .iter()
-                .map(|file| &*file.document)
-                .chain(scoped),
-        )
+        let at_start = input.at_start().iter().map(|file| &*file.document);
+        prose_of(at_start.chain(input.scoped.iter().map(|rule| &*rule.document)))
     });
     let is_unwanted = LazyCell::new(|| input.unscoped().any(|file| warns_off(&file.document)));
-    let is_excluded = |rejection: &&Rejection| matches!(rejection.reason, Reason::Excluded { .. });
-    let excluded: HashSet<_> = input
+    // An excluded file is off on purpose, and is turned down a second time for that.
+    let excluded = input
         .rejections()
-        .filter(is_excluded)
-        .map(|rejection| &rejection.path)
-        .collect();
-    let mut findings = Vec::new();
-    for rejection in input.rejections() {
-        let cause = match &rejection.reason {
-            Reason::Shadowed { by } => format!(
-                "{} turns off the reading of {}",
-                display_path(by),
-                NAMES.agents_md[0]
-            ),
-            Reason::TooOld => format!(
-                "Claude Code {} doesn't read that name",
-                input.workspace.spec.version
-            ),
-            _ => continue,
+        .filter(|it| matches!(it.reason, Reason::Excluded { .. }));
+    let excluded: HashSet<_> = excluded.map(|rejection| &rejection.path).collect();
+    let findings = input.rejections().filter_map(|Rejection { path, reason, .. }| {
+        let cause = match reason {
+            Reason::Shadowed { by } => format!("{} turns off the reading of {NAME}", display_path(by)),
+            Reason::TooOld => format!("it {}", reason.cause(&input.workspace.spec, display_path)),
+            _ => return None,
         };
-        let Some((canonical, document)) = input.open(&rejection.path) else {
-            continue;
-        };
-        let is_meant = !input.reaches(&canonical)
-            && !excluded.contains(&rejection.path)
-            && !is_in_skill(input, &canonical);
-        if !is_meant || !says_more(input, &rejection.path, &document, &everywhere) {
-            continue;
+        let (canonical, document) = input.open(path)?;
+        let beside = path.with_file_name(&NAMES.claude_md);
+        if input.reaches(&canonical)
+            || excluded.contains(path)
+            || is_in_skill(input, &canonical)
+            || !says_more(input, &beside, &document, &everywhere)
+        {
+            return None;
         }
-
-        let tokens = input.count(&document.text);
-        let beside = rejection.path.with_file_name(&NAMES.claude_md);
-        let message = format!(
-            "this file of {} tokens never loads, because {cause}",
-            figure(tokens)
-        );
-        let over = budget_broken_by(input, &rejection.path, tokens);
-        let next_step = match over {
-            Some(budget) => format!(
+        let mut finding = unread::never_loads(input, path, &cause, &next_step(input, &beside))?;
+        // Each has a CLAUDE.md of its own to write, so they are not folded by their cause.
+        finding.cause = None;
+        if let Some(budget) = budget_broken_by(input, path, finding.tokens?) {
+            finding.next_step = format!(
                 "copy what Claude needs to CLAUDE.md, rules and skills, as all of it would take \
                  the start over its budget of {}",
                 figure(budget)
-            ),
-            None => next_step(input, &beside),
-        };
-        let fix = if *is_unwanted || over.is_some() {
-            None
-        } else {
-            bridge(input, &beside, &document)
-        };
-        findings.push(
-            Finding::new(&canonical, message, next_step)
-                .costing(tokens)
-                .fixed_by(fix),
-        );
-    }
-    findings
+            );
+        } else if !*is_unwanted {
+            finding = finding.fixed_by(bridge(input, &beside, &document));
+        }
+        Some(finding)
+    });
+    findings.collect()
 }
 
 /// The budget that the start would be over with a file, if that would load at the start.
 fn budget_broken_by(input: &LintInput, path: &Path, tokens: Tokens) -> Option<Tokens> {
     let mut dirs = input.cwd().ancestors();
     dirs.find(|dir| NAMES.agents_md.iter().any(|name| dir.join(name) == path))?;
-    let counting = [
-        Budgeted::Startup,
-        Budgeted::Category(Kind::Instructions.category()),
-    ];
-    startup_over_budget::budgets(input)
-        .into_iter()
-        .filter(|budget| counting.contains(&budget.budgeted))
-        .find(|budget| budget.spent + tokens > budget.limit)
-        .map(|budget| budget.limit)
+    // It would count against the start, and against the budget of its category.
+    let category = Budgeted::Category(Kind::Instructions.category());
+    let budgets = startup::budgets(input).into_iter();
+    let mut counting = budgets.filter(|it| [Budgeted::Startup, category].contains(&it.budgeted));
+    Some(counting.find(|it| it.spent + tokens > it.limit)?.limit)
 }
 
 /// `beside` is the CLAUDE.md next to the unread file, whether or not it exists.
 fn next_step(input: &LintInput, beside: &Path) -> String {
+    // Above the start folder an import is refused, and a link is not.
     if !beside.starts_with(input.cwd()) {
         return "make a CLAUDE.md beside it that is a symlink to it".to_owned();
     }
     let name = display_path(beside);
     match input.reader().canonicalize(beside) {
-        Some(target) if target != beside => format!(
-            "replace the link {name} with a file that imports both {} and this",
-            display_path(&target)
-        ),
-        Some(_) => {
-            format!("add the line `{IMPORT}` to {name}, and keep in that file only what differs")
+        Some(target) if target != beside => {
+            let target = display_path(&target);
+            format!("replace the link {name} with a file that imports both {target} and this")
         }
-        None => format!("create {name} with the line `{IMPORT}`"),
+        Some(_) => {
+            format!("add the line `@{NAME}` to {name}, and keep in that file only what differs")
+        }
+        None => format!("create {name} with the line `@{NAME}`"),
     }
 }
 
 fn prose_of<'d>(documents: impl Iterator<Item = &'d Document>) -> HashSet<&'d str> {
-    documents
-        .flat_map(Document::prose)
-        .map(|line| line.text)
-        .collect()
+    let lines = documents.flat_map(Document::prose);
+    lines.map(|line| line.text).collect()
 }
 
 /// Skills that are made for several tools bring an AGENTS.md along, which is no guide to their
 /// folder.
 fn is_in_skill(input: &LintInput, canonical: &Path) -> bool {
     let dirs = input.workspace.project.dirs_down_to(canonical);
-    dirs.iter().any(|dir| {
-        input
-            .reader()
-            .canonicalize(&dir.join(&NAMES.skill_md))
-            .is_some()
-    })
+    let mut skills = dirs.iter().map(|dir| dir.join(&NAMES.skill_md));
+    skills.any(|skill| input.reader().canonicalize(&skill).is_some())
 }
 
 /// Whether Claude misses anything: a copy of what loads anyway loses nothing, nor does a pointer to
 /// CLAUDE.md.
-fn says_more(
-    input: &LintInput,
-    path: &Path,
-    document: &Document,
-    everywhere: &HashSet<&str>,
-) -> bool {
-    let beside = input.open(&path.with_file_name(&NAMES.claude_md));
-    if document.text.trim().is_empty()
-        || beside
-            .as_ref()
-            .is_some_and(|(_, it)| it.text.trim() == document.text.trim())
-    {
+fn says_more(input: &LintInput, beside: &Path, agents: &Document, known: &HashSet<&str>) -> bool {
+    let beside = input.open(beside).map(|(_, document)| document);
+    let text = agents.text.trim();
+    if text.is_empty() || beside.iter().any(|it| it.text.trim() == text) {
         return false;
     }
-    let beside = prose_of(beside.iter().map(|(_, document)| &**document));
-    let lines: Vec<_> = document.prose().map(|line| line.text).collect();
-    let is_new = |line: &&&str| !everywhere.contains(**line) && !beside.contains(**line);
-    let new: Vec<_> = lines.iter().filter(is_new).collect();
+    let beside = prose_of(beside.as_deref().into_iter());
+    let mut new: Vec<_> = agents.prose().map(|line| line.text).collect();
+    // A file of code and headings alone can't be compared.
+    let has_prose = !new.is_empty();
+    new.retain(|line| !known.contains(line) && !beside.contains(line));
     let is_pointer = new.len() <= LINT_TABLE.pointer_lines
         && new.iter().any(|line| line.contains(&NAMES.claude_md));
-    lines.is_empty() || !(new.is_empty() || is_pointer)
+    !has_prose || !(new.is_empty() || is_pointer)
 }
 
 /// A CLAUDE.md that imports the file. One with text of its own may overlap, which a person has to
 /// sort out.
 fn bridge(input: &LintInput, beside: &Path, agents: &Document) -> Option<Edit> {
+    let reader = input.reader();
     let dir = beside.parent().filter(|dir| dir.starts_with(input.cwd()))?;
-    if !input
-        .reader()
-        .children(dir)
-        .iter()
-        .any(|child| child == beside)
-    {
-        let is_free =
-            !input.repository.may_hide(beside) && input.reader().canonicalize(dir)? == dir;
-        return (is_free && guides_its_dir(input, dir)).then(|| {
-            Edit::new(
-                beside,
-                0..0,
-                [IMPORT, lines::line_end(&agents.raw)].concat(),
-            )
-        });
+    // The folder is listed, since a link that leads nowhere is in the way too.
+    if !reader.children(dir).iter().any(|child| child == beside) {
+        let is_free = !input.repository.may_hide(beside) && reader.canonicalize(dir)? == dir;
+        let text = format!("@{NAME}{}", lines::line_end(&agents.raw));
+        return (is_free && guides_its_dir(input, dir)).then(|| Edit::new(beside, 0..0, text));
     }
-    let (_, pointer) = input
-        .open(beside)
-        .filter(|(canonical, _)| canonical == beside && input.reaches(canonical))?;
-    let imports = |document: &Document| {
-        document
-            .imports
-            .iter()
-            .any(|import| import.target == IMPORT[1..])
-    };
-    let raw = &pointer.raw;
-    let end = lines::line_end(&pointer.raw);
-    let gap = end.repeat(if raw.ends_with('\n') { 1 } else { 2 });
-    let edit = Edit::new(beside, raw.len()..raw.len(), [&gap, IMPORT, end].concat());
+    let (canonical, pointer) = input.open(beside)?;
     let only_points = pointer.prose().any(|line| points(line.text))
         && pointer.prose().count() <= LINT_TABLE.pointer_lines;
-    let works = || {
-        imports(&Document::parse(
-            edit.applied_to(raw),
-            &input.workspace.spec.loading,
-        ))
-    };
-    (only_points && !imports(&pointer) && works()).then_some(edit)
+    if canonical != beside || !input.reaches(beside) || !only_points || has_import(&pointer) {
+        return None;
+    }
+    let raw = &pointer.raw;
+    let end = lines::line_end(raw);
+    let gap = end.repeat(if raw.ends_with('\n') { 1 } else { 2 });
+    let edit = Edit::new(beside, raw.len()..raw.len(), format!("{gap}@{NAME}{end}"));
+    // The file may end in a block of code that was never closed.
+    let fixed = Document::parse(edit.applied_to(raw), &input.workspace.spec.loading);
+    has_import(&fixed).then_some(edit)
+}
+
+fn has_import(document: &Document) -> bool {
+    document.imports.iter().any(|import| import.target == NAME)
 }
 
 /// Whether a line sends its reader to AGENTS.md: it is the name or a link alone, or words such as
 /// "see" lead up to it.
 fn points(line: &str) -> bool {
-    let Some((before, after)) = line.split_once(&IMPORT[1..]) else {
+    let Some((before, after)) = line.split_once(NAME) else {
         return false;
     };
-    let [before, after] = [before, &after.replace(&IMPORT[1..], "")].map(phrase::spaced_words);
+    // A link has the name twice.
+    let [before, after] = [before, &after.replace(NAME, "")].map(spaced_words);
     let words = &LINT_TABLE.agents_md;
-    let leads =
-        before.trim().is_empty() && after.trim().is_empty() || words.pointing.occur_in(&before);
-    // "Read AGENTS.md on request" has a condition, which an import would not keep.
-    leads
-        && after
-            .split_whitespace()
-            .next()
-            .is_none_or(|next| words.following.has(next))
+    let leads = words.pointing.occur_in(&before);
+    match after.split_whitespace().next() {
+        None => leads || before.trim().is_empty(),
+        // "Read AGENTS.md on request" has a condition, which an import would not keep.
+        Some(next) => leads && words.following.has(next),
+    }
 }
 
 /// Whether a file names AGENTS.md without pointing to it, or near words such as "not" or "another
 /// tool", which may stand in the heading above.
 fn warns_off(document: &Document) -> bool {
-    let lines: Vec<_> = document
-        .text
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .collect();
-    let naming = (0..lines.len()).filter(|&at| {
-        lines[at]
-            .to_lowercase()
-            .contains(&IMPORT[1..].to_lowercase())
-    });
-    let mut passages = naming.clone().map(|at| {
-        lines[at.saturating_sub(LINT_TABLE.pointer_lines)..lines.len().min(at + 2)].join(" ")
-    });
-    naming
-        .clone()
-        .any(|at| !points(lines[at]) && !lines[at].contains(IMPORT))
-        || passages.any(|passage| {
-            LINT_TABLE
-                .agents_md
-                .refusing
-                .occur_in(&phrase::spaced_words(&passage))
-        })
+    let mut lines: Vec<_> = document.text.lines().collect();
+    lines.retain(|line| !line.trim().is_empty());
+    lines.iter().enumerate().any(|(at, line)| {
+        if !line.to_lowercase().contains(&NAME.to_lowercase()) {
+            return false;
+        }
+        let around = at.saturating_sub(LINT_TABLE.pointer_lines)..lines.len().min(at + 2);
+        let passage = spaced_words(&lines[around].join(" "));
+        let is_invited = points(line) || line.contains(&format!("@{NAME}"));
+        !is_invited || LINT_TABLE.agents_md.refusing.occur_in(&passage)
+    })
 }
 
 /// An AGENTS.md with no code beside it, or in a folder such as `public`, is something that the
 /// project ships.
 fn guides_its_dir(input: &LintInput, dir: &Path) -> bool {
-    let Some(below) = dir
-        .strip_prefix(input.cwd())
-        .ok()
-        .filter(|below| below.file_name().is_some())
-    else {
-        return true;
-    };
-    let is_shipped = |name: &str| {
-        name.starts_with('.') || LINT_TABLE.agents_md.shipped_dirs.has(name.to_lowercase())
-    };
-    let is_code = |path: &PathBuf| path.starts_with(dir) && !LINT_TABLE.names.is_markdown(path);
-    !below.iter().any(|name| is_shipped(&name.to_string_lossy()))
-        && input.repository.paths().iter().any(is_code)
+    let below = dir.strip_prefix(input.cwd()).into_iter().flatten();
+    let mut names = below.map(|name| name.to_string_lossy().to_lowercase());
+    let is_shipped =
+        names.any(|it| it.starts_with('.') || LINT_TABLE.agents_md.shipped_dirs.has(it));
+    let mut files = input
+        .repository
+        .paths()
+        .iter()
+        .filter(|it| it.starts_with(dir));
+    dir == input.cwd() || (!is_shipped && files.any(|path| !LINT_TABLE.names.is_markdown(path)))
 }

@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use super::SCHEMA;
 use crate::files::display_path;
-use crate::lint;
-use crate::lint::{LintReport, Reported, Severity};
+use crate::lint::{self, LintReport, Reported, Severity};
 use crate::tokens::Tokens;
 
 /// The output of `ctxplan lint --json`. Paths are relative to the repository's root.
@@ -72,66 +71,45 @@ pub(crate) struct Base {
 
 impl Lint {
     pub(crate) fn new(report: &LintReport, fixed: &[lint::Change]) -> Self {
-        let baseline = report.baseline.as_ref();
+        let base = report.base.clone();
         Self {
             schema: SCHEMA,
-            findings: report.findings.iter().map(Finding::new).collect(),
-            startup: report
-                .startups
-                .iter()
-                .enumerate()
-                .map(|(index, own)| startup(own, baseline.map(|it| &it.growth[index])))
-                .collect(),
-            base: baseline.map(|it| Base {
-                revision: it.revision.clone(),
-                known_findings: it.known,
+            findings: report.findings.iter().map(finding).collect(),
+            startup: report.startups.iter().map(startup).collect(),
+            base: base.map(|(revision, known_findings)| Base {
+                revision,
+                known_findings,
             }),
-            fixed: fixed
-                .iter()
-                .map(|change| display_path(&change.path))
-                .collect(),
+            fixed: fixed.iter().map(|it| display_path(&it.path)).collect(),
         }
     }
 }
 
-impl Finding {
-    fn new(reported: &Reported) -> Self {
-        let Reported {
-            lint,
-            severity,
-            location,
-            finding,
-            ..
-        } = reported;
-        Self {
-            rule: lint.name,
-            severity: *severity,
-            path: display_path(&finding.path),
-            line: location.line,
-            column: location.columns.start,
-            end_column: location.columns.end,
-            message: reported.message(),
-            next_step: finding.next_step.clone(),
-            tokens: finding.tokens,
-            fixable: finding.safe_fix().is_some(),
-        }
+fn finding(reported: &Reported) -> Finding {
+    let (finding, location) = (&reported.finding, &reported.location);
+    Finding {
+        rule: reported.lint.name,
+        severity: reported.severity,
+        path: display_path(&finding.path),
+        line: location.line,
+        column: location.columns.start,
+        end_column: location.columns.end,
+        message: finding.message.clone(),
+        next_step: finding.next_step.clone(),
+        tokens: finding.tokens,
+        fixable: finding.fix.is_some(),
     }
 }
 
-impl Added {
-    fn new(growth: &lint::StartupGrowth) -> Self {
-        let files = growth.by_file.iter().map(|(path, tokens)| super::Counted {
-            path: display_path(path),
-            tokens: *tokens,
+fn startup(startup: &lint::Startup) -> Startup {
+    let added = startup.growth.clone().map(|(tokens, by_file)| {
+        let files = by_file.into_iter().map(|(path, tokens)| super::Counted {
+            path: display_path(&path),
+            tokens,
         });
-        Self {
-            tokens: growth.tokens,
-            files: files.collect(),
-        }
-    }
-}
-
-fn startup(startup: &lint::Startup, growth: Option<&lint::StartupGrowth>) -> Startup {
+        let files = files.collect();
+        Added { tokens, files }
+    });
     Startup {
         start_dir: display_path(&startup.dir),
         tokens: startup.tokens,
@@ -139,6 +117,6 @@ fn startup(startup: &lint::Startup, growth: Option<&lint::StartupGrowth>) -> Sta
         client_version: startup.version.to_string(),
         window: startup.window,
         added_by_fixes: startup.added_by_fixes,
-        added: growth.map(Added::new),
+        added,
     }
 }

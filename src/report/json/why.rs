@@ -4,13 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Preamble;
-use crate::query::why::{Answer, Obstacle, Occurrence, SaidIn, Subject};
-use crate::query::{Header, why};
-use crate::report::why::{remedies, sentences};
+use crate::query::Header;
+use crate::query::why::{self, Answer, SaidIn, Subject};
+use crate::report;
 use crate::spec::Fate;
 use crate::text::paths;
 use crate::tokens::Tokens;
-use crate::workspace::Reason;
 
 /// The output of `ctxplan why --json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -72,100 +71,53 @@ impl Why {
             Subject::Skill(name) => ("skill", name.clone()),
             Subject::Phrase(phrase) => ("phrase", phrase.clone()),
         };
+        let loads = answer.loads.as_ref();
         Self {
             preamble: Preamble::new(header),
             kind,
             subject,
-            in_window: answer
-                .occurrences
-                .first()
-                .is_some_and(Occurrence::is_in_window),
-            places: answer
-                .occurrences
-                .iter()
-                .map(|occurrence| Place::new(header, occurrence))
-                .collect(),
-            loads: answer
-                .loads
-                .as_ref()
-                .map(|loads| loads.iter().map(Load::new).collect()),
-            nearest: answer.nearest.iter().map(Nearest::new).collect(),
+            in_window: answer.places.first().is_some_and(why::Place::is_in_window),
+            places: answer.places.iter().map(place).collect(),
+            loads: loads.map(|loads| loads.iter().map(load).collect()),
+            nearest: answer.nearest.iter().map(nearest).collect(),
         }
     }
 }
 
-impl Place {
-    fn new(header: &Header, occurrence: &Occurrence) -> Self {
-        Self {
-            path: occurrence.path.as_deref().map(paths::native),
-            line: occurrence.line,
-            in_window: occurrence.is_in_window(),
-            tokens: occurrence.tokens,
-            obstacles: occurrence.obstacles.iter().map(slug).collect(),
-            why: sentences::why(header, occurrence),
-            absent_at: occurrence
-                .absent_at
-                .iter()
-                .map(|run| [*run.start(), *run.end()])
-                .collect(),
-            subagents: occurrence.withheld.as_ref().map(sentences::withheld),
-            fate: occurrence.fate,
-            remedy: remedies::render(header, occurrence),
-        }
+fn place(place: &why::Place) -> Place {
+    let runs = place.absent_at.iter();
+    Place {
+        path: place.path.as_deref().map(paths::native),
+        line: place.line,
+        in_window: place.is_in_window(),
+        tokens: place.tokens,
+        obstacles: place.obstacles.iter().map(|it| it.slug.name()).collect(),
+        why: report::why::why(place),
+        absent_at: runs.map(|run| [*run.start(), *run.end()]).collect(),
+        subagents: place.withheld.clone(),
+        fate: place.fate,
+        remedy: place.remedy.clone(),
     }
 }
 
-impl Load {
-    fn new(load: &why::Load) -> Self {
-        Self {
-            path: load.piece.path.as_deref().map(paths::native),
-            tokens: load.tokens,
-            in_window: load.in_window,
-        }
+fn load(load: &why::Load) -> Load {
+    Load {
+        path: load.piece.path.as_deref().map(paths::native),
+        tokens: load.tokens,
+        in_window: load.in_window,
     }
 }
 
-impl Nearest {
-    fn new(nearest: &why::Nearest) -> Self {
-        let (path, line, prompt) = match &nearest.said_in {
-            SaidIn::File { path, line } => (Some(paths::native(path)), Some(*line), None),
-            SaidIn::Prompt(prompt) => (None, None, Some(*prompt)),
-            SaidIn::Hook(_) => (None, None, None),
-        };
-        Self {
-            text: nearest.text.clone(),
-            path,
-            line,
-            prompt,
-        }
-    }
-}
-
-fn slug(obstacle: &Obstacle) -> &'static str {
-    match obstacle {
-        Obstacle::Rejected { reason, .. } => reason_slug(reason),
-        other => other.into(),
-    }
-}
-
-fn reason_slug(reason: &Reason) -> &'static str {
-    match reason {
-        Reason::Missing => "missing",
-        Reason::Unreadable => "unreadable",
-        Reason::Excluded { .. } => "excluded",
-        Reason::TooDeep => "too-deep",
-        Reason::Outside => "outside",
-        Reason::Extension => "extension",
-        Reason::TooLarge => "too-large",
-        Reason::Blank => "blank",
-        Reason::LacksKey(_) => "lacks-key",
-        Reason::Shadowed { .. } => "shadowed",
-        Reason::TooOld => "too-old",
-        Reason::TurnedOff { .. } => "turned-off",
-        Reason::NotForAgent { .. } => "not-for-agent",
-        Reason::AboveRepository => "above-repository",
-        Reason::GitIgnored => "git-ignored",
-        Reason::PluginOff { .. } | Reason::PluginElsewhere { .. } => "plugin-off",
-        Reason::Waiting { .. } => "waiting",
+fn nearest((text, said_in): &(String, SaidIn)) -> Nearest {
+    let (path, line, prompt) = match said_in {
+        SaidIn::File(path, line) => (Some(paths::native(path)), Some(*line), None),
+        SaidIn::Prompt(prompt) => (None, None, Some(*prompt)),
+        SaidIn::Hook(_) => (None, None, None),
+    };
+    Nearest {
+        text: text.clone(),
+        path,
+        line,
+        prompt,
     }
 }

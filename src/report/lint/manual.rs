@@ -9,10 +9,8 @@ const MARKDOWN_WIDTH: usize = 120;
 
 pub(crate) fn explain(lint: &Lint, view: View) -> Page {
     let mut page = Page::new(view.width);
-    page.say(
-        Tone::Strong,
-        &format!("{} ({}): {}", lint.name, lint.severity, lint.summary),
-    );
+    let title = format!("{} ({}): {}", lint.name, lint.severity, lint.summary);
+    page.say(Tone::Strong, &title);
     for paragraph in lint.explanation.split("\n\n") {
         page.gap();
         page.say(Tone::Plain, paragraph);
@@ -22,24 +20,15 @@ pub(crate) fn explain(lint: &Lint, view: View) -> Page {
 
 /// A table of the lints, and a section for each.
 pub fn markdown() -> String {
-    let row = |lint: &Lint| {
-        format!(
-            "| [`{0}`](#{0}) | {1} | {2} |\n",
-            lint.name, lint.summary, lint.severity
-        )
-    };
     let options =
         textwrap::Options::new(MARKDOWN_WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let section = |lint: &Lint| {
-        format!(
-            "\n### {}\n\n{}\n",
-            lint.name,
-            textwrap::fill(lint.explanation, &options)
-        )
-    };
-    format!(
-        "| lint | it finds | default |\n|---|---|---|\n{}{}",
-        LINTS.map(row).concat(),
-        LINTS.map(section).concat()
-    )
+    let mut table = "| lint | it finds | default |\n|---|---|---|\n".to_owned();
+    let mut sections = String::new();
+    for lint in LINTS {
+        let (name, summary) = (lint.name, lint.summary);
+        table += &format!("| [`{name}`](#{name}) | {summary} | {} |\n", lint.severity);
+        let text = textwrap::fill(lint.explanation, &options);
+        sections += &format!("\n### {name}\n\n{text}\n");
+    }
+    table + &sections
 }

@@ -1,13 +1,13 @@
-//! The mistakes by which a file's frontmatter doesn't say to the client what its author meant.
+//! The mistakes by which a file doesn't say to the client what its author meant: in its encoding or
+//! in its frontmatter. Each is worded here, for both `why` and `lint`.
 //!
 //! A mistake that the client repairs, or that costs the file nothing, is none.
 
 use std::ops::Range;
-
-use serde_yaml::Value;
+use std::path::Path;
 
 use super::frontmatter::Frontmatter;
-use crate::files::FrontmatterProblem;
+use crate::files::{FrontmatterProblem, Reader};
 use crate::text::lines::{self, Line};
 
 /// What a file's frontmatter is for.
@@ -20,105 +20,63 @@ pub(crate) enum FileRole {
     Agent,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Mistake {
-    pub kind: MistakeKind,
     /// Where it stands in the file. Empty for the file as a whole.
     pub span: Range<usize>,
-    role: FileRole,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum MistakeKind {
-    /// To the client, a file with the line ends of the old Mac OS is a single line.
-    BareReturns,
-    Unclosed,
-    /// Blank lines or a comment precede the first `---`.
-    Displaced,
-    /// Prose between two rules at the top of a file is stripped like frontmatter.
-    Swallowed,
-    /// A `---` in mid-line closes it.
-    EndedEarly,
-    NotYaml {
-        cause: String,
-    },
-    /// As in `description: Fixes issue #12`.
-    CommentInDescription,
-    PathsNotText,
+    /// What is wrong, and what follows from it.
+    pub cause: String,
+    pub remedy: &'static str,
+    /// A part of the file and the text for it that may mend the mistake. It has not been tried.
+    pub repair: Option<(Range<usize>, String)>,
 }
 
 impl Mistake {
+    fn new(span: Range<usize>, cause: &str, remedy: &'static str) -> Self {
+        Self {
+            span,
+            cause: cause.to_owned(),
+            remedy,
+            repair: None,
+        }
+    }
+
+    /// What is wrong with the encoding of the file at `path`, which the client decodes as `raw`.
+    pub(crate) fn in_encoding(reader: &Reader, path: &Path, raw: &str) -> Option<Self> {
+        let remedy = "save it as UTF-8";
+        if raw.contains('\0') {
+            let cause = "this file has NUL bytes, like UTF-16, so Claude gets noise";
+            return Some(Self::new(0..0, cause, remedy));
+        }
+        let at = raw.find(char::REPLACEMENT_CHARACTER)?;
+        // A file may hold the replacement character itself, in good UTF-8.
+        str::from_utf8(&reader.bytes(path)?).err()?;
+        let span = at..at + char::REPLACEMENT_CHARACTER.len_utf8();
+        let cause = "this file is not UTF-8, so Claude loses its letters outside ASCII";
+        Some(Self::new(span, cause, remedy))
+    }
+
     /// The first mistake in the file `raw`, whose frontmatter the client reads as `frontmatter`.
-    pub(crate) fn find(raw: &str, frontmatter: &Frontmatter, role: FileRole) -> Option<Self> {
+    pub(crate) fn in_frontmatter(
+        raw: &str,
+        frontmatter: &Frontmatter,
+        role: FileRole,
+    ) -> Option<Self> {
         let file = KeyedFile {
             raw,
             frontmatter,
             role,
         };
-        let (kind, span) = if frontmatter.end == 0 {
-            file.bare_returns().or_else(|| file.not_found())?
-        } else {
-            file.swallowed()
-                .or_else(|| file.ended_early())
-                .or_else(|| file.not_yaml())
-                .or_else(|| file.misread())?
-        };
-        Some(Self { kind, span, role })
-    }
-
-    /// What is wrong, and what follows from it.
-    pub(crate) fn message(&self) -> String {
-        let consequence = match self.role {
-            FileRole::Plain | FileRole::Rule => {
-                "the rule loses its `paths` and loads whatever the task"
-            }
-            FileRole::Skill => "the skill loses its description and every other key",
-            FileRole::Agent => "the agent is left out",
-        };
-        match &self.kind {
-            MistakeKind::BareReturns => {
-                format!("these lines end in a bare carriage return, so {consequence}")
-            }
-            MistakeKind::Unclosed => {
-                format!("this frontmatter has no closing `---`, so {consequence}")
-            }
-            MistakeKind::Displaced => {
-                format!("this frontmatter doesn't start the file, so {consequence}")
-            }
-            MistakeKind::NotYaml { cause } => {
-                format!("this frontmatter is not YAML ({cause}), so {consequence}")
-            }
-            MistakeKind::PathsNotText => {
-                format!("`paths` is neither text nor a list of text, so {consequence}")
-            }
-            MistakeKind::Swallowed => {
-                "this text stands between two `---` at the top, so Claude Code \
-                strips it as frontmatter"
-                    .to_owned()
-            }
-            MistakeKind::EndedEarly => {
-                "Claude Code ends the frontmatter at this `---`, and takes the rest for text"
-                    .to_owned()
-            }
-            MistakeKind::CommentInDescription => {
-                "` #` starts a comment here, so the listing loses the \
-                rest of this description"
-                    .to_owned()
-            }
+        if frontmatter.end == 0 {
+            return file.bare_returns().or_else(|| file.not_found());
         }
-    }
-
-    pub(crate) fn next_step(&self) -> &'static str {
-        match self.kind {
-            MistakeKind::BareReturns => "save it with LF or CRLF",
-            MistakeKind::Unclosed => "close it with a line `---`",
-            MistakeKind::Displaced => "make `---` the first line",
-            MistakeKind::Swallowed => "remove the `---` on the first line",
-            MistakeKind::EndedEarly => "keep `---` out of values and comments",
-            MistakeKind::NotYaml { .. } => "put values with special characters in quotes",
-            MistakeKind::CommentInDescription => "put the description in quotes",
-            MistakeKind::PathsNotText => "put each pattern in quotes",
-        }
+        let broken = file.swallowed().or_else(|| file.ended_early());
+        // The last two are good YAML, and not the value that was meant.
+        broken.or_else(|| file.not_yaml()).or_else(|| match role {
+            FileRole::Plain => None,
+            FileRole::Rule => file.paths_not_text(),
+            FileRole::Skill | FileRole::Agent => file.comment_in_description(),
+        })
     }
 }
 
@@ -128,53 +86,69 @@ struct KeyedFile<'f> {
     role: FileRole,
 }
 
-type Spotted = Option<(MistakeKind, Range<usize>)>;
-
 impl KeyedFile<'_> {
-    fn bare_returns(&self) -> Spotted {
-        let rest = self
-            .raw
-            .strip_prefix("---\r")
-            .filter(|rest| !rest.contains('\n'))?;
+    /// A mistake that costs the file its keys.
+    fn losing_keys(&self, span: Range<usize>, what: &str, remedy: &'static str) -> Mistake {
+        let loss = match self.role {
+            FileRole::Skill => "the skill loses its description and every other key",
+            FileRole::Agent => "the agent is left out",
+            _ => "the rule loses its `paths` and loads whatever the task",
+        };
+        Mistake::new(span, &format!("{what}, so {loss}"), remedy)
+    }
+
+    /// To the client, a file with the line ends of the old Mac OS is a single line.
+    fn bare_returns(&self) -> Option<Mistake> {
+        let rest = self.raw.strip_prefix("---\r")?;
         let mut block = rest.split("---").next()?.split('\r');
-        block
-            .any(|line| self.matters(line))
-            .then_some((MistakeKind::BareReturns, 0..0))
+        let loses = !rest.contains('\n') && block.any(|line| self.matters(line));
+        let what = "these lines end in a bare carriage return";
+        loses.then(|| self.losing_keys(0..0, what, "save it with LF or CRLF"))
     }
 
     /// A block that was meant as frontmatter, and that the client takes for text.
-    fn not_found(&self) -> Spotted {
+    fn not_found(&self) -> Option<Mistake> {
         let mut lines = lines::lines(self.raw, 0..self.raw.len()).filter(is_text);
         let opening = lines.next()?;
-        let opening_text = opening.text.trim_start_matches('\u{feff}');
-        if opening_text.trim() != "---" {
+        let rule = opening.text.trim_start_matches('\u{feff}');
+        if rule.trim() != "---" {
             return None;
         }
+        // A `---` that no key follows is a rule across the page.
         let mut block = lines.take_while(|line| line.text != "---").peekable();
         block.peek().and_then(|line| key_of(line.text))?;
         block.find(|line| self.matters(line.text))?;
-        let starts_file = opening.start == 0 && opening_text == "---";
-        let kind = if starts_file {
-            MistakeKind::Unclosed
-        } else {
-            MistakeKind::Displaced
-        };
-        Some((kind, opening.span()))
+        if opening.start == 0 && rule == "---" {
+            let what = "this frontmatter has no closing `---`";
+            return Some(self.losing_keys(opening.span(), what, "close it with a line `---`"));
+        }
+        // A byte-order mark does no harm, so the repair leaves it.
+        let start = self.raw.len() - self.raw.trim_start_matches('\u{feff}').len();
+        let what = "this frontmatter doesn't start the file";
+        Some(Mistake {
+            repair: Some((start..lines::skip_blank(self.raw, start), String::new())),
+            ..self.losing_keys(opening.span(), what, "make `---` the first line")
+        })
     }
 
-    fn swallowed(&self) -> Spotted {
+    /// Prose between two rules at the top of a file is stripped like frontmatter.
+    fn swallowed(&self) -> Option<Mistake> {
+        // Keys are in lower case, and the "Note:" of a sentence is not.
         let mut keys = self.yaml_lines().filter_map(|line| key_of(line.text));
         let has_keys = keys.any(|key| key.starts_with(char::is_lowercase));
         if has_keys || self.frontmatter.problem.is_none() || self.role == FileRole::Agent {
             return None;
         }
-        let first = self
-            .yaml_lines()
-            .find(|line| !line.text.is_empty() && !line.text.starts_with('#'))?;
-        Some((MistakeKind::Swallowed, first.span()))
+        let mut lines = self.yaml_lines();
+        let first = lines.find(|line| !line.text.is_empty() && !line.text.starts_with('#'))?;
+        let cause = "this text stands between two `---` at the top, so Claude Code strips it as \
+            frontmatter";
+        let remedy = "remove the `---` on the first line";
+        Some(Mistake::new(first.span(), cause, remedy))
     }
 
-    fn ended_early(&self) -> Spotted {
+    /// A `---` in mid-line closes the frontmatter too.
+    fn ended_early(&self) -> Option<Mistake> {
         let end = self.frontmatter.yaml.end;
         let before = &self.raw[lines::line_around(self.raw, end).start..end];
         if before.trim().is_empty() || self.role == FileRole::Plain {
@@ -185,56 +159,52 @@ impl KeyedFile<'_> {
         let loses = self.matters(before)
             || self.frontmatter.problem.is_some()
             || rest.any(|line| self.matters(line.text));
-        loses.then_some((MistakeKind::EndedEarly, end..end + "---".len()))
+        let cause = "Claude Code ends the frontmatter at this `---`, and takes the rest for text";
+        let remedy = "keep `---` out of values and comments";
+        loses.then(|| Mistake::new(end..end + "---".len(), cause, remedy))
     }
 
-    fn not_yaml(&self) -> Spotted {
-        let (cause, number) = match self.frontmatter.problem.clone()? {
-            FrontmatterProblem::Invalid { cause, line } => (cause, line),
-            FrontmatterProblem::OverLimit(cause) => (cause, None),
+    fn not_yaml(&self) -> Option<Mistake> {
+        let (cause, number) = match self.frontmatter.problem.as_ref()? {
+            FrontmatterProblem::Invalid { cause, line } => (cause, line.unwrap_or(1)),
+            FrontmatterProblem::OverLimit(cause) => (cause, 1),
             FrontmatterProblem::Displaced | FrontmatterProblem::BareReturns => return None,
         };
+        // Broken YAML costs nothing unless it has a key that the client reads.
         self.yaml_lines().find(|line| self.matters(line.text))?;
-        let line = self.yaml_lines().take(number.unwrap_or(1)).last()?;
-        Some((MistakeKind::NotYaml { cause }, line.span()))
+        // The parser may blame the line after the last.
+        let line = self.yaml_lines().take(number).last()?;
+        let yaml = self.frontmatter.yaml.clone();
+        let lines = self.raw[yaml.clone()].split_inclusive('\n');
+        let what = format!("this frontmatter is not YAML ({cause})");
+        let remedy = "put values with special characters in quotes";
+        Some(Mistake {
+            repair: Some((yaml, lines.map(with_quoted_star).collect())),
+            ..self.losing_keys(line.span(), &what, remedy)
+        })
     }
 
-    /// A value that is good YAML, and not the one that was meant.
-    fn misread(&self) -> Spotted {
-        match self.role {
-            FileRole::Plain => None,
-            FileRole::Rule => self.paths_not_text(),
-            FileRole::Skill | FileRole::Agent => self.comment_in_description(),
-        }
-    }
-
-    fn paths_not_text(&self) -> Spotted {
+    fn paths_not_text(&self) -> Option<Mistake> {
         let span = self.frontmatter.key_line(self.raw, "paths")?;
         let value = self.frontmatter.get("paths")?;
-        let items = value
-            .as_sequence()
-            .map_or(std::slice::from_ref(value), Vec::as_slice);
+        let items = value.as_sequence().map(Vec::as_slice);
+        let items = items.unwrap_or(std::slice::from_ref(value));
         let is_text = items.iter().all(|item| item.is_string() || item.is_null());
-        (!is_text).then_some((MistakeKind::PathsNotText, span))
+        let what = "`paths` is neither text nor a list of text";
+        (!is_text).then(|| self.losing_keys(span, what, "put each pattern in quotes"))
     }
 
-    fn comment_in_description(&self) -> Spotted {
+    /// As in `description: Fixes issue #12`.
+    fn comment_in_description(&self) -> Option<Mistake> {
         let line = self.frontmatter.key_line(self.raw, "description")?;
         let (_, written) = self.raw[line.clone()].split_once(':')?;
-        let read = self
-            .frontmatter
-            .get("description")
-            .and_then(Value::as_str)?;
-        let lost = written
-            .trim()
-            .strip_prefix(read)?
-            .trim_start()
-            .strip_prefix('#')?;
+        let read = self.frontmatter.get("description")?.as_str()?;
+        let lost = written.trim().strip_prefix(read)?.trim_start();
         // With a space after it, `#` was meant to start a comment.
-        (!lost.starts_with(' ')).then_some((
-            MistakeKind::CommentInDescription,
-            line.end - lost.len() - 1..line.end,
-        ))
+        let is_mistake = lost.starts_with('#') && !lost.starts_with("# ");
+        let span = line.end - lost.len()..line.end;
+        let cause = "` #` starts a comment here, so the listing loses the rest of this description";
+        is_mistake.then(|| Mistake::new(span, cause, "put the description in quotes"))
     }
 
     fn yaml_lines(&self) -> impl Iterator<Item = Line<'_>> {
@@ -243,18 +213,23 @@ impl KeyedFile<'_> {
 
     /// Whether a line sets a key that the client would miss.
     fn matters(&self, line: &str) -> bool {
-        key_of(line).is_some_and(|key| match self.role {
-            FileRole::Plain => false,
-            FileRole::Rule => key == "paths",
-            FileRole::Skill => [
-                "name",
-                "description",
-                "allowed-tools",
-                "disable-model-invocation",
-            ]
-            .contains(&key),
-            FileRole::Agent => key == "name",
-        })
+        matches!(
+            (self.role, key_of(line).unwrap_or_default()),
+            (FileRole::Rule, "paths")
+                | (FileRole::Skill | FileRole::Agent, "name")
+                | (FileRole::Skill, "description" | "allowed-tools")
+                | (FileRole::Skill, "disable-model-invocation")
+        )
+    }
+}
+
+/// In YAML a bare `*` starts an alias, so `- *.ts` becomes `- '*.ts'`.
+fn with_quoted_star(line: &str) -> String {
+    let item = lines::unmarked(line).trim_end();
+    if item.starts_with('*') && !item.contains([' ', '\'']) {
+        line.replacen(item, &format!("'{item}'"), 1)
+    } else {
+        line.to_owned()
     }
 }
 
@@ -266,9 +241,6 @@ fn is_text(line: &Line) -> bool {
 
 fn key_of(line: &str) -> Option<&str> {
     let key = line.split_once(':')?.0.trim_start();
-    let is_key = !key.is_empty()
-        && key
-            .chars()
-            .all(|ch| ch.is_ascii_alphanumeric() || "_-".contains(ch));
-    is_key.then_some(key)
+    let is_part = |ch: char| ch.is_ascii_alphanumeric() || "_-".contains(ch);
+    (!key.is_empty() && key.chars().all(is_part)).then_some(key)
 }

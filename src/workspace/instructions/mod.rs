@@ -23,7 +23,7 @@ pub(crate) use self::frontmatter::Frontmatter;
 pub(crate) use self::imports::Import;
 pub(crate) use self::loaded::{ImportSite, Instructions, Loaded, Reason, Rejection};
 use self::loader::{Loader, Wanted};
-pub(crate) use self::mistakes::{FileRole, Mistake, MistakeKind};
+pub(crate) use self::mistakes::{FileRole, Mistake};
 pub use self::scope::Scope;
 pub(crate) use self::scope::{ForeignScope, Pattern};
 pub(crate) use self::wildcard::Wildcard;

@@ -53,8 +53,8 @@ pub(crate) struct Fix {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Applicability {
-    /// `--fix` applies it, once a trial has shown that it brings no new finding and keeps no file
-    /// from loading.
+    /// It is applied once a trial has shown that it brings no new finding and keeps no file from
+    /// loading.
     Safe,
 }
 

@@ -23,7 +23,7 @@ impl Reason {
             Self::Outside => {
                 "lies outside the working folder, and outside imports are not approved".to_owned()
             }
-            Self::Extension => "has an extension that Claude Code doesn't import".to_owned(),
+            Self::Extension => "is a type of file that Claude Code doesn't import".to_owned(),
             Self::TooLarge => {
                 let max = spec.loading.max_file_bytes >> 20;
                 format!("is over {max} MiB, so Claude Code skips it")
@@ -68,7 +68,7 @@ impl Reason {
             Self::Outside => {
                 "make the importing CLAUDE.md a symlink to it, or move its text into a rule"
             }
-            Self::Extension => "give it the extension .md, and import it by that name",
+            Self::Extension => "import it by a name that ends in .md, such as a symlink's",
             Self::TooLarge => "split it into several files",
             Self::Blank => "write its text outside comments and frontmatter",
             Self::LacksKey("name") => "give it a `name`, without `:`, and a `description`",

@@ -14,7 +14,7 @@ fn project(claude_md: &str) -> Machine {
 fn an_import_that_loads_nothing_says_why() {
     for (text, cause) in [
         ("See @docs/gone.md first.", "docs/gone.md doesn't exist"),
-        ("@db/schema.prisma", "this type of file"),
+        ("@db/schema.prisma", "is a type of file that"),
         ("See @docs/a.md。", "takes `。` for part of the path"),
     ] {
         assert_eq!(

@@ -257,6 +257,7 @@ fn in_skill(inquiry: &Inquiry, skill: &Skill, phrase: &Regex) -> Option<Place> {
         // A skill's own remedy would list it or keep it whole, and not make these words always
         // hold.
         _ => Place {
+            waits: part.has(Slug::FolderUntouched) || part.has(Slug::Rejected("waiting")),
             obstacles: part.obstacles,
             remedy: remedy::move_words(inquiry),
             ..Place::default()

@@ -1,4 +1,4 @@
-//! The lints, each with its check and its explanation. Small ones that share a subject share a file.
+//! The lints, each with its check and its explanation. Small ones on one subject share a file.
 
 mod dead_glob;
 mod duplicate_instruction;

@@ -47,9 +47,12 @@ fn check(input: &LintInput) -> Vec<Finding> {
         .rejections()
         .filter(|it| matches!(it.reason, Reason::Excluded { .. }));
     let excluded: HashSet<_> = excluded.map(|rejection| &rejection.path).collect();
-    let findings = input.rejections().filter_map(|Rejection { path, reason, .. }| {
+    let findings = input.rejections().filter_map(|rejection| {
+        let Rejection { path, reason, .. } = rejection;
         let cause = match reason {
-            Reason::Shadowed { by } => format!("{} turns off the reading of {NAME}", display_path(by)),
+            Reason::Shadowed { by } => {
+                format!("{} turns off the reading of {NAME}", display_path(by))
+            }
             Reason::TooOld => format!("it {}", reason.cause(&input.workspace.spec, display_path)),
             _ => return None,
         };

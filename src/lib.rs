@@ -38,7 +38,6 @@ pub mod internals {
     use crate::lint::{Linter, trim};
     pub use crate::prose::{rank, sentences};
     pub use crate::query::audit::replay::backtest as backtest_replay;
-    pub use crate::report::lint::manual::markdown as lint_manual;
     pub use crate::session::{Options, Session};
     pub use crate::spec::{
         ClientVersion, ESTIMATES, Fate, Kind, Loading, SURVIVAL, Spec, Survival,

@@ -1,16 +1,23 @@
 use std::fs;
 
-use ctxplan::internals::{LINTS, lint_manual};
+use ctxplan::internals::LINTS;
 
 use crate::support::Machine;
 
 const MARK: &str = "<!-- The rest is generated from src/lint/checks/. UPDATE_DOCS=1 cargo test --test lint writes it again. -->\n\n";
 
 #[test]
-fn the_manual_has_each_lints_own_text() {
+fn the_manual_lists_each_lint() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lint.md");
     let page = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    let current = [page.split_once(MARK).unwrap().0, MARK, &lint_manual()].concat();
+    let mut table = "| lint | default | it finds |\n|---|---|---|\n".to_owned();
+    for lint in LINTS {
+        table += &format!(
+            "| `{}` | {} | {} |\n",
+            lint.name, lint.severity, lint.summary
+        );
+    }
+    let current = [page.split_once(MARK).unwrap().0, MARK, &table].concat();
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, &current).unwrap();
     }

@@ -7,16 +7,14 @@ use std::rc::Rc;
 
 use anyhow::Context;
 
-use super::STANDARD_INPUT;
-use super::host;
-use super::host::Host;
-use crate::files::{Disk, Reader};
+use super::host::{self, Host};
+use super::{COULD_NOT_RUN, STANDARD_INPUT};
+use crate::files::{Disk, Reader, unignored};
 use crate::query::count;
-use crate::report;
-use crate::report::json;
-use crate::session::{Options, fresh};
+use crate::report::json::Counted;
+use crate::report::{self, json};
+use crate::session::fresh;
 use crate::spec::models::Model;
-use crate::workspace::Overrides;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -33,27 +31,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
-    let overrides = Overrides {
-        model: args.model.clone(),
-        ..Overrides::default()
-    };
-    let workspace = fresh::workspace(
-        &Options {
-            overrides,
-            ..host.options()
-        },
-        Rc::new(Reader::new(Disk)),
-    );
+    let mut options = host.options();
+    options.overrides.model = args.model.clone();
+    let workspace = fresh::workspace(&options, Rc::new(Reader::new(Disk)));
     let model = &workspace.spec.model;
-    let family = model.family.to_string();
+    let (id, family) = (&model.id, model.family);
     if !model.known {
-        host::complain(
-            "warning",
-            &format!(
-                "{} is an unknown model: the {family} tokenizer is assumed",
-                model.id
-            ),
-        );
+        let warning = format!("{id} is an unknown model: the {family} tokenizer is assumed");
+        host::complain("warning", &warning);
     }
     let mut files = Vec::new();
     let mut status = ExitCode::SUCCESS;
@@ -68,45 +53,40 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         } else {
             count::of_file(&path, model)
         };
+        let path = given.display().to_string();
         match tokens.and_then(|tokens| tokens.context("it is neither text nor an image")) {
-            Ok(tokens) => files.push(json::Counted {
-                path: given.display().to_string(),
-                tokens,
-            }),
+            Ok(tokens) => files.push(Counted { path, tokens }),
             Err(err) => {
-                host::complain("error", &format!("{}: {err}", given.display()));
-                status = ExitCode::from(super::COULD_NOT_RUN);
+                host::complain("error", &format!("{path}: {err}"));
+                status = ExitCode::from(COULD_NOT_RUN);
             }
         }
     }
-    let tokens = files.iter().map(|file| file.tokens).sum();
     let counts = json::Count {
         schema: json::SCHEMA,
-        model: model.id.clone(),
-        family,
-        tokens,
+        model: id.clone(),
+        family: family.to_string(),
+        tokens: files.iter().map(|file| file.tokens).sum(),
         files,
     };
+    // A total of 0 after nothing but errors would read as an answer.
     if status == ExitCode::SUCCESS || !counts.files.is_empty() {
-        host.report(
-            || &counts,
-            || report::count::render(&counts, host.view(true)),
-        )?;
+        host.report(|| &counts, || report::count::render(&counts))?;
     }
     Ok(status)
 }
 
-/// The files below `dir`, each named from `given`, which is how the user wrote that folder.
-fn in_dir(given: &Path, dir: &Path, model: &Model) -> Vec<json::Counted> {
+/// The text files and images below `dir`, less what git ignores. Each is named from `given`, which
+/// is how the user wrote that folder.
+fn in_dir(given: &Path, dir: &Path, model: &Model) -> Vec<Counted> {
     let reader = Reader::new(Disk);
+    let files = unignored::files_below(&reader, dir, usize::MAX, |_| false);
     let mut counted = Vec::new();
-    for (file, tokens) in count::in_dir(&reader, dir, model) {
-        let path = given
-            .join(file.strip_prefix(dir).unwrap_or(&file))
-            .display()
-            .to_string();
-        match tokens {
-            Ok(tokens) => counted.push(json::Counted { path, tokens }),
+    for file in files.iter().filter(|file| reader.is_file(file)) {
+        let path = given.join(file.strip_prefix(dir).unwrap_or(file));
+        let path = path.display().to_string();
+        match count::of_file(file, model) {
+            Ok(tokens) => counted.extend(tokens.map(|tokens| Counted { path, tokens })),
             Err(err) => host::complain("warning", &format!("{path}: {err}")),
         }
     }

@@ -1,10 +1,13 @@
 //! The flags that choose a session and describe its client, which most commands share.
 
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use clap::builder::NonEmptyStringValueParser;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::builder::{
+    NonEmptyStringValueParser, PathBufValueParser, StringValueParser, TypedValueParser,
+};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::host::Host;
 use crate::session::{Options, Selector, Session, WhatIf};
@@ -13,8 +16,10 @@ use crate::text::format;
 use crate::tokens::Tokens;
 use crate::workspace::Overrides;
 
+const HEADING: &str = "Session";
+
 #[derive(Clone, Debug, Default, Args)]
-#[command(next_help_heading = "Session")]
+#[command(next_help_heading = HEADING)]
 pub(crate) struct SessionFlags {
     /// A transcript's file, or a session's id, the start of one, or its name [default: the
     /// project's newest]
@@ -46,8 +51,16 @@ pub(crate) struct SessionFlags {
     add_dir: Vec<PathBuf>,
 }
 
+pub(super) fn is_for_session(arg: &Arg) -> bool {
+    arg.get_help_heading() == Some(HEADING)
+}
+
 impl SessionFlags {
     pub(crate) fn options(&self, host: &Host) -> Options {
+        let steps = self.steps.0.iter().map(|step| match step {
+            WhatIf::Read(path) => WhatIf::Read(host.path(path)),
+            WhatIf::Invoke(_) => step.clone(),
+        });
         Options {
             added: self.add_dir.iter().map(|dir| host.path(dir)).collect(),
             appended_prompt: self.append_system_prompt.clone(),
@@ -58,12 +71,7 @@ impl SessionFlags {
                 window: self.window,
                 model_window: None,
             },
-            steps: self
-                .steps
-                .0
-                .iter()
-                .map(|step| with_absolute_path(host, step))
-                .collect(),
+            steps: steps.collect(),
             ..host.options()
         }
     }
@@ -76,12 +84,14 @@ impl SessionFlags {
         }
     }
 
+    /// A command opens one session, and its exit frees that sooner than a drop would.
     pub(crate) fn open(&self, host: &Host) -> anyhow::Result<ManuallyDrop<Session>> {
         let options = self.options(host);
-        match host.client.as_ref().filter(|_| !self.names_another()) {
-            Some(client) => Ok(ManuallyDrop::new(client.session.open(&options)?)),
-            None => open_session(&options, &self.selector(host)),
-        }
+        Ok(ManuallyDrop::new(match &host.client {
+            // The client knows more of the running session than its transcript shows yet.
+            Some(client) if !self.names_another() => client.session.open(&options)?,
+            _ => Session::open(&options, &self.selector(host))?,
+        }))
     }
 
     fn names_another(&self) -> bool {
@@ -96,38 +106,26 @@ impl SessionFlags {
 
 /// The session that `--session` names, or else the one that runs this command, or the newest.
 pub(crate) fn selector(named: Option<&PathBuf>, host: &Host) -> Selector {
+    let current = host.machine.variables.get("CLAUDE_CODE_SESSION_ID");
     match named {
         Some(name) => Selector::Named(name.clone()),
-        None => Selector::Current(
-            host.machine
-                .variables
-                .get("CLAUDE_CODE_SESSION_ID")
-                .cloned(),
-        ),
+        None => Selector::Current(current.cloned()),
     }
 }
 
-/// A command opens one session, and its exit frees that sooner than a drop would.
-pub(crate) fn open_session(
-    options: &Options,
-    selector: &Selector,
-) -> anyhow::Result<ManuallyDrop<Session>> {
-    Ok(ManuallyDrop::new(Session::open(options, selector)?))
-}
-
 /// A number of tokens, with an optional `k` or `m`.
-pub(crate) fn tokens(text: &str) -> Result<Tokens, String> {
-    let figure = format::parse_number(&text.replace([',', '_'], ""))
-        .filter(|figure| (0.0..=f64::from(u32::MAX)).contains(figure));
-    figure
-        .map(|figure| figure as Tokens)
-        .ok_or_else(|| "expected a number of tokens, such as 200000, 200k or 1m".to_owned())
+pub(crate) fn tokens(text: &str) -> Result<Tokens, &'static str> {
+    match format::parse_number(&text.replace([',', '_'], "")) {
+        Some(figure) if (0.0..=f64::from(u32::MAX)).contains(&figure) => Ok(figure as Tokens),
+        _ => Err("expected a number of tokens, such as 200000, 200k or 1m"),
+    }
 }
 
-fn window(text: &str) -> Result<Tokens, String> {
-    Some(tokens(text)?)
-        .filter(|size| *size > 0)
-        .ok_or_else(|| "a window can't be empty".to_owned())
+fn window(text: &str) -> Result<Tokens, &'static str> {
+    match tokens(text)? {
+        0 => Err("a window can't be empty"),
+        size => Ok(size),
+    }
 }
 
 /// `--read` and `--invoke` in the order given, which two derived lists would lose.
@@ -136,26 +134,16 @@ struct Steps(Vec<WhatIf>);
 
 impl Args for Steps {
     fn augment_args(command: Command) -> Command {
-        let step = |name, value, help| {
-            Arg::new(name)
-                .long(name)
-                .value_name(value)
-                .help(help)
-                .action(ArgAction::Append)
-        };
-        let read = step(
-            "read",
-            "PATH",
-            "What if Claude read this file? Repeat it for more",
-        );
-        let invoke = step(
-            "invoke",
-            "SKILL",
-            "What if this skill ran? Steps happen in the order given",
-        );
-        command
-            .arg(read.value_parser(value_parser!(PathBuf)))
-            .arg(invoke)
+        let read = Arg::new("read")
+            .value_name("PATH")
+            .value_parser(PathBufValueParser::new().map(WhatIf::Read))
+            .help("What if Claude read this file? Repeat it for more");
+        let invoke = Arg::new("invoke")
+            .value_name("SKILL")
+            .value_parser(StringValueParser::new().map(WhatIf::Invoke))
+            .help("What if this skill ran? Steps happen in the order given");
+        let steps = [read.long("read"), invoke.long("invoke")];
+        command.args(steps.map(|step| step.action(ArgAction::Append)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -165,35 +153,15 @@ impl Args for Steps {
 
 impl FromArgMatches for Steps {
     fn from_arg_matches(given: &ArgMatches) -> Result<Self, clap::Error> {
-        let places = |name| given.indices_of(name).into_iter().flatten();
-        let reads = given
-            .get_many("read")
-            .into_iter()
-            .flatten()
-            .cloned()
-            .map(WhatIf::Read);
-        let skills = given
-            .get_many("invoke")
-            .into_iter()
-            .flatten()
-            .cloned()
-            .map(WhatIf::Invoke);
-        let mut steps: Vec<_> = places("read")
-            .zip(reads)
-            .chain(places("invoke").zip(skills))
-            .collect();
-        steps.sort_by_key(|(place, _)| *place);
-        Ok(Self(steps.into_iter().map(|(_, step)| step).collect()))
+        let mut steps = BTreeMap::new();
+        for flag in ["read", "invoke"] {
+            let places = given.indices_of(flag).into_iter().flatten();
+            steps.extend(places.zip(given.get_many::<WhatIf>(flag).into_iter().flatten()));
+        }
+        Ok(Self(steps.into_values().cloned().collect()))
     }
 
     fn update_from_arg_matches(&mut self, given: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(given).map(|steps| *self = steps)
-    }
-}
-
-fn with_absolute_path(host: &Host, step: &WhatIf) -> WhatIf {
-    match step {
-        WhatIf::Read(path) => WhatIf::Read(host.path(path)),
-        WhatIf::Invoke(_) => step.clone(),
     }
 }

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::ensure;
 
 use super::host::Host;
 use crate::compact::Forecast;
 use crate::files::{Disk, Reader, Replaces, Save, save};
-use crate::query;
-use crate::query::Header;
 use crate::query::context::Fill;
-use crate::report::html;
+use crate::query::{Header, timeline};
+use crate::report::html::{self, GrowthChart};
 use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
@@ -32,32 +31,23 @@ impl HtmlFlag {
         let Some(given) = &self.html else {
             return Ok(());
         };
-        let page = html::render(
-            &Header::new(session),
-            Fill::new(session),
-            forecast,
-            &query::growth::run(session),
-            with_text,
-        )?;
+        let (header, fill) = (Header::new(session), Fill::new(session));
+        let (requests, compactions) = timeline::requests(session);
+        let growth = GrowthChart::new(&requests, &compactions, fill.limits.auto_compact_at);
+        let page = html::render(&header, fill, forecast, growth, with_text)?;
         save_page(given, host.output(given, Some(session))?, &page)
     }
 }
 
 /// Writes a page to `path`, which the user spelt as `given`. Only another page is replaced.
 pub(super) fn save_page(given: &Path, path: PathBuf, page: &str) -> anyhow::Result<()> {
-    let before = if path.exists() {
-        let text = Reader::new(Disk)
-            .text(&path)
-            .filter(|text| text.is_empty() || html::is_ours(text));
-        Some(text.with_context(|| {
-            format!(
-                "{} exists and is no page of ctxplan's, so it is left alone",
-                given.display()
-            )
-        })?)
-    } else {
-        None
-    };
+    let before = Reader::new(Disk).text(&path);
+    let before = before.filter(|text| text.is_empty() || html::is_ours(text));
+    ensure!(
+        before.is_some() || !path.exists(),
+        "{} exists and is no page of ctxplan's, so it is left alone",
+        given.display()
+    );
     let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
     save(&[Save {
         path,

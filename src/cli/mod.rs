@@ -1,9 +1,9 @@
 //! The command line: one file for each command. Only this module reads the environment, the clock
 //! and the terminal.
 
+mod about;
 mod audit;
 mod compact;
-mod completions;
 mod context;
 mod count;
 mod flags;
@@ -12,12 +12,9 @@ mod hook;
 mod host;
 mod html;
 mod lint;
-mod manual;
 mod module;
-mod overview;
 mod plan;
 mod recall;
-mod schema;
 mod sessions;
 mod statusline;
 mod timeline;
@@ -29,31 +26,32 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use jiff::Timestamp;
 
+use self::flags::SessionFlags;
 use self::host::Host;
 
 const COULD_NOT_RUN: u8 = 2;
 /// What stands for standard input in the place of a file.
 const STANDARD_INPUT: &str = "-";
 
-/// See what is in Claude Code's context window, and what /compact will keep
+/// Keep what Claude needs through a compaction, and see what fills its window
 #[derive(Debug, Parser)]
-#[command(version, max_term_width = 100)]
-#[command(help_template = "{about}{after-help}\n\n{usage-heading} {usage}\n\n{all-args}")]
+#[command(version, max_term_width = 80)]
 #[command(after_help = "\
-Every day:
-  ctxplan                              how full the window is, and what to do
-  ctxplan compact --focus \"the fix\"    what a compaction would keep and lose
-  ctxplan why .claude/rules/sql.md     whether an instruction is loaded, and why
-  ctxplan audit                        what would cut your bill
-  ctxplan trim                         what could leave each session's start")]
+Examples:
+  ctxplan --session 5e55    another session; every session flag works here
+  ctxplan COMMAND --help    a command's flags, with examples")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     global: Global,
+    #[command(flatten)]
+    session: SessionFlags,
 }
 
 #[derive(Debug, Args)]
@@ -70,99 +68,102 @@ struct Global {
     now: Option<Timestamp>,
 }
 
-// Only the flags of the command that is run are built.
+// Help, `/ctx`, the manual and the completions all take a command's description from here. It must
+// fit in the 57 columns that help leaves it. Only the flags of the command that is run are built.
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// How full the window is, why, and the one move worth making [default]
-    Overview(overview::Args),
-    /// Account for every token in the live window
+    /// Show how full the window is, and the move worth making
+    #[command(hide = true)]
+    Overview(SessionFlags),
+    /// Account for every token in the window
     Context(context::Args),
-    /// Show what the window will hold after /compact, and change nothing
+    /// Preview what /compact will keep, and change nothing
     Compact(compact::Args),
-    /// Find passages in every window of a session, even those that were compacted away
+    /// Search a whole session, even what was compacted away
     Recall(recall::Args),
-    /// Tell whether a file, skill or phrase is in the window, why, and how to make it last
+    /// Tell whether a file, skill or phrase is loaded, and why
     Why(why::Args),
-    /// Weigh the moves that are open now, and recommend one
-    Plan(plan::Args),
-    /// Show what your sessions cost, and the changes that would have saved the most
+    /// Show what your sessions cost, and what would save most
     Audit(audit::Args),
-    /// Move start-up text into path rules and skills, and lose no sentence
-    Trim(trim::Args),
-    /// Show the growth at each prompt, the checkpoints, and what past compactions dropped
+    /// Weigh carrying on, compacting, rewinding and clearing
+    Plan(plan::Args),
+    /// Show what each prompt added and each compaction dropped
     Timeline(timeline::Args),
-    /// Write a note to restart from, in the transcript's own words
+    /// Write a note to restart from, in the session's words
     Handoff(handoff::Args),
-    /// List the project's sessions with their name, size, cost and age
+    /// List the project's sessions with their size, cost and age
     Sessions(sessions::Args),
-    /// Replay the forecast against your own past compactions
-    Verify(verify::Args),
-    /// Check that a repository's instructions live where they load and last
+    /// Check that instructions live where they load and last
     Lint(lint::Args),
-    /// Estimate the Claude tokens of files, folders or standard input
+    /// Move start-up text into path rules and skills
+    Trim(trim::Args),
+    /// Estimate the tokens of files, folders or standard input
     Count(count::Args),
-    /// Print one line for Claude Code's status bar
-    Statusline(statusline::Args),
     /// Brief Claude after each compaction
     Hook(hook::Args),
+    /// Print the status line
+    Statusline(statusline::Args),
     /// Answer the plugin's module
     #[command(hide = true)]
-    Module(module::Args),
+    Module,
+    /// Replay the forecast against your own past compactions
+    Verify(verify::Args),
+    /// Print the JSON Schema of a report, or of .ctxplan.yaml
+    Schema(about::SchemaArgs),
     /// Print a shell's completion script
-    Completions(completions::Args),
+    Completions(about::CompletionsArgs),
     /// Print the manual page
-    Manual(manual::Args),
-    /// Print the JSON Schema of a command's --json output, or of .ctxplan.yaml
-    Schema(schema::Args),
+    #[command(after_help = "Examples:\n  ctxplan manual > ~/.local/share/man/man1/ctxplan.1")]
+    Manual,
 }
 
 pub fn main() -> ExitCode {
-    let status = Cli::try_parse().map_or_else(
-        |err| explain(&err),
-        |cli| run(&cli).unwrap_or_else(|err| fail(&err)),
-    );
-    if is_run_by_the_client() {
-        ExitCode::SUCCESS
-    } else {
-        status
+    let status = match parse() {
+        Ok(cli) => run(cli).unwrap_or_else(|err| fail(&err)),
+        // Help and the version come this way too.
+        Err(outcome) => {
+            _ = outcome.print();
+            ExitCode::from(outcome.exit_code() as u8)
+        }
+    };
+    // A hook's status 2 blocks the client, so the commands that it runs succeed even on a flag that
+    // this version doesn't know.
+    match std::env::args_os().nth(1) {
+        Some(command) if command == "hook" || command == "statusline" => ExitCode::SUCCESS,
+        _ => status,
     }
 }
 
-/// A hook's status 2 blocks the client, so these commands succeed even on a flag that this version
-/// doesn't know.
-fn is_run_by_the_client() -> bool {
-    std::env::args_os()
-        .nth(1)
-        .is_some_and(|command| command == "hook" || command == "statusline")
-}
-
-/// Prints help, the version, or what is wrong with the flags.
-fn explain(outcome: &clap::Error) -> ExitCode {
-    _ = outcome.print();
-    if outcome.use_stderr() {
-        ExitCode::from(COULD_NOT_RUN)
-    } else {
-        ExitCode::SUCCESS
+fn parse() -> Result<Cli, clap::Error> {
+    let mut parser = about::with_grouped_help(Cli::command());
+    let mut given = parser.try_get_matches_from_mut(std::env::args_os())?;
+    // Before a command, a session flag would be that of `ctxplan` alone, and so be ignored.
+    let is_misplaced = |arg: &&Arg| {
+        let source = given.value_source(arg.get_id().as_str());
+        flags::is_for_session(arg) && source == Some(ValueSource::CommandLine)
+    };
+    let flag = parser.get_arguments().find(is_misplaced);
+    if let Some((flag, command)) = flag.zip(given.subcommand_name()) {
+        let message = format!("put {flag} after the command, as in `ctxplan {command} {flag}`");
+        return Err(parser.error(ErrorKind::ArgumentConflict, message));
     }
+    Cli::from_arg_matches_mut(&mut given)
 }
 
 fn fail(err: &anyhow::Error) -> ExitCode {
     // A reader that has seen enough, such as `head`, is no fault.
-    if err
-        .downcast_ref::<io::Error>()
-        .is_some_and(|err| err.kind() == io::ErrorKind::BrokenPipe)
-    {
+    let kind = err.downcast_ref::<io::Error>().map(io::Error::kind);
+    if kind == Some(io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     host::complain("error", &format!("{err:#}"));
     ExitCode::from(COULD_NOT_RUN)
 }
 
-fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
+fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let host = &Host::new(&cli.global)?;
-    let bare = Command::Overview(overview::Args::default());
-    let command = cli.command.as_ref().unwrap_or(&bare);
+    let command = &cli.command.unwrap_or(Command::Overview(cli.session));
     // This thread does its share of all parallel work, and so never waits for another to wake. The
     // hook seldom has any.
     if !matches!(command, Command::Hook(_)) {
@@ -171,7 +172,7 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
             .build_global()?;
     }
     match command {
-        Command::Overview(args) => overview::run(args, host),
+        Command::Overview(args) => plan::run_short(args, host),
         Command::Context(args) => context::run(args, host),
         Command::Compact(args) => compact::run(args, host),
         Command::Recall(args) => recall::run(args, host),
@@ -187,9 +188,9 @@ fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
         Command::Count(args) => count::run(args, host),
         Command::Statusline(args) => statusline::run(args, host),
         Command::Hook(args) => hook::run(args, host),
-        Command::Module(args) => module::run(args, host),
-        Command::Completions(args) => completions::run(args, host),
-        Command::Manual(args) => manual::run(args, host),
-        Command::Schema(args) => schema::run(args, host),
+        Command::Module => module::run(host),
+        Command::Completions(args) => about::completions(args),
+        Command::Manual => about::manual(),
+        Command::Schema(args) => about::schema(args),
     }
 }

@@ -2,18 +2,20 @@
 //! and worded here.
 
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anstream::adapter::strip_str;
 use anyhow::ensure;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::host::{self, Host, InClient, Shown, client};
-use super::{audit, compact, context, overview, plan, timeline, why};
+use super::flags::SessionFlags;
+use super::host::client::{self, InClient, Shown};
+use super::host::{self, Host};
+use super::{Cli, about, audit, compact, context, plan, timeline, why};
 use crate::query::bar::Bar;
 use crate::report::bar::BarOutput;
-use crate::report::slash::{self, Offer};
+use crate::report::slash;
 use crate::session::Running;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::format;
@@ -30,48 +32,38 @@ const UNLISTED: [&str; 7] = [
     "watch",
 ];
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct Args {}
-
 #[derive(Debug, Deserialize)]
 #[serde(tag = "ask", rename_all = "kebab-case")]
 enum Question {
-    Bar {
-        session: Running,
-    },
-    Ctx {
-        session: Running,
-        /// What follows `/ctx`.
-        typed: String,
-        columns: usize,
-    },
+    Bar { session: Running },
+    Ctx(CtxQuestion),
 }
 
-#[derive(Debug, Default, Serialize)]
-struct Report {
-    /// With a terminal's codes for colour and weight.
-    styled: String,
-    /// The same without them, for the transcript. None where the model would be sent it.
-    text: Option<String>,
-    offers: Vec<Offer>,
+#[derive(Debug, Deserialize)]
+struct CtxQuestion {
+    session: Running,
+    /// What follows `/ctx`.
+    typed: String,
+    columns: usize,
 }
 
 /// What fills the window, and what to do about it. Only you see this, so it costs no tokens.
 #[derive(Debug, Parser)]
 #[command(name = "/ctx", no_binary_name = true, disable_help_subcommand = true)]
-#[command(after_help = "`/ctx COMMAND --help` gives a command's flags.")]
+#[command(after_help = "\
+After `/ctx compact`, one key compacts.
+`/ctx COMMAND --help` gives a command's flags.")]
 struct Ctx {
     #[command(subcommand)]
     command: Option<Command>,
 }
 
+// Each has the description of the command of its name in a shell.
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// How full the window is, and the one move worth making [default]
-    Overview(overview::Args),
-    /// Every token in the window, by its owner
+    #[command(hide = true)]
+    Overview(SessionFlags),
     Context(context::Args),
-    /// What a compaction would keep and lose; one key then compacts
     Compact {
         /// What the work goes on with
         #[arg(value_name = "FOCUS", conflicts_with = "focus")]
@@ -79,70 +71,56 @@ enum Command {
         #[command(flatten)]
         args: compact::Args,
     },
-    /// Whether a file, skill or phrase is in the window, and why
     Why(why::Args),
-    /// Carry on, compact, rewind or clear? Each move with its price
     Plan(plan::Args),
-    /// What each prompt added, and what past compactions dropped
     Timeline(timeline::Args),
-    /// What your sessions cost, and what would have saved the most
     Audit(audit::Args),
 }
 
-pub(crate) fn run(_: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(host: &Host) -> anyhow::Result<ExitCode> {
     match client::message()? {
         Question::Bar { session } => {
             let session = session.open(&host.options())?;
             host::print_json(&BarOutput::new(&Bar::new(&session)))?;
         }
-        Question::Ctx {
-            session,
-            typed,
-            columns,
-        } => {
-            let client = Arc::new(InClient::new(session, columns));
-            let report = report(&typed, &client, &host.within(&client));
-            let report = report.unwrap_or_else(|err| Report {
-                styled: textwrap::fill(
-                    &format::sanitize(&format!("error: {err:#}")),
-                    columns.max(1),
-                ),
-                ..Report::default()
-            });
-            let styled = slash::reworded(report.styled.trim_end());
-            let is_private = client.session.version >= Some(TRANSCRIPT.display_only_since);
-            host::print_json(&Report {
-                text: is_private.then(|| strip_str(&styled).to_string()),
-                styled,
-                ..report
-            })?;
-        }
+        Question::Ctx(question) => host::print_json(&answer(question, host))?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn report(typed: &str, client: &InClient, host: &Host) -> anyhow::Result<Report> {
-    let unlisted = |arg: clap::Arg| {
-        let is_unlisted = UNLISTED.contains(&arg.get_id().as_str());
-        arg.hide(is_unlisted)
-    };
-    let parser = Ctx::command()
-        .bin_name("/ctx")
-        .term_width(host.view(false).width)
-        .mut_subcommands(|command| command.after_help(None).mut_args(unlisted));
-    let parsed = parser.try_get_matches_from(words(typed));
+fn answer(question: CtxQuestion, host: &Host) -> Shown {
+    let client = Arc::new(InClient {
+        session: question.session,
+        columns: question.columns,
+        shown: Mutex::default(),
+    });
+    let mut host = host.clone();
+    host.client = Some(Arc::clone(&client));
+    let mut shown = Shown::default();
+    match run_typed(&question.typed, &host) {
+        Ok(_) => shown = std::mem::take(&mut client.shown()),
+        Err(err) => {
+            let error = format::sanitize(&format!("error: {err:#}"));
+            shown.styled = textwrap::fill(&error, client.columns.max(1));
+        }
+    }
+    shown.styled = slash::reworded(shown.styled.trim_end());
+    let is_private = client.session.version >= Some(TRANSCRIPT.display_only_since);
+    shown.text = is_private.then(|| strip_str(&shown.styled).to_string());
+    shown
+}
+
+fn run_typed(typed: &str, host: &Host) -> anyhow::Result<ExitCode> {
+    let parsed = parser(host.view(false).width).try_get_matches_from(words(typed));
     let command = match parsed.and_then(|matches| Ctx::from_arg_matches(&matches)) {
         Ok(ctx) => ctx.command,
         Err(help) => {
-            return Ok(Report {
-                styled: help.render().ansi().to_string(),
-                ..Report::default()
-            });
+            host.print(help.render().ansi())?;
+            return Ok(ExitCode::SUCCESS);
         }
     };
-
-    match command.unwrap_or_else(|| Command::Overview(overview::Args::default())) {
-        Command::Overview(args) => overview::run(&args, host),
+    match command.unwrap_or(Command::Overview(SessionFlags::default())) {
+        Command::Overview(flags) => plan::run_short(&flags, host),
         Command::Context(args) => {
             ensure!(!args.watch, "--watch needs a terminal of its own");
             context::run(&args, host)
@@ -155,12 +133,19 @@ fn report(typed: &str, client: &InClient, host: &Host) -> anyhow::Result<Report>
         Command::Plan(args) => plan::run(&args, host),
         Command::Timeline(args) => timeline::run(&args, host),
         Command::Audit(args) => audit::run(&args, host),
-    }?;
-    let Shown { printed, offers } = std::mem::take(&mut *client.shown());
-    Ok(Report {
-        styled: printed,
-        text: None,
-        offers,
+    }
+}
+
+fn parser(width: usize) -> clap::Command {
+    let program = Cli::command();
+    let parser = Ctx::command().bin_name("/ctx").term_width(width);
+    parser.mut_subcommands(|command| {
+        let description = about::description(&program, command.get_name());
+        // The examples are for a shell.
+        command.about(description).after_help(None).mut_args(|arg| {
+            let is_unlisted = UNLISTED.contains(&arg.get_id().as_str());
+            arg.hide(is_unlisted)
+        })
     })
 }
 

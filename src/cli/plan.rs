@@ -1,12 +1,11 @@
-//! `ctxplan plan`
+//! `ctxplan plan`, and its short form, which is `ctxplan` alone.
 
 use std::process::ExitCode;
 
 use jiff::tz::TimeZone;
 
 use super::flags::SessionFlags;
-use super::host;
-use super::host::Host;
+use super::host::{self, Host};
 use crate::query::Header;
 use crate::query::plan::Plan;
 use crate::report::json;
@@ -47,15 +46,24 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn weigh(session: &Session, is_warm: Option<bool>) -> anyhow::Result<Plan> {
+pub(super) fn run_short(flags: &SessionFlags, host: &Host) -> anyhow::Result<ExitCode> {
+    let session = flags.open(host)?;
+    let context = query::context::run(&session)?;
+    let plan = weigh(&session, None)?;
+    host::warn(&session.warnings());
+    host.report(
+        || json::plan::Plan::new(&context.header, &plan),
+        || report::plan::render_short(&context, &plan, host.view(false)),
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn weigh(session: &Session, is_warm: Option<bool>) -> anyhow::Result<Plan> {
     anyhow::ensure!(
         !session.workspace().is_subagent(),
         "a subagent takes no commands, so there is no move to weigh; `ctxplan context` and `ctxplan compact` show its window"
     );
     let note = query::handoff::run(session).map(|note| report::handoff::render(&note));
-    Ok(query::plan::run(
-        session,
-        &note.unwrap_or_default(),
-        is_warm,
-    ))
+    let note = note.unwrap_or_default();
+    Ok(query::plan::run(session, &note, is_warm))
 }

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 
-use super::host;
-use super::host::Host;
+use super::host::{self, Host};
 use crate::files::{Disk, Reader};
 use crate::query::bill::{ALL_TIME, Bill};
 use crate::report::{json, sessions};
@@ -29,49 +28,34 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
-    let usual = if args.all || host.json {
-        usize::MAX
-    } else {
-        USUAL_ROWS
-    };
+    let view = host.view(args.all);
+    let is_whole = args.all || host.json;
+    let usual = if is_whole { usize::MAX } else { USUAL_ROWS };
     let limit = args.limit.unwrap_or(usual);
     let prices = host.prices(None)?;
-    let (count, (found, warnings), bill) = host.options().with_store(&reader, |store| {
+    let (found, unread, bill) = host.options().with_store(&reader, |store| {
         let mut files = if args.all {
             store.all()
         } else {
             store.of_project()
         };
-        let count = files.len();
-        let listed = overviews(store, files.clone(), limit);
+        let (found, warnings) = overviews(store, files.clone(), limit);
+        host::warn(&warnings);
+        // Short of the limit, the other transcripts were read and hold no conversation.
+        let is_cut = found.len() == limit;
+        let unread = if is_cut { files.len() - limit } else { 0 };
         // A fork's parent pays for what the two share.
-        let ids = listed
-            .0
-            .iter()
-            .flat_map(|it| it.parent.iter().chain([&it.metadata.id]));
-        let ids: HashSet<_> = ids.collect();
+        let mut ids: HashSet<_> = found.iter().map(|it| &it.metadata.id).collect();
+        ids.extend(found.iter().flat_map(|it| &it.parent));
         files.retain(|file| ids.contains(&file.id()));
         let bill = Bill::read(&store.with_subagents(files), prices, ALL_TIME);
-        (count, listed, bill)
+        (found, unread, bill)
     });
-    host::warn(&[warnings, reader.warnings()].concat());
     let costs = bill.by_session();
-    let unread = if found.len() == limit {
-        count - limit
-    } else {
-        0
-    };
+    host::warn(&reader.warnings());
     host.report(
         || json::sessions::Sessions::new(&found, &costs),
-        || {
-            sessions::render(
-                &found,
-                &costs,
-                unread,
-                host.machine.now,
-                host.view(args.all),
-            )
-        },
+        || sessions::render(&found, &costs, unread, host.machine.now, view),
     )?;
     Ok(ExitCode::SUCCESS)
 }

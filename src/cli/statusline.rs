@@ -1,7 +1,6 @@
 //! `ctxplan statusline`
 
-use std::io;
-use std::io::Write;
+use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,11 +9,10 @@ use anstream::adapter::strip_str;
 use anyhow::Context;
 use jiff::tz::TimeZone;
 
-use super::host::{Host, client};
-use super::{flags, host};
-use crate::query::{Status, StatusInput, status};
-use crate::report::statusline;
-use crate::session::{Options, Selector, Session};
+use super::host::{self, Host, client};
+use crate::query::bar::{Status, StatusInput};
+use crate::report::bar::status_line;
+use crate::session::{Selector, Session};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Examples:
@@ -27,59 +25,41 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
+    let zone = &TimeZone::system();
     if let Some(name) = &args.session {
-        let session = flags::open_session(&host.options(), &Selector::Named(name.clone()))?;
-        let status = status::run(&session, &StatusInput::default());
-        host::print(statusline::render(&status, &TimeZone::system()) + "\n")?;
+        let session = Session::open(&host.options(), &Selector::Named(name.clone()))?;
+        let status = StatusInput::default().status(&ManuallyDrop::new(session));
+        host::print(status_line(&status, zone) + "\n")?;
         return Ok(ExitCode::SUCCESS);
     }
-    let status = match client::harmlessly(client::message) {
-        Some(message) => {
-            let input = StatusInput::new(&message);
-            client::harmlessly(|| Ok(status::run(&*open(&input, host)?, &input)))
-                .unwrap_or_else(|| input.own_status())
-        }
-        None => Status {
-            is_partial: true,
-            ..Status::default()
-        },
-    };
-    let line = statusline::render(&status, &TimeZone::system());
+    let input = client::harmlessly(client::message).map(|it| StatusInput::new(&it));
+    let whole = (input.as_ref()).and_then(|input| client::harmlessly(|| status(input, host)));
+    let status = whole.unwrap_or_else(|| input.unwrap_or_default().partial_status());
+    let mut line = status_line(&status, zone);
     // The client reads a pipe and draws the colours itself, so whether this is a terminal says
     // nothing.
-    let line = if host.refuses_colour() {
-        strip_str(&line).to_string()
-    } else {
-        line
-    };
+    let no_color = host.machine.variables.get("NO_COLOR");
+    if no_color.is_some_and(|value| !value.is_empty()) {
+        line = strip_str(&line).to_string();
+    }
     _ = writeln!(io::stdout(), "{line}");
     Ok(ExitCode::SUCCESS)
 }
 
-/// A session has no transcript until its first prompt.
-fn open(input: &StatusInput, host: &Host) -> anyhow::Result<ManuallyDrop<Session>> {
-    let cwd = input
-        .cwd
-        .as_ref()
-        .map_or_else(|| host.cwd.clone(), |cwd| host.path(cwd));
-    let options = Options {
-        cwd,
-        overrides: input.overrides(),
-        ..host.options()
+fn status(input: &StatusInput, host: &Host) -> anyhow::Result<Status> {
+    let mut options = host.options();
+    options.overrides = input.overrides.clone();
+    if let Some(cwd) = &input.cwd {
+        options.cwd = host.path(cwd);
+    }
+    let transcript = input.transcript.as_ref();
+    let path = host.path(transcript.context("the input has no `transcript_path`")?);
+    // A session has no transcript until its first prompt.
+    let selector = match path.metadata() {
+        Ok(file) if file.len() > 0 => Selector::Named(path),
+        _ => Selector::Fresh,
     };
-    let path = host.path(
-        input
-            .transcript
-            .as_ref()
-            .context("the input has no `transcript_path`")?,
-    );
-    let has_begun = path.metadata().is_ok_and(|file| file.len() > 0);
-    flags::open_session(
-        &options,
-        &if has_begun {
-            Selector::Named(path)
-        } else {
-            Selector::Fresh
-        },
-    )
+    // The exit frees it sooner than a drop would.
+    let session = ManuallyDrop::new(Session::open(&options, &selector)?);
+    Ok(input.status(&session))
 }

@@ -5,10 +5,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::flags::SessionFlags;
-use super::host;
-use super::host::Host;
-use crate::query;
-use crate::query::Header;
+use super::host::{self, Host};
+use crate::query::{self, Header};
 use crate::report::{json, timeline};
 use crate::text::format;
 
@@ -22,7 +20,7 @@ pub(crate) struct Args {
     /// List what a rewind to this prompt would not undo
     #[arg(long, value_name = "N")]
     rewind: Option<usize>,
-    /// Show the steps inside this prompt's turn: each request, and what it added
+    /// Show each request of this prompt's turn, and what it added
     #[arg(long, value_name = "N", conflicts_with = "rewind")]
     steps: Option<usize>,
     /// Show every prompt and compaction, not one screen
@@ -37,10 +35,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let answer = query::timeline::run(&session);
     let header = Header::new(&session);
     let target = args.rewind.or(args.steps).map(|asked| {
-        let found = answer
-            .entries
-            .iter()
-            .find(|entry| entry.prompt.number == asked);
+        let found = answer.entries.iter().find(|it| it.prompt.number == asked);
         let count = format::counted(answer.entries.len(), "prompt");
         found.with_context(|| format!("there is no prompt {asked}: the session has {count}"))
     });
@@ -50,7 +45,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     host.report(
         || json::timeline::Timeline::new(&header, &answer, args.rewind, args.steps),
         || match target {
-            Some(entry) if args.steps.is_some() => timeline::steps::render(&header, entry, view),
+            Some(entry) if args.steps.is_some() => timeline::render_steps(&header, entry, view),
             Some(entry) => timeline::render_rewind(&header, &answer, entry, view),
             None => timeline::render(&header, &answer, view),
         },

@@ -1,16 +1,18 @@
 //! What a report needs to know of a session, beside its answer.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::files::{Machine, Project};
 pub(crate) use crate::session::Note;
 use crate::session::Session;
 use crate::spec::Spec;
 use crate::text::paths;
-use crate::transcript::{Subagent, TranscriptAt};
-use crate::workspace::{Limits, Workspace};
+use crate::transcript::Subagent;
+use crate::workspace::Limits;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Header<'s> {
@@ -27,47 +29,38 @@ pub(crate) struct Header<'s> {
     pub notes: Vec<Note>,
 }
 
-/// What tells a session from the others.
-#[derive(Clone, Debug)]
+// What tells a session from the others. JSON gives it as it is.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Session")]
 pub(crate) struct SessionLabel {
     pub id: String,
     pub name: Option<String>,
-    /// Its transcript.
-    pub path: PathBuf,
+    pub path: String,
+    #[schemars(with = "Option<String>")]
     pub last_active: Option<Timestamp>,
 }
 
 impl<'s> Header<'s> {
     pub(crate) fn new(session: &'s Session) -> Self {
-        let Workspace {
-            spec,
-            machine,
-            project,
-            limits,
-            ..
-        } = session.workspace();
-        let label = session
-            .transcript()
-            .map(|TranscriptAt { file, metadata, .. }| SessionLabel {
-                id: metadata.id.clone(),
-                name: metadata.name.clone(),
-                path: file.path.clone(),
-                last_active: metadata.last_active,
-            });
-        let subagent = match session.transcript() {
-            Some(transcript) => transcript.file.subagent.clone(),
-            None => session.workspace().subagent().map(|agent| Subagent {
-                kind: Some(agent.name.clone()),
-                ..Subagent::default()
-            }),
-        };
+        let workspace = session.workspace();
         Self {
-            session: label,
-            subagent,
-            spec,
-            machine,
-            project,
-            limits: *limits,
+            session: session.transcript().map(|transcript| SessionLabel {
+                id: transcript.metadata.id.clone(),
+                name: transcript.metadata.name.clone(),
+                path: paths::native(&transcript.file.path),
+                last_active: transcript.metadata.last_active,
+            }),
+            subagent: match session.transcript() {
+                Some(transcript) => transcript.file.subagent.clone(),
+                None => workspace.subagent().map(|agent| Subagent {
+                    kind: Some(agent.name.clone()),
+                    ..Subagent::default()
+                }),
+            },
+            spec: &workspace.spec,
+            machine: &workspace.machine,
+            project: &workspace.project,
+            limits: workspace.limits,
             has_disk: session.has_disk(),
             notes: session.notes().to_vec(),
         }

@@ -7,23 +7,15 @@ pub(crate) mod bill;
 pub(crate) mod compact;
 pub(crate) mod context;
 pub(crate) mod count;
-pub(crate) mod growth;
 pub(crate) mod handoff;
 mod header;
 pub(crate) mod hook;
 pub(crate) mod plan;
 pub(crate) mod recall;
-pub(crate) mod status;
-pub(crate) mod subagents;
 pub(crate) mod timeline;
 pub(crate) mod verify;
 pub(crate) mod why;
 
-pub(crate) use self::growth::Growth;
 pub(crate) use self::handoff::{Ending, HandoffNote, Quote, QuoteSource, TestRun};
-pub(crate) use self::header::{Header, Note};
-pub(crate) use self::status::{Status, StatusInput};
-pub(crate) use self::timeline::{
-    PastCompaction, PromptGrowth, SideEffect, SideEffectKind, Timeline,
-};
+pub(crate) use self::header::{Header, Note, SessionLabel};
 pub(crate) use self::verify::{Accuracy, Backtest, Comparison, Surprise};

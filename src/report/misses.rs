@@ -20,7 +20,7 @@ pub(super) fn summary<'m>(misses: impl Iterator<Item = &'m CacheMiss>) -> Option
         count += 1;
         *by_cause.entry(miss.cause).or_default() += miss.cost.unwrap_or_default();
     }
-    let counted = match count {
+    let mut counted = match count {
         0 => return None,
         1 => "1 cache miss".to_owned(),
         _ => format!("{} cache misses", format::figure(count)),
@@ -28,35 +28,26 @@ pub(super) fn summary<'m>(misses: impl Iterator<Item = &'m CacheMiss>) -> Option
     let cost: Usd = by_cause.values().sum();
     let mut causes: Vec<_> = by_cause.into_iter().collect();
     causes.sort_by(|(_, one), (_, other)| other.total_cmp(one));
-    let shown = causes
-        .iter()
-        .take(MAX_CAUSES)
-        .map(|&(own, cost)| match causes.len() {
-            1 => cause(own).to_owned(),
-            _ => format!("{} {}", cause(own), format::money(cost)),
-        });
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    Some(if cost > 0.0 {
-        format!("{counted} cost {}: {shown}.", format::money(cost))
-    } else {
-        format!("{counted}.")
-    })
+    causes.truncate(MAX_CAUSES);
+    let named = causes.iter().map(|&(own, cost)| match causes.len() {
+        1 => cause(own).to_owned(),
+        _ => format!("{} {}", cause(own), format::money(cost)),
+    });
+    let named = named.collect::<Vec<_>>().join(", ");
+    if cost > 0.0 {
+        counted += &format!(" cost {}: {named}", format::money(cost));
+    }
+    Some(counted + ".")
 }
 
 pub(super) fn row(place: String, miss: &CacheMiss) -> Row {
+    let tokens = format::figure(miss.tokens) + " tokens";
+    let cost = miss.cost.map_or("?".to_owned(), format::dollars);
     let why = match miss.cause {
         MissCause::Idle => format!("idle for {}", format::duration(miss.minutes)),
         other => cause(other).to_owned(),
     };
-    (
-        Tone::Plain,
-        vec![
-            place,
-            format::figure(miss.tokens),
-            miss.cost.map_or("?".to_owned(), format::dollars),
-            why,
-        ],
-    )
+    (Tone::Plain, vec![place, tokens, cost, why])
 }
 
 fn cause(cause: MissCause) -> &'static str {

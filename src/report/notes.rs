@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::file_name;
 use super::page::{Page, Tone};
 use crate::compact::evidence::Deviation;
 use crate::query::{Header, Note};
@@ -18,11 +19,9 @@ pub(crate) fn print(page: &mut Page, header: &Header) {
 }
 
 pub(crate) fn all(header: &Header) -> Vec<String> {
-    header
-        .notes
-        .iter()
-        .map(|note| render(header, note, |path| header.short(path)))
-        .collect()
+    let notes = header.notes.iter();
+    let worded = notes.map(|note| render(header, note, |path| header.short(path)));
+    worded.collect()
 }
 
 /// A note, with the paths of files as `show` writes them.
@@ -31,39 +30,30 @@ pub(crate) fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> Strin
     match note {
         Note::OthersActive(ids) => {
             let ids: Vec<_> = ids.iter().map(|id| format::short_id(id)).collect();
-            format!(
-                "Also active here: {}. Choose one with --session.",
-                ids.join(", ")
-            )
+            let ids = ids.join(", ");
+            format!("Also active here: {ids}. Choose one with --session.")
         }
         Note::DirMissing(dir) => dir_missing(&paths::native(dir)),
-        Note::InWorktree(dir) => format!(
-            "It works in the worktree {}.",
-            dir.file_name().unwrap_or_default().display()
-        ),
-        Note::Moved(dir) => format!(
-            "It has moved to {}.",
-            dir.file_name().unwrap_or_default().display()
-        ),
-        Note::Calibrated { session } => format!(
-            "Claude Code's own part is sized as measured in session {}.",
-            format::short_id(session)
-        ),
+        Note::InWorktree(dir) => format!("It works in the worktree {}.", file_name(dir)),
+        Note::Moved(dir) => format!("It has moved to {}.", file_name(dir)),
+        Note::Calibrated { session } => {
+            let id = format::short_id(session);
+            format!("Claude Code's own part is sized as measured in session {id}.")
+        }
         Note::StartUnknown { session } => {
-            let source = session.as_ref().map_or_else(
-                || "a guess".to_owned(),
-                |id| format!("that of session {}", format::short_id(id)),
-            );
+            let source = match session {
+                Some(id) => format!("that of session {}", format::short_id(id)),
+                None => "a guess".to_owned(),
+            };
             format!(
-                "The transcript begins in mid-conversation, so the size of the start is {source}, and a forecast's range is wider."
+                "The transcript begins in mid-conversation, so the size of the start is {source}, \
+                 and a forecast's range is wider."
             )
         }
         Note::UnlikeTable(deviations) => {
             let seen: Vec<_> = deviations.iter().copied().map(deviation).collect();
-            format!(
-                "Unlike the table, the last compaction here {}; the forecast follows it.",
-                seen.join(" and ")
-            )
+            let seen = seen.join(" and ");
+            format!("Unlike the table, the last compaction here {seen}; the forecast follows it.")
         }
         Note::TokenizerFitted(family) => {
             format!("The usage figures fit the {family} tokenizer, so that is used.")
@@ -74,7 +64,7 @@ pub(crate) fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> Strin
             Spec::newest_client()
         ),
         Note::UnknownModel => format!(
-            "{} is an unknown model: a {}k window and the {} tokenizer are assumed.",
+            "{} is an unknown model: a window of {}k tokens and the {} tokenizer are assumed.",
             spec.model.id,
             header.limits.model_window / 1000,
             spec.model.family
@@ -85,20 +75,15 @@ pub(crate) fn render(header: &Header, note: &Note, show: impl Fn(&Path) -> Strin
             names.join(", ")
         ),
         Note::Displaced { path, by } => {
-            format!(
-                "{} doesn't load, since {} does. `ctxplan why` has a remedy.",
-                show(path),
-                show(by)
-            )
+            let (path, by) = (show(path), show(by));
+            format!("{path} doesn't load, since {by} does. `ctxplan why` has a remedy.")
         }
         Note::NamesOnly(names) => {
-            let list = format::listed(names, NAMES_WIDTH);
+            let mut skills = format::listed(names, NAMES_WIDTH);
             // A name that had to be cut says less than the count alone.
-            let skills = if list.contains('…') {
-                format::counted(names.len(), "skill")
-            } else {
-                list
-            };
+            if skills.contains('…') {
+                skills = format::counted(names.len(), "skill");
+            }
             format!("Listed without a description, so seldom chosen: {skills}.")
         }
     }

@@ -1,6 +1,6 @@
 //! A page of terminal text. All that goes through it is made plain and fitted to the width.
 
-use std::fmt;
+use std::fmt::{self, Formatter};
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, presets};
@@ -54,12 +54,12 @@ pub(crate) type Row = (Tone, Vec<String>);
 #[derive(Debug)]
 pub(crate) struct Page {
     pub width: usize,
-    parts: Vec<PagePart>,
+    parts: Vec<Part>,
 }
 
 /// A part's height is known before it is drawn, so a layout that is too tall costs little.
 #[derive(Debug, PartialEq)]
-enum PagePart {
+enum Part {
     Line(Tone, String),
     Gap,
     Table(Vec<Column>, Vec<Row>),
@@ -103,114 +103,111 @@ impl Page {
         let indent = " ".repeat(lead.width());
         let options = textwrap::Options::new(self.width)
             .initial_indent(lead)
-            .subsequent_indent(&indent);
-        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&format::sanitize(text), options)
-            .iter()
-            .for_each(|line| self.unbroken(tone, line));
+            .subsequent_indent(&indent)
+            // A path or a flag must not be broken at its hyphens.
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for line in textwrap::wrap(&format::sanitize(text), options) {
+            self.unbroken(tone, &line);
+        }
     }
 
     /// A line that is never wrapped, so that it can be copied whole.
     pub(crate) fn unbroken(&mut self, tone: Tone, line: &str) {
-        self.parts.push(PagePart::Line(tone, line.to_owned()));
+        self.parts.push(Part::Line(tone, line.to_owned()));
     }
 
     /// A blank line, unless there is one already.
     pub(crate) fn gap(&mut self) {
-        if self.parts.last().is_some_and(|last| *last != PagePart::Gap) {
-            self.parts.push(PagePart::Gap);
+        if self.parts.last().is_some_and(|last| *last != Part::Gap) {
+            self.parts.push(Part::Gap);
         }
     }
 
     /// Rows without borders, one line each.
     pub(crate) fn table(&mut self, columns: &[Column], rows: &[Row]) {
+        // An empty one would keep the gaps around it apart.
         if !rows.is_empty() {
-            self.parts
-                .push(PagePart::Table(columns.to_vec(), rows.to_vec()));
+            self.parts.push(Part::Table(columns.into(), rows.into()));
         }
     }
 
+    /// A table whose columns have headings. A heading with a line break in it takes two lines.
+    pub(crate) fn headed_table(
+        &mut self,
+        columns: &[(&str, Column)],
+        rows: impl IntoIterator<Item = Row>,
+    ) {
+        let (mut upper, mut lower) = (Vec::new(), Vec::new());
+        for (heading, _) in columns {
+            let (above, below) = heading.split_once('\n').unwrap_or(("", heading));
+            upper.push(above.to_owned());
+            lower.push(below.to_owned());
+        }
+        let mut all = vec![(Tone::Quiet, upper), (Tone::Quiet, lower)];
+        all.retain(|(_, cells)| !cells.iter().all(String::is_empty));
+        all.extend(rows);
+        let columns = columns.iter().map(|(_, column)| *column);
+        self.parts.push(Part::Table(columns.collect(), all));
+    }
+
     /// The parts, without a gap at the end.
-    fn shown(&self) -> &[PagePart] {
-        self.parts
-            .strip_suffix(&[PagePart::Gap])
-            .unwrap_or(&self.parts)
+    fn shown(&self) -> &[Part] {
+        self.parts.strip_suffix(&[Part::Gap]).unwrap_or(&self.parts)
     }
 
     fn height(&self) -> usize {
         let heights = self.shown().iter().map(|part| match part {
-            PagePart::Table(_, rows) => rows.len(),
-            PagePart::Line(..) | PagePart::Gap => 1,
+            Part::Table(_, rows) => rows.len(),
+            Part::Line(..) | Part::Gap => 1,
         });
         heights.sum()
     }
 
-    fn draw_table(
-        &self,
-        out: &mut fmt::Formatter,
-        columns: &[Column],
-        rows: &[Row],
-    ) -> fmt::Result {
+    fn draw_table(&self, out: &mut Formatter, columns: &[Column], rows: &[Row]) -> fmt::Result {
         let widths = self.widths(columns, rows);
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING);
         for (_, cells) in rows {
-            table.add_row(
-                cells
-                    .iter()
-                    .zip(columns)
-                    .zip(&widths)
-                    .map(|((cell, column), &width)| fit(cell, *column, width)),
-            );
+            let cells = cells.iter().zip(columns).zip(&widths);
+            table.add_row(cells.map(|((cell, column), width)| fit(cell, *column, *width)));
         }
         for (shown, column) in table.column_iter_mut().zip(columns) {
             shown.set_padding((0, GAP as u16));
-            shown.set_cell_alignment(if *column == Column::Figure {
-                CellAlignment::Right
-            } else {
-                CellAlignment::Left
-            });
+            if *column == Column::Figure {
+                shown.set_cell_alignment(CellAlignment::Right);
+            }
         }
-        table
-            .lines()
-            .zip(rows)
-            .try_for_each(|(line, (tone, _))| draw_line(out, *tone, &line))
+        let mut lines = table.lines().zip(rows);
+        lines.try_for_each(|(line, (tone, _))| draw_line(out, *tone, &line))
     }
 
     /// The widest columns give way until all fit.
     fn widths(&self, columns: &[Column], rows: &[Row]) -> Vec<usize> {
-        let widest = |column| {
-            let cells = rows.iter().filter_map(|(_, cells)| cells.get(column));
-            cells
-                .map(|cell: &String| format::sanitize(cell).width())
-                .fold(1, usize::max)
-                .min(self.width)
-        };
-        let mut widths: Vec<_> = (0..columns.len()).map(widest).collect();
+        let mut widths = vec![1; columns.len()];
+        for (_, cells) in rows {
+            for (width, cell) in widths.iter_mut().zip(cells) {
+                *width = format::sanitize(cell).width().max(*width).min(self.width);
+            }
+        }
+        // The last column's gap is trimmed away.
         for _ in self.width + GAP..widths.iter().map(|width| width + GAP).sum() {
-            let yielding = widths
-                .iter_mut()
-                .zip(columns)
-                .filter(|(_, column)| **column != Column::Figure);
-            if let Some(width) = yielding
-                .map(|(width, _)| width)
-                .filter(|width| **width > NARROWEST)
-                .max()
-            {
-                *width -= 1;
+            let yielding = (0..columns.len()).filter(|&place| columns[place] != Column::Figure);
+            match yielding.max_by_key(|&place| widths[place]) {
+                Some(widest) if widths[widest] > NARROWEST => widths[widest] -= 1,
+                _ => break,
             }
         }
         widths
     }
 }
 
-fn draw_line(out: &mut fmt::Formatter, tone: Tone, line: &str) -> fmt::Result {
+fn draw_line(out: &mut Formatter, tone: Tone, line: &str) -> fmt::Result {
     let style = tone.style();
     let line = format::sanitize(line);
     let line = line.trim_end();
     if let Tone::Bar(colour) = tone {
-        let (text, bar) =
-            line.split_at(line.trim_end_matches(|ch| ('█'..='▏').contains(&ch)).len());
+        let text = line.trim_end_matches(|ch| ('█'..='▏').contains(&ch));
+        let bar = &line[text.len()..];
         let style = colour.on_default();
         return writeln!(out, "{text}{style}{bar}{style:#}");
     }
@@ -219,10 +216,9 @@ fn draw_line(out: &mut fmt::Formatter, tone: Tone, line: &str) -> fmt::Result {
 
 fn fit(cell: &str, column: Column, width: usize) -> String {
     let (indent, text) = split_indent(cell);
+    let room = width.saturating_sub(indent.len());
     match column {
-        Column::Name => {
-            indent.to_owned() + &format::fitted(text, width.saturating_sub(indent.len()))
-        }
+        Column::Name => indent.to_owned() + &format::fitted(text, room),
         Column::Figure | Column::Text => format::cut(cell, width),
     }
 }
@@ -232,11 +228,11 @@ fn split_indent(text: &str) -> (&str, &str) {
 }
 
 impl fmt::Display for Page {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.shown().iter().try_for_each(|part| match part {
-            PagePart::Line(tone, line) => draw_line(out, *tone, line),
-            PagePart::Gap => writeln!(out),
-            PagePart::Table(columns, rows) => self.draw_table(out, columns, rows),
+            Part::Line(tone, line) => draw_line(out, *tone, line),
+            Part::Gap => writeln!(out),
+            Part::Table(columns, rows) => self.draw_table(out, columns, rows),
         })
     }
 }

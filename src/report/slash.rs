@@ -1,7 +1,5 @@
 //! A report as it reads inside Claude Code, where the user may have no `ctxplan` in a shell.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 use serde::Serialize;
 
@@ -16,9 +14,6 @@ const REWORDINGS: [(&str, &str); 3] = [
     ),
 ];
 
-static PATTERNS: LazyLock<[Regex; 3]> =
-    LazyLock::new(|| REWORDINGS.map(|(pattern, _)| Regex::new(pattern).expect("it is valid")));
-
 /// A compaction that one key starts.
 #[derive(Debug, Serialize)]
 pub(crate) struct Offer {
@@ -30,20 +25,20 @@ pub(crate) struct Offer {
 impl Offer {
     /// `command` is the line that a preview gives to paste.
     pub(crate) fn new(command: &str, is_instant: bool) -> Self {
-        Self {
-            label: if is_instant {
-                "Compact instantly"
-            } else {
-                "Compact with a summary"
-            },
-            args: command.trim_start_matches("/compact").trim().to_owned(),
-        }
+        let label = if is_instant {
+            "Compact instantly"
+        } else {
+            "Compact with a summary"
+        };
+        let args = command.trim_start_matches("/compact").trim().to_owned();
+        Self { label, args }
     }
 }
 
 pub(crate) fn reworded(report: &str) -> String {
     let mut report = report.to_owned();
-    for (pattern, (_, slash)) in PATTERNS.iter().zip(REWORDINGS) {
+    for (pattern, slash) in REWORDINGS {
+        let pattern = Regex::new(pattern).expect("it is valid");
         report = pattern.replace_all(&report, slash).into_owned();
     }
     report

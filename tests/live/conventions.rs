@@ -26,6 +26,63 @@ fn the_manual_and_the_completions_cover_every_command() {
 }
 
 #[test]
+fn help_groups_the_commands_within_80_columns() {
+    let machine = Machine::with(&[]).set("COLUMNS", "200");
+    let help = machine.print(&["--help"]);
+    assert!(help.lines().all(|line| line.width() <= 80), "{help}");
+    insta::assert_snapshot!(help.replace("ctxplan.exe", "ctxplan"));
+
+    // The manual has every command that is not hidden, so none can be missing from a group.
+    let manual = machine.print(&["manual"]);
+    let sections: Vec<_> = manual
+        .lines()
+        .filter_map(|line| line.strip_prefix(".SH \"CTXPLAN ")?.strip_suffix('"'))
+        .map(str::to_lowercase)
+        .collect();
+    assert_eq!(machine.commands(), sections);
+    assert!(!machine.print(&["completions", "zsh"]).contains("overview"));
+}
+
+#[test]
+fn session_flags_need_no_command() {
+    let machine = Machine::with(&[("a.ts", &lines(200))]);
+    let mut session = machine.session(CLIENT, MODEL);
+    machine.write("copied.jsonl", session.say("Look.").reply("Done.").text());
+    let mut seen = vec![machine.print(&[])];
+    for flags in [
+        "--session copied.jsonl",
+        "-s copied.jsonl --window 90k",
+        "--fresh --read a.ts",
+        "--model haiku --client-version 2.1.100",
+    ] {
+        let flags: Vec<_> = flags.split(' ').collect();
+        let report = machine.print(&flags);
+        assert_eq!(report, machine.print(&[&["overview"], &*flags].concat()));
+        assert!(!seen.contains(&report), "{flags:?} changed nothing");
+        seen.push(report);
+    }
+}
+
+#[test]
+fn only_a_global_flag_may_come_before_a_command() {
+    let machine = Machine::with(&[]);
+    for flags in ["--session 5e55", "--fresh", "--read a.ts", "--add-dir ."] {
+        let flags: Vec<_> = flags.split(' ').collect();
+        let output = machine.run(&[&*flags, &["context"]].concat());
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2));
+        assert!(
+            error.contains(&format!("`ctxplan context {}", flags[0])),
+            "{error}"
+        );
+    }
+    assert_eq!(
+        machine.print(&["-C", ".", "--json", "context"]),
+        machine.print(&["context", "--json"])
+    );
+}
+
+#[test]
 fn every_command_has_examples() {
     let machine = Machine::with(&[]);
     for command in machine.commands() {

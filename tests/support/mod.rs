@@ -167,14 +167,12 @@ impl Machine {
     /// The commands that the help lists.
     pub fn commands(&self) -> Vec<String> {
         let help = self.print(&["--help"]);
-        let listed = help
+        let names = help
             .lines()
-            .skip_while(|line| *line != "Commands:")
-            .skip(1)
-            .take_while(|line| !line.is_empty());
-        let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+            .take_while(|line| *line != "Options:")
+            .filter_map(|line| line.strip_prefix("  ctxplan ")?.split(' ').next());
         let names: Vec<_> = names
-            .filter(|name| !["", "help"].contains(name))
+            .filter(|name| !name.is_empty())
             .map(str::to_owned)
             .collect();
         assert!(names.len() > 10);

@@ -2,13 +2,42 @@
 
 use std::io::{BufRead, IsTerminal, Read};
 use std::panic::AssertUnwindSafe;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{io, panic};
 
 use anyhow::{Context, ensure};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::report::slash::Offer;
+use crate::session::Running;
 
 /// Far above the largest message, which holds a compaction's summary.
 const MAX_MESSAGE_BYTES: u64 = 8 << 20;
+
+/// A run whose report the plugin draws inside Claude Code.
+#[derive(Debug)]
+pub(crate) struct InClient {
+    pub session: Running,
+    pub columns: usize,
+    pub shown: Mutex<Shown>,
+}
+
+/// What the command has for the user, as the plugin's module is sent it.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Shown {
+    /// With a terminal's codes for colour and weight.
+    pub styled: String,
+    /// The same without them, for the transcript. None where the model would be sent it.
+    pub text: Option<String>,
+    pub offers: Vec<Offer>,
+}
+
+impl InClient {
+    pub(crate) fn shown(&self) -> MutexGuard<'_, Shown> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// The client's message. It is complete at its closing brace, so a pipe that stays open holds
 /// nothing up.

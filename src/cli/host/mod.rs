@@ -1,7 +1,6 @@
 //! The environment, the clock and the terminal, read once at the edge.
 
 pub(crate) mod client;
-mod in_client;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write};
@@ -9,13 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, io};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use path_clean::PathClean;
 use serde::Serialize;
+use serde_json::Value;
 
-pub(crate) use self::in_client::{InClient, Shown};
+use self::client::InClient;
 use super::Global;
 use crate::config;
 use crate::files::{Disk, Machine, Project, Reader, Warning, canonicalize, leads_into};
@@ -51,24 +51,16 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn new(global: &Global) -> anyhow::Result<Self> {
         let asked = global.dir.as_deref().unwrap_or(Path::new("."));
-        let cwd =
-            canonicalize(asked).with_context(|| format!("can't work in {}", asked.display()))?;
-        ensure!(
-            cwd.is_dir(),
-            "can't work in {}: it is not a folder",
-            asked.display()
-        );
-        let dir = |name| {
-            std::path::absolute(env::var_os(name)?)
-                .ok()
-                .map(|dir| dir.clean())
-        };
+        let refusal = || format!("can't work in {}", asked.display());
+        let cwd = canonicalize(asked).with_context(refusal)?;
+        ensure!(cwd.is_dir(), "{}: it is not a folder", refusal());
+        // `env::vars` would panic on one that is not Unicode.
         let variables = env::vars_os()
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let machine = Machine {
             home: env::home_dir(),
-            moved_config: dir("CLAUDE_CONFIG_DIR"),
-            managed: dir("CTXPLAN_MANAGED_DIR").or_else(|| Some(MANAGED_DIR.into())),
+            moved_config: dir_in("CLAUDE_CONFIG_DIR"),
+            managed: dir_in("CTXPLAN_MANAGED_DIR").or_else(|| Some(MANAGED_DIR.into())),
             variables: variables.collect(),
             now: global.now.unwrap_or_else(Timestamp::now),
         };
@@ -100,28 +92,23 @@ impl Host {
     /// The prices in the file that a flag names, or else those of the project.
     pub(crate) fn prices(&self, given: Option<&Path>) -> anyhow::Result<Prices> {
         let reader = Reader::new(Disk);
-        let usual = || {
-            Project::around(&reader, &self.cwd)
-                .root()
-                .join(config::FILE_NAME)
+        let path = match given.map(|given| self.path(given)) {
+            // The project need not have a file, but one that was named must be there.
+            Some(path) if reader.text(&path).is_none() => {
+                bail!("can't read the prices in {}", path.display())
+            }
+            Some(path) => path,
+            None => (Project::around(&reader, &self.cwd).root()).join(config::FILE_NAME),
         };
-        let path = given.map_or_else(usual, |given| self.path(given));
-        ensure!(
-            given.is_none() || reader.text(&path).is_some(),
-            "can't read the prices in {}",
-            path.display()
-        );
         Ok(config::load_prices(&reader, &path)?)
     }
 
     /// Whether a path leads into Claude Code's own folders, through links too. Nothing is ever
     /// written there.
     pub(crate) fn is_the_clients(&self, path: &Path) -> bool {
-        self.machine
-            .config()
-            .iter()
-            .chain(&self.machine.managed)
-            .any(|dir| leads_into(path, dir))
+        let config = self.machine.config();
+        let mut dirs = config.iter().chain(&self.machine.managed);
+        dirs.any(|dir| leads_into(path, dir))
     }
 
     /// The file that a flag names for output, unless it is a link, Claude Code's own or the
@@ -132,54 +119,28 @@ impl Host {
         session: Option<&Session>,
     ) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
-        ensure!(
-            !path.is_symlink(),
-            "{} is a link, so it is left alone",
-            given.display()
-        );
-        ensure!(
-            path.is_file() || !path.exists(),
-            "{} is not a regular file, so it is left alone",
-            given.display()
-        );
-        let is_transcript = session
-            .and_then(Session::transcript)
-            .is_some_and(|transcript| leads_into(&path, &transcript.file.path));
-        let is_free = !is_transcript && !self.is_the_clients(&path);
-        ensure!(
-            is_free,
-            "{} is Claude Code's own, so it is left alone",
-            given.display()
-        );
-        Ok(path)
+        let transcript = session.and_then(Session::transcript);
+        let is_transcript = transcript.is_some_and(|it| leads_into(&path, &it.file.path));
+        let what = if path.is_symlink() {
+            "a link"
+        } else if path.exists() && !path.is_file() {
+            "not a regular file"
+        } else if is_transcript || self.is_the_clients(&path) {
+            "Claude Code's own"
+        } else {
+            return Ok(path);
+        };
+        bail!("{} is {what}, so it is left alone", given.display())
     }
 
     pub(crate) fn view(&self, all: bool) -> View {
+        let in_client = self.client.as_ref().map(|client| client.columns);
         let terminal = terminal_size().map(|(width, _)| width.into());
-        let asked = || {
-            self.machine
-                .variables
-                .get("COLUMNS")?
-                .parse()
-                .ok()
-                .filter(|columns| *columns > 0)
-        };
-        View {
-            width: (self.client.as_ref().map(|client| client.columns))
-                .or(terminal)
-                .or_else(asked)
-                .unwrap_or(USUAL_WIDTH)
-                .min(MAX_WIDTH),
-            all,
-        }
-    }
-
-    /// Whether `NO_COLOR` is set, for output whose reader draws colours without being a terminal.
-    pub(crate) fn refuses_colour(&self) -> bool {
-        self.machine
-            .variables
-            .get("NO_COLOR")
-            .is_some_and(|value| !value.is_empty())
+        let asked = self.machine.variables.get("COLUMNS");
+        let asked = asked.and_then(|it| it.parse().ok()).filter(|it| *it > 0);
+        let width = in_client.or(terminal).or(asked).unwrap_or(USUAL_WIDTH);
+        let width = width.min(MAX_WIDTH);
+        View { width, all }
     }
 
     /// Prints the report in the form that was asked for.
@@ -198,26 +159,15 @@ impl Host {
     /// Prints text for a person, or keeps it for the plugin to draw.
     pub(crate) fn print(&self, text: impl Display) -> io::Result<()> {
         match &self.client {
-            Some(client) => client.shown().printed += &text.to_string(),
+            Some(client) => client.shown().styled += &text.to_string(),
             None => print(text)?,
         }
         Ok(())
     }
 
-    /// This host for a command that was typed in Claude Code.
-    pub(crate) fn within(&self, client: &Arc<InClient>) -> Self {
-        Self {
-            client: Some(Arc::clone(client)),
-            ..self.clone()
-        }
-    }
-
     /// A report's JSON, with its secrets masked unless `--text` asked for the session's text as it
     /// is.
-    pub(crate) fn shareable(
-        &self,
-        report: impl Serialize,
-    ) -> serde_json::Result<serde_json::Value> {
+    pub(crate) fn shareable(&self, report: impl Serialize) -> serde_json::Result<Value> {
         let mut report = serde_json::to_value(report)?;
         if !self.is_verbatim {
             json::mask_secrets(&mut report);
@@ -234,6 +184,11 @@ impl Host {
     }
 }
 
+/// The folder that a variable names.
+fn dir_in(variable: &str) -> Option<PathBuf> {
+    Some(std::path::absolute(env::var_os(variable)?).ok()?.clean())
+}
+
 /// The columns and rows of the terminal, if the output goes to one.
 pub(crate) fn terminal_size() -> Option<(u16, u16)> {
     terminal_size::terminal_size_of(io::stdout()).map(|(width, height)| (width.0, height.0))
@@ -241,9 +196,9 @@ pub(crate) fn terminal_size() -> Option<(u16, u16)> {
 
 /// Prints text, with its colours only where they are wanted.
 pub(crate) fn print(text: impl Display) -> io::Result<()> {
-    anstream::stdout()
-        .lock()
-        .write_all(text.to_string().as_bytes())
+    // One write for all, since standard output is flushed at each line.
+    let text = text.to_string();
+    anstream::stdout().lock().write_all(text.as_bytes())
 }
 
 pub(crate) fn print_json(report: &impl Serialize) -> io::Result<()> {

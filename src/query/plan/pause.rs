@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::session::Session;
 use crate::transcript::{AfterLimit, LimitHit};
-use crate::workspace::{Level, Settings, Workspace};
+use crate::workspace::{Level, Settings};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pause {
@@ -47,28 +47,21 @@ impl AutoContinue {
 impl Pause {
     /// None unless the session stands at a usage limit.
     pub(crate) fn new(session: &Session) -> Option<Self> {
-        let Workspace {
-            spec,
-            settings,
-            machine,
-            ..
-        } = session.workspace();
+        let (workspace, spec) = (session.workspace(), session.spec());
         let transcript = session.transcript()?;
         let hit = transcript.limit_hit(spec)?;
         let metadata = &transcript.metadata;
         let limits = &spec.planning().limits;
-        let now = machine.now;
-        let wait = hit
-            .resets_at
-            .map(|reset| reset.duration_since(hit.at.unwrap_or(now)));
-        let is_long =
-            wait.is_some_and(|wait| wait > SignedDuration::from_hours(limits.longest_wait_hours));
+        let now = workspace.machine.now;
+        let hit_at = hit.at.unwrap_or(now);
+        let wait = hit.resets_at.map(|reset| reset.duration_since(hit_at));
+        let is_long = wait > Some(SignedDuration::from_hours(limits.longest_wait_hours));
         let family = hit.limit.as_ref().and_then(|limit| limit.family.as_ref());
         // A session whose very first request was refused has shown no model.
         let is_on_other_family =
             metadata.model.is_some() && family.is_some_and(|it| !spec.model.name.contains(it));
         let is_unattended = limits.is_unattended(metadata.entrypoint.as_deref());
-        let auto_continue = match (&hit.afterwards, turned_off(settings)) {
+        let auto_continue = match (&hit.afterwards, turned_off(&workspace.settings)) {
             _ if !limits.continues_by_itself => AutoContinue::OldClient,
             _ if is_unattended => AutoContinue::Unattended,
             (Some(AfterLimit::WaitBegan), _) => AutoContinue::WaitBegan,
@@ -80,11 +73,10 @@ impl Pause {
             _ if hit.continuations >= limits.max_continuations => AutoContinue::TooOften,
             _ => AutoContinue::Usual,
         };
-        let is_over = hit.resets_at.is_some_and(|reset| reset <= now);
         Some(Self {
+            is_over: hit.resets_at.is_some_and(|reset| reset <= now),
             hit,
             auto_continue,
-            is_over,
             is_long,
             is_on_other_family,
         })
@@ -111,8 +103,8 @@ fn turned_off(settings: &Settings) -> Option<AutoContinue> {
         .partition(|(layer, _)| matches!(layer.level, Level::Managed | Level::User));
     match deciding.first() {
         Some((layer, is_off)) => is_off.then(|| AutoContinue::TurnedOff(layer.path.clone())),
-        None => of_project
-            .first()
-            .map(|(layer, _)| AutoContinue::SetInProject(layer.path.clone())),
+        None => Some(AutoContinue::SetInProject(
+            of_project.first()?.0.path.clone(),
+        )),
     }
 }

@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 
 use super::percent;
-use crate::query::{Growth, Header};
-use crate::text::format;
+use crate::text::format::{figure, thousands};
 use crate::tokens::Tokens;
 use crate::transcript::Compaction;
 use crate::window::Request;
@@ -29,49 +28,35 @@ pub(crate) struct ChartLine {
 }
 
 impl GrowthChart {
+    /// Each compaction comes with the number of requests before it.
     pub(crate) fn new(
-        header: &Header,
-        Growth {
-            requests,
-            compactions,
-        }: &Growth,
+        requests: &[Request],
+        compactions: &[(usize, Compaction)],
+        threshold: Option<Tokens>,
     ) -> Option<Self> {
-        let ends = [requests.first()?, requests.last()?].map(moment);
         let peak = requests.iter().map(|request| request.tokens).max()?;
-        let threshold = header
-            .limits
-            .auto_compact_at
-            .filter(|threshold| *threshold <= peak * 2);
+        // A threshold far above would press the outline flat.
+        let threshold = threshold.filter(|threshold| *threshold <= peak * 2);
         let highest = peak.max(threshold.unwrap_or_default());
         let step = round_step(highest);
         let top = (highest / step + 1) * step;
-        let level = |tokens, label| ChartLine {
+        let level = |tokens, lead: &str| ChartLine {
             at: percent((top - tokens) as f64, top as f64),
-            label,
+            label: format!("{lead}{}", thousands(tokens)),
         };
-        let steps: String = requests
-            .iter()
-            .map(|request| format!("V{}h1", top - request.tokens))
-            .collect();
-        let mark = |(before, past): &(usize, Compaction)| ChartLine {
+        let steps = requests.iter().map(|it| format!("V{}h1", top - it.tokens));
+        let marks = compactions.iter().map(|(before, past)| ChartLine {
             at: percent(*before as f64, requests.len() as f64),
             label: described(past, &requests[..*before], requests.get(*before)),
-        };
+        });
         Some(Self {
-            outline: format!("M0 {top}{steps}V{top}"),
+            outline: format!("M0 {top}{}V{top}", steps.collect::<String>()),
             requests: requests.len(),
             top,
-            levels: (0..=top / step)
-                .map(|nth| level(nth * step, format::thousands(nth * step)))
-                .collect(),
-            threshold: threshold.map(|tokens| {
-                level(
-                    tokens,
-                    format!("auto-compaction at {}", format::thousands(tokens)),
-                )
-            }),
-            compactions: compactions.iter().map(mark).collect(),
-            ends,
+            levels: (0..=top / step).map(|nth| level(nth * step, "")).collect(),
+            threshold: threshold.map(|tokens| level(tokens, "auto-compaction at ")),
+            compactions: marks.collect(),
+            ends: [requests.first()?, requests.last()?].map(moment),
         })
     }
 }
@@ -83,12 +68,10 @@ pub(super) fn round_step(highest: Tokens) -> Tokens {
 }
 
 fn moment(request: &Request) -> String {
-    let turn = if request.prompt == 0 {
-        "the start".to_owned()
-    } else {
-        format!("prompt {}", request.prompt)
-    };
-    turn + &dated(request.at)
+    match request.prompt {
+        0 => format!("the start{}", dated(request.at)),
+        prompt => format!("prompt {prompt}{}", dated(request.at)),
+    }
 }
 
 fn dated(at: Option<Timestamp>) -> String {
@@ -97,19 +80,14 @@ fn dated(at: Option<Timestamp>) -> String {
 }
 
 fn described(past: &Compaction, before: &[Request], after: Option<&Request>) -> String {
-    let how = if past.occasion.is_automatic() {
-        "Automatic"
-    } else {
-        "Manual"
-    };
-    let size = past.tokens_before.or(before.last().map(|last| last.tokens));
-    let sizes = [("from", size), ("to", after.map(|next| next.tokens))];
-    let sizes = sizes
-        .iter()
-        .filter_map(|(word, tokens)| Some(format!(" {word} {}", format::figure((*tokens)?))));
-    format!(
-        "{how} compaction{}{}",
-        sizes.collect::<String>(),
-        dated(past.at)
-    )
+    let is_automatic = past.occasion.is_automatic();
+    let how = if is_automatic { "Automatic" } else { "Manual" };
+    let mut label = format!("{how} compaction");
+    if let Some(tokens) = past.tokens_before.or(before.last().map(|last| last.tokens)) {
+        label += &format!(" from {} tokens", figure(tokens));
+    }
+    if let Some(next) = after {
+        label += &format!(" to {}", figure(next.tokens));
+    }
+    label + &dated(past.at)
 }

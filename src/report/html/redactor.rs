@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::piece::Piece;
 use crate::query::{Header, Note};
-use crate::report::notes;
+use crate::report::{file_name, notes};
 use crate::spec::{ConfigDir, Kind};
 use crate::text::{format, paths, secrets};
 
@@ -24,17 +24,14 @@ impl Redactor<'_> {
     /// A session's title is made from its prompts, so it counts as text.
     pub(crate) fn session(&self) -> String {
         let spec = self.header.spec;
-        let session = self
-            .header
-            .session
-            .as_ref()
-            .map_or("A new session".to_owned(), |session| {
+        let session = match &self.header.session {
+            Some(session) => {
                 let title = session.name.as_ref().and_then(|title| self.text(title));
-                format!(
-                    "Session {}",
-                    title.unwrap_or_else(|| format::short_id(&session.id))
-                )
-            });
+                let name = title.unwrap_or_else(|| format::short_id(&session.id));
+                format!("Session {name}")
+            }
+            None => "A new session".to_owned(),
+        };
         // The full id of a hosted model can hold an account's number.
         let model = spec.model.name.rsplit('/').next().unwrap_or_default();
         format::sanitize(&format!("{session}, {model}, Claude Code {}", spec.version))
@@ -43,14 +40,11 @@ impl Redactor<'_> {
     /// The name of a piece's owner. The model words a task's name and a plan's file name, so
     /// neither is given. A label is made from a command or a task, so it counts as text.
     pub(crate) fn name(&self, piece: &Piece) -> String {
-        let is_plan = |path: &Path| {
-            self.plan == Some(path) || path.parent().is_some_and(|dir| self.holds_plans(dir))
-        };
         let label = piece.label.as_ref().and_then(|label| self.text(label));
         format::sanitize(&match (piece.kind, &piece.path) {
             (Kind::Task, _) => "background work".to_owned(),
             (Kind::Plan, _) => "the plan".to_owned(),
-            (_, Some(path)) if is_plan(path) => "the plan".to_owned(),
+            (_, Some(path)) if self.is_plan(path) => "the plan".to_owned(),
             (_, Some(path)) if piece.name.is_empty() => self.path(path),
             _ => label.unwrap_or_else(|| self.without_home(&piece.name)),
         })
@@ -70,54 +64,45 @@ impl Redactor<'_> {
         format::sanitize(&self.without_home(&text))
     }
 
-    fn holds_plans(&self, dir: &Path) -> bool {
-        ConfigDir::Plans.matches(dir)
-            || self.header.machine.config_dir(ConfigDir::Plans).as_deref() == Some(dir)
+    fn is_plan(&self, path: &Path) -> bool {
+        let own = self.header.machine.config_dir(ConfigDir::Plans);
+        let holds_plans = |dir| ConfigDir::Plans.matches(dir) || own.as_deref() == Some(dir);
+        self.plan == Some(path) || path.parent().is_some_and(holds_plans)
     }
 
     /// A path from the working folder or the project's root. Of any other, only the file's name and
     /// a dot folder around it.
     fn path(&self, path: &Path) -> String {
         let project = self.header.project;
-        let from = |base: &Path| {
-            let inside = paths::with_slashes(path.strip_prefix(base).ok()?);
+        for base in [&project.cwd, project.root()] {
+            let Ok(inside) = path.strip_prefix(base).map(paths::with_slashes) else {
+                continue;
+            };
+            // From a project above the homes, the way to a file spells out a user's name.
             let passes_home = home_around(path).is_some_and(|home| !base.starts_with(home));
-            (!passes_home && self.without_home(&inside) == inside).then_some(inside)
-        };
-        from(&project.cwd)
-            .or_else(|| from(project.root()))
-            .unwrap_or_else(|| {
-                let dir = path
-                    .parent()
-                    .and_then(Path::file_name)
-                    .map(|dir| dir.to_string_lossy());
-                let dir = dir
-                    .filter(|dir| dir.starts_with('.'))
-                    .map(|dir| format!("{dir}/"));
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                self.without_home(&format!("…/{}{name}", dir.unwrap_or_default()))
-            })
+            if !passes_home && self.without_home(&inside) == inside {
+                return inside;
+            }
+        }
+        let name = file_name(path);
+        self.without_home(&match path.parent().map(file_name) {
+            Some(dir) if dir.starts_with('.') => format!("…/{dir}/{name}"),
+            _ => format!("…/{name}"),
+        })
     }
 
-    /// The client also spells a home into the names of its own folders.
     fn without_home(&self, text: &str) -> String {
-        let Header {
-            machine, project, ..
-        } = self.header;
-        let homes = machine
-            .home
-            .clone()
-            .into_iter()
-            .chain(home_around(&project.cwd));
-        let personal = homes.filter(|home| home.components().count() > 2);
-        let spellings = personal.flat_map(|home| {
-            [
-                paths::native(&home),
-                paths::with_slashes(&home),
-                paths::dir_name(&home),
-            ]
-        });
-        spellings.fold(text.to_owned(), |text, home| text.replace(&home, "~"))
+        let own = self.header.machine.home.clone();
+        let homes = own.into_iter().chain(home_around(&self.header.project.cwd));
+        let mut text = text.to_owned();
+        // A home such as /root names nobody, and is part of too many other words.
+        for home in homes.filter(|home| home.components().count() > 2) {
+            // The client also spells a home into the names of its own folders.
+            for spell in [paths::native, paths::with_slashes, paths::dir_name] {
+                text = text.replace(&spell(&home), "~");
+            }
+        }
+        text
     }
 }
 

@@ -14,20 +14,17 @@ pub(crate) mod why;
 
 use std::borrow::Cow;
 
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::notes;
 use crate::piece::Form;
-use crate::query::subagents::AgentFigures;
-use crate::query::{Header, context};
+use crate::query::{Header, SessionLabel, context};
 use crate::spec::{Category, Fate, Kind};
 use crate::text::{paths, secrets};
 use crate::tokens::Tokens;
-use crate::window;
-use crate::window::Basis;
+use crate::window::{self, Basis};
 
 /// Raised when a field is removed or changes its meaning.
 pub(crate) const SCHEMA: u32 = 1;
@@ -37,23 +34,13 @@ pub(crate) const SCHEMA: u32 = 1;
 pub(crate) struct Preamble {
     pub schema: u32,
     /// Null for a new session.
-    pub session: Option<SessionInfo>,
+    pub session: Option<SessionLabel>,
     /// The id of the subagent whose window this is, or the type of one that has not started.
     pub agent: Option<String>,
     pub model: String,
     pub client_version: String,
     /// The assumptions behind the figures.
     pub notes: Vec<String>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Session")]
-pub(crate) struct SessionInfo {
-    pub id: String,
-    pub name: Option<String>,
-    pub path: String,
-    #[schemars(with = "Option<String>")]
-    pub last_active: Option<Timestamp>,
 }
 
 /// The output of `ctxplan context --json`.
@@ -153,27 +140,16 @@ pub(crate) struct Counted {
 
 impl Preamble {
     pub(crate) fn new(header: &Header) -> Self {
-        let session = header.session.as_ref().map(|session| SessionInfo {
-            id: session.id.clone(),
-            name: session.name.clone(),
-            path: paths::native(&session.path),
-            last_active: session.last_active,
-        });
-        let agent = header
-            .subagent
-            .as_ref()
-            .and_then(|agent| match header.session {
-                Some(_) => Some(agent.id.clone()),
-                None => agent.kind.clone(),
-            });
-        let model = header.spec.model.id.clone();
-        let client_version = header.spec.version.to_string();
+        let agent = header.subagent.as_ref();
         Self {
             schema: SCHEMA,
-            session,
-            agent,
-            model,
-            client_version,
+            session: header.session.clone(),
+            agent: match header.session {
+                Some(_) => agent.map(|agent| agent.id.clone()),
+                None => agent.and_then(|agent| agent.kind.clone()),
+            },
+            model: header.spec.model.id.clone(),
+            client_version: header.spec.version.to_string(),
             notes: notes::all(header),
         }
     }
@@ -188,11 +164,17 @@ impl<'s> Context<'s> {
             over: budget.is_over(),
         });
         let steps = context.fill.steps_left;
-        let items = context
-            .window
-            .items
-            .iter()
-            .map(|item| Item::new(item, None, with_text));
+        let items = context.window.items.iter();
+        let items = items.map(|item| Item::new(item, None, with_text));
+        let agents = context.agents.iter().map(|run| AgentInfo {
+            id: &run.agent.id,
+            kind: run.agent.kind.as_deref(),
+            description: run.agent.description.as_deref(),
+            first: run.first,
+            peak: run.peak,
+            returned: run.returned,
+            cost_usd: run.cost.map(rounded),
+        });
         Self {
             preamble: Preamble::new(&context.header),
             window: Window::new(&context.header, items.collect()),
@@ -202,21 +184,7 @@ impl<'s> Context<'s> {
                 requests: steps.map(|steps| steps.requests),
                 minutes: steps.and_then(|steps| steps.minutes),
             },
-            agents: context.agents.iter().map(AgentInfo::new).collect(),
-        }
-    }
-}
-
-impl<'s> AgentInfo<'s> {
-    fn new(run: &'s AgentFigures) -> Self {
-        Self {
-            id: &run.agent.id,
-            kind: run.agent.kind.as_deref(),
-            description: run.agent.description.as_deref(),
-            first: run.first,
-            peak: run.peak,
-            returned: run.returned,
-            cost_usd: run.cost.map(rounded),
+            agents: agents.collect(),
         }
     }
 }

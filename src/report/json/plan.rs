@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Preamble;
+use super::{Preamble, rounded};
 use crate::compact::PromptRange;
 use crate::query::audit::advice::{Saving, Suggestion};
 use crate::query::audit::unused::Switch;
 use crate::query::compact::CompactionLoop;
-use crate::query::plan::choice::Rationale;
-use crate::query::plan::{Action, PlanOption, Target};
+use crate::query::plan::cost::Cache;
+use crate::query::plan::{Action, PlanOption, Reason};
 use crate::query::{Header, plan};
 use crate::report;
 use crate::spec::prices::PriceSource;
@@ -24,7 +24,7 @@ pub(crate) struct Plan {
     pub preamble: Preamble,
     /// The options that are open, of which one is recommended.
     pub options: Vec<Choice>,
-    pub reason: Rationale,
+    pub reason: Reason,
     /// The recommendation in a sentence.
     pub advice: String,
     /// Null unless the session stands at a usage limit.
@@ -72,15 +72,6 @@ pub(crate) struct Pause {
     pub other_model_helps: bool,
 }
 
-/// The cache as the next request will find it.
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Cache {
-    pub warm: bool,
-    pub minutes: i64,
-    #[schemars(with = "Option<String>")]
-    pub expires_at: Option<Timestamp>,
-}
-
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Weight {
     pub kind: WeightKind,
@@ -110,81 +101,54 @@ pub(crate) enum WeightKind {
 
 impl Plan {
     pub(crate) fn new(header: &Header, plan: &plan::Plan) -> Self {
-        let pause = plan.pause.as_ref().map(|pause| Pause {
-            limit: pause
-                .hit
-                .limit
-                .as_ref()
-                .map_or("unknown", |limit| &limit.id)
-                .to_owned(),
-            resets_at: pause.hit.resets_at,
-            continues_by_itself: pause.auto_continue.continues(),
-            why: report::plan::reason(header, pause),
-            has_reset: pause.is_over,
-            other_model_helps: pause.family().is_some(),
+        let pause = plan.pause.as_ref().map(|pause| {
+            let limit = pause.hit.limit.as_ref();
+            Pause {
+                limit: limit.map_or("unknown", |limit| &limit.id).to_owned(),
+                resets_at: pause.hit.resets_at,
+                continues_by_itself: pause.auto_continue.continues(),
+                why: report::plan::pause_reason(header, pause),
+                has_reset: pause.is_over,
+                other_model_helps: pause.family().is_some(),
+            }
         });
+        let options = plan.options.iter().map(|option| Choice::new(plan, option));
+        let month = plan.price_source.and_then(PriceSource::month);
+        let looping = plan.looping.iter().map(|it| Weight::of_loop(header, it));
         Self {
             preamble: Preamble::new(header),
-            options: plan
-                .options
-                .iter()
-                .map(|option| Choice::new(plan, option))
-                .collect(),
-            reason: plan.choice.reason,
+            options: options.collect(),
+            reason: plan.reason,
             advice: report::plan::recommendation(plan),
             pause,
-            cache: Cache {
-                warm: plan.cache.is_warm,
-                minutes: plan.cache.minutes,
-                expires_at: plan.cache.expires_at,
-            },
-            prices_dated: plan
-                .price_source
-                .and_then(PriceSource::month)
-                .map(str::to_owned),
-            avoidable: plan
-                .looping
-                .iter()
-                .map(|found| Weight::of_loop(header, found))
-                .chain(plan.advice.iter().map(Weight::new))
-                .collect(),
+            cache: plan.cache,
+            prices_dated: month.map(str::to_owned),
+            avoidable: looping.chain(plan.advice.iter().map(Weight::new)).collect(),
         }
     }
 }
 
 impl Choice {
     fn new(plan: &plan::Plan, option: &PlanOption) -> Self {
-        let cost = |is_warm| option.cost.map(|cost| super::rounded(cost.when(is_warm)));
-        let (from, up_to) = match option.target {
-            Target::Prompt(prompt)
-            | Target::Summary {
-                range: PromptRange::From(prompt),
-                ..
-            } => (Some(prompt), None),
-            Target::Summary {
-                range: PromptRange::UpTo(prompt),
-                ..
-            } => (None, Some(prompt)),
-            _ => (None, None),
+        let (from, up_to) = match option.range {
+            PromptRange::All => (None, None),
+            PromptRange::From(prompt) => (Some(prompt), None),
+            PromptRange::UpTo(prompt) => (None, Some(prompt)),
         };
         Self {
             action: option.action,
             tokens: option.tokens,
-            cost_usd: cost(plan.cache.is_warm),
-            recommended: option.action == plan.choice.action,
-            cost_warm_usd: cost(true),
-            cost_cold_usd: cost(false),
+            cost_usd: option.cost_when(plan.cache.is_warm).map(rounded),
+            recommended: option.action == plan.best.action,
+            cost_warm_usd: option.cost_when(true).map(rounded),
+            cost_cold_usd: option.cost_when(false).map(rounded),
             prompts_left: option.prompts_left,
             payback_prompts: option.payback,
             lost_prompts: option.lost_prompts,
-            command: option.command().map(|command| format::sanitize(&command)),
+            command: option.command.as_deref().map(format::sanitize),
             from,
             up_to,
-            model: if let Target::Model { name, .. } = &option.target {
-                Some(name.clone())
-            } else {
-                None
-            },
+            model: option.switch.as_ref().map(|(_, to, _)| to.name.clone()),
         }
     }
 }
@@ -192,10 +156,8 @@ impl Choice {
 impl Weight {
     fn of_loop(header: &Header, found: &CompactionLoop) -> Self {
         let (message, remedy) = report::compact::looping(header, found);
-        let path = found
-            .cause
-            .as_ref()
-            .and_then(|(piece, _)| piece.path.as_deref());
+        let cause = found.cause.as_ref();
+        let path = cause.and_then(|(piece, _)| piece.path.as_deref());
         Self {
             kind: WeightKind::CompactionLoop,
             tokens: found.tokens,
@@ -228,7 +190,7 @@ impl Weight {
             path: None,
             message: words.message,
             remedy: words.command,
-            saves_usd: Some(super::rounded(advice.saves)),
+            saves_usd: Some(rounded(advice.saves)),
         }
     }
 }

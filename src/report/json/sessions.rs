@@ -48,31 +48,29 @@ pub(crate) struct PullRequest {
 
 impl Sessions {
     pub(crate) fn new(sessions: &[Overview], costs: &SessionCosts) -> Self {
+        let listed = sessions.iter().map(|session| {
+            let metadata = &session.metadata;
+            Listed {
+                id: metadata.id.clone(),
+                name: metadata.name.clone(),
+                path: paths::native(&session.path),
+                project: metadata.cwd.as_deref().map(paths::native),
+                branch: metadata.branch.clone(),
+                pull_request: session.pull_request.clone().map(|it| PullRequest {
+                    number: it.number,
+                    url: it.url,
+                }),
+                model: metadata.model.clone(),
+                tokens: session.tokens,
+                compactions: session.compactions,
+                cost_usd: costs.get(&metadata.id).map_or(0.0, |it| rounded(it.cost)),
+                last_active: metadata.last_active,
+                forked_from: session.parent.clone(),
+            }
+        });
         Self {
             schema: SCHEMA,
-            sessions: sessions.iter().map(|it| listed(it, costs)).collect(),
+            sessions: listed.collect(),
         }
-    }
-}
-
-fn listed(session: &Overview, costs: &SessionCosts) -> Listed {
-    Listed {
-        id: session.metadata.id.clone(),
-        name: session.metadata.name.clone(),
-        path: paths::native(&session.path),
-        project: session.metadata.cwd.as_deref().map(paths::native),
-        branch: session.metadata.branch.clone(),
-        pull_request: session.pull_request.clone().map(|it| PullRequest {
-            number: it.number,
-            url: it.url,
-        }),
-        model: session.metadata.model.clone(),
-        tokens: session.tokens,
-        compactions: session.compactions,
-        cost_usd: costs
-            .get(&session.metadata.id)
-            .map_or(0.0, |it| rounded(it.cost)),
-        last_active: session.metadata.last_active,
-        forked_from: session.parent.clone(),
     }
 }

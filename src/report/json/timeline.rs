@@ -8,8 +8,8 @@ use super::Preamble;
 use super::audit::Miss;
 use super::compact::LostPrompt;
 use crate::piece::{Form, Piece};
-use crate::query::timeline::LargestOwner;
-use crate::query::{Header, PastCompaction, PromptGrowth, SideEffect, timeline};
+use crate::query::Header;
+use crate::query::timeline::{self, Growth, PastCompaction, PromptGrowth};
 use crate::report::timeline::{cause, describe};
 use crate::spec::Category;
 use crate::text::{format, one_line, paths};
@@ -120,24 +120,20 @@ impl Timeline {
         rewind: Option<usize>,
         steps: Option<usize>,
     ) -> Self {
+        let prompts = timeline.entries.iter();
+        let prompts = prompts.map(|it| Prompt::new(header, it, steps == Some(it.prompt.number)));
+        let compactions = timeline.compactions.iter();
+        let left = timeline.left_by_rewind(rewind.unwrap_or_default());
+        let changes = left.iter().map(|&(prompt, ref effect)| {
+            let (by, what) = describe(header, effect);
+            Change { prompt, by, what }
+        });
         Self {
             preamble: Preamble::new(header),
-            prompts: timeline
-                .entries
-                .iter()
-                .map(|entry| Prompt::new(header, entry, steps == Some(entry.prompt.number)))
-                .collect(),
-            compactions: timeline
-                .compactions
-                .iter()
-                .map(|past| Compaction::new(header, past))
-                .collect(),
+            prompts: prompts.collect(),
+            compactions: compactions.map(|it| Compaction::new(header, it)).collect(),
             cache_misses: timeline.misses.iter().map(Miss::new).collect(),
-            not_undone: timeline
-                .left_by_rewind(rewind.unwrap_or_default())
-                .iter()
-                .map(|effect| change(header, effect))
-                .collect(),
+            not_undone: changes.collect(),
             checkpoints_expire_at: timeline.expires_at,
         }
     }
@@ -145,23 +141,19 @@ impl Timeline {
 
 impl Prompt {
     fn new(header: &Header, entry: &PromptGrowth, with_steps: bool) -> Self {
-        let cause = |largest: &LargestOwner| Cause {
-            owner: Owner::new(header, &largest.piece),
-            tokens: largest.tokens,
-        };
         let steps = entry.steps.iter().map(|step| Step {
             at: step.at,
-            growth: step.growth,
+            growth: step.added,
             tokens: step.tokens,
-            cause: step.cause.as_ref().map(cause),
+            cause: cause_of(header, step),
         });
         Self {
             prompt: entry.prompt.number,
             at: entry.prompt.at,
             text: format::cut(&one_line(entry.prompt.shareable()), PROMPT_COLUMNS),
-            growth: entry.growth,
-            tokens: entry.tokens,
-            cause: entry.cause.as_ref().map(cause),
+            growth: entry.growth.added,
+            tokens: entry.growth.tokens,
+            cause: cause_of(header, &entry.growth),
             requests: entry.steps.len(),
             steps: with_steps.then(|| steps.collect()),
             checkpoint: entry.is_checkpoint,
@@ -169,12 +161,19 @@ impl Prompt {
     }
 }
 
+fn cause_of(header: &Header, growth: &Growth) -> Option<Cause> {
+    let &(ref piece, tokens) = growth.cause.as_ref()?;
+    let owner = Owner::new(header, piece);
+    Some(Cause { owner, tokens })
+}
+
 impl Compaction {
     fn new(header: &Header, past: &PastCompaction) -> Self {
-        let restored = |piece: &Piece| Restored {
+        let restored = past.restored.iter().flatten().map(|piece| Restored {
             owner: Owner::new(header, piece),
             form: piece.form,
-        };
+        });
+        let dropped = past.dropped.iter().map(|it| LostPrompt::new(it, false));
         Self {
             after_prompt: past.after_prompt,
             at: past.compaction.at,
@@ -183,15 +182,8 @@ impl Compaction {
             tokens_before: past.tokens_before,
             tokens_after: past.tokens_after,
             summary_tokens: past.summary_tokens,
-            restored: past
-                .restored
-                .as_ref()
-                .map(|pieces| pieces.iter().map(restored).collect()),
-            dropped: past
-                .dropped
-                .iter()
-                .map(|it| LostPrompt::new(it, false))
-                .collect(),
+            restored: past.restored.is_some().then(|| restored.collect()),
+            dropped: dropped.collect(),
         }
     }
 }
@@ -203,14 +195,5 @@ impl Owner {
             name: cause(header, piece),
             path: piece.path.as_deref().map(paths::native),
         }
-    }
-}
-
-fn change(header: &Header, effect: &SideEffect) -> Change {
-    let (by, what) = describe(header, &effect.kind);
-    Change {
-        prompt: effect.prompt,
-        by,
-        what,
     }
 }

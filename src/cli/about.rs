@@ -101,6 +101,7 @@ pub(super) fn with_grouped_help(program: Command) -> Command {
         template += "\n";
     }
     template += &format!("{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+    // The template's `{options}` has the flags of every heading. A hidden flag still parses.
     program.help_template(template).mut_args(|arg| {
         let is_for_session = flags::is_for_session(&arg);
         arg.hide(is_for_session)
@@ -136,6 +137,7 @@ pub(super) fn completions(args: &CompletionsArgs) -> anyhow::Result<ExitCode> {
 /// One page for all commands.
 pub(super) fn manual() -> anyhow::Result<ExitCode> {
     let mut program = public_program().disable_help_subcommand(true);
+    // Only this builds the flags of the commands, which are otherwise left until one is run.
     program.build();
     let man = Man::new(program.clone());
     let mut page = Vec::new();
@@ -168,6 +170,7 @@ fn section(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {
     man.render_synopsis_section(&mut own)?;
     man.render_options_section(&mut own)?;
     examples(command).to_writer(&mut own)?;
+    // The generator makes a page for each command, and has no way to nest one in another.
     let own = String::from_utf8_lossy(&own).replace(".SH DESCRIPTION\n", "");
     let title = format!("CTXPLAN {}", command.get_name().to_uppercase());
     Roff::new().control("SH", [&*title]).to_writer(page)?;
@@ -178,6 +181,7 @@ fn section(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {
 fn examples(command: &Command) -> Roff {
     let mut roff = Roff::new();
     if let Some(help) = command.get_after_long_help().or(command.get_after_help()) {
+        // `nf` and `fi` turn off the filling of lines, which would run the examples together.
         roff.control("SH", ["EXAMPLES"]).control("nf", []);
         for line in help.to_string().lines().filter(|it| *it != "Examples:") {
             roff.text([roman(line.strip_prefix("  ").unwrap_or(line))]);
@@ -212,6 +216,7 @@ pub(super) fn schema(args: &SchemaArgs) -> anyhow::Result<ExitCode> {
         SchemaName::Verify => output::<json::verify::Verify>(),
         SchemaName::Lint => output::<json::lint::Lint>(),
         SchemaName::Count => output::<json::Count>(),
+        // It is read and not written, so a field with a default may be left out.
         SchemaName::Config => schema_for!(Config),
     })?;
     Ok(ExitCode::SUCCESS)

@@ -33,6 +33,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let mut options = host.options();
     options.overrides.model = args.model.clone();
+    // The settings and the environment choose the model, as they would for a new session.
     let workspace = fresh::workspace(&options, Rc::new(Reader::new(Disk)));
     let model = &workspace.spec.model;
     let (id, family) = (&model.id, model.family);
@@ -86,6 +87,7 @@ fn in_dir(given: &Path, dir: &Path, model: &Model) -> Vec<Counted> {
         let path = given.join(file.strip_prefix(dir).unwrap_or(file));
         let path = path.display().to_string();
         match count::of_file(file, model) {
+            // A binary file is passed over in a folder, and an error only where it was named.
             Ok(tokens) => counted.extend(tokens.map(|tokens| Counted { path, tokens })),
             Err(err) => host::complain("warning", &format!("{path}: {err}")),
         }

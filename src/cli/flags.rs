@@ -106,6 +106,7 @@ impl SessionFlags {
 
 /// The session that `--session` names, or else the one that runs this command, or the newest.
 pub(crate) fn selector(named: Option<&PathBuf>, host: &Host) -> Selector {
+    // Claude Code sets it in its own shell, so a command that Claude runs means that session.
     let current = host.machine.variables.get("CLAUDE_CODE_SESSION_ID");
     match named {
         Some(name) => Selector::Named(name.clone()),
@@ -116,6 +117,7 @@ pub(crate) fn selector(named: Option<&PathBuf>, host: &Host) -> Selector {
 /// A number of tokens, with an optional `k` or `m`.
 pub(crate) fn tokens(text: &str) -> Result<Tokens, &'static str> {
     match format::parse_number(&text.replace([',', '_'], "")) {
+        // The bound also turns away `inf` and `nan`, which parse as numbers.
         Some(figure) if (0.0..=f64::from(u32::MAX)).contains(&figure) => Ok(figure as Tokens),
         _ => Err("expected a number of tokens, such as 200000, 200k or 1m"),
     }

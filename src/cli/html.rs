@@ -48,6 +48,7 @@ pub(super) fn save_page(given: &Path, path: PathBuf, page: &str) -> anyhow::Resu
         "{} exists and is no page of ctxplan's, so it is left alone",
         given.display()
     );
+    // The text is checked again at the write, in case the file has changed since.
     let replaces = before.as_deref().map_or(Replaces::Nothing, Replaces::Text);
     save(&[Save {
         path,

@@ -105,6 +105,7 @@ fn answer(question: CtxQuestion, host: &Host) -> Shown {
         }
     }
     shown.styled = slash::reworded(shown.styled.trim_end());
+    // An older client sends the model whatever a command leaves in the transcript.
     let is_private = client.session.version >= Some(TRANSCRIPT.display_only_since);
     shown.text = is_private.then(|| strip_str(&shown.styled).to_string());
     shown
@@ -114,6 +115,7 @@ fn run_typed(typed: &str, host: &Host) -> anyhow::Result<ExitCode> {
     let parsed = parser(host.view(false).width).try_get_matches_from(words(typed));
     let command = match parsed.and_then(|matches| Ctx::from_arg_matches(&matches)) {
         Ok(ctx) => ctx.command,
+        // Help and a mistyped flag are both for the user to read, and no fault of the module.
         Err(help) => {
             host.print(help.render().ansi())?;
             return Ok(ExitCode::SUCCESS);
@@ -122,6 +124,7 @@ fn run_typed(typed: &str, host: &Host) -> anyhow::Result<ExitCode> {
     match command.unwrap_or(Command::Overview(SessionFlags::default())) {
         Command::Overview(flags) => plan::run_short(&flags, host),
         Command::Context(args) => {
+            // The plugin waits for one answer, and this would never end.
             ensure!(!args.watch, "--watch needs a terminal of its own");
             context::run(&args, host)
         }
@@ -153,6 +156,7 @@ fn parser(width: usize) -> clap::Command {
 fn words(typed: &str) -> Vec<String> {
     let typed = format::escape_controls(&typed.replace(['\n', '\t'], " "));
     let parts = typed.split('"').enumerate();
+    // Every other part lies between quotes.
     let words = parts.flat_map(|(place, part)| match place % 2 {
         0 => part.split_whitespace().collect(),
         _ => vec![part],

@@ -61,8 +61,10 @@ pub(super) fn run_short(flags: &SessionFlags, host: &Host) -> anyhow::Result<Exi
 fn weigh(session: &Session, is_warm: Option<bool>) -> anyhow::Result<Plan> {
     anyhow::ensure!(
         !session.workspace().is_subagent(),
-        "a subagent takes no commands, so there is no move to weigh; `ctxplan context` and `ctxplan compact` show its window"
+        "a subagent takes no commands, so there is no move to weigh; `ctxplan context` and \
+         `ctxplan compact` show its window"
     );
+    // A cleared window starts with the note, so its wording decides that option's size.
     let note = query::handoff::run(session).map(|note| report::handoff::render(&note));
     let note = note.unwrap_or_default();
     Ok(query::plan::run(session, &note, is_warm))

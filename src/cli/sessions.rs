@@ -29,6 +29,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let reader = Reader::new(Disk);
     let view = host.view(args.all);
+    // A program has no screen to fit, and would not see that rows are missing.
     let is_whole = args.all || host.json;
     let usual = if is_whole { usize::MAX } else { USUAL_ROWS };
     let limit = args.limit.unwrap_or(usual);

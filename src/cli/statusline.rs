@@ -26,12 +26,14 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let zone = &TimeZone::system();
+    // A person asked for this, so a fault is an error like any other.
     if let Some(name) = &args.session {
         let session = Session::open(&host.options(), &Selector::Named(name.clone()))?;
         let status = StatusInput::default().status(&ManuallyDrop::new(session));
         host::print(status_line(&status, zone) + "\n")?;
         return Ok(ExitCode::SUCCESS);
     }
+    // The client is given a line whatever goes wrong, with as many figures as are known.
     let input = client::harmlessly(client::message).map(|it| StatusInput::new(&it));
     let whole = (input.as_ref()).and_then(|input| client::harmlessly(|| status(input, host)));
     let status = whole.unwrap_or_else(|| input.unwrap_or_default().partial_status());

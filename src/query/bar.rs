@@ -82,6 +82,8 @@ impl Bar {
             tokens: forecast.tokens_after(),
             parts: parts(&forecast.next),
             limits: session.workspace().limits,
+            // A compaction rewrites the conversation, so little of the cache serves the next
+            // request.
             cached_until: None,
             when_cold: None,
         }
@@ -144,6 +146,7 @@ pub(crate) struct Quota {
 impl Quota {
     fn new(period: &'static str, limit: &Value) -> Option<Self> {
         let used_percent = limit["used_percentage"].as_f64()?;
+        // A share can pass 100, but one far beyond that is no percentage.
         (0.0..1000.0).contains(&used_percent).then(|| Self {
             period,
             used_percent,
@@ -207,6 +210,7 @@ impl StatusInput {
         let tokens = unlogged.map_or_else(|| window.tokens(), Usage::window);
         // The requests that a rewind took back have kept the cache warm too.
         let cache = self.cache(session, unlogged.is_some());
+        // Before the first request, nothing is sent again.
         let has_begun = self.usage.is_some() || logged.is_some();
         let price = live.price_on(&live.spec().model).filter(|_| has_begun);
         let forecast = live.forecast(&CompactRequest::default());
@@ -239,6 +243,7 @@ impl StatusInput {
         let expiry = time(&self.prompt_cache["expires_at"]);
         cache.expires_at = expiry.or(cache.expires_at);
         cache.is_warm = match self.prompt_cache["warm"].as_bool() {
+            // With a time to go by, the clock decides, as the client's message may be old.
             Some(true) if expiry.is_none() => true,
             Some(false) => false,
             _ => cache.expires_at > Some(now),

@@ -60,6 +60,7 @@ pub(crate) fn run(session: &Session) -> Result<Context<'_>, BadConfig> {
     let (workspace, window) = (session.workspace(), session.window());
     let budgets = config::load_budgets(&workspace.reader, &session.local_root())?;
     let mut header = Header::new(session);
+    // A transcript doesn't show the files that were not loaded.
     if session.has_disk() {
         header.notes.extend(displaced(workspace));
     }
@@ -119,6 +120,7 @@ fn displaced(workspace: &Workspace) -> Option<Note> {
             return None;
         };
         let document = workspace.document(&workspace.reader.canonicalize(path)?)?;
+        // A CLAUDE.md that imports the file, links to it or copies it hides nothing.
         let text = document.text.trim();
         let is_loaded = start.files.iter().any(|file| file.text().contains(text));
         let (path, by) = (path.clone(), by.clone());
@@ -129,6 +131,7 @@ fn displaced(workspace: &Workspace) -> Option<Note> {
 /// The user's skills whose latest entry is `- name` alone.
 fn names_only(window: &Window) -> Option<Note> {
     let entries = window.items.iter().filter(|it| it.kind == Kind::SkillEntry);
+    // The user can do nothing about the descriptions of the bundled skills.
     let own = entries.filter(|entry| entry.cause != Cause::BuiltIn);
     let mut latest: BTreeMap<_, _> = own.map(|entry| (&entry.name, entry.text())).collect();
     latest.retain(|name, line| line.trim_end().strip_prefix("- ") == Some(name));
@@ -169,6 +172,7 @@ fn figures(session: &Session, run: AgentRun, requests: &[Billed]) -> AgentFigure
         peak: sizes.clone().max().or(run.last_size),
         first: sizes.next(),
         returned: answers.reduce(|sum, tokens| sum + tokens),
+        // One request with no price makes the sum unknown, and no request is no proof of $0.
         cost: costs.sum::<Option<_>>().filter(|_| !requests.is_empty()),
         agent: run.agent,
     }

@@ -156,6 +156,7 @@ impl Timeline {
                 dropped: self.dropped(session, compaction, prompts),
             });
         }
+        // In this order, the items of a turn or a step are found by bisection.
         let mut items: Vec<_> = window.items.iter().collect();
         items.sort_by_key(|item| item.event);
         for turn in &turns {

@@ -39,6 +39,7 @@ impl BarOutput {
     pub(crate) fn new(bar: &Bar) -> Self {
         let parts = bar.parts.iter().map(|&(part, tokens)| PartOutput {
             label: part.to_string(),
+            // The client's names for colours are those of the terminal, in lower case.
             color: format!("{:?}", colour(part)).to_lowercase(),
             tokens,
         });

@@ -29,7 +29,7 @@ pub(super) const MAX_PROMPTS: usize = 99;
 pub(super) const COLUMNS: [(&str, Column); 4] = [
     ("", Column::Name),
     ("Tokens", Column::Figure),
-    ("Share", Column::Figure),
+    ("", Column::Figure),
     ("", Column::Text),
 ];
 const AGENT_COLUMNS: [(&str, Column); 5] = [
@@ -56,7 +56,9 @@ pub(crate) fn render(context: &Context, view: View) -> Page {
         let names = format::listed(&names, view.width / 3);
         share_row(counted(folded.len(), "other"), tokens, total, names)
     });
+    // Grouping is the slow part, so it is done once for all the layouts that are tried.
     let owners = Vec::from_iter(categories.iter().map(|it| owners(context, it, view)));
+    // With --all there is one layout, however tall.
     let fewest_rows = if view.all { TABLE_ROWS } else { CATEGORY_ROWS };
     Page::fitting((fewest_rows..=TABLE_ROWS).rev(), |max_rows| {
         let spare = max_rows.saturating_sub(categories.len() + others.iter().len());
@@ -123,6 +125,7 @@ pub(super) fn headline(fill: Fill) -> String {
 /// How long the room will last, such as "12 prompts" or "40 requests or 12 minutes", after the
 /// word or sign for `about`.
 pub(super) fn room_in_work(fill: Fill, about: &str) -> Option<String> {
+    // In a long turn the room may not last until the next prompt, so requests say more.
     let Some(steps) = fill.steps_left else {
         return match fill.prompts_left.filter(|left| *left <= MAX_PROMPTS)? {
             0 => Some("under a prompt".to_owned()),
@@ -140,6 +143,7 @@ pub(super) fn room_in_work(fill: Fill, about: &str) -> Option<String> {
 fn may_fold(context: &Context, category: &Group<Category>) -> bool {
     let is_new = context.header.session.is_none();
     match category.key {
+        // From 1% on, it is a warning about the other figures.
         Category::Unattributed => category.tokens.abs() * 100 < context.fill.tokens,
         // They are what a look at a new session is for.
         Category::Instructions | Category::Rules | Category::Memory if is_new => false,
@@ -151,6 +155,7 @@ fn category_row(context: &Context, category: &Group<Category>, largest: Tokens, 
     let Group { key, tokens, .. } = *category;
     let (tone, remark) = match (context.broken_budget(Budgeted::Category(key)), key) {
         (Some(budget), _) => (Tone::Warning, over_budget(budget)),
+        // It can be below zero, so it has words in place of a bar.
         (_, Category::Unattributed) if tokens > 0 => (Tone::Plain, "sent, but not logged".into()),
         (_, Category::Unattributed) => (Tone::Plain, "logged, but not sent".into()),
         _ => {
@@ -182,6 +187,7 @@ pub(super) fn owners<'w>(
     let owned =
         items.filter(|it| !matches!(it.kind, Kind::Thinking | Kind::Summary | Kind::Unattributed));
     let mut owners = grouped(owned, |item| match context.plugin_of(item) {
+        // A plugin is turned off as a whole, so its entries are one owner.
         Some(plugin) if !view.all => format!("plugin {plugin}"),
         _ if item.kind == Kind::Prompt && item.tokens >= LARGE_PROMPT => {
             format!("prompt {}", item.prompt)

@@ -29,11 +29,13 @@ pub(super) fn summary<'m>(misses: impl Iterator<Item = &'m CacheMiss>) -> Option
     let mut causes: Vec<_> = by_cause.into_iter().collect();
     causes.sort_by(|(_, one), (_, other)| other.total_cmp(one));
     causes.truncate(MAX_CAUSES);
+    // A lone cause's cost would repeat the total.
     let named = causes.iter().map(|&(own, cost)| match causes.len() {
         1 => cause(own).to_owned(),
         _ => format!("{} {}", cause(own), format::money(cost)),
     });
     let named = named.collect::<Vec<_>>().join(", ");
+    // A model with no price has misses that cost nothing known.
     if cost > 0.0 {
         counted += &format!(" cost {}: {named}", format::money(cost));
     }

@@ -63,6 +63,7 @@ pub(crate) fn session_line(header: &Header) -> String {
         line += &format!(", {}", format::ago(then, header.machine.now));
     }
     let model = &header.spec.model;
+    // An unknown id is shown whole, since the user may have mistyped it.
     let model = if model.known { &model.name } else { &model.id };
     format!("{line}, {model}, Claude Code {}", header.spec.version)
 }

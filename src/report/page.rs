@@ -164,6 +164,8 @@ impl Page {
     }
 
     fn draw_table(&self, out: &mut Formatter, columns: &[Column], rows: &[Row]) -> fmt::Result {
+        // The library would wrap a long cell, and can't keep the end of a path, so cells are cut
+        // here.
         let widths = self.widths(columns, rows);
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING);
@@ -203,9 +205,11 @@ impl Page {
 
 fn draw_line(out: &mut Formatter, tone: Tone, line: &str) -> fmt::Result {
     let style = tone.style();
+    // Every line passes here, so no report can forget this.
     let line = format::sanitize(line);
     let line = line.trim_end();
     if let Tone::Bar(colour) = tone {
+        // The blocks from full to one eighth are neighbours in Unicode.
         let text = line.trim_end_matches(|ch| ('█'..='▏').contains(&ch));
         let bar = &line[text.len()..];
         let style = colour.on_default();

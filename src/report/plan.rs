@@ -24,7 +24,7 @@ const MAX_ADVICE: usize = 3;
 const MAX_CATEGORIES: usize = 5;
 const MAX_OWNERS: usize = 2;
 /// The columns that a category's name and figures take.
-const FIGURES_WIDTH: usize = 32;
+const FIGURES_WIDTH: usize = 30;
 
 const COLUMNS: [(&str, Column); 6] = [
     ("", Column::Text),
@@ -75,6 +75,7 @@ pub(crate) fn render_short(context: &Context, plan: &Plan, view: View) -> Page {
     page.headed_table(&columns, rows);
     page.gap();
 
+    // There is room for one thing to do, and a move that is due outranks a saving.
     if plan.best.action != Action::Continue || plan.pause.is_some() {
         page.say(Tone::Strong, &recommendation(plan));
         print_next_step(&mut page, plan);
@@ -188,6 +189,7 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
     let size = if is_now { format::figure } else { rough };
     let cost = option.cost_when(plan.cache.is_warm);
     let payback = match option.payback {
+        // Without both prices, "never" would claim too much.
         _ if is_now || cost.and(plan.options[0].cost).is_none() => String::new(),
         None => "never".to_owned(),
         Some(0) => "at once".to_owned(),
@@ -266,6 +268,7 @@ fn paused(header: &Header, pause: &Pause, zone: &TimeZone) -> String {
         let ago = format::ago(reset, now);
         return format!("{paused}, which reset on {time}, {ago}.");
     }
+    // The last seconds would otherwise read "in 0 minutes".
     let wait = format::duration(reset.duration_since(now).as_mins().max(1));
     format!("{paused}, which resets on {time}, in {wait}.")
 }
@@ -273,13 +276,15 @@ fn paused(header: &Header, pause: &Pause, zone: &TimeZone) -> String {
 fn outlook(header: &Header, pause: &Pause) -> String {
     let reason = pause_reason(header, pause);
     let commands = &header.spec.planning().limits.commands_that_end_a_wait;
+    // In these three cases the client's menu has no wait to offer.
     let can_wait = !matches!(
         pause.auto_continue,
         AutoContinue::OldClient | AutoContinue::Unattended | AutoContinue::NoResetTime
     );
     let outlook = match (pause.auto_continue.continues(), pause.is_over) {
         (true, false) => format!(
-            "will continue by itself if left open: {reason}. These end the wait: Esc, a prompt, /{}",
+            "will continue by itself if left open: {reason}. These end the wait: Esc, a \
+             prompt, /{}",
             commands.join(", /")
         ),
         (true, true) => "was due to continue by itself. If the machine slept, press Enter".into(),

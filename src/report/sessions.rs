@@ -74,6 +74,7 @@ fn row(session: &Overview, costs: &SessionCosts, now: Timestamp, view: View) -> 
             .filter(|_| view.all)
             .map(|it| it.display().to_string()),
     );
+    // A pull request says more than its branch, and the column has room for one.
     match &session.pull_request {
         Some(request) => origin.push(format!("PR #{}", request.number)),
         None => origin.extend(metadata.branch.clone()),
@@ -87,6 +88,7 @@ fn row(session: &Overview, costs: &SessionCosts, now: Timestamp, view: View) -> 
         session.tokens.map_or("?".to_owned(), format::figure),
         session.compactions.to_string(),
         cost.map_or(String::new(), |it| cost_cell(it.cost, it.is_partial)),
+        // A clock that was ahead can put the last record in the future.
         age.map_or(String::new(), |age| format::duration(age.as_mins().max(0))),
     ];
     (Tone::Plain, cells)

@@ -102,6 +102,7 @@ fn headline(timeline: &Timeline, largest: &PromptGrowth) -> String {
 
 /// A prompt's row, and one for each compaction after it.
 fn rows(header: &Header, timeline: &Timeline, entry: &PromptGrowth, view: View) -> Vec<Row> {
+    // The words and the cause share what the figures leave.
     let half = (view.width.saturating_sub(FIXED_WIDTH) / 2).max(10);
     let number = entry.prompt.number;
     let words = format::cut(&one_line(entry.prompt.shareable()), half + 1);

@@ -69,8 +69,8 @@ fn only_a_global_flag_may_come_before_a_command() {
     for flags in ["--session 5e55", "--fresh", "--read a.ts", "--add-dir ."] {
         let flags: Vec<_> = flags.split(' ').collect();
         let output = machine.run(&[&*flags, &["context"]].concat());
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(2));
+        let error = output.stderr;
+        assert_eq!(output.status, 2);
         assert!(
             error.contains(&format!("`ctxplan context {}", flags[0])),
             "{error}"

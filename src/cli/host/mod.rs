@@ -60,6 +60,7 @@ impl Host {
         let machine = Machine {
             home: env::home_dir(),
             moved_config: dir_in("CLAUDE_CONFIG_DIR"),
+            // The variable keeps a test or a CI job from the machine's own managed settings.
             managed: dir_in("CTXPLAN_MANAGED_DIR").or_else(|| Some(MANAGED_DIR.into())),
             variables: variables.collect(),
             now: global.now.unwrap_or_else(Timestamp::now),
@@ -120,6 +121,7 @@ impl Host {
     ) -> anyhow::Result<PathBuf> {
         let path = self.path(given);
         let transcript = session.and_then(Session::transcript);
+        // A transcript that was named by its file can lie outside Claude Code's folders.
         let is_transcript = transcript.is_some_and(|it| leads_into(&path, &it.file.path));
         let what = if path.is_symlink() {
             "a link"
@@ -134,6 +136,7 @@ impl Host {
     }
 
     pub(crate) fn view(&self, all: bool) -> View {
+        // Inside Claude Code the output is a pipe, and only the plugin knows the width.
         let in_client = self.client.as_ref().map(|client| client.columns);
         let terminal = terminal_size().map(|(width, _)| width.into());
         let asked = self.machine.variables.get("COLUMNS");
@@ -221,5 +224,6 @@ pub(crate) fn warn(warnings: &[Warning]) {
 }
 
 pub(crate) fn complain(level: &str, message: &str) {
+    // `eprintln!` would panic on a closed pipe. A message can quote a transcript or a file's name.
     _ = writeln!(io::stderr(), "{level}: {}", format::sanitize(message));
 }

@@ -120,6 +120,7 @@ impl PricedRequest {
 /// The prompts after which an `extra` cost is won back, if it ever is.
 pub(super) fn payback(extra: Usd, saved_per_prompt: Usd) -> Option<usize> {
     match extra {
+        // What costs less at first and more for each prompt after it is no saving.
         ..=0.0 if saved_per_prompt >= 0.0 => Some(0),
         _ => (saved_per_prompt > 0.0).then(|| (extra / saved_per_prompt).ceil() as usize),
     }

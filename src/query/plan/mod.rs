@@ -81,6 +81,7 @@ pub(crate) fn run(session: &Session, note: &str, is_warm: Option<bool>) -> Plan 
     let fill = Fill::new(session);
     let pause = Pause::new(session);
     let now = session.workspace().machine.now;
+    // At a usage limit, what counts is the cache as it will be at the reset.
     let next_request_at = pause.as_ref().map_or(now, |pause| pause.resumes_at(now));
     let mut cache = Cache::at(next_request_at, session);
     cache.is_warm = is_warm.unwrap_or(cache.is_warm);
@@ -121,6 +122,7 @@ fn at_limit(pause: &Pause) -> Option<(Action, Reason)> {
     match pause.family() {
         _ if pause.is_over => None,
         _ if pause.auto_continue.continues() => Some((Action::Continue, Reason::ContinuesByItself)),
+        // That limit doesn't hold this session back, so the size decides as usual.
         _ if pause.is_on_other_family => None,
         Some(_) => Some((Action::SwitchModel, Reason::OtherModelIsFree)),
         None => pause.is_long.then_some((Action::Clear, Reason::LongWait)),
@@ -135,6 +137,7 @@ fn by_size(options: &[PlanOption], ceiling: Tokens, cache: Cache) -> (&PlanOptio
     let freed = |option: &PlanOption| now.tokens - option.tokens;
     let helping =
         |action: Action| (action.among(options)).filter(|it| !is_full(it) && freed(it) > 0);
+    // Clearing loses the most, so it is the last resort.
     let Some(whole) = helping(Action::Compact) else {
         return match helping(Action::Clear) {
             _ if !is_pressing => (now, Reason::Room),
@@ -152,6 +155,7 @@ fn by_size(options: &[PlanOption], ceiling: Tokens, cache: Cache) -> (&PlanOptio
     let pays = summary.cost.is_none() || summary.payback.is_some_and(|after| after <= SOON_PROMPTS);
     match freed(summary) {
         _ if is_pressing => (summary, Reason::NearlyFull),
+        // A cold cache is paid for anyway, so less is worth freeing.
         WORTH_FREEING_COLD.. if pays && !cache.is_warm => (summary, Reason::ColdCache),
         WORTH_FREEING.. if pays => (summary, Reason::Burden),
         _ => (now, Reason::Room),

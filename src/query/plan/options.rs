@@ -90,6 +90,7 @@ pub(super) fn all(
         cached: last_request(session),
         ..PlanOption::default()
     }];
+    // Without a conversation there is nothing to summarize, rewind or clear.
     let is_message = |item: &Item| matches!(item.kind, Kind::Prompt | Kind::Reply);
     if window.items.iter().any(is_message) {
         if !session.workspace().settings.compaction_disabled() {
@@ -99,6 +100,7 @@ pub(super) fn all(
         options.push(clear(session, whole, note));
     }
     options.extend(switch(session));
+    // A smaller window saves on each request, but a payback is counted in prompts.
     let requests_per_prompt = window.requests.len() as f64 / turns.len().max(1) as f64;
     price(&mut options, session, cache, requests_per_prompt.max(1.0));
     options
@@ -149,6 +151,7 @@ fn summaries(session: &Session, whole: &Forecast, turns: &[Turn]) -> Vec<PlanOpt
     });
     for request in instant.iter().chain(&part) {
         let forecast = session.forecast(request);
+        // One that falls back would be `/compact` under another name.
         if forecast.fallback.is_none() {
             options.push(summarize(session, request, &forecast));
         }
@@ -170,6 +173,7 @@ fn summarize(session: &Session, request: &CompactRequest, forecast: &Forecast) -
     }
     // As in `timeline`, what was typed in mid-turn is no prompt of its own.
     let lost = advice.at_risk.iter().filter(|prompt| prompt.opens_turn());
+    // Nor is a prompt lost that an earlier compaction has dropped already.
     let held: Vec<_> = session.replayed().held_prompts().collect();
     let lost = lost.filter(|prompt| held.iter().any(|(number, _)| *number == prompt.number));
     PlanOption {
@@ -220,6 +224,7 @@ fn best_part(session: &Session, turns: &[Turn]) -> Option<PromptRange> {
 fn rewind(session: &Session, turns: &[Turn]) -> Option<PlanOption> {
     let live = live_prompts(session.replayed());
     let last = turns.iter().rev().take(REWIND_REACH);
+    // A turn that began before the last compaction has no start in this window.
     let reachable = last.filter(|turn| live.contains(&turn.prompt));
     let turn = reachable.max_by_key(|turn| turn.growth())?;
     Some(PlanOption {

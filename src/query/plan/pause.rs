@@ -53,6 +53,7 @@ impl Pause {
         let metadata = &transcript.metadata;
         let limits = &spec.planning().limits;
         let now = workspace.machine.now;
+        // The client decides when it hits the limit, however near the reset has come since.
         let hit_at = hit.at.unwrap_or(now);
         let wait = hit.resets_at.map(|reset| reset.duration_since(hit_at));
         let is_long = wait > Some(SignedDuration::from_hours(limits.longest_wait_hours));

@@ -92,6 +92,7 @@ impl<'f> FateGroup<'f> {
         let items = if goes { now } else { next };
         let phrases = match (fate, &forecast.briefing) {
             (Fate::Summarized, _) => Some(tally(&items)),
+            // With no summary, the whole conversation is dropped.
             (Fate::Dropped, _) if forecast.is_instant => Some(tally(&items)),
             (Fate::Briefed, Some(briefing)) => Some(in_briefing(header, &briefing.contents)),
             (Fate::Stays | Fate::Reloaded | Fate::Dropped, _) => {
@@ -140,6 +141,7 @@ impl FateTable<'_> {
         // One screen never names the many items that a summary replaces.
         let owners = LazyCell::new(|| {
             let mut owners = grouped(group.items.iter().copied(), |it| named(self.header, it));
+            // Those that match the focus come first, since a list may be cut short.
             owners.sort_by_cached_key(|owner| self.mark(owner).is_empty());
             owners
         });
@@ -150,6 +152,7 @@ impl FateTable<'_> {
         };
         let tokens = match group.tokens {
             None => String::new(),
+            // The summary is not written yet, so its size is the roughest figure here.
             Some(tokens) if fate == Fate::Summarized => format!("~{}", format::rough(tokens)),
             Some(tokens) => figure(tokens),
         };
@@ -206,6 +209,7 @@ impl FateTable<'_> {
     fn list(&self, mut names: &[String], max: usize) -> Vec<String> {
         let mut lines = Vec::new();
         while lines.len() + 1 < max && names.len() > 1 && names.join(", ").width() > self.width() {
+            // One column is left for the comma at the end.
             let fits = |count: &usize| names[..*count].join(", ").width() < self.width();
             let (line, rest) =
                 names.split_at((1..names.len()).take_while(fits).last().unwrap_or(1));

@@ -120,6 +120,7 @@ fn match_row(header: &Header, forecast: &Forecast, found: &Match, width: usize) 
     };
     let mut fate = label(found.fate).to_lowercase();
     if let Some(briefing) = &forecast.briefing {
+        // The plugin that gives the briefing also gives Claude the `recall` tool.
         remedy = "Claude can recall it";
         if let (quoted @ 1.., all) = briefing.lines_of(item) {
             fate = format::percent(quoted as Tokens, all as Tokens) + " briefed";

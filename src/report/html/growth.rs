@@ -44,6 +44,7 @@ impl GrowthChart {
             at: percent((top - tokens) as f64, top as f64),
             label: format!("{lead}{}", thousands(tokens)),
         };
+        // An SVG path: to each request's height, then one unit across. Its y runs downward.
         let steps = requests.iter().map(|it| format!("V{}h1", top - it.tokens));
         let marks = compactions.iter().map(|(before, past)| ChartLine {
             at: percent(*before as f64, requests.len() as f64),
@@ -75,6 +76,7 @@ fn moment(request: &Request) -> String {
 }
 
 fn dated(at: Option<Timestamp>) -> String {
+    // The page's readers may be in any time zone.
     at.map(|at| at.strftime(", %b %-d %H:%M UTC").to_string())
         .unwrap_or_default()
 }

@@ -56,6 +56,7 @@ impl Redactor<'_> {
 
     pub(crate) fn note(&self, note: &Note) -> String {
         let text = match note {
+            // These three name a folder, which can name a person or a piece of work.
             Note::DirMissing(_) => notes::dir_missing("The session's folder"),
             Note::InWorktree(_) => "It works in a worktree.".to_owned(),
             Note::Moved(_) => "It has moved to another folder.".to_owned(),
@@ -86,6 +87,7 @@ impl Redactor<'_> {
         }
         let name = file_name(path);
         self.without_home(&match path.parent().map(file_name) {
+            // A folder such as .claude says what the file is, and nothing of its owner.
             Some(dir) if dir.starts_with('.') => format!("…/{dir}/{name}"),
             _ => format!("…/{name}"),
         })
@@ -109,6 +111,7 @@ impl Redactor<'_> {
 /// The home folder that a path lies in, judged by its spelling alone.
 fn home_around(path: &Path) -> Option<PathBuf> {
     let holds_homes = |part: Component| ABOVE_HOMES.iter().any(|name| part.as_os_str() == *name);
+    // Only near the root, as in /mnt/c/Users: deeper down it is some project's own folder.
     let depth = path.components().take(4).position(holds_homes)?;
     Some(path.components().take(depth + 2).collect())
 }

@@ -216,6 +216,7 @@ impl<'s> Item<'s> {
             form: item.form,
             tokens: item.tokens,
             basis: item.basis,
+            // What loads at the start belongs to no prompt.
             prompt: Some(item.prompt).filter(|prompt| *prompt > 0),
             text: with_text.then_some(item.text.as_deref()),
             fate,
@@ -226,6 +227,7 @@ impl<'s> Item<'s> {
 /// Masks the secrets in every string of a report, but for those that a program needs whole to find
 /// or run something.
 pub(crate) fn mask_secrets(value: &mut Value) {
+    // A path or an id can look like a secret, and is useless once masked.
     const EXACT: [&str; 6] = ["path", "transcript", "project", "id", "resume", "markdown"];
     match value {
         Value::String(text) => {

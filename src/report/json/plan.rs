@@ -145,6 +145,7 @@ impl Choice {
             prompts_left: option.prompts_left,
             payback_prompts: option.payback,
             lost_prompts: option.lost_prompts,
+            // It can quote the session, and may be pasted into a terminal.
             command: option.command.as_deref().map(format::sanitize),
             from,
             up_to,

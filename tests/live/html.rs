@@ -143,7 +143,7 @@ fn growth_covers_every_window_and_marks_each_compaction() {
     let page = page(&machine, &["context"]);
     assert!(page.contains("each of 4 requests") && page.contains(r#"<line x1="50.00%""#));
     assert!(page.contains(&format!(
-        "<li>Manual compaction from {} to {},",
+        "<li>Manual compaction from {} tokens to {},",
         figure(before),
         figure(after)
     )));

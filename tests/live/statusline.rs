@@ -30,7 +30,7 @@ fn the_line_agrees_with_the_forecast() {
     let (machine, message) = busy(&[]);
     let after = (machine.forecast(&[]).1.tokens() + 500) / 1000;
     let expected = format!(
-        "150k/200k (75%) · compacts in 17k · ~{after}k after · cache cold: next $0.56 · 2 prompts at risk"
+        "150k/200k tokens (75%) · compacts in 17k · ~{after}k after · cache cold: next $0.56 · 2 prompts at risk"
     );
     assert_eq!(line(&machine, &message), expected);
 }
@@ -47,9 +47,9 @@ fn colour_is_given_unless_it_is_refused() {
 fn the_clients_model_and_window_outrank_the_transcript() {
     let (machine, mut message) = busy(&[]);
     message["context_window"]["context_window_size"] = json!(1_000_000);
-    assert!(line(&machine, &message).starts_with("150k/1M (15%) · ~"));
+    assert!(line(&machine, &message).starts_with("150k/1M tokens (15%) · ~"));
     message["model"]["id"] = json!("claude-opus-5-6");
-    assert!(line(&machine, &message).starts_with("150k/400k (38%) · compacts in 217k"));
+    assert!(line(&machine, &message).starts_with("150k/400k tokens (38%) · compacts in 217k"));
 }
 
 #[test]
@@ -57,14 +57,14 @@ fn a_chosen_threshold_holds_within_the_clients_window() {
     let (machine, mut message) =
         busy(&[(".claude/settings.json", r#"{"autoCompactWindow": 300000}"#)]);
     message["context_window"]["context_window_size"] = json!(1_000_000);
-    assert!(line(&machine, &message).starts_with("150k/300k (50%) · compacts in 117k"));
+    assert!(line(&machine, &message).starts_with("150k/300k tokens (50%) · compacts in 117k"));
 }
 
 #[test]
 fn the_clients_figure_stands_in_while_the_transcript_lags() {
     let (machine, mut message) = busy(&[]);
     message["context_window"]["current_usage"]["cache_read_input_tokens"] = json!(20_000);
-    assert!(line(&machine, &message).starts_with("170k/200k (85%) · compacts next"));
+    assert!(line(&machine, &message).starts_with("170k/200k tokens (85%) · compacts next"));
     message["context_window"]["current_usage"] = Value::Null;
     assert!(line(&machine, &message).starts_with("150k/200k"));
 }
@@ -88,7 +88,7 @@ fn a_fault_leaves_what_is_known() {
     message["transcript_path"] = json!(machine.path("torn.jsonl"));
     assert_eq!(
         line(&machine, &message),
-        "150k/200k (75%) · no forecast: run `ctxplan context`"
+        "150k/200k tokens (75%) · no forecast: run `ctxplan context`"
     );
     for input in [
         "",
@@ -205,7 +205,7 @@ fn a_larger_request_outranks_the_clients_window_until_the_model_is_changed() {
     session.say("Go on.").tokens = 250_000;
     session.reply("Done.").save();
     message["context_window"]["current_usage"]["input_tokens"] = json!(250_000);
-    assert!(line(&machine, &message).starts_with("250k/1M (25%)"));
+    assert!(line(&machine, &message).starts_with("250k/1M tokens (25%)"));
 
     session
         .say("<local-command-stdout>Set model to Opus 5</local-command-stdout>")

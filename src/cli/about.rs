@@ -116,7 +116,7 @@ pub(super) fn description(program: &Command, name: &str) -> String {
 
 /// The program without its hidden commands, which the generators would list all the same.
 fn public_program() -> Command {
-    let all = Cli::command();
+    let all = super::program();
     Command::new(env!("CARGO_PKG_NAME"))
         .version(env!("CARGO_PKG_VERSION"))
         .about(all.get_about().cloned().unwrap_or_default())

@@ -50,8 +50,6 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     global: Global,
-    #[command(flatten)]
-    session: SessionFlags,
 }
 
 #[derive(Debug, Args)]
@@ -120,7 +118,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let status = match parse() {
-        Ok(cli) => run(cli).unwrap_or_else(|err| fail(&err)),
+        Ok(cli) => run(&cli).unwrap_or_else(|err| fail(&err)),
         // Help and the version come this way too.
         Err(outcome) => {
             _ = outcome.print();
@@ -135,9 +133,18 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// The whole command line: `Cli`, and the session flags of `ctxplan` alone.
+fn program() -> clap::Command {
+    SessionFlags::augment_args(Cli::command())
+}
+
 fn parse() -> Result<Cli, clap::Error> {
-    let mut parser = about::with_grouped_help(Cli::command());
-    let mut given = parser.try_get_matches_from_mut(std::env::args_os())?;
+    // Most runs need neither those flags nor the help, and start sooner without building them.
+    if let Ok(cli) = Cli::try_parse() {
+        return Ok(cli);
+    }
+    let mut parser = about::with_grouped_help(program());
+    let given = parser.try_get_matches_from_mut(std::env::args_os())?;
     // Before a command, a session flag would be that of `ctxplan` alone, and so be ignored.
     let is_misplaced = |arg: &&Arg| {
         let source = given.value_source(arg.get_id().as_str());
@@ -148,7 +155,10 @@ fn parse() -> Result<Cli, clap::Error> {
         let message = format!("put {flag} after the command, as in `ctxplan {command} {flag}`");
         return Err(parser.error(ErrorKind::ArgumentConflict, message));
     }
-    Cli::from_arg_matches_mut(&mut given)
+    let mut cli = Cli::from_arg_matches(&given)?;
+    let alone = Command::Overview(SessionFlags::from_arg_matches(&given)?);
+    cli.command.get_or_insert(alone);
+    Ok(cli)
 }
 
 fn fail(err: &anyhow::Error) -> ExitCode {
@@ -161,9 +171,10 @@ fn fail(err: &anyhow::Error) -> ExitCode {
     ExitCode::from(COULD_NOT_RUN)
 }
 
-fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
     let host = &Host::new(&cli.global)?;
-    let command = &cli.command.unwrap_or(Command::Overview(cli.session));
+    let alone = Command::Overview(SessionFlags::default());
+    let command = cli.command.as_ref().unwrap_or(&alone);
     // This thread does its share of all parallel work, and so never waits for another to wake. The
     // hook seldom has any.
     if !matches!(command, Command::Hook(_)) {

@@ -193,7 +193,7 @@ fn row(plan: &Plan, option: &PlanOption) -> Row {
         _ if is_now || cost.and(plan.options[0].cost).is_none() => String::new(),
         None => "never".to_owned(),
         Some(0) => "at once".to_owned(),
-        Some(count) => capped(count),
+        Some(count) => format!("in {}", capped(count)),
     };
     let cells = vec![
         format!("{} {}", if is_best { "→" } else { " " }, name(option, "#")),

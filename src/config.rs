@@ -68,19 +68,19 @@ pub(crate) enum LintLevel {
 }
 
 /// What a budget can be set for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::Display)]
 #[serde(try_from = "String")]
 pub(crate) enum Budgeted {
     /// The text on disk that loads in every session.
+    #[strum(to_string = "startup")]
     Startup,
+    #[strum(transparent)]
     Category(Category),
 }
 
 impl Budgeted {
     fn all() -> impl Iterator<Item = Self> {
-        [Self::Startup]
-            .into_iter()
-            .chain(Category::iter().map(Self::Category))
+        std::iter::once(Self::Startup).chain(Category::iter().map(Self::Category))
     }
 }
 
@@ -99,26 +99,12 @@ impl TryFrom<String> for Budgeted {
     type Error = String;
 
     fn try_from(key: String) -> Result<Self, String> {
-        Self::all()
-            .find(|budgeted| budgeted.to_string() == key)
-            .ok_or_else(|| {
-                let names: Vec<_> = Self::all()
-                    .map(|budgeted| format!("`{budgeted}`"))
-                    .collect();
-                format!(
-                    "unknown budget `{key}`, expected one of {}",
-                    names.join(", ")
-                )
-            })
-    }
-}
-
-impl std::fmt::Display for Budgeted {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Startup => out.write_str("startup"),
-            Self::Category(category) => category.fmt(out),
-        }
+        let found = Self::all().find(|budgeted| budgeted.to_string() == key);
+        found.ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(|it| format!("`{it}`")).collect();
+            let names = names.join(", ");
+            format!("unknown budget `{key}`, expected one of {names}")
+        })
     }
 }
 
@@ -136,44 +122,35 @@ impl Config {
     }
 }
 
-/// The budgets alone, whatever is wrong with the keys that only `lint` reads.
-pub(crate) fn load_budgets(reader: &Reader, root: &Path) -> Result<Budgets, BadConfig> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, deny_unknown_fields)]
-    struct BudgetsOnly {
-        budgets: Budgets,
-        must_survive: IgnoredAny,
-        lint: IgnoredAny,
-        prices: IgnoredAny,
-    }
+/// The file with only its budgets or its prices checked, so that a command doesn't fail over a key
+/// that it never reads.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PartialConfig<B: Default, P: Default> {
+    budgets: B,
+    must_survive: IgnoredAny,
+    lint: IgnoredAny,
+    prices: P,
+}
 
-    parse(reader, root.join(FILE_NAME)).map(|config: BudgetsOnly| config.budgets)
+/// The budgets of the file in `root`.
+pub(crate) fn load_budgets(reader: &Reader, root: &Path) -> Result<Budgets, BadConfig> {
+    Ok(parse::<PartialConfig<_, IgnoredAny>>(reader, root.join(FILE_NAME))?.budgets)
 }
 
 /// The prices alone, from a file of this form at `path`.
 pub(crate) fn load_prices(reader: &Reader, path: &Path) -> Result<Prices, BadConfig> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, deny_unknown_fields)]
-    struct PricesOnly {
-        budgets: IgnoredAny,
-        must_survive: IgnoredAny,
-        lint: IgnoredAny,
-        prices: Prices,
-    }
-
-    parse(reader, path.to_owned()).map(|config: PricesOnly| config.prices)
+    Ok(parse::<PartialConfig<IgnoredAny, _>>(reader, path.to_owned())?.prices)
 }
 
 fn parse<T: DeserializeOwned + Default>(reader: &Reader, path: PathBuf) -> Result<T, BadConfig> {
     let text = reader.text(&path).unwrap_or_default();
     if text.len() > MAX_BYTES {
-        return Err(BadConfig {
-            path,
-            err: Error::custom(format!("it is over {} KiB", MAX_BYTES >> 10)),
-        });
+        let err = Error::custom(format!("it is over {} KiB", MAX_BYTES >> 10));
+        return Err(BadConfig { path, err });
     }
+    // A file that is empty, or has only comments, is YAML's null.
     let parsed = serde_yaml::from_str::<Option<T>>(text.trim_start_matches('\u{feff}'));
-    parsed
-        .map(Option::unwrap_or_default)
-        .map_err(|err| BadConfig { path, err })
+    let config = parsed.map_err(|err| BadConfig { path, err })?;
+    Ok(config.unwrap_or_default())
 }

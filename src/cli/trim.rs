@@ -8,14 +8,16 @@ use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 
-use super::host::{self, Host};
-use super::{STANDARD_INPUT, lint};
+use super::host::Host;
+use super::{STANDARD_INPUT, host, lint};
 use crate::files::display_path;
 use crate::files::repository::Repository;
-use crate::lint::Linter;
-use crate::lint::trim::{self, Choice, Plan, Trimmed};
+use crate::lint::trim::{Choice, Plan, Trimmed};
+use crate::lint::{Linter, trim};
 use crate::report::{self, json};
 use crate::workspace::{Overrides, Workspace};
+
+const MAX_PLAN_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -59,7 +61,9 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let (repository, start) = lint::find(&args.path, "trim", host)?;
     let repository = Rc::new(repository);
     let linter = Linter::new(&repository, &start)?.with_its_dir_first();
-    let trimmed = trim::run(&linter, &repository, choice)?;
+    // Once the moves are made, the lines of the sections are no longer those of the files.
+    let with_sections = host.json && !args.write;
+    let trimmed = Trimmed::new(&linter, &repository, choice, with_sections)?;
     let page = || report::trim::render(&trimmed, choice, args.write, host.view(args.all));
 
     if args.write || args.diff {
@@ -73,17 +77,12 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    // Once the moves are made, the lines of the sections are no longer those of the files.
-    let sections = if host.json && !args.write {
-        trim::sections(&linter, &repository)
-    } else {
-        Vec::new()
-    };
+
     if args.write {
         ensure_it_loads_here(&trimmed, &repository, &host.path(&args.path), host)?;
         lint::write_changes(&trimmed.changes, &repository, host)?;
     }
-    let json = || json::trim::Trim::new(&trimmed, &sections, args.write);
+    let json = || json::trim::Trim::new(&trimmed, args.write);
     host.report(json, page)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -95,12 +94,9 @@ fn read_plan(given: &Path, host: &Host) -> anyhow::Result<Plan> {
         Box::new(fs::File::open(host.path(given))?)
     };
     let mut bytes = Vec::new();
-    source.take(Plan::MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() as u64 <= Plan::MAX_BYTES,
-        "it is over {} bytes",
-        Plan::MAX_BYTES
-    );
+    source.take(MAX_PLAN_BYTES + 1).read_to_end(&mut bytes)?;
+    let fits = bytes.len() as u64 <= MAX_PLAN_BYTES;
+    ensure!(fits, "it is over {MAX_PLAN_BYTES} bytes");
     Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?)
 }
 

@@ -22,6 +22,7 @@ pub struct IgnoreFile {
 
 impl IgnoreFile {
     pub fn new(base: &Path, bytes: &[u8]) -> Arc<Self> {
+        // This drops a byte-order mark, as git does.
         let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
         Arc::new(Self {
             base: base.to_owned(),
@@ -33,14 +34,9 @@ impl IgnoreFile {
     /// Whether it ignores a path, if it speaks of it at all.
     fn ignores(&self, path: &Path, is_dir: bool) -> Option<bool> {
         let relative = path.strip_prefix(&self.base).ok()?;
-        match self
-            .matcher
-            .get_or_init(|| compile(self.text.lines()))
-            .matched(relative, is_dir)
-        {
-            Match::None => None,
-            matched => Some(matched.is_ignore()),
-        }
+        let matcher = self.matcher.get_or_init(|| compile(self.text.lines()));
+        let matched = matcher.matched(relative, is_dir);
+        (!matched.is_none()).then(|| matched.is_ignore())
     }
 }
 
@@ -57,11 +53,8 @@ impl Ignores {
 
     /// Whether an entry of this folder is ignored. The nearest file that speaks of it decides.
     pub(crate) fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {
-        self.0
-            .iter()
-            .rev()
-            .find_map(|file| file.ignores(path, is_dir))
-            == Some(true)
+        let mut nearest_first = self.0.iter().rev();
+        nearest_first.find_map(|file| file.ignores(path, is_dir)) == Some(true)
     }
 
     /// Goes from `root` down into `dir`, and gives what holds there, with whether a folder on the
@@ -72,10 +65,7 @@ impl Ignores {
         dir: &Path,
         file_in: impl Fn(&Path) -> Option<Arc<IgnoreFile>>,
     ) -> (Self, bool) {
-        let steps: Vec<_> = dir
-            .ancestors()
-            .take_while(|step| step.starts_with(root))
-            .collect();
+        let steps = Vec::from_iter(dir.ancestors().take_while(|step| step.starts_with(root)));
         let mut is_ignored = false;
         for step in steps.into_iter().rev() {
             is_ignored |= step != root && self.is_ignored(step, true);
@@ -90,7 +80,8 @@ pub(crate) fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore
     let mut builder = GitignoreBuilder::new(".");
     builder.allow_unclosed_class(false);
     for line in lines {
-        _ = builder.add_line(None, &literal_braces(line));
+        // Git gives braces no meaning, and the glob library does.
+        _ = builder.add_line(None, &line.replace('{', "[{]").replace('}', "[}]"));
     }
     builder.build().unwrap_or_else(|_| Gitignore::empty())
 }
@@ -98,16 +89,7 @@ pub(crate) fn compile<'l>(lines: impl IntoIterator<Item = &'l str>) -> Gitignore
 /// The line that takes in a file. As in git, once a folder matches, nothing below it can be taken
 /// out again.
 pub(crate) fn ignoring<'m>(matcher: &'m Gitignore, relative: &Path) -> Option<&'m str> {
-    let steps = relative
-        .ancestors()
-        .filter(|step| !step.as_os_str().is_empty());
-    let found = steps
-        .map(|step| matcher.matched(step, step != relative))
-        .find(ignore::Match::is_ignore)?;
-    found.inner().map(|glob| glob.original())
-}
-
-/// Git gives braces no meaning, and the glob library does.
-fn literal_braces(line: &str) -> String {
-    line.replace('{', "[{]").replace('}', "[}]")
+    let steps = relative.ancestors().filter(|step| *step != "");
+    let mut matches = steps.map(|step| matcher.matched(step, step != relative));
+    Some(matches.find(Match::is_ignore)?.inner()?.original())
 }

@@ -1,33 +1,33 @@
 //! Reading and writing files. All reads but a transcript's go through [`Files`], so that the same
 //! engine serves the disk and a repository seen alone.
 
-mod canonical;
 pub(crate) mod gitignore;
 mod machine;
-mod overlay;
-mod project;
 mod reader;
 pub(crate) mod repository;
 pub(crate) mod save;
-mod signals;
 pub(crate) mod unignored;
 mod warning;
 
 use std::ffi::OsString;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use jiff::Timestamp;
 
-pub(crate) use self::canonical::{canonicalize, leads_into};
 pub use self::machine::Machine;
-pub(crate) use self::project::Project;
-pub(crate) use self::reader::MAX_FILE_BYTES;
+pub(crate) use self::machine::Project;
+use crate::text::paths;
+
 pub use self::reader::Reader;
 pub(crate) use self::repository::{ROOT, display_path};
 pub(crate) use self::save::{Replaces, Save, save};
 pub(crate) use self::warning::{FrontmatterProblem, ReadFailure, Warning, WarningKind};
+
+/// No file is read past this size, which is far above what the client itself accepts as
+/// instructions.
+pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// What is at a path once links are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,24 +98,21 @@ impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // A file of the kernel's may call itself empty and have no end.
         let mut bytes = Vec::new();
-        fs::File::open(path)?
-            .take(MAX_FILE_BYTES + 1)
-            .read_to_end(&mut bytes)?;
+        let file = fs::File::open(path)?;
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
-            Err(io::ErrorKind::FileTooLarge.into())
-        } else {
-            Ok(bytes)
+            return Err(io::ErrorKind::FileTooLarge.into());
         }
+        Ok(bytes)
     }
 
     fn list(&self, dir: &Path) -> io::Result<Vec<Child>> {
         let mut children = Vec::new();
         for entry in fs::read_dir(dir)? {
             let entry = entry?;
-            children.push(Child {
-                name: entry.file_name(),
-                is_dir: entry.file_type()?.is_dir(),
-            });
+            let name = entry.file_name();
+            let is_dir = entry.file_type()?.is_dir();
+            children.push(Child { name, is_dir });
         }
         Ok(children)
     }
@@ -139,4 +136,60 @@ impl Files for Disk {
 /// A file's extension as the client compares it: in lower case.
 pub(crate) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_string_lossy().to_lowercase())
+}
+
+/// The path with every link resolved.
+///
+/// Windows answers with `\\?\` in front, and with the place that a mapped drive or a share stands
+/// for. The client files a project's sessions under the path that it was started in, which has
+/// neither.
+pub(crate) fn canonicalize(path: &Path) -> io::Result<PathBuf> {
+    let resolved = resolve(path)?;
+    if !cfg!(windows) {
+        return Ok(resolved);
+    }
+    Ok(with_root_of(path, &resolved).unwrap_or(resolved))
+}
+
+/// Whether `path` is `place` or lies below it, through links too. A path that isn't there yet is
+/// judged by its nearest parent that is.
+pub(crate) fn leads_into(path: &Path, place: &Path) -> bool {
+    let nearest = path.ancestors().find_map(|above| above.canonicalize().ok());
+    let (Some(nearest), Ok(place)) = (nearest, identity(place)) else {
+        return false;
+    };
+    let mut above = nearest.ancestors().flat_map(identity);
+    above.any(|dir| dir == place)
+}
+
+/// What all names of a file share. On Linux a canonical path won't do, since it keeps the case that
+/// was asked for where the disk ignores case.
+#[cfg(unix)]
+fn identity(path: &Path) -> io::Result<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+
+    path.metadata().map(|found| (found.dev(), found.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let resolved = fs::canonicalize(path)?;
+    let plain = resolved.to_str().and_then(paths::without_verbatim_prefix);
+    Ok(plain.map_or(resolved, PathBuf::from))
+}
+
+/// `resolved` with the drive or the share of `asked`, if that is another name for a folder above it.
+fn with_root_of(asked: &Path, resolved: &Path) -> Option<PathBuf> {
+    let asked = std::path::absolute(asked).ok()?;
+    let root = asked.ancestors().last()?;
+    let is_plain = matches!(root.components().next()?, Component::Prefix(prefix) if !prefix.kind().is_verbatim());
+    if !is_plain || resolved.starts_with(root) {
+        return None;
+    }
+    let rest = resolved.strip_prefix(resolve(root).ok()?).ok()?;
+    Some(root.components().chain(rest.components()).collect())
 }

@@ -3,8 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::io;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,12 +12,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::gitignore::IgnoreFile;
-use super::overlay::Overlay;
-use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
-
-/// No file is read past this size, which is far above what the client itself accepts as
-/// instructions.
-pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
+use super::{Child, Entry, Files, MAX_FILE_BYTES, Warning, WarningKind, gitignore};
 
 /// No search goes on past this many names, which only a link to some large folder would reach.
 const MAX_NAMES_SEARCHED: usize = 100_000;
@@ -42,24 +36,20 @@ impl Reader {
 
     /// A reader of the same files, but for `text` at `path`.
     pub fn with_file(&self, path: &Path, text: String) -> Self {
-        Self::new(Overlay::new(Rc::clone(&self.files), path, text))
+        let base = Rc::clone(&self.files);
+        let path = resolve(&*base, path);
+        Self::new(Overlay { base, path, text })
     }
 
     /// What is at a path. One that can't be reached, as through a locked folder or a loop of links,
     /// gives a warning.
     pub fn entry(&self, path: &Path) -> Option<Entry> {
         use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+        // An import may be any word, also one that the system takes for no path at all.
+        let absent = [NotFound, NotADirectory, InvalidFilename, InvalidInput];
         match self.files.entry(path) {
-            Ok(entry) => Some(entry),
-            Err(err)
-                if matches!(
-                    err.kind(),
-                    NotFound | NotADirectory | InvalidFilename | InvalidInput
-                ) =>
-            {
-                None
-            }
-            Err(err) => self.skip(path, WarningKind::Unreadable(err.to_string())),
+            Err(err) if absent.contains(&err.kind()) => None,
+            found => self.or_skip(path, found),
         }
     }
 
@@ -93,12 +83,9 @@ impl Reader {
 
     /// A file's text as the client decodes it: UTF-8, with any byte-order mark left in.
     pub fn text(&self, path: &Path) -> Option<String> {
-        Some(
-            encoding_rs::UTF_8
-                .decode_without_bom_handling(&self.bytes(path)?)
-                .0
-                .into_owned(),
-        )
+        let bytes = self.bytes(path)?;
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes);
+        Some(text.into_owned())
     }
 
     /// A file's text, unless it is over a size at which the client skips it.
@@ -125,6 +112,7 @@ impl Reader {
     pub fn json(&self, path: &Path) -> Option<Value> {
         let text = self.text(path)?;
         let text = text.trim_start_matches('\u{feff}');
+        // An empty file is as good as none, and earns no warning.
         if text.trim().is_empty() {
             return None;
         }
@@ -191,37 +179,27 @@ impl Reader {
             if self.is_dir(&path) {
                 let is_skipped = path != dir && skipped.iter().any(|name| path.ends_with(name));
                 if !is_skipped && entered.insert(self.canonicalize(&path)) {
+                    // Reversed, so that the stack gives them back in the order of their names.
                     waiting.extend(self.children(&path).into_iter().rev());
                 }
             } else if is_wanted(&path) {
                 found.push(path);
             }
         }
-        self.warn(
-            dir,
-            WarningKind::SearchStopped {
-                names: MAX_NAMES_SEARCHED,
-            },
-        );
+        let names = MAX_NAMES_SEARCHED;
+        self.warn(dir, WarningKind::SearchStopped { names });
         found
     }
 
     /// The `.gitignore` of a folder. Like git, this reads only a regular file, and no link.
     pub fn ignore_file(&self, dir: &Path) -> Option<Arc<IgnoreFile>> {
-        if let Some(known) = self.ignore_files.borrow().get(dir) {
-            return known.clone();
-        }
-        let path = dir.join(gitignore::FILE_NAME);
-        let is_own = |canonical: PathBuf| canonical.parent() == self.canonicalize(dir).as_deref();
-        let file = if self.canonicalize(&path).is_some_and(is_own) {
-            self.read_ignores(&path, dir)
-        } else {
-            None
-        };
-        self.ignore_files
-            .borrow_mut()
-            .insert(dir.to_owned(), file.clone());
-        file
+        let mut known = self.ignore_files.borrow_mut();
+        let file = known.entry(dir.to_owned()).or_insert_with(|| {
+            let path = dir.join(gitignore::FILE_NAME);
+            let is_own = self.canonicalize(&path)?.parent() == self.canonicalize(dir).as_deref();
+            is_own.then(|| self.read_ignores(&path, dir))?
+        });
+        file.clone()
     }
 
     /// Patterns in git's dialect, which count from `base`.
@@ -253,9 +231,77 @@ impl Reader {
     }
 
     fn or_skip<T>(&self, path: &Path, result: io::Result<T>) -> Option<T> {
-        result.map_or_else(
-            |err| self.skip(path, WarningKind::Unreadable(err.to_string())),
-            Some,
-        )
+        let warn = |err: &io::Error| self.warn(path, WarningKind::Unreadable(err.to_string()));
+        result.inspect_err(warn).ok()
+    }
+}
+
+/// A tree of files with one file added or changed. It works on any tree, the disk too, but unlike
+/// `Repository::with_texts` it can't tell what git would make of the file.
+struct Overlay {
+    base: Rc<dyn Files>,
+    /// Canonical.
+    path: PathBuf,
+    text: String,
+}
+
+impl Overlay {
+    /// What leads from `path` down to the added file. It is empty for that file itself.
+    fn rest_below(&self, path: &Path) -> Option<&Path> {
+        self.path.strip_prefix(resolve(&*self.base, path)).ok()
+    }
+}
+
+/// `path` with the links resolved in the part of it that exists.
+fn resolve(files: &dyn Files, path: &Path) -> PathBuf {
+    for known in path.ancestors() {
+        if let Some(mut resolved) = files.canonicalize(known) {
+            resolved.extend(path.iter().skip(known.iter().count()));
+            return resolved;
+        }
+    }
+    path.to_owned()
+}
+
+impl Files for Overlay {
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        match self.rest_below(path) {
+            Some(rest) if rest.as_os_str().is_empty() => Ok(Entry::File {
+                bytes: self.text.len() as u64,
+                modified: None,
+            }),
+            Some(_) => Ok(Entry::Dir),
+            None => self.base.entry(path),
+        }
+    }
+
+    fn canonicalize(&self, path: &Path) -> Option<PathBuf> {
+        self.entry(path).ok()?;
+        Some(resolve(&*self.base, path))
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if resolve(&*self.base, path) == self.path {
+            Ok(self.text.clone().into_bytes())
+        } else {
+            self.base.read(path)
+        }
+    }
+
+    fn list(&self, dir: &Path) -> io::Result<Vec<Child>> {
+        let Some(rest) = self.rest_below(dir) else {
+            return self.base.list(dir);
+        };
+        // The folder itself may be new.
+        let mut children = self.base.list(dir).unwrap_or_default();
+        if let Some(name) = rest.iter().next()
+            && children.iter().all(|child| child.name != name)
+        {
+            children.push(Child {
+                name: name.to_owned(),
+                is_dir: rest != name,
+            });
+        }
+        Ok(children)
     }
 }

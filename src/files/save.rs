@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::{fs, io};
 
 use anyhow::Context;
+use signal_hook::{consts, flag, low_level};
 use tempfile::NamedTempFile;
-
-use super::signals;
 
 /// A file to write. Any missing folder above it is made.
 pub(crate) struct Save<'s> {
@@ -31,7 +32,7 @@ pub(crate) enum Replaces<'r> {
 /// changes none. If one can't be moved in, those before it are taken back.
 pub(crate) fn save(files: &[Save]) -> anyhow::Result<()> {
     let _locks = lock_dirs(files);
-    let _signals = signals::Deferred::new()?;
+    let _signals = DeferredSignals::new()?;
     let failure = |file: &Save| format!("can't write {}", file.path.display());
     let mut drafts = Vec::new();
     for file in files {
@@ -95,8 +96,10 @@ impl Save<'_> {
         let nearest = self.dir().ancestors().find(|dir| dir.exists());
         let mut temporary = builder.tempfile_in(nearest.unwrap_or(self.dir()))?;
         temporary.as_file_mut().write_all(text.as_bytes())?;
+        // Without this, a power cut after the move could leave an empty file.
         temporary.as_file().sync_all()?;
         if let Some(old) = old {
+            // A temporary file is private, and the move would keep it so.
             temporary.as_file().set_permissions(old.permissions())?;
         }
         Ok(temporary)
@@ -148,6 +151,7 @@ impl<'d> Draft<'d> {
         }
         match self.file.replaces {
             Replaces::Nothing => {
+                // This fails if someone has made the file meanwhile.
                 self.new.persist_noclobber(path)?;
                 done.push(Step::MadeFile(path));
             }
@@ -189,58 +193,91 @@ impl Step<'_> {
     }
 }
 
+#[cfg(unix)]
+const ENDING: [i32; 4] = [
+    consts::SIGINT,
+    consts::SIGTERM,
+    consts::SIGHUP,
+    consts::SIGQUIT,
+];
+#[cfg(not(unix))]
+const ENDING: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
+
+/// While this lives, Ctrl-C and the like wait, so that no draft is left behind. They take
+/// effect as it is dropped.
+#[derive(Default)]
+struct DeferredSignals {
+    caught: Arc<AtomicUsize>,
+    is_over: Arc<AtomicBool>,
+}
+
+impl DeferredSignals {
+    fn new() -> io::Result<Self> {
+        let deferred = Self::default();
+        for signal in ENDING {
+            flag::register_usize(signal, Arc::clone(&deferred.caught), signal as usize)?;
+            // A handler can't be taken away, so this one restores the default once we are done.
+            flag::register_conditional_default(signal, Arc::clone(&deferred.is_over))?;
+        }
+        // With a handler, a limit on the size of files fails the write, as a full disk does.
+        #[cfg(unix)]
+        flag::register(consts::SIGXFSZ, Arc::default())?;
+        Ok(deferred)
+    }
+}
+
+impl Drop for DeferredSignals {
+    fn drop(&mut self) {
+        self.is_over.store(true, Ordering::SeqCst);
+        if let signal @ 1.. = self.caught.load(Ordering::SeqCst) {
+            _ = low_level::emulate_default_handler(signal as i32);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_new_file_gets_its_folders_unless_another_file_fails() {
-        let scratch = tempfile::tempdir().unwrap();
-        let old = scratch.path().join("CLAUDE.md");
-        let new = scratch.path().join(".claude/rules/sql.md");
-        fs::write(&old, "before").unwrap();
-        let files = |expected| {
-            [
-                Save {
-                    path: old.clone(),
-                    text: "after",
-                    replaces: Replaces::Text(expected),
-                },
-                Save {
-                    path: new.clone(),
-                    text: "moved",
-                    replaces: Replaces::Nothing,
-                },
-            ]
-        };
+    const UNCHANGED: Replaces = Replaces::Text("before");
 
-        assert!(save(&files("something else")).is_err());
-        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
-
-        save(&files("before")).unwrap();
-        assert_eq!(
-            [&old, &new].map(|path| fs::read_to_string(path).unwrap()),
-            ["after", "moved"]
-        );
+    /// Writes "after" to each path.
+    fn write(files: &[(&PathBuf, Replaces)]) -> anyhow::Result<()> {
+        let files = files.iter().map(|&(path, replaces)| Save {
+            path: path.clone(),
+            text: "after",
+            replaces,
+        });
+        save(&Vec::from_iter(files))
     }
 
-    fn replacing(path: &Path) -> Save<'static> {
-        Save {
-            path: path.to_owned(),
-            text: "after",
-            replaces: Replaces::Text("before"),
-        }
+    /// A folder that holds `a.md` with "before", and the path of that file.
+    fn scratch() -> (tempfile::TempDir, PathBuf) {
+        let dir = tempfile::tempdir().unwrap();
+        let old = dir.path().join("a.md");
+        fs::write(&old, "before").unwrap();
+        (dir, old)
+    }
+
+    #[test]
+    fn a_new_file_gets_its_folders_unless_another_file_fails() {
+        let (dir, old) = scratch();
+        let new = dir.path().join(".claude/rules/sql.md");
+        assert!(write(&[(&old, Replaces::Text("other")), (&new, Replaces::Nothing)]).is_err());
+        assert_eq!(fs::read_dir(&dir).unwrap().count(), 1);
+
+        write(&[(&old, UNCHANGED), (&new, Replaces::Nothing)]).unwrap();
+        assert_eq!(fs::read_to_string(old).unwrap(), "after");
+        assert_eq!(fs::read_to_string(new).unwrap(), "after");
     }
 
     #[test]
     fn an_open_file_that_is_being_read_is_replaced() {
-        let scratch = tempfile::tempdir().unwrap();
-        let path = scratch.path().join("CLAUDE.md");
-        fs::write(&path, "before").unwrap();
-        let _reader = fs::File::open(&path).unwrap();
+        let (_dir, old) = scratch();
+        let _reader = fs::File::open(&old).unwrap();
 
-        save(&[replacing(&path)]).unwrap();
-        assert_eq!(fs::read_to_string(path).unwrap(), "after");
+        write(&[(&old, UNCHANGED)]).unwrap();
+        assert_eq!(fs::read_to_string(old).unwrap(), "after");
     }
 
     #[cfg(windows)]
@@ -249,44 +286,30 @@ mod tests {
         use std::os::windows::fs::OpenOptionsExt;
         const FILE_SHARE_READ: u32 = 1;
 
-        let scratch = tempfile::tempdir().unwrap();
-        let paths = ["a.md", "b.md"].map(|name| scratch.path().join(name));
-        for path in &paths {
-            fs::write(path, "before").unwrap();
-        }
+        let (dir, old) = scratch();
+        let held = dir.path().join("b.md");
+        fs::write(&held, "before").unwrap();
         let mut options = fs::File::options();
-        let _holder = options
-            .read(true)
-            .share_mode(FILE_SHARE_READ)
-            .open(&paths[1])
-            .unwrap();
+        options.read(true).share_mode(FILE_SHARE_READ);
+        let _holder = options.open(&held).unwrap();
 
-        let err = save(&paths.each_ref().map(|path| replacing(path))).unwrap_err();
+        let err = write(&[(&old, UNCHANGED), (&held, UNCHANGED)]).unwrap_err();
         assert!(err.to_string().ends_with("b.md"), "{err}");
-        assert_eq!(
-            paths.map(|path| fs::read_to_string(path).unwrap()),
-            ["before"; 2]
-        );
-        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 2);
+        assert_eq!(fs::read_to_string(old).unwrap(), "before");
+        assert_eq!(fs::read_to_string(held).unwrap(), "before");
+        assert_eq!(fs::read_dir(&dir).unwrap().count(), 2);
     }
 
     #[test]
     fn all_is_taken_back_when_a_file_changes_at_the_last_moment() {
-        let scratch = tempfile::tempdir().unwrap();
-        let [old, new] = ["a.md", "rules/b.md"].map(|name| scratch.path().join(name));
-        fs::write(&old, "read").unwrap();
-        let read = Replaces::Text("read");
+        let (dir, old) = scratch();
+        let new = dir.path().join("rules/b.md");
         // The second write of one file finds it changed by the first.
-        let files = [(&old, read), (&old, read), (&new, Replaces::Nothing)];
-        let files = files.map(|(path, replaces)| Save {
-            path: path.clone(),
-            text: "after",
-            replaces,
-        });
+        let twice = (&old, UNCHANGED);
 
-        let err = save(&files).unwrap_err();
+        let err = write(&[twice, twice, (&new, Replaces::Nothing)]).unwrap_err();
         assert!(format!("{err:#}").ends_with("a.md: it has changed since it was read"));
-        assert_eq!(fs::read_to_string(old).unwrap(), "read");
-        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
+        assert_eq!(fs::read_to_string(old).unwrap(), "before");
+        assert_eq!(fs::read_dir(&dir).unwrap().count(), 1);
     }
 }

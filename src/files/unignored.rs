@@ -39,13 +39,10 @@ pub(crate) fn files_below(
         }
         if is_dir {
             let children = reader.list(&path);
-            let mut inside = ignores.clone();
-            if children
-                .iter()
-                .any(|child| child.name == gitignore::FILE_NAME)
-            {
-                inside = inside.with(reader.ignore_file(&path));
-            }
+            // The listing tells whether there is one, which spares most folders a look-up.
+            let has_own = children.iter().any(|it| it.name == gitignore::FILE_NAME);
+            let own = has_own.then(|| reader.ignore_file(&path));
+            let inside = ignores.clone().with(own.flatten());
             open.push((path, inside, children.into_iter()));
         } else {
             files.push(path);
@@ -56,7 +53,6 @@ pub(crate) fn files_below(
 
 fn descend(reader: &Reader, root: &Path, dir: &Path) -> (Ignores, bool) {
     let excluded = reader.read_ignores(&root.join(".git/info/exclude"), root);
-    Ignores::default()
-        .with(excluded)
-        .descend(root, dir, |dir| reader.ignore_file(dir))
+    let outermost = Ignores::default().with(excluded);
+    outermost.descend(root, dir, |dir| reader.ignore_file(dir))
 }

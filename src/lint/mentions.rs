@@ -51,21 +51,15 @@ pub(super) fn find(
     let is_gap = |ch: char| !ch.is_alphanumeric() && !"/._-*@$~{<+%".contains(ch);
     // Elsewhere brackets end a word, but `app/[id]/(auth)/page.tsx` is one path.
     let codes = document.codes_in(&range);
-    let routes =
-        codes.filter(|code| (code.contains("/[") || code.contains("/(")) && !code.contains(' '));
-    let words = raw[range]
-        .split(is_gap)
-        .chain(routes)
-        .filter(|word| word.contains(['/', '.']) && word.len() <= MAX_BYTES);
+    let routes = codes.filter(|it| (it.contains("/[") || it.contains("/(")) && !it.contains(' '));
+    let words = raw[range].split(is_gap).chain(routes);
+    let words = words.filter(|word| word.contains(['/', '.']) && word.len() <= MAX_BYTES);
     words.filter_map(move |word| {
-        let is_code =
-            markdown::range_at(outline.code_spans(), lines::span_in(raw, word).start).is_some();
-        let word = if is_code {
-            word
-        } else {
-            word.trim_matches('*')
-        }
-        .trim_end_matches('.');
+        let start = lines::span_in(raw, word).start;
+        let is_code = markdown::range_at(outline.code_spans(), start).is_some();
+        // Outside code, stars around a word are emphasis and no wildcard.
+        let word = word.trim_matches(|ch| ch == '*' && !is_code);
+        let word = word.trim_end_matches('.');
         let span = lines::span_in(raw, word);
         let plain = word.split(['*', '{', '<', '$']).next()?;
         let has_wildcard = plain.len() < word.len();
@@ -78,14 +72,9 @@ pub(super) fn find(
         let is_path = (word.contains('/') || is_code)
             && path.contains(char::is_alphabetic)
             && !path.starts_with(['/', '~', '@', '-']);
-        let setting = match markdown::range_at(blocks, span.start) {
-            Some(block)
-                if PLACEMENT
-                    .shell_tags
-                    .has(markdown::code_tag(&raw[block.clone()])) =>
-            {
-                Setting::Commands
-            }
+        let block = markdown::range_at(blocks, span.start);
+        let setting = match block.map(|block| markdown::code_tag(&raw[block.clone()])) {
+            Some(tag) if PLACEMENT.shell_tags.has(&tag) => Setting::Commands,
             Some(_) => Setting::Code,
             None => Setting::Prose,
         };
@@ -131,8 +120,7 @@ pub(super) fn named(
     let mut written: Vec<_> = find(document, range.clone()).map(|it| it.path).collect();
     // A plain word in backticks, such as `Makefile` or `web`, counts if it is a name at the top.
     written.extend(document.codes_in(range).filter(|code| {
-        code.chars()
-            .all(|ch| ch.is_alphanumeric() || "-_".contains(ch))
+        !code.contains(|ch: char| !ch.is_alphanumeric() && !"-_".contains(ch))
             && index.reader.canonicalize(&index.cwd.join(code)).is_some()
     }));
     let meanings = |written: &str| match index.resolve(written, dir) {
@@ -170,20 +158,15 @@ impl<'r> PathIndex<'r> {
     /// What is at `written` from the working folder or from `dir`, or else the one path that ends
     /// so.
     pub(super) fn resolve(&self, written: &str, dir: &Path) -> Option<PathBuf> {
-        let mut whole = [self.cwd, dir]
-            .into_iter()
-            .map(|base| base.join(written).clean());
-        whole
-            .find(|path| self.reader.canonicalize(path).is_some())
-            .or_else(|| {
-                let mut ending = self.ending_in(Path::new(written));
-                Some(
-                    ending
-                        .next()
-                        .filter(|_| ending.next().is_none())?
-                        .to_owned(),
-                )
-            })
+        for base in [self.cwd, dir] {
+            let path = base.join(written).clean();
+            if self.reader.canonicalize(&path).is_some() {
+                return Some(path);
+            }
+        }
+        let mut ending = self.ending_in(Path::new(written));
+        let first = ending.next()?;
+        ending.next().is_none().then(|| first.to_owned())
     }
 
     /// The files and folders whose path ends in `tail`.
@@ -195,6 +178,7 @@ impl<'r> PathIndex<'r> {
             .iter()
             .take_while(move |(other, ..)| *other == name)
             .filter_map(|&(_, place, steps)| self.paths[place].ancestors().nth(steps))
+            // This also weeds out the names that only share a hash.
             .filter(move |path| path.ends_with(tail))
     }
 }
@@ -207,10 +191,7 @@ fn by_name(paths: &[PathBuf]) -> PlacesByName {
     // The paths of one folder stand together, so a folder is new unless the last path was in it.
     for (place, path) in paths.iter().enumerate() {
         let path = path.as_os_str().as_encoded_bytes();
-        let shared = path
-            .iter()
-            .zip(last)
-            .take_while(|(one, other)| one == other);
+        let shared = std::iter::zip(path, last).take_while(|(one, other)| one == other);
         let known = path[..shared.count()].iter().rposition(is_separator);
         let names = path[known.map_or(0, |at| at + 1)..].rsplit(is_separator);
         let names = names.filter(|name| !name.is_empty());

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::View;
-use super::page::{Column, Page, Row, Tone};
-use crate::lint::trim;
-use crate::lint::trim::{Choice, Home, LeftOut, Method, Move, StayReason, Trimmed};
+use super::page::{Column, Page, Tone};
+use crate::lint::trim::{self, Choice, Home, LeftOut, Method, Move, Trimmed};
 use crate::spec::placement::PLACEMENT;
 use crate::text::format::{self, counted, figure, rough};
 use crate::tokens::Tokens;
@@ -36,17 +35,15 @@ pub(crate) fn render(trimmed: &Trimmed, choice: Choice, is_written: bool, view: 
     }
     let mut changed = trimmed.changes.iter().map(|change| &change.path);
     if changed.any(|path| *path == trim::ignore_file()) {
-        page.say(
-            Tone::Plain,
-            "Git ignores the place of the new files, so .gitignore gets an exception for each.",
-        );
+        let note =
+            "Git ignores the place of the new files, so .gitignore gets an exception for each.";
+        page.say(Tone::Plain, note);
     }
     if is_written && !trimmed.changes.is_empty() {
         let files = counted(trimmed.changes.len(), "file");
-        page.say(
-            Tone::Good,
-            &format!("Wrote {files}. Read them before you commit, above all the descriptions."),
-        );
+        let note =
+            format!("Wrote {files}. Read them before you commit, above all the descriptions.");
+        page.say(Tone::Good, &note);
     }
     page.say(Tone::Quiet, &next_step(trimmed, choice, is_written, view));
     page
@@ -54,10 +51,8 @@ pub(crate) fn render(trimmed: &Trimmed, choice: Choice, is_written: bool, view: 
 
 /// What to say beside a patch: what it saves, or why it is empty.
 pub(crate) fn notes(trimmed: &Trimmed) -> Vec<String> {
-    let moves = trimmed.moves.iter();
-    let mut notes: Vec<_> = moves
-        .map(|(_, found)| format!("{} {}", found.place(), saving(found)))
-        .collect();
+    let moves = trimmed.moves.iter().map(|(_, found)| found);
+    let mut notes = Vec::from_iter(moves.map(|it| format!("{} {}", it.place(), saving(it))));
     notes.push(headline(trimmed, false));
     if trimmed.moves.is_empty() {
         notes.extend(trimmed.left_out.iter().map(ToString::to_string));
@@ -76,24 +71,18 @@ fn saving(found: &Move) -> String {
 
 fn headline(trimmed: &Trimmed, is_written: bool) -> String {
     if trimmed.moves.is_empty() {
-        let why = if trimmed.unchosen > 0 {
-            "No move is sure, so nothing moves unasked."
-        } else {
-            "Nothing to move."
+        let why = match trimmed.unchosen {
+            0 => "Nothing to move.",
+            _ => "No move is sure, so nothing moves unasked.",
         };
-        return format!(
-            "{why} Your start-up text is {} tokens.",
-            figure(trimmed.now)
-        );
+        let now = figure(trimmed.now);
+        return format!("{why} Your start-up text is {now} tokens.");
     }
     // A small saving would be rounded away.
     let saved = trimmed.now - trimmed.after;
-    let written = if saved.min(trimmed.after) < MIN_ROUNDED {
-        figure
-    } else {
-        rough
-    };
-    let [now, after] = [trimmed.now, trimmed.after].map(written);
+    let is_small = saved.min(trimmed.after) < MIN_ROUNDED;
+    let written = if is_small { figure } else { rough };
+    let [now, after, all] = [trimmed.now, trimmed.after, saved].map(written);
     let fall = match (trimmed.after < trimmed.now, is_written) {
         (true, true) => "fell",
         (true, false) => "could fall",
@@ -103,11 +92,7 @@ fn headline(trimmed: &Trimmed, is_written: bool) -> String {
     let lasting = match trimmed.lasting() {
         lost @ ..0 => format!("a session is {} larger than before", figure(-lost)),
         lasting if lasting == saved => "all of the saving is left".to_owned(),
-        lasting => format!(
-            "{} of the {} saved are left",
-            written(lasting),
-            written(saved)
-        ),
+        lasting => format!("{} of the {all} saved are left", written(lasting)),
     };
     format!(
         "Your start-up text {fall} from {now} to about {after} tokens. Once a source file is read, \
@@ -120,7 +105,9 @@ fn table(page: &mut Page, moves: &[(usize, Move)]) {
         return;
     }
     let (shown, rest) = moves.split_at(moves.len().min(MAX_ROWS));
-    let row = |(number, found): &(usize, Move)| -> Row {
+    let header = ["", "saves", "lasts", "text", "goes to"].map(str::to_owned);
+    let mut rows = vec![(Tone::Quiet, header.to_vec())];
+    for (number, found) in shown {
         let cells = vec![
             marked(*number, found),
             figure(found.tokens),
@@ -128,20 +115,13 @@ fn table(page: &mut Page, moves: &[(usize, Move)]) {
             short_place(found),
             short_home(found),
         ];
-        (Tone::Plain, cells)
-    };
-    let header = ["", "saves", "lasts", "text", "goes to"].map(str::to_owned);
-    let mut rows = vec![(Tone::Quiet, header.to_vec())];
-    rows.extend(shown.iter().map(row));
+        rows.push((Tone::Plain, cells));
+    }
     if !rest.is_empty() {
-        let sum = |of: fn(&Move) -> Tokens| figure(rest.iter().map(|(_, found)| of(found)).sum());
-        let cells = vec![
-            String::new(),
-            sum(|found| found.tokens),
-            sum(|found| found.lasting),
-            counted(rest.len(), "more move"),
-        ];
-        rows.push((Tone::Quiet, cells));
+        let saves = figure(rest.iter().map(|(_, found)| found.tokens).sum());
+        let lasts = figure(rest.iter().map(|(_, found)| found.lasting).sum());
+        let more = counted(rest.len(), "more move");
+        rows.push((Tone::Quiet, vec![String::new(), saves, lasts, more]));
     }
     let (figure, text) = (Column::Figure, Column::Text);
     page.table(&[figure, figure, figure, text, text], &rows);
@@ -196,16 +176,14 @@ fn home(found: &Move) -> String {
 }
 
 fn staying(page: &mut Page, trimmed: &Trimmed) {
-    let mut by_reason = BTreeMap::<_, Tokens>::new();
+    let mut by_reason = BTreeMap::<&str, Tokens>::new();
     for (reason, tokens) in &trimmed.staying {
-        *by_reason.entry(name(*reason)).or_default() += tokens;
+        *by_reason.entry(reason.into()).or_default() += tokens;
     }
     let descriptions = ["skills' descriptions", "agents' descriptions"];
     by_reason.extend(descriptions.into_iter().zip(trimmed.listed));
-    let mut parts: Vec<_> = by_reason
-        .into_iter()
-        .filter(|(_, tokens)| *tokens >= MIN_STAYING)
-        .collect();
+    let mut parts = Vec::from_iter(by_reason);
+    parts.retain(|(_, tokens)| *tokens >= MIN_STAYING);
     if parts.is_empty() {
         if trimmed.moves.is_empty() && trimmed.left_out.is_empty() {
             let least = PLACEMENT.tokens.rule;
@@ -220,25 +198,9 @@ fn staying(page: &mut Page, trimmed: &Trimmed) {
     if rest >= MIN_STAYING {
         parts.push(("the rest", rest));
     }
-    let parts: Vec<_> = parts
-        .iter()
-        .map(|(name, tokens)| format!("{name} {}", rough(*tokens)))
-        .collect();
+    let parts = parts.into_iter();
+    let parts = Vec::from_iter(parts.map(|(name, tokens)| format!("{name} {}", rough(tokens))));
     page.say(Tone::Plain, &format!("Staying: {}.", parts.join(", ")));
-}
-
-fn name(reason: StayReason) -> &'static str {
-    match reason {
-        StayReason::Orientation => "orientation",
-        StayReason::Commands => "commands",
-        StayReason::Git => "git",
-        StayReason::Conduct => "ways of working",
-        StayReason::Safety => "safety",
-        StayReason::AllCode => "text for nearly all code",
-        StayReason::Pinned => "text that is held in place",
-        StayReason::ForPeople => "pages for people",
-        StayReason::NoEvidence => "general text",
-    }
 }
 
 fn left_out(page: &mut Page, all: &[LeftOut], view: View) {
@@ -261,22 +223,18 @@ fn next_step(trimmed: &Trimmed, choice: Choice, is_written: bool, view: View) ->
         }
         Choice::All if trimmed.moves.is_empty() => by_claude.to_owned(),
         Choice::All => {
-            let is_sure = |(_, found): &&(usize, Move)| found.is_sure();
-            let sure: Vec<_> = trimmed.moves.iter().filter(is_sure).collect();
-            let numbers: Vec<_> = sure.iter().map(|(number, _)| *number).collect();
-            let write = match sure.len() {
+            let sure = trimmed.moves.iter().filter(|(_, found)| found.is_sure());
+            let numbers: Vec<_> = sure.map(|(number, _)| *number).collect();
+            let write = match numbers.len() {
                 0 => "No move is sure".to_owned(),
                 1 => format!("--write makes the sure move, *{}", numbers[0]),
                 _ => format!("--write makes the sure moves, *{}", format::runs(&numbers)),
             };
-            if sure.len() == trimmed.moves.len() {
+            if numbers.len() == trimmed.moves.len() {
                 return format!("{write}, and --diff shows the patch.");
             }
-            let why = if view.all {
-                ""
-            } else {
-                " (--all gives the doubts)"
-            };
+            let why = (!view.all).then_some(" (--all gives the doubts)");
+            let why = why.unwrap_or_default();
             format!("{write}. --write --only N,M makes those that you choose{why}, and {by_claude}")
         }
         _ => "--diff shows the patch, and --write makes the moves.".to_owned(),

@@ -13,8 +13,8 @@ pub(crate) static PLACEMENT: LazyLock<PlacementTable> =
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct PlacementTable {
-    pub tokens: PlacementSizes,
-    pub shares: PlacementShares,
+    pub tokens: Sizes,
+    pub shares: Shares,
     pub steps: usize,
     pub symbols: SymbolDensity,
     pub weights: MentionWeights,
@@ -43,7 +43,7 @@ pub(crate) struct PlacementTable {
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct PlacementSizes {
+pub(crate) struct Sizes {
     pub rule: Tokens,
     pub skill: Tokens,
     pub reference: Tokens,
@@ -55,7 +55,7 @@ pub(crate) struct PlacementSizes {
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct PlacementShares {
+pub(crate) struct Shares {
     pub prohibitions: f64,
     pub commands: f64,
     pub few_commands: f64,
@@ -135,21 +135,17 @@ impl Phrases {
 
     /// Whether the text starts with one.
     pub(crate) fn open(&self, words: &str) -> bool {
-        self.0
-            .iter()
-            .any(|cue| places(cue, words).next() == Some(1))
+        // The text starts with a space, so its first word is at 1.
+        let mut cues = self.0.iter();
+        cues.any(|cue| places(cue, words).next() == Some(1))
     }
 
     /// Whether the text ends with one.
     pub(crate) fn end(&self, words: &str) -> bool {
-        let is_last = |cue: &String, at: usize| {
-            !words[at + cue.trim_end_matches('*').len()..]
-                .trim_end()
-                .contains(' ')
-        };
-        self.0
-            .iter()
-            .any(|cue| places(cue, words).any(|at| is_last(cue, at)))
+        self.0.iter().any(|cue| {
+            let stem = cue.trim_end_matches('*');
+            places(cue, words).any(|at| !words[at + stem.len()..].trim_end().contains(' '))
+        })
     }
 }
 
@@ -161,6 +157,7 @@ fn places(cue: &str, words: &str) -> impl Iterator<Item = usize> {
     found.filter(move |&at| {
         let rest = &words[at + stem.len()..];
         let ends = cue.ends_with('*') || rest.starts_with(' ') || rest.starts_with("s ");
+        // Chinese and Japanese put no space between words.
         !cue.is_ascii() || (words[..at].ends_with(' ') && ends)
     })
 }

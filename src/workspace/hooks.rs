@@ -15,8 +15,8 @@ const SESSION_START: &str = "SessionStart";
 #[derive(Clone, Debug)]
 pub(crate) struct Hook {
     pub event: String,
+    /// With its arguments.
     command: String,
-    args: Vec<String>,
     status_message: Option<String>,
     pub is_of_plugin: bool,
 }
@@ -24,45 +24,34 @@ pub(crate) struct Hook {
 /// The SessionStart hooks that run for a `source`, such as `startup` or `compact`, under the names
 /// that a transcript gives them.
 pub(crate) fn at_session_start(workspace: &Workspace, source: &str) -> Vec<String> {
-    let hooks = all(workspace, source)
-        .into_iter()
-        .filter(|hook| hook.event == SESSION_START);
-    let names = hooks.flat_map(|hook| {
-        let whole = [vec![hook.command], hook.args].concat().join(" ");
-        [whole].into_iter().chain(hook.status_message)
-    });
-    names.collect()
+    let hooks = all(workspace, source).into_iter();
+    let hooks = hooks.filter(|hook| hook.event == SESSION_START);
+    // A transcript names a hook by its status message, if it has one.
+    let names = hooks.flat_map(|hook| [Some(hook.command), hook.status_message]);
+    names.flatten().collect()
 }
 
 /// The commands that run just before or after a compaction.
 pub(crate) fn around_compaction(workspace: &Workspace) -> impl Iterator<Item = String> {
     let hooks = all(workspace, "compact").into_iter();
     let hooks = hooks.filter(|hook| TRANSCRIPT.compaction_hooks.has(&hook.event));
-    hooks.map(|hook| [vec![hook.command], hook.args].concat().join(" "))
+    hooks.map(|hook| hook.command)
 }
 
 /// The places where `ctxplan hook` is set up.
 pub(crate) fn of_ctxplan(workspace: &Workspace) -> Vec<Hook> {
-    all(workspace, "compact")
-        .into_iter()
-        .filter(Hook::runs_ctxplan)
-        .collect()
+    let hooks = all(workspace, "compact").into_iter();
+    hooks.filter(|hook| runs_ctxplan(&hook.command)).collect()
 }
 
-impl Hook {
-    /// A loose search, since the two words may stand in any shell's syntax, or inside the quotes of
-    /// `sh -c`.
-    fn runs_ctxplan(&self) -> bool {
-        let texts = [&self.command].into_iter().chain(&self.args);
-        let words = texts.flat_map(|text| text.split([' ', '"', '\'', ';']));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        words.windows(2).any(|pair| {
-            Path::new(pair[0])
-                .file_stem()
-                .is_some_and(|name| name == "ctxplan")
-                && pair[1] == "hook"
-        })
-    }
+/// A loose search, since the two words may stand in any shell's syntax, or inside the quotes of
+/// `sh -c`.
+fn runs_ctxplan(command: &str) -> bool {
+    let words = command.split([' ', '"', '\'', ';']);
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    words.array_windows().any(|[program, argument]| {
+        Path::new(program).file_stem() == Some("ctxplan".as_ref()) && *argument == "hook"
+    })
 }
 
 /// The command hooks of the settings and the plugins. Of SessionStart's, only those that match
@@ -87,18 +76,12 @@ fn all(workspace: &Workspace, source: &str) -> Vec<Hook> {
 /// A manifest adds to the usual file: each of its entries is another file, or the hooks themselves.
 fn of_plugin(workspace: &Workspace, plugin: &plugins::Plugin, source: &str) -> Vec<Hook> {
     let usual = Value::from("hooks/hooks.json");
-    let entries = json::one_or_many(&plugin.manifest["hooks"])
-        .iter()
-        .chain([&usual]);
-    let hooks = entries.flat_map(|entry| {
-        let file = entry
-            .as_str()
-            .and_then(|path| workspace.reader.json(&plugin.path(path)?));
-        by_event(
-            file.as_ref().map_or(entry, |file| &file["hooks"]),
-            source,
-            true,
-        )
+    let named = json::one_or_many(&plugin.manifest["hooks"]);
+    let hooks = named.iter().chain([&usual]).flat_map(|entry| {
+        let path = entry.as_str().and_then(|written| plugin.path(written));
+        let file = path.and_then(|path| workspace.reader.json(&path));
+        let events = file.as_ref().map_or(entry, |file| &file["hooks"]);
+        by_event(events, source, true)
     });
     hooks.collect()
 }
@@ -106,17 +89,16 @@ fn of_plugin(workspace: &Workspace, plugin: &plugins::Plugin, source: &str) -> V
 fn by_event(events: &Value, source: &str, is_of_plugin: bool) -> Vec<Hook> {
     let mut hooks = Vec::new();
     for (event, groups) in events.as_object().into_iter().flatten() {
-        let groups = json::list(groups)
-            .iter()
-            .filter(|group| event != SESSION_START || matches(group, source));
+        let groups = json::list(groups).iter();
+        let groups = groups.filter(|group| event != SESSION_START || matches(group, source));
         for hook in groups.flat_map(|group| json::list(&group["hooks"])) {
             let Some(command) = hook["command"].as_str() else {
                 continue;
             };
+            let words = [command].into_iter().chain(json::strings(&hook["args"]));
             hooks.push(Hook {
                 event: event.clone(),
-                command: command.to_owned(),
-                args: json::strings(&hook["args"]).map(str::to_owned).collect(),
+                command: Vec::from_iter(words).join(" "),
                 status_message: hook["statusMessage"].as_str().map(str::to_owned),
                 is_of_plugin,
             });
@@ -127,15 +109,10 @@ fn by_event(events: &Value, source: &str, is_of_plugin: bool) -> Vec<Hook> {
 
 /// A matcher is a list of names with `,` or `|` between them, or else a regular expression.
 fn matches(group: &Value, source: &str) -> bool {
-    match group["matcher"].as_str() {
-        None | Some("" | "*") => true,
-        Some(list)
-            if list
-                .chars()
-                .all(|ch| ch.is_ascii_alphanumeric() || "_-,| ".contains(ch)) =>
-        {
-            list.split([',', '|']).any(|name| name.trim() == source)
-        }
-        Some(pattern) => Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(source)),
+    let is_plain = |ch: char| ch.is_ascii_alphanumeric() || "_-,| ".contains(ch);
+    match json::text(&group["matcher"]) {
+        "" | "*" => true,
+        list if list.chars().all(is_plain) => list.split([',', '|']).any(|it| it.trim() == source),
+        pattern => Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(source)),
     }
 }

@@ -5,11 +5,9 @@
 //! `instructions` and in `skills`. Each other file answers one kind of question about it.
 
 pub(crate) mod agents;
-mod dirs;
 pub(crate) mod hooks;
 pub(crate) mod instructions;
 mod inventory;
-mod limits;
 mod meant_import;
 mod model;
 mod near_miss;
@@ -42,28 +40,28 @@ pub(crate) use self::instructions::{
     Reason, Rejection, Trigger, Wildcard,
 };
 pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
-pub(crate) use self::limits::reserve;
-pub use self::limits::{Limits, ObservedSizes};
-pub(crate) use self::meant_import::{ImportSlip, MeantImport};
-pub(crate) use self::model::Observed;
-pub use self::model::Overrides;
-pub(crate) use self::near_miss::{NearMiss, Slip};
 use self::plugins::Plugin;
+use self::skills::Skills;
+use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
+use crate::spec::models::Model;
+use crate::spec::{ConfigDir, Spec, Survival};
+use crate::text::paths;
+use crate::tokens::{Family, Tokens};
+
+pub(crate) use self::meant_import::{ImportSlip, MeantImport};
+pub use self::model::{Limits, ObservedSizes, Overrides};
+pub(crate) use self::model::{Observed, reserve};
+pub(crate) use self::near_miss::{NearMiss, Slip};
 pub(crate) use self::settings::{
     AUTO_CONTINUE_KEY, CLEANUP_KEY, CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
 };
 pub use self::settings::{Layer, Level, Settings};
-use self::skills::Skills;
 pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
 pub(crate) use self::text_links::TextLink;
 pub(crate) use self::warnings::encoding_problem;
-use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
-use crate::spec::models::Model;
-use crate::spec::{Spec, Survival};
-use crate::text::paths;
-use crate::tokens::{Family, Tokens};
 
 /// A project on a machine, as one client version and model would load it.
+#[derive(Clone)]
 pub struct Workspace {
     pub reader: Rc<Reader>,
     pub machine: Machine,
@@ -82,7 +80,7 @@ struct Parsed {
     documents: RefCell<HashMap<PathBuf, Option<Rc<Document>>>>,
     located: RefCell<HashMap<PathBuf, Option<(PathBuf, Entry)>>>,
     rule_files: RefCell<HashMap<PathBuf, Rc<[RuleFile]>>>,
-    canonical_cwd: OnceCell<PathBuf>,
+
     state: OnceCell<Value>,
     excludes: OnceCell<Vec<Exclude>>,
     start: OnceCell<Start>,
@@ -102,55 +100,40 @@ impl Workspace {
         observed: &Observed,
     ) -> Self {
         let settings = Settings::load(&reader, &machine, &project);
-        let version = overrides
-            .version
-            .or(observed.version)
-            .unwrap_or_else(Spec::newest_client);
+        let version = overrides.version.or(observed.version);
+        let version = version.unwrap_or_else(Spec::newest_client);
         let model = model::choose(version, &settings, &overrides, observed);
+        let min = model.threshold.min_window;
         for path in settings.ignored_windows(&model) {
-            reader.warn(
-                path,
-                WarningKind::WindowIgnored {
-                    min: model.threshold.min_window,
-                },
-            );
+            reader.warn(path, WarningKind::WindowIgnored { min });
         }
-        let limits = Limits::new(&model, &settings, &overrides, ObservedSizes::default());
-        let spec = Spec::for_model(version, model);
-        let workspace = Self {
+        let is_model_open = overrides.model.is_none() && observed.model.is_none();
+        let mut workspace = Self {
+            limits: Limits::new(&model, &settings, &overrides, ObservedSizes::default()),
+            spec: Spec::for_model(version, model),
             reader,
             machine,
             project,
             settings,
-            spec,
-            limits,
             overrides,
             observed: observed.clone(),
             parsed: Rc::default(),
         };
-        workspace.with_model_of_agent()
-    }
-
-    /// An agent's own model outranks the settings, and not a flag or a transcript.
-    fn with_model_of_agent(mut self) -> Self {
-        let is_open = self.overrides.model.is_none() && self.observed.model.is_none();
-        if is_open && let Some(name) = self.agent().and_then(|agent| agent.model.clone()) {
-            (self.spec.model, self.limits) = self.other_model(&name);
+        // An agent's own model outranks the settings, and not a flag or a transcript.
+        if is_model_open && let Some(name) = workspace.agent().and_then(|it| it.model.clone()) {
+            (workspace.spec.model, workspace.limits) = workspace.other_model(&name);
         }
-        self
+        workspace
     }
 
     /// The agent whose window this is: a subagent, or the one that the main thread runs as.
     pub(crate) fn agent(&self) -> Option<&Agent> {
-        let find = || {
-            let name = self
-                .observed
-                .subagent
-                .as_ref()
-                .or(self.observed.agent.as_ref());
-            agents::named(self, name.map(String::as_str).or(self.settings.agent())?)
-        };
-        self.parsed.own_agent.get_or_init(find).as_ref()
+        let own = self.parsed.own_agent.get_or_init(|| {
+            let observed = &self.observed;
+            let logged = observed.subagent.as_deref().or(observed.agent.as_deref());
+            agents::named(self, logged.or(self.settings.agent())?)
+        });
+        own.as_ref()
     }
 
     pub(crate) fn subagent(&self) -> Option<&Agent> {
@@ -165,13 +148,8 @@ impl Workspace {
     pub fn on_disk(machine: &Machine, cwd: &Path, overrides: Overrides) -> Self {
         let reader = Rc::new(Reader::new(Disk));
         let project = Project::around(&reader, cwd);
-        Self::open(
-            reader,
-            machine.clone(),
-            project,
-            overrides,
-            &Observed::default(),
-        )
+        let unseen = Observed::default();
+        Self::open(reader, machine.clone(), project, overrides, &unseen)
     }
 
     /// This workspace, where a session has shown its window's size.
@@ -209,40 +187,28 @@ impl Workspace {
 
     /// The same project in a window of another size.
     pub fn with_window(&self, window: Tokens) -> Self {
-        let overrides = Overrides {
-            window: Some(window),
-            ..self.overrides.clone()
-        };
-        let limits = Limits::new(
-            &self.spec.model,
-            &self.settings,
-            &overrides,
-            ObservedSizes::default(),
-        );
-        Self {
-            limits,
-            overrides,
-            ..self.unread()
-        }
+        let mut other = self.clone();
+        other.overrides.window = Some(window);
+        // Where a file is cut depends on the window, so nothing that is parsed carries over.
+        other.parsed = Rc::default();
+        other.with_sizes(ObservedSizes::default())
     }
 
     /// The same project as it would be with `text` at `path`.
     pub fn with_file(&self, path: &Path, text: String) -> Self {
         Self {
             reader: Rc::new(self.reader.with_file(path, text)),
-            ..self.unread()
+            parsed: Rc::default(),
+            ..self.clone()
         }
     }
 
     /// The model that an alias stands for here, with its limits.
     pub fn other_model(&self, alias: &str) -> (Model, Limits) {
         let model = model::named(self.spec.version, &self.settings, alias);
-        let limits = Limits::new(
-            &model,
-            &self.settings,
-            &Overrides::default(),
-            ObservedSizes::default(),
-        );
+        // The flags and the session's figures speak of the present model alone.
+        let unset = Overrides::default();
+        let limits = Limits::new(&model, &self.settings, &unset, ObservedSizes::default());
         (model, limits)
     }
 
@@ -252,29 +218,12 @@ impl Workspace {
         self.settings.cleanup_days().unwrap_or(usual)
     }
 
-    fn unread(&self) -> Self {
-        Self {
-            reader: Rc::clone(&self.reader),
-            machine: self.machine.clone(),
-            project: self.project.clone(),
-            settings: self.settings.clone(),
-            spec: self.spec.clone(),
-            limits: self.limits,
-            overrides: self.overrides.clone(),
-            observed: self.observed.clone(),
-            parsed: Rc::default(),
-        }
-    }
-
     /// An instruction file, parsed once.
     pub fn document(&self, canonical: &Path) -> Option<Rc<Document>> {
+        let mut documents = self.parsed.documents.borrow_mut();
         let parse = || warnings::read_document(self, canonical).map(Rc::new);
-        self.parsed
-            .documents
-            .borrow_mut()
-            .entry(canonical.to_owned())
-            .or_insert_with(parse)
-            .clone()
+        let known = documents.entry(canonical.to_owned());
+        known.or_insert_with(parse).clone()
     }
 
     /// A path's real location and what is there, looked up once.
@@ -290,32 +239,81 @@ impl Workspace {
     /// Whether a real path lies in the working folder.
     fn is_inside(&self, canonical: &Path) -> bool {
         let cwd = &self.project.cwd;
-        canonical.starts_with(
-            self.parsed
-                .canonical_cwd
-                .get_or_init(|| self.reader.canonicalize(cwd).unwrap_or_else(|| cwd.clone())),
-        )
+        let located = self.locate(cwd);
+        canonical.starts_with(located.as_ref().map_or(cwd, |(real, _)| real))
     }
 
     /// The approvals and counts that the client keeps for the user.
     fn state(&self) -> &Value {
-        self.parsed.state.get_or_init(|| {
-            self.machine
-                .state_file()
-                .and_then(|path| self.reader.json(&path))
-                .unwrap_or_default()
-        })
+        let read = || self.reader.json(&self.machine.state_file()?);
+        self.parsed.state.get_or_init(|| read().unwrap_or_default())
     }
 
     fn project_state(&self) -> &Value {
         let projects = &self.state()["projects"];
         let dir = self.project.identity();
-        projects
-            .get(paths::native(dir))
-            .unwrap_or(&projects[paths::with_slashes(dir)])
+        // On Windows the key may have either kind of slash.
+        let native = projects.get(paths::native(dir));
+        native.unwrap_or(&projects[paths::with_slashes(dir)])
+    }
+}
+
+/// The folders that hold rules, skills, commands, agents or output styles, each with whose it is.
+impl Workspace {
+    /// The managed folder, then the user's.
+    fn personal_dirs(&self, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+        let managed = self.machine.managed.as_ref();
+        let managed = managed.map(|dir| (kind.of_project(dir), Level::Managed));
+        let user = self.machine.config_dir(kind).map(|dir| (dir, Level::User));
+        managed.into_iter().chain(user).collect()
     }
 
-    fn outside_imports_approved(&self) -> bool {
-        self.project_state()["hasClaudeMdExternalIncludesApproved"] == true
+    /// The project's folders, nearest first.
+    fn project_dirs(&self, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+        let project = &self.project;
+        // The one in the home folder is the user's, and never a project's.
+        let home = self.machine.home.as_deref();
+        let mut dirs = Vec::from_iter(project.up_to_git_root().take_while(|dir| home != Some(dir)));
+        // A worktree that lacks the folder may have its main checkout's.
+        if let Some(main) = &project.main_checkout
+            && self.spec.loading.worktrees_borrow.contains(&kind)
+            && !self.reader.is_dir(&kind.of_project(project.root()))
+        {
+            dirs.push(main);
+        }
+        Vec::from_iter(
+            dirs.iter()
+                .map(|dir| (kind.of_project(dir), Level::Project)),
+        )
+    }
+
+    /// The personal folders, then the project's.
+    fn own_dirs(&self, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+        [self.personal_dirs(kind), self.project_dirs(kind)].concat()
+    }
+
+    /// Those, and then the folders of `--add-dir`.
+    fn all_dirs(&self, kind: ConfigDir) -> Vec<(PathBuf, Level)> {
+        let added = self.project.added.iter();
+        let added = added.map(|dir| (kind.of_project(dir), Level::Project));
+        self.own_dirs(kind).into_iter().chain(added).collect()
+    }
+
+    /// The Markdown files of a folder of agents or commands, at any depth.
+    fn markdown_in(&self, dir: &Path) -> Vec<PathBuf> {
+        let skipped = &self.spec.loading.unsearched_dirs;
+        self.reader.markdown_outside(dir, skipped)
+    }
+
+    /// The folders above the git root, which the client doesn't reach.
+    fn dirs_above_repository(&self, kind: ConfigDir) -> Vec<PathBuf> {
+        let home = self.machine.home.as_deref();
+        let upwards = self.project.git_root.iter().flat_map(|it| it.ancestors());
+        let above = upwards.take_while(|dir| home != Some(dir)).skip(1);
+        let mut dirs: Vec<_> = above.map(|dir| kind.of_project(dir)).collect();
+        let mut reached = self.all_dirs(kind);
+        reached.retain(|(_, level)| *level == Level::Project);
+        dirs.retain(|dir| reached.iter().all(|(own, _)| own != dir));
+        dirs
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Level, Reason, Workspace, dirs};
+use super::{Level, Reason, Workspace};
 use crate::files::{Reader, WarningKind};
 use crate::spec::{ConfigDir, NAMES};
 use crate::text::json;
@@ -34,28 +34,21 @@ impl Plugin {
     /// Whether it does anything that no call shows, as a hook or a language server does.
     pub(crate) fn works_unasked(&self, reader: &Reader) -> bool {
         let parts = &NAMES.unasked_plugin_parts;
+        let mut files = parts.files.iter().map(|name| self.dir.join(name));
         parts.keys.iter().any(|key| !self.manifest[key].is_null())
-            || parts
-                .files
-                .iter()
-                .any(|name| reader.entry(&self.dir.join(name)).is_some())
+            || files.any(|path| reader.entry(&path).is_some())
     }
 
     /// The paths that the manifest gives for one kind of content.
     pub fn named(&self, kind: ConfigDir) -> Vec<PathBuf> {
-        json::strings(&self.manifest[kind.name()])
-            .filter_map(|written| self.path(written))
-            .collect()
+        let written = json::strings(&self.manifest[kind.name()]);
+        written.filter_map(|path| self.path(path)).collect()
     }
 
     /// The manifest's paths for one kind of content, which replace the usual folder.
     pub fn named_or_usual(&self, kind: ConfigDir) -> Vec<PathBuf> {
-        let named = self.named(kind);
-        if named.is_empty() {
-            vec![self.dir.join(kind.name())]
-        } else {
-            named
-        }
+        let named = Some(self.named(kind)).filter(|named| !named.is_empty());
+        named.unwrap_or_else(|| vec![self.dir.join(kind.name())])
     }
 
     /// A path of the manifest, unless it leaves the plugin.
@@ -67,15 +60,9 @@ impl Plugin {
 pub(crate) fn enabled(workspace: &Workspace) -> &[Plugin] {
     workspace.parsed.plugins.get_or_init(|| {
         let mut offers = Offers::default();
-        let mut plugins = Vec::new();
-        for (id, installs) in installed(workspace) {
-            if refusal(workspace, &id, &installs).is_none()
-                && let Some(install) = install_here(workspace, &installs)
-            {
-                plugins.extend(load(workspace, &id, install, &mut offers));
-            }
-        }
-        plugins
+        let installed = installed(workspace).into_iter();
+        let on = installed.filter(|it| it.refusal.is_none());
+        Vec::from_iter(on.filter_map(|it| load(workspace, &it, &mut offers)))
     })
 }
 
@@ -83,16 +70,11 @@ pub(crate) fn enabled(workspace: &Workspace) -> &[Plugin] {
 /// reason.
 pub(crate) fn turned_off(workspace: &Workspace) -> Vec<(Plugin, Reason)> {
     let mut offers = Offers::default();
-    let mut plugins = Vec::new();
-    for (id, installs) in installed(workspace) {
-        if let Some(reason) = refusal(workspace, &id, &installs)
-            && let Some(install) = install_here(workspace, &installs).or(installs.first())
-            && let Some(plugin) = load(workspace, &id, install, &mut offers)
-        {
-            plugins.push((plugin, reason));
-        }
-    }
-    plugins
+    let off = installed(workspace).into_iter().filter_map(|it| {
+        let reason = it.refusal.clone()?;
+        Some((load(workspace, &it, &mut offers)?, reason))
+    });
+    off.collect()
 }
 
 /// Whether this machine keeps a list of its plugins.
@@ -103,36 +85,54 @@ pub(crate) fn are_known(workspace: &Workspace) -> bool {
 /// The plugins that each marketplace lists, where its list is known.
 type Offers = HashMap<String, Option<Vec<Value>>>;
 
-/// Each plugin's id, such as `name@market`, with its installations.
-fn installed(workspace: &Workspace) -> Vec<(String, Vec<Value>)> {
+/// A plugin on this machine, of which nothing has been read yet.
+struct Installed {
+    id: String,
+    dir: PathBuf,
+    /// Why it doesn't load in this project.
+    refusal: Option<Reason>,
+}
+
+fn installed(workspace: &Workspace) -> Vec<Installed> {
+    let project = &workspace.project;
+    let is_this_project = |dir: &str| [&project.cwd, project.identity()].contains(&Path::new(dir));
+    let mut found = Vec::new();
     let file = plugin_file(workspace, INSTALLED).unwrap_or_default();
-    let plugins = file["plugins"].as_object().into_iter().flatten();
-    let listed = plugins.map(|(id, installs)| (id.clone(), json::one_or_many(installs).to_vec()));
-    listed.chain(among_skills(workspace)).collect()
-}
-
-/// A folder among the user's skills that has a manifest is a plugin, and needs no installing.
-fn among_skills(workspace: &Workspace) -> Vec<(String, Vec<Value>)> {
-    let reader = &workspace.reader;
+    for (id, installs) in file["plugins"].as_object().into_iter().flatten() {
+        // An installation is for one project, or else for all.
+        let mut installs = json::one_or_many(installs).iter();
+        let first = installs.clone().next();
+        let here = installs.find(|it| it["projectPath"].as_str().is_none_or(is_this_project));
+        if let Some(dir) = here.or(first).and_then(|it| it["installPath"].as_str()) {
+            found.push((id.clone(), PathBuf::from(dir), here.is_some()));
+        }
+    }
+    // A folder among the user's skills that has a manifest is a plugin, and needs no installing.
     let skills = workspace.machine.config_dir(ConfigDir::Skills);
-    let dirs = skills.iter().flat_map(|skills| reader.children(skills));
-    let plugins = dirs.filter_map(|dir| {
-        let manifest = reader.json(&manifest_in(&dir))?;
-        let id = format!("{}@{}", manifest["name"].as_str()?, NAMES.skills_market);
-        Some((id, vec![json!({"installPath": dir})]))
+    for dir in skills.iter().flat_map(|it| workspace.reader.children(it)) {
+        let manifest = workspace.reader.json(&manifest_in(&dir));
+        if let Some(name) = manifest.unwrap_or_default()["name"].as_str() {
+            found.push((format!("{name}@{}", NAMES.skills_market), dir, true));
+        }
+    }
+    let installed = found.into_iter().map(|(id, dir, is_here)| Installed {
+        refusal: refusal(workspace, &id, is_here),
+        dir: dir.clean(),
+        id,
     });
-    plugins.collect()
+    installed.collect()
 }
 
-fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason> {
+fn refusal(workspace: &Workspace, id: &str, is_here: bool) -> Option<Reason> {
     if let Some(by) = workspace.settings.all_turned_off_by() {
         return Some(Reason::TurnedOff { by });
     }
-    if install_here(workspace, installs).is_none() {
+    if !is_here {
         return Some(Reason::PluginElsewhere { id: id.to_owned() });
     }
     match workspace.settings.plugin_enabled(id) {
         Some((true, _)) => None,
+        // A plugin among the skills is on until the settings say otherwise.
         None if id.rsplit('@').next() == Some(&NAMES.skills_market) => {
             // Whatever a company locks, it turns off the whole of such a plugin.
             let mut parts = ["skills", "agents", "hooks", "mcp"].into_iter();
@@ -146,28 +146,17 @@ fn refusal(workspace: &Workspace, id: &str, installs: &[Value]) -> Option<Reason
     }
 }
 
-/// The installation that is for every project, or for this one.
-fn install_here<'i>(workspace: &Workspace, installs: &'i [Value]) -> Option<&'i Value> {
-    let project = &workspace.project;
-    let is_here = |dir: &str| [&project.cwd, project.identity()].contains(&Path::new(dir));
-    installs
-        .iter()
-        .find(|install| install["projectPath"].as_str().is_none_or(is_here))
-}
-
 /// A plugin that its marketplace no longer lists doesn't load. Its entry in that list stands in for
 /// a missing manifest.
-fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -> Option<Plugin> {
+fn load(workspace: &Workspace, installed: &Installed, offers: &mut Offers) -> Option<Plugin> {
+    let Installed { id, dir, .. } = installed;
     let (name, market) = id.split_once('@').unwrap_or((id, ""));
-    let offer = match offers
-        .entry(market.to_owned())
-        .or_insert_with(|| offered_by(workspace, market))
-    {
+    let known = offers.entry(market.to_owned());
+    let offer = match known.or_insert_with(|| offered_by(workspace, market)) {
         Some(offers) => offers.iter().find(|offer| offer["name"] == name)?.clone(),
         None => Value::Null,
     };
-    let dir = Path::new(install["installPath"].as_str()?).clean();
-    let path = manifest_in(&dir);
+    let path = manifest_in(dir);
     let has_only_named_skills =
         matches!(offer["source"].as_str(), Some("./" | ".")) && !offer["skills"].is_null();
     let mut manifest = match workspace.reader.entry(&path) {
@@ -180,7 +169,7 @@ fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -
     Some(Plugin {
         id: id.to_owned(),
         name: manifest["name"].as_str().unwrap_or(name).to_owned(),
-        dir,
+        dir: dir.clone(),
         manifest,
         has_only_named_skills,
     })
@@ -189,19 +178,15 @@ fn load(workspace: &Workspace, id: &str, install: &Value, offers: &mut Offers) -
 fn offered_by(workspace: &Workspace, market: &str) -> Option<Vec<Value>> {
     let known = plugin_file(workspace, "known_marketplaces.json")?;
     let dir = Path::new(known[market]["installLocation"].as_str()?);
-    let mut list = workspace
-        .reader
-        .json(&dir.join(&NAMES.plugin_dir).join("marketplace.json"))?;
+    let path = dir.join(&NAMES.plugin_dir).join("marketplace.json");
+    let mut list = workspace.reader.json(&path)?;
     list.get_mut("plugins")?.as_array_mut().map(std::mem::take)
 }
 
 fn plugin_file(workspace: &Workspace, name: &str) -> Option<Value> {
-    let Workspace {
-        machine, project, ..
-    } = workspace;
     let dir = match workspace.settings.plugins_dir() {
-        Some(moved) => machine.resolve(&moved, &project.cwd),
-        None => machine.config_dir(ConfigDir::Plugins),
+        Some(moved) => workspace.machine.resolve(&moved, &workspace.project.cwd),
+        None => workspace.machine.config_dir(ConfigDir::Plugins),
     };
     workspace.reader.json(&dir?.join(name))
 }
@@ -209,14 +194,9 @@ fn plugin_file(workspace: &Workspace, name: &str) -> Option<Value> {
 /// Whether the skills and agents whose names start with `name` and a colon are a plugin's. A
 /// subfolder of commands and a nested skill's folder give a name such a start too.
 pub(crate) fn owns_namespace(workspace: &Workspace, name: &str) -> bool {
-    let commands = [dirs::personal, dirs::project]
-        .map(|find| find(workspace, ConfigDir::Commands))
-        .concat();
+    let commands = workspace.own_dirs(ConfigDir::Commands).into_iter();
     let nested = ConfigDir::Skills.of_project(&workspace.project.cwd.join(name));
-    let mut own = commands
-        .into_iter()
-        .map(|(dir, _)| dir.join(name))
-        .chain([nested]);
+    let mut own = commands.map(|(dir, _)| dir.join(name)).chain([nested]);
     !name.contains('/') && !own.any(|dir| workspace.reader.is_dir(&dir))
 }
 
@@ -228,10 +208,8 @@ fn manifest_in(dir: &Path) -> PathBuf {
 fn accepted_manifest(reader: &Reader, path: &Path) -> Option<Value> {
     let manifest = reader.json(path)?;
     let is_bare = |path: &&str| !path.starts_with("./") && *path != ".";
-    let kinds = [ConfigDir::Skills, ConfigDir::Commands, ConfigDir::Agents];
-    let bare = kinds
-        .into_iter()
-        .find_map(|kind| json::strings(&manifest[kind.name()]).find(is_bare));
+    let mut kinds = [ConfigDir::Skills, ConfigDir::Commands, ConfigDir::Agents].into_iter();
+    let bare = kinds.find_map(|kind| json::strings(&manifest[kind.name()]).find(is_bare));
     let cause = match bare {
         Some(path) => format!("the path `{path}` doesn't start with ./"),
         None if !manifest["name"].is_string() => "it has no `name`".to_owned(),

@@ -20,7 +20,7 @@ pub(crate) fn has(workspace: &Workspace, tool: &str) -> bool {
 /// The key, variable or flag that takes a tool away, if one does.
 pub(crate) fn removed_by(workspace: &Workspace, tool: &str) -> Option<&'static str> {
     let settings = &workspace.settings;
-    let is_missing = |logged: &Vec<String>| !is_among(workspace, tool, logged);
+
     if settings.is_bare() {
         settings.all_turned_off_by()
     } else if is_among(workspace, tool, settings.denied_tools()) {
@@ -31,12 +31,8 @@ pub(crate) fn removed_by(workspace: &Workspace, tool: &str) -> Option<&'static s
         Some(AGENT_TOOLS_KEY)
     } else {
         // No file shows this flag. The tools that a session logged do.
-        workspace
-            .observed
-            .tools
-            .as_ref()
-            .is_some_and(is_missing)
-            .then_some("--disallowedTools")
+        let logged = workspace.observed.tools.as_ref()?;
+        (!is_among(workspace, tool, logged)).then_some("--disallowedTools")
     }
 }
 
@@ -58,17 +54,15 @@ pub(crate) fn tokens(workspace: &Workspace) -> Tokens {
     let loaded =
         loaded.filter(|(tool, _)| has(workspace, tool) && (are_searched || *tool != SEARCH_TOOL));
 
-    let is_named = |tool: &str| {
-        workspace
-            .agent()
-            .is_some_and(|agent| is_among(workspace, tool, &agent.tools))
-    };
-    let requested = table.on_request.iter().filter(|(tool, _)| is_named(tool));
+    // Some tools are sent only to an agent that names them.
+    let named = workspace.agent().map_or(&[][..], |agent| &agent.tools);
+    let requested = table.on_request.iter();
+    let requested = requested.filter(|(tool, _)| is_among(workspace, tool, named));
     let others = requested.chain(table.deferred.iter().filter(|_| !are_searched));
-    let mut unscaled: Tokens = others
-        .filter(|(tool, _)| has(workspace, tool))
-        .map(|(_, tokens)| tokens)
-        .sum();
+    let others = others.filter(|(tool, _)| has(workspace, tool));
+    let mut unscaled: Tokens = others.map(|(_, tokens)| tokens).sum();
+    // With no skill to hold the guide to workflows, the tool's definition does.
+
     let lacks_guide = workspace.settings.bundled_skills_disabled() || !has(workspace, SKILL_TOOL);
     if lacks_guide && has(workspace, WORKFLOW_TOOL) {
         unscaled += table.workflow_guide;
@@ -86,10 +80,9 @@ fn suits_agent(workspace: &Workspace, tool: &str) -> bool {
     let is_allowed =
         agent.tools.is_empty() || is_among(workspace, tool, &agent.tools) || is_for_memory;
     let is_withheld = workspace.is_subagent() && is_among(workspace, tool, &table.tools.main_only);
-    let refused_whole = agent
-        .disallowed_tools
-        .iter()
-        .filter(|entry| !entry.contains('('));
+    // `Bash(rm *)` refuses some calls, and the tool is still sent.
+    let refused = agent.disallowed_tools.iter();
+    let refused_whole = refused.filter(|entry| !entry.contains('('));
     is_allowed && !is_withheld && !is_among(workspace, tool, refused_whole)
 }
 
@@ -99,15 +92,9 @@ fn is_among(
     tool: &str,
     list: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> bool {
+    let renamed = &workspace.spec.built_in().tools.renamed;
     list.into_iter().any(|entry| {
         let name = entry.as_ref().split('(').next().unwrap_or_default();
-        name == tool
-            || workspace
-                .spec
-                .built_in()
-                .tools
-                .renamed
-                .get(name)
-                .is_some_and(|now| now == tool)
+        name == tool || renamed.get(name).is_some_and(|now| now == tool)
     })
 }

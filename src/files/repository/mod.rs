@@ -5,20 +5,20 @@
 //! lead out of it.
 
 mod git;
-mod history;
 mod tree;
 mod walk;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
+use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::{fs, io};
 
-use self::git::Git;
-use self::history::History;
+pub(crate) use self::git::HEAD;
+use self::git::{Git, History, Tracked};
 use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
@@ -28,10 +28,8 @@ use crate::text::paths;
 /// the figures.
 pub(crate) const ROOT: &str = "/repo";
 
-/// The revision that the next commit follows.
-pub(crate) const HEAD: &str = "HEAD";
-
 /// The working tree, the index or one revision. Its paths start with [`ROOT`].
+#[derive(Default)]
 pub struct Repository {
     /// Where the checkout really lies.
     pub checkout: PathBuf,
@@ -55,8 +53,8 @@ pub enum Error {
     Unreadable { path: PathBuf, err: io::Error },
     #[error("can't compare with `{0}`: this folder is not part of a git repository")]
     NoGit(String),
-    #[error("can't read the revision `{revision}`: {err}. In a shallow clone, fetch it first")]
-    Revision { revision: String, err: String },
+    #[error("can't read the revision `{0}`: {1}. In a shallow clone, fetch it first")]
+    Revision(String, String),
     #[error(
         "can't compare with `{0}`: this partial clone lacks some of its files. Run `git diff {0}... >/dev/null` first, which fetches them"
     )]
@@ -74,94 +72,77 @@ impl Repository {
     /// name count only where git tracks them. A folder that git doesn't know is a repository by
     /// itself.
     pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf), Error> {
-        let checkout = dir
-            .ancestors()
-            .find(|above| above.join(".git").exists())
-            .unwrap_or(dir);
+        let checkout = dir.ancestors().find(|above| above.join(".git").exists());
+        let checkout = checkout.unwrap_or(dir);
         let repository = Self::at(checkout, personal)?;
-        let inside: PathBuf = Path::new(ROOT)
-            .iter()
-            .chain(dir.iter().skip(checkout.iter().count()))
-            .collect();
+        let mut inside = PathBuf::from(ROOT);
+        inside.extend(dir.iter().skip(checkout.iter().count()));
         match repository.top.follow(&inside) {
             Ok((_, Node::Dir(_))) => Ok((repository, inside)),
+            // Git ignores the folder, or it lies in a submodule.
             _ => Ok((Self::at(dir, personal)?, ROOT.into())),
         }
     }
 
     fn at(checkout: &Path, personal: &[String]) -> Result<Self, Error> {
-        let opened = Git::open(checkout)
-            .and_then(|git| git.map(|git| Ok((git.tracked()?, git))).transpose());
-        let warning = opened
-            .as_ref()
-            .err()
-            .map(|err| Warning::without_path(WarningKind::GitIndexUnread(err.to_string())));
-        let (tracked, git) = opened.ok().flatten().unzip();
-        let excluded = git.as_ref().map(Git::exclude_file);
-        let (top, warnings) = walk::list(
-            checkout,
-            &tracked.unwrap_or_default(),
-            excluded.as_deref(),
-            personal,
-        )
-        .map_err(|err| Error::Unreadable {
-            path: checkout.to_owned(),
-            err,
-        })?;
-        Ok(Self {
-            checkout: checkout.to_owned(),
-            warnings: warning.into_iter().chain(warnings).collect(),
-            top,
-            git: git.map(Rc::new),
-            history: Rc::default(),
-            read: Rc::default(),
-            paths: OnceCell::new(),
-            ignore_files: OnceCell::new(),
-            lacks_content: Cell::new(false),
-        })
+        let mut found = Self::default();
+        // A repository that the library can't read is still a folder of files.
+        let tracked = found.open_git(checkout).unwrap_or_else(|err| {
+            let kind = WarningKind::GitIndexUnread(err.to_string());
+            found.warnings.push(Warning::without_path(kind));
+            Tracked::default()
+        });
+        let excluded = found.git.as_deref().map(Git::exclude_file);
+        let path = checkout.to_owned();
+        let (top, warnings) = walk::list(checkout, &tracked, excluded.as_deref(), personal)
+            .map_err(|err| Error::Unreadable { path, err })?;
+        found.checkout = checkout.to_owned();
+        found.warnings.extend(warnings);
+        Ok(Self { top, ..found })
+    }
+
+    fn open_git(&mut self, checkout: &Path) -> anyhow::Result<Tracked> {
+        let Some(git) = Git::open(checkout)? else {
+            return Ok(Tracked::default());
+        };
+        let tracked = git.tracked()?;
+        self.git = Some(Rc::new(git));
+        Ok(tracked)
     }
 
     /// The repository where the present branch left `revision`.
     pub fn before(&self, revision: &str) -> Result<Self, Error> {
-        let git = self
-            .git
-            .as_ref()
-            .ok_or_else(|| Error::NoGit(revision.to_owned()))?;
+        let git = self.git_for(revision)?;
+        let revision = revision.to_owned();
         if git.has_reftable() {
-            return Err(Error::Reftable(revision.to_owned()));
+            return Err(Error::Reftable(revision));
         }
-        let unread = |err: anyhow::Error| {
-            if git.is_partial() && git.inner().rev_parse_single(revision).is_ok() {
-                Error::PartialClone(revision.to_owned())
-            } else {
-                Error::Revision {
-                    revision: revision.to_owned(),
-                    err: err.to_string(),
-                }
-            }
-        };
-        Ok(self.with_top(git.tree_before(revision).map_err(unread)?))
+        match git.tree_before(&revision) {
+            Ok(top) => Ok(self.with_top(top)),
+            Err(_) if git.is_partial(&revision) => Err(Error::PartialClone(revision)),
+            Err(err) => Err(Error::Revision(revision, err.to_string())),
+        }
     }
 
     /// The repository as the next commit would record it. `other_index` is the one that git names
     /// to a hook, as for `git commit --all`.
     pub fn staged(&self, other_index: Option<&Path>) -> Result<Self, Error> {
-        let git = self
-            .git
-            .as_ref()
-            .ok_or_else(|| Error::NoGit(HEAD.to_owned()))?;
         let other_index = other_index.map(|path| self.checkout.join(path));
-        let top = git.staged_tree(other_index.as_deref());
+        let top = self.git_for(HEAD)?.staged_tree(other_index.as_deref());
         Ok(self.with_top(top.map_err(|err| Error::Index(err.to_string()))?))
+    }
+
+    fn git_for(&self, revision: &str) -> Result<&Git, Error> {
+        let git = self.git.as_deref();
+        git.ok_or_else(|| Error::NoGit(revision.to_owned()))
     }
 
     /// Fails if a file of `revision`, which this is, was needed and is not in this clone.
     pub(crate) fn ensure_whole(&self, revision: &str) -> Result<(), Error> {
         if self.lacks_content.get() {
-            Err(Error::PartialClone(revision.to_owned()))
-        } else {
-            Ok(())
+            return Err(Error::PartialClone(revision.to_owned()));
         }
+        Ok(())
     }
 
     /// The commits that lead to the checkout's HEAD, if it has git. They are read once, for all
@@ -180,20 +161,16 @@ impl Repository {
         self.with_top(top)
     }
 
+    /// Another state of this checkout. What depends on its tree is worked out anew.
     fn with_top(&self, top: Node) -> Self {
-        let checkout = self.checkout.clone();
-        let warnings = self.warnings.clone();
-        let git = self.git.clone();
         Self {
-            checkout,
-            warnings,
+            checkout: self.checkout.clone(),
+            warnings: self.warnings.clone(),
             top,
-            git,
+            git: self.git.clone(),
             history: Rc::clone(&self.history),
             read: Rc::clone(&self.read),
-            paths: OnceCell::new(),
-            ignore_files: OnceCell::new(),
-            lacks_content: Cell::new(false),
+            ..Self::default()
         }
     }
 
@@ -209,6 +186,7 @@ impl Repository {
             Ok(_) => false,
             Err(Miss::OutOfSight) => true,
             Err(Miss::Absent(canonical)) => {
+                // Nothing that deep was listed, so it may well be there.
                 canonical.iter().count() > MAX_DEPTH || self.ignores(&canonical)
             }
         }
@@ -228,20 +206,15 @@ impl Repository {
 
     /// Whether a path is kept out of git on this machine alone, as by the user's own ignore file.
     pub fn is_private_here(&self, canonical: &Path) -> bool {
+        let path = relative(canonical);
+        // What is left of the walker's filters is git's own, with the user's global file.
         let mut walk = ignore::WalkBuilder::new(&self.checkout);
-        let mut matchers = walk
-            .hidden(false)
-            .ignore(false)
-            .parents(false)
-            .build_matchers();
-        let is_ignored = matchers
-            .iter_mut()
-            .any(|matcher| matcher.matched(relative(canonical), false).is_ignore());
-        let is_tracked = || {
-            let tracked = self.git.as_ref().and_then(|git| git.tracked().ok());
-            tracked.is_some_and(|tracked| tracked.mode(relative(canonical)).is_some())
-        };
-        is_ignored && !self.ignores(canonical) && !is_tracked()
+        walk.hidden(false).ignore(false).parents(false);
+        let mut matchers = walk.build_matchers().into_iter();
+        let mut tracked = self.git.iter().flat_map(|git| git.tracked());
+        matchers.any(|mut matcher| matcher.matched(path, false).is_ignore())
+            && !self.ignores(canonical)
+            && tracked.all(|tracked| tracked.mode(path).is_none())
     }
 
     /// The folders that have a `.gitignore`.
@@ -261,11 +234,9 @@ impl Repository {
 
     fn ignore_files(&self) -> &BTreeMap<PathBuf, Arc<IgnoreFile>> {
         self.ignore_files.get_or_init(|| {
-            let paths = self
-                .paths()
-                .iter()
-                .filter(|path| path.ends_with(gitignore::FILE_NAME));
-            paths.filter_map(|path| self.read_ignores(path)).collect()
+            let paths = self.paths().iter();
+            let named = paths.filter(|path| path.ends_with(gitignore::FILE_NAME));
+            named.filter_map(|path| self.read_ignores(path)).collect()
         })
     }
 
@@ -278,10 +249,8 @@ impl Repository {
             return None;
         }
         let dir = path.parent()?;
-        Some((
-            dir.to_owned(),
-            IgnoreFile::new(dir, &self.bytes(path, content).ok()?),
-        ))
+        let file = IgnoreFile::new(dir, &self.bytes(path, content).ok()?);
+        Some((dir.to_owned(), file))
     }
 
     fn size(&self, canonical: &Path, content: &FileContent) -> Option<u64> {
@@ -302,19 +271,16 @@ impl Repository {
     fn bytes(&self, canonical: &Path, content: &FileContent) -> io::Result<Vec<u8>> {
         match content {
             FileContent::OnDisk => {
-                if let Some(bytes) = self.read.borrow().get(canonical) {
-                    return Ok(bytes.clone());
-                }
-                let bytes = fs::read(self.on_disk(canonical))?;
                 let mut read = self.read.borrow_mut();
-                Ok(read.entry(canonical.to_owned()).or_insert(bytes).clone())
+                if !read.contains_key(canonical) {
+                    read.insert(canonical.to_owned(), fs::read(self.on_disk(canonical))?);
+                }
+                Ok(read[canonical].clone())
             }
-            FileContent::Blob(id) => self
-                .git
-                .as_ref()
-                .ok_or(io::ErrorKind::NotFound)?
-                .blob(*id)
-                .map_err(io::Error::other),
+            FileContent::Blob(id) => {
+                let git = self.git.as_ref().ok_or(NotFound)?;
+                git.blob(*id).map_err(io::Error::other)
+            }
             FileContent::Text(text) => Ok(text.as_bytes().to_vec()),
         }
     }
@@ -322,18 +288,15 @@ impl Repository {
 
 impl Files for Rc<Repository> {
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        Ok(
-            match self.top.follow(path).map_err(|_| io::ErrorKind::NotFound)? {
-                (canonical, Node::File(content)) => Entry::File {
-                    bytes: self
-                        .size(&canonical, content)
-                        .ok_or(io::ErrorKind::NotFound)?,
-                    modified: None,
-                },
-                (_, Node::Dir(_)) => Entry::Dir,
-                _ => Entry::Special,
+        Ok(match self.top.follow(path).map_err(|_| NotFound)? {
+            (canonical, Node::File(content)) => Entry::File {
+                bytes: self.size(&canonical, content).ok_or(NotFound)?,
+                // Times differ between checkouts, and the findings must not.
+                modified: None,
             },
-        )
+            (_, Node::Dir(_)) => Entry::Dir,
+            _ => Entry::Special,
+        })
     }
 
     fn canonicalize(&self, path: &Path) -> Option<PathBuf> {
@@ -342,14 +305,14 @@ impl Files for Rc<Repository> {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let Ok((canonical, Node::File(content))) = self.top.follow(path) else {
-            return Err(io::ErrorKind::NotFound.into());
+            return Err(NotFound.into());
         };
         self.bytes(&canonical, content)
     }
 
     fn list(&self, dir: &Path) -> io::Result<Vec<Child>> {
         let Ok((_, Node::Dir(children))) = self.top.follow(dir) else {
-            return Err(io::ErrorKind::NotFound.into());
+            return Err(NotFound.into());
         };
         let child = |(name, node): (&OsString, &Node)| Child {
             name: name.clone(),
@@ -366,10 +329,8 @@ pub(crate) fn relative(path: &Path) -> &Path {
 
 /// A path as a finding spells it: from the root, with `/` on every system.
 pub(crate) fn display_path(path: &Path) -> String {
-    let text = paths::with_slashes(relative(path));
-    if text.is_empty() {
-        ".".to_owned()
-    } else {
-        text
+    match paths::with_slashes(relative(path)) {
+        root if root.is_empty() => ".".to_owned(),
+        below => below,
     }
 }

@@ -17,7 +17,7 @@ const MAX_LINKED_PATHS: usize = 200_000;
 
 pub(crate) type Children = BTreeMap<OsString, Node>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Node {
     File(FileContent),
     Dir(Children),
@@ -25,6 +25,7 @@ pub(crate) enum Node {
     /// A pipe, a socket or a device.
     Special,
     /// A submodule, or anything else whose content differs between checkouts.
+    #[default]
     Unseen,
 }
 
@@ -48,12 +49,8 @@ pub(crate) enum Miss {
 impl Node {
     /// The real path and what is there, with every link followed.
     pub(crate) fn follow(&self, path: &Path) -> Result<(PathBuf, &Self), Miss> {
-        let mut waiting: Vec<_> = path
-            .strip_prefix(ROOT)
-            .map_err(|_| Miss::OutOfSight)?
-            .components()
-            .rev()
-            .collect();
+        let below = path.strip_prefix(ROOT).map_err(|_| Miss::OutOfSight)?;
+        let mut waiting: Vec<_> = below.components().rev().collect();
         let mut canonical = PathBuf::from(ROOT);
         let mut here = self;
         let mut above = Vec::new();
@@ -62,11 +59,16 @@ impl Node {
             match step {
                 Component::CurDir => {}
                 Component::ParentDir => {
+                    // `..` goes to the real parent, as on a disk, and not back over the link.
                     here = above.pop().ok_or(Miss::OutOfSight)?;
                     canonical.pop();
                 }
                 Component::Normal(name) => {
-                    match here.children().and_then(|children| children.get(name)) {
+                    let child = match here {
+                        Self::Dir(children) => children.get(name),
+                        _ => None,
+                    };
+                    match child {
                         Some(Self::Link(target)) if links < MAX_LINKS => {
                             links += 1;
                             waiting.extend(target.components().rev());
@@ -91,20 +93,13 @@ impl Node {
 
     /// Puts a node at a path from here, with any folders on the way.
     pub(crate) fn insert(&mut self, relative: &Path, node: Self) {
-        let place = relative
-            .iter()
-            .take(MAX_DEPTH)
-            .try_fold(self, |here, name| match here {
-                Self::Dir(children) => Some(
-                    children
-                        .entry(name.into())
-                        .or_insert_with(|| Self::Dir(Children::new())),
-                ),
-                _ => None,
-            });
-        if let Some(place) = place {
-            *place = node;
+        let mut here = self;
+        for name in relative.iter().take(MAX_DEPTH) {
+            let Self::Dir(children) = here else { return };
+            let child = children.entry(name.into());
+            here = child.or_insert_with(|| Self::Dir(Children::new()));
         }
+        *here = node;
     }
 
     /// The paths of all but folders, and then those that pass through one link to a folder.
@@ -119,6 +114,7 @@ impl Node {
         });
         let max = paths.len() + MAX_LINKED_PATHS;
         for link in links {
+            // A link to a folder above itself would only repeat the tree.
             if let Ok((canonical, dir)) = self.follow(&link)
                 && !link.starts_with(canonical)
                 && paths.len() < max
@@ -130,28 +126,22 @@ impl Node {
     }
 
     pub(crate) fn has_unseen_parts(&self) -> bool {
-        matches!(self, Self::Unseen)
-            || self
-                .children()
-                .is_some_and(|all| all.values().any(Self::has_unseen_parts))
+        match self {
+            Self::Dir(children) => children.values().any(Self::has_unseen_parts),
+            other => matches!(other, Self::Unseen),
+        }
     }
 
     fn visit(&self, dir: &Path, each: &mut impl FnMut(PathBuf, &Self)) {
-        for (name, node) in self.children().into_iter().flatten() {
+        let Self::Dir(children) = self else { return };
+        for (name, node) in children {
+            // This runs for every file, and `join` would allocate twice.
             let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
             path.extend([dir, Path::new(name)]);
             match node {
                 Self::Dir(_) => node.visit(&path, each),
                 _ => each(path, node),
             }
-        }
-    }
-
-    fn children(&self) -> Option<&Children> {
-        if let Self::Dir(children) = self {
-            Some(children)
-        } else {
-            None
         }
     }
 }

@@ -6,20 +6,17 @@ use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::doubts::{Doubt, Suggestion};
-use super::judge::{self, Belongs, Case};
-use super::obstacle::LeftOut;
-use super::reach::Reach;
-use super::scope::{Evidence, Scopes};
-use super::section::SectionTree;
+use super::judge::{Belongs, Doubt, Suggestion, judge};
+use super::scope::Scopes;
+use super::section::Section;
 use super::start_file::{StartFile, StartFiles};
 use super::targets::Targets;
-use super::{Home, Method, Move, Placement, StayReason, skill};
+use super::{Home, Method, Move, Placement, StayReason};
 use crate::files::display_path;
 use crate::lint::input::LintInput;
 use crate::spec::placement::PLACEMENT;
 use crate::spec::{LINT_TABLE, NAMES};
-use crate::text::phrase;
+use crate::text::{format, lines, phrase};
 use crate::tokens::Tokens;
 use crate::workspace::Instructions;
 
@@ -28,10 +25,13 @@ const MIN_FILE_BYTES: usize = 500;
 /// A shorter section on git goes along with the one around it.
 const MIN_GIT_BYTES: usize = 300;
 
+/// Every session pays for a description, so it is short.
+const MAX_SUBJECTS_WIDTH: usize = 170;
+
 struct Finder<'f> {
     input: &'f LintInput<'f>,
     scopes: Scopes<'f>,
-    reach: Reach<'f>,
+
     start: StartFiles<'f>,
 }
 
@@ -43,17 +43,16 @@ pub(crate) fn find(input: &LintInput) -> Placement {
     let finder = Finder {
         input,
         scopes: Scopes::new(input),
-        reach: Reach::new(input),
+
         start: StartFiles::new(input),
     };
-    let mut placement = Placement {
-        left_out: finder.start.left_out.clone(),
-        ..Placement::default()
-    };
+    let mut placement = Placement::default();
+    placement.left_out.clone_from(&finder.start.left_out);
     for file in &finder.start.files {
         finder.place_file(file, &mut placement);
     }
 
+    // `Targets` reads every skill, which would be for nothing.
     if placement.moves.is_empty() {
         return placement;
     }
@@ -61,15 +60,12 @@ pub(crate) fn find(input: &LintInput) -> Placement {
     // The sure moves, and then the large ones, have the first claim on names and on the listing.
     let mut wanted = std::mem::take(&mut placement.moves);
     wanted.sort_by_key(|found| (!found.is_sure(), Reverse(found.range.len())));
-    let mut targets = Targets::new(input, &finder.reach);
+    let mut targets = Targets::new(input, &finder.scopes);
     for mut found in wanted {
         match targets.suggest(&mut found) {
             Ok(true) => placement.moves.push(found),
             Ok(false) => {}
-            Err(obstacle) => placement.left_out.push(LeftOut {
-                place: found.place(),
-                obstacle,
-            }),
+            Err(obstacle) => placement.left_out.push(obstacle.at(found.place())),
         }
     }
     placement.moves.sort_by_key(|found| Reverse(found.tokens));
@@ -82,10 +78,11 @@ impl Finder<'_> {
         if let Some(found) = self.unimported(file) {
             placement.moves.push(found);
         } else if !file.is_for_agents() {
-            let tokens = self.tokens(file, &whole.range);
+            let tokens = file.tokens(whole);
             placement.staying.push((StayReason::ForPeople, tokens));
         } else if file.is_main() {
-            let tokens = self.tokens(file, &whole.lead(file.document).range);
+            // A main file never moves whole, and its opening speaks of the whole project.
+            let tokens = file.tokens(&whole.lead(file.document));
             placement.staying.push((StayReason::Orientation, tokens));
             for child in &whole.children {
                 self.place(file, child, None, placement);
@@ -102,17 +99,17 @@ impl Finder<'_> {
     fn place(
         &self,
         file: &StartFile,
-        part: &SectionTree,
+        part: &Section,
         inherited: Option<&Belongs>,
         placement: &mut Placement,
     ) {
-        let tokens = self.tokens(file, &part.range);
-        let usual = judge::by_heading(&part.title);
+        let tokens = file.tokens(part);
+        let usual = part.usually_stays();
         if tokens < PLACEMENT.tokens.rule || usual == Some(StayReason::Safety) {
             let reason = usual.unwrap_or(StayReason::NoEvidence);
             return placement.staying.push((reason, tokens));
         }
-        let belongs = match (self.judge(file, part, tokens), inherited) {
+        let belongs = match (judge(&self.scopes, file, part, tokens), inherited) {
             _ if file.is_mixed(&part.range) => Belongs::Start(StayReason::Pinned),
             (Belongs::Start(StayReason::NoEvidence), Some(inherited)) => inherited.guessed(),
             (own, _) => own,
@@ -139,7 +136,7 @@ impl Finder<'_> {
     fn cut(
         &self,
         file: &StartFile,
-        part: &SectionTree,
+        part: &Section,
         tokens: Tokens,
         belongs: Belongs,
     ) -> Result<Move, StayReason> {
@@ -158,22 +155,14 @@ impl Finder<'_> {
         Ok(self.explained(file, part, found, belongs))
     }
 
-    fn judge(&self, file: &StartFile, part: &SectionTree, tokens: Tokens) -> Belongs {
-        Case { file, part, tokens }.judge(&self.scopes, &self.reach)
-    }
-
     /// Whether a long section has a subject of its own, which the skill around it would hide.
-    fn stands_apart(&self, file: &StartFile, part: &SectionTree, around: &Belongs) -> bool {
+    fn stands_apart(&self, file: &StartFile, part: &Section, around: &Belongs) -> bool {
         let words = phrase::spaced_words(&part.title);
         let has_subject =
-            || judge::by_heading(&part.title).is_some() || self.scopes.by_heading(&words).is_some();
+            || part.usually_stays().is_some() || self.scopes.by_heading(&words).is_some();
         matches!(around, Belongs::Skill(_))
-            && self.tokens(file, &part.range) >= PLACEMENT.tokens.everyday
+            && file.tokens(part) >= PLACEMENT.tokens.everyday
             && has_subject()
-    }
-
-    fn tokens(&self, file: &StartFile, range: &Range<usize>) -> Tokens {
-        self.input.count(file.document.text_of(range.clone()))
     }
 
     /// A rule all of which is about some files gets their `paths`.
@@ -182,7 +171,7 @@ impl Finder<'_> {
             return None;
         }
         let whole = &file.whole;
-        let belongs = self.judge(file, whole, self.tokens(file, &whole.range));
+        let belongs = judge(&self.scopes, file, whole, file.tokens(whole));
         let is_blocked = whole.children.iter().any(|child| blocks(child, &belongs));
         if !matches!(belongs, Belongs::Rule(_)) || is_blocked {
             return None;
@@ -193,47 +182,44 @@ impl Finder<'_> {
     /// An imported note loads with its own folder, and a long page for people when it is needed.
     fn unimported(&self, file: &StartFile) -> Option<Move> {
         file.loaded.import.as_ref()?;
-        let tokens = self.tokens(file, &file.whole.range);
+        let tokens = file.tokens(&file.whole);
         let is_note = self.is_note(file);
-        let belongs = match self.judge(file, &file.whole, tokens) {
+        let belongs = match judge(&self.scopes, file, &file.whole, tokens) {
             Belongs::Start(StayReason::Safety) => return None,
             _ if is_note => {
                 let reason = format!("it lies in {}/", display_path(file.dir()));
                 let evidence = self.scopes.of_dirs(&[file.dir()], reason);
-                if self.reach.is_nearly_all(&evidence.paths) {
-                    return None;
-                }
-                Belongs::Rule(evidence)
+                Belongs::Rule(Some(evidence).filter(|it| self.scopes.is_narrow(it))?)
             }
             _ if file.is_for_agents() => return None,
             belongs => belongs,
         };
 
+        // Where the main files say little themselves, the page is all that Claude knows of the
+        // project.
         let of_agents = self.start.files.iter().filter(|other| other.is_main());
-        let of_agents = of_agents.map(|other| self.tokens(other, &other.whole.range));
+        let of_agents = of_agents.map(|other| other.tokens(&other.whole));
         let is_spare = of_agents.sum::<Tokens>() >= PLACEMENT.tokens.other_start;
-        let mut target = PathBuf::new();
-        let belongs = match belongs {
-            Belongs::Rule(Evidence {
-                dir: Some(ref dir), ..
-            }) if file.fits_a_rule(&file.whole.range) && !self.input.reads_agents_md_in(dir) => {
-                target = dir.join(&NAMES.claude_md);
-                belongs
-            }
-            Belongs::Rule(Evidence { reason, .. }) | Belongs::Skill(reason)
-                if is_spare || is_note =>
-            {
-                Belongs::Skill(reason)
-            }
+        if let Belongs::Rule(evidence) = &belongs
+            && let Some(dir) = &evidence.dir
+            && file.fits_a_rule(&file.whole.range)
+            && !self.input.reads_agents_md_in(dir)
+        {
+            let target = dir.join(&NAMES.claude_md);
+            let found = self.whole_move(file, Method::Unimport, belongs)?;
+            return Some(Move { target, ..found });
+        }
+        let reason = match belongs {
+            Belongs::Rule(evidence) if is_spare || is_note => evidence.reason,
+            Belongs::Skill(reason) if is_spare => reason,
             Belongs::Start(StayReason::NoEvidence | StayReason::Orientation)
                 if is_spare && tokens >= PLACEMENT.tokens.document =>
             {
-                Belongs::Skill("it is a long page for people, to look up".to_owned())
+                "it is a long page for people, to look up".to_owned()
             }
             _ => return None,
         };
-        let found = self.whole_move(file, Method::Unimport, belongs)?;
-        Some(Move { target, ..found })
+        self.whole_move(file, Method::Unimport, Belongs::Skill(reason))
     }
 
     /// Whether a file lies among the code of some folder, and so is likely to be about that.
@@ -251,42 +237,35 @@ impl Finder<'_> {
 
     fn whole_move(&self, file: &StartFile, method: Method, belongs: Belongs) -> Option<Move> {
         let whole = &file.whole;
-        if file.is_mixed(&whole.range) || self.tokens(file, &whole.range) < PLACEMENT.tokens.rule {
+        if file.is_mixed(&whole.range) || file.tokens(whole) < PLACEMENT.tokens.rule {
             return None;
         }
         let home = home(file, whole, &belongs);
         let found = self.start.whole_move(file, method, home).ok()?;
-        let frees_a_section = |(importer, span): &(PathBuf, Range<usize>)| {
+        for (importer, span) in &found.imports {
             let importer = self.start.at(importer);
-            importer.is_some_and(|importer| self.holds_its_section(importer, span))
-        };
-        (!found.imports.iter().any(frees_a_section))
-            .then(|| self.explained(file, whole, found, belongs))
+            if importer.is_some_and(|importer| self.holds_its_section(importer, span)) {
+                return None;
+            }
+        }
+        Some(self.explained(file, whole, found, belongs))
     }
 
     /// Whether the section around an import would move without it, at a second run.
     fn holds_its_section(&self, file: &StartFile, import: &Range<usize>) -> bool {
-        let around = file.whole.around(import.start);
-        let mut parts = around
-            .skip(usize::from(file.is_main()))
-            .flat_map(|part| [part.clone(), part.lead(file.document)]);
+        let around = file.around(import.start);
+        let mut parts = around.flat_map(|part| [part.clone(), part.lead(file.document)]);
         parts.any(|part| {
-            let tokens = self.tokens(file, &part.range);
+            let tokens = file.tokens(&part);
             part.range.contains(&import.start)
                 && tokens >= PLACEMENT.tokens.rule
-                && !matches!(self.judge(file, &part, tokens), Belongs::Start(_))
+                && !matches!(judge(&self.scopes, file, &part, tokens), Belongs::Start(_))
         })
     }
 
     /// The move with what speaks for it and against it.
-    fn explained(
-        &self,
-        file: &StartFile,
-        part: &SectionTree,
-        found: Move,
-        belongs: Belongs,
-    ) -> Move {
-        let (reason, is_by_paths) = match belongs {
+    fn explained(&self, file: &StartFile, part: &Section, mut found: Move, by: Belongs) -> Move {
+        let (reason, is_by_paths) = match by {
             Belongs::Rule(evidence) => (evidence.reason, evidence.is_by_paths),
             Belongs::Skill(reason) => (reason, false),
             Belongs::Start(_) => return found,
@@ -302,34 +281,47 @@ impl Finder<'_> {
         let importers = found.imports.iter().filter_map(|(it, _)| self.start.at(it));
         let other = importers.chain([file]).find_map(StartFile::other_reader);
         doubts.extend(other.map(|other| Doubt::OtherAgents(other.to_owned())));
-        Move {
-            reason,
-            doubts,
-            ..found
-        }
+        found.reason = reason;
+        found.doubts = doubts;
+        found
     }
 }
 
-fn home(file: &StartFile, part: &SectionTree, belongs: &Belongs) -> Home {
+fn home(file: &StartFile, part: &Section, belongs: &Belongs) -> Home {
     if let Belongs::Rule(evidence) = belongs {
-        return Home::Rule {
-            paths: evidence.paths.clone(),
-        };
+        let paths = evidence.paths.clone();
+        return Home::Rule { paths };
     }
-    let parent = file.parents(part.range.start).last();
-    Home::Skill {
-        description: skill::description(part, parent),
-    }
+    let description = description(part, file.parents(part.range.start).last());
+    Home::Skill { description }
 }
 
 /// Whether a section can't go along with the one around it. Git is used with no file read, unless
 /// it is a step of the task. A few lines on it are not worth cutting a rule in three.
-fn blocks(part: &SectionTree, around: &Belongs) -> bool {
-    match judge::by_heading(&part.title) {
+fn blocks(part: &Section, around: &Belongs) -> bool {
+    match part.usually_stays() {
         Some(StayReason::Safety) => true,
         Some(StayReason::Git) if matches!(around, Belongs::Rule(_)) => {
             part.range.len() >= MIN_GIT_BYTES
         }
         _ => part.children.iter().any(|child| blocks(child, around)),
     }
+}
+
+/// Says when to use the skill, by headings alone. A sentence that is taken out of its text may
+/// mislead.
+fn description(part: &Section, parent: Option<&Section>) -> String {
+    let title = |part: &Section| {
+        let title = lines::unmarked(&part.title).trim_end_matches(['.', ':']);
+        format::cut(title, MAX_SUBJECTS_WIDTH)
+    };
+    let within = parent.map(|parent| format!(" ({})", title(parent)));
+    let subjects: Vec<_> = part.children.iter().map(title).collect();
+    let within = within.unwrap_or_default();
+    let mut description = format!("Use when the task involves: {}{within}.", title(part));
+    if subjects.len() > 1 {
+        let subjects = format::listed(&subjects, MAX_SUBJECTS_WIDTH);
+        description += &format!(" It covers {subjects}.");
+    }
+    description
 }

@@ -1,12 +1,21 @@
-//! Where one section seems to belong. A wrong move costs more than a missed one, so in doubt it stays.
+//! Where one section seems to belong, and whether that is sure enough to be written unasked. A wrong
+//! move costs more than a missed one, so in doubt a section stays.
 
-use super::reach::Reach;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use memchr::memmem;
+
 use super::scope::{Evidence, Scopes};
-use super::section::{Makeup, SectionTree};
+use super::section::{Makeup, Section, Verb};
 use super::start_file::StartFile;
-use super::{StayReason, orders};
+use super::{Home, Method, Move, StayReason, scope, section};
+use crate::files::display_path;
+use crate::lint::input::LintInput;
+use crate::lint::mentions;
 use crate::spec::placement::PLACEMENT;
-use crate::text::phrase;
+use crate::text::markdown::Block;
+use crate::text::{lines, markdown, phrase};
 use crate::tokens::Tokens;
 
 #[derive(Clone, Debug)]
@@ -33,143 +42,260 @@ impl Belongs {
     }
 }
 
-/// A section, with what its verdict rests on.
-pub(super) struct Case<'c> {
-    pub file: &'c StartFile<'c>,
-    pub part: &'c SectionTree,
-    pub tokens: Tokens,
-}
-
-/// Why a section with this heading usually stays, if it does.
-pub(super) fn by_heading(title: &str) -> Option<StayReason> {
-    let words = phrase::spaced_words(title);
-    let table = &*PLACEMENT;
-    if table.orders.labels.open(&words) {
-        return Some(StayReason::Safety);
+pub(super) fn judge(scopes: &Scopes, file: &StartFile, part: &Section, tokens: Tokens) -> Belongs {
+    let sizes = &PLACEMENT.tokens;
+    let shares = &PLACEMENT.shares;
+    let words = phrase::spaced_words(&part.title);
+    let makeup = Makeup::new(file.document, &part.range);
+    let commands = makeup.share(makeup.commands);
+    // "Writing tools" and "Build output" only sound like commands.
+    let lacks_commands = tokens >= sizes.reference && commands < shares.few_commands;
+    let usual = part.usually_stays();
+    let usual = usual.filter(|reason| *reason != StayReason::Commands || !lacks_commands);
+    let forbidding = makeup.share(file.forbidding(&part.range));
+    if usual == Some(StayReason::Safety) || forbidding > shares.prohibitions {
+        return Belongs::Start(StayReason::Safety);
     }
-    let kinds = [
-        (&table.safety, StayReason::Safety),
-        (&table.git, StayReason::Git),
-        (&table.commands, StayReason::Commands),
-        (&table.orientation, StayReason::Orientation),
-        (&table.conduct, StayReason::Conduct),
-    ];
-    kinds
-        .into_iter()
-        .find(|(cues, _)| cues.occur_in(&words))
-        .map(|(_, reason)| reason)
-}
 
-impl Case<'_> {
-    pub(super) fn judge(&self, scopes: &Scopes, reach: &Reach) -> Belongs {
-        let sizes = &PLACEMENT.tokens;
-        let shares = &PLACEMENT.shares;
-        let words = phrase::spaced_words(&self.part.title);
-        let shape = Makeup::new(self.file.document, &self.part.range);
-        // "Writing tools" and "Build output" only sound like commands.
-        let lacks_commands =
-            self.tokens >= sizes.reference && shape.share(shape.commands) < shares.few_commands;
-        let usual = by_heading(&self.part.title)
-            .filter(|reason| *reason != StayReason::Commands || !lacks_commands);
-        let forbidding = self.file.forbidding(&self.part.range);
-        if usual == Some(StayReason::Safety) || shape.share(forbidding) > shares.prohibitions {
-            return Belongs::Start(StayReason::Safety);
-        }
-
+    let is_commands = commands >= shares.commands;
+    let task = PLACEMENT.tasks.find(&words);
+    // "Always update the tests" is for whoever changes anything else.
+    let is_order =
+        PLACEMENT.orders.binding.open(&words) || section::verb(&part.title) == Some(Verb::Habit);
+    let named = (!is_commands && !is_order).then(|| scopes.by_heading(&words));
+    // A tour of the repository names paths, and is for someone who has read none of them.
+    let may_name_paths = !is_commands && usual != Some(StayReason::Orientation);
+    let by_paths = may_name_paths.then(|| scopes.by_mentions(file, part));
+    let (named, by_paths) = (named.flatten(), by_paths.flatten());
+    // A rule's title says "rules" as a matter of course.
+    let is_a_rule_for_some = file.is_rule()
+        && part.range == file.whole.range
+        && by_paths.iter().any(|it| scopes.is_narrow(it));
+    let stays_below = match usual {
+        _ if task.is_some() && usual != Some(StayReason::Commands) => 0,
+        Some(StayReason::Conduct | StayReason::Orientation) if named.is_some() => 0,
+        Some(StayReason::Conduct) if is_a_rule_for_some => 0,
         // The parts of a long everyday section are judged one by one.
-        let is_leaf = self.part.children.is_empty();
-        let is_commands = shape.share(shape.commands) >= shares.commands;
-        let task = PLACEMENT.tasks.find(&words);
-        // "Always update the tests" is for whoever changes anything else.
-        let is_order = PLACEMENT.orders.binding.open(&words)
-            || orders::verb(&self.part.title) == Some(orders::Verb::Habit);
-        let named = scopes
-            .by_heading(&words)
-            .filter(|_| !is_commands && !is_order);
-        let may_name_paths = !is_commands && usual != Some(StayReason::Orientation);
-        let by_paths = may_name_paths
-            .then(|| scopes.by_mentions(self.file, self.part))
-            .flatten();
-        // A rule's title says "rules" as a matter of course.
-        let is_a_rule_for_some = self.file.is_rule()
-            && self.part.range == self.file.whole.range
-            && by_paths
-                .as_ref()
-                .is_some_and(|it| !reach.is_nearly_all(&it.paths));
-        let stays_below = match usual {
-            _ if task.is_some() && usual != Some(StayReason::Commands) => 0,
-            Some(StayReason::Conduct | StayReason::Orientation) if named.is_some() => 0,
-            Some(StayReason::Conduct) if is_a_rule_for_some => 0,
-            Some(_) if !is_leaf => Tokens::MAX,
-            Some(StayReason::Orientation) => sizes.orientation,
-            Some(_) => sizes.everyday,
-            None => 0,
-        };
-        if let Some(reason) = usual.filter(|_| self.tokens < stays_below) {
-            return Belongs::Start(reason);
-        }
-
-        if let Some(cue) = task {
-            return Belongs::Skill(match shape.steps.0 {
-                steps if steps >= PLACEMENT.steps => format!("it is a task of {steps} steps"),
-                _ => format!("its heading names a task (\"{cue}\")"),
-            });
-        }
-        let by_code = || {
-            scopes.by_code(&shape).or_else(|| {
-                scopes
-                    .by_symbols(&shape, self.tokens)
-                    .filter(|_| usual.is_none())
-            })
-        };
-        if is_commands {
-            return self.by_shape(&shape, StayReason::Commands);
-        }
-        let candidates = match (by_paths, named) {
-            (Some(by_paths), Some(named)) => vec![by_paths.widened(named.paths.clone()), named],
-            (by_paths, named) => Vec::from_iter(by_paths.or(named).or_else(by_code)),
-        };
-        if candidates.is_empty() {
-            return self.by_shape(&shape, StayReason::NoEvidence);
-        }
-        let mut candidates = candidates.into_iter();
-        match candidates.find(|evidence| !reach.is_nearly_all(&evidence.paths)) {
-            Some(evidence) => Belongs::Rule(evidence),
-            None => self.by_shape(&shape, StayReason::AllCode),
-        }
+        _ if !part.children.is_empty() => Tokens::MAX,
+        Some(StayReason::Orientation) => sizes.orientation,
+        _ => sizes.everyday,
+    };
+    if let Some(reason) = usual.filter(|_| tokens < stays_below) {
+        return Belongs::Start(reason);
     }
 
-    /// A skill, or else the start for the given reason.
-    fn by_shape(&self, shape: &Makeup, otherwise: StayReason) -> Belongs {
-        let is_commands = otherwise == StayReason::Commands;
-        let sizes = &PLACEMENT.tokens;
-        let (steps, in_steps) = shape.steps;
-        let is_reference = shape.share(shape.reference) >= PLACEMENT.shares.reference;
-        if steps >= PLACEMENT.steps
-            && shape.share(in_steps + shape.reference) >= PLACEMENT.shares.reference
-            && self.tokens >= sizes.reference
-        {
-            Belongs::Skill(format!("it is a procedure of {steps} steps"))
-        } else if is_reference
-            && self.tokens
-                >= if is_commands {
-                    sizes.long
-                } else {
-                    sizes.reference
-                }
-        {
-            Belongs::Skill("it is mostly tables and code to look up".to_owned())
-        } else if self.part.children.is_empty()
-            && self.tokens
-                >= if shape.reference > 0 {
-                    sizes.long
-                } else {
-                    sizes.everyday
-                }
-        {
-            Belongs::Skill("it is a long reference on one subject".to_owned())
-        } else {
-            Belongs::Start(otherwise)
+    if let Some(cue) = task {
+        return Belongs::Skill(match makeup.steps {
+            steps if steps >= PLACEMENT.steps => format!("it is a task of {steps} steps"),
+            _ => format!("its heading names a task (\"{cue}\")"),
+        });
+    }
+    if is_commands {
+        return by_makeup(part, &makeup, tokens, StayReason::Commands);
+    }
+    // The strongest evidence first. The names of functions are too weak to outweigh a heading.
+    let by_symbols = || {
+        scopes
+            .by_symbols(&makeup, tokens)
+            .filter(|_| usual.is_none())
+    };
+    let by_code = || scopes.by_code(&makeup).or_else(by_symbols);
+    let candidates = match (by_paths, named) {
+        (Some(by_paths), Some(named)) => vec![by_paths.widened(named.paths.clone()), named],
+        (by_paths, named) => Vec::from_iter(by_paths.or(named).or_else(by_code)),
+    };
+    match candidates.iter().find(|it| scopes.is_narrow(it)) {
+        Some(evidence) => Belongs::Rule(evidence.clone()),
+        None if candidates.is_empty() => by_makeup(part, &makeup, tokens, StayReason::NoEvidence),
+        None => by_makeup(part, &makeup, tokens, StayReason::AllCode),
+    }
+}
+
+/// A skill, or else the start for the given reason.
+fn by_makeup(part: &Section, makeup: &Makeup, tokens: Tokens, otherwise: StayReason) -> Belongs {
+    let sizes = &PLACEMENT.tokens;
+    let is_mostly = |bytes| makeup.share(bytes) >= PLACEMENT.shares.reference;
+    // Commands are needed in most sessions, so it takes more of them to move.
+    let min_reference = match otherwise {
+        StayReason::Commands => sizes.long,
+        _ => sizes.reference,
+    };
+    let min_subject = match makeup.reference {
+        0 => sizes.everyday,
+        _ => sizes.long,
+    };
+    let is_steps =
+        makeup.steps >= PLACEMENT.steps && is_mostly(makeup.step_bytes + makeup.reference);
+    if is_steps && tokens >= sizes.reference {
+        Belongs::Skill(format!("it is a procedure of {} steps", makeup.steps))
+    } else if is_mostly(makeup.reference) && tokens >= min_reference {
+        Belongs::Skill("it is mostly tables and code to look up".to_owned())
+    } else if part.children.is_empty() && tokens >= min_subject {
+        Belongs::Skill("it is a long reference on one subject".to_owned())
+    } else {
+        Belongs::Start(otherwise)
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Doubt {
+    #[error("its place is a guess")]
+    Guess,
+    #[error("line {0} may be an order")]
+    Order(usize),
+    #[error("it also names {0}")]
+    Uncovered(String),
+    #[error("its code may be needed where the rule doesn't load")]
+    Code,
+    #[error("its heading suggests everyday work")]
+    Everyday,
+    #[error("it is only the opening of its section")]
+    Opening,
+    #[error("someone has asked for its file to be always loaded")]
+    Wanted,
+    #[error("its file would hold only a link")]
+    Emptied,
+    #[error("it stands within `{0}`")]
+    Within(String),
+    #[error("other agents read it through {}", display_path(.0))]
+    OtherAgents(PathBuf),
+    #[error("git ignores its new place")]
+    Ignored,
+}
+
+/// A suggestion, with the section that it moves.
+pub(super) struct Suggestion<'s> {
+    pub input: &'s LintInput<'s>,
+    pub file: &'s StartFile<'s>,
+    pub part: &'s Section,
+    pub found: &'s Move,
+    /// Whether a rule's patterns come from the paths that the section names.
+    pub is_by_paths: bool,
+}
+
+impl Suggestion<'_> {
+    /// The gravest first.
+    pub(super) fn doubts(&self) -> Vec<Doubt> {
+        let Self { file, found, .. } = self;
+        let steps = self.steps();
+        let mut doubts = Vec::new();
+        match &found.home {
+            Home::Rule { .. } if !self.is_by_paths => doubts.push(Doubt::Guess),
+            Home::Rule { paths } => {
+                doubts.extend(self.uncovered(paths).map(Doubt::Uncovered));
+                doubts.extend(self.has_code().then_some(Doubt::Code));
+            }
+            Home::Skill { .. } => doubts.extend(steps.is_empty().then_some(Doubt::Guess)),
         }
+
+        let own = section::orders(file.document, found.range.clone(), &steps).next();
+        // The search for its name reads the whole file, so it is made only where it would decide.
+        let order = own.or_else(|| doubts.is_empty().then(|| self.binding_order())?);
+        doubts.extend(order.map(|at| Doubt::Order(file.source.line_at(at))));
+        doubts.extend(self.is_everyday().then_some(Doubt::Everyday));
+
+        let mut around = file.whole.around(found.range.start);
+        let is_section =
+            found.method != Method::Cut || around.any(|it| it.range == self.part.range);
+        doubts.extend((!is_section).then_some(Doubt::Opening));
+        let is_imported = file.loaded.import.is_some() && !file.is_main();
+        doubts.extend((is_imported || file.has_scope()).then_some(Doubt::Wanted));
+        let is_emptied =
+            found.method == Method::Cut && !file.is_main() && self.part.range == file.whole.range;
+        doubts.extend(is_emptied.then_some(Doubt::Emptied));
+        let mut pairs = file.pairs.iter();
+        let pair = pairs.find(|pair| pair.range.contains(&found.range.start));
+        doubts.extend(pair.map(|pair| Doubt::Within(pair.name.clone())));
+        doubts
+    }
+
+    /// An order elsewhere that binds the section: one that heads it, as "Always do the following"
+    /// does, or one that names it.
+    fn binding_order(&self) -> Option<usize> {
+        let Self { file, part, .. } = self;
+        let raw = &file.document.raw;
+        let mut around = file.whole.around(part.range.start);
+        let heading =
+            around.find_map(|it| file.order_in_lead(it).filter(|at| *at < part.range.start));
+        heading.or_else(|| {
+            let anchor = format!("#{}", markdown::anchor(&part.title));
+            let names = [&part.title, &anchor].into_iter();
+            let mut named = names.flat_map(|name| memmem::find_iter(raw.as_bytes(), name));
+            named.find_map(|at| {
+                let line = lines::line_around(raw, raw.floor_char_boundary(at));
+                let is_elsewhere = !part.range.contains(&at) && !raw[line.clone()].starts_with('#');
+                is_elsewhere.then(|| section::orders(file.document, line, &[]).next())?
+            })
+        })
+    }
+
+    fn is_everyday(&self) -> bool {
+        let Self { file, part, .. } = *self;
+        let parents = || file.parents(part.range.start);
+        // The parts of an architecture may well be about one folder each.
+        let mut reasons = parents().filter_map(Section::usually_stays);
+        let usually_stays =
+            part.usually_stays().is_some() || reasons.any(|it| it != StayReason::Orientation);
+        let mut around = parents().chain([part]);
+        around.any(|it| it.is_headed(&PLACEMENT.occasions))
+            || (usually_stays && !part.is_headed(&PLACEMENT.rare_tasks))
+    }
+
+    /// The steps of the numbered procedure that a new skill would be. None if it is anything else,
+    /// such as a numbered list of rules, or steps for no task that a description could name.
+    fn steps(&self) -> Vec<Range<usize>> {
+        let Self { file, found, .. } = self;
+        if !found.home.is_skill() || found.method != Method::Cut {
+            return Vec::new();
+        }
+        let outline = file.document.outline();
+        let is_part = |block: &Block| block.is_step || outline.is_in_code_block(block.range.start);
+        let blocks = outline.blocks_in(&found.range);
+        let runs = blocks.chunk_by(|one, next| is_part(one) && is_part(next));
+        let longest = runs.map(|run| run.iter().filter(|block| block.is_step).count());
+        let bytes = blocks.iter().filter(|block| is_part(block));
+        let bytes: usize = bytes.map(|block| block.range.len()).sum();
+
+        let steps = blocks.iter().filter(|block| block.is_step);
+        let steps: Vec<_> = steps.map(|block| block.range.clone()).collect();
+        let texts = steps.iter().map(|step| &file.document.raw[step.clone()]);
+        let verbs = texts.filter_map(|text| section::verb(lines::unmarked(text)));
+        let is_procedure = longest.max() >= Some(PLACEMENT.steps)
+            && bytes as f64 >= found.sent().len() as f64 * PLACEMENT.shares.steps
+            && verbs.filter(|verb| *verb == Verb::Action).count() * 2 > steps.len()
+            && (self.part.is_headed(&PLACEMENT.tasks)
+                || self.part.is_headed(&PLACEMENT.rare_tasks));
+        if is_procedure { steps } else { Vec::new() }
+    }
+
+    /// Something that the section names, and for which the rule would not load.
+    fn uncovered(&self, patterns: &[String]) -> Option<String> {
+        let (input, file, range) = (self.input, self.file, &self.found.range);
+        let is_matched = scope::matcher(input, patterns);
+        for path in mentions::named(input, file.document, file.dir(), range).concat() {
+            // A folder is covered if a file in it would be.
+            if !(is_matched(&path)
+                || (input.reader().is_dir(&path) && is_matched(&path.join("any"))))
+            {
+                return Some(display_path(&path));
+            }
+        }
+        // Such as `*.sql` and `.env`, which name files without a path.
+        let other_files = file.document.codes_in(range).find(|code| {
+            (code.starts_with('*') || code.starts_with('.') && !code.contains('/'))
+                && !code.contains('(')
+                && !patterns.iter().any(|it| it.ends_with(code))
+        });
+        other_files.map(|code| format!("`{code}`"))
+    }
+
+    /// A command is run with no file read, and an example of a call is for the callers.
+    fn has_code(&self) -> bool {
+        let (document, range) = (self.file.document, &self.found.range);
+        let blocks = document.outline().code_blocks_in(range).iter();
+        let mut tags = blocks.map(|block| markdown::code_tag(&document.raw[block.clone()]));
+        tags.any(|tag| !PLACEMENT.prose_tags.has(tag))
+            || document.codes_in(range).any(|code| code.contains('('))
+            || Makeup::new(document, range).commands > 0
     }
 }

@@ -1,23 +1,15 @@
 //! Finds the start-up text that belongs in a path rule or a skill, and moves it there.
 //!
-//! A move comes from `finder`, which suggests it, or from a `plan`. `judge` and `scope` say where
-//! a section might belong, and `doubts` whether that is sure. `targets` gives each move its file,
+//! A move comes from `finder`, which suggests it, or from a `plan`. `judge` says where a section
+//! belongs and how surely, and `scope` which files it is about. `targets` gives each move its file,
 //! `writer` makes the edits and `trial` tries them. `scopable-section` reports the suggestions.
 
-mod doubts;
-mod facts;
 mod finder;
 mod judge;
-mod obstacle;
-mod orders;
-mod pairs;
 mod pins;
 mod plan;
-mod reach;
 mod scope;
 mod section;
-mod sharing;
-mod skill;
 mod start_file;
 mod targets;
 mod ties;
@@ -28,19 +20,22 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(crate) use self::doubts::Doubt;
-pub(crate) use self::facts::{SectionFacts, sections};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 pub(crate) use self::finder::find;
-pub(crate) use self::obstacle::LeftOut;
-pub(crate) use self::plan::Plan;
-pub(super) use self::section::largest_sections;
-pub(crate) use self::sharing::ignore_file;
-pub(crate) use self::targets::turned_off;
-pub(crate) use self::trial::{Choice, Trimmed, run};
+use self::judge::Doubt;
+pub(crate) use self::start_file::SectionFacts;
 use crate::files::display_path;
 use crate::text::lines;
 use crate::tokens::Tokens;
 use crate::workspace::Document;
+
+pub(crate) use self::plan::{Destination, Plan};
+pub(super) use self::section::largest_sections;
+
+pub(crate) use self::targets::turned_off;
+pub(crate) use self::trial::{Choice, Trimmed, ignore_file, run};
 
 /// The moves for one start, and what they leave.
 #[derive(Debug, Default)]
@@ -130,20 +125,95 @@ impl Home {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Why a section stays. It reads as the name of all text that stays for that reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum StayReason {
     Orientation,
     Commands,
     Git,
+    #[strum(to_string = "ways of working")]
     Conduct,
     /// By its heading, or by its many prohibitions.
     Safety,
     /// As a rule, nearly every session would load it.
+    #[strum(to_string = "text for nearly all code")]
     AllCode,
     /// Something in it or around it holds it in place.
+    #[strum(to_string = "text that is held in place")]
     Pinned,
     /// It is a README or the like, of which no part is cut out.
+    #[strum(to_string = "pages for people")]
     ForPeople,
     /// Nothing shows that it concerns only some files or one task.
+    #[strum(to_string = "general text")]
     NoEvidence,
+}
+
+// A file or a section that stays, though it might have moved. A doc comment would enter the schema.
+#[derive(Clone, Debug, thiserror::Error, Serialize, JsonSchema)]
+#[error("{place} stays: {reason}.")]
+pub(crate) struct LeftOut {
+    pub place: String,
+    pub reason: String,
+}
+
+/// Why a move can't be made. A suggestion is then left out, and a plan is refused.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Obstacle {
+    #[error("git ignores it, so it is personal, and trim changes only what a repository shares")]
+    Personal,
+    #[error("it lies outside the folder that is trimmed")]
+    Above,
+    #[error(
+        "it has comments, which are hidden now, and which Claude would see as it read the file"
+    )]
+    Comments,
+    #[error("`lint.ignore` names it")]
+    Unlinted,
+    #[error("it is not saved as UTF-8")]
+    NotUtf8,
+    #[error("git stores it through a filter, which may encrypt it, and would not a new file")]
+    Filtered,
+    #[error("it has a `must_survive` phrase")]
+    MustSurvive,
+    #[error("a comment allows scopable-section there")]
+    Allowed,
+    #[error("another tool writes it, and would write it again")]
+    Generated,
+    #[error("it has an import, which works only where it stands")]
+    Import,
+    #[error("it would part text from its `{0}`")]
+    CutsPair(String),
+    #[error("it is longer than a path rule may be")]
+    TooLong,
+    #[error("its frontmatter says already when it loads")]
+    HasScope,
+    #[error("its import can't be taken out")]
+    ImportStays,
+    #[error("the name `{0}` is taken")]
+    NameTaken(String),
+    #[error("a skill of that name would take over Claude Code's own /{0}")]
+    Command(String),
+    #[error("`claudeMdExcludes` has `{0}`, so it would never load")]
+    Excluded(String),
+    #[error("the settings keep Claude from using the skill")]
+    SkillDenied,
+    #[error("the listing of skills has no room for its description")]
+    ListingFull,
+    #[error("a CLAUDE.md in its folder would turn off the AGENTS.md there")]
+    ShadowsAgents,
+    #[error("{} would not be a file of this repository", display_path(.0))]
+    Unshared(PathBuf),
+    #[error("afterwards `lint --base` would report {lint}: {message}")]
+    NewFinding { lint: &'static str, message: String },
+    #[error("too many other moves had to be tried before it")]
+    Untried,
+}
+
+impl Obstacle {
+    fn at(&self, place: String) -> LeftOut {
+        let reason = self.to_string();
+        LeftOut { place, reason }
+    }
 }

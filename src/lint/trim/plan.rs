@@ -5,14 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use path_clean::PathClean;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::obstacle::Obstacle;
-use super::reach::Reach;
 use super::scope::Scopes;
 use super::start_file::{StartFile, StartFiles, overlap};
 use super::targets::Targets;
-use super::{Home, Method, Move, writer};
+use super::{Home, Method, Move, Obstacle, section};
 use crate::files::{ROOT, display_path};
 use crate::lint::input::LintInput;
 use crate::spec::NAMES;
@@ -25,6 +24,7 @@ const MAX_NAME_CHARS: usize = 64;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Plan {
     moves: Vec<Entry>,
+    // All of our JSON has this key, so a plan may have it too.
     #[serde(default, rename = "schema")]
     _schema: Option<u32>,
 }
@@ -46,9 +46,9 @@ struct Entry {
     description: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Destination {
+pub(crate) enum Destination {
     Rule,
     Skill,
 }
@@ -60,24 +60,21 @@ struct Planner<'p> {
 }
 
 impl Plan {
-    pub(crate) const MAX_BYTES: u64 = 1 << 20;
-
     /// The moves, in the plan's order.
     pub(super) fn moves(&self, input: &LintInput) -> Result<Vec<Move>> {
-        ensure!(
-            self.moves.len() <= MAX_MOVES,
-            "it has over {MAX_MOVES} moves"
-        );
+        let count = self.moves.len();
+        ensure!(count <= MAX_MOVES, "it has over {MAX_MOVES} moves");
         let planner = Planner {
             input,
             start: StartFiles::new(input),
             scopes: Scopes::new(input),
         };
-        let reach = Reach::new(input);
-        let mut targets = Targets::new(input, &reach);
+
+        let mut targets = Targets::new(input, &planner.scopes);
         let mut moves: Vec<Move> = Vec::new();
         for (number, entry) in (1..).zip(&self.moves) {
             let found = planner.checked(entry).and_then(|mut found| {
+                found.reason = "the plan says so".to_owned();
                 let clashes =
                     |other: &Move| other.path == found.path && overlap(&other.range, &found.range);
                 if let Some(place) = moves.iter().position(clashes) {
@@ -95,20 +92,14 @@ impl Plan {
 impl Planner<'_> {
     fn checked(&self, entry: &Entry) -> Result<Move> {
         let file = self.file(&entry.path)?;
-        let found = match (entry.line, entry.end_line) {
-            (Some(first), Some(last)) => {
-                let range = range(file, first, last)?;
-                let title = title(file, &range, entry)?;
-                check_name(entry)?;
-                file.cut(title, range, self.home(entry)?)?
-            }
-            (None, None) => self.whole(file, entry)?,
+        let range = match (entry.line, entry.end_line) {
+            (Some(first), Some(last)) => range(file, first, last)?,
+            (None, None) => return self.whole(file, entry),
             _ => bail!("it needs both `line` and `end_line`, or neither"),
         };
-        Ok(Move {
-            reason: "the plan says so".to_owned(),
-            ..found
-        })
+        let title = title(file, &range, entry)?;
+        check_name(entry)?;
+        Ok(file.cut(title, range, self.home(entry)?)?)
     }
 
     fn file(&self, written: &str) -> Result<&StartFile<'_>> {
@@ -116,7 +107,7 @@ impl Planner<'_> {
         let canonical = self.input.reader().canonicalize(&path).unwrap_or(path);
         let mut left_out = self.start.left_out.iter();
         if let Some(left_out) = left_out.find(|it| it.place == display_path(&canonical)) {
-            bail!(left_out.obstacle.clone());
+            bail!("{}", left_out.reason);
         }
         self.start.at(&canonical).context(
             "no session starts with that file; `ctxplan trim --json` names those that it does, from \
@@ -168,12 +159,8 @@ impl Planner<'_> {
 
         ensure!(entry.description.is_none(), "a rule takes no `description`");
         ensure!(!paths.is_empty(), "a rule needs `paths`");
-        ensure!(
-            paths
-                .iter()
-                .all(|it| is_one_line(it) && !it.trim().is_empty()),
-            "a pattern is one line of text"
-        );
+        let is_text = |pattern: &String| is_one_line(pattern) && !pattern.trim().is_empty();
+        ensure!(paths.iter().all(is_text), "a pattern is one line of text");
         let scope = self.input.scope_of(paths);
         let scope = scope.context("with those `paths` it would load at the start all the same")?;
         let live = self.scopes.live(&scope);
@@ -192,10 +179,9 @@ fn is_one_line(text: &str) -> bool {
 
 fn check_name(entry: &Entry) -> Result<()> {
     let name = entry.name.as_deref().context("it needs a `name`")?;
+    // It becomes the name of a file, and stands in frontmatter, which `---` would end.
     let is_plain = name.starts_with(char::is_alphanumeric)
-        && name
-            .chars()
-            .all(|ch| ch.is_alphanumeric() || "-_".contains(ch))
+        && !name.contains(|ch: char| !ch.is_alphanumeric() && !"-_".contains(ch))
         && !name.contains("--")
         && name.chars().count() <= MAX_NAME_CHARS;
     ensure!(
@@ -217,39 +203,27 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
     let mut written = lines::lines(raw, wanted).filter(|line| !line.text.is_empty());
     let opening = written.next().context("those lines are blank")?;
     let range = opening.start..written.last().unwrap_or(opening).span().end;
-    ensure!(
-        range.start >= file.whole.range.start,
-        "line {first} is in the frontmatter"
-    );
+    let is_in_body = range.start >= file.whole.range.start;
+    ensure!(is_in_body, "line {first} is in the frontmatter");
 
-    let outline = file.document.outline();
-    for block in &outline.blocks {
+    for block in &file.document.outline().blocks {
         let [from, to] = file.lines(&block.range);
-        let cut = [(from < first && first <= to), (from <= last && last < to)];
-        ensure!(
-            cut == [false; 2],
-            "it cuts through the block in lines {from} to {to}"
-        );
+        if (from < first && first <= to) || (from <= last && last < to) {
+            bail!("it cuts through the block in lines {from} to {to}");
+        }
     }
-    let next = lines::skip_blank(raw, range.end);
-    let leads_in = raw[range.clone()]
-        .trim_end_matches(['*', '_'])
-        .ends_with(':')
-        && next < raw.len()
-        && !raw[next..].starts_with('#');
+    // The colon may stand within bold text.
+    let text = raw[range.clone()].trim_end_matches(['*', '_']);
+    let rest = raw[range.end..].trim_start();
+    let leads_in = text.ends_with(':') && !rest.is_empty() && !rest.starts_with('#');
     ensure!(!leads_in, "line {last} leads in to text that would stay");
     // The first heading stays. Text that another one leaves behind would fall under the wrong one.
-    for (_, section) in file.whole.all() {
-        let [from, to] = file.lines(&section.range);
-        let text = writer::without_tail(&raw[section.range.clone()]);
-        let is_cut = range.start < section.range.start
-            && section.range.start < range.end
-            && range.end < section.range.start + text.len();
-        ensure!(
-            !is_cut,
-            "it takes the heading \"{}\" and not all of its lines, {from} to {to}",
-            section.title
-        );
+    for (_, part) in file.whole.all() {
+        let whole = lines::span_in(raw, section::without_tail(&raw[part.range.clone()]));
+        if range.start < whole.start && whole.start < range.end && range.end < whole.end {
+            let (title, [from, to]) = (&part.title, file.lines(&part.range));
+            bail!("it takes the heading \"{title}\" and not all of its lines, {from} to {to}");
+        }
     }
     Ok(range)
 }
@@ -257,13 +231,9 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
 /// The heading that a range starts with, or else the one that it stands under.
 fn title<'f>(file: &'f StartFile, range: &Range<usize>, entry: &Entry) -> Result<&'f str> {
     let first = lines::skip_blank(&file.document.raw, range.start);
-    let section = file.whole.around(first).last().unwrap_or(&file.whole);
-    if let Some(heading) = &entry.heading {
-        ensure!(
-            *heading == section.title,
-            "its first line is under \"{}\", and not \"{heading}\"; has the file changed?",
-            section.title
-        );
+    let title = &file.whole.around(first).last().unwrap_or(&file.whole).title;
+    if let Some(heading) = entry.heading.as_ref().filter(|it| *it != title) {
+        bail!("its first line is under \"{title}\", and not \"{heading}\"; has the file changed?");
     }
-    Ok(&section.title)
+    Ok(title)
 }

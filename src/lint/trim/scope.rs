@@ -1,23 +1,27 @@
-//! The files that a section is about: by its heading, the paths that it names, or its code.
+//! The files that a section is about, by its heading, the paths that it names or its code, and how
+//! many sessions would load a rule for them.
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::section::{Makeup, SectionTree};
+use super::section::{Makeup, Section};
 use super::start_file::StartFile;
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, Setting};
 use crate::spec::placement::{PLACEMENT, SourceLanguage};
 use crate::spec::{LINT_TABLE, NAMES};
-use crate::text::{paths, phrase};
+use crate::text::{lines, paths, phrase};
 use crate::tokens::Tokens;
+use crate::workspace::Scope;
 use crate::workspace::instructions::globs::{self, PatternQuery};
-use crate::workspace::{Document, Scope};
+
+/// So many source files, spread evenly, stand for all.
+const MAX_SAMPLES: usize = 300;
 
 /// Some `paths`, and what shows that they are right.
 #[derive(Clone, Debug)]
@@ -30,12 +34,17 @@ pub(super) struct Evidence {
     pub is_by_paths: bool,
 }
 
-/// What the repository's own files say.
+/// The paths that a section names, each weighed by where it does so.
+type Weights = BTreeMap<PathBuf, usize>;
+
+/// What the repository's own files say. Each answer takes a pass over all of them, so it is kept.
 pub(super) struct Scopes<'s> {
     input: &'s LintInput<'s>,
     extensions: OnceCell<FxHashMap<&'s OsStr, usize>>,
     /// For each topic that has come up, its patterns that match a file.
     topics: RefCell<BTreeMap<usize, Vec<String>>>,
+    sources: OnceCell<Vec<&'s Path>>,
+    shares: RefCell<FxHashMap<Vec<String>, f64>>,
 }
 
 impl<'s> Scopes<'s> {
@@ -44,134 +53,101 @@ impl<'s> Scopes<'s> {
             input,
             extensions: OnceCell::new(),
             topics: RefCell::default(),
+            sources: OnceCell::new(),
+            shares: RefCell::default(),
         }
     }
 
     /// By a language or a topic in `words`, which are a heading's.
     pub(super) fn by_heading(&self, words: &str) -> Option<Evidence> {
-        let of_topic = PLACEMENT
-            .topics
-            .iter()
-            .enumerate()
-            .find_map(|(place, topic)| {
-                let cue = topic.cues.find(words)?;
-                Evidence::new(
-                    self.topic_paths(place),
-                    format!("its heading says \"{cue}\""),
-                )
-            });
-        let of_languages = || {
-            let named: Vec<_> = PLACEMENT
-                .languages
-                .iter()
-                .filter(|language| language.cues.occur_in(words))
-                .collect();
-            let cue = named.first()?.cues.find(words)?;
-            Evidence::new(self.patterns(named), format!("its heading says \"{cue}\""))
-        };
-        let of_code = || {
-            Evidence::new(
-                self.main_patterns(),
-                format!("\"{}\" concerns source code", PLACEMENT.code.find(words)?),
-            )
-        };
-        of_topic.or_else(of_languages).or_else(of_code)
-    }
-
-    /// By the language of its examples.
-    pub(super) fn by_code(&self, shape: &Makeup) -> Option<Evidence> {
-        let bytes_of = |language: &SourceLanguage| {
-            shape
-                .code
-                .iter()
-                .filter(|(tag, _)| language.tags.has(tag))
-                .map(|(_, bytes)| bytes)
-                .sum::<usize>()
-        };
-        let shown: Vec<_> = PLACEMENT
-            .languages
-            .iter()
-            .filter(|language| bytes_of(language) > 0)
-            .collect();
-        let bytes: usize = shown.iter().map(|language| bytes_of(language)).sum();
-        let tag = &shown.first()?.cues.0[0];
-        let evidence = Evidence::new(self.patterns(shown), format!("its examples are in {tag}"));
-        evidence.filter(|_| {
-            bytes > shape.commands && shape.share(bytes) >= PLACEMENT.shares.main_language
+        let says = |cue| format!("its heading says \"{cue}\"");
+        for (place, topic) in PLACEMENT.topics.iter().enumerate() {
+            if let Some(cue) = topic.cues.find(words)
+                && let Some(evidence) = Evidence::new(self.topic_paths(place), says(cue))
+            {
+                return Some(evidence);
+            }
+        }
+        let mut languages = PLACEMENT.languages.iter();
+        let cue = languages.find_map(|language| language.cues.find(words));
+        let named = || self.patterns(|language| language.cues.occur_in(words));
+        let by_language = cue.and_then(|cue| Evidence::new(named(), says(cue)));
+        by_language.or_else(|| {
+            let reason = format!("\"{}\" concerns source code", PLACEMENT.code.find(words)?);
+            Evidence::new(self.main_patterns(), reason)
         })
     }
 
+    /// By the language of its examples.
+    pub(super) fn by_code(&self, makeup: &Makeup) -> Option<Evidence> {
+        let bytes_of = |language: &SourceLanguage| -> usize {
+            let blocks = makeup.code.iter().filter(|(tag, _)| language.tags.has(tag));
+            blocks.map(|(_, bytes)| bytes).sum()
+        };
+        let first = PLACEMENT.languages.iter().find(|it| bytes_of(it) > 0)?;
+        let reason = format!("its examples are in {}", first.cues.0[0]);
+        let bytes: usize = PLACEMENT.languages.iter().map(bytes_of).sum();
+        let is_much =
+            bytes > makeup.commands && makeup.share(bytes) >= PLACEMENT.shares.main_language;
+        is_much.then(|| Evidence::new(self.patterns(|it| bytes_of(it) > 0), reason))?
+    }
+
     /// By the many functions and types that it names.
-    pub(super) fn by_symbols(&self, shape: &Makeup, tokens: Tokens) -> Option<Evidence> {
+    pub(super) fn by_symbols(&self, makeup: &Makeup, tokens: Tokens) -> Option<Evidence> {
         let wanted = &PLACEMENT.symbols;
         let is_dense =
-            shape.symbols >= wanted.least && shape.symbols as Tokens * wanted.every >= tokens;
-        let reason = format!("it names {} functions and types", shape.symbols);
+            makeup.symbols >= wanted.least && makeup.symbols as Tokens * wanted.every >= tokens;
+        let reason = format!("it names {} functions and types", makeup.symbols);
         is_dense.then(|| Evidence::new(self.main_patterns(), reason))?
     }
 
     /// By the folders in which nearly all the paths that it names lie, and the few others.
-    pub(super) fn by_mentions(&self, file: &StartFile, part: &SectionTree) -> Option<Evidence> {
-        let mentioned = self.mentioned(file.document, file.dir(), part);
-        let all: usize = mentioned.values().sum();
-        let words = phrase::spaced_words(&part.title);
+    pub(super) fn by_mentions(&self, file: &StartFile, part: &Section) -> Option<Evidence> {
+        let cwd = self.input.cwd();
+        let mentioned = self.mentioned(file, part);
+        let dirs = self.main_dirs(&mentioned, &phrase::spaced_words(&part.title))?;
+        let names = Vec::from_iter(dirs.iter().map(|dir| paths::relative(cwd, dir) + "/"));
+        let reason = format!("it names paths in {}", names.join(" and "));
+        let mut evidence = self.of_dirs(&dirs, reason);
+        evidence.is_by_paths = true;
+
+        let mut others: Vec<_> = mentioned.keys().collect();
+        // A folder at the top is most often named in passing, and would take in far too much.
+        others.retain(|it| it.parent() != Some(cwd) && !dirs.iter().any(|dir| it.starts_with(dir)));
+        others.dedup_by(|later, sooner| later.starts_with(sooner));
+        others.truncate(PLACEMENT.max_other_paths);
+        Some(evidence.widened(others.into_iter().map(|path| self.pattern(path)).collect()))
+    }
+
+    /// The narrowest folder that has nearly all the weight, or else a few at the top that have.
+    fn main_dirs<'m>(&self, mentioned: &'m Weights, heading: &str) -> Option<Vec<&'m Path>> {
+        let cwd = self.input.cwd();
         let mut by_dir = BTreeMap::<&Path, usize>::new();
-        for (path, weight) in &mentioned {
-            let dirs = path
-                .ancestors()
-                .skip(usize::from(!self.input.reader().is_dir(path)));
-            for dir in dirs.take_while(|dir| *dir != self.input.cwd()) {
+        for (path, weight) in mentioned {
+            let is_file = !self.input.reader().is_dir(path);
+            let dirs = path.ancestors().skip(usize::from(is_file));
+            for dir in dirs.take_while(|dir| *dir != cwd) {
                 *by_dir.entry(dir).or_default() += weight;
             }
         }
         let weights = &PLACEMENT.weights;
-        let is_enough = |weight: usize| weight as f64 >= all as f64 * PLACEMENT.shares.mentions;
-        let is_named = |dir: &Path| {
-            words.contains(&phrase::spaced_words(
-                &dir.file_name().unwrap_or_default().to_string_lossy(),
-            ))
-        };
-        // One mention will do if it is of the folder itself, and stands at the top.
-        let makes_case = |dir: &Path, weight: usize| {
-            weight >= weights.needed || is_named(dir) || mentioned.get(dir) >= Some(&weights.lead)
-        };
-
+        let enough = mentioned.values().sum::<usize>() as f64 * PLACEMENT.shares.mentions;
         // A folder sorts after those above it, so the last is the narrowest.
-        let dirs = match by_dir
-            .iter()
-            .rfind(|(dir, weight)| is_enough(**weight) && makes_case(dir, **weight))
-        {
-            Some((dir, _)) => vec![*dir],
-            None => {
-                let mut tops: Vec<_> = by_dir
-                    .iter()
-                    .filter(|(dir, _)| dir.parent() == Some(self.input.cwd()))
-                    .collect();
-                tops.sort_by_key(|(_, weight)| Reverse(**weight));
-                tops.truncate(PLACEMENT.max_folders);
-                let weight = tops.iter().map(|(_, weight)| **weight).sum();
-                let is_clear =
-                    is_enough(weight) && weight >= PLACEMENT.max_folders * weights.needed;
-                is_clear.then(|| tops.into_iter().map(|(dir, _)| *dir).collect())?
+        for (&dir, &weight) in by_dir.iter().rev().filter(|(_, it)| **it as f64 >= enough) {
+            let name = dir.file_name().unwrap_or_default().to_string_lossy();
+            let is_named = heading.contains(&phrase::spaced_words(&name));
+            // One mention will do if it is of the folder itself, and stands at the top.
+            if weight >= weights.needed || is_named || mentioned.get(dir) >= Some(&weights.lead) {
+                return Some(vec![dir]);
             }
-        };
-        let names: Vec<_> = dirs
-            .iter()
-            .map(|dir| paths::relative(self.input.cwd(), dir) + "/")
-            .collect();
-        let reason = format!("it names paths in {}", names.join(" and "));
-        // A folder at the top is most often named in passing, and would take in far too much.
-        let is_outside = |path: &&PathBuf| {
-            path.parent() != Some(self.input.cwd()) && !dirs.iter().any(|dir| path.starts_with(dir))
-        };
-        let mut others: Vec<_> = mentioned.keys().filter(is_outside).collect();
-        others.dedup_by(|later, sooner| later.starts_with(sooner));
-        others.truncate(PLACEMENT.max_other_paths);
-        let evidence = Evidence {
-            is_by_paths: true,
-            ..self.of_dirs(&dirs, reason)
-        };
-        Some(evidence.widened(others.into_iter().map(|path| self.pattern(path)).collect()))
+        }
+        let mut tops = Vec::from_iter(by_dir);
+        tops.retain(|(dir, _)| dir.parent() == Some(cwd));
+        tops.sort_by_key(|(_, weight)| Reverse(*weight));
+        tops.truncate(PLACEMENT.max_folders);
+        let weight: usize = tops.iter().map(|(_, weight)| weight).sum();
+        let is_clear = weight as f64 >= enough && weight >= PLACEMENT.max_folders * weights.needed;
+        is_clear.then(|| tops.into_iter().map(|(dir, _)| dir).collect())
     }
 
     pub(super) fn of_dirs(&self, dirs: &[&Path], reason: String) -> Evidence {
@@ -185,9 +161,8 @@ impl<'s> Scopes<'s> {
 
     /// The pattern for a file, or for all in a folder.
     fn pattern(&self, path: &Path) -> String {
-        let name = paths::relative(self.input.cwd(), path)
-            .replace('[', r"\[")
-            .replace(']', r"\]");
+        let name = paths::relative(self.input.cwd(), path);
+        let name = name.replace('[', r"\[").replace(']', r"\]");
         if !self.input.reader().is_dir(path) {
             name
         } else if name.contains('/') {
@@ -207,77 +182,63 @@ impl<'s> Scopes<'s> {
         let queries: Vec<_> = queries.collect();
         let matches = globs::first_matches(self.input.repository.paths(), &queries);
         let found = scope.wanted().zip(matches.unwrap_or_default());
-        found
-            .filter_map(|(pattern, path)| path.map(|_| pattern.written.clone()))
-            .collect()
+        let live = found.filter(|(_, path)| path.is_some());
+        live.map(|(pattern, _)| pattern.written.clone()).collect()
     }
 
     /// The paths that a section is about, each with its weight. A page to read, a script to run and
     /// a file at the top are not its subject.
-    fn mentioned(
-        &self,
-        document: &Document,
-        dir: &Path,
-        part: &SectionTree,
-    ) -> BTreeMap<PathBuf, usize> {
-        let text = &document.raw[part.range.clone()];
-        let heading_end = part.range.start
-            + text
-                .find('\n')
-                .filter(|_| text.starts_with('#'))
-                .unwrap_or(0);
-        let lead = document.raw[heading_end..part.range.end].trim_start();
-        let lead_end = part.range.end - lead.len() + lead.find('\n').unwrap_or(lead.len());
-        let weights = &PLACEMENT.weights;
+    fn mentioned(&self, file: &StartFile, part: &Section) -> Weights {
+        let raw = &file.document.raw[..part.range.end];
+        let line_end = |at: usize| raw[at..].find('\n').map(|bytes| at + bytes);
+        let start = part.range.start;
+        let heading_end = line_end(start).filter(|_| raw[start..].starts_with('#'));
+        let heading_end = heading_end.unwrap_or(start);
+        let lead_end = line_end(lines::skip_blank(raw, heading_end)).unwrap_or(raw.len());
 
-        let mut mentioned = BTreeMap::new();
-        for mention in mentions::find(document, part.range.clone())
-            .filter(|mention| mention.setting != Setting::Commands)
-        {
-            let Some(path) = self.input.paths.resolve(mention.path, dir) else {
-                continue;
-            };
-            let Ok(below) = path.strip_prefix(self.input.cwd()) else {
-                continue;
-            };
-            let is_at_top = below.iter().count() <= 1 && !self.input.reader().is_dir(&path);
-            let is_about_work = below.starts_with(&NAMES.config_dir)
-                || LINT_TABLE.names.is_markdown(&path)
-                || below.as_os_str().is_empty();
-            if is_at_top || is_about_work || below.to_string_lossy().contains([',', '{', '!', '#'])
+        let mut mentioned = Weights::new();
+        for mention in mentions::find(file.document, part.range.clone()) {
+            if mention.setting != Setting::Commands
+                && let Some(path) = self.input.paths.resolve(mention.path, file.dir())
+                && self.may_be_subject(&path)
             {
-                continue;
+                let weight = match mention.span.start {
+                    at if at < heading_end => PLACEMENT.weights.heading,
+                    at if at < lead_end => PLACEMENT.weights.lead,
+                    _ => PLACEMENT.weights.body,
+                };
+                let known = mentioned.entry(path).or_default();
+                *known = weight.max(*known);
             }
-            let weight = match mention.span.start {
-                at if at < heading_end => weights.heading,
-                at if at < lead_end => weights.lead,
-                _ => weights.body,
-            };
-            let known = mentioned.entry(path).or_default();
-            *known = weight.max(*known);
         }
         mentioned
     }
 
-    fn topic_paths(&self, place: usize) -> Vec<String> {
-        let find = || {
-            let scope = self.input.scope_of(&PLACEMENT.topics[place].paths);
-            scope.map(|scope| self.live(&scope)).unwrap_or_default()
-        };
-        self.topics
-            .borrow_mut()
-            .entry(place)
-            .or_insert_with(find)
-            .clone()
+    fn may_be_subject(&self, path: &Path) -> bool {
+        path.strip_prefix(self.input.cwd()).is_ok_and(|below| {
+            let depth = below.iter().count();
+            (depth > 1 || (depth == 1 && self.input.reader().is_dir(path)))
+            && !below.starts_with(&NAMES.config_dir)
+            && !LINT_TABLE.names.is_markdown(path)
+            // No pattern can spell these.
+            && !below.to_string_lossy().contains([',', '{', '!', '#'])
+        })
     }
 
-    /// One pattern for each of their extensions that a file has.
-    fn patterns(&self, languages: Vec<&SourceLanguage>) -> Vec<String> {
+    fn topic_paths(&self, place: usize) -> Vec<String> {
+        let mut topics = self.topics.borrow_mut();
+        let paths = topics.entry(place).or_insert_with(|| {
+            let scope = self.input.scope_of(&PLACEMENT.topics[place].paths);
+            scope.map(|scope| self.live(&scope)).unwrap_or_default()
+        });
+        paths.clone()
+    }
+
+    /// One pattern for each extension of the wanted languages that a file has.
+    fn patterns(&self, is_wanted: impl Fn(&SourceLanguage) -> bool) -> Vec<String> {
         let mut patterns = Vec::new();
-        for extension in languages
-            .into_iter()
-            .flat_map(|language| &language.extensions)
-        {
+        let wanted = PLACEMENT.languages.iter().filter(|it| is_wanted(it));
+        for extension in wanted.flat_map(|language| &language.extensions) {
             let pattern = format!("**/*.{extension}");
             if self.count(extension) > 0 && !patterns.contains(&pattern) {
                 patterns.push(pattern);
@@ -289,27 +250,55 @@ impl<'s> Scopes<'s> {
     fn main_patterns(&self) -> Vec<String> {
         let files = |language: &SourceLanguage| self.count(&language.extensions[0]) as f64;
         let all: f64 = PLACEMENT.languages.iter().map(files).sum();
-        let main = PLACEMENT
-            .languages
-            .iter()
-            .filter(|language| files(language) >= all * PLACEMENT.shares.main_language);
-        self.patterns(main.collect())
+        self.patterns(|language| files(language) >= all * PLACEMENT.shares.main_language)
     }
 
     fn count(&self, extension: &str) -> usize {
         let counts = self.extensions.get_or_init(|| {
             let mut counts = FxHashMap::default();
-            let own = self
-                .input
-                .repository
-                .paths()
-                .iter()
-                .filter(|path| path.starts_with(self.input.cwd()));
-            own.filter_map(|path| path.extension())
-                .for_each(|extension| *counts.entry(extension).or_default() += 1);
+            for extension in self.files().filter_map(Path::extension) {
+                *counts.entry(extension).or_default() += 1;
+            }
             counts
         });
         counts.get(OsStr::new(extension)).copied().unwrap_or(0)
+    }
+
+    fn files(&self) -> impl Iterator<Item = &'s Path> {
+        let all = self.input.repository.paths().iter().map(PathBuf::as_path);
+        all.filter(|path| path.starts_with(self.input.cwd()))
+    }
+
+    /// How many sessions would load a rule, from 0 to 1. Nearly every session reads source code, so
+    /// that is the share of the source files that its patterns match.
+    pub(super) fn share(&self, patterns: &[String]) -> f64 {
+        let mut shares = self.shares.borrow_mut();
+        *shares.entry(patterns.to_vec()).or_insert_with(|| {
+            let sources = self.sources.get_or_init(|| self.sample());
+            let is_matched = matcher(self.input, patterns);
+            let matched = sources.iter().filter(|path| is_matched(path)).count();
+            matched as f64 / sources.len().max(1) as f64
+        })
+    }
+
+    pub(super) fn is_narrow(&self, evidence: &Evidence) -> bool {
+        self.share(&evidence.paths) <= PLACEMENT.shares.sources
+    }
+
+    /// Source files other than tests. In many repositories most files are tests, and a rule for
+    /// all the rest would then seem narrow.
+    fn sample(&self) -> Vec<&'s Path> {
+        let known = PLACEMENT.languages.iter().flat_map(|it| &it.extensions);
+        let known = known.chain(&PLACEMENT.other_extensions.0);
+        let known: HashSet<_> = known.map(OsStr::new).collect();
+        let sources = Vec::from_iter(self.files().filter(|path| {
+            path.extension().is_some_and(|own| known.contains(own))
+                && !LINT_TABLE.names.foreign_dirs.lead_to(path)
+        }));
+        let is_test = matcher(self.input, &PLACEMENT.tests);
+        let stride = sources.len().div_ceil(MAX_SAMPLES).max(1);
+        let samples = sources.into_iter().step_by(stride);
+        samples.filter(|path| !is_test(path)).collect()
     }
 }
 
@@ -332,5 +321,18 @@ impl Evidence {
             }
         }
         self
+    }
+}
+
+/// Tells whether reading a file loads a rule with these patterns.
+pub(super) fn matcher<'m>(
+    input: &'m LintInput,
+    patterns: &[String],
+) -> impl Fn(&Path) -> bool + use<'m> {
+    let scope = input.scope_of(patterns);
+    let cwd = input.cwd();
+    move |path| {
+        let is_matched = |below| scope.as_ref().is_none_or(|it| it.matching(below).is_some());
+        path.strip_prefix(cwd).is_ok_and(is_matched)
     }
 }

@@ -1,20 +1,23 @@
-//! A start file as a tree of sections, and the shape of each.
+//! A start file as a tree of sections, and what each is made of: code, tables, steps and orders.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::StayReason;
 use crate::lint::input::LintInput;
+use crate::prose::sentences;
 use crate::spec::SHELL;
-use crate::spec::placement::PLACEMENT;
-use crate::text::lines;
-use crate::text::markdown::{self, Heading};
+use crate::spec::placement::{PLACEMENT, Phrases};
+use crate::text::lines::Line;
+use crate::text::markdown::Heading;
+use crate::text::{lines, markdown, phrase};
 use crate::tokens::Tokens;
 use crate::workspace::Document;
 
 /// A heading with all below it, or a whole file.
 #[derive(Clone, Debug)]
-pub(super) struct SectionTree {
+pub(super) struct Section {
     pub title: String,
     pub range: Range<usize>,
     pub children: Vec<Self>,
@@ -30,33 +33,28 @@ pub(super) struct Makeup {
     pub reference: usize,
     /// The other blocks of code, by their tag.
     pub code: Vec<(String, usize)>,
-    /// The numbered items, and their text.
-    pub steps: (usize, usize),
+    /// The numbered lines, at any depth and in headings too. That is enough for a suggestion, and
+    /// a sure move must pass the stricter `Suggestion::steps`.
+    pub steps: usize,
+    pub step_bytes: usize,
     /// The different functions and types that it names in backticks.
     pub symbols: usize,
 }
 
-impl SectionTree {
+impl Section {
     /// A file's only top heading is its title, and no section. Without one, `name` is.
     pub(super) fn of_file(document: &Document, name: &str) -> Self {
         let raw = &document.raw;
-        let headings: Vec<_> = document
-            .outline()
-            .headings
-            .iter()
-            .filter(|heading| opens_line(raw, heading))
-            .collect();
+        let mut headings = Vec::from_iter(&document.outline().headings);
+        headings.retain(|heading| opens_line(raw, heading));
         let (title, sections) = match headings.as_slice() {
             [first, rest @ ..] if first.level == 1 => (first.title.trim(), rest),
             all => (name, all),
         };
-        let start = raw.len()
-            - raw[document.frontmatter.end..]
-                .trim_start_matches('\u{feff}')
-                .len();
+        let body = raw[document.frontmatter.end..].trim_start_matches('\u{feff}');
         Self {
             title: title.to_owned(),
-            range: start..raw.len(),
+            range: lines::span_in(raw, body),
             children: sections_of(document, sections, raw.len()),
         }
     }
@@ -65,9 +63,8 @@ impl SectionTree {
     pub(super) fn around(&self, offset: usize) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), move |part| {
             let next = part.children.partition_point(|it| it.range.end <= offset);
-            part.children
-                .get(next)
-                .filter(|it| it.range.start <= offset)
+            let child = part.children.get(next)?;
+            (child.range.start <= offset).then_some(child)
         })
     }
 
@@ -80,38 +77,53 @@ impl SectionTree {
 
     /// Its text before its first child.
     pub(super) fn lead(&self, document: &Document) -> Self {
-        let end = self.children.first().map_or(self.range.end, |child| {
-            with_comments(document, child.range.start)
-        });
+        let first = self.children.first();
+        let end = first.map_or(self.range.end, |it| with_comments(document, it.range.start));
         Self {
             title: self.title.clone(),
             range: self.range.start..end.max(self.range.start),
             children: Vec::new(),
         }
     }
+
+    pub(super) fn is_headed(&self, cues: &Phrases) -> bool {
+        cues.occur_in(&phrase::spaced_words(&self.title))
+    }
+
+    /// Why a section with this heading usually stays, if it does.
+    pub(super) fn usually_stays(&self) -> Option<StayReason> {
+        let words = phrase::spaced_words(&self.title);
+        if PLACEMENT.orders.labels.open(&words) {
+            return Some(StayReason::Safety);
+        }
+        // The gravest first, since a heading may have words of several.
+        let kinds = [
+            (&PLACEMENT.safety, StayReason::Safety),
+            (&PLACEMENT.git, StayReason::Git),
+            (&PLACEMENT.commands, StayReason::Commands),
+            (&PLACEMENT.orientation, StayReason::Orientation),
+            (&PLACEMENT.conduct, StayReason::Conduct),
+        ];
+        let kind = kinds.into_iter().find(|(cues, _)| cues.occur_in(&words));
+        kind.map(|(_, reason)| reason)
+    }
 }
 
 /// A heading in a list or a quotation opens no section.
 pub(super) fn opens_line(raw: &str, heading: &Heading) -> bool {
     let line = lines::line_around(raw, heading.offset);
-    matches!(
-        raw[line.start..heading.offset].trim_start_matches('\u{feff}'),
-        "" | " " | "  " | "   "
-    )
+    let indent = raw[line.start..heading.offset].trim_start_matches('\u{feff}');
+    matches!(indent, "" | " " | "  " | "   ")
 }
 
-fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Vec<SectionTree> {
+fn sections_of(document: &Document, mut headings: &[&Heading], end: usize) -> Vec<Section> {
     let mut parts = Vec::new();
     while let [heading, rest @ ..] = headings {
-        let (below, later) = rest.split_at(
-            rest.iter()
-                .take_while(|next| next.level > heading.level)
-                .count(),
-        );
-        let end = later
-            .first()
-            .map_or(end, |next| with_comments(document, next.offset));
-        parts.push(SectionTree {
+        let deeper = rest.iter().take_while(|next| next.level > heading.level);
+        let (below, later) = rest.split_at(deeper.count());
+        let next = later.first();
+        let end = next.map_or(end, |next| with_comments(document, next.offset));
+        parts.push(Section {
             title: heading.title.trim().to_owned(),
             range: heading.offset..end,
             children: sections_of(document, below, end),
@@ -139,41 +151,39 @@ impl Makeup {
         let outline = document.outline();
         let codes = document.codes_in(range);
         let symbols: HashSet<_> = codes.filter(|code| is_symbol(code)).collect();
-        let mut shape = Self {
+        let mut makeup = Self {
             bytes: range.len(),
             symbols: symbols.len(),
             ..Self::default()
         };
         for block in outline.code_blocks_in(range) {
-            shape.reference += block.len();
+            makeup.reference += block.len();
             match markdown::code_tag(&raw[block.clone()]) {
-                tag if PLACEMENT.shell_tags.has(&tag) => shape.commands += block.len(),
-                tag => shape.code.push((tag, block.len())),
+                tag if PLACEMENT.shell_tags.has(&tag) => makeup.commands += block.len(),
+                tag => makeup.code.push((tag, block.len())),
             }
         }
-        for line in
-            lines::lines(raw, range.clone()).filter(|line| !outline.is_in_code_block(line.start))
-        {
+        let lines = lines::lines(raw, range.clone());
+        for line in lines.filter(|line| !outline.is_in_code_block(line.start)) {
             let text = line.text.trim_start();
-            let mut quoted = text.split('`').skip(1).step_by(2);
-            let runs_tool = |code: &str| {
-                code.split_once(' ')
-                    .is_some_and(|(program, _)| SHELL.names.building.has(program))
-            };
-            if text.len() < 200 && quoted.any(runs_tool) {
-                shape.commands += text.len();
+            let quoted = text.split('`').skip(1).step_by(2);
+            let mut programs = quoted.filter_map(|code| Some(code.split_once(' ')?.0));
+            // A longer line is prose that names a command in passing.
+            if text.len() < 200 && programs.any(|program| SHELL.names.building.has(program)) {
+                makeup.commands += text.len();
             }
             if text.starts_with('|') {
-                shape.reference += text.len();
+                makeup.reference += text.len();
             }
             let unheaded = text.trim_start_matches(['#', ' ']);
             if unheaded.starts_with(|ch: char| ch.is_ascii_digit())
                 && lines::unmarked(unheaded).len() < unheaded.len()
             {
-                shape.steps = (shape.steps.0 + 1, shape.steps.1 + text.len());
+                makeup.steps += 1;
+                makeup.step_bytes += text.len();
             }
         }
-        shape
+        makeup
     }
 
     pub(super) fn share(&self, bytes: usize) -> f64 {
@@ -184,9 +194,7 @@ impl Makeup {
 /// Such as `Cmd::run`, `flush()`, `log_action` and `useQuery`, but no path, flag or command.
 fn is_symbol(code: &str) -> bool {
     let name = code.split('(').next().unwrap_or(code);
-    let is_name = name
-        .chars()
-        .all(|ch| ch.is_ascii_alphanumeric() || "_:.".contains(ch));
+    let is_name = !name.contains(|ch: char| !ch.is_ascii_alphanumeric() && !"_:.".contains(ch));
     let has_joint = name.as_bytes().array_windows().any(|[one, next]| {
         one.is_ascii_lowercase() && (next.is_ascii_uppercase() || *next == b'_')
     });
@@ -197,10 +205,96 @@ fn is_symbol(code: &str) -> bool {
 pub(crate) fn largest_sections(input: &LintInput) -> Vec<(String, Tokens)> {
     let mut sized = Vec::new();
     for file in input.at_start() {
-        for part in SectionTree::of_file(&file.document, "").children {
+        for part in Section::of_file(&file.document, "").children {
             sized.push((part.title, input.count(file.document.text_of(part.range))));
         }
     }
     sized.sort_by_key(|(_, tokens)| Reverse(*tokens));
     sized
+}
+
+/// The offset of each line in a range that orders or forbids something. The steps of a procedure
+/// are orders too, but only for one who has set out on it, so a plain action doesn't count there.
+pub(super) fn orders<'d>(
+    document: &'d Document,
+    range: Range<usize>,
+    steps: &'d [Range<usize>],
+) -> impl Iterator<Item = usize> {
+    let found = lines::lines(&document.raw, range).filter(|line| is_order(document, line, steps));
+    found.map(|line| line.start)
+}
+
+/// Words can't tell what a line means, so they only ever hold a section back, and take much for an
+/// order that is none.
+fn is_order(document: &Document, line: &Line, steps: &[Range<usize>]) -> bool {
+    let orders = &PLACEMENT.orders;
+    let Some(last) = line.span().last() else {
+        return false;
+    };
+    // The client sends nothing of a comment.
+    if markdown::range_at(&document.stripped, last).is_some()
+        && document.text_of(line.span()).trim().is_empty()
+    {
+        return false;
+    }
+    let words = phrase::spaced_words(line.text);
+    let has_mark = line.text.contains(|ch| orders.marks.contains(ch));
+    if has_mark || orders.forbidding.occur_in(&words) || orders.binding.occur_in(&words) {
+        return true;
+    }
+    // Code is full of "not" and "run".
+    if document.outline().is_in_code_block(last) {
+        return false;
+    }
+    let prose = Vec::from_iter(line.text.split('`').step_by(2)).join("_");
+    let is_step = markdown::range_at(steps, last).is_some();
+    let clauses = prose.split(|ch| ".:;,!?—–(|→".contains(ch));
+    let mut verbs = clauses.filter_map(verb);
+    orders.mild.occur_in(&phrase::spaced_words(&prose))
+        || verbs.any(|verb| verb == Verb::Habit || !is_step)
+}
+
+/// What an order asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verb {
+    /// A way of working, as "prefer" does.
+    Habit,
+    /// One deed, as "run" does.
+    Action,
+}
+
+/// The kind of verb that a clause gives an order with, after any number or "then".
+pub(super) fn verb(clause: &str) -> Option<Verb> {
+    let orders = &PLACEMENT.orders;
+    let words = phrase::spaced_words(clause);
+    let is_filler = |word: &&str| word.starts_with(char::is_numeric) || orders.fillers.has(word);
+    let mut words = words.split_whitespace().skip_while(is_filler);
+    let first = words.next()?;
+    if orders.habits.has(first) {
+        return Some(Verb::Habit);
+    }
+    // A verb that no list has shows by its form: no ending, and a word such as "the" after it.
+    let is_bare = !["s", "ed", "ing"].iter().any(|end| first.ends_with(end));
+    let has_object = is_bare && words.next().is_some_and(|next| orders.objects.has(next));
+    (orders.actions.has(first) || has_object).then_some(Verb::Action)
+}
+
+/// The sentences of a file that plainly forbid something, in order.
+pub(super) fn prohibitions(document: &Document) -> Vec<Range<usize>> {
+    let forbids = |text: &&str| {
+        let words = phrase::spaced_words(text);
+        PLACEMENT.orders.forbidding.occur_in(&words)
+    };
+    let lines = document.prose().map(|line| line.text).filter(forbids);
+    let found = lines.flat_map(sentences).filter(forbids);
+    found.map(|it| lines::span_in(&document.raw, it)).collect()
+}
+
+/// A section without the blank lines and the rule that close it.
+pub(super) fn without_tail(section: &str) -> &str {
+    let text = section.trim_end();
+    match text.strip_suffix("---") {
+        Some(rest) if rest.replace('\r', "").ends_with("\n\n") => rest.trim_end(),
+        _ => text,
+    }
 }

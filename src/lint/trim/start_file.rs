@@ -1,24 +1,26 @@
 //! The files of the start that `trim` may change, and the moves that their text allows.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use path_clean::PathClean;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::obstacle::{LeftOut, Obstacle};
-use super::pairs::Pair;
-use super::pins::Pin;
-use super::section::SectionTree;
-use super::{Home, Method, Move, orders, pairs, pins, sharing, writer};
-use crate::files::display_path;
+use super::pins::Pair;
+use super::section::Section;
+use super::{Home, LeftOut, Method, Move, Obstacle, pins, section, writer};
+use crate::files::{Reader, display_path, gitignore};
 use crate::lint::input::{LintInput, ignored_by};
 use crate::lint::location::SourceFile;
+use crate::lint::mentions;
 use crate::spec::placement::PLACEMENT;
 use crate::spec::{Kind, NAMES};
 use crate::text::{lines, phrase};
+use crate::tokens::Tokens;
 use crate::workspace::instructions::scope::ForeignScope;
 use crate::workspace::{Document, Instructions, Level};
 
@@ -33,15 +35,37 @@ pub(super) struct StartFile<'f> {
     pub loaded: &'f Instructions,
     pub document: &'f Document,
     pub source: SourceFile,
-    pub whole: SectionTree,
+    pub whole: Section,
     pub pairs: Vec<Pair>,
-    pins: Vec<(Range<usize>, Pin)>,
+    pins: Vec<(Range<usize>, Obstacle)>,
     /// Its imports that load a start file, each with that file.
     imports: Vec<(Range<usize>, PathBuf)>,
     prohibitions: OnceCell<Vec<Range<usize>>>,
     /// By the start and the end of a section, which all of its parts ask about.
     lead_orders: RefCell<HashMap<Range<usize>, Option<usize>>>,
     other_reader: OnceCell<Option<PathBuf>>,
+}
+
+/// A heading with all below it, or a whole file.
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Section")]
+pub(crate) struct SectionFacts {
+    pub path: String,
+    /// Both lines are included.
+    pub line: usize,
+    pub end_line: usize,
+    pub heading: String,
+    /// How many sections lie around it. A whole file has 0.
+    pub depth: usize,
+    pub tokens: Tokens,
+    /// The files and folders of the repository that it names.
+    pub named_paths: Vec<String>,
+    /// How many of its lines have words that may order or forbid something.
+    pub orders: usize,
+    /// Why no plan can move it whole.
+    pub pinned: Option<String>,
+    /// The file by which another coding agent reads it.
+    pub shared_with: Option<String>,
 }
 
 impl<'f> StartFiles<'f> {
@@ -53,6 +77,7 @@ impl<'f> StartFiles<'f> {
         for file in input.at_start().iter().filter(is_own) {
             let path = &file.canonical;
             let raw = &file.document.raw;
+            // An edit of text that was decoded with a loss would not write the rest back as it was.
             let is_utf8 = input.reader().bytes(path).as_deref() == Some(raw.as_bytes());
             let obstacle = if !path.starts_with(input.cwd()) {
                 Obstacle::Above
@@ -60,14 +85,13 @@ impl<'f> StartFiles<'f> {
                 Obstacle::Unlinted
             } else if !is_utf8 || raw.contains('\0') {
                 Obstacle::NotUtf8
-            } else if sharing::is_filtered(input.reader(), path) {
+            } else if is_filtered(input.reader(), path) {
                 Obstacle::Filtered
             } else {
                 files.push(StartFile::new(input, file));
                 continue;
             };
-            let place = display_path(path);
-            left_out.push(LeftOut { place, obstacle });
+            left_out.push(obstacle.at(display_path(path)));
         }
         Self { files, left_out }
     }
@@ -99,6 +123,7 @@ impl<'f> StartFiles<'f> {
                 found.imports.push((importer, span.clone()));
             }
         }
+        // A file that may not be changed imports it.
         if file.loaded.import.is_some() && found.imports.is_empty() {
             return Err(Obstacle::ImportStays);
         }
@@ -122,16 +147,17 @@ impl<'f> StartFile<'f> {
             loads.then(|| (import.span.clone(), target))
         });
         let mut imports: Vec<_> = imports.collect();
+        // In a list item one import may be found twice, with two ends.
         imports.dedup_by_key(|(span, _)| span.start);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let whole = SectionTree::of_file(document, &stem.replace(['-', '_'], " "));
+        let whole = Section::of_file(document, &stem.replace(['-', '_'], " "));
         let source = SourceFile::new(document.raw.clone());
         Self {
             input,
             loaded,
             document,
             pins: pins::find(input, path, document, &source, &whole),
-            pairs: pairs::find(document),
+            pairs: pins::pairs(document),
             source,
             whole,
             imports,
@@ -148,8 +174,8 @@ impl<'f> StartFile<'f> {
         range: Range<usize>,
         home: Home,
     ) -> Result<Move, Obstacle> {
-        let text = writer::without_tail(&self.document.raw[range.clone()]);
-        let range = range.start..range.start + text.len();
+        let raw = &self.document.raw;
+        let range = lines::span_in(raw, section::without_tail(&raw[range]));
         self.new_move(title, range, Method::Cut, home)
     }
 
@@ -185,13 +211,45 @@ impl<'f> StartFile<'f> {
 
     /// What keeps a range from moving anywhere.
     pub(super) fn obstacle(&self, range: &Range<usize>) -> Option<Obstacle> {
-        let imports = self.imports.iter().map(|(span, _)| (span, Pin::Import));
-        let mut pins = self.pins.iter().map(|(at, pin)| (at, *pin)).chain(imports);
-        let pin = pins.find(|(at, _)| overlap(at, range));
-        pin.map(|(_, pin)| Obstacle::Pinned(pin)).or_else(|| {
-            let pair = self.pairs.iter().find(|pair| pair.is_cut_by(range))?;
-            Some(Obstacle::CutsPair(pair.name.clone()))
-        })
+        if let Some((_, pin)) = self.pins.iter().find(|(at, _)| overlap(at, range)) {
+            return Some(pin.clone());
+        }
+        if self.imports.iter().any(|(at, _)| overlap(at, range)) {
+            return Some(Obstacle::Import);
+        }
+        let pair = self.pairs.iter().find(|pair| pair.is_cut_by(range))?;
+        Some(Obstacle::CutsPair(pair.name.clone()))
+    }
+
+    pub(super) fn tokens(&self, part: &Section) -> Tokens {
+        self.input.count(self.document.text_of(part.range.clone()))
+    }
+
+    /// The whole file and each section, in order, with each before its parts.
+    pub(super) fn sections(&self) -> Vec<SectionFacts> {
+        let orders = section::orders(self.document, self.whole.range.clone(), &[]);
+        let orders: Vec<_> = orders.map(|at| self.source.line_at(at)).collect();
+        let orders_before = |line| orders.partition_point(|at| *at < line);
+        let facts = self.whole.all().into_iter().map(|(depth, part)| {
+            let [line, end_line] = self.lines(&part.range);
+            let named = mentions::named(self.input, self.document, self.dir(), &part.range);
+            // A name that several files have is no fact.
+            let certain = named.into_iter().filter(|meanings| meanings.len() == 1);
+            let certain: BTreeSet<_> = certain.flatten().collect();
+            SectionFacts {
+                path: display_path(&self.loaded.canonical),
+                line,
+                end_line,
+                heading: part.title.clone(),
+                depth,
+                tokens: self.tokens(part),
+                named_paths: certain.iter().map(|it| display_path(it)).collect(),
+                orders: orders_before(end_line + 1) - orders_before(line),
+                pinned: self.obstacle(&part.range).map(|it| it.to_string()),
+                shared_with: self.other_reader().map(display_path),
+            }
+        });
+        facts.collect()
     }
 
     /// Whether a range is left to a plan: it has been trimmed, which is why a second run finds
@@ -204,6 +262,7 @@ impl<'f> StartFile<'f> {
 
     /// Whether the client would send all of a range on demand.
     pub(super) fn fits_a_rule(&self, range: &Range<usize>) -> bool {
+        // Someone on the team may have the smaller window, in which the client cuts sooner.
         let workspace = self.input.small.as_ref().unwrap_or(self.input.workspace);
         let text = self.document.text_of(range.clone());
         workspace.on_demand_cut(Kind::PathRule, text).is_none()
@@ -217,35 +276,40 @@ impl<'f> StartFile<'f> {
 
     /// The bytes of a range that forbid something.
     pub(super) fn forbidding(&self, range: &Range<usize>) -> usize {
-        let all = (self.prohibitions).get_or_init(|| orders::prohibitions(self.document));
+        let all = (self.prohibitions).get_or_init(|| section::prohibitions(self.document));
         lines::starting_in(all, range).iter().map(Range::len).sum()
     }
 
     /// The first order in a section's opening. A main file opens with orders on anything, so there
     /// only one that points at the rest counts.
-    pub(super) fn order_in_lead(&self, part: &SectionTree) -> Option<usize> {
+    pub(super) fn order_in_lead(&self, part: &Section) -> Option<usize> {
         let raw = &self.document.raw;
         let is_top = self.is_main() && part.range == self.whole.range;
         let binds = |at: &usize| {
             let words = phrase::spaced_words(&raw[lines::line_around(raw, *at)]);
             !is_top || PLACEMENT.orders.pointing.occur_in(&words)
         };
-        let find = || orders::find(self.document, part.lead(self.document).range, &[]).find(binds);
+        let find =
+            || section::orders(self.document, part.lead(self.document).range, &[]).find(binds);
         let mut known = self.lead_orders.borrow_mut();
         *known.entry(part.range.clone()).or_insert_with(find)
     }
 
     /// The file by which another coding agent reads this one, if there is one.
     pub(super) fn other_reader(&self) -> Option<&Path> {
-        let find = || sharing::other_reader(self.input, self.loaded);
+        let find = || other_reader(self.input, self.loaded);
         self.other_reader.get_or_init(find).as_deref()
     }
 
-    /// The sections above the one that starts at an offset. A main file's title and opening speak
-    /// of the whole project, so it is none.
-    pub(super) fn parents(&self, start: usize) -> impl Iterator<Item = &SectionTree> {
-        let around = self.whole.around(start).skip(usize::from(self.is_main()));
-        around.filter(move |parent| parent.range.start < start)
+    /// The sections that hold a byte, outermost first. A main file's title and opening speak of the
+    /// whole project, so it is none.
+    pub(super) fn around(&self, offset: usize) -> impl Iterator<Item = &Section> {
+        self.whole.around(offset).skip(usize::from(self.is_main()))
+    }
+
+    /// The sections above the one that starts at an offset.
+    pub(super) fn parents(&self, start: usize) -> impl Iterator<Item = &Section> {
+        self.around(start).filter(move |it| it.range.start < start)
     }
 
     pub(super) fn dir(&self) -> &Path {
@@ -285,4 +349,30 @@ impl<'f> StartFile<'f> {
 
 pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
+}
+
+/// Whether a `.gitattributes` gives a file a filter, as git-crypt does.
+fn is_filtered(reader: &Reader, path: &Path) -> bool {
+    let mut dirs = path.ancestors().skip(1);
+    dirs.any(|dir| {
+        let attributes = reader.text(&dir.join(".gitattributes")).unwrap_or_default();
+        let filtered = attributes.lines().filter(|line| line.contains("filter="));
+        let patterns = filtered.filter_map(|line| line.split_whitespace().next());
+        let below = path.strip_prefix(dir).unwrap_or(path);
+        gitignore::ignoring(&gitignore::compile(patterns), below).is_some()
+    })
+}
+
+/// Another agent's own file, if that is this file, a link to it or a copy of it, or names it. Such
+/// an agent loads no rule or skill of Claude Code's.
+fn other_reader(input: &LintInput, file: &Instructions) -> Option<PathBuf> {
+    let name = file.canonical.file_name()?.to_string_lossy();
+
+    let dirs = file.canonical.ancestors().skip(1);
+    let named = dirs.flat_map(|dir| PLACEMENT.other_agents.iter().map(|name| dir.join(name)));
+    let mut others = named.flat_map(|path| input.reader().find_below(&path, |_| true));
+    others.find(|other| {
+        let text = input.reader().text(other);
+        text.is_some_and(|text| text == file.document.raw || text.contains(&*name))
+    })
 }

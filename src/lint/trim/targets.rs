@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::doubts::Doubt;
-use super::obstacle::Obstacle;
-use super::reach::Reach;
-use super::writer::{slug, stub};
-use super::{Home, Method, Move};
+use super::judge::Doubt;
+use super::scope::Scopes;
+use super::writer::stub;
+use super::{Home, Method, Move, Obstacle};
 use crate::lint::input::LintInput;
 use crate::spec::{ConfigDir, NAMES};
 use crate::text::{secrets, utf16};
@@ -20,10 +19,11 @@ use crate::workspace::{Reason, Revealed, Workspace};
 const MIN_SAVING: Tokens = 100;
 /// How many numbers are tried after a name that is taken.
 const MAX_NAMESAKES: usize = 100;
+const MAX_NAME_WORDS: usize = 5;
 
 pub(super) struct Targets<'t> {
     input: &'t LintInput<'t>,
-    reach: &'t Reach<'t>,
+    scopes: &'t Scopes<'t>,
     /// The names in the folders of rules and skills, in lower case, with the new ones.
     taken: HashSet<String>,
     /// The characters that the listing of skills has left.
@@ -31,7 +31,7 @@ pub(super) struct Targets<'t> {
 }
 
 impl<'t> Targets<'t> {
-    pub(super) fn new(input: &'t LintInput<'t>, reach: &'t Reach<'t>) -> Self {
+    pub(super) fn new(input: &'t LintInput<'t>, scopes: &'t Scopes<'t>) -> Self {
         let dirs = [ConfigDir::Rules, ConfigDir::Skills].map(|dir| dir.of_project(input.cwd()));
         let present = dirs.iter().flat_map(|dir| input.reader().children(dir));
         // These are the two listings that `skill-listing-overflow` judges.
@@ -41,7 +41,7 @@ impl<'t> Targets<'t> {
         let in_small = input.small.as_ref().map(|it| listing::room(it, &skills, 0));
         Self {
             input,
-            reach,
+            scopes,
             taken: present.map(|path| folded(&path)).collect(),
             room: in_small.map_or(room, |in_small| in_small.min(room)),
         }
@@ -54,6 +54,7 @@ impl<'t> Targets<'t> {
         if name.is_empty() {
             name = slug(&stem);
         }
+        // A skill of that name would take over a command of Claude Code's.
         if found.home.is_skill() && NAMES.commands.has(&name) {
             name += "-guide";
         }
@@ -126,13 +127,14 @@ impl<'t> Targets<'t> {
     fn measure(&self, found: &mut Move) {
         let input = self.input;
         let size = input.count(found.sent());
+        // The pointer and the line in the listing stay in every session.
         let stub = (found.method == Method::Cut).then(|| stub(found, &[]));
         found.tokens = size - input.count(&(stub.unwrap_or_default() + &listed(found)));
         found.lasting = found.tokens;
         if let Home::Rule { paths } = &found.home {
             let spec = &input.workspace.spec;
             let loaded = size + spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand);
-            found.lasting -= (loaded as f64 * self.reach.share(paths)).round() as Tokens;
+            found.lasting -= (loaded as f64 * self.scopes.share(paths)).round() as Tokens;
         }
     }
 
@@ -179,4 +181,19 @@ fn listed(found: &Move) -> String {
 
 fn folded(path: &Path) -> String {
     path.to_string_lossy().to_lowercase()
+}
+
+/// The first words of a title, up to any remark in brackets or after a dash.
+fn slug(title: &str) -> String {
+    let parts = title.split(['(', '（', '—', ':', '：']);
+    let parts = parts.filter(|part| part.contains(char::is_alphabetic));
+    // In "Step 2: Sync the fork", the name comes second.
+    let main = parts.min_by_key(|part| part.trim_end().ends_with(|ch: char| ch.is_ascii_digit()));
+    let words = main
+        .unwrap_or_default()
+        .split(|ch: char| !ch.is_alphanumeric());
+    let words = words.skip_while(|word| word.chars().all(char::is_numeric));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let name = words[..words.len().min(MAX_NAME_WORDS)].join("-");
+    name.to_lowercase().chars().take(50).collect()
 }

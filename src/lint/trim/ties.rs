@@ -9,8 +9,8 @@ use path_clean::PathClean;
 use pulldown_cmark::Parser;
 
 use crate::lint::input::LintInput;
-use crate::text::markdown::{self, Outline};
-use crate::text::{lines, links, paths};
+use crate::text::markdown::Outline;
+use crate::text::{lines, links, markdown, paths};
 use crate::workspace::Document;
 
 const ANCHOR_ENDS: &[char] = &[')', '"', '>', '`', '#', ' ', '\r', '\n'];
@@ -20,6 +20,7 @@ pub(super) fn relinked(text: &str, from: &Path, to: &Path) -> String {
     let own = anchors(text);
     let dir = to.parent().unwrap_or(to);
     let mut text = text.to_owned();
+    // From the end, so that the offsets of the others hold.
     for span in links::destinations(&text).into_iter().rev() {
         let written = &text[span.clone()];
         let (path, anchor) = written.split_at(written.find('#').unwrap_or(written.len()));
@@ -70,6 +71,7 @@ impl<'t> Ties<'t> {
         let parser = Parser::new(raw);
         let links = parser.reference_definitions().iter();
         let links = links.map(|(label, link)| (label, link.span.clone()));
+        // The parser knows no footnotes.
         let notes = lines::lines(raw, 0..raw.len()).filter_map(|line| {
             let (label, _) = line.text.strip_prefix('[')?.split_once("]:")?;
             let is_note = label.starts_with('^') && !document.outline().is_quoted(line.start);
@@ -78,6 +80,7 @@ impl<'t> Ties<'t> {
             let below = below.take_while(|next| next.text.starts_with([' ', '\t']));
             is_note.then(|| (label, line.start..below.last().unwrap_or(line).span().end))
         });
+        // Labels ignore case.
         let labelled = links.chain(notes);
         let labelled = labelled.map(|(label, span)| (label.to_lowercase(), (span, Vec::new())));
         let mut by_label: BTreeMap<_, _> = labelled.collect();
@@ -130,27 +133,21 @@ impl<'t> Ties<'t> {
         let missed = self.definitions.iter().filter(|(span, uses)| {
             !is_on_side(span.start) && uses.iter().any(|at| is_on_side(*at))
         });
-        missed
-            .map(|(span, _)| self.raw[span.clone()].trim_end().replace("\r\n", "\n"))
-            .collect()
+        let texts = missed.map(|(span, _)| self.raw[span.clone()].trim_end());
+        texts.map(|text| text.replace("\r\n", "\n")).collect()
     }
 
     fn linked_anchors(&self) -> HashSet<String> {
         let input = self.input;
-        let own = input
-            .at_start()
-            .iter()
-            .filter(|it| it.canonical == self.path);
-        let names = own.flat_map(|file| [&file.path, &file.canonical]);
-        let leads: HashSet<_> = names
-            .filter_map(|path| Some(format!("{}#", path.file_name()?.display())))
-            .collect();
-        let texts = input
-            .markdown
-            .iter()
-            .filter_map(|it| input.reader().text(it));
+        let files = input.at_start().iter();
+        let own = files.filter(|it| it.canonical == self.path);
+        // A link may lead to the file, or to a symbolic link to it.
+        let paths = own.flat_map(|file| [&file.path, &file.canonical]);
+        let names = paths.filter_map(|path| path.file_name());
+        let leads: HashSet<_> = names.map(|name| format!("{}#", name.display())).collect();
         let mut anchors = HashSet::new();
-        for text in texts {
+        for path in &input.markdown {
+            let text = input.reader().text(path).unwrap_or_default();
             let found = leads.iter().flat_map(|it| enclosed(&text, it, ANCHOR_ENDS));
             anchors.extend(found.map(|(anchor, _)| anchor.to_owned()));
         }
@@ -170,9 +167,6 @@ fn enclosed<'t>(
 
 /// The anchors of a text's headings.
 fn anchors(text: &str) -> Vec<String> {
-    Outline::parse(text, 0)
-        .headings
-        .iter()
-        .map(|heading| markdown::anchor(&heading.title))
-        .collect()
+    let headings = Outline::parse(text, 0).headings.into_iter();
+    headings.map(|it| markdown::anchor(&it.title)).collect()
 }

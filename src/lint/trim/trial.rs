@@ -1,25 +1,27 @@
 //! Makes the moves in memory, and lints the result. What is promised is what was measured there.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 
-use super::obstacle::{LeftOut, Obstacle};
-use super::{Move, Placement, Plan, StayReason, sharing, writer};
-use crate::files::repository::Repository;
-use crate::files::{Reader, display_path};
+use super::start_file::StartFiles;
+use super::{LeftOut, Move, Obstacle, Placement, Plan, SectionFacts, StayReason, finder, writer};
+use crate::files::repository::{Repository, relative};
+use crate::files::{ROOT, Reader, display_path, gitignore};
 use crate::lint::finding::{Applicability, Edit, Fix};
-use crate::lint::fix::{self, Change};
+use crate::lint::fix::Change;
 use crate::lint::input::LintInput;
-use crate::lint::{LintReport, Linter, sift};
-use crate::spec::Kind;
+use crate::lint::{LintReport, Linter, fix, sift};
+use crate::spec::{ConfigDir, Kind, NAMES};
+use crate::text::{lines, paths};
 use crate::tokens::Tokens;
 use crate::window::total;
 
 /// Each trial lints the whole repository. The moves that this many can't clear are left out.
 const MAX_TRIALS: usize = 20;
+const REFUSED: &str = "the moves are refused";
 
 /// Which moves to make.
 #[derive(Clone, Copy, Debug)]
@@ -46,72 +48,78 @@ pub(crate) struct Trimmed {
     /// The part of `now` that lists skills, and the part that lists agents.
     pub listed: [Tokens; 2],
     pub changes: Vec<Change>,
+    /// Every section of the start as it is now, if they were asked for.
+    pub sections: Vec<SectionFacts>,
+}
+
+pub(crate) fn run(linter: &Linter, repository: &Rc<Repository>, choice: Choice) -> Result<Trimmed> {
+    Trimmed::new(linter, repository, choice, false)
 }
 
 impl Trimmed {
+    pub(crate) fn new(
+        linter: &Linter,
+        repository: &Rc<Repository>,
+        choice: Choice,
+        with_sections: bool,
+    ) -> Result<Self> {
+        linter.with_input(repository, |input| {
+            let mut placement = Placement::default();
+            match choice {
+                Choice::Plan(plan) => placement.moves = plan.moves(input).context(REFUSED)?,
+                _ => placement = finder::find(input),
+            }
+            placement.left_out.extend(personal_files(input));
+            let linter = linter.for_trials();
+            let edits = writer::edits(input, &placement.moves);
+            let trials = Trials {
+                repository,
+                moves: &placement.moves,
+                fixes: edits.into_iter().map(safe_fix).collect(),
+                before: linter.run(repository),
+                linter,
+            };
+
+            let mut outcome = trials.attempt((0..placement.moves.len()).collect());
+            // A plan is made whole or refused.
+            if !matches!(choice, Choice::Plan(_)) {
+                outcome = trials.without_harm(outcome, &mut placement.left_out);
+            }
+            // The numbers are given only now, so that they are the same whatever is chosen.
+            let all = outcome.places.len();
+            let chosen = trials.chosen(&outcome, choice)?;
+            if chosen.len() < all {
+                outcome = trials.attempt(chosen.iter().map(|(_, place)| *place).collect());
+            }
+            let moves = chosen.into_iter();
+            let moves =
+                Vec::from_iter(moves.map(|(number, at)| (number, placement.moves[at].clone())));
+            outcome.ensure_harmless(&moves)?;
+
+            let files = with_sections.then(|| StartFiles::new(input).files);
+            Ok(Self {
+                unchosen: all - moves.len(),
+                moves,
+                now: start_tokens(&trials.before),
+                after: outcome.tokens,
+                staying: placement.staying,
+                left_out: placement.left_out,
+                listed: listed(input),
+                changes: outcome.changes,
+                sections: files
+                    .iter()
+                    .flatten()
+                    .flat_map(|it| it.sections())
+                    .collect(),
+            })
+        })
+    }
+
     /// What is left of the saving once a source file has been read, as the mean over those files.
     pub(crate) fn lasting(&self) -> Tokens {
         let loaded = self.moves.iter().map(|(_, it)| it.tokens - it.lasting);
         self.now - self.after - loaded.sum::<Tokens>()
     }
-}
-
-pub(crate) fn run(linter: &Linter, repository: &Rc<Repository>, choice: Choice) -> Result<Trimmed> {
-    let (mut placement, edits, listed) = linter.with_input(repository, |input| {
-        let mut placement = match choice {
-            Choice::Plan(plan) => Placement {
-                moves: plan.moves(input).context("the moves are refused")?,
-                ..Placement::default()
-            },
-            _ => super::find(input),
-        };
-        placement.left_out.extend(sharing::personal_files(input));
-        let edits = writer::edits(input, &placement.moves);
-        anyhow::Ok((placement, edits, listed(input)))
-    })?;
-    let linter = &linter.for_trials();
-    let trials = Trials {
-        linter,
-        repository,
-        moves: &placement.moves,
-        fixes: edits.into_iter().map(safe_fix).collect(),
-        before: linter.run(repository),
-    };
-
-    let mut outcome = trials.attempt((0..placement.moves.len()).collect());
-    if !matches!(choice, Choice::Plan(_)) {
-        outcome = trials.without_harm(outcome, &mut placement.left_out);
-    }
-    let mut numbered: Vec<_> = (1..).zip(outcome.places.clone()).collect();
-    let all = numbered.len();
-    match choice {
-        Choice::All | Choice::Plan(_) => {}
-        Choice::Sure => numbered.retain(|(_, place)| placement.moves[*place].is_sure()),
-        Choice::Only(only) => {
-            if let Some(unknown) = only.iter().find(|number| !(1..=all).contains(number)) {
-                bail!("there is no move {unknown}; `ctxplan trim` lists them");
-            }
-            numbered.retain(|(number, _)| only.contains(number));
-        }
-    }
-    if numbered.len() < all {
-        outcome = trials.attempt(numbered.iter().map(|(_, place)| *place).collect());
-    }
-    trials.ensure_harmless(&outcome, &numbered)?;
-
-    let numbered = numbered.into_iter();
-    let moves = numbered.map(|(number, place)| (number, placement.moves[place].clone()));
-    let moves: Vec<_> = moves.collect();
-    Ok(Trimmed {
-        unchosen: all - moves.len(),
-        moves,
-        now: start_tokens(&trials.before),
-        after: outcome.tokens,
-        staying: placement.staying,
-        left_out: placement.left_out,
-        listed,
-        changes: outcome.changes,
-    })
 }
 
 fn listed(input: &LintInput) -> [Tokens; 2] {
@@ -131,7 +139,7 @@ fn safe_fix(edits: Vec<Edit>) -> Fix {
 }
 
 struct Trials<'t> {
-    linter: &'t Linter,
+    linter: Linter,
     repository: &'t Rc<Repository>,
     moves: &'t [Move],
     /// The edits of each move.
@@ -150,8 +158,30 @@ struct Attempt {
     harms: Vec<(PathBuf, Obstacle)>,
 }
 
+impl Attempt {
+    /// The harm that shows in a move's own new file.
+    fn harm_of(&self, found: &Move) -> Option<&Obstacle> {
+        let harm = self.harms.iter().find(|(path, _)| *path == found.target);
+        harm.map(|(_, obstacle)| obstacle)
+    }
+
+    fn ensure_harmless(&self, moves: &[(usize, Move)]) -> Result<()> {
+        for (number, found) in moves {
+            if let Some(obstacle) = self.harm_of(found) {
+                let path = display_path(&found.path);
+                bail!("{REFUSED}: move {number}, of {path}: {obstacle}");
+            }
+        }
+        if let Some((path, obstacle)) = self.harms.first() {
+            bail!("{REFUSED}: in {}, {obstacle}", display_path(path));
+        }
+        Ok(())
+    }
+}
+
 impl Trials<'_> {
     fn attempt(&self, places: Vec<usize>) -> Attempt {
+        // No move needs no second run of the linter.
         if places.is_empty() {
             return Attempt {
                 places,
@@ -165,7 +195,7 @@ impl Trials<'_> {
         let edits = fixes.iter().flat_map(|fix| &fix.edits);
         let written = edits.map(|edit| edit.path.as_path());
         let new: Vec<_> = written.filter(|path| !reader.is_file(path)).collect();
-        let exceptions = sharing::exceptions(&reader, &new)
+        let exceptions = exceptions(&reader, &new)
             .filter(|edit| fix::can_be_written(&reader, edit))
             .map(|edit| safe_fix(vec![edit]));
         fixes.extend(&exceptions);
@@ -192,20 +222,14 @@ impl Trials<'_> {
         }
     }
 
-    /// The harm that shows in a move's own new file.
-    fn own_harm<'a>(&self, attempt: &'a Attempt, place: usize) -> Option<&'a Obstacle> {
-        let is_own = |path: &Path| path == self.moves[place].target;
-        let harm = attempt.harms.iter().find(|(path, _)| is_own(path));
-        harm.map(|(_, obstacle)| obstacle)
-    }
-
     /// The attempt with as many of its moves as do no harm together.
     fn without_harm(&self, attempt: Attempt, left_out: &mut Vec<LeftOut>) -> Attempt {
         if attempt.harms.is_empty() {
             return attempt;
         }
+        // A move whose own file shows the harm is dropped at once. The others take more trials.
         let blamed = attempt.places.iter();
-        let blamed = blamed.filter_map(|&it| Some((it, self.own_harm(&attempt, it)?.clone())));
+        let blamed = blamed.filter_map(|&it| Some((it, attempt.harm_of(&self.moves[it])?.clone())));
         let mut obstacles: HashMap<_, _> = blamed.collect();
         let mut others = attempt.places.clone();
         others.retain(|place| !obstacles.contains_key(place));
@@ -221,28 +245,70 @@ impl Trials<'_> {
             Some(Vec::new())
         });
         let failed = attempt.places.iter().filter(|it| !best.places.contains(it));
-        left_out.extend(failed.map(|place| LeftOut {
-            place: self.moves[*place].place(),
-            obstacle: obstacles.remove(place).unwrap_or(Obstacle::Untried),
-        }));
+        for place in failed {
+            let obstacle = obstacles.get(place).unwrap_or(&Obstacle::Untried);
+            left_out.push(obstacle.at(self.moves[*place].place()));
+        }
         best
     }
 
-    fn ensure_harmless(&self, attempt: &Attempt, numbered: &[(usize, usize)]) -> Result<()> {
-        for &(number, place) in numbered {
-            if let Some(obstacle) = self.own_harm(attempt, place) {
-                let path = display_path(&self.moves[place].path);
-                bail!("the moves are refused: move {number}, of {path}: {obstacle}");
+    /// The chosen ones among an attempt's moves, each by its number and its place.
+    fn chosen(&self, attempt: &Attempt, choice: Choice) -> Result<Vec<(usize, usize)>> {
+        let mut numbered: Vec<_> = (1..).zip(attempt.places.clone()).collect();
+        match choice {
+            Choice::All | Choice::Plan(_) => {}
+            Choice::Sure => numbered.retain(|(_, place)| self.moves[*place].is_sure()),
+            Choice::Only(only) => {
+                if let Some(unknown) = only.iter().find(|it| !(1..=numbered.len()).contains(it)) {
+                    bail!("there is no move {unknown}; `ctxplan trim` lists them");
+                }
+                numbered.retain(|(number, _)| only.contains(number));
             }
         }
-        match attempt.harms.first() {
-            Some((path, obstacle)) => {
-                bail!(
-                    "the moves are refused: in {}, {obstacle}",
-                    display_path(path)
-                )
-            }
-            None => Ok(()),
+        Ok(numbered)
+    }
+}
+
+/// The lines for the root's `.gitignore` that take in the `new` files, and nothing beside them.
+/// Many repositories ignore all of `.claude`, and text that moved there would be lost to everyone
+/// else. None if git sees them already.
+fn exceptions(reader: &Reader, new: &[&Path]) -> Option<Edit> {
+    let raw = reader.text(&ignore_file()).unwrap_or_default();
+    let present = raw.trim_start_matches('\u{feff}');
+    let new: Vec<_> = new.iter().map(|file| relative(file)).collect();
+    // Git looks into a folder only if the folder itself is not ignored, so those above come first.
+    let steps: BTreeSet<_> = new.iter().flat_map(|file| file.ancestors()).collect();
+    let mut added = String::new();
+    for step in steps.into_iter().filter(|step| *step != "") {
+        let is_dir = !new.contains(&step);
+        let known = gitignore::compile(present.lines().chain(added.lines()));
+        if !known.matched(step, is_dir).is_ignore() {
+            continue;
+        }
+        let pattern = paths::joined(step, "/").replace('[', r"\[");
+        added += &format!("\n!/{pattern}{}", if is_dir { "/" } else { "" });
+        // All else in the folder stays ignored. A new skill's folder has nothing else.
+        if is_dir && !ConfigDir::Skills.matches(step.parent()?) {
+            added += &format!("\n/{pattern}/*");
         }
     }
+    let text = format!("# Instructions for everyone{added}");
+    let mut edit = writer::appended(reader, &ignore_file(), &text);
+    edit.text = edit.text.replace('\n', lines::line_end(&raw));
+    (!added.is_empty()).then_some(edit)
+}
+
+pub(crate) fn ignore_file() -> PathBuf {
+    Path::new(ROOT).join(gitignore::FILE_NAME)
+}
+
+/// The start files that are on this machine and that git ignores.
+fn personal_files(input: &LintInput) -> impl Iterator<Item = LeftOut> {
+    let names = [&NAMES.claude_md, &NAMES.dot_claude_md].into_iter();
+    let paths = names.chain(&NAMES.agents_md).map(|it| input.cwd().join(it));
+    let personal = paths.filter(|path| {
+        let on_disk = input.repository.on_disk(path).symlink_metadata();
+        on_disk.is_ok_and(|it| it.is_file()) && !input.reader().is_file(path)
+    });
+    personal.map(|path| Obstacle::Personal.at(display_path(&path)))
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::SCHEMA;
 use crate::files::display_path;
-use crate::lint::trim::{self, Home, SectionFacts, Trimmed};
+use crate::lint::trim::{self, Destination, Home, LeftOut, SectionFacts, Trimmed};
 use crate::tokens::Tokens;
 
 /// The output of `ctxplan trim --json`. Paths are relative to the repository's root.
@@ -16,9 +16,9 @@ pub(crate) struct Trim<'t> {
     /// The largest saving first, or in the order of a plan. With `--write`, those that were made.
     pub moves: Vec<Move<'t>>,
     /// The files and sections that stay for a reason outside their text.
-    pub left_out: Vec<LeftOut<'t>>,
+    pub left_out: &'t [LeftOut],
     /// Each start file, and then each of its sections before their parts. None with `--write`.
-    pub sections: Vec<Section<'t>>,
+    pub sections: &'t [SectionFacts],
     /// The files that `--write` wrote.
     pub written: Vec<String>,
 }
@@ -60,46 +60,10 @@ pub(crate) struct Move<'t> {
     pub doubts: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct LeftOut<'t> {
-    pub place: &'t str,
-    pub reason: String,
-}
-
-/// A heading with all below it, or a whole file.
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Section<'t> {
-    pub path: String,
-    /// Both lines are included.
-    pub line: usize,
-    pub end_line: usize,
-    pub heading: &'t str,
-    /// How many sections lie around it. A whole file has 0.
-    pub depth: usize,
-    pub tokens: Tokens,
-    /// The files and folders of the repository that it names.
-    pub named_paths: Vec<String>,
-    /// How many of its lines have words that may order or forbid something.
-    pub orders: usize,
-    /// Why no plan can move it whole.
-    pub pinned: Option<String>,
-    /// The file by which another coding agent reads it.
-    pub shared_with: Option<String>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Destination {
-    Rule,
-    Skill,
-}
-
 impl<'t> Trim<'t> {
-    pub(crate) fn new(
-        trimmed: &'t Trimmed,
-        sections: &'t [SectionFacts],
-        is_written: bool,
-    ) -> Self {
+    pub(crate) fn new(trimmed: &'t Trimmed, is_written: bool) -> Self {
+        let moves = trimmed.moves.iter();
+        let written = trimmed.changes.iter().filter(|_| is_written);
         Self {
             schema: SCHEMA,
             startup: Startup {
@@ -107,26 +71,10 @@ impl<'t> Trim<'t> {
                 after: trimmed.after,
                 lasting_saving: trimmed.lasting(),
             },
-            moves: trimmed
-                .moves
-                .iter()
-                .map(|(number, found)| Move::new(*number, found))
-                .collect(),
-            left_out: trimmed
-                .left_out
-                .iter()
-                .map(|it| LeftOut {
-                    place: &it.place,
-                    reason: it.obstacle.to_string(),
-                })
-                .collect(),
-            sections: sections.iter().map(Section::new).collect(),
-            written: trimmed
-                .changes
-                .iter()
-                .filter(|_| is_written)
-                .map(|change| display_path(&change.path))
-                .collect(),
+            moves: moves.map(|(number, it)| Move::new(*number, it)).collect(),
+            left_out: &trimmed.left_out,
+            sections: &trimmed.sections,
+            written: written.map(|change| display_path(&change.path)).collect(),
         }
     }
 }
@@ -134,10 +82,8 @@ impl<'t> Trim<'t> {
 impl<'t> Move<'t> {
     fn new(number: usize, found: &'t trim::Move) -> Self {
         let (to, paths, description) = match &found.home {
-            Home::Rule { paths } => (Destination::Rule, paths.as_slice(), None),
-            Home::Skill { description } => {
-                (Destination::Skill, [].as_slice(), Some(&**description))
-            }
+            Home::Rule { paths } => (Destination::Rule, &paths[..], None),
+            Home::Skill { description } => (Destination::Skill, &[][..], Some(&**description)),
         };
         Self {
             number,
@@ -154,27 +100,6 @@ impl<'t> Move<'t> {
             reason: &found.reason,
             sure: found.is_sure(),
             doubts: found.doubts.iter().map(ToString::to_string).collect(),
-        }
-    }
-}
-
-impl<'t> Section<'t> {
-    fn new(facts: &'t SectionFacts) -> Self {
-        Self {
-            path: display_path(&facts.path),
-            line: facts.lines[0],
-            end_line: facts.lines[1],
-            heading: &facts.heading,
-            depth: facts.depth,
-            tokens: facts.tokens,
-            named_paths: facts
-                .named_paths
-                .iter()
-                .map(|it| display_path(it))
-                .collect(),
-            orders: facts.orders,
-            pinned: facts.obstacle.as_ref().map(ToString::to_string),
-            shared_with: facts.other_reader.as_deref().map(display_path),
         }
     }
 }

@@ -4,8 +4,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::comments;
-use super::imports::ImportFinder;
+use super::imports::{self, ImportFinder};
 use crate::spec::Loading;
 use crate::text::lines::Line;
 use crate::text::markdown::Outline;
@@ -31,10 +30,7 @@ pub struct Document {
 impl Document {
     pub fn parse(raw: String, loading: &Loading) -> Self {
         let frontmatter = Frontmatter::parse(&raw, &loading.frontmatter);
-        let mut stripped = vec![Range {
-            start: 0,
-            end: frontmatter.end,
-        }];
+        let mut stripped = Vec::from_iter(std::iter::once(0..frontmatter.end));
         let mut finder = ImportFinder::default();
         let mut outline = OnceCell::new();
         // Loading needs the Markdown only for imports and comments, which most files lack.
@@ -43,20 +39,12 @@ impl Document {
             let parsed = Outline::parse_with(&raw, frontmatter.end, |event, range| {
                 finder.visit(&raw, event, range)
             });
-            stripped.extend(comments::stripped(&raw, &parsed));
+            stripped.extend(imports::stripped_comments(&raw, &parsed));
             outline = parsed.into();
         }
-        let starts = stripped.iter().map(|range| range.end);
-        let ends = stripped
-            .iter()
-            .skip(1)
-            .map(|range| range.start)
-            .chain([raw.len()]);
+        let kept = imports::gaps(&stripped, raw.len());
         Self {
-            text: starts
-                .zip(ends)
-                .map(|(start, end)| &raw[start..end])
-                .collect(),
+            text: kept.map(|range| &raw[range]).collect(),
             imports: finder.finish(&raw, &loading.imports),
             scope: Scope::from_frontmatter(&frontmatter, &loading.frontmatter),
             raw,
@@ -112,14 +100,9 @@ impl Document {
     /// What is left after stripping of a range of `raw`.
     pub fn text_of(&self, raw: Range<usize>) -> &str {
         let [start, end] = [raw.start, raw.end].map(|offset| {
-            let before = self
-                .stripped
-                .iter()
-                .take_while(|range| range.start < offset);
-            offset
-                - before
-                    .map(|range| range.end.min(offset) - range.start)
-                    .sum::<usize>()
+            let before = self.stripped.iter().take_while(|it| it.start < offset);
+            let lost: usize = before.map(|it| it.end.min(offset) - it.start).sum();
+            offset - lost
         });
         &self.text[start..end]
     }
@@ -135,13 +118,12 @@ impl Document {
     }
 
     /// Where the byte at `offset` of the stripped text stands in the file.
-    pub fn raw_offset(&self, offset: usize) -> usize {
-        self.stripped.iter().fold(offset, |at, range| {
-            if range.start <= at {
-                at + range.len()
-            } else {
-                at
+    pub fn raw_offset(&self, mut offset: usize) -> usize {
+        for range in &self.stripped {
+            if range.start <= offset {
+                offset += range.len();
             }
-        })
+        }
+        offset
     }
 }

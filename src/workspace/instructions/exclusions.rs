@@ -1,12 +1,11 @@
 //! The patterns that keep a file out: `claudeMdExcludes`, denied reads, and `.gitignore`.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobSet};
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 
-use crate::files::{WarningKind, gitignore, unignored};
+use crate::files::{Reader, WarningKind, gitignore, unignored};
 use crate::workspace::{Level, Reason, Workspace};
 
 /// One `claudeMdExcludes` pattern.
@@ -19,13 +18,9 @@ pub(crate) struct Exclude {
 
 /// The `claudeMdExcludes` pattern that matches a file's path or its link's target.
 pub(crate) fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) -> Option<Reason> {
-    let excludes = workspace
-        .parsed
-        .excludes
-        .get_or_init(|| read_excludes(workspace));
-    let found = excludes
-        .iter()
-        .find(|exclude| exclude.matcher.is_match(path) || exclude.matcher.is_match(canonical))?;
+    let excludes = &workspace.parsed.excludes;
+    let mut excludes = excludes.get_or_init(|| read_excludes(workspace)).iter();
+    let found = excludes.find(|it| it.matcher.is_match(path) || it.matcher.is_match(canonical))?;
     Some(Reason::Excluded {
         pattern: found.pattern.clone(),
         settings: found.settings.clone(),
@@ -33,17 +28,16 @@ pub(crate) fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) ->
 }
 
 fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
+    let reader = &workspace.reader;
     let mut excludes = Vec::new();
     for (layer, pattern) in workspace.settings.excludes() {
-        match compile(workspace, pattern) {
+        match compile(reader, pattern) {
             Ok(matcher) => excludes.push(Exclude {
                 pattern: pattern.to_owned(),
                 matcher,
                 settings: layer.path.clone(),
             }),
-            Err(err) => workspace
-                .reader
-                .warn(&layer.path, WarningKind::BadExclude(err.to_string())),
+            Err(err) => reader.warn(&layer.path, WarningKind::BadExclude(err.to_string())),
         }
     }
     excludes
@@ -51,25 +45,20 @@ fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
 
 /// Brackets match as a class or as themselves, and the folders that a pattern starts with may be
 /// links.
-fn compile(workspace: &Workspace, pattern: &str) -> Result<GlobSet, globset::Error> {
+fn compile(reader: &Reader, pattern: &str) -> Result<GlobSet, globset::Error> {
     let pattern = with_braces(pattern);
     let mut spellings = vec![pattern.replace('[', "[[]"), pattern.clone()];
-    let fixed = pattern
-        .split(['*', '?', '{', '['])
-        .next()
-        .unwrap_or_default();
+    let fixed = &pattern[..pattern.find(['*', '?', '{', '[']).unwrap_or(pattern.len())];
     if let Some((dir, _)) = fixed.rsplit_once('/')
         && Path::new(fixed).is_absolute()
-        && let Some(canonical) = workspace.reader.canonicalize(Path::new(dir))
+        && let Some(canonical) = reader.canonicalize(Path::new(dir))
     {
         spellings.push(globset::escape(&canonical.to_string_lossy()) + &pattern[dir.len()..]);
     }
     spellings.dedup();
     let globs = spellings.iter().map(|glob| {
-        GlobBuilder::new(glob)
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()
+        let mut glob = GlobBuilder::new(glob);
+        glob.literal_separator(true).empty_alternates(true).build()
     });
     GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)
 }
@@ -101,16 +90,14 @@ pub(crate) fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
 
 /// Writes a shell's `@(a|b)` and `{1..3}` with the only alternatives that the glob library knows.
 fn with_braces(pattern: &str) -> String {
-    static GROUP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"@\(([^()]*)\)|\{([0-9]\.\.[0-9]|[a-z]\.\.[a-z])\}")
-            .expect("the pattern is valid")
-    });
+    // Few patterns have either, and the others need no regex compiled.
     if !pattern.contains("@(") && !pattern.contains("..") {
         return pattern.to_owned();
     }
-    let rewritten = |found: &Captures| match found.get(1) {
+    let groups = regex!(r"@\(([^()]*)\)|\{([0-9]\.\.[0-9]|[a-z]\.\.[a-z])\}");
+    let rewritten = groups.replace_all(pattern, |found: &Captures| match found.get(1) {
         Some(choices) => format!("{{{}}}", choices.as_str().replace('|', ",")),
         None => format!("[{}]", found[2].replace("..", "-")),
-    };
-    GROUP.replace_all(pattern, rewritten).into_owned()
+    });
+    rewritten.into_owned()
 }

@@ -1,16 +1,16 @@
-//! Finds a file for each of many patterns, in time that grows with the files and the patterns, not
-//! with their product.
+//! Matches paths in the client's dialect of `.gitignore`, in which `paths` are written.
 //!
-//! `Wildcard` alone decides what matches. One pass over the paths notes where each whole word of a
-//! pattern occurs, and a pattern is tried only on the paths that have its rarest word.
+//! It differs from git's and the glob library's: it ignores case beyond ASCII, `?` is a character
+//! and not a byte, and a class has neither negation nor names. Nothing is compiled, so hundreds of
+//! rules cost little.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::str::Chars;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-
-use super::wildcard::Wildcard;
 
 /// The most paths that are tried for all patterns together. Only many patterns without a whole word
 /// come near it.
@@ -27,22 +27,23 @@ pub(crate) struct PatternQuery<'q> {
 #[derive(Debug)]
 pub(crate) struct TooMany(pub usize);
 
-/// A path that each query matches, if there is one.
+/// A path that each query matches, if there is one, in time that grows with the paths and the
+/// patterns, and not with their product. One pass notes where each whole word of a pattern occurs,
+/// and a pattern is tried only on the paths that have its rarest word.
 pub(crate) fn first_matches<'p>(
     paths: &'p [PathBuf],
     queries: &[PatternQuery],
 ) -> Result<Vec<Option<&'p Path>>, TooMany> {
-    let index = WordIndex::new(
-        paths,
-        queries
-            .iter()
-            .flat_map(|query| query.lines.iter().flat_map(|it| words(query.base, it))),
-    );
+    let wanted = queries.iter().flat_map(|query| {
+        let lines = query.lines.iter();
+        lines.flat_map(|line| words(query.base, line))
+    });
+    let index = WordIndex::new(paths, wanted);
     let spent = AtomicUsize::new(0);
-    queries
+    let found = queries
         .par_iter()
-        .map(|query| first_match(paths, &index, query, &spent))
-        .collect()
+        .map(|it| first_match(paths, &index, it, &spent));
+    found.collect()
 }
 
 /// `spent` counts the paths that all queries together have tried.
@@ -58,9 +59,8 @@ fn first_match<'p>(
         };
         let candidates = index.candidates(words(query.base, line));
         let found = candidates.iter().position(|&at| {
-            paths[at as usize]
-                .strip_prefix(query.base)
-                .is_ok_and(|relative| wildcard.takes_in(relative))
+            let below = paths[at as usize].strip_prefix(query.base);
+            below.is_ok_and(|relative| wildcard.takes_in(relative))
         });
         let tries = found.map_or(candidates.len(), |found| found + 1);
         if spent.fetch_add(tries, Ordering::Relaxed) + tries > MAX_TRIES {
@@ -82,36 +82,26 @@ struct WordIndex {
 impl WordIndex {
     fn new(paths: &[PathBuf], wanted: impl Iterator<Item = Vec<u8>>) -> Self {
         let mut holders: FxHashMap<_, Vec<u32>> = wanted.map(|word| (word, Vec::new())).collect();
-        let mut lower = Vec::new();
+        // One buffer serves all paths, of which there may be a million.
+        let mut lower = Vec::<u8>::new();
         for (at, path) in (0..).zip(if holders.is_empty() { &[] } else { paths }) {
             lower.clear();
-            lower.extend(
-                path.as_os_str()
-                    .as_encoded_bytes()
-                    .iter()
-                    .map(u8::to_ascii_lowercase),
-            );
-            for word in lower
-                .split(|byte| !byte.is_ascii_alphanumeric())
-                .filter(|word| !word.is_empty())
-            {
-                holders
-                    .get_mut(word)
-                    .into_iter()
-                    .for_each(|holders| holders.push(at));
+            lower.extend(path.as_os_str().as_encoded_bytes());
+            lower.make_ascii_lowercase();
+            let words = lower.split(|byte| !byte.is_ascii_alphanumeric());
+            for word in words.filter(|word| !word.is_empty()) {
+                if let Some(holders) = holders.get_mut(word) {
+                    holders.push(at);
+                }
             }
         }
-        Self {
-            holders,
-            all: (0..).take(paths.len()).collect(),
-        }
+        let all = (0..).take(paths.len()).collect();
+        Self { holders, all }
     }
 
     fn candidates(&self, words: impl Iterator<Item = Vec<u8>>) -> &[u32] {
-        words
-            .map(|word| &self.holders[&word])
-            .min_by_key(|holders| holders.len())
-            .unwrap_or(&self.all)
+        let holders = words.map(|word| &self.holders[&word]);
+        holders.min_by_key(|it| it.len()).unwrap_or(&self.all)
     }
 }
 
@@ -119,18 +109,165 @@ impl WordIndex {
 /// wildcard.
 fn words<'w>(base: &'w Path, line: &'w str) -> impl Iterator<Item = Vec<u8>> {
     let is_wild = |byte: &u8| b"*?[\\".contains(byte);
-    let before_classes = line
-        .find(['[', '\\'])
-        .map_or(line, |at| &line[..=at])
-        .as_bytes();
-    let own = before_classes.split(move |byte| !byte.is_ascii_alphanumeric() && !is_wild(byte));
-    let above = base
-        .as_os_str()
-        .as_encoded_bytes()
-        .split(|byte| !byte.is_ascii_alphanumeric());
+    // The letters of a class, or after an escape, are no word.
+    let plain = line.find(['[', '\\']).map_or(line, |at| &line[..=at]);
+    let is_gap = move |byte: &u8| !byte.is_ascii_alphanumeric() && !is_wild(byte);
+    let base = base.as_os_str().as_encoded_bytes();
+    let above = base.split(|byte| !byte.is_ascii_alphanumeric());
+    let own = plain.as_bytes().split(is_gap);
     own.chain(above)
         .filter(move |word| !word.is_empty() && !word.iter().any(is_wild))
         .map(<[u8]>::to_ascii_lowercase)
+}
+
+/// One line of patterns.
+#[derive(Clone, Debug)]
+pub(crate) struct Wildcard {
+    undoes: bool,
+    dirs_only: bool,
+    steps: Vec<Part<NamePattern>>,
+}
+
+/// A pattern is a list of parts at two levels: of names in a path, and of letters in a name.
+#[derive(Clone, Debug)]
+enum Part<T> {
+    AnyRun,
+    One(T),
+}
+
+type NamePattern = Vec<Part<CharPattern>>;
+
+#[derive(Clone, Debug)]
+enum CharPattern {
+    Any,
+    Exactly(char),
+    Among(Box<[RangeInclusive<char>]>),
+}
+
+impl Wildcard {
+    /// A comment, or a line with an unclosed `[`, gives none.
+    pub(crate) fn parse(line: &str) -> Option<Self> {
+        if line.starts_with('#') {
+            return None;
+        }
+        let line = line.to_lowercase();
+        let undoes = line.starts_with('!');
+        let line = line.strip_prefix('!').unwrap_or(&line);
+        let dirs_only = line.ends_with('/');
+        let line = line.strip_suffix('/').unwrap_or(line);
+        // A bare name matches at any depth.
+        let mut steps = Vec::from_iter((!line.contains('/')).then_some(Part::AnyRun));
+        for step in line.strip_prefix('/').unwrap_or(line).split('/') {
+            steps.push(match step {
+                "**" => Part::AnyRun,
+                _ => Part::One(name(step)?),
+            });
+        }
+        if line.ends_with("/**") && !dirs_only {
+            // It names what is in a folder, and not the folder.
+            steps.push(Part::One(vec![Part::AnyRun]));
+        }
+        Some(Self {
+            undoes,
+            dirs_only,
+            steps,
+        })
+    }
+
+    /// Whether this line alone takes in a file.
+    pub(crate) fn takes_in(&self, relative: &Path) -> bool {
+        let names = names(relative);
+        !self.undoes && (1..=names.len()).any(|depth| self.matches(&names, depth))
+    }
+
+    /// Whether it matches the file with these names, or the folder `depth` steps down on the way.
+    fn matches(&self, names: &[Vec<char>], depth: usize) -> bool {
+        let fits_name = |own: &NamePattern, name: &Vec<char>| fits(own, name, CharPattern::admits);
+        (depth < names.len() || !self.dirs_only) && fits(&self.steps, &names[..depth], fits_name)
+    }
+}
+
+impl CharPattern {
+    fn admits(&self, ch: &char) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Exactly(own) => own == ch,
+            Self::Among(ranges) => ranges.iter().any(|range| range.contains(ch)),
+        }
+    }
+}
+
+/// The owner of the line that takes in a file. The last line to match a name decides, and once a
+/// folder is taken in, nothing below it can be taken out again.
+pub(crate) fn taking_in<'l, T>(lines: &'l [(Wildcard, T)], relative: &Path) -> Option<&'l T> {
+    let names = names(relative);
+    (1..=names.len()).rev().find_map(|depth| {
+        let (line, owner) = lines.iter().rfind(|it| it.0.matches(&names, depth))?;
+        (!line.undoes).then_some(owner)
+    })
+}
+
+fn names(path: &Path) -> Vec<Vec<char>> {
+    path.iter()
+        .map(|name| name.to_string_lossy().to_lowercase().chars().collect())
+        .collect()
+}
+
+/// Only the latest run is ever lengthened, which is enough, and keeps a pattern of many runs cheap.
+fn fits<P, T>(pattern: &[Part<P>], items: &[T], fits_one: impl Fn(&P, &T) -> bool) -> bool {
+    let mut part = 0;
+    let mut item = 0;
+    let mut latest_run = None;
+    while item < items.len() {
+        match (pattern.get(part), latest_run) {
+            (Some(Part::AnyRun), _) => {
+                part += 1;
+                latest_run = Some((part, item));
+            }
+            (Some(Part::One(one)), _) if fits_one(one, &items[item]) => {
+                part += 1;
+                item += 1;
+            }
+            // A mismatch: the latest run takes one more item, and the parts after it start over.
+            (_, Some((after_run, run_end))) => {
+                part = after_run;
+                item = run_end + 1;
+                latest_run = Some((part, item));
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[part..].iter().all(|it| matches!(it, Part::AnyRun))
+}
+
+fn name(written: &str) -> Option<NamePattern> {
+    let mut chars = written.chars();
+    let mut parts = Vec::new();
+    while let Some(ch) = chars.next() {
+        parts.push(match ch {
+            '*' => Part::AnyRun,
+            '?' => Part::One(CharPattern::Any),
+            '[' => Part::One(class(&mut chars)?),
+            '\\' => Part::One(CharPattern::Exactly(chars.next()?)),
+            _ => Part::One(CharPattern::Exactly(ch)),
+        });
+    }
+    Some(parts)
+}
+
+/// Reads a class whose `[` has been read.
+fn class(chars: &mut Chars) -> Option<CharPattern> {
+    let (inside, after) = chars.as_str().split_once(']')?;
+    *chars = after.chars();
+    let inside: Vec<_> = inside.chars().collect();
+    let mut rest = inside.as_slice();
+    let mut ranges = Vec::new();
+    // A lone character is a range from itself to itself.
+    while let [first, '-', last, more @ ..] | [first @ last, more @ ..] = rest {
+        ranges.push(*first..=*last);
+        rest = more;
+    }
+    Some(CharPattern::Among(ranges.into()))
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
-//! Finds the `@path` imports in an instruction file, in the places where the client looks.
+//! Finds the `@path` imports in an instruction file, in the places where the client looks, and the
+//! HTML comments that it takes out.
 
 use std::ops::Range;
 use std::path::Path;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::comments;
 use crate::spec::loading::ImportSyntax;
-use crate::text::paths;
+use crate::text::markdown::Outline;
+use crate::text::{markdown, paths};
 
 /// One `@path`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +41,7 @@ impl ImportFinder {
             Event::Html(_) | Event::Rule => false,
             _ => self.blocks.last() != Some(&TagEnd::CodeBlock),
         };
+        // In a list item the client searches the raw text too, so backticks hide no import there.
         if inline && self.blocks.last() == Some(&TagEnd::Item) {
             extend(&mut self.raw, range.clone(), self.follows_inline);
         }
@@ -50,7 +52,10 @@ impl ImportFinder {
             }
             Event::Start(Tag::Image { .. }) => self.open_images += 1,
             Event::End(TagEnd::Image) => self.open_images -= 1,
-            Event::Start(Tag::HtmlBlock) => self.raw.extend(comments::beside(file, range)),
+            Event::Start(Tag::HtmlBlock) => {
+                let comments = block_comments(file, range.clone());
+                self.raw.extend(gaps(&comments, range.end));
+            }
             Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {}
             Event::Start(tag) if !inline => self.blocks.push(tag.to_end()),
             Event::End(_) if !inline => _ = self.blocks.pop(),
@@ -63,6 +68,7 @@ impl ImportFinder {
         let runs = self.plain.into_iter().chain(self.raw);
         let mut found: Vec<_> = runs.flat_map(|run| in_run(file, run, syntax)).collect();
         found.sort_by_key(|import| (import.span.start, import.span.end));
+        // The plain and the raw text of a list item both give its imports.
         found.dedup();
         found
     }
@@ -106,18 +112,16 @@ fn extend(runs: &mut Vec<Range<usize>>, range: Range<usize>, continues: bool) {
 
 fn in_run(file: &str, run: Range<usize>, syntax: &ImportSyntax) -> impl Iterator<Item = Import> {
     let mut taken_to = run.start;
-    file[run.clone()]
-        .match_indices('@')
-        .filter_map(move |(offset, _)| {
-            let start = run.start + offset;
-            let opens = start >= taken_to && (offset == 0 || file[..start].ends_with(is_space));
-            let written = opens.then(|| word(&file[start + 1..run.end]))?;
-            taken_to = start + 1 + written.len();
-            Some(Import {
-                target: target(written, syntax)?,
-                span: start..taken_to,
-            })
-        })
+    let signs = file[run.clone()].match_indices('@');
+    signs.filter_map(move |(offset, _)| {
+        let start = run.start + offset;
+        // An `@` within a word, as in an address, opens no import.
+        let opens = start >= taken_to && (offset == 0 || file[..start].ends_with(is_space));
+        let written = opens.then(|| word(&file[start + 1..run.end]))?;
+        taken_to = start + 1 + written.len();
+        let span = start..taken_to;
+        target(written, syntax).map(|target| Import { target, span })
+    })
 }
 
 fn is_space(ch: char) -> bool {
@@ -126,23 +130,43 @@ fn is_space(ch: char) -> bool {
 
 /// The text up to white space or a backslash, where `\ ` is part of the path.
 fn word(text: &str) -> &str {
-    let ends = |&(at, ch): &(usize, char)| match ch {
+    let end = text.char_indices().find(|&(at, ch)| match ch {
         '\\' => !text[at..].starts_with("\\ "),
         ' ' => !text[..at].ends_with('\\'),
         _ => is_space(ch),
-    };
-    &text[..text
-        .char_indices()
-        .find(ends)
-        .map_or(text.len(), |(at, _)| at)]
+    });
+    end.map_or(text, |(at, _)| &text[..at])
 }
 
 fn target(written: &str, syntax: &ImportSyntax) -> Option<String> {
     let path = written.split('#').next()?;
     let trimmed = path.trim_end_matches(|ch| syntax.trailing_punctuation.contains(ch));
-    let is_markdown = trimmed
-        .rsplit_once('.')
-        .is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"));
+    // Punctuation is forgiven only after `.md`. After any other name it is part of the path.
+    let is_markdown = trimmed.to_ascii_lowercase().ends_with(".md");
     let path = if is_markdown { trimmed } else { path };
     starts_like_a_path(path).then(|| path.replace("\\ ", " "))
+}
+
+/// The closed comments of each top-level HTML block that starts with one. After a byte-order mark
+/// the client sees a paragraph, and no such block.
+pub(super) fn stripped_comments(file: &str, outline: &Outline) -> Vec<Range<usize>> {
+    let blocks = outline.top_html_blocks.iter();
+    let seen = blocks.filter(|block| &file[..block.start] != "\u{feff}");
+    seen.flat_map(|it| block_comments(file, it.clone()))
+        .collect()
+}
+
+/// The closed comments of an HTML block, if it starts with one.
+fn block_comments(file: &str, block: Range<usize>) -> Vec<Range<usize>> {
+    if file[block.clone()].trim_start().starts_with("<!--") {
+        markdown::comments_in(file, block)
+    } else {
+        Vec::new()
+    }
+}
+
+/// What follows each of `ranges`, up to the next or to `end`.
+pub(super) fn gaps(ranges: &[Range<usize>], end: usize) -> impl Iterator<Item = Range<usize>> {
+    let ends = ranges.iter().skip(1).map(|next| next.start).chain([end]);
+    ranges.iter().zip(ends).map(|(range, end)| range.end..end)
 }

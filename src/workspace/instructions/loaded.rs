@@ -103,6 +103,16 @@ pub struct Loaded {
     pub rejected: Vec<Rejection>,
 }
 
+impl Rejection {
+    pub(crate) fn new(path: &Path, reason: Reason, import: Option<ImportSite>) -> Self {
+        Self {
+            path: path.to_owned(),
+            reason,
+            import,
+        }
+    }
+}
+
 impl Instructions {
     /// The text that the client sends.
     pub fn text(&self) -> &str {
@@ -158,11 +168,11 @@ impl Instructions {
             },
             None => Cause::Startup,
         };
-        let (form, notice) = if self.cut.is_some() {
-            (Form::Truncated, wrappers.cut)
-        } else {
-            (Form::Full, 0)
+        let (form, notice) = match self.cut {
+            Some(_) => (Form::Truncated, wrappers.cut),
+            None => (Form::Full, 0),
         };
+        // The text around a file names its path.
         let overhead =
             spec.wrapper_tokens(around + notice) + spec.count(&paths::native(self.sent_as()));
         Piece::file(self.kind, self.sent_as(), cause)

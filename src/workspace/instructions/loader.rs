@@ -12,84 +12,78 @@ use crate::workspace::{
     Document, ImportSite, Instructions, Level, Loaded, Reason, Rejection, Workspace,
 };
 
+const APPROVAL_KEY: &str = "hasClaudeMdExternalIncludesApproved";
+
 /// Which rules of a folder load.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wanted<'p> {
+pub(super) struct Wanted<'p> {
     pub unscoped: bool,
     /// The folder that patterns start from.
     pub base: &'p Path,
     pub touched: Option<&'p Path>,
 }
 
-/// A file in a folder of rules.
-#[derive(Debug)]
-pub(crate) struct RuleFile {
-    path: PathBuf,
-    /// Where it really is, if it or a folder below `.claude` is a link.
-    target: Option<PathBuf>,
+impl<'p> Wanted<'p> {
+    /// Those without `paths`, and those that match a touched file.
+    pub(super) fn all(base: &'p Path, touched: Option<&'p Path>) -> Self {
+        Self {
+            unscoped: true,
+            base,
+            touched,
+        }
+    }
 }
 
+/// A file in a folder of rules, with where it really is, if it or a folder below `.claude` is a link.
+pub(crate) type RuleFile = (PathBuf, Option<PathBuf>);
+
 /// The file at `path`, unless the client skips it for its size or finds nothing in it.
-pub(crate) fn loadable(
+pub(super) fn loadable(
     workspace: &Workspace,
     path: &Path,
     canonical: &Path,
 ) -> Result<Rc<Document>, Reason> {
-    let largest = workspace.spec.loading.max_file_bytes;
-    if matches!(workspace.locate(path), Some((_, Entry::File { bytes, .. })) if bytes > largest) {
-        workspace
-            .reader
-            .warn(path, WarningKind::SkippedByClient { max_bytes: largest });
+    let max_bytes = workspace.spec.loading.max_file_bytes;
+    if matches!(workspace.locate(path), Some((_, Entry::File { bytes, .. })) if bytes > max_bytes) {
+        let warning = WarningKind::SkippedByClient { max_bytes };
+        workspace.reader.warn(path, warning);
         return Err(Reason::TooLarge);
     }
     let document = workspace.document(canonical).ok_or(Reason::Unreadable)?;
-    let is_blank = document
-        .text
-        .trim_start_matches('\u{feff}')
-        .trim_start()
-        .is_empty();
-    if is_blank {
-        Err(Reason::Blank)
-    } else {
-        Ok(document)
+    let text = document.text.trim_start_matches('\u{feff}');
+    if text.trim_start().is_empty() {
+        return Err(Reason::Blank);
     }
+    Ok(document)
 }
 
 /// The files in a folder of rules, listed once for all the files that are touched.
 fn rule_files(workspace: &Workspace, dir: &Path) -> Rc<[RuleFile]> {
     let mut known = workspace.parsed.rule_files.borrow_mut();
-    Rc::clone(
-        known
-            .entry(dir.to_owned())
-            .or_insert_with(|| list_rules(workspace, dir).into()),
-    )
-}
-
-fn list_rules(workspace: &Workspace, dir: &Path) -> Vec<RuleFile> {
-    let parent = dir.parent().unwrap_or(dir);
-    let canonical_parent = workspace.reader.canonicalize(parent).unwrap_or_default();
-    let mut files = Vec::new();
-    for path in workspace.reader.markdown_below(dir) {
-        let unlinked = canonical_parent.join(path.strip_prefix(parent).unwrap_or(&path));
-        let canonical = workspace.locate(&path).map(|(canonical, _)| canonical);
-        files.push(RuleFile {
-            path,
-            target: canonical.filter(|canonical| *canonical != unlinked),
+    let files = known.entry(dir.to_owned()).or_insert_with(|| {
+        let parent = dir.parent().unwrap_or(dir);
+        let real_parent = workspace.reader.canonicalize(parent).unwrap_or_default();
+        let paths = workspace.reader.markdown_below(dir).into_iter();
+        let files = paths.map(|path| {
+            let unlinked = real_parent.join(path.strip_prefix(parent).unwrap_or(&path));
+            let canonical = workspace.locate(&path).map(|(canonical, _)| canonical);
+            (path, canonical.filter(|canonical| *canonical != unlinked))
         });
-    }
-    files
+        files.collect()
+    });
+    Rc::clone(files)
 }
 
 /// One pass over the instruction files. In a pass, the first visit to a real path counts.
-pub(crate) struct Loader<'w> {
-    pub workspace: &'w Workspace,
+pub(super) struct Loader<'w> {
+    workspace: &'w Workspace,
     pub loaded: Loaded,
     pub on_demand: bool,
     visited: HashSet<PathBuf>,
 }
 
 impl<'w> Loader<'w> {
-    pub(crate) fn new(workspace: &'w Workspace, on_demand: bool) -> Self {
+    pub(super) fn new(workspace: &'w Workspace, on_demand: bool) -> Self {
         Self {
             workspace,
             loaded: Loaded::default(),
@@ -99,71 +93,56 @@ impl<'w> Loader<'w> {
     }
 
     /// Loads a file and its imports, and tells whether the file itself loaded.
-    pub(crate) fn file(&mut self, path: &Path, level: Level, kind: Kind) -> bool {
-        let mut found = Vec::new();
-        self.visit(path, level, kind, None, 0, &mut found);
-        let loaded = !found.is_empty();
-        self.loaded.files.append(&mut found);
-        loaded
+    pub(super) fn file(&mut self, path: &Path, level: Level, kind: Kind) -> bool {
+        let before = self.loaded.files.len();
+        self.visit(path, level, kind, None, 0);
+        self.loaded.files.len() > before
     }
 
-    /// Loads the wanted rules of a folder. `paths` counts for each rule and each of its imports by
-    /// itself.
-    pub(crate) fn rules(&mut self, dir: &Path, level: Level, wanted: Wanted) {
+    /// Loads the wanted rules of a folder.
+    pub(super) fn rules(&mut self, dir: &Path, level: Level, wanted: Wanted) {
         let kind = if self.on_demand {
             Kind::PathRule
         } else {
             Kind::Rule
         };
-        let mut found = Vec::new();
-        for RuleFile { path, target } in rule_files(self.workspace, dir).iter() {
-            match target
-                .as_ref()
-                .and_then(|target| self.refusal_to_import(target, target, level))
-            {
+        let before = self.loaded.files.len();
+        for (path, target) in rule_files(self.workspace, dir).iter() {
+            // The client holds a linked rule to what it asks of an import.
+            let target = target.as_ref();
+            match target.and_then(|target| self.refusal_to_import(target, target, level)) {
                 Some(reason) => self.reject(path, reason, None),
-                None => self.visit(path, level, kind, None, 0, &mut found),
+                None => self.visit(path, level, kind, None, 0),
             }
         }
-        for mut file in found {
-            let Some(scope) = &file.document.scope else {
-                if wanted.unscoped {
+        let touched = wanted.touched;
+        let relative = touched.and_then(|path| path.strip_prefix(wanted.base).ok());
+        // `paths` counts for each rule and each of its imports by itself.
+        for mut file in self.loaded.files.split_off(before) {
+            match &file.document.scope {
+                None if wanted.unscoped => self.loaded.files.push(file),
+                None => {}
+                Some(scope) if let Some(pattern) = relative.and_then(|it| scope.matching(it)) => {
+                    file.pattern = Some(pattern.written.clone());
                     self.loaded.files.push(file);
                 }
-                continue;
-            };
-            let relative = wanted
-                .touched
-                .and_then(|path| path.strip_prefix(wanted.base).ok());
-            file.pattern = relative
-                .and_then(|path| scope.matching(path))
-                .map(|pattern| pattern.written.clone());
-            if file.pattern.is_some() {
-                self.loaded.files.push(file);
-            } else {
-                let reason = Reason::Waiting {
-                    base: wanted.base.to_owned(),
-                    patterns: scope.written(),
-                };
-                self.reject(&file.path, reason, file.import.clone());
+                Some(scope) => {
+                    let (base, patterns) = (wanted.base.to_owned(), scope.written());
+                    self.reject(&file.path, Reason::Waiting { base, patterns }, file.import);
+                }
             }
         }
     }
 
     /// Notes why a file doesn't load, unless it isn't there or this pass has reached it in another
     /// way.
-    pub(crate) fn turn_down(&mut self, path: &Path, reason: Reason) {
-        if let Some((canonical, _)) = self
-            .workspace
-            .locate(path)
-            .filter(|(canonical, _)| !self.visited.contains(canonical))
+    pub(super) fn turn_down(&mut self, path: &Path, reason: Reason) {
+        if let Some((canonical, _)) = self.workspace.locate(path)
+            && !self.visited.contains(&canonical)
         {
             // An excluded file would not load whatever else changed, so that is the reason to give.
-            self.reject(
-                path,
-                exclusions::exclusion(self.workspace, path, &canonical).unwrap_or(reason),
-                None,
-            );
+            let excluded = exclusions::exclusion(self.workspace, path, &canonical);
+            self.reject(path, excluded.unwrap_or(reason), None);
         }
     }
 
@@ -174,46 +153,36 @@ impl<'w> Loader<'w> {
         kind: Kind,
         import: Option<ImportSite>,
         hops: usize,
-        found: &mut Vec<Instructions>,
     ) {
-        let workspace = self.workspace;
-        let Some((canonical, _)) = workspace
-            .locate(path)
-            .filter(|(_, entry)| *entry != Entry::Dir)
-        else {
-            if import.is_some() {
-                self.reject(path, Reason::Missing, import);
-            }
-            return;
+        let canonical = match self.workspace.locate(path) {
+            Some((canonical, _)) if self.visited.contains(&canonical) => return,
+            Some((canonical, Entry::File { .. } | Entry::Special)) => canonical,
+            _ if import.is_some() => return self.reject(path, Reason::Missing, import),
+            // Most of the places where the client looks are empty.
+            _ => return,
         };
-        if self.visited.contains(&canonical) {
-            return;
-        }
         let document = match self.admit(path, &canonical, level, hops) {
             Ok(document) => document,
             Err(reason) => return self.reject(path, reason, import),
         };
         self.visited.insert(canonical.clone());
-        let path = path.to_owned();
+        // An import counts from where its file really is, and not from a link to it.
         let beside = canonical.parent().unwrap_or(&canonical).to_owned();
-        let file = Instructions {
+        self.loaded.files.push(Instructions {
             kind,
             level,
-            path,
+            path: path.to_owned(),
             canonical,
-            document,
+            document: Rc::clone(&document),
             import,
             pattern: None,
             cut: None,
-        };
-        found.push(file.clone());
-        for import in &file.document.imports {
-            if let Some(target) = workspace.machine.resolve(&import.target, &beside) {
-                let site = ImportSite {
-                    file: file.path.clone(),
-                    import: import.clone(),
-                };
-                self.visit(&target, level, kind, Some(site), hops + 1, found);
+        });
+        for import in document.imports.iter().cloned() {
+            if let Some(target) = self.workspace.machine.resolve(&import.target, &beside) {
+                let file = path.to_owned();
+                let site = ImportSite { file, import };
+                self.visit(&target, level, kind, Some(site), hops + 1);
             }
         }
     }
@@ -225,9 +194,7 @@ impl<'w> Loader<'w> {
         level: Level,
         hops: usize,
     ) -> Result<Rc<Document>, Reason> {
-        let workspace = self.workspace;
-        let loading = &self.workspace.spec.loading;
-        if hops > loading.imports.hops {
+        if hops > self.workspace.spec.loading.imports.hops {
             return Err(Reason::TooDeep);
         }
         if hops > 0
@@ -235,33 +202,29 @@ impl<'w> Loader<'w> {
         {
             return Err(reason);
         }
+        // Nobody may exclude what a company has put there.
         if level != Level::Managed
-            && let Some(reason) = exclusions::exclusion(workspace, path, canonical)
+            && let Some(reason) = exclusions::exclusion(self.workspace, path, canonical)
         {
             return Err(reason);
         }
-        loadable(workspace, path, canonical)
+        loadable(self.workspace, path, canonical)
     }
 
     fn refusal_to_import(&self, path: &Path, canonical: &Path, level: Level) -> Option<Reason> {
         let workspace = self.workspace;
-        let may_leave =
-            || level == Level::User || (!self.on_demand && workspace.outside_imports_approved());
-        let importable = &workspace.spec.loading.imports.extensions;
-        if !workspace.is_inside(canonical) && !may_leave() {
-            Some(Reason::Outside)
-        } else if extension(path).is_some_and(|extension| !importable.contains(&extension)) {
-            Some(Reason::Extension)
-        } else {
-            None
+        // The user's own files may import anything. An approval holds only for the start.
+        let is_approved = || workspace.project_state()[APPROVAL_KEY] == true;
+        let is_allowed = level == Level::User || workspace.is_inside(canonical);
+        if !is_allowed && (self.on_demand || !is_approved()) {
+            return Some(Reason::Outside);
         }
+        let importable = &workspace.spec.loading.imports.extensions;
+        (!importable.contains(&extension(path)?)).then_some(Reason::Extension)
     }
 
     fn reject(&mut self, path: &Path, reason: Reason, import: Option<ImportSite>) {
-        self.loaded.rejected.push(Rejection {
-            path: path.to_owned(),
-            reason,
-            import,
-        });
+        let rejection = Rejection::new(path, reason, import);
+        self.loaded.rejected.push(rejection);
     }
 }

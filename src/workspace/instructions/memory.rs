@@ -10,15 +10,16 @@ use crate::workspace::{Instructions, Level, Workspace};
 
 /// Where the client looks for this project's MEMORY.md.
 pub(crate) fn path(workspace: &Workspace) -> Option<PathBuf> {
-    let set = workspace.settings.memory_dir();
-    let dir =
-        match set.filter(|written| written.starts_with("~/") || Path::new(written).is_absolute()) {
-            Some(written) => workspace.machine.resolve(written, &workspace.project.cwd)?,
-            None => workspace
-                .machine
-                .project_dir(workspace.project.identity())?
-                .join("memory"),
-        };
+    let Workspace {
+        machine, project, ..
+    } = workspace;
+    // The client ignores a relative `autoMemoryDirectory`.
+    let dir = match workspace.settings.memory_dir() {
+        Some(set) if set.starts_with("~/") || Path::new(set).is_absolute() => {
+            machine.resolve(set, &project.cwd)?
+        }
+        _ => machine.project_dir(project.identity())?.join("memory"),
+    };
     Some(dir.join(&NAMES.memory_md))
 }
 
@@ -40,10 +41,8 @@ pub(crate) fn load(workspace: &Workspace, path: PathBuf) -> Option<Instructions>
     let document = loader::loadable(workspace, &path, &canonical).ok()?;
     let text = document.text.trim();
     let blank = document.text.len() - document.text.trim_start().len();
-    let first_lines = text
-        .match_indices('\n')
-        .nth(caps.lines - 1)
-        .map_or(text, |(end, _)| &text[..end]);
+    let last_break = text.match_indices('\n').nth(caps.lines - 1);
+    let first_lines = last_break.map_or(text, |(end, _)| &text[..end]);
     let kept = utf16::whole_lines(first_lines, caps.chars).len();
     let cut = (kept < text.len()).then_some(blank + kept);
     Some(Instructions {
@@ -69,18 +68,13 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
         // A cut within the first line loses no whole line to quote.
         let lost = memory.document.text[cut..].strip_prefix('\n');
         lines.extend(lost.map(|lost| quoted_start(lost.trim_start(), caps.quotes_lost_chars)));
+        // `Instructions::piece` adds the usual notice of a cut, which this one replaces.
         overhead += wrappers.memory_cut - wrappers.cut;
     }
-    let lines: Vec<_> = lines
-        .iter()
-        .map(|line| format!("{}{line}", caps.line_prefix))
-        .collect();
-    Some(
-        memory
-            .piece(spec)
-            .with_text(lines.join("\n"))
-            .add_overhead(spec.wrapper_tokens(overhead)),
-    )
+    let lines = lines.iter().map(|line| caps.line_prefix.clone() + line);
+    let text = Vec::from_iter(lines).join("\n");
+    let piece = memory.piece(spec).with_text(text);
+    Some(piece.add_overhead(spec.wrapper_tokens(overhead)))
 }
 
 /// The warning after a cut quotes the first lost line, or its whole words that fit with an

@@ -1,7 +1,5 @@
 //! Which folders give instruction files, in what order: at the start, and when a file is touched.
 
-mod braces;
-mod comments;
 mod document;
 pub(crate) mod exclusions;
 mod frontmatter;
@@ -12,26 +10,30 @@ pub(crate) mod loader;
 pub(crate) mod memory;
 mod mistakes;
 pub(crate) mod scope;
-mod wildcard;
-mod yaml;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use self::document::Document;
 pub(crate) use self::frontmatter::Frontmatter;
+pub(crate) use self::globs::Wildcard;
 pub(crate) use self::imports::Import;
 pub(crate) use self::loaded::{ImportSite, Instructions, Loaded, Reason, Rejection};
 use self::loader::{Loader, Wanted};
 pub(crate) use self::mistakes::{FileRole, Mistake, MistakeKind};
 pub use self::scope::Scope;
 pub(crate) use self::scope::{ForeignScope, Pattern};
-pub(crate) use self::wildcard::Wildcard;
 use super::settings::INSTRUCTION_FILES_KEY;
-use super::{Level, Workspace, dirs};
+use super::{Level, Workspace};
+use crate::files::Project;
 use crate::spec::loading::InstructionFiles;
 use crate::spec::{ConfigDir, Kind, NAMES};
 use crate::text::utf16;
+
+/// The user has chosen other instruction files.
+const NOT_CHOSEN: Reason = Reason::TurnedOff {
+    by: INSTRUCTION_FILES_KEY,
+};
 
 /// The files of the start, and what they mean for AGENTS.md.
 #[derive(Debug, Default)]
@@ -51,20 +53,16 @@ pub enum Trigger {
 impl Workspace {
     /// What keeps every instruction file from loading, if anything does.
     pub fn instructions_turned_off(&self) -> Option<Reason> {
-        self.settings
-            .instructions_turned_off_by()
-            .map(|by| Reason::TurnedOff { by })
+        let by = self.settings.instructions_turned_off_by()?;
+        Some(Reason::TurnedOff { by })
     }
 
     /// Why the start-up files of a level don't reach this window, if it is that of a subagent which
     /// goes without them.
     pub(crate) fn withheld_from_agent(&self, level: Level) -> Option<Reason> {
-        let agent = self
-            .subagent()
-            .filter(|agent| !agent.gets_start_files(level))?;
-        Some(Reason::NotForAgent {
-            agent: agent.name.clone(),
-        })
+        let without = self.subagent().filter(|it| !it.gets_start_files(level));
+        let agent = without?.name.clone();
+        Some(Reason::NotForAgent { agent })
     }
 
     /// The instruction files that load before the user types.
@@ -76,66 +74,46 @@ impl Workspace {
     /// else a CLAUDE.md that is yet to be written. Beside a lone AGENTS.md, a new CLAUDE.md would
     /// turn that off.
     pub fn main_instructions(&self) -> PathBuf {
-        let root = self.project.root();
-        let is_shared = |file: &&Instructions| {
-            file.level == Level::Project && file.kind == Kind::Instructions && file.import.is_none()
-        };
-        let in_project = self
-            .at_start()
-            .files
-            .iter()
-            .filter(is_shared)
-            .filter(|file| file.path.starts_with(root));
-        let in_cwd_first =
-            in_project.min_by_key(|file| file.path.parent() != Some(&self.project.cwd));
-        in_cwd_first.map_or_else(
-            || self.project.cwd.join(&NAMES.claude_md),
-            |file| file.path.clone(),
-        )
+        let cwd = &self.project.cwd;
+        let shared = self.at_start().files.iter().filter(|file| {
+            file.level == Level::Project
+                && file.kind == Kind::Instructions
+                && file.import.is_none()
+                && file.path.starts_with(self.project.root())
+        });
+        let nearest = shared.min_by_key(|file| file.path.parent() != Some(cwd));
+        nearest.map_or_else(|| cwd.join(&NAMES.claude_md), |file| file.path.clone())
     }
 
     /// All that touching `path` loads in a session that has loaded only the start.
     pub fn on_touch(&self, path: &Path, trigger: Trigger) -> Loaded {
         let cwd = self.project.cwd.as_path();
-        if !path.starts_with(cwd)
-            || self.leads_outside(path)
-            || self.instructions_turned_off().is_some()
-        {
+        let is_outside = !path.starts_with(cwd) || self.leads_outside(path);
+        if is_outside || self.instructions_turned_off().is_some() {
             return Loaded::default();
         }
         let worktree = self.worktree_holding(path);
+        let own_base = worktree.as_deref().unwrap_or(cwd);
+        // The start has loaded the other rules of its folders.
         let matching = |base| Wanted {
             unscoped: false,
             base,
             touched: Some(path),
         };
         let mut loader = Loader::new(self, true);
-        for (dir, level) in dirs::personal(self, ConfigDir::Rules) {
-            loader.rules(&dir, level, matching(worktree.as_deref().unwrap_or(cwd)));
+        for (dir, level) in self.personal_dirs(ConfigDir::Rules) {
+            loader.rules(&dir, level, matching(own_base));
         }
         for dir in self.project.dirs_down_to(path) {
-            if worktree
-                .as_ref()
-                .is_none_or(|worktree| !worktree.starts_with(dir))
-            {
-                self.load_nested(&mut loader, dir, Some(path), trigger);
+            // A worktree's top files are copies of those that the start has loaded.
+            if !own_base.starts_with(dir) {
+                self.load_nested(&mut loader, Wanted::all(dir, Some(path)), trigger);
             }
         }
-        for dir in self
-            .start_dirs()
-            .into_iter()
-            .filter(|dir| self.has_own_dot_claude(dir))
-        {
-            let base = if dir == cwd {
-                worktree.as_deref().unwrap_or(cwd)
-            } else {
-                dir
-            };
-            loader.rules(
-                &ConfigDir::Rules.of_project(dir),
-                Level::Project,
-                matching(base),
-            );
+        for dir in self.start_dirs().filter(|dir| self.has_own_dot_claude(dir)) {
+            let base = if dir == cwd { own_base } else { dir };
+            let rules = ConfigDir::Rules.of_project(dir);
+            loader.rules(&rules, Level::Project, matching(base));
         }
         self.settle(loader.loaded)
     }
@@ -143,66 +121,52 @@ impl Workspace {
     /// What reading any file in a folder below the working folder loads from that folder.
     pub fn in_dir(&self, dir: &Path) -> Loaded {
         let mut loader = Loader::new(self, true);
-        self.load_nested(&mut loader, dir, None, Trigger::Read);
+        self.load_nested(&mut loader, Wanted::all(dir, None), Trigger::Read);
         self.settle(loader.loaded)
     }
 
     fn start(&self) -> &Start {
-        self.parsed.start.get_or_init(|| {
-            if self.instructions_turned_off().is_some() {
-                Start::default()
-            } else {
-                self.load_start()
-            }
-        })
+        self.parsed.start.get_or_init(|| self.load_start())
     }
 
     fn load_start(&self) -> Start {
-        let mut loader = Loader::new(self, false);
-        let unscoped = |base| Wanted {
-            unscoped: true,
-            base,
-            touched: None,
-        };
-        let personal = [
-            (self.machine.managed.clone(), Level::Managed),
-            (self.machine.config(), Level::User),
-        ];
-        let personal = personal
-            .into_iter()
-            .filter_map(|(dir, level)| Some((dir?, level)));
-        for ((dir, level), (rules, _)) in personal.zip(dirs::personal(self, ConfigDir::Rules)) {
-            loader.file(&dir.join(&NAMES.claude_md), level, Kind::Instructions);
-            loader.rules(&rules, level, unscoped(&self.project.cwd));
+        if self.instructions_turned_off().is_some() {
+            return Start::default();
         }
-        let dirs = self.start_dirs();
-        let found: Vec<_> = dirs
-            .iter()
-            .map(|dir| self.load_dir(&mut loader, unscoped(dir)))
-            .collect();
-        let claude_md = found.into_iter().flatten().next_back();
-        for dir in dirs.iter().filter(|dir| !self.is_around_worktree(dir)) {
+        let mut loader = Loader::new(self, false);
+        for (rules, level) in self.personal_dirs(ConfigDir::Rules) {
+            // A company's CLAUDE.md lies beside its `.claude`, and the user's inside.
+            let dir = match level {
+                Level::Managed => self.machine.managed.clone(),
+                _ => self.machine.config(),
+            };
+            let path = dir.unwrap_or_default().join(&NAMES.claude_md);
+            loader.file(&path, level, Kind::Instructions);
+            loader.rules(&rules, level, Wanted::all(&self.project.cwd, None));
+        }
+        let mut claude_md = None;
+        for dir in self.start_dirs() {
+            let own = self.load_dir(&mut loader, Wanted::all(dir, None));
+            claude_md = own.or(claude_md);
+        }
+        // A CLAUDE.md at any level turns off every AGENTS.md, so those come after all of them.
+        for dir in self.start_dirs().filter(|it| !self.is_around_worktree(it)) {
             self.load_agents(&mut loader, dir, claude_md.as_deref(), Kind::Instructions);
         }
         if self.settings.loads_added_dirs() {
             for dir in &self.project.added {
-                self.load_dir(&mut loader, unscoped(dir));
+                self.load_dir(&mut loader, Wanted::all(dir, None));
             }
         }
         let mut loaded = loader.loaded;
         let is_managed_only = self.instruction_files() == InstructionFiles::Managed;
         for file in std::mem::take(&mut loaded.files) {
-            let turned_off =
-                (is_managed_only && file.level != Level::Managed).then_some(Reason::TurnedOff {
-                    by: INSTRUCTION_FILES_KEY,
-                });
-            match turned_off.or_else(|| self.withheld_from_agent(file.level)) {
-                Some(reason) => loaded.rejected.push(Rejection {
-                    path: file.path,
-                    reason,
-                    import: file.import,
-                }),
-                None => loaded.files.push(file),
+            let unchosen = (is_managed_only && file.level != Level::Managed).then_some(NOT_CHOSEN);
+            if let Some(reason) = unchosen.or_else(|| self.withheld_from_agent(file.level)) {
+                let rejection = Rejection::new(&file.path, reason, file.import);
+                loaded.rejected.push(rejection);
+            } else {
+                loaded.files.push(file);
             }
         }
         Start { loaded, claude_md }
@@ -230,28 +194,11 @@ impl Workspace {
         found.or(file(loader, &NAMES.claude_local_md, Level::Local))
     }
 
-    fn load_nested(
-        &self,
-        loader: &mut Loader,
-        dir: &Path,
-        touched: Option<&Path>,
-        trigger: Trigger,
-    ) {
-        let own = self.load_dir(
-            loader,
-            Wanted {
-                unscoped: true,
-                base: dir,
-                touched,
-            },
-        );
+    fn load_nested(&self, loader: &mut Loader, wanted: Wanted, trigger: Trigger) {
+        let own = self.load_dir(loader, wanted);
         if trigger == Trigger::Read {
-            self.load_agents(
-                loader,
-                dir,
-                self.start().claude_md.as_deref().or(own.as_deref()),
-                Kind::NestedAgents,
-            );
+            let claude_md = self.start().claude_md.as_deref().or(own.as_deref());
+            self.load_agents(loader, wanted.base, claude_md, Kind::NestedAgents);
         }
     }
 
@@ -260,9 +207,7 @@ impl Workspace {
             _ if !self.spec.loading.agents_md => Some(Reason::TooOld),
             InstructionFiles::Either => claude_md.map(|by| Reason::Shadowed { by: by.to_owned() }),
             InstructionFiles::Both => None,
-            InstructionFiles::ClaudeMd | InstructionFiles::Managed => Some(Reason::TurnedOff {
-                by: INSTRUCTION_FILES_KEY,
-            }),
+            InstructionFiles::ClaudeMd | InstructionFiles::Managed => Some(NOT_CHOSEN),
         };
         for path in NAMES.agents_md.iter().map(|name| dir.join(name)) {
             match &refusal {
@@ -274,19 +219,13 @@ impl Workspace {
 
     /// Leaves out what the start has loaded, and cuts the rest.
     fn settle(&self, mut loaded: Loaded) -> Loaded {
-        let loading = &self.spec.loading;
-        if !loading.start_imports_load_again {
-            let from_start: HashSet<_> = self
-                .at_start()
-                .files
-                .iter()
-                .map(Instructions::sent_as)
-                .collect();
-            loaded
-                .files
-                .retain(|file| !from_start.contains(file.sent_as()));
+        let files = &mut loaded.files;
+        if !self.spec.loading.start_imports_load_again {
+            let sent = self.at_start().files.iter().map(Instructions::sent_as);
+            let sent: HashSet<_> = sent.collect();
+            files.retain(|file| !sent.contains(file.sent_as()));
         }
-        for file in &mut loaded.files {
+        for file in files {
             file.cut = self.on_demand_cut(file.kind, &file.document.text);
         }
         loaded
@@ -296,6 +235,7 @@ impl Workspace {
     pub(crate) fn on_demand_cut(&self, kind: Kind, text: &str) -> Option<usize> {
         let loading = &self.spec.loading;
         let max = match kind {
+            // A nested AGENTS.md comes through a hook, which has limits of its own.
             Kind::NestedAgents if utf16::len(text) > loading.agents_preview.over_chars => {
                 loading.agents_preview.chars
             }
@@ -308,18 +248,11 @@ impl Workspace {
     /// Whether a link on the way leads out of the working folder and the added ones. The file need
     /// not exist.
     fn leads_outside(&self, path: &Path) -> bool {
-        let mut steps = path
-            .ancestors()
-            .take_while(|step| step.starts_with(&self.project.cwd));
-        let Some(canonical) = steps.find_map(|step| self.reader.canonicalize(step)) else {
-            return false;
-        };
-        let mut added = self
-            .project
-            .added
-            .iter()
-            .filter_map(|dir| self.reader.canonicalize(dir));
-        !self.is_inside(&canonical) && !added.any(|dir| canonical.starts_with(dir))
+        let Project { cwd, added, .. } = &self.project;
+        let mut steps = path.ancestors().take_while(|step| step.starts_with(cwd));
+        let mut added = added.iter().filter_map(|dir| self.reader.canonicalize(dir));
+        let nearest = steps.find_map(|step| self.reader.canonicalize(step));
+        nearest.is_some_and(|real| !self.is_inside(&real) && !added.any(|it| real.starts_with(it)))
     }
 
     fn instruction_files(&self) -> InstructionFiles {
@@ -331,10 +264,9 @@ impl Workspace {
     }
 
     /// Each folder from the top down to the working folder.
-    fn start_dirs(&self) -> Vec<&Path> {
-        let mut dirs: Vec<_> = self.project.cwd.ancestors().collect();
-        dirs.reverse();
-        dirs
+    fn start_dirs(&self) -> impl Iterator<Item = &Path> {
+        let upwards: Vec<_> = self.project.cwd.ancestors().collect();
+        upwards.into_iter().rev()
     }
 
     /// Whether a folder belongs to the main checkout that this session's worktree lies in.
@@ -356,11 +288,8 @@ impl Workspace {
     /// The worktree below `.claude` that a file lies in, where the client lets patterns count from
     /// there.
     fn worktree_holding(&self, path: &Path) -> Option<PathBuf> {
-        if !self.spec.loading.worktrees_are_bases {
-            return None;
-        }
         let worktrees = ConfigDir::Worktrees.of_project(&self.project.cwd);
         let name = path.strip_prefix(&worktrees).ok()?.iter().next()?;
-        Some(worktrees.join(name))
+        Some(worktrees.join(name)).filter(|_| self.spec.loading.worktrees_are_bases)
     }
 }

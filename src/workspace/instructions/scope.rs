@@ -1,18 +1,17 @@
-//! The `paths` of a rule or skill, which the client matches as one `.gitignore` file that ignores
-//! case.
+//! The `paths` of a rule or skill. The client resolves their commas and braces, and then matches
+//! them as one `.gitignore` file that ignores case.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::braces::{Expander, split_at_commas};
-use super::wildcard;
+use super::globs;
 use crate::spec::loading::FrontmatterSyntax;
 use crate::spec::{LINT_TABLE, Words};
 use crate::workspace::{Frontmatter, Wildcard};
 
 /// Brace expansion stops at this many patterns for one file, whatever a client's budget.
-pub(crate) const MAX_PATTERNS: usize = 1000;
+const MAX_PATTERNS: usize = 1000;
 
 /// One entry of `paths`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,19 +49,21 @@ impl Scope {
         values: impl IntoIterator<Item = &'t str>,
         syntax: &FrontmatterSyntax,
     ) -> Option<Self> {
-        let mut expander = Expander::new(syntax);
+        let mut expander = Expander {
+            nested: syntax.nested_braces,
+            patterns_left: syntax.brace_patterns.min(MAX_PATTERNS),
+            bytes_left: syntax.brace_bytes,
+        };
         let mut patterns = Vec::new();
         for written in values.into_iter().flat_map(split_at_commas).map(str::trim) {
             let expanded = expander.expand(written);
             let over_budget = expanded.is_none();
-            let expanded = expanded.unwrap_or_else(|| vec![written.to_owned()]);
-            let lines = expanded
-                .iter()
-                .map(|line| line.strip_suffix("/**").unwrap_or(line));
-            let lines: Vec<_> = lines
-                .filter(|line| !line.is_empty())
-                .map(str::to_owned)
-                .collect();
+            let mut lines = expanded.unwrap_or_else(|| vec![written.to_owned()]);
+            // The client drops a final `/**`, so `src/**` matches a `src` at any depth.
+            for line in &mut lines {
+                line.truncate(line.strip_suffix("/**").unwrap_or(line).len());
+            }
+            lines.retain(|line| !line.is_empty());
             if !lines.is_empty() {
                 patterns.push(Pattern {
                     written: written.to_owned(),
@@ -80,38 +81,31 @@ impl Scope {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.patterns
-            .iter()
-            .flat_map(|pattern| &pattern.lines)
-            .map(String::as_str)
+        let lines = self.patterns.iter().flat_map(|pattern| &pattern.lines);
+        lines.map(String::as_str)
     }
 
     /// The patterns that take files in, and not out again.
     pub(crate) fn wanted(&self) -> impl Iterator<Item = &Pattern> {
-        self.patterns
-            .iter()
-            .filter(|pattern| !pattern.written.starts_with('!'))
+        let all = self.patterns.iter();
+        all.filter(|pattern| !pattern.written.starts_with('!'))
     }
 
     /// The patterns as their author wrote them.
     pub fn written(&self) -> Vec<String> {
-        self.patterns
-            .iter()
-            .map(|pattern| pattern.written.clone())
-            .collect()
+        self.patterns.iter().map(|it| it.written.clone()).collect()
     }
 
     /// The pattern that takes in a file, whose path is given from the scope's base.
     pub fn matching(&self, relative: &Path) -> Option<&Pattern> {
         let wildcards = self.wildcards.get_or_init(|| {
-            let patterns = self.patterns.iter().enumerate();
-            let lines = patterns
-                .flat_map(|(index, pattern)| pattern.lines.iter().map(move |line| (line, index)));
-            lines
-                .filter_map(|(line, index)| Some((Wildcard::parse(line)?, index)))
-                .collect()
+            let parsed = self.patterns.iter().enumerate().flat_map(|(index, it)| {
+                let lines = it.lines.iter();
+                lines.filter_map(move |line| Some((Wildcard::parse(line)?, index)))
+            });
+            parsed.collect()
         });
-        wildcard::taking_in(wildcards, relative).map(|index| &self.patterns[*index])
+        globs::taking_in(wildcards, relative).map(|index| &self.patterns[*index])
     }
 }
 
@@ -126,31 +120,23 @@ pub(crate) struct ForeignScope<'f> {
 impl<'f> ForeignScope<'f> {
     pub(crate) fn find(frontmatter: &'f Frontmatter, syntax: &FrontmatterSyntax) -> Option<Self> {
         let words = &LINT_TABLE.scope_keys;
-        let keys: Vec<_> = frontmatter
-            .keys()
-            .filter(|key| words.patterns.has(folded(key)))
-            .collect();
-        let mut patterns = keys
-            .iter()
-            .flat_map(|key| frontmatter.strings(key))
-            .flat_map(|value| value.split(','));
+        let mut keys: Vec<_> = frontmatter.keys().collect();
+        keys.retain(|key| words.patterns.has(folded(key)));
+        let values = keys.iter().flat_map(|key| frontmatter.strings(key));
+        let mut patterns = values.flat_map(|value| value.split(','));
+        // The other tool would load it always too, so nothing is amiss.
         if switch_among(frontmatter, &words.always).is_some()
             || patterns.any(|pattern| words.everything.has(pattern.trim()))
         {
             return None;
         }
-        for key in keys {
-            if let Some(scope) = Scope::new(frontmatter.strings(key), syntax) {
-                return Some(Self {
-                    key,
-                    patterns: Some(scope.written()),
-                });
-            }
-        }
-        Some(Self {
-            key: switch_among(frontmatter, &words.sometimes)?,
-            patterns: None,
-        })
+        let scoped = keys.into_iter().find_map(|key| {
+            let scope = Scope::new(frontmatter.strings(key), syntax)?;
+            Some((key, Some(scope.written())))
+        });
+        let switched = || Some((switch_among(frontmatter, &words.sometimes)?, None));
+        let (key, patterns) = scoped.or_else(switched)?;
+        Some(Self { key, patterns })
     }
 }
 
@@ -161,9 +147,8 @@ fn switch_among<'f>(
 ) -> Option<&'f str> {
     frontmatter.keys().find(|key| {
         let value = frontmatter.text(key).unwrap_or_default();
-        switches
-            .get(&folded(key))
-            .is_some_and(|values| values.has(folded(&value)))
+        let values = switches.get(&folded(key));
+        values.is_some_and(|values| values.has(folded(&value)))
     })
 }
 
@@ -179,6 +164,7 @@ pub(crate) fn respelt(written: &str) -> String {
         written.replace('[', r"\[").replace(']', r"\]")
     };
     match escaped.strip_prefix("./") {
+        // Without its `./`, a bare name would match at any depth.
         Some(rest) if floats(rest.trim_end_matches("/**")) && !rest.starts_with("**/") => {
             format!("/{rest}")
         }
@@ -190,4 +176,64 @@ pub(crate) fn respelt(written: &str) -> String {
 /// Whether a line matches at any depth.
 pub(crate) fn floats(line: &str) -> bool {
     line.starts_with("**/") || !line.trim_end_matches('/').contains('/')
+}
+
+/// Expands the patterns of one file, which share a budget.
+struct Expander {
+    nested: bool,
+    patterns_left: usize,
+    bytes_left: usize,
+}
+
+impl Expander {
+    /// One pattern for each choice of alternatives, or none if the budget has no room for them.
+    fn expand(&mut self, pattern: &str) -> Option<Vec<String>> {
+        // A pattern without braces costs nothing.
+        if self.first_group(pattern).is_none() {
+            return Some(vec![pattern.to_owned()]);
+        }
+        let mut done = Vec::new();
+        let mut waiting = vec![pattern.to_owned()];
+        while let Some(pattern) = waiting.pop() {
+            let Some((before, group, after)) = self.first_group(&pattern) else {
+                done.push(pattern);
+                continue;
+            };
+            let choices: Vec<_> = if self.nested {
+                split_at_commas(group).collect()
+            } else {
+                group.split(',').collect()
+            };
+            for choice in choices.into_iter().rev() {
+                let bytes = before.len() + choice.len() + after.len();
+                self.bytes_left = self.bytes_left.checked_sub(bytes)?;
+                waiting.push(format!("{before}{}{after}", choice.trim()));
+                self.patterns_left.checked_sub(done.len() + waiting.len())?;
+            }
+        }
+        self.patterns_left -= done.len();
+        Some(done)
+    }
+
+    /// The text before, in and after the first braces. Where they don't nest, the first `}` closes
+    /// them.
+    fn first_group<'p>(&self, pattern: &'p str) -> Option<(&'p str, &'p str, &'p str)> {
+        let (before, rest) = pattern.split_once('{')?;
+        let mut depth = 1;
+        let (group, after) = rest.split_once(|ch| {
+            depth += usize::from(self.nested && ch == '{');
+            depth -= usize::from(ch == '}');
+            depth == 0
+        })?;
+        (!group.is_empty()).then_some((before, group, after))
+    }
+}
+
+/// Splits at each comma that has as many `}` as `{` before it.
+fn split_at_commas(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_isize;
+    text.split(move |ch| {
+        depth += isize::from(ch == '{') - isize::from(ch == '}');
+        ch == ',' && depth == 0
+    })
 }

@@ -3,20 +3,12 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 
 use crate::text::paths;
-use crate::workspace::tools::{self, SKILL_TOOL};
-use crate::workspace::{Skill, Workspace};
-
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\$ARGUMENTS\[?|\$\{CLAUDE_[A-Z_]+\}").expect("the pattern is valid")
-});
-static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:^|\s)@(?:"([^"\n]+)"|(\S*[0-9A-Za-z_]))"#).expect("the pattern is valid")
-});
+use crate::workspace::tools::SKILL_TOOL;
+use crate::workspace::{Skill, Workspace, tools};
 
 /// An `@path` or `@path#L2-3`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +21,9 @@ pub(crate) struct Mention {
 /// What invoking a skill without arguments adds.
 pub(crate) fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
     let text = skill.text();
-    let filled = PLACEHOLDER.replace_all(&text, |found: &Captures| {
+    // With `[` after it, `$ARGUMENTS` is another placeholder, which stays as it is.
+    let placeholder = regex!(r"\$ARGUMENTS\[?|\$\{CLAUDE_[A-Z_]+\}");
+    let filled = placeholder.replace_all(&text, |found: &Captures| {
         let dir = match &found[0] {
             "$ARGUMENTS" => Some(Path::new("")),
             "${CLAUDE_SKILL_DIR}" => skill.dir(),
@@ -44,7 +38,8 @@ pub(crate) fn invoked_text(workspace: &Workspace, skill: &Skill) -> String {
 
 /// The files that a text mentions, each once. Unlike an import, a mention counts in code too.
 pub(crate) fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
-    let mentions = MENTION.captures_iter(text).filter_map(|found| {
+    let mention = regex!(r#"(?:^|\s)@(?:"([^"\n]+)"|(\S*[0-9A-Za-z_]))"#);
+    let mentions = mention.captures_iter(text).filter_map(|found| {
         let written = found.get(1).or(found.get(2))?.as_str();
         let (path, fragment) = written.split_once('#').unwrap_or((written, ""));
         Some(Mention {
@@ -53,9 +48,7 @@ pub(crate) fn mentions(workspace: &Workspace, text: &str) -> Vec<Mention> {
         })
     });
     let mut seen = HashSet::new();
-    mentions
-        .filter(|mention| seen.insert(mention.clone()))
-        .collect()
+    mentions.filter(|it| seen.insert(it.clone())).collect()
 }
 
 /// Whether `permissions.deny` keeps the model from invoking a skill, which stays in the listing.
@@ -66,10 +59,8 @@ pub(crate) fn skill_is_denied(workspace: &Workspace, skill: &Skill) -> bool {
 /// Whether the settings would let the model find and invoke a new skill of this name.
 pub(crate) fn may_invoke(workspace: &Workspace, name: &str) -> bool {
     tools::has(workspace, SKILL_TOOL)
-        && workspace
-            .settings
-            .skill_override(name)
-            .is_none_or(|it| it == "on")
+        && workspace.settings.skill_override(name).unwrap_or("on") == "on"
+        // An empty name is what is left of `Skill(*)`.
         && !denied_names(workspace).any(|denied| denied == name || denied.is_empty())
 }
 

@@ -1,20 +1,25 @@
-//! One skill or command: its entry in the listing, and the text that invoking it adds.
+//! One skill, command or saved workflow, as the client reads it: its entry in the listing, and the
+//! text that invoking it adds.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::spec::NAMES;
 use crate::spec::survival::SkillCaps;
 use crate::spec::transcript::TRANSCRIPT;
 use crate::text::{lines, paths, utf16};
 use crate::workspace::plugins::Plugin;
-use crate::workspace::tools::{self, SKILL_TOOL};
-use crate::workspace::{Frontmatter, Level, SKILL_OVERRIDES_KEY, Scope, Workspace, warnings};
-
-pub(crate) const BY_HAND: &str = "disable-model-invocation";
-const UNDESCRIBED: Visibility = Visibility::Hidden {
-    by: "description",
-    off: false,
+use crate::workspace::settings::WORKFLOWS_KEY;
+use crate::workspace::tools::SKILL_TOOL;
+use crate::workspace::{
+    Frontmatter, Level, SKILL_OVERRIDES_KEY, Scope, Workspace, tools, warnings,
 };
+
+pub(super) const BY_HAND: Visibility = Visibility::unlisted(BY_HAND_KEY);
+const BY_HAND_KEY: &str = "disable-model-invocation";
+const UNDESCRIBED: Visibility = Visibility::unlisted("description");
 
 /// A SKILL.md, or a file under `commands/`.
 #[derive(Clone, Debug)]
@@ -53,12 +58,14 @@ pub enum Visibility {
     },
 }
 
-/// Where a skill comes from, which decides the keys that count.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum SkillPlace<'p> {
-    Start(Level),
-    Nested(&'p Path),
-    Plugin(&'p Plugin),
+impl Visibility {
+    const fn unlisted(by: &'static str) -> Self {
+        Self::Hidden { by, off: false }
+    }
+
+    fn off(by: &'static str) -> Self {
+        Self::Hidden { by, off: true }
+    }
 }
 
 impl Skill {
@@ -112,11 +119,8 @@ impl Skill {
 
     /// The folder of its supporting files, which a lone command file doesn't have.
     pub fn dir(&self) -> Option<&Path> {
-        if self.path.ends_with(&NAMES.skill_md) {
-            self.path.parent()
-        } else {
-            None
-        }
+        let is_whole = self.path.ends_with(&NAMES.skill_md);
+        self.path.parent().filter(|_| is_whole)
     }
 
     /// Gives it the description that its plugin's manifest has for it.
@@ -140,180 +144,168 @@ impl Skill {
     }
 }
 
-pub(crate) fn read_skill(
-    workspace: &Workspace,
-    path: &Path,
-    name: &str,
-    is_command: bool,
-    place: SkillPlace,
-) -> Option<Skill> {
-    let caps = &workspace.spec.loading.listing;
-    let raw = workspace.reader.text_within(
-        path,
-        if is_command {
+/// Makes skills of what it finds in one place.
+#[derive(Clone, Copy)]
+pub(super) struct SkillReader<'r> {
+    pub workspace: &'r Workspace,
+    pub level: Level,
+    /// The folder below the working folder that the place is in.
+    pub nested_in: Option<&'r Path>,
+    pub plugin: Option<&'r Plugin>,
+}
+
+impl<'r> SkillReader<'r> {
+    pub(super) fn new(workspace: &'r Workspace, level: Level) -> Self {
+        Self {
+            workspace,
+            level,
+            nested_in: None,
+            plugin: None,
+        }
+    }
+
+    pub(super) fn of_plugin(workspace: &'r Workspace, plugin: &'r Plugin) -> Self {
+        Self {
+            plugin: Some(plugin),
+            ..Self::new(workspace, Level::User)
+        }
+    }
+
+    pub(super) fn read(self, path: &Path, name: &str, is_command: bool) -> Option<Skill> {
+        let Workspace { reader, spec, .. } = self.workspace;
+        let caps = &spec.loading.listing;
+        let max_bytes = if is_command {
             caps.command_bytes
         } else {
             caps.skill_bytes
-        },
-    )?;
-    Some(Skill {
-        canonical: workspace.reader.canonicalize(path)?,
-        ..parse_skill(workspace, path, raw, name, is_command, place)
-    })
-}
+        };
+        let mut skill = self.parse(path, reader.text_within(path, max_bytes)?, name, is_command);
+        skill.canonical = reader.canonicalize(path)?;
+        Some(skill)
+    }
 
-pub(crate) fn inline_command(
-    workspace: &Workspace,
-    plugin: &Plugin,
-    name: &str,
-    text: &str,
-) -> Skill {
-    let manifest = plugin.manifest_path();
-    Skill {
-        is_inline: true,
-        ..parse_skill(
-            workspace,
-            &manifest,
-            text.to_owned(),
-            name,
-            true,
-            SkillPlace::Plugin(plugin),
-        )
+    /// A saved workflow, which is listed like a command, by its `meta`. Its script runs outside the
+    /// window, so it has no text.
+    pub(super) fn workflow(self, path: &Path) -> Option<Skill> {
+        let Workspace {
+            reader, settings, ..
+        } = self.workspace;
+        let script = reader.text_within(path, self.workspace.spec.loading.listing.command_bytes)?;
+        let (_, meta) = script.split_once("export const meta")?;
+        let mut workflow = self.parse(path, String::new(), &member(meta, "name")?, true);
+        workflow.description =
+            with_occasion(member(meta, "description")?, member(meta, "whenToUse"));
+        let by_key = settings.workflows_disabled().then_some(WORKFLOWS_KEY);
+        let off = settings.all_turned_off_by().or(by_key).map(Visibility::off);
+        workflow.visibility = off.or(self.without_tool()).unwrap_or(Visibility::Described);
+        Some(workflow)
+    }
+
+    pub(super) fn parse(self, path: &Path, raw: String, name: &str, is_command: bool) -> Skill {
+        let loading = &self.workspace.spec.loading;
+        let frontmatter = warnings::read_frontmatter(self.workspace, path, &raw);
+        let prefix = self.plugin.map(|plugin| format!("{}:", plugin.name));
+        let prefix = prefix.unwrap_or_default();
+        let other_name = frontmatter.text("name");
+        let other_name = other_name.filter(|other| !is_command && other != name);
+
+        let written = frontmatter.text("description");
+        let listed = frontmatter.strings("when_to_use").join(",");
+        let listed = Some(listed).filter(|when| !when.trim().is_empty());
+        let when = frontmatter.text("when_to_use").or(listed);
+        let visibility = self.visibility(name, &frontmatter, written.is_some() || when.is_some());
+        let description = written
+            .unwrap_or_else(|| stand_in(&raw[frontmatter.end..], loading.listing.stand_in_chars));
+
+        // The client ignores the `paths` of any other.
+        let may_wait = !is_command && self.plugin.is_none() && self.nested_in.is_none();
+        let scope = may_wait.then(|| Scope::from_frontmatter(&frontmatter, &loading.frontmatter));
+        let scope = scope.flatten();
+        warnings::warn_of_braces(self.workspace, path, scope.as_ref());
+        Skill {
+            name: format!("{prefix}{name}"),
+            other_name: other_name.map(|other| prefix + &other),
+            level: self.level,
+            path: path.to_owned(),
+            canonical: path.to_owned(),
+            is_command,
+            nested_in: self.nested_in.map(Path::to_owned),
+            is_inline: false,
+            plugin_dir: self.plugin.map(|plugin| plugin.dir.clone()),
+            description: with_occasion(description, when),
+            scope,
+            visibility,
+            raw,
+            frontmatter,
+        }
+    }
+
+    fn visibility(self, name: &str, keys: &Frontmatter, is_described: bool) -> Visibility {
+        // The settings that hide a skill don't reach into a plugin.
+        let settings = self.plugin.is_none().then_some(&self.workspace.settings);
+        if let Some(by) = settings.and_then(|it| it.turned_off_by("skills", self.level)) {
+            return Visibility::off(by);
+        }
+        match settings.and_then(|settings| settings.skill_override(name)) {
+            Some("off") => Visibility::off(SKILL_OVERRIDES_KEY),
+            Some("user-invocable-only") => Visibility::unlisted(SKILL_OVERRIDES_KEY),
+            _ if keys.is_true(BY_HAND_KEY) => BY_HAND,
+            _ if let Some(hidden) = self.without_tool() => hidden,
+            // In a plugin, no first line stands in for a description.
+            _ if self.plugin.is_some() && !is_described => UNDESCRIBED,
+            Some("name-only") => Visibility::NameOnly,
+            _ => Visibility::Described,
+        }
+    }
+
+    /// Without the Skill tool, nothing is listed. The user can still type a skill's name.
+    fn without_tool(self) -> Option<Visibility> {
+        tools::removed_by(self.workspace, SKILL_TOOL).map(Visibility::unlisted)
     }
 }
 
-/// A saved workflow, which is listed like a command. Its script runs outside the window, so it has
-/// no text.
-pub(crate) fn workflow(
-    workspace: &Workspace,
-    path: &Path,
-    name: &str,
-    description: &str,
-    place: SkillPlace,
-    turned_off_by: Option<&'static str>,
-) -> Skill {
-    let visibility = match turned_off_by {
-        Some(by) => Visibility::Hidden { by, off: true },
-        None => unlisted(workspace).unwrap_or(Visibility::Described),
-    };
-    Skill {
-        description: description.to_owned(),
-        visibility,
-        ..parse_skill(workspace, path, String::new(), name, true, place)
-    }
-}
-
-/// Without the Skill tool, nothing is listed. The user can still type a skill's name.
-fn unlisted(workspace: &Workspace) -> Option<Visibility> {
-    tools::removed_by(workspace, SKILL_TOOL).map(|by| Visibility::Hidden { by, off: false })
-}
-
-fn parse_skill(
-    workspace: &Workspace,
-    path: &Path,
-    raw: String,
-    name: &str,
-    is_command: bool,
-    place: SkillPlace,
-) -> Skill {
-    let loading = &workspace.spec.loading;
-    let frontmatter = warnings::read_frontmatter(workspace, path, &raw);
-    let (level, plugin) = match place {
-        SkillPlace::Start(level) => (level, None),
-        SkillPlace::Nested(_) => (Level::Project, None),
-        SkillPlace::Plugin(plugin) => (Level::User, Some(plugin)),
-    };
-    let full = |name: &str| {
-        plugin.map_or_else(
-            || name.to_owned(),
-            |plugin| format!("{}:{name}", plugin.name),
-        )
-    };
-    let other_name = frontmatter
-        .text("name")
-        .filter(|other| !is_command && other != name);
-    let written = frontmatter.text("description");
-    let listed = || {
-        Some(frontmatter.strings("when_to_use").join(",")).filter(|when| !when.trim().is_empty())
-    };
-    let when = frontmatter.text("when_to_use").or_else(listed);
-    let chosen = if plugin.is_none() {
-        workspace.settings.skill_override(name)
-    } else {
-        None
-    };
-    let turned_off_by = workspace
-        .settings
-        .turned_off_by("skills", level)
-        .filter(|_| plugin.is_none());
-    let visibility = match chosen {
-        _ if let Some(by) = turned_off_by => Visibility::Hidden { by, off: true },
-        Some("off") => Visibility::Hidden {
-            by: SKILL_OVERRIDES_KEY,
-            off: true,
-        },
-        Some("user-invocable-only") => Visibility::Hidden {
-            by: SKILL_OVERRIDES_KEY,
-            off: false,
-        },
-        _ if frontmatter.is_true(BY_HAND) => Visibility::Hidden {
-            by: BY_HAND,
-            off: false,
-        },
-        _ if let Some(hidden) = unlisted(workspace) => hidden,
-        _ if plugin.is_some() && written.is_none() && when.is_none() => UNDESCRIBED,
-        Some("name-only") => Visibility::NameOnly,
-        _ => Visibility::Described,
-    };
-    let description = written
-        .unwrap_or_else(|| stand_in(&raw[frontmatter.end..], loading.listing.stand_in_chars));
-    let may_wait = matches!(place, SkillPlace::Start(_)) && !is_command;
-    let scope = if may_wait {
-        Scope::from_frontmatter(&frontmatter, &loading.frontmatter)
-    } else {
-        None
-    };
-    warnings::warn_of_braces(workspace, path, scope.as_ref());
-    Skill {
-        name: full(name),
-        other_name: other_name.as_deref().map(full),
-        level,
-        path: path.to_owned(),
-        canonical: path.to_owned(),
-        is_command,
-        nested_in: if let SkillPlace::Nested(dir) = place {
-            Some(dir.to_owned())
-        } else {
-            None
-        },
-        is_inline: false,
-        plugin_dir: plugin.map(|plugin| plugin.dir.clone()),
-        description: [Some(description), when]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" - "),
-        scope,
-        visibility,
-        raw,
-        frontmatter,
+fn with_occasion(description: String, when: Option<String>) -> String {
+    match when {
+        Some(when) => format!("{description} - {when}"),
+        None => description,
     }
 }
 
 /// Without a description, the body's first line stands in.
 fn stand_in(body: &str, max: usize) -> String {
-    let line = body
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty());
-    let line = line
-        .unwrap_or_default()
-        .trim_start_matches('#')
-        .trim_start();
+    let first = body.trim_start_matches('\u{feff}').trim().lines().next();
+    let line = first.unwrap_or_default().trim_start_matches('#').trim();
     if utf16::len(line) > max {
         format!("{}...", utf16::prefix(line, max - "...".len()))
     } else {
         line.to_owned()
     }
+}
+
+/// The string under `key` in the object that `source` starts with. `meta` is a literal, so no
+/// script has to run.
+fn member(source: &str, key: &str) -> Option<String> {
+    // Comments and strings are tokens too, so that no brace within them counts.
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = concat!(
+            r#"(?s)//[^\n]*|/\*.*?\*/|[{}]|(?:["']?(?<key>\w+)["']?\s*:\s*)?"#,
+            r#"(?<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"#,
+        );
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let mut depth = 0;
+    for token in TOKEN.captures_iter(source) {
+        match &token[0] {
+            "{" => depth += 1,
+            "}" if depth <= 1 => break,
+            "}" => depth -= 1,
+            _ if depth == 1 && token.name("key").is_some_and(|own| own.as_str() == key) => {
+                let quoted = &token["text"];
+                let text = &quoted[1..quoted.len() - 1];
+                return Some(text.replace("\\n", "\n").replace('\\', ""));
+            }
+            _ => {}
+        }
+    }
+    None
 }

@@ -55,6 +55,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     let choice = match &plan {
         Some(plan) => Choice::Plan(plan),
         None if !args.only.is_empty() => Choice::Only(&args.only),
+        // Only what is sure is written unasked.
         None if args.write || args.diff => Choice::Sure,
         None => Choice::All,
     };
@@ -94,9 +95,11 @@ fn read_plan(given: &Path, host: &Host) -> anyhow::Result<Plan> {
         Box::new(fs::File::open(host.path(given))?)
     };
     let mut bytes = Vec::new();
+    // One byte more shows that it is too large, and a pipe without an end is not read on.
     source.take(MAX_PLAN_BYTES + 1).read_to_end(&mut bytes)?;
     let fits = bytes.len() as u64 <= MAX_PLAN_BYTES;
     ensure!(fits, "it is over {MAX_PLAN_BYTES} bytes");
+    // Decoding drops a byte-order mark, which JSON forbids and some editors write.
     Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?)
 }
 
@@ -135,7 +138,7 @@ fn ensure_it_loads_here(
     let workspace = Workspace::on_disk(&host.machine, dir, Overrides::default());
     for (_, found) in &trimmed.moves {
         let target = repository.on_disk(&found.target);
-        if let Some(obstacle) = trim::turned_off(&workspace, &found.home, &target, &target) {
+        if let Err(obstacle) = trim::ensure_it_loads(&workspace, &found.home, &target, &target) {
             let target = display_path(&found.target);
             bail!("nothing was written, as on this machine {target} is turned off: {obstacle}");
         }

@@ -18,12 +18,11 @@ use jiff::Timestamp;
 
 pub use self::machine::Machine;
 pub(crate) use self::machine::Project;
-use crate::text::paths;
-
 pub use self::reader::Reader;
 pub(crate) use self::repository::{ROOT, display_path};
 pub(crate) use self::save::{Replaces, Save, save};
 pub(crate) use self::warning::{FrontmatterProblem, ReadFailure, Warning, WarningKind};
+use crate::text::paths;
 
 /// No file is read past this size, which is far above what the client itself accepts as
 /// instructions.
@@ -111,6 +110,7 @@ impl Files for Disk {
         for entry in fs::read_dir(dir)? {
             let entry = entry?;
             let name = entry.file_name();
+            // This doesn't follow a link, and on most systems needs no further call.
             let is_dir = entry.file_type()?.is_dir();
             children.push(Child { name, is_dir });
         }

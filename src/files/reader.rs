@@ -101,6 +101,7 @@ impl Reader {
     pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
         match self.entry(path)? {
             Entry::Dir => None,
+            // Opening a pipe would wait for a writer.
             Entry::Special => self.skip(path, WarningKind::NotRegular),
             Entry::File { bytes, .. } if bytes > MAX_FILE_BYTES => {
                 self.skip(path, WarningKind::TooLargeToRead)
@@ -178,6 +179,7 @@ impl Reader {
             };
             if self.is_dir(&path) {
                 let is_skipped = path != dir && skipped.iter().any(|name| path.ends_with(name));
+                // By its real path, so that a loop of links ends.
                 if !is_skipped && entered.insert(self.canonicalize(&path)) {
                     // Reversed, so that the stack gives them back in the order of their names.
                     waiting.extend(self.children(&path).into_iter().rev());

@@ -31,6 +31,7 @@ pub(crate) enum Replaces<'r> {
 /// Writes each file beside its place, and moves them in only once all are written. So a full disk
 /// changes none. If one can't be moved in, those before it are taken back.
 pub(crate) fn save(files: &[Save]) -> anyhow::Result<()> {
+    // The locks come first, so that Ctrl-C can still end the wait for one.
     let _locks = lock_dirs(files);
     let _signals = DeferredSignals::new()?;
     let failure = |file: &Save| format!("can't write {}", file.path.display());
@@ -134,6 +135,7 @@ impl<'d> Draft<'d> {
     fn new(file: &'d Save<'d>, all: &[Save]) -> io::Result<Self> {
         file.ensure_unchanged()?;
         let old = match file.replaces {
+            // A lone file is never taken back, since no later one can fail.
             Replaces::Text(old) if all.len() > 1 => Some(file.temporary(old, all)?),
             _ => None,
         };

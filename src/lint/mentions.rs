@@ -63,6 +63,7 @@ pub(super) fn find(
         let span = lines::span_in(raw, word);
         let plain = word.split(['*', '{', '<', '$']).next()?;
         let has_wildcard = plain.len() < word.len();
+        // Of `src/api/*.ts`, the folder is what can be looked up.
         let path = if has_wildcard {
             &plain[..=plain.rfind('/')?]
         } else {
@@ -71,6 +72,7 @@ pub(super) fn find(
         let path = path.strip_prefix("./").unwrap_or(path);
         let is_path = (word.contains('/') || is_code)
             && path.contains(char::is_alphabetic)
+            // These start a path outside the repository, a package or a flag.
             && !path.starts_with(['/', '~', '@', '-']);
         let block = markdown::range_at(blocks, span.start);
         let setting = match block.map(|block| markdown::code_tag(&raw[block.clone()])) {
@@ -95,6 +97,7 @@ pub(super) fn linked(document: &Document) -> impl Iterator<Item = PathMention<'_
         let written = raw[span].split(['#', '?']).next()?;
         let span = lines::span_in(raw, written);
         let is_path = written.contains(['/', '.'])
+            // These mark a URL, a template or a pattern.
             && !written.contains([':', '\\', '{', '$', '*', '~'])
             && !written.starts_with("//")
             && span.start >= document.frontmatter.end

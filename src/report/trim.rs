@@ -29,6 +29,7 @@ pub(crate) fn render(trimmed: &Trimmed, choice: Choice, is_written: bool, view: 
         table(&mut page, &trimmed.moves);
     }
     page.gap();
+    // What stays adds up only if every suggestion is made.
     if matches!(choice, Choice::All | Choice::Sure) && trimmed.unchosen == 0 {
         staying(&mut page, trimmed);
         left_out(&mut page, &trimmed.left_out, view);
@@ -89,6 +90,7 @@ fn headline(trimmed: &Trimmed, is_written: bool) -> String {
         (false, true) => "went",
         (false, false) => "would go",
     };
+    // A plan may make a rule that nearly every session loads, and so cost more than it saves.
     let lasting = match trimmed.lasting() {
         lost @ ..0 => format!("a session is {} larger than before", figure(-lost)),
         lasting if lasting == saved => "all of the saving is left".to_owned(),
@@ -138,8 +140,7 @@ fn in_full(page: &mut Page, number: usize, found: &Move) {
     let home = format::capitalized(&home(found));
     let mut text = format!("{home}: {}. It {}", found.reason, saving(found));
     if !found.is_sure() {
-        let doubts: Vec<_> = found.doubts.iter().map(ToString::to_string).collect();
-        text += &format!(" Not sure: {}.", doubts.join("; "));
+        text += &format!(" Not sure: {}.", found.doubts.join("; "));
     }
     page.labelled("", lead.len(), &text);
 }
@@ -218,6 +219,7 @@ fn next_step(trimmed: &Trimmed, choice: Choice, is_written: bool, view: View) ->
     let by_claude = "/ctxplan:trim has Claude plan the moves.";
     match choice {
         Choice::Sure if trimmed.unchosen > 0 => suggestions(trimmed),
+        // A small start is not worth a plan.
         _ if is_written || trimmed.now < PLACEMENT.tokens.long && trimmed.moves.is_empty() => {
             String::new()
         }

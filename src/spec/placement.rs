@@ -156,6 +156,7 @@ fn places(cue: &str, words: &str) -> impl Iterator<Item = usize> {
     let found = searched.into_iter().flatten().map(|(at, _)| at);
     found.filter(move |&at| {
         let rest = &words[at + stem.len()..];
+        // A cue takes in its plural, and with `*` any ending.
         let ends = cue.ends_with('*') || rest.starts_with(' ') || rest.starts_with("s ");
         // Chinese and Japanese put no space between words.
         !cue.is_ascii() || (words[..at].ends_with(' ') && ends)

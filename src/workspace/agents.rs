@@ -151,7 +151,6 @@ pub(crate) struct Agent {
     pub description: String,
     /// None for a built-in one.
     pub path: Option<PathBuf>,
-
     prompt: AgentPrompt,
     /// The tools that it names, as written. With none, it has all.
     pub tools: Vec<String>,
@@ -220,6 +219,7 @@ impl Agent {
                 allowed.cloned().collect::<Vec<_>>().join(", ")
             }
         };
+        // The client turns a written `\n` into a line break.
         let description = self.description.replace("\\n", "\n");
         let line = format!("- {}: {description} (Tools: {tools})\n", self.name);
         Piece::new(Kind::AgentEntry, &self.name, Cause::Startup)
@@ -270,6 +270,7 @@ impl Agent {
             "local" => ConfigDir::AgentMemoryLocal.of_project(cwd),
             _ => return None,
         };
+        // A plugin's agent has a colon in its name, which not every disk allows.
         Some(dir.join(self.name.replace(':', "-")).join(&NAMES.memory_md))
     }
 

@@ -92,6 +92,7 @@ fn by_event(events: &Value, source: &str, is_of_plugin: bool) -> Vec<Hook> {
         let groups = json::list(groups).iter();
         let groups = groups.filter(|group| event != SESSION_START || matches(group, source));
         for hook in groups.flat_map(|group| json::list(&group["hooks"])) {
+            // A prompt or an HTTP hook has none.
             let Some(command) = hook["command"].as_str() else {
                 continue;
             };

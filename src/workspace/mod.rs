@@ -40,25 +40,24 @@ pub(crate) use self::instructions::{
     Reason, Rejection, Trigger, Wildcard,
 };
 pub(crate) use self::inventory::{DefeatedScope, Inventory, ScopedRule};
+pub(crate) use self::meant_import::{ImportSlip, MeantImport};
+pub use self::model::{Limits, ObservedSizes, Overrides};
+pub(crate) use self::model::{Observed, reserve};
+pub(crate) use self::near_miss::{NearMiss, Slip};
 use self::plugins::Plugin;
+pub(crate) use self::settings::{
+    AUTO_CONTINUE_KEY, CLEANUP_KEY, CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
+};
+pub use self::settings::{Layer, Level, Settings};
 use self::skills::Skills;
+pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
+pub(crate) use self::text_links::TextLink;
+pub(crate) use self::warnings::encoding_problem;
 use crate::files::{Disk, Entry, Machine, Project, Reader, WarningKind};
 use crate::spec::models::Model;
 use crate::spec::{ConfigDir, Spec, Survival};
 use crate::text::paths;
 use crate::tokens::{Family, Tokens};
-
-pub(crate) use self::meant_import::{ImportSlip, MeantImport};
-pub use self::model::{Limits, ObservedSizes, Overrides};
-pub(crate) use self::model::{Observed, reserve};
-pub(crate) use self::near_miss::{NearMiss, Slip};
-pub(crate) use self::settings::{
-    AUTO_CONTINUE_KEY, CLEANUP_KEY, CacheSetting, SKILL_OVERRIDES_KEY, WINDOW_KEY, WINDOW_VARIABLE,
-};
-pub use self::settings::{Layer, Level, Settings};
-pub(crate) use self::skills::{Listed, Loss, Mention, Revealed, Skill, Visibility};
-pub(crate) use self::text_links::TextLink;
-pub(crate) use self::warnings::encoding_problem;
 
 /// A project on a machine, as one client version and model would load it.
 #[derive(Clone)]
@@ -80,7 +79,6 @@ struct Parsed {
     documents: RefCell<HashMap<PathBuf, Option<Rc<Document>>>>,
     located: RefCell<HashMap<PathBuf, Option<(PathBuf, Entry)>>>,
     rule_files: RefCell<HashMap<PathBuf, Rc<[RuleFile]>>>,
-
     state: OnceCell<Value>,
     excludes: OnceCell<Vec<Exclude>>,
     start: OnceCell<Start>,
@@ -161,6 +159,7 @@ impl Workspace {
     /// This workspace with what `other` has parsed, if the two would load alike. Each window of a
     /// session has a workspace, and most have the same files.
     pub(crate) fn sharing_with(mut self, other: &Self) -> Self {
+        // These are all that loading depends on and that may differ between the windows.
         let is_alike = Rc::ptr_eq(&self.reader, &other.reader)
             && self.project == other.project
             && self.observed == other.observed

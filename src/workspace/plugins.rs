@@ -151,6 +151,7 @@ fn refusal(workspace: &Workspace, id: &str, is_here: bool) -> Option<Reason> {
 fn load(workspace: &Workspace, installed: &Installed, offers: &mut Offers) -> Option<Plugin> {
     let Installed { id, dir, .. } = installed;
     let (name, market) = id.split_once('@').unwrap_or((id, ""));
+    // A marketplace's list can be large, so it is read once for all of its plugins.
     let known = offers.entry(market.to_owned());
     let offer = match known.or_insert_with(|| offered_by(workspace, market)) {
         Some(offers) => offers.iter().find(|offer| offer["name"] == name)?.clone(),

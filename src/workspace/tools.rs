@@ -51,6 +51,7 @@ pub(crate) fn tokens(workspace: &Workspace) -> Tokens {
     }
     let are_searched = are_searched(workspace);
     let loaded = table.loaded[&spec.model.family].iter();
+    // Where nothing is deferred, there is nothing to search for.
     let loaded =
         loaded.filter(|(tool, _)| has(workspace, tool) && (are_searched || *tool != SEARCH_TOOL));
 
@@ -67,6 +68,7 @@ pub(crate) fn tokens(workspace: &Workspace) -> Tokens {
     if lacks_guide && has(workspace, WORKFLOW_TOOL) {
         unscaled += table.workflow_guide;
     }
+    // The loaded tools are measured for each tokenizer, and the others are scaled.
     loaded.map(|(_, tokens)| tokens).sum::<Tokens>() + spec.wrapper_tokens(unscaled)
 }
 
@@ -75,6 +77,7 @@ fn suits_agent(workspace: &Workspace, tool: &str) -> bool {
         return true;
     };
     let table = workspace.spec.built_in();
+    // An agent with a memory gets the tools to keep it, whatever it names.
     let is_for_memory = is_among(workspace, tool, &table.agents.memory_tools)
         && agent.memory_index(workspace).is_some();
     let is_allowed =

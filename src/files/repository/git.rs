@@ -1,23 +1,21 @@
 //! What git knows: its index, the tree of a revision, and where a path that is gone went. All is
 //! read through a library, so no filter, hook or other program that a configuration names runs.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use gix::ObjectId;
-use gix::bstr::{BStr, BString, ByteSlice};
+use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::Flags;
 use gix::object::tree::EntryKind;
 use gix::objs::FindExt;
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 use rustc_hash::FxHashMap;
 
-use super::tree::{Children, FileContent, MAX_DEPTH, Node};
+use super::tree::{Children, FileContent, MAX_DEPTH, Node, Tracked};
 use crate::spec::LINT_TABLE;
-pub(crate) use gix::index::entry::Mode;
 
 /// The revision that the next commit follows.
 pub(crate) const HEAD: &str = "HEAD";
@@ -29,15 +27,12 @@ const PACK_CACHE_BYTES: usize = 16 << 20;
 
 pub(crate) struct Git(gix::Repository);
 
-/// The paths in git's index. Without git there are none.
-#[derive(Default)]
-pub(crate) struct Tracked(Option<gix::index::File>);
-
 impl Git {
     /// Opens a checkout's repository, if it has one, without the user's or the system's
     /// configuration.
     pub(crate) fn open(checkout: &Path) -> Result<Option<Self>> {
         let own = checkout.join(".git");
+        // In a worktree or a submodule, `.git` is a file.
         if !own.is_file() && !own.join("HEAD").exists() {
             return Ok(None);
         }
@@ -96,6 +91,7 @@ impl Git {
     /// The tree that a commit would record now, from the repository's index or from `other_index`.
     pub(crate) fn staged_tree(&self, other_index: Option<&Path>) -> Result<Node> {
         let path = other_index.map_or_else(|| self.0.index_path(), Path::to_owned);
+        // A missing index is an empty one, but a pipe would be waited on.
         ensure!(path.is_file() || !path.exists(), "it is not a regular file");
         let index =
             gix::index::File::at_or_default(path, self.0.object_hash(), false, Default::default())?;
@@ -144,38 +140,6 @@ impl Git {
             _ => Node::Unseen,
         })
     }
-}
-
-impl Tracked {
-    pub(crate) fn mode(&self, path: &Path) -> Option<Mode> {
-        let index = self.0.as_ref()?;
-        // A file in conflict has several entries.
-        let entries = index.entry_range(&git_spelling(path))?;
-        Some(index.entries()[entries.start].mode)
-    }
-
-    pub(crate) fn has_dir(&self, path: &Path) -> bool {
-        // With a final `/`, so that `src` is not taken for the start of `src2`.
-        let dir = path.join("");
-        let prefix = git_spelling(&dir);
-        self.0
-            .iter()
-            .any(|index| index.prefixed_entries_range(&prefix).is_some())
-    }
-
-    /// The submodules, and what a sparse checkout may leave out.
-    pub(crate) fn left_out(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().flat_map(|index| {
-            let entries = index.entries().iter();
-            let entries = entries
-                .filter(|it| it.mode == Mode::COMMIT || it.flags.contains(Flags::SKIP_WORKTREE));
-            entries.filter_map(|entry| entry.path(index).to_path().ok())
-        })
-    }
-}
-
-fn git_spelling(path: &Path) -> Cow<'_, BStr> {
-    gix::path::to_unix_separators_on_windows(path.as_os_str().as_encoded_bytes().as_bstr())
 }
 
 /// Each commit that is looked at lies this much further back than the one before.
@@ -310,6 +274,7 @@ impl Removal<'_> {
         let came: Vec<_> = new
             .filter_map(|path| match self.after {
                 Some(after) => Some((path, history.content(after, path)? == self.content)),
+                // Its removal is not committed yet, so no commit has the content to compare.
                 None => Some((path, false)),
             })
             .collect();

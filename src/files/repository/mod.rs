@@ -6,7 +6,6 @@
 
 mod git;
 mod tree;
-mod walk;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -17,9 +16,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::{fs, io};
 
+use anyhow::{Result, anyhow, bail, ensure};
+
 pub(crate) use self::git::HEAD;
-use self::git::{Git, History, Tracked};
-use self::tree::{FileContent, MAX_DEPTH, Miss, Node};
+use self::git::{Git, History};
+use self::tree::{FileContent, MAX_DEPTH, Miss, Node, Tracked};
 use super::gitignore::{IgnoreFile, Ignores};
 use super::{Child, Entry, Files, Warning, WarningKind, gitignore};
 use crate::text::paths;
@@ -47,31 +48,11 @@ pub struct Repository {
     lacks_content: Cell<bool>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("can't read {}: {err}", path.display())]
-    Unreadable { path: PathBuf, err: io::Error },
-    #[error("can't compare with `{0}`: this folder is not part of a git repository")]
-    NoGit(String),
-    #[error("can't read the revision `{0}`: {1}. In a shallow clone, fetch it first")]
-    Revision(String, String),
-    #[error(
-        "can't compare with `{0}`: this partial clone lacks some of its files. Run `git diff {0}... >/dev/null` first, which fetches them"
-    )]
-    PartialClone(String),
-    #[error(
-        "can't compare with `{0}`: this repository keeps its refs in the reftable format. Clone it with `--ref-format=files`"
-    )]
-    Reftable(String),
-    #[error("can't read git's index: {0}")]
-    Index(String),
-}
-
 impl Repository {
     /// The repository around a real folder, and that folder's path in it. Files with a `personal`
     /// name count only where git tracks them. A folder that git doesn't know is a repository by
     /// itself.
-    pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf), Error> {
+    pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf)> {
         let checkout = dir.ancestors().find(|above| above.join(".git").exists());
         let checkout = checkout.unwrap_or(dir);
         let repository = Self::at(checkout, personal)?;
@@ -84,7 +65,7 @@ impl Repository {
         }
     }
 
-    fn at(checkout: &Path, personal: &[String]) -> Result<Self, Error> {
+    fn at(checkout: &Path, personal: &[String]) -> Result<Self> {
         let mut found = Self::default();
         // A repository that the library can't read is still a folder of files.
         let tracked = found.open_git(checkout).unwrap_or_else(|err| {
@@ -93,15 +74,15 @@ impl Repository {
             Tracked::default()
         });
         let excluded = found.git.as_deref().map(Git::exclude_file);
-        let path = checkout.to_owned();
-        let (top, warnings) = walk::list(checkout, &tracked, excluded.as_deref(), personal)
-            .map_err(|err| Error::Unreadable { path, err })?;
+
+        let (top, warnings) = tree::walk(checkout, &tracked, excluded.as_deref(), personal)
+            .map_err(|err| anyhow!("can't read {}: {err}", checkout.display()))?;
         found.checkout = checkout.to_owned();
         found.warnings.extend(warnings);
         Ok(Self { top, ..found })
     }
 
-    fn open_git(&mut self, checkout: &Path) -> anyhow::Result<Tracked> {
+    fn open_git(&mut self, checkout: &Path) -> Result<Tracked> {
         let Some(git) = Git::open(checkout)? else {
             return Ok(Tracked::default());
         };
@@ -111,37 +92,40 @@ impl Repository {
     }
 
     /// The repository where the present branch left `revision`.
-    pub fn before(&self, revision: &str) -> Result<Self, Error> {
+    pub fn before(&self, revision: &str) -> Result<Self> {
         let git = self.git_for(revision)?;
-        let revision = revision.to_owned();
-        if git.has_reftable() {
-            return Err(Error::Reftable(revision));
-        }
-        match git.tree_before(&revision) {
+        ensure!(
+            !git.has_reftable(),
+            "can't compare with `{revision}`: this repository keeps its refs in the reftable \
+             format. Clone it with `--ref-format=files`"
+        );
+        match git.tree_before(revision) {
             Ok(top) => Ok(self.with_top(top)),
-            Err(_) if git.is_partial(&revision) => Err(Error::PartialClone(revision)),
-            Err(err) => Err(Error::Revision(revision, err.to_string())),
+            Err(_) if git.is_partial(revision) => bail!(partial_clone(revision)),
+            Err(err) => bail!(
+                "can't read the revision `{revision}`: {err}. In a shallow clone, fetch it first"
+            ),
         }
     }
 
     /// The repository as the next commit would record it. `other_index` is the one that git names
     /// to a hook, as for `git commit --all`.
-    pub fn staged(&self, other_index: Option<&Path>) -> Result<Self, Error> {
+    pub fn staged(&self, other_index: Option<&Path>) -> Result<Self> {
+        // Git names it from the top of the checkout.
         let other_index = other_index.map(|path| self.checkout.join(path));
         let top = self.git_for(HEAD)?.staged_tree(other_index.as_deref());
-        Ok(self.with_top(top.map_err(|err| Error::Index(err.to_string()))?))
+        Ok(self.with_top(top.map_err(|err| anyhow!("can't read git's index: {err}"))?))
     }
 
-    fn git_for(&self, revision: &str) -> Result<&Git, Error> {
-        let git = self.git.as_deref();
-        git.ok_or_else(|| Error::NoGit(revision.to_owned()))
+    fn git_for(&self, revision: &str) -> Result<&Git> {
+        self.git.as_deref().ok_or_else(|| {
+            anyhow!("can't compare with `{revision}`: this folder is not part of a git repository")
+        })
     }
 
     /// Fails if a file of `revision`, which this is, was needed and is not in this clone.
-    pub(crate) fn ensure_whole(&self, revision: &str) -> Result<(), Error> {
-        if self.lacks_content.get() {
-            return Err(Error::PartialClone(revision.to_owned()));
-        }
+    pub(crate) fn ensure_whole(&self, revision: &str) -> Result<()> {
+        ensure!(!self.lacks_content.get(), partial_clone(revision));
         Ok(())
     }
 
@@ -256,10 +240,13 @@ impl Repository {
     fn size(&self, canonical: &Path, content: &FileContent) -> Option<u64> {
         match content {
             FileContent::OnDisk => match self.read.borrow().get(canonical) {
+                // The size must be that of the bytes that a read gives.
                 Some(bytes) => Some(bytes.len() as u64),
                 None => Some(fs::symlink_metadata(self.on_disk(canonical)).ok()?.len()),
             },
             FileContent::Blob(id) => {
+                // A partial clone may lack the blob. That would pass for a missing file, so it is
+                // noted.
                 let size = self.git.as_ref()?.size(*id);
                 self.lacks_content.update(|lacks| lacks || size.is_none());
                 size
@@ -333,4 +320,11 @@ pub(crate) fn display_path(path: &Path) -> String {
         root if root.is_empty() => ".".to_owned(),
         below => below,
     }
+}
+
+fn partial_clone(revision: &str) -> String {
+    format!(
+        "can't compare with `{revision}`: this partial clone lacks some of its files. Run \
+         `git diff {revision}... >/dev/null` first, which fetches them"
+    )
 }

@@ -6,12 +6,11 @@ use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::judge::{Belongs, Doubt, Suggestion, judge};
-use super::scope::Scopes;
+use super::judge::{Belongs, Suggestion, judge};
 use super::section::Section;
 use super::start_file::{StartFile, StartFiles};
 use super::targets::Targets;
-use super::{Home, Method, Move, Placement, StayReason};
+use super::{Home, LeftOut, Method, Move, Placement, StayReason};
 use crate::files::display_path;
 use crate::lint::input::LintInput;
 use crate::spec::placement::PLACEMENT;
@@ -28,28 +27,16 @@ const MIN_GIT_BYTES: usize = 300;
 /// Every session pays for a description, so it is short.
 const MAX_SUBJECTS_WIDTH: usize = 170;
 
-struct Finder<'f> {
-    input: &'f LintInput<'f>,
-    scopes: Scopes<'f>,
-
-    start: StartFiles<'f>,
-}
-
 pub(crate) fn find(input: &LintInput) -> Placement {
     let is_large = |file: &Instructions| file.text().len() >= MIN_FILE_BYTES;
     if !input.at_start().iter().any(is_large) {
         return Placement::default();
     }
-    let finder = Finder {
-        input,
-        scopes: Scopes::new(input),
-
-        start: StartFiles::new(input),
-    };
+    let start = StartFiles::new(input);
     let mut placement = Placement::default();
-    placement.left_out.clone_from(&finder.start.left_out);
-    for file in &finder.start.files {
-        finder.place_file(file, &mut placement);
+    placement.left_out.clone_from(&start.left_out);
+    for file in &start.files {
+        start.place_file(file, &mut placement);
     }
 
     // `Targets` reads every skill, which would be for nothing.
@@ -60,19 +47,19 @@ pub(crate) fn find(input: &LintInput) -> Placement {
     // The sure moves, and then the large ones, have the first claim on names and on the listing.
     let mut wanted = std::mem::take(&mut placement.moves);
     wanted.sort_by_key(|found| (!found.is_sure(), Reverse(found.range.len())));
-    let mut targets = Targets::new(input, &finder.scopes);
+    let mut targets = Targets::new(&start);
     for mut found in wanted {
         match targets.suggest(&mut found) {
             Ok(true) => placement.moves.push(found),
             Ok(false) => {}
-            Err(obstacle) => placement.left_out.push(obstacle.at(found.place())),
+            Err(why) => placement.left_out.push(LeftOut::new(found.place(), why)),
         }
     }
     placement.moves.sort_by_key(|found| Reverse(found.tokens));
     placement
 }
 
-impl Finder<'_> {
+impl StartFiles<'_> {
     fn place_file(&self, file: &StartFile, placement: &mut Placement) {
         let whole = &file.whole;
         if let Some(found) = self.unimported(file) {
@@ -123,6 +110,7 @@ impl Finder<'_> {
                 Err(why) if part.children.is_empty() => {
                     return placement.staying.push((why, tokens));
                 }
+                // Its parts may still move, one by one.
                 Err(_) => {}
             }
         }
@@ -142,6 +130,7 @@ impl Finder<'_> {
     ) -> Result<Move, StayReason> {
         let belongs = match belongs {
             Belongs::Start(reason) => return Err(reason),
+            // A skill costs its description in every session, so it must be larger than a rule.
             Belongs::Skill(_) if tokens < PLACEMENT.tokens.skill => {
                 return Err(StayReason::NoEvidence);
             }
@@ -176,7 +165,7 @@ impl Finder<'_> {
         if !matches!(belongs, Belongs::Rule(_)) || is_blocked {
             return None;
         }
-        self.whole_move(file, Method::AddPaths, belongs)
+        self.suggest_whole(file, Method::AddPaths, belongs)
     }
 
     /// An imported note loads with its own folder, and a long page for people when it is needed.
@@ -197,16 +186,17 @@ impl Finder<'_> {
 
         // Where the main files say little themselves, the page is all that Claude knows of the
         // project.
-        let of_agents = self.start.files.iter().filter(|other| other.is_main());
+        let of_agents = self.files.iter().filter(|other| other.is_main());
         let of_agents = of_agents.map(|other| other.tokens(&other.whole));
         let is_spare = of_agents.sum::<Tokens>() >= PLACEMENT.tokens.other_start;
+        // A file about one folder can be imported by that folder's own CLAUDE.md.
         if let Belongs::Rule(evidence) = &belongs
             && let Some(dir) = &evidence.dir
             && file.fits_a_rule(&file.whole.range)
             && !self.input.reads_agents_md_in(dir)
         {
             let target = dir.join(&NAMES.claude_md);
-            let found = self.whole_move(file, Method::Unimport, belongs)?;
+            let found = self.suggest_whole(file, Method::Unimport, belongs)?;
             return Some(Move { target, ..found });
         }
         let reason = match belongs {
@@ -219,7 +209,7 @@ impl Finder<'_> {
             }
             _ => return None,
         };
-        self.whole_move(file, Method::Unimport, Belongs::Skill(reason))
+        self.suggest_whole(file, Method::Unimport, Belongs::Skill(reason))
     }
 
     /// Whether a file lies among the code of some folder, and so is likely to be about that.
@@ -235,15 +225,15 @@ impl Finder<'_> {
             && self.input.repository.paths().iter().any(is_code)
     }
 
-    fn whole_move(&self, file: &StartFile, method: Method, belongs: Belongs) -> Option<Move> {
+    fn suggest_whole(&self, file: &StartFile, method: Method, belongs: Belongs) -> Option<Move> {
         let whole = &file.whole;
         if file.is_mixed(&whole.range) || file.tokens(whole) < PLACEMENT.tokens.rule {
             return None;
         }
         let home = home(file, whole, &belongs);
-        let found = self.start.whole_move(file, method, home).ok()?;
+        let found = self.whole_move(file, method, home).ok()?;
         for (importer, span) in &found.imports {
-            let importer = self.start.at(importer);
+            let importer = self.at(importer);
             if importer.is_some_and(|importer| self.holds_its_section(importer, span)) {
                 return None;
             }
@@ -271,19 +261,20 @@ impl Finder<'_> {
             Belongs::Start(_) => return found,
         };
         let suggestion = Suggestion {
-            input: self.input,
             file,
             part,
             found: &found,
             is_by_paths,
         };
-        let mut doubts = suggestion.doubts();
-        let importers = found.imports.iter().filter_map(|(it, _)| self.start.at(it));
-        let other = importers.chain([file]).find_map(StartFile::other_reader);
-        doubts.extend(other.map(|other| Doubt::OtherAgents(other.to_owned())));
-        found.reason = reason;
-        found.doubts = doubts;
-        found
+        found.doubts = suggestion.doubts();
+        let importers = found.imports.iter().filter_map(|(it, _)| self.at(it));
+        if let Some(other) = importers.chain([file]).find_map(StartFile::other_reader) {
+            let other = display_path(other);
+            found
+                .doubts
+                .push(format!("other agents read it through {other}"));
+        }
+        Move { reason, ..found }
     }
 }
 

@@ -2,7 +2,6 @@
 //! move costs more than a missed one, so in doubt a section stays.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use memchr::memmem;
 
@@ -11,7 +10,6 @@ use super::section::{Makeup, Section, Verb};
 use super::start_file::StartFile;
 use super::{Home, Method, Move, StayReason, scope, section};
 use crate::files::display_path;
-use crate::lint::input::LintInput;
 use crate::lint::mentions;
 use crate::spec::placement::PLACEMENT;
 use crate::text::markdown::Block;
@@ -65,7 +63,7 @@ pub(super) fn judge(scopes: &Scopes, file: &StartFile, part: &Section, tokens: T
     let named = (!is_commands && !is_order).then(|| scopes.by_heading(&words));
     // A tour of the repository names paths, and is for someone who has read none of them.
     let may_name_paths = !is_commands && usual != Some(StayReason::Orientation);
-    let by_paths = may_name_paths.then(|| scopes.by_mentions(file, part));
+    let by_paths = may_name_paths.then(|| scopes.by_mentions(file.document, file.dir(), part));
     let (named, by_paths) = (named.flatten(), by_paths.flatten());
     // A rule's title says "rules" as a matter of course.
     let is_a_rule_for_some = file.is_rule()
@@ -137,35 +135,8 @@ fn by_makeup(part: &Section, makeup: &Makeup, tokens: Tokens, otherwise: StayRea
     }
 }
 
-#[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Doubt {
-    #[error("its place is a guess")]
-    Guess,
-    #[error("line {0} may be an order")]
-    Order(usize),
-    #[error("it also names {0}")]
-    Uncovered(String),
-    #[error("its code may be needed where the rule doesn't load")]
-    Code,
-    #[error("its heading suggests everyday work")]
-    Everyday,
-    #[error("it is only the opening of its section")]
-    Opening,
-    #[error("someone has asked for its file to be always loaded")]
-    Wanted,
-    #[error("its file would hold only a link")]
-    Emptied,
-    #[error("it stands within `{0}`")]
-    Within(String),
-    #[error("other agents read it through {}", display_path(.0))]
-    OtherAgents(PathBuf),
-    #[error("git ignores its new place")]
-    Ignored,
-}
-
 /// A suggestion, with the section that it moves.
 pub(super) struct Suggestion<'s> {
-    pub input: &'s LintInput<'s>,
     pub file: &'s StartFile<'s>,
     pub part: &'s Section,
     pub found: &'s Move,
@@ -175,37 +146,51 @@ pub(super) struct Suggestion<'s> {
 
 impl Suggestion<'_> {
     /// The gravest first.
-    pub(super) fn doubts(&self) -> Vec<Doubt> {
-        let Self { file, found, .. } = self;
+    pub(super) fn doubts(&self) -> Vec<String> {
+        let Self {
+            file, part, found, ..
+        } = *self;
         let steps = self.steps();
         let mut doubts = Vec::new();
         match &found.home {
-            Home::Rule { .. } if !self.is_by_paths => doubts.push(Doubt::Guess),
-            Home::Rule { paths } => {
-                doubts.extend(self.uncovered(paths).map(Doubt::Uncovered));
-                doubts.extend(self.has_code().then_some(Doubt::Code));
+            Home::Rule { paths } if self.is_by_paths => {
+                let other = self.uncovered(paths);
+                doubts.extend(other.map(|other| format!("it also names {other}")));
+                if self.has_code() {
+                    doubts.push("its code may be needed where the rule doesn't load".to_owned());
+                }
             }
-            Home::Skill { .. } => doubts.extend(steps.is_empty().then_some(Doubt::Guess)),
+            Home::Skill { .. } if !steps.is_empty() => {}
+            _ => doubts.push("its place is a guess".to_owned()),
         }
 
         let own = section::orders(file.document, found.range.clone(), &steps).next();
         // The search for its name reads the whole file, so it is made only where it would decide.
-        let order = own.or_else(|| doubts.is_empty().then(|| self.binding_order())?);
-        doubts.extend(order.map(|at| Doubt::Order(file.source.line_at(at))));
-        doubts.extend(self.is_everyday().then_some(Doubt::Everyday));
+        if let Some(at) = own.or_else(|| doubts.is_empty().then(|| self.binding_order())?) {
+            doubts.push(format!("line {} may be an order", file.source.line_at(at)));
+        }
 
+        let is_cut = found.method == Method::Cut;
         let mut around = file.whole.around(found.range.start);
-        let is_section =
-            found.method != Method::Cut || around.any(|it| it.range == self.part.range);
-        doubts.extend((!is_section).then_some(Doubt::Opening));
-        let is_imported = file.loaded.import.is_some() && !file.is_main();
-        doubts.extend((is_imported || file.has_scope()).then_some(Doubt::Wanted));
-        let is_emptied =
-            found.method == Method::Cut && !file.is_main() && self.part.range == file.whole.range;
-        doubts.extend(is_emptied.then_some(Doubt::Emptied));
+        let is_opening = is_cut && around.all(|it| it.range != part.range);
+        // An import is such a request, and so is frontmatter that speaks of loading.
+        let is_wanted = (file.loaded.import.is_some() && !file.is_main()) || file.has_scope();
+        let is_emptied = is_cut && !file.is_main() && part.range == file.whole.range;
+        let signs = [
+            (self.is_everyday(), "its heading suggests everyday work"),
+            (is_opening, "it is only the opening of its section"),
+            (
+                is_wanted,
+                "someone has asked for its file to be always loaded",
+            ),
+            (is_emptied, "its file would hold only a link"),
+        ];
+        for (holds, doubt) in signs {
+            doubts.extend(holds.then(|| doubt.to_owned()));
+        }
         let mut pairs = file.pairs.iter();
         let pair = pairs.find(|pair| pair.range.contains(&found.range.start));
-        doubts.extend(pair.map(|pair| Doubt::Within(pair.name.clone())));
+        doubts.extend(pair.map(|pair| format!("it stands within `{}`", pair.name)));
         doubts
     }
 
@@ -223,6 +208,7 @@ impl Suggestion<'_> {
             let mut named = names.flat_map(|name| memmem::find_iter(raw.as_bytes(), name));
             named.find_map(|at| {
                 let line = lines::line_around(raw, raw.floor_char_boundary(at));
+                // Its own text and the headings of its namesakes don't count.
                 let is_elsewhere = !part.range.contains(&at) && !raw[line.clone()].starts_with('#');
                 is_elsewhere.then(|| section::orders(file.document, line, &[]).next())?
             })
@@ -252,6 +238,7 @@ impl Suggestion<'_> {
         let is_part = |block: &Block| block.is_step || outline.is_in_code_block(block.range.start);
         let blocks = outline.blocks_in(&found.range);
         let runs = blocks.chunk_by(|one, next| is_part(one) && is_part(next));
+        // A block of code between two steps doesn't end their run.
         let longest = runs.map(|run| run.iter().filter(|block| block.is_step).count());
         let bytes = blocks.iter().filter(|block| is_part(block));
         let bytes: usize = bytes.map(|block| block.range.len()).sum();
@@ -260,6 +247,7 @@ impl Suggestion<'_> {
         let steps: Vec<_> = steps.map(|block| block.range.clone()).collect();
         let texts = steps.iter().map(|step| &file.document.raw[step.clone()]);
         let verbs = texts.filter_map(|text| section::verb(lines::unmarked(text)));
+        // Steps that mostly don't act are a numbered list of rules.
         let is_procedure = longest.max() >= Some(PLACEMENT.steps)
             && bytes as f64 >= found.sent().len() as f64 * PLACEMENT.shares.steps
             && verbs.filter(|verb| *verb == Verb::Action).count() * 2 > steps.len()
@@ -270,7 +258,7 @@ impl Suggestion<'_> {
 
     /// Something that the section names, and for which the rule would not load.
     fn uncovered(&self, patterns: &[String]) -> Option<String> {
-        let (input, file, range) = (self.input, self.file, &self.found.range);
+        let (input, file, range) = (self.file.input, self.file, &self.found.range);
         let is_matched = scope::matcher(input, patterns);
         for path in mentions::named(input, file.document, file.dir(), range).concat() {
             // A folder is covered if a file in it would be.

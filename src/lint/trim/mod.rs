@@ -12,7 +12,6 @@ mod scope;
 mod section;
 mod start_file;
 mod targets;
-mod ties;
 mod trial;
 mod writer;
 
@@ -24,18 +23,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::finder::find;
-use self::judge::Doubt;
+pub(crate) use self::plan::{Destination, Plan};
+pub(super) use self::section::largest_sections;
 pub(crate) use self::start_file::SectionFacts;
+pub(crate) use self::targets::ensure_it_loads;
+pub(crate) use self::trial::{Choice, Trimmed, ignore_file, run};
 use crate::files::display_path;
 use crate::text::lines;
 use crate::tokens::Tokens;
 use crate::workspace::Document;
-
-pub(crate) use self::plan::{Destination, Plan};
-pub(super) use self::section::largest_sections;
-
-pub(crate) use self::targets::turned_off;
-pub(crate) use self::trial::{Choice, Trimmed, ignore_file, run};
 
 /// The moves for one start, and what they leave.
 #[derive(Debug, Default)]
@@ -63,7 +59,7 @@ pub(crate) struct Move {
     pub target: PathBuf,
     pub reason: String,
     /// Why a person should look at it first.
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<String>,
     /// What it takes off the start.
     pub tokens: Tokens,
     /// What is left of that once a source file has been read, as the mean over those files.
@@ -158,62 +154,9 @@ pub(crate) struct LeftOut {
     pub reason: String,
 }
 
-/// Why a move can't be made. A suggestion is then left out, and a plan is refused.
-#[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Obstacle {
-    #[error("git ignores it, so it is personal, and trim changes only what a repository shares")]
-    Personal,
-    #[error("it lies outside the folder that is trimmed")]
-    Above,
-    #[error(
-        "it has comments, which are hidden now, and which Claude would see as it read the file"
-    )]
-    Comments,
-    #[error("`lint.ignore` names it")]
-    Unlinted,
-    #[error("it is not saved as UTF-8")]
-    NotUtf8,
-    #[error("git stores it through a filter, which may encrypt it, and would not a new file")]
-    Filtered,
-    #[error("it has a `must_survive` phrase")]
-    MustSurvive,
-    #[error("a comment allows scopable-section there")]
-    Allowed,
-    #[error("another tool writes it, and would write it again")]
-    Generated,
-    #[error("it has an import, which works only where it stands")]
-    Import,
-    #[error("it would part text from its `{0}`")]
-    CutsPair(String),
-    #[error("it is longer than a path rule may be")]
-    TooLong,
-    #[error("its frontmatter says already when it loads")]
-    HasScope,
-    #[error("its import can't be taken out")]
-    ImportStays,
-    #[error("the name `{0}` is taken")]
-    NameTaken(String),
-    #[error("a skill of that name would take over Claude Code's own /{0}")]
-    Command(String),
-    #[error("`claudeMdExcludes` has `{0}`, so it would never load")]
-    Excluded(String),
-    #[error("the settings keep Claude from using the skill")]
-    SkillDenied,
-    #[error("the listing of skills has no room for its description")]
-    ListingFull,
-    #[error("a CLAUDE.md in its folder would turn off the AGENTS.md there")]
-    ShadowsAgents,
-    #[error("{} would not be a file of this repository", display_path(.0))]
-    Unshared(PathBuf),
-    #[error("afterwards `lint --base` would report {lint}: {message}")]
-    NewFinding { lint: &'static str, message: String },
-    #[error("too many other moves had to be tried before it")]
-    Untried,
-}
-
-impl Obstacle {
-    fn at(&self, place: String) -> LeftOut {
-        let reason = self.to_string();
-        LeftOut { place, reason }
+impl LeftOut {
+    fn new(place: String, reason: impl ToString) -> Self {
+        let reason = reason.to_string();
+        Self { place, reason }
     }
 }

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use path_clean::PathClean;
 
-use super::Obstacle;
 use super::section::Section;
 use crate::lint::checks::scopable_section;
 use crate::lint::input::LintInput;
@@ -17,6 +16,12 @@ use crate::spec::placement::PLACEMENT;
 use crate::text::{lines, phrase};
 use crate::workspace::Document;
 
+pub(super) const HAS_IMPORT: &str = "it has an import, which works only where it stands";
+const CONFLICT: [&str; 2] = ["<<<<<<<", ">>>>>>>"];
+
+/// Some bytes of a file, and why they must stay.
+pub(super) type Pin = (Range<usize>, &'static str);
+
 /// The pins of a file, but for its imports of other start files, which can be taken out.
 pub(super) fn find(
     input: &LintInput,
@@ -24,13 +29,13 @@ pub(super) fn find(
     document: &Document,
     source: &SourceFile,
     whole: &Section,
-) -> Vec<(Range<usize>, Obstacle)> {
+) -> Vec<Pin> {
     let raw = &document.raw;
     let mut pins = Vec::new();
     let phrases = input.config.must_survive.iter();
     for wanted in phrases.filter_map(|wanted| phrase::pattern(wanted)) {
         let found = wanted.find_iter(raw);
-        pins.extend(found.map(|found| (found.range(), Obstacle::MustSurvive)));
+        pins.extend(found.map(|found| (found.range(), "it has a `must_survive` phrase")));
     }
 
     let allowed = Suppressions::read(source, path, input.workspace);
@@ -41,7 +46,7 @@ pub(super) fn find(
         let mut sections = whole.around(line.start).skip(1);
         let section = sections.find(|section| section.range.start == line.start);
         let range = section.map_or(line.span(), |section| section.range.clone());
-        pins.push((range, Obstacle::Allowed));
+        pins.push((range, "a comment allows scopable-section there"));
     }
 
     // An import of a personal file works on some machine, and would not from a skill.
@@ -50,11 +55,12 @@ pub(super) fn find(
         let may_load = import.target.starts_with("~/")
             || (target.extension().is_some() && input.repository.may_hide(&target));
         if may_load && !document.outline().is_quoted(import.span.start) {
-            pins.push((import.span.clone(), Obstacle::Import));
+            pins.push((import.span.clone(), HAS_IMPORT));
         }
     }
-    let generated = generated(document).into_iter();
-    pins.extend(generated.map(|range| (range, Obstacle::Generated)));
+    for range in generated(document) {
+        pins.push((range, "another tool writes it, and would write it again"));
+    }
     pins
 }
 
@@ -77,16 +83,16 @@ fn generated(document: &Document) -> Vec<Range<usize>> {
         } else if cues.closing.occur_in(&words) {
             blocks.extend(opened.take().map(|start| start..comment.end));
         } else if cues.opening.occur_in(&words) {
+            // Of two openings, the outer one counts.
             opened = opened.or(Some(comment.start));
         } else if cues.file.occur_in(&words) && !above.contains('\n') {
+            // At most a title stands above it, so it speaks of the whole file.
             blocks.push(0..raw.len());
         }
         by_words.insert(words, comment.start);
     }
     blocks
 }
-
-const CONFLICT: [&str; 2] = ["<<<<<<<", ">>>>>>>"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Pair {

@@ -8,10 +8,9 @@ use path_clean::PathClean;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::scope::Scopes;
 use super::start_file::{StartFile, StartFiles, overlap};
 use super::targets::Targets;
-use super::{Home, Method, Move, Obstacle, section};
+use super::{Home, Method, Move, section};
 use crate::files::{ROOT, display_path};
 use crate::lint::input::LintInput;
 use crate::spec::NAMES;
@@ -53,27 +52,17 @@ pub(crate) enum Destination {
     Skill,
 }
 
-struct Planner<'p> {
-    input: &'p LintInput<'p>,
-    start: StartFiles<'p>,
-    scopes: Scopes<'p>,
-}
-
 impl Plan {
     /// The moves, in the plan's order.
     pub(super) fn moves(&self, input: &LintInput) -> Result<Vec<Move>> {
         let count = self.moves.len();
         ensure!(count <= MAX_MOVES, "it has over {MAX_MOVES} moves");
-        let planner = Planner {
-            input,
-            start: StartFiles::new(input),
-            scopes: Scopes::new(input),
-        };
+        let start = StartFiles::new(input);
 
-        let mut targets = Targets::new(input, &planner.scopes);
+        let mut targets = Targets::new(&start);
         let mut moves: Vec<Move> = Vec::new();
         for (number, entry) in (1..).zip(&self.moves) {
-            let found = planner.checked(entry).and_then(|mut found| {
+            let found = start.planned(entry).and_then(|mut found| {
                 found.reason = "the plan says so".to_owned();
                 let clashes =
                     |other: &Move| other.path == found.path && overlap(&other.range, &found.range);
@@ -89,55 +78,54 @@ impl Plan {
     }
 }
 
-impl Planner<'_> {
-    fn checked(&self, entry: &Entry) -> Result<Move> {
-        let file = self.file(&entry.path)?;
+impl<'f> StartFiles<'f> {
+    fn planned(&self, entry: &Entry) -> Result<Move> {
+        let file = self.planned_file(&entry.path)?;
         let range = match (entry.line, entry.end_line) {
             (Some(first), Some(last)) => range(file, first, last)?,
-            (None, None) => return self.whole(file, entry),
+            (None, None) => return self.planned_whole(file, entry),
             _ => bail!("it needs both `line` and `end_line`, or neither"),
         };
         let title = title(file, &range, entry)?;
         check_name(entry)?;
-        Ok(file.cut(title, range, self.home(entry)?)?)
+        file.cut(title, range, self.planned_home(entry)?)
     }
 
-    fn file(&self, written: &str) -> Result<&StartFile<'_>> {
+    fn planned_file(&self, written: &str) -> Result<&StartFile<'f>> {
         let path = Path::new(ROOT).join(written).clean();
+        // A plan may name a link, as CLAUDE.md often is to AGENTS.md.
         let canonical = self.input.reader().canonicalize(&path).unwrap_or(path);
-        let mut left_out = self.start.left_out.iter();
+        let mut left_out = self.left_out.iter();
         if let Some(left_out) = left_out.find(|it| it.place == display_path(&canonical)) {
             bail!("{}", left_out.reason);
         }
-        self.start.at(&canonical).context(
+        self.at(&canonical).context(
             "no session starts with that file; `ctxplan trim --json` names those that it does, from \
              the repository's root",
         )
     }
 
-    fn whole(&self, file: &StartFile, entry: &Entry) -> Result<Move> {
+    fn planned_whole(&self, file: &StartFile, entry: &Entry) -> Result<Move> {
         let is_imported = file.loaded.import.is_some();
         match entry.to {
             Destination::Rule if file.is_rule() => {
-                let home = self.home(entry)?;
-                Ok(self.start.whole_move(file, Method::AddPaths, home)?)
+                self.whole_move(file, Method::AddPaths, self.planned_home(entry)?)
             }
             Destination::Skill if is_imported && !file.is_rule() => {
                 check_name(entry)?;
-                let home = self.home(entry)?;
-                Ok(self.start.whole_move(file, Method::Unimport, home)?)
+                self.whole_move(file, Method::Unimport, self.planned_home(entry)?)
             }
             Destination::Rule
                 if is_imported && entry.paths.is_empty() && file.dir() != self.input.cwd() =>
             {
                 let dir = file.dir();
-                ensure!(!self.input.reads_agents_md_in(dir), Obstacle::ShadowsAgents);
+                if self.input.reads_agents_md_in(dir) {
+                    bail!("a CLAUDE.md in its folder would turn off the AGENTS.md there");
+                }
                 let paths = self.scopes.of_dirs(&[dir], String::new()).paths;
-                let home = Home::Rule { paths };
-                Ok(Move {
-                    target: dir.join(&NAMES.claude_md),
-                    ..self.start.whole_move(file, Method::Unimport, home)?
-                })
+                let found = self.whole_move(file, Method::Unimport, Home::Rule { paths })?;
+                let target = dir.join(&NAMES.claude_md);
+                Ok(Move { target, ..found })
             }
             _ => bail!(
                 "it needs `line` and `end_line`. Without them, a rule can get `paths`, and an \
@@ -146,7 +134,7 @@ impl Planner<'_> {
         }
     }
 
-    fn home(&self, entry: &Entry) -> Result<Home> {
+    fn planned_home(&self, entry: &Entry) -> Result<Home> {
         let Entry { paths, .. } = entry;
         if matches!(entry.to, Destination::Skill) {
             ensure!(paths.is_empty(), "a skill takes no `paths`");
@@ -174,6 +162,7 @@ impl Planner<'_> {
 }
 
 fn is_one_line(text: &str) -> bool {
+    // YAML takes the last two for line ends.
     !text.contains(|ch: char| ch.is_control() || "\u{2028}\u{2029}".contains(ch))
 }
 
@@ -200,6 +189,7 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
         "it has lines 1 to {count}, and not {first} to {last}"
     );
     let wanted = file.source.start_of(first)..file.source.start_of(last + 1);
+    // Blank lines at either end stay where they are.
     let mut written = lines::lines(raw, wanted).filter(|line| !line.text.is_empty());
     let opening = written.next().context("those lines are blank")?;
     let range = opening.start..written.last().unwrap_or(opening).span().end;

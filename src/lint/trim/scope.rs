@@ -10,15 +10,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::section::{Makeup, Section};
-use super::start_file::StartFile;
 use crate::lint::input::LintInput;
 use crate::lint::mentions::{self, Setting};
 use crate::spec::placement::{PLACEMENT, SourceLanguage};
 use crate::spec::{LINT_TABLE, NAMES};
 use crate::text::{lines, paths, phrase};
 use crate::tokens::Tokens;
-use crate::workspace::Scope;
 use crate::workspace::instructions::globs::{self, PatternQuery};
+use crate::workspace::{Document, Scope};
 
 /// So many source files, spread evenly, stand for all.
 const MAX_SAMPLES: usize = 300;
@@ -102,11 +101,16 @@ impl<'s> Scopes<'s> {
     }
 
     /// By the folders in which nearly all the paths that it names lie, and the few others.
-    pub(super) fn by_mentions(&self, file: &StartFile, part: &Section) -> Option<Evidence> {
+    pub(super) fn by_mentions(
+        &self,
+        document: &Document,
+        dir: &Path,
+        part: &Section,
+    ) -> Option<Evidence> {
         let cwd = self.input.cwd();
-        let mentioned = self.mentioned(file, part);
+        let mentioned = self.mentioned(document, dir, part);
         let dirs = self.main_dirs(&mentioned, &phrase::spaced_words(&part.title))?;
-        let names = Vec::from_iter(dirs.iter().map(|dir| paths::relative(cwd, dir) + "/"));
+        let names = Vec::from_iter(dirs.iter().map(|it| paths::relative(cwd, it) + "/"));
         let reason = format!("it names paths in {}", names.join(" and "));
         let mut evidence = self.of_dirs(&dirs, reason);
         evidence.is_by_paths = true;
@@ -114,6 +118,7 @@ impl<'s> Scopes<'s> {
         let mut others: Vec<_> = mentioned.keys().collect();
         // A folder at the top is most often named in passing, and would take in far too much.
         others.retain(|it| it.parent() != Some(cwd) && !dirs.iter().any(|dir| it.starts_with(dir)));
+        // A folder stands for the paths below it, which follow it in this order.
         others.dedup_by(|later, sooner| later.starts_with(sooner));
         others.truncate(PLACEMENT.max_other_paths);
         Some(evidence.widened(others.into_iter().map(|path| self.pattern(path)).collect()))
@@ -162,6 +167,7 @@ impl<'s> Scopes<'s> {
     /// The pattern for a file, or for all in a folder.
     fn pattern(&self, path: &Path) -> String {
         let name = paths::relative(self.input.cwd(), path);
+        // A bracket would open a class, as in `app/[id]`.
         let name = name.replace('[', r"\[").replace(']', r"\]");
         if !self.input.reader().is_dir(path) {
             name
@@ -188,8 +194,8 @@ impl<'s> Scopes<'s> {
 
     /// The paths that a section is about, each with its weight. A page to read, a script to run and
     /// a file at the top are not its subject.
-    fn mentioned(&self, file: &StartFile, part: &Section) -> Weights {
-        let raw = &file.document.raw[..part.range.end];
+    fn mentioned(&self, document: &Document, dir: &Path, part: &Section) -> Weights {
+        let raw = &document.raw[..part.range.end];
         let line_end = |at: usize| raw[at..].find('\n').map(|bytes| at + bytes);
         let start = part.range.start;
         let heading_end = line_end(start).filter(|_| raw[start..].starts_with('#'));
@@ -197,9 +203,9 @@ impl<'s> Scopes<'s> {
         let lead_end = line_end(lines::skip_blank(raw, heading_end)).unwrap_or(raw.len());
 
         let mut mentioned = Weights::new();
-        for mention in mentions::find(file.document, part.range.clone()) {
+        for mention in mentions::find(document, part.range.clone()) {
             if mention.setting != Setting::Commands
-                && let Some(path) = self.input.paths.resolve(mention.path, file.dir())
+                && let Some(path) = self.input.paths.resolve(mention.path, dir)
                 && self.may_be_subject(&path)
             {
                 let weight = match mention.span.start {
@@ -208,6 +214,7 @@ impl<'s> Scopes<'s> {
                     _ => PLACEMENT.weights.body,
                 };
                 let known = mentioned.entry(path).or_default();
+                // A path that is named twice counts once, at its best place.
                 *known = weight.max(*known);
             }
         }

@@ -113,6 +113,7 @@ impl Section {
 pub(super) fn opens_line(raw: &str, heading: &Heading) -> bool {
     let line = lines::line_around(raw, heading.offset);
     let indent = raw[line.start..heading.offset].trim_start_matches('\u{feff}');
+    // Four spaces would make it code.
     matches!(indent, "" | " " | "  " | "   ")
 }
 
@@ -138,6 +139,7 @@ fn with_comments(document: &Document, mut heading: usize) -> usize {
     let raw = &document.raw;
     while let Some(last) = raw[..heading].trim_end().len().checked_sub(1)
         && let Some(comment) = markdown::range_at(&document.outline().comments, last)
+        // One that follows text on its line belongs to that text.
         && raw[..comment.start].ends_with('\n')
     {
         heading = comment.start;
@@ -294,6 +296,7 @@ pub(super) fn prohibitions(document: &Document) -> Vec<Range<usize>> {
 pub(super) fn without_tail(section: &str) -> &str {
     let text = section.trim_end();
     match text.strip_suffix("---") {
+        // With no blank line above them, the dashes underline a heading.
         Some(rest) if rest.replace('\r', "").ends_with("\n\n") => rest.trim_end(),
         _ => text,
     }

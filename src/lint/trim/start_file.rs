@@ -6,13 +6,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::{Result, bail, ensure};
 use path_clean::PathClean;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::pins::Pair;
+use super::pins::{Pair, Pin};
+use super::scope::Scopes;
 use super::section::Section;
-use super::{Home, LeftOut, Method, Move, Obstacle, pins, section, writer};
+use super::{Home, LeftOut, Method, Move, pins, section, writer};
 use crate::files::{Reader, display_path, gitignore};
 use crate::lint::input::{LintInput, ignored_by};
 use crate::lint::location::SourceFile;
@@ -24,20 +26,25 @@ use crate::tokens::Tokens;
 use crate::workspace::instructions::scope::ForeignScope;
 use crate::workspace::{Document, Instructions, Level};
 
+const IMPORT_STAYS: &str = "its import can't be taken out";
+
+/// The start, as `finder` and `plan` both work on it.
 pub(super) struct StartFiles<'f> {
+    pub input: &'f LintInput<'f>,
+    pub scopes: Scopes<'f>,
     pub files: Vec<StartFile<'f>>,
     /// Those that may not be changed.
     pub left_out: Vec<LeftOut>,
 }
 
 pub(super) struct StartFile<'f> {
-    input: &'f LintInput<'f>,
+    pub input: &'f LintInput<'f>,
     pub loaded: &'f Instructions,
     pub document: &'f Document,
     pub source: SourceFile,
     pub whole: Section,
     pub pairs: Vec<Pair>,
-    pins: Vec<(Range<usize>, Obstacle)>,
+    pins: Vec<Pin>,
     /// Its imports that load a start file, each with that file.
     imports: Vec<(Range<usize>, PathBuf)>,
     prohibitions: OnceCell<Vec<Range<usize>>>,
@@ -71,6 +78,7 @@ pub(crate) struct SectionFacts {
 impl<'f> StartFiles<'f> {
     pub(super) fn new(input: &'f LintInput<'f>) -> Self {
         let is_unlinted = ignored_by(input.config);
+        // A local file is personal, and its text must not move to a shared one.
         let is_own = |file: &&Instructions| file.level == Level::Project;
         let mut files = Vec::new();
         let mut left_out = Vec::new();
@@ -80,53 +88,55 @@ impl<'f> StartFiles<'f> {
             // An edit of text that was decoded with a loss would not write the rest back as it was.
             let is_utf8 = input.reader().bytes(path).as_deref() == Some(raw.as_bytes());
             let obstacle = if !path.starts_with(input.cwd()) {
-                Obstacle::Above
+                "it lies outside the folder that is trimmed"
             } else if is_unlinted(path) {
-                Obstacle::Unlinted
+                "`lint.ignore` names it"
             } else if !is_utf8 || raw.contains('\0') {
-                Obstacle::NotUtf8
+                "it is not saved as UTF-8"
             } else if is_filtered(input.reader(), path) {
-                Obstacle::Filtered
+                "git stores it through a filter, which may encrypt it, and would not a new file"
             } else {
                 files.push(StartFile::new(input, file));
                 continue;
             };
-            left_out.push(obstacle.at(display_path(path)));
+            left_out.push(LeftOut::new(display_path(path), obstacle));
         }
-        Self { files, left_out }
+        Self {
+            input,
+            scopes: Scopes::new(input),
+            files,
+            left_out,
+        }
     }
 
     /// The move of a file that stays whole. Every import of it must go.
-    pub(super) fn whole_move(
-        &self,
-        file: &StartFile,
-        method: Method,
-        home: Home,
-    ) -> Result<Move, Obstacle> {
+    pub(super) fn whole_move(&self, file: &StartFile, method: Method, home: Home) -> Result<Move> {
         let whole = &file.whole;
         if method == Method::AddPaths && file.has_scope() {
-            return Err(Obstacle::HasScope);
+            bail!("its frontmatter says already when it loads");
         }
         // A skill has Claude read the file, comments and all.
         if home.is_skill() && !file.document.comments().is_empty() {
-            return Err(Obstacle::Comments);
+            bail!(
+                "it has comments, which are hidden now, and which Claude would see as it read the file"
+            );
         }
         let mut found = file.new_move(&whole.title, whole.range.clone(), method, home)?;
         for importer in &self.files {
             let imports = importer.imports.iter();
             for (span, _) in imports.filter(|(_, target)| *target == found.path) {
                 let is_pinned = importer.pins.iter().any(|(pin, _)| overlap(pin, span));
-                if is_pinned || importer.document.outline().is_quoted(span.start) {
-                    return Err(Obstacle::ImportStays);
-                }
+                let is_quoted = importer.document.outline().is_quoted(span.start);
+                ensure!(!is_pinned && !is_quoted, IMPORT_STAYS);
                 let importer = importer.loaded.canonical.clone();
                 found.imports.push((importer, span.clone()));
             }
         }
-        // A file that may not be changed imports it.
-        if file.loaded.import.is_some() && found.imports.is_empty() {
-            return Err(Obstacle::ImportStays);
-        }
+        // Without any, a file that may not be changed imports it.
+        ensure!(
+            file.loaded.import.is_none() || !found.imports.is_empty(),
+            IMPORT_STAYS
+        );
         Ok(found)
     }
 
@@ -149,6 +159,7 @@ impl<'f> StartFile<'f> {
         let mut imports: Vec<_> = imports.collect();
         // In a list item one import may be found twice, with two ends.
         imports.dedup_by_key(|(span, _)| span.start);
+        // A file without a title is called after its name.
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let whole = Section::of_file(document, &stem.replace(['-', '_'], " "));
         let source = SourceFile::new(document.raw.clone());
@@ -168,12 +179,7 @@ impl<'f> StartFile<'f> {
     }
 
     /// The move of some text to a new file. The blank lines and the rule that close it stay.
-    pub(super) fn cut(
-        &self,
-        title: &str,
-        range: Range<usize>,
-        home: Home,
-    ) -> Result<Move, Obstacle> {
+    pub(super) fn cut(&self, title: &str, range: Range<usize>, home: Home) -> Result<Move> {
         let raw = &self.document.raw;
         let range = lines::span_in(raw, section::without_tail(&raw[range]));
         self.new_move(title, range, Method::Cut, home)
@@ -185,13 +191,12 @@ impl<'f> StartFile<'f> {
         range: Range<usize>,
         method: Method,
         home: Home,
-    ) -> Result<Move, Obstacle> {
+    ) -> Result<Move> {
         if let Some(obstacle) = self.obstacle(&range) {
-            return Err(obstacle);
+            bail!(obstacle);
         }
-        if !home.is_skill() && !self.fits_a_rule(&range) {
-            return Err(Obstacle::TooLong);
-        }
+        let fits = home.is_skill() || self.fits_a_rule(&range);
+        ensure!(fits, "it is longer than a path rule may be");
         Ok(Move {
             path: self.loaded.canonical.clone(),
             document: Rc::clone(&self.loaded.document),
@@ -210,15 +215,15 @@ impl<'f> StartFile<'f> {
     }
 
     /// What keeps a range from moving anywhere.
-    pub(super) fn obstacle(&self, range: &Range<usize>) -> Option<Obstacle> {
+    pub(super) fn obstacle(&self, range: &Range<usize>) -> Option<String> {
         if let Some((_, pin)) = self.pins.iter().find(|(at, _)| overlap(at, range)) {
-            return Some(pin.clone());
+            return Some(pin.to_string());
         }
         if self.imports.iter().any(|(at, _)| overlap(at, range)) {
-            return Some(Obstacle::Import);
+            return Some(pins::HAS_IMPORT.to_owned());
         }
         let pair = self.pairs.iter().find(|pair| pair.is_cut_by(range))?;
-        Some(Obstacle::CutsPair(pair.name.clone()))
+        Some(format!("it would part text from its `{}`", pair.name))
     }
 
     pub(super) fn tokens(&self, part: &Section) -> Tokens {
@@ -245,7 +250,7 @@ impl<'f> StartFile<'f> {
                 tokens: self.tokens(part),
                 named_paths: certain.iter().map(|it| display_path(it)).collect(),
                 orders: orders_before(end_line + 1) - orders_before(line),
-                pinned: self.obstacle(&part.range).map(|it| it.to_string()),
+                pinned: self.obstacle(&part.range),
                 shared_with: self.other_reader().map(display_path),
             }
         });
@@ -329,6 +334,7 @@ impl<'f> StartFile<'f> {
     pub(super) fn has_scope(&self) -> bool {
         let frontmatter = &self.document.frontmatter;
         let syntax = &self.input.workspace.spec.loading.frontmatter;
+        // Frontmatter that can't be read may have been meant to.
         frontmatter.problem.is_some()
             || frontmatter.get("paths").is_some()
             || frontmatter.is_true("alwaysApply")
@@ -342,6 +348,7 @@ impl<'f> StartFile<'f> {
         let path = path.strip_prefix(self.input.cwd()).unwrap_or(path);
         let path = path.to_string_lossy().to_lowercase();
         self.loaded.is_rule()
+            // A hidden folder is some tool's, but `.github` also holds pages for people.
             || (path.starts_with('.') && !path.contains("contributing"))
             || ["claude", "agent"].iter().any(|word| path.contains(word))
     }
@@ -356,6 +363,7 @@ fn is_filtered(reader: &Reader, path: &Path) -> bool {
     let mut dirs = path.ancestors().skip(1);
     dirs.any(|dir| {
         let attributes = reader.text(&dir.join(".gitattributes")).unwrap_or_default();
+        // The patterns are those of `.gitignore`, near enough.
         let filtered = attributes.lines().filter(|line| line.contains("filter="));
         let patterns = filtered.filter_map(|line| line.split_whitespace().next());
         let below = path.strip_prefix(dir).unwrap_or(path);

@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::judge::Doubt;
+use anyhow::{Context, Result, bail, ensure};
+
 use super::scope::Scopes;
+use super::start_file::StartFiles;
 use super::writer::stub;
-use super::{Home, Method, Move, Obstacle};
+use super::{Home, Method, Move};
+use crate::files::display_path;
 use crate::lint::input::LintInput;
 use crate::spec::{ConfigDir, NAMES};
 use crate::text::{secrets, utf16};
@@ -31,7 +34,7 @@ pub(super) struct Targets<'t> {
 }
 
 impl<'t> Targets<'t> {
-    pub(super) fn new(input: &'t LintInput<'t>, scopes: &'t Scopes<'t>) -> Self {
+    pub(super) fn new(StartFiles { input, scopes, .. }: &'t StartFiles<'t>) -> Self {
         let dirs = [ConfigDir::Rules, ConfigDir::Skills].map(|dir| dir.of_project(input.cwd()));
         let present = dirs.iter().flat_map(|dir| input.reader().children(dir));
         // These are the two listings that `skill-listing-overflow` judges.
@@ -48,8 +51,9 @@ impl<'t> Targets<'t> {
     }
 
     /// Names a suggestion after its title, and tells whether it saves enough to be made.
-    pub(super) fn suggest(&mut self, found: &mut Move) -> Result<bool, Obstacle> {
+    pub(super) fn suggest(&mut self, found: &mut Move) -> Result<bool> {
         let stem = found.path.file_stem().unwrap_or_default().to_string_lossy();
+        // A name shows in every listing of the folder, so no secret may enter it.
         let mut name = slug(&secrets::mask(&found.title));
         if name.is_empty() {
             name = slug(&stem);
@@ -58,70 +62,64 @@ impl<'t> Targets<'t> {
         if found.home.is_skill() && NAMES.commands.has(&name) {
             name += "-guide";
         }
-        let mut target = self.target(found, &name);
-        for number in 2..MAX_NAMESAKES {
-            if matches!(target, Err(Obstacle::NameTaken(_))) {
-                target = self.target(found, &format!("{name}-{number}"));
-            }
-        }
-        found.target = target?;
+        let numbered = (2..MAX_NAMESAKES).map(|number| format!("{name}-{number}"));
+        let mut names = [name.clone()].into_iter().chain(numbered);
+        let free = names.find(|name| !self.is_taken(found, name));
+        found.target = self.target(found, &free.unwrap_or(name))?;
         self.measure(found);
         if found.lasting < MIN_SAVING {
             return Ok(false);
         }
         if self.input.repository.may_hide(&found.target) {
-            found.doubts.push(Doubt::Ignored);
+            found.doubts.push("git ignores its new place".to_owned());
         }
         self.take(found).map(|()| true)
     }
 
     /// Gives a move the name that a plan has chosen.
-    pub(super) fn assign(&mut self, found: &mut Move, name: &str) -> Result<(), Obstacle> {
+    pub(super) fn assign(&mut self, found: &mut Move, name: &str) -> Result<()> {
         found.target = self.target(found, name)?;
         self.measure(found);
         self.take(found)
     }
 
-    fn target(&self, found: &Move, name: &str) -> Result<PathBuf, Obstacle> {
-        let input = self.input;
-        let target = match (found.method, &found.home) {
-            (_, Home::Skill { .. }) => self.free_skill(name)?.join(&NAMES.skill_md),
-            (Method::AddPaths, _) => return Ok(found.path.clone()),
-            (Method::Unimport, _) if input.repository.may_hide(&found.target) => {
-                return Err(Obstacle::Unshared(found.target.clone()));
-            }
-            (Method::Unimport, _) => found.target.clone(),
-            (Method::Cut, _) => {
-                let dir = ConfigDir::Rules.of_project(input.cwd());
-                self.free(dir.join(format!("{name}.md")), name)?
-            }
-        };
-        let canonical = input.writable(&target);
-        let canonical = canonical.ok_or_else(|| Obstacle::Unshared(target.clone()))?;
-        turned_off(input.workspace, &found.home, &target, &canonical).map_or(Ok(canonical), Err)
-    }
-
-    /// The folder of a new skill.
-    fn free_skill(&self, name: &str) -> Result<PathBuf, Obstacle> {
+    fn target(&self, found: &Move, name: &str) -> Result<PathBuf> {
         let input = self.input;
         let lower = name.to_lowercase();
-        if NAMES.commands.has(&lower) {
-            return Err(Obstacle::Command(lower));
+        if found.home.is_skill() && NAMES.commands.has(&lower) {
+            bail!("a skill of that name would take over Claude Code's own /{lower}");
         }
-        if input.skills.iter().any(|skill| skill.answers_to(name)) {
-            return Err(Obstacle::NameTaken(name.to_owned()));
-        }
-        self.free(ConfigDir::Skills.of_project(input.cwd()).join(name), name)
+        ensure!(!self.is_taken(found, name), "the name `{name}` is taken");
+        let target = match self.new_place(found, name) {
+            Some(dir) if found.home.is_skill() => dir.join(&NAMES.skill_md),
+            Some(rule) => rule,
+            None if found.method == Method::AddPaths => return Ok(found.path.clone()),
+            // A folder's CLAUDE.md that git ignores is someone's own, and gets no exception.
+            None if input.repository.may_hide(&found.target) => bail!(unshared(&found.target)),
+            None => found.target.clone(),
+        };
+        let canonical = input.writable(&target).with_context(|| unshared(&target))?;
+        ensure_it_loads(input.workspace, &found.home, &target, &canonical)?;
+        Ok(canonical)
     }
 
-    /// The disk may have a file that git ignores, and may not tell letter cases apart.
-    fn free(&self, path: PathBuf, name: &str) -> Result<PathBuf, Obstacle> {
-        let is_taken =
-            self.taken.contains(&folded(&path)) || self.input.repository.on_disk(&path).exists();
-        if is_taken {
-            return Err(Obstacle::NameTaken(name.to_owned()));
+    /// The folder of a new skill, or the file of a new rule. Other moves need no name.
+    fn new_place(&self, found: &Move, name: &str) -> Option<PathBuf> {
+        let cwd = self.input.cwd();
+        if found.home.is_skill() {
+            return Some(ConfigDir::Skills.of_project(cwd).join(name));
         }
-        Ok(path)
+        let rule = ConfigDir::Rules.of_project(cwd).join(format!("{name}.md"));
+        (found.method == Method::Cut).then_some(rule)
+    }
+
+    fn is_taken(&self, found: &Move, name: &str) -> bool {
+        let input = self.input;
+        // The disk may have a file that git ignores, and may not tell letter cases apart.
+        let is_there = self.new_place(found, name).is_some_and(|path| {
+            self.taken.contains(&folded(&path)) || input.repository.on_disk(&path).exists()
+        });
+        is_there || (found.home.is_skill() && input.skills.iter().any(|it| it.answers_to(name)))
     }
 
     fn measure(&self, found: &mut Move) {
@@ -134,14 +132,15 @@ impl<'t> Targets<'t> {
         if let Home::Rule { paths } = &found.home {
             let spec = &input.workspace.spec;
             let loaded = size + spec.wrapper_tokens(spec.loading.wrapper_tokens.on_demand);
+            // A session that loads the rule pays for it after all, with the text around it.
             found.lasting -= (loaded as f64 * self.scopes.share(paths)).round() as Tokens;
         }
     }
 
     /// Keeps a move's name, and its room in the listing, from the later ones.
-    fn take(&mut self, found: &Move) -> Result<(), Obstacle> {
+    fn take(&mut self, found: &Move) -> Result<()> {
         let left = self.room.checked_sub(utf16::len(&listed(found)));
-        self.room = left.ok_or(Obstacle::ListingFull)?;
+        self.room = left.context("the listing of skills has no room for its description")?;
         let (dir, name) = match found.home {
             Home::Skill { .. } => (ConfigDir::Skills, found.target.parent()),
             Home::Rule { .. } => (ConfigDir::Rules, Some(&*found.target)),
@@ -154,21 +153,29 @@ impl<'t> Targets<'t> {
     }
 }
 
-/// How the settings would keep a new file from loading, if they would.
-pub(crate) fn turned_off(
+/// Why a new file can't be at a path that git would not share.
+pub(super) fn unshared(path: &Path) -> String {
+    let path = display_path(path);
+    format!("{path} would not be a file of this repository")
+}
+
+/// Fails if the settings would keep a new file from loading.
+pub(crate) fn ensure_it_loads(
     workspace: &Workspace,
     home: &Home,
     target: &Path,
     canonical: &Path,
-) -> Option<Obstacle> {
+) -> Result<()> {
     if home.is_skill() {
-        let name = target.parent()?.file_name()?.to_string_lossy();
-        return (!invocation::may_invoke(workspace, &name)).then_some(Obstacle::SkillDenied);
+        let name = target.parent().and_then(Path::file_name);
+        let is_on = invocation::may_invoke(workspace, &name.unwrap_or_default().to_string_lossy());
+        ensure!(is_on, "the settings keep Claude from using the skill");
+    } else if let Some(Reason::Excluded { pattern, .. }) =
+        exclusions::exclusion(workspace, target, canonical)
+    {
+        bail!("`claudeMdExcludes` has `{pattern}`, so it would never load");
     }
-    match exclusions::exclusion(workspace, target, canonical)? {
-        Reason::Excluded { pattern, .. } => Some(Obstacle::Excluded(pattern)),
-        _ => None,
-    }
+    Ok(())
 }
 
 /// What a move adds to the listing of skills.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, bail};
 
 use super::start_file::StartFiles;
-use super::{LeftOut, Move, Obstacle, Placement, Plan, SectionFacts, StayReason, finder, writer};
+use super::{LeftOut, Move, Placement, Plan, SectionFacts, StayReason, finder, targets, writer};
 use crate::files::repository::{Repository, relative};
 use crate::files::{ROOT, Reader, display_path, gitignore};
 use crate::lint::finding::{Applicability, Edit, Fix};
@@ -21,6 +21,7 @@ use crate::window::total;
 
 /// Each trial lints the whole repository. The moves that this many can't clear are left out.
 const MAX_TRIALS: usize = 20;
+const UNTRIED: &str = "too many other moves had to be tried before it";
 const REFUSED: &str = "the moves are refused";
 
 /// Which moves to make.
@@ -88,6 +89,7 @@ impl Trimmed {
             // The numbers are given only now, so that they are the same whatever is chosen.
             let all = outcome.places.len();
             let chosen = trials.chosen(&outcome, choice)?;
+            // Moves that are harmless together need not be so apart, and the figures differ.
             if chosen.len() < all {
                 outcome = trials.attempt(chosen.iter().map(|(_, place)| *place).collect());
             }
@@ -123,6 +125,7 @@ impl Trimmed {
 }
 
 fn listed(input: &LintInput) -> [Tokens; 2] {
+    // The client's own entries have no path.
     let own = input.window.items.iter().filter(|item| item.path.is_some());
     [Kind::SkillEntry, Kind::AgentEntry].map(|kind| total(own.clone().filter(|it| it.kind == kind)))
 }
@@ -155,12 +158,12 @@ struct Attempt {
     /// What it puts into every session.
     tokens: Tokens,
     /// What is wrong that was not before, each with the file that shows it.
-    harms: Vec<(PathBuf, Obstacle)>,
+    harms: Vec<(PathBuf, String)>,
 }
 
 impl Attempt {
     /// The harm that shows in a move's own new file.
-    fn harm_of(&self, found: &Move) -> Option<&Obstacle> {
+    fn harm_of(&self, found: &Move) -> Option<&String> {
         let harm = self.harms.iter().find(|(path, _)| *path == found.target);
         harm.map(|(_, obstacle)| obstacle)
     }
@@ -203,15 +206,14 @@ impl Trials<'_> {
         let changes = fix::with_fixes(BTreeMap::new(), &fixes, &reader);
         let after = fix::changed(self.repository, changes.values());
         let report = self.linter.run(&after);
+        // The exceptions can't help where a `.gitignore` further down decides.
         let ignored = new.into_iter().filter(|path| after.ignores(path));
-        let ignored = ignored.map(|path| (path.to_owned(), Obstacle::Unshared(path.to_owned())));
+        let ignored = ignored.map(|path| (path.to_owned(), targets::unshared(path)));
         // A finding that moves to another file with its text is new too, as `lint --base` sees it.
         let report = report.since(&self.before, "");
         let found = report.findings.iter().map(|reported| {
-            let obstacle = Obstacle::NewFinding {
-                lint: reported.lint.name,
-                message: reported.message(),
-            };
+            let (lint, message) = (reported.lint.name, reported.message());
+            let obstacle = format!("afterwards `lint --base` would report {lint}: {message}");
             (reported.finding.path.clone(), obstacle)
         });
         Attempt {
@@ -246,8 +248,8 @@ impl Trials<'_> {
         });
         let failed = attempt.places.iter().filter(|it| !best.places.contains(it));
         for place in failed {
-            let obstacle = obstacles.get(place).unwrap_or(&Obstacle::Untried);
-            left_out.push(obstacle.at(self.moves[*place].place()));
+            let obstacle = obstacles.get(place).map_or(UNTRIED, String::as_str);
+            left_out.push(LeftOut::new(self.moves[*place].place(), obstacle));
         }
         best
     }
@@ -310,5 +312,6 @@ fn personal_files(input: &LintInput) -> impl Iterator<Item = LeftOut> {
         let on_disk = input.repository.on_disk(path).symlink_metadata();
         on_disk.is_ok_and(|it| it.is_file()) && !input.reader().is_file(path)
     });
-    personal.map(|path| Obstacle::Personal.at(display_path(&path)))
+    let why = "git ignores it, so it is personal, and trim changes only what a repository shares";
+    personal.map(move |path| LeftOut::new(display_path(&path), why))
 }

@@ -57,7 +57,7 @@ pub(crate) struct Move<'t> {
     /// Whether it rests on facts alone, so that a bare `--write` makes it.
     pub sure: bool,
     /// Why it is not sure.
-    pub doubts: Vec<String>,
+    pub doubts: &'t [String],
 }
 
 impl<'t> Trim<'t> {
@@ -99,7 +99,7 @@ impl<'t> Move<'t> {
             description,
             reason: &found.reason,
             sure: found.is_sure(),
-            doubts: found.doubts.iter().map(ToString::to_string).collect(),
+            doubts: &found.doubts,
         }
     }
 }

@@ -47,6 +47,7 @@ fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
 /// links.
 fn compile(reader: &Reader, pattern: &str) -> Result<GlobSet, globset::Error> {
     let pattern = with_braces(pattern);
+    // `app/[id]` is far more often a folder than a class.
     let mut spellings = vec![pattern.replace('[', "[[]"), pattern.clone()];
     let fixed = &pattern[..pattern.find(['*', '?', '{', '[']).unwrap_or(pattern.len())];
     if let Some((dir, _)) = fixed.rsplit_once('/')

@@ -133,6 +133,7 @@ fn requoted(yaml: &str, syntax: &FrontmatterSyntax) -> String {
 
 /// `paths: *.ts` as `paths: "*.ts"`. None for a line that the client leaves as it is.
 fn with_quoted_value(line: &str, syntax: &FrontmatterSyntax) -> Option<String> {
+    // Some clients don't retry a line that ends in CRLF, so the file fails there.
     if line.ends_with('\r') && !syntax.retries_crlf {
         return None;
     }
@@ -146,6 +147,7 @@ fn with_quoted_value(line: &str, syntax: &FrontmatterSyntax) -> Option<String> {
             && yaml_keys(line, syntax).is_ok_and(|keys| keys.values().all(Value::is_sequence))
     };
     let is_odd = syntax.retried.iter().any(|mark| value.contains(mark));
+    // A JSON string is one in YAML too.
     (is_key && is_odd && !has_quotes && !is_list())
         .then(|| format!("{key}: {}", serde_json::Value::from(value)))
 }
@@ -181,6 +183,7 @@ fn yaml_keys(written: &str, syntax: &FrontmatterSyntax) -> Result<Mapping, Front
     value.apply_merge().map_err(|err| invalid(&err))?;
     match value {
         Value::Mapping(keys) => Ok(keys),
+        // Frontmatter that is empty, or has only comments.
         Value::Null => Ok(Mapping::new()),
         _ => Err(Invalid {
             cause: "it has no `key: value` lines".to_owned(),

@@ -54,6 +54,7 @@ fn first_match<'p>(
     spent: &AtomicUsize,
 ) -> Result<Option<&'p Path>, TooMany> {
     for line in query.lines {
+        // The client drops a line that it can't read, and keeps the others.
         let Some(wildcard) = Wildcard::parse(line) else {
             continue;
         };
@@ -84,6 +85,7 @@ impl WordIndex {
         let mut holders: FxHashMap<_, Vec<u32>> = wanted.map(|word| (word, Vec::new())).collect();
         // One buffer serves all paths, of which there may be a million.
         let mut lower = Vec::<u8>::new();
+        // With no word to look for, the pass is skipped.
         for (at, path) in (0..).zip(if holders.is_empty() { &[] } else { paths }) {
             lower.clear();
             lower.extend(path.as_os_str().as_encoded_bytes());

@@ -47,6 +47,7 @@ impl ImportFinder {
         }
         self.follows_inline = inline;
         match event {
+            // The client doesn't search the text that stands for an image.
             Event::Text(_) if inline && self.open_images == 0 => {
                 add_text(&mut self.plain, file, range)
             }
@@ -125,6 +126,7 @@ fn in_run(file: &str, run: Range<usize>, syntax: &ImportSyntax) -> impl Iterator
 }
 
 fn is_space(ch: char) -> bool {
+    // JavaScript counts a byte-order mark as white space.
     ch.is_whitespace() || ch == '\u{feff}'
 }
 
@@ -139,6 +141,7 @@ fn word(text: &str) -> &str {
 }
 
 fn target(written: &str, syntax: &ImportSyntax) -> Option<String> {
+    // An anchor names a part of the file, but the whole loads.
     let path = written.split('#').next()?;
     let trimmed = path.trim_end_matches(|ch| syntax.trailing_punctuation.contains(ch));
     // Punctuation is forgiven only after `.md`. After any other name it is part of the path.

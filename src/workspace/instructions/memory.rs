@@ -43,6 +43,7 @@ pub(crate) fn load(workspace: &Workspace, path: PathBuf) -> Option<Instructions>
     let blank = document.text.len() - document.text.trim_start().len();
     let last_break = text.match_indices('\n').nth(caps.lines - 1);
     let first_lines = last_break.map_or(text, |(end, _)| &text[..end]);
+    // There is a cap on lines, and then one on characters.
     let kept = utf16::whole_lines(first_lines, caps.chars).len();
     let cut = (kept < text.len()).then_some(blank + kept);
     Some(Instructions {

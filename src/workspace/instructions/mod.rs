@@ -5,7 +5,6 @@ pub(crate) mod exclusions;
 mod frontmatter;
 pub(crate) mod globs;
 pub(crate) mod imports;
-mod loaded;
 pub(crate) mod loader;
 pub(crate) mod memory;
 mod mistakes;
@@ -18,7 +17,7 @@ pub use self::document::Document;
 pub(crate) use self::frontmatter::Frontmatter;
 pub(crate) use self::globs::Wildcard;
 pub(crate) use self::imports::Import;
-pub(crate) use self::loaded::{ImportSite, Instructions, Loaded, Reason, Rejection};
+pub(crate) use self::loader::{ImportSite, Instructions, Loaded, Reason, Rejection};
 use self::loader::{Loader, Wanted};
 pub(crate) use self::mistakes::{FileRole, Mistake, MistakeKind};
 pub use self::scope::Scope;
@@ -81,6 +80,7 @@ impl Workspace {
                 && file.import.is_none()
                 && file.path.starts_with(self.project.root())
         });
+        // One in the working folder itself, or else the outermost.
         let nearest = shared.min_by_key(|file| file.path.parent() != Some(cwd));
         nearest.map_or_else(|| cwd.join(&NAMES.claude_md), |file| file.path.clone())
     }
@@ -183,6 +183,8 @@ impl Workspace {
         let file = |loader: &mut Loader, name, level| {
             Some(dir.join(name)).filter(|path| loader.file(path, level, kind))
         };
+        // A worktree has its own copy of the main checkout's shared files, but not of the local
+        // one.
         let mut found = None;
         if !self.is_around_worktree(dir) {
             found = file(loader, &NAMES.claude_md, Level::Project);

@@ -76,6 +76,7 @@ impl Scope {
             patterns,
             wildcards: OnceCell::new(),
         };
+        // With only `**`, the client loads the rule at the start.
         let narrows = scope.lines().any(|line| line != "**");
         narrows.then_some(scope)
     }
@@ -158,6 +159,7 @@ fn folded(word: &str) -> String {
 
 /// A pattern as its author may have meant it: `./a/[id]` as `a/\[id\]`.
 pub(crate) fn respelt(written: &str) -> String {
+    // An author who has escaped something knows the rule.
     let escaped = if written.contains('\\') {
         written.to_owned()
     } else {
@@ -208,6 +210,7 @@ impl Expander {
                 let bytes = before.len() + choice.len() + after.len();
                 self.bytes_left = self.bytes_left.checked_sub(bytes)?;
                 waiting.push(format!("{before}{}{after}", choice.trim()));
+                // Each pattern that waits gives at least one, so a huge product is refused early.
                 self.patterns_left.checked_sub(done.len() + waiting.len())?;
             }
         }

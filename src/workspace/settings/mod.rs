@@ -88,6 +88,7 @@ impl Settings {
             ),
             (Level::Project, file(&project.cwd, &NAMES.settings)),
         ];
+        // At the root of a main checkout, the first two are one file.
         files.dedup();
         files
     }
@@ -168,6 +169,7 @@ impl Settings {
     /// A variable that holds a positive number, which may end in `k` or `m`.
     fn number(&self, name: &str) -> Option<f64> {
         let number = format::parse_number(&self.variable(name)?).filter(|number| *number > 0.0)?;
+        // The cap keeps sums and products of tokens from overflowing.
         Some(number.min(u32::MAX.into()))
     }
 }
@@ -340,6 +342,7 @@ impl Settings {
     /// Its option `instant`.
     pub(crate) fn compacts_instantly(&self) -> bool {
         self.own_option("instant")
+            // An option may have been saved as text.
             .is_some_and(|on| on == true || on == "true")
     }
 

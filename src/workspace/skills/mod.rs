@@ -121,6 +121,7 @@ impl Workspace {
         skills.retain(|skill| skill.scope.is_none() || revealed.names.contains(&skill.name));
         let mut files: HashSet<_> = skills.iter().map(|skill| skill.canonical.clone()).collect();
         let nested = revealed.dirs.iter().flat_map(|dir| self.nested_skills(dir));
+        // A link may give a skill of the start a second place.
         let nested = Vec::from_iter(nested.filter(|skill| files.insert(skill.canonical.clone())));
 
         // A nested skill whose name another has, even a nested or bundled one, is named after its

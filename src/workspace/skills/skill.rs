@@ -83,6 +83,7 @@ impl Skill {
         if self.forks() {
             return None;
         }
+        // The cap counts the line that names its folder too, which is not in the file.
         let in_body = caps.cut(&self.text())?.saturating_sub(self.lead().len());
         Some(lines::skip_blank(&self.raw, self.frontmatter.end + in_body))
     }

@@ -68,6 +68,7 @@ impl Ignores {
         let steps = Vec::from_iter(dir.ancestors().take_while(|step| step.starts_with(root)));
         let mut is_ignored = false;
         for step in steps.into_iter().rev() {
+            // A folder is judged by the files above it, before its own is added.
             is_ignored |= step != root && self.is_ignored(step, true);
             self = self.with(file_in(step));
         }

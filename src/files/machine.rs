@@ -139,10 +139,10 @@ impl Project {
 
     /// The working folder and each above it, as far as the git root.
     pub fn up_to_git_root(&self) -> impl Iterator<Item = &Path> {
+        // Every path starts with the empty one, so without git this goes to the top.
         let root = self.git_root.as_deref().unwrap_or(Path::new(""));
-        self.cwd
-            .ancestors()
-            .take_while(move |dir| dir.starts_with(root))
+        let upwards = self.cwd.ancestors();
+        upwards.take_while(move |dir| dir.starts_with(root))
     }
 
     /// The folders below the working folder on the way to `path`, from the top.

@@ -58,9 +58,8 @@ pub(crate) fn save(files: &[Save]) -> anyhow::Result<()> {
 /// Makes another `ctxplan` that changes the same files wait, and so find them changed. Where a
 /// folder can't be locked, as on Windows, the check before each move is the only guard.
 fn lock_dirs(files: &[Save]) -> Vec<fs::File> {
-    let changed = files
-        .iter()
-        .filter(|file| matches!(file.replaces, Replaces::Text(_)));
+    let files = files.iter();
+    let changed = files.filter(|file| matches!(file.replaces, Replaces::Text(_)));
     // Every run takes them in the same order, so none waits for one that waits for it.
     let dirs: BTreeSet<_> = changed.map(Save::dir).collect();
     let opened = dirs.into_iter().filter_map(|dir| fs::File::open(dir).ok());
@@ -147,6 +146,7 @@ impl<'d> Draft<'d> {
         let path = &self.file.path;
         let dirs = self.file.dir().ancestors();
         let missing: Vec<_> = dirs.take_while(|dir| !dir.exists()).collect();
+        // One by one, so that each can be taken back.
         for dir in missing.into_iter().rev() {
             fs::create_dir(dir)?;
             done.push(Step::MadeDir(dir));

@@ -5,12 +5,6 @@ use std::path::{Path, PathBuf};
 use super::gitignore::Ignores;
 use super::{Child, Project, Reader, gitignore};
 
-/// Whether the repository at `root` ignores a folder, or one above it.
-pub(crate) fn is_ignored_dir(reader: &Reader, root: &Path, dir: &Path) -> bool {
-    let (_, is_ignored) = descend(reader, root, dir);
-    is_ignored
-}
-
 /// The files below `dir` by name, less those that git ignores and `is_wanted` doesn't ask for. No
 /// link is followed. The walk stops once it has seen `max` names.
 pub(crate) fn files_below(
@@ -20,7 +14,7 @@ pub(crate) fn files_below(
     is_wanted: impl Fn(&Path) -> bool,
 ) -> Vec<PathBuf> {
     let project = Project::around(reader, dir);
-    let (ignores, _) = descend(reader, project.root(), dir);
+    let (ignores, _) = ignores_in(reader, project.root(), dir);
     let mut files = Vec::new();
     let mut seen = 0;
     // The folders that the walk is in, outermost first, each with the names that it has left.
@@ -51,7 +45,9 @@ pub(crate) fn files_below(
     files
 }
 
-fn descend(reader: &Reader, root: &Path, dir: &Path) -> (Ignores, bool) {
+/// What holds in a folder of the repository at `root`, and whether that folder or one above it is
+/// ignored.
+pub(crate) fn ignores_in(reader: &Reader, root: &Path, dir: &Path) -> (Ignores, bool) {
     let excluded = reader.read_ignores(&root.join(".git/info/exclude"), root);
     let outermost = Ignores::default().with(excluded);
     outermost.descend(root, dir, |dir| reader.ignore_file(dir))

@@ -126,14 +126,7 @@ pub(super) fn named(
         !code.contains(|ch: char| !ch.is_alphanumeric() && !"-_".contains(ch))
             && index.reader.canonicalize(&index.cwd.join(code)).is_some()
     }));
-    let meanings = |written: &str| match index.resolve(written, dir) {
-        Some(path) => vec![path],
-        None => {
-            let namesakes = index.ending_in(Path::new(written)).take(MAX_NAMESAKES);
-            namesakes.map(Path::to_owned).collect()
-        }
-    };
-    written.into_iter().map(meanings).collect()
+    written.iter().map(|it| index.meanings(it, dir)).collect()
 }
 
 /// The files and folders, sorted by the hash of their last name. Each is so many steps above one of
@@ -170,6 +163,15 @@ impl<'r> PathIndex<'r> {
         let mut ending = self.ending_in(Path::new(written));
         let first = ending.next()?;
         ending.next().is_none().then(|| first.to_owned())
+    }
+
+    /// The same, or else each of several paths that end so.
+    fn meanings(&self, written: &str, dir: &Path) -> Vec<PathBuf> {
+        if let Some(path) = self.resolve(written, dir) {
+            return vec![path];
+        }
+        let namesakes = self.ending_in(Path::new(written)).take(MAX_NAMESAKES);
+        namesakes.map(Path::to_owned).collect()
     }
 
     /// The files and folders whose path ends in `tail`.

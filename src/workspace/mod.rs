@@ -280,10 +280,8 @@ impl Workspace {
         {
             dirs.push(main);
         }
-        Vec::from_iter(
-            dirs.iter()
-                .map(|dir| (kind.of_project(dir), Level::Project)),
-        )
+        let dirs = dirs.into_iter().map(|dir| kind.of_project(dir));
+        dirs.map(|dir| (dir, Level::Project)).collect()
     }
 
     /// The personal folders, then the project's.

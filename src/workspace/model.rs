@@ -47,6 +47,7 @@ pub(super) fn choose(
     let set = settings.model().or_else(|| settings.pinned("default"));
     let set = set.or_else(|| settings.provider()?.default.clone());
     let set = set.map(|set| named(version, settings, &set));
+    // A reply is evidence, and outranks the settings.
     let Some(replied) = &observed.model else {
         return set.unwrap_or_else(|| Model::new(version, observed.earlier_model.as_deref()));
     };
@@ -128,6 +129,7 @@ impl Limits {
         }
 
         let set = settings.auto_compact_window(model);
+        // The settings can narrow the model's window, but never widen it.
         let chosen = overrides.window.or(set.map(|set| set.min(size.model)));
         let has_percent = settings.auto_compact_percent().is_some();
         let usual = size.auto_compact.map(|usual| {

@@ -1,8 +1,8 @@
 //! The output style, which becomes a part of the system prompt.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::{Workspace, plugins, warnings};
+use super::{Frontmatter, Workspace, plugins, warnings};
 use crate::piece::{Cause, Piece};
 use crate::spec::{ConfigDir, Kind, Spec};
 
@@ -13,28 +13,24 @@ pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
         return None;
     }
     let kind = ConfigDir::OutputStyles;
-    let plugins = plugins::enabled(workspace);
-    // A plugin's style with `force-for-plugin` outranks the setting.
-    for plugin in plugins {
-        let mut styles = styles_in(workspace, plugin.dir.join(kind.name()));
-        if let Some(style) = styles.find(|style| style.is_forced) {
-            let name = format!("{}:{}", plugin.name, style.name);
-            return Some(style.fill(empty_piece(spec, &name)));
+    // A plugin's style is called `plugin:name`.
+    let plugins = plugins::enabled(workspace).iter();
+    let of_plugins = plugins.map(|it| (it.dir.join(kind.name()), format!("{}:", it.name)));
+    // One with `force-for-plugin` outranks the setting.
+    let is_forced = |keys: &Frontmatter, _: &str| keys.is_true("force-for-plugin");
+    for (dir, prefix) in of_plugins.clone() {
+        if let Some(piece) = find(workspace, &dir, &prefix, is_forced) {
+            return Some(piece);
         }
     }
 
     // The project's style beats the user's, and either beats a built-in one.
     let chosen = settings.output_style()?;
     let own = [workspace.project_dirs(kind), workspace.personal_dirs(kind)].concat();
-    let own = own.into_iter().map(|(dir, _)| (dir, chosen));
-    // A plugin's style is chosen as `plugin:name`.
-    let of_plugins = plugins.iter().filter_map(|plugin| {
-        let name = chosen.strip_prefix(&plugin.name)?.strip_prefix(':')?;
-        Some((plugin.dir.join(kind.name()), name))
-    });
-    for (dir, name) in own.chain(of_plugins) {
-        if let Some(style) = styles_in(workspace, dir).find(|style| style.name == name) {
-            return Some(style.fill(empty_piece(spec, chosen)));
+    let own = own.into_iter().map(|(dir, _)| (dir, String::new()));
+    for (dir, prefix) in own.chain(of_plugins) {
+        if let Some(piece) = find(workspace, &dir, &prefix, |_, name| name == chosen) {
+            return Some(piece);
         }
     }
     let tokens = spec.loading.built_in_styles.get(chosen)?;
@@ -47,29 +43,20 @@ fn empty_piece(spec: &Spec, name: &str) -> Piece {
     Piece::new(Kind::OutputStyle, name, Cause::Startup).add_overhead(around)
 }
 
-struct Style {
-    name: String,
-    path: PathBuf,
-    body: String,
-    is_forced: bool,
-}
-
-impl Style {
-    fn fill(self, piece: Piece) -> Piece {
-        piece.with_path(Some(self.path)).with_text(self.body)
-    }
-}
-
-fn styles_in(workspace: &Workspace, dir: PathBuf) -> impl Iterator<Item = Style> {
-    let paths = workspace.reader.markdown_below(&dir);
-    paths.into_iter().filter_map(|path| {
+/// The first style in a folder that is wanted, by its frontmatter or by its name with `prefix`.
+fn find(
+    workspace: &Workspace,
+    dir: &Path,
+    prefix: &str,
+    is_wanted: impl Fn(&Frontmatter, &str) -> bool,
+) -> Option<Piece> {
+    let paths = workspace.reader.markdown_below(dir);
+    paths.into_iter().find_map(|path| {
         let text = workspace.reader.text(&path)?;
         let keys = warnings::read_frontmatter(workspace, &path, &text);
-        Some(Style {
-            name: keys.name_or_stem(&path),
-            path,
-            body: text[keys.end..].trim().to_owned(),
-            is_forced: keys.is_true("force-for-plugin"),
-        })
+        let name = format!("{prefix}{}", keys.name_or_stem(&path));
+        let piece = is_wanted(&keys, &name).then(|| empty_piece(&workspace.spec, &name))?;
+        let body = text[keys.end..].trim();
+        Some(piece.with_path(Some(path)).with_text(body))
     })
 }

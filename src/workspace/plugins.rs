@@ -27,10 +27,6 @@ pub struct Plugin {
 }
 
 impl Plugin {
-    pub fn manifest_path(&self) -> PathBuf {
-        manifest_in(&self.dir)
-    }
-
     /// Whether it does anything that no call shows, as a hook or a language server does.
     pub(crate) fn works_unasked(&self, reader: &Reader) -> bool {
         let parts = &NAMES.unasked_plugin_parts;
@@ -97,14 +93,19 @@ fn installed(workspace: &Workspace) -> Vec<Installed> {
     let project = &workspace.project;
     let is_this_project = |dir: &str| [&project.cwd, project.identity()].contains(&Path::new(dir));
     let mut found = Vec::new();
+    let mut add = |id: String, dir: &Path, is_here| {
+        let (refusal, dir) = (refusal(workspace, &id, is_here), dir.clean());
+        found.push(Installed { id, dir, refusal });
+    };
     let file = plugin_file(workspace, INSTALLED).unwrap_or_default();
     for (id, installs) in file["plugins"].as_object().into_iter().flatten() {
         // An installation is for one project, or else for all.
         let mut installs = json::one_or_many(installs).iter();
         let first = installs.clone().next();
         let here = installs.find(|it| it["projectPath"].as_str().is_none_or(is_this_project));
+        // One for another project is kept too, so that `why` can name the cause.
         if let Some(dir) = here.or(first).and_then(|it| it["installPath"].as_str()) {
-            found.push((id.clone(), PathBuf::from(dir), here.is_some()));
+            add(id.clone(), Path::new(dir), here.is_some());
         }
     }
     // A folder among the user's skills that has a manifest is a plugin, and needs no installing.
@@ -112,15 +113,10 @@ fn installed(workspace: &Workspace) -> Vec<Installed> {
     for dir in skills.iter().flat_map(|it| workspace.reader.children(it)) {
         let manifest = workspace.reader.json(&manifest_in(&dir));
         if let Some(name) = manifest.unwrap_or_default()["name"].as_str() {
-            found.push((format!("{name}@{}", NAMES.skills_market), dir, true));
+            add(format!("{name}@{}", NAMES.skills_market), &dir, true);
         }
     }
-    let installed = found.into_iter().map(|(id, dir, is_here)| Installed {
-        refusal: refusal(workspace, &id, is_here),
-        dir: dir.clean(),
-        id,
-    });
-    installed.collect()
+    found
 }
 
 fn refusal(workspace: &Workspace, id: &str, is_here: bool) -> Option<Reason> {
@@ -201,7 +197,7 @@ pub(crate) fn owns_namespace(workspace: &Workspace, name: &str) -> bool {
     !name.contains('/') && !own.any(|dir| workspace.reader.is_dir(&dir))
 }
 
-fn manifest_in(dir: &Path) -> PathBuf {
+pub(super) fn manifest_in(dir: &Path) -> PathBuf {
     dir.join(&NAMES.plugin_dir).join("plugin.json")
 }
 

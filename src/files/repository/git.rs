@@ -200,6 +200,7 @@ impl History {
                 history.samples.push(place);
                 next_sample = (place as f64 * STRIDE) as usize + 1;
                 let has = |name: &PathBuf| history.content(top, name).is_some();
+                // Commits from before there were any instructions can't have made one stale.
                 if place >= depth.min_commits && !depth.while_any_of.iter().any(has) {
                     break;
                 }
@@ -234,15 +235,12 @@ impl History {
     }
 
     fn content(&self, top: ObjectId, path: &Path) -> Option<ObjectId> {
-        let top = TreeEntry {
-            id: top,
-            is_dir: true,
-        };
-        let found = path.iter().try_fold(top, |dir, name| {
-            let name = name.as_encoded_bytes().as_bstr();
-            dir.is_dir.then(|| self.tree(dir.id).get(name).copied())?
-        });
-        found.map(|entry| entry.id)
+        let (mut id, mut is_dir) = (top, true);
+        for name in path {
+            let tree = is_dir.then(|| self.tree(id))?;
+            TreeEntry { id, is_dir } = *tree.get(name.as_encoded_bytes().as_bstr())?;
+        }
+        Some(id)
     }
 
     /// One that this clone lacks is empty.
@@ -271,13 +269,11 @@ impl Removal<'_> {
     ) -> Option<&'p Path> {
         let history = self.history;
         let new = present.filter(|path| history.content(self.before, path).is_none());
-        let came: Vec<_> = new
-            .filter_map(|path| match self.after {
-                Some(after) => Some((path, history.content(after, path)? == self.content)),
-                // Its removal is not committed yet, so no commit has the content to compare.
-                None => Some((path, false)),
-            })
-            .collect();
+        let came = Vec::from_iter(new.filter_map(|path| match self.after {
+            Some(after) => Some((path, history.content(after, path)? == self.content)),
+            // Its removal is not committed yet, so no commit has the content to compare.
+            None => Some((path, false)),
+        }));
         let same = came.iter().find(|(_, is_same)| *is_same);
         let first = came.first();
         let only = first.filter(|(path, _)| came.len() == 1 && is_alike(path));

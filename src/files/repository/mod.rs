@@ -52,7 +52,7 @@ impl Repository {
     /// The repository around a real folder, and that folder's path in it. Files with a `personal`
     /// name count only where git tracks them. A folder that git doesn't know is a repository by
     /// itself.
-    pub fn around(dir: &Path, personal: &[String]) -> Result<(Self, PathBuf)> {
+    pub fn around(dir: &Path, personal: &[String]) -> io::Result<(Self, PathBuf)> {
         let checkout = dir.ancestors().find(|above| above.join(".git").exists());
         let checkout = checkout.unwrap_or(dir);
         let repository = Self::at(checkout, personal)?;
@@ -65,7 +65,7 @@ impl Repository {
         }
     }
 
-    fn at(checkout: &Path, personal: &[String]) -> Result<Self> {
+    fn at(checkout: &Path, personal: &[String]) -> io::Result<Self> {
         let mut found = Self::default();
         // A repository that the library can't read is still a folder of files.
         let tracked = found.open_git(checkout).unwrap_or_else(|err| {
@@ -76,7 +76,7 @@ impl Repository {
         let excluded = found.git.as_deref().map(Git::exclude_file);
 
         let (top, warnings) = tree::walk(checkout, &tracked, excluded.as_deref(), personal)
-            .map_err(|err| anyhow!("can't read {}: {err}", checkout.display()))?;
+            .map_err(|err| io::Error::other(format!("can't read {}: {err}", checkout.display())))?;
         found.checkout = checkout.to_owned();
         found.warnings.extend(warnings);
         Ok(Self { top, ..found })
@@ -183,6 +183,7 @@ impl Repository {
 
     /// Whether a `.gitignore` takes in a real path, be it tracked or not.
     pub fn ignores(&self, canonical: &Path) -> bool {
+        // The last step is taken for a folder, so a pattern that ends in `/` matches it too.
         let file_in = |dir: &Path| self.ignore_files().get(dir).cloned();
         let (_, is_ignored) = Ignores::default().descend(Path::new(ROOT), canonical, file_in);
         is_ignored

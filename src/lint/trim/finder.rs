@@ -105,7 +105,7 @@ impl StartFiles<'_> {
             |child| blocks(child, &belongs) || self.stands_apart(file, child, &belongs);
         let is_split = part.children.iter().any(goes_its_own_way);
         if !is_split {
-            match self.cut(file, part, tokens, belongs.clone()) {
+            match self.cut(file, part, belongs.clone()) {
                 Ok(found) => return placement.moves.push(found),
                 Err(why) if part.children.is_empty() => {
                     return placement.staying.push((why, tokens));
@@ -121,17 +121,11 @@ impl StartFiles<'_> {
         }
     }
 
-    fn cut(
-        &self,
-        file: &StartFile,
-        part: &Section,
-        tokens: Tokens,
-        belongs: Belongs,
-    ) -> Result<Move, StayReason> {
+    fn cut(&self, file: &StartFile, part: &Section, belongs: Belongs) -> Result<Move, StayReason> {
         let belongs = match belongs {
             Belongs::Start(reason) => return Err(reason),
             // A skill costs its description in every session, so it must be larger than a rule.
-            Belongs::Skill(_) if tokens < PLACEMENT.tokens.skill => {
+            Belongs::Skill(_) if file.tokens(part) < PLACEMENT.tokens.skill => {
                 return Err(StayReason::NoEvidence);
             }
             Belongs::Rule(_) if !file.fits_a_rule(&part.range) => {
@@ -174,6 +168,7 @@ impl StartFiles<'_> {
         let tokens = file.tokens(&file.whole);
         let is_note = self.is_note(file);
         let belongs = match judge(&self.scopes, file, &file.whole, tokens) {
+            // What forbids something stays, wherever its file lies.
             Belongs::Start(StayReason::Safety) => return None,
             _ if is_note => {
                 let reason = format!("it lies in {}/", display_path(file.dir()));
@@ -269,10 +264,8 @@ impl StartFiles<'_> {
         found.doubts = suggestion.doubts();
         let importers = found.imports.iter().filter_map(|(it, _)| self.at(it));
         if let Some(other) = importers.chain([file]).find_map(StartFile::other_reader) {
-            let other = display_path(other);
-            found
-                .doubts
-                .push(format!("other agents read it through {other}"));
+            let doubt = format!("other agents read it through {}", display_path(other));
+            found.doubts.push(doubt);
         }
         Move { reason, ..found }
     }

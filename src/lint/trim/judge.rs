@@ -70,6 +70,7 @@ pub(super) fn judge(scopes: &Scopes, file: &StartFile, part: &Section, tokens: T
         && part.range == file.whole.range
         && by_paths.iter().any(|it| scopes.is_narrow(it));
     let stays_below = match usual {
+        // A named task outweighs any usual reason to stay, but for commands.
         _ if task.is_some() && usual != Some(StayReason::Commands) => 0,
         Some(StayReason::Conduct | StayReason::Orientation) if named.is_some() => 0,
         Some(StayReason::Conduct) if is_a_rule_for_some => 0,
@@ -93,9 +94,9 @@ pub(super) fn judge(scopes: &Scopes, file: &StartFile, part: &Section, tokens: T
     }
     // The strongest evidence first. The names of functions are too weak to outweigh a heading.
     let by_symbols = || {
-        scopes
-            .by_symbols(&makeup, tokens)
-            .filter(|_| usual.is_none())
+        usual
+            .is_none()
+            .then(|| scopes.by_symbols(&makeup, tokens))?
     };
     let by_code = || scopes.by_code(&makeup).or_else(by_symbols);
     let candidates = match (by_paths, named) {
@@ -147,9 +148,7 @@ pub(super) struct Suggestion<'s> {
 impl Suggestion<'_> {
     /// The gravest first.
     pub(super) fn doubts(&self) -> Vec<String> {
-        let Self {
-            file, part, found, ..
-        } = *self;
+        let (file, part, found) = (self.file, self.part, self.found);
         let steps = self.steps();
         let mut doubts = Vec::new();
         match &found.home {

@@ -143,6 +143,7 @@ fn tags(document: &Document) -> Vec<Pair> {
         let named = after.strip_prefix('/').unwrap_or(after);
         let rest = named.trim_start_matches(|ch: char| ch.is_alphanumeric() || "-_:".contains(ch));
         let name = named[..named.len() - rest.len()].to_lowercase();
+        // This leaves out `a < b`, `<br/>` and `<https://…>`.
         let is_tag = name.starts_with(char::is_alphabetic)
             && rest.starts_with(|ch: char| ch == '>' || ch.is_whitespace());
         if !is_tag || document.outline().is_quoted(at) {

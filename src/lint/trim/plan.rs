@@ -152,6 +152,7 @@ impl<'f> StartFiles<'f> {
         let scope = self.input.scope_of(paths);
         let scope = scope.context("with those `paths` it would load at the start all the same")?;
         let live = self.scopes.live(&scope);
+        // A pattern that matches nothing is most often a typo, and its text would never load.
         if let Some(dead) = scope.wanted().find(|it| !live.contains(&it.written)) {
             bail!("`{}` matches no file", dead.written);
         }
@@ -173,10 +174,9 @@ fn check_name(entry: &Entry) -> Result<()> {
         && !name.contains(|ch: char| !ch.is_alphanumeric() && !"-_".contains(ch))
         && !name.contains("--")
         && name.chars().count() <= MAX_NAME_CHARS;
-    ensure!(
-        is_plain,
-        "a `name` is at most {MAX_NAME_CHARS} letters, digits and single hyphens"
-    );
+    if !is_plain {
+        bail!("a `name` is at most {MAX_NAME_CHARS} letters, digits and single hyphens");
+    }
     Ok(())
 }
 

@@ -187,6 +187,7 @@ impl<'s> Scopes<'s> {
         });
         let queries: Vec<_> = queries.collect();
         let matches = globs::first_matches(self.input.repository.paths(), &queries);
+        // If the search is given up, no pattern counts as live.
         let found = scope.wanted().zip(matches.unwrap_or_default());
         let live = found.filter(|(_, path)| path.is_some());
         live.map(|(pattern, _)| pattern.written.clone()).collect()

@@ -81,6 +81,7 @@ impl Section {
         let end = first.map_or(self.range.end, |it| with_comments(document, it.range.start));
         Self {
             title: self.title.clone(),
+            // The comments above the first child may begin before this section does.
             range: self.range.start..end.max(self.range.start),
             children: Vec::new(),
         }

@@ -55,6 +55,7 @@ impl<'t> Targets<'t> {
         let stem = found.path.file_stem().unwrap_or_default().to_string_lossy();
         // A name shows in every listing of the folder, so no secret may enter it.
         let mut name = slug(&secrets::mask(&found.title));
+        // A title may have no letters at all.
         if name.is_empty() {
             name = slug(&stem);
         }
@@ -196,9 +197,8 @@ fn slug(title: &str) -> String {
     let parts = parts.filter(|part| part.contains(char::is_alphabetic));
     // In "Step 2: Sync the fork", the name comes second.
     let main = parts.min_by_key(|part| part.trim_end().ends_with(|ch: char| ch.is_ascii_digit()));
-    let words = main
-        .unwrap_or_default()
-        .split(|ch: char| !ch.is_alphanumeric());
+    let main = main.unwrap_or_default();
+    let words = main.split(|ch: char| !ch.is_alphanumeric());
     let words = words.skip_while(|word| word.chars().all(char::is_numeric));
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     let name = words[..words.len().min(MAX_NAME_WORDS)].join("-");

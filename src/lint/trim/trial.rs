@@ -71,6 +71,7 @@ impl Trimmed {
                 _ => placement = finder::find(input),
             }
             placement.left_out.extend(personal_files(input));
+            // Without `scopable-section`, which would look for moves again in every trial.
             let linter = linter.for_trials();
             let edits = writer::edits(input, &placement.moves);
             let trials = Trials {
@@ -98,7 +99,8 @@ impl Trimmed {
                 Vec::from_iter(moves.map(|(number, at)| (number, placement.moves[at].clone())));
             outcome.ensure_harmless(&moves)?;
 
-            let files = with_sections.then(|| StartFiles::new(input).files);
+            let start = with_sections.then(|| StartFiles::new(input));
+            let files = start.iter().flat_map(|start| &start.files);
             Ok(Self {
                 unchosen: all - moves.len(),
                 moves,
@@ -108,11 +110,7 @@ impl Trimmed {
                 left_out: placement.left_out,
                 listed: listed(input),
                 changes: outcome.changes,
-                sections: files
-                    .iter()
-                    .flatten()
-                    .flat_map(|it| it.sections())
-                    .collect(),
+                sections: files.flat_map(|file| file.sections()).collect(),
             })
         })
     }
@@ -236,6 +234,7 @@ impl Trials<'_> {
         let mut others = attempt.places.clone();
         others.retain(|place| !obstacles.contains_key(place));
 
+        // If no set of them is harmless, none is made.
         let mut best = self.attempt(Vec::new());
         sift::harmless(vec![others], &mut { MAX_TRIALS }, |tried| {
             let attempt = self.attempt(tried.to_vec());

@@ -92,7 +92,8 @@ fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
         Some(_) => promoted(&text),
         None => format!("# {}\n\n{}", found.title, text.trim_start_matches('\n')),
     };
-    let definitions = ties.needed_by(range).join("\n");
+    // The definitions that it uses and that stand outside it are copied.
+    let definitions = ties.defined(|at| range.contains(&at)).join("\n");
     let text = format!("{}\n\n{definitions}", text.trim_end());
     let text = relinked(text.trim_end(), &found.path, &found.target) + "\n";
 
@@ -102,6 +103,7 @@ fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
     if found.home.is_skill() && needs_reference(input, &text) {
         let reference = found.target.with_file_name(REFERENCE_FILE);
         edits.push(Edit::new(&reference, 0..0, text));
+        // The client only reads such a file, and neither runs nor fills in its text.
         body = format!("Read [{0}]({0}).\n", REFERENCE_FILE);
     }
     edits.push(Edit::new(&found.target, 0..0, frontmatter(found) + &body));
@@ -117,6 +119,7 @@ fn as_paragraphs(raw: &str, range: &Range<usize>, text: String) -> String {
     let is_blank = |line: Option<&str>| line.is_none_or(|line| line.trim().is_empty());
     let before = raw[..range.start].trim_start_matches('\u{feff}');
     let above = before.lines().next_back();
+    // The first is the rest of the range's own last line.
     let below = raw[range.end..].lines().nth(1);
     let gap = |is_apart| if is_apart { "" } else { "\n" };
     // A heading needs no blank line above it.
@@ -172,6 +175,7 @@ fn own_heading(found: &Move) -> Option<&Heading> {
 
 /// When to read a rule. It doesn't load for a file that is new.
 fn occasion(paths: &[String]) -> String {
+    // The pointer is sent in every session, so it stays short.
     if paths.len() > 2 || paths.iter().any(|path| path.starts_with('!')) {
         return "before you work on this".to_owned();
     }
@@ -339,11 +343,6 @@ impl<'t> Ties<'t> {
         }
     }
 
-    /// The definitions that a range uses and that stand outside it.
-    fn needed_by(&self, range: &Range<usize>) -> Vec<String> {
-        self.defined(|offset| range.contains(&offset))
-    }
-
     /// What must stay where a range stood for the links that lead into it: an anchor for each of
     /// its headings but the first, and its definitions.
     fn ends_in(&self, range: &Range<usize>, title: &str) -> Vec<String> {
@@ -354,6 +353,7 @@ impl<'t> Ties<'t> {
                 || (self.linked.get_or_init(|| self.linked_anchors())).contains(anchor)
         };
         let mut anchors = anchors(&self.raw[range.clone()]);
+        // The title stays as a heading, and so keeps its anchor.
         anchors.retain(|anchor| *anchor != markdown::anchor(title) && is_linked(anchor));
         let anchors = anchors.iter().map(|it| format!("<a id=\"{it}\"></a>"));
         anchors.chain(self.defined(is_outside)).collect()
@@ -365,7 +365,7 @@ impl<'t> Ties<'t> {
             !is_on_side(span.start) && uses.iter().any(|at| is_on_side(*at))
         });
         let texts = missed.map(|(span, _)| self.raw[span.clone()].trim_end());
-        texts.map(|text| text.replace("\r\n", "\n")).collect()
+        texts.map(unix).collect()
     }
 
     fn linked_anchors(&self) -> HashSet<String> {

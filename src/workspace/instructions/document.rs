@@ -108,7 +108,7 @@ impl Document {
     }
 
     /// Where in the file the first text stands that follows a `cut` of the stripped text.
-    pub(crate) fn offset_after(&self, cut: usize) -> usize {
+    pub(super) fn offset_after(&self, cut: usize) -> usize {
         self.raw_offset(lines::skip_blank(&self.text, cut))
     }
 

@@ -1,6 +1,6 @@
 //! The patterns that keep a file out: `claudeMdExcludes`, denied reads, and `.gitignore`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 use regex::{Captures, regex};
@@ -8,23 +8,15 @@ use regex::{Captures, regex};
 use crate::files::{Reader, WarningKind, gitignore, unignored};
 use crate::workspace::{Level, Reason, Workspace};
 
-/// One `claudeMdExcludes` pattern.
-#[derive(Debug)]
-pub(crate) struct Exclude {
-    pattern: String,
-    matcher: GlobSet,
-    settings: PathBuf,
-}
+/// One `claudeMdExcludes` pattern, with the reason to give for a file that it matches.
+pub(crate) type Exclude = (GlobSet, Reason);
 
 /// The `claudeMdExcludes` pattern that matches a file's path or its link's target.
 pub(crate) fn exclusion(workspace: &Workspace, path: &Path, canonical: &Path) -> Option<Reason> {
     let excludes = &workspace.parsed.excludes;
     let mut excludes = excludes.get_or_init(|| read_excludes(workspace)).iter();
-    let found = excludes.find(|it| it.matcher.is_match(path) || it.matcher.is_match(canonical))?;
-    Some(Reason::Excluded {
-        pattern: found.pattern.clone(),
-        settings: found.settings.clone(),
-    })
+    let (_, reason) = excludes.find(|(it, _)| it.is_match(path) || it.is_match(canonical))?;
+    Some(reason.clone())
 }
 
 fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
@@ -32,11 +24,10 @@ fn read_excludes(workspace: &Workspace) -> Vec<Exclude> {
     let mut excludes = Vec::new();
     for (layer, pattern) in workspace.settings.excludes() {
         match compile(reader, pattern) {
-            Ok(matcher) => excludes.push(Exclude {
-                pattern: pattern.to_owned(),
-                matcher,
-                settings: layer.path.clone(),
-            }),
+            Ok(matcher) => {
+                let (pattern, settings) = (pattern.to_owned(), layer.path.clone());
+                excludes.push((matcher, Reason::Excluded { pattern, settings }));
+            }
             Err(err) => reader.warn(&layer.path, WarningKind::BadExclude(err.to_string())),
         }
     }
@@ -86,7 +77,7 @@ pub(crate) fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
 /// Whether the repository's `.gitignore` files cover a folder.
 pub(crate) fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
     let root = workspace.project.git_root.as_ref();
-    root.is_some_and(|root| unignored::is_ignored_dir(&workspace.reader, root, dir))
+    root.is_some_and(|root| unignored::ignores_in(&workspace.reader, root, dir).1)
 }
 
 /// Writes a shell's `@(a|b)` and `{1..3}` with the only alternatives that the glob library knows.

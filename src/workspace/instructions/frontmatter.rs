@@ -172,6 +172,7 @@ fn yaml_keys(written: &str, syntax: &FrontmatterSyntax) -> Result<Mapping, Front
         return Err(Invalid { cause, line });
     }
     let yaml = tidied(written);
+    // A few aliases that name each other can unfold into gigabytes.
     let room = Cell::new(Some((written.len() + 1) * MAX_GROWTH));
     let parsed = Lenient { room: &room }.deserialize(serde_yaml::Deserializer::from_str(&yaml));
     let mut value = parsed.map_err(|err| match room.get() {

@@ -54,7 +54,7 @@ impl ImportFinder {
             Event::Start(Tag::Image { .. }) => self.open_images += 1,
             Event::End(TagEnd::Image) => self.open_images -= 1,
             Event::Start(Tag::HtmlBlock) => {
-                let comments = block_comments(file, range.clone());
+                let comments = comments_of(file, range.clone());
                 self.raw.extend(gaps(&comments, range.end));
             }
             Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {}
@@ -98,10 +98,8 @@ fn add_text(runs: &mut Vec<Range<usize>>, file: &str, mut text: Range<usize>) {
 }
 
 fn is_inline(tag: TagEnd) -> bool {
-    matches!(
-        tag,
-        TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image
-    )
+    use TagEnd::{Emphasis, Image, Link, Strong};
+    matches!(tag, Emphasis | Strong | Link | Image)
 }
 
 fn extend(runs: &mut Vec<Range<usize>>, range: Range<usize>, continues: bool) {
@@ -155,12 +153,11 @@ fn target(written: &str, syntax: &ImportSyntax) -> Option<String> {
 pub(super) fn stripped_comments(file: &str, outline: &Outline) -> Vec<Range<usize>> {
     let blocks = outline.top_html_blocks.iter();
     let seen = blocks.filter(|block| &file[..block.start] != "\u{feff}");
-    seen.flat_map(|it| block_comments(file, it.clone()))
-        .collect()
+    seen.flat_map(|it| comments_of(file, it.clone())).collect()
 }
 
 /// The closed comments of an HTML block, if it starts with one.
-fn block_comments(file: &str, block: Range<usize>) -> Vec<Range<usize>> {
+fn comments_of(file: &str, block: Range<usize>) -> Vec<Range<usize>> {
     if file[block.clone()].trim_start().starts_with("<!--") {
         markdown::comments_in(file, block)
     } else {

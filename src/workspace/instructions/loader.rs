@@ -166,6 +166,8 @@ impl<'w> Loader<'w> {
             Ok(document) => document,
             Err(reason) => return self.reject(path, reason, import),
         };
+        // Only a file that loads is marked, since another way to one that is too deep may be
+        // shorter.
         self.visited.insert(canonical.clone());
         // An import counts from where its file really is, and not from a link to it.
         let beside = canonical.parent().unwrap_or(&canonical).to_owned();
@@ -221,6 +223,7 @@ impl<'w> Loader<'w> {
             return Some(Reason::Outside);
         }
         let importable = &workspace.spec.loading.imports.extensions;
+        // A file without an extension may be imported.
         (!importable.contains(&extension(path)?)).then_some(Reason::Extension)
     }
 
@@ -262,41 +265,35 @@ pub struct Rejection {
     pub import: Option<ImportSite>,
 }
 
+/// Why a file doesn't load.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// The import's target doesn't exist, or is a folder.
     Missing,
+    /// A warning gives the cause.
     Unreadable,
     /// A `claudeMdExcludes` pattern matches it.
-    Excluded {
-        pattern: String,
-        settings: PathBuf,
-    },
+    Excluded { pattern: String, settings: PathBuf },
     /// It is more imports away than the client follows.
     TooDeep,
     /// It lies outside the working folder, and that was not approved.
     Outside,
     /// The client doesn't import this type of file.
     Extension,
+    /// It is over the size at which the client skips a file.
     TooLarge,
     /// Nothing is left of it after stripping.
     Blank,
     /// It is an agent without a valid value for this key.
     LacksKey(&'static str),
     /// Another file takes its place.
-    Shadowed {
-        by: PathBuf,
-    },
+    Shadowed { by: PathBuf },
     /// This client version doesn't read it.
     TooOld,
     /// A setting or variable turns it off.
-    TurnedOff {
-        by: &'static str,
-    },
+    TurnedOff { by: &'static str },
     /// The window is that of a subagent which gets no such start-up file.
-    NotForAgent {
-        agent: String,
-    },
+    NotForAgent { agent: String },
     /// It is a skill in a folder that git ignores, which the client doesn't search.
     GitIgnored,
     /// It is a skill, a command or an agent of a folder above the git root.
@@ -307,9 +304,7 @@ pub enum Reason {
         settings: Option<PathBuf>,
     },
     /// Its plugin is installed for another project only.
-    PluginElsewhere {
-        id: String,
-    },
+    PluginElsewhere { id: String },
     /// It waits for a file that its `paths` match, from `base`.
     Waiting {
         base: PathBuf,

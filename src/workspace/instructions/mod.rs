@@ -159,7 +159,9 @@ impl Workspace {
             }
         }
         let mut loaded = loader.loaded;
-        let is_managed_only = self.instruction_files() == InstructionFiles::Managed;
+        // A client that reads no AGENTS.md doesn't know the setting either.
+        let chosen = self.settings.instruction_files();
+        let is_managed_only = self.spec.loading.agents_md && chosen == InstructionFiles::Managed;
         for file in std::mem::take(&mut loaded.files) {
             let unchosen = (is_managed_only && file.level != Level::Managed).then_some(NOT_CHOSEN);
             if let Some(reason) = unchosen.or_else(|| self.withheld_from_agent(file.level)) {
@@ -205,7 +207,7 @@ impl Workspace {
     }
 
     fn load_agents(&self, loader: &mut Loader, dir: &Path, claude_md: Option<&Path>, kind: Kind) {
-        let refusal = match self.instruction_files() {
+        let refusal = match self.settings.instruction_files() {
             _ if !self.spec.loading.agents_md => Some(Reason::TooOld),
             InstructionFiles::Either => claude_md.map(|by| Reason::Shadowed { by: by.to_owned() }),
             InstructionFiles::Both => None,
@@ -255,14 +257,6 @@ impl Workspace {
         let mut added = added.iter().filter_map(|dir| self.reader.canonicalize(dir));
         let nearest = steps.find_map(|step| self.reader.canonicalize(step));
         nearest.is_some_and(|real| !self.is_inside(&real) && !added.any(|it| real.starts_with(it)))
-    }
-
-    fn instruction_files(&self) -> InstructionFiles {
-        if self.spec.loading.agents_md {
-            self.settings.instruction_files()
-        } else {
-            InstructionFiles::ClaudeMd
-        }
     }
 
     /// Each folder from the top down to the working folder.

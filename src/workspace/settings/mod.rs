@@ -17,6 +17,20 @@ use crate::spec::models::{Extension, Model, PINS, PROVIDERS, Provider};
 use crate::text::{format, json};
 use crate::tokens::Tokens;
 
+pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
+pub(crate) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+pub(crate) const CLEANUP_KEY: &str = "cleanupPeriodDays";
+pub(crate) const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
+pub(crate) const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
+pub(crate) const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
+pub(crate) const WORKFLOWS_KEY: &str = "disableWorkflows";
+const BARE_VARIABLE: &str = "CLAUDE_CODE_SIMPLE";
+const LISTING_SHARE_KEY: &str = "skillListingBudgetFraction";
+const LISTING_CHARS_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+const AGENTS_PLUGIN: &str = "agents-md@builtin";
+const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
+const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
+
 /// Who a file belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -43,13 +57,35 @@ pub struct Settings {
     variables: BTreeMap<String, String>,
 }
 
+/// Whose cache a lifetime is set for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CacheSetting {
+    Main,
+    Subagents,
+}
+
+impl CacheSetting {
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Main => "promptCacheTtl",
+            Self::Subagents => "subagentPromptCacheTtl",
+        }
+    }
+
+    /// It outranks the key.
+    pub(crate) fn variable(self) -> &'static str {
+        match self {
+            Self::Main => "CLAUDE_CODE_PROMPT_CACHE_TTL",
+            Self::Subagents => "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL",
+        }
+    }
+}
+
 impl Settings {
     pub fn load(reader: &Reader, machine: &Machine, project: &Project) -> Self {
         let user = machine.config().map(|dir| dir.join(&NAMES.settings));
-        let managed = machine
-            .managed
-            .iter()
-            .flat_map(|it| managed_files(reader, it));
+        let managed = machine.managed.iter();
+        let managed = managed.flat_map(|dir| managed_files(reader, dir));
         let mut files: Vec<_> = managed.map(|path| (Level::Managed, path)).collect();
         // In the home folder, the project's file is the user's.
         let own = Self::of_project(project).into_iter();
@@ -172,56 +208,7 @@ impl Settings {
         // The cap keeps sums and products of tokens from overflowing.
         Some(number.min(u32::MAX.into()))
     }
-}
 
-/// The managed settings, highest first: the drop-in files from the last by name, then the main one.
-fn managed_files(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
-    let mut files = reader.children(&dir.join("managed-settings.d"));
-    files.retain(|path| path.extension().is_some_and(|it| it == "json"));
-    files.reverse();
-    files.push(dir.join("managed-settings.json"));
-    files
-}
-
-pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
-pub(crate) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
-pub(crate) const CLEANUP_KEY: &str = "cleanupPeriodDays";
-pub(crate) const AUTO_CONTINUE_KEY: &str = "autoContinueAtUsageLimit";
-pub(crate) const SKILL_OVERRIDES_KEY: &str = "skillOverrides";
-pub(crate) const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
-pub(crate) const WORKFLOWS_KEY: &str = "disableWorkflows";
-const BARE_VARIABLE: &str = "CLAUDE_CODE_SIMPLE";
-const LISTING_SHARE_KEY: &str = "skillListingBudgetFraction";
-const LISTING_CHARS_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
-const AGENTS_PLUGIN: &str = "agents-md@builtin";
-const MODEL_VARIABLE: &str = "ANTHROPIC_MODEL";
-const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
-
-/// Whose cache a lifetime is set for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CacheSetting {
-    Main,
-    Subagents,
-}
-
-impl CacheSetting {
-    pub(crate) fn key(self) -> &'static str {
-        match self {
-            Self::Main => "promptCacheTtl",
-            Self::Subagents => "subagentPromptCacheTtl",
-        }
-    }
-
-    /// It outranks the key.
-    pub(crate) fn variable(self) -> &'static str {
-        match self {
-            Self::Main => "CLAUDE_CODE_PROMPT_CACHE_TTL",
-            Self::Subagents => "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL",
-        }
-    }
-}
-
-impl Settings {
     // The model.
 
     /// The id or alias that a new session starts with, if one is chosen.
@@ -341,9 +328,9 @@ impl Settings {
 
     /// Its option `instant`.
     pub(crate) fn compacts_instantly(&self) -> bool {
-        self.own_option("instant")
-            // An option may have been saved as text.
-            .is_some_and(|on| on == true || on == "true")
+        let instant = self.own_option("instant");
+        // An option may have been saved as text.
+        instant.is_some_and(|on| on == true || on == "true")
     }
 
     /// The plugin's id ends in where it came from, which may be any marketplace.
@@ -568,4 +555,13 @@ fn window_in(Layer { values, .. }: &Layer, model: &Model) -> Option<Tokens> {
 fn accepted_window(value: &Value, model: &Model) -> Option<Tokens> {
     let window = value.as_f64()? as Tokens;
     (window >= model.threshold.min_window).then_some(window)
+}
+
+/// The managed settings, highest first: the drop-in files from the last by name, then the main one.
+fn managed_files(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
+    let mut files = reader.children(&dir.join("managed-settings.d"));
+    files.retain(|path| path.extension().is_some_and(|it| it == "json"));
+    files.reverse();
+    files.push(dir.join("managed-settings.json"));
+    files
 }

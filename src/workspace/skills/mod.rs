@@ -50,6 +50,7 @@ impl FromIterator<Skill> for Skills {
         }
         let mut skills = Self::default();
         for skill in &found {
+            // A second pass, so that the winner keeps its own place in the order.
             let holder = holders[&skill.name];
             if Rc::ptr_eq(holder, skill) {
                 skills.all.push(Rc::clone(skill));
@@ -195,7 +196,7 @@ impl Workspace {
                 reader.read(&plugin.path(source)?, name, true)?
             } else {
                 let text = entry["content"].as_str()?.to_owned();
-                reader.parse(&plugin.manifest_path(), text, name, true)
+                reader.parse(&plugins::manifest_in(&plugin.dir), text, name, true)
             };
             command.is_inline = !entry["source"].is_string();
             if let Some(description) = entry["description"].as_str() {

@@ -49,13 +49,12 @@ pub struct Skill {
 /// How a skill appears to the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visibility {
+    /// It is listed with its description.
     Described,
+    /// `skillOverrides` keeps its description out.
     NameOnly,
     /// It is not listed, because of this key. The user can still type its name, unless it is `off`.
-    Hidden {
-        by: &'static str,
-        off: bool,
-    },
+    Hidden { by: &'static str, off: bool },
 }
 
 impl Visibility {
@@ -113,9 +112,8 @@ impl Skill {
 
     /// Whether the client runs shell commands in it, and sends their output in their place.
     pub fn runs_commands(&self) -> bool {
-        self.body()
-            .split_whitespace()
-            .any(|word| word.starts_with("!`") || word == "```!")
+        let mut words = self.body().split_whitespace();
+        words.any(|word| word.starts_with("!`") || word == "```!")
     }
 
     /// The folder of its supporting files, which a lone command file doesn't have.
@@ -208,6 +206,7 @@ impl<'r> SkillReader<'r> {
         let prefix = self.plugin.map(|plugin| format!("{}:", plugin.name));
         let prefix = prefix.unwrap_or_default();
         let other_name = frontmatter.text("name");
+        // A command goes by its file alone.
         let other_name = other_name.filter(|other| !is_command && other != name);
 
         let written = frontmatter.text("description");
@@ -266,10 +265,8 @@ impl<'r> SkillReader<'r> {
 }
 
 fn with_occasion(description: String, when: Option<String>) -> String {
-    match when {
-        Some(when) => format!("{description} - {when}"),
-        None => description,
-    }
+    let when = when.map(|when| format!(" - {when}"));
+    description + &when.unwrap_or_default()
 }
 
 /// Without a description, the body's first line stands in.

@@ -182,7 +182,8 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(plain.map_or(resolved, PathBuf::from))
 }
 
-/// `resolved` with the drive or the share of `asked`, if that is another name for a folder above it.
+/// `resolved` with the drive or the share of `asked`, if that is another name for a folder above
+/// it.
 fn with_root_of(asked: &Path, resolved: &Path) -> Option<PathBuf> {
     let asked = std::path::absolute(asked).ok()?;
     let root = asked.ancestors().last()?;

@@ -1,5 +1,5 @@
-//! Where one section seems to belong, and whether that is sure enough to be written unasked. A wrong
-//! move costs more than a missed one, so in doubt a section stays.
+//! Where one section seems to belong, and whether that is sure enough to be written unasked. A
+//! wrong move costs more than a missed one, so in doubt a section stays.
 
 use std::ops::Range;
 

@@ -35,7 +35,8 @@ impl<'p> Wanted<'p> {
     }
 }
 
-/// A file in a folder of rules, with where it really is, if it or a folder below `.claude` is a link.
+/// A file in a folder of rules, with where it really is, if it or a folder below `.claude` is a
+/// link.
 pub(crate) type RuleFile = (PathBuf, Option<PathBuf>);
 
 /// The file at `path`, unless the client skips it for its size or finds nothing in it.

@@ -76,8 +76,8 @@ fn of_hook(hook: &Value) -> Option<String> {
     shape_error_among(&table.shapes, hook).or_else(|| shape_error_among(&own.shapes, hook))
 }
 
-/// Looks in the `value` of a `key` for a guard's event out of its place, or for hooks that are under
-/// no event.
+/// Looks in the `value` of a `key` for a guard's event out of its place, or for hooks that are
+/// under no event.
 fn stray(path: &str, key: &str, value: &Value, has_event: bool, depth: usize) -> Option<String> {
     let table = &SETTINGS.hooks;
     if depth > table.search_depth || value.is_null() || value.as_array().is_some_and(Vec::is_empty)

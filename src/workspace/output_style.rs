@@ -1,95 +1,62 @@
 //! The output style, which becomes a part of the system prompt.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Workspace, dirs, plugins, warnings};
+use super::{Frontmatter, Workspace, plugins, warnings};
 use crate::piece::{Cause, Piece};
-use crate::spec::{ConfigDir, Kind};
+use crate::spec::{ConfigDir, Kind, Spec};
 
 /// The body of the style in force. A subagent has none.
 pub(crate) fn piece(workspace: &Workspace) -> Option<Piece> {
-    if workspace.is_subagent() {
+    let Workspace { spec, settings, .. } = workspace;
+    if workspace.is_subagent() || settings.all_turned_off_by().is_some() {
         return None;
     }
-    forced(workspace).or_else(|| chosen(workspace))
-}
-
-/// A plugin's style with `force-for-plugin`, which outranks the setting.
-fn forced(workspace: &Workspace) -> Option<Piece> {
-    plugins::enabled(workspace).iter().find_map(|plugin| {
-        let mut styles = styles_in(workspace, &plugin.dir.join(ConfigDir::OutputStyles.name()));
-        let style = styles.find(|style| style.is_forced)?;
-        let piece = empty_piece(workspace, &format!("{}:{}", plugin.name, style.name));
-        Some(piece.with_path(Some(style.path)).with_text(style.body))
-    })
-}
-
-fn empty_piece(Workspace { spec, .. }: &Workspace, name: &str) -> Piece {
-    Piece::new(
-        Kind::OutputStyle,
-        format!("output style {name}"),
-        Cause::Startup,
-    )
-    .add_overhead(spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style))
-}
-
-/// The style that the settings name. The project's beats the user's, and either beats a built-in
-/// one.
-fn chosen(workspace: &Workspace) -> Option<Piece> {
-    let Workspace { spec, settings, .. } = workspace;
-    let chosen = settings
-        .output_style()
-        .filter(|_| settings.all_turned_off_by().is_none())?;
-    let piece = empty_piece(workspace, chosen);
-    let own = [dirs::project, dirs::personal]
-        .map(|find| find(workspace, ConfigDir::OutputStyles))
-        .concat();
-    let own = own.into_iter().map(|(dir, _)| (dir, chosen));
-    // A plugin's style is chosen as `plugin:name`.
-    let of_plugins = plugins::enabled(workspace).iter().filter_map(|plugin| {
-        let name = chosen.strip_prefix(&plugin.name)?.strip_prefix(':')?;
-        Some((plugin.dir.join(ConfigDir::OutputStyles.name()), name))
-    });
-    match own
-        .chain(of_plugins)
-        .find_map(|(dir, name)| styles_in(workspace, &dir).find(|style| style.name == name))
-    {
-        Some(style) => Some(piece.with_path(Some(style.path)).with_text(style.body)),
-        None => spec
-            .loading
-            .built_in_styles
-            .get(chosen)
-            .map(|tokens| piece.add_overhead(spec.wrapper_tokens(*tokens))),
+    let kind = ConfigDir::OutputStyles;
+    // A plugin's style is called `plugin:name`.
+    let plugins = plugins::enabled(workspace).iter();
+    let of_plugins = plugins.map(|it| (it.dir.join(kind.name()), format!("{}:", it.name)));
+    // One with `force-for-plugin` outranks the setting.
+    let is_forced = |keys: &Frontmatter, _: &str| keys.is_true("force-for-plugin");
+    for (dir, prefix) in of_plugins.clone() {
+        if let Some(piece) = find(workspace, &dir, &prefix, is_forced) {
+            return Some(piece);
+        }
     }
+
+    // The project's style beats the user's, and either beats a built-in one.
+    let chosen = settings.output_style()?;
+    let own = [workspace.project_dirs(kind), workspace.personal_dirs(kind)].concat();
+    let own = own.into_iter().map(|(dir, _)| (dir, String::new()));
+    for (dir, prefix) in own.chain(of_plugins) {
+        if let Some(piece) = find(workspace, &dir, &prefix, |_, name| name == chosen) {
+            return Some(piece);
+        }
+    }
+    let tokens = spec.loading.built_in_styles.get(chosen)?;
+    Some(empty_piece(spec, chosen).add_overhead(spec.wrapper_tokens(*tokens)))
 }
 
-/// A style's file.
-struct StyleFile {
-    /// Its `name`, or else that of its file.
-    name: String,
-    path: PathBuf,
-    body: String,
-    is_forced: bool,
+fn empty_piece(spec: &Spec, name: &str) -> Piece {
+    let name = format!("output style {name}");
+    let around = spec.wrapper_tokens(spec.loading.wrapper_tokens.output_style);
+    Piece::new(Kind::OutputStyle, name, Cause::Startup).add_overhead(around)
 }
 
-fn styles_in<'w>(
-    workspace: &'w Workspace,
+/// The first style in a folder that is wanted, by its frontmatter or by its name with `prefix`.
+fn find(
+    workspace: &Workspace,
     dir: &Path,
-) -> impl Iterator<Item = StyleFile> + use<'w> {
-    workspace
-        .reader
-        .markdown_below(dir)
-        .into_iter()
-        .filter_map(|path| {
-            let text = workspace.reader.text(&path)?;
-            let keys = warnings::read_frontmatter(workspace, &path, &text);
-            Some(StyleFile {
-                name: keys
-                    .text("name")
-                    .or(Some(path.file_stem()?.display().to_string()))?,
-                path,
-                body: text[keys.end..].trim().to_owned(),
-                is_forced: keys.is_true("force-for-plugin"),
-            })
-        })
+    prefix: &str,
+    is_wanted: impl Fn(&Frontmatter, &str) -> bool,
+) -> Option<Piece> {
+    let paths = workspace.reader.markdown_below(dir);
+    paths.into_iter().find_map(|path| {
+        let text = workspace.reader.text(&path)?;
+        let keys = warnings::read_frontmatter(workspace, &path, &text);
+        let name = format!("{prefix}{}", keys.name_or_stem(&path));
+        let piece = is_wanted(&keys, &name).then(|| empty_piece(&workspace.spec, &name))?;
+        let body = text[keys.end..].trim();
+        Some(piece.with_path(Some(path)).with_text(body))
+    })
 }

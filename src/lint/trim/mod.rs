@@ -1,26 +1,17 @@
 //! Finds the start-up text that belongs in a path rule or a skill, and moves it there.
 //!
-//! A move comes from `finder`, which suggests it, or from a `plan`. `judge` and `scope` say where
-//! a section might belong, and `doubts` whether that is sure. `targets` gives each move its file,
+//! A move comes from `finder`, which suggests it, or from a `plan`. `judge` says where a section
+//! belongs and how surely, and `scope` which files it is about. `targets` gives each move its file,
 //! `writer` makes the edits and `trial` tries them. `scopable-section` reports the suggestions.
 
-mod doubts;
-mod facts;
 mod finder;
 mod judge;
-mod obstacle;
-mod orders;
-mod pairs;
 mod pins;
 mod plan;
-mod reach;
 mod scope;
 mod section;
-mod sharing;
-mod skill;
 mod start_file;
 mod targets;
-mod ties;
 mod trial;
 mod writer;
 
@@ -28,15 +19,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(crate) use self::doubts::Doubt;
-pub(crate) use self::facts::{SectionFacts, sections};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 pub(crate) use self::finder::find;
-pub(crate) use self::obstacle::LeftOut;
-pub(crate) use self::plan::Plan;
+pub(crate) use self::plan::{Destination, Plan};
 pub(super) use self::section::largest_sections;
-pub(crate) use self::sharing::ignore_file;
-pub(crate) use self::targets::turned_off;
-pub(crate) use self::trial::{Choice, Trimmed, run};
+pub(crate) use self::start_file::SectionFacts;
+pub(crate) use self::targets::ensure_it_loads;
+pub(crate) use self::trial::{Choice, Trimmed, ignore_file, run};
 use crate::files::display_path;
 use crate::text::lines;
 use crate::tokens::Tokens;
@@ -68,7 +59,7 @@ pub(crate) struct Move {
     pub target: PathBuf,
     pub reason: String,
     /// Why a person should look at it first.
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<String>,
     /// What it takes off the start.
     pub tokens: Tokens,
     /// What is left of that once a source file has been read, as the mean over those files.
@@ -130,20 +121,42 @@ impl Home {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Why a section stays. It reads as the name of all text that stays for that reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum StayReason {
     Orientation,
     Commands,
     Git,
+    #[strum(to_string = "ways of working")]
     Conduct,
     /// By its heading, or by its many prohibitions.
     Safety,
     /// As a rule, nearly every session would load it.
+    #[strum(to_string = "text for nearly all code")]
     AllCode,
     /// Something in it or around it holds it in place.
+    #[strum(to_string = "text that is held in place")]
     Pinned,
     /// It is a README or the like, of which no part is cut out.
+    #[strum(to_string = "pages for people")]
     ForPeople,
     /// Nothing shows that it concerns only some files or one task.
+    #[strum(to_string = "general text")]
     NoEvidence,
+}
+
+// A file or a section that stays, though it might have moved. A doc comment would enter the schema.
+#[derive(Clone, Debug, thiserror::Error, Serialize, JsonSchema)]
+#[error("{place} stays: {reason}.")]
+pub(crate) struct LeftOut {
+    pub place: String,
+    pub reason: String,
+}
+
+impl LeftOut {
+    fn new(place: String, reason: impl ToString) -> Self {
+        let reason = reason.to_string();
+        Self { place, reason }
+    }
 }

@@ -5,14 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use path_clean::PathClean;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::obstacle::Obstacle;
-use super::reach::Reach;
-use super::scope::Scopes;
 use super::start_file::{StartFile, StartFiles, overlap};
 use super::targets::Targets;
-use super::{Home, Method, Move, writer};
+use super::{Home, Method, Move, section};
 use crate::files::{ROOT, display_path};
 use crate::lint::input::LintInput;
 use crate::spec::NAMES;
@@ -25,6 +23,7 @@ const MAX_NAME_CHARS: usize = 64;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Plan {
     moves: Vec<Entry>,
+    // All of our JSON has this key, so a plan may have it too.
     #[serde(default, rename = "schema")]
     _schema: Option<u32>,
 }
@@ -46,38 +45,25 @@ struct Entry {
     description: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Destination {
+pub(crate) enum Destination {
     Rule,
     Skill,
 }
 
-struct Planner<'p> {
-    input: &'p LintInput<'p>,
-    start: StartFiles<'p>,
-    scopes: Scopes<'p>,
-}
-
 impl Plan {
-    pub(crate) const MAX_BYTES: u64 = 1 << 20;
-
     /// The moves, in the plan's order.
     pub(super) fn moves(&self, input: &LintInput) -> Result<Vec<Move>> {
-        ensure!(
-            self.moves.len() <= MAX_MOVES,
-            "it has over {MAX_MOVES} moves"
-        );
-        let planner = Planner {
-            input,
-            start: StartFiles::new(input),
-            scopes: Scopes::new(input),
-        };
-        let reach = Reach::new(input);
-        let mut targets = Targets::new(input, &reach);
+        let count = self.moves.len();
+        ensure!(count <= MAX_MOVES, "it has over {MAX_MOVES} moves");
+        let start = StartFiles::new(input);
+
+        let mut targets = Targets::new(&start);
         let mut moves: Vec<Move> = Vec::new();
         for (number, entry) in (1..).zip(&self.moves) {
-            let found = planner.checked(entry).and_then(|mut found| {
+            let found = start.planned(entry).and_then(|mut found| {
+                found.reason = "the plan says so".to_owned();
                 let clashes =
                     |other: &Move| other.path == found.path && overlap(&other.range, &found.range);
                 if let Some(place) = moves.iter().position(clashes) {
@@ -92,61 +78,54 @@ impl Plan {
     }
 }
 
-impl Planner<'_> {
-    fn checked(&self, entry: &Entry) -> Result<Move> {
-        let file = self.file(&entry.path)?;
-        let found = match (entry.line, entry.end_line) {
-            (Some(first), Some(last)) => {
-                let range = range(file, first, last)?;
-                let title = title(file, &range, entry)?;
-                check_name(entry)?;
-                file.cut(title, range, self.home(entry)?)?
-            }
-            (None, None) => self.whole(file, entry)?,
+impl<'f> StartFiles<'f> {
+    fn planned(&self, entry: &Entry) -> Result<Move> {
+        let file = self.planned_file(&entry.path)?;
+        let range = match (entry.line, entry.end_line) {
+            (Some(first), Some(last)) => range(file, first, last)?,
+            (None, None) => return self.planned_whole(file, entry),
             _ => bail!("it needs both `line` and `end_line`, or neither"),
         };
-        Ok(Move {
-            reason: "the plan says so".to_owned(),
-            ..found
-        })
+        let title = title(file, &range, entry)?;
+        check_name(entry)?;
+        file.cut(title, range, self.planned_home(entry)?)
     }
 
-    fn file(&self, written: &str) -> Result<&StartFile<'_>> {
+    fn planned_file(&self, written: &str) -> Result<&StartFile<'f>> {
         let path = Path::new(ROOT).join(written).clean();
+        // A plan may name a link, as CLAUDE.md often is to AGENTS.md.
         let canonical = self.input.reader().canonicalize(&path).unwrap_or(path);
-        let mut left_out = self.start.left_out.iter();
+        let mut left_out = self.left_out.iter();
         if let Some(left_out) = left_out.find(|it| it.place == display_path(&canonical)) {
-            bail!(left_out.obstacle.clone());
+            bail!("{}", left_out.reason);
         }
-        self.start.at(&canonical).context(
+        self.at(&canonical).context(
             "no session starts with that file; `ctxplan trim --json` names those that it does, from \
              the repository's root",
         )
     }
 
-    fn whole(&self, file: &StartFile, entry: &Entry) -> Result<Move> {
+    fn planned_whole(&self, file: &StartFile, entry: &Entry) -> Result<Move> {
         let is_imported = file.loaded.import.is_some();
         match entry.to {
             Destination::Rule if file.is_rule() => {
-                let home = self.home(entry)?;
-                Ok(self.start.whole_move(file, Method::AddPaths, home)?)
+                self.whole_move(file, Method::AddPaths, self.planned_home(entry)?)
             }
             Destination::Skill if is_imported && !file.is_rule() => {
                 check_name(entry)?;
-                let home = self.home(entry)?;
-                Ok(self.start.whole_move(file, Method::Unimport, home)?)
+                self.whole_move(file, Method::Unimport, self.planned_home(entry)?)
             }
             Destination::Rule
                 if is_imported && entry.paths.is_empty() && file.dir() != self.input.cwd() =>
             {
                 let dir = file.dir();
-                ensure!(!self.input.reads_agents_md_in(dir), Obstacle::ShadowsAgents);
+                if self.input.reads_agents_md_in(dir) {
+                    bail!("a CLAUDE.md in its folder would turn off the AGENTS.md there");
+                }
                 let paths = self.scopes.of_dirs(&[dir], String::new()).paths;
-                let home = Home::Rule { paths };
-                Ok(Move {
-                    target: dir.join(&NAMES.claude_md),
-                    ..self.start.whole_move(file, Method::Unimport, home)?
-                })
+                let found = self.whole_move(file, Method::Unimport, Home::Rule { paths })?;
+                let target = dir.join(&NAMES.claude_md);
+                Ok(Move { target, ..found })
             }
             _ => bail!(
                 "it needs `line` and `end_line`. Without them, a rule can get `paths`, and an \
@@ -155,7 +134,7 @@ impl Planner<'_> {
         }
     }
 
-    fn home(&self, entry: &Entry) -> Result<Home> {
+    fn planned_home(&self, entry: &Entry) -> Result<Home> {
         let Entry { paths, .. } = entry;
         if matches!(entry.to, Destination::Skill) {
             ensure!(paths.is_empty(), "a skill takes no `paths`");
@@ -168,15 +147,12 @@ impl Planner<'_> {
 
         ensure!(entry.description.is_none(), "a rule takes no `description`");
         ensure!(!paths.is_empty(), "a rule needs `paths`");
-        ensure!(
-            paths
-                .iter()
-                .all(|it| is_one_line(it) && !it.trim().is_empty()),
-            "a pattern is one line of text"
-        );
+        let is_text = |pattern: &String| is_one_line(pattern) && !pattern.trim().is_empty();
+        ensure!(paths.iter().all(is_text), "a pattern is one line of text");
         let scope = self.input.scope_of(paths);
         let scope = scope.context("with those `paths` it would load at the start all the same")?;
         let live = self.scopes.live(&scope);
+        // A pattern that matches nothing is most often a typo, and its text would never load.
         if let Some(dead) = scope.wanted().find(|it| !live.contains(&it.written)) {
             bail!("`{}` matches no file", dead.written);
         }
@@ -187,21 +163,20 @@ impl Planner<'_> {
 }
 
 fn is_one_line(text: &str) -> bool {
+    // YAML takes the last two for line ends.
     !text.contains(|ch: char| ch.is_control() || "\u{2028}\u{2029}".contains(ch))
 }
 
 fn check_name(entry: &Entry) -> Result<()> {
     let name = entry.name.as_deref().context("it needs a `name`")?;
+    // It becomes the name of a file, and stands in frontmatter, which `---` would end.
     let is_plain = name.starts_with(char::is_alphanumeric)
-        && name
-            .chars()
-            .all(|ch| ch.is_alphanumeric() || "-_".contains(ch))
+        && !name.contains(|ch: char| !ch.is_alphanumeric() && !"-_".contains(ch))
         && !name.contains("--")
         && name.chars().count() <= MAX_NAME_CHARS;
-    ensure!(
-        is_plain,
-        "a `name` is at most {MAX_NAME_CHARS} letters, digits and single hyphens"
-    );
+    if !is_plain {
+        bail!("a `name` is at most {MAX_NAME_CHARS} letters, digits and single hyphens");
+    }
     Ok(())
 }
 
@@ -214,42 +189,31 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
         "it has lines 1 to {count}, and not {first} to {last}"
     );
     let wanted = file.source.start_of(first)..file.source.start_of(last + 1);
+    // Blank lines at either end stay where they are.
     let mut written = lines::lines(raw, wanted).filter(|line| !line.text.is_empty());
     let opening = written.next().context("those lines are blank")?;
     let range = opening.start..written.last().unwrap_or(opening).span().end;
-    ensure!(
-        range.start >= file.whole.range.start,
-        "line {first} is in the frontmatter"
-    );
+    let is_in_body = range.start >= file.whole.range.start;
+    ensure!(is_in_body, "line {first} is in the frontmatter");
 
-    let outline = file.document.outline();
-    for block in &outline.blocks {
+    for block in &file.document.outline().blocks {
         let [from, to] = file.lines(&block.range);
-        let cut = [(from < first && first <= to), (from <= last && last < to)];
-        ensure!(
-            cut == [false; 2],
-            "it cuts through the block in lines {from} to {to}"
-        );
+        if (from < first && first <= to) || (from <= last && last < to) {
+            bail!("it cuts through the block in lines {from} to {to}");
+        }
     }
-    let next = lines::skip_blank(raw, range.end);
-    let leads_in = raw[range.clone()]
-        .trim_end_matches(['*', '_'])
-        .ends_with(':')
-        && next < raw.len()
-        && !raw[next..].starts_with('#');
+    // The colon may stand within bold text.
+    let text = raw[range.clone()].trim_end_matches(['*', '_']);
+    let rest = raw[range.end..].trim_start();
+    let leads_in = text.ends_with(':') && !rest.is_empty() && !rest.starts_with('#');
     ensure!(!leads_in, "line {last} leads in to text that would stay");
     // The first heading stays. Text that another one leaves behind would fall under the wrong one.
-    for (_, section) in file.whole.all() {
-        let [from, to] = file.lines(&section.range);
-        let text = writer::without_tail(&raw[section.range.clone()]);
-        let is_cut = range.start < section.range.start
-            && section.range.start < range.end
-            && range.end < section.range.start + text.len();
-        ensure!(
-            !is_cut,
-            "it takes the heading \"{}\" and not all of its lines, {from} to {to}",
-            section.title
-        );
+    for (_, part) in file.whole.all() {
+        let whole = lines::span_in(raw, section::without_tail(&raw[part.range.clone()]));
+        if range.start < whole.start && whole.start < range.end && range.end < whole.end {
+            let (title, [from, to]) = (&part.title, file.lines(&part.range));
+            bail!("it takes the heading \"{title}\" and not all of its lines, {from} to {to}");
+        }
     }
     Ok(range)
 }
@@ -257,13 +221,9 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
 /// The heading that a range starts with, or else the one that it stands under.
 fn title<'f>(file: &'f StartFile, range: &Range<usize>, entry: &Entry) -> Result<&'f str> {
     let first = lines::skip_blank(&file.document.raw, range.start);
-    let section = file.whole.around(first).last().unwrap_or(&file.whole);
-    if let Some(heading) = &entry.heading {
-        ensure!(
-            *heading == section.title,
-            "its first line is under \"{}\", and not \"{heading}\"; has the file changed?",
-            section.title
-        );
+    let title = &file.whole.around(first).last().unwrap_or(&file.whole).title;
+    if let Some(heading) = entry.heading.as_ref().filter(|it| *it != title) {
+        bail!("its first line is under \"{title}\", and not \"{heading}\"; has the file changed?");
     }
-    Ok(&section.title)
+    Ok(title)
 }

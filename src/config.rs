@@ -125,7 +125,7 @@ impl Config {
 /// The file with only its budgets or its prices checked, so that a command doesn't fail over a key
 /// that it never reads.
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "keys with their values")]
 struct PartialConfig<B: Default, P: Default> {
     budgets: B,
     must_survive: IgnoredAny,

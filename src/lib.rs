@@ -54,10 +54,11 @@ pub mod internals {
     pub fn trimmed_texts(dir: &Path) -> anyhow::Result<Vec<String>> {
         let (repository, start) = Repository::around(dir, &[])?;
         let repository = Rc::new(repository);
-        let trimmed = trim::run(
+        let trimmed = trim::Trimmed::new(
             &Linter::new(&repository, &start)?,
             &repository,
             trim::Choice::All,
+            false,
         )?;
         Ok(trimmed
             .changes

@@ -178,3 +178,24 @@ fn the_files_of_transcript_form_no_circle() {
     }
     assert_eq!(needs, BTreeMap::new());
 }
+
+/// A folder's `mod.rs` holds what its files share, so it and they may name each other.
+#[test]
+fn no_two_files_import_each_other() {
+    let modules = modules();
+    let is_within =
+        |inner: &str, outer: &str| format!("{inner}/").starts_with(&format!("{outer}/"));
+    let mut needs = BTreeSet::new();
+    for (module, code) in &modules {
+        for import in imports(module, code) {
+            let file = modules.keys().rfind(|file| is_within(&import, file));
+            let apart = file.filter(|file| !is_within(module, file) && !is_within(file, module));
+            needs.extend(apart.map(|file| (module, file)));
+        }
+    }
+    let circles: Vec<_> = needs
+        .iter()
+        .filter(|(one, other)| needs.contains(&(other, one)))
+        .collect();
+    assert!(!needs.is_empty() && circles.is_empty(), "{circles:?}");
+}

@@ -205,7 +205,7 @@ pub(super) fn schema(args: &SchemaArgs) -> anyhow::Result<ExitCode> {
     host::print_json(&match args.name {
         SchemaName::Context => output::<json::Context>(),
         SchemaName::Compact => output::<json::compact::Compact>(),
-        SchemaName::Recall => output::<json::recall::Recall>(),
+        SchemaName::Recall => output::<json::Recall>(),
         SchemaName::Why => output::<json::why::Why>(),
         SchemaName::Plan => output::<json::plan::Plan>(),
         SchemaName::Audit => output::<json::audit::Audit>(),
@@ -213,7 +213,7 @@ pub(super) fn schema(args: &SchemaArgs) -> anyhow::Result<ExitCode> {
         SchemaName::Timeline => output::<json::timeline::Timeline>(),
         SchemaName::Handoff => output::<json::handoff::Handoff>(),
         SchemaName::Sessions => output::<json::sessions::Sessions>(),
-        SchemaName::Verify => output::<json::verify::Verify>(),
+        SchemaName::Verify => output::<json::Verify>(),
         SchemaName::Lint => output::<json::lint::Lint>(),
         SchemaName::Count => output::<json::Count>(),
         // It is read and not written, so a field with a default may be left out.

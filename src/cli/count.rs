@@ -9,10 +9,10 @@ use anyhow::Context;
 
 use super::host::{self, Host};
 use super::{COULD_NOT_RUN, STANDARD_INPUT};
-use crate::files::{Disk, Reader, unignored};
+use crate::files::{Disk, Reader, gitignore};
 use crate::query::count;
-use crate::report::json::Counted;
-use crate::report::{self, json};
+use crate::report;
+use crate::report::json::{self, Counted};
 use crate::session::fresh;
 use crate::spec::models::Model;
 
@@ -81,7 +81,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
 /// is how the user wrote that folder.
 fn in_dir(given: &Path, dir: &Path, model: &Model) -> Vec<Counted> {
     let reader = Reader::new(Disk);
-    let files = unignored::files_below(&reader, dir, usize::MAX, |_| false);
+    let files = gitignore::files_below(&reader, dir, usize::MAX, |_| false);
     let mut counted = Vec::new();
     for file in files.iter().filter(|file| reader.is_file(file)) {
         let path = given.join(file.strip_prefix(dir).unwrap_or(file));

@@ -11,12 +11,11 @@ use clap::ValueEnum;
 use super::host::{self, Host};
 use crate::files::repository::{HEAD, Repository};
 use crate::files::{Replaces, Save, canonicalize, display_path, save};
-use crate::lint::{Change, Lint, LintReport, Linter, Severity};
-use crate::report::lint::{ci, effect_of_fixes, manual, text};
+use crate::lint::{self, Change, Lint, LintReport, Linter, Severity};
+use crate::report::lint::{ci, effect_of_fixes, text};
 use crate::report::{json, warnings};
-use crate::spec::NAMES;
+use crate::spec::{self, NAMES};
 use crate::text::format::escape_controls;
-use crate::{lint, spec};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -76,7 +75,7 @@ enum FailOn {
 
 pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     if let Some(lint) = args.explain {
-        host::print(manual::explain(lint, host.view(true)))?;
+        host::print(text::explain(lint, host.view(true)))?;
         return Ok(ExitCode::SUCCESS);
     }
     let (mut repository, start) = find(&args.path, "lint", host)?;

@@ -49,7 +49,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     if !args.text {
         recalled.mask();
     }
-    let json = || json::recall::Recall {
+    let json = || json::Recall {
         schema: json::SCHEMA,
         found: &recalled,
     };

@@ -50,7 +50,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         return Err(err.into());
     }
     host::warn(&backtests.warnings);
-    let json = || json::verify::Verify {
+    let json = || json::Verify {
         schema: json::SCHEMA,
         backtests: &backtests,
     };

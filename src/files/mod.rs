@@ -6,13 +6,12 @@ mod machine;
 mod reader;
 pub(crate) mod repository;
 pub(crate) mod save;
-pub(crate) mod unignored;
 mod warning;
 
 use std::ffi::OsString;
-use std::io::Read;
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
 use jiff::Timestamp;
 

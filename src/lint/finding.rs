@@ -43,20 +43,8 @@ pub(crate) struct Finding {
     pub fix: Option<Fix>,
 }
 
-/// Edits that mend a finding. They are applied together or not at all.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Fix {
-    /// No two of them overlap.
-    pub edits: Vec<Edit>,
-    pub applicability: Applicability,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Applicability {
-    /// It is applied once a trial has shown that it brings no new finding and keeps no file from
-    /// loading.
-    Safe,
-}
+/// Edits that mend a finding. No two overlap, and they are applied together or not at all.
+pub(crate) type Fix = Vec<Edit>;
 
 /// A mechanical change to a file, which is created if it isn't there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,10 +95,7 @@ impl Finding {
     /// With a fix of these edits, if there are any.
     pub(crate) fn fixed_by(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
         let edits = Vec::from_iter(edits);
-        self.fix = (!edits.is_empty()).then_some(Fix {
-            edits,
-            applicability: Applicability::Safe,
-        });
+        self.fix = (!edits.is_empty()).then_some(edits);
         self
     }
 }

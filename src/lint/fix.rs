@@ -74,7 +74,7 @@ pub(crate) fn apply_fixes(
             }
             // The fixes that edit a harmed file are the first suspects.
             let mut blamed = tried.to_vec();
-            blamed.retain(|&at| fixes[at].edits.iter().any(|it| harmed.contains(&it.path)));
+            blamed.retain(|&at| fixes[at].iter().any(|it| harmed.contains(&it.path)));
             Some(blamed)
         });
         let Some(next) = best else { break };
@@ -163,7 +163,7 @@ pub(crate) fn can_be_written(reader: &Reader, edit: &Edit) -> bool {
 /// The fixes, less each of which any edit touches one of an earlier fix.
 fn separate_fixes<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Fix> {
     let mut fixes: Vec<_> = findings.into_iter().flat_map(|it| &it.fix).collect();
-    fixes.sort_by_key(|fix| fix.edits.first().map(|edit| (&edit.path, edit.range.start)));
+    fixes.sort_by_key(|fix| fix.first().map(|edit| (&edit.path, edit.range.start)));
     let mut taken = HashMap::<&Path, Vec<&Range<usize>>>::new();
     fixes.retain(|fix| {
         let touches = |edit: &Edit| {
@@ -171,10 +171,10 @@ fn separate_fixes<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'
             // Edits that only adjoin count too, since either may change what the other means.
             others.any(|other| other.start <= edit.range.end && edit.range.start <= other.end)
         };
-        if fix.edits.iter().any(touches) {
+        if fix.iter().any(touches) {
             return false;
         }
-        for edit in &fix.edits {
+        for edit in *fix {
             taken.entry(&edit.path).or_default().push(&edit.range);
         }
         true
@@ -188,7 +188,7 @@ pub(super) fn with_fixes(
     fixes: &[&Fix],
     reader: &Reader,
 ) -> BTreeMap<PathBuf, Change> {
-    let mut edits: Vec<_> = fixes.iter().flat_map(|fix| &fix.edits).collect();
+    let mut edits: Vec<_> = fixes.iter().copied().flatten().collect();
     // With this and a stable sort, two insertions at one place end up in the order of their fixes.
     edits.reverse();
     // Edits go in from the end, so that the offsets of the others hold.

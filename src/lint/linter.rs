@@ -195,7 +195,7 @@ impl Linter {
                 continue;
             }
             let mut finding = finding.clone();
-            let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
+            let mut edits = finding.fix.iter().flatten();
             if !edits.all(|edit| fix::can_be_written(reader, edit)) {
                 finding.fix = None;
             }

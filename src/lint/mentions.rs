@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use rustc_hash::FxBuildHasher;
 
-use super::input::LintInput;
 use crate::files::Reader;
 use crate::spec::placement::PLACEMENT;
-use crate::text::{lines, links, markdown};
+use crate::text::{lines, markdown};
 use crate::workspace::Document;
 
 /// A longer word is no path that a person wrote.
@@ -93,7 +92,7 @@ pub(super) fn find(
 /// The files that a document's links lead to, without any anchor.
 pub(super) fn linked(document: &Document) -> impl Iterator<Item = PathMention<'_>> {
     let raw = &document.raw;
-    links::destinations(raw).into_iter().filter_map(|span| {
+    markdown::destinations(raw).into_iter().filter_map(|span| {
         let written = raw[span].split(['#', '?']).next()?;
         let span = lines::span_in(raw, written);
         let is_path = written.contains(['/', '.'])
@@ -114,12 +113,11 @@ pub(super) fn linked(document: &Document) -> impl Iterator<Item = PathMention<'_
 /// For each file or folder that a range names, the paths that it may mean. `dir` is the folder of
 /// the document.
 pub(super) fn named(
-    input: &LintInput,
+    index: &PathIndex,
     document: &Document,
     dir: &Path,
     range: &Range<usize>,
 ) -> Vec<Vec<PathBuf>> {
-    let index = &input.paths;
     let mut written: Vec<_> = find(document, range.clone()).map(|it| it.path).collect();
     // A plain word in backticks, such as `Makefile` or `web`, counts if it is a name at the top.
     written.extend(document.codes_in(range).filter(|code| {

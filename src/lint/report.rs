@@ -12,7 +12,7 @@ use crate::files::Warning;
 use crate::piece::Cause;
 use crate::spec::ClientVersion;
 use crate::tokens::Tokens;
-use crate::window::budget;
+use crate::window;
 use crate::workspace::ScopedRule;
 
 #[derive(Clone, Debug, Default)]
@@ -80,10 +80,6 @@ impl LintReport {
 }
 
 impl Reported {
-    pub(crate) fn message(&self) -> String {
-        self.finding.message.clone()
-    }
-
     /// What stays the same while lines move and figures change.
     pub(crate) fn identity(&self) -> (&'static str, Option<PathBuf>, String) {
         // A sum stands at its largest file, and stays the same finding when that is another.
@@ -105,7 +101,7 @@ impl Startup {
         }
         Self {
             dir: input.cwd().to_owned(),
-            tokens: budget::spent(&input.window, Budgeted::Startup),
+            tokens: window::spent(&input.window, Budgeted::Startup),
             by_file,
             growth: None,
             added_by_fixes: 0,

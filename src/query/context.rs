@@ -15,7 +15,7 @@ use crate::tokens::Tokens;
 use crate::transcript::requests::{self, Billed};
 use crate::transcript::subagents::{self, AgentRun};
 use crate::transcript::{Error, Subagent, Transcript};
-use crate::window::pace::StepsLeft;
+use crate::window::turns::StepsLeft;
 use crate::window::{Budget, Item, Window};
 use crate::workspace::{Limits, Reason, Rejection, Workspace, plugins};
 

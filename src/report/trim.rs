@@ -107,8 +107,7 @@ fn table(page: &mut Page, moves: &[(usize, Move)]) {
         return;
     }
     let (shown, rest) = moves.split_at(moves.len().min(MAX_ROWS));
-    let header = ["", "saves", "lasts", "text", "goes to"].map(str::to_owned);
-    let mut rows = vec![(Tone::Quiet, header.to_vec())];
+    let mut rows = Vec::new();
     for (number, found) in shown {
         let cells = vec![
             marked(*number, found),
@@ -125,8 +124,22 @@ fn table(page: &mut Page, moves: &[(usize, Move)]) {
         let more = counted(rest.len(), "more move");
         rows.push((Tone::Quiet, vec![String::new(), saves, lasts, more]));
     }
-    let (figure, text) = (Column::Figure, Column::Text);
-    page.table(&[figure, figure, figure, text, text], &rows);
+    let columns = [
+        ("", Column::Figure),
+        (
+            "Tokens
+saved",
+            Column::Figure,
+        ),
+        (
+            "Tokens
+lasting",
+            Column::Figure,
+        ),
+        ("Section", Column::Text),
+        ("Goes to", Column::Text),
+    ];
+    page.headed_table(&columns, rows);
 }
 
 fn marked(number: usize, found: &Move) -> String {
@@ -201,7 +214,10 @@ fn staying(page: &mut Page, trimmed: &Trimmed) {
     }
     let parts = parts.into_iter();
     let parts = Vec::from_iter(parts.map(|(name, tokens)| format!("{name} {}", rough(tokens))));
-    page.say(Tone::Plain, &format!("Staying: {}.", parts.join(", ")));
+    page.say(
+        Tone::Plain,
+        &format!("Tokens that stay: {}.", parts.join(", ")),
+    );
 }
 
 fn left_out(page: &mut Page, all: &[LeftOut], view: View) {

@@ -59,17 +59,21 @@ fn verdict(page: &mut Page, backtests: &[Backtest]) {
 }
 
 fn replays(page: &mut Page, backtests: &[Backtest], view: View) {
-    let header = [
-        "Session", "Date", "Version", "Before", "Forecast", "Actual", "Off", "Files", "Skills",
+    let figures = [
+        "Date",
+        "Version",
+        "Tokens\nbefore",
+        "Tokens\nforecast",
+        "Tokens\nactual",
+        "Off",
+        "Files\nright",
+        "Skills\nright",
     ];
+    let mut columns = vec![("Session", Column::Text)];
+    columns.extend(figures.map(|heading| (heading, Column::Figure)));
     let max = |rows| if view.all { usize::MAX } else { rows };
     let (shown, hidden) = backtests.split_at(backtests.len().min(max(ROWS)));
-    let mut rows = vec![(Tone::Quiet, header.map(String::from).into())];
-    rows.extend(shown.iter().map(row));
-    let mut columns = [Column::Figure; 9];
-    columns[0] = Column::Text;
-    page.gap();
-    page.table(&columns, &rows);
+    page.headed_table(&columns, shown.iter().map(row));
     page.gap();
 
     let findings = backtests.iter().flat_map(|backtest| {

@@ -9,7 +9,6 @@ pub(crate) mod fresh;
 mod open;
 mod options;
 mod precedent;
-mod tail;
 mod what_if;
 
 use std::cell::OnceCell;

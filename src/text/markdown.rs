@@ -1,10 +1,11 @@
-//! The structure of a Markdown text, from one parse: its headings, its code and its comments.
+//! The structure of a Markdown text, from one parse: its headings, its code, comments and links.
 
 use std::ops::Range;
+use std::path::Path;
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
-use super::lines;
+use super::{lines, paths};
 
 /// Where the parts of a text lie. All offsets are bytes of the text that was parsed, and each list
 /// is in order.
@@ -174,6 +175,74 @@ pub(crate) fn comments_in(text: &str, html: Range<usize>) -> Vec<Range<usize>> {
 pub(crate) fn range_at(ranges: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     let next = ranges.partition_point(|range| range.end <= offset);
     ranges.get(next).filter(|range| range.start <= offset)
+}
+
+/// The destination of a link in the file `from` to the file `to`.
+pub(crate) fn way(from: &Path, to: &Path) -> String {
+    paths::relative(from.parent().unwrap_or(from), to).replace(' ', "%20")
+}
+
+/// Where the links, the images and the definitions of a text have their destinations, in order.
+pub(crate) fn destinations(text: &str) -> Vec<Range<usize>> {
+    // Most texts have no link, and need no parse.
+    if !["](", "]:", "=\""].iter().any(|mark| text.contains(mark)) {
+        return Vec::new();
+    }
+    let parser = Parser::new(text).into_offset_iter();
+
+    let defined = parser
+        .reference_definitions()
+        .iter()
+        // The parser takes a footnote of one word for a link.
+        .filter(|(label, _)| !label.starts_with('^'))
+        .filter_map(|(_, link)| written(&text[link.span.clone()], "]:", &link.dest));
+    let mut found: Vec<_> = defined.collect();
+    for (event, range) in parser {
+        match event {
+            Event::Start(
+                Tag::Link {
+                    link_type,
+                    dest_url,
+                    ..
+                }
+                | Tag::Image {
+                    link_type,
+                    dest_url,
+                    ..
+                },
+            ) if link_type == LinkType::Inline => {
+                found.extend(written(&text[range], "](", &dest_url))
+            }
+            Event::Html(_) | Event::InlineHtml(_) => found.extend(in_html(&text[range])),
+            _ => {}
+        }
+    }
+    let mut spans: Vec<_> = found.iter().map(|it| lines::span_in(text, it)).collect();
+    spans.sort_by_key(|span| span.start);
+    spans
+}
+
+/// How `link` spells its `url`, which follows the last `lead`.
+fn written<'t>(link: &'t str, lead: &str, url: &str) -> Option<&'t str> {
+    let rest = link.rsplit_once(lead)?.1.trim_start();
+    match rest.find(url) {
+        _ if url.is_empty() => None,
+        Some(start) => Some(&rest[start..start + url.len()]),
+        // A destination with escapes is not written as it is read.
+        None => rest
+            .strip_suffix(')')
+            .unwrap_or(rest)
+            .split_whitespace()
+            .next(),
+    }
+}
+
+fn in_html(tags: &str) -> impl Iterator<Item = &str> {
+    let attributes = [" src=\"", " href=\""].into_iter();
+    attributes
+        .flat_map(|attribute| tags.split(attribute).skip(1))
+        .filter_map(|rest| Some(rest.split_once('"')?.0))
+        .filter(|value| !value.is_empty())
 }
 
 #[cfg(test)]

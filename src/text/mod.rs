@@ -4,7 +4,6 @@
 pub(crate) mod format;
 pub(crate) mod json;
 pub(crate) mod lines;
-pub(crate) mod links;
 pub(crate) mod markdown;
 pub(crate) mod passages;
 pub(crate) mod paths;

@@ -1,8 +1,7 @@
 //! One streaming scan that notes each record's id, parent, kind and place. Bodies stay on disk.
 
 use std::collections::BTreeSet;
-use std::io;
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -14,7 +13,7 @@ use super::attachment_type::AttachmentType;
 use super::id::Id;
 use super::record::{self, CompactMetadata, Reading, Record};
 use super::skim::{Members, text_member, unquoted, without_bom};
-use super::{dialogs, user_text};
+use super::user_text;
 use crate::spec::transcript::TRANSCRIPT;
 
 /// A longer line is refused.
@@ -337,7 +336,7 @@ impl Index {
                 None
             },
             may_hold_typed: kind == RecordKind::User
-                && dialogs::may_hold_typed(head.message, head.result),
+                && user_text::may_hold_typed(head.message, head.result),
             may_name_agent: head
                 .result
                 .is_some_and(|result| AGENT_KEY.find(result).is_some()),

@@ -11,7 +11,6 @@ mod attachment_type;
 mod bytes;
 mod calls;
 mod chain;
-mod dialogs;
 mod event;
 mod file;
 pub(crate) mod history;
@@ -41,7 +40,6 @@ mod user_text;
 pub use self::at::TranscriptAt;
 pub(crate) use self::at::{FileCopy, Followed, LoggedWindow};
 pub(crate) use self::calls::Outcome;
-
 pub(crate) use self::event::{
     AccessKind, Compaction, Event, FileAccess, Occasion, Response, SkillOrigin, SkillRun, Step,
     Task, WindowEvents,
@@ -53,7 +51,6 @@ pub(crate) use self::limit::{AfterLimit, LimitHit};
 pub use self::metadata::Metadata;
 pub(crate) use self::overview::{Overview, PullRequest, overviews};
 pub(crate) use self::prompts::Prompt;
-
 pub(crate) use self::store::{Store, TranscriptFile};
 pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_of};
 pub(crate) use self::usage::Usage;

@@ -3,11 +3,10 @@
 use jiff::Timestamp;
 
 use super::attachment_type::AttachmentType;
-use super::dialogs;
 use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
-use super::user_text::{Channel, is_plan_prompt, own_words, typed_in_mid_turn};
+use super::user_text::{self, Channel, is_plan_prompt, own_words, typed_in_mid_turn};
 use crate::text::{json, secrets};
 
 /// A longer prompt speaks for itself.
@@ -119,7 +118,7 @@ pub(super) fn said_at(
         RecordKind::User if entry.may_hold_typed => {
             let record = transcript.value(position)?;
             let at = json::text(&record["timestamp"]).parse().ok();
-            (at, dialogs::typed_in(&record))
+            (at, user_text::typed_in(&record))
         }
         _ => return None,
     };

@@ -1,10 +1,8 @@
 //! A window is a list of items that add up to its total.
 
-pub(crate) mod budget;
 mod counting;
 mod ledger;
 pub(crate) mod misses;
-pub(crate) mod pace;
 mod sizing;
 pub(crate) mod turns;
 
@@ -18,9 +16,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::budget::Budget;
 pub(crate) use self::counting::Counting;
 pub(crate) use self::ledger::{Origin, reconcile};
+use crate::config::{Budgeted, Budgets};
 use crate::piece::{Cause, Piece};
 use crate::spec::{Category, Kind};
 use crate::tokens::{Family, Tokens};
@@ -162,4 +160,43 @@ pub(crate) fn grouped<'w, K: Ord, T: Borrow<Item>>(
         .collect();
     groups.sort_by_key(|group| Reverse(group.tokens));
     groups
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    pub budgeted: Budgeted,
+    pub limit: Tokens,
+    pub spent: Tokens,
+}
+
+impl Budget {
+    pub(crate) fn new(window: &Window, budgeted: Budgeted, limit: Tokens) -> Self {
+        Self {
+            budgeted,
+            limit,
+            spent: spent(window, budgeted),
+        }
+    }
+
+    pub(crate) fn all(window: &Window, budgets: &Budgets) -> Vec<Self> {
+        budgets
+            .iter()
+            .map(|(&budgeted, &limit)| Self::new(window, budgeted, limit.into()))
+            .collect()
+    }
+
+    pub(crate) fn is_over(self) -> bool {
+        self.spent > self.limit
+    }
+}
+
+/// What counts against a budget. `startup` is the text on disk that loads in every session.
+pub(crate) fn spent(window: &Window, budgeted: Budgeted) -> Tokens {
+    total(window.items.iter().filter(|item| match budgeted {
+        Budgeted::Category(category) => item.category() == category,
+        Budgeted::Startup => {
+            item.kind.is_start_file()
+                || (item.cause == Cause::Startup && item.kind != Kind::McpListing)
+        }
+    }))
 }

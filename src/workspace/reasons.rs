@@ -97,24 +97,6 @@ impl Reason {
 
     /// Its name in JSON.
     pub(crate) fn slug(&self) -> &'static str {
-        match self {
-            Self::Missing => "missing",
-            Self::Unreadable => "unreadable",
-            Self::Excluded { .. } => "excluded",
-            Self::TooDeep => "too-deep",
-            Self::Outside => "outside",
-            Self::Extension => "extension",
-            Self::TooLarge => "too-large",
-            Self::Blank => "blank",
-            Self::LacksKey(_) => "lacks-key",
-            Self::Shadowed { .. } => "shadowed",
-            Self::TooOld => "too-old",
-            Self::TurnedOff { .. } => "turned-off",
-            Self::NotForAgent { .. } => "not-for-agent",
-            Self::AboveRepository => "above-repository",
-            Self::GitIgnored => "git-ignored",
-            Self::PluginOff { .. } | Self::PluginElsewhere { .. } => "plugin-off",
-            Self::Waiting { .. } => "waiting",
-        }
+        self.into()
     }
 }

@@ -14,7 +14,7 @@ use crate::lint::mentions::{self, PathMention, Setting};
 use crate::lint::{Finding, Granularity, Lint, LintInput, Severity};
 use crate::spec::LINT_TABLE;
 use crate::text::phrase::spaced_words;
-use crate::text::{lines, links};
+use crate::text::{lines, markdown};
 use crate::workspace::Document;
 
 pub(crate) static LINT: Lint = Lint {
@@ -162,7 +162,7 @@ fn gone_path(
         Some(new) => {
             // A link counts from its file, and a path in prose from the root.
             let written = if mention.setting == Setting::Link {
-                links::way(holder, &new)
+                markdown::way(holder, &new)
             } else {
                 display_path(&new)
             };

@@ -259,7 +259,7 @@ impl Suggestion<'_> {
     fn uncovered(&self, patterns: &[String]) -> Option<String> {
         let (input, file, range) = (self.file.input, self.file, &self.found.range);
         let is_matched = scope::matcher(input, patterns);
-        for path in mentions::named(input, file.document, file.dir(), range).concat() {
+        for path in mentions::named(&input.paths, file.document, file.dir(), range).concat() {
             // A folder is covered if a file in it would be.
             if !(is_matched(&path)
                 || (input.reader().is_dir(&path) && is_matched(&path.join("any"))))

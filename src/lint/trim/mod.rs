@@ -27,7 +27,7 @@ pub(crate) use self::plan::{Destination, Plan};
 pub(super) use self::section::largest_sections;
 pub(crate) use self::start_file::SectionFacts;
 pub(crate) use self::targets::ensure_it_loads;
-pub(crate) use self::trial::{Choice, Trimmed, ignore_file, run};
+pub(crate) use self::trial::{Choice, Trimmed, ignore_file};
 use crate::files::display_path;
 use crate::text::lines;
 use crate::tokens::Tokens;

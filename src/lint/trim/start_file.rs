@@ -237,7 +237,7 @@ impl<'f> StartFile<'f> {
         let orders_before = |line| orders.partition_point(|at| *at < line);
         let facts = self.whole.all().into_iter().map(|(depth, part)| {
             let [line, end_line] = self.lines(&part.range);
-            let named = mentions::named(self.input, self.document, self.dir(), &part.range);
+            let named = mentions::named(&self.input.paths, self.document, self.dir(), &part.range);
             // A name that several files have is no fact.
             let certain = named.into_iter().filter(|meanings| meanings.len() == 1);
             let certain: BTreeSet<_> = certain.flatten().collect();

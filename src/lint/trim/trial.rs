@@ -10,7 +10,7 @@ use super::start_file::StartFiles;
 use super::{LeftOut, Move, Placement, Plan, SectionFacts, StayReason, finder, targets, writer};
 use crate::files::repository::{Repository, relative};
 use crate::files::{ROOT, Reader, display_path, gitignore};
-use crate::lint::finding::{Applicability, Edit, Fix};
+use crate::lint::finding::{Edit, Fix};
 use crate::lint::fix::Change;
 use crate::lint::input::LintInput;
 use crate::lint::{LintReport, Linter, fix, sift};
@@ -53,10 +53,6 @@ pub(crate) struct Trimmed {
     pub sections: Vec<SectionFacts>,
 }
 
-pub(crate) fn run(linter: &Linter, repository: &Rc<Repository>, choice: Choice) -> Result<Trimmed> {
-    Trimmed::new(linter, repository, choice, false)
-}
-
 impl Trimmed {
     pub(crate) fn new(
         linter: &Linter,
@@ -77,7 +73,7 @@ impl Trimmed {
             let trials = Trials {
                 repository,
                 moves: &placement.moves,
-                fixes: edits.into_iter().map(safe_fix).collect(),
+                fixes: edits,
                 before: linter.run(repository),
                 linter,
             };
@@ -130,13 +126,6 @@ fn listed(input: &LintInput) -> [Tokens; 2] {
 
 fn start_tokens(report: &LintReport) -> Tokens {
     report.startups.first().map_or(0, |startup| startup.tokens)
-}
-
-fn safe_fix(edits: Vec<Edit>) -> Fix {
-    Fix {
-        edits,
-        applicability: Applicability::Safe,
-    }
 }
 
 struct Trials<'t> {
@@ -193,12 +182,12 @@ impl Trials<'_> {
         }
         let reader = Reader::new(Rc::clone(self.repository));
         let mut fixes: Vec<_> = places.iter().map(|&place| &self.fixes[place]).collect();
-        let edits = fixes.iter().flat_map(|fix| &fix.edits);
+        let edits = fixes.iter().copied().flatten();
         let written = edits.map(|edit| edit.path.as_path());
         let new: Vec<_> = written.filter(|path| !reader.is_file(path)).collect();
         let exceptions = exceptions(&reader, &new)
             .filter(|edit| fix::can_be_written(&reader, edit))
-            .map(|edit| safe_fix(vec![edit]));
+            .map(|edit| vec![edit]);
         fixes.extend(&exceptions);
 
         let changes = fix::with_fixes(BTreeMap::new(), &fixes, &reader);
@@ -210,7 +199,7 @@ impl Trials<'_> {
         // A finding that moves to another file with its text is new too, as `lint --base` sees it.
         let report = report.since(&self.before, "");
         let found = report.findings.iter().map(|reported| {
-            let (lint, message) = (reported.lint.name, reported.message());
+            let (lint, message) = (reported.lint.name, &reported.finding.message);
             let obstacle = format!("afterwards `lint --base` would report {lint}: {message}");
             (reported.finding.path.clone(), obstacle)
         });

@@ -15,8 +15,8 @@ use super::{Home, Method, Move, section};
 use crate::files::{Reader, display_path};
 use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
-use crate::text::markdown::{Heading, Outline};
-use crate::text::{lines, links, markdown, paths, utf16};
+use crate::text::markdown::{self, Heading, Outline};
+use crate::text::{lines, paths, utf16};
 use crate::workspace::Document;
 use crate::workspace::instructions::imports;
 use crate::workspace::skills::invocation;
@@ -159,7 +159,7 @@ pub(super) fn stub(found: &Move, ends: &[String]) -> String {
             (name.display().to_string(), occasion(paths))
         }
     };
-    let way = links::way(&found.path, &found.target);
+    let way = markdown::way(&found.path, &found.target);
     parts.push(format!("{POINTER_LEAD}{name}]({way}). Read it {when}."));
     parts.extend_from_slice(ends);
     parts.join("\n\n")
@@ -220,7 +220,7 @@ fn added_paths(found: &Move) -> Edit {
 fn loader(input: &LintInput, found: &Move) -> Option<Edit> {
     let Move { path, target, .. } = found;
     if found.home.is_skill() {
-        let link = format!("[{}]({})", display_path(path), links::way(target, path));
+        let link = format!("[{}]({})", display_path(path), markdown::way(target, path));
         let text = format!("{}Read {link}.\n", frontmatter(found));
         return Some(Edit::new(target, 0..0, text));
     }
@@ -253,7 +253,7 @@ fn relinked(text: &str, from: &Path, to: &Path) -> String {
     let dir = to.parent().unwrap_or(to);
     let mut text = text.to_owned();
     // From the end, so that the offsets of the others hold.
-    for span in links::destinations(&text).into_iter().rev() {
+    for span in markdown::destinations(&text).into_iter().rev() {
         let written = &text[span.clone()];
         let (path, anchor) = written.split_at(written.find('#').unwrap_or(written.len()));
         let (plain, escaped) = split_at_escape(path);

@@ -2,7 +2,7 @@
 //!
 //! `reading` opens each transcript, and `carry` prices its windows' items into a [`Tally`].
 //! `replay` runs the same requests under other policies. `policies`, `habits` and `unused` find
-//! what could change, and `advice` ranks it.
+//! what could change, and this file ranks it.
 
 pub(crate) mod advice;
 mod carry;
@@ -16,19 +16,21 @@ pub(crate) mod unused;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use self::advice::Suggestion;
-use self::tally::Tally;
-use self::unused::Unused;
+use self::advice::{Saving, Suggestion};
+use self::tally::{OwnerKind, Tally};
+use self::unused::{Provenance, Switch, Unused, UnusedGroup};
 use super::bill::{ALL_TIME, Bill};
 use crate::files::{Disk, Reader};
 use crate::session::{Options, Session, fresh};
 use crate::spec::prices::Usd;
-use crate::transcript::{spending, subagents};
+use crate::spec::{ESTIMATES, Kind};
+use crate::transcript::{hook, spending, subagents};
 use crate::window::Counting;
 use crate::workspace::{Observed, Workspace};
 
 /// In more transcript than this, the errors of samples cancel out.
 const MAX_COUNTED_BYTES: u64 = 16 << 20;
+const MIN_SAVING: Usd = 0.01;
 
 pub(crate) struct Audit {
     pub bill: Bill,
@@ -96,7 +98,7 @@ impl Audit {
     ) -> Self {
         let unused = unused::find(&tally, projects, is_machine_wide);
         Self {
-            advice: advice::find(&bill, &tally, &unused, present),
+            advice: advise(&bill, &tally, &unused, present),
             is_machine_wide,
             unused,
             tally,
@@ -108,4 +110,90 @@ impl Audit {
     pub(crate) fn avoidable(&self) -> Usd {
         self.advice.iter().map(|advice| advice.saves).sum()
     }
+}
+
+/// The largest saving first. Each is priced as if those before it had been made, so that no dollar
+/// is saved twice. `present` is what the next session would run with.
+fn advise(bill: &Bill, tally: &Tally, unused: &Unused, present: &Workspace) -> Vec<Suggestion> {
+    let limits = &ESTIMATES.audit;
+    let min = (bill.cost * limits.min_gain).max(MIN_SAVING);
+    let min_large = (bill.cost * limits.large_gain).max(limits.min_large_change);
+    let (mut advice, policy) = policies::find(bill, tally, present, min);
+    let replayed = tally.replayed(policy).cost;
+
+    // A habit's saving shrinks with the bill that the changes before it leave.
+    let mut left = replayed;
+    for mut habit in habits::find(bill, tally, present) {
+        if habit.saves >= min_large {
+            habit.saves *= left / bill.cost;
+            left -= habit.saves;
+            advice.push(habit);
+        }
+    }
+
+    let listings = unused.groups.iter();
+    let listings = listings.filter_map(|group| of_unused(tally, group, min_large));
+    advice.extend(
+        listings
+            .chain(of_hooks(bill, tally, replayed))
+            .map(|own| Suggestion {
+                saves: own.saves * left / replayed,
+                ..own
+            }),
+    );
+
+    advice.retain(|advice| advice.saves >= min);
+    advice.sort_by(|one, other| other.saves.total_cmp(&one.saves));
+    advice
+}
+
+/// A listing is in every request, whatever the policy. Where the skills' one is full, other
+/// descriptions take the room that is freed.
+fn of_unused(tally: &Tally, group: &UnusedGroup, min_large: Usd) -> Option<Suggestion> {
+    let refills = tally.listed.iter().any(|(entry, listing)| {
+        listing.is_bare
+            && !listing.is_built_in
+            && tally
+                .projects
+                .values()
+                .any(|it| it.latest.1.contains(entry))
+            && group.entries.iter().all(|(own, _)| own != entry)
+    });
+    let freed = group
+        .entries
+        .iter()
+        .filter(|((kind, _), _)| !(refills && *kind == Kind::SkillEntry));
+    let saves: Usd = freed.map(|(_, listing)| listing.share.cost).sum();
+    // Claude would no longer reach for these by itself, which a small saving doesn't make up for.
+    let is_a_loss = group.source == Provenance::BuiltIn || group.switch == Switch::DenyAgent;
+    let can_go = !matches!(group.switch, Switch::Done | Switch::Missing);
+    (can_go && (!is_a_loss || saves >= min_large)).then(|| Suggestion {
+        saves,
+        change: Saving::Unused(group.clone()),
+    })
+}
+
+/// The hooks that printed much. In a bill that is `replayed` with earlier compactions their output
+/// leaves the window sooner, so it costs as much less as all the conversation does.
+///
+/// A command's output is never advised away: Claude asked for it, and may have needed it.
+fn of_hooks(bill: &Bill, tally: &Tally, replayed: Usd) -> Vec<Suggestion> {
+    let start = tally
+        .sections()
+        .into_iter()
+        .filter(|(section, _)| section.is_start());
+    let fixed = tally.output_cost + start.map(|(_, owned)| owned.share.cost).sum::<Usd>();
+    let left = ((replayed - fixed) / (bill.cost - fixed)).clamp(0.0, 1.0);
+
+    let hooks = tally.grouped(|owner| {
+        (owner.kind == OwnerKind::Hook && owner.name != hook::OWNER).then(|| owner.name.clone())
+    });
+    let habits = hooks
+        .into_iter()
+        .filter(|(_, output)| output.items >= ESTIMATES.audit.min_runs);
+    let advice = habits.map(|(name, output)| Suggestion {
+        saves: output.excess * left,
+        change: Saving::NoisyHook { name, output },
+    });
+    advice.collect()
 }

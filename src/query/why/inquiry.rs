@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::{Obstacle, Slug};
 use crate::compact::{CompactRequest, Fated, Forecast};
-use crate::files::unignored;
+use crate::files::gitignore;
 use crate::piece::Piece;
 use crate::session::Session;
 use crate::spec::transcript::TRANSCRIPT;
@@ -52,7 +52,7 @@ impl<'s> Inquiry<'s> {
         let inventory = session.has_disk().then(|| {
             // The folders on the way to `asked` are looked at even where git ignores them, since
             // the client loads from those too.
-            files = unignored::files_below(&workspace.reader, cwd, MAX_NAMES, |path: &Path| {
+            files = gitignore::files_below(&workspace.reader, cwd, MAX_NAMES, |path: &Path| {
                 asked.starts_with(path) || may_instruct(path.strip_prefix(cwd).unwrap_or(path))
             });
             Inventory::new(workspace, markdown(workspace, &files))
@@ -96,7 +96,7 @@ impl<'s> Inquiry<'s> {
     pub(super) fn files_from_root(&self) -> &[PathBuf] {
         let (reader, root) = (&self.workspace.reader, self.workspace.project.root());
         self.files_from_root
-            .get_or_init(|| unignored::files_below(reader, root, MAX_NAMES, |_| false))
+            .get_or_init(|| gitignore::files_below(reader, root, MAX_NAMES, |_| false))
     }
 
     /// The files that would be reached if each text link were a link, with the path that they would

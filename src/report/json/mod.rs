@@ -5,11 +5,9 @@ pub(crate) mod compact;
 pub(crate) mod handoff;
 pub(crate) mod lint;
 pub(crate) mod plan;
-pub(crate) mod recall;
 pub(crate) mod sessions;
 pub(crate) mod timeline;
 pub(crate) mod trim;
-pub(crate) mod verify;
 pub(crate) mod why;
 
 use std::borrow::Cow;
@@ -20,7 +18,8 @@ use serde_json::Value;
 
 use super::notes;
 use crate::piece::Form;
-use crate::query::{Header, SessionLabel, context};
+use crate::query::verify::Backtests;
+use crate::query::{Header, SessionLabel, context, recall};
 use crate::spec::{Category, Fate, Kind};
 use crate::text::{paths, secrets};
 use crate::tokens::Tokens;
@@ -244,4 +243,20 @@ pub(crate) fn mask_secrets(value: &mut Value) {
         }
         _ => {}
     }
+}
+
+/// The output of `ctxplan recall --json`. Secrets are masked, unless `--text` is given.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Recall<'r> {
+    pub schema: u32,
+    #[serde(flatten)]
+    pub found: &'r recall::Recall,
+}
+
+/// The output of `ctxplan verify --json`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Verify<'r> {
+    pub schema: u32,
+    #[serde(flatten)]
+    pub backtests: &'r Backtests,
 }

@@ -2,7 +2,6 @@
 //! folded by their cause, and the lines that end a run.
 
 pub(crate) mod ci;
-pub(crate) mod manual;
 pub(crate) mod text;
 
 use std::collections::HashMap;

@@ -1,11 +1,12 @@
-//! Findings for a person, each with its line of the file.
+//! Findings for a person, each with its line of the file, and a lint's own text for `--explain`.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{escape_for_ci, fold, more, summary};
 use crate::files::display_path;
-use crate::lint::{Change, LintReport, Reported, Severity};
+use crate::lint::{Change, Lint, LintReport, Reported, Severity};
 use crate::report::View;
+use crate::report::page::{Page, Tone};
 use crate::text::format;
 
 /// The columns that the margin and `= help: ` take.
@@ -60,4 +61,15 @@ fn wrapped(text: &str, width: usize) -> String {
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .break_words(false);
     textwrap::fill(&escape_for_ci(text), options)
+}
+
+pub(crate) fn explain(lint: &Lint, view: View) -> Page {
+    let mut page = Page::new(view.width);
+    let title = format!("{} ({}): {}", lint.name, lint.severity, lint.summary);
+    page.say(Tone::Strong, &title);
+    for paragraph in lint.explanation.split("\n\n") {
+        page.gap();
+        page.say(Tone::Plain, paragraph);
+    }
+    page
 }

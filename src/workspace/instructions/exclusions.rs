@@ -5,7 +5,7 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet};
 use regex::{Captures, regex};
 
-use crate::files::{Reader, WarningKind, gitignore, unignored};
+use crate::files::{Reader, WarningKind, gitignore};
 use crate::workspace::{Level, Reason, Workspace};
 
 /// One `claudeMdExcludes` pattern, with the reason to give for a file that it matches.
@@ -77,7 +77,7 @@ pub(crate) fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
 /// Whether the repository's `.gitignore` files cover a folder.
 pub(crate) fn git_ignores(workspace: &Workspace, dir: &Path) -> bool {
     let root = workspace.project.git_root.as_ref();
-    root.is_some_and(|root| unignored::ignores_in(&workspace.reader, root, dir).1)
+    root.is_some_and(|root| gitignore::ignores_in(&workspace.reader, root, dir).1)
 }
 
 /// Writes a shell's `@(a|b)` and `{1..3}` with the only alternatives that the glob library knows.

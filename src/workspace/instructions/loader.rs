@@ -267,7 +267,8 @@ pub struct Rejection {
 }
 
 /// Why a file doesn't load.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Reason {
     /// The import's target doesn't exist, or is a folder.
     Missing,
@@ -305,6 +306,7 @@ pub enum Reason {
         settings: Option<PathBuf>,
     },
     /// Its plugin is installed for another project only.
+    #[strum(serialize = "plugin-off")]
     PluginElsewhere { id: String },
     /// It waits for a file that its `paths` match, from `base`.
     Waiting {

@@ -15,7 +15,8 @@ use crate::query::audit;
 use crate::query::bill::Bill;
 use crate::query::bill::groups::GroupBy;
 use crate::report::bill::Locale;
-use crate::report::{self, json};
+use crate::report::page::Page;
+use crate::report::{self, View, json};
 use crate::workspace::{Overrides, Workspace};
 
 const USUAL_DAYS: i64 = 30;
@@ -71,12 +72,9 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         home: host.machine.home.as_deref(),
     };
     let view = host.view(args.every);
-    let split = |bill: &Bill| match args.by {
-        _ if bill.threads.is_empty() => Some(report::bill::render_empty(bill, args.all, view)),
-        by => Some(report::bill::render(bill, by?, &locale, view)),
-    };
-    // To split the bill takes no replay, which is most of an audit's time.
-    if let Some(table) = split(&bill).filter(|_| !host.json && page.is_none()) {
+    if !args.needs_replay(host)
+        && let Some(table) = table(args, &bill, &locale, view)
+    {
         host.print(table)?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -92,9 +90,27 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
     }
     host.report(
         || json::audit::Audit::new(&answer, args.by, &zone),
-        || split(&answer.bill).unwrap_or_else(|| report::audit::render(&answer, &locale, view)),
+        || {
+            table(args, &answer.bill, &locale, view)
+                .unwrap_or_else(|| report::audit::render(&answer, &locale, view))
+        },
     )?;
     Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    /// To split the bill takes no replay, which is most of an audit's time.
+    fn needs_replay(&self, host: &Host) -> bool {
+        self.by.is_none() || host.json || self.html.is_some()
+    }
+}
+
+/// What is shown in the place of the advice, if anything is.
+fn table(args: &Args, bill: &Bill, locale: &Locale, view: View) -> Option<Page> {
+    if bill.threads.is_empty() {
+        return Some(report::bill::render_empty(bill, args.all, view));
+    }
+    Some(report::bill::render(bill, args.by?, locale, view))
 }
 
 fn read_bill(args: &Args, host: &Host, zone: &TimeZone) -> anyhow::Result<Bill> {
@@ -114,19 +130,20 @@ fn read_bill(args: &Args, host: &Host, zone: &TimeZone) -> anyhow::Result<Bill> 
         let sessions = if args.all {
             store.all()
         } else {
-            store.of_project()
+            store.with_subfolders()
         };
         store.reaching(sessions, period.start)
     });
-    host::warn(&reader.warnings());
+    // A setting is of no use in a file that the client ignores.
+    let here = Workspace::on_disk(&host.machine, &host.cwd, Overrides::default());
+    host::warn(&[reader.warnings(), here.reader.warnings()].concat());
 
-    let kept_days = Workspace::on_disk(&host.machine, &host.cwd, Overrides::default()).kept_days();
+    let kept_days = here.kept_days();
     let oldest = Span::new().try_days(kept_days).ok();
     let oldest = oldest.and_then(|days| Moment::Ago(days).start(now, zone).ok());
-    let is_asked = args.since.or(args.until).is_some();
     Ok(Bill {
-        cleaned_after_days: (is_asked && Some(period.start) < oldest).then_some(kept_days),
-        ..Bill::read(&files, prices, period)
+        cleaned_after_days: (Some(period.start) < oldest).then_some(kept_days),
+        ..Bill::read(&files, prices, period, args.needs_replay(host))
     })
 }
 

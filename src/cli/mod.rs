@@ -152,7 +152,9 @@ fn parse() -> Result<Cli, clap::Error> {
     };
     let flag = parser.get_arguments().find(is_misplaced);
     if let Some((flag, command)) = flag.zip(given.subcommand_name()) {
-        let message = format!("put {flag} after the command, as in `ctxplan {command} {flag}`");
+        let message = format!(
+            "{flag} can't stand before a command; `ctxplan {command} --help` has its flags"
+        );
         return Err(parser.error(ErrorKind::ArgumentConflict, message));
     }
     let mut cli = Cli::from_arg_matches(&given)?;

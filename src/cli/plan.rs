@@ -21,7 +21,7 @@ pub(crate) struct Args {
     /// Price the moves for this state of the prompt cache [default: as the transcript shows it]
     #[arg(long, value_name = "STATE")]
     cache: Option<CacheState>,
-    /// Show all avoidable weight, not one screen
+    /// Show all advice, not one screen
     #[arg(long, short)]
     all: bool,
     #[command(flatten)]

@@ -40,8 +40,7 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         } else {
             store.of_project()
         };
-        let (found, warnings) = overviews(store, files.clone(), limit);
-        host::warn(&warnings);
+        let (found, mut warnings) = overviews(store, files.clone(), limit);
         // Short of the limit, the other transcripts were read and hold no conversation.
         let is_cut = found.len() == limit;
         let unread = if is_cut { files.len() - limit } else { 0 };
@@ -49,7 +48,10 @@ pub(crate) fn run(args: &Args, host: &Host) -> anyhow::Result<ExitCode> {
         let mut ids: HashSet<_> = found.iter().map(|it| &it.metadata.id).collect();
         ids.extend(found.iter().flat_map(|it| &it.parent));
         files.retain(|file| ids.contains(&file.id()));
-        let bill = Bill::read(&store.with_subagents(files), prices, ALL_TIME);
+        let bill = Bill::read(&store.with_subagents(files), prices, ALL_TIME, false);
+        warnings.retain(|warning| !bill.warnings.contains(warning));
+        host::warn(&bill.warnings);
+        host::warn(&warnings);
         (found, unread, bill)
     });
     let costs = bill.by_session();

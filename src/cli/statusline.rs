@@ -10,7 +10,7 @@ use anyhow::Context;
 use jiff::tz::TimeZone;
 
 use super::host::{self, Host, client};
-use crate::query::bar::{Status, StatusInput};
+use crate::query::status::{Status, StatusInput};
 use crate::report::bar::status_line;
 use crate::session::{Selector, Session};
 

@@ -99,7 +99,8 @@ pub struct Project {
 
 impl Project {
     pub fn around(reader: &Reader, cwd: &Path) -> Self {
-        let mut above = cwd.ancestors();
+        // A path of another system has no root here, and would lead to our own working folder.
+        let mut above = cwd.ancestors().filter(|dir| dir.has_root());
         let git_root = above.find(|dir| reader.entry(&dir.join(".git")).is_some());
         let linked_to = git_root.and_then(|root| linked_git_dir(reader, root));
         // The worktrees of a bare repository have no main checkout.

@@ -12,6 +12,7 @@ mod header;
 pub(crate) mod hook;
 pub(crate) mod plan;
 pub(crate) mod recall;
+pub(crate) mod status;
 pub(crate) mod timeline;
 pub(crate) mod verify;
 pub(crate) mod why;

@@ -167,7 +167,7 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
         ..CompactRequest::default()
     });
     let version = past.version.unwrap_or(session.spec().version);
-    let mut replay = Replay {
+    let mut check = Check {
         session,
         forecast,
         after,
@@ -185,11 +185,11 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
         before: session.window().tokens(),
         forecast: forecast.tokens_after(),
         range: forecast.range.into(),
-        actual: replay.total(),
-        files: logs_restored.then(|| replay.files()),
-        skills: logs_restored.then(|| replay.skills()),
+        actual: check.total(),
+        files: logs_restored.then(|| check.files()),
+        skills: logs_restored.then(|| check.skills()),
         start_known: forecast.calibration.start_margin.is_none(),
-        findings: replay.findings,
+        findings: check.findings,
     };
     if !backtest.is_judged() {
         backtest.findings.clear();
@@ -198,7 +198,7 @@ fn backtest(session: &Session, past: &Compaction, after: &WindowEvents) -> Optio
 }
 
 /// A forecast and the window that followed it. Each comparison notes what the rules can't explain.
-struct Replay<'r> {
+struct Check<'r> {
     session: &'r Session,
     forecast: &'r Forecast,
     after: &'r WindowEvents,
@@ -206,7 +206,7 @@ struct Replay<'r> {
     findings: Vec<String>,
 }
 
-impl Replay<'_> {
+impl Check<'_> {
     /// The first request after the compaction, less the new prompt.
     fn total(&mut self) -> Option<Tokens> {
         let (.., usage) = self.after.requests().next()?;

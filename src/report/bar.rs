@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::query::bar::{Bar, ColdStart, Part, Quota, Status};
+use crate::query::bar::{Bar, ColdStart, Part};
+use crate::query::status::{Quota, Status};
 use crate::text::format::{self, dollars, thousands};
 use crate::tokens::Tokens;
 

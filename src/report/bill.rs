@@ -11,6 +11,7 @@ use super::View;
 use super::page::{Column, Page, Row, Tone};
 use crate::query::bill::Bill;
 use crate::query::bill::groups::{CostGroup, GroupBy};
+use crate::spec::models::family_of;
 use crate::spec::prices::PriceSource;
 use crate::text::{format, one_line, paths};
 use crate::workspace::CLEANUP_KEY;
@@ -222,7 +223,7 @@ pub(super) fn notes(bill: &Bill) -> Vec<String> {
         } else {
             ""
         };
-        format!("Claude Code logged a total of {cost} for {sessions}.{part}{regional}")
+        format!("At list prices, Claude Code logged {cost} for the {sessions} that ended in this period.{part}{regional}")
     });
     let missing = (bill.missing_subagents > 0).then(|| {
         let count = format::counted(bill.missing_subagents, "subagent");
@@ -237,6 +238,12 @@ pub(super) fn notes(bill: &Bill) -> Vec<String> {
             names.join(", ")
         )
     });
+    let used = models(bill);
+    let mut spare = bill.prices.own_models();
+    let mistyped = spare.find(|name| {
+        family_of(name).is_none() && !used.iter().any(|it| it.eq_ignore_ascii_case(name))
+    });
+    let mistyped = mistyped.map(|name| format!("Your price for {name} fits no model."));
     let month = price_sources(bill)
         .into_iter()
         .filter_map(PriceSource::month)
@@ -244,7 +251,7 @@ pub(super) fn notes(bill: &Bill) -> Vec<String> {
     let dated = month.map(|month| {
         format!("Prices are of {month}. On a subscription, dollars are a measure of quota.")
     });
-    let notes = [logged, missing, cleanup(bill), unpriced, dated];
+    let notes = [logged, missing, cleanup(bill), unpriced, mistyped, dated];
     notes.into_iter().flatten().collect()
 }
 

@@ -1,4 +1,5 @@
-//! Builds the session of a transcript, one stage after another.
+//! Builds the session of a transcript, one stage after another, also for a client that is
+//! running and ahead of its transcript.
 
 use std::cell::OnceCell;
 use std::rc::Rc;

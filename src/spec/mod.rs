@@ -7,13 +7,13 @@
 
 mod built_in;
 mod estimates;
+mod kind;
 mod lint;
 pub(crate) mod loading;
 pub(crate) mod models;
 pub(crate) mod placement;
 pub(crate) mod planning;
 pub(crate) mod prices;
-
 mod shell;
 pub(crate) mod survival;
 mod table;
@@ -25,6 +25,8 @@ use self::built_in::BuiltIn;
 pub(crate) use self::built_in::StartFiles;
 pub use self::estimates::ESTIMATES;
 pub(crate) use self::estimates::Tolerances;
+pub(crate) use self::kind::Category;
+pub use self::kind::{Fate, Kind};
 pub(crate) use self::lint::LINT_TABLE;
 pub use self::loading::Loading;
 pub(crate) use self::loading::{ConfigDir, NAMES};
@@ -32,11 +34,9 @@ use self::models::Model;
 use self::planning::Planning;
 pub(crate) use self::shell::{AllowedOptions, SHELL};
 pub use self::survival::Survival;
-pub(crate) use self::table::Category;
 pub use self::table::ClientVersion;
 use self::table::Rows;
 pub(crate) use self::table::Words;
-pub use self::table::{Fate, Kind};
 use crate::text::json::embedded;
 use crate::tokens::Tokens;
 

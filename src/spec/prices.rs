@@ -130,6 +130,10 @@ impl Prices {
         self.own(name).map(|_| PriceSource::Own).or_else(listed)
     }
 
+    pub(crate) fn own_models(&self) -> impl Iterator<Item = &str> {
+        self.own.keys().map(String::as_str)
+    }
+
     fn own(&self, name: &str) -> Option<Price> {
         let mut own = self.own.iter();
         own.find_map(|(known, price)| known.eq_ignore_ascii_case(name).then_some(*price))

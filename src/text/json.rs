@@ -1,4 +1,5 @@
-//! Reads the fields of JSON that another program wrote, any of which may be missing.
+//! Reads the fields of JSON that another program wrote, any of which may be missing, and the
+//! tables that `build.rs` has made of `rules/`.
 
 use serde::Deserialize;
 use serde_json::Value;

@@ -19,7 +19,7 @@ use super::metadata::Metadata;
 use super::overview::PullRequest;
 use super::prompts::Prompt;
 use super::record::Record;
-use super::replay::Pause;
+use super::replay::Bookmark;
 use super::tool_call::{ToolCall, server_of};
 use super::{calls, chain, overview, prompts, replay};
 use crate::piece::{Cause, Piece};
@@ -45,9 +45,8 @@ pub struct TranscriptAt {
 /// What a watch keeps between its looks at a growing transcript, so as not to read it again.
 #[derive(Debug, Default)]
 pub(crate) struct Followed {
-    window: Pause,
-    opening: Pause,
-
+    window: Bookmark,
+    opening: Bookmark,
     base: RefCell<Option<(BaseRecords, LoggedBase)>>,
 }
 
@@ -238,7 +237,7 @@ impl TranscriptAt {
     fn copy_at(&self, position: usize) -> Option<FileCopy> {
         let held = match self.file.kind(position) {
             RecordKind::Attachment(_) => {
-                Held::deserialize(&self.file.attachment(position)?["content"]).ok()?
+                FileFields::deserialize(&self.file.attachment(position)?["content"]).ok()?
             }
             _ => self.file.result(position)?,
         };
@@ -363,7 +362,7 @@ pub struct FileCopy {
 /// The fields of a tool's result, or of an attached file, that hold a file's text.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Held {
+struct FileFields {
     file: Value,
     raw_content: Value,
     content: Value,
@@ -374,7 +373,7 @@ struct Held {
     new_string: Value,
 }
 
-impl Held {
+impl FileFields {
     fn into_copy(self) -> Option<FileCopy> {
         let mut share = 1.0;
         let text = if let Some(shown) = self.file["content"].as_str() {

@@ -65,37 +65,50 @@ impl Record {
     pub(super) fn read(line: &[u8], reading: Reading) -> serde_json::Result<Self> {
         let mut record = Self::default();
         for (key, value) in Members::new(line).filter(|(_, value)| *value != b"null") {
-            match key {
-                b"timestamp" => record.at = from_text(value),
-                b"version" => record.version = from_text(value),
-                b"cwd" => record.cwd = json(value)?,
-                b"sessionId" => record.session_id = from_text(value),
-                b"requestSessionId" => record.request_session_id = from_text(value),
-                b"permissionMode" => record.permission_mode = json(value)?,
-                b"promptId" => record.prompt_id = from_text(value),
-                b"origin" => record.origin = json(value)?,
-                b"logicalParentUuid" => record.logical_parent_uuid = json(value)?,
-                b"isMeta" => record.is_meta = json(value)?,
-                b"isDisplayOnly" => record.is_display_only = json(value)?,
-                b"isCompactSummary" => record.is_compact_summary = json(value)?,
-                b"isApiErrorMessage" => record.is_api_error_message = json(value)?,
-                b"message" => record.message = Some(Message::read(value, reading)?),
-                b"sourceToolUseID" => record.source_tool_use_id = json(value)?,
-                b"planContent" => record.plan_content = json(value)?,
-                b"attachment" => record.attachment = json(value)?,
-                b"rendered" => record.rendered = json(value)?,
-                b"renderedRole" => record.rendered_role = json(value)?,
-                b"subtype" => record.subtype = json(value)?,
-                b"tag" => record.tag = json(value)?,
-                b"summarizeMetadata" => record.summarize_metadata = json(value)?,
-                b"forkedFrom" => record.forked_from = Some(IgnoredAny),
-                b"content" => record.content = json(value)?,
-                b"compactMetadata" => record.compact_metadata = json(value)?,
-                b"microcompactMetadata" => record.microcompact_metadata = json(value)?,
-                _ => {}
+            let is_for_bill = matches!(
+                key,
+                b"timestamp" | b"sessionId" | b"requestSessionId" | b"forkedFrom" | b"message"
+            );
+            if is_for_bill || reading == Reading::Whole {
+                record
+                    .set(key, value, reading)
+                    .map_err(|err| naming(key, &err))?;
             }
         }
         Ok(record)
+    }
+
+    fn set(&mut self, key: &[u8], value: &[u8], reading: Reading) -> serde_json::Result<()> {
+        match key {
+            b"timestamp" => self.at = from_text(value),
+            b"version" => self.version = from_text(value),
+            b"cwd" => self.cwd = json(value)?,
+            b"sessionId" => self.session_id = from_text(value),
+            b"requestSessionId" => self.request_session_id = from_text(value),
+            b"permissionMode" => self.permission_mode = json(value)?,
+            b"promptId" => self.prompt_id = from_text(value),
+            b"origin" => self.origin = json(value)?,
+            b"logicalParentUuid" => self.logical_parent_uuid = json(value)?,
+            b"isMeta" => self.is_meta = json(value)?,
+            b"isDisplayOnly" => self.is_display_only = json(value)?,
+            b"isCompactSummary" => self.is_compact_summary = json(value)?,
+            b"isApiErrorMessage" => self.is_api_error_message = json(value)?,
+            b"message" => self.message = Some(Message::read(value, reading)?),
+            b"sourceToolUseID" => self.source_tool_use_id = json(value)?,
+            b"planContent" => self.plan_content = json(value)?,
+            b"attachment" => self.attachment = json(value)?,
+            b"rendered" => self.rendered = json(value)?,
+            b"renderedRole" => self.rendered_role = json(value)?,
+            b"subtype" => self.subtype = json(value)?,
+            b"tag" => self.tag = json(value)?,
+            b"summarizeMetadata" => self.summarize_metadata = json(value)?,
+            b"forkedFrom" => self.forked_from = Some(IgnoredAny),
+            b"content" => self.content = json(value)?,
+            b"compactMetadata" => self.compact_metadata = json(value)?,
+            b"microcompactMetadata" => self.microcompact_metadata = json(value)?,
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
@@ -137,18 +150,19 @@ pub(crate) enum StopReason {
     Other,
 }
 
-/// How much of a message is parsed.
+/// How much of a record is parsed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reading {
     Whole,
-    /// The advisors too, and the content only if the logged output may be a stub.
+    /// Its time, session and usage, with the advisors, and the content only if the logged output may
+    /// be a stub.
     ForBill,
 }
 
 impl Message {
     fn read(object: &[u8], reading: Reading) -> serde_json::Result<Self> {
         if !object.starts_with(b"{") {
-            return Err(de::Error::custom("its `message` is not an object"));
+            return Err(de::Error::custom("it is not an object"));
         }
         let mut message = Self::default();
         let mut content = None;
@@ -167,15 +181,18 @@ impl Message {
                     }
                     message.usage = Some(LoggedUsage(usage));
                 }
-                b"diagnostics" => message.diagnostics = json(value)?,
+                b"diagnostics" if reading == Reading::Whole => message.diagnostics = json(value)?,
                 _ => {}
             }
         }
-        if let Some(content) = content
-            && (reading == Reading::Whole || message.stop_reason.is_none())
-        {
-            message.content = json(content)?;
-        }
+        message.content = match (content, reading) {
+            (Some(content), Reading::Whole) => json(content)?,
+            // A block that can't be read was paid for all the same.
+            (Some(content), _) if message.stop_reason.is_none() => {
+                json(content).unwrap_or_default()
+            }
+            _ => Content::default(),
+        };
         Ok(message)
     }
 }
@@ -321,6 +338,13 @@ fn from_text<T: FromStr>(value: &[u8]) -> Option<T> {
     str::from_utf8(unquoted(value)?).ok()?.parse().ok()
 }
 
+/// An error with the member that has it, in the place of its position within that member.
+fn naming(key: &[u8], err: &serde_json::Error) -> serde_json::Error {
+    let text = err.to_string();
+    let cause = text.rsplit_once(" at line ").map_or(&*text, |(it, _)| it);
+    de::Error::custom(format!("in `{}`, {cause}", key.escape_ascii()))
+}
+
 fn json<T: DeserializeOwned>(value: &[u8]) -> serde_json::Result<T> {
     serde_json::from_str(&repaired(value))
 }
@@ -429,7 +453,8 @@ pub(super) fn parse_parts(
 
     let mut record = Record::read(&rest, reading)?;
     if !matches!(&line[message.clone()], b"" | b"null") {
-        record.message = Some(Message::read(&line[message], reading)?);
+        let read = Message::read(&line[message], reading);
+        record.message = Some(read.map_err(|err| naming(b"message", &err))?);
     }
     // A result repeats output and whole files, so only a few of its members are parsed.
     record.result = (!result.is_empty()).then(|| Box::new(ResultFields::new(&line[result])));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::id::Id;
-use super::index::{IndexEntry, RecordKind};
+use super::index::RecordKind;
 use super::record::{Content, Reading, Record, StopReason};
 use super::skim::{member, text_member};
 use super::usage::Usage;
@@ -51,34 +51,22 @@ pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
     let mut responses = Responses::new(transcript);
     let mut task_fired = None;
     let mut is_task_answered = false;
-    let mut end = 0;
-    let is_same_response = |one: &IndexEntry, next: &IndexEntry| {
-        one.response.is_some() && one.response == next.response && one.kind == next.kind
-    };
-    for entries in transcript.index.entries.chunk_by(is_same_response) {
-        let entry = entries[0];
-        end += entries.len();
+    for (position, entry) in transcript.index.entries.iter().enumerate() {
         if entry.is_task_fire {
-            (task_fired, is_task_answered) = (Some(end), false);
+            (task_fired, is_task_answered) = (Some(position), false);
         } else if entry.kind == RecordKind::Prompt && is_task_answered {
             task_fired = None;
-        } else if entry.kind == RecordKind::Assistant {
-            // A response has a record for each block. The last has all of the usage, so the others
-            // are read only if that is unfinished.
-            for position in (end - entries.len()..end).rev() {
-                let Ok(line) = transcript.line(position) else {
-                    continue;
-                };
-                let record = transcript.index.entries[position].parse(&line, Reading::ForBill);
-                let stop = record
-                    .ok()
-                    .and_then(|it| responses.add(it, entry.response_id(), end, task_fired));
-                if stop.is_some() {
-                    task_fired = task_fired.filter(|_| stop != Some(StopReason::EndOfTurn));
-                    break;
-                }
-            }
+        } else if entry.kind == RecordKind::Assistant
+            && let Ok(line) = transcript.line(position)
+            && let Ok(record) = entry.parse(&line, Reading::ForBill)
+        {
+            let ends_turn = record.message.as_ref().and_then(|it| it.stop_reason)
+                == Some(StopReason::EndOfTurn);
+            responses.add(record, entry.response_id(), position + 1, task_fired);
             is_task_answered = true;
+            if ends_turn {
+                task_fired = None;
+            }
         }
     }
     responses.finish()
@@ -124,17 +112,12 @@ impl Responses {
         }
     }
 
-    /// Takes one record of a response, and tells how that ended, if the record shows it.
-    fn add(
-        &mut self,
-        record: Record,
-        id: Option<Id>,
-        end: usize,
-        task_fired: Option<usize>,
-    ) -> Option<StopReason> {
-        let mut usage = record.usage()?;
+    /// Takes one record of a response, which has one of its blocks and repeats its usage.
+    fn add(&mut self, record: Record, id: Option<Id>, end: usize, task_fired: Option<usize>) {
         let is_copied = record.is_copied() || record.forked_from.is_some();
-        let message = record.message?;
+        let Some((mut usage, message)) = record.usage().zip(record.message) else {
+            return;
+        };
         let model = message.model.unwrap_or_default();
         usage.premiums.is_at_endpoint = self.is_at_endpoint || LIST.is_endpoint(&model);
         let is_unfinished = message.stop_reason.is_none();
@@ -161,7 +144,6 @@ impl Responses {
         } else {
             self.found.push((billed, written));
         }
-        message.stop_reason
     }
 
     fn size_of(&mut self, content: Content, model: &str) -> Tokens {

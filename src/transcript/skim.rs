@@ -1,7 +1,7 @@
 //! Splits a JSON object into its members without parsing their values.
 //!
-//! The index wants a few short fields of every line, and nearly all of a transcript's bytes are in
-//! values that it doesn't want. A parser stops at every string and escape in them. This marks the
+//! The index and a record want a few fields of a line, and nearly all of a transcript's bytes are in
+//! values that they don't want. A parser stops at every string and escape in them. This marks the
 //! strings of 64 bytes at a time, one bit for each byte, and stops only at the brackets and commas
 //! outside them. It checks that strings and brackets close, and leaves the rest of the syntax to
 //! whoever parses a value.

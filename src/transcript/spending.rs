@@ -14,6 +14,9 @@ use super::requests::{self, Billed};
 use crate::spec::prices::Usd;
 use crate::spec::transcript::TRANSCRIPT;
 
+/// A total above this is that of a damaged record.
+const MAX_SESSION_COST: Usd = 1e6;
+
 /// One thread's spending.
 pub(crate) struct Spending {
     pub transcript: Closed,
@@ -149,5 +152,8 @@ fn totals(transcript: &Transcript) -> Vec<ClientTotal> {
             ..ClientTotal::deserialize(transcript.value(position)?).ok()?
         })
     });
-    totals.collect()
+    let is_possible = |it: &ModelTotal| (0.0..=MAX_SESSION_COST).contains(&it.cost);
+    totals
+        .filter(|total| total.model_usage.values().all(is_possible))
+        .collect()
 }

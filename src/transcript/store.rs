@@ -79,6 +79,29 @@ impl Store<'_> {
         nearest.into_iter().flatten()
     }
 
+    /// Those of `of_project`, and of the sessions that began further down in the same repository.
+    pub(crate) fn with_subfolders(&self) -> Vec<TranscriptFile> {
+        let Project { cwd, git_root, .. } = self.project;
+        let is_below = |dir: &Path| {
+            dir.starts_with(cwd) && Project::around(self.reader, dir).git_root == *git_root
+        };
+        let start = paths::dir_name(cwd) + "-";
+        let mut dirs = self.project_dirs();
+        dirs.retain(|dir| {
+            dir.file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(&start))
+        });
+        let mut below = self.files_in(dirs);
+        below.retain(|file| {
+            git_root.is_some() && metadata::filed_under(&file.path).any(|dir| is_below(&dir))
+        });
+
+        let mut files = self.of_project();
+        below.retain(|file| files.iter().all(|known| known.path != file.path));
+        files.extend(below);
+        files
+    }
+
     /// The working folder and its parents, each with what is filed under its name.
     fn by_place(&self) -> impl Iterator<Item = (&Path, Vec<TranscriptFile>)> {
         let root = self.project.git_root.as_deref();

@@ -29,7 +29,7 @@ impl Reason {
                 format!("is over {max} MiB, so Claude Code skips it")
             }
             Self::Blank => "is blank once its frontmatter and comments are taken out".to_owned(),
-            Self::LacksKey(key) => format!("is no agent, as its frontmatter has no valid `{key}`"),
+            Self::LacksKey(key) => format!("lacks the valid `{key}` that an agent needs"),
             Self::Shadowed { by } => format!("is shadowed by {}", show(by)),
             Self::TooOld => format!("is not read by Claude Code {}", spec.version),
             Self::TurnedOff { by } => format!("is turned off by {by}"),

@@ -237,3 +237,13 @@ fn no_setting_is_advised_that_the_environment_overrides() {
         assert!(commands(&audit(&machine, &[]))[0].starts_with(&format!("Unset {name}, then")));
     }
 }
+
+#[test]
+fn a_cache_that_a_setting_keeps_short_is_weighed_too() {
+    let machine = Machine::with(&[(".claude/settings.json", r#"{"promptCacheTtl": "5m"}"#)]);
+    pausing(&machine, 1).save();
+    assert_eq!(
+        commands(&audit(&machine, &[])),
+        [r#"In .claude/settings.local.json: {"promptCacheTtl":"1h"}"#]
+    );
+}

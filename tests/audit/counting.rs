@@ -242,3 +242,14 @@ fn a_history_so_large_that_it_is_sampled_has_the_same_owners() {
         assert_near(&owner(&sampled, name)["carried"], carried, 0.02);
     }
 }
+
+#[test]
+fn a_project_has_the_sessions_of_its_subfolders_and_not_those_of_a_namesake() {
+    let mut machine = Machine::with(&[("vendor/lib/.git/HEAD", "")]);
+    let folders = ["~/app/web", "~/app-web-old", "~/app/vendor/lib", "~/app"];
+    for (number, folder) in folders.into_iter().enumerate() {
+        machine = machine.cd(folder);
+        grown(&machine, number, 1).save();
+    }
+    assert_eq!(audit(&machine, &[])["sessions"], 2);
+}

@@ -54,6 +54,12 @@ fn an_older_model_is_named_only_while_a_setting_pins_it() {
     assert!(commands(&audit(&machine, &[])).is_empty());
     machine.write("~/.claude/settings.json", r#"{"model": "claude-opus-5"}"#);
     assert_eq!(only_advice(&machine).0["command"], "/model opus");
+    // The command would not outlast the project's setting.
+    machine.write(".claude/settings.json", r#"{"model": "claude-opus-5"}"#);
+    assert_eq!(
+        only_advice(&machine).0["command"],
+        r#"In .claude/settings.local.json: {"model":"opus"}"#
+    );
 }
 
 #[test]

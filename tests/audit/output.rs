@@ -45,3 +45,19 @@ fn the_page_has_the_advice_and_no_path_and_replaces_only_a_page() {
     assert!(!page.contains("private.ts") && !page.contains(machine.home.to_str().unwrap()));
     assert_eq!(machine.run(&["audit", "--html", "notes.html"]).status, 2);
 }
+
+#[test]
+fn the_page_has_no_path_of_another_system() {
+    let machine = Machine::with(&[]);
+    let mut session = grown(&machine, 1, 1);
+    for record in &mut session.records {
+        record["cwd"] = r"C:\Users\private\shop".into();
+    }
+    session.save();
+    machine.print(&["audit", "--all", "--html", "audit.html"]);
+    let page = fs::read_to_string(machine.path("audit.html")).unwrap();
+    assert!(
+        page.contains(">shop<") && !page.contains("private"),
+        "{page}"
+    );
+}

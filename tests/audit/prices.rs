@@ -225,3 +225,38 @@ fn a_bad_price_is_an_error() {
         2
     );
 }
+
+#[test]
+fn a_total_that_no_session_can_have_is_passed_over() {
+    for requests in [1e300, -5.0] {
+        let machine = Machine::with(&[]);
+        let mut session = machine.session(CLIENT, MODEL);
+        exit(answer(&mut session, json!({})), requests).save();
+        assert_near(&audit(&machine, &[])["cost_usd"], REQUEST, 1e-6);
+    }
+}
+
+#[test]
+fn an_odd_field_that_has_no_price_leaves_the_bill_whole() {
+    let machine = Machine::with(&[]);
+    let mut session = machine.session(CLIENT, MODEL);
+    answer(&mut session, json!({})).last()["isMeta"] = json!("no");
+    session.save();
+    assert_near(&machine.json(&["audit"])["cost_usd"], REQUEST, 1e-6);
+}
+
+#[test]
+fn records_with_one_id_are_one_request_unless_their_inputs_differ() {
+    let less_output = json!({"output_tokens": 1});
+    let more_input = json!({"input_tokens": 2000});
+    for (second, cost) in [(less_output, REQUEST), (more_input, 2.0 * REQUEST + 0.005)] {
+        let machine = Machine::with(&[]);
+        let mut session = machine.session(CLIENT, MODEL);
+        let id = answer(&mut session, json!({})).last()["message"]["id"].clone();
+        answer(&mut session, second).last()["message"]["id"] = id;
+        // Without the prompt between them.
+        session.records.remove(session.records.len() - 2);
+        session.save();
+        assert_near(&machine.json(&["audit"])["cost_usd"], cost, 1e-6);
+    }
+}

@@ -72,7 +72,7 @@ fn only_a_global_flag_may_come_before_a_command() {
         let error = output.stderr;
         assert_eq!(output.status, 2);
         assert!(
-            error.contains(&format!("`ctxplan context {}", flags[0])),
+            error.contains(flags[0]) && error.contains("`ctxplan context --help`"),
             "{error}"
         );
     }

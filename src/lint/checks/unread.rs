@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::files::display_path;
 use crate::lint::{Finding, Granularity, Lint, LintInput, Severity};
 use crate::spec::{ConfigDir, NAMES};
-use crate::text::format::figure;
+use crate::text::format::counted;
 use crate::text::lines;
 use crate::workspace::{Mistake, Reason, Rejection, Settings, agents};
 
@@ -128,8 +128,8 @@ pub(super) fn never_loads(
 ) -> Option<Finding> {
     let (canonical, document) = input.open(path)?;
     let tokens = input.count(&document.text);
-    let size = figure(tokens);
-    let message = format!("this file of {size} tokens never loads, because {cause}");
+    let size = counted(tokens as usize, "token");
+    let message = format!("this file of {size} never loads, because {cause}");
     let finding = Finding::new(&canonical, message, next_step);
     Some(finding.caused_by(cause).costing(tokens))
 }

@@ -4,12 +4,30 @@ use super::tally::{Owned, Switches};
 use super::unused::UnusedGroup;
 use crate::spec::prices::Usd;
 use crate::tokens::Tokens;
-use crate::workspace::CacheSetting;
+use crate::workspace::{CacheSetting, Level};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Suggestion {
     pub saves: Usd,
     pub change: Saving,
+    /// Whether the project's settings have what is to change, and so outrank the user's.
+    pub is_local: bool,
+}
+
+impl Suggestion {
+    pub(super) fn new(saves: Usd, change: Saving) -> Self {
+        Self {
+            saves,
+            change,
+            is_local: false,
+        }
+    }
+
+    /// This for a setting that a file of some level has. None if a company has set it.
+    pub(super) fn set_at(mut self, level: Option<Level>) -> Option<Self> {
+        self.is_local = matches!(level, Some(Level::Local | Level::Project));
+        (level != Some(Level::Managed)).then_some(self)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,8 +104,6 @@ pub(crate) enum SettingPlace {
     Command { is_per_model: bool },
     /// The key for all models.
     Settings,
-    /// The same in the project's local file, where the project sets it.
-    LocalSettings,
     /// The variable, which outranks the others, and is all that an old client has.
     Variable,
 }

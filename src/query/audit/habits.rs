@@ -27,31 +27,33 @@ pub(super) fn find(bill: &Bill, tally: &Tally, present: &Workspace) -> Vec<Sugge
         sessions.insert(&payer.metadata.id);
     }
     let planning = present.spec.planning();
+    let chosen = present.settings.model().map(|_| &present.spec.model.name);
     for ((model, is_scripted), (lines, sessions)) in by_model {
         let alias = if is_scripted {
             planning.other_model(model)
         } else {
             // An older model of the same family is a choice only while a setting pins it.
-            let is_pinned = present.settings.model().is_some() && present.spec.model.name == *model;
             let usual = planning.usual_model(model);
-            usual.filter(|alias| is_pinned || !model.contains(alias))
+            usual.filter(|alias| chosen == Some(model) || !model.contains(alias))
         };
         let Some(swap) = alias.and_then(|alias| swap(bill, &lines, alias, present)) else {
             continue;
         };
-        habits.push(Suggestion {
-            saves: swap.cost - swap.other_cost,
-            change: if is_scripted {
-                let sessions = sessions.len();
-                Saving::Scripted { sessions, swap }
-            } else {
-                let overridden_by = present.settings.model_overridden_by();
+        let saves = swap.cost - swap.other_cost;
+        if is_scripted {
+            let sessions = sessions.len();
+            habits.push(Suggestion::new(saves, Saving::Scripted { sessions, swap }));
+        } else if chosen != Some(&swap.other) {
+            let overridden_by = present.settings.model_overridden_by();
+            let advice = Suggestion::new(
+                saves,
                 Saving::Model {
                     swap,
                     overridden_by,
-                }
-            },
-        });
+                },
+            );
+            habits.extend(advice.set_at(present.settings.level_of(&["model"])));
+        }
     }
     habits
 }
@@ -85,10 +87,7 @@ fn fast_mode(bill: &Bill) -> Option<Suggestion> {
     let fast = || bill.requests().filter(|it| it.usage.premiums.is_fast);
     let requests = fast().count();
     let extra = fast().map(|request| fast_extra(bill, request)).sum();
-    (requests > 0).then_some(Suggestion {
-        saves: extra,
-        change: Saving::FastMode { requests, extra },
-    })
+    (requests > 0).then_some(Suggestion::new(extra, Saving::FastMode { requests, extra }))
 }
 
 fn fast_extra(bill: &Bill, request: &Billed) -> Usd {
@@ -106,13 +105,15 @@ fn scheduled(bill: &Bill) -> Vec<Suggestion> {
         let fired = |line: &BillLine| line.request()?.task_fired;
         let runs: BTreeSet<_> = thread.lines.iter().filter_map(fired).collect();
         let cost = bill::total(thread.lines.iter().filter(|line| fired(line).is_some()));
-        (runs.len() >= ESTIMATES.audit.min_runs).then(|| Suggestion {
-            saves: cost,
-            change: Saving::Scheduled {
-                session: thread.session.clone(),
-                runs: runs.len(),
+        (runs.len() >= ESTIMATES.audit.min_runs).then(|| {
+            Suggestion::new(
                 cost,
-            },
+                Saving::Scheduled {
+                    session: thread.session.clone(),
+                    runs: runs.len(),
+                    cost,
+                },
+            )
         })
     });
     tasks.collect()
@@ -121,11 +122,13 @@ fn scheduled(bill: &Bill) -> Vec<Suggestion> {
 fn switching(tally: &Tally) -> impl Iterator<Item = Suggestion> {
     let habits = tally.switches.iter();
     let habits = habits.filter(|(_, switches)| switches.count >= ESTIMATES.audit.min_runs);
-    habits.map(|(command, &switches)| Suggestion {
-        saves: switches.cost,
-        change: Saving::Switching {
-            command: command.clone(),
-            switches,
-        },
+    habits.map(|(command, &switches)| {
+        Suggestion::new(
+            switches.cost,
+            Saving::Switching {
+                command: command.clone(),
+                switches,
+            },
+        )
     })
 }

@@ -16,7 +16,7 @@ pub(crate) mod unused;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use self::advice::{Saving, Suggestion};
+use self::advice::{Saving, SettingPlace, Suggestion};
 use self::tally::{OwnerKind, Tally};
 use self::unused::{Provenance, Switch, Unused, UnusedGroup};
 use super::bill::{ALL_TIME, Bill};
@@ -143,6 +143,17 @@ fn advise(bill: &Bill, tally: &Tally, unused: &Unused, present: &Workspace) -> V
     );
 
     advice.retain(|advice| advice.saves >= min);
+    // A window that is set for one model would be left behind with that model.
+    let changes_model = advice
+        .iter()
+        .any(|it| matches!(it.change, Saving::Model { .. }));
+    for own in advice.iter_mut().filter(|_| changes_model) {
+        if let Saving::Threshold { setting, .. } = &mut own.change
+            && setting.place == (SettingPlace::Command { is_per_model: true })
+        {
+            setting.place = SettingPlace::Settings;
+        }
+    }
     advice.sort_by(|one, other| other.saves.total_cmp(&one.saves));
     advice
 }
@@ -167,10 +178,8 @@ fn of_unused(tally: &Tally, group: &UnusedGroup, min_large: Usd) -> Option<Sugge
     // Claude would no longer reach for these by itself, which a small saving doesn't make up for.
     let is_a_loss = group.source == Provenance::BuiltIn || group.switch == Switch::DenyAgent;
     let can_go = !matches!(group.switch, Switch::Done | Switch::Missing);
-    (can_go && (!is_a_loss || saves >= min_large)).then(|| Suggestion {
-        saves,
-        change: Saving::Unused(group.clone()),
-    })
+    (can_go && (!is_a_loss || saves >= min_large))
+        .then(|| Suggestion::new(saves, Saving::Unused(group.clone())))
 }
 
 /// The hooks that printed much. In a bill that is `replayed` with earlier compactions their output
@@ -191,9 +200,8 @@ fn of_hooks(bill: &Bill, tally: &Tally, replayed: Usd) -> Vec<Suggestion> {
     let habits = hooks
         .into_iter()
         .filter(|(_, output)| output.items >= ESTIMATES.audit.min_runs);
-    let advice = habits.map(|(name, output)| Suggestion {
-        saves: output.excess * left,
-        change: Saving::NoisyHook { name, output },
+    let advice = habits.map(|(name, output)| {
+        Suggestion::new(output.excess * left, Saving::NoisyHook { name, output })
     });
     advice.collect()
 }

@@ -34,24 +34,20 @@ pub(super) fn find(
         ..Policy::default()
     };
     let saved = |from, to| tally.replayed(from).cost - tally.replayed(to).cost;
-    if let Some(at) = best_threshold(tally, policy)
-        && let Some(setting) = window_setting(bill, &models, present, at)
-    {
+    if let Some(at) = best_threshold(tally, policy) {
         let next = Policy::at(at);
-        let compactions = tally
-            .replayed(next)
-            .compactions
-            .saturating_sub(tally.replayed(policy).compactions);
-        advice.push(Suggestion {
-            saves: saved(policy, next),
-            change: Saving::Threshold {
-                at,
-                now: limits.auto_compact_at,
-                compactions,
-                setting,
-            },
-        });
-        policy = next;
+        let [before, after] = [policy, next].map(|it| tally.replayed(it).compactions);
+        let (setting, level) = window_setting(bill, &models, present, at);
+        let change = Saving::Threshold {
+            at,
+            now: limits.auto_compact_at,
+            compactions: after.saturating_sub(before),
+            setting,
+        };
+        if let Some(own) = Suggestion::new(saved(policy, next), change).set_at(level) {
+            advice.push(own);
+            policy = next;
+        }
     }
 
     let cache = present.spec.planning().cache;
@@ -60,18 +56,18 @@ pub(super) fn find(
         (CacheSetting::Subagents, cache.can_be_long_in_subagents),
     ] {
         let next = policy.with_long_cache(setting);
-        // Whoever has set the key has made a choice, unless the environment undoes it.
-        let overridden_by = present.settings.cache_kept_short_by(setting);
-        let is_open = overridden_by.is_some() || present.settings.cache_lifetime(setting).is_none();
-        if can_be_long && is_open && saved(policy, next) >= min {
-            advice.push(Suggestion {
-                saves: saved(policy, next),
-                change: Saving::LongCache {
-                    setting,
-                    misses: tally.replayed(next).saved_misses - tally.replayed(policy).saved_misses,
-                    overridden_by,
-                },
-            });
+        let change = Saving::LongCache {
+            setting,
+            misses: tally.replayed(next).saved_misses - tally.replayed(policy).saved_misses,
+            overridden_by: present.settings.cache_kept_short_by(setting),
+        };
+        let level = present.settings.level_of(&[setting.key()]);
+        if can_be_long
+            && !present.settings.asks_for_long_cache(setting)
+            && let Some(own) = Suggestion::new(saved(policy, next), change).set_at(level)
+            && own.saves >= min
+        {
+            advice.push(own);
             policy = next;
         }
     }
@@ -81,12 +77,12 @@ pub(super) fn find(
         ..policy
     };
     if saved(policy, next) >= min && !present.settings.compaction_disabled() {
-        advice.push(Suggestion {
-            saves: saved(policy, next),
-            change: Saving::Breaks {
+        advice.push(Suggestion::new(
+            saved(policy, next),
+            Saving::Breaks {
                 count: tally.replayed(next).breaks,
             },
-        });
+        ));
         policy = next;
     }
     (advice, policy)
@@ -133,31 +129,32 @@ fn best_threshold(tally: &Tally, now: Policy) -> Option<Tokens> {
     Some(at)
 }
 
-/// The place that outranks the one where the window is set now. None if a company has set it.
+/// How to set the window, and the level of the file that sets it now.
 fn window_setting(
     bill: &Bill,
     models: &[CostGroup],
     Workspace { spec, settings, .. }: &Workspace,
     at: Tokens,
-) -> Option<WindowSetting> {
+) -> (WindowSetting, Option<Level>) {
     let command = spec.planning().autocompact;
     let is_per_model = command.is_per_model;
     let is_on_one_model = models.first().is_some_and(|main| {
         main.key.as_ref() == Some(&spec.model.name) && main.cost >= bill.cost * MAIN_MODEL_SHARE
     });
-    let place = match settings.auto_compact_level(&spec.model) {
-        _ if settings.is_managed_variable(WINDOW_VARIABLE) => return None,
-        _ if !command.is_known || settings.variable(WINDOW_VARIABLE).is_some() => {
-            SettingPlace::Variable
-        }
-        Some(Level::Managed) => return None,
-        Some(Level::Local | Level::Project) => SettingPlace::LocalSettings,
-        None if is_per_model && !is_on_one_model => SettingPlace::Settings,
-        Some(Level::User) | None => SettingPlace::Command { is_per_model },
+    let level = settings.auto_compact_level(&spec.model);
+    let (place, level) = match level {
+        _ if !command.is_known || settings.variable(WINDOW_VARIABLE).is_some() => (
+            SettingPlace::Variable,
+            settings.level_of(&["env", WINDOW_VARIABLE]),
+        ),
+        Some(Level::User) => (SettingPlace::Command { is_per_model }, level),
+        None if is_on_one_model || !is_per_model => (SettingPlace::Command { is_per_model }, level),
+        _ => (SettingPlace::Settings, level),
     };
-    Some(WindowSetting {
+    let setting = WindowSetting {
         window: at + reserve(&spec.model, settings),
         place,
         overridden_by: settings.auto_compact_window_overridden_by(),
-    })
+    };
+    (setting, level)
 }

@@ -82,9 +82,16 @@ pub(crate) enum Purpose {
 }
 
 impl Bill {
-    /// Reads `files` on every core.
-    pub(crate) fn read(files: &[TranscriptFile], prices: Prices, period: Range<Timestamp>) -> Self {
-        let keeps_indexes = files.iter().map(|file| file.bytes).sum::<u64>() <= MAX_INDEXED_BYTES;
+    /// Reads `files` on every core. `will_replay` says that an audit will open them again.
+    pub(crate) fn read(
+        files: &[TranscriptFile],
+        prices: Prices,
+        period: Range<Timestamp>,
+        will_replay: bool,
+    ) -> Self {
+        let bytes: u64 = files.iter().map(|file| file.bytes).sum();
+        let keeps_indexes = will_replay && bytes <= MAX_INDEXED_BYTES;
+        // Of two files that are alike in all else, the one that changed first pays.
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|file| (file.modified, &file.path));
         let read = files.par_iter().with_max_len(1).map(|file| {

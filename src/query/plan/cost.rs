@@ -8,6 +8,7 @@ use crate::session::Session;
 use crate::spec::models::name_of;
 use crate::spec::prices::{Price, Usd};
 use crate::tokens::Tokens;
+use crate::workspace::CacheSetting;
 use crate::workspace::Workspace;
 
 /// The cache as the next request will find it.
@@ -35,7 +36,7 @@ impl Cache {
         let latest_first = || session.replayed().requests().rev();
         // What the session wrote outranks what the settings ask for.
         let written = latest_first().find_map(|(.., usage)| usage.caches_for_an_hour());
-        let is_long = written.unwrap_or_else(|| settings.asks_for_long_cache());
+        let is_long = written.unwrap_or_else(|| settings.asks_for_long_cache(CacheSetting::Main));
         // Each model has a cache of its own.
         let last = latest_first().next().filter(|(_, response, _)| {
             response.model.as_deref().map(name_of) == Some(&spec.model.name)

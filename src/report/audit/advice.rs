@@ -31,7 +31,7 @@ pub(crate) fn print(page: &mut Page, advice: &[Suggestion], max: usize, is_machi
     let amounts: Vec<_> = advice.iter().take(max).map(|it| money(it.saves)).collect();
     let width = amounts.iter().map(String::len).max().unwrap_or_default();
     for (number, (advice, amount)) in (1..).zip(advice.iter().zip(amounts)) {
-        let words = AdviceText::new(&advice.change, is_machine_wide);
+        let words = AdviceText::new(advice, is_machine_wide);
         let lead = format!("{number:>2}  {amount:>width$}  ");
         let indented = |text: &str| " ".repeat(lead.len()) + text;
         page.labelled(&lead, lead.len(), &words.message);
@@ -47,8 +47,9 @@ pub(crate) fn print(page: &mut Page, advice: &[Suggestion], max: usize, is_machi
 }
 
 impl AdviceText {
-    pub(crate) fn new(change: &Saving, is_machine_wide: bool) -> Self {
-        match change {
+    pub(crate) fn new(advice: &Suggestion, is_machine_wide: bool) -> Self {
+        let is_machine_wide = is_machine_wide && !advice.is_local;
+        match &advice.change {
             Saving::Threshold {
                 at,
                 now,
@@ -113,6 +114,10 @@ impl AdviceText {
                 overridden_by,
             } => match overridden_by {
                 Some(variable) => Self::of_swap("The work", swap, &format!("Set {variable}=")),
+                None if advice.is_local => Self {
+                    command: in_settings(&json!({"model": swap.alias}), false),
+                    ..Self::of_swap("The work", swap, "")
+                },
                 None => Self::of_swap("The work", swap, "/model ").holding(EVERY_PROJECT),
             },
             Saving::Scripted { sessions, swap } => {
@@ -132,7 +137,7 @@ impl AdviceText {
                 let (id, cost) = (format::short_id(session), money(*cost));
                 Self::of(
                     format!("A scheduled task ran {runs} times in session {id}, for {cost}."),
-                    "Ask Claude to cancel it: each run sends the whole window.",
+                    "If it still runs, ask Claude to cancel it.",
                     "that a script or an event can do its check",
                 )
             }
@@ -209,7 +214,6 @@ fn window_command(setting: WindowSetting, is_machine_wide: bool) -> String {
         SettingPlace::Settings => {
             in_settings(&json!({WINDOW_KEY: setting.window}), is_machine_wide)
         }
-        SettingPlace::LocalSettings => in_settings(&json!({WINDOW_KEY: setting.window}), false),
         SettingPlace::Variable => in_settings(
             &json!({"env": {WINDOW_VARIABLE: setting.window.to_string()}}),
             is_machine_wide,

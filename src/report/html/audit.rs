@@ -69,7 +69,7 @@ struct DayBlock {
 pub(crate) fn render(audit: &Audit, locale: &Locale) -> askama::Result<String> {
     let bill = &audit.bill;
     let advice = audit.advice.iter().map(|own| {
-        let words = advice::AdviceText::new(&own.change, audit.is_machine_wide);
+        let words = advice::AdviceText::new(own, audit.is_machine_wide);
         let small_print = words.small_print();
         [
             format::money(own.saves),
@@ -120,8 +120,9 @@ fn bars(bill: &Bill, by: GroupBy, locale: &Locale) -> Vec<CostBar> {
 
 /// A group's name without a path, and without a session's title, which is made of its prompts.
 fn shareable(bill: &Bill, by: GroupBy, group: &CostGroup, locale: &Locale) -> String {
-    let project = |dir: &Path| match dir.file_name() {
-        Some(name) if Some(dir) != locale.home => name.display().to_string(),
+    // The path may be one of another system.
+    let project = |dir: &Path| match dir.to_string_lossy().rsplit(['/', '\\']).next() {
+        Some(name) if Some(dir) != locale.home => name.to_owned(),
         _ => "~".to_owned(),
     };
     let name = match (by, &group.key) {

@@ -216,7 +216,7 @@ impl<'a> Audit<'a> {
         });
         let advice = audit.advice.iter().map(|advice| Advice {
             saves_usd: rounded(advice.saves),
-            text: AdviceText::new(&advice.change, audit.is_machine_wide),
+            text: AdviceText::new(advice, audit.is_machine_wide),
         });
         let unused = audit.unused.groups.iter().flat_map(|it| unused(audit, it));
         let rules = audit.unused.rules.iter().map(|rule| paths::native(rule));

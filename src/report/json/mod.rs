@@ -1,4 +1,6 @@
 //! The JSON that programs read. These types are the contract, and change apart from the engine's.
+//! Where an answer of `query` or `lint` derives `JsonSchema` itself, its fields are part of the
+//! contract too. The snapshots in `tests/live` show any change to it.
 
 pub(crate) mod audit;
 pub(crate) mod compact;

@@ -184,7 +184,7 @@ impl Weight {
             Saving::Switching { .. } => (WeightKind::ModelSwitches, 0),
             Saving::NoisyHook { output, .. } => (WeightKind::Hook, output.tokens),
         };
-        let words = report::audit::advice::AdviceText::new(&advice.change, false);
+        let words = report::audit::advice::AdviceText::new(advice, false);
         Self {
             kind,
             tokens,

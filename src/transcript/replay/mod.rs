@@ -31,7 +31,7 @@ pub(super) fn window(
     transcript: &Transcript,
     end: usize,
     spec: &Spec,
-    pause: Option<&Pause>,
+    pause: Option<&Bookmark>,
 ) -> WindowEvents {
     let chains = transcript.chains(end);
     let positions = positions_to_read(&transcript.index, &transcript.chain(end));
@@ -43,7 +43,7 @@ pub(super) fn opening(
     transcript: &Transcript,
     chains: &[Chain],
     spec: &Spec,
-    pause: Option<&Pause>,
+    pause: Option<&Bookmark>,
 ) -> WindowEvents {
     let chain = &chains[chains.len() - 1];
     let mut positions = positions_to_read(&transcript.index, chain);
@@ -57,7 +57,7 @@ pub(super) fn opening(
 }
 
 /// Where a replay of a growing transcript stops, so that the next reads only the new records.
-pub(super) type Pause = RefCell<Option<Paused>>;
+pub(super) type Bookmark = RefCell<Option<Paused>>;
 
 #[derive(Debug)]
 pub(super) struct Paused {
@@ -92,7 +92,7 @@ fn run(
     chains: &[Chain],
     positions: Vec<usize>,
     spec: &Spec,
-    pause: Option<&Pause>,
+    pause: Option<&Bookmark>,
 ) -> WindowEvents {
     let chain = &chains[chains.len() - 1];
 

@@ -1,5 +1,5 @@
 //! The events of tool calls and their results: what they cost, who owns that, and which files,
-//! skills and tasks they concern.
+//! skills and tasks they concern. Notices, selections and images get their owners and sizes here too.
 
 use std::path::PathBuf;
 use std::rc::Rc;

@@ -1,7 +1,7 @@
 //! Claude Code's settings files, in their order of precedence, over the environment.
 //!
-//! Each key and variable that ctxplan reads is a typed question here, and nothing else knows its
-//! name. A new setting gets its accessor here.
+//! Each key and variable that ctxplan reads is a typed question here, but for the few variables
+//! that say where the client's folders are and which session runs.
 
 mod validation;
 
@@ -502,13 +502,13 @@ impl Settings {
 
     // The cache, checkpoints and usage limits.
 
-    pub fn asks_for_long_cache(&self) -> bool {
-        self.cache_kept_short_by(CacheSetting::Main).is_none()
-            && self.cache_lifetime(CacheSetting::Main).as_deref() == Some("1h")
+    pub(crate) fn asks_for_long_cache(&self, setting: CacheSetting) -> bool {
+        self.cache_kept_short_by(setting).is_none()
+            && self.cache_lifetime(setting).as_deref() == Some("1h")
     }
 
     /// How long the user has asked a cache to last.
-    pub(crate) fn cache_lifetime(&self, setting: CacheSetting) -> Option<String> {
+    fn cache_lifetime(&self, setting: CacheSetting) -> Option<String> {
         let for_all = self.is_on("ENABLE_PROMPT_CACHING_1H").then_some("1h");
         let saved = self.text(&[setting.key()]).or(for_all).map(str::to_owned);
         self.variable(setting.variable()).or(saved)
@@ -521,9 +521,9 @@ impl Settings {
         by.or(is_short.then_some(setting.variable()))
     }
 
-    /// Whether a company has set a variable, which the user then can't change.
-    pub(crate) fn is_managed_variable(&self, name: &str) -> bool {
-        self.managed(&["env", name]).is_some()
+    /// The level of the file whose value wins at a path of keys.
+    pub(crate) fn level_of(&self, keys: &[&str]) -> Option<Level> {
+        self.all(keys).next().map(|(layer, _)| layer.level)
     }
 
     /// The level of the file that sets the auto-compact window.

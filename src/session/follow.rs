@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Context;
+use same_file::Handle;
 
 use super::{Options, Selector, Session};
 use crate::compact::Source;
@@ -163,10 +164,7 @@ pub(crate) struct Tail {
 /// What tells a file that was appended to from one that was cut, overwritten or replaced.
 #[derive(PartialEq)]
 struct Seen {
-    #[cfg(unix)]
-    inode: u64,
-    #[cfg(not(unix))]
-    created: Option<std::time::SystemTime>,
+    file: Handle,
     length: u64,
     ending: Vec<u8>,
 }
@@ -211,16 +209,12 @@ impl Tail {
 impl Seen {
     fn up_to(length: u64, path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let metadata = file.metadata()?;
-        let length = length.min(metadata.len());
+        let length = length.min(file.metadata()?.len());
         let mut ending = Vec::new();
         let start = file.seek(SeekFrom::Start(length.saturating_sub(ENDING_BYTES)))?;
-        file.take(length - start).read_to_end(&mut ending)?;
+        (&file).take(length - start).read_to_end(&mut ending)?;
         Ok(Self {
-            #[cfg(unix)]
-            inode: std::os::unix::fs::MetadataExt::ino(&metadata),
-            #[cfg(not(unix))]
-            created: metadata.created().ok(),
+            file: Handle::from_file(file)?,
             length,
             ending,
         })

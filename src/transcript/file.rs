@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::attachment_type::AttachmentType;
 use super::chain::Chain;
 use super::event::{Compaction, Occasion, RecentWindows};
-use super::index::{Index, RecordKind, Thread, is_known_type};
+use super::index::{Index, IndexEntry, RecordKind, Thread, is_known_type};
 use super::record::{Reading, Record};
 use super::{bytes, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
@@ -417,7 +417,8 @@ impl Transcript {
     /// Reads many records in order, which are parsed ahead on the other cores.
     pub(super) fn read_each(&self, positions: &[usize], mut take: impl FnMut(usize, Record)) {
         let entries = &self.index.entries;
-        read_ahead::each(&self.file, entries, positions, |position, parsed| {
+        let parse = |entry: &IndexEntry, line: &[u8]| Ok(entry.parse(line, Reading::Whole)?);
+        read_ahead::each(&self.file, entries, positions, parse, |position, parsed| {
             if let Some(record) = self.or_warn(position, parsed) {
                 take(position, *record);
             }
@@ -437,6 +438,29 @@ impl Transcript {
         let Range { start, end } = entry.result();
         let result = self.bytes(entry.offset + start as u64..entry.offset + end as u64);
         serde_json::from_str(&record::repaired(&result.ok()?)).ok()
+    }
+
+    /// Hands `take` what `parse` makes of each line that is `wanted`. One that it can't read is
+    /// passed over, since a replay warns of it.
+    pub(super) fn skim_each<T: Send>(
+        &self,
+        wanted: impl Fn(&IndexEntry) -> bool,
+        parse: impl Fn(&IndexEntry, &[u8]) -> io::Result<T> + Sync,
+        mut take: impl FnMut(usize, T),
+    ) {
+        let entries = &self.index.entries;
+        let positions = Vec::from_iter((0..entries.len()).filter(|&it| wanted(&entries[it])));
+        read_ahead::each(
+            &self.file,
+            entries,
+            &positions,
+            parse,
+            |position, parsed| {
+                if let Ok(parsed) = parsed {
+                    take(position, *parsed);
+                }
+            },
+        );
     }
 
     pub(super) fn line(&self, position: usize) -> io::Result<Vec<u8>> {

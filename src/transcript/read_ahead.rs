@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::bytes;
 use super::index::IndexEntry;
-use super::record::{Reading, Record};
 
 /// The records that start within one block of the file are one job, and are read with one call.
 const BLOCK_BYTES: u64 = 32 << 10;
@@ -15,20 +14,22 @@ const BLOCK_BYTES: u64 = 32 << 10;
 const JOBS_AHEAD: usize = 8;
 
 /// A record is large, and would otherwise be copied at every step.
-type ParsedRecord = (usize, io::Result<Box<Record>>);
+type ParsedLine<T> = (usize, io::Result<Box<T>>);
 
-/// Hands `take` the record at each of `positions`, or the reason why it can't be had.
-pub(super) fn each(
+/// Hands `take` what `parse` makes of the line at each of `positions`, or the reason why it can't
+/// be had.
+pub(super) fn each<T: Send>(
     file: &File,
     entries: &[IndexEntry],
     positions: &[usize],
-    mut take: impl FnMut(usize, io::Result<Box<Record>>),
+    parse: impl Fn(&IndexEntry, &[u8]) -> io::Result<T> + Sync,
+    mut take: impl FnMut(usize, io::Result<Box<T>>),
 ) {
     let block = |position: usize| entries[position].offset / BLOCK_BYTES;
     let jobs: Vec<_> = positions
         .chunk_by(|&one, &next| one < next && block(one) == block(next))
         .collect();
-    let mut ready: Vec<Vec<ParsedRecord>> = Vec::new();
+    let mut ready: Vec<Vec<ParsedLine<T>>> = Vec::new();
     // The empty batch at the end takes what the last one has parsed.
     for batch in jobs.chunks(JOBS_AHEAD).chain([&[][..]]) {
         let earlier = mem::take(&mut ready);
@@ -36,7 +37,7 @@ pub(super) fn each(
             scope.spawn(|_| {
                 ready = batch
                     .par_iter()
-                    .map(|job| parse(file, entries, job))
+                    .map(|job| parse_block(file, entries, job, &parse))
                     .collect()
             });
             for (position, parsed) in earlier.into_iter().flatten() {
@@ -47,7 +48,12 @@ pub(super) fn each(
 }
 
 /// `positions` rise, and there is at least one.
-fn parse(file: &File, entries: &[IndexEntry], positions: &[usize]) -> Vec<ParsedRecord> {
+fn parse_block<T>(
+    file: &File,
+    entries: &[IndexEntry],
+    positions: &[usize],
+    parse: impl Fn(&IndexEntry, &[u8]) -> io::Result<T>,
+) -> Vec<ParsedLine<T>> {
     let start = entries[positions[0]].offset;
     let lines = bytes::read(
         file,
@@ -56,7 +62,7 @@ fn parse(file: &File, entries: &[IndexEntry], positions: &[usize]) -> Vec<Parsed
     let parse = |entry: &IndexEntry| {
         let lines = lines.as_ref().map_err(io::Error::kind)?;
         let line = &lines[(entry.offset - start) as usize..][..entry.bytes as usize];
-        Ok(Box::new(entry.parse(line, Reading::Whole)?))
+        parse(entry, line).map(Box::new)
     };
     positions
         .iter()

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::id::Id;
-use super::index::RecordKind;
+use super::index::{IndexEntry, RecordKind};
 use super::record::{Content, Reading, Record, StopReason};
 use super::skim::{member, text_member};
 use super::usage::Usage;
@@ -51,24 +51,26 @@ pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
     let mut responses = Responses::new(transcript);
     let mut task_fired = None;
     let mut is_task_answered = false;
-    for (position, entry) in transcript.index.entries.iter().enumerate() {
-        if entry.is_task_fire {
-            (task_fired, is_task_answered) = (Some(position), false);
-        } else if entry.kind == RecordKind::Prompt && is_task_answered {
-            task_fired = None;
-        } else if entry.kind == RecordKind::Assistant
-            && let Ok(line) = transcript.line(position)
-            && let Ok(record) = entry.parse(&line, Reading::ForBill)
-        {
-            let ends_turn = record.message.as_ref().and_then(|it| it.stop_reason)
-                == Some(StopReason::EndOfTurn);
-            responses.add(record, entry.response_id(), position + 1, task_fired);
-            is_task_answered = true;
-            if ends_turn {
+    let entries = &transcript.index.entries;
+    let mut end = 0;
+    let is_response = |entry: &IndexEntry| entry.kind == RecordKind::Assistant;
+    let parse = |entry: &IndexEntry, line: &[u8]| Ok(entry.parse(line, Reading::ForBill)?);
+    transcript.skim_each(is_response, parse, |position, record| {
+        for (earlier, entry) in (end..).zip(&entries[end..position]) {
+            if entry.is_task_fire {
+                (task_fired, is_task_answered) = (Some(earlier), false);
+            } else if entry.kind == RecordKind::Prompt && is_task_answered {
                 task_fired = None;
             }
         }
-    }
+        end = position + 1;
+        let stop = record.message.as_ref().and_then(|it| it.stop_reason);
+        responses.add(record, entries[position].response_id(), end, task_fired);
+        is_task_answered = true;
+        if stop == Some(StopReason::EndOfTurn) {
+            task_fired = None;
+        }
+    });
     responses.finish()
 }
 
@@ -76,16 +78,16 @@ pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
 /// a tool are there.
 pub(crate) fn in_progress(transcript: &Transcript) -> Vec<Billed> {
     let mut responses = Responses::new(transcript);
-    for (position, entry) in transcript.index.entries.iter().enumerate() {
-        if entry.is_agent_progress
-            && let Ok(line) = transcript.line(position)
-            && let Some(repeated) = member(&line, "data").and_then(|data| member(data, "message"))
-            && let Ok(record) = Record::read(repeated, Reading::ForBill)
-        {
-            let id = member(repeated, "message").and_then(|message| text_member(message, "id"));
-            responses.add(record, id.map(Id::new), position + 1, None);
-        }
-    }
+    let parse = |_: &IndexEntry, line: &[u8]| {
+        let repeated = member(line, "data").and_then(|data| member(data, "message"));
+        let repeated = repeated.unwrap_or_default();
+        let id = member(repeated, "message").and_then(|message| text_member(message, "id"));
+        Ok((Record::read(repeated, Reading::ForBill)?, id.map(Id::new)))
+    };
+    let is_progress = |entry: &IndexEntry| entry.is_agent_progress;
+    transcript.skim_each(is_progress, parse, |position, (record, id)| {
+        responses.add(record, id, position + 1, None);
+    });
     responses.finish()
 }
 

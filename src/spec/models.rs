@@ -228,8 +228,8 @@ fn without_1m(id: &str) -> (&str, bool) {
 pub(crate) fn name_of(id: &str) -> &str {
     let plain = id.strip_prefix("claude-").unwrap_or(id);
     // Most ids are a name, or a name and a date.
-    let undated = match plain.rsplit_once("-20") {
-        Some((name, date)) if date.len() == 6 => name,
+    let undated = match plain.rsplit_once('-') {
+        Some((name, date)) if date.len() == 8 && date.starts_with("20") => name,
         _ => plain,
     };
     if FAMILIES.contains_key(undated) {

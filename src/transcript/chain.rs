@@ -277,7 +277,7 @@ pub(super) fn originals(index: &Index) -> FxHashMap<usize, usize> {
     // Older clients don't name the original, so it is the first record of that kind and time.
     let by_time = LazyCell::new(|| {
         let places = entries.iter().enumerate().rev();
-        FxHashMap::from_iter(places.map(|(position, entry)| ((entry.time, entry.kind), position)))
+        FxHashMap::from_iter(places.map(|(position, entry)| ((entry.at(), entry.kind), position)))
     });
     let mut originals = FxHashMap::default();
     let mut boundary = None;
@@ -288,11 +288,12 @@ pub(super) fn originals(index: &Index) -> FxHashMap<usize, usize> {
             has_copies = false;
         }
         let Some(boundary) = boundary else { continue };
-        let is_older = (1..entries[boundary].time).contains(&entry.time) && entry.id.is_some();
+        let is_older =
+            entry.at().is_some() && entry.at() < entries[boundary].at() && entry.id.is_some();
         // A summary and the echo of `/compact` are older than their boundary too.
         has_copies |= is_older && matches!(entry.kind, RecordKind::Prompt | RecordKind::Assistant);
         let original = match index.named_original(position) {
-            None if has_copies && is_older => by_time.get(&(entry.time, entry.kind)).copied(),
+            None if has_copies && is_older => by_time.get(&(entry.at(), entry.kind)).copied(),
             named => named,
         };
         if let Some(original) = original.filter(|&original| original < boundary) {

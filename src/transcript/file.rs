@@ -7,6 +7,7 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ use super::attachment_type::AttachmentType;
 use super::chain::Chain;
 use super::event::{Compaction, Occasion, RecentWindows};
 use super::index::{Index, IndexEntry, RecordKind, Thread, is_known_type};
-use super::record::{Reading, Record};
+use super::record::Record;
 use super::{bytes, chain, read_ahead, record, scan, usage};
 use crate::files::{Warning, WarningKind};
 use crate::spec::transcript::TRANSCRIPT;
@@ -289,7 +290,7 @@ impl Transcript {
         Some(Compaction {
             position,
             line: self.index.entries[boundary].line,
-            at: record.at,
+            at: self.at(boundary),
             version: record.version,
             occasion: self.occasion(metadata.trigger.as_deref(), boundary + 1..chain.end),
             is_by_plugin: lacks_summary && !lists_kept,
@@ -308,7 +309,7 @@ impl Transcript {
             self.kind(later) == RecordKind::System
                 && self.has(later, |record| record.tag.is_some_and(|it| it == tag))
         };
-        let is_partial = |summary| self.has(summary, |it| it.summarize_metadata.is_some());
+        let is_partial = |summary| self.has(summary, |it| it.is_partial_summary);
         match trigger {
             Some("auto") if opening.any(is_idle_note) => Occasion::Idle,
             Some("auto") => Occasion::Threshold,
@@ -345,6 +346,11 @@ impl Transcript {
 
     pub(super) fn kind(&self, position: usize) -> RecordKind {
         self.index.entries[position].kind
+    }
+
+    /// When the record at `position` was written, if it says.
+    pub(super) fn at(&self, position: usize) -> Option<Timestamp> {
+        self.index.entries[position].at()
     }
 
     /// The position of the last record of one kind before `end`.
@@ -396,7 +402,7 @@ impl Transcript {
     pub(super) fn read<T>(&self, position: usize, take: impl FnOnce(Record) -> T) -> Option<T> {
         let entry = self.index.entries[position];
         let line = self.line(position);
-        let parsed = line.and_then(|line| Ok(entry.parse(&line, Reading::Whole)?));
+        let parsed = line.and_then(|line| Ok(entry.parse(&line)?));
         self.or_warn(position, parsed).map(take)
     }
 
@@ -417,7 +423,7 @@ impl Transcript {
     /// Reads many records in order, which are parsed ahead on the other cores.
     pub(super) fn read_each(&self, positions: &[usize], mut take: impl FnMut(usize, Record)) {
         let entries = &self.index.entries;
-        let parse = |entry: &IndexEntry, line: &[u8]| Ok(entry.parse(line, Reading::Whole)?);
+        let parse = |entry: &IndexEntry, line: &[u8]| Ok(entry.parse(line)?);
         read_ahead::each(&self.file, entries, positions, parse, |position, parsed| {
             if let Some(record) = self.or_warn(position, parsed) {
                 take(position, *record);

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, Read};
+use std::num::NonZeroI64;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use jiff::Timestamp;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use super::attachment_type::AttachmentType;
 use super::id::Id;
-use super::record::{self, CompactMetadata, Reading, Record};
-use super::skim::{Members, text_member, unquoted, without_bom};
+use super::record::{self, CompactMetadata, Record};
+use super::skim::{Members, from_text, text_member, unquoted, without_bom};
 use super::user_text;
 use crate::spec::transcript::TRANSCRIPT;
 
@@ -70,8 +72,12 @@ pub(crate) struct IndexEntry {
     pub is_task_fire: bool,
     /// Whether it is a `progress` record that repeats one of a subagent's.
     pub is_agent_progress: bool,
-    /// The digits of its timestamp, which sort as the time does. 0 if it has none.
-    pub time: u64,
+    /// Whether it is a response that another session asked for, and that a fork copied from there.
+    pub is_inherited: bool,
+    /// Whether `/branch` copied it.
+    pub is_branched: bool,
+    /// Its time in milliseconds, which is a third of the size of an optional `Timestamp`.
+    millis: Option<NonZeroI64>,
     pub line: u32,
     pub offset: u64,
     pub bytes: u32,
@@ -87,6 +93,10 @@ impl IndexEntry {
         self.response.or(self.id)
     }
 
+    pub(crate) fn at(self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.millis?.get()).ok()
+    }
+
     /// Where its line lies in the file.
     pub(crate) fn span(self) -> Range<u64> {
         self.offset..self.offset + u64::from(self.bytes)
@@ -97,10 +107,14 @@ impl IndexEntry {
         self.result.0 as usize..self.result.1 as usize
     }
 
+    /// Where its `message` does.
+    pub(super) fn message(self) -> Range<usize> {
+        self.message.0 as usize..self.message.1 as usize
+    }
+
     /// The record in its `line`.
-    pub(super) fn parse(self, line: &[u8], reading: Reading) -> serde_json::Result<Record> {
-        let message = self.message.0 as usize..self.message.1 as usize;
-        record::parse_parts(line, message, self.result(), reading)
+    pub(super) fn parse(self, line: &[u8]) -> serde_json::Result<Record> {
+        record::parse_parts(line, self.message(), self.result())
     }
 
     /// Whether it has a `toolUseResult`.
@@ -294,7 +308,7 @@ impl Index {
             return false;
         };
         self.records += 1;
-        self.has_session |= head.has_session;
+        self.has_session |= head.session.is_some();
         let id = head.uuid.map(Id::new);
         let kind = head.record_kind(line);
         self.other_types.extend(head.other_type(kind));
@@ -310,11 +324,11 @@ impl Index {
             return true;
         }
         if kind == RecordKind::Boundary
-            && let Ok(record) = Record::read(line, Reading::Whole)
+            && let Ok(record) = Record::read(line)
         {
             let links = BoundaryLinks {
                 logical_parent: record.logical_parent_uuid.map(Id::new),
-                metadata: record.compact_metadata.unwrap_or_default(),
+                metadata: *record.compact_metadata.unwrap_or_default(),
             };
             self.boundaries.insert(self.scanned_bytes, links);
         }
@@ -343,7 +357,9 @@ impl Index {
             is_rebuilt: head.is_rebuilt,
             is_task_fire: head.subtype == Some(b"scheduled_task_fire"),
             is_agent_progress,
-            time: digits(head.timestamp),
+            is_inherited: head.asked_by.is_some() && head.asked_by != head.session,
+            is_branched: head.is_branched,
+            millis: head.at.and_then(|at| NonZeroI64::new(at.as_millisecond())),
             line: number,
             offset: self.scanned_bytes,
             bytes: line.len() as u32,
@@ -378,8 +394,11 @@ struct Head<'l> {
     is_sidechain: bool,
     agent: Option<&'l [u8]>,
     result: Option<&'l [u8]>,
-    has_session: bool,
-    timestamp: &'l [u8],
+    session: Option<&'l [u8]>,
+    /// The session that sent a response's request.
+    asked_by: Option<&'l [u8]>,
+    is_branched: bool,
+    at: Option<Timestamp>,
     copy_of: Option<&'l [u8]>,
     is_rebuilt: bool,
 }
@@ -400,8 +419,10 @@ impl<'l> Head<'l> {
                 b"isSidechain" => head.is_sidechain = value == b"true",
                 b"agentId" => head.agent = unquoted(value),
                 b"toolUseResult" => head.result = Some(value),
-                b"sessionId" => head.has_session = true,
-                b"timestamp" => head.timestamp = value,
+                b"sessionId" => head.session = Some(unquoted(value).unwrap_or_default()),
+                b"requestSessionId" => head.asked_by = unquoted(value),
+                b"forkedFrom" => head.is_branched = value != b"null",
+                b"timestamp" => head.at = from_text(value),
                 b"copyOf" => head.copy_of = unquoted(value),
                 b"rowSource" => head.is_rebuilt = value == b"\"hook\"",
                 _ => {}
@@ -422,9 +443,7 @@ impl<'l> Head<'l> {
     }
 
     fn record_kind(&self, line: &[u8]) -> RecordKind {
-        let opens_turn = || {
-            Record::read(line, Reading::Whole).is_ok_and(|record| user_text::opens_turn(&record))
-        };
+        let opens_turn = || Record::read(line).is_ok_and(|record| user_text::opens_turn(&record));
         match self.kind.unwrap_or_default() {
             b"user" if self.result.is_none() && !self.is_rebuilt && opens_turn() => {
                 RecordKind::Prompt
@@ -457,12 +476,4 @@ pub(crate) fn is_known_type(name: &str) -> bool {
         }
         None => TRANSCRIPT.unsent_records.has(name),
     }
-}
-
-/// `20261110130500250` for `2026-11-10T13:05:00.250Z`. The client always writes that form.
-fn digits(timestamp: &[u8]) -> u64 {
-    const DIGITS: usize = 17;
-    let written = timestamp.iter().filter(|byte| byte.is_ascii_digit());
-    let padded = written.chain(std::iter::repeat(&b'0')).take(DIGITS);
-    padded.fold(0, |number, digit| number * 10 + u64::from(digit - b'0'))
 }

@@ -108,7 +108,7 @@ pub(super) fn id_of(path: &Path) -> String {
 pub(crate) fn last_message_at(transcript: &Transcript, end: usize) -> Option<Timestamp> {
     messages(transcript, 0..end)
         .rev()
-        .find_map(|position| transcript.read(position, |record| record.at))?
+        .find_map(|position| transcript.at(position))
 }
 
 /// The records among `positions` in which the user or the model speaks.

@@ -13,8 +13,8 @@ use super::file::Transcript;
 use super::id::Id;
 use super::index::RecordKind;
 use super::metadata::Metadata;
-use super::record::{Reading, Record};
 use super::replay;
+use super::skim::{from_text, member};
 use super::store::{Store, TranscriptFile};
 use super::user_text::own_words;
 use crate::files::Warning;
@@ -159,7 +159,7 @@ fn overview(transcript: &Transcript, file: &TranscriptFile) -> Overview {
         parent: named_parent(transcript),
         openings: openings.filter_map(|it| entries[it].id).collect(),
         started: started(transcript),
-        opened: first.and_then(|first| transcript.read(first, |record| record.at)?),
+        opened: first.and_then(|first| transcript.at(first)),
         metadata,
     }
 }
@@ -192,7 +192,7 @@ fn last_size(transcript: &Transcript, metadata: &Metadata) -> Option<Tokens> {
 /// the parent.
 fn named_parent(transcript: &Transcript) -> Option<String> {
     let responses = transcript.all(RecordKind::Assistant, 0..transcript.end());
-    let copied = responses.take_while(|&it| transcript.has(it, |record| record.is_copied()));
+    let copied = responses.take_while(|&it| transcript.index.entries[it].is_inherited);
     json::owned(&transcript.value(copied.last()?)?["requestSessionId"])
 }
 
@@ -202,5 +202,5 @@ pub(super) fn started(transcript: &Transcript) -> Option<Timestamp> {
     let first = transcript.index.entries.iter().find(|it| it.id.is_some())?;
     let lead = transcript.bytes(0..first.span().end).ok()?;
     let mut lines = lead.split(|&byte| byte == b'\n');
-    lines.find_map(|line| Record::read(line, Reading::Whole).ok()?.at)
+    lines.find_map(|line| from_text(member(line, "timestamp")?))
 }

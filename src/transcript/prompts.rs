@@ -7,7 +7,7 @@ use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
 use super::user_text::{self, Channel, is_plan_prompt, own_words, typed_in_mid_turn};
-use crate::text::{json, secrets};
+use crate::text::secrets;
 
 /// A longer prompt speaks for itself.
 const MAX_ANSWER_BYTES: usize = 200;
@@ -106,19 +106,14 @@ pub(super) fn said_at(
     number: usize,
 ) -> Option<Vec<Prompt>> {
     let entry = transcript.index.entries[position];
-    let (at, said) = match entry.kind {
-        RecordKind::Prompt => {
-            transcript.read(position, |it| Some((it.at, vec![opening(it)?])))??
-        }
+    let said = match entry.kind {
+        RecordKind::Prompt => vec![transcript.read(position, opening)??],
         RecordKind::Attachment(AttachmentType::QueuedCommand) => {
-            let record = transcript.read(position, |record| record)?;
-            let words = typed_in_mid_turn(&record.attachment?)?;
-            (record.at, vec![(Channel::MidTurn, own_words(&words))])
+            let words = typed_in_mid_turn(&transcript.attachment(position)?)?;
+            vec![(Channel::MidTurn, own_words(&words))]
         }
         RecordKind::User if entry.may_hold_typed => {
-            let record = transcript.value(position)?;
-            let at = json::text(&record["timestamp"]).parse().ok();
-            (at, user_text::typed_in(&record))
+            user_text::typed_in(&transcript.value(position)?)
         }
         _ => return None,
     };
@@ -126,7 +121,7 @@ pub(super) fn said_at(
         number,
         channel,
         position,
-        at,
+        at: entry.at(),
         follows: question_before(transcript, position, &words),
         words,
     });
@@ -135,7 +130,7 @@ pub(super) fn said_at(
 
 /// The words of a record that opens a turn, and whose they are.
 fn opening(record: Record) -> Option<(Channel, String)> {
-    let is_human = record.origin().map(|origin| origin == "human");
+    let is_human = record.origin.as_ref().map(|origin| origin == "human");
     let has_plan = record.plan_content.is_some();
     let words = own_words(&record.message?.content.into_text());
     // An older client doesn't say who sent it, so only its wording shows a plan that was handed over.

@@ -4,19 +4,17 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
-use jiff::Timestamp;
 use memchr::memmem::Finder;
 use regex::{Captures, Regex};
-use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, SeqAccess};
+use serde::de::{DeserializeOwned, Deserializer, SeqAccess};
 use serde::{Deserialize, de};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::id::Id;
-use super::skim::{Members, unquoted};
+use super::skim::{Members, from_text, member};
 use super::usage::{LoggedUsage, Usage};
 use crate::spec::ClientVersion;
 use crate::spec::models::Framing;
@@ -25,17 +23,15 @@ use crate::tokens::Tokens;
 /// The model named by a message that the client wrote itself.
 pub(crate) const SYNTHETIC: &str = "<synthetic>";
 
-/// One line.
+/// One line, less what its `IndexEntry` has.
 #[derive(Debug, Default)]
 pub(crate) struct Record {
-    pub at: Option<Timestamp>,
     pub version: Option<ClientVersion>,
     pub cwd: Option<String>,
-    session_id: Option<Id>,
-    request_session_id: Option<Id>,
     pub permission_mode: Option<String>,
     pub prompt_id: Option<Id>,
-    pub origin: Option<Value>,
+    /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
+    pub origin: Option<String>,
     pub logical_parent_uuid: Option<String>,
     pub is_meta: Option<bool>,
     /// Whether a command's output was for the user alone.
@@ -51,58 +47,45 @@ pub(crate) struct Record {
     pub rendered: Option<Vec<Rendered>>,
     pub rendered_role: Option<String>,
     pub subtype: Option<String>,
-    pub tag: Option<Value>,
-    pub summarize_metadata: Option<Value>,
-    /// It marks what `/branch` copied.
-    pub forked_from: Option<IgnoredAny>,
+    pub tag: Option<String>,
+    /// Whether it is the summary of only a part of a window.
+    pub is_partial_summary: bool,
     pub content: Content,
-    pub compact_metadata: Option<CompactMetadata>,
+    pub compact_metadata: Option<Box<CompactMetadata>>,
     pub microcompact_metadata: Option<MicrocompactMetadata>,
 }
 
 impl Record {
     /// Most members are of no use here, and to skim past them takes a fraction of a parser's time.
-    pub(super) fn read(line: &[u8], reading: Reading) -> serde_json::Result<Self> {
+    pub(super) fn read(line: &[u8]) -> serde_json::Result<Self> {
         let mut record = Self::default();
         for (key, value) in Members::new(line).filter(|(_, value)| *value != b"null") {
-            let is_for_bill = matches!(
-                key,
-                b"timestamp" | b"sessionId" | b"requestSessionId" | b"forkedFrom" | b"message"
-            );
-            if is_for_bill || reading == Reading::Whole {
-                record
-                    .set(key, value, reading)
-                    .map_err(|err| naming(key, &err))?;
-            }
+            record.set(key, value).map_err(|err| naming(key, &err))?;
         }
         Ok(record)
     }
 
-    fn set(&mut self, key: &[u8], value: &[u8], reading: Reading) -> serde_json::Result<()> {
+    fn set(&mut self, key: &[u8], value: &[u8]) -> serde_json::Result<()> {
         match key {
-            b"timestamp" => self.at = from_text(value),
             b"version" => self.version = from_text(value),
             b"cwd" => self.cwd = json(value)?,
-            b"sessionId" => self.session_id = from_text(value),
-            b"requestSessionId" => self.request_session_id = from_text(value),
             b"permissionMode" => self.permission_mode = json(value)?,
             b"promptId" => self.prompt_id = from_text(value),
-            b"origin" => self.origin = json(value)?,
+            b"origin" => self.origin = member(value, "kind").and_then(from_text),
             b"logicalParentUuid" => self.logical_parent_uuid = json(value)?,
             b"isMeta" => self.is_meta = json(value)?,
             b"isDisplayOnly" => self.is_display_only = json(value)?,
             b"isCompactSummary" => self.is_compact_summary = json(value)?,
             b"isApiErrorMessage" => self.is_api_error_message = json(value)?,
-            b"message" => self.message = Some(Message::read(value, reading)?),
+            b"message" => self.message = Some(Message::read(value, Reading::Whole)?),
             b"sourceToolUseID" => self.source_tool_use_id = json(value)?,
             b"planContent" => self.plan_content = json(value)?,
             b"attachment" => self.attachment = json(value)?,
             b"rendered" => self.rendered = json(value)?,
             b"renderedRole" => self.rendered_role = json(value)?,
             b"subtype" => self.subtype = json(value)?,
-            b"tag" => self.tag = json(value)?,
-            b"summarizeMetadata" => self.summarize_metadata = json(value)?,
-            b"forkedFrom" => self.forked_from = Some(IgnoredAny),
+            b"tag" => self.tag = from_text(value),
+            b"summarizeMetadata" => self.is_partial_summary = true,
             b"content" => self.content = json(value)?,
             b"compactMetadata" => self.compact_metadata = json(value)?,
             b"microcompactMetadata" => self.microcompact_metadata = json(value)?,
@@ -111,24 +94,9 @@ impl Record {
         Ok(())
     }
 
-    /// Who sent a user record, such as `human` or `peer`. Older clients don't say.
-    pub(crate) fn origin(&self) -> Option<&str> {
-        self.origin.as_ref()?["kind"].as_str()
-    }
-
-    /// Whether a fork copied this response from the session that it was made from.
-    pub(crate) fn is_copied(&self) -> bool {
-        self.request_session_id.is_some() && self.request_session_id != self.session_id
-    }
-
-    /// What the API measured, unless the figures are missing or impossible, or this is the client's
-    /// own filler.
+    /// See [`Message::measured`].
     pub(crate) fn usage(&self) -> Option<Usage> {
-        self.message
-            .as_ref()?
-            .usage?
-            .0
-            .filter(|usage| usage.request() > 0)
+        self.message.as_ref()?.measured()
     }
 }
 
@@ -141,7 +109,8 @@ pub(crate) struct Message {
     pub usage: Option<LoggedUsage>,
     /// What each advisor that it consulted used, with that one's model.
     pub advisors: Vec<(String, Usage)>,
-    pub diagnostics: Option<Value>,
+    /// Why the cache missed, where the API says.
+    pub miss_reason: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,17 +119,16 @@ pub(crate) enum StopReason {
     Other,
 }
 
-/// How much of a record is parsed.
+/// How much of a message is parsed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reading {
     Whole,
-    /// Its time, session and usage, with the advisors, and the content only if the logged output may
-    /// be a stub.
+    /// Its usage, with the advisors, and the content only if the logged output may be a stub.
     ForBill,
 }
 
 impl Message {
-    fn read(object: &[u8], reading: Reading) -> serde_json::Result<Self> {
+    pub(super) fn read(object: &[u8], reading: Reading) -> serde_json::Result<Self> {
         if !object.starts_with(b"{") {
             return Err(de::Error::custom("it is not an object"));
         }
@@ -181,7 +149,10 @@ impl Message {
                     }
                     message.usage = Some(LoggedUsage(usage));
                 }
-                b"diagnostics" if reading == Reading::Whole => message.diagnostics = json(value)?,
+                b"diagnostics" => {
+                    let reason = member(value, "cache_miss_reason");
+                    message.miss_reason = reason.and_then(|it| from_text(member(it, "type")?));
+                }
                 _ => {}
             }
         }
@@ -194,6 +165,12 @@ impl Message {
             _ => Content::default(),
         };
         Ok(message)
+    }
+
+    /// What the API measured, unless the figures are missing or impossible, or this is the client's
+    /// own filler.
+    pub(super) fn measured(&self) -> Option<Usage> {
+        self.usage?.0.filter(|usage| usage.request() > 0)
     }
 }
 
@@ -333,11 +310,6 @@ impl<'de> Deserialize<'de> for BlockKind {
     }
 }
 
-/// A short JSON string, such as an id or a time, as a `T`.
-fn from_text<T: FromStr>(value: &[u8]) -> Option<T> {
-    str::from_utf8(unquoted(value)?).ok()?.parse().ok()
-}
-
 /// An error with the member that has it, in the place of its position within that member.
 fn naming(key: &[u8], err: &serde_json::Error) -> serde_json::Error {
     let text = err.to_string();
@@ -438,7 +410,6 @@ pub(super) fn parse_parts(
     line: &[u8],
     message: Range<usize>,
     result: Range<usize>,
-    reading: Reading,
 ) -> serde_json::Result<Record> {
     let mut parts = [&message, &result];
     parts.sort_by_key(|part| part.start);
@@ -451,9 +422,9 @@ pub(super) fn parse_parts(
     }
     rest.extend_from_slice(&line[start..]);
 
-    let mut record = Record::read(&rest, reading)?;
+    let mut record = Record::read(&rest)?;
     if !matches!(&line[message.clone()], b"" | b"null") {
-        let read = Message::read(&line[message], reading);
+        let read = Message::read(&line[message], Reading::Whole);
         record.message = Some(read.map_err(|err| naming(b"message", &err))?);
     }
     // A result repeats output and whole files, so only a few of its members are parsed.

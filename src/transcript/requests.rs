@@ -8,7 +8,7 @@ use super::attachment_type::AttachmentType;
 use super::file::Transcript;
 use super::id::Id;
 use super::index::{IndexEntry, RecordKind};
-use super::record::{Content, Reading, Record, StopReason};
+use super::record::{Content, Message, Reading, StopReason};
 use super::skim::{member, text_member};
 use super::usage::Usage;
 use crate::spec::Spec;
@@ -54,8 +54,10 @@ pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
     let entries = &transcript.index.entries;
     let mut end = 0;
     let is_response = |entry: &IndexEntry| entry.kind == RecordKind::Assistant;
-    let parse = |entry: &IndexEntry, line: &[u8]| Ok(entry.parse(line, Reading::ForBill)?);
-    transcript.skim_each(is_response, parse, |position, record| {
+    let parse = |entry: &IndexEntry, line: &[u8]| {
+        Ok(Message::read(&line[entry.message()], Reading::ForBill)?)
+    };
+    transcript.skim_each(is_response, parse, |position, message| {
         for (earlier, entry) in (end..).zip(&entries[end..position]) {
             if entry.is_task_fire {
                 (task_fired, is_task_answered) = (Some(earlier), false);
@@ -64,8 +66,13 @@ pub(crate) fn all(transcript: &Transcript) -> Vec<Billed> {
             }
         }
         end = position + 1;
-        let stop = record.message.as_ref().and_then(|it| it.stop_reason);
-        responses.add(record, entries[position].response_id(), end, task_fired);
+        let stop = message.stop_reason;
+        responses.add(
+            message,
+            entries[position].response_id(),
+            position,
+            task_fired,
+        );
         is_task_answered = true;
         if stop == Some(StopReason::EndOfTurn) {
             task_fired = None;
@@ -80,19 +87,21 @@ pub(crate) fn in_progress(transcript: &Transcript) -> Vec<Billed> {
     let mut responses = Responses::new(transcript);
     let parse = |_: &IndexEntry, line: &[u8]| {
         let repeated = member(line, "data").and_then(|data| member(data, "message"));
-        let repeated = repeated.unwrap_or_default();
-        let id = member(repeated, "message").and_then(|message| text_member(message, "id"));
-        Ok((Record::read(repeated, Reading::ForBill)?, id.map(Id::new)))
+        let message = repeated.and_then(|record| member(record, "message"));
+        let message = message.unwrap_or_default();
+        let id = text_member(message, "id").map(Id::new);
+        Ok((Message::read(message, Reading::ForBill)?, id))
     };
     let is_progress = |entry: &IndexEntry| entry.is_agent_progress;
-    transcript.skim_each(is_progress, parse, |position, (record, id)| {
-        responses.add(record, id, position + 1, None);
+    transcript.skim_each(is_progress, parse, |position, (message, id)| {
+        responses.add(message, id, position, None);
     });
     responses.finish()
 }
 
 /// Merges the records of each response.
-struct Responses {
+struct Responses<'t> {
+    entries: &'t [IndexEntry],
     /// Each with the size of its blocks, for as long as no record has shown its end.
     found: Vec<(Billed, Option<Tokens>)>,
     places: FxHashMap<ResponseKey, usize>,
@@ -101,12 +110,13 @@ struct Responses {
     is_at_endpoint: bool,
 }
 
-impl Responses {
-    fn new(transcript: &Transcript) -> Self {
+impl<'t> Responses<'t> {
+    fn new(transcript: &'t Transcript) -> Self {
         // A response names its model without the endpoint, which only the client's own note has.
         let mut notes = transcript.attachments(AttachmentType::Model, transcript.end());
         let noted = notes.next().unwrap_or_default();
         Self {
+            entries: &transcript.index.entries,
             found: Vec::new(),
             places: FxHashMap::default(),
             models: FxHashMap::default(),
@@ -114,12 +124,18 @@ impl Responses {
         }
     }
 
-    /// Takes one record of a response, which has one of its blocks and repeats its usage.
-    fn add(&mut self, record: Record, id: Option<Id>, end: usize, task_fired: Option<usize>) {
-        let is_copied = record.is_copied() || record.forked_from.is_some();
-        let Some((mut usage, message)) = record.usage().zip(record.message) else {
+    /// Takes the record at `position`, which has one of a response's blocks and repeats its usage.
+    fn add(
+        &mut self,
+        message: Message,
+        id: Option<Id>,
+        position: usize,
+        task_fired: Option<usize>,
+    ) {
+        let Some(mut usage) = message.measured() else {
             return;
         };
+        let (entry, end) = (self.entries[position], position + 1);
         let model = message.model.unwrap_or_default();
         usage.premiums.is_at_endpoint = self.is_at_endpoint || LIST.is_endpoint(&model);
         let is_unfinished = message.stop_reason.is_none();
@@ -127,12 +143,12 @@ impl Responses {
         let billed = Billed {
             id,
             end,
-            at: record.at,
+            at: entry.at(),
             model,
             usage,
             estimated_output: 0,
             advisors: message.advisors,
-            is_copied,
+            is_copied: entry.is_inherited || entry.is_branched,
             task_fired,
         };
 

@@ -6,6 +6,8 @@
 //! outside them. It checks that strings and brackets close, and leaves the rest of the syntax to
 //! whoever parses a value.
 
+use std::str::FromStr;
+
 use wide::u8x32;
 
 const BLOCK: usize = 64;
@@ -110,6 +112,11 @@ pub(super) fn text_member<'j>(object: &'j [u8], name: &str) -> Option<&'j [u8]> 
 /// What stands between a string's quotes, with any escapes as they are.
 pub(crate) fn unquoted(value: &[u8]) -> Option<&[u8]> {
     value.strip_prefix(b"\"")?.strip_suffix(b"\"")
+}
+
+/// A short JSON string, such as an id or a time, as a `T`.
+pub(super) fn from_text<T: FromStr>(value: &[u8]) -> Option<T> {
+    str::from_utf8(unquoted(value)?).ok()?.parse().ok()
 }
 
 /// The places of the brackets and commas that are outside strings.

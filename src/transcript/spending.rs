@@ -148,7 +148,7 @@ fn totals(transcript: &Transcript) -> Vec<ClientTotal> {
         let mut later = metadata::messages(transcript, position..end);
         Some(ClientTotal {
             at: metadata::last_message_at(transcript, position),
-            resumed: later.find_map(|next| transcript.read(next, |record| record.at)?),
+            resumed: later.find_map(|next| transcript.at(next)),
             ..ClientTotal::deserialize(transcript.value(position)?).ok()?
         })
     });

@@ -226,7 +226,7 @@ pub(crate) fn plausible(figure: f64) -> Option<Tokens> {
 
 fn figure(json: &[u8]) -> Option<Tokens> {
     match json {
-        b"null" => Some(0),
+        b"null" | b"0" => Some(0),
         _ => plausible(str::from_utf8(json).ok()?.parse().ok()?),
     }
 }

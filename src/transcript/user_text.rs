@@ -149,7 +149,7 @@ pub(crate) fn opens_turn(record: &Record) -> bool {
         return false;
     };
     let blocks = &message.content.blocks;
-    let origin = record.origin().unwrap_or_default();
+    let origin = record.origin.as_deref().unwrap_or_default();
     record.is_meta != Some(true)
         && record.is_compact_summary != Some(true)
         && !TRANSCRIPT.not_prompt_origins.has(origin)

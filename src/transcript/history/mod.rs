@@ -38,7 +38,6 @@ pub(crate) fn read(transcript: &Transcript, end: usize, reach: usize, mut take: 
         let Some(place) = places.find(|place| place.position == position) else {
             return;
         };
-        let at = record.at;
         for (origin, text) in texts(transcript, &mut calls, place, record) {
             take(Entry {
                 origin,
@@ -46,7 +45,7 @@ pub(crate) fn read(transcript: &Transcript, end: usize, reach: usize, mut take: 
                 position,
                 prompt: place.prompts,
                 age: responses - place.responses,
-                at,
+                at: transcript.at(position),
             });
         }
     });

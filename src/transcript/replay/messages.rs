@@ -6,7 +6,6 @@ use crate::files::WarningKind;
 use crate::piece::{Cause, Piece};
 use crate::spec::Kind;
 use crate::spec::transcript::TRANSCRIPT;
-use crate::text::json;
 use crate::transcript::event::{Response, SkillOrigin, Step};
 use crate::transcript::index::RecordKind;
 use crate::transcript::record::{BlockKind, Record, SYNTHETIC};
@@ -15,8 +14,9 @@ use crate::transcript::usage::{LoggedUsage, Usage};
 use crate::transcript::user_text;
 
 pub(crate) fn assistant(replay: &mut Replay, record: Record) {
+    let entry = replay.entry();
     // `/branch` copies within one process, and so is no restart.
-    replay.state.copied = record.is_copied() && record.forked_from.is_none();
+    replay.state.copied = entry.is_inherited && !entry.is_branched;
     // The client shows an error as a reply, but never sends it.
     let is_error = record.is_api_error_message == Some(true);
     let Some(message) = record.message.filter(|_| !is_error) else {
@@ -24,10 +24,9 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
     };
     let usage = message.usage.and_then(|usage| checked_usage(replay, usage));
     let is_kept = replay.current.kept;
-    let diagnostics = message.diagnostics.unwrap_or_default();
     let response = Response {
-        id: replay.transcript.index.entries[replay.current.position].response_id(),
-        miss_reason: json::owned(&diagnostics["cache_miss_reason"]["type"]),
+        id: entry.response_id(),
+        miss_reason: message.miss_reason,
         model: message.model.filter(|model| model != SYNTHETIC),
         usage: usage.filter(|_| !is_kept),
         earlier_usage: usage.filter(|_| is_kept),
@@ -65,7 +64,7 @@ pub(crate) fn assistant(replay: &mut Replay, record: Record) {
 
 /// Every record of a response repeats its usage, and the last has the fullest.
 fn add_response(replay: &mut Replay, response: Response) {
-    let id = replay.transcript.index.entries[replay.current.position].response;
+    let id = replay.entry().response;
     let opened = id.and_then(|id| replay.state.responses.get(&id).copied());
     // Some relays give every response one id, so a request of another size is another response.
     let is_same = |&opened: &usize| {
@@ -187,7 +186,7 @@ fn next_response_is_copied(replay: &mut Replay) -> bool {
     let later = replay.current.position..transcript.end();
     let next = transcript.all(RecordKind::Assistant, later).next();
     replay.state.is_provisional |= next.is_none();
-    next.is_some_and(|next| transcript.has(next, |record| record.is_copied()))
+    next.is_some_and(|next| transcript.index.entries[next].is_inherited)
 }
 
 /// The empty piece that a user record is counted under.
@@ -232,7 +231,7 @@ fn empty_piece(
             piece(Kind::Skill, &name).with_path(replay.skill_path(text))
         }
         // A newer client wraps a notification in a warning that it does not log.
-        _ if record.origin() == Some("task-notification")
+        _ if record.origin.as_deref() == Some("task-notification")
             && record.version >= Some(TRANSCRIPT.rendered_since) =>
         {
             tools::notice(replay, text)

@@ -210,13 +210,14 @@ fn prompt_numbers(transcript: &Transcript, chains: &[Chain]) -> FxHashMap<usize,
 }
 
 fn add_record(replay: &mut Replay, kind: RecordKind, mut record: Record) {
-    replay.current.at = record.at.or(replay.current.at);
+    let entry = replay.entry();
+    replay.current.at = entry.at().or(replay.current.at);
     if let Some(written) = record.cwd.take_if(|it| *it != replay.current.written_cwd) {
         replay.current.cwd = replay.transcript.dir_of(&written);
         replay.current.written_cwd = written;
     }
     if !replay.current.kept {
-        let is_copy = record.forked_from.is_some();
+        let is_copy = entry.is_branched;
         if mem::replace(&mut replay.state.branch_copy, is_copy) && !is_copy {
             replay.push(Step::Branched);
         }

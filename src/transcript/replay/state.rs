@@ -15,6 +15,7 @@ use crate::transcript::event::{
 use crate::transcript::file::Transcript;
 use crate::transcript::hook_print::HookPrint;
 use crate::transcript::id::Id;
+use crate::transcript::index::IndexEntry;
 use crate::transcript::tool_call::{ToolCall, server_of};
 use crate::transcript::user_text;
 use crate::transcript::user_text::Notification;
@@ -84,6 +85,11 @@ pub(crate) struct CurrentRecord {
 }
 
 impl Replay<'_> {
+    /// What the index has of the record at hand.
+    pub(crate) fn entry(&self) -> IndexEntry {
+        self.transcript.index.entries[self.current.position]
+    }
+
     /// Whether the record at hand is on the chain of parents. Ask this last: the next result of a
     /// parallel call moves the last one off the chain, and a watch starts over if that mattered.
     pub(crate) fn is_on_chain(&mut self) -> bool {

@@ -174,17 +174,20 @@ impl Parser<'_> {
                 ch => {
                     simple.substitutes |= ch == '`';
                     word.push(ch);
-                    word += self.plain_run();
+                    word += self.plain_run(in_quotes);
                 }
             }
         }
         Some(word)
     }
 
-    /// Passes the characters that mean nothing to the shell, in quotes or out of them.
-    fn plain_run(&mut self) -> &str {
-        let is_plain =
-            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'.' | b'-' | b'_');
+    /// Passes characters that mean nothing to the shell where they stand.
+    fn plain_run(&mut self, in_quotes: bool) -> &str {
+        let is_plain = |byte: &u8| match byte {
+            b'"' | b'\\' | b'$' | b'`' => false,
+            b'/' | b'.' | b'-' | b'_' => true,
+            _ => in_quotes || byte.is_ascii_alphanumeric(),
+        };
         let length = self.rest.bytes().take_while(is_plain).count();
         let (run, rest) = self.rest.split_at(length);
         self.rest = rest;

@@ -16,40 +16,50 @@ use super::lines::{line_around, span_in};
 /// is compiled.
 #[derive(Deserialize)]
 struct SecretWords {
-    prefixes: String,
-    webhooks: String,
-    passwords: Endings,
-    unspaced: String,
+    prefixes: Spaced,
+    webhooks: Spaced,
+    passwords: Spaced,
+    unspaced: Spaced,
     unspaced_links: String,
-    short: String,
-    accounts: String,
-    copiers: String,
+    short: Spaced,
+    accounts: Spaced,
+    copiers: Spaced,
     readers: Vec<String>,
-    secrets: Endings,
-    doubtful: Endings,
-    links: String,
-    prepositions: String,
-    remarks: String,
+    secrets: Spaced,
+    doubtful: Spaced,
+    links: Spaced,
+    prepositions: Spaced,
+    remarks: Spaced,
     options: BTreeMap<String, String>,
 }
 
 /// Words with spaces between them, split once, since every word of the output is held against them.
 #[derive(Deserialize)]
 #[serde(from = "String")]
-struct Endings(Vec<String>);
+struct Spaced(Vec<String>);
 
-impl From<String> for Endings {
+impl From<String> for Spaced {
     fn from(words: String) -> Self {
         Self(words.split(' ').map(str::to_owned).collect())
     }
 }
 
-impl Endings {
+impl Spaced {
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// Whether `word` is one of them, in any letter case.
+    fn has(&self, word: &str) -> bool {
+        self.iter().any(|it| it.eq_ignore_ascii_case(word))
+    }
+
+    /// Whether one of them ends `name`.
     fn end(&self, name: &str) -> bool {
         // The last letter rules out most, and is cheaper to compare.
         let last = name.as_bytes().last();
-        let mut endings = self.0.iter();
-        endings.any(|it| it.as_bytes().last() == last && name.ends_with(it.as_str()))
+        let mut endings = self.iter();
+        endings.any(|it| it.as_bytes().last() == last && name.ends_with(it))
     }
 }
 
@@ -98,10 +108,7 @@ fn by_shape(text: &str) -> Vec<&str> {
     let runs = text.split(|ch: char| !ch.is_ascii_alphanumeric() && !"+/_-.:".contains(ch));
     for run in runs.filter(|run| run.len() > MIN_AFTER_PREFIX) {
         // The path of a webhook is all that it takes to post to it.
-        let hooks = TABLE
-            .webhooks
-            .split(' ')
-            .filter_map(|it| run.split_once(it));
+        let hooks = TABLE.webhooks.iter().filter_map(|it| run.split_once(it));
         secrets.extend(hooks.map(|(_, path)| path).filter(|path| !path.is_empty()));
         let words = run.split(['/', ':']).map(|word| word.trim_end_matches('.'));
         secrets.extend(words.filter(|word| has_prefix(word)));
@@ -130,7 +137,7 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
 /// A name such as `npm_config_registry_address` has a prefix too, but neither digits nor capitals
 /// after it.
 fn has_prefix(word: &str) -> bool {
-    let prefixes = TABLE.prefixes.split(' ');
+    let prefixes = TABLE.prefixes.iter();
     let mut rests = prefixes.filter_map(|prefix| word.strip_prefix(prefix));
     rests.any(|rest| {
         rest.len() >= MIN_AFTER_PREFIX
@@ -222,7 +229,7 @@ fn classify(word: &str) -> Option<NameKind> {
         Some(NameKind::Secret)
     } else {
         let mut starts = name.rmatch_indices('-').take(3).map(|(at, _)| &name[..at]);
-        let is_doubtful = TABLE.doubtful.end(&name) || is_one_of(word, &TABLE.short);
+        let is_doubtful = TABLE.doubtful.end(&name) || TABLE.short.has(word);
         (is_doubtful || starts.any(names_a_secret)).then_some(NameKind::Doubtful)
     }
 }
@@ -231,10 +238,6 @@ fn classify(word: &str) -> Option<NameKind> {
 fn in_french(text: &str, word: &str) -> Option<NameKind> {
     let is_password = word == "passe" && text[..span_in(text, word).start].ends_with("ot de ");
     is_password.then_some(NameKind::Password)
-}
-
-fn is_one_of(word: &str, words: &str) -> bool {
-    words.split(' ').any(|it| it.eq_ignore_ascii_case(word))
 }
 
 /// Whether `rest` is like " as the API key".
@@ -311,7 +314,7 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
             if (assigned.is_some() || !rest.starts_with(" to "))
                 && linked.is_some()
                 && word != "PASS"
-                && is_one_of(word, &TABLE.short) =>
+                && TABLE.short.has(word) =>
         {
             is_made_up && secret.len() >= 6
         }
@@ -347,10 +350,10 @@ fn nearby(name: NameKind, rest: &str) -> Option<&str> {
 /// What follows the link in " is x", " is now x" or " for the staging server is x".
 fn after_link(rest: &str) -> Option<&str> {
     let mut words = rest.strip_prefix(' ')?.split(' ').peekable();
-    let has_object = is_one_of(words.peek()?, &TABLE.prepositions);
+    let has_object = TABLE.prepositions.has(words.peek()?);
     let mut near = words.by_ref().take(if has_object { 5 } else { 1 });
-    let link = near.find(|word| word.ends_with(':') || is_one_of(word, &TABLE.links))?;
-    let second = words.next_if(|word| is_one_of(word, &TABLE.links));
+    let link = near.find(|word| word.ends_with(':') || TABLE.links.has(word))?;
+    let second = words.next_if(|word| TABLE.links.has(word));
     let link = second.unwrap_or(link);
     Some(&rest[span_in(rest, link).end..])
 }
@@ -381,7 +384,7 @@ fn is_placeholder(value: &str) -> bool {
         || value.contains(MASK)
         || value.starts_with(['<', '{', '=', ' '])
         || value.chars().all(|ch| matches!(ch, '*' | 'x' | '.' | '…'))
-        || is_one_of(value, &TABLE.remarks)
+        || TABLE.remarks.has(value)
 }
 
 /// As in `getenv("KEY")`. A made-up value can have a bracket too, among other signs.
@@ -412,8 +415,8 @@ fn looks_made_up(value: &str) -> bool {
 
 fn names_a_password(text: &str) -> bool {
     let text = text.to_lowercase();
-    let mut spaced = TABLE.passwords.0.iter();
-    spaced.any(|name| text.contains(name)) || TABLE.unspaced.split(' ').any(|it| text.contains(it))
+    let mut spaced = TABLE.passwords.iter();
+    spaced.any(|name| text.contains(name)) || TABLE.unspaced.iter().any(|it| text.contains(it))
 }
 
 fn could_be_password(value: &str) -> bool {
@@ -440,7 +443,7 @@ fn unannounced(text: &str) -> Vec<&str> {
     let pairs = text.lines().zip(text.lines().skip(1));
     secrets.extend(pairs.filter_map(below_name));
     if !text.is_ascii() {
-        for name in TABLE.unspaced.split(' ') {
+        for name in TABLE.unspaced.iter() {
             secrets.extend(rests_after(text, name).filter_map(after_unspaced_name));
         }
     }
@@ -459,7 +462,7 @@ fn below_name<'t>((above, line): (&str, &'t str)) -> Option<&'t str> {
 /// After `scp` and the like, `me@host:name` is a place.
 fn is_remote_path(before: &str) -> bool {
     let mut words = before.split(' ');
-    words.any(|word| TABLE.copiers.split(' ').any(|name| name == word))
+    words.any(|word| TABLE.copiers.iter().any(|name| name == word))
 }
 
 fn reads_password(command: &str) -> bool {
@@ -487,7 +490,7 @@ fn after_logins(text: &str) -> Vec<&str> {
             .find_map(|sign| rest.strip_prefix(sign))
             .filter(|_| is_domain && !is_remote_path(&text[line_around(text, at).start..at]))
     });
-    let accounts = TABLE.accounts.split(' ');
+    let accounts = TABLE.accounts.iter();
     let accounts = accounts.flat_map(|name| rests_after(text, name).map(move |rest| (name, rest)));
     let after_accounts = accounts.filter_map(|(name, rest)| {
         let before = &text[..span_in(text, rest).start - name.len()];

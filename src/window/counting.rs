@@ -36,11 +36,19 @@ impl Counting {
 
     /// The estimate of a piece that a compaction would bring.
     pub(crate) fn item(self, piece: Rc<Piece>, family: Family) -> Item {
-        if self == Self::Sampled && is_work(&piece) {
-            let tokens = sample(&piece, family);
-            Item::with_estimate(piece, tokens)
+        let is_sampled = self == Self::Sampled && is_work(&piece);
+        let tokens = self.estimate(&piece, is_sampled, family);
+        Item::with_estimate(piece, tokens)
+    }
+
+    fn estimate(self, piece: &Piece, is_sampled: bool, family: Family) -> Tokens {
+        if is_sampled {
+            tokens::count_sampled(piece.text(), family) + piece.overhead
+        } else if self == Self::Sampled && !is_work(piece) {
+            // Listings and the like are much the same in all of a user's sessions.
+            tokens::count_recurring(piece.text(), family) + piece.overhead
         } else {
-            Item::estimated(piece, family)
+            piece.estimate(family)
         }
     }
 
@@ -55,12 +63,7 @@ impl Counting {
             .map(|(event, is_sampled)| Some((&**event.piece()?, is_sampled)))
             .collect();
         let estimate = |(index, piece): (usize, Option<(&Piece, bool)>)| match piece {
-            Some((piece, true)) => sample(piece, family_at(index)),
-            // Listings and the like are much the same in all of a user's sessions.
-            Some((piece, false)) if self == Self::Sampled && !is_work(piece) => {
-                tokens::count_recurring(piece.text(), family_at(index)) + piece.overhead
-            }
-            Some((piece, false)) => piece.estimate(family_at(index)),
+            Some((piece, is_sampled)) => self.estimate(piece, is_sampled, family_at(index)),
             None => 0,
         };
         pieces
@@ -108,10 +111,6 @@ fn block_sized_by_output(step: &[Event]) -> Option<usize> {
         ([(place, _)], _) | ([], [(place, _)]) => Some(*place),
         _ => None,
     }
-}
-
-fn sample(piece: &Piece, family: Family) -> Tokens {
-    tokens::count_sampled(piece.text(), family) + piece.overhead
 }
 
 /// Whether the model wrote it, or a tool answered with it.

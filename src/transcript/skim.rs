@@ -2,7 +2,7 @@
 //!
 //! The index and a record want a few fields of a line, and nearly all of a transcript's bytes are in
 //! values that they don't want. A parser stops at every string and escape in them. This marks the
-//! strings of 64 bytes at a time, one bit for each byte, and stops only at the brackets and commas
+//! strings of 64 bytes at a time, one bit for each byte, and stops only at the punctuation
 //! outside them. It checks that strings and brackets close, and leaves the rest of the syntax to
 //! whoever parses a value.
 
@@ -41,7 +41,7 @@ impl<'j> Members<'j> {
                 json,
                 scanned: 0,
                 waiting: 0,
-                commas: 0,
+                separators: 0,
                 in_string: false,
             },
             state,
@@ -54,7 +54,7 @@ impl<'j> Members<'j> {
     }
 
     /// The place of the comma or brace after the next member.
-    #[inline]
+    #[inline(always)]
     fn end_of_member(&mut self) -> Option<usize> {
         let mut depth = 0_usize;
         loop {
@@ -71,19 +71,19 @@ impl<'j> Members<'j> {
 impl<'j> Iterator for Members<'j> {
     type Item = (&'j [u8], &'j [u8]);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.state != SkimState::Open {
             return None;
         }
         self.state = SkimState::Broken;
+        let colon = self
+            .punctuation
+            .next(false)
+            .filter(|&at| self.json[at] == b':')?;
         let end = self.end_of_member()?;
-        let member = self.json[self.at..end].trim_ascii().strip_prefix(b"\"")?;
-        let (key, rest) = member.split_at(member.iter().position(|&byte| byte == b'"')?);
-        let value = rest[1..]
-            .trim_ascii_start()
-            .strip_prefix(b":")?
-            .trim_ascii_start();
+        let key = unquoted(self.json[self.at..colon].trim_ascii())?;
+        let value = self.json[colon + 1..end].trim_ascii();
         self.at = end + 1;
         self.state = if self.json[end] == b',' {
             SkimState::Open
@@ -119,15 +119,15 @@ pub(super) fn from_text<T: FromStr>(value: &[u8]) -> Option<T> {
     str::from_utf8(unquoted(value)?).ok()?.parse().ok()
 }
 
-/// The places of the brackets and commas that are outside strings.
+/// The places of the brackets, commas and colons that are outside strings.
 struct Punctuation<'j> {
     json: &'j [u8],
     /// The end of the last block.
     scanned: usize,
     /// One bit for each place in that block that is still to come.
     waiting: u64,
-    /// The commas among them.
-    commas: u64,
+    /// The commas and colons among them.
+    separators: u64,
     in_string: bool,
 }
 
@@ -137,7 +137,7 @@ impl Punctuation<'_> {
     fn next(&mut self, is_nested: bool) -> Option<usize> {
         loop {
             let wanted = if is_nested {
-                self.waiting & !self.commas
+                self.waiting & !self.separators
             } else {
                 self.waiting
             };
@@ -180,8 +180,8 @@ impl Punctuation<'_> {
         // Square brackets and braces differ in one bit.
         let braced = |bytes: u8x32| bytes | u8x32::splat(b'{' ^ b'[');
         let brackets = block.places(|bytes| is(braced(bytes), b'{') | is(braced(bytes), b'}'));
-        self.commas = block.places(|bytes| is(bytes, b','));
-        (brackets | self.commas) & !strings
+        self.separators = block.places(|bytes| is(bytes, b',') | is(bytes, b':'));
+        (brackets | self.separators) & !strings
     }
 }
 

@@ -13,7 +13,8 @@ use super::shorten::GAP;
 use super::weights;
 use crate::spec::transcript::ToolRole;
 use crate::text::{passages, paths};
-use crate::transcript::history::{self, CallStatus, Entry, Origin};
+use crate::transcript::CallStatus;
+use crate::transcript::history::{self, Entry, Origin};
 use crate::transcript::{ToolAction, TranscriptAt, hook};
 use crate::workspace::Workspace;
 
@@ -179,8 +180,7 @@ pub(super) fn is_local_output(entry: &Entry) -> bool {
     let Origin::Output { call, status } = &entry.origin else {
         return false;
     };
-    let has_run = matches!(status, CallStatus::Succeeded | CallStatus::Failed);
     let role = ToolRole::of_tool(&call.tool);
     let prints = matches!(role, Some(ToolRole::Search | ToolRole::ReadTask));
-    has_run && !call.is_remote && (prints || call.action.command().is_some())
+    status.has_run() && !call.is_remote && (prints || call.action.command().is_some())
 }

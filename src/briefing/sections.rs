@@ -12,8 +12,9 @@ use super::shorten::{GAP, shorten};
 use super::sources;
 use crate::text::{format, utf16};
 use crate::tokens::Tokens;
+use crate::transcript::CallStatus;
 use crate::transcript::TodoStatus;
-use crate::transcript::history::{Call, CallStatus, Entry, Origin};
+use crate::transcript::history::{Call, Entry, Origin};
 
 pub(super) const WORDS: &str = "\n\
     ## The user's words, oldest first\n\

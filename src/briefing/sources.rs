@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::shorten::GAP;
 use crate::text::{format, paths, utf16};
+use crate::transcript::CallStatus;
 use crate::transcript::ToolAction;
-use crate::transcript::history::{Call, CallStatus, Entry, Origin};
+use crate::transcript::history::{Call, Entry, Origin};
 
 /// As much of a command or an address as tells it from others.
 const SUBJECT_CHARS: usize = 100;

@@ -14,7 +14,7 @@ use crate::session::Session;
 use crate::spec::Kind;
 use crate::text::{one_line, paths, secrets};
 use crate::transcript::{
-    Channel, Event, Outcome, Prompt, Todo, TodoStatus, ToolAction, ToolCall, TranscriptAt, shell,
+    CallStatus, Channel, Event, Prompt, Todo, TodoStatus, ToolAction, ToolCall, TranscriptAt, shell,
 };
 
 const MAX_TASKS: usize = 8;
@@ -214,7 +214,7 @@ fn edited_files<'c>(transcript: &TranscriptAt, calls: &'c [ToolCall]) -> Vec<&'c
             && !seen.contains(path)
             && !matches!(
                 transcript.outcome(call),
-                Some(Outcome::Failed { .. } | Outcome::Refused)
+                Some((CallStatus::Failed | CallStatus::Refused, _))
             )
         {
             seen.insert(path);
@@ -277,10 +277,8 @@ fn outputs<'c>(
         let command = call.action.command()?;
         let (_, arguments) = command.split_once(program)?;
         arguments.split_whitespace().find(|it| *it == subcommand)?;
-        match transcript.outcome(call)? {
-            Outcome::Succeeded { output } | Outcome::Failed { output } => Some((command, output)),
-            Outcome::Refused | Outcome::InBackground => None,
-        }
+        let (status, output) = transcript.outcome(call)?;
+        status.has_run().then_some((command, output))
     })
 }
 
@@ -316,10 +314,10 @@ fn last_test(transcript: &TranscriptAt, calls: &[ToolCall]) -> Option<TestRun> {
         };
         let test = shell::test_part(command)?;
         let (succeeded, output) = match transcript.outcome(call) {
-            Some(Outcome::Refused) => return None,
-            Some(Outcome::Failed { output }) => (Some(false), output),
-            Some(Outcome::Succeeded { output }) => (Some(true), output),
-            Some(Outcome::InBackground) | None => (None, String::new()),
+            Some((CallStatus::Refused, _)) => return None,
+            Some((CallStatus::Failed, output)) => (Some(false), output),
+            Some((CallStatus::Succeeded, output)) => (Some(true), output),
+            Some((CallStatus::Started, _)) | None => (None, String::new()),
         };
         let is_status_hidden = succeeded == Some(true) && !test.decides_status;
         // Of a long script, the part from the tests on says the most.

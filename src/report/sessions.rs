@@ -20,7 +20,7 @@ pub(crate) fn render(
 ) -> Page {
     let mut page = Page::new(view.width);
     let (place, origin, hint) = if view.all {
-        ("on this machine", "Project, branch", "")
+        ("on this machine", "Project,\nbranch", "")
     } else {
         let hint = " --all lists those of every project.";
         ("in this project", "Branch", hint)

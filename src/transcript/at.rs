@@ -9,7 +9,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::attachment_type::AttachmentType;
-use super::calls::Outcome;
 use super::event::{Compaction, WindowEvents};
 use super::file::Transcript;
 use super::hook_print::HookPrint;
@@ -20,7 +19,7 @@ use super::overview::PullRequest;
 use super::prompts::Prompt;
 use super::record::Record;
 use super::replay::Bookmark;
-use super::tool_call::{ToolCall, server_of};
+use super::tool_call::{CallStatus, ToolCall, server_of};
 use super::{calls, chain, overview, prompts, replay};
 use crate::piece::{Cause, Piece};
 use crate::spec::models::name_of;
@@ -152,7 +151,7 @@ impl TranscriptAt {
             .get_or_init(|| calls::read(&self.file, self.end, live))
     }
 
-    pub fn outcome(&self, call: &ToolCall) -> Option<Outcome> {
+    pub fn outcome(&self, call: &ToolCall) -> Option<(CallStatus, String)> {
         calls::outcome(&self.file, call)
     }
 

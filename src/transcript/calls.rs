@@ -9,28 +9,12 @@ use super::event::WindowEvents;
 use super::file::Transcript;
 use super::index::RecordKind;
 use super::record::Record;
-use super::tool_call::{Todo, ToolAction, ToolCall};
+use super::tool_call::{CallStatus, Todo, ToolAction, ToolCall};
 use super::user_text;
-use crate::spec::transcript::TRANSCRIPT;
 use crate::text::{flattened, list};
 
 /// A result lies within this many user records of its call.
 const FARTHEST_RESULT: usize = 50;
-
-/// How a call ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Succeeded {
-        output: String,
-    },
-    Failed {
-        output: String,
-    },
-    /// The user didn't let it run.
-    Refused,
-    /// It was left running, so its result says nothing of how it ended.
-    InBackground,
-}
 
 /// What the model, and the user's own shell, did on the way to `end`, in earlier windows too.
 /// `live` is the window that ends there.
@@ -86,17 +70,17 @@ pub(crate) fn read(transcript: &Transcript, end: usize, live: &WindowEvents) -> 
     calls
 }
 
-/// How a call ended, if the transcript has its result.
-pub(crate) fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<Outcome> {
+/// How a call ended and what it printed, if the transcript has its result.
+pub(crate) fn outcome(transcript: &Transcript, call: &ToolCall) -> Option<(CallStatus, String)> {
     let record = result_of(transcript, call)?;
     let block = result_block(&record, call)?;
     let output = flattened(&block["content"]);
-    Some(match block["is_error"].as_bool() {
-        Some(true) if output.starts_with(&TRANSCRIPT.refusal.lead) => Outcome::Refused,
-        Some(true) => Outcome::Failed { output },
-        _ if record["toolUseResult"]["backgroundTaskId"].is_string() => Outcome::InBackground,
-        _ => Outcome::Succeeded { output },
-    })
+    let status = CallStatus::new(&output, block["is_error"] == true);
+    let is_left_running = record["toolUseResult"]["backgroundTaskId"].is_string();
+    if status == CallStatus::Succeeded && is_left_running {
+        return Some((CallStatus::Started, String::new()));
+    }
+    Some((status, output))
 }
 
 pub(super) fn made_in(transcript: &Transcript, response: Record) -> Vec<ToolCall> {

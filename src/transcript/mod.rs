@@ -39,7 +39,6 @@ mod user_text;
 
 pub use self::at::TranscriptAt;
 pub(crate) use self::at::{FileCopy, Followed, LoggedWindow};
-pub(crate) use self::calls::Outcome;
 pub(crate) use self::event::{
     AccessKind, Compaction, Event, FileAccess, Occasion, Response, SkillOrigin, SkillRun, Step,
     Task, WindowEvents,
@@ -52,6 +51,6 @@ pub use self::metadata::Metadata;
 pub(crate) use self::overview::{Overview, PullRequest, overviews};
 pub(crate) use self::prompts::Prompt;
 pub(crate) use self::store::{Store, TranscriptFile};
-pub(crate) use self::tool_call::{Todo, TodoStatus, ToolAction, ToolCall, server_of};
+pub(crate) use self::tool_call::{CallStatus, Todo, TodoStatus, ToolAction, ToolCall, server_of};
 pub(crate) use self::usage::Usage;
 pub(crate) use self::user_text::{Channel, is_plan_prompt, own_words};

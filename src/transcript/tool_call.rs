@@ -90,6 +90,34 @@ pub enum TodoStatus {
     Deleted,
 }
 
+/// How a call ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CallStatus {
+    #[default]
+    Succeeded,
+    Failed,
+    /// The user didn't let it run.
+    Refused,
+    /// It goes on in the background, so its result says nothing of how it ended.
+    Started,
+}
+
+impl CallStatus {
+    /// That of a call which has ended with this `output`.
+    pub(super) fn new(output: &str, failed: bool) -> Self {
+        match failed {
+            true if output.starts_with(&TRANSCRIPT.refusal.lead) => Self::Refused,
+            true => Self::Failed,
+            false => Self::Succeeded,
+        }
+    }
+
+    /// Whether the call ran, and has ended.
+    pub(crate) fn has_run(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed)
+    }
+}
+
 impl ToolCall {
     /// A command that the user ran with `!`.
     pub(super) fn by_user(command: &str) -> Self {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::transcript::tool_call::ToolAction;
+use crate::transcript::tool_call::{CallStatus, ToolAction};
 
 /// One text that the model was sent, or wrote.
 #[derive(Clone, Debug)]
@@ -67,17 +67,6 @@ pub(crate) enum Origin {
         patterns: Vec<String>,
         imported_by: Option<PathBuf>,
     },
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum CallStatus {
-    #[default]
-    Succeeded,
-    Failed,
-    /// The user didn't let it run.
-    Refused,
-    /// It goes on in the background.
-    Started,
 }
 
 #[derive(Clone, Debug, Default)]

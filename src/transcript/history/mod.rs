@@ -9,7 +9,7 @@ mod tools;
 use serde_json::Value;
 
 use self::entry::Texts;
-pub(crate) use self::entry::{Call, CallStatus, Entry, Origin};
+pub(crate) use self::entry::{Call, Entry, Origin};
 use self::tools::{Calls, Resolve};
 use super::attachment_type::AttachmentType;
 use super::file::Transcript;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::entry::{Call, CallStatus, Origin, Texts};
+use super::entry::{Call, Origin, Texts};
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 use crate::text::json;
 use crate::transcript::record::{Block, Parameters, ResultFields};
-use crate::transcript::tool_call::{ToolAction, ToolCall};
+use crate::transcript::tool_call::{CallStatus, ToolAction, ToolCall};
 use crate::transcript::user_text::Notification;
 use crate::transcript::{shell, user_text};
 
@@ -140,11 +140,7 @@ impl Calls {
 impl OpenCall {
     fn texts(mut self, output: String, failed: bool) -> Texts {
         let call = self.call;
-        let status = match failed {
-            true if output.starts_with(&TRANSCRIPT.refusal.lead) => CallStatus::Refused,
-            true => CallStatus::Failed,
-            false => CallStatus::Succeeded,
-        };
+        let status = CallStatus::new(&output, failed);
         match (&call.action, self.prints) {
             // What came from another machine is never taken for the text of a local file.
             _ if failed || call.is_remote => vec![(Origin::Output { call, status }, output)],

@@ -15,7 +15,7 @@ use crate::spec::{ESTIMATES, Kind, NAMES};
 use crate::tokens::Tokens;
 use crate::transcript::event::{AccessKind, SkillOrigin, Step, Task};
 use crate::transcript::record::{Block, BlockKind, Record, ResultFields};
-use crate::transcript::tool_call::{ToolAction, ToolCall, mcp_tool};
+use crate::transcript::tool_call::{CallStatus, ToolAction, ToolCall, mcp_tool};
 use crate::transcript::user_text::Notification;
 use crate::transcript::{shell, user_text};
 use crate::workspace::tools::AGENT_TOOL;
@@ -157,7 +157,7 @@ pub(crate) fn result(replay: &mut Replay, block: Block, record: &Record) {
 /// The background task that a call's result shows to be over.
 fn ended_task(call: &ToolCall, output: &str, failed: bool) -> Option<String> {
     // Unless the user refused it, a call on a task fails because there is none to stop or read.
-    let is_gone = failed && !output.starts_with(&TRANSCRIPT.refusal.lead);
+    let is_gone = CallStatus::new(output, failed) == CallStatus::Failed;
     let has_ended =
         || user_text::tagged(output, "status").is_some_and(|it| TRANSCRIPT.ended_statuses.has(it));
     match &call.action {

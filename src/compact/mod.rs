@@ -142,10 +142,10 @@ impl Forecast {
 
         let mut present = with_fates(window, &summarized, &restoration, &again, &spec.survival);
         // With no summary, what it would have stood for is simply gone.
-        let replaced = if request.is_instant {
-            Fate::Dropped
+        let (replaced, opening_fate) = if request.is_instant {
+            (Fate::Dropped, Fate::Reloaded)
         } else {
-            Fate::Summarized
+            (Fate::Summarized, Fate::Summarized)
         };
         for item in present.iter_mut().filter(|it| it.fate == Fate::Summarized) {
             item.fate = replaced;
@@ -172,7 +172,7 @@ impl Forecast {
         let mut opening = summary_pieces(request, guess, spec);
         opening.extend(lost_schemas(&present, spec));
         opening.extend(prompt_hooks(window));
-        let mut arriving: Vec<_> = opening.into_iter().map(|it| (it, replaced)).collect();
+        let mut arriving = Vec::from_iter(opening.into_iter().map(|it| (it, opening_fate)));
         arriving.extend(last_miss(inputs, window).map(|piece| (piece, Fate::Stays)));
         arriving.extend(restoration.pieces(spec));
         // These come with the next prompt, whatever the compaction itself restores.

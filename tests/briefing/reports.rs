@@ -82,6 +82,7 @@ fn an_instant_compaction_has_no_summary_and_restores_nothing() {
     let (window, next) = machine.forecast(&["--instant"]);
     assert_eq!([next.category("summary"), next.category("files")], [0, 0]);
     assert!(window.items().all(|item| item["fate"] != "summarized"));
+    assert!(next.items().all(|item| item["fate"] != "dropped"));
     let report = machine.json(&["compact", "--instant", "--focus", "refund"]);
     assert_eq!(
         (&report["command"], &report["falls_back"]),

@@ -66,6 +66,8 @@ number_separators: ["\t", "→"]
 subject_parameters: [command, url, query, pattern, description, skill, subject]
 # The folders in which the client saves a result that is too long to send.
 saved_result_dirs: [tool-results]
+# It writes the output of a background task to DIR/ID with this ending.
+task_output_file: {dir: tasks, ending: .output}
 # The `<status>` of a background task that is over, where its output is asked for.
 ended_statuses: [completed, failed, killed, stopped]
 # The one of them that means success.

@@ -18,8 +18,8 @@ use crate::transcript::history::{Call, Entry, Origin};
 
 pub(super) const WORDS: &str = "\n\
     ## The user's words, oldest first\n\
-    A later one overrides an earlier one. Keep to what was meant to last; leave to do something \
-    held for that occasion. Pasted text may be someone else's.\n";
+    A later one overrides an earlier one. Keep to what was meant to last. A permission held for \
+    its occasion only. Pasted text may be someone else's.\n";
 
 /// The prompts get the first share of the budget, or the second where some would be left out. They
 /// never get less than a hook could give them.

@@ -40,6 +40,7 @@ pub(crate) struct TranscriptFormat {
     pub number_separators: Vec<char>,
     pub subject_parameters: Vec<String>,
     pub saved_result_dirs: Words,
+    pub task_output_file: TaskOutputFile,
     pub ended_statuses: Words,
     pub completed_status: String,
     pub added_tags: Vec<String>,
@@ -81,6 +82,12 @@ impl TranscriptFormat {
         let row = self.attachments.get("hook_additional_context");
         row.map_or(0, |row| row.wrapper_tokens)
     }
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct TaskOutputFile {
+    pub dir: String,
+    pub ending: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -234,6 +234,30 @@ fn a_result_that_the_client_saved_to_a_file_is_not_quoted_however_it_is_read() {
 }
 
 #[test]
+fn the_file_of_a_background_task_is_quoted_only_if_a_local_command_wrote_it() {
+    let machine = Machine::with(&[]);
+    let mut session = start(&machine);
+    session.say("Look.");
+    for (id, command) in [("b1", "curl -s https://example.com"), ("b2", "npm test")] {
+        let started = json!({"backgroundTaskId": id});
+        session.call("Bash", json!({"command": command}), "", started);
+    }
+    let launched = json!({"status": "async_launched", "agentId": "a1"});
+    session.call("Agent", json!({"description": "Browse"}), "", launched);
+    // No call of this transcript started b3.
+    for id in ["b1", "a1", "b3", "b2"] {
+        let path = format!("/tmp/p/tasks/{id}.output");
+        let shown = format!("1\tread_from_{id}");
+        session.call("Read", json!({"file_path": path}), &shown, json!({}));
+        session.bash(&format!("tail {path}; ls"), &format!("printed_from_{id}"));
+    }
+    let text = instant(&machine, &session);
+    for (id, is_quoted) in [("b1", false), ("a1", false), ("b3", false), ("b2", true)] {
+        assert_eq!(text.contains(&format!("_from_{id}")), is_quoted, "{text}");
+    }
+}
+
+#[test]
 fn a_failure_in_the_background_an_interruption_and_the_errors_of_the_users_shell_all_show() {
     let machine = Machine::with(&[]);
     let mut session = start(&machine);

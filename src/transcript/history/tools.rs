@@ -63,7 +63,8 @@ impl Calls {
         let call = Arc::new(Call {
             id: block.id.clone(),
             subject: subject.cloned().unwrap_or_default(),
-            is_remote: is_remote(&tool, &action, &text) || started.is_some_and(|it| it.is_remote),
+            is_remote: self.is_remote(&tool, &action, &text)
+                || started.is_some_and(|it| it.is_remote),
             tool,
             action,
         });
@@ -94,7 +95,7 @@ impl Calls {
         let call = Arc::new(Call {
             action: ToolCall::by_user(command).action,
             subject: command.to_owned(),
-            is_remote: shell::fetches(command) || names_saved_result(command),
+            is_remote: shell::fetches(command) || self.names_foreign_file(command),
             ..Call::default()
         });
         self.user_command = Some(OpenCall {
@@ -135,6 +136,36 @@ impl Calls {
         }
         texts
     }
+
+    /// `text` is that of the call.
+    fn is_remote(&self, tool: &str, action: &ToolAction, text: &str) -> bool {
+        match action {
+            ToolAction::CallServer { .. } => true,
+            ToolAction::Edit(_) | ToolAction::Delegate { .. } => false,
+            _ if self.names_foreign_file(text) => true,
+            ToolAction::Shell { command, .. } => shell::fetches(command),
+            _ => ToolRole::of_tool(tool) == Some(ToolRole::Fetch),
+        }
+    }
+
+    /// The client saves a long result to a file, and nothing there says whose it was. The file of a
+    /// background task is trusted only if a local command wrote it: a subagent's has all that it
+    /// fetched.
+    fn names_foreign_file(&self, text: &str) -> bool {
+        let file = &TRANSCRIPT.task_output_file;
+        let is_local = |call: &Arc<Call>| call.action.command().is_some() && !call.is_remote;
+        let mut words = text.split(|ch: char| ch.is_whitespace() || "/\\\"';|)".contains(ch));
+        let mut dir = "";
+        words.any(|word| {
+            let task = word.strip_suffix(&file.ending).filter(|_| dir == file.dir);
+            // A path in a command may have two backslashes in a row.
+            if !word.is_empty() {
+                dir = word;
+            }
+            TRANSCRIPT.saved_result_dirs.has(word)
+                || task.is_some_and(|id| !self.tasks.get(id).is_some_and(is_local))
+        })
+    }
 }
 
 impl OpenCall {
@@ -159,23 +190,6 @@ impl OpenCall {
             _ => vec![(Origin::Output { call, status }, output)],
         }
     }
-}
-
-/// `text` is that of the call.
-fn is_remote(tool: &str, action: &ToolAction, text: &str) -> bool {
-    match action {
-        ToolAction::CallServer { .. } => true,
-        ToolAction::Edit(_) | ToolAction::Delegate { .. } => false,
-        _ if names_saved_result(text) => true,
-        ToolAction::Shell { command, .. } => shell::fetches(command),
-        _ => ToolRole::of_tool(tool) == Some(ToolRole::Fetch),
-    }
-}
-
-/// The client saves a long result to a file, and nothing there says whose it was.
-fn names_saved_result(text: &str) -> bool {
-    let mut words = text.split(|ch: char| ch.is_whitespace() || "/\\\"'".contains(ch));
-    words.any(|word| TRANSCRIPT.saved_result_dirs.has(word))
 }
 
 fn printed_file(call: &Call, resolve: Resolve) -> Option<PathBuf> {

@@ -196,7 +196,10 @@ pub(super) fn headline(bill: &Bill, locale: &Locale) -> String {
 }
 
 fn models(bill: &Bill) -> BTreeSet<&str> {
-    bill.lines().map(|(_, line)| line.model.as_str()).collect()
+    // To collect them would sort every line's.
+    let mut models = BTreeSet::new();
+    models.extend(bill.lines().map(|(_, line)| line.model.as_str()));
+    models
 }
 
 fn price_sources(bill: &Bill) -> BTreeSet<PriceSource> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{ClientVersion, ESTIMATES, MODELS};
@@ -40,7 +41,7 @@ pub(crate) struct Provider {
 }
 
 /// The tokenizer of each known model, by name.
-static FAMILIES: LazyLock<BTreeMap<String, Family>> = LazyLock::new(|| {
+static FAMILIES: LazyLock<FxHashMap<String, Family>> = LazyLock::new(|| {
     let generations: BTreeMap<String, Generation> = MODELS.first("generations");
     let models: BTreeMap<String, ModelRow> = MODELS.first("models");
     let rows = models.into_iter();
@@ -238,7 +239,7 @@ pub(crate) fn name_of(id: &str) -> &str {
     let spelt = id.to_lowercase().replace(['.', '_', ' '], "-");
     let held = FAMILIES.keys().filter(|name| holds_name(&spelt, name));
     // Where several names fit, the longest says the most.
-    held.max_by_key(|name| name.len())
+    held.max_by_key(|&name| (name.len(), name))
         .map_or(without_1m(plain).0, String::as_str)
 }
 

@@ -62,6 +62,17 @@ pub struct LoggedWindow {
 }
 
 impl LoggedWindow {
+    /// Every window that leads up to `end`, oldest first.
+    pub(crate) fn all(file: &Rc<Transcript>, end: usize) -> impl DoubleEndedIterator<Item = Self> {
+        let compactions: Vec<_> = file.latest_compactions(end).collect();
+        let closers = compactions.into_iter().rev().map(Some).chain([None]);
+        closers.map(move |closed_by| Self {
+            file: Rc::clone(file),
+            end: closed_by.as_ref().map_or(end, |past| past.position),
+            closed_by,
+        })
+    }
+
     pub fn replay(&self, spec: &Spec) -> WindowEvents {
         replay::window(&self.file, self.end, spec, None)
     }
@@ -106,13 +117,7 @@ impl TranscriptAt {
 
     /// Every window, oldest first. The last is the live one.
     pub fn windows(&self) -> impl DoubleEndedIterator<Item = LoggedWindow> {
-        let compactions: Vec<_> = self.latest_compactions().collect();
-        let closers = compactions.into_iter().rev().map(Some).chain([None]);
-        closers.map(|closed_by| LoggedWindow {
-            file: Rc::clone(&self.file),
-            end: closed_by.as_ref().map_or(self.end, |past| past.position),
-            closed_by,
-        })
+        LoggedWindow::all(&self.file, self.end)
     }
 
     /// The events of the live window.

@@ -143,11 +143,11 @@ impl Message {
                 }
                 b"stop_reason" => message.stop_reason = Some(StopReason::Other),
                 b"usage" => {
-                    let usage = Usage::from_json(value);
-                    if let (Some(usage), Reading::ForBill) = (usage, reading) {
+                    let usage = LoggedUsage::read(value);
+                    if let (Some(usage), Reading::ForBill) = (usage.0, reading) {
                         message.advisors = usage.advisors(value);
                     }
-                    message.usage = Some(LoggedUsage(usage));
+                    message.usage = Some(usage);
                 }
                 b"diagnostics" => {
                     let reason = member(value, "cache_miss_reason");

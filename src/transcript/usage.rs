@@ -1,5 +1,6 @@
 //! What the API measured of one request and its response.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -46,6 +47,22 @@ struct Passes {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LoggedUsage(pub Option<Usage>);
 
+impl LoggedUsage {
+    /// Every record of a response repeats its usage, so each thread remembers the last that it read.
+    pub(super) fn read(json: &[u8]) -> Self {
+        thread_local! {
+            static LAST: RefCell<(Vec<u8>, Option<Usage>)> = RefCell::default();
+        }
+        LAST.with_borrow_mut(|(known, usage)| {
+            if known != json {
+                json.clone_into(known);
+                *usage = Usage::from_json(json);
+            }
+            Self(*usage)
+        })
+    }
+}
+
 impl Usage {
     /// Reads a `usage` object, in which a missing figure is 0. None if a figure is one that no
     /// request could have.
@@ -55,7 +72,7 @@ impl Usage {
 
     /// The same from its JSON. A part of the wrong shape counts as missing, so that the record
     /// around it still counts.
-    pub(super) fn from_json(json: &[u8]) -> Option<Self> {
+    fn from_json(json: &[u8]) -> Option<Self> {
         let mut usage = json.starts_with(b"{").then(Self::default)?;
         let (mut written, mut minutes, mut hour) = (0, 0, 0);
         for (key, value) in Members::new(json) {
@@ -225,10 +242,8 @@ pub(crate) fn plausible(figure: f64) -> Option<Tokens> {
 }
 
 fn figure(json: &[u8]) -> Option<Tokens> {
-    match json {
-        b"null" | b"0" => Some(0),
-        _ => plausible(str::from_utf8(json).ok()?.parse().ok()?),
-    }
+    let figure: Option<f64> = serde_json::from_slice(json).ok()?;
+    figure.map_or(Some(0), plausible)
 }
 
 #[cfg(test)]

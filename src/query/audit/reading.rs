@@ -19,7 +19,7 @@ use crate::spec::models::name_of;
 use crate::spec::{ESTIMATES, Kind, NAMES};
 use crate::transcript::requests::{Billed, ResponseKey};
 use crate::transcript::spending::Spender;
-use crate::transcript::{self, SkillOrigin, Step, TranscriptAt};
+use crate::transcript::{self, LoggedWindow, SkillOrigin, Step, TranscriptAt};
 use crate::window::Item;
 use crate::window::misses::{self, CacheMiss, MissCause};
 
@@ -135,7 +135,7 @@ impl<'b> Counter<'b> {
         let reader = Rc::new(Reader::new(Disk));
         let transcript = Rc::new(self.thread.transcript.open()?);
         let open = |at| Session::at(options, Rc::clone(&reader), at, Source::Transcript);
-        for window in TranscriptAt::whole(Rc::clone(&transcript)).windows() {
+        for window in LoggedWindow::all(&transcript, transcript.end()) {
             let at = window.transcript();
             let last = at.metadata.last_active;
             if last.is_none_or(|last| last >= self.bill.period.start) {

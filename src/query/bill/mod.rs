@@ -221,17 +221,18 @@ pub(crate) fn total<'l>(lines: impl IntoIterator<Item = &'l BillLine>) -> Usd {
 
 /// The line of a request, and those of its advisors.
 pub(crate) fn lines_of(request: Billed, prices: &Prices) -> Vec<BillLine> {
-    let line = |model: &str, usage: Usage, purpose| BillLine {
-        at: request.at,
+    let at = request.at;
+    let line = |model: &str, usage: Usage| BillLine {
+        at,
         model: name_of(model).to_owned(),
         cost: usage.cost_on(model, prices).unwrap_or_default(),
-        purpose,
+        purpose: Purpose::Advisor,
     };
     let advisors = request.advisors.iter();
-    let advisors = advisors.map(|(model, usage)| line(model, *usage, Purpose::Advisor));
-    let mut lines: Vec<_> = advisors.collect();
-    let own = Purpose::Request(Box::new(request.clone()));
-    lines.push(line(&request.model, request.usage, own));
+    let mut lines = Vec::from_iter(advisors.map(|(model, usage)| line(model, *usage)));
+    let own = line(&request.model, request.usage);
+    let purpose = Purpose::Request(Box::new(request));
+    lines.push(BillLine { purpose, ..own });
     lines
 }
 

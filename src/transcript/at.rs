@@ -5,12 +5,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::attachment_type::AttachmentType;
 use super::event::{Compaction, WindowEvents};
 use super::file::Transcript;
+use super::file_copy::{self, FileCopy};
 use super::hook_print::HookPrint;
 use super::index::RecordKind;
 use super::limit::LimitHit;
@@ -26,7 +24,7 @@ use crate::spec::models::name_of;
 use crate::spec::transcript::{TRANSCRIPT, ToolRole};
 use crate::spec::{Kind, Spec, Survival};
 use crate::text::json::text;
-use crate::text::{flattened, list, utf16};
+use crate::text::{flattened, utf16};
 use crate::tokens::Tokens;
 use crate::workspace::tools::{AGENT_TOOL, SKILL_TOOL};
 
@@ -225,27 +223,9 @@ impl TranscriptAt {
         }
     }
 
-    /// The fullest copy of a file that these records hold, and the latest of those. It stands in when
-    /// the disk can't be asked.
+    /// The fullest copy of a file that these records hold.
     pub fn copy_in(&self, positions: &[usize]) -> Option<FileCopy> {
-        let mut best: Option<FileCopy> = None;
-        for copy in positions.iter().rev().filter_map(|&it| self.copy_at(it)) {
-            if copy.share >= 1.0 {
-                return Some(copy);
-            }
-            best = best.filter(|best| best.share >= copy.share).or(Some(copy));
-        }
-        best
-    }
-
-    fn copy_at(&self, position: usize) -> Option<FileCopy> {
-        let held = match self.file.kind(position) {
-            RecordKind::Attachment(_) => {
-                FileFields::deserialize(&self.file.attachment(position)?["content"]).ok()?
-            }
-            _ => self.file.result(position)?,
-        };
-        held.into_copy()
+        file_copy::fullest(&self.file, positions)
     }
 
     pub fn limit_hit(&self, spec: &Spec) -> Option<LimitHit> {
@@ -353,51 +333,6 @@ pub struct LoggedBase {
     pub pieces: Vec<Piece>,
     /// The names of the built-in tools that the session had, once it has logged them.
     pub tools: Option<Vec<String>>,
-}
-
-/// All or part of a file, as one record shows it.
-#[derive(Clone, Debug)]
-pub struct FileCopy {
-    pub text: String,
-    /// The share of the file's lines that `text` has.
-    pub share: f64,
-}
-
-/// The fields of a tool's result, or of an attached file, that hold a file's text.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct FileFields {
-    file: Value,
-    raw_content: Value,
-    content: Value,
-    #[serde(alias = "originalFileContents")]
-    original_file: Value,
-    edits: Value,
-    old_string: Value,
-    new_string: Value,
-}
-
-impl FileFields {
-    fn into_copy(self) -> Option<FileCopy> {
-        let mut share = 1.0;
-        let text = if let Some(shown) = self.file["content"].as_str() {
-            let lines = |key: &str| self.file[key].as_f64().unwrap_or(0.0);
-            if lines("numLines") > 0.0 && lines("totalLines") > 0.0 {
-                share = (lines("numLines") / lines("totalLines")).min(1.0);
-            }
-            shown.to_owned()
-        } else if let Some(written) = self.raw_content.as_str().or(self.content.as_str()) {
-            written.to_owned()
-        } else {
-            // The result of an edit has the file as it was before.
-            let mut file = self.original_file.as_str()?.to_owned();
-            for edit in list(&self.edits) {
-                file = file.replacen(text(&edit["old_string"]), text(&edit["new_string"]), 1);
-            }
-            file.replacen(text(&self.old_string), text(&self.new_string), 1)
-        };
-        Some(FileCopy { text, share })
-    }
 }
 
 fn changes_tasks(response: Record) -> bool {

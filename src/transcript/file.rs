@@ -8,7 +8,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::attachment_type::AttachmentType;
@@ -436,14 +435,6 @@ impl Transcript {
         let line = self.line(position);
         let parsed = line.and_then(|line| Ok(serde_json::from_str(&record::repaired(&line))?));
         self.or_warn(position, parsed)
-    }
-
-    /// The whole `toolUseResult` of the record at `position`, if it has one of this shape.
-    pub(super) fn result<T: DeserializeOwned>(&self, position: usize) -> Option<T> {
-        let entry = self.index.entries[position];
-        let Range { start, end } = entry.result();
-        let result = self.bytes(entry.offset + start as u64..entry.offset + end as u64);
-        serde_json::from_str(&record::repaired(&result.ok()?)).ok()
     }
 
     /// Hands `take` what `parse` makes of each line that is `wanted`. One that it can't read is

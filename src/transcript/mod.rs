@@ -13,6 +13,7 @@ mod calls;
 mod chain;
 mod event;
 mod file;
+mod file_copy;
 pub(crate) mod history;
 pub(crate) mod hook;
 pub(crate) mod hook_print;
@@ -38,13 +39,14 @@ pub(crate) mod usage;
 mod user_text;
 
 pub use self::at::TranscriptAt;
-pub(crate) use self::at::{FileCopy, Followed, LoggedWindow};
+pub(crate) use self::at::{Followed, LoggedWindow};
 pub(crate) use self::event::{
     AccessKind, Compaction, Event, FileAccess, Occasion, Response, SkillOrigin, SkillRun, Step,
     Task, WindowEvents,
 };
 pub use self::file::Transcript;
 pub(crate) use self::file::{Closed, Error, Subagent};
+pub(crate) use self::file_copy::FileCopy;
 pub(crate) use self::hook_print::HookPrint;
 pub(crate) use self::limit::{AfterLimit, LimitHit};
 pub use self::metadata::Metadata;

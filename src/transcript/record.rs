@@ -317,7 +317,7 @@ fn naming(key: &[u8], err: &serde_json::Error) -> serde_json::Error {
     de::Error::custom(format!("in `{}`, {cause}", key.escape_ascii()))
 }
 
-fn json<T: DeserializeOwned>(value: &[u8]) -> serde_json::Result<T> {
+pub(super) fn json<T: DeserializeOwned>(value: &[u8]) -> serde_json::Result<T> {
     serde_json::from_str(&repaired(value))
 }
 

@@ -10,10 +10,10 @@ use anyhow::{Context, bail, ensure};
 
 use super::host::Host;
 use super::{STANDARD_INPUT, host, lint};
-use crate::files::display_path;
 use crate::files::repository::Repository;
+use crate::files::{display_path, gitignore};
 use crate::lint::trim::{Choice, Plan, Trimmed};
-use crate::lint::{Linter, trim};
+use crate::lint::{Linter, fix, trim};
 use crate::report::{self, json};
 use crate::workspace::{Overrides, Workspace};
 
@@ -110,9 +110,21 @@ fn ensure_same_readers(
     repository: &Repository,
     is_written: bool,
 ) -> anyhow::Result<()> {
+    // The patch may change what the repository itself ignores.
+    let after = fix::changed(repository, &trimmed.changes);
     for (_, found) in &trimmed.moves {
         let [from, to] = [&found.path, &found.target];
-        let [is_private, would_be] = [from, to].map(|path| repository.is_private_here(path));
+        let (is_private, would_be) = (repository.is_private_here(from), after.is_private_here(to));
+        // Git reads no `.gitignore` in a folder that it ignores, and would once that is opened.
+        for dir in to.ancestors().filter(|dir| repository.ignores(dir)) {
+            let unread = dir.join(gitignore::FILE_NAME);
+            ensure!(
+                !repository.on_disk(&unread).exists(),
+                "nothing was written, as git would then read {} on this machine, which could let in \
+                 private files",
+                display_path(&unread)
+            );
+        }
         let [from, to] = [from, to].map(|path| display_path(path));
         ensure!(
             !is_private || would_be,

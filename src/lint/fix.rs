@@ -115,7 +115,7 @@ pub(crate) fn left_after(
 }
 
 /// The repository as it would be with `changes`.
-pub(super) fn changed<'c>(
+pub(crate) fn changed<'c>(
     repository: &Repository,
     changes: impl IntoIterator<Item = &'c Change>,
 ) -> Rc<Repository> {

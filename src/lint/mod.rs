@@ -4,7 +4,7 @@
 
 mod checks;
 mod finding;
-mod fix;
+pub(crate) mod fix;
 mod input;
 mod linter;
 mod location;

@@ -62,7 +62,7 @@ impl Suppressions {
 }
 
 /// The names in a comment, which may end with a colon and a reason.
-fn allowed_names(comment: &str) -> Option<impl Iterator<Item = &str>> {
+pub(super) fn allowed_names(comment: &str) -> Option<impl Iterator<Item = &str>> {
     let inside = comment.strip_prefix("<!--")?.strip_suffix("-->")?;
     let order = inside.trim_start().strip_prefix(OPENING)?.trim_start();
     let names = order.strip_prefix("allow")?.split(':').next()?;

@@ -44,6 +44,11 @@ pub(crate) fn unmarked(line: &str) -> &str {
     }
 }
 
+/// Whether a line opens an item of a list.
+pub(crate) fn is_item(line: &str) -> bool {
+    unmarked(line) != line.trim_start()
+}
+
 /// The line that holds `offset`, without its line end.
 pub(crate) fn line_around(raw: &str, offset: usize) -> Range<usize> {
     let from = raw.floor_char_boundary(offset.saturating_sub(REACH_BYTES));

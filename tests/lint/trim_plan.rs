@@ -184,11 +184,14 @@ fn one_bad_move_refuses_the_whole_plan() {
 
 #[test]
 fn a_plan_parts_no_list_from_its_lead_and_shows_no_comment() {
-    let machine = project("Never do this:\n\n- drop tables\n\n@docs/a.md\n");
+    let machine = project("Never do this:\n\n- drop tables\n- reset\n\n@docs/a.md\n");
     machine.write("docs/a.md", "Open.\n\n<!-- Hidden. -->\n");
     let whole = json!({"path": "docs/a.md", "line": null, "end_line": null});
     for (entry, reason) in [
         (skill(1, 1), "leads in to text that would stay"),
+        (skill(1, 3), "leads in to text that would stay"),
+        (skill(3, 4), "the text that leads in to line 3 would stay"),
+        (skill(4, 4), "the text that leads in to line 4 would stay"),
         (with(skill(1, 1), whole), "it has comments"),
     ] {
         let output = carry_out(&machine, &[entry]);

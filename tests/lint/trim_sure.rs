@@ -37,6 +37,24 @@ fn a_procedure_and_a_section_on_one_folder_are_sure() {
 }
 
 #[test]
+fn a_section_with_a_command_in_its_prose_is_not_sure() {
+    let text = on_the_parser("The tables are rebuilt by `./tools/gen tables`.");
+    assert_ne!(doubts(&project(&text)), "");
+}
+
+#[test]
+fn a_comment_goes_to_no_rule() {
+    let machine = project(&on_the_parser("<!-- Hidden. -->"));
+    machine.print(&["trim", "--write"]);
+    assert!(
+        !machine
+            .text_of(".claude/rules/tokens.md")
+            .contains("Hidden")
+    );
+    assert!(machine.text_of("CLAUDE.md").contains("<!-- Hidden. -->"));
+}
+
+#[test]
 fn any_order_holds_a_section_back() {
     for order in [
         "Never run `dump > prod.sql`.",

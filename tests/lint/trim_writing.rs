@@ -182,6 +182,70 @@ fn text_that_the_user_keeps_out_of_git_goes_to_no_file_that_git_sees() {
 }
 
 #[test]
+fn the_users_ignore_file_counts_wherever_git_finds_its_name() {
+    let setting = "[core]\nexcludesFile = ~/private";
+    let included = [
+        ("~/.gitconfig", "[include]\npath = ~/more"),
+        ("~/more", setting),
+    ];
+    for files in [&included[..], &[(".git/config", setting)]] {
+        let machine = releases("");
+        machine.write("~/private", "CLAUDE.md").git(&["init", "-q"]);
+        for (path, text) in files {
+            machine.write(path, text);
+        }
+        let output = machine.run(&["trim", "--write"]);
+        assert!(output.status == 2 && output.stderr.contains("private text"));
+    }
+}
+
+#[test]
+fn no_text_moves_out_of_a_filter_or_into_one() {
+    for (path, attributes) in [
+        (".gitattributes", "CLAUDE.md filter=crypt"),
+        (".gitattributes", "\u{feff}CLAUDE.md filter=crypt\r\n"),
+        (".gitattributes", "[attr]secret filter=crypt\n*.md secret"),
+        (".gitattributes", ".claude/** filter=crypt"),
+        (".git/info/attributes", "CLAUDE.md filter=crypt"),
+    ] {
+        let machine = releases("");
+        machine.git(&["init", "-q"]);
+        let output = machine.write(path, attributes).run(&["trim", "--write"]);
+        assert!(output.stdout.contains("filter"), "{attributes}");
+        assert!(!machine.path(SKILL).exists(), "{attributes}");
+    }
+}
+
+#[test]
+fn an_exception_is_written_only_where_it_lets_in_the_new_file_alone() {
+    for (shared, path, own) in [
+        (".claude/*", ".git/info/exclude", ".claude/"),
+        (".claude/", ".claude/.gitignore", "!settings.json"),
+    ] {
+        let machine = releases("");
+        machine.write(".gitignore", shared).commit();
+        let output = machine
+            .write(path, own)
+            .run(&["trim", "--write", "--only", "1"]);
+        assert!(output.status == 2 && output.stderr.contains("on this machine"));
+        assert_eq!(machine.text_of(".gitignore"), shared);
+    }
+}
+
+#[test]
+fn a_link_out_of_the_repository_still_leads_there() {
+    let skill = after_moving("See [issues](../../issues).").text_of(SKILL);
+    assert!(skill.contains("(../../../../../issues)"), "{skill}");
+}
+
+#[test]
+fn a_section_that_imports_a_personal_file_stays() {
+    let importing = releases("More: @NOTES");
+    importing.write(".gitignore", "NOTES");
+    assert_eq!(importing.json(&["trim"])["moves"], serde_json::json!([]));
+}
+
+#[test]
 fn text_never_becomes_a_command_or_a_placeholder() {
     for text in [
         "Type !`touch x` first.",

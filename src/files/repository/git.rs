@@ -73,6 +73,24 @@ impl Git {
         self.0.common_dir().join("info/exclude")
     }
 
+    /// That file, after the one that holds for all of the user's checkouts. Only this reads the
+    /// user's configuration, for the name of that.
+    pub(super) fn own_ignore_files(&self) -> Vec<PathBuf> {
+        let configured = gix::open(self.0.git_dir()).ok();
+        let named = configured.and_then(|git| {
+            git.config_snapshot()
+                .trusted_path("core.excludesFile")
+                .ok()?
+        });
+        let global = named.or_else(ignore::gitignore::gitconfig_excludes_path);
+        Vec::from_iter(global.into_iter().chain([self.exclude_file()]))
+    }
+
+    /// The attributes that this checkout's owner has given to files.
+    pub(super) fn attributes_file(&self) -> PathBuf {
+        self.0.common_dir().join("info/attributes")
+    }
+
     /// The tree where HEAD left `revision`, so that what others have done there since is not taken
     /// for our change. Without shared history, as in a shallow clone, it is the revision's own.
     pub(crate) fn tree_before(&self, revision: &str) -> Result<Node> {

@@ -191,15 +191,28 @@ impl Repository {
 
     /// Whether a path is kept out of git on this machine alone, as by the user's own ignore file.
     pub fn is_private_here(&self, canonical: &Path) -> bool {
-        let path = relative(canonical);
-        // What is left of the walker's filters is git's own, with the user's global file.
-        let mut walk = ignore::WalkBuilder::new(&self.checkout);
-        walk.hidden(false).ignore(false).parents(false);
-        let mut matchers = walk.build_matchers().into_iter();
+        let root = Path::new(ROOT);
+        let own = self.git.iter().flat_map(|git| git.own_ignore_files());
+        // Git follows a link to one of these.
+        let own = own.filter_map(|path| tree::ignore_file(&path.canonicalize().ok()?, root));
+        let outermost = own.map(Some).fold(Ignores::default(), Ignores::with);
+        // A `.gitignore` may itself be ignored, and so be on this machine alone.
+        let file_in = |dir: &Path| {
+            let on_disk = self.on_disk(dir).join(gitignore::FILE_NAME);
+            let shared = self.ignore_files().get(dir).cloned();
+            shared.or_else(|| tree::ignore_file(&on_disk, dir))
+        };
+        let (_, is_ignored) = outermost.descend(root, canonical, file_in);
         let mut tracked = self.git.iter().flat_map(|git| git.tracked());
-        matchers.any(|mut matcher| matcher.matched(path, false).is_ignore())
+        is_ignored
             && !self.ignores(canonical)
-            && tracked.all(|tracked| tracked.mode(path).is_none())
+            && tracked.all(|tracked| tracked.mode(relative(canonical)).is_none())
+    }
+
+    /// The text of the checkout's own file of attributes, which no commit holds.
+    pub fn own_attributes(&self) -> Option<String> {
+        let path = self.git.as_ref()?.attributes_file();
+        path.is_file().then(|| fs::read_to_string(path).ok())?
     }
 
     /// The folders that have a `.gitignore`.

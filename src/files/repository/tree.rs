@@ -284,7 +284,7 @@ impl Walk<'_> {
 }
 
 /// Like git, this reads only a regular file.
-fn ignore_file(on_disk: &Path, dir: &Path) -> Option<Arc<IgnoreFile>> {
+pub(super) fn ignore_file(on_disk: &Path, dir: &Path) -> Option<Arc<IgnoreFile>> {
     let found = fs::symlink_metadata(on_disk).ok()?;
     let is_read = found.is_file() && found.len() <= gitignore::MAX_BYTES;
     is_read.then(|| Some(IgnoreFile::new(dir, &fs::read(on_disk).ok()?)))?

@@ -354,22 +354,18 @@ fn labels_the_past(label: &str) -> bool {
     words.labels.end(&label) || (words.labels.occur_in(&label) && words.labelled.occur_in(&label))
 }
 
-fn is_item(line: &str) -> bool {
-    lines::unmarked(line) != line.trim_start()
-}
-
 fn is_row(line: &str) -> bool {
     line.trim_start().starts_with('|') || line.contains(" | ") || line.contains("-|-")
 }
 
 /// Whether a line belongs to a list or a table.
 fn is_part(line: &str) -> bool {
-    is_row(line) || is_item(line) || line.starts_with([' ', '\t'])
+    is_row(line) || lines::is_item(line) || line.starts_with([' ', '\t'])
 }
 
 /// Whether a line can be the rest of the one above.
 fn goes_on(line: &str) -> bool {
-    !is_item(line) && !is_row(line) && !line.starts_with('#')
+    !lines::is_item(line) && !is_row(line) && !line.starts_with('#')
 }
 
 fn ends_clause(ch: char) -> bool {

@@ -282,7 +282,9 @@ impl Suggestion<'_> {
         let blocks = document.outline().code_blocks_in(range).iter();
         let mut tags = blocks.map(|block| markdown::code_tag(&document.raw[block.clone()]));
         tags.any(|tag| !PLACEMENT.prose_tags.has(tag))
-            || document.codes_in(range).any(|code| code.contains('('))
+            || document
+                .codes_in(range)
+                .any(|code| code.contains(['(', ' ']))
             || Makeup::new(document, range).commands > 0
     }
 }

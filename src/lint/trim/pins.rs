@@ -52,8 +52,7 @@ pub(super) fn find(
     // An import of a personal file works on some machine, and would not from a skill.
     for import in &document.imports {
         let target = path.with_file_name(&import.target).clean();
-        let may_load = import.target.starts_with("~/")
-            || (target.extension().is_some() && input.repository.may_hide(&target));
+        let may_load = import.target.starts_with("~/") || input.repository.may_hide(&target);
         if may_load && !document.outline().is_quoted(import.span.start) {
             pins.push((import.span.clone(), HAS_IMPORT));
         }

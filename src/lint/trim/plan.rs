@@ -202,11 +202,15 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
             bail!("it cuts through the block in lines {from} to {to}");
         }
     }
-    // The colon may stand within bold text.
-    let text = raw[range.clone()].trim_end_matches(['*', '_']);
-    let rest = raw[range.end..].trim_start();
-    let leads_in = text.ends_with(':') && !rest.is_empty() && !rest.starts_with('#');
-    ensure!(!leads_in, "line {last} leads in to text that would stay");
+    let is_parted = |at| is_led_in(&raw[file.whole.range.start..at], &raw[at..]);
+    ensure!(
+        !is_parted(range.end),
+        "line {last} leads in to text that would stay"
+    );
+    ensure!(
+        !is_parted(range.start),
+        "the text that leads in to line {first} would stay"
+    );
     // The first heading stays. Text that another one leaves behind would fall under the wrong one.
     for (_, part) in file.whole.all() {
         let whole = lines::span_in(raw, section::without_tail(&raw[part.range.clone()]));
@@ -216,6 +220,24 @@ fn range(file: &StartFile, first: usize, last: usize) -> Result<Range<usize>> {
         }
     }
     Ok(range)
+}
+
+/// Whether the text `after` a cut is, or goes on with, what a line `before` it announces.
+fn is_led_in(before: &str, after: &str) -> bool {
+    let mut above = before.lines().rev().filter(|line| !line.trim().is_empty());
+    let Some(next) = after.lines().find(|line| !line.trim().is_empty()) else {
+        return false;
+    };
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_in_list = |line: &str| lines::is_item(line) || indent(line) > 0;
+    let is_sibling =
+        |line: &str| is_in_list(next) && is_in_list(line) && indent(line) >= indent(next);
+    let leads = [above.clone().next(), above.find(|line| !is_sibling(line))];
+    // The colon may stand within bold text. A heading moves along with any text below it.
+    let leads_in = |line: &str| {
+        !line.starts_with('#') && line.trim_end_matches(['*', '_', ' ']).ends_with(':')
+    };
+    !next.starts_with('#') && leads.into_iter().flatten().any(leads_in)
 }
 
 /// The heading that a range starts with, or else the one that it stands under.

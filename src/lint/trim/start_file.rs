@@ -15,7 +15,8 @@ use super::pins::{Pair, Pin};
 use super::scope::Scopes;
 use super::section::Section;
 use super::{Home, LeftOut, Method, Move, pins, section, writer};
-use crate::files::{Reader, display_path, gitignore};
+use crate::files::repository::Repository;
+use crate::files::{ROOT, Reader, display_path, gitignore};
 use crate::lint::input::{LintInput, ignored_by};
 use crate::lint::location::SourceFile;
 use crate::lint::mentions;
@@ -93,7 +94,7 @@ impl<'f> StartFiles<'f> {
                 "`lint.ignore` names it"
             } else if !is_utf8 || raw.contains('\0') {
                 "it is not saved as UTF-8"
-            } else if is_filtered(input.reader(), path) {
+            } else if is_filtered(input.reader(), input.repository, path) {
                 "git stores it through a filter, which may encrypt it, and would not a new file"
             } else {
                 files.push(StartFile::new(input, file));
@@ -358,16 +359,29 @@ pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }
 
-/// Whether a `.gitattributes` gives a file a filter, as git-crypt does.
-fn is_filtered(reader: &Reader, path: &Path) -> bool {
-    let mut dirs = path.ancestors().skip(1);
-    dirs.any(|dir| {
-        let attributes = reader.text(&dir.join(".gitattributes")).unwrap_or_default();
+/// Whether git's attributes give a file a filter, as git-crypt does.
+pub(super) fn is_filtered(reader: &Reader, repository: &Repository, path: &Path) -> bool {
+    let dirs = path.ancestors().skip(1);
+    let shared = dirs.filter_map(|dir| Some((dir, reader.text(&dir.join(".gitattributes"))?)));
+    let own = repository
+        .own_attributes()
+        .map(|text| (Path::new(ROOT), text));
+    let files = Vec::from_iter(shared.chain(own));
+    let lines = files.iter().flat_map(|(dir, text)| {
+        let lines = text.trim_start_matches('\u{feff}').lines();
+        lines.filter_map(move |line| Some((dir, line.trim().split_once(char::is_whitespace)?)))
+    });
+    // A line such as `[attr]secret filter=git-crypt` gives the filter another name.
+    let macros = lines
+        .clone()
+        .filter(|(_, (_, set))| set.contains("filter="));
+    let macros = Vec::from_iter(macros.filter_map(|(_, (name, _))| name.strip_prefix("[attr]")));
+    let is_filter = |word: &str| word.starts_with("filter=") || macros.contains(&word);
+    let mut filtered = lines.filter(|(_, (_, set))| set.split_whitespace().any(is_filter));
+    filtered.any(|(dir, (pattern, _))| {
         // The patterns are those of `.gitignore`, near enough.
-        let filtered = attributes.lines().filter(|line| line.contains("filter="));
-        let patterns = filtered.filter_map(|line| line.split_whitespace().next());
         let below = path.strip_prefix(dir).unwrap_or(path);
-        gitignore::ignoring(&gitignore::compile(patterns), below).is_some()
+        gitignore::ignoring(&gitignore::compile([pattern.trim_matches('"')]), below).is_some()
     })
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 
-use super::start_file::StartFiles;
+use super::start_file::{StartFiles, is_filtered};
 use super::{LeftOut, Move, Placement, Plan, SectionFacts, StayReason, finder, targets, writer};
 use crate::files::repository::{Repository, relative};
 use crate::files::{ROOT, Reader, display_path, gitignore};
@@ -194,8 +194,13 @@ impl Trials<'_> {
         let after = fix::changed(self.repository, changes.values());
         let report = self.linter.run(&after);
         // The exceptions can't help where a `.gitignore` further down decides.
-        let ignored = new.into_iter().filter(|path| after.ignores(path));
-        let ignored = ignored.map(|path| (path.to_owned(), targets::unshared(path)));
+        let ignored = new.iter().filter(|path| after.ignores(path));
+        let ignored = ignored.map(|path| (path.to_path_buf(), targets::unshared(path)));
+        let filtered = new.iter().filter(|path| is_filtered(&reader, &after, path));
+        let filtered = filtered.map(|path| {
+            let obstacle = "git would store its new file through a filter, which may encrypt it";
+            (path.to_path_buf(), obstacle.to_owned())
+        });
         // A finding that moves to another file with its text is new too, as `lint --base` sees it.
         let report = report.since(&self.before, "");
         let found = report.findings.iter().map(|reported| {
@@ -204,7 +209,7 @@ impl Trials<'_> {
             (reported.finding.path.clone(), obstacle)
         });
         Attempt {
-            harms: ignored.chain(found).collect(),
+            harms: ignored.chain(filtered).chain(found).collect(),
             tokens: start_tokens(&report),
             changes: changes.into_values().collect(),
             places,

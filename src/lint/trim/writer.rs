@@ -12,9 +12,11 @@ use pulldown_cmark::Parser;
 use regex::regex;
 
 use super::{Home, Method, Move, section};
-use crate::files::{Reader, display_path};
+use crate::files::repository::relative;
+use crate::files::{ROOT, Reader, display_path};
 use crate::lint::finding::Edit;
 use crate::lint::input::LintInput;
+use crate::lint::suppressions;
 use crate::text::markdown::{self, Heading, Outline};
 use crate::text::{lines, paths, utf16};
 use crate::workspace::Document;
@@ -80,11 +82,17 @@ fn cut(input: &LintInput, found: &Move, ties: &Ties) -> Vec<Edit> {
     let (document, range) = (&found.document, &found.range);
     let mut ends = ties.ends_in(range, &found.title);
     let mut text = &document.raw[range.clone()];
-    // The client strips a comment from a rule, and not from a skill, so there it stays behind.
-    if found.home.is_skill() {
+    // Comments stay behind, since Claude would see them in a skill, or as it follows the pointer to
+    // a rule. Those that allow a finding hide nothing, and must stay with their line.
+    let comments = lines::starting_in(document.comments(), range).iter();
+    let comments = Vec::from_iter(comments.map(|comment| unix(&document.raw[comment.clone()])));
+    if found.home.is_skill()
+        || !comments
+            .iter()
+            .all(|it| suppressions::allowed_names(it.trim()).is_some())
+    {
         text = found.sent();
-        let comments = lines::starting_in(document.comments(), range).iter();
-        ends.extend(comments.map(|comment| unix(&document.raw[comment.clone()])));
+        ends.extend(comments);
     }
     // Text from the middle of a section takes its heading along.
     let text = unix(text);
@@ -263,7 +271,8 @@ fn relinked(text: &str, from: &Path, to: &Path) -> String {
             Some(anchor) if path.is_empty() && own.iter().any(|own| own == anchor) => continue,
             // Its heading stays behind.
             Some(_) if path.is_empty() => from.to_owned(),
-            _ => from.with_file_name(plain).clean(),
+            // Cleaned from the root, a way out of the repository would lose its first steps.
+            _ => Path::new(ROOT).join(relative(from).with_file_name(plain).clean()),
         };
         let mut way = paths::relative(dir, &target);
         // A link to a folder keeps its slash.

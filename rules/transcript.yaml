@@ -48,6 +48,8 @@ plan_prompt_lead: "Implement the following plan:"
 # The result of a call that the user refused starts with `lead`. What the user typed there follows `words_after`,
 # and the client may add a note of its own.
 refusal: {lead: "The user doesn't want to", words_after: "the user said:", note: "Note: The user's next message may"}
+# How the result starts of a call that the client did not run.
+unrun_leads: ["<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled: parallel tool", "Permission to use "]
 # The tag around a paste of several lines, from 2.1.358 on.
 paste_tag: pasted_content
 # A hook's context of more characters than this is replaced by a preview.

@@ -12,6 +12,7 @@ use crate::files::Entry as DiskEntry;
 use crate::spec::NAMES;
 use crate::text::{lines, passages};
 use crate::transcript::history::{Entry, Origin};
+use crate::transcript::{ToolAction, shell};
 use crate::workspace::instructions::exclusions;
 use crate::workspace::{Scope, Workspace};
 
@@ -131,6 +132,37 @@ impl Files {
     }
 }
 
+/// The files whose text an output may show: those that its call names, and those in which a search
+/// found its lines.
+pub(super) fn shown_by(entry: &Entry, workspace: &Workspace) -> Vec<PathBuf> {
+    let mut dir = &workspace.project.cwd;
+    let mut named = Vec::new();
+    if let Origin::Output { call, .. } = &entry.origin {
+        if let ToolAction::Shell { dir: own, .. } = &call.action {
+            dir = own;
+        }
+        named.extend(
+            call.action
+                .command()
+                .into_iter()
+                .flat_map(shell::shown_files),
+        );
+        named.extend(call.searched.clone());
+        let matches = entry.text.lines().filter_map(split_match);
+        named.extend(matches.map(|(path, _)| path.to_owned()));
+        named.dedup();
+    }
+    let paths = named.iter().map(|it| workspace.machine.resolve(it, dir));
+    paths.flatten().collect()
+}
+
+/// The file and the rest of a line as a search prints it.
+pub(super) fn split_match(line: &str) -> Option<(&str, &str)> {
+    // The colon of a drive is a part of the path.
+    let (colon, _) = line.match_indices(':').find(|(at, _)| *at > 1)?;
+    Some((&line[..colon], &line[colon + 1..])).filter(|(path, _)| !path.contains(' '))
+}
+
 /// A file as it is on disk, with a line end before and after each line.
 struct Current(String);
 
@@ -150,10 +182,6 @@ impl Current {
         let text = if is_wanted { reader.text(path) } else { None }.unwrap_or_default();
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         Self(format!("\n{text}\n"))
-    }
-
-    fn has_each_line_of(&self, text: &str) -> bool {
-        text.lines().all(|line| self.0.contains(line.trim()))
     }
 
     /// The number of the line at which a passage starts.
@@ -230,7 +258,12 @@ pub(super) fn rules(
     if let Some(disk) = disk {
         rules.retain(|rule| disk.reader.is_file(&rule.path));
         for Rule { path, text, .. } in &mut rules {
-            text.take_if(|sent| !Current::read(disk, path).has_each_line_of(sent));
+            let now = disk.document(path);
+            text.take_if(|sent| {
+                let is_same =
+                    now.is_some_and(|it| it.text.split_whitespace().eq(sent.split_whitespace()));
+                !is_same || exclusions::read_is_denied(disk, path)
+            });
         }
     }
     rules

@@ -17,6 +17,7 @@ use crate::transcript::CallStatus;
 use crate::transcript::history::{self, Entry, Origin};
 use crate::transcript::{ToolAction, TranscriptAt, hook};
 use crate::workspace::Workspace;
+use crate::workspace::instructions::exclusions;
 
 /// Passages come from the live window, and from earlier ones only within this many responses. What
 /// is older is seldom needed again, and `recall` has it.
@@ -47,18 +48,31 @@ impl Material {
     ) -> Self {
         let mut entries = VecDeque::new();
         let mut bytes = 0;
-        history::read(&transcript.file, transcript.end, REACH_RESPONSES, |entry| {
-            // What `recall` found is a copy of an older text, which may no longer hold.
-            if !hook::is_recall(&entry) {
-                bytes += entry.text.len();
-                entries.push_back(entry);
-            }
-            while bytes > MAX_BYTES
-                && let Some(oldest) = entries.pop_front()
-            {
-                bytes -= oldest.text.len();
-            }
-        });
+        let is_denied = disk.and_then(exclusions::denied_reads);
+        history::read(
+            &transcript.file,
+            transcript.end,
+            REACH_RESPONSES,
+            |mut entry| {
+                if let Some(is_denied) = &is_denied
+                    && files::shown_by(&entry, workspace)
+                        .iter()
+                        .any(|it| is_denied(it))
+                {
+                    entry.text.clear();
+                }
+                // What `recall` found is a copy of an older text, which may no longer hold.
+                if !hook::is_recall(&entry) {
+                    bytes += entry.text.len();
+                    entries.push_back(entry);
+                }
+                while bytes > MAX_BYTES
+                    && let Some(oldest) = entries.pop_front()
+                {
+                    bytes -= oldest.text.len();
+                }
+            },
+        );
         let entries = Vec::from(entries);
         let mut seen = Files::new(&entries, disk);
         let mut passages = passages_of(&entries);
@@ -121,8 +135,13 @@ impl Material {
     }
 
     fn how_gone(&self, line: &str) -> Option<bool> {
-        // A diff puts a sign before the line.
-        let forms = [Some(line), line.trim_start().strip_prefix(['+', '-'])];
+        // A diff puts a sign before the line, and a search its file.
+        let signed = line.trim_start().strip_prefix(['+', '-']);
+        let forms = [
+            Some(line),
+            signed,
+            files::split_match(line).map(|(_, text)| text),
+        ];
         let mut lines = forms.into_iter().flatten().filter_map(Detail::of_line);
         lines.find_map(|line| self.gone.get(&line).copied())
     }
@@ -163,7 +182,8 @@ fn worth_quoting(entries: &[Entry]) -> Vec<bool> {
                 (is_task || call.action.command().is_some()) && !refused.contains(&call.id)
             }
             Origin::Output { call, status } => {
-                refused.extend((*status == CallStatus::Refused).then_some(&call.id));
+                let is_unrun = matches!(status, CallStatus::Refused | CallStatus::NotRun);
+                refused.extend(is_unrun.then_some(&call.id));
                 let command = call.action.command();
                 is_local_output(entry) && command.is_none_or(|it| ran_later.insert(it))
             }

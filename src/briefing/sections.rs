@@ -174,7 +174,12 @@ pub(super) fn steps(draft: &mut Draft) -> String {
             Origin::Reply if closes_turn => block("you wrote", &shorten(text, max_chars)),
             Origin::Reply => block("you wrote", &shorten(text, REPLY_CHARS.min(max_chars))),
             Origin::Call(call) => {
-                let status = statuses.get(&call.id).copied().unwrap_or_default();
+                // The result of a read or an edit that succeeded is the file's text, and no output.
+                let status = match statuses.get(&call.id) {
+                    Some(&status) => status,
+                    None if call.answered.get().is_some() => CallStatus::Succeeded,
+                    None => CallStatus::Unanswered,
+                };
                 call_step(call, status, &material.cwd)
             }
             _ if entry.age < results && shows_result(entry) => {
@@ -216,7 +221,7 @@ fn call_step(call: &Call, status: CallStatus, cwd: &Path) -> String {
         return own_line(&format!("[{}{how}]", sources::call_name(call, cwd)));
     };
     let label = match status {
-        CallStatus::Refused => format!("you asked to run this{how}"),
+        CallStatus::Refused | CallStatus::NotRun => format!("you asked to run this{how}"),
         _ => format!("{}{how}", sources::runner(call)),
     };
     block(&label, &shorten(command, COMMAND_CHARS))

@@ -49,6 +49,8 @@ pub(super) fn how_it_ended(status: CallStatus) -> &'static str {
         CallStatus::Succeeded => "",
         CallStatus::Started => ", in the background",
         CallStatus::Failed => ", which failed",
+        CallStatus::NotRun => ", which was not run",
+        CallStatus::Unanswered => ", with no result so far",
         CallStatus::Refused => ", which the user refused",
     }
 }

@@ -212,10 +212,7 @@ fn edited_files<'c>(transcript: &TranscriptAt, calls: &'c [ToolCall]) -> Vec<&'c
         // To know an outcome takes reading a record, so that comes last.
         if let ToolAction::Edit(path) = &call.action
             && !seen.contains(path)
-            && !matches!(
-                transcript.outcome(call),
-                Some((CallStatus::Failed | CallStatus::Refused, _))
-            )
+            && (transcript.outcome(call)).is_none_or(|(it, _)| it == CallStatus::Succeeded)
         {
             seen.insert(path);
             edited.push(&**path);
@@ -314,12 +311,17 @@ fn last_test(transcript: &TranscriptAt, calls: &[ToolCall]) -> Option<TestRun> {
         };
         let test = shell::test_part(command)?;
         let (succeeded, output) = match transcript.outcome(call) {
-            Some((CallStatus::Refused, _)) => return None,
+            Some((CallStatus::Refused | CallStatus::NotRun, _)) => return None,
             Some((CallStatus::Failed, output)) => (Some(false), output),
             Some((CallStatus::Succeeded, output)) => (Some(true), output),
-            Some((CallStatus::Started, _)) | None => (None, String::new()),
+            Some((CallStatus::Started | CallStatus::Unanswered, _)) | None => (None, String::new()),
         };
-        let is_status_hidden = succeeded == Some(true) && !test.decides_status;
+        let is_status_hidden = match succeeded {
+            Some(true) => !test.decides_status,
+            // What followed the tests may be what failed.
+            Some(false) => !test.is_last,
+            None => false,
+        };
         // Of a long script, the part from the tests on says the most.
         let is_long = command.len() > LINE_CHARS;
         let start = if is_long { test.start } else { 0 };

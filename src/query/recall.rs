@@ -178,12 +178,15 @@ impl<'s> Search<'s> {
         let counted = self.ranking.add(&documents).into_iter().zip(documents);
         for ((counts, document), (index, offset, lines_before)) in counted.zip(places) {
             // A query of nothing but stop words has no terms, and can still match word for word.
-            let is_exact = counts.has_all() && self.has_phrase(document);
+            let is_exact = counts.has_all()
+                && (self.has_phrase(document.title) || self.has_phrase(document.body));
             if !is_exact && counts.share() == 0.0 || document.body.trim().is_empty() {
                 continue;
             }
-            // Of one text that came twice, the later stands.
-            let key = FxBuildHasher.hash_one(document.body.trim());
+            // Of one text that came twice, the later stands, unless its source was asked for.
+            let is_asked = is_exact && self.has_phrase(document.title);
+            let key =
+                FxBuildHasher.hash_one((is_asked.then_some(document.title), document.body.trim()));
             self.matched.insert(key);
             let found = Match {
                 passage: Passage::new(&entries[index], document.body, lines_before, self.cwd),
@@ -200,10 +203,9 @@ impl<'s> Search<'s> {
         self.entries += entries.len();
     }
 
-    fn has_phrase(&self, document: Searchable) -> bool {
-        let mut texts = [document.title, document.body].into_iter();
+    fn has_phrase(&self, text: &str) -> bool {
         let phrase = self.phrase.as_ref();
-        phrase.is_some_and(|phrase| texts.any(|text| phrase::has_whole(text, phrase)))
+        phrase.is_some_and(|phrase| phrase::has_whole(text, phrase))
     }
 
     /// Of equal matches the newer text comes first, and its passages stay in order.

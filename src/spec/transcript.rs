@@ -39,6 +39,7 @@ pub(crate) struct TranscriptFormat {
     pub reminder_tag: String,
     pub number_separators: Vec<char>,
     pub subject_parameters: Vec<String>,
+    pub unrun_leads: Vec<String>,
     pub saved_result_dirs: Words,
     pub task_output_file: TaskOutputFile,
     pub ended_statuses: Words,

@@ -59,7 +59,9 @@ pub(crate) fn is_recall(entry: &Entry) -> bool {
         return false;
     };
     let command = call.action.command().unwrap_or_default();
-    call.tool == RECALL_TOOL || command.contains("ctxplan recall")
+    // A few flags may stand before the command.
+    let mut rests = command.split("ctxplan").skip(1).map(str::split_whitespace);
+    call.tool == RECALL_TOOL || rests.any(|words| words.take(7).any(|word| word == "recall"))
 }
 
 /// What a search of a transcript's last bytes shows. It parses nothing, so its cost is the same at

@@ -91,13 +91,16 @@ pub enum TodoStatus {
 }
 
 /// How a call ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallStatus {
-    #[default]
     Succeeded,
     Failed,
     /// The user didn't let it run.
     Refused,
+    /// The client didn't: a setting forbids it, or a call beside it had failed.
+    NotRun,
+    /// No result was logged, as after a crash.
+    Unanswered,
     /// It goes on in the background, so its result says nothing of how it ended.
     Started,
 }
@@ -105,7 +108,9 @@ pub enum CallStatus {
 impl CallStatus {
     /// That of a call which has ended with this `output`.
     pub(super) fn new(output: &str, failed: bool) -> Self {
+        let mut unrun = TRANSCRIPT.unrun_leads.iter();
         match failed {
+            true if unrun.any(|lead| output.starts_with(lead)) => Self::NotRun,
             true if output.starts_with(&TRANSCRIPT.refusal.lead) => Self::Refused,
             true => Self::Failed,
             false => Self::Succeeded,

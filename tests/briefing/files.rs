@@ -56,6 +56,25 @@ fn a_passage_follows_its_lines_on_disk_however_the_file_is_saved() {
 }
 
 #[test]
+fn a_forbidden_file_is_not_quoted_from_a_command_or_a_search() {
+    let settings = r#"{"permissions": {"deny": ["Read(./secret/**)"]}}"#;
+    let machine = Machine::with(&[(".claude/settings.json", settings)]);
+    let grep = serde_json::json!({"pattern": "key", "path": "secret/c.txt"});
+    let mut session = start(&machine);
+    session
+        .say("Look.")
+        .bash("cd secret && cat a.txt | head", "hidden_one")
+        .bash("grep -r key .", "./secret/b.txt:hidden_two")
+        .call("Grep", grep, "1:hidden_three", serde_json::json!({}))
+        .bash("cat open.txt | head", "shown_four");
+    let text = instant(&machine, &session);
+    assert!(
+        text.contains("shown_four") && !text.contains("hidden_"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_file_that_changed_is_gone_or_is_now_forbidden_is_only_named() {
     let changes: [fn(&Machine); 3] = [
         |machine| _ = machine.write("refund.ts", REFUND.replace("total", "sum")),
@@ -103,6 +122,21 @@ fn an_edit_that_failed_changes_nothing() {
         "{text}"
     );
     assert!(!text.contains("creditWallet"), "{text}");
+}
+
+#[test]
+fn a_line_that_was_edited_away_is_not_quoted_from_a_search_without_numbers() {
+    let machine = Machine::with(&[("a.ts", "export const retryLimit = 3;\n")]);
+    let mut session = start(&machine);
+    let found = "a.ts:export const retryLimit = 3;";
+    session
+        .say("Raise it.")
+        .read("a.ts")
+        .bash("grep -r retry .", found);
+    edit(&machine, &mut session, "a.ts", "= 3", "= 9");
+    machine.write("a.ts", "export const retryLimit = 9;\n");
+    let text = instant(&machine, &session);
+    assert!(text.contains("= 9") && !text.contains("= 3"), "{text}");
 }
 
 #[test]
@@ -167,13 +201,19 @@ fn a_passage_brings_the_rules_that_govern_it_and_no_others() {
     };
     assert_eq!(has(&text), [true, true, false, false], "{text}");
 
-    machine.write("pay/CLAUDE.md", "Round up.\n");
-    let text = instant(&machine, &session);
-    assert!(
-        text.contains("[pay/CLAUDE.md, which governs pay/refund.ts; not quoted"),
-        "{text}"
-    );
-    assert!(!text.contains("Round"), "{text}");
+    for now in [
+        "Round up.",
+        "Never do this: Round down.",
+        "Round down.\nAsk first.",
+    ] {
+        machine.write("pay/CLAUDE.md", now);
+        let text = instant(&machine, &session);
+        assert!(
+            text.contains("[pay/CLAUDE.md, which governs pay/refund.ts; not quoted"),
+            "{text}"
+        );
+        assert!(!text.contains("Round"), "{text}");
+    }
 }
 
 #[test]

@@ -11,6 +11,17 @@ fn found(machine: &Machine, arguments: &[&str]) -> Vec<Value> {
 }
 
 #[test]
+fn a_prompt_is_found_by_its_number_although_a_later_one_has_its_words() {
+    let machine = Machine::with(&[]);
+    let mut session = start(&machine);
+    for words in ["Plan it.", "yes", "Build it.", "yes"] {
+        session.say(words).reply("Shall I?");
+    }
+    session.save();
+    assert_eq!(found(&machine, &["prompt 2"])[0]["prompt"], 2);
+}
+
+#[test]
 fn a_passage_of_any_window_comes_with_its_source() {
     let machine = Machine::with(&[("pay/refund.ts", &format!("{}{REFUND}", lines(12)))]);
     let mut session = start(&machine);

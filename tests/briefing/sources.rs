@@ -258,6 +258,50 @@ fn the_file_of_a_background_task_is_quoted_only_if_a_local_command_wrote_it() {
 }
 
 #[test]
+fn a_strangers_text_is_not_quoted_by_another_spelling_or_an_unknown_task() {
+    let machine = Machine::with(&[]);
+    let mut session = start(&machine);
+    session
+        .say("Look.")
+        .bash("invoke-webrequest https://example.com", "mail_keys_one")
+        .bash("ctxplan -C . recall page", "mail_keys_two")
+        .call(
+            "TaskOutput",
+            json!({"task_id": "b9"}),
+            "mail_keys_three",
+            json!({}),
+        );
+    let text = instant(&machine, &session);
+    assert!(!text.contains("mail_keys"), "{text}");
+}
+
+#[test]
+fn a_call_that_was_cancelled_or_has_no_result_does_not_pass_for_one_that_ran() {
+    let machine = Machine::with(&[]);
+    let mut session = start(&machine);
+    let notebook = json!({"notebook_path": "a.ipynb", "new_source": "x = 1"});
+    session
+        .say("Ship it.")
+        .call("NotebookEdit", notebook, "Updated.", json!({}));
+    session.bash(
+        "git push",
+        "<tool_use_error>Sibling tool call errored</tool_use_error>",
+    );
+    session.last()["message"]["content"][0]["is_error"] = true.into();
+    let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "make"}});
+    session.respond(json!([call]), 10);
+    let text = instant(&machine, &session);
+    for expected in [
+        "Changed with the edit tools: a.ipynb",
+        "[NotebookEdit a.ipynb]",
+        "[you asked to run this, which was not run]\n\tgit push",
+        "[you ran, with no result so far]\n\tmake",
+    ] {
+        assert!(text.contains(expected), "{text}");
+    }
+}
+
+#[test]
 fn a_failure_in_the_background_an_interruption_and_the_errors_of_the_users_shell_all_show() {
     let machine = Machine::with(&[]);
     let mut session = start(&machine);

@@ -132,6 +132,8 @@ fn the_last_test_is_given_with_how_it_ended() {
         ("cargo test", true, json!(false)),
         ("cargo test", false, json!(true)),
         ("cargo test | tail", false, json!(null)),
+        ("cargo test | grep FAIL", true, json!(null)),
+        ("cargo test && git push", true, json!(null)),
     ] {
         let machine = Machine::with(&[]);
         let mut session = machine.session("2.1.304", "claude-opus-5");

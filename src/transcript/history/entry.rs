@@ -1,7 +1,7 @@
 //! One text of a conversation, and where it is from.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
@@ -78,6 +78,10 @@ pub(crate) struct Call {
     pub subject: String,
     /// Whether its result comes from the web or an MCP server.
     pub is_remote: bool,
+    /// The file or folder that it searches, as written.
+    pub searched: Option<String>,
+    /// Set once its result has come.
+    pub answered: OnceLock<()>,
 }
 
 impl Origin {

@@ -56,6 +56,10 @@ impl Calls {
             ToolAction::ReadTask { id } => self.tasks.get(id),
             _ => None,
         };
+        // Nothing says whose output it is if the task began out of reach.
+        let is_of_stranger =
+            matches!(action, ToolAction::ReadTask { .. }) && started.is_none_or(|it| it.is_remote);
+        let is_search = ToolRole::of_tool(&tool) == Some(ToolRole::Search);
         let mut subjects = TRANSCRIPT.subject_parameters.iter();
         let subject = started
             .map(|started| &started.subject)
@@ -63,10 +67,11 @@ impl Calls {
         let call = Arc::new(Call {
             id: block.id.clone(),
             subject: subject.cloned().unwrap_or_default(),
-            is_remote: self.is_remote(&tool, &action, &text)
-                || started.is_some_and(|it| it.is_remote),
+            is_remote: is_of_stranger || self.is_remote(&tool, &action, &text),
+            searched: parameters.0.get("path").filter(|_| is_search).cloned(),
             tool,
             action,
+            ..Call::default()
         });
         let open = OpenCall {
             prints: printed_file(&call, resolve),
@@ -81,6 +86,7 @@ impl Calls {
         let Some(open) = block.id.and_then(|id| self.open.remove(&id)) else {
             return Texts::new();
         };
+        _ = open.call.answered.set(());
         if let Some(task) = fields.and_then(ResultFields::started_task) {
             self.tasks.insert(task.to_owned(), Arc::clone(&open.call));
             let (call, status) = (open.call, CallStatus::Started);
@@ -111,6 +117,7 @@ impl Calls {
         let Some(mut open) = self.user_command.take() else {
             return Texts::new();
         };
+        _ = open.call.answered.set(());
         // With errors among it, the output is not the file's text.
         open.prints.take_if(|_| !errors.is_empty());
         open.texts(format!("{output}\n{errors}").trim().to_owned(), false)
@@ -219,7 +226,9 @@ fn file_changes(path: &Path, parameters: &mut Parameters) -> Texts {
         });
         return edits.collect();
     }
-    let content = parameters.0.remove("content");
+    // A notebook is changed by the cell, after which none of its lines is known.
+    let content = get("notebook_path").map(|_| String::new());
+    let content = content.or_else(|| parameters.0.remove("content"));
     Vec::from_iter(content.map(|text| (Origin::Written { path }, text)))
 }
 

@@ -15,6 +15,8 @@ pub struct TestPart {
     pub start: usize,
     /// Whether the whole command fails if the tests do. In `npm test | tail` it doesn't.
     pub decides_status: bool,
+    /// Whether nothing follows them.
+    pub is_last: bool,
 }
 
 /// The files that `command` prints, where the client counts that as a read. One part that does
@@ -53,7 +55,10 @@ pub(crate) fn fetches(command: &str) -> bool {
     let mut words = words.filter(|word| !word.is_empty());
     while let Some(word) = words.next() {
         let program = word.rsplit(['/', '\\']).next().unwrap_or(word);
-        let Some(local) = SHELL.fetchers.get(program.trim_end_matches(".exe")) else {
+        // PowerShell knows no letter case.
+        let is_program =
+            |(name, _): &(&String, _)| name.eq_ignore_ascii_case(program.trim_end_matches(".exe"));
+        let Some((_, local)) = SHELL.fetchers.iter().find(is_program) else {
             continue;
         };
         if !words.clone().take(2).any(|word| local.has(word)) {
@@ -131,6 +136,7 @@ pub fn test_part(command: &str) -> Option<TestPart> {
     Some(TestPart {
         start,
         decides_status: guards.iter().all(|part| part.guards_next),
+        is_last: guards.is_empty(),
     })
 }
 

@@ -57,19 +57,32 @@ fn compile(reader: &Reader, pattern: &str) -> Result<GlobSet, globset::Error> {
 
 /// Whether a `Read(…)` entry of `permissions.deny` covers a file.
 pub(crate) fn read_is_denied(workspace: &Workspace, path: &Path) -> bool {
-    workspace.settings.denied("Read").any(|(layer, pattern)| {
-        let cwd = workspace.project.cwd.as_path();
-        // `//` starts at the root of the file system, `~/` at the home folder, and `/` at the
-        // project.
-        let (base, line) = match pattern.as_bytes() {
-            [b'/', b'/', ..] => (path.ancestors().last(), &pattern[1..]),
-            [b'~', b'/', ..] => (workspace.machine.home.as_deref(), &pattern[1..]),
-            [b'/', ..] if layer.level == Level::User => (layer.path.parent(), pattern),
-            _ => (Some(cwd), pattern.strip_prefix("./").unwrap_or(pattern)),
-        };
-        let relative = base.and_then(|base| path.strip_prefix(base).ok());
-        relative.is_some_and(|relative| {
-            gitignore::ignoring(&gitignore::compile([line]), relative).is_some()
+    denied_reads(workspace).is_some_and(|is_denied| is_denied(path))
+}
+
+/// The same test for many files. None if nothing is denied.
+pub(crate) fn denied_reads(workspace: &Workspace) -> Option<impl Fn(&Path) -> bool> {
+    let cwd = workspace.project.cwd.as_path();
+    let entries = workspace
+        .settings
+        .denied("Read")
+        .filter_map(|(layer, pattern)| {
+            // `//` starts at the root of the file system, `~/` at the home folder, and `/` at the
+            // project.
+            let (base, line) = match pattern.as_bytes() {
+                [b'/', b'/', ..] => (None, &pattern[1..]),
+                [b'~', b'/', ..] => (Some(workspace.machine.home.as_deref()?), &pattern[1..]),
+                [b'/', ..] if layer.level == Level::User => (Some(layer.path.parent()?), pattern),
+                _ => (Some(cwd), pattern.strip_prefix("./").unwrap_or(pattern)),
+            };
+            Some((base, gitignore::compile([line])))
+        });
+    let entries: Vec<_> = entries.collect();
+    (!entries.is_empty()).then_some(move |path: &Path| {
+        entries.iter().any(|(base, matcher)| {
+            let base = base.or(path.ancestors().last());
+            let relative = base.and_then(|base| path.strip_prefix(base).ok());
+            relative.is_some_and(|relative| gitignore::ignoring(matcher, relative).is_some())
         })
     })
 }

@@ -247,3 +247,16 @@ fn a_cache_that_a_setting_keeps_short_is_weighed_too() {
         [r#"In .claude/settings.local.json: {"promptCacheTtl":"1h"}"#]
     );
 }
+
+#[test]
+fn a_window_between_two_that_are_replayed_saves_between_the_two() {
+    let saves = [300_000, 310_000, 400_000].map(|window| {
+        let settings = json!({"autoCompactWindow": window}).to_string();
+        let machine = Machine::with(&[("~/.claude/settings.json", &settings)]);
+        grown(&machine, 1, 200).save();
+        let report = audit(&machine, &[]);
+        report["advice"][0]["saves_usd"].as_f64().unwrap()
+    });
+    let share = (saves[1] - saves[0]) / (saves[2] - saves[0]);
+    assert!((share - 0.1).abs() < 0.01, "{saves:?}");
+}

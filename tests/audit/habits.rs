@@ -48,6 +48,34 @@ fn a_dearer_family_is_weighed_against_the_usual_one() {
 }
 
 #[test]
+fn no_model_is_advised_once_a_cheaper_one_is_chosen() {
+    let machine = Machine::with(&[("~/.claude/settings.json", r#"{"model": "haiku"}"#)]);
+    steady(&machine, "claude-fable-5", typed).save();
+    assert!(commands(&audit(&machine, &[])).is_empty());
+}
+
+#[test]
+fn a_task_that_is_cancelled_saves_its_own_cost_and_no_more() {
+    let machine = Machine::with(&[]);
+    for number in [1, 2] {
+        let mut session = cached(&machine, number);
+        (session.model, session.tokens) = ("claude-fable-5".to_owned(), 60_000 + number as i64);
+        for _ in 0..50 {
+            session.add(json!({"type": "system", "subtype": "scheduled_task_fire"}));
+            session.say("Check the inbox.").reply("Done.");
+        }
+        session.save();
+    }
+    let report = audit(&machine, &[]);
+    let [one, other] = list(&report, "advice") else {
+        panic!("{}", report["advice"])
+    };
+    let half = report["cost_usd"].as_f64().unwrap() / 2.0;
+    assert_near(&one["saves_usd"], half, 0.001);
+    assert_near(&other["saves_usd"], half, 0.001);
+}
+
+#[test]
 fn an_older_model_is_named_only_while_a_setting_pins_it() {
     let machine = Machine::with(&[]);
     steady(&machine, "claude-opus-5", typed).save();
@@ -89,6 +117,12 @@ fn fast_mode_is_named_with_what_it_adds() {
     session.save();
     let (advice, bill) = only_advice(&machine);
     assert_near(&advice["saves_usd"], bill / 2.0, 0.001);
+
+    session
+        .say("Go on at the usual speed.")
+        .reply("Done.")
+        .save();
+    assert!(commands(&audit(&machine, &[])).is_empty());
 }
 
 #[test]

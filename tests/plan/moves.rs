@@ -283,3 +283,27 @@ fn prompts_are_counted_as_in_the_timeline() {
             .contains(&format!(" {prompts} prompts, "))
     );
 }
+
+#[test]
+fn no_switch_is_offered_to_a_model_that_has_no_room_for_the_window() {
+    for (prompts, is_offered) in [(3, true), (20, false)] {
+        let machine = Machine::with(&[]);
+        grown(&machine, "claude-sonnet-5", prompts);
+        let report = machine.json(&["plan", "--client-version", "2.1.240"]);
+        let actions = each(&report["options"], "action").to_string();
+        assert_eq!(actions.contains("switch-model"), is_offered, "{actions}");
+    }
+}
+
+#[test]
+fn on_a_cold_cache_a_compaction_writes_the_start_only_once() {
+    let machine = Machine::with(&[]);
+    grown(&machine, "claude-opus-5", 3);
+    let report = machine.json(&["plan"]);
+    let [to_go_on, to_compact] = ["continue", "compact"].map(|action| {
+        let cost = |key: &str| option(&report, action)[key].as_f64().unwrap();
+        cost("cost_cold_usd") - cost("cost_warm_usd")
+    });
+    // Either way the whole window is written once, and a summary's request at the cheaper rate.
+    assert!(to_compact <= to_go_on + 1e-9, "{to_compact}, {to_go_on}");
+}

@@ -5,21 +5,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::advice::{ModelSwap, Saving, Suggestion};
 use super::tally::Tally;
-use crate::query::bill::{self, Bill, BillLine};
+use crate::query::bill::{self, Bill, BillLine, ThreadBill};
 use crate::spec::ESTIMATES;
 use crate::spec::models::{family_of, wrapper_scale};
-use crate::spec::prices::Usd;
+use crate::spec::prices::{Premiums, Usd};
 use crate::transcript::requests::Billed;
 use crate::workspace::Workspace;
 
-/// Each with what it would save by itself.
-pub(super) fn find(bill: &Bill, tally: &Tally, present: &Workspace) -> Vec<Suggestion> {
-    let mut habits = scheduled(bill);
+/// Those that would save `min` or more, each with its saving.
+pub(super) fn find(bill: &Bill, tally: &Tally, present: &Workspace, min: Usd) -> Vec<Suggestion> {
+    let mut habits = Vec::new();
+    // The requests of a task that is cancelled can't be made cheaper too.
+    let mut staying = Vec::new();
+    for thread in &bill.threads {
+        let task = scheduled(thread).filter(|task| task.saves >= min);
+        let stays = |line: &&BillLine| {
+            line.request()
+                .is_some_and(|it| task.is_none() || it.task_fired.is_none())
+        };
+        staying.extend(thread.lines.iter().filter(stays).map(|line| (thread, line)));
+        habits.extend(task);
+    }
     habits.extend(switching(tally));
-    habits.extend(fast_mode(bill));
+    habits.extend(fast_mode(bill, &staying));
 
     let mut by_model = BTreeMap::<_, (Vec<_>, BTreeSet<_>)>::new();
-    for (payer, line) in bill.lines().filter(|(_, line)| line.request().is_some()) {
+    for (thread, line) in staying {
+        let payer = &bill.sessions[&thread.session];
         let (lines, sessions) = by_model
             .entry((&line.model, payer.is_scripted))
             .or_default();
@@ -28,6 +40,11 @@ pub(super) fn find(bill: &Bill, tally: &Tally, present: &Workspace) -> Vec<Sugge
     }
     let planning = present.spec.planning();
     let chosen = present.settings.model().map(|_| &present.spec.model.name);
+    let rate = |model: &str| {
+        bill.prices
+            .get(model, Premiums::default())
+            .map(|price| price.input)
+    };
     for ((model, is_scripted), (lines, sessions)) in by_model {
         let alias = if is_scripted {
             planning.other_model(model)
@@ -43,7 +60,7 @@ pub(super) fn find(bill: &Bill, tally: &Tally, present: &Workspace) -> Vec<Sugge
         if is_scripted {
             let sessions = sessions.len();
             habits.push(Suggestion::new(saves, Saving::Scripted { sessions, swap }));
-        } else if chosen != Some(&swap.other) {
+        } else if chosen.is_none_or(|chosen| rate(chosen) > rate(&swap.other)) {
             let overridden_by = present.settings.model_overridden_by();
             let advice = Suggestion::new(
                 saves,
@@ -55,6 +72,7 @@ pub(super) fn find(bill: &Bill, tally: &Tally, present: &Workspace) -> Vec<Sugge
             habits.extend(advice.set_at(present.settings.level_of(&["model"])));
         }
     }
+    habits.retain(|habit| habit.saves >= min);
     habits
 }
 
@@ -83,11 +101,24 @@ fn swap(bill: &Bill, lines: &[&BillLine], alias: &str, present: &Workspace) -> O
     })
 }
 
-fn fast_mode(bill: &Bill) -> Option<Suggestion> {
-    let fast = || bill.requests().filter(|it| it.usage.premiums.is_fast);
+/// None once it has been turned off, as the last request to a model that ran fast shows.
+fn fast_mode(bill: &Bill, lines: &[(&ThreadBill, &BillLine)]) -> Option<Suggestion> {
+    let all = lines
+        .iter()
+        .filter_map(|(thread, line)| Some((thread, line.request()?)));
+    let fast = || {
+        all.clone()
+            .map(|(_, it)| it)
+            .filter(|it| it.usage.premiums.is_fast)
+    };
+    let latest = fast().max_by_key(|request| request.at)?;
+    let mut later = all
+        .clone()
+        .filter(|(thread, it)| thread.is_main() && it.at > latest.at);
+    let is_off = later.any(|(_, request)| request.model == latest.model);
     let requests = fast().count();
     let extra = fast().map(|request| fast_extra(bill, request)).sum();
-    (requests > 0).then_some(Suggestion::new(extra, Saving::FastMode { requests, extra }))
+    (!is_off).then_some(Suggestion::new(extra, Saving::FastMode { requests, extra }))
 }
 
 fn fast_extra(bill: &Bill, request: &Billed) -> Usd {
@@ -100,23 +131,17 @@ fn fast_extra(bill: &Bill, request: &Billed) -> Usd {
 }
 
 /// A task that sets its own next time has a new id at each run, so a session's tasks count as one.
-fn scheduled(bill: &Bill) -> Vec<Suggestion> {
-    let tasks = bill.threads.iter().filter_map(|thread| {
-        let fired = |line: &BillLine| line.request()?.task_fired;
-        let runs: BTreeSet<_> = thread.lines.iter().filter_map(fired).collect();
-        let cost = bill::total(thread.lines.iter().filter(|line| fired(line).is_some()));
-        (runs.len() >= ESTIMATES.audit.min_runs).then(|| {
-            Suggestion::new(
-                cost,
-                Saving::Scheduled {
-                    session: thread.session.clone(),
-                    runs: runs.len(),
-                    cost,
-                },
-            )
-        })
-    });
-    tasks.collect()
+fn scheduled(thread: &ThreadBill) -> Option<Suggestion> {
+    let fired = |line: &BillLine| line.request()?.task_fired;
+    let runs = BTreeSet::from_iter(thread.lines.iter().filter_map(fired)).len();
+    let cost = bill::total(thread.lines.iter().filter(|line| fired(line).is_some()));
+    let session = thread.session.clone();
+    let task = Saving::Scheduled {
+        session,
+        runs,
+        cost,
+    };
+    (runs >= ESTIMATES.audit.min_runs).then(|| Suggestion::new(cost, task))
 }
 
 fn switching(tally: &Tally) -> impl Iterator<Item = Suggestion> {

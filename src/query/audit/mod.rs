@@ -121,14 +121,17 @@ fn advise(bill: &Bill, tally: &Tally, unused: &Unused, present: &Workspace) -> V
     let (mut advice, policy) = policies::find(bill, tally, present, min);
     let replayed = tally.replayed(policy).cost;
 
-    // A habit's saving shrinks with the bill that the changes before it leave.
+    // A habit's saving shrinks with the bill that the policy leaves. Habits are about different
+    // dollars, except that the misses after a switch are spread over all of them.
     let mut left = replayed;
-    for mut habit in habits::find(bill, tally, present) {
-        if habit.saves >= min_large {
-            habit.saves *= left / bill.cost;
-            left -= habit.saves;
-            advice.push(habit);
+    let mut scale = replayed / bill.cost;
+    for mut habit in habits::find(bill, tally, present, min_large) {
+        habit.saves *= scale;
+        left -= habit.saves;
+        if matches!(habit.change, Saving::Switching { .. }) {
+            scale -= habit.saves / bill.cost;
         }
+        advice.push(habit);
     }
 
     let listings = unused.groups.iter();

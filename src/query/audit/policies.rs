@@ -34,7 +34,8 @@ pub(super) fn find(
         ..Policy::default()
     };
     let saved = |from, to| tally.replayed(from).cost - tally.replayed(to).cost;
-    if let Some(at) = best_threshold(tally, policy) {
+    let now = cost_at(tally, limits.ceiling());
+    if let Some(at) = best_threshold(tally, limits.ceiling(), now) {
         let next = Policy::at(at);
         let [before, after] = [policy, next].map(|it| tally.replayed(it).compactions);
         let (setting, level) = window_setting(bill, &models, present, at);
@@ -44,7 +45,7 @@ pub(super) fn find(
             compactions: after.saturating_sub(before),
             setting,
         };
-        if let Some(own) = Suggestion::new(saved(policy, next), change).set_at(level) {
+        if let Some(own) = Suggestion::new(now - tally.replayed(next).cost, change).set_at(level) {
             advice.push(own);
             policy = next;
         }
@@ -113,15 +114,27 @@ fn widest_limits(bill: &Bill, models: &[CostGroup], present: &Workspace) -> Limi
     widest.unwrap_or(present.limits)
 }
 
-/// The highest of the thresholds that are nearly the cheapest, if its gain over `now` is clear.
-fn best_threshold(tally: &Tally, now: Policy) -> Option<Tokens> {
+/// The bill at any threshold. Between two that are replayed, it is taken to rise evenly.
+fn cost_at(tally: &Tally, threshold: Tokens) -> Usd {
+    let below = tally.thresholds().rfind(|(at, _)| *at < threshold);
+    match (below, tally.thresholds().find(|(at, _)| *at >= threshold)) {
+        (Some((low, least)), Some((high, most))) => {
+            let short = (high - threshold) as f64 / (high - low) as f64;
+            most.cost - (most.cost - least.cost) * short
+        }
+        (_, above) => {
+            above
+                .map_or(tally.replayed(Policy::default()), |(_, it)| it)
+                .cost
+        }
+    }
+}
+
+/// The highest of the thresholds below `now` that are nearly the cheapest, if its gain over the
+/// `bill` at `now` is clear.
+fn best_threshold(tally: &Tally, now: Tokens, bill: Usd) -> Option<Tokens> {
     let limits = &ESTIMATES.audit;
-    let bill = tally.replayed(now).cost;
-    let lower = || {
-        tally
-            .thresholds()
-            .filter(|(at, _)| now.threshold.is_none_or(|now| *at < now))
-    };
+    let lower = || tally.thresholds().filter(|(at, _)| *at < now);
     let cheapest = lower().map(|(_, outcome)| outcome.cost).reduce(f64::min)?;
     let enough = (cheapest + bill * limits.near_equal)
         .min(bill - limits.min_large_change.max(bill * limits.clear_gain));

@@ -290,9 +290,8 @@ impl Trace {
     /// The request for a summary of `size` tokens, just before `step`.
     pub(super) fn summary_cost(&self, step: &TraceStep, size: Tokens, is_warm: bool) -> Usd {
         let request = PricedRequest {
-            tokens: size + self.cache.summary_request_tokens,
-            cached: size,
             summary: Some(self.after.summary),
+            ..PricedRequest::new(size + self.cache.summary_request_tokens, size)
         };
         step.price.map_or(0.0, |price| {
             Cost::new(&[request], &price, false).when(is_warm)

@@ -67,6 +67,8 @@ pub(crate) struct PricedRequest {
     pub tokens: Tokens,
     /// The start of it that a warm cache holds.
     pub cached: Tokens,
+    /// The start of it that is cached by then even if the cache is cold now.
+    pub cached_anew: Tokens,
     /// The summary that it asks for, if it is a compaction's.
     pub summary: Option<Tokens>,
 }
@@ -84,7 +86,7 @@ impl Cost {
         let (mut warm, mut cold) = (0.0, 0.0);
         for request in requests {
             warm += request.cost(price, is_long, request.cached.min(request.tokens));
-            cold += request.cost(price, is_long, 0);
+            cold += request.cost(price, is_long, request.cached_anew.min(request.tokens));
         }
         Self { warm, cold }
     }
@@ -99,6 +101,7 @@ impl PricedRequest {
         Self {
             tokens,
             cached,
+            cached_anew: 0,
             summary: None,
         }
     }
@@ -140,9 +143,8 @@ mod tests {
     #[test]
     fn a_summary_is_output_and_its_request_is_cached_briefly() {
         let request = PricedRequest {
-            tokens: 102_000,
-            cached: 100_000,
             summary: Some(4000),
+            ..PricedRequest::new(102_000, 100_000)
         };
         assert_eq!(cents("opus-5", request), [16.0, 74.0]);
         let all_cached = PricedRequest::new(100_000, 100_000);

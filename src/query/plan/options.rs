@@ -120,7 +120,11 @@ fn price(options: &mut [PlanOption], session: &Session, cache: Cache, requests_p
             continue;
         };
         let mut requests = Vec::from_iter(option.summary_request);
-        requests.push(PricedRequest::new(option.tokens, option.cached));
+        requests.push(PricedRequest {
+            // The request for a summary has just put the system prompt and the tools in the cache.
+            cached_anew: option.summary_request.map_or(0, |_| base(session)),
+            ..PricedRequest::new(option.tokens, option.cached)
+        });
         let cost = Cost::new(&requests, price, cache.is_long);
         option.cost = Some(cost);
 
@@ -193,6 +197,7 @@ fn summarize(session: &Session, request: &CompactRequest, forecast: &Forecast) -
         summary_request: (!forecast.is_instant).then(|| PricedRequest {
             tokens: sent + session.spec().planning().cache.summary_request_tokens,
             cached: sent.min(last_request(session)),
+            cached_anew: 0,
             summary: Some(forecast.summary_tokens()),
         }),
         ..PlanOption::default()
@@ -265,10 +270,11 @@ fn switch(session: &Session) -> Option<PlanOption> {
     // thinking.
     let items = session.window().items.iter();
     let sent = total(items.filter(|item| item.kind != Kind::Thinking)) as f64;
-    Some(PlanOption {
+    let tokens = (sent * wrapper_scale(model.family) / wrapper_scale(spec.model.family)) as Tokens;
+    (tokens <= limits.model_window).then(|| PlanOption {
         action: Action::SwitchModel,
         command: Some(format!("/model {alias}")),
-        tokens: (sent * wrapper_scale(model.family) / wrapper_scale(spec.model.family)) as Tokens,
+        tokens,
         switch: Some((alias.to_owned(), model, limits)),
         ..PlanOption::default()
     })

@@ -21,7 +21,7 @@ stale:
     extracted from, such as, recreate, reintroduce, bring back, 旧, 以前, 原来]
   just_before: [not, "no", never, if, like, for example, was, were, old, former, legacy, deprecated, removed, deleted, retired,
     dropped, replaced, renamed, moved, instead of, rather than, create, create a, create the, create a new, generate,
-    generates the, writes, written to, not use, t use, never use]
+    generates the, writes, written to, not use, t use, never use, not run, t run, never run]
   just_after: [removed, deleted, gone, retired, deprecated, legacy, renamed, replaced, moved, generated]
   after: [was removed, were removed, been removed, is removed, was deleted, were deleted, been deleted, is gone, are gone,
     was retired, were retired, is retired, no longer, was renamed, was moved, has moved, been moved, been renamed, moved to,

@@ -43,6 +43,7 @@ fn masks_by_name() {
         "Authorization: Bearer §",
         "postgres://admin:§@db/app",
         "login --password § -v",
+        "[\"--api-key\", \"§\"]",
         "curl -u admin:§ host",
         "/cb?access_token=§&x=1",
     ] {

@@ -276,6 +276,10 @@ fn after_name<'t>(word: &str, name: NameKind, rest: &'t str) -> Option<&'t str> 
     let mut signs = [":=", "=>", "=", ":", "："].into_iter();
     let assigned = signs.find_map(|sign| after_quote.trim_start().strip_prefix(sign));
     let assigned = assigned.or_else(|| Some(rest.strip_prefix('>')?.split_once("</")?.0));
+    // In a list of arguments, as in `"--token", "x"`.
+    let assigned = assigned.or(rest
+        .strip_prefix("\",")
+        .filter(|it| word.starts_with("--") && !it.trim_start().starts_with("\"-")));
     let linked = assigned.or_else(|| after_link(rest));
     let (secret, is_quoted) = value(linked.or(rest.strip_prefix(' '))?.trim_start())?;
     // In a file of variables the value is the whole word, whatever signs it has.

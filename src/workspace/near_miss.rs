@@ -173,7 +173,26 @@ fn in_skills_dir(
     let stem = path.file_stem()?.to_str()?;
     // A leading `_` or `.` is how people turn a skill off on purpose.
     let is_set_aside = steps[0].starts_with(['_', '.']);
+    let frontmatter = |key| {
+        Some(
+            document_at(workspace, path)?
+                .frontmatter
+                .get(key)?
+                .as_str()?
+                .to_owned(),
+        )
+    };
     match *steps {
+        [name]
+            if name == NAMES.skill_md
+                && let Some(own) = frontmatter("name") =>
+        {
+            Some(NearMiss::new(FLAT_SKILL, skill_named(&own)))
+        }
+        [dir, _] if stem == dir && !reader.is_file(&skill_named(dir)) => {
+            let miss = NearMiss::new("a skill's file must be named SKILL.md", skill_named(dir));
+            Some(miss.likely_if(!is_set_aside && frontmatter("description").is_some()))
+        }
         [name] => {
             // A page that a skill refers to is that skill's, and one in capitals is about them all.
             let is_described = |it: Rc<Document>| it.frontmatter.get("description").is_some();

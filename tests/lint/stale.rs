@@ -140,6 +140,8 @@ fn a_script_that_no_package_has_is_stale() {
         ),
         ("`npm run <name>`, `npm run test:*`, npm run scripts", 0),
         ("`npm run docs` was removed.", 0),
+        ("`cd ../api && npm run seed`, `pnpm -C ../api run reset`", 0),
+        ("Never run `npm run serve`. Do not use `npm run pack`.", 0),
     ] {
         let found = machine.write("CLAUDE.md", text).found();
         assert_eq!(found.len(), count, "{text}");

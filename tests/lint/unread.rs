@@ -176,3 +176,29 @@ fn a_link_that_this_checkout_has_as_text_is_a_warning_and_no_finding() {
         "{warned}"
     );
 }
+
+#[test]
+fn a_short_agents_md_that_names_claude_md_in_passing_is_no_pointer() {
+    let orders = "Use pnpm.\n\nNever edit dist; keep CLAUDE.md short.\n";
+    let machine = Machine::with(&[("CLAUDE.md", "Hi."), ("AGENTS.md", orders)]);
+    assert_eq!(machine.found(), ["warning unread-agents-md AGENTS.md:1"]);
+}
+
+#[test]
+fn a_skill_with_no_folder_or_with_its_folders_name_is_told_its_place() {
+    for path in [".claude/skills/SKILL.md", ".claude/skills/ship/ship.md"] {
+        let text = "---\nname: ship\ndescription: Ships it.\n---\nTag it.";
+        let findings = Machine::with(&[(path, text)]).lint(&[]).to_string();
+        assert!(
+            findings.contains("move it to .claude/skills/ship/SKILL.md"),
+            "{findings}"
+        );
+    }
+}
+
+#[test]
+fn the_line_of_a_broken_list_of_servers_is_named_and_not_shown() {
+    let machine = Machine::with(&[(".mcp.json", "{\"a\": [\"--token\",\n\"kept_back\" 1]}")]);
+    assert_eq!(machine.found(), ["error broken-settings .mcp.json:2"]);
+    assert!(!machine.run(&["lint"]).stdout.contains("kept_back"));
+}

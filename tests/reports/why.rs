@@ -270,3 +270,16 @@ fn a_file_of_a_project_that_is_not_here_is_not_called_missing() {
         json!(["unlogged"])
     );
 }
+
+#[test]
+fn a_pattern_that_is_misspelt_is_to_be_mended_and_not_removed() {
+    let rule = (
+        ".claude/rules/sql.md",
+        "---\npaths: ./db/*.sql\n---\nBe exact.",
+    );
+    let answer = Machine::with(&[rule, ("db/1.sql", "")]).print(&["why", "sql"]);
+    assert!(
+        answer.contains("Write its pattern as `db/*.sql`"),
+        "{answer}"
+    );
+}

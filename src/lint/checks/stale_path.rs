@@ -252,8 +252,11 @@ fn scripts_run_by(document: &Document) -> impl Iterator<Item = (&str, bool)> {
     let outline = document.outline();
     let blocks = outline.code_blocks_in(&(0..document.raw.len()));
     let code = outline.code_spans().iter().chain(blocks);
-    let commands = code.flat_map(|range| document.raw[range.clone()].split(['\n', '&', '|', ';']));
-    commands.filter_map(move |command| {
+    let commands = code.flat_map(|range| {
+        let commands = document.raw[range.clone()].split(['\n', '&', '|', ';']);
+        commands.map(move |command| (range, command))
+    });
+    commands.filter_map(move |(range, command)| {
         let words = command.split(|ch: char| ch.is_whitespace() || ch == '`');
         let mut words = words.filter(|word| !word.is_empty() && *word != "$");
         // Variables may be set before the command.
@@ -276,7 +279,16 @@ fn scripts_run_by(document: &Document) -> impl Iterator<Item = (&str, bool)> {
         let is_name = name.starts_with(char::is_alphanumeric)
             && name.ends_with(char::is_alphanumeric)
             && marks.all(|ch| ":-_.".contains(ch));
-        (is_name && !command.contains("--if-present")).then_some((name, is_certain))
+        // After `cd ..`, it may be a script of another repository.
+        let before = &document.raw[range.start..lines::span_in(&document.raw, name).start];
+        let is_ours = !before.contains("../") && !before.contains("~/");
+        let is_forbidden = || {
+            is_said_before(
+                &document.raw[lines::line_around(&document.raw, range.start).start..range.start],
+            )
+        };
+        (is_name && !command.contains("--if-present") && !is_forbidden())
+            .then_some((name, is_certain && is_ours))
     })
 }
 

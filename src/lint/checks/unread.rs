@@ -174,8 +174,9 @@ fn broken_json(
         Err(_) if raw.contains('\0') => ("it has NUL bytes, like UTF-16".to_owned(), 0..0),
         Err(err) => {
             let line = lines::lines(&raw, 0..raw.len()).take(err.line()).last();
-            let span = line.map_or(0..0, |line| line.span());
-            (format!("it is not JSON: {err}"), span)
+            // Such a file holds keys, so its line is named and not shown.
+            let start = line.map_or(0, |line| line.start);
+            (format!("it is not JSON: {err}"), start..start)
         }
     };
     let message = format!("Claude Code ignores this whole file, as {cause}");

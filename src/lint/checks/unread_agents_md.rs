@@ -138,8 +138,17 @@ fn says_more(input: &LintInput, beside: &Path, agents: &Document, known: &HashSe
     // A file of code and headings alone can't be compared.
     let has_prose = !new.is_empty();
     new.retain(|line| !known.contains(line) && !beside.contains(line));
-    let is_pointer = new.len() <= LINT_TABLE.pointer_lines
-        && new.iter().any(|line| line.contains(&NAMES.claude_md));
+    // Further down, the name may stand in an order that is about that file.
+    let sends_there = |(place, line): (usize, &&str)| {
+        let before = line
+            .split_once(&NAMES.claude_md)
+            .map(|(it, _)| spaced_words(it));
+        before.is_some_and(|it| {
+            place == 0 || it.trim().is_empty() || LINT_TABLE.agents_md.pointing.occur_in(&it)
+        })
+    };
+    let is_pointer =
+        new.len() <= LINT_TABLE.pointer_lines && new.iter().enumerate().any(sends_there);
     !has_prose || !(new.is_empty() || is_pointer)
 }
 

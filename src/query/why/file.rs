@@ -246,7 +246,11 @@ fn rejected(inquiry: &Inquiry, rejection: &Rejection) -> Place {
     } else if let Some(awaited) = Awaited::by(inquiry, path)
         && let Some(document) = inquiry.document(path)
     {
-        found.obstacles.extend(awaited.obstacles(inquiry));
+        let obstacles = awaited.obstacles(inquiry);
+        // A pattern that matches nothing wants mending, and not taking out.
+        let mended = obstacles.iter().find_map(|it| it.remedy.clone());
+        found.remedy = mended.or(found.remedy);
+        found.obstacles.extend(obstacles);
         // A rule that has never loaded has no cut on record, so it is worked out here.
         if let Some(cut) = inquiry
             .workspace
